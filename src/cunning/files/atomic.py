@@ -1,0 +1,64 @@
+"""Writes that are whole or absent, whenever the process dies or the disk fills."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from cunning.errors import CunningError, Place
+
+_UNFINISHED = ".unfinished"
+
+
+def write_file(path: Path, content: bytes) -> None:
+    draft = _draft_of(path)
+    try:
+        _write_through(draft, content)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def require_unused(folder: Path, advice: str = "choose another") -> None:
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise CunningError(f"this already exists, and is never overwritten; {advice}", Place(str(folder)))
+
+
+def create_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Make `folder` appear with all its files at once. It must be absent or empty."""
+    require_unused(folder)
+    if folder.exists() and folder.samefile("."):
+        raise CunningError("this is the current folder; name a new one inside it", Place(str(folder)))
+    target = folder.resolve()
+    draft = _draft_of(target)
+    try:
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            _write_through(draft / name, content)
+        if target.exists():
+            target.rmdir()
+        draft.rename(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear away what a killed writer left. The caller must be the folder's only writer."""
+    for draft in folder.rglob(f".*{_UNFINISHED}"):
+        draft.unlink()
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}{_UNFINISHED}")
+
+
+def _write_through(path: Path, content: bytes) -> None:
+    with path.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())

@@ -1,0 +1,108 @@
+"""TOML and JSON files, read leniently, with a line and column for any key in them."""
+
+import json
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cunning.errors import CunningError, Place
+from cunning.files.key_offsets import STRING, KeyPath, json_offsets, toml_offsets
+from cunning.files.text import INVISIBLE_SPACES, LINE_END, MOST_BYTES, TextFile, read_text
+from cunning.files.versions import require_format
+from cunning.names import fold
+
+_LOOSE_SPELLING = re.compile(
+    rf"{STRING}|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    file: TextFile
+    content: dict[str, Any]
+    is_json: bool
+
+    def place(self, *keys: str | int) -> Place:
+        """Where the entry under these keys is written, or else the nearest one around it."""
+        path = tuple(fold(key) if isinstance(key, str) else key for key in keys)
+        while path and path not in self._offsets:
+            path = path[:-1]
+        return self.file.place_at(self._offsets.get(path, 0))
+
+    @cached_property
+    def _offsets(self) -> dict[KeyPath, int]:
+        return (json_offsets if self.is_json else toml_offsets)(self.file.text)
+
+
+def read_toml(path: Path, kind: str) -> Document:
+    file = _tidied(read_text(path))
+    try:
+        content = tomllib.loads(file.text)
+    except (ValueError, RecursionError) as error:
+        raise _toml_error(file, error) from None
+    return _versioned(Document(file, content, is_json=False), kind)
+
+
+def read_json(path: Path, kind: str, most_bytes: int = MOST_BYTES) -> Document:
+    file = _tidied(read_text(path, most_bytes))
+    try:
+        content = json.loads(file.text)
+    except json.JSONDecodeError as error:
+        raise CunningError(f"this is not valid JSON: {_json_cause(error)}", file.place_at(error.pos)) from None
+    except (ValueError, RecursionError) as error:
+        raise CunningError(_too_much(error), file.place_at(0)) from None
+    if not isinstance(content, dict):
+        raise CunningError(f"a {kind} file holds one JSON object, in curly brackets", file.place_at(0))
+    return _versioned(Document(file, content, is_json=True), kind)
+
+
+def _versioned(document: Document, kind: str) -> Document:
+    """Check the version before anything else: a newer file may differ in every other way."""
+    for key, value in list(document.content.items()):
+        if fold(key) == "format" and not isinstance(value, list):  # a list is a scene's class of that name
+            try:
+                require_format(kind, document.content.pop(key), Place(""))
+            except CunningError as error:
+                raise CunningError(error.problems[0].message, document.place(key)) from None
+    return document
+
+
+def _tidied(file: TextFile) -> TextFile:
+    """Plain line ends, spaces and constants outside strings, with every line and column where it was."""
+
+    def plain(found: re.Match[str]) -> str:
+        return " " if found["space"] else found[0].lower() if found["word"] else found[0]
+
+    return TextFile(file.path, _LOOSE_SPELLING.sub(plain, LINE_END.sub("\n", file.text)))
+
+
+def _json_cause(error: json.JSONDecodeError) -> str:
+    here, before = error.doc[error.pos : error.pos + 1], error.doc[: error.pos].rstrip()[-1:]
+    if here in ("}", "]") and before == ",":
+        return "remove the comma before this bracket"
+    if here in ("'", "\u201c", "\u201d"):
+        return 'use straight double quotes (")'
+    if here in ("/", "#"):
+        return "JSON has no comments"
+    if here.isdigit() and before == ",":
+        return "write a decimal with a point, not a comma"
+    return error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+
+
+def _toml_error(file: TextFile, error: Exception) -> CunningError:
+    if not isinstance(error, tomllib.TOMLDecodeError):
+        return CunningError(_too_much(error), file.place_at(0))
+    cause, _, position = str(error).partition(" (at ")
+    numbers = [int(number) for number in re.findall(r"\d+", position)]
+    place = Place(str(file.path), *numbers) if numbers else file.place_at(len(file.text))
+    hint = '; text goes in straight double quotes (")' if cause == "Invalid value" else ""
+    if "\\" in cause or "hex" in cause:
+        hint = "; write paths with forward slashes"
+    return CunningError(f"this is not valid TOML: {cause[0].lower()}{cause[1:]}{hint}", place)
+
+
+def _too_much(error: Exception) -> str:
+    return "brackets are nested too deeply" if isinstance(error, RecursionError) else "a number has too many digits"

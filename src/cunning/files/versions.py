@@ -1,0 +1,17 @@
+"""The format version of each kind of file."""
+
+from cunning.errors import CunningError, Place
+
+FORMATS = {"brain": 1, "team": 1, "scene": 1, "cases": 1, "arena data": 1, "run": 1, "report": 1}
+
+
+def require_format(kind: str, found: object, place: Place) -> None:
+    known = FORMATS[kind]
+    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
+        raise CunningError(f"the format must be a whole number, such as {known}", place)
+    if found > known:
+        raise CunningError(
+            f"this {kind} file has format {found}, which is newer than the format {known} "
+            "that this release reads; upgrade Cunning to open it",
+            place,
+        )

@@ -1,0 +1,1 @@
+"""What compiled code is made of: the jit wrapper, records and random streams."""

@@ -1,0 +1,41 @@
+"""The one way in which a function becomes a kernel."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from cunning.kernel.cache import cache_folder
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_CACHE = cache_folder(numba.__version__)
+
+# Kernels never allocate, so they need no reference counts (`_nrt`), which cost an atomic operation for each
+# array at each call. There is no fastmath: NaN marks a missing sense, and one seed must give one result.
+_OPTIONS = {"nogil": True, "boundscheck": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def jit(function: F) -> F:
+    """A kernel that Python may call. It is compiled at its first call, and cached on disk."""
+    users_folder = numba.config.CACHE_DIR  # Numba reads it now, and the game may have kernels of its own
+    numba.config.CACHE_DIR = str(_CACHE or "")
+    try:
+        return cast(F, numba.njit(function, cache=_CACHE is not None, **_OPTIONS))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def part(function: F) -> F:
+    """A part of a kernel: compiled into the kernels that call it, and plain Python when Python calls it."""
+    return _register(function, forceinline=False)
+
+
+def inline(function: F) -> F:
+    """A part that is small and hot enough to be copied into each caller."""
+    return _register(function, forceinline=True)
+
+
+def _register(function: F, forceinline: bool) -> F:
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+    return cast(F, numba.extending.register_jitable(**options)(function))

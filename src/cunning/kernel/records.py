@@ -1,0 +1,83 @@
+"""Records: annotated classes that stand for NumPy structured dtypes.
+
+A kernel sees a record as an object with those attributes, passed by reference, and mypy checks
+each use against the class. The classes are never instantiated.
+"""
+
+import typing
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, Protocol, TypeVar, cast
+
+import numpy as np
+
+T = TypeVar("T")
+R = TypeVar("R", bound="Record")
+
+_SCALARS: dict[object, type] = {int: np.int64, float: np.float64, bool: np.bool_, np.uint64: np.uint64}
+
+
+class Array(Protocol[T]):
+    """A one-dimensional array. As a record's field, give its capacity: `Annotated[Array[int], 8]`."""
+
+    def __getitem__(self, index: int, /) -> T: ...
+    def __setitem__(self, index: int, value: T, /) -> None: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[T]: ...
+
+
+class Grid(Protocol[T]):
+    """A two-dimensional array."""
+
+    def __getitem__(self, index: tuple[int, int], /) -> T: ...
+    def __setitem__(self, index: tuple[int, int], value: T, /) -> None: ...
+
+
+class Record:
+    def __init_subclass__(cls) -> None:
+        # Outside a kernel, NumPy's own attribute would be found instead of the field.
+        if hidden := set(cls.__annotations__) & set(dir(np.record)):
+            raise TypeError(f"{cls.__name__}: np.record already has {', '.join(sorted(hidden))}; rename the field")
+
+
+@cache
+def dtype_of(kind: Any) -> np.dtype[Any]:
+    if kind in _SCALARS:
+        return np.dtype(_SCALARS[kind])
+    if typing.get_origin(kind) is Annotated:
+        container, *shape = typing.get_args(kind)
+        return np.dtype((dtype_of(typing.get_args(container)[0]), tuple(shape)))
+    fields = typing.get_type_hints(kind, include_extras=True)
+    return np.dtype((np.record, np.dtype([(name, dtype_of(field)) for name, field in fields.items()], align=True)))
+
+
+def new_array(kind: type[T], length: int) -> Array[T]:
+    return cast("Array[T]", np.zeros(length, dtype_of(cast(Any, kind))))
+
+
+def new_grid(kind: type[T], rows: int, columns: int) -> Grid[T]:
+    return cast("Grid[T]", np.zeros((rows, columns), dtype_of(cast(Any, kind))))
+
+
+def new_record(kind: type[R], **fields: object) -> R:
+    record = new_array(kind, 1)[0]
+    assign(record, **fields)
+    return record
+
+
+def assign(record: Record, **fields: object) -> None:
+    for name, value in fields.items():
+        cast(Any, record)[name] = value
+
+
+def array_of(kind: type[R], rows: list[dict[str, Any]]) -> Array[R]:
+    """Records from mappings; a field that a mapping leaves out is zero."""
+    array = np.zeros(len(rows), dtype_of(cast(Any, kind)))
+    for name in {name for row in rows for name in row}:
+        array[name] = [row.get(name, 0) for row in rows]
+    return cast("Array[R]", array)
+
+
+def as_numpy(array: Array[T] | Grid[T]) -> np.ndarray[Any, Any]:
+    """The same array, with NumPy's type for use outside kernels."""
+    return cast("np.ndarray[Any, Any]", array)

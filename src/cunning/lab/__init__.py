@@ -1,0 +1,1 @@
+"""Matches, training runs and reports, in whatever world it is handed."""

@@ -1,0 +1,1 @@
+"""Brain text to and from its model. Nothing here needs NumPy or Numba."""

@@ -1,0 +1,120 @@
+"""Reading one statement's tokens from left to right."""
+
+import math
+from collections.abc import Iterable
+
+from cunning.errors import CunningError, Place
+from cunning.language.expressions import Name
+from cunning.language.tokens import Token
+from cunning.names import closest, shorten
+
+_INSTEAD = {
+    "&": "write AND",
+    "|": "write OR",
+    "!": "write NOT",
+    "%": "write the bare number",
+    ";": "a statement ends with its line",
+    "/": "a comment starts with #",
+    '"': "close the quotes on the same line",
+    "'": 'text goes in double quotes (")',
+}
+
+
+class Cursor:
+    def __init__(self, file: str, tokens: list[Token]) -> None:
+        last = tokens[-1]
+        self._file = file
+        self._tokens = [*tokens, Token("end", "", "", last.line, last.column + len(last.text), last.end)]
+        self._position = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
+
+    @property
+    def previous(self) -> Token:
+        return self._tokens[max(self._position - 1, 0)]
+
+    def holds(self, key: str) -> bool:
+        return any(token.key == key for token in self._tokens)
+
+    def place(self, token: Token | None = None) -> Place:
+        token = token or self.peek()
+        return Place(self._file, token.line, token.column)
+
+    def take(self) -> Token:
+        token = self.peek()
+        self._position += 1
+        return token
+
+    def accept(self, *keys: str) -> bool:
+        found = self.peek().key in keys
+        self._position += found
+        return found
+
+    def expect(self, word: str, purpose: str = "") -> None:
+        if not self.accept(word.lower()):
+            raise self.unexpected(f"'{word}' {purpose}".strip(), [word])
+
+    def name(self, what: str) -> Name:
+        token = self.peek()
+        if token.kind == "keyword":
+            raise CunningError(f"expected {what}, found the reserved word '{token.text}'", self.place())
+        if token.kind != "name":
+            raise self.unexpected(what)
+        self.take()
+        if self.peek().key == "-" and self.peek().start == token.end and self.peek(1).kind == "name":
+            joined = shorten(f"{token.text}_{self.peek(1).text}")
+            raise CunningError(f"a name cannot hold a hyphen; write '{joined}'", self.place(token))
+        return Name(token.key, token.text, self.place(token))
+
+    def names(self, what: str) -> list[Name]:
+        found = [self.name(what)]
+        while self.accept(","):
+            found.append(self.name(what))
+        if self.peek().kind == "name":
+            raise self.two_words(found[-1], ", or put a comma between two names")
+        return found
+
+    def at_number(self, ahead: int = 0) -> bool:
+        return self.peek(ahead + (self.peek(ahead).key in ("-", "+"))).kind == "number"
+
+    def number(self, what: str, low: float = -math.inf, high: float = math.inf) -> float:
+        if not self.at_number():
+            raise self.unexpected(what)
+        place = self.place()
+        sign = self.take().key if self.peek().kind == "symbol" else ""
+        digits, comma, decimals = self.take(), self.peek(), self.peek(1)
+        written = shorten(sign + digits.key)
+        if comma.key == "," and decimals.kind == "number" and decimals.start == digits.end + 1:
+            raise CunningError(
+                f"a number cannot hold a comma; write a decimal with a point, as in {written}.{shorten(decimals.key)}",
+                place,
+            )
+        number = float(sign + digits.key)
+        if abs(number) > 1e300:
+            raise CunningError(f"the number {written} is too large", place)
+        if not low <= number <= high:
+            allowed = f"lie in {low:g}..{high:g}" if high < math.inf else f"be {low:g} or more"
+            raise CunningError(f"{what} must {allowed}, and {written} does not", place)
+        return number
+
+    def text(self, what: str) -> str:
+        if self.peek().kind != "text":
+            raise self.unexpected(f"{what} in double quotes")
+        return self.take().text[1:-1]
+
+    def finish(self, could_follow: Iterable[str] = ()) -> None:
+        if self.peek().kind != "end":
+            raise self.unexpected("the end of the line", could_follow)
+
+    def two_words(self, first: Name, alternative: str = "") -> CunningError:
+        joined = shorten(f"{first}_{self.peek().text}")
+        return CunningError(f"a name cannot hold a space; write '{joined}'{alternative}", first.place)
+
+    def unexpected(self, wanted: str, words: Iterable[str] = ()) -> CunningError:
+        token = self.peek()
+        found = "the end of the line" if token.kind == "end" else f"'{shorten(token.text)}'"
+        hint = f"; {_INSTEAD[token.key]}" if token.key in _INSTEAD else ""
+        if token.kind == "name" and (likely := closest(token.text, words)):
+            hint = f"; did you mean '{likely}'?"
+        return CunningError(f"expected {wanted}, found {found}{hint}", self.place())

@@ -1,0 +1,8 @@
+"""The sizes past which a brain or scene is refused. A file's own limit is `files.text.MOST_BYTES`."""
+
+MOST_RULES = 5_000
+MOST_NESTING = 64
+MOST_VARIABLES = 4
+MOST_OBJECTS = 1_000
+MOST_BINDINGS = 10_000_000
+MOST_INCLUDED_FILES = 64

@@ -1,0 +1,108 @@
+"""Warnings about a brain that is legal, but probably not what its designer meant."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice
+
+from cunning.errors import Place, Problems
+from cunning.language.checker import classes_named
+from cunning.language.expressions import ALWAYS, Expression, Name, conjuncts
+from cunning.language.gaps import idle_gaps
+from cunning.language.model import BrainModel, Rule
+from cunning.language.ranges import contradiction
+from cunning.names import closest
+
+_MOST_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
+_MOST_NAMES_COMPARED = 200
+_LIKELY_SLIP = 0.82
+
+_Clauses = frozenset[Expression]
+
+
+def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> None:
+    """Warn about an error-free model. A world checks the names itself, and often makes actions unusable."""
+    if not model.rules:
+        if not (model.senses or model.behaviors or model.steering or model.includes):
+            problems.warn("the brain has no rules, so it never acts", Place(str(model.path)))
+        return  # a file of parts, made to be included
+    for rule in model.rules:
+        if cause := contradiction(model, rule.condition):
+            problems.warn(f"this rule can never win: {cause}", rule.place)
+    if not (model.variety or model.commitment):
+        _outranked_rules(model, problems, in_world)
+    for sense, where in idle_gaps(model):
+        problems.warn(
+            f"gap in {sense.name}: no rule on it fires {where}, which can leave the character idle; "
+            "overlap the terms, or add a fallback with OTHERWISE",
+            sense.name.place,
+        )
+    _unused_behaviors(model, problems)
+    if not in_world:
+        _likely_slips(model, problems)
+
+
+def _outranked_rules(model: BrainModel, problems: Problems, in_world: bool) -> None:
+    competing = [rule for rule in model.rules if not rule.fallback and not rule.distinct]
+    strongest_first = sorted(competing, key=lambda rule: -rule.weight * model.contribution)
+    sure = {key for key, behavior in model.behaviors.items() if any(s.precondition == ALWAYS for s in behavior.steps)}
+    best_alike: dict[tuple[_Clauses, object], Rule] = {}
+    best_sure: dict[tuple[_Clauses, object], Rule] = {}
+    for rule in strongest_first:
+        clauses, choice = frozenset(conjuncts(rule.condition)), (rule.target, rule.conclusion.key)
+        if winner := _winner(rule, clauses, best_alike, choice):
+            problems.warn(f"this rule can never win: {_outranks(winner, rule)} and makes the same choice", rule.place)
+        elif not in_world and (winner := _winner(rule, clauses, best_sure, rule.target)):
+            problems.warn(
+                f"this rule can never win while {winner.conclusion} is usable: {_outranks(winner, rule)}", rule.place
+            )
+        best_alike.setdefault((clauses, choice), rule)
+        if rule.conclusion.name.key in sure or rule.conclusion.name.key not in model.behaviors:
+            best_sure.setdefault((clauses, rule.target), rule)
+
+
+def _winner(rule: Rule, clauses: _Clauses, best: dict[tuple[_Clauses, object], Rule], choice: object) -> Rule | None:
+    """A stronger rule with the same clauses, or a heavier one with only some of them.
+
+    A narrower rule of equal weight is left alone: that is how every brain starts, before it has learned.
+    """
+    if same := best.get((clauses, choice)):
+        return same
+    sizes = range(len(clauses) if len(clauses) <= _MOST_CLAUSES_COMPARED else 1)
+    broader = (best.get((frozenset(some), choice)) for size in sizes for some in combinations(clauses, size))
+    heavier = [other for other in broader if other and other.weight > rule.weight]
+    return min(heavier, key=lambda other: other.place, default=None)
+
+
+def _outranks(winner: Rule, rule: Rule) -> str:
+    where = f"line {winner.place.line}" if winner.source == rule.source else str(winner.place)
+    return f"the rule at {where} always outranks it"
+
+
+def _unused_behaviors(model: BrainModel, problems: Problems) -> None:
+    """An included file is a library, of which a brain need not use everything."""
+    used = {rule.conclusion.name.key: rule.conclusion.name for rule in model.rules}
+    bare_actions = [name.text for key, name in used.items() if key not in model.behaviors]
+    for key, behavior in model.behaviors.items():
+        if key not in used and behavior.name.place.file == str(model.path):
+            likely = closest(behavior.name.text, bare_actions) if len(model.behaviors) < _MOST_NAMES_COMPARED else None
+            hint = f"did you mean it where a rule says '{likely}'?" if likely else "no rule leads to it"
+            problems.warn(f"unused behavior '{behavior.name}': {hint}", behavior.name.place)
+
+
+def _likely_slips(model: BrainModel, problems: Problems) -> None:
+    """Names that need no declaration, and are nearly another name."""
+    declared = [sense.name.text for sense in model.senses.values() if sense.declared]
+    for name, likely in _near((sense.name for sense in model.senses.values() if not sense.declared), declared):
+        problems.warn(f"the sense '{name}' is not declared; did you mean '{likely}'?", name.place)
+    if model.declared_classes is None:
+        commonest_first = [name for name, _ in Counter(classes_named(model)).most_common(_MOST_NAMES_COMPARED)]
+        for position, group in enumerate(commonest_first):
+            for name, likely in _near([group], [other.text for other in commonest_first[:position]]):
+                problems.warn(f"the class '{name}' is nearly another's name; did you mean '{likely}'?", name.place)
+
+
+def _near(names: Iterable[Name], known: list[str]) -> Iterator[tuple[Name, str]]:
+    for name in islice(names, _MOST_NAMES_COMPARED):
+        likely = closest(name.text, known[:_MOST_NAMES_COMPARED], _LIKELY_SLIP)
+        if likely and abs(len(likely) - len(name.text)) <= 1:
+            yield name, likely

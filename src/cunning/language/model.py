@@ -1,0 +1,167 @@
+"""A brain as its files declare it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from cunning.errors import Place
+from cunning.files.text import TextFile
+from cunning.language.expressions import ALWAYS, Expression, Name, Variable, free_variables, show_number
+from cunning.names import fold
+
+SenseKind = Literal["number", "flag", "label"]
+Span = tuple[int, int]  # offsets in a file's text
+
+
+@dataclass(frozen=True)
+class Term:
+    """Every shape is a trapezoid; `rising` and `falling` have two corners at infinity."""
+
+    name: Name
+    corners: tuple[float, float, float, float]
+
+
+@dataclass
+class Sense:
+    name: Name
+    kind: SenseKind = "number"
+    low: float = -math.inf
+    high: float = math.inf
+    terms: dict[str, Term] = field(default_factory=dict)
+    labels: dict[str, Name] = field(default_factory=dict)
+    declared: bool = True  # flags and compared numbers need no `sense` line
+
+
+@dataclass(frozen=True)
+class Action:
+    name: Name
+    arguments: tuple[tuple[Name, float | str], ...] = ()
+
+    @cached_property
+    def key(self) -> str:
+        """The same for every spelling, and for any order of the arguments."""
+        return fold(str(Action(self.name, tuple(sorted(self.arguments, key=lambda pair: pair[0].key)))))
+
+    def __str__(self) -> str:
+        listed = ", ".join(f"{name} {_show_argument(value)}" for name, value in self.arguments)
+        return f"{self.name}({listed})" if listed else self.name.text
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Action
+    precondition: Expression = ALWAYS
+
+
+@dataclass
+class Behavior:
+    name: Name
+    steps: list[Step] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    place: Place
+    source: Path
+    condition: Expression
+    conclusion: Action  # names a behavior, or else is an action
+    target: Variable
+    weight: float
+    weight_span: Span  # empty, at the end of the target, where no weight is written
+    bounds: tuple[float, float] = (0.0, 1.0)  # a locked weight's are both the weight
+    name: str | None = None
+    distinct: bool = False
+    fallback: bool = False
+
+    @cached_property
+    def variables(self) -> list[Variable]:
+        """Those that the rule ranges over, its target first."""
+        own = [] if self.target.is_self else [self.target]
+        return list(dict.fromkeys(own + free_variables(self.condition)))
+
+    @cached_property
+    def text(self) -> str:
+        """The rule in its normal form, without weight or name."""
+        opening = "OTHERWISE" if self.fallback else f"IF {self.condition} THEN"
+        if self.condition == ALWAYS and not self.fallback:
+            opening = "ALWAYS"
+        return f"{opening} {self.conclusion}[{self.target}]{' DISTINCT' if self.distinct else ''}"
+
+    @property
+    def identity(self) -> str:
+        return fold(self.name or self.text)
+
+
+@dataclass(frozen=True)
+class Reward:
+    """`constant` plus each measure times its factor, held within 0..1."""
+
+    behaviors: tuple[Name, ...]
+    constant: float
+    factors: tuple[tuple[Name, float], ...]
+
+
+@dataclass(frozen=True)
+class Steering:
+    """A potential field round each object of a class, as strong as `condition` is true of it."""
+
+    group: Name
+    attracts: bool
+    radius: float
+    spread: float
+    strength: float
+    condition: Expression = ALWAYS
+
+
+@dataclass(frozen=True)
+class Include:
+    source: Path
+    span: Span  # of the quoted path
+    included: Path
+
+
+@dataclass
+class BrainModel:
+    path: Path
+    sources: dict[Path, TextFile] = field(default_factory=dict)  # by resolved path, the brain's own file first
+    includes: list[Include] = field(default_factory=list)
+    senses: dict[str, Sense] = field(default_factory=dict)
+    behaviors: dict[str, Behavior] = field(default_factory=dict)
+    rules: list[Rule] = field(default_factory=list)
+    rewards: list[Reward] = field(default_factory=list)
+    steering: list[Steering] = field(default_factory=list)
+    declared_actions: dict[str, Name] | None = None
+    declared_classes: dict[str, Name] | None = None
+    contribution: float = 0.9
+    commitment: float = 0.0
+    commitment_seconds: float = math.inf
+    variety: float = 0.0
+
+    def behavior_of(self, rule: Rule) -> Behavior:
+        """The rule's behavior; for a bare action, one made of just that action."""
+        name = rule.conclusion.name
+        return self.behaviors.get(name.key) or Behavior(name, [Step(rule.conclusion)])
+
+    def actions(self) -> Iterator[Action]:
+        for behavior in self.behaviors.values():
+            yield from (step.action for step in behavior.steps)
+        yield from (rule.conclusion for rule in self.rules if rule.conclusion.name.key not in self.behaviors)
+
+    def targeted_conditions(self) -> Iterator[Expression]:
+        """The conditions that speak of `[target]`: preconditions, and those of fields."""
+        for behavior in self.behaviors.values():
+            yield from (step.precondition for step in behavior.steps)
+        yield from (steering.condition for steering in self.steering)
+
+    def conditions(self) -> Iterator[Expression]:
+        yield from (rule.condition for rule in self.rules)
+        yield from self.targeted_conditions()
+
+
+def _show_argument(value: float | str) -> str:
+    if isinstance(value, str):
+        return value if value.isidentifier() else f'"{value}"'
+    return show_number(value)

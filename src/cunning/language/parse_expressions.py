@@ -1,0 +1,129 @@
+"""The one grammar of rules' conditions, preconditions and fields' conditions."""
+
+from cunning.errors import CunningError
+from cunning.language.cursor import Cursor
+from cunning.language.expressions import (
+    And,
+    Comparator,
+    Compare,
+    Exists,
+    Expression,
+    Flag,
+    Hedge,
+    Is,
+    Name,
+    Not,
+    Or,
+    Reading,
+    Variable,
+)
+from cunning.language.limits import MOST_NESTING
+from cunning.names import closest
+
+_HEDGES: dict[str, Hedge] = {"not": "NOT", "very": "very", "somewhat": "somewhat"}
+_COMPARATORS: dict[str, Comparator] = {
+    **{"<": "<", "<=": "<=", "=": "=", "!=": "!=", ">=": ">=", ">": ">"},
+    **{"==": "=", "\u2264": "<=", "\u2265": ">=", "\u2260": "!="},
+}
+_MIRRORED: dict[Comparator, Comparator] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
+
+
+def parse_expression(cursor: Cursor, depth: int = 0) -> Expression:
+    operands: list[Expression] = []
+    while not operands or cursor.accept("or"):
+        operand = _conjunction(cursor, depth)
+        operands += operand.operands if isinstance(operand, Or) else [operand]
+    return operands[0] if len(operands) == 1 else Or(tuple(operands))
+
+
+def parse_variable(cursor: Cursor) -> Variable:
+    name = cursor.name("a class, such as enemy or self")
+    stem = name.key.rstrip("0123456789")
+    digits = name.key[len(stem) :]
+    if not digits:
+        return Variable(name)
+    if stem == "self":
+        raise CunningError("there is only one self; drop the number", name.place)
+    if len(digits) > 3:
+        raise CunningError("a class name may not end in a digit, and a variable's number has at most 3", name.place)
+    return Variable(Name(stem, name.text[: -len(digits)], name.place), int(digits))
+
+
+def parse_bracketed_variable(cursor: Cursor) -> Variable | None:
+    if not cursor.accept("["):
+        return None
+    variable = parse_variable(cursor)
+    cursor.expect("]", "to close the bracket")
+    return variable
+
+
+def implied_self(beside: Name) -> Variable:
+    return Variable(Name("self", "self", beside.place))
+
+
+def _conjunction(cursor: Cursor, depth: int) -> Expression:
+    operands: list[Expression] = []
+    while not operands or cursor.accept("and"):
+        operand = _operand(cursor, depth)
+        operands += operand.operands if isinstance(operand, And) else [operand]
+    return operands[0] if len(operands) == 1 else And(tuple(operands))
+
+
+def _operand(cursor: Cursor, depth: int) -> Expression:
+    if cursor.peek().key == "not":
+        cursor.take()
+        return Not(_operand(cursor, _deeper(cursor, depth)))
+    if cursor.peek().key in ("any", "no") and cursor.peek(1).kind == "name":
+        negated = cursor.take().key == "no"
+        variable = parse_variable(cursor)
+        if cursor.peek().key != "(":
+            raise cursor.unexpected(f"a condition in brackets, as in NO {variable} (distance[{variable}] IS near)")
+        exists = Exists(variable, _operand(cursor, depth))
+        return Not(exists) if negated else exists
+    if cursor.accept("("):
+        opened = cursor.previous
+        inner = parse_expression(cursor, _deeper(cursor, depth))
+        if not cursor.accept(")"):
+            raise cursor.unexpected(f"')' to close the bracket at {opened.line}:{opened.column}", ["AND", "OR"])
+        return inner
+    return _clause(cursor, depth)
+
+
+def _deeper(cursor: Cursor, depth: int) -> int:
+    if depth >= MOST_NESTING:
+        raise CunningError(f"nesting is over the limit of {MOST_NESTING} levels", cursor.place(cursor.previous))
+    return depth + 1
+
+
+def _clause(cursor: Cursor, depth: int) -> Expression:
+    if cursor.at_number():
+        number = cursor.number("a number")
+        if cursor.peek().key not in _COMPARATORS:
+            raise cursor.unexpected("a comparison, such as <")
+        comparator = _MIRRORED[_COMPARATORS[cursor.take().key]]
+        return Compare(_reading(cursor), comparator, number)
+    reading = _reading(cursor)
+    if cursor.accept("is"):
+        hedges: list[Hedge] = []
+        while cursor.peek().key == "not" or (cursor.peek().key in _HEDGES and _term_follows(cursor)):
+            hedges.append(_HEDGES[cursor.take().key])
+            depth = _deeper(cursor, depth)
+        return Is(reading, tuple(hedges), cursor.name(f"a term of {reading.sense}"))
+    if cursor.peek().key in _COMPARATORS:
+        comparator = _COMPARATORS[cursor.take().key]
+        return Compare(reading, comparator, cursor.number("a number") if cursor.at_number() else _reading(cursor))
+    if cursor.peek().kind == "name" and not reading.bracketed and not closest(cursor.peek().text, ["THEN", "AND"]):
+        raise cursor.two_words(reading.sense, ", or put IS before a term")
+    return Flag(reading)
+
+
+def _term_follows(cursor: Cursor) -> bool:
+    return cursor.peek(1).kind == "name" or cursor.peek(1).key == "not"
+
+
+def _reading(cursor: Cursor) -> Reading:
+    sense = cursor.name("a sense")
+    variable = parse_bracketed_variable(cursor)
+    if variable is None:
+        return Reading(sense, implied_self(sense), bracketed=False)
+    return Reading(sense, variable, counts=sense.key == "count" and variable.group.key not in ("self", "target"))

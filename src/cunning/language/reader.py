@@ -1,0 +1,213 @@
+"""Files to a brain's model: which statement is which, blocks, and includes.
+
+A faulty statement is reported and skipped, so that one pass finds every error.
+"""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from cunning.errors import CunningError, Place, Problems
+from cunning.files.text import TextFile, find_beside, read_text
+from cunning.files.versions import require_format
+from cunning.language.checker import check_meaning
+from cunning.language.cursor import Cursor
+from cunning.language.expressions import Name
+from cunning.language.limits import MOST_INCLUDED_FILES, MOST_RULES
+from cunning.language.model import Behavior, BrainModel, Include, Sense, Term
+from cunning.language.parse_declarations import SHAPES, parse_reward, parse_sense_body, parse_steering, parse_term_shape
+from cunning.language.parse_rules import parse_rule, parse_step
+from cunning.language.tokens import statements
+from cunning.names import closest, shorten
+
+Opener = Callable[[Path], TextFile]
+
+_SETTINGS = ("format", "contribution", "commitment", "variety")
+_BEFORE_A_NAME = ("sense", "behavior", "behaviour", "always", "otherwise", "reward", "steer")
+_OPENINGS = ("IF", "ALWAYS", "OTHERWISE", "sense", "behavior", "reward", "steer", "include", "actions", "classes")
+_ANYTHING = (-math.inf, -math.inf, math.inf, math.inf)
+
+
+class _Refusal(CunningError):
+    """Past a limit or in a newer format: nothing more is read."""
+
+
+def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -> BrainModel:
+    """The model of all that could be read. It is sound only if `problems` gained no error."""
+    reader = _Reader(BrainModel(file.path), problems, opener)
+    try:
+        reader.read(file)
+    except _Refusal as refusal:
+        problems.absorb(refusal)
+        return BrainModel(file.path)
+    check_meaning(reader.model, problems)
+    return reader.model
+
+
+class _Reader:
+    def __init__(self, model: BrainModel, problems: Problems, opener: Opener) -> None:
+        self.model = model
+        self._problems = problems
+        self._opener = opener
+        self._reading: list[Path] = []
+        self._block: Sense | Behavior | None = None
+        self._settings: dict[str, Place] = {}
+
+    def read(self, file: TextFile) -> None:
+        self._reading.append(file.path.resolve())
+        self.model.sources[self._reading[-1]] = file
+        empty_behavior: Behavior | None = None
+        for tokens in statements(file.text):
+            cursor = Cursor(str(file.path), tokens)
+            opening = _opening(cursor)
+            if opening:
+                self._block = None
+                self._refuse_empty(empty_behavior)
+            try:
+                self._declare(opening, cursor, file) if opening else self._add_to_block(cursor)
+            except _Refusal:
+                raise
+            except CunningError as error:
+                self._problems.absorb(error)
+                empty_behavior = None
+            else:
+                empty_behavior = self._block if opening and isinstance(self._block, Behavior) else None
+        self._refuse_empty(empty_behavior)
+        self._block = None
+        self._reading.pop()
+
+    def _refuse_empty(self, behavior: Behavior | None) -> None:
+        if behavior:
+            name = behavior.name
+            self._problems.error(f"the behavior '{name}' has no actions; list them below it, one a line", name.place)
+
+    def _declare(self, opening: str, cursor: Cursor, file: TextFile) -> None:
+        model = self.model
+        if opening in ("if", "always", "otherwise"):
+            if len(model.rules) >= MOST_RULES:
+                raise _Refusal(f"the brain is over the limit of {MOST_RULES:,} rules", cursor.place())
+            model.rules.append(parse_rule(cursor, self._reading[-1]))
+            return
+        cursor.take()
+        match opening:
+            case "sense":
+                self._sense(cursor)
+            case "behavior" | "behaviour":
+                self._behavior(cursor)
+            case "reward":
+                model.rewards.append(parse_reward(cursor))
+            case "steer":
+                model.steering.append(parse_steering(cursor))
+            case "include":
+                self._include(cursor, file)
+            case "actions":
+                model.declared_actions = _listed(cursor, "an action") | (model.declared_actions or {})
+            case "classes":
+                model.declared_classes = _listed(cursor, "a class") | (model.declared_classes or {})
+            case _:
+                self._setting(opening, cursor)
+
+    def _sense(self, cursor: Cursor) -> None:
+        self._block = sense = Sense(Name("", "", cursor.place()))  # its terms are read even if its name is bad
+        sense.name = cursor.name("the sense's name")
+        _require_first("sense", sense.name, self.model.senses.setdefault(sense.name.key, sense).name)
+        parse_sense_body(cursor, sense)
+
+    def _behavior(self, cursor: Cursor) -> None:
+        self._block = behavior = Behavior(Name("", "", cursor.place()))
+        behavior.name = name = cursor.name("the behavior's name")
+        _require_first("behavior", name, self.model.behaviors.setdefault(name.key, behavior).name)
+        if cursor.peek().kind == "name":
+            raise cursor.two_words(name)
+        cursor.accept(":")
+        cursor.finish()
+
+    def _setting(self, setting: str, cursor: Cursor) -> None:
+        place = cursor.place()
+        if setting == "format":
+            version = cursor.number("the format")
+            try:
+                require_format("brain", int(version) if version.is_integer() else version, place)
+            except CunningError as error:
+                raise _Refusal(error.problems) from None
+        elif (first := self._settings.setdefault(setting, place)) is not place:
+            raise CunningError(f"{setting} is already set at {first}", place)
+        else:
+            setattr(self.model, setting, cursor.number(f"the {setting}", 0, 1))
+            if setting == "commitment" and cursor.accept("for"):
+                self.model.commitment_seconds = cursor.number("a time in seconds", 0)
+                cursor.accept("seconds", "second", "s")
+        cursor.finish(["for"])
+
+    def _include(self, cursor: Cursor, file: TextFile) -> None:
+        token, place = cursor.peek(), cursor.place()
+        path = find_beside(file.path.parent, cursor.text("a file's name"))
+        cursor.finish()
+        if path.suffix.lower() not in (".brain", ".xml"):
+            raise CunningError("only .brain and .xml files can be included", place)
+        if len(self.model.sources) > MOST_INCLUDED_FILES:
+            raise _Refusal(f"the brain is over the limit of {MOST_INCLUDED_FILES} included files", place)
+        try:
+            included = self._opener(path)
+        except CunningError as error:
+            if any(problem.place and problem.place.line for problem in error.problems):
+                raise
+            raise CunningError(f"cannot include {error}", place) from None
+        resolved = path.resolve()
+        if resolved in self._reading:
+            raise CunningError(f"{path.name} is already being read; files cannot include each other", place)
+        self.model.includes.append(Include(self._reading[-1], (token.start, token.end), resolved))
+        if resolved not in self.model.sources:
+            self.read(included)
+
+    def _add_to_block(self, cursor: Cursor) -> None:
+        block, first = self._block, cursor.peek()
+        if first.kind == "keyword":
+            raise CunningError(f"a statement cannot start with {first.text}; a rule starts with IF", cursor.place())
+        likely = closest(first.text, (*_OPENINGS, *_SETTINGS), 0.75) if cursor.peek(1).kind != "keyword" else None
+        if likely and cursor.peek(1).kind != "end" and cursor.peek(1).key not in ("(", *SHAPES):
+            raise CunningError(f"unknown statement '{shorten(first.text)}'; did you mean '{likely}'?", cursor.place())
+        if cursor.holds("then"):
+            raise cursor.unexpected("IF at the start of a rule", ["IF"])
+        if isinstance(block, Behavior):
+            block.steps.append(parse_step(cursor))
+        elif isinstance(block, Sense) and block.kind == "number":
+            name = cursor.name("a term's name")
+            # Stands in until the shape is read, so that rules naming a faulty term give no second error.
+            _require_first("term", name, block.terms.setdefault(name.key, Term(name, _ANYTHING)).name)
+            block.terms[name.key] = parse_term_shape(cursor, name)
+        else:
+            raise CunningError(
+                f"'{shorten(first.text)}' starts no statement; a term goes below its 'sense' line, "
+                "an action below its 'behavior' line, and a rule starts with IF",
+                cursor.place(),
+            )
+
+
+def _opening(cursor: Cursor) -> str | None:
+    """The word that opens a statement, or None for a term or an action, which may bear the same name."""
+    first, second = cursor.peek().key, cursor.peek(1)
+    if first == "if":
+        return first
+    if second.key in SHAPES and cursor.at_number(2) and not cursor.holds(".."):
+        return None
+    opens = (
+        (first in _BEFORE_A_NAME and second.kind == "name")
+        or (first in ("sense", "behavior", "behaviour") and second.key not in ("if", "("))
+        or (first in _SETTINGS and cursor.at_number(1))
+        or (first in ("actions", "classes") and second.key == ":")
+        or (first == "include" and second.kind != "end" and second.key not in ("if", "("))
+    )
+    return first if opens else None
+
+
+def _listed(cursor: Cursor, what: str) -> dict[str, Name]:
+    cursor.expect(":")
+    names = cursor.names(what)
+    cursor.finish()
+    return {name.key: name for name in names}
+
+
+def _require_first(what: str, name: Name, first: Name) -> None:
+    if first is not name:
+        raise CunningError(f"the {what} '{name}' is already declared at {first.place}", name.place)

@@ -1,0 +1,92 @@
+"""What a world offers a brain, and the check that a brain asks for nothing else."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from cunning.errors import Problems
+from cunning.language.checker import classes_named
+from cunning.language.expressions import Expression, Reading, readings_of, walk
+from cunning.language.model import Action, BrainModel, Sense, SenseKind
+from cunning.names import fold, suggestion
+
+
+@dataclass(frozen=True)
+class OfferedSense:
+    name: str
+    kind: SenseKind
+    classes: tuple[str, ...]  # whose objects have it
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Mappings are keyed by folded names; an action's key includes its arguments."""
+
+    classes: tuple[str, ...]  # `self` first
+    senses: Mapping[str, OfferedSense]
+    actions: Mapping[str, str]  # to their spelling
+    measures: tuple[str, ...]
+
+
+def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Problems) -> None:
+    for group in classes_named(model):
+        if group.key not in vocabulary.classes:
+            problems.unknown("class", group.text, vocabulary.classes, group.place)
+    for reading, group_key in _readings(model):
+        offered = vocabulary.senses.get(reading.sense.key)
+        if reading.counts or reading.sense.key not in model.senses:  # the latter is reported already
+            continue
+        if offered is None:
+            known = (sense.name for sense in vocabulary.senses.values())
+            problems.unknown("sense", reading.sense.text, known, reading.sense.place)
+        elif group_key in vocabulary.classes and group_key not in offered.classes:
+            problems.error(f"a {group_key} has no {offered.name}", reading.sense.place)
+    for key, sense in model.senses.items():
+        if key in vocabulary.senses:
+            _check_kind(sense, vocabulary.senses[key], problems)
+    for action in model.actions():
+        if action.key not in vocabulary.actions:
+            _report_action(model, action, vocabulary, problems)
+    measures = {fold(measure) for measure in vocabulary.measures}
+    for measure, _ in (factor for reward in model.rewards for factor in reward.factors):
+        if measure.key not in measures:
+            problems.unknown("measure", measure.text, vocabulary.measures, measure.place)
+
+
+def _readings(model: BrainModel) -> Iterator[tuple[Reading, str]]:
+    """Each reading, with each class that it can be made on."""
+    conditions: list[tuple[Expression, str]] = [(rule.condition, "target") for rule in model.rules]
+    conditions += [(steering.condition, steering.group.key) for steering in model.steering]
+    targets: dict[str, set[str]] = {}
+    for rule in model.rules:
+        targets.setdefault(rule.conclusion.name.key, set()).add(rule.target.group.key)
+    for key, behavior in model.behaviors.items():
+        conditions += [(step.precondition, group) for step in behavior.steps for group in targets.get(key, ["target"])]
+    for condition, target in conditions:
+        for part, _ in walk(condition):
+            for reading in readings_of(part):
+                yield reading, target if reading.variable.group.key == "target" else reading.variable.group.key
+
+
+def _check_kind(sense: Sense, offered: OfferedSense, problems: Problems) -> None:
+    if sense.kind != offered.kind:
+        advice = {
+            "number": "a number; compare it, or give it terms",
+            "flag": "a flag; write it alone, or after NOT",
+            "label": f"a label; declare it with 'sense {offered.name}: {', '.join(offered.labels)}' and use IS",
+        }
+        problems.error(f"in this world {offered.name} is {advice[offered.kind]}", sense.name.place)
+        return
+    for label in sense.labels.values():
+        if label.key not in map(fold, offered.labels):
+            problems.unknown(f"{offered.name} label", label.text, offered.labels, label.place)
+
+
+def _report_action(model: BrainModel, action: Action, vocabulary: Vocabulary, problems: Problems) -> None:
+    variants = [text for key, text in vocabulary.actions.items() if key.partition("(")[0] == action.name.key]
+    if variants:
+        problems.error(f"there is no {action}{suggestion(str(action), variants)}", action.name.place)
+        return
+    known = [text for text in vocabulary.actions.values() if "(" not in text]
+    known += [behavior.name.text for key, behavior in model.behaviors.items() if key != action.name.key]
+    problems.unknown("action", action.name.text, known, action.name.place)

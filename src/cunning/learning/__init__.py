@@ -1,0 +1,1 @@
+"""Learners of rule weights. They are asked and told, and never play."""

@@ -1,0 +1,137 @@
+"""Kernels: how true a clause, a condition or a precondition is."""
+
+import math
+
+from cunning.kernel.jit import inline, part
+from cunning.kernel.records import Array
+from cunning.mind.tables import (
+    HEDGES_A_WORD,
+    HOLDS,
+    NONE,
+    Clause,
+    ClauseKind,
+    Code,
+    Frame,
+    Hedge,
+    Operand,
+    Registers,
+    Scratch,
+    Source,
+    Tables,
+)
+
+_TRUE_FROM = 0.5 - 5e-10  # one half, to nine decimals
+
+
+@inline
+def membership(value: float, corners: Array[float]) -> float:
+    """The top is tested first, so that a vertical side counts as 1."""
+    if value < corners[1]:
+        return 0.0 if value <= corners[0] else (value - corners[0]) / (corners[1] - corners[0])
+    if value > corners[2]:
+        return 0.0 if value >= corners[3] else (corners[3] - value) / (corners[3] - corners[2])
+    return 1.0
+
+
+@inline
+def _read(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
+    if operand.source == Source.NUMBER:
+        return operand.low
+    value = frame.values[row, operand.index] if operand.source == Source.SENSE else float(frame.counts[operand.index])
+    if math.isnan(value) and registers.missing_row == NONE:
+        registers.missing_row = row
+        registers.missing_sense = operand.index
+    return min(max(value, operand.low), operand.high)
+
+
+@inline
+def grade(clause: Clause, row: int, other_row: int, frame: Frame, registers: Registers) -> float:
+    if row == NONE or other_row == NONE:
+        return 0.0
+    value = _read(clause.left, row, frame, registers)
+    if clause.kind == ClauseKind.FLAG:
+        return value
+    if clause.kind == ClauseKind.COMPARE:
+        other = _read(clause.right, other_row, frame, registers)
+        holds = clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal
+        return 1.0 if holds else 0.0
+    if clause.kind == ClauseKind.LABEL:
+        truth = 1.0 if value == clause.corners[0] else 0.0
+    else:
+        truth = membership(value, clause.corners)
+    for position in range(clause.hedge_count):
+        hedge = (clause.hedges[position // HEDGES_A_WORD] >> 2 * (position % HEDGES_A_WORD)) & 3
+        truth = 1.0 - truth if hedge == Hedge.NOT else truth * truth if hedge == Hedge.VERY else math.sqrt(truth)
+    return truth
+
+
+@inline
+def repeats(registers: Registers, slot: int) -> bool:
+    """Whether an earlier variable holds the same object as this one."""
+    for earlier in range(1, slot):
+        if registers.binding[earlier] == registers.binding[slot] and registers.binding[slot] != NONE:
+            return True
+    return False
+
+
+@part
+def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
+    """Run the operations from `start` to `stop` on the current binding. With none, the answer is 1."""
+    registers = scratch.registers
+    stack, binding = registers.stack, registers.binding
+    stack[0] = 1.0
+    top, at = 0, start
+    while at < stop:
+        operation = tables.operations[at]
+        code, slot = operation.code, operation.slot
+        at += 1
+        if code == Code.GRADE:
+            top += 1
+            stack[top] = 0.0 if binding[slot] == NONE else scratch.grades[operation.subject, binding[slot]]
+        elif code == Code.CLAUSE:
+            top += 1
+            clause = tables.clauses[operation.subject]
+            stack[top] = grade(clause, binding[slot], binding[operation.other], frame, registers)
+        elif code == Code.NOT:
+            stack[top] = 1.0 - stack[top]
+        elif code == Code.AND:
+            top -= 1
+            stack[top] = min(stack[top], stack[top + 1])
+        elif code == Code.OR:
+            top -= 1
+            stack[top] = max(stack[top], stack[top + 1])
+        elif code == Code.EACH:
+            top += 1
+            stack[top] = 0.0
+            registers.position[slot] = 0
+            if frame.counts[operation.subject] == 0:
+                at = operation.other
+            else:
+                binding[slot] = frame.members[operation.subject, 0]
+        else:
+            top -= 1
+            if not (distinct and repeats(registers, slot)):
+                stack[top] = max(stack[top], stack[top + 1])
+            registers.position[slot] += 1
+            if registers.position[slot] < frame.counts[operation.subject]:
+                binding[slot] = frame.members[operation.subject, registers.position[slot]]
+                at = operation.other
+    return stack[top]
+
+
+@inline
+def precondition_holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> bool:
+    """Read from the left and only as far as needed. `last_test` is left at the one that settled it."""
+    registers = scratch.registers
+    at = first_test
+    while at >= 0:
+        test = tables.tests[at]
+        registers.last_test = at
+        first = tables.operations[test.start]
+        if first.code == Code.CLAUSE:
+            row, other_row = registers.binding[first.slot], registers.binding[first.other]
+            truth = grade(tables.clauses[first.subject], row, other_row, frame, registers)
+        else:
+            truth = evaluate(tables, test.start, test.stop, False, frame, scratch)
+        at = test.if_true if (1.0 - truth if test.negated else truth) >= _TRUE_FROM else test.if_false
+    return at == HOLDS

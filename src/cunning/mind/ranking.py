@@ -1,0 +1,127 @@
+"""Kernels: each rule's match for each target, and the candidates in order of score."""
+
+import math
+
+from cunning.kernel.jit import inline, part
+from cunning.kernel.records import Array
+from cunning.mind.conditions import evaluate, grade, repeats
+from cunning.mind.tables import NONE, SELF, SLOTS, Candidate, Frame, Plan, Rule, Scratch, Tables
+
+FALLBACK_PRIORITY = -1.0
+
+
+@inline
+def rounded(value: float) -> float:
+    """To nine decimals. The nudge keeps values that differ only by float noise on one side of a half."""
+    return math.floor(value * 1e9 + 0.50001) / 1e9
+
+
+@inline
+def score_of(match: float, weight: float, contribution: float) -> float:
+    """Equation 5.4 of the thesis."""
+    return rounded(match * (1.0 - contribution) + match * weight * contribution)
+
+
+@part
+def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> float:
+    """The best over every variable but the target, which is bound already. Algorithm 1 of the thesis."""
+    registers = scratch.registers
+    first, last = rule.target_slot + 1, rule.variable_count
+    for slot in range(first, last + 1):
+        registers.position[slot] = 0
+    best = -1.0
+    while True:
+        allowed = True
+        for slot in range(first, last + 1):
+            group = rule.groups[slot]
+            registers.binding[slot] = frame.members[group, registers.position[slot]] if frame.counts[group] else NONE
+            allowed = allowed and not (rule.distinct and repeats(registers, slot))
+        match = evaluate(tables, rule.start, rule.stop, rule.distinct, frame, scratch) if allowed else 0.0
+        if match > best:
+            best = match
+            for slot in range(SLOTS):
+                registers.witness[slot] = registers.binding[slot]
+        slot = last
+        while slot >= first and registers.position[slot] + 1 >= frame.counts[rule.groups[slot]]:
+            registers.position[slot] = 0
+            slot -= 1
+        if slot < first or best >= 1.0:
+            return best
+        registers.position[slot] += 1
+
+
+@inline
+def _plain_match(tables: Tables, rule: Rule, scratch: Scratch) -> float:
+    match = 1.0
+    for at in range(rule.start, rule.stop):
+        operation = tables.operations[at]
+        match = min(match, scratch.grades[operation.subject, scratch.registers.binding[operation.slot]])
+        if match == 0.0:
+            break
+    return match
+
+
+@inline
+def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
+    registers = scratch.registers
+    registers.missing_row = NONE
+    registers.binding[SELF] = frame.members[SELF, 0]
+    for index in range(plan.first_graded, plan.last_graded):
+        clause = tables.clauses[index]
+        for position in range(frame.counts[clause.group]):
+            row = frame.members[clause.group, position]
+            scratch.grades[index, row] = grade(clause, row, row, frame, registers)
+    count = 0
+    for index in range(plan.first_rule, plan.last_rule):
+        rule = tables.rules[index]
+        group = rule.groups[rule.target_slot]
+        for position in range(frame.counts[group]):
+            row = frame.members[group, position]
+            registers.binding[rule.target_slot] = row
+            match = _plain_match(tables, rule, scratch) if rule.plain else best_match(tables, rule, frame, scratch)
+            if match > 0.0 and rounded(match) > 0.0:
+                candidate = scratch.candidates[count]
+                candidate.rule, candidate.row, candidate.order = index, row, count
+                candidate.match = rounded(match)
+                candidate.score = 0.0 if rule.fallback else score_of(rounded(match), weights[rule.weight], plan.contribution)
+                candidate.priority = FALLBACK_PRIORITY if rule.fallback else candidate.score
+                count += 1
+    registers.candidate_count = count
+
+
+@inline
+def _precedes(one: Candidate, other: Candidate) -> bool:
+    return one.priority > other.priority or (one.priority == other.priority and one.order < other.order)
+
+
+@inline
+def _sift_down(scratch: Scratch, start: int, length: int) -> None:
+    heap, candidates = scratch.heap, scratch.candidates
+    parent, moving = start, heap[start]
+    while 2 * parent + 1 < length:
+        child = 2 * parent + 1
+        if child + 1 < length and _precedes(candidates[heap[child + 1]], candidates[heap[child]]):
+            child += 1
+        if not _precedes(candidates[heap[child]], candidates[moving]):
+            break
+        heap[parent] = heap[child]
+        parent = child
+    heap[parent] = moving
+
+
+@inline
+def build_heap(scratch: Scratch) -> None:
+    """A heap, not a sort: the first few candidates usually settle a decision."""
+    count = scratch.registers.candidate_count
+    for index in range(count):
+        scratch.heap[index] = index
+    for start in range(count // 2 - 1, -1, -1):
+        _sift_down(scratch, start, count)
+
+
+@inline
+def pop_best(scratch: Scratch, length: int) -> Candidate:
+    best = scratch.heap[0]
+    scratch.heap[0] = scratch.heap[length - 1]
+    _sift_down(scratch, 0, length - 1)
+    return scratch.candidates[best]

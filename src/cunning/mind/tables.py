@@ -1,0 +1,207 @@
+"""The records that the evaluator interprets, the scene that it reads, and its scratch space."""
+
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+from cunning.kernel.random import Stream
+from cunning.kernel.records import Array, Grid, Record
+from cunning.language.limits import MOST_NESTING, MOST_VARIABLES
+
+NONE = -1
+SELF = 0  # the class, and the variable's slot
+TARGET = 1  # the slot of a rule's target, unless that is self
+SLOTS = MOST_VARIABLES + 1
+HOLDS, FAILS = -1, -2  # where a precondition's tests end
+
+
+class ClauseKind(IntEnum):
+    TERM = 0
+    LABEL = 1
+    FLAG = 2
+    COMPARE = 3
+
+
+class Source(IntEnum):
+    SENSE = 0
+    COUNT = 1
+    NUMBER = 2
+
+
+class Hedge(IntEnum):
+    NOT = 0
+    VERY = 1
+    SOMEWHAT = 2
+
+
+class Code(IntEnum):
+    """The operations of a condition, which works on a stack."""
+
+    GRADE = 0  # push clause `subject`, as graded beforehand for the object in `slot`
+    CLAUSE = 1  # push clause `subject`, worked out now for the objects in `slot` and `other`
+    NOT = 2
+    AND = 3
+    OR = 4
+    EACH = 5  # push 0, and start a loop of `slot` over class `subject`; `other` is where the loop ends
+    NEXT = 6  # keep the best so far, and go on with the loop that starts at `other`
+
+
+class Operand(Record):
+    source: int
+    index: int  # the sense's column, or the class counted
+    low: float  # values are clamped to low..high; a NUMBER is `low`
+    high: float
+
+
+class Clause(Record):
+    kind: int
+    group: int  # the class for which a rule's clause is graded
+    left: Operand
+    right: Operand
+    if_less: bool
+    if_equal: bool
+    if_greater: bool
+    corners: Annotated[Array[float], 4]  # a label's number is the first
+    hedge_count: int
+    hedges: Annotated[Array[int], 3]  # two bits each, the innermost first
+
+
+HEDGES_A_WORD = 24
+
+
+class Operation(Record):
+    code: int
+    subject: int
+    slot: int
+    other: int
+
+
+class Rule(Record):
+    start: int  # its operations
+    stop: int
+    variable_count: int
+    groups: Annotated[Array[int], SLOTS]  # the class of each slot
+    target_slot: int
+    plain: bool  # only graded clauses on self and the target, joined by AND; its operations are just those
+    distinct: bool
+    fallback: bool
+    behavior: int
+    first_step: int
+    last_step: int  # exclusive, as is every `last`
+    weight: int  # its index among the weights
+
+
+class Step(Record):
+    action: int
+    first_test: int  # or HOLDS
+
+
+class Test(Record):
+    """One leaf of a precondition, and which to read next."""
+
+    start: int
+    stop: int
+    negated: bool
+    if_true: int
+    if_false: int
+
+
+class Field(Record):
+    group: int
+    attracts: bool
+    radius: float
+    spread: float
+    strength: float
+    start: int  # its condition's operations; none, if it always holds
+    stop: int
+
+
+class Plan(Record):
+    """One brain: its stretches of the tables, and its settings."""
+
+    first_rule: int
+    last_rule: int
+    first_graded: int
+    last_graded: int
+    first_field: int
+    last_field: int
+    contribution: float
+    commitment: float
+    commitment_seconds: float
+    variety: float
+
+
+class Tables(NamedTuple):
+    """Any number of brains. Editing one changes these arrays, and never recompiles a kernel."""
+
+    plans: Array[Plan]
+    rules: Array[Rule]
+    operations: Array[Operation]
+    clauses: Array[Clause]
+    steps: Array[Step]
+    tests: Array[Test]
+    fields: Array[Field]
+
+
+class Frame(NamedTuple):
+    """A scene as arrays. Each object is a row."""
+
+    values: Grid[float]  # [row, sense]; NaN where a sense is missing
+    members: Grid[int]  # [class, position] to row
+    counts: Array[int]  # [class]
+    barred: Grid[int]  # [0, action] is not 0 where it is unusable, and [1 + row, action] where that object is immune
+
+
+class Exploration(IntEnum):
+    NONE = 0
+    UNIFORM = 1  # epsilon-greedy: the candidates are shuffled
+    PROPORTIONAL = 2  # they are drawn with their scores as odds
+
+
+class Memory(Record):
+    """What one character carries from a decision to the next."""
+
+    kept: bool  # false for a decision without state: no commitment, variety or exploration
+    now: float
+    behavior: int  # what it is committed to
+    row: int
+    since: float
+    exploration: int
+    epsilon: float
+    stream: Stream
+
+
+class Candidate(Record):
+    rule: int
+    row: int
+    order: int  # rule order, then scene order
+    match: float
+    score: float
+    priority: float  # the score, but for commitment, variety and exploration
+
+
+class Choice(Record):
+    rule: int  # NONE where no action was found
+    row: int
+    step: int
+    action: int
+    match: float
+    score: float
+
+
+class Registers(Record):
+    binding: Annotated[Array[int], SLOTS]  # the row in each slot; NONE where the class is empty
+    position: Annotated[Array[int], SLOTS]  # and that row's position in its class
+    witness: Annotated[Array[int], SLOTS]  # the binding that gave the best match
+    stack: Annotated[Array[float], 3 * MOST_NESTING + 8]
+    candidate_count: int
+    last_test: int
+    missing_row: int  # the first NaN that was read; NONE if there was none
+    missing_sense: int
+    choice: Choice
+
+
+class Scratch(NamedTuple):
+    registers: Registers
+    grades: Grid[float]  # [graded clause, row]
+    candidates: Array[Candidate]
+    heap: Array[int]

@@ -1,0 +1,144 @@
+"""Why a decision came out as it did: every candidate, and what became of each.
+
+A trace is worked out on demand, by the evaluator's own functions, so deciding pays nothing for it.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from cunning.kernel.jit import jit
+from cunning.kernel.records import Array, as_numpy
+from cunning.language import model as text
+from cunning.language.expressions import Expression, Reading, readings_of, show_number
+from cunning.mind.compiler import Compiled
+from cunning.mind.conditions import evaluate, precondition_holds
+from cunning.mind.ranking import best_match
+from cunning.mind.scene import Scene
+from cunning.mind.tables import NONE, SELF, SLOTS, TARGET, Candidate, Frame, Memory, Scratch, Tables
+from cunning.mind.think import think
+
+Verdict = Literal["chosen", "blocked", "outranked"]
+
+
+@dataclass(frozen=True)
+class ClauseTrace:
+    clause: Expression
+    truth: float
+    seen: str  # the values that it read
+
+
+@dataclass(frozen=True)
+class Refusal:
+    action: text.Action
+    reason: str
+
+
+@dataclass(frozen=True)
+class CandidateTrace:
+    index: int  # of its rule in the tables
+    row: int
+    match: float
+    score: float
+    priority: float
+    verdict: Verdict
+
+
+@jit
+def _bind_best(tables: Tables, rule_index: int, row: int, frame: Frame, scratch: Scratch) -> None:
+    rule, registers = tables.rules[rule_index], scratch.registers
+    registers.binding[rule.target_slot] = row
+    if not rule.plain:
+        best_match(tables, rule, frame, scratch)
+        for slot in range(SLOTS):
+            registers.binding[slot] = registers.witness[slot]
+
+
+@jit
+def _truth(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
+    return evaluate(tables, start, stop, distinct, frame, scratch)
+
+
+@jit
+def _holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> bool:
+    return precondition_holds(tables, first_test, frame, scratch)
+
+
+def compile_tracing(tables: Tables, frame: Frame, scratch: Scratch) -> None:
+    """Compile now what explaining needs, so that no game stalls on its first explanation."""
+    _truth(tables, 0, 0, False, frame, scratch)
+    _holds(tables, NONE, frame, scratch)
+    if len(tables.rules):
+        _bind_best(tables, 0, SELF, frame, scratch)
+
+
+class Trace:
+    """Repeats one decision of one brain. `memory` is a copy of the memory as it was before it."""
+
+    def __init__(self, compiled: Compiled, weights: Array[float], scene: Scene, memory: Memory) -> None:
+        self.compiled, self.scene, self.layout = compiled, scene, compiled.layouts[0]
+        self._scratch = compiled.scratch(len(scene.objects), max(scene.frame.counts))
+        think(compiled.tables, 0, weights, scene.frame, memory, self._scratch)
+        self._choice = self._scratch.registers.choice
+        found = as_numpy(self._scratch.candidates)[: self._scratch.registers.candidate_count]
+        self._ranked = found[np.lexsort((found["order"], -found["priority"]))]
+        chosen = (self._ranked["rule"] == self._choice.rule) & (self._ranked["row"] == self._choice.row)
+        self.tried = int(chosen.argmax()) if chosen.any() else len(found)  # how many were blocked
+        self.candidate_count = len(found)
+        self.matched_rules = set(np.unique(found["rule"]).tolist())
+
+    def candidate(self, rank: int) -> CandidateTrace:
+        found: Candidate = self._ranked[rank]
+        verdict: Verdict = "blocked" if rank < self.tried else "chosen" if rank == self.tried else "outranked"
+        return CandidateTrace(
+            int(found.rule), int(found.row), float(found.match), float(found.score), float(found.priority), verdict
+        )
+
+    def refusals(self, candidate: CandidateTrace) -> list[Refusal]:
+        """Why each action before the chosen one, or each of a blocked behavior, was passed over."""
+        if candidate.verdict == "outranked":
+            return []
+        rule = self.compiled.tables.rules[candidate.index]
+        last = self._choice.step if candidate.verdict == "chosen" else rule.last_step
+        self._scratch.registers.binding[TARGET] = candidate.row
+        steps = range(rule.first_step, last)
+        return [Refusal(self.compiled.steps[step].action, self._reason(step, candidate.row)) for step in steps]
+
+    def _reason(self, step_index: int, row: int) -> str:
+        step, frame = self.compiled.tables.steps[step_index], self.scene.frame
+        if code := frame.barred[0, step.action]:
+            return f"unusable: {self.scene.reasons[code]}"
+        if code := frame.barred[1 + row, step.action]:
+            return f"the target is immune: {self.scene.reasons[code]}"
+        _holds(self.compiled.tables, int(step.first_test), frame, self._scratch)
+        failed = self._scratch.registers.last_test
+        seen = self._seen(self.compiled.tests[failed], self.compiled.tables.tests[failed].start)
+        return f"needs {self.compiled.tests[failed]}" + (f", but {seen}" if seen else "")
+
+    def clauses(self, rule_index: int, row: int) -> tuple[dict[str, int], list[ClauseTrace]]:
+        """The rows that a rule's variables had at its best match for a target, and each clause's truth there."""
+        tables, frame, rule = self.compiled.tables, self.scene.frame, self.compiled.rules[rule_index]
+        _bind_best(tables, rule_index, row, frame, self._scratch)
+        binding = self._scratch.registers.binding
+        rows = {str(variable): int(binding[slot]) for slot, variable in enumerate(rule.variables, start=1)}
+        return rows, [
+            ClauseTrace(part, _truth(tables, start, stop, rule.distinct, frame, self._scratch), self._seen(part, start))
+            for part, start, stop in self.compiled.leaves[rule_index]
+        ]
+
+    def _seen(self, part: Expression, start: int) -> str:
+        operation, binding = self.compiled.tables.operations[start], self._scratch.registers.binding
+        readings = readings_of(getattr(part, "operand", part))
+        return " and ".join(map(self._show, readings, (binding[operation.slot], binding[operation.other])))
+
+    def _show(self, reading: Reading, row: int) -> str:
+        if reading.counts:
+            return f"{reading} is {self.scene.frame.counts[self.layout.groups[reading.variable.group.key]]}"
+        if row == NONE:
+            return f"there is no {reading.variable.group}"
+        column = list(self.layout.model.senses).index(reading.sense.key)
+        sense, value = self.layout.senses[column], self.scene.frame.values[row, column]
+        if sense.kind == "label":
+            return f"{sense.name} is {list(sense.labels.values())[int(value)]}"
+        return f"{sense.name} is {str(bool(value)).lower() if sense.kind == 'flag' else show_number(round(value, 4))}"

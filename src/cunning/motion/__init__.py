@@ -1,0 +1,1 @@
+"""Potential fields, lines of sight and paths."""

@@ -1,0 +1,40 @@
+"""How names are compared, and how a misspelt one is matched with the one that was meant."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+from itertools import islice
+
+_LONGEST_SHOWN = 60
+_MOST_COMPARED = 2000  # difflib is slow, and a file may hold a hundred thousand names
+_MOST_LISTED = 8
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: NFKC, then casefold."""
+    if name.isascii():
+        return name.lower()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+
+
+def shorten(text: str) -> str:
+    """A user's text, made fit to quote in a one-line message."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:_LONGEST_SHOWN])
+    return shown + "..." if len(text) > _LONGEST_SHOWN else shown
+
+
+def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    spellings = {fold(other[:_LONGEST_SHOWN]): other for other in islice(known, _MOST_COMPARED)}
+    found = difflib.get_close_matches(fold(name[:_LONGEST_SHOWN]), spellings, n=1, cutoff=cutoff)
+    return spellings[found[0]] if found else None
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The tail of a message about an unknown name: the likely one, or else the choices."""
+    choices = list(islice(known, _MOST_COMPARED))
+    if likely := closest(name, choices):
+        return f"; did you mean '{shorten(likely)}'?"
+    if not choices:
+        return ""
+    more = ", ..." if len(choices) > _MOST_LISTED else ""
+    return f"; choose from {', '.join(map(shorten, choices[:_MOST_LISTED]))}{more}"

@@ -1,0 +1,1 @@
+"""The world contract, and the worlds that keep it."""
