@@ -1,1 +1,38 @@
-"""x"""
+"""Game characters whose brains a designer can read, that tune themselves, and that explain every choice.
+
+brain = cunning.load("guard.brain")
+decision = brain.decide({"self": me, "enemy": enemies})
+print(decision.action, decision.explain())
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cunning.agent.brain import Agent, Brain
+    from cunning.agent.decision import Decision, Decisions
+    from cunning.errors import CunningError
+    from cunning.resolver import load
+
+__version__ = "0.1.0"
+__all__ = ["Agent", "Brain", "CunningError", "Decision", "Decisions", "load"]
+
+# Imported on first use: Numba takes a second, and the commands that only read text never need it.
+_HOMES = {
+    "Agent": "agent.brain",
+    "Brain": "agent.brain",
+    "CunningError": "errors",
+    "Decision": "agent.decision",
+    "Decisions": "agent.decision",
+    "load": "resolver",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cunning' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"cunning.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

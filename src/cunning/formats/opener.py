@@ -1,15 +1,28 @@
-"""Opening any file that can serve as brain text."""
+"""Opening any file that can serve as a brain."""
 
 from pathlib import Path
 
+from cunning.errors import Problems
 from cunning.files.text import TextFile, read_text
+from cunning.language.model import BrainModel
+from cunning.language.reader import read_model
+
+# An XML file holds rules alone. The thesis's senses are the arena's, so that is where they are declared.
+_THESIS_SENSES = Path(__file__).parent.parent / "worlds" / "arena" / "teams" / "common" / "senses.brain"
 
 
 def is_foreign(path: Path) -> bool:
     return path.suffix.lower() == ".xml"
 
 
-def open_brain_text(path: Path) -> TextFile:
+def read_brain(path: Path, problems: Problems) -> BrainModel:
+    file = _open_brain_text(path)
+    if is_foreign(path):
+        file = TextFile(path, f'{file.text}\ninclude "{_THESIS_SENSES.as_posix()}"\n')
+    return read_model(file, problems, _open_brain_text)
+
+
+def _open_brain_text(path: Path) -> TextFile:
     file = read_text(path)
     if not is_foreign(path):
         return file

@@ -7,6 +7,7 @@ each use against the class. The classes are never instantiated.
 import typing
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from typing import Annotated, Any, Protocol, TypeVar, cast
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 T = TypeVar("T")
 R = TypeVar("R", bound="Record")
 
+_WORD = 8
 _SCALARS: dict[object, type] = {int: np.int64, float: np.float64, bool: np.bool_, np.uint64: np.uint64}
 
 
@@ -48,7 +50,11 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
         container, *shape = typing.get_args(kind)
         return np.dtype((dtype_of(typing.get_args(container)[0]), tuple(shape)))
     fields = typing.get_type_hints(kind, include_extras=True)
-    return np.dtype((np.record, np.dtype([(name, dtype_of(field)) for name, field in fields.items()], align=True)))
+    formats = [dtype_of(field) for field in fields.values()]
+    # Each field starts a word of its own: NumPy's `align` does not reach into nested np.records.
+    *offsets, size = accumulate((-(-field.itemsize // _WORD) * _WORD for field in formats), initial=0)
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size, "aligned": True}
+    return np.dtype((np.record, np.dtype(layout)))
 
 
 def new_array(kind: type[T], length: int) -> Array[T]:

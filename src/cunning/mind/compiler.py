@@ -193,19 +193,21 @@ class _BrainCompiler:
         for variable, group in zip(rule.variables, groups, strict=True):
             scope = scope.with_variable(variable, group)
         target_slot = SELF if rule.target.is_self else TARGET
-        parts = tree.conjuncts(rule.condition)
-        plain = len(groups) == target_slot and all(isinstance(p, tree.Clause) and _on_one(p, scope) for p in parts)
         self._rows.leaves[len(self._rows.rules)] = []
-        start = len(self._rows.operations)
-        for part in parts if plain else [rule.condition]:
-            self._emit(part, scope)
+        start, others = len(self._rows.operations), []
+        for part in tree.conjuncts(rule.condition):
+            if isinstance(part, tree.Clause) and _on_one(part, scope) and scope.slot(part.reading) <= target_slot:
+                self._emit(part, scope)
+            else:
+                others.append(part)
+        rest = self._program(tree.And(tuple(others)), scope)
         return {
             "start": start,
-            "stop": len(self._rows.operations),
+            "rest": rest["start"],
+            "stop": rest["stop"],
             "variable_count": len(groups),
             "groups": [SELF, *groups, *[SELF] * (SLOTS - 1 - len(groups))],
             "target_slot": target_slot,
-            "plain": plain,
             "distinct": rule.distinct,
             "fallback": rule.fallback,
         }

@@ -120,6 +120,15 @@ def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame
 
 
 @inline
+def truth_of(tables: Tables, start: int, stop: int, frame: Frame, scratch: Scratch) -> float:
+    """Of a condition on self and the target. Most are one clause, which costs less than a call to `evaluate`."""
+    if stop - start != 1:
+        return evaluate(tables, start, stop, False, frame, scratch)
+    only, registers = tables.operations[start], scratch.registers
+    return grade(tables.clauses[only.subject], registers.binding[only.slot], registers.binding[only.other], frame, registers)
+
+
+@inline
 def precondition_holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> bool:
     """Read from the left and only as far as needed. `last_test` is left at the one that settled it."""
     registers = scratch.registers
@@ -127,11 +136,6 @@ def precondition_holds(tables: Tables, first_test: int, frame: Frame, scratch: S
     while at >= 0:
         test = tables.tests[at]
         registers.last_test = at
-        first = tables.operations[test.start]
-        if first.code == Code.CLAUSE:
-            row, other_row = registers.binding[first.slot], registers.binding[first.other]
-            truth = grade(tables.clauses[first.subject], row, other_row, frame, registers)
-        else:
-            truth = evaluate(tables, test.start, test.stop, False, frame, scratch)
+        truth = truth_of(tables, test.start, test.stop, frame, scratch)
         at = test.if_true if (1.0 - truth if test.negated else truth) >= _TRUE_FROM else test.if_false
     return at == HOLDS

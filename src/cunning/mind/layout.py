@@ -47,10 +47,10 @@ class Layout:
 
     @cached_property
     def actions_by_name(self) -> dict[str, list[int]]:
-        """A bare name stands for the action with any arguments."""
+        """`heal` stands for the action with any arguments, `heal()` for it with none."""
         found: dict[str, list[int]] = {}
         for index, action in enumerate(self.actions):
-            for key in {action.name.key, action.key, fold(str(action))}:
+            for key in {action.name.key, action.key, fold(str(action)) if action.arguments else f"{action.key}()"}:
                 found.setdefault(key, []).append(index)
         return found
 

@@ -24,7 +24,7 @@ def score_of(match: float, weight: float, contribution: float) -> float:
 
 @part
 def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> float:
-    """The best over every variable but the target, which is bound already. Algorithm 1 of the thesis."""
+    """Of the rule's second stretch: the best over every variable but the target, which is bound already."""
     registers = scratch.registers
     first, last = rule.target_slot + 1, rule.variable_count
     for slot in range(first, last + 1):
@@ -36,7 +36,7 @@ def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> fl
             group = rule.groups[slot]
             registers.binding[slot] = frame.members[group, registers.position[slot]] if frame.counts[group] else NONE
             allowed = allowed and not (rule.distinct and repeats(registers, slot))
-        match = evaluate(tables, rule.start, rule.stop, rule.distinct, frame, scratch) if allowed else 0.0
+        match = evaluate(tables, rule.rest, rule.stop, rule.distinct, frame, scratch) if allowed else 0.0
         if match > best:
             best = match
             for slot in range(SLOTS):
@@ -51,21 +51,25 @@ def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> fl
 
 
 @inline
-def _plain_match(tables: Tables, rule: Rule, scratch: Scratch) -> float:
+def _match(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
+    """Algorithm 1 of the thesis, for one target."""
     match = 1.0
-    for at in range(rule.start, rule.stop):
+    for at in range(rule.start, rule.rest):
         operation = tables.operations[at]
-        match = min(match, scratch.grades[operation.subject, scratch.registers.binding[operation.slot]])
+        match = min(match, scratch.grades[operation.subject, own_row if operation.slot == SELF else row])
         if match == 0.0:
-            break
-    return match
+            return match
+    if rule.rest == rule.stop:
+        return match
+    scratch.registers.binding[rule.target_slot] = row
+    return min(match, best_match(tables, rule, frame, scratch))
 
 
 @inline
 def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
     registers = scratch.registers
     registers.missing_row = NONE
-    registers.binding[SELF] = frame.members[SELF, 0]
+    own_row = registers.binding[SELF] = frame.members[SELF, 0]
     for index in range(plan.first_graded, plan.last_graded):
         clause = tables.clauses[index]
         for position in range(frame.counts[clause.group]):
@@ -77,13 +81,13 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            registers.binding[rule.target_slot] = row
-            match = _plain_match(tables, rule, scratch) if rule.plain else best_match(tables, rule, frame, scratch)
-            if match > 0.0 and rounded(match) > 0.0:
+            match = _match(tables, rule, own_row, row, frame, scratch)
+            match = rounded(match) if 0.0 < match < 1.0 else match
+            if match > 0.0:
                 candidate = scratch.candidates[count]
                 candidate.rule, candidate.row, candidate.order = index, row, count
-                candidate.match = rounded(match)
-                candidate.score = 0.0 if rule.fallback else score_of(rounded(match), weights[rule.weight], plan.contribution)
+                candidate.match = match
+                candidate.score = 0.0 if rule.fallback else score_of(match, weights[rule.weight], plan.contribution)
                 candidate.priority = FALLBACK_PRIORITY if rule.fallback else candidate.score
                 count += 1
     registers.candidate_count = count

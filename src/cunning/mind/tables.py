@@ -76,12 +76,15 @@ class Operation(Record):
 
 
 class Rule(Record):
-    start: int  # its operations
+    """Its operations are in two stretches. The first just lists graded clauses on self and the target that
+    the rule joins by AND, which is all that most rules hold. The second is a program for the rest."""
+
+    start: int
+    rest: int
     stop: int
     variable_count: int
     groups: Annotated[Array[int], SLOTS]  # the class of each slot
     target_slot: int
-    plain: bool  # only graded clauses on self and the target, joined by AND; its operations are just those
     distinct: bool
     fallback: bool
     behavior: int

@@ -8,10 +8,11 @@ from typing import Literal
 
 import numpy as np
 
+from cunning.errors import Place
 from cunning.kernel.jit import jit
 from cunning.kernel.records import Array, as_numpy
 from cunning.language import model as text
-from cunning.language.expressions import Expression, Reading, readings_of, show_number
+from cunning.language.expressions import Exists, Expression, Reading, readings_of, show_number
 from cunning.mind.compiler import Compiled
 from cunning.mind.conditions import evaluate, precondition_holds
 from cunning.mind.ranking import best_match
@@ -49,10 +50,9 @@ class CandidateTrace:
 def _bind_best(tables: Tables, rule_index: int, row: int, frame: Frame, scratch: Scratch) -> None:
     rule, registers = tables.rules[rule_index], scratch.registers
     registers.binding[rule.target_slot] = row
-    if not rule.plain:
-        best_match(tables, rule, frame, scratch)
-        for slot in range(SLOTS):
-            registers.binding[slot] = registers.witness[slot]
+    best_match(tables, rule, frame, scratch)
+    for slot in range(SLOTS):
+        registers.binding[slot] = registers.witness[slot]
 
 
 @jit
@@ -71,6 +71,10 @@ def compile_tracing(tables: Tables, frame: Frame, scratch: Scratch) -> None:
     _holds(tables, NONE, frame, scratch)
     if len(tables.rules):
         _bind_best(tables, 0, SELF, frame, scratch)
+
+
+def _place_of(leaf: Expression) -> Place:
+    return leaf.variable.group.place if isinstance(leaf, Exists) else readings_of(leaf)[0].sense.place
 
 
 class Trace:
@@ -122,9 +126,10 @@ class Trace:
         _bind_best(tables, rule_index, row, frame, self._scratch)
         binding = self._scratch.registers.binding
         rows = {str(variable): int(binding[slot]) for slot, variable in enumerate(rule.variables, start=1)}
+        leaves = sorted(self.compiled.leaves[rule_index], key=lambda leaf: _place_of(leaf[0]))
         return rows, [
             ClauseTrace(part, _truth(tables, start, stop, rule.distinct, frame, self._scratch), self._seen(part, start))
-            for part, start, stop in self.compiled.leaves[rule_index]
+            for part, start, stop in leaves
         ]
 
     def _seen(self, part: Expression, start: int) -> str:

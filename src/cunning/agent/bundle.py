@@ -1,0 +1,76 @@
+"""A team as the files of one self-contained folder: for copies to edit, and for learned teams."""
+
+import json
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from cunning.agent.team import TEAM_FILE, Team
+from cunning.files.text import find_beside, read_text
+from cunning.files.versions import FORMATS
+from cunning.formats.opener import is_foreign
+from cunning.language.writer import Edit, apply_edits, weight_edit, writable_weight
+from cunning.names import fold
+
+
+def bundle(team: Team, weights: Sequence[float] | None = None, reserved: Sequence[str] = ()) -> dict[str, bytes]:
+    """File names and contents. Only weights that moved, and paths that had to, differ from the team's own files.
+
+    `reserved` names files and folders that the caller will put beside these.
+    """
+    sources = {path: file for brain in team.brains for path, file in brain.sources.items()}
+    data = [path.resolve() for path in team.data]
+    names = _names(team.folder.resolve(), [*sources, *data], reserved)
+    edits: dict[Path, list[Edit]] = {path: [] for path in sources}
+    for include in {include for brain in team.brains for include in brain.includes}:
+        start, end = include.span
+        written = sources[include.source].text[start + 1 : end - 1]
+        wanted = posixpath.relpath(f"/{names[include.included]}", posixpath.dirname(f"/{names[include.source]}"))
+        if not _same_path(written, wanted):
+            edits[include.source].append((include.span, f'"{wanted}"'))
+    for rule, weight in zip(team.rules, weights, strict=True) if weights is not None else ():
+        if (written_weight := writable_weight(rule, weight)) != rule.weight:
+            edits[rule.source].append(weight_edit(rule, written_weight))
+    files = {names[path]: file.encode(apply_edits(file.text, edits[path])) for path, file in sources.items()}
+    files |= {names[path]: (file := read_text(path)).encode(file.text) for path in data}
+    return {TEAM_FILE: _team_file(team, names)} | files
+
+
+def _names(folder: Path, paths: list[Path], reserved: Sequence[str]) -> dict[Path, str]:
+    """Files inside the team's folder keep their place; the others come to its top."""
+    names: dict[Path, str] = {}
+    taken = {fold(name) for name in (TEAM_FILE, *reserved)}
+    for path in sorted(dict.fromkeys(paths), key=lambda path: (not path.is_relative_to(folder), is_foreign(path))):
+        wanted = PurePosixPath(path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name)
+        if fold(wanted.parts[0]) in map(fold, reserved):
+            wanted = PurePosixPath(wanted.name)
+        wanted = name = wanted.with_suffix(".brain") if is_foreign(path) else wanted
+        attempt = 1
+        while fold(str(name)) in taken:
+            attempt += 1
+            name = wanted.with_stem(f"{wanted.stem}-{attempt}")
+        taken.add(fold(str(name)))
+        names[path] = str(name)
+    return names
+
+
+def _same_path(written: str, wanted: str) -> bool:
+    return fold(posixpath.normpath(written.replace("\\", "/"))) == fold(wanted)
+
+
+def _team_file(team: Team, names: dict[Path, str]) -> bytes:
+    listed = [*(brain.path for brain in team.brains), *team.data]
+    if team.file and all(path == find_beside(team.folder, names[path.resolve()]) for path in listed):
+        return team.file.encode(team.file.text)
+
+    def quoted(text: object) -> str:
+        return json.dumps(text, ensure_ascii=False)  # JSON's strings and lists are also TOML's
+
+    lines = [f"format = {FORMATS['team']}"]
+    lines += [f"world = {quoted(team.world)}"] if team.world else []
+    lines += [f"data = {quoted([names[path.resolve()] for path in team.data])}"] if team.data else []
+    for member in team.members:
+        lines += ["", "[[member]]"]
+        lines += [f"class = {quoted(member.kind)}"] if member.kind else []
+        lines += [f"brain = {quoted(names[member.brain.path.resolve()])}"] if member.brain else []
+    return "\n".join([*lines, ""]).encode()

@@ -1,0 +1,125 @@
+"""Teams: a `team.toml` and its members' brains, or one brain alone."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from cunning.errors import CunningError, Place, Problems
+from cunning.files.documents import read_toml
+from cunning.files.schema import Schema, validate
+from cunning.files.text import TextFile, find_beside, read_text
+from cunning.formats.opener import read_brain
+from cunning.language.expressions import ALWAYS, Name, Variable
+from cunning.language.model import Action, BrainModel, Rule
+from cunning.names import fold, suggestion
+
+TEAM_FILE = "team.toml"
+
+
+class _MemberEntry(Schema):
+    brain: str | None = None
+    kind: Annotated[str | None, Field(alias="class")] = None
+
+
+class _TeamFile(Schema):
+    world: str | None = None
+    data: tuple[str, ...] = ()
+    member: Annotated[tuple[_MemberEntry, ...], Field(min_length=1, max_length=1000)]
+
+
+@dataclass(frozen=True)
+class Member:
+    brain: BrainModel | None  # a training dummy has none
+    kind: str | None  # its class in the world, where the file says
+    place: Place
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
+    folder: Path
+    members: tuple[Member, ...]
+    world: str | None = None
+    world_place: Place | None = None
+    data: tuple[Path, ...] = ()  # the team's additions to its world
+    file: TextFile | None = field(default=None, repr=False)
+
+    @cached_property
+    def brains(self) -> list[BrainModel]:
+        """Members with the same file share one."""
+        return list({id(member.brain): member.brain for member in self.members if member.brain}.values())
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """One for each weight. A rule that two brains include is one rule, as it is one line of text."""
+        return list({_spot(rule): rule for brain in self.brains for rule in brain.rules}.values())
+
+    def weight_index(self, rule: Rule) -> int:
+        return self._weight_indices[_spot(rule)]
+
+    @cached_property
+    def _weight_indices(self) -> dict[object, int]:
+        return {_spot(rule): index for index, rule in enumerate(self.rules)}
+
+    def with_only(self, behavior: str) -> "Team":
+        """The team with no rules but one that always chooses this behavior (section 7.2 of the thesis)."""
+        known = {
+            key: name.text
+            for brain in self.brains
+            for key, name in [
+                *((key, block.name) for key, block in brain.behaviors.items()),
+                *((rule.conclusion.name.key, rule.conclusion.name) for rule in brain.rules),
+            ]
+        }
+        if fold(behavior) not in known:
+            raise CunningError(f"no brain of {self.name} has a behavior '{behavior}'{suggestion(behavior, known.values())}")
+        trials = {id(brain): replace(brain, rules=_trial_rules(brain, fold(behavior))) for brain in self.brains}
+        return replace(self, members=tuple(replace(m, brain=trials.get(id(m.brain))) for m in self.members))
+
+
+def read_team(folder: Path, name: str, problems: Problems) -> Team:
+    path = find_beside(folder, TEAM_FILE)
+    document = read_toml(path, "team")
+    entries = validate(_TeamFile, document)
+    brains: dict[Path, BrainModel] = {}
+    members = []
+    for index, entry in enumerate(entries.member):
+        brain = None
+        if entry.brain is not None:
+            brain_path = find_beside(folder, entry.brain)
+            try:
+                key = brain_path.resolve()
+                brain = brains[key] = brains.get(key) or read_brain(brain_path, problems)
+            except (CunningError, ValueError) as error:
+                problems.absorb(_placed(error, document.place("member", index, "brain")))
+                continue
+        members.append(Member(brain, entry.kind, document.place("member", index, "class")))
+    data = tuple(find_beside(folder, written) for written in entries.data)
+    return Team(name, folder, tuple(members), entries.world, document.place("world"), data, read_text(path))
+
+
+def team_of_one(path: Path, problems: Problems) -> Team:
+    return Team(str(path), path.parent, (Member(read_brain(path, problems), None, Place(str(path))),))
+
+
+def _placed(error: Exception, place: Place) -> CunningError:
+    """A brain that cannot be opened is reported where the team names it."""
+    if isinstance(error, CunningError) and all(problem.place and problem.place.line for problem in error.problems):
+        return error
+    return CunningError(f"cannot read the brain {error}", place)
+
+
+def _spot(rule: Rule) -> object:
+    return rule.source, rule.weight_span
+
+
+def _trial_rules(brain: BrainModel, key: str) -> list[Rule]:
+    leading = {rule.target.group: rule for rule in brain.rules if rule.conclusion.name.key == key}
+    if not leading and key in brain.behaviors:
+        name = brain.behaviors[key].name
+        enemy = Variable(Name("enemy", "enemy", name.place))
+        return [Rule(name.place, brain.path, ALWAYS, Action(name), enemy, 1.0, (0, 0))]
+    return [replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0)) for rule in leading.values()]

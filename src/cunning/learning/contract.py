@@ -1,0 +1,36 @@
+"""What the lab may ask of a learner."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.learning.reward_models import Practice
+
+Weights = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The weights for one fight. With a practice, the world changes them in place as the fight goes on."""
+
+    weights: Weights
+    practice: Practice | None = None
+
+
+class Learner(Protocol):
+    @property
+    def weights(self) -> Weights:
+        """Its best guess so far."""
+
+    def ask(self, most: int) -> Sequence[Trial]:
+        """The next batch: from one to `most` fights, which may be played in any order or all at once."""
+
+    def tell(self, outcomes: Sequence[int]) -> None: ...
+
+    def state(self) -> dict[str, Any]:
+        """Plain JSON from which `restore` goes on exactly as this learner would."""
+
+    def restore(self, state: dict[str, Any]) -> None: ...

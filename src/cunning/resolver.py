@@ -1,0 +1,131 @@
+"""From the names that a user types to brains, teams and the worlds that they play in."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cunning.errors import CunningError, Place, Problems
+from cunning.files.text import find_beside
+from cunning.formats.opener import read_brain
+from cunning.language.lints import lint
+from cunning.language.model import BrainModel
+from cunning.names import closest, fold, suggestion
+
+if TYPE_CHECKING:
+    from cunning.agent.brain import Brain
+    from cunning.agent.team import Team
+    from cunning.worlds.contract import World, WorldMaker
+
+# A world's stock teams are the folders under `worlds/<name>/teams`.
+_WORLDS = {"arena": "cunning.worlds.arena.world:Arena"}
+_WORLDS_FOLDER = Path(__file__).parent / "worlds"
+_TEAM_FILE = "team.toml"
+
+
+def load(path: str | os.PathLike[str]) -> Brain:
+    """Read, check and compile a brain. A `CunningError` lists every mistake in it."""
+    problems = Problems()
+    model = read_brain(Path(path), problems)
+    problems.raise_errors()
+    from cunning.agent.brain import Brain  # only now is Numba needed
+
+    return Brain(model)
+
+
+def stock_teams() -> dict[str, Path]:
+    files = sorted(file for world in _WORLDS for file in (_WORLDS_FOLDER / world / "teams").glob(f"*/{_TEAM_FILE}"))
+    return {f"{file.parents[2].name}/{file.parent.name}": file.parent for file in files}
+
+
+def find_team(name: str, problems: Problems) -> Team:
+    """A folder, its `team.toml`, one brain, or a stock name. A file or folder of that name comes first."""
+    from cunning.agent.team import read_team, team_of_one  # a lone `check` of a brain never needs pydantic
+
+    path, stock = Path(name), stock_teams()
+    if path.is_dir() or (path.is_file() and fold(path.name) == _TEAM_FILE):
+        return read_team(path if path.is_dir() else path.parent, name, problems)
+    if path.suffix.lower() in (".brain", ".xml"):
+        return team_of_one(path, problems)
+    key = fold(name).replace("\\", "/").strip("/")
+    if key in stock:
+        return read_team(stock[key], key, problems)
+    likely = closest(name, stock)
+    hint = f"did you mean '{likely}'?" if likely else f"the stock teams are {', '.join(stock)}"
+    raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
+
+
+def find_contest(names: Sequence[str], map_name: str | None = None) -> tuple[list[Team], World]:
+    """The teams and their world, with the errors of all of them raised together."""
+    problems = Problems()
+    teams = []
+    for name in names:
+        try:
+            teams.append(find_team(name, problems))
+        except CunningError as error:
+            problems.absorb(error)
+    world = _checked_world(teams, map_name, problems)
+    problems.raise_errors()
+    if world is None:
+        raise CunningError(f"no team here names a world to play in; put world = \"arena\" in a {_TEAM_FILE}")
+    return teams, world
+
+
+def check(name: str, problems: Problems) -> None:
+    """Collect the errors and warnings of a brain or a team. A brain in a team's folder is held to that world."""
+    path = Path(name)
+    is_brain = path.is_file() and fold(path.name) != _TEAM_FILE
+    own = Problems()
+    try:
+        if is_brain or path.suffix.lower() in (".brain", ".xml"):
+            brains = [read_brain(path, own)]
+            team = _team_around(brains[0])
+        else:
+            team = find_team(name, own)
+            brains = team.brains
+        world = _checked_world([team], None, own) if team else None
+        own.raise_errors()
+    except CunningError as error:
+        problems.absorb(error)
+        return
+    for brain in brains:
+        lint(brain, problems, in_world=world is not None)
+
+
+def _team_around(brain: BrainModel) -> Team | None:
+    """The team in the brain's folder, cut down to the members that have this brain."""
+    if not find_beside(brain.path.parent, _TEAM_FILE).is_file():
+        return None
+    try:
+        team = find_team(str(brain.path.parent), Problems())
+    except CunningError:
+        return None  # the team's own errors are for a check of the team
+    members = [replace(m, brain=brain) for m in team.members if m.brain and m.brain.path.samefile(brain.path)]
+    return replace(team, members=tuple(members)) if members else None
+
+
+def _checked_world(teams: Sequence[Team], map_name: str | None, problems: Problems) -> World | None:
+    named: dict[str, Place | None] = {}
+    for team in teams:
+        if team.world and fold(team.world) not in _WORLDS:
+            problems.error(f"unknown world '{team.world}'{suggestion(team.world, _WORLDS)}", team.world_place)
+        elif team.world:
+            named.setdefault(fold(team.world), team.world_place)
+    if len(named) > 1:
+        problems.error(f"these teams are of different worlds: {' and '.join(named)}", list(named.values())[-1])
+    if len(named) != 1:
+        return None
+    module, _, attribute = _WORLDS[next(iter(named))].partition(":")
+    maker: WorldMaker = getattr(importlib.import_module(module), attribute)
+    try:
+        world = maker(teams, map_name)
+    except CunningError as error:
+        problems.absorb(error)
+        return None
+    for team in teams:
+        world.check(team, problems)
+    return world

@@ -1,0 +1,42 @@
+"""Kernels: how characters stand to one another."""
+
+from cunning.kernel.jit import inline
+from cunning.motion.ground import Ground, in_sight, length
+from cunning.worlds.arena.book import Book, Form
+from cunning.worlds.arena.state import Unit
+
+
+@inline
+def form_of(book: Book, unit: Unit) -> Form:
+    return book.classes[unit.kind].forms[unit.form]
+
+
+@inline
+def distance(one: Unit, other: Unit) -> float:
+    return length(one.x - other.x, one.y - other.y)
+
+
+@inline
+def is_behind(one: Unit, other: Unit) -> bool:
+    return (one.x - other.x) * other.facing_x + (one.y - other.y) * other.facing_y < 0.0
+
+
+@inline
+def within_reach(ground: Ground, x: float, y: float, target: Unit, reach: float) -> bool:
+    return length(x - target.x, y - target.y) <= reach and in_sight(ground, x, y, target.x, target.y)
+
+
+@inline
+def notices(book: Book, observer: Unit, other: Unit) -> bool:
+    """Pillars hide nobody, as the thesis's agents read positions from the game's memory. Stealth does."""
+    if not other.condition.stealthed or other.side == observer.side:
+        return other.alive
+    return other.alive and distance(observer, other) <= book.stealth_seen_within and not is_behind(other, observer)
+
+
+@inline
+def face(unit: Unit, x: float, y: float) -> None:
+    """Turning takes no time."""
+    away = length(x - unit.x, y - unit.y)
+    if away > 1e-9:
+        unit.facing_x, unit.facing_y = (x - unit.x) / away, (y - unit.y) / away

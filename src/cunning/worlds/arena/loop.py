@@ -1,0 +1,156 @@
+"""Kernels: starting a fight, and advancing it. A whole fight and a single step are the same loop."""
+
+from typing import NamedTuple
+
+from cunning.kernel.jit import inline, jit, part
+from cunning.kernel.random import seed_stream, uniform
+from cunning.kernel.records import Array
+from cunning.learning.reward_models import Practice
+from cunning.mind.conditions import truth_of
+from cunning.mind.tables import NONE, TARGET, Frame, Scratch, Tables
+from cunning.mind.think import think
+from cunning.motion.fields import attraction, repulsion
+from cunning.motion.ground import Ground, length, nearest_footing
+from cunning.worlds.arena.auras import add_up
+from cunning.worlds.arena.book import Book
+from cunning.worlds.arena.limits import MOST_ABILITIES, TICK
+from cunning.worlds.arena.measures import close_due_models, note_begun, take_totals
+from cunning.worlds.arena.micro import act
+from cunning.worlds.arena.movement import move
+from cunning.worlds.arena.senses import Wiring, observe, position_of
+from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.upkeep import age, spring_traps
+
+_RANK_SPACING = 4.0  # yards between members as they start
+_START_SCATTER = 4.0
+_LONG_AGO = -36_000  # ticks
+
+
+class Minds(NamedTuple):
+    """Both teams' brains, and the space that they think in."""
+
+    tables: Tables
+    wirings: Array[Wiring]
+    weights: Array[float]
+    uses: Array[int]  # by weight
+    frame: Frame
+    scratch: Scratch
+
+
+@jit
+def reset(fight: FightState, book: Book, ground: Ground, seed: int, swapped: bool) -> None:
+    """`fight` must be blank but for its units' sides, classes and brains."""
+    seed_stream(fight.rolls, seed, 0)
+    seed_stream(fight.turns, seed, 1)
+    seed_stream(fight.places, seed, 2)
+    first_side = 0
+    for index in range(fight.unit_count):
+        first_side += fight.units[index].side == 0
+    for index in range(fight.unit_count):
+        unit = fight.units[index]
+        seed_stream(unit.memory.stream, seed, 3 + index)
+        unit.memory.kept, unit.memory.behavior = True, NONE
+        rank, ranks = (index, first_side) if unit.side == 0 else (index - first_side, fight.unit_count - first_side)
+        way = 1.0 if (unit.side == 1) != swapped else -1.0  # the sides are each other's image through the centre
+        x = book.start_distance + _START_SCATTER * (uniform(fight.places) - 0.5)
+        y = _RANK_SPACING * (rank - (ranks - 1) / 2) + _START_SCATTER * (uniform(fight.places) - 0.5)
+        unit.x, unit.y = nearest_footing(ground, way * x, way * y)
+        unit.index, unit.alive, unit.facing_x = index, True, -way
+        unit.mark = unit.combo_target = unit.casting = unit.began = unit.order.ability = NONE
+        unit.health = unit.most_health = 1.0  # `add_up` keeps the share
+        for resource in range(book.resource_count):
+            unit.resources[resource] = book.classes[unit.kind].pools[resource].start
+        for family in range(MOST_ABILITIES):
+            unit.used_at[family] = _LONG_AGO
+        add_up(book, unit)
+
+
+@inline
+def _steer(fight: FightState, minds: Minds, unit: Unit) -> None:
+    """The sum of the brain's fields, round the objects of the frame just observed."""
+    tables, frame, order = minds.tables, minds.frame, unit.order
+    plan = tables.plans[unit.brain]
+    order.heading_x = order.heading_y = 0.0
+    for index in range(plan.first_field, plan.last_field):
+        field = tables.fields[index]
+        for position in range(frame.counts[field.group]):
+            row = frame.members[field.group, position]
+            x, y = position_of(fight, row)
+            away = length(x - unit.x, y - unit.y)
+            if field.attracts:
+                force = attraction(away, field.radius, field.spread, field.strength)
+            else:
+                force = -repulsion(away, field.radius, field.spread, field.strength)
+            if force != 0.0 and field.stop > field.start:
+                minds.scratch.registers.binding[TARGET] = row
+                force *= truth_of(tables, field.start, field.stop, frame, minds.scratch)
+            # From the very middle of a field any way is out, and ahead is as good as another.
+            order.heading_x += force * ((x - unit.x) / away if away > 0.0 else -unit.facing_x)
+            order.heading_y += force * ((y - unit.y) / away if away > 0.0 else -unit.facing_y)
+
+
+@inline
+def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: Unit) -> None:
+    wiring, choice, order = minds.wirings[unit.brain], minds.scratch.registers.choice, unit.order
+    observe(fight, book, ground, unit, wiring, minds.frame)
+    unit.memory.now = fight.now * TICK
+    think(minds.tables, unit.brain, minds.weights, minds.frame, unit.memory, minds.scratch)
+    if not unit.driven:
+        order.ability = NONE if choice.rule == NONE else wiring.actions[choice.action].ability
+        order.target, order.rule = choice.row, choice.rule
+    if not order.steered:
+        _steer(fight, minds, unit)
+
+
+@part
+def _play_tick(fight: FightState, book: Book, ground: Ground) -> None:
+    """Everyone has decided on the same state. A coin says which side acts first, so that neither is favoured."""
+    first = int(uniform(fight.turns) < 0.5)
+    for turn in range(4):
+        for index in range(fight.unit_count):
+            unit = fight.units[index]
+            if turn == 0:
+                unit.began = NONE
+            if unit.alive and unit.side == (first + turn) % 2:
+                if turn < 2:
+                    act(fight, book, ground, unit)
+                    is_busy = unit.casting != NONE or fight.now < unit.gcd_until
+                    unit.active_ticks += is_busy and not unit.condition.disabled
+                else:
+                    move(fight, book, ground, unit)
+    fight.now += 1
+    for index in range(fight.unit_count):
+        if fight.units[index].alive:
+            age(fight, book, fight.units[index])
+    spring_traps(fight, book)
+    first_stands = second_stands = False
+    for index in range(fight.unit_count):
+        first_stands |= fight.units[index].alive and fight.units[index].side == 0
+        second_stands |= fight.units[index].alive and fight.units[index].side == 1
+    fight.outcome = int(first_stands) - int(second_stands)
+    fight.over = not (first_stands and second_stands) or fight.now >= book.time_limit
+
+
+@jit
+def advance(fight: FightState, book: Book, ground: Ground, minds: Minds, practice: Practice, ticks: int) -> None:
+    learners = len(practice.pupils) if practice.schooling.active else 0
+    for _ in range(ticks):
+        if fight.over:
+            return
+        for index in range(fight.unit_count):
+            unit = fight.units[index]
+            if unit.alive and unit.brain != NONE:
+                _decide(fight, book, ground, minds, unit)
+            if index < learners and unit.order.ability != NONE:
+                take_totals(fight, unit, unit.order.target, practice.pupils[index])
+        _play_tick(fight, book, ground)
+        for index in range(fight.unit_count):
+            unit = fight.units[index]
+            if unit.side == 0 and unit.began != NONE:
+                fight.action_uses[unit.began] += 1
+                if unit.order.rule != NONE:
+                    minds.uses[minds.tables.rules[unit.order.rule].weight] += 1
+                    if index < learners:
+                        note_begun(fight, book, unit, practice)
+            if index < learners:
+                close_due_models(fight, unit, practice, minds.weights)

@@ -1,0 +1,147 @@
+"""What the arena offers a brain: its classes of object, senses, actions and reward measures."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from cunning.agent.team import Member, Team
+from cunning.errors import CunningError, Problems
+from cunning.language.model import SenseKind
+from cunning.language.vocabulary import OfferedSense, Vocabulary, check_vocabulary
+from cunning.names import fold
+from cunning.worlds.arena.gamedata import GameData
+from cunning.worlds.arena.limits import MOST_A_SIDE
+
+
+class Group(IntEnum):
+    SELF = 0
+    FRIEND = 1
+    ENEMY = 2
+    TRAP = 3  # the other team's
+    CENTRE = 4
+
+
+class Probe(IntEnum):
+    """How a sense is read. Those that take an index stand for one sense each resource, aura, category or ability."""
+
+    DISTANCE = 0
+    AURA = 1
+    HEALTH = 2
+    DAMAGE_TAKEN = 3
+    ROLE = 4
+    POWER = 5
+    RESOURCE = 6
+    COMBO_POINTS = 7
+    MY_TARGET = 8
+    IN_COMBAT = 9
+    CASTING = 10
+    CONTROLLED = 11
+    DISPELLABLE = 12
+    BEAST = 13
+    FORM = 14
+    DIMINISHED = 15
+    SINCE = 16
+    STACKS = 17
+    CLASS = 18
+    IN_SIGHT = 19
+
+
+CLASSES = tuple(group.name.lower() for group in Group)
+MEASURES = ("DamageDone", "HealingDone", "TargetActivity", "DamageSuffered", "Combat")
+_CHARACTERS = CLASSES[: Group.TRAP]
+
+
+@dataclass(frozen=True)
+class ArenaSense(OfferedSense):
+    probe: Probe = Probe.DISTANCE
+    index: int = 0
+
+
+class Manifest:
+    def __init__(self, data: GameData) -> None:
+        self.data = data
+        self.senses = _senses(data)
+
+    @cached_property
+    def actions(self) -> dict[str, tuple[str, int]]:
+        """Each action's spelling and row of the abilities' table. With no form named, it is the first listed."""
+        actions: dict[str, tuple[str, int]] = {}
+        for row, variant in enumerate(self.data.variants):
+            name = variant.ability.name
+            for text in [name, *([f"{name}(form {self.data.forms[variant.form]})"] if variant.form else [])]:
+                actions.setdefault(fold(text), (text, row))
+        return actions
+
+    @cached_property
+    def barring_names(self) -> dict[str, str]:
+        """How `unusable` and `immune` name each action. A bare name bars every form, so one of several has brackets."""
+        rows = Counter(variant.ability.name for variant in self.data.variants)
+        names = {}
+        for key, (text, row) in self.actions.items():
+            name = self.data.variants[row].ability.name
+            names[key] = name if rows[name] == 1 else text if text != name else f"{name}()"
+        return names
+
+    def vocabulary(self, kind: str | None = None) -> Vocabulary:
+        """With a class, only that class's actions."""
+        variants = self.data.variants
+        actions = {key: text for key, (text, row) in self.actions.items() if kind in (None, variants[row].owner)}
+        return Vocabulary(CLASSES, self.senses, actions, MEASURES)
+
+    def class_of(self, member: Member) -> str | None:
+        """The class that the team names, or else the one that has most of the brain's actions."""
+        if member.kind is not None:
+            return fold(member.kind) if fold(member.kind) in self.data.classes else None
+        used = [self.actions[a.key][1] for a in (member.brain.actions() if member.brain else ()) if a.key in self.actions]
+        owners = [self.data.variants[row].owner for row in used]
+        return max(owners, key=owners.count) if owners else None
+
+    def check(self, team: Team, problems: Problems) -> None:
+        if len(team.members) > MOST_A_SIDE:
+            problems.error(f"the arena takes at most {MOST_A_SIDE} members a side", team.members[MOST_A_SIDE].place)
+        names = [kind.name for kind in self.data.classes.values()]
+        for member in team.members:
+            kind = self.class_of(member)
+            if kind is None and member.kind is not None:
+                problems.unknown("class", member.kind, names, member.place)
+            elif kind is None:
+                problems.error(f"this member needs a class, or the actions of one: {', '.join(names)}", member.place)
+            if member.brain:
+                check_vocabulary(member.brain, self.vocabulary(kind), problems)
+
+
+def _senses(data: GameData) -> dict[str, ArenaSense]:
+    def sense(name: str, kind: SenseKind, probe: Probe, index: int = 0, labels: tuple[str, ...] = ()) -> ArenaSense:
+        everywhere = probe in (Probe.DISTANCE, Probe.IN_SIGHT)
+        return ArenaSense(name, kind, CLASSES if everywhere else _CHARACTERS, labels, probe, index)
+
+    offered = [
+        sense("Distance", "number", Probe.DISTANCE),
+        sense("InSight", "flag", Probe.IN_SIGHT),
+        sense("Health", "number", Probe.HEALTH),
+        sense("Power", "number", Probe.POWER),
+        sense("DamageTaken", "number", Probe.DAMAGE_TAKEN),
+        sense("ComboPoints", "number", Probe.COMBO_POINTS),
+        sense("PlayerType", "label", Probe.ROLE, labels=tuple(data.roles.values())),
+        sense("Class", "label", Probe.CLASS, labels=tuple(kind.name for kind in data.classes.values())),
+        sense("Form", "label", Probe.FORM, labels=tuple(data.forms.values())),
+        sense("MyTarget", "flag", Probe.MY_TARGET),
+        sense("InCombat", "flag", Probe.IN_COMBAT),
+        sense("Casting", "flag", Probe.CASTING),
+        sense("Controlled", "flag", Probe.CONTROLLED),
+        sense("Dispellable", "flag", Probe.DISPELLABLE),
+        sense("Beast", "flag", Probe.BEAST),
+    ]
+    offered += [sense(name, "number", Probe.RESOURCE, i) for i, name in enumerate(data.resources.values())]
+    offered += [sense(f"{name}DR", "number", Probe.DIMINISHED, i) for i, name in enumerate(data.categories.values())]
+    offered += [sense(f"Since{a.name}", "number", Probe.SINCE, i) for i, a in enumerate(data.abilities.values())]
+    for index, aura in enumerate(data.auras.values()):
+        offered.append(sense(aura.name, "flag", Probe.AURA, index))
+        offered += [sense(f"{aura.name}Stacks", "number", Probe.STACKS, index)] if aura.value.stacks > 1 else []
+    senses: dict[str, ArenaSense] = {}
+    for new in offered:
+        if senses.setdefault(key := fold(new.name), new) is not new:
+            place = data.auras[key].place() if key in data.auras else list(data.classes.values())[-1].place()
+            raise CunningError(f"the arena already has a sense named '{new.name}'; rename this one", place)
+    return senses

@@ -1,0 +1,46 @@
+"""Kernels: the running totals behind the arena's reward measures, handed to the reward learner."""
+
+from cunning.kernel.jit import inline, part
+from cunning.kernel.records import Array
+from cunning.learning.reward_models import Practice, Pupil, Scale, close_model, due_model, lifetime_end, note_action
+from cunning.mind.tables import NONE
+from cunning.worlds.arena.book import Book
+from cunning.worlds.arena.limits import TICK
+from cunning.worlds.arena.manifest import MEASURES
+from cunning.worlds.arena.state import FightState, Unit
+
+SCALES = dict(zip(MEASURES, (Scale.PEAK, Scale.PEAK, Scale.SHARE, Scale.PEAK, Scale.SIGNED_PEAK), strict=True))
+
+_SHORTEST_GCD = 1.0  # seconds; an action off the global cooldown is still watched for this long
+
+
+@inline
+def take_totals(fight: FightState, unit: Unit, target: int, pupil: Pupil) -> None:
+    """In the order of MEASURES."""
+    pupil.totals[0] = unit.damage_done[target]
+    pupil.totals[1] = unit.healing_done
+    pupil.totals[2] = fight.units[target].active_ticks * TICK
+    pupil.totals[3] = unit.damage_suffered
+    pupil.totals[4] = fight.net_damage[1 - unit.side] - fight.net_damage[unit.side]
+
+
+@inline
+def note_begun(fight: FightState, book: Book, unit: Unit, practice: Practice) -> None:
+    """For an action begun in the tick just played. The pupil's totals are still those from before it."""
+    ability, start = book.abilities[unit.began], (fight.now - 1) * TICK
+    gcd, busy = max(ability.gcd * TICK, _SHORTEST_GCD), (ability.cast + ability.channel) * TICK
+    end = lifetime_end(start, busy, gcd, ability.duration * TICK, practice.schooling.longest_effect)
+    note_action(practice.pupils[unit.index], unit.order.rule, unit.order.target, start, end)
+
+
+@part
+def close_due_models(fight: FightState, unit: Unit, practice: Practice, weights: Array[float]) -> None:
+    pupil, now, is_done = practice.pupils[unit.index], fight.now * TICK, fight.over or not unit.alive
+    for _ in range(pupil.model_count):
+        index = due_model(pupil, now + TICK / 2, is_done)
+        if index == NONE:
+            break
+        take_totals(fight, unit, pupil.models[index].target, pupil)
+        close_model(practice, pupil, index, now, weights)
+    if fight.over:
+        pupil.peaks_at = 0.0  # the next fight's clock starts again

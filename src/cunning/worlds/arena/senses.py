@@ -1,0 +1,143 @@
+"""Kernels: one character's view of the fight, as a frame with just what its brain can ask for."""
+
+from typing import Annotated
+
+from cunning.kernel.jit import inline, jit
+from cunning.kernel.records import Array, Record
+from cunning.mind.tables import NONE, Frame
+from cunning.motion.ground import Ground, in_sight, length
+from cunning.worlds.arena.auras import find_aura, times_diminished
+from cunning.worlds.arena.book import Book
+from cunning.worlds.arena.geometry import form_of, notices
+from cunning.worlds.arena.limits import MOST_ABILITIES, MOST_AURAS, TICK
+from cunning.worlds.arena.manifest import Group, Probe
+from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, RECENT_TICKS, FightState, Unit
+from cunning.worlds.arena.usability import Reason, why_immune, why_unusable
+
+_MOST_NEEDS = 3 * (MOST_ABILITIES + 2 * MOST_AURAS + 64)  # every sense, of each class of character
+_GROUPS = len(Group)
+
+
+class Need(Record):
+    group: int
+    column: int
+    probe: int
+    index: int
+
+
+class Offer(Record):
+    ability: int
+    groups: int  # a bit for each class at which the brain may aim it
+
+
+class Wiring(Record):
+    """How one brain's columns and actions map to the arena's senses and abilities."""
+
+    need_count: int
+    needs: Annotated[Array[Need], _MOST_NEEDS]
+    action_count: int
+    actions: Annotated[Array[Offer], 2 * MOST_ABILITIES]
+
+
+@inline
+def position_of(fight: FightState, row: int) -> tuple[float, float]:
+    if row < FIRST_TRAP_ROW:
+        return fight.units[row].x, fight.units[row].y
+    if row < CENTRE_ROW:
+        return fight.traps[row - FIRST_TRAP_ROW].x, fight.traps[row - FIRST_TRAP_ROW].y
+    return 0.0, 0.0
+
+
+@inline
+def _read_character(fight: FightState, book: Book, observer: Unit, unit: Unit, need: Need) -> float:
+    probe, index = need.probe, need.index
+    if probe == Probe.AURA:
+        return 1.0 if find_aura(book, unit, index, observer.index) != NONE else 0.0
+    if probe == Probe.HEALTH:
+        return 100.0 * unit.health / unit.most_health
+    if probe == Probe.DAMAGE_TAKEN:
+        return 100.0 * unit.recent_total / (unit.most_health * RECENT_TICKS * TICK)
+    if probe == Probe.ROLE:
+        return float(book.classes[unit.kind].role)
+    if probe == Probe.POWER:
+        power = form_of(book, unit).power
+        return 0.0 if power == NONE else 100.0 * unit.resources[power] / book.classes[unit.kind].pools[power].most
+    if probe == Probe.RESOURCE:
+        return unit.resources[index]
+    if probe == Probe.COMBO_POINTS:
+        return float(observer.combo_points if unit.index in (observer.combo_target, observer.index) else 0)
+    if probe == Probe.MY_TARGET:
+        return 1.0 if observer.mark == unit.index else 0.0
+    if probe == Probe.IN_COMBAT:
+        return 1.0 if fight.now < unit.combat_until else 0.0
+    if probe == Probe.CASTING:
+        return 1.0 if unit.casting != NONE else 0.0
+    if probe == Probe.CONTROLLED:
+        return 1.0 if unit.condition.disabled else 0.0
+    if probe == Probe.DISPELLABLE:
+        return 1.0 if unit.condition.dispellable else 0.0
+    if probe == Probe.BEAST:
+        return 1.0 if form_of(book, unit).beast else 0.0
+    if probe == Probe.FORM:
+        return float(form_of(book, unit).label)
+    if probe == Probe.DIMINISHED:
+        return float(times_diminished(fight, unit, index))
+    if probe == Probe.SINCE:
+        return (fight.now - unit.used_at[index]) / round(1.0 / TICK)
+    if probe == Probe.STACKS:
+        slot = find_aura(book, unit, index, observer.index)
+        return 0.0 if slot == NONE else float(unit.auras[slot].stacks)
+    return float(unit.kind)
+
+
+@inline
+def _join(frame: Frame, group: int, row: int) -> None:
+    frame.members[group, frame.counts[group]] = row
+    frame.counts[group] += 1
+
+
+@inline
+def _list_objects(fight: FightState, book: Book, observer: Unit, frame: Frame) -> None:
+    for group in range(_GROUPS):
+        frame.counts[group] = 0
+    for index in range(fight.unit_count):
+        unit = fight.units[index]
+        if index == observer.index:
+            _join(frame, Group.SELF.value, index)
+        elif notices(book, observer, unit):
+            _join(frame, Group.FRIEND.value if unit.side == observer.side else Group.ENEMY.value, index)
+    for index in range(len(fight.traps)):
+        trap = fight.traps[index]
+        if fight.now < trap.ends and fight.units[trap.owner].side != observer.side:
+            _join(frame, Group.TRAP.value, FIRST_TRAP_ROW + index)
+    _join(frame, Group.CENTRE.value, CENTRE_ROW)
+
+
+@jit
+def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
+    _list_objects(fight, book, observer, frame)
+    for index in range(wiring.need_count):
+        need = wiring.needs[index]
+        for position in range(frame.counts[need.group]):
+            row = frame.members[need.group, position]
+            if need.probe == Probe.DISTANCE:
+                x, y = position_of(fight, row)
+                value = length(x - observer.x, y - observer.y)
+            elif need.probe == Probe.IN_SIGHT:
+                x, y = position_of(fight, row)
+                value = 1.0 if in_sight(ground, observer.x, observer.y, x, y) else 0.0
+            else:
+                value = _read_character(fight, book, observer, fight.units[row], need)
+            frame.values[row, need.column] = value
+    for action in range(wiring.action_count):
+        offer = wiring.actions[action]
+        ability = book.abilities[offer.ability]
+        reason = why_unusable(fight, book, observer, ability)
+        frame.barred[0, action] = reason.value
+        for group in range(_GROUPS if reason == Reason.NONE else 0):  # nobody asks who is immune to the unusable
+            for position in range(frame.counts[group] if offer.groups >> group & 1 else 0):
+                row = frame.members[group, position]
+                reason = Reason.NOT_A_CHARACTER
+                if row < FIRST_TRAP_ROW:
+                    reason = why_immune(fight, book, observer, ability, fight.units[row])
+                frame.barred[1 + row, action] = reason.value
