@@ -28,14 +28,24 @@ def jit(function: F) -> F:
 
 def part(function: F) -> F:
     """A part of a kernel: compiled into the kernels that call it, and plain Python when Python calls it."""
-    return _register(function, forceinline=False)
+    return cast(F, _Part(function, forceinline=False))
 
 
 def inline(function: F) -> F:
     """A part that is small and hot enough to be copied into each caller."""
-    return _register(function, forceinline=True)
+    return cast(F, _Part(function, forceinline=True))
 
 
-def _register(function: F, forceinline: bool) -> F:
-    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
-    return cast(F, numba.extending.register_jitable(**options)(function))
+class _Part:
+    """Compiled without the wrapper that unpacks Python's arguments, which is often larger than the function."""
+
+    def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
+        self._function = function
+        self._compiled = numba.njit(function, no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)
+        self._numba_type_ = numba.types.Dispatcher(self._compiled)
+        # Or Numba compiles the function again for each constant that it is called with.
+        typed = self._compiled.get_call_template
+        self._compiled.get_call_template = lambda kinds, named: typed(tuple(map(numba.types.unliteral, kinds)), named)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)

@@ -1,0 +1,43 @@
+"""Playing many fights at once. Compiled worlds release the GIL, so threads are enough."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from cunning.kernel.seeds import derive_seed
+from cunning.learning.contract import Trial
+from cunning.worlds.contract import Draw, Matchup, Result
+
+Progress = Callable[[str, int, int], None]  # the stage, the fights done, and the fights in all
+
+_QUEUED_A_THREAD = 8
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """For a caller that shows none."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def draw_of(seed: int, purpose: str, index: int) -> Draw:
+    """Each purpose has seeds of its own, so no match or judgement meets a fight that training saw."""
+    return Draw(derive_seed(seed, purpose, index), swapped=index % 2 == 1)
+
+
+def play_all(matchup: Matchup, fights: Iterable[tuple[Draw, Trial | None]], jobs: int | None) -> Iterator[Result]:
+    """Results come in the order of the fights, whatever `jobs` is."""
+    threads = min(jobs or usable_cores(), 4 * usable_cores())
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for draw, trial in fights:
+            pending.append(pool.submit(matchup.play, draw, trial))
+            if len(pending) > threads * _QUEUED_A_THREAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
