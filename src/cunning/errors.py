@@ -73,10 +73,13 @@ class Problems:
         """Looking for the name that was meant is slow, so only the first errors get it."""
         return len(self._errors) < _MOST_SUGGESTIONS
 
+    @property
+    def is_full(self) -> bool:
+        return len(self._errors) >= MOST_ERRORS
+
     def error(self, message: str, place: Place | None) -> None:
-        self._errors[Problem(message, place)] = None
-        if len(self._errors) >= MOST_ERRORS:
-            raise CunningError([*self.errors, Problem(f"stopped after {MOST_ERRORS:,} errors")])
+        last = Problem(f"only the first {MOST_ERRORS:,} errors are listed")
+        self._errors[last if self.is_full else Problem(message, place)] = None
 
     def warn(self, message: str, place: Place | None) -> None:
         self._warnings[Problem(message, place, "warning")] = None
@@ -95,4 +98,4 @@ class Problems:
 
 
 def _in_reading_order(problems: Iterable[Problem]) -> list[Problem]:
-    return sorted(problems, key=lambda problem: problem.place or Place(""))
+    return sorted(problems, key=lambda problem: (problem.place is None, problem.place or Place("")))

@@ -71,7 +71,7 @@ def find_contest(names: Sequence[str], map_name: str | None = None) -> tuple[lis
     world = _checked_world(teams, map_name, problems)
     problems.raise_errors()
     if world is None:
-        raise CunningError(f"no team here names a world to play in; put world = \"arena\" in a {_TEAM_FILE}")
+        raise CunningError(f'no team here names a world to play in; put world = "arena" in a {_TEAM_FILE}')
     return teams, world
 
 

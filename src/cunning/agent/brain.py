@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Mapping
-from numbers import Integral, Real
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, cast
@@ -102,7 +101,7 @@ class Agent:
     """Made by `brain.agent()`. It remembers its last choice, for `commitment`, and draws its `variety`."""
 
     def __init__(self, brain: Brain, seed: int) -> None:
-        if not isinstance(seed, Integral):
+        if not isinstance(seed, int | np.integer):
             raise CunningError(f"an agent's seed must be a whole number, not {seed!r}")
         self.brain = brain
         self._memory = new_record(Memory, kept=True, now=-1.0, behavior=NONE, stream=(derive_seed(seed, "agent"),))
@@ -110,7 +109,7 @@ class Agent:
 
     def decide(self, scene: Any, now: float | None = None) -> Decision:
         """As `Brain.decide`. `now` is the game's clock in seconds; without it, each call counts as one."""
-        if now is not None and not (isinstance(now, Real) and math.isfinite(now)):
+        if now is not None and not (isinstance(now, float | int | np.number) and math.isfinite(now)):
             raise CunningError(f"'now' must be the game's time in seconds, not {now!r}")
         read = read_scene(self.brain._layout, scene)
         memory = _copy(self._memory)  # a faulty scene must leave the memory as it was

@@ -75,7 +75,9 @@ class Team:
             ]
         }
         if fold(behavior) not in known:
-            raise CunningError(f"no brain of {self.name} has a behavior '{behavior}'{suggestion(behavior, known.values())}")
+            raise CunningError(
+                f"no brain of {self.name} has a behavior '{behavior}'{suggestion(behavior, known.values())}"
+            )
         trials = {id(brain): replace(brain, rules=_trial_rules(brain, fold(behavior))) for brain in self.brains}
         return replace(self, members=tuple(replace(m, brain=trials.get(id(m.brain))) for m in self.members))
 

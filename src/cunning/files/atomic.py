@@ -22,8 +22,12 @@ def write_file(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def is_unused(folder: Path) -> bool:
+    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+
+
 def require_unused(folder: Path, advice: str = "choose another") -> None:
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+    if not is_unused(folder):
         raise CunningError(f"this already exists, and is never overwritten; {advice}", Place(str(folder)))
 
 

@@ -2,7 +2,7 @@
 
 from cunning.errors import CunningError, Place
 
-FORMATS = {"brain": 1, "team": 1, "scene": 1, "cases": 1, "arena data": 1, "run": 1, "report": 1}
+FORMATS = {"brain": 1, "team": 1, "scene": 1, "cases": 1, "arena data": 1, "run": 1, "report": 1, "output": 1}
 
 
 def require_format(kind: str, found: object, place: Place) -> None:

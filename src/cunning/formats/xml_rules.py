@@ -33,12 +33,12 @@ def xml_as_brain_text(file: TextFile) -> TextFile:
     handler = _RuleHandler(str(file.path))
     parser = make_parser()
     parser.setContentHandler(handler)
-    handler.setDocumentLocator(parser)  # type: ignore[arg-type]  # an expat parser is its own locator
+    handler.setDocumentLocator(parser)  # an expat parser is its own locator
     text = re.sub(r"[^\S\n]", " ", LINE_END.sub("\n", file.text))
     text = _PROLOGUE.sub(lambda found: re.sub(".", " ", found[0]), text)
     try:
-        parser.feed(f"{_WRAPPER}{text}</file>")  # type: ignore[attr-defined]
-        parser.close()  # type: ignore[attr-defined]
+        parser.feed(f"{_WRAPPER}{text}</file>")
+        parser.close()
     except SAXParseException as error:
         cause = "entity declarations are not read" if "<!ENTITY" in text else error.getMessage()
         raise CunningError(f"this is not valid XML: {cause}", handler.place(error)) from None

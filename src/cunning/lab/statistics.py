@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
+from statistics import NormalDist, fmean, stdev
 from typing import Any
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -45,3 +45,11 @@ class Score:
     def as_json(self) -> dict[str, Any]:
         counts = {"fights": self.fights, "wins": self.wins, "losses": self.losses, "draws": self.draws}
         return counts | {"win_rate": self.win_rate, "interval": list(self.interval)}
+
+
+def mean_interval(values: Sequence[float], low: float = -math.inf, high: float = math.inf) -> tuple[float, float]:
+    """Student's, at 95%, for the mean of two or more independent runs; cut off at `low` and `high`."""
+    from scipy.special import stdtrit  # slow to import, and a match has no use for it
+
+    spread = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    return max(fmean(values) - spread, low), min(fmean(values) + spread, high)

@@ -68,6 +68,8 @@ class _Reader:
             except _Refusal:
                 raise
             except CunningError as error:
+                if self._problems.is_full:
+                    raise _Refusal(error.problems) from None
                 self._problems.absorb(error)
                 empty_behavior = None
             else:

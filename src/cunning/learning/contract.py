@@ -7,9 +7,26 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from cunning.language.model import BrainModel, Rule
 from cunning.learning.reward_models import Practice
 
 Weights = NDArray[np.float64]
+
+
+class Subject(Protocol):
+    """The team that learns."""
+
+    @property
+    def members(self) -> Sequence[object]: ...
+
+    @property
+    def brains(self) -> Sequence[BrainModel]: ...
+
+    @property
+    def rules(self) -> Sequence[Rule]:
+        """One for each weight."""
+
+    def weight_index(self, rule: Rule) -> int: ...
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,9 @@ def close_model(practice: Practice, pupil: Pupil, index: int, now: float, weight
         peak = pupil.peaks[measure] = max(pupil.peaks[measure] * fading, abs(rate))
         if schooling.scales[measure] != Scale.SHARE:
             rate = rate / peak if peak > 0.0 else 0.0
-        reward += lesson.factors[measure] * (0.5 + 0.5 * rate if schooling.scales[measure] == Scale.SIGNED_PEAK else rate)
+        reward += lesson.factors[measure] * (
+            0.5 + 0.5 * rate if schooling.scales[measure] == Scale.SIGNED_PEAK else rate
+        )
     if lesson.rewarded:
         weight = weights[lesson.weight]
         weight += learning_rate(schooling, practice.updates[lesson.weight]) * (min(max(reward, 0.0), 1.0) - weight)

@@ -44,7 +44,12 @@ def _think_each(
 
 def compile_batch(compiled: Compiled, weights: Array[float]) -> None:
     """Compile the kernel now, by running it for no characters."""
-    arrays: Any = np.zeros((0, 1, 1)), np.zeros((1, 1), np.int64), np.zeros((0, 1), np.int64), np.zeros((0, 1, 1), np.int64)
+    arrays: Any = (
+        np.zeros((0, 1, 1)),
+        np.zeros((1, 1), np.int64),
+        np.zeros((0, 1), np.int64),
+        np.zeros((0, 1, 1), np.int64),
+    )
     scratch = compiled.scratch(1, 1)
     _think_each(compiled.tables, weights, _Scenes(*arrays), new_record(Memory), scratch, new_array(Choice, 0))
 
@@ -99,7 +104,7 @@ class Batch:
                 if array.ndim != (1 if group == SELF else 2):
                     wanted = "(characters,)" if group == SELF else "(characters, objects)"
                     raise CunningError(f"'{key}' of {name} has the shape {array.shape}, but must be {wanted}")
-                shapes[(*array.shape, 1)[:2]] = f"'{key}' is {array.shape}"
+                shapes[len(array), 1 if group == SELF else array.shape[1]] = f"'{key}' is {array.shape}"
         if len(shapes) > 1:
             raise CunningError(f"the arrays of {name} differ in shape: {', '.join(shapes.values())}")
         return next(iter(shapes), None)
@@ -135,7 +140,9 @@ class Batch:
     def _barred(self, some: slice) -> Any:
         barred = np.zeros((some.stop - some.start, 1 + len(self.spots), len(self._layout.actions)), np.int64)
         maps = [(self._senses[SELF].get("unusable"), slice(0, 1))]
-        maps += [(s.get("immune"), slice(1 + self._starts[g], 1 + self._starts[g + 1])) for g, s in enumerate(self._senses)]
+        maps += [
+            (s.get("immune"), slice(1 + self._starts[g], 1 + self._starts[g + 1])) for g, s in enumerate(self._senses)
+        ]
         for masks, rows in maps:
             for action, mask in masks.items() if isinstance(masks, dict) else ():
                 for index in self._layout.actions_by_name.get(action, ()):
@@ -158,4 +165,6 @@ def _arrays(value: Any, what: str) -> Any:
     try:
         return np.asarray(value)
     except ValueError:
-        raise CunningError(f"the rows of {what} differ in length; pad them, and pass the true sizes as counts") from None
+        raise CunningError(
+            f"the rows of {what} differ in length; pad them, and pass the true sizes as counts"
+        ) from None

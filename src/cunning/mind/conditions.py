@@ -125,7 +125,9 @@ def truth_of(tables: Tables, start: int, stop: int, frame: Frame, scratch: Scrat
     if stop - start != 1:
         return evaluate(tables, start, stop, False, frame, scratch)
     only, registers = tables.operations[start], scratch.registers
-    return grade(tables.clauses[only.subject], registers.binding[only.slot], registers.binding[only.other], frame, registers)
+    return grade(
+        tables.clauses[only.subject], registers.binding[only.slot], registers.binding[only.other], frame, registers
+    )
 
 
 @inline

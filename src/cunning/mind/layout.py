@@ -21,6 +21,7 @@ class Layout:
     labels: list[list[str]]  # by column, folded
     actions: list[Action] = field(default_factory=list)
     needs: set[tuple[int, int]] = field(default_factory=set)  # (class, column) that a decision may read
+    rule_needs: set[tuple[int, int]] = field(default_factory=set)  # those that every decision reads
     steering_needs: set[tuple[int, int]] = field(default_factory=set)
     offers: set[tuple[int, int]] = field(default_factory=set)  # (class, action) that may be chosen
 
@@ -59,7 +60,9 @@ class Layout:
             return
         for name, count in zip(self.classes, counts, strict=True):
             if count > MOST_OBJECTS:
-                raise CunningError(f"the scene has {count:,} of {name}, over the limit of {MOST_OBJECTS:,} objects a class")
+                raise CunningError(
+                    f"the scene has {count:,} of {name}, over the limit of {MOST_OBJECTS:,} objects a class"
+                )
         if (bindings := self._bindings(counts)) > MOST_BINDINGS:
             raise CunningError(
                 f"this scene needs {bindings:,} bindings of variables, over the limit of 10 million a decision; "

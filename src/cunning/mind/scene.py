@@ -12,7 +12,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from cunning.errors import CunningError
+from cunning.errors import MOST_ERRORS, CunningError, Problem
+from cunning.files.key_offsets import KeyPath
 from cunning.kernel.records import Array, Grid
 from cunning.language.limits import MOST_OBJECTS
 from cunning.language.model import Sense
@@ -26,11 +27,11 @@ _fold = lru_cache(maxsize=4096)(fold)
 
 
 class SceneError(CunningError):
-    """`keys` lead to the fault, so that a scene read from a file can name its line."""
+    """Each problem has the keys that lead to it, so that a scene read from a file can name its line."""
 
-    def __init__(self, what: Any, *keys: str | int) -> None:
+    def __init__(self, what: str | Iterable[Problem], *paths: KeyPath) -> None:
         super().__init__(what)
-        self.keys = keys
+        self.paths = paths or ((),) * len(self.problems)
 
 
 @dataclass(slots=True)
@@ -103,7 +104,7 @@ def as_number(value: Any, sense: Sense, labels: list[str]) -> float:
     try:
         return float(value)
     except OverflowError:
-        return math.inf if value > 0 else -math.inf
+        return -math.inf if value < 0 else math.inf
 
 
 def describe(layout: Layout, scene: Scene, row: int) -> str:
@@ -115,6 +116,18 @@ def describe(layout: Layout, scene: Scene, row: int) -> str:
 
 
 def sense_error(layout: Layout, scene: Scene, row: int, column: int) -> SceneError:
+    """For the sense that a decision could not read, and for any other that it would have come to."""
+    faulty = {(row, column)} | {
+        (other_row, needed)
+        for other_row, (group, _) in enumerate(scene.spots)
+        for needed in layout.columns_by_class[group]
+        if (group, needed) in layout.rule_needs and math.isnan(scene.frame.values[other_row, needed])
+    }
+    faults = [_sense_fault(layout, scene, *spot) for spot in sorted(faulty)[:MOST_ERRORS]]
+    return SceneError([Problem(message) for message, _ in faults], *(path for _, path in faults))
+
+
+def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[str, KeyPath]:
     sense, thing = layout.senses[column], scene.objects[row]
     value = look_up(thing, sense.name.text)
     subject = f"the sense '{sense.name}' of {describe(layout, scene, row)}"
@@ -125,7 +138,7 @@ def sense_error(layout: Layout, scene: Scene, row: int, column: int) -> SceneErr
         fault = "is missing; " + (f"did you mean it by '{shorten(likely)}'?" if likely else "add it to the object")
     else:
         fault = wrong_value(sense, value)
-    return SceneError(f"{subject} {fault}", *_keys(layout, scene, row), sense.name.text)
+    return f"{subject} {fault}", (*_keys(layout, scene, row), sense.name.text)
 
 
 def wrong_value(sense: Sense, value: Any) -> str:
@@ -145,12 +158,12 @@ def _objects(scene: Any, name: str, group: int) -> list[Any]:
         if found is ABSENT or found is None:
             raise SceneError("the scene has no 'self': the object that decides")
         if isinstance(found, str | Real) or type(found) in (list, tuple):
-            raise SceneError("'self' must be one object with senses, not a list or a plain value", name)
+            raise SceneError("'self' must be one object with senses, not a list or a plain value", (name,))
         return [found]
     if found is ABSENT or found is None:
         return []
     if isinstance(found, Mapping | str | bytes) or not isinstance(found, Iterable):
-        raise SceneError(f"'{name}' must be a list of objects, even if there is only one", name)
+        raise SceneError(f"'{name}' must be a list of objects, even if there is only one", (name,))
     return list(found if hasattr(found, "__len__") else islice(found, MOST_OBJECTS + 1))
 
 
@@ -160,10 +173,8 @@ def _bar(layout: Layout, scene: Scene, row: int, key: str, barred_row: int) -> N
         return
     if not isinstance(reasons, Mapping):
         raise SceneError(
-            f"'{key}' of {describe(layout, scene, row)} must map actions to reasons, as in "
-            '{"stun": "on cooldown"}',
-            *_keys(layout, scene, row),
-            key,
+            f'\'{key}\' of {describe(layout, scene, row)} must map actions to reasons, as in {{"stun": "on cooldown"}}',
+            (*_keys(layout, scene, row), key),
         )
     for action, reason in reasons.items():
         for index in layout.actions_by_name.get(_fold(str(action)), ()):
@@ -171,6 +182,6 @@ def _bar(layout: Layout, scene: Scene, row: int, key: str, barred_row: int) -> N
         scene.reasons.append(str(reason))
 
 
-def _keys(layout: Layout, scene: Scene, row: int) -> tuple[str | int, ...]:
+def _keys(layout: Layout, scene: Scene, row: int) -> KeyPath:
     group, position = scene.spots[row]
     return ("self",) if group == SELF else (layout.classes[group], position)

@@ -135,7 +135,8 @@ class Trace:
     def _seen(self, part: Expression, start: int) -> str:
         operation, binding = self.compiled.tables.operations[start], self._scratch.registers.binding
         readings = readings_of(getattr(part, "operand", part))
-        return " and ".join(map(self._show, readings, (binding[operation.slot], binding[operation.other])))
+        slots = (operation.slot, operation.other)
+        return " and ".join(self._show(reading, binding[slot]) for reading, slot in zip(readings, slots, strict=False))
 
     def _show(self, reading: Reading, row: int) -> str:
         if reading.counts:

@@ -56,7 +56,7 @@ def nearest_footing(ground: Ground, x: float, y: float) -> tuple[float, float]:
     for index in range(ground.pillar_count):
         pillar = ground.pillars[index]
         depth = length(x - pillar.x, y - pillar.y)
-        if depth == 0.0:
+        if depth < _SKIN:
             return pillar.x + pillar.radius + _SKIN, y
         if depth < pillar.radius + _SKIN:
             out = (pillar.radius + _SKIN) / depth

@@ -72,7 +72,9 @@ class _Binder:
     def _ability(self, record: Ability, variant: Variant) -> None:
         data, use = self._data, variant.use
         forms = data.classes[variant.owner].value.forms
-        applied = [data.auras[fold(name)].value for e in use.effects if (name := e.apply or e.trap) and e.on == "target"]
+        applied = [
+            data.auras[fold(name)].value for e in use.effects if (name := e.apply or e.trap) and e.on == "target"
+        ]
         only_controls = not any(effect.kind in ("damage", "interrupt", "move", "combo") for effect in use.effects)
         category = next((aura.category for aura in applied if aura.category), None) if only_controls else None
         most_points = data.rules.most_combo_points

@@ -90,7 +90,7 @@ def _take_effect(
             heal(fight, unit, target, amount * (book.critical if rolls_critical(fight, book, unit) else 1.0))
         elif does == Does.HEAL_SHARE:
             heal(fight, unit, target, amount * target.most_health)
-        elif does == Does.APPLY or does == Does.REFRESH:  # noqa: SIM109
+        elif does == Does.APPLY or does == Does.REFRESH:
             if does == Does.APPLY or find_aura(book, target, effect.subject, unit.index) != NONE:
                 apply_aura(fight, book, unit.index, target, effect.subject, points)
         elif does == Does.GAIN:

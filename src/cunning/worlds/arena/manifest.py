@@ -93,7 +93,9 @@ class Manifest:
         """The class that the team names, or else the one that has most of the brain's actions."""
         if member.kind is not None:
             return fold(member.kind) if fold(member.kind) in self.data.classes else None
-        used = [self.actions[a.key][1] for a in (member.brain.actions() if member.brain else ()) if a.key in self.actions]
+        used = [
+            self.actions[a.key][1] for a in (member.brain.actions() if member.brain else ()) if a.key in self.actions
+        ]
         owners = [self.data.variants[row].owner for row in used]
         return max(owners, key=owners.count) if owners else None
 

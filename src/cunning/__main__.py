@@ -1,0 +1,3 @@
+from cunning.cli.app import main
+
+main()

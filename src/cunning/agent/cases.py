@@ -1,0 +1,165 @@
+"""Scenes in files, and the decisions that a designer expects of them."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from cunning.agent.brain import Brain
+from cunning.agent.decision import Decision
+from cunning.errors import CunningError, Place, Problem, Problems
+from cunning.files.documents import Document, read_json, read_toml
+from cunning.files.key_offsets import KeyPath
+from cunning.files.schema import Schema, validate
+from cunning.files.text import find_beside
+from cunning.mind.scene import ABSENT, SceneError, look_up
+from cunning.names import fold
+
+_SCENE, _ANSWER, _CASES = ".scene.json", ".answer.json", ".cases.toml"
+_SCORE_TOLERANCE = 5e-4  # so that three decimals are enough to write
+
+
+class _Target(Schema):
+    group: Annotated[str, Field(alias="class")]
+    index: int = 0
+
+
+class _Expectation(Schema):
+    """Only what is written is compared. TOML has no null, so there `false` stands for none."""
+
+    action: str | bool | None = None
+    arguments: dict[str, float | str] = {}
+    behavior: str | bool | None = None
+    target: _Target | str | bool | None = None
+    score: float | None = None
+
+
+class _Case(Schema):
+    name: str | None = None
+    scene: str | dict[str, Any]
+    expect: _Expectation
+
+
+class _CasesFile(Schema):
+    case: Annotated[tuple[_Case, ...], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class SceneFile:
+    document: Document
+    keys: KeyPath = ()  # to the scene, where the file holds more
+
+    def decide(self, brain: Brain) -> Decision:
+        scene: Any = self.document.content
+        for key in self.keys:
+            scene = scene[key] if isinstance(key, int) else look_up(scene, key)
+        try:
+            return brain.decide(scene)
+        except CunningError as error:
+            paths = error.paths if isinstance(error, SceneError) else [()] * len(error.problems)
+            places = (self.document.place(*self.keys, *path) for path in paths)
+            raise CunningError(map(Problem, (problem.message for problem in error.problems), places)) from None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    place: Place
+    decision: Decision
+    differences: list[str]  # none, if the case passed
+
+
+def read_scene_file(path: Path) -> SceneFile:
+    return SceneFile(read_json(path, "scene"))
+
+
+def run_cases(brain: Brain, paths: Sequence[Path]) -> list[Verdict]:
+    """Each path is a cases file, a scene with its answer beside it, or a folder of those."""
+    problems, verdicts = Problems(), []
+    for path in (file for given in paths for file in _files_in(given, problems)):
+        try:
+            cases = list(_cases_in(path) if path.suffix.lower() == ".toml" else _answered_scene(path))
+        except CunningError as error:
+            problems.absorb(error)
+            continue
+        for name, place, scene, expected in cases:
+            try:
+                decision = scene.decide(brain)
+                verdicts.append(Verdict(name, place, decision, list(_differences(expected, decision))))
+            except CunningError as error:
+                problems.absorb(error)
+    problems.raise_errors()
+    return verdicts
+
+
+_Cases = Iterator[tuple[str, Place, SceneFile, _Expectation]]
+
+
+def _files_in(path: Path, problems: Problems) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = sorted(file for file in path.iterdir() if fold(file.name).endswith((_SCENE, _CASES)))
+    if not files:
+        problems.error(f"this folder has no *{_CASES} or *{_SCENE} file", Place(str(path)))
+    return files
+
+
+def _cases_in(path: Path) -> _Cases:
+    document = read_toml(path, "cases")
+    for index, case in enumerate(validate(_CasesFile, document).case):
+        place = document.place("case", index)
+        if not case.expect.model_fields_set:
+            raise CunningError('this case expects nothing; write at least expect = { action = "..." }', place)
+        scene = SceneFile(document, ("case", index, "scene"))
+        if isinstance(case.scene, str):
+            scene = read_scene_file(find_beside(path.parent, case.scene))
+        yield case.name or f"case {index + 1}", place, scene, case.expect
+
+
+def _answered_scene(path: Path) -> _Cases:
+    """An answer is what `explain --json` prints. Scores are left out, as learning changes them."""
+    if not fold(path.name).endswith(_SCENE):
+        raise CunningError(f"give a *{_CASES} file, or a *{_SCENE} with its *{_ANSWER} beside it", Place(str(path)))
+    name = path.name[: -len(_SCENE)]
+    scene, answer = read_scene_file(path), read_json(find_beside(path.parent, name + _ANSWER), "output")
+    compared = {k: v for k, v in answer.content.items() if fold(k) in ("action", "arguments", "behavior", "target")}
+    if "action" not in map(fold, compared):
+        raise CunningError('an answer needs an "action": its name, or null', answer.place())
+    yield name, answer.place("action"), scene, validate(_Expectation, Document(answer.file, compared, is_json=True))
+
+
+def _differences(expected: _Expectation, decision: Decision) -> Iterator[str]:
+    written = expected.model_fields_set
+    for key in ("action", "behavior"):
+        wanted, found = getattr(expected, key) or None, getattr(decision, key)
+        if key in written and _folded(wanted) != _folded(found):
+            yield f"expected the {key} {wanted or 'none'}, but it is {found or 'none'}"
+    if "arguments" in written and _folded(expected.arguments) != _folded(decision.arguments):
+        yield f"expected the arguments {expected.arguments}, but they are {decision.arguments}"
+    if "target" in written and _target_name(expected.target) not in (names := _target_names(decision)):
+        yield f"expected the target {_target_name(expected.target)}, but it is {names[0]}"
+    score = math.nan if decision.score is None else decision.score
+    if expected.score is not None and not abs(expected.score - score) <= _SCORE_TOLERANCE:
+        yield f"expected the score {expected.score}, but it is {decision.score}"
+
+
+def _folded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {fold(key): _folded(entry) for key, entry in value.items()}
+    return fold(value) if isinstance(value, str) else value
+
+
+def _target_name(target: _Target | str | bool | None) -> str:
+    text = f"{target.group}[{target.index}]" if isinstance(target, _Target) else str(target or "none")
+    return re.sub(r"^self\[0\]$", "self", fold(text))
+
+
+def _target_names(decision: Decision) -> list[str]:
+    """Its place in the scene, and its id if it has one."""
+    spot = decision.as_json()["target"]
+    identity = ABSENT if spot is None else look_up(decision.target, "id")
+    return [_target_name(spot and _Target(**spot)), *([] if identity is ABSENT else [fold(str(identity))])]

@@ -1,0 +1,47 @@
+"""The `cunning` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+import cunning
+from cunning.cli import check, explain, match, new, reproduce, test, train
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (new.new, check.check, explain.explain, test.test, match.match, train.train, reproduce.reproduce):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"cunning {cunning.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _cunning(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Game characters whose brains a designer can read, that tune themselves and explain every choice.
+
+    \b
+    Example:
+      cunning train arena/unweighted --against arena/expert --out runs/first
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # names may be in a script that the console lacks
+    app(prog_name="cunning")

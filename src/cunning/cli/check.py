@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import MISTAKE, Json, print_json, reporting_errors, say
+
+
+def check(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Brains, XML rule files, or teams.")],
+    as_json: Json = False,
+) -> None:
+    """Find every error in brains or teams, and warn of likely slips.
+
+    \b
+    Example:
+      cunning check guard.brain my-team
+    """
+    from cunning import resolver
+    from cunning.errors import Problems
+
+    with reporting_errors(as_json):
+        problems = Problems()
+        for name in files:
+            resolver.check(name, problems)
+        errors, warnings = problems.errors, problems.warnings
+        for problem in (*errors, *warnings):
+            say(problem)
+        if as_json:
+            print_json({"errors": [e.as_json() for e in errors], "warnings": [w.as_json() for w in warnings]})
+        elif errors or warnings:
+            counts = ((len(errors), "error"), (len(warnings), "warning"))
+            print(", ".join(f"{count} {what}{'s' * (count != 1)}" for count, what in counts if count))
+        else:
+            print("All is well.")
+    raise typer.Exit(MISTAKE if errors else 0)

@@ -1,0 +1,103 @@
+"""What the commands share: their common options, and how they print results, progress and errors."""
+
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cunning.errors import CunningError, Problem
+from cunning.files.versions import FORMATS
+
+MISTAKE, FAILURE, INTERRUPTED = 2, 1, 130
+MOST_FIGHTS = 10_000_000
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Fights played at once; the result is the same. [default: all cores]"),
+]
+Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one result.")]
+Map = Annotated[
+    str | None,
+    typer.Option("--map", metavar="MAP", help="In the arena: circle (the default), pillars, or a map's file."),
+]
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    print(json.dumps({"format": FORMATS["output"], **result}, allow_nan=False))
+
+
+def say(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+def quoted(argument: object) -> str:
+    """As it must be typed in a command."""
+    return f'"{argument}"' if os.name == "nt" else shlex.quote(str(argument))
+
+
+def print_table(rows: Sequence[Sequence[str]], indent: str = "  ") -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def unused_folder(stem: str) -> Path:
+    return next(path for number in count(1) if not (path := Path("runs") / f"{stem}-{number}").exists())
+
+
+@contextmanager
+def reporting_errors(as_json: bool, way_on: Callable[[], str] = str) -> Iterator[None]:
+    """No traceback for a user's mistake, a full disk or Ctrl-C. `way_on` says how to go on after the last two."""
+    try:
+        yield
+        return
+    except CunningError as error:
+        problems, status = list(error.problems), MISTAKE
+    except BrokenPipeError:
+        raise  # Typer ends quietly when the reader has gone
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        problems = [Problem(f"{where}{error.strerror or error}{way_on()}")]
+        status = MISTAKE if isinstance(error, NotADirectoryError | FileExistsError | PermissionError) else FAILURE
+    except KeyboardInterrupt:
+        problems, status = [Problem(f"stopped{way_on()}")], INTERRUPTED
+    for problem in problems:
+        say(problem)
+    if as_json:
+        print_json({"errors": [problem.as_json() for problem in problems]})
+    raise typer.Exit(status)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar for each stage, on standard error. A stage with no total is a wait, and goes when the next begins."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    bars = Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False)
+    tasks: dict[str, TaskID] = {}
+    waits: list[TaskID] = []
+
+    def advance(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            bars.start()
+            while waits:
+                bars.remove_task(waits.pop())
+            tasks[stage] = bars.add_task(stage, total=total or None)
+            waits.extend([] if total else [tasks[stage]])
+        bars.update(tasks[stage], completed=done)
+
+    try:
+        yield advance
+    finally:
+        if tasks:
+            bars.stop()

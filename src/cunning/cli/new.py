@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import Json, print_json, quoted, reporting_errors
+
+
+def new(
+    stock: Annotated[str, typer.Argument(metavar="STOCK", help="A stock team, or any team, brain or XML rule file.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the copy goes: a new or empty folder.")],
+    as_json: Json = False,
+) -> None:
+    """Copy a stock team to edit.
+
+    The stock teams are arena/expert, unweighted, published, no-fields, scripted, random and dummy.
+
+    \b
+    Example:
+      cunning new arena/expert my-team
+    """
+    from cunning.agent.bundle import bundle
+    from cunning.errors import Problems
+    from cunning.files.atomic import create_folder
+    from cunning.resolver import find_team
+
+    with reporting_errors(as_json):
+        problems = Problems()
+        team = find_team(stock, problems)
+        problems.raise_errors()
+        files = bundle(team)
+        create_folder(folder, files)
+        if as_json:
+            print_json({"folder": str(folder), "files": list(files)})
+            return
+        print(f"Copied {team.name} to {folder}: {', '.join(files)}")
+        print(f"Edit it, and then: cunning check {quoted(folder)}")

@@ -1,0 +1,58 @@
+import importlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import (
+    MOST_FIGHTS,
+    Jobs,
+    Json,
+    Seed,
+    print_json,
+    print_table,
+    progress_bars,
+    reporting_errors,
+    unused_folder,
+)
+from cunning.errors import CunningError
+from cunning.files.atomic import create_folder, require_unused
+from cunning.names import fold, suggestion
+from cunning.studies.study import Study
+
+_STUDIES = ("arena",)
+
+
+def reproduce(
+    world: Annotated[str, typer.Argument(metavar="WORLD", help=f"One of: {', '.join(_STUDIES)}.")],
+    fights: Annotated[int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="Behind each win rate.")] = 1000,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the figures. [default: runs/WORLD-N]")] = None,
+    as_json: Json = False,
+) -> None:
+    """Repeat a paper's experiments, and set its claims beside our results.
+
+    \b
+    Example:
+      cunning reproduce arena --out runs/thesis
+    """
+    with reporting_errors(as_json):
+        if fold(world) not in _STUDIES:
+            raise CunningError(f"unknown world '{world}'{suggestion(world, _STUDIES)}")
+        folder = out or unused_folder(fold(world))
+        require_unused(folder)
+        with progress_bars() as progress:
+            study: Study = importlib.import_module(f"cunning.studies.{fold(world)}").reproduce(
+                fights, seed, jobs, progress
+            )
+        create_folder(folder, study.figures)
+        if as_json:
+            figures = [str(folder / name) for name in study.figures]
+            print_json({"rows": [asdict(row) for row in study.rows], "note": study.caveat, "figures": figures})
+            return
+        print(f"\n{study.paper}")
+        rows = [(r.claim, r.show(r.paper), r.show(r.ours), " to ".join(map(r.show, r.interval))) for r in study.rows]
+        print_table([("claim", "paper", "ours", "95% interval"), *rows])
+        print(f"{study.caveat}\nThe figures are in {folder}")

@@ -1,0 +1,42 @@
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+import cunning
+from cunning.cli.console import FAILURE, Json, print_json, reporting_errors
+
+
+def test(
+    brain: Annotated[Path, typer.Argument(metavar="BRAIN", help="A brain file.")],
+    cases: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="CASES...",
+            help="*.cases.toml files, *.scene.json files with *.answer.json beside them, or folders.",
+        ),
+    ],
+    as_json: Json = False,
+) -> None:
+    """Hold a brain to scenes and the actions that you expect. Exits 1 if any differs.
+
+    \b
+    Example:
+      cunning test guard.brain guard.cases.toml
+    """
+    from cunning.agent.cases import run_cases
+
+    with reporting_errors(as_json):
+        verdicts = run_cases(cunning.load(brain), cases)
+        failed = [verdict for verdict in verdicts if verdict.differences]
+        passed = len(verdicts) - len(failed)
+        if as_json:
+            listed = [{"name": v.name, "place": str(v.place), "differences": v.differences} for v in verdicts]
+            print_json({"passed": passed, "failed": len(failed), "cases": listed})
+        else:
+            for verdict in failed:
+                print(f"{verdict.place}: {verdict.name}: {'; '.join(verdict.differences)}")
+                print(indent(verdict.decision.explain(), "    "), end="\n\n")
+            print(f"{passed} of {len(verdicts)} cases hold.")
+    raise typer.Exit(FAILURE if failed else 0)

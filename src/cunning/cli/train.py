@@ -1,0 +1,107 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cunning.cli.console import (
+    MOST_FIGHTS,
+    Jobs,
+    Json,
+    Map,
+    print_json,
+    print_table,
+    progress_bars,
+    quoted,
+    reporting_errors,
+    say,
+    unused_folder,
+)
+from cunning.lab.methods import METHODS, Settings
+
+if TYPE_CHECKING:
+    from cunning.lab.findings import Findings, RuleFinding
+
+_MOST_LISTED = 8
+
+
+def _option(meaning: str, default: object, metavar: str = "N", **limits: Any) -> Any:
+    """The default is only described, so that `--resume` can tell what was really given."""
+    return typer.Option(help=f"{meaning} [default: {default}]", metavar=metavar, **limits)
+
+
+_USUAL_FIGHTS = ", ".join(f"{method.usual_fights} for {name}" for name, method in METHODS.items())
+
+
+def train(
+    team: Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")] = None,
+    against: Annotated[str | None, typer.Option(metavar="TEAM", help="Its opponent.")] = None,
+    out: Annotated[Path | None, _option("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
+    fights: Annotated[int | None, _option("Training fights.", _USUAL_FIGHTS, min=1, max=MOST_FIGHTS)] = None,
+    method: Annotated[str | None, _option(f"One of {', '.join(METHODS)}.", Settings.method, metavar="NAME")] = None,
+    seed: Annotated[int | None, _option("One seed gives one result.", Settings.seed)] = None,
+    jobs: Jobs = None,
+    map_name: Map = None,
+    judge_fights: Annotated[
+        int | None, _option("Unseen fights before and after.", Settings.judge_fights, min=1, max=MOST_FIGHTS)
+    ] = None,
+    epsilon: Annotated[float | None, _option("Rewards: the share of decisions that explore.", Settings.epsilon)] = None,
+    first_rate: Annotated[float | None, _option("Rewards: the first learning rate.", Settings.first_rate)] = None,
+    last_rate: Annotated[float | None, _option("Rewards: the last learning rate.", Settings.last_rate)] = None,
+    rate_updates: Annotated[
+        int | None, _option("Rewards: a rule's updates until the last rate.", Settings.rate_updates, min=1, max=10**9)
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Learn a team's weights. The run's folder is then the learned team, with a report.
+
+    \b
+    Examples:
+      cunning train arena/unweighted --against arena/expert --out runs/first
+      cunning train --resume --out runs/first
+    """
+    options = {"team": team, "against": against, "fights": fights, "method": method, "seed": seed, "map": map_name}
+    rewards = {"epsilon": epsilon, "first_rate": first_rate, "last_rate": last_rate, "rate_updates": rate_updates}
+    given = {
+        name: value for name, value in (options | rewards | {"judge_fights": judge_fights}).items() if value is not None
+    }
+    if resume and out is None:
+        raise typer.BadParameter("say which run to resume with --out DIR")
+    folder = out or unused_folder("train")
+
+    def way_on() -> str:
+        return f"; to go on: cunning train --resume --out {quoted(folder)}" if (folder / "run.json").is_file() else ""
+
+    with reporting_errors(as_json, way_on):
+        from cunning.runs import start_or_resume
+
+        with progress_bars() as progress:
+            findings = start_or_resume(folder, given, resume, jobs, progress)
+        for name, instead in findings.set_aside.items():
+            say(f"{folder / name}: warning: you have edited this, so it stays; the learned brain is {instead}")
+        if as_json:
+            print_json({"out": str(folder), **findings.as_json()})
+        else:
+            _print_findings(findings, folder)
+
+
+def _print_findings(findings: Findings, folder: Path) -> None:
+    settings = findings.settings
+    print(f"\nWin rate against {settings.against}, in {settings.judge_fights:,} fights that training never saw:")
+    print_table([("before", str(findings.before)), ("after", str(findings.after))])
+    if findings.verdict != "better":
+        print("  It got worse." if findings.verdict == "worse" else "  These fights do not show a difference.")
+    if moved := findings.moved_most(_MOST_LISTED):
+        print("\nWeights that moved most:")
+        print_table([_row(rule, f"{rule.before:g} -> {rule.after:g}") for rule in moved])
+    if unsettled := findings.unsettled:
+        more = f" (the {_MOST_LISTED} most chosen of {len(unsettled)})" if len(unsettled) > _MOST_LISTED else ""
+        print(f"\nWeights that never settled{more}:")
+        print_table([_row(rule, str(rule.unsettled)) for rule in unsettled[:_MOST_LISTED]])
+    print(f"\nThe learned team: {folder}\nIts report:       {folder / 'report.html'}")
+
+
+def _row(rule: RuleFinding, remark: str) -> tuple[str, str, str]:
+    return rule.where, remark, rule.rule

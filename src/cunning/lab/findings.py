@@ -1,0 +1,91 @@
+"""What a finished run found, rule by rule."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.team import Team
+from cunning.lab.history import History
+from cunning.lab.methods import Settings
+from cunning.lab.statistics import Score
+from cunning.learning.settling import Restlessness, restlessness
+
+_RARE = 0.002  # a rule behind less than this share of its file's actions hardly matters, wherever its weight went
+
+
+@dataclass(frozen=True)
+class RuleFinding:
+    file: str
+    line: int
+    rule: str
+    before: float
+    after: float
+    share: float  # of the actions that its file's rules began in training
+    unsettled: Restlessness | None
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass
+class Findings:
+    settings: Settings
+    history: History
+    team: Team
+    weights: list[float]
+    before: Score
+    after: Score
+    set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the learned ones went instead
+
+    @cached_property
+    def rules(self) -> list[RuleFinding]:
+        history, folder = self.history, self.team.folder.resolve()
+        verdicts = restlessness(np.array(history.curve_fights), np.array(history.curve_weights))
+        totals: dict[object, int] = {}
+        for rule, uses in zip(self.team.rules, history.rule_uses, strict=True):
+            totals[rule.source] = totals.get(rule.source, 0) + uses
+        return [
+            RuleFinding(
+                rule.source.relative_to(folder).as_posix(),
+                rule.place.line,
+                rule.name or rule.text,
+                rule.weight,
+                weight,
+                uses / max(totals[rule.source], 1),
+                verdict if uses else None,
+            )
+            for rule, weight, uses, verdict in zip(
+                self.team.rules, self.weights, history.rule_uses, verdicts, strict=True
+            )
+        ]
+
+    def moved_most(self, count: int) -> list[RuleFinding]:
+        moved = [rule for rule in self.rules if rule.after != rule.before]
+        return sorted(moved, key=lambda rule: (rule.share < _RARE, -abs(rule.after - rule.before)))[:count]
+
+    @property
+    def unsettled(self) -> list[RuleFinding]:
+        """The most used first."""
+        return sorted((rule for rule in self.rules if rule.unsettled), key=lambda rule: -rule.share)
+
+    @property
+    def verdict(self) -> str:
+        """Cautious: it takes intervals that do not overlap."""
+        if self.after.interval[0] > self.before.interval[1]:
+            return "better"
+        return "worse" if self.after.interval[1] < self.before.interval[0] else "undecided"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "method": self.settings.method,
+            "fights": self.settings.fights,
+            "seed": self.settings.seed,
+            "before": self.before.as_json(),
+            "after": self.after.as_json(),
+            "verdict": self.verdict,
+            "rules": [asdict(rule) for rule in self.rules],
+            "set_aside": self.set_aside,
+        }

@@ -1,0 +1,53 @@
+"""What a training run has done so far, and the loop that takes it further."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cunning.lab.executor import draw_of, play_all
+from cunning.lab.methods import Settings
+from cunning.lab.statistics import Score
+from cunning.learning.contract import Learner, Weights
+from cunning.worlds.contract import Matchup
+
+_MOST_POINTS = 250  # on a weight's curve
+_LETTERS = {1: "W", 0: "D", -1: "L"}
+
+
+@dataclass
+class History:
+    outcomes: str = ""  # a letter a training fight: W, D or L
+    rule_uses: list[int] = field(default_factory=list)
+    curve_fights: list[int] = field(default_factory=list)
+    curve_weights: list[list[float]] = field(default_factory=list)
+    learner: dict[str, Any] | None = None
+    before: Score | None = None
+    after: Score | None = None
+
+    def add_point(self, weights: Weights) -> None:
+        self.curve_fights.append(len(self.outcomes))
+        self.curve_weights.append(np.round(weights, 4).tolist())
+
+
+def learn(matchup: Matchup, learner: Learner, settings: Settings, history: History, jobs: int | None) -> Iterator[int]:
+    """Yields the number of fights played after each batch. Only then is `history` whole, and fit to be saved."""
+    if history.learner is None:
+        history.rule_uses = [0] * len(learner.weights)
+        history.add_point(learner.weights)
+    else:
+        learner.restore(history.learner)
+    spacing = math.ceil(settings.fights / _MOST_POINTS)
+    while (played := len(history.outcomes)) < settings.fights:
+        trials = learner.ask(settings.fights - played)
+        draws = (draw_of(settings.seed, "train", played + index) for index in range(len(trials)))
+        results = list(play_all(matchup, zip(draws, trials, strict=True), jobs))
+        learner.tell([result.outcome for result in results])
+        history.outcomes += "".join(_LETTERS[result.outcome] for result in results)
+        history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
+        history.learner = learner.state()
+        if len(history.outcomes) >= min(history.curve_fights[-1] + spacing, settings.fights):
+            history.add_point(learner.weights)
+        yield len(history.outcomes)

@@ -1,0 +1,59 @@
+"""The ways to learn weights, by name, and the settings of a training run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cunning.agent.team import Team
+    from cunning.learning.contract import Learner
+    from cunning.worlds.contract import Matchup
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a run's result, beside its input files. The last four are for the reward methods."""
+
+    team: str
+    against: str
+    fights: int
+    method: str = "outcomes"
+    map: str | None = None
+    seed: int = 0
+    judge_fights: int = 400
+    # The thesis gives none of these figures.
+    epsilon: float = 0.1
+    first_rate: float = 0.1
+    last_rate: float = 0.01
+    rate_updates: int = 200
+
+
+@dataclass(frozen=True)
+class Method:
+    usual_fights: int
+    make: Callable[[Team, Matchup, Settings], Learner]
+    uses_rewards: bool = False
+
+
+# The learners are imported late, as `--help` lists the methods and must not wait for Numba.
+def _outcomes(team: Team, matchup: Matchup, settings: Settings) -> Learner:
+    from cunning.learning.outcomes import OutcomeLearner
+
+    return OutcomeLearner(team.rules, settings.fights, settings.seed)
+
+
+def _rewards(team: Team, matchup: Matchup, settings: Settings) -> Learner:
+    from cunning.learning.rewards import RewardLearner, RewardSettings
+
+    proportional = settings.method == "rewards-proportional"
+    rates = (settings.first_rate, settings.last_rate, settings.rate_updates)
+    return RewardLearner(team, matchup.reward_measures, RewardSettings(proportional, settings.epsilon, *rates))
+
+
+METHODS = {
+    "outcomes": Method(4000, _outcomes),
+    "rewards": Method(100, _rewards, uses_rewards=True),
+    "rewards-proportional": Method(100, _rewards, uses_rewards=True),
+}

@@ -1,0 +1,107 @@
+"""A run's report: one page and its plots."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import numpy as np
+
+from cunning.files.versions import FORMATS
+from cunning.lab.findings import Findings, RuleFinding
+from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_weights, draw_win_rate, plot
+from cunning.lab.run_folder import PLOTS, REPORT
+from cunning.learning.settling import UNSETTLED_SPAN
+
+_MOST_FILES_PLOTTED = 10
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #1b1b1b; }
+table { border-collapse: collapse; margin: 1rem 0; }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top; }
+td { white-space: nowrap; }
+.rules td:last-child { font: 13px/1.7 ui-monospace, monospace; white-space: normal; }
+img { max-width: 100%; }
+"""
+_VERDICTS = {
+    "better": "The learned team is clearly better.",
+    "worse": "The learned team is clearly worse than the one that it started from.",
+    "undecided": "The intervals overlap, so these fights do not show a difference.",
+}
+
+
+def report_files(findings: Findings) -> dict[str, bytes]:
+    settings = findings.settings
+    plots = {f"{PLOTS}/win-rate.png": _win_rate_plot(findings)}
+    judged = {"Before": findings.before, "After": findings.after}
+    scores = [(name, score.wins, score.losses, score.draws, score) for name, score in judged.items()]
+    body = [
+        f"<h1>{escape(settings.team)} against {escape(settings.against)}</h1>",
+        f"<p>{settings.fights:,} training fights with the method <i>{escape(settings.method)}</i> and seed "
+        f"{settings.seed}. Judged on {settings.judge_fights:,} fights that training never saw, with sides swapped "
+        f"in every other one. <b>{_VERDICTS[findings.verdict]}</b></p>",
+        _table(["", "Wins", "Losses", "Draws", "Win rate"], scores),
+        f'<img src="{PLOTS}/win-rate.png" alt="The win rate during training">',
+        "<h2>Weights that moved most</h2>",
+        _rule_table(findings.moved_most(10)),
+        "<h2>Weights that never settled</h2>",
+        f"<p>These ranged over more than {UNSETTLED_SPAN} in the last third of the run. One that swings may cover "
+        "unlike situations, and be worth splitting in two, or may hardly matter. One that is still rising or "
+        "falling wants more fights.</p>" + _rule_table(findings.unsettled)
+        if findings.unsettled
+        else "<p>None.</p>",
+    ]
+    for number, file in enumerate(dict.fromkeys(rule.file for rule in findings.rules), start=1):
+        body.append(f"<h2>{escape(file)}</h2>")
+        if number <= _MOST_FILES_PLOTTED:
+            plots[name := f"{PLOTS}/weights-{number}.png"] = _weights_plot(findings, file)
+            body.append(f'<img src="{name}" alt="The weights of {escape(file)} during training">')
+        body.append(_rule_table(rule for rule in findings.rules if rule.file == file))
+    head = (
+        f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        f'<meta name="cunning-format" content="{FORMATS["report"]}">\n'
+        f'<meta name="viewport" content="width=device-width">\n<title>Training report</title>\n<style>{_STYLE}</style>'
+    )
+    return plots | {REPORT: "\n".join([head, *body, "</html>\n"]).encode(errors="replace")}
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:
+    def row(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    return "\n".join([f'<table class="{kind}">', row("th", headings), *(row("td", r) for r in rows), "</table>"])
+
+
+def _rule_table(rules: Iterable[RuleFinding]) -> str:
+    rows = (
+        (r.where, f"{r.before:g}", f"{r.after:g}", f"{r.share:.1%}" if r.share else "never", r.unsettled or "", r.rule)
+        for r in rules
+    )
+    return _table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
+
+
+def _win_rate_plot(findings: Findings) -> bytes:
+    with plot("Win rate, with 95% intervals", "training fights") as drawn:
+        draw_win_rate(drawn.axes, [findings.history.outcomes], "in training, while it explores")
+        scores = (findings.before, findings.after)
+        errors = np.abs([np.subtract(score.interval, score.win_rate) for score in scores]).T
+        drawn.axes.errorbar(
+            [0, findings.settings.fights],
+            [score.win_rate for score in scores],
+            errors,
+            fmt="o",
+            color=ORANGE,
+            capsize=4,
+            clip_on=False,
+            label="before and after, on unseen fights",
+        )
+        drawn.axes.legend()
+    return drawn.png
+
+
+def _weights_plot(findings: Findings, file: str) -> bytes:
+    columns = [index for index, rule in enumerate(findings.rules) if rule.file == file]
+    rules = [findings.rules[index] for index in columns]
+    notable = sorted(range(len(rules)), key=lambda at: -rules[at].share)[:MOST_NAMED_LINES]
+    weights = np.array(findings.history.curve_weights)[:, columns]
+    with plot(f"{file}: weights, with the most chosen rules in colour", "training fights", "weight", 4.6) as drawn:
+        named = {at: f"line {rules[at].line}: {rules[at].rule}" for at in sorted(notable)}
+        draw_weights(drawn.axes, findings.history.curve_fights, weights, named)
+    return drawn.png

@@ -1,0 +1,74 @@
+"""A training run from its last checkpoint to its report."""
+
+import time
+
+import numpy as np
+
+from cunning.agent.bundle import bundle
+from cunning.agent.team import Team
+from cunning.errors import CunningError
+from cunning.lab.executor import Progress
+from cunning.lab.findings import Findings
+from cunning.lab.history import learn
+from cunning.lab.match import play_match, warm_up
+from cunning.lab.methods import METHODS, Settings
+from cunning.lab.run_folder import RESERVED, RunFolder
+from cunning.lab.statistics import Score
+from cunning.language.writer import writable_weight
+from cunning.learning.contract import Learner, Weights
+from cunning.worlds.contract import Matchup
+
+_SAVE_EVERY = 1.0  # seconds
+
+
+def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
+    if all(rule.bounds[0] == rule.bounds[1] for rule in team.rules):
+        raise CunningError(f"{settings.team} has no weight to learn: it has no rules, or all are locked")
+    return METHODS[settings.method].make(team, matchup, settings)
+
+
+def as_written(team: Team, weights: Weights) -> Weights:
+    """The weights that the learned files will hold. These are the ones to judge."""
+    return np.array([writable_weight(rule, float(weight)) for rule, weight in zip(team.rules, weights, strict=True)])
+
+
+def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progress: Progress) -> Findings:
+    """`team` and `matchup` come from the run's own inputs.
+
+    Only whole batches are saved, and each depends on nothing but what was saved. So a run that is
+    broken off at any moment, and resumed, ends as it would have.
+    """
+    with run.claimed():
+        settings, history = run.settings, run.history
+        learner = make_learner(team, matchup, settings)
+
+        def judge(stage: str, weights: Weights | None) -> Score:
+            fights, seed = settings.judge_fights, settings.seed
+            return play_match(
+                matchup, fights, seed, jobs, weights=weights, purpose="judge", progress=progress, stage=stage
+            ).score
+
+        if not run.finished:
+            warm_up(matchup, progress)
+        if history.before is None:
+            history.before = judge("Judging the team as it is", None)
+            run.save()
+        saved_at = time.monotonic()
+        for played in learn(matchup, learner, settings, history, jobs):
+            progress("Training", played, settings.fights)
+            if played == settings.fights or time.monotonic() - saved_at > _SAVE_EVERY:
+                run.save()
+                saved_at = time.monotonic()
+        weights = as_written(team, learner.weights)
+        if history.after is None:
+            history.after = judge("Judging what it learned", weights)
+            run.save()
+        findings = Findings(settings, history, team, weights.tolist(), history.before, history.after)
+        if not run.finished:
+            from cunning.lab.report import report_files  # Matplotlib is slow to import
+
+            findings.set_aside = run.write_team(bundle(team, findings.weights, RESERVED))
+            for name, content in report_files(findings).items():
+                run.write(name, content)
+            run.save(finished=True)
+        return findings

@@ -1,0 +1,84 @@
+"""The thesis's learner (section 5.3): each rule's weight follows the rewards of its behavior."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cunning.errors import CunningError
+from cunning.kernel.records import as_numpy, assign, new_array, new_record
+from cunning.language.model import BrainModel, Rule
+from cunning.learning.contract import Subject, Trial, Weights
+from cunning.learning.reward_models import Lesson, Practice, Pupil, Scale, Schooling
+from cunning.mind.tables import Exploration
+from cunning.names import fold
+
+LONGEST_EFFECT = 4.0  # seconds: the thesis's T_md
+PEAK_HALF_LIFE = 300.0  # seconds; the thesis says only "slowly"
+
+
+@dataclass(frozen=True)
+class RewardSettings:
+    proportional: bool  # explore with the scores as odds (chapter 8), not uniformly
+    epsilon: float
+    first_rate: float
+    last_rate: float
+    updates_to_last_rate: int
+
+
+class RewardLearner:
+    """It changes weights in the middle of a fight, and so learns one fight at a time."""
+
+    def __init__(self, subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> None:
+        if not any(brain.rewards for brain in subject.brains):
+            raise CunningError(
+                "this method needs rewards, and no brain of the team has a line such as "
+                f"'reward Attack: {next(iter(measures))}'; add some, or learn with --method outcomes"
+            )
+        self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
+        schooling = new_record(
+            Schooling,
+            active=True,
+            exploration=Exploration.PROPORTIONAL if settings.proportional else Exploration.UNIFORM,
+            epsilon=settings.epsilon,
+            first_rate=settings.first_rate,
+            last_rate=settings.last_rate,
+            uses_to_last_rate=settings.updates_to_last_rate,
+            longest_effect=LONGEST_EFFECT,
+            peak_half_life=PEAK_HALF_LIFE,
+            measure_count=len(measures),
+        )
+        as_numpy(schooling.scales)[: len(measures)] = list(measures.values())
+        rules = [(brain, rule) for brain in subject.brains for rule in brain.rules]
+        lessons = new_array(Lesson, len(rules))
+        for lesson, (brain, rule) in zip(lessons, rules, strict=True):
+            assign(lesson, weight=subject.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
+            _set_reward(lesson, brain, rule, [fold(name) for name in measures])
+        pupils = new_array(Pupil, len(subject.members))
+        self._practice = Practice(schooling, lessons, pupils, new_array(int, len(self.weights)))
+
+    def ask(self, most: int) -> list[Trial]:
+        return [Trial(self.weights, self._practice)]
+
+    def tell(self, outcomes: Sequence[int]) -> None:
+        """It has learned during the fight, and takes no note of who won."""
+
+    def state(self) -> dict[str, Any]:
+        return {name: array.tolist() for name, array in self._arrays().items()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for name, array in self._arrays().items():
+            array[:] = np.reshape(state[name], array.shape)
+
+    def _arrays(self) -> dict[str, Any]:
+        peaks = as_numpy(self._practice.pupils)["peaks"]
+        return {"weights": self.weights, "updates": as_numpy(self._practice.updates), "peaks": peaks}
+
+
+def _set_reward(lesson: Lesson, brain: BrainModel, rule: Rule, measures: list[str]) -> None:
+    for reward in brain.rewards:
+        if rule.conclusion.name in reward.behaviors:
+            lesson.rewarded, lesson.constant = True, reward.constant
+            for measure, factor in reward.factors:
+                lesson.factors[measures.index(measure.key)] += factor

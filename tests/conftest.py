@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+import cunning
+from cunning import resolver
+from cunning.cli.app import app
+from cunning.errors import Problems
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the folder of outside test data, ../shared, is absent")
+    return SHARED
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def write():
+    def write(name, content):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def brain(write):
+    return lambda text: cunning.load(write("test.brain", text))
+
+
+@pytest.fixture
+def check(write):
+    """The errors and the warnings of a brain's text, or with `name` alone of a file or team, as lines."""
+
+    def check(text=None, name="test.brain"):
+        problems = Problems()
+        resolver.check(name if text is None else str(write(name, text)), problems)
+        return list(map(str, problems.errors)), list(map(str, problems.warnings))
+
+    return check
+
+
+@pytest.fixture
+def cli():
+    """A command, in this process."""
+
+    def cli(*arguments, status=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.stderr
+        return json.loads(result.stdout) if "--json" in arguments else result
+
+    return cli
+
+
+@pytest.fixture
+def spawn():
+    """A command, in a process of its own."""
+    started = []
+
+    def spawn(*arguments, **options):
+        command = [sys.executable, "-m", "cunning", *map(str, arguments)]
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options))
+        return started[-1]
+
+    yield spawn
+    for process in started:
+        process.kill()
+        process.communicate()

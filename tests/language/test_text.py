@@ -1,0 +1,90 @@
+"""A file as people save it reads like a clean one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import cunning
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+SAVED_AS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "tabs": lambda text: text.replace(" ", "\t").encode(),
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0").encode(),
+    "upper case": lambda text: text.upper().encode(),
+    "lower case": lambda text: text.lower().encode(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_brain_and_a_scene(cli, write, form):
+    clean = [SAMPLES / "brain-1" / name for name in ("sentry.brain", "senses.brain", "ambush.scene.json")]
+    brain, _, scene = (write(path.name, SAVED_AS[form](path.read_text())) for path in clean)
+
+    def essentials(answer):
+        return json.dumps([answer[key] for key in ("action", "arguments", "target", "score")]).lower(), [
+            (entry["line"], entry["score"]) for entry in answer["ranking"]
+        ]
+
+    assert essentials(cli("explain", brain, scene, "--json")) == essentials(
+        cli("explain", clean[0], clean[2], "--json")
+    )
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_team(cli, form):
+    cli("new", "arena/expert", "mine")
+    for file in Path("mine").iterdir():
+        file.write_bytes(SAVED_AS[form](file.read_text()))
+    assert cli("check", "mine", "--json")["warnings"] == []
+    saved, clean = (cli("match", team, "arena/expert", "--fights", 2, "--json") for team in ("mine", "arena/expert"))
+    assert saved["measures"] == clean["measures"]
+
+
+def test_statements_continue_and_come_in_any_order(brain):
+    text = """behaviour Flee
+    Run IF (hp
+            < 50)   # a comment
+    IF hp IS low
+
+       # between the lines
+       AND hp == 10
+    THEN flee
+    sense hp
+    low falling 20 50"""
+    decision = brain(text).decide({"self": {"hp": 10}})
+    assert (decision.behavior, decision.action) == ("Flee", "Run")
+
+
+def test_names_in_any_script_are_compared_after_nfkc_and_casefold(brain):
+    text = "sense स्वास्थ्य\n Größe rising 0 1\nIF स्वास्थ्य［敵］ IS GRÖSSE AND cafe\u0301 THEN Бей[敵] WITH ０．５"
+    decision = brain(text).decide({"self": {"CAFÉ": True}, "敵": [{"स्वास्थ्य": 1}]})
+    assert (decision.action, decision.score) == ("Бей", 0.55)
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["always", "otherwise", "no", "any", "very", "somewhat", "count", "include", "reward", "steer", "actions", "classes", "format", "variety", "commitment", "locked", "within", "distinct", "as", "rising", "target"],
+)
+def test_only_the_core_keywords_are_reserved(brain, word):
+    text = f"""
+    sense {word}
+      {word} rising 0 1
+    IF {word} IS {word} AND {word} IS very {word} THEN {word}
+    behavior {word}
+      {word} IF {word} < 0
+      {word}"""
+    assert brain(text).decide({"self": {word: 1}}).action == word
+
+
+def test_an_include_is_found_beside_its_file_and_read_once(write):
+    write("parts/senses.brain", "sense hp\n low falling 0 10")
+    write("parts/rules.brain", 'include "senses.brain"\nIF hp IS low THEN flee')
+    main = write("main.brain", 'include "Parts\\rules.brain"\ninclude "parts/senses.brain"')
+    assert "rules.brain line 2" in cunning.load(main).decide({"self": {"hp": 0}}).explain()

@@ -1,0 +1,55 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cunning.kernel.cache import source_digest
+from cunning.kernel.records import Record
+
+PROJECT = Path(__file__).parents[1]
+
+
+def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", PROJECT]
+    subprocess.run(build, check=True, capture_output=True)
+    (wheel,) = Path("dist").glob("*.whl")
+    zipfile.ZipFile(wheel).extractall("site")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "CUNNING_CACHE": str(tmp_path / "cache")}
+
+    def python(*arguments):
+        return subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True).stdout
+
+    assert python("-c", "import cunning; print(cunning.__file__)").startswith(bytes(tmp_path))
+    train = [
+        "train",
+        "arena/unweighted",
+        "--against",
+        "arena/expert",
+        "--fights",
+        "32",
+        "--judge-fights",
+        "2",
+        "--json",
+    ]
+    assert Path(json.loads(python("-m", "cunning", *train))["out"], "report.html").is_file()
+    assert list(Path("cache").rglob("*.nbc")) and not list(Path("site").rglob("*.nbc"))
+
+
+def test_an_edit_to_any_file_that_a_kernel_imports_moves_the_cache():
+    package = Path(shutil.copytree(PROJECT / "src" / "cunning", "cunning"))
+    with_kernels = [file for file in package.rglob("*.py") if "cunning.kernel.jit" in file.read_text()]
+    digests = {source_digest(package)}
+    for file in (*with_kernels, package / "kernel" / "jit.py", package / "language" / "limits.py"):
+        file.write_text(file.read_text() + "\n")
+        digests.add(source_digest(package))
+    assert len(digests) == len(with_kernels) + 3 > 20
+
+
+def test_a_field_that_numpy_would_hide_is_refused():
+    with pytest.raises(TypeError, match="size"):
+        type("Bad", (Record,), {"__annotations__": {"size": int}})

@@ -1,0 +1,124 @@
+"""What users have written against a release, or stored with it, keeps working. Add to these; never take away."""
+
+import inspect
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import typer
+
+import cunning
+from cunning.cli.app import app
+from cunning.files.versions import FORMATS
+
+SAMPLES = Path(__file__).parent / "samples"
+
+COMMANDS = {
+    "new": "STOCK DIR --json",
+    "check": "FILE... --json",
+    "explain": "BRAIN SCENE.json --json",
+    "test": "BRAIN CASES... --json",
+    "match": "A B --fights --seed --jobs --map --behavior --json",
+    "train": "TEAM --against --out --fights --method --seed --jobs --map --judge-fights "
+    "--epsilon --first-rate --last-rate --rate-updates --resume --json",
+    "reproduce": "WORLD --fights --seed --jobs --out --json",
+}
+CALLS = {
+    "load": "path",
+    "Brain.decide": "self scene",
+    "Brain.decide_batch": "self scenes counts",
+    "Brain.agent": "self seed",
+    "Agent.decide": "self scene now",
+    "Decision.explain": "self",
+    "Decision.as_json": "self",
+}
+
+
+def test_the_commands_and_their_flags():
+    commands = typer.main.get_command(app).commands.items()
+    found = {
+        name: [p.opts[0] if p.param_type_name == "option" else p.metavar for p in c.params] for name, c in commands
+    }
+    assert found == {name: words.split() for name, words in COMMANDS.items()}
+
+
+def test_the_public_names(brain):
+    assert cunning.__all__ == ["Agent", "Brain", "CunningError", "Decision", "Decisions", "load"]
+    for name, parameters in CALLS.items():
+        owner, _, method = name.partition(".")
+        function = getattr(getattr(cunning, owner), method) if method else getattr(cunning, owner)
+        assert list(inspect.signature(function).parameters) == parameters.split()
+    waiter = brain("ALWAYS wait")
+    things = (waiter, waiter.agent(), waiter.decide({"self": {}}), waiter.decide_batch({"self": {"hp": [1]}}))
+    assert [" ".join(name for name in dir(thing) if name[0] != "_") for thing in things] == [
+        "agent decide decide_batch path",
+        "brain decide",
+        "action arguments as_json behavior explain score target",
+        "action arguments behavior score target_class target_index",
+    ]
+
+
+def test_the_keys_of_a_match(cli):
+    fixed = {
+        "fights",
+        "wins",
+        "losses",
+        "draws",
+        "win_rate",
+        "interval",
+        "game_seconds",
+        "seconds",
+        "measures",
+        "actions",
+    }
+    assert fixed <= set(cli("match", "arena/random", "arena/expert", "--fights", 1, "--json"))
+
+
+def test_every_format_has_a_sample():
+    samples = {
+        "brain 1": "brain-1/sentry.brain",
+        "scene 1": "brain-1/ambush.scene.json",
+        "cases 1": "brain-1/sentry.cases.toml",
+        "output 1": "brain-1/ambush.answer.json",
+        "team 1": "team-1/team.toml",
+        "arena data 1": "team-1/warrior.toml",
+        "run 1": "run-1/finished/run.json",
+        "report 1": "run-1/finished/report.html",
+    }
+    for kind, version in FORMATS.items():
+        assert re.search(
+            rf'format"?( = |: | | content="){version}\b', (SAMPLES / samples[f"{kind} {version}"]).read_text()
+        )
+
+
+def test_the_sample_brain_scene_cases_and_answer_open(cli):
+    assert cli("test", SAMPLES / "brain-1" / "sentry.brain", SAMPLES / "brain-1", "--json")["passed"] == 3
+
+
+def test_the_sample_run_opens_whole_and_is_a_team(cli):
+    run = shutil.copytree(SAMPLES / "run-1" / "finished", "run")
+    history = json.loads(Path(run, "run.json").read_text())["history"]
+    result = cli("train", "--resume", "--out", run, "--json")
+    assert result["after"]["wins"] == history["after"]["wins"]
+    assert [rule["after"] for rule in result["rules"]] == pytest.approx(history["curve_weights"][-1], abs=6e-4)
+    assert cli("match", run, "arena/dummy", "--fights", 1, "--json")["wins"] == 1
+
+
+@pytest.mark.parametrize("method", ["outcomes", "rewards"])
+def test_the_samples_of_broken_runs_resume(cli, method):
+    run = Path(shutil.copytree(SAMPLES / "run-1" / f"broken-{method}", "run"), "run.json")
+    begun = json.loads(run.read_text())
+    cli("train", "--resume", "--out", "run")
+    outcomes = json.loads(run.read_text())["history"]["outcomes"]
+    assert outcomes.startswith(begun["history"]["outcomes"])
+    assert 0 < len(begun["history"]["outcomes"]) < len(outcomes) == begun["settings"]["fights"]
+
+
+@pytest.mark.parametrize("file", ["team.toml", "warrior.toml", "warrior.brain", "run.json"])
+def test_a_newer_format_gets_a_clear_message(cli, file):
+    path = Path(shutil.copytree(SAMPLES / "run-1" / "finished", "run"), file)
+    path.write_text(re.sub(r'(format"?[ =:]+)1', r"\g<1>99", path.read_text(), count=1))
+    command = ("train", "--resume", "--out", "run") if file == "run.json" else ("check", "run")
+    assert re.search(rf"{file}:\d+:\d+: .* format 99, .*upgrade Cunning", cli(*command, status=2).stderr)
