@@ -21,8 +21,8 @@ def test_help_new_and_check_never_import_numba():
     script = """
 import sys
 from cunning.cli.app import app
-for arguments in (["--help"], ["train", "--help"], ["new", "arena/expert", "mine"], ["check", "mine", "mine/druid.brain"]):
-    assert not app(arguments, standalone_mode=False)
+for arguments in ("--help", "train --help", "new arena/expert mine", "check mine mine/druid.brain"):
+    assert not app(arguments.split(), standalone_mode=False)
 print(sorted({"numba", "numpy"} & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

@@ -68,10 +68,13 @@ def test_names_in_any_script_are_compared_after_nfkc_and_casefold(brain):
     assert (decision.action, decision.score) == ("Бей", 0.55)
 
 
-@pytest.mark.parametrize(
-    "word",
-    ["always", "otherwise", "no", "any", "very", "somewhat", "count", "include", "reward", "steer", "actions", "classes", "format", "variety", "commitment", "locked", "within", "distinct", "as", "rising", "target"],
+OTHER_WORDS = (
+    "always otherwise no any very somewhat count include reward steer actions classes format variety "
+    "commitment locked within distinct as rising target"
 )
+
+
+@pytest.mark.parametrize("word", OTHER_WORDS.split())
 def test_only_the_core_keywords_are_reserved(brain, word):
     text = f"""
     sense {word}

@@ -50,7 +50,7 @@ def test_a_restored_learner_goes_on_alike():
 def test_weights_that_never_settle_are_told_apart():
     fights = np.arange(301)
     curves = [np.exp(-fights / 20), 0.5 + 0.2 * np.sin(fights / 5), fights / 300, 1 - fights / 300]
-    assert restlessness(fights, np.transpose(curves)) == [None, "swings", "still rising", "still falling"]
+    assert restlessness(fights, np.transpose(curves), 0.15) == [None, "swings", "still rising", "still falling"]
 
 
 def test_a_race_leaves_a_second_best_plan_that_shaking_cannot():

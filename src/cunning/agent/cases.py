@@ -102,9 +102,11 @@ _Cases = Iterator[tuple[str, Place, SceneFile, _Expectation]]
 def _files_in(path: Path, problems: Problems) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.iterdir() if fold(file.name).endswith((_SCENE, _CASES)))
+    names = sorted(file.name for file in path.iterdir())
+    files = [path / name for name in names if fold(name).endswith(_CASES)]
+    files += [find_beside(path, name[: -len(_ANSWER)] + _SCENE) for name in names if fold(name).endswith(_ANSWER)]
     if not files:
-        problems.error(f"this folder has no *{_CASES} or *{_SCENE} file", Place(str(path)))
+        problems.error(f"this folder has no *{_CASES} or *{_ANSWER} file", Place(str(path)))
     return files
 
 

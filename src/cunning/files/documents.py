@@ -81,6 +81,8 @@ def _tidied(file: TextFile) -> TextFile:
 
 def _json_cause(error: json.JSONDecodeError) -> str:
     here, before = error.doc[error.pos : error.pos + 1], error.doc[: error.pos].rstrip()[-1:]
+    if not before and here not in ("/", "#"):
+        return "it must start with '{'" if here else "the file is empty"
     if here in ("}", "]") and before == ",":
         return "remove the comma before this bracket"
     if here in ("'", "\u201c", "\u201d"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from cunning.agent.team import Team
 from cunning.lab.history import History
-from cunning.lab.methods import Settings
+from cunning.lab.methods import METHODS, Settings
 from cunning.lab.statistics import Score
 from cunning.learning.settling import Restlessness, restlessness
 
@@ -40,10 +40,14 @@ class Findings:
     after: Score
     set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the learned ones went instead
 
+    @property
+    def settled_within(self) -> float:
+        return METHODS[self.settings.method].settled_within
+
     @cached_property
     def rules(self) -> list[RuleFinding]:
         history, folder = self.history, self.team.folder.resolve()
-        verdicts = restlessness(np.array(history.curve_fights), np.array(history.curve_weights))
+        verdicts = restlessness(np.array(history.curve_fights), np.array(history.curve_weights), self.settled_within)
         totals: dict[object, int] = {}
         for rule, uses in zip(self.team.rules, history.rule_uses, strict=True):
             totals[rule.source] = totals.get(rule.source, 0) + uses

@@ -34,6 +34,7 @@ class Settings:
 class Method:
     usual_fights: int
     make: Callable[[Team, Matchup, Settings], Learner]
+    settled_within: float  # how far its weights wander late in a run by chance alone
     uses_rewards: bool = False
 
 
@@ -53,7 +54,7 @@ def _rewards(team: Team, matchup: Matchup, settings: Settings) -> Learner:
 
 
 METHODS = {
-    "outcomes": Method(4000, _outcomes),
-    "rewards": Method(100, _rewards, uses_rewards=True),
-    "rewards-proportional": Method(100, _rewards, uses_rewards=True),
+    "outcomes": Method(4000, _outcomes, settled_within=0.3),
+    "rewards": Method(100, _rewards, settled_within=0.15, uses_rewards=True),
+    "rewards-proportional": Method(100, _rewards, settled_within=0.15, uses_rewards=True),
 }

@@ -9,7 +9,6 @@ from cunning.files.versions import FORMATS
 from cunning.lab.findings import Findings, RuleFinding
 from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_weights, draw_win_rate, plot
 from cunning.lab.run_folder import PLOTS, REPORT
-from cunning.learning.settling import UNSETTLED_SPAN
 
 _MOST_FILES_PLOTTED = 10
 _STYLE = """
@@ -42,11 +41,7 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         "<h2>Weights that moved most</h2>",
         _rule_table(findings.moved_most(10)),
         "<h2>Weights that never settled</h2>",
-        f"<p>These ranged over more than {UNSETTLED_SPAN} in the last third of the run. One that swings may cover "
-        "unlike situations, and be worth splitting in two, or may hardly matter. One that is still rising or "
-        "falling wants more fights.</p>" + _rule_table(findings.unsettled)
-        if findings.unsettled
-        else "<p>None.</p>",
+        _unsettled(findings),
     ]
     for number, file in enumerate(dict.fromkeys(rule.file for rule in findings.rules), start=1):
         body.append(f"<h2>{escape(file)}</h2>")
@@ -60,6 +55,16 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         f'<meta name="viewport" content="width=device-width">\n<title>Training report</title>\n<style>{_STYLE}</style>'
     )
     return plots | {REPORT: "\n".join([head, *body, "</html>\n"]).encode(errors="replace")}
+
+
+def _unsettled(findings: Findings) -> str:
+    if not findings.unsettled:
+        return "<p>None.</p>"
+    return (
+        f"<p>These ranged over more than {findings.settled_within} in the last third of the run. One that swings "
+        "may cover unlike situations, and be worth splitting in two, or may hardly matter. One that is still "
+        f"rising or falling wants more fights.</p>{_rule_table(findings.unsettled)}"
+    )
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:

@@ -20,6 +20,7 @@ from cunning.learning.kinship import Traits, exchanges
 BATCH = 32
 _SHAKE = (0.45, 0.12)  # its standard deviation as a share of a weight's range, first and last
 _STEP = (3.0, 1.5)
+_AVERAGED_OVER = 0.08  # of the run. Each step is mostly noise, so the best guess is a running mean of them
 _TOGETHER = 0.8  # the share of a shake's variance that comes from a rule's traits
 
 _RACES_AT = (0.33, 0.55)  # of the run
@@ -37,6 +38,7 @@ class _Racer:
 class OutcomeLearner:
     def __init__(self, rules: Sequence[Rule], fights: int, seed: int) -> None:
         self.weights: Weights = np.array([rule.weight for rule in rules], float)
+        self._centre = self.weights.copy()  # of the shakes
         self._fights, self._seed = fights, seed
         self._low, self._high = np.array([rule.bounds for rule in rules], float).T
         self._traits = Traits(rules)
@@ -47,13 +49,13 @@ class OutcomeLearner:
 
     def ask(self, most: int) -> list[Trial]:
         if self._racers:
-            field = [Trial(self._exchanged(racer.exchange)) for racer in self._racers]
+            field = [Trial(self._exchanged(self.weights, racer.exchange)) for racer in self._racers]
             # Two fights in a row each, so that every racer meets both sides alike.
             return [field[fight // 2 % len(field)] for fight in range(min(most, _HEAT))]
         draws = np.random.default_rng(derive_seed(self._seed, "shakes", self._played))
         shakes = [self._shake(draws) for _ in range(math.ceil(min(most, BATCH) / 2))]
         self._shakes = np.concatenate([shakes, np.negative(shakes)])[:most]
-        return [Trial(self._bounded(self.weights + shake)) for shake in self._shakes]
+        return [Trial(self._bounded(self._centre + shake)) for shake in self._shakes]
 
     def tell(self, outcomes: Sequence[int]) -> None:
         if self._racers:
@@ -61,7 +63,9 @@ class OutcomeLearner:
         elif len(set(outcomes)) > 1:
             advantages = (np.array(outcomes) - np.mean(outcomes)) / np.std(outcomes)
             direction = (advantages[:, None] * self._shakes).sum(axis=0) / BATCH
-            self.weights = self._bounded(self.weights + self._scheduled(*_STEP) * direction)
+            self._centre = self._bounded(self._centre + self._scheduled(*_STEP) * direction)
+            share = min(1.0, BATCH / (_AVERAGED_OVER * self._fights))
+            self.weights = self._bounded(self.weights + share * (self._centre - self.weights))
         self._played += len(outcomes)
         races_due = sum(self._played >= share * self._fights for share in _RACES_AT)
         if self._exchanges and not self._racers and self._races_run < races_due:
@@ -69,11 +73,16 @@ class OutcomeLearner:
             self._races_run += 1
 
     def state(self) -> dict[str, Any]:
-        racers = [asdict(racer) for racer in self._racers]
-        return {"weights": self.weights.tolist(), "played": self._played, "races": self._races_run, "racers": racers}
+        return {
+            "weights": self.weights.tolist(),
+            "centre": self._centre.tolist(),
+            "played": self._played,
+            "races": self._races_run,
+            "racers": [asdict(racer) for racer in self._racers],
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.weights = np.array(state["weights"], float).reshape(self.weights.shape)
+        self.weights, self._centre = np.array([state["weights"], state["centre"]], float).reshape(2, len(self.weights))
         self._played, self._races_run = int(state["played"]), int(state["races"])
         self._racers = [_Racer(**racer) for racer in state["racers"]]
 
@@ -91,13 +100,14 @@ class OutcomeLearner:
             racer.points, racer.fights = racer.points + outcome, racer.fights + 1
         ranked = sorted(self._racers, key=lambda racer: -racer.points / max(racer.fights, 1))
         if len(ranked) == 2:
-            self.weights, self._racers = self._exchanged(ranked[0].exchange), []
+            self.weights, self._centre = (self._exchanged(w, ranked[0].exchange) for w in (self.weights, self._centre))
+            self._racers = []
         else:
             challengers = [racer for racer in ranked if racer.exchange is not None]
             self._racers = [self._racers[0], *challengers[: math.ceil(len(ranked) / 2) - 1]]
 
-    def _exchanged(self, exchange: int | None) -> Weights:
-        weights = self.weights.copy()
+    def _exchanged(self, weights: Weights, exchange: int | None) -> Weights:
+        weights = weights.copy()
         for one, other in [] if exchange is None else self._exchanges[exchange]:
             weights[[one, other]] = weights[[other, one]]
         return self._bounded(weights)

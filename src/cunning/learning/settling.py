@@ -7,15 +7,17 @@ from numpy.typing import NDArray
 
 Restlessness = Literal["swings", "still rising", "still falling"]
 
-UNSETTLED_SPAN = 0.15  # how far a weight may range over the last third of a run
-_ONE_WAY = 0.75  # the share of that range which makes it a drift, not a swing
+_ONE_WAY = 0.75  # the share of a weight's range which makes it a drift, not a swing
 
 
-def restlessness(fights: NDArray[np.int64], weights: NDArray[np.float64]) -> list[Restlessness | None]:
-    """For each rule, from its weight (a column) after each number of fights (a row)."""
+def restlessness(fights: NDArray[np.int64], weights: NDArray[np.float64], allowed: float) -> list[Restlessness | None]:
+    """For each rule, from its weight (a column) after each number of fights (a row).
+
+    `allowed` is how far a settled weight may still range over the last third of the run.
+    """
     late = weights[min(int(np.searchsorted(fights, fights[-1] * 2 / 3)), max(len(fights) - 2, 0)) :]
     verdicts: list[Restlessness | None] = []
     for span, net in zip(np.ptp(late, axis=0), late[-1] - late[0], strict=True):
         drift: Restlessness = "still rising" if net > 0 else "still falling"
-        verdicts.append(None if span <= UNSETTLED_SPAN else drift if abs(net) >= _ONE_WAY * span else "swings")
+        verdicts.append(None if span <= allowed else drift if abs(net) >= _ONE_WAY * span else "swings")
     return verdicts
