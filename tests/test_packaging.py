@@ -53,3 +53,19 @@ def test_an_edit_to_any_file_that_a_kernel_imports_moves_the_cache():
 def test_a_field_that_numpy_would_hide_is_refused():
     with pytest.raises(TypeError, match="size"):
         type("Bad", (Record,), {"__annotations__": {"size": int}})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX limit on the size of files")
+def test_a_kernel_runs_though_its_cache_cannot_be_written(write):
+    script = """
+import resource
+from cunning.kernel.jit import jit
+resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+@jit
+def twice(x):
+    return 2 * x
+print(twice(21))
+"""
+    environment = os.environ | {"CUNNING_CACHE": "cache"}
+    done = subprocess.run([sys.executable, write("kernel.py", script)], env=environment, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("42\n", "")

@@ -143,6 +143,8 @@ def test_resuming_keeps_an_edit_and_puts_the_learned_brain_beside_it(cli, monkey
     assert "began with --seed 0" in cli("train", "--resume", "--out", "run", "--seed", 5, status=2).stderr
     cli("train", "--resume", "--out", "run")
     assert contents("run") == finished
+    Path("run/run.json").write_bytes(finished["run.json"].replace(b'"centre"', b'"middle"'))
+    assert "this run is damaged" in cli("train", "--resume", "--out", "run", status=2).stderr
     Path("run/inputs/against/druid.brain").write_text(edited)
     assert "has been changed" in cli("train", "--resume", "--out", "run", status=2).stderr
 

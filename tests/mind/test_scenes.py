@@ -154,3 +154,12 @@ def test_threads_share_a_brain_and_a_copy_decides_alike(brain):
 def test_a_bad_batch(brain, enemy, counts, told):
     with pytest.raises(CunningError, match=told):
         brain(GUARD).decide_batch({"self": {"energy": [1, 2]}, "enemy": enemy}, counts)
+
+
+def test_the_deepest_nesting_decides_and_is_explained(brain, check):
+    condition = "a"
+    for _ in range(32):
+        condition = f"b OR a AND NOT ({condition})"
+    text = f"IF {condition} THEN act\nbehavior act\n hit IF {condition}"
+    assert brain(text).decide({"self": {"a": True, "b": False}}).explain().startswith("hit on self")
+    assert check(text) == ([], [])

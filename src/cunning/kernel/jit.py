@@ -1,6 +1,7 @@
 """The one way in which a function becomes a kernel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,9 +22,19 @@ def jit(function: F) -> F:
     users_folder = numba.config.CACHE_DIR  # Numba reads it now, and the game may have kernels of its own
     numba.config.CACHE_DIR = str(_CACHE or "")
     try:
-        return cast(F, numba.njit(function, cache=_CACHE is not None, **_OPTIONS))
+        kernel = numba.njit(function, cache=_CACHE is not None, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = users_folder
+    if cache := getattr(kernel, "_cache", None):
+        cache.save_overload = _unless_the_disk_is_full()(cache.save_overload)
+    return cast(F, kernel)
+
+
+@contextmanager
+def _unless_the_disk_is_full() -> Iterator[None]:
+    """A kernel that cannot be saved still runs."""
+    with suppress(OSError):
+        yield
 
 
 def part(function: F) -> F:

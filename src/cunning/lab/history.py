@@ -37,8 +37,6 @@ def learn(matchup: Matchup, learner: Learner, settings: Settings, history: Histo
     if history.learner is None:
         history.rule_uses = [0] * len(learner.weights)
         history.add_point(learner.weights)
-    else:
-        learner.restore(history.learner)
     spacing = math.ceil(settings.fights / _MOST_POINTS)
     while (played := len(history.outcomes)) < settings.fights:
         trials = learner.ask(settings.fights - played)

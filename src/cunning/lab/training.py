@@ -6,13 +6,13 @@ import numpy as np
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
-from cunning.errors import CunningError
+from cunning.errors import CunningError, Place
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
 from cunning.lab.history import learn
 from cunning.lab.match import play_match, warm_up
 from cunning.lab.methods import METHODS, Settings
-from cunning.lab.run_folder import RESERVED, RunFolder
+from cunning.lab.run_folder import RESERVED, RUN_FILE, RunFolder
 from cunning.lab.statistics import Score
 from cunning.language.writer import writable_weight
 from cunning.learning.contract import Learner, Weights
@@ -32,6 +32,15 @@ def as_written(team: Team, weights: Weights) -> Weights:
     return np.array([writable_weight(rule, float(weight)) for rule, weight in zip(team.rules, weights, strict=True)])
 
 
+def _restore(learner: Learner, run: RunFolder) -> None:
+    try:
+        if run.history.learner is not None:
+            learner.restore(run.history.learner)
+    except (KeyError, TypeError, ValueError) as error:
+        message = f"this run is damaged: the learner's state does not fit its team ({error})"
+        raise CunningError(message, Place(str(run.path / RUN_FILE))) from None
+
+
 def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progress: Progress) -> Findings:
     """`team` and `matchup` come from the run's own inputs.
 
@@ -41,6 +50,7 @@ def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progre
     with run.claimed():
         settings, history = run.settings, run.history
         learner = make_learner(team, matchup, settings)
+        _restore(learner, run)
 
         def judge(stage: str, weights: Weights | None) -> Score:
             fights, seed = settings.judge_fights, settings.seed

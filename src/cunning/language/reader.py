@@ -166,8 +166,9 @@ class _Reader:
         block, first = self._block, cursor.peek()
         if first.kind == "keyword":
             raise CunningError(f"a statement cannot start with {first.text}; a rule starts with IF", cursor.place())
-        likely = closest(first.text, (*_OPENINGS, *_SETTINGS), 0.75) if cursor.peek(1).kind != "keyword" else None
-        if likely and cursor.peek(1).kind != "end" and cursor.peek(1).key not in ("(", *SHAPES):
+        second = cursor.peek(1)
+        fits_a_block = second.kind in ("keyword", "end") or second.key in ("(", *SHAPES)
+        if not fits_a_block and (likely := closest(first.text, (*_OPENINGS, *_SETTINGS), cutoff=0.75)):
             raise CunningError(f"unknown statement '{shorten(first.text)}'; did you mean '{likely}'?", cursor.place())
         if cursor.holds("then"):
             raise cursor.unexpected("IF at the start of a rule", ["IF"])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, cast
 
 from cunning.files.text import INVISIBLE_SPACES, LINE_END
+from cunning.language.limits import MOST_NESTING
 from cunning.names import fold
 
 Kind = Literal["name", "keyword", "number", "text", "symbol", "end"]
@@ -63,15 +64,16 @@ def _opens_block(line: list[Token]) -> bool:
 
 def _lines(text: str) -> Iterator[list[Token]]:
     tokens: list[Token] = []
-    line, line_start = 1, 0
+    line, line_start, depth = 1, 0, 0
     for found in _TOKEN.finditer(text.translate(_PLAIN)):
         kind = found.lastgroup
         if kind == "newline":
             if tokens:
                 yield tokens
-            tokens, line, line_start = [], line + 1, found.end()
-        elif kind != "skip":
+            tokens, line, line_start, depth = [], line + 1, found.end(), 0
+        elif kind != "skip" and depth <= MOST_NESTING + 1:  # the parser refuses the line before it needs the rest
             start, key = found.start(), fold(found[0])
+            depth += (key == "(") - (key == ")")
             if kind == "name":
                 kind = "keyword" if key in RESERVED else "name" if _is_name(key) else "symbol"
             tokens.append(Token(cast(Kind, kind), key, text[start : found.end()], line, start - line_start + 1, start))

@@ -25,6 +25,7 @@ _TOGETHER = 0.8  # the share of a shake's variance that comes from a rule's trai
 
 _RACES_AT = (0.33, 0.55)  # of the run
 _RACERS, _HEAT = 8, 128  # each heat of so many fights halves the field
+_HEAD_START = 0.08  # points a fight: a challenger that is ahead by less is more likely lucky than better
 _FEWEST_FIGHTS_FOR_RACES = 2000
 
 
@@ -33,6 +34,10 @@ class _Racer:
     exchange: int | None  # None: the weights as they are
     points: int = 0
     fights: int = 0
+
+    @property
+    def standing(self) -> float:
+        return self.points / max(self.fights, 1) + (_HEAD_START if self.exchange is None else 0.0)
 
 
 class OutcomeLearner:
@@ -94,11 +99,11 @@ class OutcomeLearner:
         return shake
 
     def _end_heat(self, outcomes: Sequence[int]) -> None:
-        """The weights as they are stay in until the last heat, and keep their place in a tie."""
+        """The weights as they are stay in until the last heat."""
         for fight, outcome in enumerate(outcomes):
             racer = self._racers[fight // 2 % len(self._racers)]
             racer.points, racer.fights = racer.points + outcome, racer.fights + 1
-        ranked = sorted(self._racers, key=lambda racer: -racer.points / max(racer.fights, 1))
+        ranked = sorted(self._racers, key=lambda racer: -racer.standing)
         if len(ranked) == 2:
             self.weights, self._centre = (self._exchanged(w, ranked[0].exchange) for w in (self.weights, self._centre))
             self._racers = []
