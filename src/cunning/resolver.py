@@ -47,10 +47,14 @@ def find_team(name: str, problems: Problems) -> Team:
     from cunning.agent.team import read_team, team_of_one  # a lone `check` of a brain never needs pydantic
 
     path, stock = Path(name), stock_teams()
+    if path.is_dir() and not find_beside(path, _TEAM_FILE).exists():
+        raise CunningError(f"this folder is no team, as it has no {_TEAM_FILE}; name its brains instead", Place(name))
     if path.is_dir() or (path.is_file() and fold(path.name) == _TEAM_FILE):
         return read_team(path if path.is_dir() else path.parent, name, problems)
     if path.suffix.lower() in (".brain", ".xml"):
-        return team_of_one(path, problems)
+        alone = team_of_one(path, problems)
+        around = _team_around(alone.brains[0])
+        return replace(around, name=name, members=around.members[:1], file=None) if around else alone
     key = fold(name).replace("\\", "/").strip("/")
     if key in stock:
         return read_team(stock[key], key, problems)

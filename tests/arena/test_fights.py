@@ -152,6 +152,7 @@ def test_one_behavior_on_the_dummy(cli):
 
 
 def test_a_new_class_needs_no_code(cli):
+    assert cli("match", SAMPLE / "warrior.brain", "arena/dummy", "--fights", 1, "--json")["actions"]["Cleave"] > 10
     assert set(cli("match", SAMPLE, "arena/expert", "--fights", 4, "--json")["actions"]) == {"Rush", "Cleave"}
     assert cli("match", SAMPLE, SAMPLE, "--map", SAMPLE / "yard.toml", "--fights", 4, "--json")["draws"] == 0
 
@@ -169,12 +170,27 @@ def test_a_new_class_needs_no_code(cli):
         ("warrior.toml", "health = 160000", "health = -1", "warrior.toml:6:1: health: it should be greater"),
         ("warrior.toml", "abilities.Cleave", "abilities.Rake", "the ability 'Rake' already exists"),
         ("warrior.toml", "Winded", "Health", "already has a sense named 'Health'"),
+        ("warrior.toml", '"Melee"', '"Mele"', "warrior.toml:5:1: unknown role 'Mele'; did you mean 'Melee'?"),
+        (
+            "warrior.toml",
+            "cost = { Rage = 20 }",
+            "cost = { Rage = 200 }",
+            "costs more Rage than the class can ever have",
+        ),
+        ("warrior.toml", "cooldown = 15", "cooldown = 1,5", "write a decimal with a point"),
+        ("team.toml", '"Warrior"', '"Priest"', "team.toml:6:1: warrior.brain has a Warrior's actions, not a Priest's"),
+        ("team.toml", "class =", "data = []\nclass =", "move it above the first [table]"),
         ("warrior.brain", "Cleave", "Shred", "warrior.brain:11:3: unknown action 'Shred'"),
         ("warrior.brain", "Winded", "Windid", "unknown sense 'Windid'; did you mean 'Winded'?"),
         ("warrior.brain", "Health[enemy]", "Health[trap]", "a trap has no Health"),
         ("warrior.brain", "Winded[target]", "Health[foe]", "only [self] and [target]"),
         ("warrior.brain", "DamageDone", "Damage", "did you mean 'DamageDone'?"),
-        ("team.toml", '"Warrior"', '"Warior"', "team.toml:6:1: unknown class 'Warior'; did you mean 'Warrior'?"),
+        (
+            "team.toml",
+            '"Warrior"',
+            '"Warior"',
+            "team.toml:6:1: unknown character class 'Warior'; did you mean 'Warrior'?",
+        ),
         ("team.toml", '"arena"', '"aerna"', "team.toml:2:1: unknown world 'aerna'; did you mean 'arena'?"),
         ("team.toml", '"warrior.brain"', '"gone.brain"', "team.toml:7:1: cannot read the brain"),
         ("team.toml", '"arena"', "arena", "team.toml:2:9: this is not valid TOML"),

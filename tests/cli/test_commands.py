@@ -36,7 +36,7 @@ def test_a_mistake_exits_2_with_its_place_and_one_json_object(spawn, write):
     assert process.returncode == 2
     assert told.splitlines() == [
         "absent.brain: no such file",
-        "bad.brain:1:4: unknown sense 'hp'; declare it and its terms with 'sense hp'",
+        "bad.brain:1:4: unknown sense 'hp'; declare it, with its terms or labels, in a 'sense' line",
     ]
     assert [(error["file"], error["line"]) for error in json.loads(out)["errors"]] == [
         ("absent.brain", None),

@@ -19,6 +19,7 @@ SENSES = "sense hp 0..100\n low falling 20 50\n mid triangle 20 50 80\n high ris
         ("IF hp IS low THEN x\nIF hp IS low THEN y WITH 0.5", "can never win while x is usable"),
         ("IF hp < 10 THEN x\nIF hp IS high THEN y", "gap in hp: no rule on it fires from 10 to 50"),
         ("ALWAYS atack\nbehavior attack\n hit", "unused behavior 'attack': did you mean it where a rule says 'atack'?"),
+        ("IF x THEN atack\nIF y THEN attack\nbehavior attack\n hit", "6:11: warning: 'atack' is no behavior"),
         ("IF roles THEN x", "the sense 'roles' is not declared; did you mean 'role'?"),
         ("IF hp[enemy] < 9 AND role[enemey] IS a THEN x[enemy]", "did you mean 'enemy'?"),
     ],

@@ -163,3 +163,34 @@ def test_the_deepest_nesting_decides_and_is_explained(brain, check):
     text = f"IF {condition} THEN act\nbehavior act\n hit IF {condition}"
     assert brain(text).decide({"self": {"a": True, "b": False}}).explain().startswith("hit on self")
     assert check(text) == ([], [])
+
+
+def test_false_or_none_is_no_reason(brain):
+    waiter = brain("ALWAYS wait")
+    actions = [waiter.decide({"self": {"unusable": {"wait": reason}}}).action for reason in (False, None, True, "")]
+    assert actions == ["wait", "wait", None, None]
+
+
+def test_declared_classes_and_actions_hold_for_scenes_too(brain):
+    strict = brain("classes: enemy\nactions: hit\nALWAYS hit[enemy]")
+    with pytest.raises(CunningError, match="unknown class 'enemies'; did you mean 'enemy'"):
+        strict.decide({"self": {}, "enemies": [{}]})
+    with pytest.raises(CunningError, match="unknown action 'hitt' in 'unusable' of self; did you mean 'hit'"):
+        strict.decide({"self": {"unusable": {"hitt": "tired"}}})
+    with pytest.raises(CunningError, match="unknown class 'enemies'"):
+        strict.decide_batch({"self": {"hp": [1]}}, {"enemies": [1]})
+
+
+def test_a_bug_in_a_property_is_not_hidden(brain):
+    class Hero:
+        @property
+        def alive(self):
+            return self.hp > 0
+
+    with pytest.raises(CunningError, match=r"'alive' of self cannot be read: .*no attribute 'hp'"):
+        brain("IF alive THEN act").decide({"self": Hero()})
+
+
+def test_no_is_explained_as_it_was_written(brain):
+    decision = brain("IF NO enemy (near[enemy]) THEN rest").decide({"self": {}, "enemy": [{"near": True}]})
+    assert "self: NO enemy (near[enemy]) is 0" in decision.explain()

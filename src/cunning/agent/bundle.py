@@ -12,6 +12,8 @@ from cunning.formats.opener import is_foreign
 from cunning.language.writer import Edit, apply_edits, weight_edit, writable_weight
 from cunning.names import fold
 
+_PACKAGE = Path(__file__).resolve().parents[1]  # may lie inside a user's folder, in a virtual environment
+
 
 def bundle(team: Team, weights: Sequence[float] | None = None, reserved: Sequence[str] = ()) -> dict[str, bytes]:
     """File names and contents. Only weights that moved, and paths that had to, differ from the team's own files.
@@ -41,7 +43,8 @@ def _names(folder: Path, paths: list[Path], reserved: Sequence[str]) -> dict[Pat
     names: dict[Path, str] = {}
     taken = {fold(name) for name in (TEAM_FILE, *reserved)}
     for path in sorted(dict.fromkeys(paths), key=lambda path: (not path.is_relative_to(folder), is_foreign(path))):
-        wanted = PurePosixPath(path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name)
+        is_own = path.is_relative_to(folder) and (folder.is_relative_to(_PACKAGE) or not path.is_relative_to(_PACKAGE))
+        wanted = PurePosixPath(path.relative_to(folder).as_posix() if is_own else path.name)
         if fold(wanted.parts[0]) in map(fold, reserved):
             wanted = PurePosixPath(wanted.name)
         wanted = name = wanted.with_suffix(".brain") if is_foreign(path) else wanted

@@ -91,7 +91,8 @@ def run_cases(brain: Brain, paths: Sequence[Path]) -> list[Verdict]:
                 decision = scene.decide(brain)
                 verdicts.append(Verdict(name, place, decision, list(_differences(expected, decision))))
             except CunningError as error:
-                problems.absorb(error)
+                for problem in error.problems:
+                    problems.error(f"{name}: {problem.message}", problem.place)
     problems.raise_errors()
     return verdicts
 
@@ -143,7 +144,7 @@ def _differences(expected: _Expectation, decision: Decision) -> Iterator[str]:
     if "arguments" in written and _folded(expected.arguments) != _folded(decision.arguments):
         yield f"expected the arguments {expected.arguments}, but they are {decision.arguments}"
     if "target" in written and _target_name(expected.target) not in (names := _target_names(decision)):
-        yield f"expected the target {_target_name(expected.target)}, but it is {names[0]}"
+        yield f"expected the target {_target_name(expected.target)}, but it is {', with the id '.join(names)}"
     score = math.nan if decision.score is None else decision.score
     if expected.score is not None and not abs(expected.score - score) <= _SCORE_TOLERANCE:
         yield f"expected the score {expected.score}, but it is {decision.score}"

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from cunning.lab.findings import Findings, RuleFinding
 
 _MOST_LISTED = 8
+_NOTHING_MOVED = (
+    "No weight moved, so there was nothing to learn from: perhaps every batch of fights ended alike. "
+    "Try more --fights, or an opponent nearer in strength."
+)
 
 
 def _option(meaning: str, default: object, metavar: str = "N", **limits: Any) -> Any:
@@ -68,7 +72,7 @@ def train(
         name: value for name, value in (options | rewards | {"judge_fights": judge_fights}).items() if value is not None
     }
     if resume and out is None:
-        raise typer.BadParameter("say which run to resume with --out DIR")
+        raise typer.BadParameter(f"name the run with --out: cunning train --resume --out {quoted(team or 'DIR')}")
     folder = out or unused_folder("train")
 
     def way_on() -> str:
@@ -92,10 +96,16 @@ def _print_findings(findings: Findings, folder: Path) -> None:
     print(f"\nWin rate against {settings.against}, in {settings.judge_fights:,} fights that training never saw:")
     print_table([("before", str(findings.before)), ("after", str(findings.after))])
     if findings.verdict != "better":
-        print("  It got worse." if findings.verdict == "worse" else "  These fights do not show a difference.")
+        print(
+            "  It got worse."
+            if findings.verdict == "worse"
+            else "  Undecided: the intervals overlap. More --judge-fights would narrow them."
+        )
     if moved := findings.moved_most(_MOST_LISTED):
         print("\nWeights that moved most:")
         print_table([_row(rule, f"{rule.before:g} -> {rule.after:g}") for rule in moved])
+    else:
+        print(f"\n{_NOTHING_MOVED}")
     if unsettled := findings.unsettled:
         more = f" (the {_MOST_LISTED} most chosen of {len(unsettled)})" if len(unsettled) > _MOST_LISTED else ""
         print(f"\nWeights that never settled{more}:")

@@ -101,6 +101,10 @@ def _toml_error(file: TextFile, error: Exception) -> CunningError:
     numbers = [int(number) for number in re.findall(r"\d+", position)]
     place = Place(str(file.path), *numbers) if numbers else file.place_at(len(file.text))
     hint = '; text goes in straight double quotes (")' if cause == "Invalid value" else ""
+    if numbers and re.search(r"=\s*-?\d+,\d", file.text.split("\n")[numbers[0] - 1]):
+        hint = "; write a decimal with a point, not a comma"
+    if cause.startswith(("Cannot overwrite", "Cannot declare")):
+        hint = "; a key may stand once, and each of several tables of one name is headed by [[double brackets]]"
     if "\\" in cause or "hex" in cause:
         hint = "; write paths with forward slashes"
     return CunningError(f"this is not valid TOML: {cause[0].lower()}{cause[1:]}{hint}", place)

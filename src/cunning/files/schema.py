@@ -22,6 +22,12 @@ class Schema(BaseModel):
 
 S = TypeVar("S", bound=Schema)
 
+_SHAPES = {
+    "tuple_type": "a list, in [square brackets], or else tables headed by [[double ones]]",
+    "dict_type": "a table of names and values, as in { Name = 1 }",
+    "model_type": "a table of keys and values, as in { key = 1 }",
+}
+
 
 def validate(schema: type[S], document: Document) -> S:
     try:
@@ -31,10 +37,15 @@ def validate(schema: type[S], document: Document) -> S:
         for error in failure.errors():
             place = document.place(*error["loc"])
             key = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "file")
-            if error["type"] == "extra_forbidden":
+            if error["type"] == "extra_forbidden" and key in _keys_of(schema):
+                advice = "; move it above the first [table]" if key in schema.model_fields else ""
+                problems.error(f"the key '{key}' does not belong in this table{advice}", place)
+            elif error["type"] == "extra_forbidden":
                 problems.unknown("key", key, _keys_of(schema), place)
             elif error["type"] == "missing":
                 problems.error(f"the key '{key}' is missing", place)
+            elif error["type"] in _SHAPES:
+                problems.error(f"{key}: it should be {_SHAPES[error['type']]}", place)
             else:
                 cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
                 problems.error(f"{key}: {cause[0].lower()}{cause[1:]}", place)

@@ -82,7 +82,7 @@ def _read_bytes(path: Path, most_bytes: int) -> bytes:
         with path.open("rb") as stream:
             raw = stream.read(most_bytes + 1)
     except FileNotFoundError:
-        likely = closest(path.name, _names_in(path.parent), cutoff=0.8)
+        likely = closest(path.name, _names_in(path.parent), cutoff=0.8 if path.suffix else 0.6)
         raise CunningError("no such file" + (f"; did you mean '{likely}'?" if likely else ""), place) from None
     except (OSError, ValueError) as error:
         raise CunningError(f"cannot read this file: {getattr(error, 'strerror', error)}", place) from None

@@ -41,6 +41,7 @@ def xml_as_brain_text(file: TextFile) -> TextFile:
         parser.close()
     except SAXParseException as error:
         cause = "entity declarations are not read" if "<!ENTITY" in text else error.getMessage()
+        cause += "; in a rule, write < as &lt;" if re.search(r"<[\s=\d]", text) else ""
         raise CunningError(f"this is not valid XML: {cause}", handler.place(error)) from None
     except DefusedXmlException:
         raise CunningError("entity declarations are not read", handler.place()) from None

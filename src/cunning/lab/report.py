@@ -22,7 +22,7 @@ img { max-width: 100%; }
 _VERDICTS = {
     "better": "The learned team is clearly better.",
     "worse": "The learned team is clearly worse than the one that it started from.",
-    "undecided": "The intervals overlap, so these fights do not show a difference.",
+    "undecided": "The intervals overlap, so it would take more judging fights to tell the two apart.",
 }
 
 

@@ -1,6 +1,7 @@
 """The errors that only a whole brain shows: unknown names, senses used as the wrong kind, stray variables."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from cunning.errors import Problems
 from cunning.language.expressions import (
@@ -10,6 +11,7 @@ from cunning.language.expressions import (
     Flag,
     Is,
     Name,
+    Or,
     Reading,
     free_variables,
     readings_of,
@@ -69,11 +71,31 @@ def _check_part(model: BrainModel, part: Expression, problems: Problems) -> None
             problems.error(f"{reading} is a number; write {reading} > 0", reading.sense.place)
         case Flag(reading):
             _use_as("flag", model, reading, problems)
+        case Compare(reading, "=" | "!=", Reading(bracketed=False) as other) if _is_term_of(model, reading, other):
+            _report_bare_term(reading, other, problems)
         case Compare(reading, _, other):
             if _use_as("number", model, reading, problems) and isinstance(other, Reading):
                 _use_as("number", model, other, problems)
+        case Or(operands):
+            for before, after in pairwise(operands):
+                match before, after:
+                    case Is(reading), Flag(bare) if _is_term_of(model, reading, bare):
+                        _report_bare_term(reading, bare, problems)
         case Exists(variable) if variable.group.key in ("self", "target"):
             problems.error(f"ANY and NO range over a class, and {variable} is one object", variable.group.place)
+
+
+def _is_term_of(model: BrainModel, reading: Reading, bare: Reading) -> bool:
+    """Whether a name that stands where a sense should is a term or label of the sense read just before."""
+    sense, namesake = model.senses.get(reading.sense.key), model.senses.get(bare.sense.key)
+    if sense is None or bare.bracketed or (namesake and namesake.declared):
+        return False
+    return bare.sense.key in sense.terms or bare.sense.key in sense.labels
+
+
+def _report_bare_term(reading: Reading, bare: Reading, problems: Problems) -> None:
+    name = bare.sense
+    problems.error(f"{name} is a term or label; write {reading} IS {name}, or {bare} if you mean a sense", name.place)
 
 
 def _check_term(model: BrainModel, name: Name, term: Name, problems: Problems) -> None:
@@ -85,7 +107,9 @@ def _check_term(model: BrainModel, name: Name, term: Name, problems: Problems) -
         elif problems.has_room_for_hints and closest(name.text, declared):
             problems.unknown("sense", name.text, (s.name.text for s in model.senses.values() if s.declared), name.place)
         else:
-            problems.error(f"unknown sense '{name}'; declare it and its terms with 'sense {name}'", name.place)
+            problems.error(
+                f"unknown sense '{name}'; declare it, with its terms or labels, in a 'sense' line", name.place
+            )
     elif sense.kind == "label" and term.key not in sense.labels:
         problems.unknown(f"{sense.name} label", term.text, map(str, sense.labels.values()), term.place)
     elif sense.kind != "label" and term.key not in sense.terms:

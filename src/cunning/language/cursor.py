@@ -13,6 +13,8 @@ _INSTEAD = {
     "|": "write OR",
     "!": "write NOT",
     "%": "write the bare number",
+    "(": "a class goes in square brackets, as in health[enemy]",
+    ",": "leave the comma out",
     ";": "a statement ends with its line",
     "/": "a comment starts with #",
     '"': "close the quotes on the same line",
@@ -109,7 +111,9 @@ class Cursor:
 
     def two_words(self, first: Name, alternative: str = "") -> CunningError:
         joined = shorten(f"{first}_{self.peek().text}")
-        return CunningError(f"a name cannot hold a space; write '{joined}'{alternative}", first.place)
+        return CunningError(
+            f"a name cannot hold a space; write '{joined}' or '{joined.replace('_', '')}'{alternative}", first.place
+        )
 
     def unexpected(self, wanted: str, words: Iterable[str] = ()) -> CunningError:
         token = self.peek()

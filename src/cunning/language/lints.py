@@ -94,6 +94,10 @@ def _likely_slips(model: BrainModel, problems: Problems) -> None:
     declared = [sense.name.text for sense in model.senses.values() if sense.declared]
     for name, likely in _near((sense.name for sense in model.senses.values() if not sense.declared), declared):
         problems.warn(f"the sense '{name}' is not declared; did you mean '{likely}'?", name.place)
+    used = {rule.conclusion.name: None for rule in model.rules}
+    behaviors = [name.text for name in used if name.key in model.behaviors]
+    for name, likely in _near((name for name in used if name.key not in model.behaviors), behaviors):
+        problems.warn(f"'{name}' is no behavior, and so is taken as an action; did you mean '{likely}'?", name.place)
     if model.declared_classes is None:
         commonest_first = [name for name, _ in Counter(classes_named(model)).most_common(_MOST_NAMES_COMPARED)]
         for position, group in enumerate(commonest_first):

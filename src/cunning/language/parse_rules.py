@@ -103,6 +103,10 @@ def _action(cursor: Cursor) -> Action:
 def _argument_value(cursor: Cursor, argument: Name) -> float | str:
     if cursor.peek().kind == "text":
         return cursor.text("a value")
+    if cursor.peek().key == ")":
+        raise CunningError(
+            f"an argument needs a value, as in heal(level 7); for a target, write [{argument}]", argument.place
+        )
     if not cursor.at_number():
         return cursor.name(f"a value for {argument}, as in heal(level 7)").text
     number = cursor.number("a value")

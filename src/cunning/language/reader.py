@@ -40,6 +40,8 @@ def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -
     except _Refusal as refusal:
         problems.absorb(refusal)
         return BrainModel(file.path)
+    if not reader.is_whole:  # every name that the missing file declares would be an error too
+        return BrainModel(file.path)
     check_meaning(reader.model, problems)
     return reader.model
 
@@ -47,6 +49,7 @@ def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -
 class _Reader:
     def __init__(self, model: BrainModel, problems: Problems, opener: Opener) -> None:
         self.model = model
+        self.is_whole = True
         self._problems = problems
         self._opener = opener
         self._reading: list[Path] = []
@@ -152,6 +155,7 @@ class _Reader:
         try:
             included = self._opener(path)
         except CunningError as error:
+            self.is_whole = False
             if any(problem.place and problem.place.line for problem in error.problems):
                 raise
             raise CunningError(f"cannot include {error}", place) from None
@@ -167,8 +171,19 @@ class _Reader:
         if first.kind == "keyword":
             raise CunningError(f"a statement cannot start with {first.text}; a rule starts with IF", cursor.place())
         second = cursor.peek(1)
+        if first.kind == "symbol":
+            raise cursor.unexpected("a statement")
+        if first.key == "else" and second.kind == "name":
+            raise CunningError("there is no ELSE; write OTHERWISE for a fallback", cursor.place())
         fits_a_block = second.kind in ("keyword", "end") or second.key in ("(", *SHAPES)
         if not fits_a_block and (likely := closest(first.text, (*_OPENINGS, *_SETTINGS), cutoff=0.75)):
+            if likely in ("sense", "behavior") and second.kind == "name":  # read on as meant, or errors would cascade
+                self._problems.error(
+                    f"unknown statement '{shorten(first.text)}'; did you mean '{likely}'?", cursor.place()
+                )
+                cursor.take()
+                self._sense(cursor) if likely == "sense" else self._behavior(cursor)
+                return
             raise CunningError(f"unknown statement '{shorten(first.text)}'; did you mean '{likely}'?", cursor.place())
         if cursor.holds("then"):
             raise cursor.unexpected("IF at the start of a rule", ["IF"])

@@ -11,7 +11,7 @@ from cunning.kernel.jit import jit
 from cunning.kernel.records import Array, Grid, as_numpy, new_array, new_grid, new_record
 from cunning.mind.compiler import Compiled
 from cunning.mind.layout import Layout
-from cunning.mind.scene import ABSENT, as_number, look_up, wrong_value
+from cunning.mind.scene import ABSENT, as_number, look_up, require_known_classes, wrong_value
 from cunning.mind.tables import NONE, SELF, Choice, Frame, Memory, Scratch, Tables
 from cunning.mind.think import think
 from cunning.names import fold
@@ -59,6 +59,7 @@ class Batch:
 
     def __init__(self, layout: Layout, scenes: Mapping[str, Any], counts: Mapping[str, Any]) -> None:
         self._layout = layout
+        require_known_classes(layout, counts)
         self._senses = [self._class_of(scenes, name) for name in layout.classes]
         shapes = [self._shape(group) for group in range(len(layout.classes))]
         given = [look_up(counts, name) if group != SELF else ABSENT for group, name in enumerate(layout.classes)]

@@ -106,10 +106,12 @@ class Programs:
                     operations.append({"code": Code.AND if isinstance(part, tree.And) else Code.OR})
             return
         if isinstance(part, tree.Not):
-            self.emit(part.operand, scope, quantified)
+            is_no = isinstance(part.operand, tree.Exists)  # which an explanation shows whole, as it was written
+            self.emit(part.operand, scope, quantified or is_no)
             operations.append({"code": Code.NOT})
-            return
-        if isinstance(part, tree.Exists):
+            if not is_no:
+                return
+        elif isinstance(part, tree.Exists):
             loop = {"subject": self._groups[part.variable.group.key], "slot": len(scope.groups)}
             operations.append(loop | {"code": Code.EACH})
             self.emit(part.body, scope.with_variable(part.variable, loop["subject"]), quantified=True)

@@ -67,6 +67,8 @@ def read_scene(layout: Layout, scene: Any) -> Scene:
     """A sense that is missing or of the wrong type becomes NaN: it is an error only if the decision reads it."""
     groups = [_objects(scene, name, group) for group, name in enumerate(layout.classes)]
     counts = [len(objects) for objects in groups]
+    if layout.model.declared_classes is not None and isinstance(scene, Mapping):
+        require_known_classes(layout, (name for name, objects in scene.items() if isinstance(objects, list | tuple)))
     layout.require_within_limits(counts)
     values = np.empty((sum(counts), len(layout.senses)))
     members = np.zeros((len(groups), max(counts)), np.int64)
@@ -89,6 +91,12 @@ def read_scene(layout: Layout, scene: Any) -> Scene:
             _bar(layout, read, row, "immune", 1 + row)
     _bar(layout, read, 0, "unusable", 0)
     return read
+
+
+def require_known_classes(layout: Layout, names: Iterable[Any]) -> None:
+    for name in map(str, names):
+        if _fold(name) not in layout.groups:
+            raise SceneError(f"unknown class '{shorten(name)}'{suggestion(name, layout.classes)}", (name,))
 
 
 def as_number(value: Any, sense: Sense, labels: list[str]) -> float:
@@ -131,7 +139,13 @@ def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[s
     sense, thing = layout.senses[column], scene.objects[row]
     value = look_up(thing, sense.name.text)
     subject = f"the sense '{sense.name}' of {describe(layout, scene, row)}"
-    if value is ABSENT:
+    if (
+        value is ABSENT
+        and not isinstance(thing, Mapping)
+        and (spelt := _attributes_of(cast(Any, type(thing))).get(sense.name.key))
+    ):
+        fault = f"cannot be read: {_failure_of(thing, spelt)}"
+    elif value is ABSENT:
         present = thing if isinstance(thing, Mapping) else dir(thing)
         strays = (key for key in present if isinstance(key, str) and fold(key) not in layout.model.senses)
         likely = closest(sense.name.text, strays, cutoff=0.7)
@@ -139,6 +153,15 @@ def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[s
     else:
         fault = wrong_value(sense, value)
     return f"{subject} {fault}", (*_keys(layout, scene, row), sense.name.text)
+
+
+def _failure_of(thing: Any, attribute: str) -> str:
+    """A property that raises AttributeError looks absent, which would hide the game's own bug."""
+    try:
+        getattr(thing, attribute)
+    except AttributeError as error:
+        return str(error)
+    return "it comes and goes"
 
 
 def wrong_value(sense: Sense, value: Any) -> str:
@@ -176,7 +199,15 @@ def _bar(layout: Layout, scene: Scene, row: int, key: str, barred_row: int) -> N
             f'\'{key}\' of {describe(layout, scene, row)} must map actions to reasons, as in {{"stun": "on cooldown"}}',
             (*_keys(layout, scene, row), key),
         )
+    declared = layout.model.declared_actions
     for action, reason in reasons.items():
+        name = _fold(str(action)).partition("(")[0]
+        if declared is not None and name not in declared:
+            hint = suggestion(name, map(str, declared.values()))
+            message = f"unknown action '{shorten(str(action))}' in '{key}' of {describe(layout, scene, row)}{hint}"
+            raise SceneError(message, (*_keys(layout, scene, row), key, str(action)))
+        if reason is None or reason is False or reason is np.False_:
+            continue
         for index in layout.actions_by_name.get(_fold(str(action)), ()):
             scene.frame.barred[barred_row, index] = len(scene.reasons)
         scene.reasons.append(str(reason))

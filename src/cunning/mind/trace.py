@@ -12,7 +12,7 @@ from cunning.errors import Place
 from cunning.kernel.jit import jit
 from cunning.kernel.records import Array, as_numpy
 from cunning.language import model as text
-from cunning.language.expressions import Exists, Expression, Reading, readings_of, show_number
+from cunning.language.expressions import Expression, Reading, readings_of, show_number, walk
 from cunning.mind.compiler import Compiled
 from cunning.mind.conditions import evaluate, precondition_holds
 from cunning.mind.ranking import best_match
@@ -74,7 +74,7 @@ def compile_tracing(tables: Tables, frame: Frame, scratch: Scratch) -> None:
 
 
 def _place_of(leaf: Expression) -> Place:
-    return leaf.variable.group.place if isinstance(leaf, Exists) else readings_of(leaf)[0].sense.place
+    return next(reading.sense.place for part, _ in walk(leaf) for reading in readings_of(part))
 
 
 class Trace:

@@ -16,6 +16,7 @@ from cunning.worlds.arena import limits, schema
 
 DATA = Path(__file__).parent / "data"
 ANY_FORM = "any"
+ROLES = ("Melee", "Range", "Healer")  # fixed, or the rules of other teams would overlook a new class
 _PASSAGE = 1.0  # yards that a pillar leaves free on every side
 
 T = TypeVar("T", covariant=True)
@@ -69,7 +70,7 @@ class GameData:
 
     @property
     def roles(self) -> dict[str, str]:
-        return _by_key(kind.value.body.role for kind in self.classes.values())
+        return _by_key(ROLES)
 
     @property
     def categories(self) -> dict[str, str]:
@@ -137,6 +138,12 @@ def _by_key(names: Iterable[str | None]) -> dict[str, str]:
 def _add_file(data: GameData, document: Document, problems: Problems) -> None:
     file = validate(schema.ClassFile, document)
     owner = fold(file.name)
+    if file.body and owner in data.classes:
+        raise CunningError(
+            f"the class '{file.name}' already exists, at {data.classes[owner].place()}. Both teams play by the same "
+            "rules, so to compare two versions of a class, play each against the same third team",
+            document.place("class"),
+        )
     if file.body:
         forms: Mapping[str, schema.Form] = file.forms or {"Normal": file.body}
         kind = CharacterClass(
@@ -166,7 +173,7 @@ def _add(entries: dict[str, Entry[V]], entry: Entry[V], what: str, problems: Pro
     if not entry.name.isidentifier() or fold(entry.name) in RESERVED:
         problems.error(f"a brain could not write the name '{entry.name}'; use letters, digits and _", entry.place())
     if (first := entries.setdefault(fold(entry.name), entry)) is not entry:
-        problems.error(f"the {what} '{entry.name}' already exists, at {first.place()}; rename this one", entry.place())
+        problems.error(f"the {what} '{entry.name}' already exists, at {first.place()}; rename it", entry.place())
 
 
 def _check_references(data: GameData, problems: Problems) -> None:
@@ -174,6 +181,11 @@ def _check_references(data: GameData, problems: Problems) -> None:
     for what, name, known, entry, keys in _references(data, auras):
         if name is not None and fold(name) not in known:
             problems.unknown(what, name, known.values(), entry.document.place(*keys))
+    for variant in data.variants:
+        pools = data.classes[variant.owner].value.resources
+        for name, cost in variant.use.cost.items():
+            if fold(name) in pools and cost > pools[fold(name)].most:
+                problems.error(f"this costs more {name} than the class can ever have", variant.ability.place("cost"))
     for aura in data.auras.values():
         ticking = ("tick_damage", "tick_damage_per_combo", "tick_heal", "caster_gains", "spends")
         if aura.value.every is None and any(getattr(aura.value, key) for key in ticking):
@@ -186,6 +198,7 @@ _Reference = tuple[str, str | None, dict[str, str], Entry[object], tuple[str, ..
 def _references(data: GameData, auras: dict[str, str]) -> Iterator[_Reference]:
     """Each name that an entry uses: what it names, the names that it may be, and where it stands."""
     for kind in data.classes.values():
+        yield "role", kind.value.body.role, _by_key(ROLES), kind, ("body", "role")
         own = {key: kind.value.spellings[key] for key in kind.value.resources}
         for key, form in kind.value.forms.items():
             for name in (form.power, *form.weapon.gains, *form.enters_with):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from cunning.agent.team import Member, Team
 from cunning.errors import CunningError, Problems
-from cunning.language.model import SenseKind
+from cunning.language.model import BrainModel, SenseKind
 from cunning.language.vocabulary import OfferedSense, Vocabulary, check_vocabulary
 from cunning.names import fold
 from cunning.worlds.arena.gamedata import GameData
@@ -93,11 +93,16 @@ class Manifest:
         """The class that the team names, or else the one that has most of the brain's actions."""
         if member.kind is not None:
             return fold(member.kind) if fold(member.kind) in self.data.classes else None
-        used = [
-            self.actions[a.key][1] for a in (member.brain.actions() if member.brain else ()) if a.key in self.actions
-        ]
-        owners = [self.data.variants[row].owner for row in used]
-        return max(owners, key=owners.count) if owners else None
+        owners = self._owners(member.brain) if member.brain else []
+        return Counter(owners).most_common(1)[0][0] if owners else None
+
+    def _owners(self, brain: BrainModel) -> list[str]:
+        rows = (self.actions[action.key][1] for action in brain.actions() if action.key in self.actions)
+        return [self.data.variants[row].owner for row in rows]
+
+    def _only_class_for(self, brain: BrainModel) -> str | None:
+        owners = set(self._owners(brain))
+        return owners.pop() if len(owners) == 1 else None
 
     def check(self, team: Team, problems: Problems) -> None:
         if len(team.members) > MOST_A_SIDE:
@@ -106,9 +111,13 @@ class Manifest:
         for member in team.members:
             kind = self.class_of(member)
             if kind is None and member.kind is not None:
-                problems.unknown("class", member.kind, names, member.place)
+                problems.unknown("character class", member.kind, names, member.place)
             elif kind is None:
                 problems.error(f"this member needs a class, or the actions of one: {', '.join(names)}", member.place)
+            elif member.brain and (fitting := self._only_class_for(member.brain)) and fitting != kind:
+                owner = self.data.classes[fitting].name
+                problems.error(f"{member.brain.path.name} has a {owner}'s actions, not a {member.kind}'s", member.place)
+                kind = fitting
             if member.brain:
                 check_vocabulary(member.brain, self.vocabulary(kind), problems)
 
