@@ -59,8 +59,9 @@ class Batch:
 
     def __init__(self, layout: Layout, scenes: Mapping[str, Any], counts: Mapping[str, Any]) -> None:
         self._layout = layout
-        require_known_classes(layout, counts)
         self._senses = [self._class_of(scenes, name) for name in layout.classes]
+        require_known_classes(layout, (name for name in counts if look_up(scenes, str(name)) is ABSENT))
+        require_known_classes(layout, () if layout.model.declared_classes is None else scenes)
         shapes = [self._shape(group) for group in range(len(layout.classes))]
         given = [look_up(counts, name) if group != SELF else ABSENT for group, name in enumerate(layout.classes)]
         lengths = {shape[0] for shape in shapes if shape} | {len(np.atleast_1d(c)) for c in given if c is not ABSENT}
