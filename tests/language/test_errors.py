@@ -42,6 +42,7 @@ SENSES = "sense hp 0..100\n  low falling 20 50\nsense role: healer, melee\n"
         ("IF a[x] AND a[x1] AND a[x2] AND a[x3] THEN hit[x4]", 1, "limit of 4 variables"),
         ("IF " + "(" * 65 + "a" + ")" * 65 + " THEN flee", 68, "limit of 64"),
         ("IF " + "NOT " * 5000 + "a THEN flee", 260, "limit of 64"),
+        ("IF hp IS " + "very " * 65 + "low THEN flee", 330, "limit of 64"),
         ("IF a THEN flee WITH 0.9 WITHIN 0.1..0.5", 1, "outside its bounds"),
         ("OTHERWISE flee WITH 0.5", 1, "a fallback has no weight"),
         ("hp IS low THEN flee", 1, "expected IF"),

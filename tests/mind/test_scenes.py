@@ -158,7 +158,7 @@ def test_a_bad_batch(brain, enemy, counts, told):
 
 def test_the_deepest_nesting_decides_and_is_explained(brain, check):
     condition = "a"
-    for _ in range(32):
+    for _ in range(64):
         condition = f"b OR a AND NOT ({condition})"
     text = f"IF {condition} THEN act\nbehavior act\n hit IF {condition}"
     assert brain(text).decide({"self": {"a": True, "b": False}}).explain().startswith("hit on self")

@@ -78,9 +78,8 @@ def _conjunction(cursor: Cursor, depth: int) -> Expression:
 
 
 def _operand(cursor: Cursor, depth: int) -> Expression:
-    if cursor.peek().key == "not":
-        cursor.take()
-        return Not(_operand(cursor, _deeper(cursor, depth)))
+    if cursor.accept("not"):  # with the bracket after it, it makes one level
+        return Not(_operand(cursor, depth if cursor.peek().key == "(" else _deeper(cursor, depth)))
     if cursor.peek().key in ("any", "no") and cursor.peek(1).kind == "name":
         negated = cursor.take().key == "no"
         variable = parse_variable(cursor)
@@ -94,16 +93,20 @@ def _operand(cursor: Cursor, depth: int) -> Expression:
         if not cursor.accept(")"):
             raise cursor.unexpected(f"')' to close the bracket at {opened.line}:{opened.column}", ["AND", "OR"])
         return inner
-    return _clause(cursor, depth)
+    return _clause(cursor)
 
 
 def _deeper(cursor: Cursor, depth: int) -> int:
-    if depth >= MOST_NESTING:
-        raise CunningError(f"nesting is over the limit of {MOST_NESTING} levels", cursor.place(cursor.previous))
+    _require_room(cursor, depth + 1)
     return depth + 1
 
 
-def _clause(cursor: Cursor, depth: int) -> Expression:
+def _require_room(cursor: Cursor, depth: int) -> None:
+    if depth > MOST_NESTING:
+        raise CunningError(f"nesting is over the limit of {MOST_NESTING} levels", cursor.place(cursor.previous))
+
+
+def _clause(cursor: Cursor) -> Expression:
     if cursor.at_number():
         number = cursor.number("a number")
         if cursor.peek().key not in _COMPARATORS:
@@ -115,7 +118,7 @@ def _clause(cursor: Cursor, depth: int) -> Expression:
         hedges: list[Hedge] = []
         while cursor.peek().key == "not" or (cursor.peek().key in _HEDGES and _term_follows(cursor)):
             hedges.append(_HEDGES[cursor.take().key])
-            depth = _deeper(cursor, depth)
+            _require_room(cursor, len(hedges))
         return Is(reading, tuple(hedges), cursor.name(f"a term of {reading.sense}"))
     if cursor.peek().key in _COMPARATORS:
         comparator = _COMPARATORS[cursor.take().key]

@@ -12,7 +12,7 @@ MOST_EFFECTS = 8
 MOST_AURAS = 128
 MOST_SCHOOLS = 12
 MOST_CATEGORIES = 16
-MOST_PILLARS = 12
+MOST_PILLARS = 12  # as many as `motion.ground` holds, which needs Numba and so cannot be asked
 
 # Past these, the one that would end first makes way.
 MOST_AURAS_HELD = 32
