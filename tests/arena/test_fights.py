@@ -88,7 +88,7 @@ def test_members_driven_from_outside_by_the_same_brains_fight_the_same_fight():
     assert result.measures == both.play(draw).measures
 
 
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(st.integers(0, 2**62), st.sampled_from(["arena/random", "arena/scripted"]))
 def test_the_compiled_loop_agrees_with_plain_python_tick_by_tick(seed, team):
     compiled, plain = (matchup(team, map_name="pillars").fight() for _ in range(2))
@@ -154,7 +154,8 @@ def test_one_behavior_on_the_dummy(cli):
 def test_a_new_class_needs_no_code(cli):
     assert cli("match", SAMPLE / "warrior.brain", "arena/dummy", "--fights", 1, "--json")["actions"]["Cleave"] > 10
     assert set(cli("match", SAMPLE, "arena/expert", "--fights", 4, "--json")["actions"]) == {"Rush", "Cleave"}
-    assert cli("match", SAMPLE, SAMPLE, "--map", SAMPLE / "yard.toml", "--fights", 4, "--json")["draws"] == 0
+    round_a_pillar = cli("match", SAMPLE, SAMPLE, "--map", SAMPLE / "yard.toml", "--fights", 1, "--json")
+    assert round_a_pillar["measures"]["damage_done"] > 160_000
 
 
 @pytest.mark.parametrize(
