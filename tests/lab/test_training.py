@@ -86,7 +86,19 @@ def test_learning_changes_only_weights_whatever_the_jobs(cli, write, method):
     write("mine/priest.brain", text.replace("\n", "\r\n").encode("utf-16"))
     mine = contents("mine")
     for jobs in (1, 2):
-        cli("train", "mine", "--against", "arena/unweighted", *SHORT[2:], "--method", method, "--jobs", jobs, "--out", jobs)
+        cli(
+            "train",
+            "mine",
+            "--against",
+            "arena/unweighted",
+            *SHORT[2:],
+            "--method",
+            method,
+            "--jobs",
+            jobs,
+            "--out",
+            jobs,
+        )
     assert contents("1") == contents("2")
     assert contents("mine") == mine
     learned = Path("1/priest.brain").read_bytes().decode("utf-16")
