@@ -16,6 +16,7 @@ from cunning.mind.tables import (
     SELF,
     SLOTS,
     TARGET,
+    WATCHED_CLAUSES,
     Candidate,
     Clause,
     Field,
@@ -91,11 +92,12 @@ class _BrainCompiler:
         self.layout = Layout(model, classes, list(model.senses.values()), labels)
         self._groups = self.layout.groups
         self._actions: dict[str, int] = {}
+        self._first_graded = len(rows.clauses)
         self._programs = Programs(rows, self.layout)
 
     def compile(self, weights: list[int]) -> None:
         rows, model = self._rows, self._model
-        plan = {"first_rule": len(rows.rules), "first_graded": len(rows.clauses), "first_field": len(rows.fields)}
+        plan = {"first_rule": len(rows.rules), "first_graded": self._first_graded, "first_field": len(rows.fields)}
         behaviors = self._behaviors()
         for rule, weight in zip(model.rules, weights, strict=True):
             rows.rules.append(self._rule(rule) | behaviors[rule.conclusion.key] | {"weight": weight})
@@ -140,11 +142,13 @@ class _BrainCompiler:
                 self._programs.emit(part, scope)
             else:
                 others.append(part)
+        graded = {operation["subject"] - self._first_graded for operation in self._rows.operations[start:]}
         rest = self._programs.program(tree.And(tuple(others)), scope)
         return {
             "start": start,
             "rest": rest["start"],
             "stop": rest["stop"],
+            "needs": sum(1 << clause for clause in graded if clause < WATCHED_CLAUSES),
             "variable_count": len(groups),
             "groups": [SELF, *groups, *[SELF] * (SLOTS - 1 - len(groups))],
             "target_slot": target_slot,

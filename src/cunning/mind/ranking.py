@@ -5,7 +5,7 @@ import math
 from cunning.kernel.jit import inline, part
 from cunning.kernel.records import Array
 from cunning.mind.conditions import evaluate, grade, repeats
-from cunning.mind.tables import NONE, SELF, SLOTS, Candidate, Frame, Plan, Rule, Scratch, Tables
+from cunning.mind.tables import NONE, SELF, SLOTS, WATCHED_CLAUSES, Candidate, Frame, Plan, Rule, Scratch, Tables
 
 FALLBACK_PRIORITY = -1.0
 
@@ -70,14 +70,20 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
     registers = scratch.registers
     registers.missing_row = NONE
     own_row = registers.binding[SELF] = frame.members[SELF, 0]
+    never = 0  # a bit for each clause that holds of no object: most rules are settled by that alone
     for index in range(plan.first_graded, plan.last_graded):
-        clause = tables.clauses[index]
+        clause, best = tables.clauses[index], 0.0
         for position in range(frame.counts[clause.group]):
             row = frame.members[clause.group, position]
-            scratch.grades[index, row] = grade(clause, row, row, frame, registers)
+            truth = scratch.grades[index, row] = grade(clause, row, row, frame, registers)
+            best = max(best, truth)
+        if best == 0.0 and index - plan.first_graded < WATCHED_CLAUSES:
+            never |= 1 << (index - plan.first_graded)
     count = 0
     for index in range(plan.first_rule, plan.last_rule):
         rule = tables.rules[index]
+        if rule.needs & never:
+            continue
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             row = frame.members[group, position]

@@ -11,6 +11,7 @@ NONE = -1
 SELF = 0  # the class, and the variable's slot
 TARGET = 1  # the slot of a rule's target, unless that is self
 SLOTS = MOST_VARIABLES + 1
+WATCHED_CLAUSES = 63  # as many as a word has bits for
 HOLDS, FAILS = -1, -2  # where a precondition's tests end
 
 
@@ -82,6 +83,7 @@ class Rule(Record):
     start: int
     rest: int
     stop: int
+    needs: int  # a bit for each clause of the first stretch that is among the brain's first WATCHED_CLAUSES
     variable_count: int
     groups: Annotated[Array[int], SLOTS]  # the class of each slot
     target_slot: int

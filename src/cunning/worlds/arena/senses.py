@@ -118,8 +118,9 @@ def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wirin
     _list_objects(fight, book, observer, frame)
     for index in range(wiring.need_count):
         need = wiring.needs[index]
-        for position in range(frame.counts[need.group]):
-            row = frame.members[need.group, position]
+        group, column = need.group, need.column
+        for position in range(frame.counts[group]):
+            row = frame.members[group, position]
             if need.probe == Probe.DISTANCE:
                 x, y = position_of(fight, row)
                 value = length(x - observer.x, y - observer.y)
@@ -128,7 +129,7 @@ def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wirin
                 value = 1.0 if in_sight(ground, observer.x, observer.y, x, y) else 0.0
             else:
                 value = _read_character(fight, book, observer, fight.units[row], need)
-            frame.values[row, need.column] = value
+            frame.values[row, column] = value
     for action in range(wiring.action_count):
         offer = wiring.actions[action]
         ability = book.abilities[offer.ability]
