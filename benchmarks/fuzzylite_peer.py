@@ -1,4 +1,4 @@
-"""A brain's rules as an engine for C++ fuzzylite, timed by fuzzylite's own benchmark command."""
+"""A brain's rules as an engine for fuzzylite: the C++ program, and the Python library."""
 
 import itertools
 import math
@@ -31,7 +31,7 @@ class Peer:
                     inputs[name] = brain.senses[clause.reading.sense.key]
                     clauses.append(" ".join([name, "is", *map(str.lower, clause.hedges), clause.term.key]))
                 rules.append(f"  rule: if {' and '.join(clauses)} then choice is chosen with {rule.weight}")
-        self.rule_count = len(rules)
+        self.rule_count, self._inputs = len(rules), inputs
         lines = ["Engine: peer"]
         for name, sense in inputs.items():
             lines += [f"InputVariable: {name}", f"  range: {-_FAR_OUT} {_FAR_OUT}", *_terms(sense)]
@@ -42,8 +42,28 @@ class Peer:
         table = (" ".join(str(_value(sense, draws)) for sense in inputs.values()) for _ in range(rows))
         self._table.write_text("\n".join([" ".join(inputs), *table, ""]))
 
+    def scenes(self) -> list[dict]:
+        """The rows of its table of inputs, as a brain's scenes."""
+        names, *rows = (line.split() for line in self._table.read_text().splitlines())
+        scenes = []
+        for row in rows:
+            scenes.append(scene := {"self": {}, "enemy": [{} for _ in range(ENEMIES)]})
+            for name, text in zip(names, row, strict=True):
+                sense, owner = self._inputs[name], name.rpartition("_")[2]
+                value = list(sense.labels.values())[int(text)].text if sense.labels else float(text)
+                (scene["self"] if owner == "self" else scene["enemy"][int(owner)])[sense.name.text] = value
+        return scenes
+
+    def python_microseconds(self, python: Path) -> float:
+        """For one evaluation by pyfuzzylite, which that interpreter has."""
+        command = [python, Path(__file__).with_name("pyfuzzylite_timer.py"), self._engine, self._table]
+        rules, microseconds = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+        if int(rules) != self.rule_count:
+            raise RuntimeError(f"pyfuzzylite loaded {rules} of {self.rule_count} rules")
+        return float(microseconds)
+
     def microseconds(self) -> float:
-        """For one evaluation of all the rules."""
+        """For one evaluation of all the rules, by the C++ program's own benchmark command."""
         command = ["fuzzylite", "benchmark", self._engine, self._table, "1"]
         printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         # Its header names columns that the row leaves out, so the row is read by position.

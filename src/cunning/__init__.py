@@ -9,21 +9,24 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cunning.agent.brain import Agent, Brain
+    from cunning.agent.agent import Agent
+    from cunning.agent.brain import Brain
     from cunning.agent.decision import Decision, Decisions
     from cunning.errors import CunningError
+    from cunning.motion.terrain import Terrain
     from cunning.resolver import load
 
 __version__ = "0.1.0"
-__all__ = ["Agent", "Brain", "CunningError", "Decision", "Decisions", "load"]
+__all__ = ["Agent", "Brain", "CunningError", "Decision", "Decisions", "Terrain", "load"]
 
 # Imported on first use: Numba takes a second, and the commands that only read text never need it.
 _HOMES = {
-    "Agent": "agent.brain",
+    "Agent": "agent.agent",
     "Brain": "agent.brain",
     "CunningError": "errors",
     "Decision": "agent.decision",
     "Decisions": "agent.decision",
+    "Terrain": "motion.terrain",
     "load": "resolver",
 }
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from cunning.errors import CunningError, Place, Problems
 from cunning.files.text import find_beside
@@ -19,6 +19,7 @@ from cunning.names import closest, fold, suggestion
 if TYPE_CHECKING:
     from cunning.agent.brain import Brain
     from cunning.agent.team import Team
+    from cunning.hosts.game import Game
     from cunning.worlds.contract import World, WorldMaker
 
 # A world's stock teams are the folders under `worlds/<name>/teams`.
@@ -27,14 +28,36 @@ _WORLDS_FOLDER = Path(__file__).parent / "worlds"
 _TEAM_FILE = "team.toml"
 
 
-def load(path: str | os.PathLike[str]) -> Brain:
-    """Read, check and compile a brain. A `CunningError` lists every mistake in it."""
+def load(path: str | os.PathLike[str], *, reload: bool = False) -> Brain:
+    """Read, check and compile a brain. A `CunningError` lists every mistake in it.
+
+    With `reload`, it and its agents follow the file as it is edited.
+    """
     problems = Problems()
     model = read_brain(Path(path), problems)
     problems.raise_errors()
     from cunning.agent.brain import Brain  # only now is Numba needed
 
-    return Brain(model)
+    return Brain(model, reload=reload)
+
+
+def find_brains(names: Sequence[str], reload: bool) -> dict[str, Brain]:
+    """By the folded name of each file, without its suffix. A team stands for its members' brains."""
+    problems = Problems()
+    models: dict[str, BrainModel] = {}
+    for name in names:
+        try:
+            brains = find_team(name, problems).brains
+        except CunningError as error:
+            problems.absorb(error)
+            continue
+        for model in brains:
+            if not models.setdefault(key := fold(model.path.stem), model).path.samefile(model.path):
+                problems.error(f"{models[key].path} is called '{key}' too; rename one", Place(str(model.path)))
+    problems.raise_errors()
+    from cunning.agent.brain import Brain
+
+    return {key: Brain(model, reload=reload) for key, model in models.items()}
 
 
 def stock_teams() -> dict[str, Path]:
@@ -63,8 +86,33 @@ def find_team(name: str, problems: Problems) -> Team:
     raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
 
 
-def find_contest(names: Sequence[str], map_name: str | None = None) -> tuple[list[Team], World]:
-    """The teams and their world, with the errors of all of them raised together."""
+def find_game(
+    function: str | None, command: str | None, swap: bool = False, timeout: float | None = None, horizon: float = 1.0
+) -> Game | None:
+    """The user's own game, if one is named."""
+    from cunning.hosts.game import USUAL_TIMEOUT, Game
+    from cunning.hosts.source import command_source, function_source
+
+    if function is not None and command is not None:
+        raise CunningError("give --world or --world-command, not both")
+    if timeout is not None and not 0 < timeout <= 1e6:
+        raise CunningError(f"--timeout must be a number of seconds above 0 and up to a million, not {timeout:g}")
+    if function is not None and fold(function) in _WORLDS:
+        raise CunningError(
+            f'--world is for a game of your own; for this one, put world = "{function}" in a {_TEAM_FILE}'
+        )
+    source = function_source(function) if function is not None else None if command is None else command_source(command)
+    if source is None and (swap or timeout is not None):
+        raise CunningError("--swap and --timeout are for a game of your own; add --world")
+    return Game(source, swap, timeout or USUAL_TIMEOUT, horizon) if source else None
+
+
+def find_contest(
+    names: Sequence[str], map_name: str | None = None, game: World | None = None
+) -> tuple[list[Team], World]:
+    """Two teams and their world, with the errors of all raised together. With one name, the second team is empty."""
+    from cunning.agent.team import NOBODY
+
     problems = Problems()
     teams = []
     for name in names:
@@ -72,11 +120,18 @@ def find_contest(names: Sequence[str], map_name: str | None = None) -> tuple[lis
             teams.append(find_team(name, problems))
         except CunningError as error:
             problems.absorb(error)
-    world = _checked_world(teams, map_name, problems)
+    if game and map_name:
+        problems.error("--map is for the built-in worlds; your own game sets up its own level", None)
+    for team in teams if game else ():
+        cast("World", game).check(team, problems)
+    world = game or _checked_world(teams, map_name, problems)
     problems.raise_errors()
     if world is None:
-        raise CunningError(f'no team here names a world to play in; put world = "arena" in a {_TEAM_FILE}')
-    return teams, world
+        raise CunningError(
+            "no team here names a world to play in; "
+            f'add --world mygame.py:fight, or put world = "arena" in a {_TEAM_FILE}'
+        )
+    return [*teams, NOBODY][:2], world
 
 
 def check(name: str, problems: Problems) -> None:

@@ -1,59 +1,101 @@
 """Starting a training run from what a user asked for, or taking one up again."""
 
+import shlex
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from cunning.errors import CunningError, Place
+from cunning.agent.bundle import bundle
+from cunning.errors import CunningError, Place, Problem
 from cunning.files.atomic import is_unused, require_unused
+from cunning.hosts.game import Game
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
 from cunning.lab.methods import METHODS, Settings
 from cunning.lab.run_folder import RUN_FILE, RunFolder
-from cunning.lab.training import make_learner, train
+from cunning.lab.training import Warn, make_learner, train
 from cunning.names import suggestion
-from cunning.resolver import find_contest
+from cunning.resolver import find_contest, find_game
+from cunning.worlds.contract import FightError
 
 _REWARD_SHARES = ("epsilon", "first_rate", "last_rate")
+_GAME = ("world", "world_command")
 
 
 def start_or_resume(
-    folder: Path, given: Mapping[str, Any], resume: bool, jobs: int | None, progress: Progress
+    folder: Path,
+    given: Mapping[str, Any],
+    resume: bool,
+    jobs: int | None,
+    timeout: float | None,
+    progress: Progress,
+    warn: Warn,
 ) -> Findings:
     """`given` holds the settings that the user named. A run that died before it had a folder resumes by starting."""
-    if resume and not (is_unused(folder) and "team" in given):
+    if is_resumed := resume and not (is_unused(folder) and "team" in given):
         run = RunFolder(folder)
         _require_same(run, given)
+        game = _game(given, run.settings, timeout)
+        if game and not run.finished and not run.began_with(game.inputs):
+            message = "the game has changed since this run began, so its figures mix both versions"
+            warn([Problem(message, Place(str(game.source)), "warning")])
     else:
         require_unused(folder, "choose another" + (", or add --resume" if (folder / RUN_FILE).is_file() else ""))
-        run = _start(folder, _settings(given))
-    teams, world = find_contest(*run.inputs())
-    return train(run, teams[0], world.matchup(*teams), jobs, progress)
+        game = _game(given, settings := _settings(given), timeout)
+        run = _start(folder, settings, game)
+    names, map_name = run.inputs()
+    teams, world = find_contest(names, map_name, game)
+    try:
+        with closing(world.matchup(*teams)) as matchup:
+            return train(run, teams[0], matchup, jobs, progress, warn)
+    except CunningError as error:
+        if not is_resumed:
+            run.discard_if_untouched()
+        if isinstance(error, FightError) and run.path.exists():
+            first = names[0] if error.weights is None else run.keep_failed(bundle(teams[0], error.weights))
+            error.teams, error.swap = [str(first), *names[1:]], run.settings.swap
+        raise
 
 
-def _start(folder: Path, settings: Settings) -> RunFolder:
-    (team, against), world = find_contest([settings.team, settings.against], settings.map)
+def _game(given: Mapping[str, Any], settings: Settings, timeout: float | None) -> Game | None:
+    """Only the command line names code to run, and never a run's own files: runs are safe to share."""
+    return find_game(given.get("world"), given.get("world_command"), settings.swap, timeout, settings.horizon)
+
+
+def _start(folder: Path, settings: Settings, game: Game | None) -> RunFolder:
+    (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
     make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
-    return RunFolder.create(folder, settings, team, against, world.map_file)
+    return RunFolder.create(folder, settings, team, against, world.inputs)
 
 
 def _settings(given: Mapping[str, Any]) -> Settings:
-    if "team" not in given or "against" not in given:
+    in_own_game = any(setting in given for setting in _GAME)
+    if "team" not in given or not ("against" in given or in_own_game):
         raise CunningError("name the team and its opponent: cunning train TEAM --against TEAM")
     name = given.get("method", Settings.method)
     if name not in METHODS:
         raise CunningError(f"unknown method '{name}'{suggestion(name, METHODS)}")
-    for setting in (*_REWARD_SHARES, "rate_updates"):
+    for setting in (*_REWARD_SHARES, "rate_updates", "horizon"):
         if setting in given and not METHODS[name].uses_rewards:
             raise CunningError(f"{_flag(setting)} is a setting of the reward methods; add --method rewards")
         if setting in _REWARD_SHARES and not 0 <= given.get(setting, 0) <= 1:
             raise CunningError(f"{_flag(setting)} must lie in 0..1, and {given[setting]} does not")
-    return Settings(**{"fights": METHODS[name].usual_fights, **given})
+    if "horizon" in given and not (in_own_game and 0 < given["horizon"] < 1e9):
+        raise CunningError("--horizon is a number of seconds above 0, for a game of your own")
+    return Settings(**{"against": None, "fights": METHODS[name].usual_fights, **given})
 
 
 def _require_same(run: RunFolder, given: Mapping[str, Any]) -> None:
+    for setting in _GAME:
+        if (saved := getattr(run.settings, setting)) is not None and setting not in given:
+            message = (
+                f"a run never starts code by itself, so name its game again: {_flag(setting)} {shlex.quote(saved)}"
+            )
+            raise CunningError(message, Place(str(run.path)))
     for setting, value in given.items():
-        if value != (saved := getattr(run.settings, setting)):
+        saved = getattr(run.settings, setting)
+        if value != saved and not (setting in _GAME and saved is not None):  # the game may have moved
             raise CunningError(
                 f"this run began with {_flag(setting)} {saved}, not {value}; leave that out to resume it, "
                 "or train this folder as a team into a new one",

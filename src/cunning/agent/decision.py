@@ -2,69 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from cunning.language.model import Action
-from cunning.mind.compiler import Compiled
+from cunning.kernel.records import Array
 from cunning.mind.narration import narrate
 from cunning.mind.scene import Scene
-from cunning.mind.tables import NONE, Choice
+from cunning.mind.tables import NONE
 from cunning.mind.trace import Trace
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from cunning.agent.edition import Edition
+
+Found = tuple[int, int, int, float]  # the rule, row, step and score
+Moment = tuple[Array[float], bytes, float, int]  # the weights, memory, time and held row that went into a decision
+
 
 class Decision:
     """An action and its target. Where no action was found, `action`, `behavior`, `target` and `score` are None."""
 
-    def __init__(self, compiled: Compiled, scene: Scene, choice: Choice, retrace: Callable[[], Trace]) -> None:
-        self.action: str | None = None
-        self.arguments: dict[str, float | str] = {}
-        self.behavior: str | None = None
-        self.target: Any = None  # the caller's own object
-        self.score: float | None = None
-        self._retrace = retrace
-        self._chosen: Action | None = None
-        self._row = int(choice.row)
-        if self._row != NONE:
-            layout = compiled.layouts[0]
-            self._chosen = compiled.steps[choice.step].action
-            self.action = layout.action_name(self._chosen)
-            self.arguments = {name.text: value for name, value in self._chosen.arguments}
-            self.behavior = layout.behavior_name(compiled.rules[choice.rule])
+    action: str | None
+    arguments: dict[str, float | str]
+    behavior: str | None
+    target: Any  # the caller's own object
+    score: float | None
+
+    def __init__(self, edition: Edition, scene: Scene, found: Found, moment: Moment) -> None:
+        self._edition, self._scene, self._moment = edition, scene, moment
+        self._rule, self._row, self._step, self.score = found
+        if self._rule == NONE:
+            self.action = self.behavior = self.target = self.score = None
+            self.arguments = {}
+        else:
+            self.action, arguments = edition.actions[self._step]
+            self.arguments = arguments.copy()
+            self.behavior = edition.behaviors[self._rule]
             self.target = scene.objects[self._row]
-            self.score = float(choice.score)
 
     def __repr__(self) -> str:
         return f"Decision(action={self.action!r}, behavior={self.behavior!r}, score={self.score!r})"
 
     def explain(self) -> str:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
-        return narrate(self._trace, str(self._chosen) if self.arguments else self.action)
+        in_full = str(self._edition.compiled.steps[self._step].action) if self.arguments else self.action
+        return narrate(self._trace, in_full)
 
     def as_json(self) -> dict[str, Any]:
         """What `cunning explain --json` prints: the decision, and all candidates in order."""
+        return self._summary() | {"ranking": [self._ranked(rank) for rank in range(self._trace.candidate_count)]}
+
+    def _summary(self) -> dict[str, Any]:
         return {
             "action": self.action,
             "arguments": self.arguments,
             "behavior": self.behavior,
             "target": None if self._row == NONE else self._spot(self._row),
             "score": self.score,
-            "ranking": [self._ranked(rank) for rank in range(self._trace.candidate_count)],
         }
 
     @cached_property
     def _trace(self) -> Trace:
-        return self._retrace()
+        return self._edition.retrace(self._scene, self._moment)
 
     def _spot(self, row: int) -> dict[str, Any]:
-        group, position = self._trace.scene.spots[row]
-        return {"class": self._trace.layout.classes[group], "index": position}
+        group, position = self._scene.spots[row]
+        return {"class": self._edition.layout.classes[group], "index": position}
 
     def _ranked(self, rank: int) -> dict[str, Any]:
         trace = self._trace

@@ -82,6 +82,9 @@ class Team:
         return replace(self, members=tuple(replace(m, brain=trials.get(id(m.brain))) for m in self.members))
 
 
+NOBODY = Team("nobody", Path(), ())  # the opponent in a game that has none
+
+
 def read_team(folder: Path, name: str, problems: Problems) -> Team:
     path = find_beside(folder, TEAM_FILE)
     document = read_toml(path, "team")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import cunning
-from cunning.cli import check, explain, match, new, reproduce, test, train
+from cunning.cli import check, explain, match, new, reproduce, serve, test, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,7 +16,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (new.new, check.check, explain.explain, test.test, match.match, train.train, reproduce.reproduce):
+for command in (
+    new.new,
+    check.check,
+    explain.explain,
+    test.test,
+    match.match,
+    train.train,
+    serve.serve,
+    reproduce.reproduce,
+):
     app.command()(command)
 
 

@@ -28,6 +28,28 @@ Map = Annotated[
     str | None,
     typer.Option("--map", metavar="MAP", help="In the arena: circle (the default), pillars, or a map's file."),
 ]
+World = Annotated[
+    str | None, typer.Option(metavar="FILE.py:FUNCTION", help="Play in your own game: a function (a, b, seed).")
+]
+WorldCommand = Annotated[
+    str | None, typer.Option(metavar="COMMAND", help="Play in your own game: a program that speaks JSON lines.")
+]
+Swap = Annotated[bool, typer.Option("--swap", help="Your game: the teams change places in every other fight.")]
+Timeout = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="Your game: how long one fight may take. [default: 30]")
+]
+Fitness = Annotated[
+    str | None, typer.Option(metavar="MEASURE", help="Judge by this measure; more is better. [default: who won]")
+]
+
+
+class Warnings(list[dict[str, object]]):
+    """Told at once, and kept for `--json`."""
+
+    def tell(self, problems: Sequence[Problem]) -> None:
+        for problem in problems:
+            say(problem)
+            self.append(problem.as_json())
 
 
 def print_json(result: Mapping[str, Any]) -> None:

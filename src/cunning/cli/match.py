@@ -1,27 +1,50 @@
-from typing import Annotated
+from __future__ import annotations
+
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cunning.cli.console import (
     MOST_FIGHTS,
+    Fitness,
     Jobs,
     Json,
     Map,
     Seed,
+    Swap,
+    Timeout,
+    Warnings,
+    World,
+    WorldCommand,
     print_json,
     print_table,
     progress_bars,
+    quoted,
     reporting_errors,
 )
+from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+
+if TYPE_CHECKING:
+    from cunning.lab.match import MatchResult
 
 
 def match(
     first: Annotated[str, typer.Argument(metavar="A", help="A team's folder, a stock team, or one brain.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="Its opponent.")],
+    second: Annotated[str | None, typer.Argument(metavar="B", help="Its opponent, unless your game has none.")] = None,
     fights: Annotated[int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="How many to play.")] = 400,
     seed: Seed = 0,
     jobs: Jobs = None,
     map_name: Map = None,
+    world: World = None,
+    world_command: WorldCommand = None,
+    swap: Swap = False,
+    timeout: Timeout = None,
+    fitness: Fitness = None,
+    fight_seed: Annotated[
+        int | None,
+        typer.Option(min=0, max=2**31 - 1, metavar="N", help="Play only the fight that an error named by this seed."),
+    ] = None,
     behavior: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Try one behavior: A always chooses it, and its actions are listed."),
@@ -34,28 +57,43 @@ def match(
     Examples:
       cunning match my-team arena/expert --fights 1000
       cunning match my-team/druid.brain arena/dummy --behavior Attack
+      cunning match guard.brain thief.brain --world mygame.py:fight
     """
-    from cunning.resolver import find_contest
+    from cunning.resolver import find_contest, find_game
 
     with reporting_errors(as_json):
-        (team, opponent), world = find_contest([first, second], map_name)
-        team = team.with_only(behavior) if behavior else team
-        from cunning.lab.match import play_match, warm_up
+        names = [name for name in (first, second) if name is not None]
+        (team, opponent), found = find_contest(names, map_name, find_game(world, world_command, swap, timeout))
+        matchup, warnings = found.matchup(team.with_only(behavior) if behavior else team, opponent), Warnings()
+        from cunning.lab.match import play_match, play_one, warm_up
 
-        with progress_bars() as progress:
-            matchup = world.matchup(team, opponent)
-            warm_up(matchup, progress)
-            result = play_match(matchup, fights, seed, jobs, progress=progress)
+        flags = [*flags_of_game(world, world_command, timeout), *(["--behavior", quoted(behavior)] if behavior else [])]
+        with closing(matchup), telling_how_to_repeat(names, flags, swap), progress_bars() as progress:
+            if fight_seed is None:
+                warnings.tell(warm_up(matchup, progress, jobs))
+                result = play_match(matchup, fights, seed, jobs, fitness=fitness, progress=progress)
+            else:
+                result = play_one(matchup, fight_seed, fitness)
         if as_json:
-            print_json(result.as_json())
-            return
-        score = result.score
-        print(f"{first} against {second}: won {score.wins}, lost {score.losses}, drew {score.draws}")
-        print(f"Win rate {score}")
-        rates = (
-            f"{name.replace('_', ' ')} {total / result.game_seconds:,.0f}" for name, total in result.measures.items()
-        )
-        print(f"A fight lasted {result.game_seconds / fights:.0f} s on average. Each second: {', '.join(rates)}")
-        if behavior:
-            print("Actions in a fight:" if result.action_uses else "It never found an action to take.")
-            print_table([(name, f"{uses / fights:6.1f}") for name, uses in result.action_uses.items()])
+            print_json(result.as_json() | {"warnings": warnings})
+        else:
+            _print_result(" against ".join(names), result, lists_actions=behavior is not None)
+
+
+def _print_result(title: str, result: MatchResult, lists_actions: bool) -> None:
+    from cunning.lab.statistics import Score, show_amount
+
+    standing, fights, seconds = result.standing, result.standing.fights, result.game_seconds
+    score = standing if isinstance(standing, Score) else standing.score
+    print(
+        f"{title}: " + (f"won {score.wins}, lost {score.losses}, drew {score.draws}" if score else f"{fights} fights")
+    )
+    print(f"{standing.title} {standing}")
+    if seconds:
+        print(f"A fight lasted {show_amount(round(seconds / fights, 1))} s on average.")
+    spans = {"a fight": fights} | ({"a second": seconds} if seconds else {})
+    totals = result.measures.items()
+    print_table([(name, *(f"{show_amount(total / n)} {span}" for span, n in spans.items())) for name, total in totals])
+    if lists_actions:
+        print("Actions in a fight:" if result.action_uses else "It never found an action to take.")
+        print_table([(name, f"{uses / fights:6.1f}") for name, uses in result.action_uses.items()])

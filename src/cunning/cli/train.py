@@ -7,9 +7,15 @@ import typer
 
 from cunning.cli.console import (
     MOST_FIGHTS,
+    Fitness,
     Jobs,
     Json,
     Map,
+    Swap,
+    Timeout,
+    Warnings,
+    World,
+    WorldCommand,
     print_json,
     print_table,
     progress_bars,
@@ -18,6 +24,7 @@ from cunning.cli.console import (
     say,
     unused_folder,
 )
+from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
 from cunning.lab.methods import METHODS, Settings
 
 if TYPE_CHECKING:
@@ -40,13 +47,20 @@ _USUAL_FIGHTS = ", ".join(f"{method.usual_fights} for {name}" for name, method i
 
 def train(
     team: Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")] = None,
-    against: Annotated[str | None, typer.Option(metavar="TEAM", help="Its opponent.")] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="TEAM", help="Its opponent, unless your game has none.")
+    ] = None,
     out: Annotated[Path | None, _option("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
     fights: Annotated[int | None, _option("Training fights.", _USUAL_FIGHTS, min=1, max=MOST_FIGHTS)] = None,
     method: Annotated[str | None, _option(f"One of {', '.join(METHODS)}.", Settings.method, metavar="NAME")] = None,
     seed: Annotated[int | None, _option("One seed gives one result.", Settings.seed)] = None,
     jobs: Jobs = None,
     map_name: Map = None,
+    world: World = None,
+    world_command: WorldCommand = None,
+    swap: Swap = False,
+    timeout: Timeout = None,
+    fitness: Fitness = None,
     judge_fights: Annotated[
         int | None, _option("Unseen fights before and after.", Settings.judge_fights, min=1, max=MOST_FIGHTS)
     ] = None,
@@ -55,6 +69,9 @@ def train(
     last_rate: Annotated[float | None, _option("Rewards: the last learning rate.", Settings.last_rate)] = None,
     rate_updates: Annotated[
         int | None, _option("Rewards: a rule's updates until the last rate.", Settings.rate_updates, min=1, max=10**9)
+    ] = None,
+    horizon: Annotated[
+        float | None, _option("Rewards in your game: how long one counts for a decision.", 1, metavar="SECONDS")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
     as_json: Json = False,
@@ -65,35 +82,40 @@ def train(
     Examples:
       cunning train arena/unweighted --against arena/expert --out runs/first
       cunning train --resume --out runs/first
+      cunning train guard.brain --against thief.brain --world mygame.py:fight
     """
     options = {"team": team, "against": against, "fights": fights, "method": method, "seed": seed, "map": map_name}
     rewards = {"epsilon": epsilon, "first_rate": first_rate, "last_rate": last_rate, "rate_updates": rate_updates}
-    given = {
-        name: value for name, value in (options | rewards | {"judge_fights": judge_fights}).items() if value is not None
-    }
+    game = {"world": world, "world_command": world_command, "swap": swap or None, "horizon": horizon}
+    judging = {"judge_fights": judge_fights, "fitness": fitness}
+    given = {name: value for name, value in (options | rewards | game | judging).items() if value is not None}
+    game_flags = flags_of_game(world, world_command, timeout)
     if resume and out is None:
         raise typer.BadParameter(f"name the run with --out: cunning train --resume --out {quoted(team or 'DIR')}")
     folder = out or unused_folder("train")
 
     def way_on() -> str:
-        return f"; to go on: cunning train --resume --out {quoted(folder)}" if (folder / "run.json").is_file() else ""
+        command = " ".join(["cunning train --resume --out", quoted(folder), *game_flags])
+        return f"; to go on: {command}" if (folder / "run.json").is_file() else ""
 
     with reporting_errors(as_json, way_on):
         from cunning.runs import start_or_resume
 
-        with progress_bars() as progress:
-            findings = start_or_resume(folder, given, resume, jobs, progress)
+        warnings = Warnings()
+        with telling_how_to_repeat([team, against], game_flags, swap, way_on), progress_bars() as progress:
+            findings = start_or_resume(folder, given, resume, jobs, timeout, progress, warnings.tell)
         for name, instead in findings.set_aside.items():
             say(f"{folder / name}: warning: you have edited this, so it stays; the learned brain is {instead}")
         if as_json:
-            print_json({"out": str(folder), **findings.as_json()})
+            print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
         else:
             _print_findings(findings, folder)
 
 
 def _print_findings(findings: Findings, folder: Path) -> None:
     settings = findings.settings
-    print(f"\nWin rate against {settings.against}, in {settings.judge_fights:,} fights that training never saw:")
+    against = f" against {settings.against}" if settings.against else ""
+    print(f"\n{findings.after.title}{against}, in {settings.judge_fights:,} fights that training never saw:")
     print_table([("before", str(findings.before)), ("after", str(findings.after))])
     if findings.verdict != "better":
         print(

@@ -2,7 +2,18 @@
 
 from cunning.errors import CunningError, Place
 
-FORMATS = {"brain": 1, "team": 1, "scene": 1, "cases": 1, "arena data": 1, "run": 1, "report": 1, "output": 1}
+FORMATS = {
+    "brain": 1,
+    "team": 1,
+    "scene": 1,
+    "cases": 1,
+    "arena data": 1,
+    "run": 1,
+    "report": 1,
+    "output": 1,
+    "save": 1,
+    "request": 1,
+}
 
 
 def require_format(kind: str, found: object, place: Place) -> None:
@@ -11,7 +22,7 @@ def require_format(kind: str, found: object, place: Place) -> None:
         raise CunningError(f"the format must be a whole number, such as {known}", place)
     if found > known:
         raise CunningError(
-            f"this {kind} file has format {found}, which is newer than the format {known} "
+            f"this {kind}{' file' * (kind != 'request')} has format {found}, which is newer than the format {known} "
             "that this release reads; upgrade Cunning to open it",
             place,
         )

@@ -30,6 +30,16 @@ def jit(function: F) -> F:
     return cast(F, kernel)
 
 
+def direct(kernel: F, *sample: Any) -> F:
+    """The kernel, compiled now for arguments like these, and called without a look at their types.
+
+    That look costs more than a whole decision. Arguments of any other type would crash the process.
+    """
+    if not hasattr(kernel, "overloads"):  # NUMBA_DISABLE_JIT is set
+        return kernel
+    return cast(F, cast(Any, kernel).compile(tuple(map(numba.typeof, sample))))
+
+
 @contextmanager
 def _unless_the_disk_is_full() -> Iterator[None]:
     """A kernel that cannot be saved still runs."""

@@ -28,7 +28,18 @@ def seed_stream(stream: Stream, seed: int, label: int) -> None:
 
 
 @inline
+def _fraction(bits: np.uint64) -> float:
+    return float(_mix(bits) >> np.uint64(11)) / 9007199254740992.0
+
+
+@inline
+def fixed_draw(seed: int, first: int, second: int) -> float:
+    """As `uniform`, but the same whenever it is asked with the same three numbers."""
+    return _fraction(_mix(_mix(np.uint64(seed) + _GOLDEN) + np.uint64(first)) + np.uint64(second))
+
+
+@inline
 def uniform(stream: Stream) -> float:
     """A number from 0 up to, but not including, 1."""
     stream.state += _GOLDEN
-    return float(_mix(stream.state) >> np.uint64(11)) / 9007199254740992.0
+    return _fraction(stream.state)

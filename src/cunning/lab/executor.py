@@ -1,4 +1,4 @@
-"""Playing many fights at once. Compiled worlds release the GIL, so threads are enough."""
+"""Playing many fights at once. Threads will do: a compiled world releases the GIL, and a user's game is a process."""
 
 import os
 from collections import deque
@@ -22,6 +22,10 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def threads_for(jobs: int | None) -> int:
+    return min(jobs or usable_cores(), 4 * usable_cores())
+
+
 def draw_of(seed: int, purpose: str, index: int) -> Draw:
     """Each purpose has seeds of its own, so no match or judgement meets a fight that training saw."""
     return Draw(derive_seed(seed, purpose, index), swapped=index % 2 == 1)
@@ -29,7 +33,7 @@ def draw_of(seed: int, purpose: str, index: int) -> Draw:
 
 def play_all(matchup: Matchup, fights: Iterable[tuple[Draw, Trial | None]], jobs: int | None) -> Iterator[Result]:
     """Results come in the order of the fights, whatever `jobs` is."""
-    threads = min(jobs or usable_cores(), 4 * usable_cores())
+    threads = threads_for(jobs)
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
@@ -40,4 +44,4 @@ def play_all(matchup: Matchup, fights: Iterable[tuple[Draw, Trial | None]], jobs
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # a game that hangs ends when its matchup is closed

@@ -9,7 +9,7 @@ import numpy as np
 from cunning.agent.team import Team
 from cunning.lab.history import History
 from cunning.lab.methods import METHODS, Settings
-from cunning.lab.statistics import Score
+from cunning.lab.statistics import Standing
 from cunning.learning.settling import Restlessness, restlessness
 
 _RARE = 0.002  # a rule behind less than this share of its file's actions hardly matters, wherever its weight went
@@ -36,8 +36,8 @@ class Findings:
     history: History
     team: Team
     weights: list[float]
-    before: Score
-    after: Score
+    before: Standing
+    after: Standing
     set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the learned ones went instead
 
     @property

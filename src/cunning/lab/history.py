@@ -8,24 +8,26 @@ from typing import Any
 import numpy as np
 
 from cunning.lab.executor import draw_of, play_all
+from cunning.lab.judge import Judge
 from cunning.lab.methods import Settings
-from cunning.lab.statistics import Score
+from cunning.lab.statistics import Standing
 from cunning.learning.contract import Learner, Weights
 from cunning.worlds.contract import Matchup
 
 _MOST_POINTS = 250  # on a weight's curve
-_LETTERS = {1: "W", 0: "D", -1: "L"}
+_LETTERS = {1: "W", 0: "D", -1: "L", None: "-"}
 
 
 @dataclass
 class History:
-    outcomes: str = ""  # a letter a training fight: W, D or L
+    outcomes: str = ""  # a letter a training fight: W, D or L, or - where nobody wins
+    fitnesses: list[float] = field(default_factory=list)  # of each, if it learns from a measure
     rule_uses: list[int] = field(default_factory=list)
     curve_fights: list[int] = field(default_factory=list)
     curve_weights: list[list[float]] = field(default_factory=list)
     learner: dict[str, Any] | None = None
-    before: Score | None = None
-    after: Score | None = None
+    before: Standing | None = None
+    after: Standing | None = None
 
     def add_point(self, weights: Weights) -> None:
         self.curve_fights.append(len(self.outcomes))
@@ -37,12 +39,13 @@ def learn(matchup: Matchup, learner: Learner, settings: Settings, history: Histo
     if history.learner is None:
         history.rule_uses = [0] * len(learner.weights)
         history.add_point(learner.weights)
-    spacing = math.ceil(settings.fights / _MOST_POINTS)
+    spacing, judge = math.ceil(settings.fights / _MOST_POINTS), Judge(settings.fitness)
     while (played := len(history.outcomes)) < settings.fights:
         trials = learner.ask(settings.fights - played)
         draws = (draw_of(settings.seed, "train", played + index) for index in range(len(trials)))
         results = list(play_all(matchup, zip(draws, trials, strict=True), jobs))
-        learner.tell([result.outcome for result in results])
+        learner.tell(fitnesses := [judge.fitness(result) for result in results])
+        history.fitnesses += fitnesses if judge.measure else []
         history.outcomes += "".join(_LETTERS[result.outcome] for result in results)
         history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
         history.learner = learner.state()

@@ -1,37 +1,48 @@
 """A series of fights between two teams."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from cunning.lab.executor import Progress, draw_of, no_progress, play_all
-from cunning.lab.statistics import Score
+from cunning.errors import Problem
+from cunning.lab.executor import Progress, draw_of, no_progress, play_all, threads_for
+from cunning.lab.judge import Judge
+from cunning.lab.statistics import Score, Standing
 from cunning.learning.contract import Trial, Weights
-from cunning.worlds.contract import Matchup
+from cunning.worlds.contract import Draw, Matchup, Result
 
-WARMING_UP = "Loading the kernels (the first time, they take about half a minute to compile)"
+WARMING_UP = "Starting (the first time, kernels take up to a minute to compile)"
 
 
 @dataclass(frozen=True)
 class MatchResult:
     """From the first team's side. Measures and uses are totals."""
 
-    score: Score
+    standing: Standing
     game_seconds: float
     seconds: float  # of play alone
     measures: dict[str, float]
     action_uses: dict[str, int]
 
+    @property
+    def score(self) -> Score:
+        """Of a match that was judged by who won."""
+        assert isinstance(self.standing, Score)
+        return self.standing
+
     def as_json(self) -> dict[str, Any]:
         timing = {"game_seconds": self.game_seconds, "seconds": self.seconds}
-        return self.score.as_json() | timing | {"measures": self.measures, "actions": self.action_uses}
+        return self.standing.as_json() | timing | {"measures": self.measures, "actions": self.action_uses}
 
 
-def warm_up(matchup: Matchup, progress: Progress = no_progress) -> None:
-    """Compile on this thread, where Ctrl-C can reach it and no clock is running."""
+def warm_up(
+    matchup: Matchup, progress: Progress = no_progress, jobs: int | None = None, needs_rewards: bool = False
+) -> list[Problem]:
+    """On this thread, where Ctrl-C can reach it and no clock is running. Returns the world's warnings."""
     progress(WARMING_UP, 0, 0)
-    matchup.play(draw_of(0, "warm-up", 0))
+    return matchup.warm_up(threads_for(jobs), needs_rewards)
 
 
 def play_match(
@@ -41,21 +52,31 @@ def play_match(
     jobs: int | None = None,
     *,
     weights: Weights | None = None,
+    fitness: str | None = None,
     purpose: str = "match",
     progress: Progress = no_progress,
     stage: str = "Fighting",
 ) -> MatchResult:
     trial = None if weights is None else Trial(weights)
-    outcomes: Counter[int] = Counter()
-    uses: Counter[str] = Counter()
-    measures: dict[str, float] = {}
+    results = play_all(matchup, ((draw_of(seed, purpose, index), trial) for index in range(fights)), jobs)
+    return _add_up(results, fitness, fights, progress, stage)
+
+
+def play_one(matchup: Matchup, seed: int, fitness: str | None) -> MatchResult:
+    """The fight that an error named by its seed, and nothing before it."""
+    matchup.warm_up(1, probing=False)
+    return _add_up(map(matchup.play, [Draw(seed, swapped=seed % 2 == 1)]), fitness, 1, no_progress, "")
+
+
+def _add_up(results: Iterable[Result], fitness: str | None, fights: int, progress: Progress, stage: str) -> MatchResult:
+    judge, uses, measures = Judge(fitness), Counter[str](), defaultdict[str, float](float)
     game_seconds, started = 0.0, time.perf_counter()
-    draws = ((draw_of(seed, purpose, index), trial) for index in range(fights))
-    for done, result in enumerate(play_all(matchup, draws, jobs), start=1):
-        outcomes[result.outcome] += 1
+    for done, result in enumerate(results, start=1):
+        judge.fitness(result)
         uses.update(result.action_uses)
-        measures = {name: measures.get(name, 0.0) + value for name, value in result.measures.items()}
+        for name, amount in result.measures.items():
+            measures[name] += amount
         game_seconds += result.seconds
         progress(stage, done, fights)
-    score = Score(outcomes[1], outcomes[-1], outcomes[0])
-    return MatchResult(score, round(game_seconds, 3), time.perf_counter() - started, measures, dict(uses.most_common()))
+    seconds = time.perf_counter() - started
+    return MatchResult(judge.standing(), round(game_seconds, 3), seconds, dict(measures), dict(uses.most_common()))

@@ -14,20 +14,33 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Settings:
-    """All that decides a run's result, beside its input files. The last four are for the reward methods."""
+    """All that decides a run's result, beside its input files. The last five are for the reward methods."""
 
     team: str
-    against: str
+    against: str | None
     fights: int
     method: str = "outcomes"
     map: str | None = None
     seed: int = 0
     judge_fights: int = 400
+    world: str | None = None
+    world_command: str | None = None
+    swap: bool = False
+    fitness: str | None = None
     # The thesis gives none of these figures.
     epsilon: float = 0.1
     first_rate: float = 0.1
     last_rate: float = 0.01
     rate_updates: int = 200
+    horizon: float = 1.0  # in a user's game
+
+    @property
+    def in_own_game(self) -> bool:
+        return self.world is not None or self.world_command is not None
+
+    @property
+    def title(self) -> str:
+        return self.team + (f" against {self.against}" if self.against else "")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ import numpy as np
 
 from cunning.files.versions import FORMATS
 from cunning.lab.findings import Findings, RuleFinding
-from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_weights, draw_win_rate, plot
+from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_means, draw_weights, draw_win_rate, plot
 from cunning.lab.run_folder import PLOTS, REPORT
+from cunning.lab.statistics import Score
 
 _MOST_FILES_PLOTTED = 10
 _STYLE = """
@@ -28,16 +29,17 @@ _VERDICTS = {
 
 def report_files(findings: Findings) -> dict[str, bytes]:
     settings = findings.settings
-    plots = {f"{PLOTS}/win-rate.png": _win_rate_plot(findings)}
-    judged = {"Before": findings.before, "After": findings.after}
-    scores = [(name, score.wins, score.losses, score.draws, score) for name, score in judged.items()]
+    curve = f"{PLOTS}/{'win-rate' if isinstance(findings.after, Score) else 'fitness'}.png"
+    plots = {curve: _progress_plot(findings)}
+    game = settings.world or settings.world_command
+    swapped = ", with sides swapped in every other one" if settings.swap or not settings.in_own_game else ""
     body = [
-        f"<h1>{escape(settings.team)} against {escape(settings.against)}</h1>",
-        f"<p>{settings.fights:,} training fights with the method <i>{escape(settings.method)}</i> and seed "
-        f"{settings.seed}. Judged on {settings.judge_fights:,} fights that training never saw, with sides swapped "
-        f"in every other one. <b>{_VERDICTS[findings.verdict]}</b></p>",
-        _table(["", "Wins", "Losses", "Draws", "Win rate"], scores),
-        f'<img src="{PLOTS}/win-rate.png" alt="The win rate during training">',
+        f"<h1>{escape(settings.title)}</h1>",
+        f"<p>{settings.fights:,} training fights{f' of <i>{escape(game)}</i>' if game else ''} with the method "
+        f"<i>{escape(settings.method)}</i> and seed {settings.seed}. Judged on {settings.judge_fights:,} fights that "
+        f"training never saw{swapped}. <b>{_VERDICTS[findings.verdict]}</b></p>",
+        _judgements(findings),
+        f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
         "<h2>Weights that moved most</h2>",
         _rule_table(findings.moved_most(10)),
         "<h2>Weights that never settled</h2>",
@@ -55,6 +57,14 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         f'<meta name="viewport" content="width=device-width">\n<title>Training report</title>\n<style>{_STYLE}</style>'
     )
     return plots | {REPORT: "\n".join([head, *body, "</html>\n"]).encode(errors="replace")}
+
+
+def _judgements(findings: Findings) -> str:
+    before, after = findings.before, findings.after
+    if isinstance(before, Score) and isinstance(after, Score):
+        rows = [(name, s.wins, s.losses, s.draws, s) for name, s in (("Before", before), ("After", after))]
+        return _table(["", "Wins", "Losses", "Draws", after.title], rows)
+    return _table(["", after.title], [("Before", before), ("After", after)])
 
 
 def _unsettled(findings: Findings) -> str:
@@ -82,15 +92,19 @@ def _rule_table(rules: Iterable[RuleFinding]) -> str:
     return _table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
 
 
-def _win_rate_plot(findings: Findings) -> bytes:
-    with plot("Win rate, with 95% intervals", "training fights") as drawn:
-        draw_win_rate(drawn.axes, [findings.history.outcomes], "in training, while it explores")
-        scores = (findings.before, findings.after)
-        errors = np.abs([np.subtract(score.interval, score.win_rate) for score in scores]).T
+def _progress_plot(findings: Findings) -> bytes:
+    history, label = findings.history, "in training, while it explores"
+    with plot(f"{findings.after.title}, with 95% intervals", "training fights") as drawn:
+        if history.fitnesses:
+            draw_means(drawn.axes, history.fitnesses, label)
+        else:
+            draw_win_rate(drawn.axes, [history.outcomes], label)
+        standings = (findings.before, findings.after)
+        errors = np.abs([np.subtract(standing.interval, standing.value) for standing in standings]).T
         drawn.axes.errorbar(
             [0, findings.settings.fights],
-            [score.win_rate for score in scores],
-            errors,
+            [standing.value for standing in standings],
+            np.nan_to_num(errors, posinf=0.0),
             fmt="o",
             color=ORANGE,
             capsize=4,

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock, Timeout
@@ -20,7 +22,9 @@ from cunning.lab.history import History
 from cunning.lab.methods import METHODS, Settings
 
 RUN_FILE, INPUTS, REPORT, PLOTS = "run.json", "inputs", "report.html", "plots"
-RESERVED = (RUN_FILE, INPUTS, REPORT, PLOTS)
+FAILED = "failed"
+RESERVED = (RUN_FILE, INPUTS, REPORT, PLOTS, FAILED)
+_MAP = f"{INPUTS}/map.toml"
 _LOCK = ".lock"
 _MOST_RUN_BYTES = 256 << 20
 
@@ -42,12 +46,15 @@ class RunFolder:
         self._saved = self._read()
 
     @classmethod
-    def create(cls, path: Path, settings: Settings, team: Team, against: Team, map_file: Path) -> "RunFolder":
+    def create(
+        cls, path: Path, settings: Settings, team: Team, against: Team, world: Mapping[str, bytes]
+    ) -> "RunFolder":
         """The folder appears whole, and is a team from its first moment: at first, the untrained one."""
         own = bundle(team, reserved=RESERVED)
         inputs = {f"{INPUTS}/team/{name}": content for name, content in own.items()}
-        inputs |= {f"{INPUTS}/against/{name}": content for name, content in bundle(against).items()}
-        inputs[f"{INPUTS}/map.toml"] = map_file.read_bytes()
+        opponent = bundle(against) if against.members else {}
+        inputs |= {f"{INPUTS}/against/{name}": content for name, content in opponent.items()}
+        inputs |= {f"{INPUTS}/{name}": content for name, content in world.items()}
         saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, History())
         create_folder(path, own | inputs | {RUN_FILE: _encode(saved)})
         return cls(path)
@@ -64,8 +71,8 @@ class RunFolder:
     def finished(self) -> bool:
         return self._saved.finished
 
-    def inputs(self) -> tuple[list[str], str]:
-        """The run's own copies of both teams and the map, as names for the resolver."""
+    def inputs(self) -> tuple[list[str], str | None]:
+        """The run's own copies of the teams and any map, as names for the resolver."""
         for name, digest in self._saved.inputs.items():
             file = self.path / name
             if not file.is_file() or _digest(file.read_bytes()) != digest:
@@ -73,8 +80,25 @@ class RunFolder:
                     "this copy of the run's input has been changed or removed; put it back, or start a new run",
                     Place(str(file)),
                 )
-        inputs = self.path / INPUTS
-        return [str(inputs / "team"), str(inputs / "against")], str(inputs / "map.toml")
+        teams = [str(self.path / INPUTS / name) for name in ("team", "against")[: 1 + bool(self.settings.against)]]
+        return teams, str(self.path / _MAP) if _MAP in self._saved.inputs else None
+
+    def began_with(self, world: Mapping[str, bytes]) -> bool:
+        return all(self._saved.inputs.get(f"{INPUTS}/{name}") == _digest(content) for name, content in world.items())
+
+    def discard_if_untouched(self) -> None:
+        """Remove a run that has played nothing, so that the same command can be given again."""
+        own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
+        files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (RUN_FILE, _LOCK))
+        found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
+        if self.history.before is None and found == own | self._saved.inputs:
+            shutil.rmtree(self.path)
+
+    def keep_failed(self, files: Mapping[str, bytes]) -> Path:
+        """The team as it was in a fight that the game failed in."""
+        folder = next(path for number in count(1) if not (path := self.path / FAILED / str(number)).exists())
+        create_folder(folder, files)
+        return folder
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

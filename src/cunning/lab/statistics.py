@@ -1,4 +1,4 @@
-"""Win rates and their intervals."""
+"""Win rates and mean scores, and their intervals."""
 
 import math
 from collections.abc import Sequence
@@ -35,6 +35,14 @@ class Score:
         return self.wins / self.fights
 
     @property
+    def value(self) -> float:
+        return self.win_rate
+
+    @property
+    def title(self) -> str:
+        return "Win rate"
+
+    @property
     def interval(self) -> tuple[float, float]:
         return wilson_interval(self.wins, self.fights)
 
@@ -47,9 +55,54 @@ class Score:
         return counts | {"win_rate": self.win_rate, "interval": list(self.interval)}
 
 
+@dataclass(frozen=True)
+class Mean:
+    """Of one measure over some fights."""
+
+    measure: str
+    fights: int
+    value: float
+    deviation: float
+    score: Score | None = None  # if the fights had winners too
+
+    @property
+    def title(self) -> str:
+        return f"Mean {self.measure}"
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        spread = _student_spread(self.deviation, self.fights) if self.fights > 1 else math.inf
+        return self.value - spread, self.value + spread
+
+    def __str__(self) -> str:
+        low, high = map(show_amount, self.interval)
+        told = show_amount(self.value) + (f" (95% interval {low} to {high})" if self.fights > 1 else "")
+        return told + (f", with a win rate of {self.score}" if self.score else "")
+
+    def as_json(self) -> dict[str, Any]:
+        no_winners = dict.fromkeys(("wins", "losses", "draws", "win_rate", "interval"))
+        mean = {
+            "measure": self.measure,
+            "mean": self.value,
+            "interval": list(self.interval) if self.fights > 1 else None,
+        }
+        return (self.score.as_json() if self.score else {"fights": self.fights} | no_winners) | {"fitness": mean}
+
+
+Standing = Score | Mean
+
+
+def show_amount(amount: float) -> str:
+    return f"{amount:,.0f}" if 1000 <= abs(amount) < 1e15 else f"{amount:.4g}"
+
+
 def mean_interval(values: Sequence[float], low: float = -math.inf, high: float = math.inf) -> tuple[float, float]:
     """Student's, at 95%, for the mean of two or more independent runs; cut off at `low` and `high`."""
-    from scipy.special import stdtrit  # slow to import, and a match has no use for it
-
-    spread = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    spread = _student_spread(stdev(values), len(values))
     return max(fmean(values) - spread, low), min(fmean(values) + spread, high)
+
+
+def _student_spread(deviation: float, count: int) -> float:
+    from scipy.special import stdtrit  # slow to import, and most matches have no use for it
+
+    return float(stdtrit(count - 1, 0.975)) * deviation / math.sqrt(count)

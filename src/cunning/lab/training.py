@@ -1,24 +1,28 @@
 """A training run from its last checkpoint to its report."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Place
+from cunning.errors import CunningError, Place, Problem
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
 from cunning.lab.history import learn
 from cunning.lab.match import play_match, warm_up
 from cunning.lab.methods import METHODS, Settings
 from cunning.lab.run_folder import RESERVED, RUN_FILE, RunFolder
-from cunning.lab.statistics import Score
+from cunning.lab.statistics import Standing
 from cunning.language.writer import writable_weight
 from cunning.learning.contract import Learner, Weights
 from cunning.worlds.contract import Matchup
 
 _SAVE_EVERY = 1.0  # seconds
+
+Warn = Callable[[list[Problem]], None]
 
 
 def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
@@ -41,7 +45,7 @@ def _restore(learner: Learner, run: RunFolder) -> None:
         raise CunningError(message, Place(str(run.path / RUN_FILE))) from None
 
 
-def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progress: Progress) -> Findings:
+def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progress: Progress, warn: Warn) -> Findings:
     """`team` and `matchup` come from the run's own inputs.
 
     Only whole batches are saved, and each depends on nothing but what was saved. So a run that is
@@ -52,14 +56,12 @@ def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progre
         learner = make_learner(team, matchup, settings)
         _restore(learner, run)
 
-        def judge(stage: str, weights: Weights | None) -> Score:
-            fights, seed = settings.judge_fights, settings.seed
-            return play_match(
-                matchup, fights, seed, jobs, weights=weights, purpose="judge", progress=progress, stage=stage
-            ).score
+        def judge(stage: str, weights: Weights | None) -> Standing:
+            play = partial(play_match, matchup, settings.judge_fights, settings.seed, jobs, fitness=settings.fitness)
+            return play(weights=weights, purpose="judge", progress=progress, stage=stage).standing
 
         if not run.finished:
-            warm_up(matchup, progress)
+            warn(warm_up(matchup, progress, jobs, METHODS[settings.method].uses_rewards))
         if history.before is None:
             history.before = judge("Judging the team as it is", None)
             run.save()

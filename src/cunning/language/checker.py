@@ -17,7 +17,7 @@ from cunning.language.expressions import (
     readings_of,
     walk,
 )
-from cunning.language.limits import MOST_VARIABLES
+from cunning.language.limits import MOST_MEASURES, MOST_VARIABLES
 from cunning.language.model import BrainModel, Rule, Sense, SenseKind
 from cunning.names import closest
 
@@ -181,3 +181,5 @@ def _check_rewards(model: BrainModel, problems: Problems) -> None:
             problems.unknown("behavior", name.text, map(str, known.values()), name.place)
         elif (first := rewarded.setdefault(name.key, name)) is not name:
             problems.error(f"{name} already has a reward, at {first.place}", name.place)
+    if too_many := list(model.measures.values())[MOST_MEASURES:]:
+        problems.error(f"the rewards are over the limit of {MOST_MEASURES} measures", too_many[0].place)

@@ -140,6 +140,11 @@ class BrainModel:
     commitment_seconds: float = math.inf
     variety: float = 0.0
 
+    @property
+    def measures(self) -> dict[str, Name]:
+        """Those that its rewards name."""
+        return {name.key: name for reward in self.rewards for name, _ in reward.factors}
+
     def behavior_of(self, rule: Rule) -> Behavior:
         """The rule's behavior; for a bare action, one made of just that action."""
         name = rule.conclusion.name

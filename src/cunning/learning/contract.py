@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from cunning.kernel.records import as_numpy
 from cunning.language.model import BrainModel, Rule
 from cunning.learning.reward_models import Practice
 
@@ -36,6 +37,13 @@ class Trial:
     weights: Weights
     practice: Practice | None = None
 
+    def take_over(self, copy: "Trial") -> None:
+        """What a copy of this trial has learned in another process."""
+        self.weights[:] = copy.weights
+        if self.practice and copy.practice:
+            as_numpy(self.practice.pupils)[:] = copy.practice.pupils
+            as_numpy(self.practice.updates)[:] = copy.practice.updates
+
 
 class Learner(Protocol):
     @property
@@ -45,7 +53,8 @@ class Learner(Protocol):
     def ask(self, most: int) -> Sequence[Trial]:
         """The next batch: from one to `most` fights, which may be played in any order or all at once."""
 
-    def tell(self, outcomes: Sequence[int]) -> None: ...
+    def tell(self, outcomes: Sequence[float]) -> None:
+        """For each fight, 1, 0 or -1, or else a score on any scale."""
 
     def state(self) -> dict[str, Any]:
         """Plain JSON from which `restore` goes on exactly as this learner would."""

@@ -1,5 +1,6 @@
 """Which rules belong together, going by their text. A learner that knows this needs far fewer fights."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from cunning.language.expressions import Is, conjuncts
 from cunning.language.model import Rule
 
+_TOGETHER = 0.8  # the share of a shake's variance that comes from a rule's traits
 _MOST_CLAUSES = 12  # of one rule, and terms of one sense, that are looked at: the work grows with their square
 
 
@@ -22,12 +24,18 @@ class Traits:
             for index, rule in enumerate(rules)
             for trait in (rule.conclusion.key, *conjuncts(rule.condition))
         ]
-        self.count = len(numbers)
-        self._rules, self._traits = np.array(held, np.int64).T
+        self._rule_count, self._trait_count = len(rules), len(numbers)
+        self._rules, self._traits = np.array(held, np.int64).reshape(-1, 2).T
 
-    def spread(self, by_trait: NDArray[np.float64]) -> NDArray[np.float64]:
-        """From a value for each trait to one for each rule, keeping the variance."""
-        return np.bincount(self._rules, by_trait[self._traits]) / np.sqrt(np.bincount(self._rules))
+    def shake(self, draws: np.random.Generator) -> NDArray[np.float64]:
+        """A standard normal number for each rule.
+
+        Rules with a trait in common move together: "all attack the healer" is one step, not a dozen lucky ones.
+        """
+        own, by_trait = draws.standard_normal(self._rule_count), draws.standard_normal(self._trait_count)
+        shared = np.bincount(self._rules, by_trait[self._traits]) / np.sqrt(np.bincount(self._rules))
+        mixed: NDArray[np.float64] = math.sqrt(1 - _TOGETHER) * own + math.sqrt(_TOGETHER) * shared
+        return mixed
 
 
 def exchanges(rules: Sequence[Rule]) -> list[list[tuple[int, int]]]:

@@ -21,7 +21,6 @@ BATCH = 32
 _SHAKE = (0.45, 0.12)  # its standard deviation as a share of a weight's range, first and last
 _STEP = (3.0, 1.5)
 _AVERAGED_OVER = 0.08  # of the run. Each step is mostly noise, so the best guess is a running mean of them
-_TOGETHER = 0.8  # the share of a shake's variance that comes from a rule's traits
 
 _RACES_AT = (0.33, 0.55)  # of the run
 _RACERS, _HEAT = 8, 128  # each heat of so many fights halves the field
@@ -32,7 +31,7 @@ _FEWEST_FIGHTS_FOR_RACES = 2000
 @dataclass
 class _Racer:
     exchange: int | None  # None: the weights as they are
-    points: int = 0
+    points: float = 0
     fights: int = 0
 
     @property
@@ -62,7 +61,7 @@ class OutcomeLearner:
         self._shakes = np.concatenate([shakes, np.negative(shakes)])[:most]
         return [Trial(self._bounded(self._centre + shake)) for shake in self._shakes]
 
-    def tell(self, outcomes: Sequence[int]) -> None:
+    def tell(self, outcomes: Sequence[float]) -> None:
         if self._racers:
             self._end_heat(outcomes)
         elif len(set(outcomes)) > 1:
@@ -92,14 +91,13 @@ class OutcomeLearner:
         self._racers = [_Racer(**racer) for racer in state["racers"]]
 
     def _shake(self, draws: np.random.Generator) -> Weights:
-        """Rules with a trait in common move together: "all attack the healer" is one step, not a dozen lucky ones."""
-        own, shared = draws.standard_normal(len(self.weights)), draws.standard_normal(self._traits.count)
-        mixed = math.sqrt(1 - _TOGETHER) * own + math.sqrt(_TOGETHER) * self._traits.spread(shared)
-        shake: Weights = self._scheduled(*_SHAKE) * (self._high - self._low) * mixed
+        shake: Weights = self._scheduled(*_SHAKE) * (self._high - self._low) * self._traits.shake(draws)
         return shake
 
-    def _end_heat(self, outcomes: Sequence[int]) -> None:
+    def _end_heat(self, outcomes: Sequence[float]) -> None:
         """The weights as they are stay in until the last heat."""
+        if not set(outcomes) <= {-1, 0, 1}:  # scores, put on the scale of wins and losses
+            outcomes = ((np.array(outcomes) - np.mean(outcomes)) / (np.std(outcomes) or 1.0)).tolist()
         for fight, outcome in enumerate(outcomes):
             racer = self._racers[fight // 2 % len(self._racers)]
             racer.points, racer.fights = racer.points + outcome, racer.fights + 1

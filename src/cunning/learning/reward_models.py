@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 
 from cunning.kernel.jit import inline, part
 from cunning.kernel.records import Array, Record
+from cunning.language.limits import MOST_MEASURES
 from cunning.mind.tables import NONE
 
-MOST_MEASURES = 8
 MOST_OPEN_MODELS = 96
 
 

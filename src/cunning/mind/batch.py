@@ -11,7 +11,7 @@ from cunning.kernel.jit import jit
 from cunning.kernel.records import Array, Grid, as_numpy, new_array, new_grid, new_record
 from cunning.mind.compiler import Compiled
 from cunning.mind.layout import Layout
-from cunning.mind.scene import ABSENT, as_number, look_up, require_known_classes, wrong_value
+from cunning.mind.scene import ABSENT, SceneError, as_number, look_up, require_known_classes, wrong_value
 from cunning.mind.tables import NONE, SELF, Choice, Frame, Memory, Scratch, Tables
 from cunning.mind.think import think
 from cunning.names import fold
@@ -158,7 +158,7 @@ class Batch:
         fault = "is missing"
         if isinstance(array, np.ndarray):
             fault = wrong_value(sense, array.reshape(self.length, -1)[agent].tolist()[position])
-        return CunningError(f"character {agent} of the batch: the sense '{sense.name}' of {name} {fault}")
+        return SceneError(f"character {agent} of the batch: the sense '{sense.name}' of {name} {fault}")
 
 
 def _arrays(value: Any, what: str) -> Any:

@@ -154,6 +154,7 @@ class _BrainCompiler:
             "target_slot": target_slot,
             "distinct": rule.distinct,
             "fallback": rule.fallback,
+            "locked": rule.fallback or rule.bounds[0] == rule.bounds[1],
         }
 
     def _field(self, steering: text.Steering) -> Row:

@@ -12,6 +12,8 @@ _MOST_TARGETS_TOLD = 3
 
 def narrate(trace: Trace, action: str | None) -> str:
     lines = [_headline(trace, action)]
+    if trace.by_chance:
+        lines.append("For this moment the agent ranks its rules by chance, to explore or to keep to its win rate.")
     told = range(min(trace.candidate_count, _MOST_TOLD))
     ranks = sorted({*told, trace.tried} - {trace.candidate_count})
     if ranks:
@@ -42,10 +44,11 @@ def _candidate(trace: Trace, rank: int, action: str | None) -> list[str]:
     candidate = trace.candidate(rank)
     rule = trace.compiled.rules[candidate.index]
     swayed = not rule.fallback and candidate.priority != candidate.score
+    cause = "by chance" if trace.by_chance else "with commitment and variety"
     lines = [
         f"  {rank + 1}. {candidate.verdict}: {trace.layout.behavior_name(rule)} on {_name(trace, candidate.row)}, "
         f"score {_figure(candidate.score)}, match {_figure(candidate.match)} ({_where(trace, rule)})"
-        + (f"; {_figure(candidate.priority)} with commitment and variety" if swayed else "")
+        + (f"; {_figure(candidate.priority)} {cause}" if swayed else "")
     ]
     if candidate.verdict == "chosen":
         lines += _clauses(trace, candidate, rule)

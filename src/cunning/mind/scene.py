@@ -1,12 +1,10 @@
-"""A caller's scene (mappings, or the game's own objects) to the frame that the evaluator reads."""
+"""A caller's scene (mappings, or the game's own objects): finding names in it, and saying what is wrong with it."""
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any, cast
 
@@ -14,10 +12,10 @@ import numpy as np
 
 from cunning.errors import MOST_ERRORS, CunningError, Problem
 from cunning.files.key_offsets import KeyPath
-from cunning.kernel.records import Array, Grid
-from cunning.language.limits import MOST_OBJECTS
+from cunning.kernel.records import Array
 from cunning.language.model import Sense
 from cunning.mind.layout import Layout
+from cunning.mind.packing import Shape, new_frame, unpack
 from cunning.mind.tables import SELF, Frame
 from cunning.names import closest, fold, shorten, suggestion
 
@@ -34,63 +32,56 @@ class SceneError(CunningError):
         self.paths = paths or ((),) * len(self.problems)
 
 
-@dataclass(slots=True)
 class Scene:
-    frame: Frame
-    objects: list[Any]  # by row
-    spots: list[tuple[int, int]]  # by row: class and position
-    reasons: list[str]  # by the numbers in `frame.barred`
+    """A scene as it was read. A row is an object's place in `objects`."""
+
+    def __init__(
+        self, shape: Shape, numbers: Array[float], objects: list[Any], ids: list[Any], reasons: list[str]
+    ) -> None:
+        self.shape = shape
+        self.numbers = numbers  # as `packing.unpack` takes them
+        self.objects = objects
+        self.ids = ids  # None for an object that has none
+        self.reasons = reasons  # by the numbers in `frame.barred`
+
+    @cached_property
+    def spots(self) -> list[tuple[int, int]]:
+        """Each row's class and position."""
+        counts = (int(self.numbers[group]) for group in range(len(self.shape.widths)))
+        return [(group, position) for group, count in enumerate(counts) for position in range(count)]
+
+    @cached_property
+    def frame(self) -> Frame:
+        frame = new_frame(self.shape, len(self.objects))
+        unpack(self.shape, self.numbers, frame)
+        return frame
 
 
 def look_up(holder: Any, name: str) -> Any:
     """A key or an attribute in any letter case, or ABSENT."""
     if isinstance(holder, dict | Mapping):
-        if name in holder:
-            return holder[name]
-        key = _fold(name)
-        return next((holder[other] for other in holder if isinstance(other, str) and _fold(other) == key), ABSENT)
-    value = getattr(holder, name, ABSENT)
-    if value is not ABSENT:
-        return value
-    key = _fold(name)
-    spelt = _attributes_of(cast(Any, type(holder))).get(key)
-    spelt = spelt or next((other for other in getattr(holder, "__dict__", ()) if _fold(other) == key), None)
-    return getattr(holder, spelt, ABSENT) if spelt else ABSENT
+        return holder.get(spelling(holder, name), ABSENT)
+    return getattr(holder, spelling(holder, name), ABSENT)
+
+
+def spelling(holder: Any, name: str) -> str:
+    """How a mapping or an object writes the name. If it has no such thing, the name as it is."""
+    if isinstance(holder, dict | Mapping):
+        return name if name in holder else _spelt_among(holder, name) or name
+    own, inherited = getattr(holder, "__dict__", ()), _attributes_of(cast(Any, type(holder)))
+    if name in own or hasattr(type(holder), name):
+        return name
+    return inherited.get(_fold(name)) or _spelt_among(own, name) or name
+
+
+def _spelt_among(keys: Iterable[Any], name: str) -> str | None:
+    folded = _fold(name)
+    return next((key for key in keys if isinstance(key, str) and _fold(key) == folded), None)
 
 
 @lru_cache(maxsize=256)
 def _attributes_of(kind: type) -> dict[str, str]:
     return {fold(name): name for name in dir(kind)}
-
-
-def read_scene(layout: Layout, scene: Any) -> Scene:
-    """A sense that is missing or of the wrong type becomes NaN: it is an error only if the decision reads it."""
-    groups = [_objects(scene, name, group) for group, name in enumerate(layout.classes)]
-    counts = [len(objects) for objects in groups]
-    if layout.model.declared_classes is not None and isinstance(scene, Mapping):
-        require_known_classes(layout, (name for name, objects in scene.items() if isinstance(objects, list | tuple)))
-    layout.require_within_limits(counts)
-    values = np.empty((sum(counts), len(layout.senses)))
-    members = np.zeros((len(groups), max(counts)), np.int64)
-    barred = np.zeros((1 + len(values), len(layout.actions)), np.int64)
-    frame = Frame(
-        cast("Grid[float]", values),
-        cast("Grid[int]", members),
-        cast("Array[int]", np.array(counts, np.int64)),
-        cast("Grid[int]", barred),
-    )
-    read = Scene(frame, [], [], [""])
-    for group, objects in enumerate(groups):
-        for position, thing in enumerate(objects):
-            row = members[group, position] = len(read.objects)
-            read.objects.append(thing)
-            read.spots.append((group, position))
-            for column in layout.columns_by_class[group]:
-                sense = layout.senses[column]
-                values[row, column] = as_number(look_up(thing, sense.name.text), sense, layout.labels[column])
-            _bar(layout, read, row, "immune", 1 + row)
-    _bar(layout, read, 0, "unusable", 0)
-    return read
 
 
 def require_known_classes(layout: Layout, names: Iterable[Any]) -> None:
@@ -119,15 +110,15 @@ def describe(layout: Layout, scene: Scene, row: int) -> str:
     """An object as a message names it: `self`, `enemy[2]` or `enemy[2] (id orc)`."""
     group, position = scene.spots[row]
     name = "self" if group == SELF else f"{layout.classes[group]}[{position}]"
-    identity = look_up(scene.objects[row], "id")
-    return name if identity is ABSENT or identity is None else f"{name} (id {shorten(str(identity))})"
+    identity = scene.ids[row]
+    return name if identity is None else f"{name} (id {shorten(str(identity))})"
 
 
-def sense_error(layout: Layout, scene: Scene, row: int, column: int) -> SceneError:
+def sense_error(layout: Layout, scene: Scene, row: int, column: int, *, steering: bool = False) -> SceneError:
     """For the sense that a decision could not read, and for any other that it would have come to."""
     faulty = {(row, column)} | {
         (other_row, needed)
-        for other_row, (group, _) in enumerate(scene.spots)
+        for other_row, (group, _) in enumerate(() if steering else scene.spots)
         for needed in layout.columns_by_class[group]
         if (group, needed) in layout.rule_needs and math.isnan(scene.frame.values[other_row, needed])
     }
@@ -152,7 +143,7 @@ def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[s
         fault = "is missing; " + (f"did you mean it by '{shorten(likely)}'?" if likely else "add it to the object")
     else:
         fault = wrong_value(sense, value)
-    return f"{subject} {fault}", (*_keys(layout, scene, row), sense.name.text)
+    return f"{subject} {fault}", (*keys_to(layout, scene, row), sense.name.text)
 
 
 def _failure_of(thing: Any, attribute: str) -> str:
@@ -175,44 +166,6 @@ def wrong_value(sense: Sense, value: Any) -> str:
     return f"is {shown}, but must be {wanted}"
 
 
-def _objects(scene: Any, name: str, group: int) -> list[Any]:
-    found = look_up(scene, name)
-    if group == SELF:
-        if found is ABSENT or found is None:
-            raise SceneError("the scene has no 'self': the object that decides")
-        if isinstance(found, str | Real) or type(found) in (list, tuple):
-            raise SceneError("'self' must be one object with senses, not a list or a plain value", (name,))
-        return [found]
-    if found is ABSENT or found is None:
-        return []
-    if isinstance(found, Mapping | str | bytes) or not isinstance(found, Iterable):
-        raise SceneError(f"'{name}' must be a list of objects, even if there is only one", (name,))
-    return list(found if hasattr(found, "__len__") else islice(found, MOST_OBJECTS + 1))
-
-
-def _bar(layout: Layout, scene: Scene, row: int, key: str, barred_row: int) -> None:
-    reasons = look_up(scene.objects[row], key)
-    if reasons is ABSENT or reasons is None or (isinstance(reasons, bool) and key in layout.model.senses):
-        return
-    if not isinstance(reasons, Mapping):
-        raise SceneError(
-            f'\'{key}\' of {describe(layout, scene, row)} must map actions to reasons, as in {{"stun": "on cooldown"}}',
-            (*_keys(layout, scene, row), key),
-        )
-    declared = layout.model.declared_actions
-    for action, reason in reasons.items():
-        name = _fold(str(action)).partition("(")[0]
-        if declared is not None and name not in declared:
-            hint = suggestion(name, map(str, declared.values()))
-            message = f"unknown action '{shorten(str(action))}' in '{key}' of {describe(layout, scene, row)}{hint}"
-            raise SceneError(message, (*_keys(layout, scene, row), key, str(action)))
-        if reason is None or reason is False or reason is np.False_:
-            continue
-        for index in layout.actions_by_name.get(_fold(str(action)), ()):
-            scene.frame.barred[barred_row, index] = len(scene.reasons)
-        scene.reasons.append(str(reason))
-
-
-def _keys(layout: Layout, scene: Scene, row: int) -> KeyPath:
+def keys_to(layout: Layout, scene: Scene, row: int) -> KeyPath:
     group, position = scene.spots[row]
     return ("self",) if group == SELF else (layout.classes[group], position)

@@ -89,6 +89,7 @@ class Rule(Record):
     target_slot: int
     distinct: bool
     fallback: bool
+    locked: bool
     behavior: int
     first_step: int
     last_step: int  # exclusive, as is every `last`
@@ -173,6 +174,8 @@ class Memory(Record):
     exploration: int
     epsilon: float
     stream: Stream
+    lapses: float  # the share of seconds in which it ranks its candidates by chance
+    whim: int  # the seed of those
 
 
 class Candidate(Record):
@@ -181,7 +184,7 @@ class Candidate(Record):
     order: int  # rule order, then scene order
     match: float
     score: float
-    priority: float  # the score, but for commitment, variety and exploration
+    priority: float  # the score, but for commitment, variety, exploration and lapses
 
 
 class Choice(Record):
@@ -199,6 +202,7 @@ class Registers(Record):
     witness: Annotated[Array[int], SLOTS]  # the binding that gave the best match
     stack: Annotated[Array[float], 3 * MOST_NESTING + 8]
     candidate_count: int
+    by_chance: bool  # whether exploration or a lapse ranked them
     last_test: int
     missing_row: int  # the first NaN that was read; NONE if there was none
     missing_sense: int

@@ -2,8 +2,8 @@
 
 import math
 
-from cunning.kernel.jit import inline, jit
-from cunning.kernel.random import uniform
+from cunning.kernel.jit import inline, jit, part
+from cunning.kernel.random import fixed_draw, uniform
 from cunning.kernel.records import Array
 from cunning.mind.conditions import precondition_holds
 from cunning.mind.ranking import build_heap, gather_candidates, pop_best, rounded
@@ -15,10 +15,35 @@ def _is_committed(plan: Plan, memory: Memory) -> bool:
     return memory.behavior != NONE and 0.0 <= memory.now - memory.since < plan.commitment_seconds
 
 
+@part
+def _lapse(tables: Tables, memory: Memory, scratch: Scratch) -> None:
+    """Rank the unlocked candidates by chance, the same way throughout a second, so that the character does not jitter.
+
+    They keep the span of their scores. So a locked rule wins just when it would have, unless they are blocked.
+    """
+    count, second = scratch.registers.candidate_count, math.floor(memory.now)
+    lowest, highest, luckiest = 1.0, 0.0, 1e-300
+    for index in range(count):
+        candidate = scratch.candidates[index]
+        if not tables.rules[candidate.rule].locked:
+            candidate.priority = fixed_draw(memory.whim, second, (candidate.rule + 1 << 32) + candidate.row)
+            lowest, highest = min(lowest, candidate.score), max(highest, candidate.score)
+            luckiest = max(luckiest, candidate.priority)
+    for index in range(count):
+        candidate = scratch.candidates[index]
+        if not tables.rules[candidate.rule].locked:
+            candidate.priority = highest - max(highest - lowest, 1e-10) * (1.0 - candidate.priority / luckiest)
+
+
 @inline
 def _sway(tables: Tables, plan: Plan, memory: Memory, scratch: Scratch) -> None:
     """Move the candidates' priorities away from their scores. Fallbacks stay last."""
+    if memory.lapses > 0.0 and fixed_draw(memory.whim, math.floor(memory.now), 0) < memory.lapses:
+        scratch.registers.by_chance = True
+        _lapse(tables, memory, scratch)
+        return
     explores = memory.exploration != Exploration.NONE and uniform(memory.stream) < memory.epsilon
+    scratch.registers.by_chance = explores
     committed = plan.commitment > 0.0 and _is_committed(plan, memory)
     if not (explores or committed or plan.variety > 0.0):
         return

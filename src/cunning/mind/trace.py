@@ -90,6 +90,7 @@ class Trace:
         chosen = (self._ranked["rule"] == self._choice.rule) & (self._ranked["row"] == self._choice.row)
         self.tried = int(chosen.argmax()) if chosen.any() else len(found)  # how many were blocked
         self.candidate_count = len(found)
+        self.by_chance = bool(self._scratch.registers.by_chance)
         self.matched_rules = set(np.unique(found["rule"]).tolist())
 
     def candidate(self, rank: int) -> CandidateTrace:

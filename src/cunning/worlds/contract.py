@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from cunning.agent.team import Team
-from cunning.errors import Problems
+from cunning.errors import CunningError, Place, Problem, Problems
+from cunning.language.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,11 +29,36 @@ class Draw(NamedTuple):
 class Result:
     """One fight, from the first team's side."""
 
-    outcome: int  # 1, 0 or -1
+    outcome: int | None  # 1, 0 or -1; None in a game that has only a score
     seconds: float
     measures: Mapping[str, float]
     rule_uses: NDArray[np.int64]  # by weight: the actions begun on that rule's word
     action_uses: Mapping[str, int]
+
+
+class FightError(CunningError):
+    """A user's game failed in one fight, which `seed` repeats: with these `weights`, if not the team's own."""
+
+    def __init__(self, message: str, seed: int, place: Place | None) -> None:
+        super().__init__(message, place)
+        self.seed = seed
+        self.weights: list[float] | None = None
+        self.teams: list[str] | None = None  # with `swap`, what to repeat it with, where a run knows better
+        self.swap = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FightError, (self.problems[0].message, self.seed, self.problems[0].place)
+
+
+@dataclass(frozen=True)
+class Seat:
+    """What one member of a fight can see and do."""
+
+    name: str
+    side: int  # 0 in the first team
+    vocabulary: Vocabulary
+    ids: Mapping[str, Sequence[Any]]  # by class: all that may ever be in its scene
+    barring_names: Mapping[str, str]  # by action: how `unusable` and `immune` name it
 
 
 @dataclass(frozen=True)
@@ -46,9 +71,14 @@ class Command:
 
 
 class Fight(Protocol):
-    """One fight, a step at a time. Members are numbered through both teams."""
+    """One fight, a step at a time. Members are numbered through both teams, and a member's number is its `id`."""
+
+    @property
+    def seats(self) -> Sequence[Seat]: ...
 
     def reset(self, draw: Draw) -> None: ...
+
+    def stands(self, member: int) -> bool: ...
 
     def observe(self, member: int) -> dict[str, Any]:
         """The member's scene, as `brain.decide` takes it."""
@@ -63,8 +93,18 @@ class Matchup(Protocol):
     @property
     def reward_measures(self) -> Mapping[str, Scale]: ...
 
+    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
+        """Get ready for so many fights at once. Returns warnings of what may make their results mean little."""
+
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         """A whole fight, in which a trial sets the first team's weights."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Steppable(Protocol):
+    """A matchup of a built-in world. A user's game plays only whole fights."""
 
     def fight(self) -> Fight: ...
 
@@ -72,7 +112,9 @@ class Matchup(Protocol):
 class World(Protocol):
     """Making one and checking a team must not import Numba."""
 
-    map_file: Path
+    @property
+    def inputs(self) -> Mapping[str, bytes]:
+        """The files that a run keeps of it, by name."""
 
     def check(self, team: Team, problems: Problems) -> None: ...
 

@@ -1,30 +1,29 @@
 """One fight in the arena: played whole, or a step at a time with members driven from outside."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from cunning.errors import CunningError
-from cunning.kernel.records import Array, as_numpy, assign, new_array, new_grid, new_record
+from cunning.kernel.records import Array, as_numpy, assign, new_array, new_record
 from cunning.learning.contract import Trial
 from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling
-from cunning.mind.tables import NONE, Frame
+from cunning.mind.tables import NONE
 from cunning.motion.ground import Ground
 from cunning.names import fold, suggestion
-from cunning.worlds.arena.limits import MOST_TRAPS, MOST_UNITS, TICK
+from cunning.worlds.arena.limits import TICK
 from cunning.worlds.arena.loop import Minds, advance, reset
-from cunning.worlds.arena.manifest import CLASSES, ArenaSense, Group
-from cunning.worlds.arena.senses import Wiring, observe, position_of
-from cunning.worlds.arena.state import ROWS, FightState
-from cunning.worlds.arena.usability import Reason
-from cunning.worlds.contract import Command, Draw, Result
+from cunning.worlds.arena.manifest import CLASSES
+from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, ROWS, FightState
+from cunning.worlds.arena.view import LARGEST_CLASS, View, new_frame
+from cunning.worlds.contract import Command, Draw, Result, Seat
 
 if TYPE_CHECKING:
     from cunning.worlds.arena.matchup import ArenaMatchup
 
-_LARGEST_CLASS = max(MOST_UNITS, MOST_TRAPS)
 _NO_PRACTICE = Practice(new_record(Schooling), new_array(Lesson, 0), new_array(Pupil, 0), new_array(int, 0))
 
 
@@ -38,8 +37,9 @@ class ArenaFight:
         self.state: FightState = cast(Any, matchup.blank).copy()
         compiled, weights = matchup.compiled, cast("Array[float]", matchup.weights.copy())
         senses = max(len(layout.senses) for layout in compiled.layouts)
-        frame = _new_frame(senses, max(len(layout.actions) for layout in compiled.layouts))
-        scratch = compiled.scratch(ROWS, _LARGEST_CLASS)
+        frame = new_frame(senses, max(len(layout.actions) for layout in compiled.layouts))
+        scratch = compiled.scratch(ROWS, LARGEST_CLASS)
+        self._views: dict[int, View] = {}
         self._minds = Minds(compiled.tables, matchup.wirings, weights, new_array(int, len(weights)), frame, scratch)
 
     def reset(self, draw: Draw) -> None:
@@ -71,46 +71,43 @@ class ArenaFight:
         advance(self.state, self.book, self.ground, self._minds, _NO_PRACTICE, 1)
         return self._result() if self.state.over else None
 
+    @cached_property
+    def seats(self) -> list[Seat]:
+        manifest, units = self._matchup.manifest, as_numpy(self.state.units)[: self.state.unit_count]
+        sides, seats = units["side"].tolist(), []
+        for member, kind in enumerate(list(manifest.data.classes)[index] for index in units["kind"]):
+            others = [other for other in range(len(sides)) if other != member]
+            friends, enemies = ([o for o in others if (sides[o] == sides[member]) == same] for same in (True, False))
+            ids = [[member], friends, enemies, range(FIRST_TRAP_ROW, CENTRE_ROW), [CENTRE_ROW]]
+            vocabulary = manifest.vocabulary(kind)
+            barring = {text: manifest.barring_names[key] for key, text in vocabulary.actions.items()}
+            seats.append(Seat(kind, sides[member], vocabulary, dict(zip(CLASSES, ids, strict=True)), barring))
+        return seats
+
+    def stands(self, member: int) -> bool:
+        return bool(self.state.units[member].alive)
+
     def observe(self, member: int) -> dict[str, Any]:
-        senses, actions = list(self._matchup.manifest.senses.values()), self._actions_of(member)
-        wiring, frame = new_record(Wiring), _new_frame(len(senses), len(actions))
-        needs = [(g, column, s) for column, s in enumerate(senses) for g in Group if CLASSES[g] in s.classes]
-        fill_wiring(wiring, needs, [(row, (1 << len(Group)) - 1) for _, row in actions.values()])
-        observe(self.state, self.book, self.ground, self.state.units[member], wiring, frame)
+        seat = self._seat(member)
+        if member not in self._views:
+            self._views[member] = View(self._matchup.manifest, seat)
+        return self._views[member].scene(self.state, self.book, self.ground, member)
 
-        spellings = self._matchup.manifest.barring_names
-
-        def reasons(row: int) -> dict[str, str]:
-            codes = {spellings[key]: frame.barred[row, index] for index, key in enumerate(actions)}
-            return {name: Reason(code).name.lower().replace("_", " ") for name, code in codes.items() if code}
-
-        def seen(row: int, group: Group) -> dict[str, Any]:
-            x, y = position_of(self.state, row)
-            values = {s.name: _plain(s, frame.values[row, c]) for g, c, s in needs if g == group}
-            return {"id": row, "x": float(x), "y": float(y), **values, "immune": reasons(1 + row)}
-
-        scene: dict[str, Any] = {
-            CLASSES[group]: [seen(int(frame.members[group, p]), group) for p in range(frame.counts[group])]
-            for group in Group
-        }
-        return scene | {"self": scene["self"][0] | {"unusable": reasons(0)}}
-
-    def _actions_of(self, member: int) -> dict[str, tuple[str, int]]:
+    def _seat(self, member: int) -> Seat:
         if not 0 <= member < self.state.unit_count:
             raise CunningError(f"there is no member {member}; they count from 0 to {self.state.unit_count - 1}")
-        manifest = self._matchup.manifest
-        own = manifest.vocabulary(list(manifest.data.classes)[self.state.units[member].kind]).actions
-        return {key: manifest.actions[key] for key in own}
+        return self.seats[member]
 
     def _order(self, member: int, command: Command) -> tuple[int, int, int, float, float, bool]:
-        actions, ability, target = self._actions_of(member), NONE, member if command.target is None else command.target
+        actions, ability = self._seat(member).vocabulary.actions, NONE
+        target = member if command.target is None else command.target
         if command.action is not None:
             if fold(command.action) not in actions:
-                hint = suggestion(command.action, (text for text, _ in actions.values()))
+                hint = suggestion(command.action, actions.values())
                 raise CunningError(f"member {member} has no action '{command.action}'{hint}")
             if target not in range(self.state.unit_count):
                 raise CunningError(f"the target of {command.action} must be a character's id, not {target!r}")
-            ability = actions[fold(command.action)][1]
+            ability = self._matchup.manifest.actions[fold(command.action)][1]
         x, y = command.heading or (0.0, 0.0)
         if not math.isfinite(x * x + y * y):
             raise CunningError(f"the heading of member {member} must be two finite numbers")
@@ -131,19 +128,3 @@ class ArenaFight:
             action_uses[name] = action_uses.get(name, 0) + int(state.action_uses[row])
         rule_uses = as_numpy(self._minds.uses)[: len(self._matchup.first.rules)].copy()
         return Result(int(state.outcome), round(int(state.now) * TICK, 1), measures, rule_uses, action_uses)
-
-
-def fill_wiring(wiring: Wiring, needs: Iterable[tuple[int, int, ArenaSense]], actions: list[tuple[int, int]]) -> None:
-    rows = [(group, column, sense.probe, sense.index) for group, column, sense in needs]
-    wiring.need_count, wiring.action_count = len(rows), len(actions)
-    for table, entries in ((as_numpy(wiring.needs), rows), (as_numpy(wiring.actions), actions)):
-        table[: len(entries)] = np.array(entries, table.dtype)
-
-
-def _new_frame(senses: int, actions: int) -> Frame:
-    members = new_grid(int, len(Group), _LARGEST_CLASS)
-    return Frame(new_grid(float, ROWS, senses), members, new_array(int, len(Group)), new_grid(int, 1 + ROWS, actions))
-
-
-def _plain(sense: ArenaSense, value: float) -> object:
-    return sense.labels[int(value)] if sense.kind == "label" else bool(value) if sense.kind == "flag" else float(value)

@@ -6,10 +6,9 @@ from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import seed_stream, uniform
 from cunning.kernel.records import Array
 from cunning.learning.reward_models import Practice
-from cunning.mind.conditions import truth_of
-from cunning.mind.tables import NONE, TARGET, Frame, Scratch, Tables
+from cunning.mind.steering import force_of
+from cunning.mind.tables import NONE, Frame, Scratch, Tables
 from cunning.mind.think import think
-from cunning.motion.fields import attraction, repulsion
 from cunning.motion.ground import Ground, length, nearest_footing
 from cunning.worlds.arena.auras import add_up
 from cunning.worlds.arena.book import Book
@@ -77,13 +76,7 @@ def _steer(fight: FightState, minds: Minds, unit: Unit) -> None:
             row = frame.members[field.group, position]
             x, y = position_of(fight, row)
             away = length(x - unit.x, y - unit.y)
-            if field.attracts:
-                force = attraction(away, field.radius, field.spread, field.strength)
-            else:
-                force = -repulsion(away, field.radius, field.spread, field.strength)
-            if force != 0.0 and field.stop > field.start:
-                minds.scratch.registers.binding[TARGET] = row
-                force *= truth_of(tables, field.start, field.stop, frame, minds.scratch)
+            force = force_of(tables, field, row, away, frame, minds.scratch)
             # From the very middle of a field any way is out, and ahead is as good as another.
             order.heading_x += force * ((x - unit.x) / away if away > 0.0 else -unit.facing_x)
             order.heading_y += force * ((y - unit.y) / away if away > 0.0 else -unit.facing_y)

@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from cunning.agent.team import Team
+from cunning.errors import Problem
 from cunning.kernel.records import assign, new_array, new_record
 from cunning.language.model import BrainModel, Rule
 from cunning.learning.contract import Trial
@@ -16,11 +17,12 @@ from cunning.motion.ground import Ground
 from cunning.motion.paths import lay_out
 from cunning.worlds.arena import schema
 from cunning.worlds.arena.bookbinder import bind_book
-from cunning.worlds.arena.fight import ArenaFight, fill_wiring
+from cunning.worlds.arena.fight import ArenaFight
 from cunning.worlds.arena.manifest import Manifest
 from cunning.worlds.arena.measures import SCALES
 from cunning.worlds.arena.senses import Wiring
 from cunning.worlds.arena.state import FightState
+from cunning.worlds.arena.view import fill_wiring
 from cunning.worlds.contract import Draw, Result
 
 
@@ -45,6 +47,13 @@ class ArenaMatchup:
             self._wire(wiring, brain_layout)
         self.blank = self._line_up(first, second)
         self._per_thread = threading.local()
+
+    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
+        self.play(Draw(0, False))  # compiles it
+        return []
+
+    def close(self) -> None:
+        """It holds nothing but memory."""
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         if not hasattr(self._per_thread, "fight"):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cunning.agent.team import Team
-from cunning.errors import Problems
+from cunning.errors import CunningError, Problems
 from cunning.worlds.arena.gamedata import map_path, read_game_data, read_map
 from cunning.worlds.arena.manifest import Manifest
 from cunning.worlds.contract import Matchup
@@ -12,13 +12,16 @@ from cunning.worlds.contract import Matchup
 class Arena:
     def __init__(self, teams: Sequence[Team], map_name: str | None) -> None:
         self.manifest = Manifest(read_game_data(path for team in teams for path in team.data))
-        self.map_file = map_path(map_name or "circle")
-        self._map = read_map(self.map_file)
+        map_file = map_path(map_name or "circle")
+        self._map = read_map(map_file)
+        self.inputs = {"map.toml": map_file.read_bytes()}
 
     def check(self, team: Team, problems: Problems) -> None:
         self.manifest.check(team, problems)
 
     def matchup(self, first: Team, second: Team) -> Matchup:
+        if not second.members:
+            raise CunningError("the arena needs an opponent, such as arena/expert")
         from cunning.worlds.arena.matchup import ArenaMatchup  # the first use of Numba
 
         return ArenaMatchup(self.manifest, self._map, first, second)

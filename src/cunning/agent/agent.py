@@ -1,0 +1,202 @@
+"""One character: its memory, and what it learns as the game runs."""
+
+from __future__ import annotations
+
+import math
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cunning.agent.decision import Decision
+from cunning.agent.edition import Edition
+from cunning.agent.editions import log
+from cunning.agent.knowledge import Knowledge
+from cunning.agent.results import as_amount, is_finite, read_result
+from cunning.agent.schooling import schooling_for
+from cunning.errors import CunningError
+from cunning.kernel.records import assign, new_array
+from cunning.kernel.seeds import derive_seed
+from cunning.learning.difficulty import Difficulty
+from cunning.learning.rewards import PLAIN_MEASURE
+from cunning.mind.scene import Scene, SceneError
+from cunning.mind.tables import NONE, Memory
+from cunning.motion.terrain import Terrain
+from cunning.names import shorten
+
+if TYPE_CHECKING:
+    from cunning.agent.brain import Brain
+
+_LATEST = 1e15  # seconds; whole ones must stay exact
+
+
+class Agent:
+    """Made by `brain.agent()`. One thread at a time may use it, and the agents that it shares with."""
+
+    def __init__(self, brain: Brain, seed: int, knowledge: Knowledge, horizon: float = 1.0) -> None:
+        if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
+            raise CunningError(f"an agent's seed must be a whole number, not {shorten(repr(seed))}")
+        if not (is_finite(horizon) and horizon > 0):
+            raise CunningError(f"'horizon' must be a number of seconds above 0, not {shorten(repr(horizon))}")
+        self.brain = brain
+        self._seed, self._knowledge, self._horizon = seed, knowledge, float(horizon)
+        self._memory = new_array(Memory, 1)
+        assign(self._memory[0], kept=True, stream=(derive_seed(seed, "agent"),))
+        self._now = -1.0
+        self._target: tuple[int, int, Any] | None = None
+        self._fights = 0
+        self._results_before: int | None = None  # how many the knowledge had when this fight began; None between fights
+        self._take_up(brain._editions.current())
+
+    def __repr__(self) -> str:
+        return f"<Agent of {self.brain.path.name}, seed {self._seed}>"
+
+    def decide(self, scene: Any, now: float | None = None) -> Decision:
+        """As `Brain.decide`. `now` is the game's clock in seconds; without it, each call counts as one."""
+        if now is None:
+            now = self._now + 1.0
+        elif not ((type(now) is float or is_finite(now)) and math.fabs(now) < _LATEST):
+            raise CunningError(f"'now' must be the game's time in seconds, not {shorten(repr(now))}")
+        try:
+            return self._decide(self._catch_up(), scene, float(now))
+        except SceneError as error:
+            self.brain._editions.fall_back(error, lambda other: other.decide(other.reader.read(scene), other.weights))
+        return self._decide(self._catch_up(), scene, float(now))
+
+    def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
+        """As `Brain.steer`."""
+        return self.brain.steer(scene, terrain)
+
+    def reward(self, amount: float | None = None, /, **measures: float) -> None:
+        """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
+        given = measures if amount is None else {PLAIN_MEASURE: amount, **measures}
+        self._schooling.reward({name: as_amount(value, name) for name, value in given.items()})
+
+    def finish(self, result: Any = None) -> None:
+        """End a fight. `result` is 1 if the character won, -1 if it lost, 0 for a draw, or a mapping of measures."""
+        outcome, measures = (None, {}) if result is None else read_result(result)
+        knowledge = self._knowledge
+        if knowledge.target is not None and outcome is None:
+            raise CunningError("this agent has a win rate to keep, so finish needs the outcome: 1, -1 or 0")
+        self._catch_up()
+        # Agents that share, and fought at the same time, mostly report the same news.
+        say = 1 / (1 + (0 if self._results_before is None else knowledge.results - self._results_before))
+        self._schooling.finish(outcome, measures, say)
+        if knowledge.target is not None:
+            self._turn_dial(knowledge.target, outcome == 1, say)
+        knowledge.results += 1
+        self._fights += 1
+        self._results_before, self._now, self._memory[0].behavior = None, -1.0, NONE
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Each rule's weight as learned so far, by the rule's name or text."""
+        self._catch_up()
+        return self._knowledge.named_weights()
+
+    @property
+    def difficulty(self) -> Difficulty | None:
+        """How it stands with its `win_rate`, if it has one."""
+        target, dial = self._knowledge.target, self._knowledge.dial
+        if target is None:
+            return None
+        return Difficulty(target, dial.skill, dial.win_rate if dial.fights else None, dial.out_of_reach(target))
+
+    def state(self) -> dict[str, Any]:
+        """All that it has learned, as plain JSON for a save file of your own."""
+        self._catch_up()
+        self._schooling.hand_in()
+        return self._knowledge.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Replace what it has learned with what `state` returned."""
+        from cunning.agent.saves import save_from  # pydantic is slow to import
+
+        self._knowledge.restore(save_from(state))
+        self._catch_up()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write its `state` to a file. Whenever the game dies, the file is the old one or the new one, whole."""
+        from cunning.agent.saves import write_save
+
+        write_save(Path(path), self.state())
+
+    def load(self, path: str | os.PathLike[str]) -> bool:
+        """Replace what it has learned with a save. With no such file, as for a new player, forget, and return False."""
+        from cunning.agent.saves import read_save
+
+        if found := os.path.lexists(path):
+            self._knowledge.restore(read_save(Path(path)))
+        else:
+            self._knowledge.forget()
+        self._catch_up()
+        return found
+
+    def forget(self) -> None:
+        """Go back to the weights in the brain's file, and to full skill."""
+        self._knowledge.forget()
+        self._catch_up()
+
+    def _decide(self, edition: Edition, scene: Any, now: float) -> Decision:
+        read, schooling = edition.reader.read(scene), self._schooling
+        if self._results_before is None:
+            self._begin_fight()
+        commits = edition.model.commitment > 0.0
+        held = _row_of(self._target, read) if commits else NONE
+        decision = edition.decide(read, schooling.weights_at(now), self._memory, now, held)
+        self._now = now
+        if decision.action is not None and (commits or schooling.follows_targets):
+            self._target = _identity(read, decision._row)
+            schooling.note(decision._rule, self._target)
+        return decision
+
+    def _catch_up(self) -> Edition:
+        """With an edit of the brain, or a save that this agent or one that shares with it has loaded."""
+        edition = self.brain._editions.current()
+        if edition is not self._edition or self._knowledge.version != self._version:
+            if self._knowledge.version == self._version:
+                self._schooling.hand_in()
+            self._take_up(edition)
+        return edition
+
+    def _take_up(self, edition: Edition) -> None:
+        self._knowledge.follow(edition)
+        self._edition, self._version = edition, self._knowledge.version
+        self._schooling = schooling_for(self._knowledge, edition, self._seed, self._horizon)
+        self._results_before, self._memory[0].behavior = None, NONE
+
+    def _begin_fight(self) -> None:
+        knowledge, memory = self._knowledge, self._memory[0]
+        self._results_before = knowledge.results
+        lapses = max(self._schooling.explores, 0.0 if knowledge.target is None else 1.0 - knowledge.dial.skill)
+        assign(memory, lapses=lapses, whim=derive_seed(self._seed, "whim", self._fights))
+
+    def _turn_dial(self, target: float, won: bool, say: float) -> None:
+        dial = self._knowledge.dial
+        dial.turn(target, won, say)
+        verdict = dial.out_of_reach(target)
+        if verdict and verdict != self._knowledge.last_told:
+            self._knowledge.last_told = verdict
+            how = "at its best" if verdict == "too high" else "even choosing among its rules by chance"
+            message = "%s: a win rate of %.0f%% is out of reach: %s it wins about %.0f%%"
+            log.warning(message, self.brain.path, 100 * target, how, 100 * dial.wins_at_end / dial.fights_at_end)
+
+
+def _identity(scene: Scene, row: int) -> tuple[int, int, Any]:
+    """An object is known by its `id`, or else by its position in its class."""
+    group, position = 0, row
+    while position >= (count := int(scene.numbers[group])):
+        group, position = group + 1, position - count
+    return group, position if scene.ids[row] is None else NONE, scene.ids[row]
+
+
+def _row_of(identity: tuple[int, int, Any] | None, scene: Scene) -> int:
+    if identity is None or identity[0] >= len(scene.shape.widths):
+        return NONE
+    group, position, name = identity
+    first = int(sum(scene.numbers[earlier] for earlier in range(group)))
+    ids = scene.ids[first : first + int(scene.numbers[group])]
+    if name is None:
+        return first + position if position < len(ids) and ids[position] is None else NONE
+    return first + ids.index(name) if name in ids else NONE

@@ -1,0 +1,85 @@
+"""Which edition of a brain is in use, as its files are edited."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from cunning.agent.edition import Edition
+from cunning.agent.watch import Watch
+from cunning.errors import CunningError, Place, Problem, Problems
+from cunning.formats.opener import is_foreign, read_brain
+from cunning.language.model import BrainModel
+from cunning.mind.scene import SceneError
+
+_MOST_EARLIER = 8
+
+log = logging.getLogger("cunning")
+
+
+class Editions:
+    def __init__(self, first: Edition, follows_files: bool) -> None:
+        self.error: CunningError | None = None
+        self._current = first
+        self._earlier: list[Edition] = []  # newest first
+        self._path = first.model.path.absolute()  # the game may change its working folder
+        self._lock = threading.RLock()
+        self.watch = Watch() if follows_files else None
+        self._watch_files_of(first.model)
+
+    def current(self) -> Edition:
+        if self.watch and time.monotonic() >= self.watch.due:
+            with self._lock:
+                if time.monotonic() >= self.watch.due and self.watch.has_changed():
+                    self.reload()
+        return self._current
+
+    def reload(self) -> bool:
+        with self._lock:
+            problems, model = Problems(), self._current.model
+            try:
+                model = read_brain(self._path, problems)
+                problems.raise_errors()
+                if self._current.model.rules and not model.rules:  # as when an editor has only emptied the file so far
+                    raise CunningError("the brain has no rules", Place(str(self._path)))
+            except CunningError as error:
+                self._refuse(error)
+            else:
+                self._earlier = [self._current, *self._earlier]
+                del self._earlier[_MOST_EARLIER:-1]  # the first of all has surely worked, and stays
+                self._current, self.error = Edition(model), None
+                log.info("%s: reloaded", self._path)
+            self._watch_files_of(model)
+            return self.error is None
+
+    def fall_back(self, error: SceneError, attempt: Callable[[Edition], object]) -> Edition:
+        """The newest earlier edition that can read a scene which the current one could not; else raise the error.
+
+        An edit that asks for a sense which the game lacks shows only now, and must not end the game.
+        """
+        with self._lock:
+            for edition in (self._current, *self._earlier) if self._earlier else ():
+                try:
+                    attempt(edition)
+                except SceneError:
+                    continue
+                if edition is not self._current:  # or else another thread has gone back already
+                    self._current, self._earlier = edition, self._earlier[self._earlier.index(edition) + 1 :]
+                    self._refuse(CunningError(Problem(p.message, Place(str(self._path))) for p in error.problems))
+                return edition
+        raise error
+
+    def _refuse(self, error: CunningError) -> None:
+        if str(error) != str(self.error):
+            log.error("%s\n%s: the last good brain stays in use", error, self._path)
+        self.error = error
+
+    def _watch_files_of(self, model: BrainModel) -> None:
+        """After a bad edit, their folders too: what is wrong may be an included file that is not there yet."""
+        if self.watch is None:
+            return
+        as_read = {path: file.encode(file.text) for path, file in model.sources.items() if not is_foreign(path)}
+        files: list[Path] = [self._path, *model.sources]
+        folders = [file.parent for file in files] if self.error else []
+        self.watch.cover([*files, *folders], {} if self.error else dict(as_read))

@@ -1,0 +1,121 @@
+"""What one agent has learned, or several that share. It outlives edits to the brain, and the game itself."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from cunning.agent.edition import Edition
+from cunning.agent.editions import log
+from cunning.agent.results import is_finite
+from cunning.errors import CunningError
+from cunning.files.versions import FORMATS
+from cunning.language.model import Rule
+from cunning.learning.difficulty import Dial
+from cunning.learning.online import Form
+from cunning.names import fold, shorten, suggestion
+
+if TYPE_CHECKING:
+    from cunning.agent.saves import Save
+
+OUTCOMES, REWARDS = "outcomes", "rewards"
+
+
+class _Learned(NamedTuple):
+    rule: str
+    weight: float
+    updates: int
+
+
+class Knowledge:
+    """`weights` and `updates` have an entry for each rule of the edition that it last followed."""
+
+    def __init__(self, edition: Edition, method: str | None = None, target: float | None = None) -> None:
+        self.method, self.target = method, target
+        self.results = 0  # that its agents have reported
+        self.version = 0  # goes up when the arrays are replaced
+        self.edition = edition
+        self.forget()
+
+    def require_aims(self, method: str | None, target: float | None) -> None:
+        for name, asked, own in (("learn", method, self.method), ("win_rate", target, self.target)):
+            if asked not in (None, own):
+                raise CunningError(f"agents that share have one '{name}', and the first has {own!r}, not {asked!r}")
+
+    def forget(self) -> None:
+        self.form, self.dial = Form(), Dial()
+        self.last_told: str | None = None  # that its target is out of reach
+        self.peaks: dict[str, float] = {}
+        self._learned: dict[str, _Learned] = {}  # also of rules that the brain no longer has, as an edit may be undone
+        self._apply()
+
+    def follow(self, edition: Edition) -> None:
+        if edition.rules is not self.edition.rules:
+            self._collect()
+            self.edition = edition
+            self._apply()
+
+    def named_weights(self) -> dict[str, float]:
+        return dict(zip(_names_of(self.edition.rules), self.weights.tolist(), strict=True))
+
+    def state(self) -> dict[str, Any]:
+        self._collect()
+        return {
+            "format": FORMATS["save"],
+            "brain": self.edition.model.path.name,
+            "rules": [learned._asdict() for learned in self._learned.values()],
+            "form": asdict(self.form),
+            "difficulty": asdict(self.dial),
+            "peaks": dict(self.peaks),
+        }
+
+    def restore(self, save: Save) -> None:
+        self.form, self.dial = Form(**save.form.model_dump()), Dial(**save.difficulty.model_dump())
+        self.peaks = dict(save.peaks)
+        self._learned = {fold(saved.rule): _Learned(saved.rule, saved.weight, saved.updates) for saved in save.rules}
+        self._apply()
+        if self._learned and self._learned.keys().isdisjoint(map(fold, _names_of(self.edition.rules))):
+            log.warning("%s has none of the rules that were saved for %s", self.edition.model.path, shorten(save.brain))
+
+    def _apply(self) -> None:
+        """A rule that has learned nothing has its file's weight."""
+        rules = self.edition.rules
+        self.weights, self.updates = np.array(self.edition.weights), np.zeros(len(rules), np.int64)
+        for index, name in enumerate(_names_of(rules) if self._learned else ()):
+            if learned := self._learned.get(fold(name)):
+                self.weights[index] = min(max(learned.weight, rules[index].bounds[0]), rules[index].bounds[1])
+                self.updates[index] = learned.updates
+        self._collected = self.weights.copy(), self.updates.copy()
+        self.version += 1
+
+    def _collect(self) -> None:
+        names = _names_of(self.edition.rules)
+        for index in np.flatnonzero((self.weights != self._collected[0]) | (self.updates != self._collected[1])):
+            learned = _Learned(names[index], float(self.weights[index]), int(self.updates[index]))
+            self._learned[fold(learned.rule)] = learned
+        self._collected = self.weights.copy(), self.updates.copy()
+
+
+def read_aims(learn: Any, win_rate: Any) -> tuple[str | None, float | None]:
+    method = OUTCOMES if learn is True else fold(str(learn)) if learn else None
+    if method not in (None, OUTCOMES, REWARDS):
+        raise CunningError(
+            f"there is no way to learn from {shorten(repr(learn))}{suggestion(str(learn), [OUTCOMES, REWARDS])}"
+        )
+    if win_rate is not None and not (is_finite(win_rate) and 0 < win_rate < 1):
+        raise CunningError(f"'win_rate' must lie between 0 and 1, as 0.3 does, not {shorten(repr(win_rate))}")
+    return method, None if win_rate is None else float(win_rate)
+
+
+def _names_of(rules: Sequence[Rule]) -> list[str]:
+    """Their identities, as written. Rules that say the same are told apart by their order."""
+    seen: Counter[str] = Counter()
+    names = []
+    for rule in rules:
+        seen[rule.identity] += 1
+        names.append((rule.name or rule.text) + (f" #{seen[rule.identity]}" if seen[rule.identity] > 1 else ""))
+    return names

@@ -1,0 +1,64 @@
+"""What a game says of a fight that has ended."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cunning.errors import CunningError
+from cunning.names import fold, shorten, suggestion
+
+OUTCOME, SCORE = "outcome", "score"
+_WANTED = '1 (a win), -1 (a loss), 0 (a draw), or measures such as {"score": 12}'
+
+
+def read_result(result: Any) -> tuple[int | None, dict[str, float]]:
+    """The outcome, if it has one, and the other measures."""
+    if not isinstance(result, Mapping):
+        if not _is_outcome(result):
+            raise CunningError(f"a fight's result must be {_WANTED}, not {shorten(repr(result))}")
+        return int(result), {}
+    outcome, measures = None, {}
+    for name, value in result.items():
+        if fold(str(name)) != OUTCOME:
+            measures[str(name)] = as_amount(value, str(name))
+        elif _is_outcome(value):
+            outcome = int(value)
+        else:
+            raise CunningError(f"a fight's {name} must be 1, -1 or 0, not {shorten(repr(value))}")
+    if not result:
+        raise CunningError(f"a fight's result must be {_WANTED}, and this has no measure")
+    return outcome, measures
+
+
+def as_amount(value: Any, measure: str) -> float:
+    if is_finite(value):
+        return float(value)
+    raise CunningError(f"the measure '{shorten(measure)}' must be a finite number, not {shorten(repr(value))}")
+
+
+def judged_measure(outcome: int | None, measures: Mapping[str, float], wanted: str | None = None) -> str | None:
+    """The name of the measure that says how well a fight went, or None if its outcome does."""
+    if outcome is not None and (wanted is None or fold(wanted) == OUTCOME):
+        return None
+    for name in measures:
+        if fold(name) == fold(wanted or SCORE) or (wanted is None and len(measures) == 1):
+            return name
+    if wanted is None:
+        names = ", ".join(map(shorten, measures))
+        raise CunningError(f"it is not clear which of {names} says how well a fight went; call that one '{SCORE}'")
+    known = [*measures, *([] if outcome is None else [OUTCOME])]
+    raise CunningError(f"a fight has no measure '{shorten(wanted)}'{suggestion(wanted, known)}")
+
+
+def is_finite(value: Any) -> bool:
+    return _is_number(value) and bool(abs(value) < 1e150)  # its square must be a number too
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, float | int | Real) and not isinstance(value, bool | np.bool_)
+
+
+def _is_outcome(value: Any) -> bool:
+    return _is_number(value) and value in (1, 0, -1)

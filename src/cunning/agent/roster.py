@@ -1,0 +1,84 @@
+"""A team as agents for a user's game to play with, one fight at a time, and a tally of what they did."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.agent.agent import Agent
+from cunning.agent.brain import Brain
+from cunning.agent.decision import Decision
+from cunning.agent.knowledge import Knowledge
+from cunning.agent.schooling import FromRewards
+from cunning.agent.team import Team
+from cunning.kernel.records import as_numpy, assign
+from cunning.kernel.seeds import derive_seed
+from cunning.learning.contract import Trial
+from cunning.learning.rewards import PLAIN_MEASURE, measures_named
+from cunning.mind.tables import NONE
+
+
+class Player(Agent):
+    """An agent for one fight, which keeps count."""
+
+    def __init__(self, brain: Brain, seed: int, knowledge: Knowledge, fingerprinted: bool) -> None:
+        super().__init__(brain, seed, knowledge)
+        self.chosen: Counter[tuple[int, int]] = Counter()  # by rule and step
+        self.times: list[float] = []  # of its first decision, and its last
+        self.measures_given: dict[str, None] = {}
+        self.fingerprint = hashlib.blake2b() if fingerprinted else None  # of all that it saw
+
+    def decide(self, scene: Any, now: float | None = None) -> Decision:
+        decision = super().decide(scene, now)
+        self.chosen[decision._rule, decision._step] += 1
+        self.times[1:] = [self._now]
+        if self.fingerprint:
+            self.fingerprint.update(bytes(as_numpy(decision._scene.numbers)))
+        return decision
+
+    def reward(self, amount: float | None = None, /, **measures: float) -> None:
+        super().reward(amount, **measures)
+        if self.fingerprint:
+            self.measures_given |= dict.fromkeys(measures if amount is None else [PLAIN_MEASURE, *measures])
+
+
+class Roster:
+    def __init__(self, team: Team, horizon: float) -> None:
+        self._team, self._horizon = team, horizon
+        self._brains = {id(model): Brain(model, team=team) for model in team.brains}
+        self._measures = list(measures_named(team.brains))
+
+    def players(self, seed: int, trial: Trial | None = None, fingerprinted: bool = False) -> list[Player]:
+        players = []
+        for index, member in enumerate(self._team.members):
+            brain = self._brains[id(member.brain)]
+            knowledge = Knowledge(brain._editions.current())
+            knowledge.weights = trial.weights if trial else knowledge.weights
+            players.append(Player(brain, derive_seed(seed, index), knowledge, fingerprinted))
+            if trial and trial.practice:
+                self._enrol(players[-1], index, trial)
+        return players
+
+    def _enrol(self, player: Player, index: int, trial: Trial) -> None:
+        """The team's lessons are those of each of its brains in turn."""
+        assert trial.practice
+        schooling, lessons, pupils, _ = trial.practice
+        position = list(self._brains.values()).index(player.brain)
+        first = sum(len(model.rules) for model in self._team.brains[:position])
+        own = trial.practice._replace(lessons=as_numpy(lessons)[first:], pupils=as_numpy(pupils)[index : index + 1])
+        player._schooling = FromRewards(player._knowledge, own, self._measures, self._horizon)
+        assign(player._memory[0], exploration=schooling.exploration, epsilon=schooling.epsilon)
+
+    def uses(self, players: Sequence[Player]) -> tuple[NDArray[np.int64], dict[str, int]]:
+        """How often each weight's rule was chosen, and each action."""
+        rules, actions = np.zeros(len(self._team.rules), np.int64), Counter[str]()
+        for player in players:
+            edition = player._edition
+            for (rule, step), count in player.chosen.items():
+                if rule != NONE:
+                    rules[edition.weight_index(edition.model.rules[rule])] += count
+                    actions[edition.actions[step][0]] += count
+        return rules, actions

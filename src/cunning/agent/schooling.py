@@ -1,0 +1,148 @@
+"""The ways in which one agent comes by its weights while a game runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, cast
+
+from cunning.agent.edition import Edition
+from cunning.agent.editions import log
+from cunning.agent.knowledge import OUTCOMES, REWARDS, Knowledge
+from cunning.agent.results import judged_measure
+from cunning.errors import CunningError
+from cunning.kernel.records import Array
+from cunning.language.model import BrainModel, Rule
+from cunning.learning.contract import Weights
+from cunning.learning.reward_models import Practice
+from cunning.learning.rewards import PLAIN_MEASURE, RewardSettings, measures_named, new_practice
+from cunning.learning.tutor import Tutor
+from cunning.names import fold, suggestion
+
+_PATIENCE = 1000  # decisions, before a measure that has never been given is thought to be misspelt
+
+
+class Schooling:
+    """None: the agent keeps the weights that it has."""
+
+    explores = 0.0  # the share of seconds
+    follows_targets = False
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+
+    def weights_at(self, now: float) -> Array[float]:
+        """For a decision, which keeps them: they must not change afterwards."""
+        return cast("Array[float]", self._knowledge.weights)
+
+    def note(self, rule: int, target: object) -> None:
+        """A decision, if it `follows_targets`."""
+
+    def reward(self, measures: Mapping[str, float]) -> None:
+        """Amounts earned just now."""
+
+    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
+        """`say` is how much this result counts, up to 1."""
+
+    def hand_in(self) -> None:
+        """Leave all that it knows in the knowledge."""
+
+
+class FromOutcomes(Schooling):
+    def __init__(self, knowledge: Knowledge, edition: Edition, seed: int) -> None:
+        super().__init__(knowledge)
+        self._learner, self._seed = edition.online_learner, seed
+        self._shake: Weights | None = None
+        self._shaken: Any = None  # until the fight's first decision
+
+    def weights_at(self, now: float) -> Array[float]:
+        if self._shaken is None:
+            knowledge = self._knowledge
+            # While it holds back to meet a win rate, it need not get better, and its results are mostly chance.
+            at_its_best = knowledge.target is None or knowledge.dial.skill == 1.0
+            self._shake = self._learner.shake(knowledge.form, self._seed) if at_its_best else None
+            self._shaken = self._learner.bounded(knowledge.weights + (0.0 if self._shake is None else self._shake))
+        return cast("Array[float]", self._shaken)
+
+    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
+        if outcome is None and not measures:
+            raise CunningError("this agent learns from outcomes, so finish needs the result: 1, -1, 0 or a score")
+        name, knowledge = judged_measure(outcome, measures), self._knowledge
+        fitness, won = (float(outcome or 0), outcome == 1) if name is None else (measures[name], None)
+        if self._shake is not None:
+            self._learner.learn(knowledge.weights, knowledge.form, self._shake, fitness, won, say)
+        self._shake = self._shaken = None
+
+
+class FromRewards(Schooling):
+    follows_targets = True
+
+    def __init__(self, knowledge: Knowledge, practice: Practice, measures: Sequence[str], horizon: float) -> None:
+        super().__init__(knowledge)
+        self._tutor = Tutor(practice, measures, cast("Array[float]", knowledge.weights), horizon)
+
+    def weights_at(self, now: float) -> Array[float]:
+        self._tutor.pass_time(now)
+        return cast("Array[float]", self._knowledge.weights.copy())
+
+    def note(self, rule: int, target: object) -> None:
+        self._tutor.note(rule, target)
+
+    def reward(self, measures: Mapping[str, float]) -> None:
+        for name, amount in measures.items():
+            self._tutor.add(fold(name), amount)
+
+    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
+        self._tutor.finish()
+
+
+class _LiveFromRewards(FromRewards):
+    """In a running game, where it explores for a second at a time, and nobody reads a report."""
+
+    explores = RewardSettings.epsilon
+
+    def __init__(self, knowledge: Knowledge, edition: Edition, horizon: float) -> None:
+        measures = measures_named([edition.model])
+        practice = new_practice(
+            _Alone([edition.model], edition.rules, edition.weight_index), measures, RewardSettings()
+        )
+        super().__init__(knowledge, practice._replace(updates=cast(Any, knowledge.updates)), list(measures), horizon)
+        self._tutor.peaks = knowledge.peaks
+        self._path, self._awaited = edition.model.path, list(measures)
+        self._given: dict[str, None] = {}
+        self._decisions = 0
+
+    def note(self, rule: int, target: object) -> None:
+        super().note(rule, target)
+        self._decisions += 1
+        if self._decisions == _PATIENCE and (advice := never_given(self._awaited, list(self._given))):
+            log.warning("%s: in %d decisions, %s", self._path, _PATIENCE, advice)
+
+    def reward(self, measures: Mapping[str, float]) -> None:
+        super().reward(measures)
+        if self._decisions < _PATIENCE:
+            self._given |= dict.fromkeys(measures)
+
+    def hand_in(self) -> None:
+        self._knowledge.peaks |= self._tutor.peaks
+
+
+class _Alone(NamedTuple):
+    brains: Sequence[BrainModel]
+    rules: Sequence[Rule]
+    weight_index: Callable[[Rule], int]
+    members: Sequence[object] = (None,)
+
+
+def schooling_for(knowledge: Knowledge, edition: Edition, seed: int, horizon: float) -> Schooling:
+    if knowledge.method == OUTCOMES:
+        return FromOutcomes(knowledge, edition, seed)
+    return _LiveFromRewards(knowledge, edition, horizon) if knowledge.method == REWARDS else Schooling(knowledge)
+
+
+def never_given(awaited: Sequence[str], given: Sequence[str]) -> str | None:
+    """What to tell of a measure that a brain learns from and its game does not give. A rare one is no mistake."""
+    strays = [name for name in given if fold(name) not in map(fold, awaited)]
+    missing = [name for name in awaited if fold(name) not in map(fold, given)]
+    if not missing or (given and not strays):
+        return None
+    if missing[0] == PLAIN_MEASURE:
+        return "the game never called agent.reward(amount), and the brain has no 'reward' line that names a measure"
+    return f"the game never called agent.reward({missing[0]}=amount){suggestion(missing[0], strays)}"

@@ -1,0 +1,39 @@
+"""Where a brain's potential fields take a character, in a user's own game."""
+
+import math
+from typing import Any
+
+from cunning.agent.edition import Edition
+from cunning.agent.results import is_finite
+from cunning.errors import CunningError
+from cunning.mind.scene import ABSENT, Scene, SceneError, describe, keys_to, look_up
+from cunning.motion.terrain import Point, Terrain
+from cunning.names import shorten
+
+
+def steer(edition: Edition, scene: Any, terrain: Terrain | None) -> Point:
+    if not (terrain is None or isinstance(terrain, Terrain)):
+        raise CunningError(f"'terrain' must be a cunning.Terrain, not {shorten(repr(terrain))}")
+    read = edition.steering_reader.read(scene)
+    steered_by = {edition.layout.groups[steering.group.key] for steering in edition.model.steering}
+    here = _position(edition, read, 0)
+    places = [_position(edition, read, row) if spot[0] in steered_by else here for row, spot in enumerate(read.spots)]
+    distances = [math.dist(here, place) for place in places]
+    x = y = 0.0
+    for place, distance, (pull, push) in zip(places, distances, edition.forces(read, distances), strict=True):
+        # From the very middle of a field, any way is out.
+        straight = ((place[0] - here[0]) / distance, (place[1] - here[1]) / distance) if distance else (-1.0, 0.0)
+        way = terrain.heading(here, place) if terrain and pull else straight
+        x, y = x + pull * way[0] + push * straight[0], y + pull * way[1] + push * straight[1]
+    excess = max(math.hypot(x, y), 1.0)
+    return x / excess, y / excess
+
+
+def _position(edition: Edition, scene: Scene, row: int) -> Point:
+    point = [look_up(scene.objects[row], axis) for axis in "xy"]
+    for axis, value in zip("xy", point, strict=True):
+        if not is_finite(value):
+            fault = "is missing" if value is ABSENT else f"is {shorten(repr(value))}"
+            message = f"'{axis}' of {describe(edition.layout, scene, row)} {fault}, and steering needs a number there"
+            raise SceneError(message, (*keys_to(edition.layout, scene, row), axis))
+    return float(point[0]), float(point[1])

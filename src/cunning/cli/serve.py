@@ -1,0 +1,39 @@
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import Json, print_json, reporting_errors, say
+
+
+def serve(
+    brains: Annotated[list[str], typer.Argument(metavar="BRAIN...", help="Brains, or teams, to make agents from.")],
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1; 0 takes a free one.")] = 7411,
+    saves: Annotated[Path, typer.Option(metavar="DIR", help="Where agents save what they learn.")] = Path("saves"),
+    as_json: Json = False,
+) -> None:
+    """Decide for a game in any language, over JSON lines. Edits to the brains take effect as they are saved.
+
+    \b
+    Example:
+      cunning serve guard.brain thief.brain
+    """
+    from cunning.resolver import find_brains
+
+    with reporting_errors(as_json):
+        found = find_brains(brains, reload=True)
+        from cunning.hosts.server import HOST, Server
+
+        server = Server(port, found, saves.absolute(), say)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with server, suppress(KeyboardInterrupt):
+        port = server.server_address[1]
+        if as_json:
+            print_json({"host": HOST, "port": port, "brains": list(found)})
+        else:
+            print(f"Serving {', '.join(found)} on {HOST}:{port}. Ctrl-C ends it.")
+        sys.stdout.flush()
+        server.serve_forever()

@@ -1,0 +1,1 @@
+"""Real games: a Python function, another process, a server for any language, and PettingZoo."""

@@ -1,0 +1,87 @@
+"""A user's own game as a world."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from cunning.agent.team import Team
+from cunning.errors import Place, Problem, Problems
+from cunning.hosts.source import CommandSource, FunctionSource
+from cunning.language.writer import writable_weight
+from cunning.worlds.contract import Draw, FightError, Result
+
+if TYPE_CHECKING:
+    from cunning.learning.contract import Trial
+    from cunning.learning.reward_models import Scale
+
+USUAL_TIMEOUT = 30.0
+_EVEN_SEEDS = (1 << 31) - 2  # a seed fits any engine's generator, and its last bit says whether sides are swapped
+
+
+@dataclass(frozen=True)
+class Game:
+    source: FunctionSource | CommandSource
+    swap: bool
+    timeout: float  # seconds a fight
+    horizon: float  # seconds, for the reward methods
+
+    @property
+    def inputs(self) -> dict[str, bytes]:
+        file = self.source.file if isinstance(self.source, FunctionSource) else None
+        return {"game.py": file.read_bytes()} if file else {}
+
+    def check(self, team: Team, problems: Problems) -> None:
+        for member in team.members:
+            if member.brain is None:
+                problems.error("in a game of your own, each member needs a brain", member.place)
+
+    def matchup(self, first: Team, second: Team) -> GameMatchup:
+        return GameMatchup(self, first, second)
+
+
+class GameMatchup:
+    def __init__(self, game: Game, first: Team, second: Team) -> None:
+        from cunning.hosts.worker import Setup
+        from cunning.hosts.workers import Workers
+
+        self._game, self._first, self._second = game, first, second
+        self._workers = Workers(Setup(game.source, first, second, game.timeout, game.horizon))
+
+    @property
+    def reward_measures(self) -> Mapping[str, Scale]:
+        from cunning.learning.rewards import measures_named
+
+        return measures_named(self._first.brains)
+
+    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
+        from cunning.hosts.probes import probe
+
+        self._workers.start(threads)
+        faults = probe(self._workers.play, (self._first, self._second), needs_rewards) if probing else ()
+        return [Problem(fault, Place(str(self._game.source)), "warning") for fault in faults]
+
+    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+        from cunning.hosts.referee import Order
+
+        seed = draw.seed & _EVEN_SEEDS | draw.swapped
+        sent = trial if trial is None or trial.practice else self._as_written(trial)
+        try:
+            report = self._workers.play(Order(seed, seed, seed, draw.swapped and self._game.swap, sent))
+        except FightError as error:
+            error.weights = None if sent is None else sent.weights.tolist()
+            raise
+        if trial and report.trial:
+            trial.take_over(report.trial)
+        # The game's measures are of its team a, which is now one of ours and now the other.
+        return replace(report.result, measures={}) if self._game.swap else report.result
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _as_written(self, trial: Trial) -> Trial:
+        """So that a fight that fails can be repeated exactly from brain files."""
+        weights = trial.weights.copy()
+        weights[:] = list(map(writable_weight, self._first.rules, weights.tolist()))
+        return replace(trial, weights=weights)

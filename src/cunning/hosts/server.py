@@ -1,0 +1,119 @@
+"""`cunning serve`: agents for games on this machine, in any language."""
+
+import itertools
+import re
+import socketserver
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cunning.agent.brain import Brain
+from cunning.errors import CunningError
+from cunning.hosts.protocol import Reply, Session, as_name, encoded, lines_of, whole
+from cunning.names import fold, shorten, suggestion
+
+HOST = "127.0.0.1"
+_MOST_AGENTS = 100_000  # of one connection
+_WEB_REQUEST = re.compile(rb"(GET|POST|PUT|HEAD|OPTIONS|DELETE|PATCH|CONNECT) ")
+_SAVE_NAME = re.compile(r"\w[\w .-]{0,59}")
+
+
+class ServedSession(Session):
+    """A client can reach only the brains that the server was started with, and saves in its one folder."""
+
+    def __init__(self, brains: Mapping[str, Brain], saves: Path) -> None:
+        super().__init__()
+        self._brains, self._saves = brains, saves
+
+    def call_create(
+        self,
+        agent: Any,
+        brain: Any = None,
+        seed: Any = 0,
+        learn: Any = None,
+        win_rate: Any = None,
+        share: Any = None,
+        horizon: Any = 1.0,
+    ) -> Reply:
+        if (name := as_name(agent, "agent")) in self.agents:
+            raise CunningError(f"there is an agent '{shorten(name)}' already; remove it first")
+        if len(self.agents) >= _MOST_AGENTS:
+            raise CunningError(
+                f"this connection is at its limit of {_MOST_AGENTS:,} agents; remove those that are done"
+            )
+        fellow = None if share is None else self.agent_named(share)
+        source = fellow.brain if fellow and brain is None else self._brain_named(brain)
+        self.agents[name] = source.agent(
+            seed=whole(seed), learn=learn, win_rate=win_rate, share=fellow, horizon=horizon
+        )
+        return {}
+
+    def call_remove(self, agent: Any) -> Reply:
+        self.agent_named(agent)
+        del self.agents[as_name(agent, "agent")]
+        return {}
+
+    def call_save(self, agent: Any, name: Any) -> Reply:
+        self.agent_named(agent).save(self._save_named(name))
+        return {}
+
+    def call_load(self, agent: Any, name: Any) -> Reply:
+        return {"found": self.agent_named(agent).load(self._save_named(name))}
+
+    def _brain_named(self, name: Any) -> Brain:
+        if name is None and len(self._brains) == 1:
+            return next(iter(self._brains.values()))
+        key = "" if name is None else fold(as_name(name, "brain")).removesuffix(".brain")
+        if key not in self._brains:
+            what = "create needs the key 'brain'" if name is None else f"this server has no brain '{shorten(key)}'"
+            raise CunningError(what + suggestion(key, self._brains))
+        return self._brains[key]
+
+    def _save_named(self, name: Any) -> Path:
+        if not _SAVE_NAME.fullmatch(text := as_name(name, "name")):
+            raise CunningError(
+                f"a save's name is up to 60 letters, digits, spaces, '_', '-' and '.', not '{shorten(text)}'"
+            )
+        return self._saves / f"{text}.json"
+
+
+class Server(socketserver.ThreadingTCPServer):
+    daemon_threads = allow_reuse_address = True
+    request_queue_size = 128
+
+    def __init__(self, port: int, brains: Mapping[str, Brain], saves: Path, tell: Callable[[str], None]) -> None:
+        """`brains` are by their folded names. `tell` hears of clients that come and go."""
+        self.brains, self.saves, self.tell = brains, saves, tell
+        self.numbers = itertools.count(1)
+        try:
+            super().__init__((HOST, port), _Connection)
+        except OSError as error:
+            raise CunningError(f"cannot listen on port {port}: {error.strerror}; choose another with --port") from None
+
+
+class _Connection(socketserver.StreamRequestHandler):
+    disable_nagle_algorithm = True
+    server: Server
+
+    def handle(self) -> None:
+        session, client = ServedSession(self.server.brains, self.server.saves), f"client {next(self.server.numbers)}"
+        self.server.tell(f"{client} has connected")
+        try:
+            ending = self._converse(session)
+        except OSError as error:
+            ending = f"has vanished: {str(error.strerror or error).lower()}"
+        dropped = f"; its agents ({len(session.agents)}) are dropped" if session.agents else ""
+        self.server.tell(f"{client} {ending}{dropped}")
+
+    def finish(self) -> None:
+        with suppress(OSError):
+            super().finish()
+
+    def _converse(self, session: Session) -> str:
+        for line in lines_of(self.rfile):
+            if line and _WEB_REQUEST.match(line):  # or any page in a browser could send calls, as the body of a POST
+                self.wfile.write(encoded({"error": "this server speaks JSON lines over TCP, not HTTP"}))
+                return "spoke HTTP, and was turned away"
+            self.wfile.write(encoded(session.answer(line)))
+        return "has disconnected"

@@ -1,0 +1,68 @@
+"""Where a user's game is: a Python function, or a command that starts it."""
+
+import os
+import re
+import shlex
+import shutil
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+from cunning.errors import CunningError, Place
+from cunning.names import closest, shorten
+
+_PACKAGE = str(Path(__file__).parents[1]) + os.sep
+_USUAL_FUNCTION = "fight"
+
+
+@dataclass(frozen=True)
+class FunctionSource:
+    module: str  # as it was named: a file, or a module to import
+    function: str
+    file: Path | None
+
+    def __str__(self) -> str:
+        return f"{self.module}:{self.function}"
+
+
+@dataclass(frozen=True)
+class CommandSource:
+    words: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return shlex.join(self.words)
+
+
+def function_source(name: str) -> FunctionSource:
+    """From `game.py:fight`, `game.py` or `package.module:fight`."""
+    module, _, function = name.rpartition(":")
+    if not module or not function.isidentifier():
+        module, function = name.removesuffix(":"), _USUAL_FUNCTION
+    if not module.lower().endswith(".py") and re.fullmatch(r"\w+(\.\w+)*", module):
+        return FunctionSource(module, function, None)
+    file = Path(module)
+    if not file.is_file():
+        likely = closest(file.name, (other.name for other in file.parent.glob("*.py")))
+        hint = f"did you mean '{likely}'?" if likely else "write the world as mygame.py:fight"
+        raise CunningError(f"no such file; {hint}", Place(module))
+    return FunctionSource(module, function, file)
+
+
+def command_source(command: str) -> CommandSource:
+    """No shell takes part: the words are only split as one would."""
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise CunningError(f"the game's command cannot be read: {str(error).lower()}") from None
+    if not words or not shutil.which(words[0]):
+        raise CunningError(f"the game's command starts with '{shorten(''.join(words[:1]))}', which is no program here")
+    return CommandSource(tuple(words))
+
+
+def is_ours(file: str) -> bool:
+    """Whether a line of a traceback is of the machinery round the game, and so no help to its author."""
+    return file.startswith((_PACKAGE, "<frozen ", "<string>")) or file.endswith(f"importlib{os.sep}__init__.py")
+
+
+def is_library(file: str) -> bool:
+    return file.startswith(tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")))

@@ -1,0 +1,93 @@
+"""A process that plays a user's game: so games run on all cores, and one that hangs or crashes takes nothing along.
+
+Orders come pickled on standard input. Each answer on standard output is a zero byte and a pickle. Anything else
+there is Python's own account of where the process stood when it crashed or ran out of time.
+"""
+
+import faulthandler
+import os
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from cunning.agent.team import Team
+from cunning.errors import CunningError
+from cunning.hosts.source import CommandSource, FunctionSource
+
+ANSWER = b"\0"
+_LEAST_TIME_TO_START = 30.0  # seconds
+
+
+@dataclass(frozen=True)
+class Setup:
+    source: FunctionSource | CommandSource
+    first: Team
+    second: Team
+    timeout: float
+    horizon: float
+
+    @property
+    def time_to_start(self) -> float:
+        return max(self.timeout, _LEAST_TIME_TO_START)
+
+
+def main() -> None:
+    orders, answers = _take_the_pipes()
+    faulthandler.enable(answers)
+    with suppress(EOFError, BrokenPipeError), ExitStack() as stack:  # either means that the parent has gone
+        try:
+            _serve(pickle.load(orders), orders, answers, stack)
+        except CunningError as error:
+            _answer(answers, error)
+    sys.stderr.flush()
+    os._exit(0)  # threads that the game has left running must not keep it alive
+
+
+def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) -> None:
+    from cunning.hosts.process import ProcessGame
+    from cunning.hosts.referee import FightFunction, Referee, import_fight
+
+    fight: FightFunction
+    if isinstance(setup.source, CommandSource):
+        fight, limit = stack.enter_context(ProcessGame(setup.source, setup.timeout, setup.time_to_start)), None
+    else:
+        with _watchdog(setup.time_to_start, answers):
+            fight, limit = import_fight(setup.source), setup.timeout
+    referee = Referee(fight, setup.first, setup.second, setup.horizon)
+    _answer(answers, None)
+    while True:
+        order = pickle.load(orders)
+        with _watchdog(limit, answers):
+            report = referee.play(order)
+        _answer(answers, report)
+
+
+def _take_the_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """The game reads nothing, and what it prints goes to standard error."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    if hasattr(os, "register_at_fork"):  # or a child of the game would hold the pipe open after this process has died
+        os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, pipes[1].fileno()))
+    return pipes
+
+
+@contextmanager
+def _watchdog(seconds: float | None, answers: BinaryIO) -> Iterator[None]:
+    """It works even while the game holds the GIL in compiled code."""
+    if seconds is not None:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=answers)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _answer(answers: BinaryIO, answer: object) -> None:
+    answers.write(ANSWER + pickle.dumps(answer))
+    answers.flush()

@@ -1,0 +1,138 @@
+"""The processes that play a user's game, from the side that gives the orders."""
+
+from __future__ import annotations
+
+import json
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING, Any, cast
+
+from cunning.errors import CunningError, Place
+from cunning.hosts.source import is_library, is_ours
+from cunning.hosts.worker import ANSWER, Setup
+from cunning.worlds.contract import FightError
+
+if TYPE_CHECKING:
+    from cunning.hosts.referee import Order, Report
+
+_START = "import json, sys; sys.path[:] = json.loads(sys.argv.pop()); from cunning.hosts.worker import main; main()"
+_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_TIME_TO_LEAVE = 3.0  # seconds
+
+# One seed must give one result, even in a game that loops over a set of strings. And each process has one core.
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class Workers:
+    """Any number of threads may call `play`. Each gets a process to itself."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._lock = setup, threading.Lock()
+        self._all: list[_Worker] = []
+        self._idle: list[_Worker] = []
+        self._closed = False
+
+    def start(self, count: int) -> None:
+        """The first alone, so that a game that cannot start says so once, and kernels compile once."""
+        for wanted in (1, count):
+            fresh = [self._new() for _ in range(wanted - len(self._all))]
+            for worker in fresh:
+                worker.await_ready()
+            self._idle[:0] = fresh
+
+    def play(self, order: Order) -> Report:
+        with self._lock:
+            worker = self._idle.pop() if self._idle else None
+        if worker is None:
+            (worker := self._new()).await_ready()
+        report = worker.play(order)
+        self._idle.append(worker)
+        return report
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for worker in self._all:
+            worker.dismiss()
+        for worker in self._all:
+            worker.end(_TIME_TO_LEAVE if worker in self._idle else 0.0)
+
+    def _new(self) -> _Worker:
+        with self._lock:
+            if self._closed:
+                raise CunningError("the match is over")
+            self._all.append(_Worker(self._setup))
+            return self._all[-1]
+
+
+class _Worker:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path)))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_ENVIRONMENT | dict(os.environ),
+            start_new_session=True,  # Ctrl-C is ours to handle, and whatever the game starts ends with it
+        )
+        self._orders, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        self._send(setup)
+
+    def await_ready(self) -> None:
+        self._receive(None)
+
+    def play(self, order: Order) -> Report:
+        self._send(order)
+        return cast("Report", self._receive(order.seed))
+
+    def dismiss(self) -> None:
+        with suppress(OSError):
+            self._orders.close()
+
+    def end(self, patience: float) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(patience)
+        with suppress(OSError):
+            os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
+        self._process.wait()
+        self._answers.close()
+
+    def _send(self, message: object) -> None:
+        with suppress(BrokenPipeError):  # the next answer tells why it died
+            self._orders.write(pickle.dumps(message))
+            self._orders.flush()
+
+    def _receive(self, seed: int | None) -> Any:
+        if (first := self._answers.read(1)) != ANSWER:
+            raise self._death((first + self._answers.read()).decode(errors="replace"), seed)
+        if isinstance(answer := pickle.load(self._answers), CunningError):
+            raise answer
+        return answer
+
+    def _death(self, account: str, seed: int | None) -> CunningError:
+        status, setup = self._process.wait(), self._setup
+        when = "as it was imported" if seed is None else f"in the fight with seed {seed}"
+        if not account.startswith("Timeout"):
+            what = f"the game's process {ending_of(status)} {when}"
+        elif seed is None:
+            advice = "put its main loop under 'if __name__ == \"__main__\":'"
+            what = f"the game hangs {when}: it was not ready after {setup.time_to_start:g} s; {advice}"
+        else:
+            what = f"the game hangs {when}: it had not ended after {setup.timeout:g} s (--timeout allows more)"
+        main_thread = account.rpartition("(most recent call first)")[2]
+        frames = [frame for frame in reversed(_FRAME.findall(main_thread)) if not is_ours(frame[0])]
+        lines = [f'  File "{file}", line {line}, in {function}' for file, line, function in frames]
+        message = "\n".join([what + (". It was here (most recent call last):" if lines else ""), *lines])
+        places = [Place(file, int(line), 1) for file, line, _ in frames if not is_library(file)]
+        place = places[-1] if places else Place(str(setup.source))
+        return CunningError(message, place) if seed is None else FightError(message, seed, place)
+
+
+def ending_of(status: int) -> str:
+    return f"was ended by the signal '{signal.strsignal(-status)}'" if status < 0 else f"exited with status {status}"

@@ -1,0 +1,39 @@
+"""How well fights went: by who won, or by one of their measures."""
+
+from statistics import fmean, stdev
+
+from cunning.agent.results import OUTCOME, judged_measure
+from cunning.errors import CunningError
+from cunning.lab.statistics import Mean, Score, Standing
+from cunning.worlds.contract import Result
+
+
+class Judge:
+    def __init__(self, wanted: str | None) -> None:
+        """`wanted` names a measure. Without it, it is the outcome; or else `score`, or the only measure."""
+        self._wanted = wanted
+        self.measure: str | None = None  # as the game spells it; None for the outcome
+        self._outcomes: list[int] = []
+        self._fitnesses: list[float] = []
+
+    def fitness(self, result: Result) -> float:
+        try:
+            measure = judged_measure(result.outcome, result.measures, self._wanted)
+        except CunningError as error:
+            raise error if self._wanted else CunningError(f"{error}, or name it with --fitness") from None
+        if self._fitnesses and measure != self.measure:
+            one, other = (name or OUTCOME for name in (self.measure, measure))
+            raise CunningError(
+                f"the game gave '{one}' for one fight and '{other}' for another; return the same for all"
+            )
+        self.measure = measure
+        self._outcomes += [] if result.outcome is None else [result.outcome]
+        self._fitnesses.append(float(result.outcome or 0) if measure is None else result.measures[measure])
+        return self._fitnesses[-1]
+
+    def standing(self) -> Standing:
+        values, score = self._fitnesses, Score.of(self._outcomes)
+        if self.measure is None:
+            return score
+        deviation = stdev(values) if len(values) > 1 else 0.0
+        return Mean(self.measure, len(values), fmean(values), deviation, score if score.fights == len(values) else None)

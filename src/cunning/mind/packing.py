@@ -1,0 +1,51 @@
+"""Kernels: a scene as one flat run of numbers, which is the cheapest thing for Python to build, made into a frame.
+
+The run holds each class's count; then each object's senses, class by class; and then, in threes, a row
+of `Frame.barred`, an action and the number of a reason.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cunning.kernel.jit import jit
+from cunning.kernel.records import Array, Grid, as_numpy, new_array, new_grid
+from cunning.mind.tables import Frame
+
+
+class Shape(NamedTuple):
+    widths: Array[int]  # [class]: how many senses each of its objects has in the run
+    columns: Grid[int]  # [class, that sense]: its column in the frame
+    senses: int
+    actions: int
+
+
+def new_shape(columns_by_class: Sequence[Sequence[int]], senses: int, actions: int) -> Shape:
+    shape = Shape(new_array(int, len(columns_by_class)), new_grid(int, len(columns_by_class), senses), senses, actions)
+    for group, columns in enumerate(columns_by_class):
+        shape.widths[group] = len(columns)
+        as_numpy(shape.columns)[group, : len(columns)] = columns
+    return shape
+
+
+def new_frame(shape: Shape, rows: int) -> Frame:
+    classes = len(shape.widths)
+    values, barred = new_grid(float, rows, shape.senses), new_grid(int, 1 + rows, shape.actions)
+    return Frame(values, new_grid(int, classes, rows), new_array(int, classes), barred)
+
+
+@jit
+def unpack(shape: Shape, numbers: Array[float], frame: Frame) -> None:
+    at, row = len(shape.widths), 0
+    for group in range(len(shape.widths)):
+        frame.counts[group] = int(numbers[group])
+        for position in range(frame.counts[group]):
+            frame.members[group, position] = row
+            for sense in range(shape.widths[group]):
+                frame.values[row, shape.columns[group, sense]] = numbers[at]
+                at += 1
+            row += 1
+    for barred_row in range(1 + row):
+        for action in range(shape.actions):
+            frame.barred[barred_row, action] = 0
+    for bar in range(at, len(numbers), 3):
+        frame.barred[int(numbers[bar]), int(numbers[bar + 1])] = int(numbers[bar + 2])

@@ -1,0 +1,19 @@
+"""Kernels: how hard one of a brain's fields pulls toward one object."""
+
+from cunning.kernel.jit import inline
+from cunning.mind.conditions import truth_of
+from cunning.mind.tables import TARGET, Field, Frame, Scratch, Tables
+from cunning.motion.fields import attraction, repulsion
+
+
+@inline
+def force_of(tables: Tables, field: Field, row: int, distance: float, frame: Frame, scratch: Scratch) -> float:
+    """Negative for a push. Self must be bound already."""
+    if field.attracts:
+        force = attraction(distance, field.radius, field.spread, field.strength)
+    else:
+        force = -repulsion(distance, field.radius, field.spread, field.strength)
+    if force != 0.0 and field.stop > field.start:
+        scratch.registers.binding[TARGET] = row
+        force *= truth_of(tables, field.start, field.stop, frame, scratch)
+    return force
