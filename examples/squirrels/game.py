@@ -1,0 +1,98 @@
+"""Two squirrels race to stock up for winter. The one with more nuts in its tree after 120 turns wins."""
+
+import math
+import random
+from dataclasses import dataclass
+
+TURNS = 120
+NUTS_ON_THE_GROUND = 6
+MOST_CARRIED = 5
+REACH = 1.0
+DAZED_TURNS = 8
+
+
+@dataclass
+class Spot:
+    id: int
+    x: float
+    y: float
+
+
+@dataclass
+class Squirrel:
+    tree: Spot
+    x: float
+    y: float
+    load: int = 0
+    hoard: int = 0
+    dazed: int = 0
+
+    def run_to(self, place):
+        """Returns whether it got there. A load slows it down."""
+        way, speed = distance(self, place), 1.2 - 0.1 * self.load
+        share = min(1.0, speed / way) if way else 0.0
+        self.x += share * (place.x - self.x)
+        self.y += share * (place.y - self.y)
+        return way - speed <= REACH
+
+
+def distance(one, other):
+    return math.hypot(one.x - other.x, one.y - other.y)
+
+
+def scene(me, rival, nuts):
+    """What a squirrel's brain sees."""
+    full = {"gather": "cheeks are full", "raid": "cheeks are full"} if me.load == MOST_CARRIED else {}
+    return {
+        "self": {"load": me.load, "home": distance(me, me.tree), "unusable": full},
+        "nut": [{"id": nut.id, "distance": distance(me, nut)} for nut in nuts],
+        "rival": [
+            {
+                "distance": distance(me, rival),
+                "load": rival.load,
+                "hoard": rival.hoard,
+                "home": distance(rival, rival.tree),
+                "trespass": distance(rival, me.tree),
+                "immune": {"pounce": "dazed already"} if rival.dazed else {},
+            }
+        ],
+    }
+
+
+def act(me, rival, nuts, decision):
+    if decision.action == "gather":
+        nut = next((nut for nut in nuts if nut.id == decision.target["id"]), None)  # the rival may have been quicker
+        if nut and me.run_to(nut):
+            nuts.remove(nut)
+            me.load += 1
+    elif decision.action == "store" and me.run_to(me.tree):
+        me.hoard, me.load = me.hoard + me.load, 0
+    elif decision.action == "raid" and me.run_to(rival.tree) and rival.hoard:
+        rival.hoard, me.load = rival.hoard - 1, me.load + 1
+    elif decision.action == "pounce" and me.run_to(rival):
+        if distance(rival, me.tree) < distance(rival, rival.tree):  # a fight goes to the one on home ground
+            winner, loser = me, rival
+        else:
+            winner, loser = rival, me
+        taken = min(loser.load, MOST_CARRIED - winner.load)
+        winner.load, loser.load, loser.dazed = winner.load + taken, 0, DAZED_TURNS
+
+
+def fight(a, b, seed):
+    """Play one game between the teams a and b, of one agent each. Returns 1 if a won, -1 if b did, 0 for a draw."""
+    chance = random.Random(seed)
+    left, right = (Squirrel(Spot(0, x, 0), x, 0) for x in (-8, 8))
+    players = [(a[0], left, right), (b[0], right, left)]
+    nuts = []
+    for turn in range(TURNS):
+        if len(nuts) < NUTS_ON_THE_GROUND and (turn < NUTS_ON_THE_GROUND or chance.random() < 0.3):
+            nuts.append(Spot(turn, chance.uniform(-10, 10), chance.uniform(-10, 10)))
+        chance.shuffle(players)
+        for agent, me, rival in players:
+            if me.dazed:
+                me.dazed -= 1
+                continue
+            hoard = me.hoard
+            act(me, rival, nuts, agent.decide(scene(me, rival, nuts), now=turn))
+            agent.reward(me.hoard - hoard)
+    return (left.hoard > right.hoard) - (left.hoard < right.hoard)
