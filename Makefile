@@ -1,13 +1,19 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
+install_as_root = command -v $(1) >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(1); } \
+	|| { echo "A program is missing: sudo apt-get install $(1)" >&2; exit 1; }
+
 .PHONY: demo test lint bench
 
 demo: .venv/for-use
 	$(BIN)/cunning train arena/unweighted --against arena/expert --seed 1
 
+# Without root, the tests that need a missing program skip themselves, or under CI fail.
 test: .venv/for-development
-	$(BIN)/pytest $(ARGS)
+	-@$(call install_as_root,godot3-server)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/for-development
 	$(BIN)/ruff check .
@@ -15,10 +21,16 @@ lint: .venv/for-development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/for-use
-	@command -v fuzzylite >/dev/null || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq fuzzylite; } \
-		|| { echo "The benchmark's peer is missing: sudo apt-get install fuzzylite" >&2; exit 1; }
-	$(BIN)/python benchmarks/speed.py $(ARGS)
+bench: .venv/for-use .venv/pyfuzzylite/installed
+	@$(call install_as_root,fuzzylite)
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/decide.py .venv/pyfuzzylite/bin/python
+
+# It pins an older NumPy than ours.
+.venv/pyfuzzylite/installed: | $(BIN)/pip
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check pyfuzzylite==8.0.6
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -20,17 +20,35 @@ COMMANDS = {
     "check": "FILE... --json",
     "explain": "BRAIN SCENE.json --json",
     "test": "BRAIN CASES... --json",
-    "match": "A B --fights --seed --jobs --map --behavior --json",
-    "train": "TEAM --against --out --fights --method --seed --jobs --map --judge-fights "
-    "--epsilon --first-rate --last-rate --rate-updates --resume --json",
+    "match": "A B --fights --seed --jobs --map --world --world-command --swap --timeout --fitness --fight-seed "
+    "--behavior --json",
+    "train": "TEAM --against --out --fights --method --seed --jobs --map --world --world-command --swap --timeout "
+    "--fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --json",
+    "serve": "BRAIN... --port --saves --json",
     "reproduce": "WORLD --fights --seed --jobs --out --json",
 }
 CALLS = {
-    "load": "path",
+    "load": "path reload",
+    "check_world": "world team against timeout",
+    "parallel_env": "team against map both_teams repeat max_cycles",
+    "Terrain": "tiles tile_size origin clearance",
+    "Terrain.path": "self start goal",
+    "Terrain.heading": "self start goal",
+    "Terrain.in_sight": "self start end",
+    "Brain.steer": "self scene terrain",
+    "Brain.reload": "self",
     "Brain.decide": "self scene",
     "Brain.decide_batch": "self scenes counts",
-    "Brain.agent": "self seed",
+    "Brain.agent": "self seed learn win_rate share horizon",
     "Agent.decide": "self scene now",
+    "Agent.steer": "self scene terrain",
+    "Agent.reward": "self amount measures",
+    "Agent.finish": "self result",
+    "Agent.save": "self path",
+    "Agent.load": "self path",
+    "Agent.state": "self",
+    "Agent.restore": "self state",
+    "Agent.forget": "self",
     "Decision.explain": "self",
     "Decision.as_json": "self",
 }
@@ -45,7 +63,9 @@ def test_the_commands_and_their_flags():
 
 
 def test_the_public_names(brain):
-    assert cunning.__all__ == ["Agent", "Brain", "CunningError", "Decision", "Decisions", "load"]
+    assert (
+        " ".join(cunning.__all__) == "Agent Brain CunningError Decision Decisions Terrain check_world load parallel_env"
+    )
     for name, parameters in CALLS.items():
         owner, _, method = name.partition(".")
         function = getattr(getattr(cunning, owner), method) if method else getattr(cunning, owner)
@@ -53,8 +73,8 @@ def test_the_public_names(brain):
     waiter = brain("ALWAYS wait")
     things = (waiter, waiter.agent(), waiter.decide({"self": {}}), waiter.decide_batch({"self": {"hp": [1]}}))
     assert [" ".join(name for name in dir(thing) if name[0] != "_") for thing in things] == [
-        "agent decide decide_batch path",
-        "brain decide",
+        "agent decide decide_batch error path reload steer",
+        "brain decide difficulty finish forget load restore reward save state steer weights",
         "action arguments as_json behavior explain score target",
         "action arguments behavior score target_class target_index",
     ]
@@ -86,6 +106,8 @@ def test_every_format_has_a_sample():
         "arena data 1": "team-1/warrior.toml",
         "run 1": "run-1/finished/run.json",
         "report 1": "run-1/finished/report.html",
+        "save 1": "brain-1/sentry.save.json",
+        "request 1": "request-1.jsonl",
     }
     for kind, version in FORMATS.items():
         assert re.search(
@@ -95,6 +117,16 @@ def test_every_format_has_a_sample():
 
 def test_the_sample_brain_scene_cases_and_answer_open(cli):
     assert cli("test", SAMPLES / "brain-1" / "sentry.brain", SAMPLES / "brain-1", "--json")["passed"] == 3
+
+
+def test_the_sample_save_opens_whole():
+    agent, save = cunning.load(SAMPLES / "brain-1" / "sentry.brain").agent(), SAMPLES / "brain-1" / "sentry.save.json"
+    assert agent.load(save)
+    saved = json.loads(save.read_text())
+    assert (
+        agent.state() == saved
+        and {rule["rule"]: rule["weight"] for rule in saved["rules"]}.items() <= agent.weights.items()
+    )
 
 
 def test_the_sample_run_opens_whole_and_is_a_team(cli):

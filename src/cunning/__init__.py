@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from cunning.errors import CunningError
     from cunning.motion.terrain import Terrain
     from cunning.resolver import load
+    from cunning.world_tools import check_world, parallel_env
 
 __version__ = "0.1.0"
-__all__ = ["Agent", "Brain", "CunningError", "Decision", "Decisions", "Terrain", "load"]
+__all__ = ["Agent", "Brain", "CunningError", "Decision", "Decisions", "Terrain", "check_world", "load", "parallel_env"]
 
 # Imported on first use: Numba takes a second, and the commands that only read text never need it.
 _HOMES = {
@@ -27,7 +28,9 @@ _HOMES = {
     "Decision": "agent.decision",
     "Decisions": "agent.decision",
     "Terrain": "motion.terrain",
+    "check_world": "world_tools",
     "load": "resolver",
+    "parallel_env": "world_tools",
 }
 
 

@@ -13,6 +13,7 @@ from cunning.language.writer import writable_weight
 from cunning.worlds.contract import Draw, FightError, Result
 
 if TYPE_CHECKING:
+    from cunning.hosts.referee import FightFunction
     from cunning.learning.contract import Trial
     from cunning.learning.reward_models import Scale
 
@@ -22,7 +23,7 @@ _EVEN_SEEDS = (1 << 31) - 2  # a seed fits any engine's generator, and its last 
 
 @dataclass(frozen=True)
 class Game:
-    source: FunctionSource | CommandSource
+    source: FunctionSource | CommandSource | FightFunction  # the last is played in this process
     swap: bool
     timeout: float  # seconds a fight
     horizon: float  # seconds, for the reward methods
@@ -43,11 +44,16 @@ class Game:
 
 class GameMatchup:
     def __init__(self, game: Game, first: Team, second: Team) -> None:
+        from cunning.hosts.referee import LocalWorker
         from cunning.hosts.worker import Setup
         from cunning.hosts.workers import Workers
 
         self._game, self._first, self._second = game, first, second
-        self._workers = Workers(Setup(game.source, first, second, game.timeout, game.horizon))
+        self._workers: Workers | LocalWorker
+        if callable(game.source):
+            self._workers = LocalWorker(game.source, first, second, game.horizon)
+        else:
+            self._workers = Workers(Setup(game.source, first, second, game.timeout, game.horizon))
 
     @property
     def reward_measures(self) -> Mapping[str, Scale]:

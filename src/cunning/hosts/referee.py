@@ -6,6 +6,7 @@ import importlib.util
 import inspect
 import random
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -93,6 +94,26 @@ class Referee:
             told, place = _users_traceback(error)
             hint = "\nNo opponent was named, so the team b is empty." if alone else ""
             raise FightError(f"the game failed in the fight with seed {seed}:\n{told}{hint}", seed, place) from None
+
+
+class LocalWorker:
+    """Stands in for the worker processes, where the caller has handed over the function itself."""
+
+    def __init__(self, fight: FightFunction, first: Team, second: Team, horizon: float) -> None:
+        require_signature(fight)
+        self._referee, self._one_at_a_time = Referee(fight, first, second, horizon), threading.Lock()
+        self._callers_states = random.getstate(), np.random.get_state()
+
+    def start(self, count: int) -> None:
+        """It is ready already."""
+
+    def play(self, order: Order) -> Report:
+        with self._one_at_a_time:
+            return self._referee.play(order)
+
+    def close(self) -> None:
+        random.setstate(self._callers_states[0])
+        np.random.set_state(self._callers_states[1])
 
 
 def import_fight(source: FunctionSource) -> FightFunction:

@@ -15,8 +15,8 @@ from cunning.language.model import Rule
 from cunning.learning.contract import Weights
 from cunning.learning.kinship import Traits
 
-_SHAKE_WINNING, _SHAKE_LOSING = 0.08, 0.4  # its standard deviation, as a share of a weight's range
-_STEP = 0.15
+_SHAKE_WINNING, _SHAKE_LOSING = 0.05, 0.4  # its standard deviation, as a share of a weight's range
+_STEP = 0.2
 _REMEMBERED_FIGHTS = 20
 _MOST_SURPRISE = 3.0  # standard deviations
 
@@ -38,7 +38,7 @@ class OnlineLearner:
 
     def shake(self, form: Form, seed: int) -> Weights:
         draws = np.random.default_rng(derive_seed(seed, "shakes", form.fights))
-        size = _SHAKE_LOSING + (_SHAKE_WINNING - _SHAKE_LOSING) * form.win_rate
+        size = _SHAKE_WINNING + (_SHAKE_LOSING - _SHAKE_WINNING) * (1 - form.win_rate) ** 2
         shake: Weights = size * (self._high - self._low) * self._traits.shake(draws)
         return shake
 

@@ -64,7 +64,9 @@ class Terrain:
             return [goal]
         if (turns := self._turns(start, goal)) is None:
             return None
-        ahead = [turn for turn in turns if math.dist(turn, start) > 1e-6] + [goal]
+        # One who asks for a heading at each step must not be sent back to the middle of its own tile, and dither there.
+        passed = 0.5 if most == 1 else 1e-6
+        ahead = [(x, y) for x, y in turns if max(abs(x - start[0]), abs(y - start[1])) > passed] + [goal]
         corners = [start]
         while ahead and len(corners) <= most:
             reach = 1

@@ -1,0 +1,77 @@
+"""Whether a world keeps the contract on which every match, interval and training run rests."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.team import Team
+from cunning.kernel.seeds import derive_seed
+from cunning.language.vocabulary import OfferedSense
+from cunning.learning.contract import Trial
+from cunning.worlds.contract import Draw, Fight, Matchup, Result, Seat, Steppable
+
+_DRAWS = [Draw(derive_seed(0, "conformance", index), index % 2 == 1) for index in range(8)]
+_MOST_STEPS = 1_000_000
+_OBSERVED_EVERY = 97  # steps
+
+
+def faults_of(matchup: Matchup, first: Team) -> Iterator[str]:
+    """Each check assumes that those before it have passed."""
+    if warnings := matchup.warm_up(2):
+        yield from (warning.message for warning in warnings)
+        return
+    results = [matchup.play(draw) for draw in _DRAWS]
+    expected = list(map(_record, results))
+    if len({result.outcome is None for result in results}) > 1:
+        yield "some fights have an outcome, and others only measures"
+    if any(result.outcome not in (1, 0, -1, None) or len(result.rule_uses) != len(first.rules) for result in results):
+        yield "a result needs an outcome of 1, 0 or -1, and a count of uses for each of the first team's rules"
+    if [_record(matchup.play(draw)) for draw in _DRAWS[::-1]] != expected[::-1]:
+        yield "a fight depends on more than its seed: the same seeds in another order gave other results"
+        return
+    with ThreadPoolExecutor(2) as pool:
+        if list(map(_record, pool.map(matchup.play, _DRAWS))) != expected:
+            yield "fights that are played at the same time disturb each other"
+    if _record(matchup.play(_DRAWS[0], Trial(np.array([rule.weight for rule in first.rules], float)))) != expected[0]:
+        yield "a trial of the team's own weights plays otherwise than the team"
+    if isinstance(matchup, Steppable):
+        if expected.count(expected[0]) == len(expected):
+            yield f"the world ignores its seed: {len(expected)} seeds gave the very same fight"
+        yield from _faults_in_steps(matchup.fight(), expected[0])
+
+
+def _faults_in_steps(fight: Fight, expected: object) -> Iterator[str]:
+    fight.reset(_DRAWS[1])
+    fight.step({})  # and then abandoned, which must leave no trace
+    fight.reset(_DRAWS[0])
+    faults: dict[str, None] = {}
+    for step in range(_MOST_STEPS):
+        for member, seat in enumerate(fight.seats if step % _OBSERVED_EVERY == 0 else ()):
+            faults |= dict.fromkeys(_faults_in_scene(fight.observe(member), seat))
+        if (result := fight.step({})) is not None:
+            break
+    yield from faults
+    if result is None or _record(result) != expected:
+        yield "a fight that is stepped and observed ends otherwise than the same fight played whole"
+
+
+def _faults_in_scene(scene: Mapping[str, Any], seat: Seat) -> Iterator[str]:
+    for group in seat.vocabulary.classes:
+        for thing in [scene[group]] if group == "self" else scene.get(group, ()):
+            if thing.get("id") not in seat.ids[group]:
+                yield f"a scene's {group} has an id that its seat does not list"
+            for sense in seat.vocabulary.senses.values():
+                if group in sense.classes and not _fits(thing.get(sense.name), sense):
+                    yield f"a scene's {group} lacks its {sense.name}, or that is no {sense.kind}"
+
+
+def _fits(value: Any, sense: OfferedSense) -> bool:
+    if sense.kind == "number":
+        return type(value) in (int, float) and value == value
+    return value in sense.labels if sense.kind == "label" else type(value) is bool
+
+
+def _record(result: Result) -> object:
+    return result.outcome, result.seconds, dict(result.measures), result.rule_uses.tolist()
