@@ -1,14 +1,19 @@
 """The examples in the docs run as written."""
 
+import json
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from cunning.files.schema import _keys_of
-from cunning.resolver import find_contest
+from cunning.hosts.protocol import encoded
+from cunning.hosts.server import ServedSession
+from cunning.resolver import find_brains, find_contest
 from cunning.worlds.arena import schema
 
 PROJECT = Path(__file__).parents[1]
@@ -23,10 +28,60 @@ def _with_the_examples(_in_a_scratch_folder):
     shutil.copytree(PROJECT / "examples", "examples")
 
 
-@pytest.mark.parametrize(("page", "printed"), [("README.md", "flee\n"), ("docs/python.md", "bite on prey[0]")])
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [("README.md", "flee\n"), ("docs/python.md", "bite on prey[0]"), ("docs/pettingzoo.md", "['wait', 'walk east']")],
+)
 def test_the_python_examples(capsys, page, printed):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out.startswith(printed)
+
+
+def test_the_agents_page(capsys, write):
+    write("sheep.brain", re.search(r"as\n\n```\n(.*?)```", (PROJECT / "docs" / "agents.md").read_text(), re.DOTALL)[1])
+    exec("\n".join(blocks("docs/agents.md", "python")), names := {})
+    assert capsys.readouterr().out.startswith("Difficulty(target=0.3, skill=0.65")
+    assert names["corners"][-1] == (7, 3) and abs(names["dy"]) > 0.5
+
+
+def test_the_page_on_a_game_of_ones_own(cli, write):
+    game, check = blocks("docs/own-game.md", "python")
+    exec(game + check, {})
+    write("mygame.py", game)
+    (command,) = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / "own-game.md").read_text(), re.MULTILINE)
+    result = cli(*shlex.split(command), "--json")
+    assert result["wins"] > 20 < result["losses"] and not result["warnings"]
+
+
+def test_the_sample_request_gets_the_sample_reply():
+    request, reply = blocks("docs/other-languages.md", "json")[0].splitlines()
+    session = ServedSession(find_brains(["examples/wolf.brain"], reload=False), Path("saves"))
+    assert json.loads(encoded(session.answer(request.encode()))) == json.loads(reply)
+
+
+def test_the_tutorial_prints_what_it_says(monkeypatch, write):
+    page = (PROJECT / "docs" / "tutorial.md").read_text()
+    monkeypatch.chdir("examples/squirrels")
+    for name, text in re.findall(r"Save this as `(\S+)`:\n\n```\w*\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        write(name, text)
+    printed, programs = "", {"cunning": [sys.executable, "-m", "cunning"], "python": [sys.executable], "diff": ["diff"]}
+    for program, arguments in re.findall(r"^    (cunning|python|diff) (.*)", page, re.MULTILINE):
+        done = subprocess.run([*programs[program], *shlex.split(arguments)], capture_output=True, text=True)
+        assert done.returncode == (program == "diff") and "warning" not in done.stderr, done.stderr
+        printed += done.stdout
+    for shown in blocks("docs/tutorial.md", "text")[1:]:
+        assert shown in printed
+    assert 30 <= int(re.search(r"It wins (\d+)%", printed)[1]) <= 50
+
+
+def test_every_link_between_the_pages_leads_somewhere():
+    for page in (PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")):
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in anchors, (page.name, file, anchor)
 
 
 def test_every_command_of_the_manual(cli):

@@ -1,5 +1,7 @@
+import copy
 import json
 import os
+import pickle
 from pathlib import Path
 
 import pytest
@@ -95,3 +97,17 @@ def test_what_is_no_state_or_another_brains_save_is_told(brain, learned, caplog)
         learned.restore({"gold": 3})
     brain("ALWAYS fly").agent().load("saves/ada.json")
     assert "has none of the rules that were saved" in caplog.text
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda agents: pickle.loads(pickle.dumps(agents))])
+@pytest.mark.parametrize("learn", ["outcomes", "rewards"])
+def test_a_copy_of_a_games_agents_goes_on_alike_and_apart(brain, duplicate, learn):
+    doors = brain(DOORS + "variety 0.3")
+    first = doors.agent(learn=learn, win_rate=0.9)
+    originals = [first, doors.agent(share=first, seed=1)]
+    play(first, "right", 20)
+    first.decide(NOTHING)
+    copies, before = duplicate(originals), first.weights
+    wins = [play(agent, "right", 50) for agent in copies]
+    assert first.weights == before != copies[0].weights == copies[1].weights
+    assert [play(agent, "right", 50) for agent in originals] == wins and first.state() == copies[0].state()

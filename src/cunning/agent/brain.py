@@ -34,8 +34,9 @@ class Brain:
     def __repr__(self) -> str:
         return f"<Brain {self.path.name}: {len(self._editions.current().model.rules)} rules>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Brain, reload=self._editions.watch is not None), (self._editions.current().model,)
+    def __deepcopy__(self, _: object) -> "Brain":
+        """A copy of a game's state, its agents included, goes on with the same brain."""
+        return self
 
     @property
     def error(self) -> CunningError | None:

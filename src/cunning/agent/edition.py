@@ -32,7 +32,7 @@ class Edition:
 
     def __init__(self, model: BrainModel, team: Subject | None = None) -> None:
         """With a team, its weights are numbered as that team's are."""
-        self.model = model
+        self.model, self._team = model, team
         self.rules: Sequence[Rule] = team.rules if team else model.rules  # one for each weight
         self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(model.rules)}.__getitem__
         self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
@@ -46,6 +46,12 @@ class Edition:
         self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
         self._per_thread = threading.local()
         self._decide_at, self._weigh_fields = self._kernels()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Edition, (self.model, self._team)
+
+    def __deepcopy__(self, _: object) -> "Edition":
+        return self
 
     @cached_property
     def steering_reader(self) -> SceneReader:

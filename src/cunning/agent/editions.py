@@ -28,6 +28,9 @@ class Editions:
         self.watch = Watch() if follows_files else None
         self._watch_files_of(first.model)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Editions, (self._current, self.watch is not None)
+
     def current(self) -> Edition:
         if self.watch and time.monotonic() >= self.watch.due:
             with self._lock:

@@ -102,9 +102,14 @@ def reporting_errors(as_json: bool, way_on: Callable[[], str] = str) -> Iterator
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """A bar for each stage, on standard error. A stage with no total is a wait, and goes when the next begins."""
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(elapsed_when_finished=True),
+    )
     bars = Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False)
     tasks: dict[str, TaskID] = {}
     waits: list[TaskID] = []

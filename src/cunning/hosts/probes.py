@@ -12,6 +12,7 @@ from cunning.learning.rewards import measures_named
 
 _MOST_TRIES = 16
 _PATIENCE = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
+_LONG_PATIENCE, _FEWEST_SEEDS = 10.0, 4  # for a slow game whose fights have all been alike so far
 _SEEDS = 1 << 31
 _ADVICE = "take all chance from the seed, as with random.Random(seed)"
 
@@ -46,6 +47,8 @@ def _fault_with_seeds(play: Play, reports: list[Report]) -> str | None:
             )
         if time.monotonic() > deadline and reports[0].fingerprint != reports[-1].fingerprint:
             return None
+        if time.monotonic() > deadline + _LONG_PATIENCE and len(reports) >= _FEWEST_SEEDS:
+            break
     if len({report.fingerprint for report in reports}) > 1:
         return None
     return (

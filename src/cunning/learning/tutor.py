@@ -51,11 +51,19 @@ class Tutor:
         self._room = _Classroom(cast(Any, np.array([practice.schooling])), *practice[1:])
         self._measures = {fold(name): index for index, name in enumerate(measures)}
         self._weights, self._horizon = weights, horizon
-        self._totals, self._peaks = (as_numpy(practice.pupils)[field][0] for field in ("totals", "peaks"))
-        self._close_due, self._open = compile_tutor()
         self._now = 0.0
         self._target: object = None
         self._targets_met = 0
+        self.__setstate__({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in vars(self).items() if name not in ("_close_due", "_open")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Kernels cannot be copied, and the copy of a view is a view no longer."""
+        vars(self).update(state)
+        self._totals, self._peaks = (as_numpy(self._room.pupils)[field][0] for field in ("totals", "peaks"))
+        self._close_due, self._open = compile_tutor()
 
     @property
     def peaks(self) -> dict[str, float]:
