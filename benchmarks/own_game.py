@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -40,20 +40,34 @@ def train(opponent: str, seed: int, folder: Path) -> tuple[dict, Path, float]:
     return json.loads(done.stdout), out / "squirrel.brain", time.perf_counter() - started
 
 
-def play(brain: Path, options: dict, opponents: list[str], run: int) -> tuple[list[bool], bool]:
-    """One agent's wins against these opponents in turn, and whether it ended by saying its target is out of reach."""
-    agent, wins = load(brain).agent(seed=run, **options), []
-    for number, opponent in enumerate(opponents):
+def play(agent: cunning.Agent, opponent: str, run: int, fights: range) -> list[bool]:
+    wins = []
+    for number in fights:
         seed = 2**31 + run * 10_000 + number  # beyond any seed of a training run
         agent.finish(result := fight([agent], [load(GAME / f"{opponent}.brain").agent(seed=seed)], seed))
         wins.append(result == 1)
-    return wins, bool(agent.difficulty and agent.difficulty.out_of_reach)
+    return wins
 
 
-def play_runs(*job) -> tuple[np.ndarray, int]:
+def meet_a_change(first: str, second: str, run: int) -> tuple[list[bool], list[bool]]:
+    """The wins of an agent that learns throughout, and of its twin, which stops learning at the change."""
+    brain = load(GAME / "squirrel.brain")
+    adapting, frozen = brain.agent(seed=run, learn="outcomes"), brain.agent(seed=run)
+    before = play(adapting, first, run, range(HALF))
+    frozen.restore(adapting.state())
+    return tuple(before + play(agent, second, run, range(HALF, 2 * HALF)) for agent in (adapting, frozen))
+
+
+def keep_to(target: float, brain: Path, opponent: str, run: int) -> tuple[float, bool]:
+    """The win rate in the last 200 of 400 fights, and whether it then says that its target is out of reach."""
+    agent = load(brain).agent(seed=run, win_rate=target)
+    return np.mean(play(agent, opponent, run, range(400))[200:]), agent.difficulty.out_of_reach is not None
+
+
+def each_run(job, *arguments) -> list:
+    """The job's results, part by part."""
     with ProcessPoolExecutor(initializer=logging.disable) as pool:
-        wins, told = zip(*pool.map(play, *([part] * RUNS for part in job), range(RUNS)), strict=True)
-    return np.array(wins), sum(told)
+        return list(zip(*pool.map(partial(job, *arguments), range(RUNS)), strict=True))
 
 
 def shown(rates) -> str:
@@ -68,22 +82,24 @@ def training(folder: Path) -> None:
 
 
 def adapting(folder: Path) -> None:
-    for first, second in (("guard", "thief"), ("thief", "guard")):
-        brain, title = train(first, 1, folder)[1], f"Trained against the {first}; the {second} takes over halfway"
-        with plot(f"{title}. Means of {RUNS} runs, with 95% intervals", "fights", "wins") as drawn:
-            for name, options in (("adapting", {"learn": "outcomes"}), ("frozen", {})):
-                wins, _ = play_runs(brain, options, [first] * HALF + [second] * HALF)
+    for first, second in (("hoarder", "guard"), ("guard", "thief")):
+        title = f"The {second} takes over from the {first}. Means of {RUNS} runs, with 95% intervals"
+        with plot(title, "fights", "wins") as drawn:
+            both = map(np.array, each_run(meet_a_change, first, second))
+            for name, wins in zip(("adapting", "frozen at the change"), both, strict=True):
                 stretches = wins.reshape(RUNS, -1, STRETCH).mean(axis=2).T
                 middles = (np.arange(len(stretches)) + 0.5) * STRETCH
                 low, high = zip(*(mean_interval(list(rates), 0, 1) for rates in stretches), strict=True)
-                drawn.axes.plot(middles, stretches.mean(axis=1), marker=".", label=name)
+                drawn.axes.plot(
+                    middles, stretches.mean(axis=1), marker=".", label=name, zorder=3 if name == "adapting" else 2
+                )
                 drawn.axes.fill_between(middles, low, high, alpha=0.2, linewidth=0)
                 before, after = (shown(wins[:, end - HALF // 2 : end].mean(axis=1)) for end in (HALF, 2 * HALF))
                 print(f"{first} to {second}, {name}: {before} before the change, {after} at the end")
             drawn.axes.axvline(HALF, color=GREY, linewidth=0.8)
             drawn.axes.set_ylim(0, 1)
             as_percent(drawn.axes.yaxis)
-            drawn.axes.legend(loc="center left")
+            drawn.axes.legend(loc="lower left")
         (PROJECT / "docs" / f"adapting-to-the-{second}.png").write_bytes(drawn.png)
 
 
@@ -91,8 +107,8 @@ def difficulty(folder: Path) -> None:
     for opponent in ("novice", "hoarder", "guard"):
         brain = train(opponent, 1, folder)[1]
         for target in (0.3, 0.5, 0.7):
-            wins, told = play_runs(brain, {"win_rate": target}, [opponent] * 400)
-            print(f"{opponent}, target {target:.0%}: {shown(wins[:, 200:].mean(axis=1))}; out of reach in {told} runs")
+            rates, told = each_run(keep_to, target, brain, opponent)
+            print(f"{opponent}, target {target:.0%}: {shown(rates)}; out of reach in {sum(told)} runs")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ COMMANDS = {
 CALLS = {
     "load": "path reload",
     "check_world": "world team against timeout",
-    "parallel_env": "team against map both_teams repeat max_cycles",
+    "parallel_env": "team against map both_teams repeat max_cycles render_mode",
     "Terrain": "tiles tile_size origin clearance",
     "Terrain.path": "self start goal",
     "Terrain.heading": "self start goal",
@@ -74,7 +74,7 @@ def test_the_public_names(brain):
     things = (waiter, waiter.agent(), waiter.decide({"self": {}}), waiter.decide_batch({"self": {"hp": [1]}}))
     assert [" ".join(name for name in dir(thing) if name[0] != "_") for thing in things] == [
         "agent decide decide_batch error path reload steer",
-        "brain decide difficulty finish forget load restore reward save state steer weights",
+        "brain decide difficulty finish forget load restore reward save state steer weights win_rate",
         "action arguments as_json behavior explain score target",
         "action arguments behavior score target_class target_index",
     ]

@@ -7,7 +7,7 @@ from itertools import islice
 
 _LONGEST_SHOWN = 60
 _MOST_COMPARED = 2000  # difflib is slow, and a file may hold a hundred thousand names
-_MOST_LISTED = 8
+_MOST_LISTED = 14
 
 
 def fold(name: str) -> str:

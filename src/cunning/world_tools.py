@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from cunning.errors import CunningError, Problem
+from cunning.errors import CunningError, Problem, Problems
 from cunning.hosts.game import USUAL_TIMEOUT, Game
-from cunning.resolver import find_contest, find_game
+from cunning.resolver import find_contest, find_game, find_team
 from cunning.worlds.contract import Steppable
 
 _TeamName = str | os.PathLike[str]
@@ -32,7 +32,7 @@ def check_world(
     if callable(world) and timeout is not None:
         raise CunningError('a function in this process cannot be timed out; name it as "mygame.py:fight"')
     game = Game(world, False, USUAL_TIMEOUT, 1.0) if callable(world) else find_game(world, None, timeout=timeout)
-    teams, found = find_contest([os.fspath(name) for name in (team, against) if name is not None], None, game)
+    teams, found = find_contest([_name_of(name) for name in (team, against) if name is not None], None, game)
     with closing(found.matchup(*teams)) as matchup:
         if faults := list(faults_of(matchup, teams[0])):
             raise CunningError(map(Problem, faults))
@@ -46,6 +46,7 @@ def parallel_env(
     both_teams: bool = False,
     repeat: int = 1,
     max_cycles: int | None = None,
+    render_mode: None = None,
 ) -> Any:
     """A PettingZoo parallel environment whose agents are the members of `team`, or of `both_teams`.
 
@@ -54,7 +55,12 @@ def parallel_env(
     for name, value in (("repeat", repeat), ("max_cycles", 1 if max_cycles is None else max_cycles)):
         if not isinstance(value, int) or value < 1:
             raise CunningError(f"'{name}' must be a whole number from 1, not {value!r}")
-    teams, world = find_contest([os.fspath(team), os.fspath(against)], None if map is None else os.fspath(map))
+    if render_mode is not None:
+        raise CunningError("these environments do not render")
+    names = [_name_of(team), _name_of(against)]
+    if not any(find_team(name, Problems()).world for name in names):
+        raise CunningError("an environment is of a built-in world, and neither of these teams names one")
+    teams, world = find_contest(names, None if map is None else os.fspath(map))
     try:
         from cunning.hosts.pettingzoo import WorldEnv
     except ModuleNotFoundError as error:
@@ -65,3 +71,9 @@ def parallel_env(
     assert isinstance(matchup, Steppable)
     matchup.warm_up(1)
     return WorldEnv(matchup.fight(), both_teams, repeat, max_cycles)
+
+
+def _name_of(team: object) -> str:
+    if not isinstance(team, str | os.PathLike):
+        raise CunningError(f"name a team by its folder, its stock name or a brain's file, not as {team!r}")
+    return str(os.fspath(team))

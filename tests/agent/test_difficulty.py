@@ -71,3 +71,12 @@ def test_a_lapse_holds_for_a_second_of_the_games_clock_and_is_explained(brain):
 def test_an_agent_that_also_learns_can_reach_a_target_that_its_file_cannot(brain):
     agent, chance = brain(MOVES.replace("0.9", "0.4")).agent(win_rate=0.5, learn=True), random.Random(0)
     assert fmean([duel(agent, 3, chance) for _ in range(600)][300:]) == pytest.approx(0.5, abs=0.06)
+
+
+def test_the_target_can_be_changed_in_play(brain):
+    agent, chance = brain(MOVES).agent(), random.Random(0)
+    for target in (0.3, 0.7):
+        agent.win_rate = target
+        assert fmean([duel(agent, 3, chance) for _ in range(300)][100:]) == pytest.approx(target, abs=0.04)
+    agent.win_rate = None
+    assert agent.difficulty is None and {agent.decide(NOTHING).action for _ in range(50)} == {"good"}

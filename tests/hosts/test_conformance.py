@@ -61,6 +61,22 @@ def test_a_faulty_game_is_named(teams, fight, message):
         cunning.check_world(fight, *teams)
 
 
+def test_a_misspelt_class_a_missing_opponent_and_a_misnamed_outcome_are_named(write, teams):
+    def fight(a, b, seed):
+        a[0].decide({"self": {}, "foe": [{}]})
+        return {name: 1 if seeded(seed) < 0.5 else -1}
+
+    name = "outcome"
+    with pytest.raises(
+        cunning.CunningError,
+        match=r"(?s)'foes' of c.brain:1:12; did you mean 'foe'.*never found an action.*no opponent",
+    ):
+        cunning.check_world(fight, write("c.brain", "ALWAYS hit[foes]"))
+    name = "result"
+    with pytest.raises(cunning.CunningError, match="call it 'outcome'"):
+        cunning.check_world(fight, teams[0])
+
+
 def test_the_arena_conforms():
     assert cunning.check_world(None, "arena/expert", "arena/random") is None
 

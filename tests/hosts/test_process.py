@@ -43,7 +43,8 @@ def test_a_malformed_or_oversized_line_gets_an_error_and_the_fight_goes_on(match
     assert (
         "Win rate" in match("assert 'JSON' in send('{')['error'] and '4 MB' in send('x' * 5_000_000)['error']").stdout
     )
-    assert "warning: the line is not valid JSON" in capfd.readouterr().err
+    told = capfd.readouterr().err
+    assert "warning: the line is not valid JSON" in told and "Traceback" not in told  # its connection ends cleanly
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def test_an_explanation_is_of_the_scene_as_it_was(brain):
             {"self": {}, "enemy": [HEALER | {"role": "heeler", "id": "orc"}]},
             r"enemy\[0\] \(id orc\).*did you mean 'healer'",
         ),
-        ({"self": {}, "enemy": [{"helth": 1, "role": "melee"}]}, "did you mean it by 'helth'"),
+        ({"self": {}, "enemy": [{"helth": 1, "role": "melee"}]}, "the object has 'helth', which may be meant"),
         ({"self": {}, "enemy": [HEALER | {"stunned": "no"}]}, "must be true or false"),
         ({"self": {"unusable": ["stun"]}}, "must map actions to reasons"),
         ({"self": {}, "enemy": [{}, None]}, r"(?s)Health' of enemy\[0\].*role' of enemy\[1\]"),

@@ -12,7 +12,7 @@ import numpy as np
 from cunning.agent.decision import Decision
 from cunning.agent.edition import Edition
 from cunning.agent.editions import log
-from cunning.agent.knowledge import Knowledge
+from cunning.agent.knowledge import Knowledge, read_aims
 from cunning.agent.results import as_amount, is_finite, read_result
 from cunning.agent.schooling import schooling_for
 from cunning.errors import CunningError
@@ -94,6 +94,15 @@ class Agent:
         """Each rule's weight as learned so far, by the rule's name or text."""
         self._catch_up()
         return self._knowledge.named_weights()
+
+    @property
+    def win_rate(self) -> float | None:
+        """The target. It can be set in play, as by a menu; None is full skill."""
+        return self._knowledge.target
+
+    @win_rate.setter
+    def win_rate(self, target: float | None) -> None:
+        self._knowledge.aim_at(read_aims(None, target)[1])
 
     @property
     def difficulty(self) -> Difficulty | None:
@@ -179,8 +188,8 @@ class Agent:
         if verdict and verdict != self._knowledge.last_told:
             self._knowledge.last_told = verdict
             how = "at its best" if verdict == "too high" else "even choosing among its rules by chance"
-            message = "%s: a win rate of %.0f%% is out of reach: %s it wins about %.0f%%"
-            log.warning(message, self.brain.path, 100 * target, how, 100 * dial.wins_at_end / dial.fights_at_end)
+            message = "%s: a win rate of %.0f%% is out of reach: %s it has won %.0f of its last %.0f fights"
+            log.warning(message, self.brain.path, 100 * target, how, dial.wins_at_end, dial.fights_at_end)
 
 
 def _identity(scene: Scene, row: int) -> tuple[int, int, Any]:

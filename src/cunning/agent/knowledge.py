@@ -36,6 +36,8 @@ class Knowledge:
 
     def __init__(self, edition: Edition, method: str | None = None, target: float | None = None) -> None:
         self.method, self.target = method, target
+        self.last_told: str | None = None  # that its target is out of reach
+        self.dial = Dial()
         self.results = 0  # that its agents have reported
         self.version = 0  # goes up when the arrays are replaced
         self.edition = edition
@@ -46,9 +48,13 @@ class Knowledge:
             if asked not in (None, own):
                 raise CunningError(f"agents that share have one '{name}', and the first has {own!r}, not {asked!r}")
 
+    def aim_at(self, target: float | None) -> None:
+        if target != self.target:
+            self.target, self.dial, self.last_told = target, Dial(self.dial.skill), None
+
     def forget(self) -> None:
         self.form, self.dial = Form(), Dial()
-        self.last_told: str | None = None  # that its target is out of reach
+        self.last_told = None
         self.peaks: dict[str, float] = {}
         self._learned: dict[str, _Learned] = {}  # also of rules that the brain no longer has, as an edit may be undone
         self._apply()

@@ -18,6 +18,7 @@ from cunning.kernel.records import as_numpy, assign
 from cunning.kernel.seeds import derive_seed
 from cunning.learning.contract import Trial
 from cunning.learning.rewards import PLAIN_MEASURE, measures_named
+from cunning.mind.scene import names_in
 from cunning.mind.tables import NONE
 
 
@@ -29,6 +30,7 @@ class Player(Agent):
         self.chosen: Counter[tuple[int, int]] = Counter()  # by rule and step
         self.times: list[float] = []  # of its first decision, and its last
         self.measures_given: dict[str, None] = {}
+        self.classes_seen: set[str] = set()
         self.fingerprint = hashlib.blake2b() if fingerprinted else None  # of all that it saw
 
     def decide(self, scene: Any, now: float | None = None) -> Decision:
@@ -37,6 +39,7 @@ class Player(Agent):
         self.times[1:] = [self._now]
         if self.fingerprint:
             self.fingerprint.update(bytes(as_numpy(decision._scene.numbers)))
+            self.classes_seen |= names_in(scene, decision._edition.layout.classes)
         return decision
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:

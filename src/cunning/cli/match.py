@@ -77,10 +77,10 @@ def match(
         if as_json:
             print_json(result.as_json() | {"warnings": warnings})
         else:
-            _print_result(" against ".join(names), result, lists_actions=behavior is not None)
+            _print_result(" against ".join(names), result, behavior is not None, bool(world or world_command))
 
 
-def _print_result(title: str, result: MatchResult, lists_actions: bool) -> None:
+def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool) -> None:
     from cunning.lab.statistics import Score, show_amount
 
     standing, fights, seconds = result.standing, result.standing.fights, result.game_seconds
@@ -90,10 +90,11 @@ def _print_result(title: str, result: MatchResult, lists_actions: bool) -> None:
     )
     print(f"{standing.title} {standing}")
     if seconds:
-        print(f"A fight lasted {show_amount(round(seconds / fights, 1))} s on average.")
-    spans = {"a fight": fights} | ({"a second": seconds} if seconds else {})
+        length = show_amount(round(seconds / fights, 1))
+        print(f"A fight lasted {length} {'units of the game clock' if in_own_game else 's'} on average.")
+    spans = {"a fight": fights} | ({"a second": seconds} if seconds and not in_own_game else {})
     totals = result.measures.items()
     print_table([(name, *(f"{show_amount(total / n)} {span}" for span, n in spans.items())) for name, total in totals])
-    if lists_actions:
+    if tries_one or in_own_game:
         print("Actions in a fight:" if result.action_uses else "It never found an action to take.")
         print_table([(name, f"{uses / fights:6.1f}") for name, uses in result.action_uses.items()])

@@ -120,6 +120,7 @@ def _print_findings(findings: Findings, folder: Path) -> None:
     if findings.verdict != "better":
         print(
             "  It got worse."
+            + " --method outcomes learns from the results themselves." * (settings.method != "outcomes")
             if findings.verdict == "worse"
             else "  Undecided: the intervals overlap. More --judge-fights would narrow them."
         )

@@ -16,7 +16,7 @@ FORMATS = {
 }
 
 
-def require_format(kind: str, found: object, place: Place) -> None:
+def require_format(kind: str, found: object, place: Place | None) -> None:
     known = FORMATS[kind]
     if isinstance(found, bool) or not isinstance(found, int) or found < 1:
         raise CunningError(f"the format must be a whole number, such as {known}", place)

@@ -8,12 +8,15 @@ from cunning.agent.schooling import never_given
 from cunning.agent.team import Team
 from cunning.hosts.referee import Order, Report
 from cunning.kernel.seeds import derive_seed
+from cunning.language.checker import classes_named
 from cunning.learning.rewards import measures_named
+from cunning.names import closest, fold
 
 _MOST_TRIES = 16
 _PATIENCE = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
 _LONG_PATIENCE, _FEWEST_SEEDS = 10.0, 4  # for a slow game whose fights have all been alike so far
 _SEEDS = 1 << 31
+_LIKE_AN_OUTCOME = ("result", "win", "won", "winner")
 _ADVICE = "take all chance from the seed, as with random.Random(seed)"
 
 Play = Callable[[Order], Report]
@@ -27,9 +30,27 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool) -> Iterator
     for side, team in enumerate(teams):
         if team.members and not any(report.deciders[side] for report in reports):
             yield f"the game never asked {team.name} for a decision; call {'ab'[side]}[0].decide(scene)"
+    yield from _idle_brains(reports, teams)
+    if all(report.result.outcome is None and set(report.result.measures.values()) <= {1, 0, -1} for report in reports):
+        for name in (name for name in reports[0].result.measures if fold(name) in _LIKE_AN_OUTCOME):
+            yield f"'{name}' is taken as a score; if it says who won, call it 'outcome'"
+    if not teams[1].members and any(report.result.outcome is not None for report in reports):
+        yield "no opponent was named, so the game's team b is empty"
     given = list({name: None for report in reports for name in report.measures_given})
     if needs_rewards and (advice := never_given(list(measures_named(teams[0].brains)), given)):
         yield f"in {len(reports)} fights {advice}"
+
+
+def _idle_brains(reports: list[Report], teams: tuple[Team, Team]) -> Iterator[str]:
+    """A class may be absent for good reasons, so one is named only where the scenes have another that is nearly it."""
+    seen = {fold(name): name for report in reports for name in report.classes_seen}
+    named = {name: None for team in teams for brain in team.brains for name in classes_named(brain)}
+    strays = [text for key, text in seen.items() if key not in {name.key for name in named}]
+    for name in named:
+        if name.key not in seen and (likely := closest(name.text, strays, cutoff=0.75)):
+            yield f"no scene had the class '{name}' of {name.place}; did you mean '{likely}'?"
+    if any(report.deciders[0] for report in reports) and not any(report.result.action_uses for report in reports):
+        yield f"{teams[0].name} never found an action to take; `cunning explain` on one of its scenes says why"
 
 
 def _fault_with_seeds(play: Play, reports: list[Report]) -> str | None:

@@ -69,11 +69,13 @@ class ProcessGame:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """The game's cue to quit is that the connection closes."""
-        self._stream.close()
-        self._socket.close()
+        """The game's cue to quit is the end of the stream. Closing with its last request unread would be a reset."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
         self._has_exited()
         self._process.kill()
+        self._stream.close()
+        self._socket.close()
 
     def __call__(self, a: Sequence[Agent], b: Sequence[Agent], seed: int) -> Any:
         session = _FightSession(a, b, seed)
@@ -116,6 +118,7 @@ class ProcessGame:
                 raise CunningError(message, self._place)
         self._process.kill()
         message = f"the game hangs: it had not connected to {HOST} at the port in CUNNING_PORT after {patience:g} s"
+        message += " (a longer --timeout allows more)"
         raise CunningError(message, self._place)
 
     def _has_exited(self) -> bool:

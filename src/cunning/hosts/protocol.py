@@ -10,7 +10,7 @@ from typing import Any
 
 from cunning.agent.agent import Agent
 from cunning.agent.results import is_finite
-from cunning.errors import CunningError, Place
+from cunning.errors import CunningError
 from cunning.files.versions import FORMATS, require_format
 from cunning.names import fold, shorten, suggestion
 
@@ -80,6 +80,14 @@ class Session:
         difficulty = self.agent_named(agent).difficulty
         return {"difficulty": asdict(difficulty)} if difficulty else {}
 
+    def call_win_rate(self, agent: Any, target: Any) -> Reply:
+        self.agent_named(agent).win_rate = target
+        return {}
+
+    def call_forget(self, agent: Any) -> Reply:
+        self.agent_named(agent).forget()
+        return {}
+
     def call_status(self, agent: Any) -> Reply:
         found = self.agent_named(agent)
         difficulty, error = found.difficulty, found.brain.error
@@ -146,7 +154,7 @@ def _parsed(line: bytes | None) -> dict[str, Any]:
 
 
 def _calls_in(request: dict[str, Any]) -> list[Any]:
-    require_format("request", whole(request.get("format", 1)), Place("the request"))
+    require_format("request", whole(request.get("format", 1)), None)
     if not isinstance(request.get("calls"), list):
         raise CunningError(f"a request needs a list of calls: {_SHAPE}")
     calls: list[Any] = request["calls"]

@@ -48,6 +48,7 @@ class Report:
     fingerprint: bytes  # when probing: of all that the agents saw, and the result
     deciders: tuple[int, int]  # how many members of each team were asked for a decision
     measures_given: list[str]  # when probing: to the first team, as rewards
+    classes_seen: set[str]  # when probing: in any scene
 
 
 class Referee:
@@ -82,6 +83,7 @@ class Referee:
             seen.digest(),
             (sum(bool(player.times) for player in first), sum(bool(player.times) for player in second)),
             list({name: None for player in first for name in player.measures_given}),
+            {name for player in (*first, *second) for name in player.classes_seen},
         )
 
     def _call(self, a: list[Any], b: list[Any], seed: int) -> Any:

@@ -55,7 +55,8 @@ def command_source(command: str) -> CommandSource:
     except ValueError as error:
         raise CunningError(f"the game's command cannot be read: {str(error).lower()}") from None
     if not words or not shutil.which(words[0]):
-        raise CunningError(f"the game's command starts with '{shorten(''.join(words[:1]))}', which is no program here")
+        why = "is not executable" if words and Path(words[0]).is_file() and os.sep in words[0] else "is no program here"
+        raise CunningError(f"the game's command starts with '{shorten(''.join(words[:1]))}', which {why}")
     return CommandSource(tuple(words))
 
 

@@ -20,6 +20,10 @@ class Judge:
         try:
             measure = judged_measure(result.outcome, result.measures, self._wanted)
         except CunningError as error:
+            if self._fitnesses:
+                raise CunningError(
+                    f"the game gave '{self.measure or OUTCOME}' for some fights only; return it for all"
+                ) from None
             raise error if self._wanted else CunningError(f"{error}, or name it with --fitness") from None
         if self._fitnesses and measure != self.measure:
             one, other = (name or OUTCOME for name in (self.measure, measure))

@@ -6,6 +6,7 @@ from decimal import Decimal
 from enum import Enum
 from functools import cached_property, lru_cache
 from numbers import Real
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -74,6 +75,13 @@ def spelling(holder: Any, name: str) -> str:
     return inherited.get(_fold(name)) or _spelt_among(own, name) or name
 
 
+def names_in(scene: Any, wanted: Iterable[str]) -> set[str]:
+    """A mapping's keys; of any other object, those of the wanted names that it has."""
+    return (
+        set(map(str, scene)) if isinstance(scene, Mapping) else {n for n in wanted if look_up(scene, n) is not ABSENT}
+    )
+
+
 def _spelt_among(keys: Iterable[Any], name: str) -> str | None:
     folded = _fold(name)
     return next((key for key in keys if isinstance(key, str) and _fold(key) == folded), None)
@@ -138,9 +146,16 @@ def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[s
         fault = f"cannot be read: {_failure_of(thing, spelt)}"
     elif value is ABSENT:
         present = thing if isinstance(thing, Mapping) else dir(thing)
-        strays = (key for key in present if isinstance(key, str) and fold(key) not in layout.model.senses)
-        likely = closest(sense.name.text, strays, cutoff=0.7)
-        fault = "is missing; " + (f"did you mean it by '{shorten(likely)}'?" if likely else "add it to the object")
+        strays = (
+            key
+            for key in present
+            if isinstance(key, str) and (fold(key) not in layout.model.senses or not sense.declared)
+        )
+        likely = closest(sense.name.text, (key for key in strays if not key.startswith("_")), cutoff=0.65)
+        advice = f"the object has '{shorten(likely)}', which may be meant" if likely else "add it to the object"
+        fault = (
+            f"is missing; {advice} (the brain names it at {Path(sense.name.place.file).name}:{sense.name.place.line})"
+        )
     else:
         fault = wrong_value(sense, value)
     return f"{subject} {fault}", (*keys_to(layout, scene, row), sense.name.text)
