@@ -24,6 +24,7 @@ PROJECT = Path(__file__).resolve().parents[1]
 GAME = PROJECT / "examples" / "squirrels"
 RUNS = 20
 HALF, STRETCH = 400, 40  # fights
+CHANGES = [("hoarder", "sentry"), ("hoarder", "guard"), ("guard", "thief")]
 
 sys.path.insert(0, str(GAME))
 fight = importlib.import_module("game").fight
@@ -82,7 +83,7 @@ def training(folder: Path) -> None:
 
 
 def adapting(folder: Path) -> None:
-    for first, second in (("hoarder", "guard"), ("guard", "thief")):
+    for first, second in CHANGES:
         title = f"The {second} takes over from the {first}. Means of {RUNS} runs, with 95% intervals"
         with plot(title, "fights", "wins") as drawn:
             both = map(np.array, each_run(meet_a_change, first, second))
@@ -100,7 +101,8 @@ def adapting(folder: Path) -> None:
             drawn.axes.set_ylim(0, 1)
             as_percent(drawn.axes.yaxis)
             drawn.axes.legend(loc="lower left")
-        (PROJECT / "docs" / f"adapting-to-the-{second}.png").write_bytes(drawn.png)
+        if first == "hoarder":
+            (PROJECT / "docs" / f"adapting-to-the-{second}.png").write_bytes(drawn.png)
 
 
 def difficulty(folder: Path) -> None:
