@@ -18,17 +18,22 @@ SAMPLES = Path(__file__).parent / "samples"
 COMMANDS = {
     "new": "STOCK DIR --json",
     "check": "FILE... --json",
-    "explain": "BRAIN SCENE.json --json",
-    "test": "BRAIN CASES... --json",
+    "explain": "BRAIN SCENE.json --member --json",
+    "test": "BRAIN CASES... --member --json",
     "match": "A B --fights --seed --jobs --map --world --world-command --swap --timeout --fitness --fight-seed "
     "--behavior --json",
     "train": "TEAM --against --out --fights --method --seed --jobs --map --world --world-command --swap --timeout "
     "--fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --json",
+    "eval": "FILE.fll ROWS --json",
     "serve": "BRAIN... --port --saves --json",
     "reproduce": "WORLD --fights --seed --jobs --out --json",
 }
 CALLS = {
     "load": "path reload",
+    "load_team": "team reload seed learn win_rate",
+    "Squad.coordinate": "self scene now",
+    "Squad.finish": "self result",
+    "Agent.coordinate": "self scene now",
     "check_world": "world team against timeout",
     "parallel_env": "team against map both_teams repeat max_cycles render_mode",
     "Terrain": "tiles tile_size origin clearance",
@@ -39,7 +44,7 @@ CALLS = {
     "Brain.reload": "self",
     "Brain.decide": "self scene",
     "Brain.decide_batch": "self scenes counts",
-    "Brain.agent": "self seed learn win_rate share horizon",
+    "Brain.agent": "self seed learn win_rate share horizon coordinator",
     "Agent.decide": "self scene now",
     "Agent.steer": "self scene terrain",
     "Agent.reward": "self amount measures",
@@ -64,7 +69,8 @@ def test_the_commands_and_their_flags():
 
 def test_the_public_names(brain):
     assert (
-        " ".join(cunning.__all__) == "Agent Brain CunningError Decision Decisions Terrain check_world load parallel_env"
+        " ".join(cunning.__all__)
+        == "Agent Brain CunningError Decision Decisions Squad Terrain check_world load load_team parallel_env"
     )
     for name, parameters in CALLS.items():
         owner, _, method = name.partition(".")
@@ -74,9 +80,9 @@ def test_the_public_names(brain):
     things = (waiter, waiter.agent(), waiter.decide({"self": {}}), waiter.decide_batch({"self": {"hp": [1]}}))
     assert [" ".join(name for name in dir(thing) if name[0] != "_") for thing in things] == [
         "agent decide decide_batch error path reload steer",
-        "brain decide difficulty finish forget load restore reward save state steer weights win_rate",
-        "action arguments as_json behavior explain score target",
-        "action arguments behavior score target_class target_index",
+        "brain coordinate decide difficulty finish forget load restore reward save state steer weights win_rate",
+        "action arguments as_json behavior explain outputs score target",
+        "action arguments behavior outputs score target_class target_index",
     ]
 
 
@@ -104,6 +110,7 @@ def test_every_format_has_a_sample():
         "output 1": "brain-1/ambush.answer.json",
         "team 1": "team-1/team.toml",
         "arena data 1": "team-1/warrior.toml",
+        "brawl rules 1": "brawl-1/rules.toml",
         "run 1": "run-1/finished/run.json",
         "report 1": "run-1/finished/report.html",
         "save 1": "brain-1/sentry.save.json",
@@ -117,6 +124,17 @@ def test_every_format_has_a_sample():
 
 def test_the_sample_brain_scene_cases_and_answer_open(cli):
     assert cli("test", SAMPLES / "brain-1" / "sentry.brain", SAMPLES / "brain-1", "--json")["passed"] == 3
+
+
+def test_the_sample_coordinated_team_plays_by_the_sample_rules(cli):
+    team = SAMPLES / "brawl-1"
+    assert cli("match", team, team, "--map", team / "rules.toml", "--fights", 9, "--json")["actions"].keys() == {
+        "Hit",
+        "Hide",
+    }
+    assert cunning.load_team(team)[0].decide({"self": {"health": 50}, "enemy": []}).outputs == pytest.approx(
+        {"mood": 0.5, "pace": 6}
+    )
 
 
 def test_the_sample_save_opens_whole():

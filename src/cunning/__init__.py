@@ -12,13 +12,27 @@ if TYPE_CHECKING:
     from cunning.agent.agent import Agent
     from cunning.agent.brain import Brain
     from cunning.agent.decision import Decision, Decisions
+    from cunning.agent.squad import Squad
     from cunning.errors import CunningError
     from cunning.motion.terrain import Terrain
     from cunning.resolver import load
+    from cunning.teams import load_team
     from cunning.world_tools import check_world, parallel_env
 
 __version__ = "0.1.0"
-__all__ = ["Agent", "Brain", "CunningError", "Decision", "Decisions", "Terrain", "check_world", "load", "parallel_env"]
+__all__ = [
+    "Agent",
+    "Brain",
+    "CunningError",
+    "Decision",
+    "Decisions",
+    "Squad",
+    "Terrain",
+    "check_world",
+    "load",
+    "load_team",
+    "parallel_env",
+]
 
 # Imported on first use: Numba takes a second, and the commands that only read text never need it.
 _HOMES = {
@@ -27,9 +41,11 @@ _HOMES = {
     "CunningError": "errors",
     "Decision": "agent.decision",
     "Decisions": "agent.decision",
+    "Squad": "agent.squad",
     "Terrain": "motion.terrain",
     "check_world": "world_tools",
     "load": "resolver",
+    "load_team": "teams",
     "parallel_env": "world_tools",
 }
 

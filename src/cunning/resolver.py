@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, cast
 from cunning.errors import CunningError, Place, Problems
 from cunning.files.text import find_beside
 from cunning.formats.opener import read_brain
+from cunning.language.hearing import check_hearing
 from cunning.language.lints import lint
 from cunning.language.model import BrainModel
+from cunning.language.reader import BRAIN_SUFFIXES
 from cunning.names import closest, fold, suggestion
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from cunning.worlds.contract import World, WorldMaker
 
 # A world's stock teams are the folders under `worlds/<name>/teams`.
-_WORLDS = {"arena": "cunning.worlds.arena.world:Arena"}
+_WORLDS = {"arena": "cunning.worlds.arena.world:Arena", "brawl": "cunning.worlds.brawl.world:Brawl"}
 _WORLDS_FOLDER = Path(__file__).parent / "worlds"
 _TEAM_FILE = "team.toml"
 
@@ -33,12 +35,17 @@ def load(path: str | os.PathLike[str], *, reload: bool = False) -> Brain:
 
     With `reload`, it and its agents follow the file as it is edited.
     """
-    problems = Problems()
-    model = read_brain(Path(path), problems)
-    problems.raise_errors()
+    model = read_model(Path(path))
     from cunning.agent.brain import Brain  # only now is Numba needed
 
     return Brain(model, reload=reload)
+
+
+def read_model(path: Path) -> BrainModel:
+    problems = Problems()
+    model = read_brain(path, problems)
+    problems.raise_errors()
+    return model
 
 
 def find_brains(names: Sequence[str], reload: bool) -> dict[str, Brain]:
@@ -74,10 +81,14 @@ def find_team(name: str, problems: Problems) -> Team:
         raise CunningError(f"this folder is no team, as it has no {_TEAM_FILE}; name its brains instead", Place(name))
     if path.is_dir() or (path.is_file() and fold(path.name) == _TEAM_FILE):
         return read_team(path if path.is_dir() else path.parent, name, problems)
-    if path.suffix.lower() in (".brain", ".xml"):
+    if path.suffix.lower() in BRAIN_SUFFIXES:
         alone = team_of_one(path, problems)
-        around = _team_around(alone.brains[0])
-        return replace(around, name=name, members=around.members[:1], file=None) if around else alone
+        around = team_around(alone.brains[0])
+        return (
+            replace(around, name=name, members=around.members[:1], file=None)
+            if around and around.coordinator is not alone.brains[0]
+            else alone
+        )
     key = fold(name).replace("\\", "/").strip("/")
     if key in stock:
         return read_team(stock[key], key, problems)
@@ -140,12 +151,14 @@ def check(name: str, problems: Problems) -> None:
     is_brain = path.is_file() and fold(path.name) != _TEAM_FILE
     own = Problems()
     try:
-        if is_brain or path.suffix.lower() in (".brain", ".xml"):
+        if is_brain or path.suffix.lower() in BRAIN_SUFFIXES:
             brains = [read_brain(path, own)]
-            team = _team_around(brains[0])
+            team = team_around(brains[0])
         else:
             team = find_team(name, own)
             brains = team.brains
+        if is_brain and team and team.coordinator:
+            check_hearing(team.coordinator, team.brains, own)
         world = _checked_world([team], None, own) if team else None
         own.raise_errors()
     except CunningError as error:
@@ -155,14 +168,16 @@ def check(name: str, problems: Problems) -> None:
         lint(brain, problems, in_world=world is not None)
 
 
-def _team_around(brain: BrainModel) -> Team | None:
-    """The team in the brain's folder, cut down to the members that have this brain."""
+def team_around(brain: BrainModel) -> Team | None:
+    """The team in the brain's folder: cut down to the members that have it, or whole if it is the coordinator."""
     if not find_beside(brain.path.parent, _TEAM_FILE).is_file():
         return None
     try:
         team = find_team(str(brain.path.parent), Problems())
     except CunningError:
         return None  # the team's own errors are for a check of the team
+    if team.coordinator and team.coordinator.path.samefile(brain.path):
+        return replace(team, coordinator=brain)
     members = [replace(m, brain=brain) for m in team.members if m.brain and m.brain.path.samefile(brain.path)]
     return replace(team, members=tuple(members)) if members else None
 

@@ -21,6 +21,7 @@ def send(line):
 def call(**keys):
     return send(json.dumps({{"calls": [keys]}}))["results"][0]
 while fight := call(call="next_fight"):
+    assert call(call="coordinate", agent="a", scene={{}}) == {{}}
     moves = [call(call="decide", agent=fight[side][0], scene={{"self": {{}}}})["action"] for side in "ab"]
     if fight["seed"] % 101 == 0:
         {mishap}

@@ -41,9 +41,25 @@ class Client:
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
-    for name, text in {"hunter": HUNTER, "doors": "ALWAYS left\nALWAYS right", "live": "ALWAYS walk"}.items():
+    for name, text in {
+        "hunter": HUNTER,
+        "doors": "ALWAYS left\nALWAYS right",
+        "live": "ALWAYS walk",
+        "cub": "IF TeamTarget[prey] THEN nip[prey]",
+    }.items():
         (folder / f"{name}.brain").write_text(text)
-    command = [sys.executable, "-m", "cunning", "serve", "hunter.brain", "doors.brain", "live.brain", "--port", "0"]
+    command = [
+        sys.executable,
+        "-m",
+        "cunning",
+        "serve",
+        "hunter.brain",
+        "doors.brain",
+        "live.brain",
+        "cub.brain",
+        "--port",
+        "0",
+    ]
     with (folder / "log").open("w") as log:
         server = subprocess.Popen([*command, "--json"], cwd=folder, stdout=subprocess.PIPE, stderr=log)
     opening = json.loads(server.stdout.readline())
@@ -72,7 +88,17 @@ def test_many_agents_in_one_request_and_a_faulty_call_spoils_only_itself(client)
     target = {"class": "prey", "index": 1, "id": 7}
     assert (
         results
-        == [{"action": "bite", "arguments": {"force": 2}, "behavior": "bite", "target": target, "score": 0.5}] * 299
+        == [
+            {
+                "action": "bite",
+                "arguments": {"force": 2},
+                "behavior": "bite",
+                "target": target,
+                "score": 0.5,
+                "outputs": {},
+            }
+        ]
+        * 299
     )
     assert "bite(force 2) on prey[1]" in client.call("decide", scene=SCENE, explain=True)["explanation"]
     assert client.call("steer", scene=SCENE) == {"x": 0, "y": 1}
@@ -138,6 +164,16 @@ def test_learning_is_saved_by_player_and_agents_belong_to_their_connection(serve
     assert other.call("status", "pupil")["weights"]["ALWAYS left[self]"] < 1
     assert other.call("remove", "pupil") == {} and "error" in other.call("status", "pupil")
     other.close()
+
+
+def test_an_agent_can_coordinate_others(client):
+    client.call("create", "boss", brain="hunter")
+    client.call("create", "cub", brain="cub", coordinator="boss")
+    assert client.call("decide", "cub", scene=SCENE)["action"] is None
+    assert client.call("coordinate", "boss", scene={"prey": SCENE["prey"]})["action"] == "bite"
+    assert client.call("decide", "cub", scene=SCENE)["target"]["id"] == 7
+    assert client.call("coordinate", "boss", scene=None) == {}
+    assert client.call("decide", "cub", scene=SCENE)["action"] is None
 
 
 def test_a_peer_that_vanishes_is_told_of_and_the_others_go_on(served, client):

@@ -13,8 +13,10 @@ from cunning.agent.decision import Decision
 from cunning.agent.edition import Edition
 from cunning.agent.editions import log
 from cunning.agent.knowledge import Knowledge, read_aims
+from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
 from cunning.agent.results import as_amount, is_finite, read_result
 from cunning.agent.schooling import schooling_for
+from cunning.agent.steering import steer
 from cunning.errors import CunningError
 from cunning.kernel.records import assign, new_array
 from cunning.kernel.seeds import derive_seed
@@ -34,7 +36,9 @@ _LATEST = 1e15  # seconds; whole ones must stay exact
 class Agent:
     """Made by `brain.agent()`. One thread at a time may use it, and the agents that it shares with."""
 
-    def __init__(self, brain: Brain, seed: int, knowledge: Knowledge, horizon: float = 1.0) -> None:
+    def __init__(
+        self, brain: Brain, seed: int, knowledge: Knowledge, horizon: float = 1.0, coordinator: Agent | None = None
+    ) -> None:
         if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
             raise CunningError(f"an agent's seed must be a whole number, not {shorten(repr(seed))}")
         if not (is_finite(horizon) and horizon > 0):
@@ -45,6 +49,8 @@ class Agent:
         assign(self._memory[0], kept=True, stream=(derive_seed(seed, "agent"),))
         self._now = -1.0
         self._target: tuple[int, int, Any] | None = None
+        self._coordinator = coordinator
+        self._orders = NO_ORDERS  # that it has given, if it coordinates
         self._fights = 0
         self._results_before: int | None = None  # how many the knowledge had when this fight began; None between fights
         self._take_up(brain._editions.current())
@@ -54,19 +60,45 @@ class Agent:
 
     def decide(self, scene: Any, now: float | None = None) -> Decision:
         """As `Brain.decide`. `now` is the game's clock in seconds; without it, each call counts as one."""
+        return self._decide_under(self._heard(), scene, now)
+
+    def coordinate(self, scene: Any, now: float | None = None) -> Decision | None:
+        """Decide for a team: the action is its objective, and the target its target, until the next call.
+
+        The scene needs no `self`; if it has one, that is the leader, which also counts as a `friend`.
+        None in place of a scene says that the team has no leader, and so no orders.
+        """
+        if scene is None:
+            self._orders = NO_ORDERS
+            return None
+        decision = self._decide_under(self._orders, coordinators_scene(self._catch_up().layout, scene), now)
+        # Or each decision would keep the one before it alive. Its scene holds what it heard.
+        decision._orders = None
+        self._orders = Orders(decision)
+        return decision
+
+    def _heard(self) -> Orders | None:
+        return None if self._coordinator is None else self._coordinator._orders
+
+    def _decide_under(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
         if now is None:
             now = self._now + 1.0
         elif not ((type(now) is float or is_finite(now)) and math.fabs(now) < _LATEST):
             raise CunningError(f"'now' must be the game's time in seconds, not {shorten(repr(now))}")
         try:
-            return self._decide(self._catch_up(), scene, float(now))
+            return self._decide(self._catch_up(), orders, scene, float(now))
         except SceneError as error:
-            self.brain._editions.fall_back(error, lambda other: other.decide(other.reader.read(scene), other.weights))
-        return self._decide(self._catch_up(), scene, float(now))
+            self.brain._editions.fall_back(error, lambda other: other.decide_afresh(scene, orders))
+        return self._decide(self._catch_up(), orders, scene, float(now))
 
     def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
         """As `Brain.steer`."""
-        return self.brain.steer(scene, terrain)
+        orders = self._heard()
+        try:
+            return steer(self._catch_up(), self._schooling.weights(), orders, scene, terrain)
+        except SceneError as error:
+            self.brain._editions.fall_back(error, lambda other: steer(other, other.weights, orders, scene, terrain))
+        return steer(self._catch_up(), self._schooling.weights(), orders, scene, terrain)
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
@@ -86,7 +118,7 @@ class Agent:
         if knowledge.target is not None:
             self._turn_dial(knowledge.target, outcome == 1, say)
         knowledge.results += 1
-        self._fights += 1
+        self._fights, self._orders = self._fights + 1, NO_ORDERS
         self._results_before, self._now, self._memory[0].behavior = None, -1.0, NONE
 
     @property
@@ -147,13 +179,13 @@ class Agent:
         self._knowledge.forget()
         self._catch_up()
 
-    def _decide(self, edition: Edition, scene: Any, now: float) -> Decision:
-        read, schooling = edition.reader.read(scene), self._schooling
+    def _decide(self, edition: Edition, orders: Orders | None, scene: Any, now: float) -> Decision:
+        read, schooling = edition.read(scene, orders), self._schooling
         if self._results_before is None:
             self._begin_fight()
         commits = edition.model.commitment > 0.0
         held = _row_of(self._target, read) if commits else NONE
-        decision = edition.decide(read, schooling.weights_at(now), self._memory, now, held)
+        decision = edition.decide(read, orders, schooling.weights_at(now), self._memory, now, held)
         self._now = now
         if decision.action is not None and (commits or schooling.follows_targets):
             self._target = _identity(read, decision._row)

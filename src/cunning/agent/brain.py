@@ -13,12 +13,12 @@ from cunning.agent.decision import Decision, Decisions
 from cunning.agent.edition import Edition
 from cunning.agent.editions import Editions
 from cunning.agent.knowledge import Knowledge, read_aims
+from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
 from cunning.agent.steering import steer
 from cunning.errors import CunningError
 from cunning.language.model import BrainModel
 from cunning.learning.contract import Subject
 from cunning.mind.batch import Batch
-from cunning.mind.scene import SceneError
 from cunning.mind.tables import NONE
 from cunning.motion.terrain import Terrain
 from cunning.names import shorten
@@ -32,7 +32,7 @@ class Brain:
         self._editions = Editions(Edition(model, team), follows_files=reload)
 
     def __repr__(self) -> str:
-        return f"<Brain {self.path.name}: {len(self._editions.current().model.rules)} rules>"
+        return f"<Brain {self.path.name}: {len(self._editions.current().model.all_rules)} rules>"
 
     def __deepcopy__(self, _: object) -> "Brain":
         """A copy of a game's state, its agents included, goes on with the same brain."""
@@ -50,24 +50,22 @@ class Brain:
 
     def decide(self, scene: Any) -> Decision:
         """`scene` maps `self` to one object and each other class to a list: mappings, or the game's own objects."""
-        edition = self._editions.current()
-        try:
-            return edition.decide(edition.reader.read(scene), edition.weights)
-        except SceneError as error:
-            edition = self._editions.fall_back(
-                error, lambda other: other.decide(other.reader.read(scene), other.weights)
-            )
-        return edition.decide(edition.reader.read(scene), edition.weights)
+        return self._decide(scene, None)
+
+    def _decide(self, scene: Any, orders: Orders | None) -> Decision:
+        return self._editions.attempt(lambda edition: edition.decide_afresh(scene, orders))
+
+    def _coordinate(self, scene: Any) -> Decision:
+        decision = self._decide(coordinators_scene(self._editions.current().layout, scene), NO_ORDERS)
+        decision._orders = None
+        return decision
 
     def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
         """The sum of the brain's `steer` fields round the objects' `x` and `y`: a heading whose length is at most 1.
 
         With a terrain, a field that attracts pulls along the shortest path.
         """
-        try:
-            return steer(self._editions.current(), scene, terrain)
-        except SceneError as error:
-            return steer(self._editions.fall_back(error, lambda other: steer(other, scene, terrain)), scene, terrain)
+        return self._editions.attempt(lambda edition: steer(edition, edition.weights, None, scene, terrain))
 
     def decide_batch(self, scenes: Mapping[str, Any], counts: Mapping[str, Any] | None = None) -> Decisions:
         """Decide for many characters at once.
@@ -76,11 +74,7 @@ class Brain:
         (characters, objects) for the others. `counts` says how many objects of a class each character
         really has, where that is fewer than the arrays hold.
         """
-        attempt = partial(_decide_batch, scenes, counts or {})
-        try:
-            return attempt(self._editions.current())
-        except SceneError as error:
-            return attempt(self._editions.fall_back(error, attempt))
+        return self._editions.attempt(partial(_decide_batch, scenes, counts or {}))
 
     def agent(
         self,
@@ -90,26 +84,30 @@ class Brain:
         win_rate: float | None = None,
         share: Agent | None = None,
         horizon: float = 1.0,
+        coordinator: Agent | None = None,
     ) -> Agent:
         """One character with this brain.
 
         `seed` sets all its draws. It can `learn` from the "outcomes" (or True) given to `finish`, or from the
         "rewards" given to `reward`, which count for the decisions of the last `horizon` seconds. With a `win_rate`
         it plays just well enough to win that share of its fights. With `share`, it and that agent learn as one.
+        It hears what its `coordinator` last decided.
         """
         aims = read_aims(learn, win_rate)
+        if not (coordinator is None or isinstance(coordinator, Agent)):
+            raise CunningError(f"'coordinator' must be an agent, not {shorten(repr(coordinator))}")
         if share is None:
-            return Agent(self, seed, Knowledge(self._editions.current(), *aims), horizon)
+            return Agent(self, seed, Knowledge(self._editions.current(), *aims), horizon, coordinator)
         if not isinstance(share, Agent) or share.brain is not self:
             raise CunningError(f"'share' must be another agent of this same loaded brain, not {shorten(repr(share))}")
         share._knowledge.require_aims(*aims)
-        return Agent(self, seed, share._knowledge, horizon)
+        return Agent(self, seed, share._knowledge, horizon, coordinator)
 
 
 def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition: Edition) -> Decisions:
     layout = edition.layout
     batch = Batch(layout, scenes, counts)
-    choices = batch.decide(edition.compiled, edition.weights)
+    choices, outputs = batch.decide(edition.compiled, edition.weights)
 
     def pick(field: str, options: list[Any]) -> Any:
         return np.array([*options, None], object)[choices[field]]  # NONE is -1, and so picks the None
@@ -121,4 +119,5 @@ def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition:
         target_class=pick("row", [layout.classes[group] for group, _ in batch.spots]),
         target_index=np.array([*(position for _, position in batch.spots), NONE], np.int64)[choices["row"]],
         score=np.where(choices["row"] == NONE, np.nan, choices["score"]),
+        outputs={output.name.text: outputs[:, at] for at, output in enumerate(layout.model.outputs.values())},
     )

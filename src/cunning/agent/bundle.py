@@ -72,8 +72,12 @@ def _team_file(team: Team, names: dict[Path, str]) -> bytes:
     lines = [f"format = {FORMATS['team']}"]
     lines += [f"world = {quoted(team.world)}"] if team.world else []
     lines += [f"data = {quoted([names[path.resolve()] for path in team.data])}"] if team.data else []
+    if team.coordinator:
+        lines += [f"coordinator = {quoted(names[team.coordinator.path.resolve()])}"]
+        lines += [] if team.succession else ["succession = false"]
     for member in team.members:
         lines += ["", "[[member]]"]
         lines += [f"class = {quoted(member.kind)}"] if member.kind else []
         lines += [f"brain = {quoted(names[member.brain.path.resolve()])}"] if member.brain else []
+        lines += ["locked = true"] if member.brain and member.brain.is_locked else []
     return "\n".join([*lines, ""]).encode()

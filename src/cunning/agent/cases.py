@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from cunning.agent.brain import Brain
 from cunning.agent.decision import Decision
 from cunning.errors import CunningError, Place, Problem, Problems
 from cunning.files.documents import Document, read_json, read_toml
@@ -18,6 +17,8 @@ from cunning.files.schema import Schema, validate
 from cunning.files.text import find_beside
 from cunning.mind.scene import ABSENT, SceneError, look_up
 from cunning.names import fold
+
+Decider = Callable[[Any], Decision]
 
 _SCENE, _ANSWER, _CASES = ".scene.json", ".answer.json", ".cases.toml"
 _SCORE_TOLERANCE = 5e-4  # so that three decimals are enough to write
@@ -36,6 +37,7 @@ class _Expectation(Schema):
     behavior: str | bool | None = None
     target: _Target | str | bool | None = None
     score: float | None = None
+    outputs: dict[str, float | bool | None] = {}
 
 
 class _Case(Schema):
@@ -53,12 +55,12 @@ class SceneFile:
     document: Document
     keys: KeyPath = ()  # to the scene, where the file holds more
 
-    def decide(self, brain: Brain) -> Decision:
+    def decide(self, decider: Decider) -> Decision:
         scene: Any = self.document.content
         for key in self.keys:
             scene = scene[key] if isinstance(key, int) else look_up(scene, key)
         try:
-            return brain.decide(scene)
+            return decider(scene)
         except CunningError as error:
             paths = error.paths if isinstance(error, SceneError) else [()] * len(error.problems)
             places = (self.document.place(*self.keys, *path) for path in paths)
@@ -77,7 +79,7 @@ def read_scene_file(path: Path) -> SceneFile:
     return SceneFile(read_json(path, "scene"))
 
 
-def run_cases(brain: Brain, paths: Sequence[Path]) -> list[Verdict]:
+def run_cases(decider: Decider, paths: Sequence[Path]) -> list[Verdict]:
     """Each path is a cases file, a scene with its answer beside it, or a folder of those."""
     problems, verdicts = Problems(), []
     for path in (file for given in paths for file in _files_in(given, problems)):
@@ -88,7 +90,7 @@ def run_cases(brain: Brain, paths: Sequence[Path]) -> list[Verdict]:
             continue
         for name, place, scene, expected in cases:
             try:
-                decision = scene.decide(brain)
+                decision = scene.decide(decider)
                 verdicts.append(Verdict(name, place, decision, list(_differences(expected, decision))))
             except CunningError as error:
                 for problem in error.problems:
@@ -148,6 +150,16 @@ def _differences(expected: _Expectation, decision: Decision) -> Iterator[str]:
     score = math.nan if decision.score is None else decision.score
     if expected.score is not None and not abs(expected.score - score) <= _SCORE_TOLERANCE:
         yield f"expected the score {expected.score}, but it is {decision.score}"
+    outputs = _folded(decision.outputs)
+    for name, wanted_value in expected.outputs.items():
+        value = outputs.get(fold(name), "not an output of this brain")
+        is_near = (
+            isinstance(value, float)
+            and isinstance(wanted_value, float)
+            and abs(wanted_value - value) <= _SCORE_TOLERANCE
+        )
+        if not (is_near or (value is None and (wanted_value is None or wanted_value is False))):
+            yield f"expected {name} to be {wanted_value}, but it is {value}"
 
 
 def _folded(value: Any) -> Any:

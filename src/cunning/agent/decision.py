@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from cunning.agent.edition import Edition
+    from cunning.agent.orders import Orders
 
 Found = tuple[int, int, int, float]  # the rule, row, step and score
 Moment = tuple[Array[float], bytes, float, int]  # the weights, memory, time and held row that went into a decision
@@ -31,8 +33,17 @@ class Decision:
     target: Any  # the caller's own object
     score: float | None
 
-    def __init__(self, edition: Edition, scene: Scene, found: Found, moment: Moment) -> None:
-        self._edition, self._scene, self._moment = edition, scene, moment
+    def __init__(
+        self,
+        edition: Edition,
+        scene: Scene,
+        found: Found,
+        outputs: dict[str, float | None],
+        moment: Moment,
+        orders: Orders | None,
+    ) -> None:
+        self.outputs = outputs  # None for one that no rule set, and that has no default
+        self._edition, self._scene, self._moment, self._orders = edition, scene, moment, orders
         self._rule, self._row, self._step, self.score = found
         if self._rule == NONE:
             self.action = self.behavior = self.target = self.score = None
@@ -49,11 +60,17 @@ class Decision:
     def explain(self) -> str:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
         in_full = str(self._edition.compiled.steps[self._step].action) if self.arguments else self.action
-        return narrate(self._trace, in_full)
+        own = narrate(self._trace, in_full)
+        if self._orders is None:
+            return own
+        theirs = self._orders.decision.explain() if self._orders.decision else "It has given no orders."
+        return f"{own}\n\nThe coordinator:\n{textwrap.indent(theirs, '  ')}"
 
     def as_json(self) -> dict[str, Any]:
         """What `cunning explain --json` prints: the decision, and all candidates in order."""
-        return self._summary() | {"ranking": [self._ranked(rank) for rank in range(self._trace.candidate_count)]}
+        orders = self._orders and self._orders.decision
+        ranking = [self._ranked(rank) for rank in range(self._trace.candidate_count)]
+        return self._summary() | {"ranking": ranking, "coordinator": orders.as_json() if orders else None}
 
     def _summary(self) -> dict[str, Any]:
         return {
@@ -62,6 +79,7 @@ class Decision:
             "behavior": self.behavior,
             "target": None if self._row == NONE else self._spot(self._row),
             "score": self.score,
+            "outputs": self.outputs,
         }
 
     @cached_property
@@ -99,6 +117,7 @@ class Decisions:
     target_class: NDArray[np.object_]
     target_index: NDArray[np.int64]
     score: NDArray[np.float64]
+    outputs: dict[str, NDArray[np.float64]]
 
     def __len__(self) -> int:
         return len(self.action)

@@ -1,5 +1,6 @@
 """One version of a brain's text, compiled."""
 
+import math
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from cunning.agent.decision import Decision, Moment
+from cunning.agent.orders import Orders
 from cunning.kernel.jit import direct
 from cunning.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
 from cunning.language.model import BrainModel, Rule
@@ -16,7 +18,8 @@ from cunning.learning.online import OnlineLearner
 from cunning.learning.tutor import compile_tutor
 from cunning.mind.batch import compile_batch
 from cunning.mind.compiler import compile_brains
-from cunning.mind.desk import FAULT, Desk, decide_at, new_desk, weigh_fields
+from cunning.mind.desk import FAULT, Desk, decide_at, infer_at, new_desk, weigh_fields
+from cunning.mind.output_compiler import compile_sampling
 from cunning.mind.reader import SceneReader
 from cunning.mind.scene import Scene, SceneError, sense_error
 from cunning.mind.tables import NONE, Memory
@@ -33,8 +36,8 @@ class Edition:
     def __init__(self, model: BrainModel, team: Subject | None = None) -> None:
         """With a team, its weights are numbered as that team's are."""
         self.model, self._team = model, team
-        self.rules: Sequence[Rule] = team.rules if team else model.rules  # one for each weight
-        self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(model.rules)}.__getitem__
+        self.rules: Sequence[Rule] = team.rules if team else model.all_rules  # one for each weight
+        self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
         self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
         self.compiled = compile_brains([model], lambda _, rule: self.weight_index(rule))
         self.layout = layout = self.compiled.layouts[0]
@@ -45,7 +48,8 @@ class Edition:
         ]
         self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
         self._per_thread = threading.local()
-        self._decide_at, self._weigh_fields = self._kernels()
+        self._output_names = [output.name.text for output in model.outputs.values()]
+        self._decide_at, self._infer_at, self._weigh_fields = self._kernels()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Edition, (self.model, self._team)
@@ -61,16 +65,33 @@ class Edition:
     def online_learner(self) -> OnlineLearner:
         return OnlineLearner(self.rules)
 
+    def read(self, scene: Any, orders: Orders | None, *, steering: bool = False) -> Scene:
+        read = (self.steering_reader if steering else self.reader).read(scene)
+        if orders:
+            orders.write_into(self.layout, read)
+        return read
+
+    def decide_afresh(self, scene: Any, orders: Orders | None = None) -> Decision:
+        """With the file's weights, and no memory."""
+        return self.decide(self.read(scene, orders), orders, self.weights)
+
     def decide(
-        self, scene: Scene, weights: Array[float], memory: Array[Memory] = NO_MEMORY, now: float = 0.0, held: int = NONE
+        self,
+        scene: Scene,
+        orders: Orders | None,
+        weights: Array[float],
+        memory: Array[Memory] = NO_MEMORY,
+        now: float = 0.0,
+        held: int = NONE,
     ) -> Decision:
         """The decision keeps `weights` to explain itself, so they must not change afterwards."""
         before = _BLANK if memory is NO_MEMORY else as_numpy(memory).tobytes()
+        outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
         found = self._decide_at(self._desk_for(scene), scene.shape, scene.numbers, weights, memory, now, held)
         if found[0] == FAULT:
             as_numpy(memory)[:] = _memory_from(before)
             raise self._missing_sense(scene, steering=False)
-        return Decision(self, scene, found, (weights, before, now, held))
+        return Decision(self, scene, found, outputs, (weights, before, now, held), orders)
 
     def retrace(self, scene: Scene, moment: Moment) -> Trace:
         weights, before, now, held = moment
@@ -78,12 +99,24 @@ class Edition:
         memory.now, memory.row = now, held
         return Trace(self.compiled, weights, scene, memory)
 
-    def forces(self, scene: Scene, distances: Sequence[float]) -> list[list[float]]:
+    def forces(self, scene: Scene, weights: Array[float], distances: Sequence[float]) -> list[list[float]]:
         """For each object, the pull of the fields round it, and their push, which is negative."""
+        if any(steering.output for steering in self.model.steering):
+            self._outputs(scene, weights, steering=True)
         forces, desk = new_grid(float, len(distances), 2), self._desk_for(scene)
         if not self._weigh_fields(desk, scene.shape, scene.numbers, np.array(distances, float), forces):
             raise self._missing_sense(scene, steering=True)
         return cast(list[list[float]], as_numpy(forces).tolist())
+
+    def _outputs(self, scene: Scene, weights: Array[float], steering: bool) -> dict[str, float | None]:
+        desk, tables = self._desk_for(scene), self.compiled.output_tables
+        if not self._infer_at(desk, scene.shape, scene.numbers, weights, tables, self._per_thread.easel):
+            raise self._missing_sense(scene, steering)
+        values = self._per_thread.outputs.tolist()
+        return {
+            name: value if math.isfinite(value) else None
+            for name, value in zip(self._output_names, values, strict=True)
+        }
 
     def _missing_sense(self, scene: Scene, steering: bool) -> SceneError:
         registers = self._desk_for(scene).registers[0]
@@ -93,19 +126,23 @@ class Edition:
         held = self._per_thread.__dict__
         if held.get("rows", 0) < len(scene.objects):
             held["rows"], held["desk"] = len(scene.objects), new_desk(self.compiled, scene.shape, len(scene.objects))
+            held["easel"] = self.compiled.easel()
+            held["outputs"] = held["desk"].registers["outputs"][0, : len(self._output_names)]
         desk: Desk = held["desk"]
         return desk
 
-    def _kernels(self) -> tuple[Any, Any]:
+    def _kernels(self) -> tuple[Any, Any, Any]:
         """Compile all now, and never in the middle of a game. The empty scene's missing senses do not matter."""
         scene, tables = self.reader.read({"self": {}}), self.compiled.tables
         scratch, opening = self.compiled.scratch(1, 1), (self._desk_for(scene), scene.shape, scene.numbers)
         think(tables, 0, self.weights, scene.frame, NO_MEMORY[0], scratch)
-        compile_tracing(tables, scene.frame, scratch)
+        compile_tracing(self.compiled, self.weights, scene.frame, scratch)
+        compile_sampling()
         compile_batch(self.compiled, self.weights)
         compile_tutor()
         return (
             direct(decide_at, *opening, self.weights, NO_MEMORY, 0.0, NONE),
+            direct(infer_at, *opening, self.weights, self.compiled.output_tables, self.compiled.easel()),
             direct(weigh_fields, *opening, self.weights, new_grid(float, 1, 2)),
         )
 

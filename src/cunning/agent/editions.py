@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from cunning.agent.edition import Edition
 from cunning.agent.watch import Watch
@@ -14,6 +15,8 @@ from cunning.language.model import BrainModel
 from cunning.mind.scene import SceneError
 
 _MOST_EARLIER = 8
+
+T = TypeVar("T")
 
 log = logging.getLogger("cunning")
 
@@ -44,17 +47,26 @@ class Editions:
             try:
                 model = read_brain(self._path, problems)
                 problems.raise_errors()
-                if self._current.model.rules and not model.rules:  # as when an editor has only emptied the file so far
+                if (
+                    self._current.model.all_rules and not model.all_rules
+                ):  # as when an editor has only emptied it so far
                     raise CunningError("the brain has no rules", Place(str(self._path)))
             except CunningError as error:
                 self._refuse(error)
             else:
                 self._earlier = [self._current, *self._earlier]
                 del self._earlier[_MOST_EARLIER:-1]  # the first of all has surely worked, and stays
-                self._current, self.error = Edition(model), None
+                self._current, self.error = Edition(model.locked() if self._current.model.is_locked else model), None
                 log.info("%s: reloaded", self._path)
             self._watch_files_of(model)
             return self.error is None
+
+    def attempt(self, job: Callable[[Edition], T]) -> T:
+        """A job that leaves no mark, on the current edition, or else on the one that it falls back to."""
+        try:
+            return job(self.current())
+        except SceneError as error:
+            return job(self.fall_back(error, job))
 
     def fall_back(self, error: SceneError, attempt: Callable[[Edition], object]) -> Edition:
         """The newest earlier edition that can read a scene which the current one could not; else raise the error.

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,13 @@ from cunning.agent.agent import Agent
 from cunning.agent.brain import Brain
 from cunning.agent.decision import Decision
 from cunning.agent.knowledge import Knowledge
+from cunning.agent.orders import Orders
 from cunning.agent.schooling import FromRewards
+from cunning.agent.squad import Squad
 from cunning.agent.team import Team
 from cunning.kernel.records import as_numpy, assign
 from cunning.kernel.seeds import derive_seed
+from cunning.language.model import BrainModel
 from cunning.learning.contract import Trial
 from cunning.learning.rewards import PLAIN_MEASURE, measures_named
 from cunning.mind.scene import names_in
@@ -25,16 +28,21 @@ from cunning.mind.tables import NONE
 class Player(Agent):
     """An agent for one fight, which keeps count."""
 
-    def __init__(self, brain: Brain, seed: int, knowledge: Knowledge, fingerprinted: bool) -> None:
-        super().__init__(brain, seed, knowledge)
+    def __init__(
+        self, brain: Brain, seed: int, knowledge: Knowledge, fingerprinted: bool, coordinator: Agent | None
+    ) -> None:
+        super().__init__(brain, seed, knowledge, coordinator=coordinator)
         self.chosen: Counter[tuple[int, int]] = Counter()  # by rule and step
+        self.output_decisions = 0
         self.times: list[float] = []  # of its first decision, and its last
         self.measures_given: dict[str, None] = {}
         self.classes_seen: set[str] = set()
         self.fingerprint = hashlib.blake2b() if fingerprinted else None  # of all that it saw
 
-    def decide(self, scene: Any, now: float | None = None) -> Decision:
-        decision = super().decide(scene, now)
+    def _decide_under(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
+        decision = super()._decide_under(orders, scene, now)
+        if decision.outputs:
+            self.output_decisions += 1
         self.chosen[decision._rule, decision._step] += 1
         self.times[1:] = [self._now]
         if self.fingerprint:
@@ -55,22 +63,29 @@ class Roster:
         self._measures = list(measures_named(team.brains))
 
     def players(self, seed: int, trial: Trial | None = None, fingerprinted: bool = False) -> list[Player]:
-        players = []
-        for index, member in enumerate(self._team.members):
-            brain = self._brains[id(member.brain)]
+        """The members, and then the coordinator if the team has one."""
+
+        def player(model: BrainModel | None, number: int, coordinator: Agent | None) -> Player:
+            brain = self._brains[id(model)]
             knowledge = Knowledge(brain._editions.current())
             knowledge.weights = trial.weights if trial else knowledge.weights
-            players.append(Player(brain, derive_seed(seed, index), knowledge, fingerprinted))
-            if trial and trial.practice:
-                self._enrol(players[-1], index, trial)
-        return players
+            return Player(brain, derive_seed(seed, number), knowledge, fingerprinted, coordinator)
+
+        coordinator = player(self._team.coordinator, NONE, None) if self._team.coordinator else None
+        members = [player(member.brain, index, coordinator) for index, member in enumerate(self._team.members)]
+        for index, member in enumerate(members if trial and trial.practice else ()):
+            self._enrol(member, index, cast(Trial, trial))
+        return [*members, coordinator] if coordinator else members
+
+    def squad(self, players: list[Player]) -> Squad:
+        return Squad(players[:-1], players[-1]) if self._team.coordinator else Squad(players)
 
     def _enrol(self, player: Player, index: int, trial: Trial) -> None:
         """The team's lessons are those of each of its brains in turn."""
         assert trial.practice
         schooling, lessons, pupils, _ = trial.practice
         position = list(self._brains.values()).index(player.brain)
-        first = sum(len(model.rules) for model in self._team.brains[:position])
+        first = sum(len(model.all_rules) for model in self._team.brains[:position])
         own = trial.practice._replace(lessons=as_numpy(lessons)[first:], pupils=as_numpy(pupils)[index : index + 1])
         player._schooling = FromRewards(player._knowledge, own, self._measures, self._horizon)
         assign(player._memory[0], exploration=schooling.exploration, epsilon=schooling.epsilon)
@@ -84,4 +99,6 @@ class Roster:
                 if rule != NONE:
                     rules[edition.weight_index(edition.model.rules[rule])] += count
                     actions[edition.actions[step][0]] += count
+            for output_rule in edition.model.output_rules:  # they are never chosen, but all have their say each time
+                rules[edition.weight_index(output_rule)] += player.output_decisions
         return rules, actions

@@ -28,9 +28,12 @@ class Schooling:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
 
+    def weights(self) -> Array[float]:
+        return cast("Array[float]", self._knowledge.weights)
+
     def weights_at(self, now: float) -> Array[float]:
         """For a decision, which keeps them: they must not change afterwards."""
-        return cast("Array[float]", self._knowledge.weights)
+        return self.weights()
 
     def note(self, rule: int, target: object) -> None:
         """A decision, if it `follows_targets`."""
@@ -52,7 +55,7 @@ class FromOutcomes(Schooling):
         self._shake: Weights | None = None
         self._shaken: Any = None  # until the fight's first decision
 
-    def weights_at(self, now: float) -> Array[float]:
+    def weights(self) -> Array[float]:
         if self._shaken is None:
             knowledge = self._knowledge
             # While it holds back to meet a win rate, it need not get better, and its results are mostly chance.

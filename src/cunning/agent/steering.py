@@ -4,23 +4,25 @@ import math
 from typing import Any
 
 from cunning.agent.edition import Edition
+from cunning.agent.orders import Orders
 from cunning.agent.results import is_finite
 from cunning.errors import CunningError
+from cunning.kernel.records import Array
 from cunning.mind.scene import ABSENT, Scene, SceneError, describe, keys_to, look_up
 from cunning.motion.terrain import Point, Terrain
 from cunning.names import shorten
 
 
-def steer(edition: Edition, scene: Any, terrain: Terrain | None) -> Point:
+def steer(edition: Edition, weights: Array[float], orders: Orders | None, scene: Any, terrain: Terrain | None) -> Point:
     if not (terrain is None or isinstance(terrain, Terrain)):
         raise CunningError(f"'terrain' must be a cunning.Terrain, not {shorten(repr(terrain))}")
-    read = edition.steering_reader.read(scene)
+    read = edition.read(scene, orders, steering=True)
     steered_by = {edition.layout.groups[steering.group.key] for steering in edition.model.steering}
     here = _position(edition, read, 0)
     places = [_position(edition, read, row) if spot[0] in steered_by else here for row, spot in enumerate(read.spots)]
     distances = [math.dist(here, place) for place in places]
     x = y = 0.0
-    for place, distance, (pull, push) in zip(places, distances, edition.forces(read, distances), strict=True):
+    for place, distance, (pull, push) in zip(places, distances, edition.forces(read, weights, distances), strict=True):
         # From the very middle of a field, any way is out.
         straight = ((place[0] - here[0]) / distance, (place[1] - here[1]) / distance) if distance else (-1.0, 0.0)
         way = terrain.heading(here, place) if terrain and pull else straight

@@ -13,6 +13,7 @@ from cunning.files.schema import Schema, validate
 from cunning.files.text import TextFile, find_beside, read_text
 from cunning.formats.opener import read_brain
 from cunning.language.expressions import ALWAYS, Name, Variable
+from cunning.language.hearing import check_hearing
 from cunning.language.model import Action, BrainModel, Rule
 from cunning.names import fold, suggestion
 
@@ -22,11 +23,14 @@ TEAM_FILE = "team.toml"
 class _MemberEntry(Schema):
     brain: str | None = None
     kind: Annotated[str | None, Field(alias="class")] = None
+    locked: bool = False
 
 
 class _TeamFile(Schema):
     world: str | None = None
     data: tuple[str, ...] = ()
+    coordinator: str | None = None
+    succession: bool = True
     member: Annotated[tuple[_MemberEntry, ...], Field(min_length=1, max_length=1000)]
 
 
@@ -46,16 +50,19 @@ class Team:
     world_place: Place | None = None
     data: tuple[Path, ...] = ()  # the team's additions to its world
     file: TextFile | None = field(default=None, repr=False)
+    coordinator: BrainModel | None = None
+    succession: bool = True  # when the leader falls, the next member that stands takes over
 
     @cached_property
     def brains(self) -> list[BrainModel]:
-        """Members with the same file share one."""
-        return list({id(member.brain): member.brain for member in self.members if member.brain}.values())
+        """Members with the same file share one. The coordinator's comes last."""
+        brains = (*(member.brain for member in self.members), self.coordinator)
+        return list({id(brain): brain for brain in brains if brain}.values())
 
     @cached_property
     def rules(self) -> list[Rule]:
         """One for each weight. A rule that two brains include is one rule, as it is one line of text."""
-        return list({_spot(rule): rule for brain in self.brains for rule in brain.rules}.values())
+        return list({_spot(rule): rule for brain in self.brains for rule in brain.all_rules}.values())
 
     def weight_index(self, rule: Rule) -> int:
         return self._weight_indices[_spot(rule)]
@@ -69,6 +76,7 @@ class Team:
         known = {
             key: name.text
             for brain in self.brains
+            if brain is not self.coordinator
             for key, name in [
                 *((key, block.name) for key, block in brain.behaviors.items()),
                 *((rule.conclusion.name.key, rule.conclusion.name) for rule in brain.rules),
@@ -92,18 +100,30 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
     brains: dict[Path, BrainModel] = {}
     members = []
     for index, entry in enumerate(entries.member):
-        brain = None
+        brain, place = None, document.place("member", index, "brain")
         if entry.brain is not None:
             brain_path = find_beside(folder, entry.brain)
             try:
-                key = brain_path.resolve()
-                brain = brains[key] = brains.get(key) or read_brain(brain_path, problems)
+                if (key := brain_path.resolve()) not in brains:
+                    found = read_brain(brain_path, problems)
+                    brains[key] = found.locked() if entry.locked else found
             except (CunningError, ValueError) as error:
-                problems.absorb(_placed(error, document.place("member", index, "brain")))
+                problems.absorb(_placed(error, place))
                 continue
+            if (brain := brains[key]).is_locked != entry.locked:
+                problems.error("members that share a brain share its weights, so lock all of them or none", place)
         members.append(Member(brain, entry.kind, document.place("member", index, "class")))
+    coordinator = None
+    try:
+        coordinator = read_brain(find_beside(folder, entries.coordinator), problems) if entries.coordinator else None
+    except (CunningError, ValueError) as error:
+        problems.absorb(_placed(error, document.place("coordinator")))
     data = tuple(find_beside(folder, written) for written in entries.data)
-    return Team(name, folder, tuple(members), entries.world, document.place("world"), data, read_text(path))
+    team = Team(name, folder, tuple(members), entries.world, document.place("world"), data, read_text(path))
+    team = replace(team, coordinator=coordinator, succession=entries.succession)
+    if coordinator and coordinator.sources:
+        check_hearing(coordinator, team.brains, problems)
+    return team
 
 
 def team_of_one(path: Path, problems: Problems) -> Team:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import cunning
-from cunning.cli import check, explain, match, new, reproduce, serve, test, train
+from cunning.cli import check, evaluate, explain, match, new, reproduce, serve, test, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -27,6 +27,7 @@ for command in (
     reproduce.reproduce,
 ):
     app.command()(command)
+app.command("eval")(evaluate.evaluate)
 
 
 def _print_version(asked: bool) -> None:

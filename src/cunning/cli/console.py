@@ -26,8 +26,13 @@ Jobs = Annotated[
 Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one result.")]
 Map = Annotated[
     str | None,
-    typer.Option("--map", metavar="MAP", help="In the arena: circle (the default), pillars, or a map's file."),
+    typer.Option(
+        "--map",
+        metavar="MAP",
+        help="In the arena: circle (the default), pillars, or a file. In the brawl: a file of rules.",
+    ),
 ]
+Member = Annotated[int, typer.Option(min=1, metavar="N", help="Of a team: which member decides, counting from 1.")]
 World = Annotated[
     str | None, typer.Option(metavar="FILE.py:FUNCTION", help="Play in your own game: a function (a, b, seed).")
 ]

@@ -3,13 +3,13 @@ from typing import Annotated
 
 import typer
 
-import cunning
-from cunning.cli.console import Json, print_json, reporting_errors
+from cunning.cli.console import Json, Member, print_json, reporting_errors
 
 
 def explain(
-    brain: Annotated[Path, typer.Argument(metavar="BRAIN", help="A brain file.")],
+    brain: Annotated[str, typer.Argument(metavar="BRAIN", help="A brain file, or a team.")],
     scene: Annotated[Path, typer.Argument(metavar="SCENE.json", help="What the character sees.")],
+    member: Member = 1,
     as_json: Json = False,
 ) -> None:
     """Say what a brain does in a scene, why, and why not something else.
@@ -19,10 +19,11 @@ def explain(
       cunning explain guard.brain ambush.scene.json
     """
     from cunning.agent.cases import read_scene_file
+    from cunning.teams import find_decider
 
     with reporting_errors(as_json):
         scene_file = read_scene_file(scene)
-        decision = scene_file.decide(cunning.load(brain))
+        decision = scene_file.decide(find_decider(brain, member))
         if as_json:
             print_json(decision.as_json())
         else:

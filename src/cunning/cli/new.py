@@ -7,13 +7,16 @@ from cunning.cli.console import Json, print_json, quoted, reporting_errors
 
 
 def new(
-    stock: Annotated[str, typer.Argument(metavar="STOCK", help="A stock team, or any team, brain or XML rule file.")],
+    stock: Annotated[
+        str, typer.Argument(metavar="STOCK", help="A stock team, or any team, brain, XML rule file or FLL engine.")
+    ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the copy goes: a new or empty folder.")],
     as_json: Json = False,
 ) -> None:
     """Copy a stock team to edit.
 
-    The stock teams are arena/expert, unweighted, published, no-fields, scripted, random and dummy.
+    The stock teams are arena/expert, coordinated, unweighted, published, no-fields, scripted, random and dummy;
+    and brawl/controller, coordinated and random.
 
     \b
     Example:

@@ -21,12 +21,17 @@ from cunning.files.atomic import create_folder, require_unused
 from cunning.names import fold, suggestion
 from cunning.studies.study import Study
 
-_STUDIES = ("arena",)
+_STUDIES = ("arena", "brawl")
 
 
 def reproduce(
     world: Annotated[str, typer.Argument(metavar="WORLD", help=f"One of: {', '.join(_STUDIES)}.")],
-    fights: Annotated[int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="Behind each win rate.")] = 1000,
+    fights: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=MOST_FIGHTS, metavar="N", help="Behind each win rate. [default: 1000 for arena, 10000 for brawl]"
+        ),
+    ] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the figures. [default: runs/WORLD-N]")] = None,
@@ -43,10 +48,9 @@ def reproduce(
             raise CunningError(f"unknown world '{world}'{suggestion(world, _STUDIES)}")
         folder = out or unused_folder(fold(world))
         require_unused(folder)
+        module = importlib.import_module(f"cunning.studies.{fold(world)}")
         with progress_bars() as progress:
-            study: Study = importlib.import_module(f"cunning.studies.{fold(world)}").reproduce(
-                fights, seed, jobs, progress
-            )
+            study: Study = module.reproduce(fights or module.USUAL_FIGHTS, seed, jobs, progress)
         create_folder(folder, study.figures)
         if as_json:
             figures = [str(folder / name) for name in study.figures]

@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
-import cunning
-from cunning.cli.console import FAILURE, Json, print_json, reporting_errors
+from cunning.cli.console import FAILURE, Json, Member, print_json, reporting_errors
 
 
 def test(
-    brain: Annotated[Path, typer.Argument(metavar="BRAIN", help="A brain file.")],
+    brain: Annotated[str, typer.Argument(metavar="BRAIN", help="A brain file, or a team.")],
     cases: Annotated[
         list[Path],
         typer.Argument(
@@ -17,6 +16,7 @@ def test(
             help="*.cases.toml files, *.scene.json files with *.answer.json beside them, or folders.",
         ),
     ],
+    member: Member = 1,
     as_json: Json = False,
 ) -> None:
     """Hold a brain to scenes and the actions that you expect. Exits 1 if any differs.
@@ -26,9 +26,10 @@ def test(
       cunning test guard.brain guard.cases.toml
     """
     from cunning.agent.cases import run_cases
+    from cunning.teams import find_decider
 
     with reporting_errors(as_json):
-        verdicts = run_cases(cunning.load(brain), cases)
+        verdicts = run_cases(find_decider(brain, member), cases)
         failed = [verdict for verdict in verdicts if verdict.differences]
         passed = len(verdicts) - len(failed)
         if as_json:

@@ -78,7 +78,10 @@ def _read_bytes(path: Path, most_bytes: int) -> bytes:
     place = Place(str(path))
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # a pipe or a device might never end
-            raise CunningError("this is a folder, not a file" if path.is_dir() else "this is not a plain file", place)
+            raise CunningError(
+                "this is a folder, not a file" + _team_hint(path) if path.is_dir() else "this is not a plain file",
+                place,
+            )
         with path.open("rb") as stream:
             raw = stream.read(most_bytes + 1)
     except FileNotFoundError:
@@ -89,6 +92,10 @@ def _read_bytes(path: Path, most_bytes: int) -> bytes:
     if len(raw) > most_bytes:
         raise CunningError(f"the file is over the limit of {most_bytes >> 20} MB", place)
     return raw
+
+
+def _team_hint(folder: Path) -> str:
+    return "; name one of its brains, or use cunning.load_team" if "team.toml" in _names_in(folder) else ""
 
 
 def _unmarked_encoding(raw: bytes) -> str:

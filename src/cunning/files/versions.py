@@ -8,6 +8,7 @@ FORMATS = {
     "scene": 1,
     "cases": 1,
     "arena data": 1,
+    "brawl rules": 1,
     "run": 1,
     "report": 1,
     "output": 1,

@@ -12,12 +12,12 @@ _THESIS_SENSES = Path(__file__).parent.parent / "worlds" / "arena" / "teams" / "
 
 
 def is_foreign(path: Path) -> bool:
-    return path.suffix.lower() == ".xml"
+    return path.suffix.lower() in (".xml", ".fll")
 
 
 def read_brain(path: Path, problems: Problems) -> BrainModel:
     file = _open_brain_text(path)
-    if is_foreign(path):
+    if path.suffix.lower() == ".xml":
         file = TextFile(path, f'{file.text}\ninclude "{_THESIS_SENSES.as_posix()}"\n')
     return read_model(file, problems, _open_brain_text)
 
@@ -26,6 +26,10 @@ def _open_brain_text(path: Path) -> TextFile:
     file = read_text(path)
     if not is_foreign(path):
         return file
+    if path.suffix.lower() == ".fll":
+        from cunning.formats.fll import fll_as_brain_text
+
+        return fll_as_brain_text(file)
     from cunning.formats.xml_rules import xml_as_brain_text  # the XML parser is slow to import
 
     return xml_as_brain_text(file)

@@ -43,6 +43,8 @@ class Game:
 
 
 class GameMatchup:
+    fights_a_task = 1
+
     def __init__(self, game: Game, first: Team, second: Team) -> None:
         from cunning.hosts.referee import LocalWorker
         from cunning.hosts.worker import Setup

@@ -27,15 +27,17 @@ class _Encoding:
     def __init__(self, seat: Seat, names: Sequence[str]) -> None:
         """`names` are those of all members, by id."""
         self.observation_names: list[str] = []
-        self._starts: dict[Any, int] = {}
+        self._starts: dict[tuple[str, Any], int] = {}
         self._features: dict[str, list[tuple[str, str | None]]] = {}  # by class: a sense, and one of its labels
         for group, ids in seat.ids.items():
             senses = [sense for sense in seat.vocabulary.senses.values() if group in sense.classes]
-            features = [("x", None), ("y", None), *((s.name, label) for s in senses for label in s.labels or [None])]
+            features: list[tuple[str, str | None]] = [("x", None), ("y", None)] if seat.walks else []
+            features += [(sense.name, label) for sense in senses for label in sense.labels or [None]]
             self._features[group] = features
             for position, identity in enumerate(ids):
                 name = names[identity] if identity in range(len(names)) else f"{group} {position}"
-                self._starts[identity] = len(self.observation_names)
+                name = f"{name} as {group}" if any(identity == known for _, known in self._starts) else name
+                self._starts[group, identity] = len(self.observation_names)
                 self.observation_names += [f"{name}: seen"]
                 self.observation_names += [f"{name}: {s}" + (f" is {label}" if label else "") for s, label in features]
         turns = (index * math.tau / len(_COMPASS) for index in range(len(_COMPASS)))
@@ -47,7 +49,7 @@ class _Encoding:
             for target, name in enumerate(names)
             for action in seat.barring_names
         }
-        self.commands = {"wait": Command(), **walks, **deeds}
+        self.commands = {"wait": Command(), **(walks if seat.walks else {}), **deeds}
         self._barring_names, self._members = list(seat.barring_names.values()), len(names)
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(len(self.commands))
         vector = spaces.Box(-np.inf, np.inf, (len(self.observation_names),), np.float32)
@@ -55,16 +57,18 @@ class _Encoding:
 
     def observation(self, scene: Mapping[str, Any]) -> dict[str, Any]:
         vector, mask = np.zeros(len(self.observation_names), np.float32), np.ones(len(self.commands), np.int8)
-        deeds = mask[1 + len(_COMPASS) :].reshape(self._members, -1)
+        deeds = mask[len(mask) - self._members * len(self._barring_names) :].reshape(self._members, -1)
         deeds[:] = 0
-        unusable = scene["self"]["unusable"]
+        unusable = scene["self"].get("unusable", ())
         for group, features in self._features.items():
             for thing in [scene[group]] if group == "self" else scene[group]:
-                start = self._starts[thing["id"]]
+                start = self._starts[group, thing["id"]]
                 values = [thing[sense] if label is None else thing[sense] == label for sense, label in features]
                 vector[start : start + 1 + len(values)] = [1.0, *values]
                 if thing["id"] in range(self._members):
-                    deeds[thing["id"]] = [not (a in unusable or a in thing["immune"]) for a in self._barring_names]
+                    deeds[thing["id"]] = [
+                        not (a in unusable or a in thing.get("immune", ())) for a in self._barring_names
+                    ]
         return {"observation": vector, "action_mask": mask}
 
 

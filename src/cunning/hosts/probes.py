@@ -28,8 +28,10 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool) -> Iterator
     if fault := _fault_with_seeds(play, reports):
         yield f"the game ignores its seed{fault}; {_ADVICE}"
     for side, team in enumerate(teams):
-        if team.members and not any(report.deciders[side] for report in reports):
+        if team.members and not any(any(report.asked[side][: len(team.members)]) for report in reports):
             yield f"the game never asked {team.name} for a decision; call {'ab'[side]}[0].decide(scene)"
+        if team.coordinator and not any(report.asked[side][-1] for report in reports):
+            yield f"the game never asked the coordinator of {team.name}; call {'ab'[side]}.coordinate(scene)"
     yield from _idle_brains(reports, teams)
     if all(report.result.outcome is None and set(report.result.measures.values()) <= {1, 0, -1} for report in reports):
         for name in (name for name in reports[0].result.measures if fold(name) in _LIKE_AN_OUTCOME):
@@ -49,7 +51,8 @@ def _idle_brains(reports: list[Report], teams: tuple[Team, Team]) -> Iterator[st
     for name in named:
         if name.key not in seen and (likely := closest(name.text, strays, cutoff=0.75)):
             yield f"no scene had the class '{name}' of {name.place}; did you mean '{likely}'?"
-    if any(report.deciders[0] for report in reports) and not any(report.result.action_uses for report in reports):
+    chooses = any(brain.rules or not brain.output_rules for brain in teams[0].brains)
+    if chooses and any(any(r.asked[0]) for r in reports) and not any(r.result.action_uses for r in reports):
         yield f"{teams[0].name} never found an action to take; `cunning explain` on one of its scenes says why"
 
 

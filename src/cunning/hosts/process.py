@@ -8,11 +8,10 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-from cunning.agent.agent import Agent
+from cunning.agent.squad import Squad
 from cunning.errors import CunningError, Place
 from cunning.hosts.protocol import Reply, Session, encoded, lines_of
 from cunning.hosts.server import HOST
@@ -24,7 +23,7 @@ _TIME_TO_LEAVE = 1.0  # seconds
 
 
 class _FightSession(Session):
-    def __init__(self, a: Sequence[Agent], b: Sequence[Agent], seed: int) -> None:
+    def __init__(self, a: Squad, b: Squad, seed: int) -> None:
         super().__init__()
         self._teams, self._seed = {"a": a, "b": b}, seed
         self.has_begun = self.has_ended = False
@@ -42,7 +41,14 @@ class _FightSession(Session):
         self.agents = {
             name: agent for side in names for name, agent in zip(names[side], self._teams[side], strict=True)
         }
+        self.agents |= {side: team.coordinator for side, team in self._teams.items() if team.coordinator}
         return {"seed": self._seed, **names}
+
+    def call_coordinate(self, agent: Any, scene: Any, now: Any = None, explain: Any = False) -> Reply:
+        """A team's coordinator goes by the team's name. A team that has none does nothing, as in Python."""
+        if agent in ("a", "b") and agent not in self.agents:
+            return {}
+        return super().call_coordinate(agent, scene, now, explain)
 
     def call_end_fight(self, result: Any) -> Reply:
         if not self.has_begun:
@@ -77,7 +83,7 @@ class ProcessGame:
         self._stream.close()
         self._socket.close()
 
-    def __call__(self, a: Sequence[Agent], b: Sequence[Agent], seed: int) -> Any:
+    def __call__(self, a: Squad, b: Squad, seed: int) -> Any:
         session = _FightSession(a, b, seed)
         try:
             self._converse(session, time.monotonic() + self._timeout)

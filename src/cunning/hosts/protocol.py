@@ -9,6 +9,7 @@ from io import BufferedIOBase
 from typing import Any
 
 from cunning.agent.agent import Agent
+from cunning.agent.decision import Decision
 from cunning.agent.results import is_finite
 from cunning.errors import CunningError
 from cunning.files.versions import FORMATS, require_format
@@ -61,12 +62,11 @@ class Session:
         """Told of each call that fails."""
 
     def call_decide(self, agent: Any, scene: Any, now: Any = None, explain: Any = False) -> Reply:
-        decision = self.agent_named(agent).decide(_as_object(scene, "scene"), now)
-        reply = decision._summary()
-        if reply["target"] is not None:
-            identity = decision._scene.ids[decision._row]
-            reply["target"]["id"] = identity if _is_plain(identity) else None
-        return reply | {"explanation": decision.explain()} if explain else reply
+        return _told(self.agent_named(agent).decide(_as_object(scene, "scene"), now), explain)
+
+    def call_coordinate(self, agent: Any, scene: Any, now: Any = None, explain: Any = False) -> Reply:
+        decision = self.agent_named(agent).coordinate(None if scene is None else _as_object(scene, "scene"), now)
+        return _told(decision, explain) if decision else {}
 
     def call_steer(self, agent: Any, scene: Any) -> Reply:
         return dict(zip("xy", self.agent_named(agent).steer(_as_object(scene, "scene")), strict=True))
@@ -132,6 +132,14 @@ def as_name(value: Any, key: str) -> str:
 def whole(value: Any) -> Any:
     """Some languages have only one kind of number."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _told(decision: Decision, explain: Any) -> Reply:
+    reply = decision._summary()
+    if reply["target"] is not None:
+        identity = decision._scene.ids[decision._row]
+        reply["target"]["id"] = identity if _is_plain(identity) else None
+    return reply | {"explanation": decision.explain()} if explain else reply
 
 
 def _parsed(line: bytes | None) -> dict[str, Any]:

@@ -46,7 +46,7 @@ class Report:
     result: Result
     trial: Trial | None  # as the fight left it, if it learned in the fight
     fingerprint: bytes  # when probing: of all that the agents saw, and the result
-    deciders: tuple[int, int]  # how many members of each team were asked for a decision
+    asked: list[list[bool]]  # for each team: whether each member, and then any coordinator, was asked to decide
     measures_given: list[str]  # when probing: to the first team, as rewards
     classes_seen: set[str]  # when probing: in any scene
 
@@ -61,8 +61,8 @@ class Referee:
         second = self._second.players(derive_seed(order.agents_seed, "second"), None, order.probing)
         random.seed(order.global_seed)
         np.random.seed(order.global_seed)
-        a, b = (second, first) if order.swapped else (first, second)
-        returned = self._call([*a], [*b], order.seed)
+        squads = self._first.squad(first), self._second.squad(second)
+        returned = self._call(squads[order.swapped], squads[not order.swapped], order.seed)
         try:
             outcome, measures = read_result(returned)
             if order.swapped and outcome is None:
@@ -81,7 +81,7 @@ class Referee:
             Result(outcome, seconds, measures, *self._first.uses(first)),
             order.trial if order.trial and order.trial.practice else None,
             seen.digest(),
-            (sum(bool(player.times) for player in first), sum(bool(player.times) for player in second)),
+            [[bool(player.times) for player in team] for team in (first, second)],
             list({name: None for player in first for name in player.measures_given}),
             {name for player in (*first, *second) for name in player.classes_seen},
         )

@@ -35,6 +35,7 @@ class ServedSession(Session):
         win_rate: Any = None,
         share: Any = None,
         horizon: Any = 1.0,
+        coordinator: Any = None,
     ) -> Reply:
         if (name := as_name(agent, "agent")) in self.agents:
             raise CunningError(f"there is an agent '{shorten(name)}' already; remove it first")
@@ -42,10 +43,10 @@ class ServedSession(Session):
             raise CunningError(
                 f"this connection is at its limit of {_MOST_AGENTS:,} agents; remove those that are done"
             )
-        fellow = None if share is None else self.agent_named(share)
+        fellow, leader = (None if other is None else self.agent_named(other) for other in (share, coordinator))
         source = fellow.brain if fellow and brain is None else self._brain_named(brain)
         self.agents[name] = source.agent(
-            seed=whole(seed), learn=learn, win_rate=win_rate, share=fellow, horizon=horizon
+            seed=whole(seed), learn=learn, win_rate=win_rate, share=fellow, horizon=horizon, coordinator=leader
         )
         return {}
 

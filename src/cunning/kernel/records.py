@@ -65,7 +65,7 @@ def new_grid(kind: type[T], rows: int, columns: int) -> Grid[T]:
     return cast("Grid[T]", np.zeros((rows, columns), dtype_of(cast(Any, kind))))
 
 
-def new_record(kind: type[R], **fields: object) -> R:
+def new_record(kind: type[R], /, **fields: object) -> R:
     record = new_array(kind, 1)[0]
     assign(record, **fields)
     return record

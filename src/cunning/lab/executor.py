@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice, starmap
 
 from cunning.kernel.seeds import derive_seed
 from cunning.learning.contract import Trial
@@ -34,14 +35,17 @@ def draw_of(seed: int, purpose: str, index: int) -> Draw:
 def play_all(matchup: Matchup, fights: Iterable[tuple[Draw, Trial | None]], jobs: int | None) -> Iterator[Result]:
     """Results come in the order of the fights, whatever `jobs` is."""
     threads = threads_for(jobs)
-    pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[list[Result]]] = deque()
+    pool, waiting = ThreadPoolExecutor(threads), iter(fights)
     try:
-        for draw, trial in fights:
-            pending.append(pool.submit(matchup.play, draw, trial))
+        while task := list(islice(waiting, matchup.fights_a_task)):
+            if not pending and len(task) < matchup.fights_a_task:  # all there is, and too little to hand over
+                yield from starmap(matchup.play, task)
+                return
+            pending.append(pool.submit(list, starmap(matchup.play, task)))
             if len(pending) > threads * _QUEUED_A_THREAD:
-                yield pending.popleft().result()
+                yield from pending.popleft().result()
         while pending:
-            yield pending.popleft().result()
+            yield from pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # a game that hangs ends when its matchup is closed

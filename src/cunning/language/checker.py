@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cunning.errors import Problems
+from cunning.language.check_outputs import check_outputs, linear_senses
 from cunning.language.expressions import (
     Compare,
     Exists,
@@ -30,23 +31,25 @@ _USE: dict[SenseKind, str] = {
 
 def check_meaning(model: BrainModel, problems: Problems) -> None:
     """Report what is wrong, and enter the senses that need no `sense` line into the model."""
-    for condition in model.conditions():
+    for condition in (*model.conditions(), *linear_senses(model)):
         for part, _ in walk(condition):
             _check_part(model, part, problems)
     names: dict[str, Rule] = {}
-    for rule in model.rules:
+    for rule in model.all_rules:
         _check_rule(model, rule, problems)
         if rule.name and (first := names.setdefault(rule.identity, rule)) is not rule:
             problems.error(f"another rule is already named '{rule.name}', at {first.place}", rule.place)
     for condition in model.targeted_conditions():
         _check_targeted(condition, problems)
+    check_outputs(model, problems)
+    _check_replacements(model, problems)
     _check_declared(model, problems)
     _check_rewards(model, problems)
 
 
 def classes_named(model: BrainModel) -> Iterator[Name]:
     """Each mention of a class of the scene."""
-    for rule in model.rules:
+    for rule in model.all_rules:
         yield rule.target.group
         yield from _classes_in(rule.condition)
     for condition in model.targeted_conditions():
@@ -65,9 +68,11 @@ def _check_part(model: BrainModel, part: Expression, problems: Problems) -> None
     match part:
         case Is(reading, _, term):
             _check_term(model, reading.sense, term, problems)
-            if reading.counts and "count" in model.senses:
+            if (reading.counts and "count" in model.senses) or (
+                reading.aggregate and reading.sense.key in model.senses
+            ):
                 _use_as("number", model, reading, problems)
-        case Flag(reading) if reading.counts:
+        case Flag(reading) if reading.is_of_class:
             problems.error(f"{reading} is a number; write {reading} > 0", reading.sense.place)
         case Flag(reading):
             _use_as("flag", model, reading, problems)
@@ -100,7 +105,9 @@ def _report_bare_term(reading: Reading, bare: Reading, problems: Problems) -> No
 
 def _check_term(model: BrainModel, name: Name, term: Name, problems: Problems) -> None:
     sense = model.senses.get(name.key)
-    if sense is None or not sense.declared:
+    if name.key in model.outputs and not (sense and sense.declared):
+        problems.error(f"{name} is an output, which rules can set but not read", name.place)
+    elif sense is None or not sense.declared:
         declared = (other.name.text for other in model.senses.values() if other.declared)
         if term.key in ("true", "false"):
             problems.error(f"a flag needs no IS; write {name} alone, or after NOT", term.place)
@@ -123,6 +130,9 @@ def _use_as(kind: SenseKind, model: BrainModel, reading: Reading, problems: Prob
     if not reading.bracketed and name.key in ("true", "false") and name.key not in model.senses:
         problems.error(f"there is no '{name}': write a flag alone, or ALWAYS for a rule that always holds", name.place)
         return False
+    if name.key in model.outputs and name.key not in model.senses:
+        problems.error(f"{name} is an output, which rules can set but not read", name.place)
+        return False
     sense = model.senses.setdefault(name.key, Sense(name, kind, declared=False))
     if kind == "flag" and sense == Sense(sense.name):  # a bare `sense stunned` line may declare a flag
         sense.kind = kind
@@ -138,6 +148,12 @@ def _check_rule(model: BrainModel, rule: Rule, problems: Problems) -> None:
     name = rule.conclusion.name
     if rule.conclusion.arguments and name.key in model.behaviors:
         problems.error(f"{name} is a behavior, and only actions take arguments", name.place)
+
+
+def _check_replacements(model: BrainModel, problems: Problems) -> None:
+    for name in (replacement.step.action.name for replacement in model.replacements):
+        if name.key in model.behaviors:
+            problems.error(f"{name} is a behavior, and only an action can replace another", name.place)
 
 
 def _check_targeted(condition: Expression, problems: Problems) -> None:

@@ -1,7 +1,7 @@
 """Reading one statement's tokens from left to right."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cunning.errors import CunningError, Place
 from cunning.language.expressions import Name
@@ -76,6 +76,11 @@ class Cursor:
         if self.peek().kind == "name":
             raise self.two_words(found[-1], ", or put a comma between two names")
         return found
+
+    def one_of(self, words: Sequence[str]) -> str:
+        if self.peek().key not in words:
+            raise self.unexpected(" or ".join(f"'{word}'" for word in words), words)
+        return self.take().key
 
     def at_number(self, ahead: int = 0) -> bool:
         return self.peek(ahead + (self.peek(ahead).key in ("-", "+"))).kind == "number"

@@ -8,7 +8,8 @@ from typing import Literal
 
 from cunning.errors import Place
 
-Hedge = Literal["NOT", "very", "somewhat"]
+Hedge = Literal["NOT", "very", "somewhat", "extremely", "seldom"]
+Aggregate = Literal["mean", "min", "max"]
 Comparator = Literal["<", "<=", "=", "!=", ">=", ">"]
 
 
@@ -41,15 +42,20 @@ class Variable:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """One sense of one object: `health[enemy]`. With `counts`, the size of the class: `count[enemy]`."""
+    """One sense of one object, as `health[enemy]`; or of a whole class, as `count[enemy]` and `mean health[enemy]`."""
 
     sense: Name
     variable: Variable
     counts: bool = False
     bracketed: bool = field(default=True, compare=False)
+    aggregate: Aggregate | None = None
+
+    @property
+    def is_of_class(self) -> bool:
+        return self.counts or self.aggregate is not None
 
     def __str__(self) -> str:
-        return f"{self.sense}[{self.variable}]"
+        return f"{self.aggregate or ''} {self.sense}[{self.variable}]".lstrip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,7 +160,7 @@ def free_variables(expression: Expression) -> list[Variable]:
         reading.variable
         for part, bound in walk(expression)
         for reading in readings_of(part)
-        if not (reading.counts or reading.variable.is_self or reading.variable in bound)
+        if not (reading.is_of_class or reading.variable.is_self or reading.variable in bound)
     )
     return list(dict.fromkeys(found))
 

@@ -10,7 +10,7 @@ from cunning.language.expressions import ALWAYS, Expression, Name, conjuncts
 from cunning.language.gaps import idle_gaps
 from cunning.language.model import BrainModel, Rule
 from cunning.language.ranges import contradiction
-from cunning.names import closest
+from cunning.names import closest, suggestion
 
 _MOST_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
 _MOST_NAMES_COMPARED = 200
@@ -21,11 +21,13 @@ _Clauses = frozenset[Expression]
 
 def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> None:
     """Warn about an error-free model. A world checks the names itself, and often makes actions unusable."""
-    if not model.rules:
-        if not (model.senses or model.behaviors or model.steering or model.includes):
+    if not model.all_rules:
+        if not (
+            model.outputs or model.replacements or model.senses or model.behaviors or model.steering or model.includes
+        ):
             problems.warn("the brain has no rules, so it never acts", Place(str(model.path)))
         return  # a file of parts, made to be included
-    for rule in model.rules:
+    for rule in model.all_rules:
         if cause := contradiction(model, rule.condition):
             problems.warn(f"this rule can never win: {cause}", rule.place)
     if not (model.variety or model.commitment):
@@ -37,6 +39,7 @@ def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> No
             sense.name.place,
         )
     _unused_behaviors(model, problems)
+    _unused_outputs_and_replacements(model, problems)
     if not in_world:
         _likely_slips(model, problems)
 
@@ -87,6 +90,18 @@ def _unused_behaviors(model: BrainModel, problems: Problems) -> None:
             likely = closest(behavior.name.text, bare_actions) if len(model.behaviors) < _MOST_NAMES_COMPARED else None
             hint = f"did you mean it where a rule says '{likely}'?" if likely else "no rule leads to it"
             problems.warn(f"unused behavior '{behavior.name}': {hint}", behavior.name.place)
+
+
+def _unused_outputs_and_replacements(model: BrainModel, problems: Problems) -> None:
+    concluded = {output.key for rule in model.output_rules for output, _ in rule.settings}
+    for name in (output.name for output in model.outputs.values()):
+        if name.key not in concluded and name.place.file == str(model.path):
+            problems.warn(f"no rule sets the output '{name}'", name.place)
+    taken = {step.action.name.key: step.action.name.text for r in model.rules for step in model.behavior_of(r).steps}
+    for name in (action.name for replacement in model.replacements for action in replacement.actions):
+        if name.key not in taken and name.place.file == str(model.path):
+            hint = suggestion(name.text, taken.values())
+            problems.warn(f"no rule leads to an action '{name}', so it is never replaced{hint}", name.place)
 
 
 def _likely_slips(model: BrainModel, problems: Problems) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -13,15 +13,27 @@ from cunning.language.expressions import ALWAYS, Expression, Name, Variable, fre
 from cunning.names import fold
 
 SenseKind = Literal["number", "flag", "label"]
+Curve = Literal["gaussian", "bell", "sigmoid", "s_curve", "z_curve", "points", "linear"]
 Span = tuple[int, int]  # offsets in a file's text
+
+# The senses in which a team's members hear its coordinator.
+ORDERS = OBJECTIVE, TEAM_TARGET = "objective", "teamtarget"
+NO_OBJECTIVE = "none"
 
 
 @dataclass(frozen=True)
 class Term:
-    """Every shape is a trapezoid; `rising` and `falling` have two corners at infinity."""
+    """Most shapes are trapezoids; `rising` and `falling` have two corners at infinity.
+
+    Any other has a `curve` and its `figures`, and corners outside which it is 0. An output's `linear` term,
+    of which `constant` is a case, is its one figure plus each of self's senses times its factor.
+    """
 
     name: Name
-    corners: tuple[float, float, float, float]
+    corners: tuple[float, float, float, float] = (-math.inf, -math.inf, math.inf, math.inf)
+    curve: Curve | None = None
+    figures: tuple[float, ...] = ()
+    factors: tuple[tuple[Name, float], ...] = ()
 
 
 @dataclass
@@ -33,6 +45,21 @@ class Sense:
     terms: dict[str, Term] = field(default_factory=dict)
     labels: dict[str, Name] = field(default_factory=dict)
     declared: bool = True  # flags and compared numbers need no `sense` line
+
+
+@dataclass
+class Output:
+    """A number that rules set. Options that its line leaves out are None until the brain has been checked."""
+
+    name: Name
+    low: float = -math.inf
+    high: float = math.inf
+    terms: dict[str, Term] = field(default_factory=dict)
+    default: float = math.nan
+    by: str | None = None  # centroid, maximum or average
+    aggregation: str | None = None  # maximum, sum or total
+    implication: str = "minimum"  # or product
+    samples: int = 1000
 
 
 @dataclass(frozen=True)
@@ -62,6 +89,17 @@ class Behavior:
     steps: list[Step] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Replacement:
+    place: Place
+    actions: tuple[Action, ...]  # none stands for any
+    step: Step  # what is done instead, and when
+
+    def applies_to(self, action: Action) -> bool:
+        listed = (own.key in (action.key, action.name.key) for own in self.actions)
+        return action.key != self.step.action.key and (not self.actions or any(listed))
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     place: Place
@@ -75,6 +113,7 @@ class Rule:
     name: str | None = None
     distinct: bool = False
     fallback: bool = False
+    settings: tuple[tuple[Name, Name], ...] = ()  # outputs and their terms, in a rule that concludes those
 
     @cached_property
     def variables(self) -> list[Variable]:
@@ -88,7 +127,8 @@ class Rule:
         opening = "OTHERWISE" if self.fallback else f"IF {self.condition} THEN"
         if self.condition == ALWAYS and not self.fallback:
             opening = "ALWAYS"
-        return f"{opening} {self.conclusion}[{self.target}]{' DISTINCT' if self.distinct else ''}"
+        conclusion = f"{self.conclusion}" if self.settings else f"{self.conclusion}[{self.target}]"
+        return f"{opening} {conclusion}{' DISTINCT' if self.distinct else ''}"
 
     @property
     def identity(self) -> str:
@@ -114,6 +154,7 @@ class Steering:
     spread: float
     strength: float
     condition: Expression = ALWAYS
+    output: Name | None = None  # by which the strength is multiplied
 
 
 @dataclass(frozen=True)
@@ -131,6 +172,9 @@ class BrainModel:
     senses: dict[str, Sense] = field(default_factory=dict)
     behaviors: dict[str, Behavior] = field(default_factory=dict)
     rules: list[Rule] = field(default_factory=list)
+    outputs: dict[str, Output] = field(default_factory=dict)
+    output_rules: list[Rule] = field(default_factory=list)
+    replacements: list[Replacement] = field(default_factory=list)
     rewards: list[Reward] = field(default_factory=list)
     steering: list[Steering] = field(default_factory=list)
     declared_actions: dict[str, Name] | None = None
@@ -139,6 +183,19 @@ class BrainModel:
     commitment: float = 0.0
     commitment_seconds: float = math.inf
     variety: float = 0.0
+    conjunction: str = "minimum"  # or product
+    disjunction: str = "maximum"  # or sum
+    is_locked: bool = False
+
+    @property
+    def all_rules(self) -> list[Rule]:
+        return self.rules + self.output_rules
+
+    def locked(self) -> "BrainModel":
+        """As if each rule were LOCKED."""
+        kinds = (self.rules, self.output_rules)
+        rules, output_rules = ([replace(rule, bounds=(rule.weight, rule.weight)) for rule in kind] for kind in kinds)
+        return replace(self, rules=rules, output_rules=output_rules, is_locked=True)
 
     @property
     def measures(self) -> dict[str, Name]:
@@ -154,15 +211,17 @@ class BrainModel:
         for behavior in self.behaviors.values():
             yield from (step.action for step in behavior.steps)
         yield from (rule.conclusion for rule in self.rules if rule.conclusion.name.key not in self.behaviors)
+        yield from (replacement.step.action for replacement in self.replacements)
 
     def targeted_conditions(self) -> Iterator[Expression]:
-        """The conditions that speak of `[target]`: preconditions, and those of fields."""
+        """The conditions that speak of `[target]`: preconditions, and those of replacements and fields."""
         for behavior in self.behaviors.values():
             yield from (step.precondition for step in behavior.steps)
+        yield from (replacement.step.precondition for replacement in self.replacements)
         yield from (steering.condition for steering in self.steering)
 
     def conditions(self) -> Iterator[Expression]:
-        yield from (rule.condition for rule in self.rules)
+        yield from (rule.condition for rule in self.all_rules)
         yield from self.targeted_conditions()
 
 

@@ -1,8 +1,11 @@
 """The one grammar of rules' conditions, preconditions and fields' conditions."""
 
+from typing import get_args
+
 from cunning.errors import CunningError
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import (
+    Aggregate,
     And,
     Comparator,
     Compare,
@@ -20,7 +23,9 @@ from cunning.language.expressions import (
 from cunning.language.limits import MOST_NESTING
 from cunning.names import closest
 
-_HEDGES: dict[str, Hedge] = {"not": "NOT", "very": "very", "somewhat": "somewhat"}
+_HEDGES: dict[str, Hedge] = {hedge.lower(): hedge for hedge in get_args(Hedge)}
+_AGGREGATES: dict[str, Aggregate] = {"average": "mean", "minimum": "min", "maximum": "max"}
+_AGGREGATES |= {aggregate: aggregate for aggregate in get_args(Aggregate)}
 _COMPARATORS: dict[str, Comparator] = {
     "<": "<",
     "<=": "<=",
@@ -133,8 +138,16 @@ def _term_follows(cursor: Cursor) -> bool:
 
 
 def _reading(cursor: Cursor) -> Reading:
+    is_aggregate = cursor.peek().key in _AGGREGATES and cursor.peek(1).kind == "name" and cursor.peek(2).key == "["
+    aggregate = _AGGREGATES[cursor.take().key] if is_aggregate else None
+    if cursor.peek().key in _AGGREGATES and cursor.peek(1).key == "(":
+        raise CunningError(f"write it without round brackets: {cursor.peek().text} health[enemy]", cursor.place())
     sense = cursor.name("a sense")
     variable = parse_bracketed_variable(cursor)
+    if aggregate and variable:
+        if variable.group.key in ("self", "target"):
+            raise CunningError(f"the {aggregate} is over a class, and {variable} is one object", variable.group.place)
+        return Reading(sense, Variable(variable.group), aggregate=aggregate)
     if variable is None:
         return Reading(sense, implied_self(sense), bracketed=False)
     return Reading(sense, variable, counts=sense.key == "count" and variable.group.key not in ("self", "target"))

@@ -1,12 +1,13 @@
-"""The grammar of rules, and of the steps of a behavior."""
+"""The grammar of rules, the steps of a behavior, and replacements."""
 
 from pathlib import Path
 
 from cunning.errors import CunningError
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import ALWAYS, Expression, Name, free_variables
-from cunning.language.model import Action, Rule, Step
+from cunning.language.model import Action, Replacement, Rule, Step
 from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression
+from cunning.names import fold
 
 _OPTIONS = ("WITH", "LOCKED", "WITHIN", "DISTINCT", "AS")
 
@@ -18,9 +19,12 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
         condition = parse_expression(cursor)
         if not cursor.accept("then"):
             raise cursor.unexpected("AND, OR or THEN", ["THEN", "AND", "OR", "IS"])
-    conclusion = _action(cursor)
-    target = parse_bracketed_variable(cursor)
-    if target is None and (others := free_variables(condition)):
+    settings = _settings(cursor)
+    if settings and opening == "otherwise":
+        raise CunningError(f"an output has no fallback; write 'default' on the line of {settings[0][0]}", place)
+    conclusion = _as_action(settings) if settings else _action(cursor)
+    target = None if settings else parse_bracketed_variable(cursor)
+    if target is None and not settings and (others := free_variables(condition)):
         name = conclusion.name
         raise CunningError(
             f"a rule that speaks of {others[0]} must write its target: {name}[{others[0]}] or {name}[self]", name.place
@@ -60,6 +64,7 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
         rule_name or None,
         distinct="DISTINCT" in seen,
         fallback=opening == "otherwise",
+        settings=settings,
     )
 
 
@@ -77,6 +82,16 @@ def parse_step(cursor: Cursor) -> Step:
     return Step(action)
 
 
+def parse_replacement(cursor: Cursor) -> Replacement:
+    place, actions = cursor.place(cursor.previous), []
+    if not (cursor.peek(1).key == "with" and cursor.accept("any")):
+        actions.append(_action(cursor))
+        while cursor.accept(","):
+            actions.append(_action(cursor))
+    cursor.expect("WITH", "before the action to take instead")
+    return Replacement(place, tuple(actions), parse_step(cursor))
+
+
 def parse_range(cursor: Cursor, what: str, *limits: float) -> tuple[float, float]:
     place = cursor.place()
     low = cursor.number(what, *limits)
@@ -85,6 +100,22 @@ def parse_range(cursor: Cursor, what: str, *limits: float) -> tuple[float, float
     if low > high:
         raise CunningError(f"this range runs backwards; write {high:g}..{low:g}", place)
     return low, high
+
+
+def _settings(cursor: Cursor) -> tuple[tuple[Name, Name], ...]:
+    """As in `aggression IS high AND caution IS low`. None, in a rule that concludes an action."""
+    settings: list[tuple[Name, Name]] = []
+    while cursor.accept("and") if settings else cursor.peek(1).key == "is":
+        output = cursor.name("an output")
+        cursor.expect("IS", "and a term: a rule sets outputs or chooses an action, not both")
+        settings.append((output, cursor.name(f"a term of {output}")))
+    return tuple(settings)
+
+
+def _as_action(settings: tuple[tuple[Name, Name], ...]) -> Action:
+    """So that every rule has a conclusion to be shown and compared by."""
+    text = " AND ".join(f"{output} IS {term}" for output, term in settings)
+    return Action(Name(fold(text), text, settings[0][0].place))
 
 
 def _action(cursor: Cursor) -> Action:

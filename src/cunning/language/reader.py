@@ -3,7 +3,6 @@
 A faulty statement is reported and skipped, so that one pass finds every error.
 """
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,19 +12,34 @@ from cunning.files.versions import require_format
 from cunning.language.checker import check_meaning
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import Name
-from cunning.language.limits import MOST_INCLUDED_FILES, MOST_RULES
-from cunning.language.model import Behavior, BrainModel, Include, Sense, Term
-from cunning.language.parse_declarations import SHAPES, parse_reward, parse_sense_body, parse_steering, parse_term_shape
-from cunning.language.parse_rules import parse_rule, parse_step
+from cunning.language.limits import MOST_INCLUDED_FILES, MOST_OUTPUTS, MOST_REPLACEMENTS, MOST_RULES
+from cunning.language.model import Behavior, BrainModel, Include, Output, Sense, Term
+from cunning.language.parse_declarations import parse_output_body, parse_reward, parse_sense_body, parse_steering
+from cunning.language.parse_rules import parse_replacement, parse_rule, parse_step
+from cunning.language.parse_terms import SHAPES, parse_term_shape
 from cunning.language.tokens import statements
 from cunning.names import closest, shorten
 
 Opener = Callable[[Path], TextFile]
 
 _SETTINGS = ("format", "contribution", "commitment", "variety")
-_BEFORE_A_NAME = ("sense", "behavior", "behaviour", "always", "otherwise", "reward", "steer")
-_OPENINGS = ("IF", "ALWAYS", "OTHERWISE", "sense", "behavior", "reward", "steer", "include", "actions", "classes")
-_ANYTHING = (-math.inf, -math.inf, math.inf, math.inf)
+_BEFORE_A_NAME = ("sense", "behavior", "behaviour", "always", "otherwise", "reward", "steer", "output", "replace")
+_OPENINGS = (
+    "IF",
+    "ALWAYS",
+    "OTHERWISE",
+    "sense",
+    "output",
+    "behavior",
+    "replace",
+    "reward",
+    "steer",
+    "include",
+    "actions",
+    "classes",
+)
+BRAIN_SUFFIXES = (".brain", ".xml", ".fll")
+_LOGIC = {"conjunction": ("minimum", "product"), "disjunction": ("maximum", "sum")}
 
 
 class _Refusal(CunningError):
@@ -53,7 +67,7 @@ class _Reader:
         self._problems = problems
         self._opener = opener
         self._reading: list[Path] = []
-        self._block: Sense | Behavior | None = None
+        self._block: Sense | Output | Behavior | None = None
         self._settings: dict[str, Place] = {}
 
     def read(self, file: TextFile) -> None:
@@ -89,9 +103,10 @@ class _Reader:
     def _declare(self, opening: str, cursor: Cursor, file: TextFile) -> None:
         model = self.model
         if opening in ("if", "always", "otherwise"):
-            if len(model.rules) >= MOST_RULES:
+            if len(model.rules) + len(model.output_rules) >= MOST_RULES:
                 raise _Refusal(f"the brain is over the limit of {MOST_RULES:,} rules", cursor.place())
-            model.rules.append(parse_rule(cursor, self._reading[-1]))
+            rule = parse_rule(cursor, self._reading[-1])
+            (model.output_rules if rule.settings else model.rules).append(rule)
             return
         cursor.take()
         match opening:
@@ -99,6 +114,12 @@ class _Reader:
                 self._sense(cursor)
             case "behavior" | "behaviour":
                 self._behavior(cursor)
+            case "output":
+                self._output(cursor)
+            case "replace":
+                if len(model.replacements) >= MOST_REPLACEMENTS:
+                    raise _Refusal(f"the brain is over the limit of {MOST_REPLACEMENTS} replacements", cursor.place())
+                model.replacements.append(parse_replacement(cursor))
             case "reward":
                 model.rewards.append(parse_reward(cursor))
             case "steer":
@@ -117,6 +138,14 @@ class _Reader:
         sense.name = cursor.name("the sense's name")
         _require_first("sense", sense.name, self.model.senses.setdefault(sense.name.key, sense).name)
         parse_sense_body(cursor, sense)
+
+    def _output(self, cursor: Cursor) -> None:
+        if len(self.model.outputs) >= MOST_OUTPUTS:
+            raise _Refusal(f"the brain is over the limit of {MOST_OUTPUTS} outputs", cursor.place())
+        self._block = output = Output(Name("", "", cursor.place()))
+        output.name = cursor.name("the output's name")
+        _require_first("output", output.name, self.model.outputs.setdefault(output.name.key, output).name)
+        parse_output_body(cursor, output)
 
     def _behavior(self, cursor: Cursor) -> None:
         self._block = behavior = Behavior(Name("", "", cursor.place()))
@@ -137,6 +166,8 @@ class _Reader:
                 raise _Refusal(error.problems) from None
         elif (first := self._settings.setdefault(setting, place)) is not place:
             raise CunningError(f"{setting} is already set at {first}", place)
+        elif setting in _LOGIC:
+            setattr(self.model, setting, cursor.one_of(_LOGIC[setting]))
         else:
             setattr(self.model, setting, cursor.number(f"the {setting}", 0, 1))
             if setting == "commitment" and cursor.accept("for"):
@@ -148,8 +179,8 @@ class _Reader:
         token, place = cursor.peek(), cursor.place()
         path = find_beside(file.path.parent, cursor.text("a file's name"))
         cursor.finish()
-        if path.suffix.lower() not in (".brain", ".xml"):
-            raise CunningError("only .brain and .xml files can be included", place)
+        if path.suffix.lower() not in BRAIN_SUFFIXES:
+            raise CunningError("only .brain, .xml and .fll files can be included", place)
         if len(self.model.sources) > MOST_INCLUDED_FILES:
             raise _Refusal(f"the brain is over the limit of {MOST_INCLUDED_FILES} included files", place)
         try:
@@ -189,11 +220,11 @@ class _Reader:
             raise cursor.unexpected("IF at the start of a rule", ["IF"])
         if isinstance(block, Behavior):
             block.steps.append(parse_step(cursor))
-        elif isinstance(block, Sense) and block.kind == "number":
+        elif isinstance(block, Output) or (isinstance(block, Sense) and block.kind == "number"):
             name = cursor.name("a term's name")
             # Stands in until the shape is read, so that rules naming a faulty term give no second error.
-            _require_first("term", name, block.terms.setdefault(name.key, Term(name, _ANYTHING)).name)
-            block.terms[name.key] = parse_term_shape(cursor, name)
+            _require_first("term", name, block.terms.setdefault(name.key, Term(name)).name)
+            block.terms[name.key] = parse_term_shape(cursor, name, of_output=isinstance(block, Output))
         else:
             raise CunningError(
                 f"'{shorten(first.text)}' starts no statement; a term goes below its 'sense' line, "
@@ -210,7 +241,7 @@ def _opening(cursor: Cursor) -> str | None:
     if second.key in SHAPES and cursor.at_number(2) and not cursor.holds(".."):
         return None
     opens = (
-        (first in _BEFORE_A_NAME and second.kind == "name")
+        ((first in _BEFORE_A_NAME or first in _LOGIC) and second.kind == "name")
         or (first in ("sense", "behavior", "behaviour") and second.key not in ("if", "("))
         or (first in _SETTINGS and cursor.at_number(1))
         or (first in ("actions", "classes") and second.key == ":")

@@ -58,7 +58,7 @@ def statements(text: str) -> Iterator[list[Token]]:
 
 
 def _opens_block(line: list[Token]) -> bool:
-    declares = line[0].key in ("sense", "behavior", "behaviour") and len(line) > 1 and line[1].kind == "name"
+    declares = line[0].key in ("sense", "output", "behavior", "behaviour") and len(line) > 1 and line[1].kind == "name"
     return declares or line[0].key == "if"
 
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from cunning.errors import Problems
+from cunning.language.check_outputs import linear_senses
 from cunning.language.checker import classes_named
 from cunning.language.expressions import Expression, Reading, readings_of, walk
-from cunning.language.model import Action, BrainModel, Sense, SenseKind
+from cunning.language.hearing import check_kinds_of_orders
+from cunning.language.model import ORDERS, Action, BrainModel, Sense, SenseKind
 from cunning.names import fold, suggestion
 
 
@@ -28,23 +30,25 @@ class Vocabulary:
     measures: tuple[str, ...]
 
 
-def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Problems) -> None:
+def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Problems, coordinates: bool = False) -> None:
+    """A coordinator's actions are objectives of its own naming."""
     for group in classes_named(model):
         if group.key not in vocabulary.classes:
             problems.unknown("class", group.text, vocabulary.classes, group.place)
     for reading, group_key in _readings(model):
         offered = vocabulary.senses.get(reading.sense.key)
-        if reading.counts or reading.sense.key not in model.senses:  # the latter is reported already
-            continue
+        if reading.counts or reading.sense.key in ORDERS or reading.sense.key not in model.senses:
+            continue  # any world has the first two, and the last is reported already
         if offered is None:
             known = (sense.name for sense in vocabulary.senses.values())
             problems.unknown("sense", reading.sense.text, known, reading.sense.place)
         elif group_key in vocabulary.classes and group_key not in offered.classes:
             problems.error(f"a {group_key} has no {offered.name}", reading.sense.place)
+    check_kinds_of_orders(model, problems)
     for key, sense in model.senses.items():
         if key in vocabulary.senses:
             _check_kind(sense, vocabulary.senses[key], problems)
-    for action in model.actions():
+    for action in () if coordinates else model.actions():
         if action.key not in vocabulary.actions:
             _report_action(model, action, vocabulary, problems)
     measures = {fold(measure) for measure in vocabulary.measures}
@@ -55,7 +59,9 @@ def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Proble
 
 def _readings(model: BrainModel) -> Iterator[tuple[Reading, str]]:
     """Each reading, with each class that it can be made on."""
-    conditions: list[tuple[Expression, str]] = [(rule.condition, "target") for rule in model.rules]
+    conditions: list[tuple[Expression, str]] = [(rule.condition, "target") for rule in model.all_rules]
+    conditions += [(replacement.step.precondition, "target") for replacement in model.replacements]
+    conditions += [(sense, "target") for sense in linear_senses(model)]
     conditions += [(steering.condition, steering.group.key) for steering in model.steering]
     targets: dict[str, set[str]] = {}
     for rule in model.rules:

@@ -54,7 +54,7 @@ def new_practice(subject: Subject, measures: Mapping[str, Scale], settings: Rewa
         measure_count=len(measures),
     )
     as_numpy(schooling.scales)[: len(measures)] = list(measures.values())
-    rules = [(brain, rule) for brain in subject.brains for rule in brain.rules]
+    rules = [(brain, rule) for brain in subject.brains for rule in brain.all_rules]
     lessons = new_array(Lesson, len(rules))
     for lesson, (brain, rule) in zip(lessons, rules, strict=True):
         assign(lesson, weight=subject.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])

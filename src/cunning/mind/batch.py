@@ -11,6 +11,7 @@ from cunning.kernel.jit import jit
 from cunning.kernel.records import Array, Grid, as_numpy, new_array, new_grid, new_record
 from cunning.mind.compiler import Compiled
 from cunning.mind.layout import Layout
+from cunning.mind.outputs import Easel, OutputTables, set_outputs
 from cunning.mind.scene import ABSENT, SceneError, as_number, look_up, require_known_classes, wrong_value
 from cunning.mind.tables import NONE, SELF, Choice, Frame, Memory, Scratch, Tables
 from cunning.mind.think import think
@@ -28,14 +29,30 @@ class _Scenes(NamedTuple):
     barred: Array[Grid[int]]
 
 
+class _Outputs(NamedTuple):
+    tables: OutputTables
+    easel: Easel
+    values: Grid[float]  # [character, output]
+
+
 @jit
 def _think_each(
-    tables: Tables, weights: Array[float], scenes: _Scenes, memory: Memory, scratch: Scratch, choices: Array[Choice]
+    tables: Tables,
+    weights: Array[float],
+    scenes: _Scenes,
+    memory: Memory,
+    scratch: Scratch,
+    choices: Array[Choice],
+    outputs: _Outputs,
 ) -> int:
     """Returns the first character that needed a missing sense, or NONE."""
     for agent in range(len(choices)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
         think(tables, 0, weights, frame, memory, scratch)
+        if len(outputs.tables.outputs):
+            set_outputs(tables, outputs.tables, 0, weights, frame, scratch, outputs.easel)
+        for index in range(len(outputs.tables.outputs)):
+            outputs.values[agent, index] = scratch.registers.outputs[index]
         if scratch.registers.missing_row != NONE:
             return agent
         choices[agent] = scratch.registers.choice
@@ -50,8 +67,8 @@ def compile_batch(compiled: Compiled, weights: Array[float]) -> None:
         np.zeros((0, 1), np.int64),
         np.zeros((0, 1, 1), np.int64),
     )
-    scratch = compiled.scratch(1, 1)
-    _think_each(compiled.tables, weights, _Scenes(*arrays), new_record(Memory), scratch, new_array(Choice, 0))
+    scratch, outputs = compiled.scratch(1, 1), _Outputs(compiled.output_tables, compiled.easel(), new_grid(float, 1, 1))
+    _think_each(compiled.tables, weights, _Scenes(*arrays), new_record(Memory), scratch, new_array(Choice, 0), outputs)
 
 
 class Batch:
@@ -76,20 +93,23 @@ class Batch:
         self._starts = np.cumsum([0, *self._widths])
         self.spots = [(group, position) for group, width in enumerate(self._widths) for position in range(width)]
 
-    def decide(self, compiled: Compiled, weights: Array[float]) -> NDArray[np.void]:
+    def decide(self, compiled: Compiled, weights: Array[float]) -> tuple[NDArray[np.void], NDArray[np.float64]]:
+        """Each character's choice, and its outputs."""
         layout, rows = self._layout, len(self.spots)
         scratch, memory = compiled.scratch(rows, max(self._widths)), new_record(Memory)
         members = new_grid(int, len(self._widths), max(self._widths))
         as_numpy(members)[:] = self._starts[:-1, None] + np.arange(max(self._widths))
         choices = as_numpy(new_array(Choice, self.length))
+        values, easel = np.empty((self.length, len(layout.model.outputs))), compiled.easel()
         at_once = max(1, _CELLS_AT_ONCE // ((rows + 1) * (len(layout.senses) + len(layout.actions) + 1)))
         for start in range(0, self.length, at_once):
             some = slice(start, min(start + at_once, self.length))
             scenes = _Scenes(self._values(some), members, cast(Any, self._counts[some]), self._barred(some))
-            faulty = _think_each(compiled.tables, weights, scenes, memory, scratch, cast(Any, choices[some]))
+            outputs = _Outputs(compiled.output_tables, easel, cast(Any, values[some]))
+            faulty = _think_each(compiled.tables, weights, scenes, memory, scratch, cast(Any, choices[some]), outputs)
             if faulty != NONE:
                 raise self._error(start + faulty, scratch.registers.missing_row, scratch.registers.missing_sense)
-        return choices
+        return choices, values
 
     def _class_of(self, scenes: Mapping[str, Any], name: str) -> dict[str, Any]:
         senses = look_up(scenes, name) if isinstance(scenes, Mapping) else None

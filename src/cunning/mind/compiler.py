@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
-from cunning.kernel.records import array_of, new_array, new_grid, new_record
+import numpy as np
+
+from cunning.kernel.records import Array, array_of, new_array, new_grid, new_record
 from cunning.language import expressions as tree
 from cunning.language import model as text
 from cunning.language.checker import classes_named
 from cunning.language.vocabulary import Vocabulary
 from cunning.mind.layout import Layout
+from cunning.mind.output_compiler import compile_outputs, output_tables_of
+from cunning.mind.outputs import Easel, OutputTables
 from cunning.mind.programs import Programs, Row, Rows, Scope
 from cunning.mind.tables import (
     FAILS,
     HOLDS,
+    NONE,
     SELF,
     SLOTS,
     TARGET,
@@ -37,6 +43,7 @@ class Compiled:
     """The tables, and for each of their rows the text that it came from."""
 
     tables: Tables
+    output_tables: OutputTables
     layouts: list[Layout]
     rules: list[text.Rule]
     steps: list[text.Step]
@@ -45,13 +52,17 @@ class Compiled:
 
     def scratch(self, rows: int, largest_class: int) -> Scratch:
         most_candidates = max(len(layout.model.rules) for layout in self.layouts) * max(largest_class, 1)
-        graded = max(plan.last_graded for plan in self.tables.plans)
+        graded = max(plan.last_output_graded for plan in self.tables.plans)
         return Scratch(
             new_record(Registers),
             new_grid(float, graded, rows),
             new_array(Candidate, most_candidates),
             new_array(int, most_candidates),
         )
+
+    def easel(self) -> Easel:
+        samples = max((output.samples for output in self.output_tables.outputs), default=0)
+        return Easel(new_array(float, len(self.rules)), new_array(float, samples))
 
 
 def compile_brains(
@@ -62,7 +73,7 @@ def compile_brains(
     layouts = []
     for position, model in enumerate(models):
         brain = _BrainCompiler(rows, model, world)
-        brain.compile([weight_index(position, rule) for rule in model.rules])
+        brain.compile([weight_index(position, rule) for rule in model.all_rules])
         layouts.append(brain.layout)
     tables = Tables(
         array_of(Plan, rows.plans),
@@ -72,9 +83,10 @@ def compile_brains(
         array_of(Step, rows.steps),
         array_of(Test, rows.tests),
         array_of(Field, rows.fields),
+        cast("Array[float]", np.array(rows.points, float)),
     )
-    rules = [rule for model in models for rule in model.rules]
-    return Compiled(tables, layouts, rules, rows.step_texts, rows.test_texts, rows.leaves)
+    rules = [rule for model in models for rule in model.all_rules]
+    return Compiled(tables, output_tables_of(rows), layouts, rules, rows.step_texts, rows.test_texts, rows.leaves)
 
 
 class _BrainCompiler:
@@ -92,6 +104,7 @@ class _BrainCompiler:
         self.layout = Layout(model, classes, list(model.senses.values()), labels)
         self._groups = self.layout.groups
         self._actions: dict[str, int] = {}
+        self._swaps: dict[tuple[tuple[int, ...], frozenset[int]], Row] = {}
         self._first_graded = len(rows.clauses)
         self._programs = Programs(rows, self.layout)
 
@@ -99,11 +112,19 @@ class _BrainCompiler:
         rows, model = self._rows, self._model
         plan = {"first_rule": len(rows.rules), "first_graded": self._first_graded, "first_field": len(rows.fields)}
         behaviors = self._behaviors()
-        for rule, weight in zip(model.rules, weights, strict=True):
+        for rule, weight in zip(model.rules, weights, strict=False):
             rows.rules.append(self._rule(rule) | behaviors[rule.conclusion.key] | {"weight": weight})
-        for steering in model.steering:
-            rows.fields.append(self._field(steering))
-        plan |= {"last_rule": len(rows.rules), "last_graded": len(rows.clauses), "last_field": len(rows.fields)}
+        plan |= {"last_rule": len(rows.rules), "last_graded": len(rows.clauses), "first_output": len(rows.outputs)}
+        self._programs.grade_afresh()
+        for rule, weight in zip(model.output_rules, weights[len(model.rules) :], strict=True):
+            rows.rules.append(self._rule(rule) | {"weight": weight})
+        compile_outputs(model, plan["last_rule"], rows, self._programs)
+        plan |= {"last_output_rule": len(rows.rules), "last_output_graded": len(rows.clauses)}
+        rows.fields += map(self._field, model.steering)
+        plan |= {"last_output": len(rows.outputs), "last_field": len(rows.fields)}
+        if any(steering.output for steering in model.steering):
+            plan["steers_by_outputs"] = True
+            self.layout.steering_needs |= self.layout.output_needs
         self._programs.finish()
         settings = ("contribution", "commitment", "commitment_seconds", "variety")
         rows.plans.append(plan | {name: getattr(model, name) for name in settings})
@@ -116,21 +137,35 @@ class _BrainCompiler:
         behaviors: dict[str, Row] = {}
         for key, rules in leading.items():
             targets = frozenset(self._groups[rule.target.group.key] for rule in rules)
-            scope = Scope({}, (frozenset([SELF]), targets))
-            first = len(rows.steps)
-            for step in self._model.behavior_of(rules[0]).steps:
-                action = self._actions.setdefault(step.action.key, len(self._actions))
-                if action == len(self.layout.actions):
-                    self.layout.actions.append(step.action)
-                self.layout.offers.update((group, action) for group in targets)
-                first_test = self._programs.tests(step.precondition, scope, HOLDS, FAILS)
-                rows.steps.append({"action": action, "first_test": first_test})
-                rows.step_texts.append(step)
+            steps, first = self._model.behavior_of(rules[0]).steps, len(rows.steps)
+            self._add_steps(steps, targets)
             behaviors[key] = {"behavior": len(behaviors), "first_step": first, "last_step": len(rows.steps)}
+            for index, step in enumerate(steps if self._model.replacements else (), start=first):
+                rows.steps[index] |= self._swaps_of(step.action, targets)
         return behaviors
 
+    def _add_steps(self, steps: Sequence[text.Step], targets: frozenset[int]) -> None:
+        for step in steps:
+            action = self._actions.setdefault(step.action.key, len(self._actions))
+            if action == len(self.layout.actions):
+                self.layout.actions.append(step.action)
+            self.layout.offers.update((group, action) for group in targets)
+            first_test = self._programs.tests(step.precondition, Scope({}, (frozenset([SELF]), targets)), HOLDS, FAILS)
+            self._rows.steps.append({"action": action, "first_test": first_test})
+            self._rows.step_texts.append(step)
+
+    def _swaps_of(self, action: text.Action, targets: frozenset[int]) -> Row:
+        """Actions that the same replacements apply to share their steps."""
+        replacements = self._model.replacements
+        key = (tuple(at for at, replacement in enumerate(replacements) if replacement.applies_to(action)), targets)
+        if key not in self._swaps:
+            first = len(self._rows.steps)
+            self._add_steps([replacements[at].step for at in key[0]], targets)
+            self._swaps[key] = {"first_swap": first, "last_swap": len(self._rows.steps)}
+        return self._swaps[key]
+
     def _rule(self, rule: text.Rule) -> Row:
-        scope = Scope({}, (frozenset([SELF]),), in_rule=True)
+        scope = Scope({}, (frozenset([SELF]),), in_rule=True, for_outputs=bool(rule.settings))
         groups = [self._groups[variable.group.key] for variable in rule.variables]
         for variable, group in zip(rule.variables, groups, strict=True):
             scope = scope.with_variable(variable, group)
@@ -152,6 +187,7 @@ class _BrainCompiler:
             "variable_count": len(groups),
             "groups": [SELF, *groups, *[SELF] * (SLOTS - 1 - len(groups))],
             "target_slot": target_slot,
+            "multiplies": self._model.conjunction == "product",
             "distinct": rule.distinct,
             "fallback": rule.fallback,
             "locked": rule.fallback or rule.bounds[0] == rule.bounds[1],
@@ -161,4 +197,5 @@ class _BrainCompiler:
         group = self._groups[steering.group.key]
         scope = Scope({}, (frozenset([SELF]), frozenset([group])), for_steering=True)
         figures = {name: getattr(steering, name) for name in ("attracts", "radius", "spread", "strength")}
-        return self._programs.program(steering.condition, scope) | figures | {"group": group}
+        output = list(self._model.outputs).index(steering.output.key) if steering.output else NONE
+        return self._programs.program(steering.condition, scope) | figures | {"group": group, "output": output}

@@ -3,7 +3,7 @@
 import math
 
 from cunning.kernel.jit import inline, part
-from cunning.kernel.records import Array
+from cunning.mind.curves import algebraic_sum, hedged, membership
 from cunning.mind.tables import (
     HEDGES_A_WORD,
     HOLDS,
@@ -12,7 +12,6 @@ from cunning.mind.tables import (
     ClauseKind,
     Code,
     Frame,
-    Hedge,
     Operand,
     Registers,
     Scratch,
@@ -24,44 +23,57 @@ _TRUE_FROM = 0.5 - 5e-10  # one half, to nine decimals
 
 
 @inline
-def membership(value: float, corners: Array[float]) -> float:
-    """The top is tested first, so that a vertical side counts as 1."""
-    if value < corners[1]:
-        return 0.0 if value <= corners[0] else (value - corners[0]) / (corners[1] - corners[0])
-    if value > corners[2]:
-        return 0.0 if value >= corners[3] else (corners[3] - value) / (corners[3] - corners[2])
-    return 1.0
-
-
-@inline
-def _read(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
-    if operand.source == Source.NUMBER:
-        return operand.low
-    value = frame.values[row, operand.index] if operand.source == Source.SENSE else float(frame.counts[operand.index])
+def _sense(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
+    value = frame.values[row, operand.index]
     if math.isnan(value) and registers.missing_row == NONE:
         registers.missing_row = row
         registers.missing_sense = operand.index
     return min(max(value, operand.low), operand.high)
 
 
+@part
+def aggregate(operand: Operand, frame: Frame, registers: Registers) -> float:
+    """Of a class that is not empty."""
+    total, lowest, highest = 0.0, math.inf, -math.inf
+    for position in range(frame.counts[operand.group]):
+        value = _sense(operand, frame.members[operand.group, position], frame, registers)
+        total, lowest, highest = total + value, min(lowest, value), max(highest, value)
+    if operand.source == Source.MEAN:  # held within them, or rounding could put equals below their own mean
+        return min(max(total / frame.counts[operand.group], lowest), highest)
+    return lowest if operand.source == Source.MIN else highest
+
+
 @inline
-def grade(clause: Clause, row: int, other_row: int, frame: Frame, registers: Registers) -> float:
+def read(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
+    """NaN for an aggregate of an empty class."""
+    if operand.source == Source.SENSE:
+        return _sense(operand, row, frame, registers)
+    if operand.source == Source.NUMBER:
+        return operand.low
+    if operand.source == Source.COUNT:
+        return min(max(float(frame.counts[operand.index]), operand.low), operand.high)
+    return aggregate(operand, frame, registers) if frame.counts[operand.group] else math.nan
+
+
+@inline
+def grade(tables: Tables, clause: Clause, row: int, other_row: int, frame: Frame, registers: Registers) -> float:
     if row == NONE or other_row == NONE:
         return 0.0
-    value = _read(clause.left, row, frame, registers)
+    value = read(clause.left, row, frame, registers)
     if clause.kind == ClauseKind.FLAG:
         return value
     if clause.kind == ClauseKind.COMPARE:
-        other = _read(clause.right, other_row, frame, registers)
+        other = read(clause.right, other_row, frame, registers)
         holds = clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal
-        return 1.0 if holds else 0.0
+        return 1.0 if holds and not (math.isnan(value) or math.isnan(other)) else 0.0
+    if math.isnan(value):
+        return 0.0
     if clause.kind == ClauseKind.LABEL:
         truth = 1.0 if value == clause.corners[0] else 0.0
     else:
-        truth = membership(value, clause.corners)
+        truth = membership(value, clause, tables.points)
     for position in range(clause.hedge_count):
-        hedge = (clause.hedges[position // HEDGES_A_WORD] >> 2 * (position % HEDGES_A_WORD)) & 3
-        truth = 1.0 - truth if hedge == Hedge.NOT else truth * truth if hedge == Hedge.VERY else math.sqrt(truth)
+        truth = hedged(truth, (clause.hedges[position // HEDGES_A_WORD] >> 4 * (position % HEDGES_A_WORD)) & 15)
     return truth
 
 
@@ -91,7 +103,7 @@ def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame
         elif code == Code.CLAUSE:
             top += 1
             clause = tables.clauses[operation.subject]
-            stack[top] = grade(clause, binding[slot], binding[operation.other], frame, registers)
+            stack[top] = grade(tables, clause, binding[slot], binding[operation.other], frame, registers)
         elif code == Code.NOT:
             stack[top] = 1.0 - stack[top]
         elif code == Code.AND:
@@ -100,6 +112,12 @@ def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame
         elif code == Code.OR:
             top -= 1
             stack[top] = max(stack[top], stack[top + 1])
+        elif code == Code.PRODUCT:
+            top -= 1
+            stack[top] *= stack[top + 1]
+        elif code == Code.SUM:
+            top -= 1
+            stack[top] = algebraic_sum(stack[top], stack[top + 1])
         elif code == Code.EACH:
             top += 1
             stack[top] = 0.0
@@ -126,7 +144,12 @@ def truth_of(tables: Tables, start: int, stop: int, frame: Frame, scratch: Scrat
         return evaluate(tables, start, stop, False, frame, scratch)
     only, registers = tables.operations[start], scratch.registers
     return grade(
-        tables.clauses[only.subject], registers.binding[only.slot], registers.binding[only.other], frame, registers
+        tables,
+        tables.clauses[only.subject],
+        registers.binding[only.slot],
+        registers.binding[only.other],
+        frame,
+        registers,
     )
 
 

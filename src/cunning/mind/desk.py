@@ -5,6 +5,7 @@ from typing import NamedTuple
 from cunning.kernel.jit import jit
 from cunning.kernel.records import Array, Grid, new_array
 from cunning.mind.compiler import Compiled
+from cunning.mind.outputs import Easel, OutputTables, set_outputs
 from cunning.mind.packing import Shape, new_frame, unpack
 from cunning.mind.steering import force_of
 from cunning.mind.tables import NONE, SELF, Candidate, Frame, Memory, Registers, Scratch, Tables
@@ -40,6 +41,18 @@ def decide_at(
     think(desk.tables, 0, weights, desk.frame, own, scratch)
     choice = scratch.registers.choice
     return choice.rule if scratch.registers.missing_row == NONE else FAULT, choice.row, choice.step, choice.score
+
+
+@jit
+def infer_at(
+    desk: Desk, shape: Shape, numbers: Array[float], weights: Array[float], fuzzy: OutputTables, easel: Easel
+) -> bool:
+    """Leave the outputs in the registers. False if a sense is missing."""
+    scratch = Scratch(desk.registers[0], desk.grades, desk.candidates, desk.heap)
+    unpack(shape, numbers, desk.frame)
+    scratch.registers.missing_row = NONE
+    set_outputs(desk.tables, fuzzy, 0, weights, desk.frame, scratch, easel)
+    return scratch.registers.missing_row == NONE
 
 
 @jit

@@ -9,7 +9,7 @@ from functools import cached_property
 from cunning.errors import CunningError
 from cunning.language.expressions import Exists, Expression, Variable, walk
 from cunning.language.limits import MOST_BINDINGS, MOST_OBJECTS
-from cunning.language.model import Action, BrainModel, Rule, Sense
+from cunning.language.model import ORDERS, Action, BrainModel, Rule, Sense
 from cunning.names import fold
 
 
@@ -23,12 +23,19 @@ class Layout:
     needs: set[tuple[int, int]] = field(default_factory=set)  # (class, column) that a decision may read
     rule_needs: set[tuple[int, int]] = field(default_factory=set)  # those that every decision reads
     steering_needs: set[tuple[int, int]] = field(default_factory=set)
+    output_needs: set[tuple[int, int]] = field(default_factory=set)  # among the needs, those of the outputs
     offers: set[tuple[int, int]] = field(default_factory=set)  # (class, action) that may be chosen
 
     @cached_property
     def groups(self) -> dict[str, int]:
         """Each class's number, by its folded name."""
         return {fold(name): index for index, name in enumerate(self.classes)}
+
+    @cached_property
+    def order_columns(self) -> list[int]:
+        """Of the senses in which it hears a coordinator; -1 for one that it lacks."""
+        keys = list(self.model.senses)
+        return [keys.index(key) if key in keys else -1 for key in ORDERS]
 
     def action_name(self, action: Action) -> str:
         """As an `actions:` line spells it, or else as the brain first does."""
@@ -87,10 +94,12 @@ class Layout:
             inner = ([*outer, *bound, part.variable] for part, bound in walk(condition) if isinstance(part, Exists))
             return [tuple(self.groups[variable.group.key] for variable in nest) for nest in (outer, *inner)]
 
-        for rule in self.model.rules:
+        for rule in self.model.all_rules:
             loops.update(nests(rule.variables, rule.condition))
         leading = Counter((rule.conclusion.name.key, rule.target) for rule in self.model.rules)
         for (key, target), rules in leading.items():
             for step in self.model.behaviors[key].steps if key in self.model.behaviors else ():
                 loops.update(nests([target], step.precondition)[1:] * rules)
+        for step in (replacement.step for replacement in self.model.replacements):
+            loops.update(nests([], step.precondition)[1:])
         return loops

@@ -1,16 +1,44 @@
 """A trace, told in words."""
 
-from cunning.language.expressions import show_number
-from cunning.language.model import Rule
+import math
+from pathlib import Path
+
+from cunning.errors import Place
+from cunning.language.expressions import ALWAYS, show_number
+from cunning.language.model import Output, Rule
 from cunning.mind.scene import describe
 from cunning.mind.tables import NONE
-from cunning.mind.trace import CandidateTrace, Trace
+from cunning.mind.trace import CandidateTrace, ClauseTrace, Trace
 
 _MOST_TOLD = 40  # of candidates, and of rules that did not fire
 _MOST_TARGETS_TOLD = 3
+_METHODS = {"centroid": "centroid", "maximum": "mean of the maximum", "average": "weighted average"}
 
 
 def narrate(trace: Trace, action: str | None) -> str:
+    model = trace.layout.model
+    parts = [_choice(trace, action)] if model.rules or not model.outputs else []
+    return "\n\n".join([*parts, *(_output(trace, output) for output in model.outputs.values())])
+
+
+def _output(trace: Trace, output: Output) -> str:
+    value, setters = trace.output(output.name.key)
+    fired = [(index, degree) for index, degree in setters if degree > 0.0]
+    if fired:
+        lines = [f"{output.name} is {value:.4g}, by the {_METHODS[str(output.by)]} of:"]
+    else:
+        lines = [
+            f"{output.name} {'has no value' if math.isnan(value) else f'is its default, {value:g}'}: no rule fired."
+        ]
+    for index, degree in (fired or setters)[:_MOST_TOLD]:
+        rule, (_, clauses) = trace.compiled.rules[index], trace.clauses(index, 0)
+        lines += [f"  {_figure(degree):<6} {_where(trace, rule)}: {rule.text}", *_truths(clauses)]
+    if len(fired or setters) > _MOST_TOLD:
+        lines.append(f"  ... and {len(fired or setters) - _MOST_TOLD:,} more")
+    return "\n".join(lines)
+
+
+def _choice(trace: Trace, action: str | None) -> str:
     lines = [_headline(trace, action)]
     if trace.by_chance:
         lines.append("For this moment the agent ranks its rules by chance, to explore or to keep to its win rate.")
@@ -22,7 +50,7 @@ def narrate(trace: Trace, action: str | None) -> str:
         lines += _candidate(trace, rank, action)
     if trace.candidate_count > len(ranks):
         lines.append(f"  ... and {trace.candidate_count - len(ranks):,} more")
-    silent = [index for index in range(len(trace.compiled.rules)) if index not in trace.matched_rules]
+    silent = [index for index in range(len(trace.layout.model.rules)) if index not in trace.matched_rules]
     if silent:
         lines += ["", "Rules that did not fire:"]
         lines += [line for index in silent[:_MOST_TOLD] for line in _silent_rule(trace, index)]
@@ -53,14 +81,25 @@ def _candidate(trace: Trace, rank: int, action: str | None) -> list[str]:
     if candidate.verdict == "chosen":
         lines += _clauses(trace, candidate, rule)
     lines += [f"       not {refusal.action}: {refusal.reason}" for refusal in trace.refusals(candidate)]
-    return [*lines, f"       so {action}"] if candidate.verdict == "chosen" else lines
+    if candidate.verdict != "chosen":
+        return lines
+    if trace.replacement is None:
+        return [*lines, f"       so {action}"]
+    chosen, replacement = trace.replacement
+    condition = replacement.step.precondition
+    why = "" if condition == ALWAYS else f", as {condition}"
+    return [*lines, f"       so {chosen}, which {_line(trace, replacement.place)} replaces with {action}{why}"]
 
 
 def _clauses(trace: Trace, candidate: CandidateTrace, rule: Rule) -> list[str]:
     rows, clauses = trace.clauses(candidate.index, candidate.row)
     bound = ", ".join(f"{variable} as {_name(trace, row)}" for variable, row in rows.items())
     lines = [f"       {rule.text}", *([f"       with {bound}"] if len(rows) > (not rule.target.is_self) else [])]
-    return lines + [f"         {_figure(c.truth):<6}{c.clause}" + (f"  ({c.seen})" if c.seen else "") for c in clauses]
+    return lines + _truths(clauses)
+
+
+def _truths(clauses: list[ClauseTrace]) -> list[str]:
+    return [f"         {_figure(c.truth):<6}{c.clause}" + (f"  ({c.seen})" if c.seen else "") for c in clauses]
 
 
 def _silent_rule(trace: Trace, index: int) -> list[str]:
@@ -88,9 +127,15 @@ def _name(trace: Trace, row: int) -> str:
 
 
 def _where(trace: Trace, rule: Rule) -> str:
-    own = rule.place.file == str(trace.layout.model.path)
-    line = f"line {rule.place.line}" if own else f"{rule.source.name} line {rule.place.line}"
-    return f'"{rule.name}", {line}' if rule.name else line
+    return f'"{rule.name}", {_line(trace, rule.place)}' if rule.name else _line(trace, rule.place)
+
+
+def _line(trace: Trace, place: Place) -> str:
+    return (
+        f"line {place.line}"
+        if place.file == str(trace.layout.model.path)
+        else f"{Path(place.file).name} line {place.line}"
+    )
 
 
 def _figure(number: float) -> str:

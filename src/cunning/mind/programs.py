@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cunning.language import expressions as tree
@@ -32,6 +32,11 @@ class Rows:
     steps: list[Row] = field(default_factory=list)
     tests: list[Row] = field(default_factory=list)
     fields: list[Row] = field(default_factory=list)
+    points: list[float] = field(default_factory=list)
+    outputs: list[Row] = field(default_factory=list)
+    conclusions: list[Row] = field(default_factory=list)
+    factors: list[Row] = field(default_factory=list)
+    samples: list[Any] = field(default_factory=list)  # arrays
     step_texts: list[text.Step] = field(default_factory=list)
     test_texts: list[tree.Expression] = field(default_factory=list)
     leaves: dict[int, list[tuple[tree.Expression, int, int]]] = field(default_factory=dict)
@@ -45,9 +50,10 @@ class Scope:
     groups: tuple[frozenset[int], ...]
     in_rule: bool = False
     for_steering: bool = False
+    for_outputs: bool = False
 
     def slot(self, reading: tree.Reading) -> int:
-        if reading.counts or reading.variable.is_self:
+        if reading.is_of_class or reading.variable.is_self:
             return SELF
         return self.slots.get(reading.variable, TARGET)  # a precondition's only free variable is its target
 
@@ -56,7 +62,7 @@ class Scope:
 
     def with_variable(self, variable: tree.Variable, group: int) -> "Scope":
         slots = {**self.slots, variable: len(self.groups)}
-        return Scope(slots, (*self.groups, frozenset([group])), self.in_rule, self.for_steering)
+        return replace(self, slots=slots, groups=(*self.groups, frozenset([group])))
 
 
 class Programs:
@@ -66,7 +72,12 @@ class Programs:
         self._rows, self._layout, self._model, self._groups = rows, layout, layout.model, layout.groups
         self._columns = {key: column for column, key in enumerate(layout.model.senses)}
         self._graded: dict[object, int] = {}
+        self._points: dict[tuple[float, ...], int] = {}
         self._ungraded: list[tuple[Row, Row]] = []
+
+    def grade_afresh(self) -> None:
+        """The rules from here on share no graded clause with those before."""
+        self._graded = {}
 
     def finish(self) -> None:
         """The clauses that are worked out on demand go after the graded ones, which must lie together."""
@@ -103,7 +114,7 @@ class Programs:
             for position, operand in enumerate(part.operands):
                 self.emit(operand, scope, quantified)
                 if position:
-                    operations.append({"code": Code.AND if isinstance(part, tree.And) else Code.OR})
+                    operations.append({"code": self._join(part, scope)})
             return
         if isinstance(part, tree.Not):
             is_no = isinstance(part.operand, tree.Exists)  # which an explanation shows whole, as it was written
@@ -122,6 +133,11 @@ class Programs:
         if scope.in_rule and not quantified:
             self._rows.leaves[len(self._rows.rules)].append((part, start, len(operations)))
 
+    def _join(self, part: tree.And | tree.Or, scope: Scope) -> Code:
+        if isinstance(part, tree.And):
+            return Code.PRODUCT if scope.in_rule and self._model.conjunction == "product" else Code.AND
+        return Code.SUM if scope.in_rule and self._model.disjunction == "sum" else Code.OR
+
     def _clause_operation(self, part: tree.Clause, scope: Scope) -> Row:
         slots = [scope.slot(reading) for reading in tree.readings_of(part)]
         clause = self._clause(part, scope)
@@ -138,37 +154,50 @@ class Programs:
         return operation | {"code": Code.GRADE, "subject": index}
 
     def _clause(self, part: tree.Clause, scope: Scope) -> Row:
-        left = self._operand(part.reading, scope)
-        clause: Row = {"kind": ClauseKind.FLAG, "left": left, "right": left, "corners": (0,) * 4, "hedges": (0,) * 3}
+        left = self.operand(part.reading, scope)
+        clause: Row = {"kind": ClauseKind.FLAG, "left": left, "right": left, "corners": (0,) * 4, "hedges": (0,) * 5}
         if isinstance(part, tree.Compare):
             sign = part.comparator
             return clause | {
                 "kind": ClauseKind.COMPARE,
-                "right": self._operand(part.other, scope),
+                "right": self.operand(part.other, scope),
                 "if_less": sign in ("<", "<=", "!="),
                 "if_equal": sign in ("<=", "=", ">="),
                 "if_greater": sign in (">", ">=", "!="),
             }
         if isinstance(part, tree.Is):
             sense = self._model.senses[part.reading.sense.key]
-            words = [0, 0, 0]
+            words = [0] * 5
             for position, hedge in enumerate(reversed(part.hedges)):
-                words[position // HEDGES_A_WORD] |= Hedge[hedge.upper()] << 2 * (position % HEDGES_A_WORD)
+                words[position // HEDGES_A_WORD] |= Hedge[hedge.upper()] << 4 * (position % HEDGES_A_WORD)
             clause |= {"hedges": tuple(words), "hedge_count": len(part.hedges)}
             if sense.kind == "label":
                 label = self._layout.labels[self._columns[sense.name.key]].index(part.term.key)
                 return clause | {"kind": ClauseKind.LABEL, "corners": (float(label),) * 4}
-            return clause | {"kind": ClauseKind.TERM, "corners": sense.terms[part.term.key].corners}
+            return clause | self.shape_of(sense.terms[part.term.key])
         return clause
 
-    def _operand(self, operand: tree.Reading | float, scope: Scope) -> tuple[int, int, float, float]:
+    def shape_of(self, term: text.Term) -> Row:
+        if term.curve is None:
+            return {"kind": ClauseKind.TERM, "corners": term.corners}
+        figures = term.figures
+        if term.curve == "points":
+            if (first := self._points.get(figures)) is None:
+                first = self._points[figures] = len(self._rows.points)
+                self._rows.points += figures
+            figures = (first, first + len(figures))
+        return {"kind": ClauseKind[term.curve.upper()], "corners": (*figures, 0, 0)[:4]}
+
+    def operand(self, operand: tree.Reading | float, scope: Scope) -> tuple[int, int, float, float, int]:
         if not isinstance(operand, tree.Reading):
-            return Source.NUMBER, 0, operand, operand
+            return Source.NUMBER, 0, operand, operand, 0
         sense = self._model.senses.get(operand.sense.key)
         low, high = (sense.low, sense.high) if sense else (-math.inf, math.inf)
         if operand.counts:
-            return Source.COUNT, self._groups[operand.variable.group.key], low, high
-        column = self._columns[operand.sense.key]
-        needs = self._layout.steering_needs if scope.for_steering else self._layout.needs
-        needs.update((group, column) for group in scope.groups[scope.slot(operand)])
-        return Source.SENSE, column, low, high
+            return Source.COUNT, self._groups[operand.variable.group.key], low, high, 0
+        column, layout = self._columns[operand.sense.key], self._layout
+        groups = [self._groups[operand.variable.group.key]] if operand.aggregate else scope.groups[scope.slot(operand)]
+        needs = {(group, column) for group in groups}
+        (layout.steering_needs if scope.for_steering else layout.needs).update(needs)
+        layout.output_needs.update(needs if scope.for_outputs else ())
+        return Source[(operand.aggregate or "sense").upper()], column, low, high, min(groups)

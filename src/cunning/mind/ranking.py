@@ -51,18 +51,31 @@ def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> fl
 
 
 @inline
-def _match(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
+def match_of(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
     """Algorithm 1 of the thesis, for one target."""
     match = 1.0
     for at in range(rule.start, rule.rest):
         operation = tables.operations[at]
-        match = min(match, scratch.grades[operation.subject, own_row if operation.slot == SELF else row])
+        truth = scratch.grades[operation.subject, own_row if operation.slot == SELF else row]
+        match = match * truth if rule.multiplies else min(match, truth)
         if match == 0.0:
             return match
     if rule.rest == rule.stop:
         return match
     scratch.registers.binding[rule.target_slot] = row
-    return min(match, best_match(tables, rule, frame, scratch))
+    truth = best_match(tables, rule, frame, scratch)
+    return match * truth if rule.multiplies else min(match, truth)
+
+
+@inline
+def grade_class(tables: Tables, index: int, frame: Frame, scratch: Scratch) -> float:
+    """One clause for each object of its class. Returns the best."""
+    clause, best = tables.clauses[index], 0.0
+    for position in range(frame.counts[clause.group]):
+        row = frame.members[clause.group, position]
+        truth = scratch.grades[index, row] = grade(tables, clause, row, row, frame, scratch.registers)
+        best = max(best, truth)
+    return best
 
 
 @inline
@@ -72,11 +85,7 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
     own_row = registers.binding[SELF] = frame.members[SELF, 0]
     never = 0  # a bit for each clause that holds of no object: most rules are settled by that alone
     for index in range(plan.first_graded, plan.last_graded):
-        clause, best = tables.clauses[index], 0.0
-        for position in range(frame.counts[clause.group]):
-            row = frame.members[clause.group, position]
-            truth = scratch.grades[index, row] = grade(clause, row, row, frame, registers)
-            best = max(best, truth)
+        best = grade_class(tables, index, frame, scratch)
         if best == 0.0 and index - plan.first_graded < WATCHED_CLAUSES:
             never |= 1 << (index - plan.first_graded)
     count = 0
@@ -87,7 +96,7 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            match = _match(tables, rule, own_row, row, frame, scratch)
+            match = match_of(tables, rule, own_row, row, frame, scratch)
             match = rounded(match) if 0.0 < match < 1.0 else match
             if match > 0.0:
                 candidate = scratch.candidates[count]

@@ -78,7 +78,7 @@ class SceneReader:
                     bars.append((0, "unusable", reasons))
                 ids.append(get(id_key, None))
                 objects.append(thing)
-        read = Scene(self.shape, array("d", numbers), objects, ids, [""])
+        read = Scene(self.shape, self._columns, array("d", numbers), objects, ids, [""])
         for bar in bars:
             self._bar(read, *bar)
         return read

@@ -14,10 +14,10 @@ import numpy as np
 from cunning.errors import MOST_ERRORS, CunningError, Problem
 from cunning.files.key_offsets import KeyPath
 from cunning.kernel.records import Array
-from cunning.language.model import Sense
+from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, Sense
 from cunning.mind.layout import Layout
 from cunning.mind.packing import Shape, new_frame, unpack
-from cunning.mind.tables import SELF, Frame
+from cunning.mind.tables import NO_LABEL, SELF, Frame
 from cunning.names import closest, fold, shorten, suggestion
 
 ABSENT: Any = object()
@@ -37,9 +37,16 @@ class Scene:
     """A scene as it was read. A row is an object's place in `objects`."""
 
     def __init__(
-        self, shape: Shape, numbers: Array[float], objects: list[Any], ids: list[Any], reasons: list[str]
+        self,
+        shape: Shape,
+        columns: list[list[int]],
+        numbers: Array[float],
+        objects: list[Any],
+        ids: list[Any],
+        reasons: list[str],
     ) -> None:
         self.shape = shape
+        self.columns = columns  # by class, those that each of its objects has among the numbers
         self.numbers = numbers  # as `packing.unpack` takes them
         self.objects = objects
         self.ids = ids  # None for an object that has none
@@ -103,6 +110,8 @@ def as_number(value: Any, sense: Sense, labels: list[str]) -> float:
         if isinstance(value, Enum):
             value = value.value if isinstance(value.value, str) and _fold(value.value) in labels else value.name
         key = _fold(value).strip() if isinstance(value, str) else None
+        if key not in labels and key == NO_OBJECTIVE and sense.name.key == OBJECTIVE:
+            return NO_LABEL
         return labels.index(key) if key in labels else math.nan
     if isinstance(value, bool | np.bool_):
         return float(value) if sense.kind == "flag" else math.nan

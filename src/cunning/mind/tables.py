@@ -5,9 +5,10 @@ from typing import Annotated, NamedTuple
 
 from cunning.kernel.random import Stream
 from cunning.kernel.records import Array, Grid, Record
-from cunning.language.limits import MOST_NESTING, MOST_VARIABLES
+from cunning.language.limits import MOST_NESTING, MOST_OUTPUTS, MOST_VARIABLES
 
 NONE = -1
+NO_LABEL = -1.0  # the objective, while there is none that a brain has a label for
 SELF = 0  # the class, and the variable's slot
 TARGET = 1  # the slot of a rule's target, unless that is self
 SLOTS = MOST_VARIABLES + 1
@@ -16,22 +17,33 @@ HOLDS, FAILS = -1, -2  # where a precondition's tests end
 
 
 class ClauseKind(IntEnum):
-    TERM = 0
+    TERM = 0  # a trapezoid
     LABEL = 1
     FLAG = 2
     COMPARE = 3
+    GAUSSIAN = 4
+    BELL = 5
+    SIGMOID = 6
+    S_CURVE = 7
+    Z_CURVE = 8
+    POINTS = 9
 
 
 class Source(IntEnum):
     SENSE = 0
     COUNT = 1
     NUMBER = 2
+    MEAN = 3
+    MIN = 4
+    MAX = 5
 
 
 class Hedge(IntEnum):
     NOT = 0
     VERY = 1
     SOMEWHAT = 2
+    EXTREMELY = 3
+    SELDOM = 4
 
 
 class Code(IntEnum):
@@ -44,6 +56,8 @@ class Code(IntEnum):
     OR = 4
     EACH = 5  # push 0, and start a loop of `slot` over class `subject`; `other` is where the loop ends
     NEXT = 6  # keep the best so far, and go on with the loop that starts at `other`
+    PRODUCT = 7
+    SUM = 8  # a + b - ab
 
 
 class Operand(Record):
@@ -51,6 +65,7 @@ class Operand(Record):
     index: int  # the sense's column, or the class counted
     low: float  # values are clamped to low..high; a NUMBER is `low`
     high: float
+    group: int  # of a mean, minimum or maximum
 
 
 class Clause(Record):
@@ -61,12 +76,12 @@ class Clause(Record):
     if_less: bool
     if_equal: bool
     if_greater: bool
-    corners: Annotated[Array[float], 4]  # a label's number is the first
+    corners: Annotated[Array[float], 4]  # or a curve's figures, a label's number, or a stretch of `points`
     hedge_count: int
-    hedges: Annotated[Array[int], 3]  # two bits each, the innermost first
+    hedges: Annotated[Array[int], 5]  # four bits each, the innermost first
 
 
-HEDGES_A_WORD = 24
+HEDGES_A_WORD = 15
 
 
 class Operation(Record):
@@ -87,6 +102,7 @@ class Rule(Record):
     variable_count: int
     groups: Annotated[Array[int], SLOTS]  # the class of each slot
     target_slot: int
+    multiplies: bool  # AND is the product
     distinct: bool
     fallback: bool
     locked: bool
@@ -99,6 +115,8 @@ class Rule(Record):
 class Step(Record):
     action: int
     first_test: int  # or HOLDS
+    first_swap: int  # the steps that may replace it
+    last_swap: int
 
 
 class Test(Record):
@@ -117,6 +135,7 @@ class Field(Record):
     radius: float
     spread: float
     strength: float
+    output: int  # by which the strength is multiplied, or NONE
     start: int  # its condition's operations; none, if it always holds
     stop: int
 
@@ -128,6 +147,11 @@ class Plan(Record):
     last_rule: int
     first_graded: int
     last_graded: int
+    last_output_rule: int  # the rules that set outputs, and their graded clauses, follow the others
+    last_output_graded: int
+    first_output: int
+    last_output: int
+    steers_by_outputs: bool
     first_field: int
     last_field: int
     contribution: float
@@ -146,6 +170,7 @@ class Tables(NamedTuple):
     steps: Array[Step]
     tests: Array[Test]
     fields: Array[Field]
+    points: Array[float]  # x and y in turn
 
 
 class Frame(NamedTuple):
@@ -191,6 +216,7 @@ class Choice(Record):
     rule: int  # NONE where no action was found
     row: int
     step: int
+    replaced: int  # the step that the behavior chose: another, if a replacement took its place
     action: int
     match: float
     score: float
@@ -207,6 +233,7 @@ class Registers(Record):
     missing_row: int  # the first NaN that was read; NONE if there was none
     missing_sense: int
     choice: Choice
+    outputs: Annotated[Array[float], MOST_OUTPUTS]  # NaN where nothing fired, and there is no default
 
 
 class Scratch(NamedTuple):

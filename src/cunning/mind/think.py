@@ -65,16 +65,23 @@ def _sway(tables: Tables, plan: Plan, memory: Memory, scratch: Scratch) -> None:
 
 
 @inline
-def _first_usable_step(tables: Tables, rule_index: int, row: int, frame: Frame, scratch: Scratch) -> int:
+def _first_usable_step(tables: Tables, first: int, last: int, row: int, frame: Frame, scratch: Scratch) -> int:
     """Algorithm 2 of the thesis, for one behavior."""
-    rule = tables.rules[rule_index]
     scratch.registers.binding[TARGET] = row
-    for index in range(rule.first_step, rule.last_step):
+    for index in range(first, last):
         step = tables.steps[index]
         usable = frame.barred[0, step.action] == 0 and frame.barred[1 + row, step.action] == 0
         if usable and precondition_holds(tables, step.first_test, frame, scratch):
             return index
     return NONE
+
+
+@part
+def _swapped(tables: Tables, index: int, row: int, frame: Frame, scratch: Scratch) -> int:
+    swap = _first_usable_step(
+        tables, tables.steps[index].first_swap, tables.steps[index].last_swap, row, frame, scratch
+    )
+    return index if swap == NONE else swap
 
 
 @jit
@@ -87,14 +94,19 @@ def think(tables: Tables, brain: int, weights: Array[float], frame: Frame, memor
     build_heap(scratch)
     for length in range(scratch.registers.candidate_count, 0, -1):
         candidate = pop_best(scratch, length)
-        step = _first_usable_step(tables, candidate.rule, candidate.row, frame, scratch)
+        rule = tables.rules[candidate.rule]
+        step = choice.replaced = _first_usable_step(
+            tables, rule.first_step, rule.last_step, candidate.row, frame, scratch
+        )
         if step == NONE:
             continue
+        if tables.steps[step].last_swap > tables.steps[step].first_swap:
+            step = _swapped(tables, step, candidate.row, frame, scratch)
         choice.rule, choice.row, choice.step = candidate.rule, candidate.row, step
         choice.action, choice.match, choice.score = tables.steps[step].action, candidate.match, candidate.score
-        behavior = tables.rules[candidate.rule].behavior
+        behavior = rule.behavior
         if memory.kept and not (memory.behavior == behavior and memory.row == candidate.row):
             memory.behavior, memory.row, memory.since = behavior, candidate.row, memory.now
         return
-    choice.rule = choice.row = choice.step = choice.action = NONE
+    choice.rule = choice.row = choice.step = choice.replaced = choice.action = NONE
     choice.match = choice.score = 0.0

@@ -14,10 +14,11 @@ from cunning.kernel.records import Array, as_numpy
 from cunning.language import model as text
 from cunning.language.expressions import Expression, Reading, readings_of, show_number, walk
 from cunning.mind.compiler import Compiled
-from cunning.mind.conditions import evaluate, precondition_holds
+from cunning.mind.conditions import aggregate, evaluate, precondition_holds
+from cunning.mind.outputs import set_outputs
 from cunning.mind.ranking import best_match
 from cunning.mind.scene import Scene
-from cunning.mind.tables import NONE, SELF, SLOTS, TARGET, Candidate, Frame, Memory, Scratch, Tables
+from cunning.mind.tables import NONE, SELF, SLOTS, TARGET, Candidate, Frame, Memory, Operand, Scratch, Tables
 from cunning.mind.think import think
 
 Verdict = Literal["chosen", "blocked", "outranked"]
@@ -65,8 +66,10 @@ def _holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> b
     return precondition_holds(tables, first_test, frame, scratch)
 
 
-def compile_tracing(tables: Tables, frame: Frame, scratch: Scratch) -> None:
+def compile_tracing(compiled: Compiled, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
     """Compile now what explaining needs, so that no game stalls on its first explanation."""
+    tables = compiled.tables
+    set_outputs(tables, compiled.output_tables, 0, weights, frame, scratch, compiled.easel())
     _truth(tables, 0, 0, False, frame, scratch)
     _holds(tables, NONE, frame, scratch)
     if len(tables.rules):
@@ -84,6 +87,8 @@ class Trace:
         self.compiled, self.scene, self.layout = compiled, scene, compiled.layouts[0]
         self._scratch = compiled.scratch(len(scene.objects), max(scene.frame.counts))
         think(compiled.tables, 0, weights, scene.frame, memory, self._scratch)
+        self._easel = compiled.easel()
+        set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, self._scratch, self._easel)
         self._choice = self._scratch.registers.choice
         found = as_numpy(self._scratch.candidates)[: self._scratch.registers.candidate_count]
         self._ranked = found[np.lexsort((found["order"], -found["priority"]))]
@@ -92,6 +97,25 @@ class Trace:
         self.candidate_count = len(found)
         self.by_chance = bool(self._scratch.registers.by_chance)
         self.matched_rules = set(np.unique(found["rule"]).tolist())
+
+    @property
+    def replacement(self) -> tuple[text.Action, text.Replacement] | None:
+        """The action that the behavior chose, and what replaced it, if anything did."""
+        if self._choice.replaced == self._choice.step:
+            return None
+        chosen, taken = (self.compiled.steps[index] for index in (self._choice.replaced, self._choice.step))
+        return chosen.action, next(each for each in self.layout.model.replacements if each.step is taken)
+
+    def output(self, key: str) -> tuple[float, list[tuple[int, float]]]:
+        """Its value, and the rules that set it, each with its degree: the strongest first."""
+        model = self.layout.model
+        setters = [
+            (index, float(self._easel.degrees[index]))
+            for index, rule in enumerate(model.output_rules, start=len(model.rules))
+            if any(name.key == key for name, _ in rule.settings)
+        ]
+        value = self._scratch.registers.outputs[list(model.outputs).index(key)]
+        return float(value), sorted(setters, key=lambda setter: -setter[1])
 
     def candidate(self, rank: int) -> CandidateTrace:
         found: Candidate = self._ranked[rank]
@@ -105,7 +129,7 @@ class Trace:
         if candidate.verdict == "outranked":
             return []
         rule = self.compiled.tables.rules[candidate.index]
-        last = self._choice.step if candidate.verdict == "chosen" else rule.last_step
+        last = self._choice.replaced if candidate.verdict == "chosen" else rule.last_step
         self._scratch.registers.binding[TARGET] = candidate.row
         steps = range(rule.first_step, last)
         return [Refusal(self.compiled.steps[step].action, self._reason(step, candidate.row)) for step in steps]
@@ -137,15 +161,22 @@ class Trace:
         operation, binding = self.compiled.tables.operations[start], self._scratch.registers.binding
         readings = readings_of(getattr(part, "operand", part))
         slots = (operation.slot, operation.other)
-        return " and ".join(self._show(reading, binding[slot]) for reading, slot in zip(readings, slots, strict=False))
+        if not readings:
+            return ""
+        clause = self.compiled.tables.clauses[operation.subject]
+        shown = zip(readings, slots, (clause.left, clause.right), strict=False)
+        return " and ".join(self._show(reading, binding[slot], operand) for reading, slot, operand in shown)
 
-    def _show(self, reading: Reading, row: int) -> str:
+    def _show(self, reading: Reading, row: int, operand: Operand) -> str:
+        if reading.aggregate and self.scene.frame.counts[operand.group]:
+            value = aggregate(operand, self.scene.frame, self._scratch.registers)
+            return f"{reading.aggregate} {reading.sense} is {show_number(round(value, 4))}"
         if reading.counts:
             return f"{reading} is {self.scene.frame.counts[self.layout.groups[reading.variable.group.key]]}"
-        if row == NONE:
+        if row == NONE or reading.aggregate:
             return f"there is no {reading.variable.group}"
         column = list(self.layout.model.senses).index(reading.sense.key)
         sense, value = self.layout.senses[column], self.scene.frame.values[row, column]
         if sense.kind == "label":
-            return f"{sense.name} is {list(sense.labels.values())[int(value)]}"
+            return f"{sense.name} is {list(sense.labels.values())[int(value)] if value >= 0 else 'none of its labels'}"
         return f"{sense.name} is {str(bool(value)).lower() if sense.kind == 'flag' else show_number(round(value, 4))}"

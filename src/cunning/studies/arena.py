@@ -20,6 +20,8 @@ from cunning.resolver import find_contest
 from cunning.studies.study import Claim, Study
 from cunning.worlds.contract import Matchup
 
+USUAL_FIGHTS = 1000
+
 _EXPERT, _UNWEIGHTED = "arena/expert", "arena/unweighted"
 _PRINTED = {"expert": 0.46, "unweighted": 0.04, "no-fields": 0.05, "scripted": 0.04, "published": 0.69}
 _PRINTED_LEARNING, _PRINTED_FIELDS, _PRINTED_CONVERGENCE = 0.69, 0.78, 10
@@ -143,7 +145,9 @@ def _results_figure(rows: list[Claim]) -> bytes:
     with plot("Figure 7.5: win rate against the experts", "", height=4.2) as drawn:
         axes, places = drawn.axes, np.arange(len(rows))
         errors = np.abs([np.subtract(row.interval, row.ours) for row in rows]).T
-        axes.barh(places - 0.2, [row.paper for row in rows], 0.38, color=GREY, label="the thesis, in the real game")
+        axes.barh(
+            places - 0.2, [row.paper or 0.0 for row in rows], 0.38, color=GREY, label="the thesis, in the real game"
+        )
         axes.barh(
             places + 0.2, [row.ours for row in rows], 0.38, xerr=errors, color=BLUE, label="ours, with 95% intervals"
         )

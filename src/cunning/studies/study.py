@@ -7,12 +7,14 @@ from typing import Literal
 @dataclass(frozen=True)
 class Claim:
     claim: str
-    paper: float
+    paper: float | None  # None where it gives only a figure, or nothing
     ours: float
     interval: tuple[float, float]  # 95%
     unit: Literal["share", "fights"] = "share"
 
-    def show(self, figure: float) -> str:
+    def show(self, figure: float | None) -> str:
+        if figure is None:
+            return ""
         return f"{figure:.1%}" if self.unit == "share" else f"{figure:.1f}"
 
 

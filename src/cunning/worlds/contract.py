@@ -59,6 +59,7 @@ class Seat:
     vocabulary: Vocabulary
     ids: Mapping[str, Sequence[Any]]  # by class: all that may ever be in its scene
     barring_names: Mapping[str, str]  # by action: how `unusable` and `immune` name it
+    walks: bool = True  # whether objects have an `x` and a `y`, and commands a heading
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,10 @@ class Fight(Protocol):
 
 class Matchup(Protocol):
     """Two teams in a world. `play` may be called from several threads at once."""
+
+    @property
+    def fights_a_task(self) -> int:
+        """How many make it worth handing them to a thread."""
 
     @property
     def reward_measures(self) -> Mapping[str, Scale]: ...

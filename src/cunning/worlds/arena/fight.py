@@ -40,7 +40,8 @@ class ArenaFight:
         frame = new_frame(senses, max(len(layout.actions) for layout in compiled.layouts))
         scratch = compiled.scratch(ROWS, LARGEST_CLASS)
         self._views: dict[int, View] = {}
-        self._minds = Minds(compiled.tables, matchup.wirings, weights, new_array(int, len(weights)), frame, scratch)
+        brains = compiled.tables, compiled.output_tables, matchup.wirings, matchup.lineup.hearings
+        self._minds = Minds(*brains, weights, new_array(int, len(weights)), frame, scratch, compiled.easel())
 
     def reset(self, draw: Draw) -> None:
         self.state = cast(Any, self._matchup.blank).copy()
@@ -90,7 +91,7 @@ class ArenaFight:
     def observe(self, member: int) -> dict[str, Any]:
         seat = self._seat(member)
         if member not in self._views:
-            self._views[member] = View(self._matchup.manifest, seat)
+            self._views[member] = View(self._matchup.manifest, seat, self._matchup.lineup.coordinator_of(seat.side))
         return self._views[member].scene(self.state, self.book, self.ground, member)
 
     def _seat(self, member: int) -> Seat:

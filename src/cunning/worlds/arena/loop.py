@@ -6,6 +6,7 @@ from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import seed_stream, uniform
 from cunning.kernel.records import Array
 from cunning.learning.reward_models import Practice
+from cunning.mind.outputs import Easel, OutputTables, set_outputs
 from cunning.mind.steering import force_of
 from cunning.mind.tables import NONE, Frame, Scratch, Tables
 from cunning.mind.think import think
@@ -19,6 +20,7 @@ from cunning.worlds.arena.movement import move
 from cunning.worlds.arena.senses import Wiring, observe, position_of
 from cunning.worlds.arena.state import FightState, Unit
 from cunning.worlds.arena.upkeep import age, spring_traps
+from cunning.worlds.command import Hearing, give_orders, hear, open_post
 
 _RANK_SPACING = 4.0  # yards between members as they start
 _START_SCATTER = 4.0
@@ -29,11 +31,14 @@ class Minds(NamedTuple):
     """Both teams' brains, and the space that they think in."""
 
     tables: Tables
+    output_tables: OutputTables
     wirings: Array[Wiring]
+    hearings: Array[Hearing]
     weights: Array[float]
     uses: Array[int]  # by weight
     frame: Frame
     scratch: Scratch
+    easel: Easel
 
 
 @jit
@@ -42,6 +47,8 @@ def reset(fight: FightState, book: Book, ground: Ground, seed: int, swapped: boo
     seed_stream(fight.rolls, seed, 0)
     seed_stream(fight.turns, seed, 1)
     seed_stream(fight.places, seed, 2)
+    for side in range(2):
+        open_post(fight.posts[side], seed, side)
     first_side = 0
     for index in range(fight.unit_count):
         first_side += fight.units[index].side == 0
@@ -70,6 +77,10 @@ def _steer(fight: FightState, minds: Minds, unit: Unit) -> None:
     tables, frame, order = minds.tables, minds.frame, unit.order
     plan = tables.plans[unit.brain]
     order.heading_x = order.heading_y = 0.0
+    if plan.steers_by_outputs:
+        set_outputs(tables, minds.output_tables, unit.brain, minds.weights, frame, minds.scratch, minds.easel)
+        for index in range(plan.last_rule, plan.last_output_rule):
+            minds.uses[tables.rules[index].weight] += minds.easel.degrees[index] > 0.0
     for index in range(plan.first_field, plan.last_field):
         field = tables.fields[index]
         for position in range(frame.counts[field.group]):
@@ -86,6 +97,7 @@ def _steer(fight: FightState, minds: Minds, unit: Unit) -> None:
 def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: Unit) -> None:
     wiring, choice, order = minds.wirings[unit.brain], minds.scratch.registers.choice, unit.order
     observe(fight, book, ground, unit, wiring, minds.frame)
+    hear(minds.hearings[unit.brain], fight.posts[unit.side], minds.frame)
     unit.memory.now = fight.now * TICK
     think(minds.tables, unit.brain, minds.weights, minds.frame, unit.memory, minds.scratch)
     if not unit.driven:
@@ -93,6 +105,23 @@ def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: U
         order.target, order.rule = choice.row, choice.rule
     if not order.steered:
         _steer(fight, minds, unit)
+
+
+@part
+def _coordinate(fight: FightState, book: Book, ground: Ground, minds: Minds, side: int) -> None:
+    """The leader is the team's first member, or by succession the first that lives. It sees what that one sees."""
+    post, leader = fight.posts[side], 0
+    while fight.units[leader].side != side or (post.succession and not fight.units[leader].alive):
+        leader += 1
+    if not fight.units[leader].alive:
+        post.objective = post.target = NONE
+        return
+    observe(fight, book, ground, fight.units[leader], minds.wirings[post.brain], minds.frame)
+    hear(minds.hearings[post.brain], post, minds.frame)
+    post.memory.now = fight.now * TICK
+    rule = give_orders(minds.tables, minds.weights, minds.frame, minds.scratch, post)
+    if rule != NONE:
+        minds.uses[minds.tables.rules[rule].weight] += 1
 
 
 @part
@@ -130,6 +159,9 @@ def advance(fight: FightState, book: Book, ground: Ground, minds: Minds, practic
     for _ in range(ticks):
         if fight.over:
             return
+        for side in range(2):
+            if fight.posts[side].brain != NONE:
+                _coordinate(fight, book, ground, minds, side)
         for index in range(fight.unit_count):
             unit = fight.units[index]
             if unit.alive and unit.brain != NONE:

@@ -120,6 +120,8 @@ class Manifest:
                 kind = fitting
             if member.brain:
                 check_vocabulary(member.brain, self.vocabulary(kind), problems)
+        if team.coordinator:
+            check_vocabulary(team.coordinator, self.vocabulary(), problems, coordinates=True)
 
 
 def _senses(data: GameData) -> dict[str, ArenaSense]:

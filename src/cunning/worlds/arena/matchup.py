@@ -3,14 +3,10 @@
 import threading
 from typing import cast
 
-import numpy as np
-
 from cunning.agent.team import Team
 from cunning.errors import Problem
 from cunning.kernel.records import assign, new_array, new_record
-from cunning.language.model import BrainModel, Rule
 from cunning.learning.contract import Trial
-from cunning.mind.compiler import compile_brains
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
 from cunning.motion.ground import Ground
@@ -24,25 +20,21 @@ from cunning.worlds.arena.senses import Wiring
 from cunning.worlds.arena.state import FightState
 from cunning.worlds.arena.view import fill_wiring
 from cunning.worlds.contract import Draw, Result
+from cunning.worlds.lineup import Lineup
 
 
 class ArenaMatchup:
     reward_measures = SCALES
+    fights_a_task = 1
 
     def __init__(self, manifest: Manifest, layout: schema.Map, first: Team, second: Team) -> None:
         self.manifest, self.first = manifest, first
         self.book = bind_book(manifest.data, layout.start)
         self.ground = new_record(Ground)
         lay_out(self.ground, layout.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in layout.pillar])
-
-        def weight_index(brain: int, rule: Rule) -> int:
-            is_first = brain < len(first.brains)
-            return first.weight_index(rule) if is_first else len(first.rules) + second.weight_index(rule)
-
-        brains = [*first.brains, *second.brains] or [BrainModel(first.folder)]  # dummies on both sides
-        self.compiled = compile_brains(brains, weight_index, manifest.vocabulary())
-        self.weights = np.array([rule.weight for team in (first, second) for rule in team.rules], float)
-        self.wirings = new_array(Wiring, len(brains))
+        self.lineup = Lineup(first, second, manifest.vocabulary())
+        self.compiled, self.weights = self.lineup.compiled, self.lineup.weights
+        self.wirings = new_array(Wiring, len(self.compiled.layouts))
         for wiring, brain_layout in zip(self.wirings, self.compiled.layouts, strict=True):
             self._wire(wiring, brain_layout)
         self.blank = self._line_up(first, second)
@@ -65,21 +57,26 @@ class ArenaMatchup:
 
     def _wire(self, wiring: Wiring, layout: Layout) -> None:
         senses, actions = self.manifest.senses, self.manifest.actions
-        needs = sorted(layout.needs | layout.steering_needs)
+        needs = sorted(need for need in layout.needs | layout.steering_needs if need[1] not in layout.order_columns)
         aimed = [sum(1 << group for group, offer in layout.offers if offer == i) for i in range(len(layout.actions))]
+        wiring.leads = self.lineup.coordinates(layout)
+        offers = [
+            (NONE if wiring.leads else actions[a.key][1], groups)
+            for a, groups in zip(layout.actions, aimed, strict=True)
+        ]
         fill_wiring(
-            wiring,
-            [(group, column, senses[layout.senses[column].name.key]) for group, column in needs],
-            [(actions[action.key][1], groups) for action, groups in zip(layout.actions, aimed, strict=True)],
+            wiring, [(group, column, senses[layout.senses[column].name.key]) for group, column in needs], offers
         )
 
     def _line_up(self, first: Team, second: Team) -> FightState:
         blank = new_record(FightState)
         classes = list(self.manifest.data.classes)
         for side, team in enumerate((first, second)):
-            numbers = {id(brain): side * len(first.brains) + index for index, brain in enumerate(team.brains)}
+            self.lineup.fill_post(blank.posts[side], side)
             for member in team.members:
                 kind = classes.index(cast(str, self.manifest.class_of(member)))
-                assign(blank.units[blank.unit_count], side=side, kind=kind, brain=numbers.get(id(member.brain), NONE))
+                assign(
+                    blank.units[blank.unit_count], side=side, kind=kind, brain=self.lineup.number_of(side, member.brain)
+                )
                 blank.unit_count += 1
         return blank

@@ -11,7 +11,7 @@ from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.geometry import form_of, notices
 from cunning.worlds.arena.limits import MOST_ABILITIES, MOST_AURAS, TICK
 from cunning.worlds.arena.manifest import Group, Probe
-from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, RECENT_TICKS, FightState, Unit
+from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, RECENT_TICKS, ROWS, FightState, Unit
 from cunning.worlds.arena.usability import Reason, why_immune, why_unusable
 
 _MOST_NEEDS = 3 * (MOST_ABILITIES + 2 * MOST_AURAS + 64)  # every sense, of each class of character
@@ -33,6 +33,7 @@ class Offer(Record):
 class Wiring(Record):
     """How one brain's columns and actions map to the arena's senses and abilities."""
 
+    leads: bool  # it is a coordinator: its friends include its leader, and its actions are never barred
     need_count: int
     needs: Annotated[Array[Need], _MOST_NEEDS]
     action_count: int
@@ -97,14 +98,14 @@ def _join(frame: Frame, group: int, row: int) -> None:
 
 
 @inline
-def _list_objects(fight: FightState, book: Book, observer: Unit, frame: Frame) -> None:
+def _list_objects(fight: FightState, book: Book, observer: Unit, leads: bool, frame: Frame) -> None:
     for group in range(_GROUPS):
         frame.counts[group] = 0
     for index in range(fight.unit_count):
         unit = fight.units[index]
         if index == observer.index:
             _join(frame, Group.SELF.value, index)
-        elif notices(book, observer, unit):
+        if leads if index == observer.index else notices(book, observer, unit):
             _join(frame, Group.FRIEND.value if unit.side == observer.side else Group.ENEMY.value, index)
     for index in range(len(fight.traps)):
         trap = fight.traps[index]
@@ -115,7 +116,7 @@ def _list_objects(fight: FightState, book: Book, observer: Unit, frame: Frame) -
 
 @jit
 def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
-    _list_objects(fight, book, observer, frame)
+    _list_objects(fight, book, observer, wiring.leads, frame)
     for index in range(wiring.need_count):
         need = wiring.needs[index]
         group, column = need.group, need.column
@@ -130,7 +131,10 @@ def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wirin
             else:
                 value = _read_character(fight, book, observer, fight.units[row], need)
             frame.values[row, column] = value
-    for action in range(wiring.action_count):
+    for action in range(wiring.action_count if wiring.leads else 0):
+        for row in range(1 + ROWS):
+            frame.barred[row, action] = 0
+    for action in range(0 if wiring.leads else wiring.action_count):
         offer = wiring.actions[action]
         ability = book.abilities[offer.ability]
         reason = why_unusable(fight, book, observer, ability)

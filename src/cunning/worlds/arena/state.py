@@ -15,6 +15,7 @@ from cunning.worlds.arena.limits import (
     MOST_TRAPS,
     MOST_UNITS,
 )
+from cunning.worlds.command import Post
 
 NEVER = 1 << 40
 RECENT_TICKS = 40  # what DamageTaken looks back over
@@ -135,6 +136,7 @@ class FightState(Record):
     outcome: int  # from side 0
     unit_count: int
     units: Annotated[Array[Unit], MOST_UNITS]
+    posts: Annotated[Array[Post], 2]
     traps: Annotated[Array[Trap], MOST_TRAPS]
     net_damage: Annotated[Array[float], 2]  # that each side has suffered, less its healing
     action_uses: Annotated[Array[int], MOST_ABILITIES]  # of side 0

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cunning.kernel.records import as_numpy, new_array, new_grid, new_record
+from cunning.mind.layout import Layout
 from cunning.mind.tables import Frame
 from cunning.motion.ground import Ground
 from cunning.worlds.arena.book import Book
@@ -14,6 +15,7 @@ from cunning.worlds.arena.manifest import CLASSES, ArenaSense, Group, Manifest
 from cunning.worlds.arena.senses import Wiring, observe, position_of
 from cunning.worlds.arena.state import ROWS, FightState
 from cunning.worlds.arena.usability import Reason
+from cunning.worlds.command import orders_in_words
 from cunning.worlds.contract import Seat
 
 LARGEST_CLASS = max(MOST_UNITS, MOST_TRAPS)
@@ -21,7 +23,8 @@ _REASONS = {reason.value: reason.name.lower().replace("_", " ") for reason in Re
 
 
 class View:
-    def __init__(self, manifest: Manifest, seat: Seat) -> None:
+    def __init__(self, manifest: Manifest, seat: Seat, coordinator: Layout | None) -> None:
+        self._side, self._coordinator = seat.side, coordinator
         senses = list(enumerate(manifest.senses.values()))
         self._senses = [[(c, s, _decoder(s)) for c, s in senses if name in s.classes] for name in CLASSES]
         self._actions = list(seat.barring_names.values())
@@ -43,6 +46,7 @@ class View:
     def _seen(self, state: FightState, group: int, row: int) -> dict[str, Any]:
         (x, y), values = position_of(state, row), as_numpy(self._frame.values)[row].tolist()
         senses = {sense.name: decode(values[column]) for column, sense, decode in self._senses[group]}
+        senses |= orders_in_words(state.posts[self._side], self._coordinator, row)
         return {"id": row, "x": float(x), "y": float(y), **senses, "immune": self._reasons(1 + row)}
 
     def _reasons(self, barred_row: int) -> dict[str, str]:

@@ -1,0 +1,82 @@
+"""What a coordinator has decided, and how it reaches a member's scene."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from cunning.language.model import NO_OBJECTIVE, ORDERS
+from cunning.mind.layout import Layout
+from cunning.mind.scene import ABSENT, Scene, look_up, spelling
+from cunning.mind.tables import NO_LABEL, NONE, SELF
+from cunning.names import fold
+
+if TYPE_CHECKING:
+    from cunning.agent.decision import Decision
+
+_TEAM = "friend"
+
+
+class Orders:
+    """Without a decision, or one that found no action, there is no objective and no target."""
+
+    def __init__(self, decision: Decision | None = None) -> None:
+        self.decision = decision
+        self._objective = fold(decision.action) if decision and decision.action else NO_OBJECTIVE
+        self._target: tuple[str, int, Any, Any] | None = None  # its class, position, id and object
+        if decision and decision._row not in (NONE, SELF):
+            group, position = decision._scene.spots[decision._row]
+            name = fold(decision._edition.layout.classes[group])
+            self._target = name, position, decision._scene.ids[decision._row], decision.target
+
+    def write_into(self, layout: Layout, scene: Scene) -> None:
+        """In place of whatever the scene itself says of these two senses."""
+        objective_column, target_column = layout.order_columns
+        labels = layout.labels[objective_column] if objective_column != NONE else []
+        objective = labels.index(self._objective) if self._objective in labels else NO_LABEL
+        targets = self._rows_of_target(layout, scene) if target_column != NONE else []
+        at, row = len(scene.columns), 0
+        for group, columns in enumerate(scene.columns):
+            for _ in range(int(scene.numbers[group])):
+                if objective_column in columns:
+                    scene.numbers[at + columns.index(objective_column)] = objective
+                if target_column in columns:
+                    scene.numbers[at + columns.index(target_column)] = row in targets
+                at, row = at + len(columns), row + 1
+
+    def _rows_of_target(self, layout: Layout, scene: Scene) -> list[int]:
+        """By its `id`; else as the very same object; else by its place in its class."""
+        if self._target is None:
+            return []
+        name, position, identity, thing = self._target
+        same_class = [row for row, (group, _) in enumerate(scene.spots) if group == layout.groups.get(name)]
+        if identity is not None:
+            return [row for row in ([SELF] if name == _TEAM else []) + same_class if scene.ids[row] == identity]
+        found = [row for row, other in enumerate(scene.objects) if other is thing]
+        return found or ([] if name == _TEAM else same_class[position : position + 1])
+
+
+NO_ORDERS = Orders()
+
+
+def coordinators_scene(layout: Layout, scene: Any) -> Any:
+    """A coordinator's `friend` is its whole team. So the leader, if the scene is one member's, joins its friends."""
+    if isinstance(scene, Mapping):
+        whole = dict(scene)
+    else:
+        whole = {name: found for name in layout.classes if (found := look_up(scene, name)) is not ABSENT}
+    leader, friends = whole.get(spelling(whole, "self")), whole.get(spelling(whole, _TEAM)) or []
+    if leader is None:
+        return whole | {spelling(whole, "self"): {}}
+    if _TEAM in layout.groups and not isinstance(friends, Mapping | str) and hasattr(friends, "__iter__"):
+        friends, identity = list(friends), look_up(leader, "id")
+        is_known = identity is not ABSENT and identity is not None
+        if not any(friend is leader or (is_known and look_up(friend, "id") == identity) for friend in friends):
+            friends.insert(0, leader)
+        whole[spelling(whole, _TEAM)] = friends
+    return whole
+
+
+def gives_orders(scene: Any) -> bool:
+    """Whether a scene says by itself what the coordinator has decided."""
+    return look_up(look_up(scene, "self"), ORDERS[0]) is not ABSENT

@@ -1,0 +1,38 @@
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import Json, print_json, reporting_errors
+
+
+def evaluate(
+    file: Annotated[Path, typer.Argument(metavar="FILE.fll", help="A FuzzyLite engine, or a brain with outputs.")],
+    rows: Annotated[Path, typer.Argument(metavar="ROWS", help="Its inputs, as FLD or CSV.")],
+    as_json: Json = False,
+) -> None:
+    """Work out a brain's numeric outputs for each row of a table.
+
+    \b
+    Example:
+      cunning eval dimmer.fll inputs.csv
+    """
+    from cunning.resolver import read_model
+
+    with reporting_errors(as_json):
+        model = read_model(file)
+        from cunning.agent.evaluation import Evaluator
+
+        found = Evaluator(model).evaluate(rows)
+        if as_json:
+            values = (
+                [value if math.isfinite(value) else None for value in column] for column in found.outputs.values()
+            )
+            print_json({"rows": [dict(zip(found.outputs, row, strict=True)) for row in zip(*values, strict=True)]})
+            return
+        separator, columns = " " if found.separator is None else ",", [*found.inputs.values(), *found.outputs.values()]
+        line = separator.join("%s" if column and isinstance(column[0], str) else "%.10g" for column in columns) + "\n"
+        print(*found.inputs, *found.outputs, sep=separator)
+        sys.stdout.writelines(line % row for row in zip(*columns, strict=True))

@@ -1,0 +1,73 @@
+"""The errors in numeric outputs that only a whole brain shows."""
+
+import math
+from collections.abc import Iterator
+
+from cunning.errors import Problems
+from cunning.language.expressions import Compare, Name, Reading, Variable
+from cunning.language.limits import MOST_SAMPLES
+from cunning.language.model import BrainModel, Output, Term
+
+
+def check_outputs(model: BrainModel, problems: Problems) -> None:
+    """Report what is wrong, and fill in the options that each output's line leaves out."""
+    used: dict[str, set[str]] = {key: set() for key in model.outputs}
+    for name, term in (setting for rule in model.output_rules for setting in rule.settings):
+        if not _is_known(model, name, problems):
+            continue
+        terms = model.outputs[name.key].terms
+        if term.key not in terms:
+            problems.unknown(f"{name} term", term.text, (known.name.text for known in terms.values()), term.place)
+        used[name.key].add(term.key)
+    for steering in model.steering:
+        if steering.output:
+            _is_known(model, steering.output, problems)
+    for name in (rule.conclusion.name for rule in model.rules):
+        if name.key in model.outputs and name.key not in model.behaviors:
+            problems.error(f"{name} is an output; write {name} IS and one of its terms", name.place)
+    samples = 0
+    for key, output in model.outputs.items():
+        _check_output(output, [term for term in output.terms.values() if term.name.key in used[key]], problems)
+        samples += 0 if output.by == "average" else output.samples * len(used[key])
+        if samples > MOST_SAMPLES:
+            problems.error(f"the outputs' terms are over the limit of {MOST_SAMPLES:,} samples", output.name.place)
+            return
+
+
+def linear_senses(model: BrainModel) -> Iterator[Compare]:
+    """The senses in linear terms, each as a clause that reads it as a number, to be checked like any other."""
+    for output in model.outputs.values():
+        for name, _ in (factor for term in output.terms.values() for factor in term.factors):
+            yield Compare(Reading(name, Variable(Name("self", "self", name.place))), ">", 0.0)
+
+
+def _is_known(model: BrainModel, name: Name, problems: Problems) -> bool:
+    if not model.outputs:
+        problems.error(f"unknown output '{name}'; declare it, with its terms, in an 'output' line", name.place)
+    elif name.key not in model.outputs:
+        problems.unknown("output", name.text, (output.name.text for output in model.outputs.values()), name.place)
+    return name.key in model.outputs
+
+
+def _check_output(output: Output, terms: list[Term], problems: Problems) -> None:
+    has_shapes = any(term.curve != "linear" for term in terms or output.terms.values())
+    output.by = output.by or ("centroid" if has_shapes else "average")
+    output.aggregation = output.aggregation or ("total" if output.by == "average" else "maximum")
+    for term in terms:
+        if (term.curve == "linear") != (output.by == "average"):
+            wanted = "constant or linear terms" if output.by == "average" else "terms with a shape, such as triangles"
+            problems.error(f"{output.name} is worked out by {output.by}, which takes only {wanted}", term.name.place)
+            return
+    if output.by == "average":
+        return
+    if not 0 < output.high - output.low < math.inf:
+        problems.error(f"an output by {output.by} needs a range, as in 'output {output.name} 0..1'", output.name.place)
+        return
+    step = (output.high - output.low) / output.samples
+    for term in terms:
+        if min(term.corners[3], output.high) - max(term.corners[0], output.low) <= step * (output.samples > 1):
+            problems.error(
+                f"the term '{term.name}' has no width within {output.name}'s range, or less than a sample's, so it "
+                "would never count; widen it, or for exact values give the output only constant terms",
+                term.name.place,
+            )

@@ -1,0 +1,72 @@
+"""Kernels: membership functions and hedges. They are those of fuzzylite, by Juan Rada-Vilela."""
+
+import math
+
+from cunning.kernel.jit import inline, part
+from cunning.kernel.records import Array
+from cunning.mind.tables import Clause, ClauseKind, Hedge
+
+
+@inline
+def trapezoid(value: float, corners: Array[float]) -> float:
+    """The top is tested first, so that a vertical side counts as 1."""
+    if value < corners[1]:
+        return 0.0 if value <= corners[0] else (value - corners[0]) / (corners[1] - corners[0])
+    if value > corners[2]:
+        return 0.0 if value >= corners[3] else (corners[3] - value) / (corners[3] - corners[2])
+    return 1.0
+
+
+@inline
+def _eased(share: float) -> float:
+    return 2.0 * share * share if share <= 0.5 else 1.0 - 2.0 * (1.0 - share) * (1.0 - share)
+
+
+@inline
+def _between_points(value: float, points: Array[float], first: int, last: int) -> float:
+    """Level beyond the first point and the last."""
+    for at in range(first, last, 2):
+        if value < points[at]:
+            if at == first:
+                return points[at + 1]
+            share = (value - points[at - 2]) / (points[at] - points[at - 2])
+            return points[at - 1] + share * (points[at + 1] - points[at - 1])
+    return points[last - 1]
+
+
+@part
+def _curve(value: float, clause: Clause, points: Array[float]) -> float:
+    kind, first, second = clause.kind, clause.corners[0], clause.corners[1]
+    if kind == ClauseKind.GAUSSIAN:
+        return math.exp(-0.5 * ((value - first) / second) ** 2)
+    if kind == ClauseKind.BELL:
+        return 1.0 / (1.0 + math.pow(abs((value - first) / second), 2.0 * clause.corners[2]))
+    if kind == ClauseKind.SIGMOID:
+        return 1.0 / (1.0 + math.exp(-second * (value - first))) if second != 0.0 else 0.5
+    if kind == ClauseKind.POINTS:
+        return _between_points(value, points, int(first), int(second))
+    risen = 0.0 if value <= first else 1.0 if value >= second else _eased((value - first) / (second - first))
+    return risen if kind == ClauseKind.S_CURVE else 1.0 - risen
+
+
+@inline
+def membership(value: float, clause: Clause, points: Array[float]) -> float:
+    return trapezoid(value, clause.corners) if clause.kind == ClauseKind.TERM else _curve(value, clause, points)
+
+
+@inline
+def hedged(truth: float, hedge: int) -> float:
+    if hedge == Hedge.NOT:
+        return 1.0 - truth
+    if hedge == Hedge.VERY:
+        return truth * truth
+    if hedge == Hedge.SOMEWHAT:
+        return math.sqrt(truth)
+    if hedge == Hedge.EXTREMELY:
+        return _eased(truth)
+    return math.sqrt(0.5 * truth) if truth <= 0.5 else 1.0 - math.sqrt(0.5 * (1.0 - truth))
+
+
+@inline
+def algebraic_sum(one: float, other: float) -> float:
+    return min(one + other - one * other, 1.0)

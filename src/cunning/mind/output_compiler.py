@@ -1,0 +1,66 @@
+"""A brain's numeric outputs to their tables. Shapes are sampled here, once, and not at each decision."""
+
+from typing import Any, cast
+
+import numpy as np
+
+from cunning.kernel.records import array_of, new_record
+from cunning.language import model as text
+from cunning.language.expressions import Reading
+from cunning.language.parse_expressions import implied_self
+from cunning.mind.outputs import Aggregation, Conclusion, Factor, Method, Output, OutputTables, sample
+from cunning.mind.programs import Programs, Row, Rows, Scope
+from cunning.mind.tables import SELF, Clause
+
+
+def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, programs: Programs) -> None:
+    setters: dict[tuple[str, str], list[int]] = {}
+    for index, rule in enumerate(model.output_rules, start=first_rule):
+        for name, term in rule.settings:
+            setters.setdefault((name.key, term.key), []).append(index)
+    for key, output in model.outputs.items():
+        first = len(rows.conclusions)
+        method, aggregation = Method[str(output.by).upper()], Aggregation[str(output.aggregation).upper()]
+        joins_degrees = (
+            method == Method.AVERAGE or aggregation == Aggregation.MAXIMUM
+        )  # else each rule has its own shape
+        for term_key, shape in output.terms.items():
+            if rules := setters.get((key, term_key)):
+                row = (
+                    _linear(shape, rows, programs)
+                    if method == Method.AVERAGE
+                    else _sampled(shape, output, rows, programs)
+                )
+                rows.conclusions += [row | {"rule": rule, "goes_on": joins_degrees} for rule in rules]
+                rows.conclusions[-1]["goes_on"] = False
+        rows.outputs.append(
+            {"method": method, "aggregation": aggregation, "scales": output.implication == "product"}
+            | {"low": output.low, "high": output.high, "default": output.default}
+            | {"samples": 0 if method == Method.AVERAGE else output.samples}
+            | {"first_conclusion": first, "last_conclusion": len(rows.conclusions)}
+        )
+
+
+def output_tables_of(rows: Rows) -> OutputTables:
+    records = array_of(Output, rows.outputs), array_of(Conclusion, rows.conclusions), array_of(Factor, rows.factors)
+    return OutputTables(*records, cast(Any, np.concatenate([np.empty(0), *rows.samples])))
+
+
+def compile_sampling() -> None:
+    """Now, so that an edit which adds a brain's first output does not compile in the middle of a game."""
+    sample(new_record(Clause), cast(Any, np.empty(0)), 0.0, 1.0, cast(Any, np.empty(0)))
+
+
+def _linear(term: text.Term, rows: Rows, programs: Programs) -> Row:
+    first, scope = len(rows.factors), Scope({}, (frozenset([SELF]),), for_outputs=True)
+    for name, factor in term.factors:
+        rows.factors.append({"operand": programs.operand(Reading(name, implied_self(name)), scope), "factor": factor})
+    return {"constant": term.figures[0], "first": first, "last": len(rows.factors)}
+
+
+def _sampled(term: text.Term, output: text.Output, rows: Rows, programs: Programs) -> Row:
+    shape, heights = new_record(Clause, **programs.shape_of(term)), np.empty(output.samples)
+    sample(shape, cast(Any, np.array(rows.points, float)), output.low, output.high, cast(Any, heights))
+    start, above_zero = sum(map(len, rows.samples)), np.flatnonzero(heights)
+    rows.samples.append(heights)
+    return {"start": start, "first": above_zero.min(initial=output.samples), "last": above_zero.max(initial=-1) + 1}

@@ -1,0 +1,114 @@
+"""Kernels: deciding in the brawl, round after round. A whole fight and a single step are the same loop."""
+
+from cunning.kernel.jit import inline, jit, part
+from cunning.kernel.records import Array
+from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling, close_model, note_action
+from cunning.mind.tables import NONE, SELF, Frame, Scratch
+from cunning.mind.think import think
+from cunning.worlds.brawl.rounds import begin, play_round
+from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, Book, BrawlState, Fighter, Minds, Wiring
+from cunning.worlds.command import give_orders, hear
+
+KEEP_GOING = -1  # in place of a seed
+
+
+@inline
+def _see(brawl: BrawlState, wiring: Wiring, frame: Frame, group: int, row: int) -> None:
+    frame.members[group, frame.counts[group]] = row
+    frame.counts[group] += 1
+    if wiring.health_column != NONE:
+        frame.values[row, wiring.health_column] = brawl.fighters[row].health
+    if wiring.round_column != NONE:
+        frame.values[row, wiring.round_column] = brawl.rounds
+
+
+@inline
+def _observe(brawl: BrawlState, minds: Minds, own: int, brain: int, leads: bool) -> None:
+    """Those who are down stay in the scene, since they count in a team's mean."""
+    wiring, frame, fighter = minds.wirings[brain], minds.frame, brawl.fighters[own]
+    frame.counts[SELF] = frame.counts[OPPONENT] = frame.counts[FRIEND] = frame.counts[ENEMY] = 0
+    _see(brawl, wiring, frame, SELF, own)
+    _see(brawl, wiring, frame, OPPONENT, fighter.opponent)
+    for row in range(brawl.count if wiring.sees_teams else 0):
+        if row != own or leads:
+            _see(brawl, wiring, frame, FRIEND if brawl.fighters[row].side == fighter.side else ENEMY, row)
+    hear(minds.hearings[brain], brawl.posts[fighter.side], frame)
+
+
+@inline
+def _coordinate(brawl: BrawlState, minds: Minds, scratch: Scratch, side: int) -> None:
+    post, leader = brawl.posts[side], side * brawl.first_count
+    while post.succession and brawl.fighters[leader].health == 0.0:  # someone stands, or the brawl would be over
+        leader += 1
+    if brawl.fighters[leader].health == 0.0:
+        post.objective = post.target = NONE
+        return
+    _observe(brawl, minds, leader, post.brain, True)
+    post.memory.now = brawl.rounds
+    rule = give_orders(minds.tables, minds.weights, minds.frame, scratch, post)
+    if rule != NONE:
+        minds.uses[minds.tables.rules[rule].weight] += 1
+
+
+@inline
+def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int) -> None:
+    fighter, choice = brawl.fighters[index], scratch.registers.choice
+    fighter.rule = NONE
+    if fighter.health == 0.0 or not fighter.driven:
+        fighter.action = NONE
+    if fighter.health > 0.0 and not fighter.driven and fighter.brain != NONE:
+        _observe(brawl, minds, index, fighter.brain, False)
+        fighter.memory.now = brawl.rounds
+        think(minds.tables, fighter.brain, minds.weights, minds.frame, fighter.memory, scratch)
+        if choice.rule != NONE:
+            fighter.action = minds.wirings[fighter.brain].actions[choice.action]
+            fighter.target, fighter.rule = choice.row, choice.rule
+            minds.uses[minds.tables.rules[choice.rule].weight] += 1
+    if fighter.side == 0 and fighter.action != NONE:
+        brawl.action_uses[fighter.action] += 1
+
+
+@part
+def _learn(fighter: Fighter, practice: Practice, pupil: Pupil, now: float, weights: Array[float]) -> None:
+    """An action is judged by its own round. The pupil's totals are still those from before it."""
+    if fighter.rule != NONE:
+        note_action(pupil, fighter.rule, fighter.target, now - 1.0, now)
+    pupil.totals[0], pupil.totals[1] = fighter.damage_done, fighter.damage_suffered
+    if fighter.rule != NONE:
+        close_model(practice, pupil, 0, now, weights)
+
+
+@jit
+def advance(
+    states: Array[BrawlState],
+    books: Array[Book],
+    minds: Minds,
+    schooling: Array[Schooling],
+    lessons: Array[Lesson],
+    pupils: Array[Pupil],
+    updates: Array[int],
+    seed: int,
+    rounds: int,
+) -> None:
+    """With a seed, a new brawl begins first. Records are arrays of one, which Numba takes far faster from Python."""
+    brawl, book, practice = states[0], books[0], Practice(schooling[0], lessons, pupils, updates)
+    scratch = Scratch(minds.registers[0], minds.grades, minds.candidates, minds.heap)
+    if seed != KEEP_GOING:
+        begin(brawl, book, seed)
+        for index in range(len(minds.uses)):
+            minds.uses[index] = 0
+        for index in range(len(pupils)):
+            memory, pupil = brawl.fighters[index].memory, pupils[index]
+            memory.exploration, memory.epsilon = practice.schooling.exploration, practice.schooling.epsilon
+            pupil.totals[0] = pupil.totals[1] = pupil.peaks_at = 0.0
+    for _ in range(rounds):
+        if brawl.over:
+            return
+        for side in range(2):
+            if brawl.posts[side].brain != NONE:
+                _coordinate(brawl, minds, scratch, side)
+        for index in range(brawl.count):
+            _decide(brawl, minds, scratch, index)
+        play_round(brawl, book)
+        for index in range(len(pupils)):
+            _learn(brawl.fighters[index], practice, pupils[index], float(brawl.rounds), minds.weights)

@@ -1,0 +1,64 @@
+"""The brawl's rules as data, and what it offers a brain."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from cunning.errors import CunningError
+from cunning.files.documents import read_toml
+from cunning.files.schema import Schema, validate
+from cunning.language.vocabulary import OfferedSense, Vocabulary
+from cunning.names import fold
+
+STOCK_RULES = Path(__file__).parent / "data" / "rules.toml"
+MOST_A_SIDE, MOST_ACTIONS = 10, 32
+CLASSES = ("self", "opponent", "friend", "enemy")
+MEASURES = ("DamageDone", "DamageSuffered")
+HEALTH, ROUND = "Health", "Round"
+
+_Health = Annotated[float, Field(ge=0, le=100)]
+_Amount = Annotated[float, Field(ge=0, le=1e6)]
+_Rounds = Annotated[int, Field(ge=1, le=100_000)]
+
+
+class Move(Schema):
+    damage: _Amount = 0.0
+    exposure: _Amount = 1.0
+
+
+class Start(Schema):
+    least: _Health
+    most: _Health
+
+
+class Stalemate(Schema):
+    quiet_rounds: _Rounds
+    most_rounds: _Rounds
+    ends: Literal["healthier", "draw"]
+
+
+class Rules(Schema):
+    defeat_at: _Health
+    start: Start
+    pairing: Literal["rotating", "fixed", "shuffled"]
+    spread: Annotated[float, Field(ge=0, le=1)]
+    stalemate: Stalemate
+    actions: Annotated[dict[str, Move], Field(min_length=1, max_length=MOST_ACTIONS)]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        senses = {fold(name): OfferedSense(name, "number", CLASSES) for name in (HEALTH, ROUND)}
+        return Vocabulary(CLASSES, senses, {fold(name): name for name in self.actions}, MEASURES)
+
+
+def read_rules(path: Path) -> Rules:
+    document = read_toml(path, "brawl rules")
+    rules = validate(Rules, document)
+    if not 0 < rules.start.least <= rules.start.most:
+        raise CunningError(
+            "the least starting health must be above 0, and no more than the most", document.place("start")
+        )
+    if len(rules.vocabulary.actions) < len(rules.actions):
+        raise CunningError("two actions differ only in letter case", document.place("actions"))
+    return rules

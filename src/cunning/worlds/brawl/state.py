@@ -1,0 +1,89 @@
+"""A brawl's rules and its whole state, as records."""
+
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+from cunning.kernel.random import Stream
+from cunning.kernel.records import Array, Grid, Record
+from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
+from cunning.worlds.brawl.manifest import MOST_A_SIDE, MOST_ACTIONS
+from cunning.worlds.command import Hearing, Post
+
+ROWS = 2 * MOST_A_SIDE
+OPPONENT, FRIEND, ENEMY = 1, 2, 3  # the classes
+
+
+class Pairing(IntEnum):
+    ROTATING = 0
+    FIXED = 1
+    SHUFFLED = 2
+
+
+class Book(Record):
+    defeat_at: float
+    least_start: float
+    most_start: float
+    pairing: int
+    spread: float
+    quiet_rounds: int
+    most_rounds: int
+    stalemate_is_a_draw: bool
+    damage: Annotated[Array[float], MOST_ACTIONS]
+    exposure: Annotated[Array[float], MOST_ACTIONS]
+
+
+class Fighter(Record):
+    side: int
+    brain: int  # NONE for one who never acts
+    driven: bool  # its action and target come from outside
+    health: float  # at 0 it is down
+    opponent: int
+    action: int
+    target: int
+    rule: int
+    wound: float  # of this round
+    damage_done: float
+    damage_suffered: float
+    memory: Memory
+
+
+class BrawlState(Record):
+    rounds: int
+    quiet_rounds: int
+    over: bool
+    outcome: int  # from side 0, as are the totals below
+    count: int
+    first_count: int
+    fighters: Annotated[Array[Fighter], ROWS]
+    posts: Annotated[Array[Post], 2]
+    standing: Annotated[Grid[int], 2, MOST_A_SIDE]  # scratch for pairing
+    damage_done: float
+    damage_taken: float
+    health: float  # the mean
+    action_uses: Annotated[Array[int], MOST_ACTIONS]
+    rolls: Stream
+    pairs: Stream
+
+
+class Wiring(Record):
+    """How one brain's columns and actions map to the brawl's."""
+
+    health_column: int
+    round_column: int
+    sees_teams: bool  # most brains read only themselves and their opponent
+    actions: Annotated[Array[int], MOST_ACTIONS]
+
+
+class Minds(NamedTuple):
+    """Both teams' brains, and the space that they think in."""
+
+    tables: Tables
+    wirings: Array[Wiring]
+    hearings: Array[Hearing]
+    weights: Array[float]
+    uses: Array[int]  # by weight
+    frame: Frame
+    registers: Array[Registers]
+    grades: Grid[float]
+    candidates: Array[Candidate]
+    heap: Array[int]

@@ -1,0 +1,37 @@
+"""The brawl as a world."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cunning.agent.team import Team
+from cunning.errors import CunningError, Problems
+from cunning.language.vocabulary import check_vocabulary
+from cunning.worlds.brawl.manifest import MOST_A_SIDE, STOCK_RULES, read_rules
+from cunning.worlds.contract import Matchup
+
+
+class Brawl:
+    def __init__(self, teams: Sequence[Team], map_name: str | None) -> None:
+        if map_name and not map_name.lower().endswith(".toml"):
+            raise CunningError(f"the brawl has no map '{map_name}'; its --map is a TOML file of rules")
+        file = Path(map_name) if map_name else STOCK_RULES
+        self.rules = read_rules(file)
+        self.inputs = {"map.toml": file.read_bytes()}
+
+    def check(self, team: Team, problems: Problems) -> None:
+        if len(team.members) > MOST_A_SIDE:
+            problems.error(f"the brawl takes at most {MOST_A_SIDE} members a side", team.members[MOST_A_SIDE].place)
+        if team.data:
+            problems.error("the brawl takes no data from a team; give other rules with --map", team.world_place)
+        for member in team.members:
+            if member.kind:
+                problems.error("the brawl has no classes; leave this out", member.place)
+        for brain in team.brains:
+            check_vocabulary(brain, self.rules.vocabulary, problems, coordinates=brain is team.coordinator)
+
+    def matchup(self, first: Team, second: Team) -> Matchup:
+        if not second.members:
+            raise CunningError("the brawl needs an opponent, such as brawl/controller")
+        from cunning.worlds.brawl.matchup import BrawlMatchup  # the first use of Numba
+
+        return BrawlMatchup(self.rules, first, second)
