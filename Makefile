@@ -24,6 +24,7 @@ lint: .venv/for-development
 bench: .venv/for-use .venv/pyfuzzylite/installed
 	@$(call install_as_root,fuzzylite)
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/outputs.py
 	$(BIN)/python benchmarks/decide.py .venv/pyfuzzylite/bin/python
 
 # It pins an older NumPy than ours.

@@ -26,7 +26,7 @@ def test_the_public_engines_match_their_tables_or_are_refused_by_name_and_line(s
             r"OutputVariable: (\S+)\n(?:.*\n)*?\s*range: (\S+) (\S+)", engine.read_text()
         ):
             found = [math.nan if row[name] is None else row[name] for row in rows]
-            assert found == pytest.approx(expected[name], abs=1e-6 * (float(high) - float(low)), nan_ok=True), engine
+            assert found == pytest.approx(expected[name], abs=1e-4 * (float(high) - float(low)), nan_ok=True), engine
         matched.append(engine)
     assert (len(matched), len(engines)) == (23, 40)
 

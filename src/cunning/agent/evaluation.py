@@ -18,6 +18,7 @@ from cunning.mind.scene import as_number, wrong_value
 from cunning.mind.tables import NONE, SELF
 from cunning.names import fold
 
+_BLOCK = 128  # rows
 _FLAGS = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0}
 
 
@@ -43,10 +44,9 @@ class Evaluator:
     def outputs(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         """From [row, sense] to [row, output]. A sense that is needed must not be NaN."""
         compiled, layout = self._compiled, self.layout
-        frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), 1)
-        frame.counts[SELF] = 1
+        frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), _BLOCK)
         results = np.empty((len(rows), len(layout.model.outputs)))
-        arrays: Any = (self._weights, frame, compiled.scratch(1, 1), compiled.easel(), rows, results)
+        arrays: Any = (self._weights, frame, compiled.scratch(_BLOCK, 1), compiled.easel(_BLOCK), rows, results)
         if (faulty := infer_rows(compiled.tables, compiled.output_tables, *arrays)) != NONE:
             raise CunningError(f"row {faulty + 1} lacks a sense")
         return results

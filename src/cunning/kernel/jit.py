@@ -57,12 +57,17 @@ def inline(function: F) -> F:
     return cast(F, _Part(function, forceinline=True))
 
 
+def sweep(function: F) -> F:
+    """An inlined loop that checks no bounds, and so is vectorised. It must stop at the shortest of its arrays."""
+    return cast(F, _Part(function, forceinline=True, boundscheck=False))
+
+
 class _Part:
     """Compiled without the wrapper that unpacks Python's arguments, which is often larger than the function."""
 
-    def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         self._function = function
-        self._compiled = numba.njit(function, no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)
+        self._compiled = numba.njit(function, no_cpython_wrapper=True, **(_OPTIONS | options))
         self._numba_type_ = numba.types.Dispatcher(self._compiled)
         # Or Numba compiles the function again for each constant that it is called with.
         typed = self._compiled.get_call_template

@@ -8,7 +8,7 @@ import typing
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
-from typing import Annotated, Any, Protocol, TypeVar, cast
+from typing import Annotated, Any, Protocol, TypeVar, cast, overload
 
 import numpy as np
 
@@ -22,7 +22,10 @@ _SCALARS: dict[object, type] = {int: np.int64, float: np.float64, bool: np.bool_
 class Array(Protocol[T]):
     """A one-dimensional array. As a record's field, give its capacity: `Annotated[Array[int], 8]`."""
 
+    @overload
     def __getitem__(self, index: int, /) -> T: ...
+    @overload
+    def __getitem__(self, index: slice, /) -> "Array[T]": ...
     def __setitem__(self, index: int, value: T, /) -> None: ...
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[T]: ...
@@ -31,7 +34,10 @@ class Array(Protocol[T]):
 class Grid(Protocol[T]):
     """A two-dimensional array."""
 
+    @overload
     def __getitem__(self, index: tuple[int, int], /) -> T: ...
+    @overload
+    def __getitem__(self, index: int, /) -> Array[T]: ...
     def __setitem__(self, index: tuple[int, int], value: T, /) -> None: ...
 
 

@@ -60,9 +60,10 @@ class Compiled:
             new_array(int, most_candidates),
         )
 
-    def easel(self) -> Easel:
+    def easel(self, selves: int = 1) -> Easel:
         samples = max((output.samples for output in self.output_tables.outputs), default=0)
-        return Easel(new_array(float, len(self.rules)), new_array(float, samples))
+        grids = (new_grid(float, rows, selves) for rows in (len(self.rules), 3, len(self.output_tables.outputs)))
+        return Easel(next(grids), next(grids), next(grids), new_array(float, samples))
 
 
 def compile_brains(

@@ -1,15 +1,19 @@
-"""Kernels: numeric outputs, by Mamdani's centroid, the mean of the maximum, or Sugeno's weighted average."""
+"""Kernels: numeric outputs, by Mamdani's centroid, the mean of the maximum, or Sugeno's weighted average.
+
+They are worked out for each object of the class `self`, whose rows must be in a row. That is one in a
+decision, and a block of a table's rows in `eval`, where the innermost loops then run over the block.
+"""
 
 import math
 from enum import IntEnum
 from typing import NamedTuple
 
-from cunning.kernel.jit import inline, jit, part
-from cunning.kernel.records import Array, Record
+from cunning.kernel.jit import inline, jit, part, sweep
+from cunning.kernel.records import Array, Grid, Record
 from cunning.mind.conditions import read
 from cunning.mind.curves import algebraic_sum, membership
-from cunning.mind.ranking import grade_class, match_of
-from cunning.mind.tables import SELF, Clause, Frame, Operand, Scratch, Tables
+from cunning.mind.ranking import best_match, grade_class
+from cunning.mind.tables import SELF, Clause, Frame, Operand, Registers, Scratch, Tables
 
 
 class Method(IntEnum):
@@ -62,7 +66,9 @@ class OutputTables(NamedTuple):
 class Easel(NamedTuple):
     """Scratch space."""
 
-    degrees: Array[float]  # by rule: its match times its weight
+    degrees: Grid[float]  # [rule, self]: its match times its weight
+    sums: Grid[float]  # [3, self], for averages
+    values: Grid[float]  # [output, self]
     canvas: Array[float]  # the shapes that fired, joined; blank between uses
 
 
@@ -79,28 +85,70 @@ def _joined(aggregation: int, one: float, other: float) -> float:
     return one + other if aggregation == Aggregation.TOTAL else algebraic_sum(one, other)
 
 
-@inline
-def _average(fuzzy: OutputTables, output: Output, frame: Frame, scratch: Scratch, easel: Easel) -> float:
-    degree = total = moment = 0.0
-    for index in range(output.first_conclusion, output.last_conclusion):
-        conclusion = fuzzy.conclusions[index]
-        degree = _joined(output.aggregation, degree, easel.degrees[conclusion.rule])
-        if degree > 0.0 and not conclusion.goes_on:
-            value = conclusion.constant
-            for at in range(conclusion.first, conclusion.last):
-                factor = fuzzy.factors[at]
-                value += factor.factor * read(factor.operand, frame.members[SELF, 0], frame, scratch.registers)
-            total, moment, degree = total + degree, moment + degree * value, 0.0
-    return moment / total if total > 0.0 else math.nan
+@sweep
+def _fill(degrees: Array[float], value: float) -> None:
+    for at in range(len(degrees)):
+        degrees[at] = value
+
+
+@sweep
+def _scale(degrees: Array[float], factor: float) -> None:
+    for at in range(len(degrees)):
+        degrees[at] *= factor
+
+
+@sweep
+def _meet(degrees: Array[float], truths: Array[float], multiplies: bool) -> None:
+    for at in range(min(len(degrees), len(truths))):
+        degrees[at] = degrees[at] * truths[at] if multiplies else min(degrees[at], truths[at])
+
+
+@sweep
+def _join(joined: Array[float], degrees: Array[float], aggregation: int) -> None:
+    for at in range(min(len(joined), len(degrees))):
+        joined[at] = _joined(aggregation, joined[at], degrees[at])
+
+
+@sweep
+def _add(totals: Array[float], degrees: Array[float], factor: float) -> None:
+    for at in range(min(len(totals), len(degrees))):
+        totals[at] += factor * degrees[at]
 
 
 @part
-def _middle(fuzzy: OutputTables, output: Output, easel: Easel) -> float:
+def _average(
+    fuzzy: OutputTables, output: Output, frame: Frame, registers: Registers, easel: Easel, values: Array[float]
+) -> None:
+    count = len(values)
+    joined, totals, moments = easel.sums[0][:count], easel.sums[1][:count], easel.sums[2][:count]
+    _fill(totals, 0.0)
+    _fill(moments, 0.0)
+    for index in range(output.first_conclusion, output.last_conclusion):
+        conclusion = fuzzy.conclusions[index]
+        _join(joined, easel.degrees[conclusion.rule], output.aggregation)
+        if conclusion.goes_on:
+            continue
+        _add(totals, joined, 1.0)
+        _add(moments, joined, conclusion.constant)
+        for at in range(conclusion.first, conclusion.last):
+            factor = fuzzy.factors[at]
+            for own in range(count):
+                if joined[own] > 0.0:
+                    moments[own] += (
+                        joined[own] * factor.factor * read(factor.operand, frame.members[SELF, own], frame, registers)
+                    )
+        _fill(joined, 0.0)
+    for own in range(count):
+        values[own] = moments[own] / totals[own] if totals[own] > 0.0 else math.nan
+
+
+@part
+def _middle(fuzzy: OutputTables, output: Output, easel: Easel, own: int) -> float:
     """Of the area under the joined shapes, or of their highest stretch."""
     canvas, degree, first, last = easel.canvas, 0.0, output.samples, 0
     for index in range(output.first_conclusion, output.last_conclusion):
         conclusion = fuzzy.conclusions[index]
-        degree = max(degree, easel.degrees[conclusion.rule])
+        degree = max(degree, easel.degrees[conclusion.rule, own])
         if degree > 0.0 and not conclusion.goes_on:
             start, scales, aggregation = conclusion.start, output.scales, output.aggregation
             for at in range(conclusion.first, conclusion.last):
@@ -116,29 +164,36 @@ def _middle(fuzzy: OutputTables, output: Output, easel: Easel) -> float:
     return output.low + (output.high - output.low) * (moment / total) / output.samples if total > 0.0 else math.nan
 
 
-@inline
-def infer(
-    tables: Tables, fuzzy: OutputTables, brain: int, weights: Array[float], frame: Frame, scratch: Scratch, easel: Easel
-) -> None:
-    """Leave the outputs in `scratch.registers`. A missing sense sets `missing_row`, which the caller has cleared."""
-    plan = tables.plans[brain]
-    own_row = scratch.registers.binding[SELF] = frame.members[SELF, 0]
-    for index in range(plan.last_graded, plan.last_output_graded):
-        grade_class(tables, index, frame, scratch)
-    for index in range(plan.last_rule, plan.last_output_rule):
-        rule = tables.rules[index]
-        easel.degrees[index] = weights[rule.weight] * match_of(tables, rule, own_row, own_row, frame, scratch)
-    for index in range(plan.first_output, plan.last_output):
-        output = fuzzy.outputs[index]
-        is_average = output.method == Method.AVERAGE
-        value = _average(fuzzy, output, frame, scratch, easel) if is_average else _middle(fuzzy, output, easel)
-        value = output.default if math.isnan(value) else min(max(value, output.low), output.high)
-        scratch.registers.outputs[index - plan.first_output] = value
-
-
 @jit
 def set_outputs(
     tables: Tables, fuzzy: OutputTables, brain: int, weights: Array[float], frame: Frame, scratch: Scratch, easel: Easel
 ) -> None:
-    """`infer`, compiled once for all callers that need not have it inline."""
-    infer(tables, fuzzy, brain, weights, frame, scratch, easel)
+    """Leave them on the easel, and the first object's in the registers too. A missing sense sets `missing_row`."""
+    plan, registers, first_row, count = (
+        tables.plans[brain],
+        scratch.registers,
+        frame.members[SELF, 0],
+        frame.counts[SELF],
+    )
+    for index in range(plan.last_graded, plan.last_output_graded):
+        grade_class(tables, index, frame, scratch)
+    for index in range(plan.last_rule, plan.last_output_rule):
+        rule, degrees = tables.rules[index], easel.degrees[index][:count]
+        _fill(degrees, 1.0)
+        for at in range(rule.start, rule.rest):
+            _meet(degrees, scratch.grades[tables.operations[at].subject][first_row:], rule.multiplies)
+        for own in range(count if rule.stop > rule.rest else 0):
+            if degrees[own] > 0.0:
+                registers.binding[SELF] = first_row + own
+                truth = best_match(tables, rule, frame, scratch)
+                degrees[own] = degrees[own] * truth if rule.multiplies else min(degrees[own], truth)
+        _scale(degrees, weights[rule.weight])
+    registers.binding[SELF] = first_row
+    for index in range(plan.last_output - plan.first_output):
+        output, values = fuzzy.outputs[plan.first_output + index], easel.values[index][:count]
+        if output.method == Method.AVERAGE:
+            _average(fuzzy, output, frame, registers, easel, values)
+        for own in range(count):
+            value = values[own] if output.method == Method.AVERAGE else _middle(fuzzy, output, easel, own)
+            values[own] = output.default if math.isnan(value) else min(max(value, output.low), output.high)
+        registers.outputs[index] = values[0]

@@ -51,7 +51,7 @@ def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> fl
 
 
 @inline
-def match_of(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
+def _match(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
     """Algorithm 1 of the thesis, for one target."""
     match = 1.0
     for at in range(rule.start, rule.rest):
@@ -96,7 +96,7 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            match = match_of(tables, rule, own_row, row, frame, scratch)
+            match = _match(tables, rule, own_row, row, frame, scratch)
             match = rounded(match) if 0.0 < match < 1.0 else match
             if match > 0.0:
                 candidate = scratch.candidates[count]

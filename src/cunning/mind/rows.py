@@ -2,8 +2,8 @@
 
 from cunning.kernel.jit import jit
 from cunning.kernel.records import Array, Grid
-from cunning.mind.outputs import Easel, OutputTables, infer
-from cunning.mind.tables import NONE, Frame, Scratch, Tables
+from cunning.mind.outputs import Easel, OutputTables, set_outputs
+from cunning.mind.tables import NONE, SELF, Frame, Scratch, Tables
 
 
 @jit
@@ -17,16 +17,19 @@ def infer_rows(
     rows: Array[Array[float]],
     results: Grid[float],
 ) -> int:
-    """Returns the first row that lacks a needed sense, or NONE."""
-    registers = scratch.registers
-    registers.missing_row = NONE
-    for row in range(len(rows)):
-        senses = rows[row]
-        for column in range(len(senses)):
-            frame.values[0, column] = senses[column]
-        infer(tables, fuzzy, 0, weights, frame, scratch, easel)
-        if registers.missing_row != NONE:
-            return row
+    """A block of rows at a time, as many as the frame holds. Returns a row that lacks a needed sense, or NONE."""
+    block = len(frame.members[SELF])
+    scratch.registers.missing_row = NONE
+    for first in range(0, len(rows), block):
+        frame.counts[SELF] = min(block, len(rows) - first)
+        for own in range(frame.counts[SELF]):
+            frame.members[SELF, own] = own
+            for column in range(len(rows[first])):
+                frame.values[own, column] = rows[first + own][column]
+        set_outputs(tables, fuzzy, 0, weights, frame, scratch, easel)
+        if scratch.registers.missing_row != NONE:
+            return first + scratch.registers.missing_row
         for output in range(len(fuzzy.outputs)):
-            results[row, output] = registers.outputs[output]
+            for own in range(frame.counts[SELF]):
+                results[first + own, output] = easel.values[output, own]
     return NONE

@@ -110,7 +110,7 @@ class Trace:
         """Its value, and the rules that set it, each with its degree: the strongest first."""
         model = self.layout.model
         setters = [
-            (index, float(self._easel.degrees[index]))
+            (index, float(self._easel.degrees[index, 0]))
             for index, rule in enumerate(model.output_rules, start=len(model.rules))
             if any(name.key == key for name, _ in rule.settings)
         ]

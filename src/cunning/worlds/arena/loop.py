@@ -80,7 +80,7 @@ def _steer(fight: FightState, minds: Minds, unit: Unit) -> None:
     if plan.steers_by_outputs:
         set_outputs(tables, minds.output_tables, unit.brain, minds.weights, frame, minds.scratch, minds.easel)
         for index in range(plan.last_rule, plan.last_output_rule):
-            minds.uses[tables.rules[index].weight] += minds.easel.degrees[index] > 0.0
+            minds.uses[tables.rules[index].weight] += minds.easel.degrees[index, 0] > 0.0
     for index in range(plan.first_field, plan.last_field):
         field = tables.fields[index]
         for position in range(frame.counts[field.group]):
