@@ -44,6 +44,20 @@ def test_the_agents_page(capsys, write):
     assert names["corners"][-1] == (7, 3) and abs(names["dy"]) > 0.5
 
 
+def test_the_page_on_coordinators(capsys, write):
+    page = (PROJECT / "docs" / "teams.md").read_text()
+    for name, text in re.findall(r"^`(pack/\S+)`[^\n]*:\n\n```\w*\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        write(name, text)
+    exec(blocks("docs/teams.md", "python")[0], {})
+    assert "The coordinator:\n  attack on enemy[1] (id imp)" in capsys.readouterr().out
+
+
+def test_the_page_on_outputs(capsys, write):
+    write("mood.brain", re.search(r"as\n\n```\n(.*?)```", (PROJECT / "docs" / "outputs.md").read_text(), re.DOTALL)[1])
+    exec(blocks("docs/outputs.md", "python")[0], {})
+    assert 0.5 < float(capsys.readouterr().out) < 0.6
+
+
 def test_the_page_on_a_game_of_ones_own(cli, write):
     game, check = blocks("docs/own-game.md", "python")
     exec(game + check, {})
@@ -87,7 +101,7 @@ def test_every_link_between_the_pages_leads_somewhere():
 def test_every_command_of_the_manual(cli):
     commands = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / "commands.md").read_text(), re.MULTILINE)
     results = {command.split()[0]: cli(*shlex.split(command)) for command in commands if "reproduce" not in command}
-    assert set(results) == {"new", "check", "explain", "test", "match", "train"}
+    assert set(results) == {"new", "check", "explain", "test", "eval", "match", "train"}
     assert results["explain"].stdout.startswith(blocks("README.md", "text")[0])
 
 

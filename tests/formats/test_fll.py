@@ -28,7 +28,18 @@ def test_the_public_engines_match_their_tables_or_are_refused_by_name_and_line(s
             found = [math.nan if row[name] is None else row[name] for row in rows]
             assert found == pytest.approx(expected[name], abs=1e-4 * (float(high) - float(low)), nan_ok=True), engine
         matched.append(engine)
-    assert (len(matched), len(engines)) == (23, 40)
+    assert (len(matched), len(engines)) == (22, 40)
+
+
+def test_the_mean_of_the_maximum_matches_the_one_public_table_that_has_it(shared, write, cli):
+    """Without the engine's rules that read an output, which leaves its first output as it is."""
+    engine = shared / "fll" / "mamdani" / "laundry.fll"
+    unchained = write("e.fll", re.sub(r"rule: if Detergent.*", "", engine.read_text()))
+    rows = cli("eval", unchained, engine.with_suffix(".fld"), "--json")["rows"]
+    expected = np.genfromtxt(engine.with_suffix(".fld"), names=True)["Detergent"]
+    assert [math.nan if row["Detergent"] is None else row["Detergent"] for row in rows] == pytest.approx(
+        expected, abs=0.01, nan_ok=True
+    )
 
 
 def lamp(write, text, daylight=0.5):

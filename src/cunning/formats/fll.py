@@ -146,9 +146,7 @@ class _Engine:
         if method == "average":
             kinds = {fold(entry.words[1]) for entry in block.listed if len(entry.words) > 1}
             if "tsukamoto" in map(fold, defuzzifier.words) or not kinds <= {"constant", "linear", "function"}:
-                raise defuzzifier.refusal(
-                    "a WeightedAverage of shapes, as Tsukamoto's is,", "Constant and Linear terms"
-                )
+                raise defuzzifier.refusal("a WeightedAverage of shapes (Tsukamoto)", "Constant and Linear terms")
         elif defuzzifier.words[1:]:
             line += f" samples {show_number(defuzzifier.numbers(defuzzifier.words[1:], 1)[0])}"
         needed_by = "" if method == "average" else defuzzifier.words[0]

@@ -136,7 +136,7 @@ def rule_text(
     )
     settings = [_proposition(entry, piece, outputs, "output") for piece in re.split(r"(?i) and ", found[2])]
     if hedges := [hedge for _, hedges, _ in settings for hedge in hedges]:
-        raise entry.refusal(f"a hedge in a conclusion, as '{hedges[0]}' is,")
+        raise entry.refusal(f"a hedge in a conclusion ({hedges[0]})")
     conclusion = " AND ".join(f"{variable.name} IS {term}" for variable, _, term in settings)
     weight = f" WITH {show_number(entry.numbers([found[3]], 1)[0])}" if found[3] else ""
     return f"IF {' '.join(condition)} THEN {conclusion}{weight}", joins, [variable for variable, _, _ in settings]
@@ -145,7 +145,7 @@ def rule_text(
 def _clause(entry: Entry, text: str, inputs: Mapping[str, Variable], outputs: Mapping[str, Variable]) -> str:
     name, *rest = text.split()
     if name in outputs and name not in inputs:
-        raise entry.refusal(f"an output in a condition, as {name} is,")
+        raise entry.refusal(f"an output in a condition ({name})")
     if name in inputs and list(map(fold, rest)) == ["is", "any"]:
         return f"{name}[self] = {name}[self]"
     variable, hedges, term = _proposition(entry, text, inputs, "input")

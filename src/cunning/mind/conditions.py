@@ -3,7 +3,8 @@
 import math
 
 from cunning.kernel.jit import inline, part
-from cunning.mind.curves import algebraic_sum, hedged, membership
+from cunning.kernel.records import Array
+from cunning.mind.curves import algebraic_sum, hedged, membership, trapezoid
 from cunning.mind.tables import (
     HEDGES_A_WORD,
     HOLDS,
@@ -45,36 +46,59 @@ def aggregate(operand: Operand, frame: Frame, registers: Registers) -> float:
 
 @inline
 def read(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
-    """NaN for an aggregate of an empty class."""
+    """Any but an aggregate."""
     if operand.source == Source.SENSE:
         return _sense(operand, row, frame, registers)
     if operand.source == Source.NUMBER:
         return operand.low
-    if operand.source == Source.COUNT:
-        return min(max(float(frame.counts[operand.index]), operand.low), operand.high)
-    return aggregate(operand, frame, registers) if frame.counts[operand.group] else math.nan
+    return min(max(float(frame.counts[operand.index]), operand.low), operand.high)
 
 
 @inline
-def grade(tables: Tables, clause: Clause, row: int, other_row: int, frame: Frame, registers: Registers) -> float:
-    if row == NONE or other_row == NONE:
-        return 0.0
+def _compared(clause: Clause, value: float, other: float) -> float:
+    holds = clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal
+    return 1.0 if holds else 0.0
+
+
+@inline
+def _with_hedges(clause: Clause, truth: float) -> float:
+    for position in range(clause.hedge_count):
+        truth = hedged(truth, (clause.hedges[position // HEDGES_A_WORD] >> 4 * (position % HEDGES_A_WORD)) & 15)
+    return truth
+
+
+@inline
+def grade_plain(clause: Clause, row: int, other_row: int, frame: Frame, registers: Registers) -> float:
+    """For a clause that is not `rare`. It calls nothing, and so keeps the hot loops small."""
     value = read(clause.left, row, frame, registers)
     if clause.kind == ClauseKind.FLAG:
         return value
     if clause.kind == ClauseKind.COMPARE:
-        other = read(clause.right, other_row, frame, registers)
-        holds = clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal
-        return 1.0 if holds and not (math.isnan(value) or math.isnan(other)) else 0.0
-    if math.isnan(value):
-        return 0.0
+        return _compared(clause, value, read(clause.right, other_row, frame, registers))
     if clause.kind == ClauseKind.LABEL:
-        truth = 1.0 if value == clause.corners[0] else 0.0
-    else:
-        truth = membership(value, clause, tables.points)
-    for position in range(clause.hedge_count):
-        truth = hedged(truth, (clause.hedges[position // HEDGES_A_WORD] >> 4 * (position % HEDGES_A_WORD)) & 15)
-    return truth
+        return _with_hedges(clause, 1.0 if value == clause.corners[0] else 0.0)
+    return _with_hedges(clause, trapezoid(value, clause.corners))
+
+
+@inline
+def _read_any(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
+    """NaN for an aggregate of an empty class."""
+    if operand.source < Source.MEAN:
+        return read(operand, row, frame, registers)
+    return aggregate(operand, frame, registers) if frame.counts[operand.group] else math.nan
+
+
+@part
+def grade_rare(
+    clause: Clause, row: int, other_row: int, points: Array[float], frame: Frame, registers: Registers
+) -> float:
+    value = _read_any(clause.left, row, frame, registers)
+    other = _read_any(clause.right, other_row, frame, registers) if clause.kind == ClauseKind.COMPARE else value
+    if math.isnan(value) or math.isnan(other):
+        return 0.0
+    if clause.kind == ClauseKind.COMPARE:
+        return _compared(clause, value, other)
+    return _with_hedges(clause, membership(value, clause, points))
 
 
 @inline
@@ -103,7 +127,13 @@ def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame
         elif code == Code.CLAUSE:
             top += 1
             clause = tables.clauses[operation.subject]
-            stack[top] = grade(tables, clause, binding[slot], binding[operation.other], frame, registers)
+            row, other_row = binding[slot], binding[operation.other]
+            if row == NONE or other_row == NONE:
+                stack[top] = 0.0
+            elif clause.rare:
+                stack[top] = grade_rare(clause, row, other_row, tables.points, frame, registers)
+            else:
+                stack[top] = grade_plain(clause, row, other_row, frame, registers)
         elif code == Code.NOT:
             stack[top] = 1.0 - stack[top]
         elif code == Code.AND:
@@ -140,17 +170,11 @@ def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame
 @inline
 def truth_of(tables: Tables, start: int, stop: int, frame: Frame, scratch: Scratch) -> float:
     """Of a condition on self and the target. Most are one clause, which costs less than a call to `evaluate`."""
-    if stop - start != 1:
+    if stop - start != 1 or tables.clauses[tables.operations[start].subject].rare:
         return evaluate(tables, start, stop, False, frame, scratch)
     only, registers = tables.operations[start], scratch.registers
-    return grade(
-        tables,
-        tables.clauses[only.subject],
-        registers.binding[only.slot],
-        registers.binding[only.other],
-        frame,
-        registers,
-    )
+    row, other_row = registers.binding[only.slot], registers.binding[only.other]
+    return grade_plain(tables.clauses[only.subject], row, other_row, frame, registers)
 
 
 @inline

@@ -141,6 +141,7 @@ class Programs:
     def _clause_operation(self, part: tree.Clause, scope: Scope) -> Row:
         slots = [scope.slot(reading) for reading in tree.readings_of(part)]
         clause = self._clause(part, scope)
+        clause["rare"] = clause["kind"] > ClauseKind.COMPARE or any(r.aggregate for r in tree.readings_of(part))
         operation: Row = {"code": Code.CLAUSE, "slot": slots[0], "other": slots[-1]}
         if not (scope.in_rule and scope.on_one_object(part)):
             self._ungraded.append((operation, clause))

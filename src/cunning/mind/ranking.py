@@ -4,8 +4,21 @@ import math
 
 from cunning.kernel.jit import inline, part
 from cunning.kernel.records import Array
-from cunning.mind.conditions import evaluate, grade, repeats
-from cunning.mind.tables import NONE, SELF, SLOTS, WATCHED_CLAUSES, Candidate, Frame, Plan, Rule, Scratch, Tables
+from cunning.mind.conditions import evaluate, grade_plain, grade_rare, repeats
+from cunning.mind.tables import (
+    NONE,
+    SELF,
+    SLOTS,
+    WATCHED_CLAUSES,
+    Candidate,
+    Clause,
+    Frame,
+    Plan,
+    Registers,
+    Rule,
+    Scratch,
+    Tables,
+)
 
 FALLBACK_PRIORITY = -1.0
 
@@ -67,13 +80,27 @@ def _match(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scr
     return match * truth if rule.multiplies else min(match, truth)
 
 
+@part
+def _grade_class_rare(
+    clause: Clause, points: Array[float], frame: Frame, registers: Registers, grades: Array[float]
+) -> float:
+    best = 0.0
+    for position in range(frame.counts[clause.group]):
+        row = frame.members[clause.group, position]
+        grades[row] = grade_rare(clause, row, row, points, frame, registers)
+        best = max(best, grades[row])
+    return best
+
+
 @inline
 def grade_class(tables: Tables, index: int, frame: Frame, scratch: Scratch) -> float:
     """One clause for each object of its class. Returns the best."""
     clause, best = tables.clauses[index], 0.0
+    if clause.rare:
+        return _grade_class_rare(clause, tables.points, frame, scratch.registers, scratch.grades[index])
     for position in range(frame.counts[clause.group]):
         row = frame.members[clause.group, position]
-        truth = scratch.grades[index, row] = grade(tables, clause, row, row, frame, scratch.registers)
+        truth = scratch.grades[index, row] = grade_plain(clause, row, row, frame, scratch.registers)
         best = max(best, truth)
     return best
 

@@ -71,6 +71,7 @@ class Operand(Record):
 class Clause(Record):
     kind: int
     group: int  # the class for which a rule's clause is graded
+    rare: bool  # it has an aggregate or a curve
     left: Operand
     right: Operand
     if_less: bool

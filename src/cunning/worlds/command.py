@@ -2,14 +2,13 @@
 
 from typing import Annotated
 
-from cunning.kernel.jit import inline, part
+from cunning.kernel.jit import inline
 from cunning.kernel.random import seed_stream
 from cunning.kernel.records import Array, Record, as_numpy
 from cunning.language.limits import MOST_OBJECTIVES
 from cunning.language.model import NO_OBJECTIVE
 from cunning.mind.layout import Layout
-from cunning.mind.tables import NO_LABEL, NONE, SELF, Frame, Memory, Scratch, Tables
-from cunning.mind.think import think
+from cunning.mind.tables import NO_LABEL, NONE, SELF, Choice, Frame, Memory, Tables
 
 _FIRST_STREAM = 1000  # well past the labels of any world's own
 
@@ -71,11 +70,11 @@ def hear(hearing: Hearing, post: Post, frame: Frame) -> None:
                 frame.values[row, hearing.target_column] = 1.0 if row == post.target else 0.0
 
 
-@part
-def give_orders(tables: Tables, weights: Array[float], frame: Frame, scratch: Scratch, post: Post) -> int:
-    """From the leader's frame, in which nothing is barred. Returns the rule, or NONE."""
-    think(tables, post.brain, weights, frame, post.memory, scratch)
-    choice = scratch.registers.choice
-    has_target = choice.rule != NONE and tables.rules[choice.rule].target_slot != SELF
-    post.objective, post.target = choice.action, choice.row if has_target else NONE
-    return choice.rule
+@inline
+def give_orders(tables: Tables, choice: Choice, post: Post, uses: Array[int]) -> None:
+    """From what the coordinator has just decided."""
+    post.objective, post.target = choice.action, NONE
+    if choice.rule != NONE:
+        rule = tables.rules[choice.rule]
+        post.target = NONE if rule.target_slot == SELF else choice.row
+        uses[rule.weight] += 1

@@ -94,34 +94,41 @@ def _steer(fight: FightState, minds: Minds, unit: Unit) -> None:
 
 
 @inline
-def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: Unit) -> None:
-    wiring, choice, order = minds.wirings[unit.brain], minds.scratch.registers.choice, unit.order
+def _leader(fight: FightState, side: int) -> int:
+    """The team's first member, or by succession the first that lives. NONE where nobody coordinates."""
+    post, leader = fight.posts[side], 0
+    if post.brain == NONE:
+        return NONE
+    while fight.units[leader].side != side or (post.succession and not fight.units[leader].alive):
+        leader += 1
+    if fight.units[leader].alive:
+        return leader
+    post.objective = post.target = NONE
+    return NONE
+
+
+@inline
+def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: Unit, leads: bool) -> None:
+    """For itself, or as the leader for its team.
+
+    LLVM inlines `observe` and `think` only if each has one call, and that is worth a quarter of the speed.
+    """
+    post, choice, order = fight.posts[unit.side], minds.scratch.registers.choice, unit.order
+    brain = post.brain if leads else unit.brain
+    memory = post.memory if leads else unit.memory
+    wiring = minds.wirings[brain]
     observe(fight, book, ground, unit, wiring, minds.frame)
-    hear(minds.hearings[unit.brain], fight.posts[unit.side], minds.frame)
-    unit.memory.now = fight.now * TICK
-    think(minds.tables, unit.brain, minds.weights, minds.frame, unit.memory, minds.scratch)
+    hear(minds.hearings[brain], post, minds.frame)
+    memory.now = fight.now * TICK
+    think(minds.tables, brain, minds.weights, minds.frame, memory, minds.scratch)
+    if leads:
+        give_orders(minds.tables, choice, post, minds.uses)
+        return
     if not unit.driven:
         order.ability = NONE if choice.rule == NONE else wiring.actions[choice.action].ability
         order.target, order.rule = choice.row, choice.rule
     if not order.steered:
         _steer(fight, minds, unit)
-
-
-@part
-def _coordinate(fight: FightState, book: Book, ground: Ground, minds: Minds, side: int) -> None:
-    """The leader is the team's first member, or by succession the first that lives. It sees what that one sees."""
-    post, leader = fight.posts[side], 0
-    while fight.units[leader].side != side or (post.succession and not fight.units[leader].alive):
-        leader += 1
-    if not fight.units[leader].alive:
-        post.objective = post.target = NONE
-        return
-    observe(fight, book, ground, fight.units[leader], minds.wirings[post.brain], minds.frame)
-    hear(minds.hearings[post.brain], post, minds.frame)
-    post.memory.now = fight.now * TICK
-    rule = give_orders(minds.tables, minds.weights, minds.frame, minds.scratch, post)
-    if rule != NONE:
-        minds.uses[minds.tables.rules[rule].weight] += 1
 
 
 @part
@@ -159,14 +166,12 @@ def advance(fight: FightState, book: Book, ground: Ground, minds: Minds, practic
     for _ in range(ticks):
         if fight.over:
             return
-        for side in range(2):
-            if fight.posts[side].brain != NONE:
-                _coordinate(fight, book, ground, minds, side)
-        for index in range(fight.unit_count):
-            unit = fight.units[index]
-            if unit.alive and unit.brain != NONE:
-                _decide(fight, book, ground, minds, unit)
-            if index < learners and unit.order.ability != NONE:
+        for turn in range(-2, fight.unit_count):  # the two coordinators come first
+            index = _leader(fight, turn + 2) if turn < 0 else turn
+            unit = fight.units[max(index, 0)]
+            if index != NONE and unit.alive and (turn < 0 or unit.brain != NONE):
+                _decide(fight, book, ground, minds, unit, turn < 0)
+            if 0 <= turn < learners and unit.order.ability != NONE:
                 take_totals(fight, unit, unit.order.target, practice.pupils[index])
         _play_tick(fight, book, ground)
         for index in range(fight.unit_count):

@@ -36,36 +36,52 @@ def _observe(brawl: BrawlState, minds: Minds, own: int, brain: int, leads: bool)
 
 
 @inline
-def _coordinate(brawl: BrawlState, minds: Minds, scratch: Scratch, side: int) -> None:
+def _leader(brawl: BrawlState, side: int) -> int:
+    """The team's first member, or by succession the first that stands. NONE where nobody coordinates."""
     post, leader = brawl.posts[side], side * brawl.first_count
+    if post.brain == NONE:
+        return NONE
     while post.succession and brawl.fighters[leader].health == 0.0:  # someone stands, or the brawl would be over
         leader += 1
-    if brawl.fighters[leader].health == 0.0:
-        post.objective = post.target = NONE
-        return
-    _observe(brawl, minds, leader, post.brain, True)
-    post.memory.now = brawl.rounds
-    rule = give_orders(minds.tables, minds.weights, minds.frame, scratch, post)
-    if rule != NONE:
-        minds.uses[minds.tables.rules[rule].weight] += 1
+    if brawl.fighters[leader].health > 0.0:
+        return leader
+    post.objective = post.target = NONE
+    return NONE
 
 
 @inline
-def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int) -> None:
+def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int, leads: bool) -> None:
+    """For itself, or as the leader for its team. With only one call, `think` is inlined."""
     fighter, choice = brawl.fighters[index], scratch.registers.choice
-    fighter.rule = NONE
-    if fighter.health == 0.0 or not fighter.driven:
-        fighter.action = NONE
-    if fighter.health > 0.0 and not fighter.driven and fighter.brain != NONE:
-        _observe(brawl, minds, index, fighter.brain, False)
-        fighter.memory.now = brawl.rounds
-        think(minds.tables, fighter.brain, minds.weights, minds.frame, fighter.memory, scratch)
-        if choice.rule != NONE:
-            fighter.action = minds.wirings[fighter.brain].actions[choice.action]
-            fighter.target, fighter.rule = choice.row, choice.rule
-            minds.uses[minds.tables.rules[choice.rule].weight] += 1
-    if fighter.side == 0 and fighter.action != NONE:
-        brawl.action_uses[fighter.action] += 1
+    post = brawl.posts[fighter.side]
+    brain = post.brain if leads else fighter.brain
+    memory = post.memory if leads else fighter.memory
+    _observe(brawl, minds, index, brain, leads)
+    memory.now = brawl.rounds
+    think(minds.tables, brain, minds.weights, minds.frame, memory, scratch)
+    if leads:
+        give_orders(minds.tables, choice, post, minds.uses)
+    elif choice.rule != NONE:
+        fighter.action, fighter.target, fighter.rule = (
+            minds.wirings[brain].actions[choice.action],
+            choice.row,
+            choice.rule,
+        )
+        minds.uses[minds.tables.rules[choice.rule].weight] += 1
+
+
+@inline
+def _choose(brawl: BrawlState, minds: Minds, scratch: Scratch) -> None:
+    for index in range(brawl.count):
+        fighter = brawl.fighters[index]
+        fighter.rule, fighter.action = NONE, fighter.action if fighter.driven and fighter.health > 0.0 else NONE
+    for turn in range(-2, brawl.count):  # the two coordinators come first
+        index = _leader(brawl, turn + 2) if turn < 0 else turn
+        fighter = brawl.fighters[max(index, 0)]
+        if index != NONE and fighter.health > 0.0 and (turn < 0 or not (fighter.driven or fighter.brain == NONE)):
+            _decide(brawl, minds, scratch, index, turn < 0)
+        if 0 <= turn < brawl.first_count and fighter.action != NONE:
+            brawl.action_uses[fighter.action] += 1
 
 
 @part
@@ -104,11 +120,7 @@ def advance(
     for _ in range(rounds):
         if brawl.over:
             return
-        for side in range(2):
-            if brawl.posts[side].brain != NONE:
-                _coordinate(brawl, minds, scratch, side)
-        for index in range(brawl.count):
-            _decide(brawl, minds, scratch, index)
+        _choose(brawl, minds, scratch)
         play_round(brawl, book)
         for index in range(len(pupils)):
             _learn(brawl.fighters[index], practice, pupils[index], float(brawl.rounds), minds.weights)
