@@ -17,7 +17,7 @@ SAMPLES = Path(__file__).parent / "samples"
 
 COMMANDS = {
     "new": "STOCK DIR --json",
-    "check": "FILE... --json",
+    "check": "FILE... --map --json",
     "explain": "BRAIN SCENE.json --member --json",
     "test": "BRAIN CASES... --member --json",
     "match": "A B --fights --seed --jobs --map --world --world-command --swap --timeout --fitness --fight-seed "
@@ -32,6 +32,8 @@ CALLS = {
     "load": "path reload",
     "load_team": "team reload seed learn win_rate",
     "Squad.coordinate": "self scene now",
+    "Squad.save": "self folder",
+    "Squad.load": "self folder",
     "Squad.finish": "self result",
     "Agent.coordinate": "self scene now",
     "check_world": "world team against timeout",

@@ -14,7 +14,7 @@ from cunning.files.text import find_beside
 from cunning.formats.opener import read_brain
 from cunning.language.hearing import check_hearing
 from cunning.language.lints import lint
-from cunning.language.model import BrainModel
+from cunning.language.model import ORDERS, BrainModel
 from cunning.language.reader import BRAIN_SUFFIXES
 from cunning.names import closest, fold, suggestion
 
@@ -145,7 +145,7 @@ def find_contest(
     return [*teams, NOBODY][:2], world
 
 
-def check(name: str, problems: Problems) -> None:
+def check(name: str, problems: Problems, map_name: str | None = None) -> None:
     """Collect the errors and warnings of a brain or a team. A brain in a team's folder is held to that world."""
     path = Path(name)
     is_brain = path.is_file() and fold(path.name) != _TEAM_FILE
@@ -159,11 +159,14 @@ def check(name: str, problems: Problems) -> None:
             brains = team.brains
         if is_brain and team and team.coordinator:
             check_hearing(team.coordinator, team.brains, own)
-        world = _checked_world([team], None, own) if team else None
+        world = _checked_world([team], map_name, own) if team else None
         own.raise_errors()
     except CunningError as error:
         problems.absorb(error)
         return
+    for brain in brains if team and team.file and not team.coordinator else ():
+        for sense in (brain.senses[key].name for key in ORDERS if key in brain.senses):
+            problems.warn(f"{sense} is a coordinator's to set, and this team names no coordinator", sense.place)
     for brain in brains:
         lint(brain, problems, in_world=world is not None)
 

@@ -90,6 +90,37 @@ def test_a_target_without_an_id_is_the_same_object_or_else_the_same_place(folder
     pack.coordinate({"enemy": enemies})
     assert pack[0].decide({"self": {}, "enemy": enemies[1:]}).target is enemies[2]
     assert pack[0].decide({"self": {}, "enemy": group(80, 70, 10)}).target == {"health": 10}
+    assert pack[0].decide({"self": {}, "enemy": [*enemies[:2], {"health": 99}]}).target is enemies[0]  # it has died
+
+
+def test_an_objective_renamed_in_play_is_warned_of_once(folder, write, caplog):
+    pack = cunning.load_team(folder)
+    write("pack/leader.brain", LEADER.replace("retreat", "flee"))
+    pack.coordinator.brain.reload()
+    pack.coordinate({"enemy": group(5)})
+    for member in pack:
+        member.decide({"self": {}})
+    assert len(caplog.messages) == 1 and "unknown objective 'retreat'" in caplog.text
+
+
+def test_a_squad_saves_its_coordinator_too(folder):
+    pack, other = (cunning.load_team(folder, learn=True) for _ in range(2))
+    for fight in range(5):
+        pack.coordinate({"enemy": group(5)})
+        pack.finish(fight % 2)
+    assert not other.load("ada")
+    pack.save("ada")
+    assert (
+        other.load("ada")
+        and other.coordinator.weights == pack.coordinator.weights != cunning.load_team(folder).coordinator.weights
+    )
+
+
+def test_a_case_can_expect_the_objective(folder, write, cli):
+    case = "[[case]]\nscene = {{ self = {{ health = 5 }}, enemy = [{{ health = 9 }}] }}\nexpect = {{ {} }}\n"
+    cases = write("c.cases.toml", case.format('objective = "retreat"') + case.format('objective = "attack"'))
+    assert cli("test", folder, cases, "--json", status=1)["passed"] == 1
+    assert len(cli("test", folder, write("c.cases.toml", case.format("mood = 1")), "--json", status=2)["errors"]) == 1
 
 
 def test_the_leader_counts_among_its_friends_once(folder):
@@ -125,6 +156,8 @@ def test_explain_shows_the_coordinators_part(folder, write, cli):
 
 def test_check_holds_members_to_the_coordinators_objectives(folder, write, check):
     assert check(name="pack") == ([], [])
+    write("alone/team.toml", '[[member]]\nbrain = "../pack/member.brain"')
+    assert "this team names no coordinator" in check(name="alone")[1][0]
     write("pack/member.brain", MEMBER.replace("retreat", "retraet").replace("replace strike", "replace strik"))
     for name in ("pack", "pack/member.brain"):
         assert "member.brain:2:26: unknown objective 'retraet'; did you mean 'retreat'?" in check(name=name)[0][0]

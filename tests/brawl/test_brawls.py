@@ -72,7 +72,7 @@ def test_the_rules_and_baselines_are_pinned_whatever_the_jobs(cli, first, second
 
 @pytest.mark.parametrize("pairing", ["rotating", "fixed", "shuffled"])
 def test_neither_side_is_favoured(cli, write, pairing):
-    rules = write("rules.toml", STOCK_RULES.read_text().replace('"rotating"', f'"{pairing}"'))
+    rules = write("rules.toml", f'pairing = "{pairing}"')
     result = cli("match", "brawl/coordinated", "brawl/coordinated", "--fights", 4000, "--map", rules, "--json")
     assert abs(result["wins"] - result["losses"]) < 3 * 4000**0.5
 

@@ -135,6 +135,7 @@ def test_eval_reads_tables_as_people_save_them(write, cli, table):
         ("a b\n1 x", "t.csv:2:1: b is 'x', but must be a plain number"),
         ('a,b\n"1,234",2', "could be a decimal or thousands"),
         ("a,bb\n1,2", "t.csv:1:1: the header has no column 'b'; it has 'bb'"),
+        ("a,b,a\n1,2,3", "two columns are called 'a'"),
         ("1\n2", "give each the values of a, b"),
         ("\n", "this table is empty"),
     ],

@@ -31,6 +31,19 @@ def test_when_nothing_fires_there_is_the_default_or_none(brain):
     assert nothing.explain().startswith("y has no value: no rule fired.")
 
 
+def test_the_mean_of_a_plateau_is_its_middle_whatever_the_rounding(brain):
+    text = "output y 0..10 by maximum aggregation sum\n a trapezoid 0 0 10 10\n b rising 0 10\n"
+    text += "ALWAYS y IS a\nALWAYS y IS b WITH 0.9"
+    assert outputs(brain, text)["y"] == pytest.approx(5)
+
+
+def test_learning_never_silences_an_output(brain):
+    agent = brain("output y\n one constant 1\nALWAYS y IS one WITH 0.01").agent(learn=True)
+    for fight in range(50):
+        assert agent.decide({"self": {}}).outputs == {"y": 1}
+        agent.finish(-(fight % 9 > 0))
+
+
 GRID = (np.arange(1000) + 0.5) / 100
 SHAPES = {
     "triangle 1 3 8": np.interp(GRID, [1, 3, 8], [0, 1, 0]),
@@ -48,7 +61,6 @@ JOINS = {"maximum": np.maximum, "sum": lambda a, b: a + b - a * b, "total": np.a
     st.sampled_from(["centroid", "maximum", "average"]),
 )
 def test_against_the_textbook_on_a_grid(brain, rules, aggregation, implication, by):
-    aggregation = "maximum" if by == "maximum" else aggregation  # or rounding would pick the peak
     shapes = [f"linear {n} + 2 * x" for n in range(4)] if by == "average" else SHAPES
     lines = [f"output y 0..10 by {by} aggregation {aggregation} implication {implication}"]
     lines += [f" t{n} {shape}" for n, shape in enumerate(shapes)] + [f"ALWAYS y IS t{n} WITH {w}" for n, w in rules]
@@ -56,7 +68,7 @@ def test_against_the_textbook_on_a_grid(brain, rules, aggregation, implication, 
     for term, weight in rules:
         shape = np.eye(4)[term] if by == "average" else list(SHAPES.values())[term]
         joined = JOINS[aggregation](joined, shape * weight if implication == "product" else np.minimum(shape, weight))
-    mass = joined == joined.max() if by == "maximum" else joined
+    mass = joined >= joined.max() * (1 - 1e-12) if by == "maximum" else joined
     expected = np.average(np.arange(4) + 3 if by == "average" else GRID, weights=mass)
     assert outputs(brain, "\n".join(lines), x=1.5)["y"] == pytest.approx(
         expected, abs=0.006 if by == "maximum" else 1e-9
@@ -136,7 +148,7 @@ def test_the_weights_of_output_rules_are_learned(brain):
         ("output y 0..1\n low falling 0 1\nALWAYS y IS lwo", "unknown y term 'lwo'; did you mean 'low'"),
         ("output y\n low falling 0 1\nALWAYS y IS low", "needs a range"),
         ("output y 0..1\n a falling 0 1\n b constant 1\nALWAYS y IS a\nALWAYS y IS b", "takes only terms with a shape"),
-        ("output y 0..1 default 2", "the default must lie in 0..1"),
+        ("ALWAYS y = 0.3", "give it a constant term"),
         ("output y 0..1 by centriod", "did you mean 'centroid'"),
         ("output y\n a constant 1\nIF y > 0 THEN go", "y is an output, which rules can set but not read"),
         ("output y\n a constant 1\nALWAYS y", "write y IS and one of its terms"),

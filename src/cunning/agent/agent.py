@@ -11,7 +11,7 @@ import numpy as np
 
 from cunning.agent.decision import Decision
 from cunning.agent.edition import Edition
-from cunning.agent.editions import log
+from cunning.agent.editions import log, warn_of_deafness
 from cunning.agent.knowledge import Knowledge, read_aims
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
 from cunning.agent.results import as_amount, is_finite, read_result
@@ -51,6 +51,7 @@ class Agent:
         self._target: tuple[int, int, Any] | None = None
         self._coordinator = coordinator
         self._orders = NO_ORDERS  # that it has given, if it coordinates
+        self._checked: tuple[Edition, Edition] | None = None  # its own and its coordinator's
         self._fights = 0
         self._results_before: int | None = None  # how many the knowledge had when this fight began; None between fights
         self._take_up(brain._editions.current())
@@ -181,6 +182,9 @@ class Agent:
 
     def _decide(self, edition: Edition, orders: Orders | None, scene: Any, now: float) -> Decision:
         read, schooling = edition.read(scene, orders), self._schooling
+        if orders and orders.decision and self._checked != (edition, orders.decision._edition):
+            self._checked = edition, orders.decision._edition
+            warn_of_deafness(*self._checked)
         if self._results_before is None:
             self._begin_fight()
         commits = edition.model.commitment > 0.0

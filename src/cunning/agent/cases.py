@@ -36,6 +36,7 @@ class _Expectation(Schema):
     arguments: dict[str, float | str] = {}
     behavior: str | bool | None = None
     target: _Target | str | bool | None = None
+    objective: str | bool | None = None
     score: float | None = None
     outputs: dict[str, float | bool | None] = {}
 
@@ -139,14 +140,16 @@ def _answered_scene(path: Path) -> _Cases:
 
 def _differences(expected: _Expectation, decision: Decision) -> Iterator[str]:
     written = expected.model_fields_set
-    for key in ("action", "behavior"):
-        wanted, found = getattr(expected, key) or None, getattr(decision, key)
+    orders = decision._orders and decision._orders.decision
+    names = {"action": decision.action, "behavior": decision.behavior, "objective": orders.action if orders else None}
+    for key, found in names.items():
+        wanted = getattr(expected, key) or None
         if key in written and _folded(wanted) != _folded(found):
             yield f"expected the {key} {wanted or 'none'}, but it is {found or 'none'}"
     if "arguments" in written and _folded(expected.arguments) != _folded(decision.arguments):
         yield f"expected the arguments {expected.arguments}, but they are {decision.arguments}"
-    if "target" in written and _target_name(expected.target) not in (names := _target_names(decision)):
-        yield f"expected the target {_target_name(expected.target)}, but it is {', with the id '.join(names)}"
+    if "target" in written and _target_name(expected.target) not in (targets := _target_names(decision)):
+        yield f"expected the target {_target_name(expected.target)}, but it is {', with the id '.join(targets)}"
     score = math.nan if decision.score is None else decision.score
     if expected.score is not None and not abs(expected.score - score) <= _SCORE_TOLERANCE:
         yield f"expected the score {expected.score}, but it is {decision.score}"

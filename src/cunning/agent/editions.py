@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from cunning.agent.edition import Edition
 from cunning.agent.watch import Watch
 from cunning.errors import CunningError, Place, Problem, Problems
 from cunning.formats.opener import is_foreign, read_brain
+from cunning.language.hearing import check_hearing
 from cunning.language.model import BrainModel
 from cunning.mind.scene import SceneError
 
@@ -98,3 +100,11 @@ class Editions:
         files: list[Path] = [self._path, *model.sources]
         folders = [file.parent for file in files] if self.error else []
         self.watch.cover([*files, *folders], {} if self.error else dict(as_read))
+
+
+@lru_cache(maxsize=16)  # once, and not for each member
+def warn_of_deafness(member: Edition, coordinator: Edition) -> None:
+    """Only a warning: an objective is renamed in two files, and one of them is saved first."""
+    check_hearing(coordinator.model, [member.model], problems := Problems())
+    for problem in problems.errors:
+        log.warning("%s", problem)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from cunning.errors import CunningError
 from cunning.language.model import NO_OBJECTIVE, ORDERS
 from cunning.mind.layout import Layout
 from cunning.mind.scene import ABSENT, Scene, look_up, spelling
@@ -53,7 +54,10 @@ class Orders:
         if identity is not None:
             return [row for row in ([SELF] if name == _TEAM else []) + same_class if scene.ids[row] == identity]
         found = [row for row, other in enumerate(scene.objects) if other is thing]
-        return found or ([] if name == _TEAM else same_class[position : position + 1])
+        known = set(map(id, self.decision._scene.objects if self.decision else ()))
+        if found or name == _TEAM or any(id(scene.objects[row]) in known for row in same_class):
+            return found  # the game keeps its objects, so one that is not here has gone
+        return same_class[position : position + 1]
 
 
 NO_ORDERS = Orders()
@@ -61,12 +65,14 @@ NO_ORDERS = Orders()
 
 def coordinators_scene(layout: Layout, scene: Any) -> Any:
     """A coordinator's `friend` is its whole team. So the leader, if the scene is one member's, joins its friends."""
+    if isinstance(scene, list | tuple | str):
+        raise CunningError('a scene maps classes to their objects, as in {"friend": [...], "enemy": [...]}')
     if isinstance(scene, Mapping):
         whole = dict(scene)
     else:
         whole = {name: found for name in layout.classes if (found := look_up(scene, name)) is not ABSENT}
     leader, friends = whole.get(spelling(whole, "self")), whole.get(spelling(whole, _TEAM)) or []
-    if leader is None:
+    if leader is None or (isinstance(leader, Mapping) and not leader):
         return whole | {spelling(whole, "self"): {}}
     if _TEAM in layout.groups and not isinstance(friends, Mapping | str) and hasattr(friends, "__iter__"):
         friends, identity = list(friends), look_up(leader, "id")

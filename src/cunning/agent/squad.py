@@ -1,6 +1,8 @@
 """A team as a game holds it."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from cunning.agent.agent import Agent
@@ -20,5 +22,19 @@ class Squad(list[Agent]):
 
     def finish(self, result: Any = None) -> None:
         """End the fight for each member and the coordinator."""
-        for agent in (*self, *filter(None, [self.coordinator])):
+        for agent in self._by_name().values():
             agent.finish(result)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """What each member and the coordinator has learned, as a file for each."""
+        for name, agent in self._by_name().items():
+            agent.save(Path(folder, f"{name}.json"))
+
+    def load(self, folder: str | os.PathLike[str]) -> bool:
+        """As `Agent.load` for each. Returns whether there was any save."""
+        found = [agent.load(Path(folder, f"{name}.json")) for name, agent in self._by_name().items()]
+        return any(found)
+
+    def _by_name(self) -> dict[str, Agent]:
+        members = {f"member-{number}": agent for number, agent in enumerate(self, start=1)}
+        return members | ({"coordinator": self.coordinator} if self.coordinator else {})

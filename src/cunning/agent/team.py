@@ -113,7 +113,7 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
             if (brain := brains[key]).is_locked != entry.locked:
                 problems.error("members that share a brain share its weights, so lock all of them or none", place)
         members.append(Member(brain, entry.kind, document.place("member", index, "class")))
-    coordinator = None
+    coordinator, errors_before = None, len(problems.errors)
     try:
         coordinator = read_brain(find_beside(folder, entries.coordinator), problems) if entries.coordinator else None
     except (CunningError, ValueError) as error:
@@ -121,7 +121,7 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
     data = tuple(find_beside(folder, written) for written in entries.data)
     team = Team(name, folder, tuple(members), entries.world, document.place("world"), data, read_text(path))
     team = replace(team, coordinator=coordinator, succession=entries.succession)
-    if coordinator and coordinator.sources:
+    if coordinator and len(problems.errors) == errors_before:  # or its faulty rules' objectives would be missed
         check_hearing(coordinator, team.brains, problems)
     return team
 

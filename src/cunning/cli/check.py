@@ -2,11 +2,12 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import MISTAKE, Json, print_json, reporting_errors, say
+from cunning.cli.console import MISTAKE, Json, Map, print_json, reporting_errors, say
 
 
 def check(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Brains, XML rule files, or teams.")],
+    map_name: Map = None,
     as_json: Json = False,
 ) -> None:
     """Find every error in brains or teams, and warn of likely slips.
@@ -21,7 +22,7 @@ def check(
     with reporting_errors(as_json):
         problems = Problems()
         for name in files:
-            resolver.check(name, problems)
+            resolver.check(name, problems, map_name)
         errors, warnings = problems.errors, problems.warnings
         for problem in (*errors, *warnings):
             say(problem)

@@ -92,7 +92,7 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
     if seconds:
         length = show_amount(round(seconds / fights, 1))
         print(f"A fight lasted {length} {'units of the game clock' if in_own_game else 's'} on average.")
-    spans = {"a fight": fights} | ({"a second": seconds} if seconds and not in_own_game else {})
+    spans = {"a fight": fights} | ({"a second": seconds} if seconds and tries_one else {})
     totals = result.measures.items()
     print_table([(name, *(f"{show_amount(total / n)} {span}" for span, n in spans.items())) for name, total in totals])
     if tries_one or in_own_game:

@@ -35,6 +35,8 @@ def validate(schema: type[S], document: Document) -> S:
     except ValidationError as failure:
         problems = Problems()
         for error in failure.errors():
+            if error["type"] == "too_short" and error["input"]:  # only as its entries are faulty, which is told
+                continue
             place = document.place(*error["loc"])
             key = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "file")
             if error["type"] == "extra_forbidden" and key in _keys_of(schema):

@@ -34,6 +34,8 @@ def read_table(path: Path, names: Sequence[str], needed: Collection[str]) -> Tab
     kept = [at for at in range(first, len(lines)) if (line := lines[at].strip(' \t,;|"')) and line[0] != "#"]
     rows = [_cells(lines[at], separator) for at in kept]
     positions = {fold(name): header.index(fold(name)) for name in needed}
+    for name in (name for name in needed if header.count(fold(name)) > 1):
+        raise CunningError(f"two columns are called '{name}'", Place(str(path), first, 1))
     fewest, most = max(positions.values(), default=0) + 1, len(header)
     for at, cells in zip(kept, rows, strict=True):
         if len(cells) < fewest or (len(cells) > most and "".join(cells[most:]).strip()):
@@ -52,7 +54,7 @@ def number_in(cell: str, separator: str | None) -> float:
     text = cell.strip().replace("\u2212", "-")
     if not _NUMBER.fullmatch(text):
         raise ValueError(f"is '{shorten(text)}', but must be a plain number" if text else "is empty")
-    if separator == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+    if separator != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
         raise ValueError(f"is '{text}', which could be a decimal or thousands; write it without the comma")
     return float(text.replace(",", "."))
 

@@ -154,8 +154,6 @@ class _Engine:
             line += f" aggregation {aggregation}"
         if (entry := block.settings.get("default")) and not math.isnan(default := number_in(entry, *entry.words[:1])):
             low, high = (span_entry := block.settings["range"]).numbers(span_entry.words, 2) if span else (default,) * 2
-            if not (is_locked or method == "average" or low <= default <= high):
-                raise entry.refusal("a default outside the range")
             line += f" default {show_number(min(max(default, low), high) if is_locked else default)}"
         self.lines[variable.line] = line
         if block.is_true("lock-previous", False):

@@ -159,8 +159,10 @@ def _proposition(
     if len(words) < 3 or fold(words[1]) != "is":
         raise CunningError(f"expected 'variable is term', found '{shorten(text)}'", entry.place)
     variable, hedges = variables[_known(entry, words[0], variables, kind)], list(map(fold, words[2:-1]))
-    if unknown := [hedge for hedge in hedges if hedge not in _HEDGES] or ["any"] * (words[-1] == "any"):
-        raise entry.refusal(f"the hedge '{unknown[0]}' here", ", ".join(_HEDGES))
+    if "any" in words[2:]:
+        raise entry.refusal("'any' with another hedge, or in a conclusion,")
+    if unknown := [hedge for hedge in hedges if hedge not in _HEDGES]:
+        raise entry.refusal(f"the hedge '{unknown[0]}'", f"the hedges {', '.join(_HEDGES)} and any")
     return variable, hedges, variable.terms[_known(entry, words[-1], variable.terms, f"{variable.name} term")]
 
 

@@ -51,7 +51,7 @@ class ServedSession(Session):
         return {}
 
     def call_remove(self, agent: Any) -> Reply:
-        self.agent_named(agent)
+        self.agent_named(agent).coordinate(None)  # its orders end with it
         del self.agents[as_name(agent, "agent")]
         return {}
 

@@ -40,7 +40,7 @@ def parse_output_body(cursor: Cursor, output: Output) -> None:
         option, place = cursor.take().key, cursor.place()
         choices = left.pop(option)
         if option == "default":
-            output.default = cursor.number("the default", output.low, output.high)
+            output.default = cursor.number("the default")
         elif option == "samples":
             if not (samples := cursor.number("the number of samples", 1, MOST_SAMPLES)).is_integer():
                 raise CunningError("the number of samples must be whole", place)

@@ -129,7 +129,8 @@ def _clause(cursor: Cursor) -> Expression:
         comparator = _COMPARATORS[cursor.take().key]
         return Compare(reading, comparator, cursor.number("a number") if cursor.at_number() else _reading(cursor))
     if cursor.peek().kind == "name" and not reading.bracketed and not closest(cursor.peek().text, ["THEN", "AND"]):
-        raise cursor.two_words(reading.sense, ", or put IS before a term")
+        over_a_class = "; over a class there are mean, min and max" * (cursor.peek(1).key == "[")
+        raise cursor.two_words(reading.sense, f", or put IS before a term{over_a_class}")
     return Flag(reading)
 
 
@@ -141,7 +142,9 @@ def _reading(cursor: Cursor) -> Reading:
     is_aggregate = cursor.peek().key in _AGGREGATES and cursor.peek(1).kind == "name" and cursor.peek(2).key == "["
     aggregate = _AGGREGATES[cursor.take().key] if is_aggregate else None
     if cursor.peek().key in _AGGREGATES and cursor.peek(1).key == "(":
-        raise CunningError(f"write it without round brackets: {cursor.peek().text} health[enemy]", cursor.place())
+        raise CunningError(
+            f"write it without round brackets: {cursor.peek().text} {cursor.peek(2).text}[...]", cursor.place()
+        )
     sense = cursor.name("a sense")
     variable = parse_bracketed_variable(cursor)
     if aggregate and variable:

@@ -9,6 +9,7 @@ from cunning.language.model import Action, Replacement, Rule, Step
 from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression
 from cunning.names import fold
 
+_LEAST_OUTPUT_WEIGHT = 0.001
 _OPTIONS = ("WITH", "LOCKED", "WITHIN", "DISTINCT", "AS")
 
 
@@ -45,9 +46,20 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
             bounds = parse_range(cursor, "a weight's bound", 0, 1)
         elif option == "AS":
             rule_name = cursor.take().text if cursor.peek().kind == "name" else cursor.text("the rule's name")
+    if not settings and cursor.peek().key in ("=", "and"):
+        advice = (
+            "to set an output, give it a constant term and use IS"
+            if cursor.peek().key == "="
+            else "write a rule for each"
+        )
+        raise CunningError(f"a rule chooses one action; {advice}", cursor.place())
     cursor.finish(_OPTIONS)
     if opening == "otherwise" and seen - {"AS"}:
         raise CunningError("a fallback has no weight; write ALWAYS for a rule that competes", place)
+    if (
+        settings and "WITHIN" not in seen
+    ):  # at 0 it would fall silent, and learning could leave its output with no value
+        bounds = (min(weight, _LEAST_OUTPUT_WEIGHT), 1.0)
     if not bounds[0] <= weight <= bounds[1]:
         raise CunningError(f"the weight {weight:g} lies outside its bounds {bounds[0]:g}..{bounds[1]:g}", place)
     if "LOCKED" in seen or opening == "otherwise":
@@ -71,7 +83,9 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
 def parse_step(cursor: Cursor) -> Step:
     action = _action(cursor)
     if cursor.peek().key == "[":
-        raise CunningError("an action in a behavior takes the rule's target; drop the brackets", cursor.place())
+        raise CunningError(
+            "an action in a behavior or replacement takes the rule's target; drop the brackets", cursor.place()
+        )
     if cursor.accept("if"):
         precondition = parse_expression(cursor)
         cursor.finish(["AND", "OR", "IS"])

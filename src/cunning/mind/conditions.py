@@ -1,9 +1,10 @@
 """Kernels: how true a clause, a condition or a precondition is."""
 
 import math
+from typing import NamedTuple
 
 from cunning.kernel.jit import inline, part
-from cunning.kernel.records import Array
+from cunning.kernel.records import Array, Grid
 from cunning.mind.curves import algebraic_sum, hedged, membership, trapezoid
 from cunning.mind.tables import (
     HEDGES_A_WORD,
@@ -14,6 +15,7 @@ from cunning.mind.tables import (
     Code,
     Frame,
     Operand,
+    Operation,
     Registers,
     Scratch,
     Source,
@@ -110,28 +112,41 @@ def repeats(registers: Registers, slot: int) -> bool:
     return False
 
 
-@part
-def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
-    """Run the operations from `start` to `stop` on the current binding. With none, the answer is 1."""
-    registers = scratch.registers
+class Machine(NamedTuple):
+    """Just what a condition needs. A call copies seven words for each array, which can cost more than its work."""
+
+    operations: Array[Operation]
+    clauses: Array[Clause]
+    points: Array[float]
+    grades: Grid[float]
+
+
+@inline
+def machine_of(tables: Tables, scratch: Scratch) -> Machine:
+    return Machine(tables.operations, tables.clauses, tables.points, scratch.grades)
+
+
+@inline
+def run(machine: Machine, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers) -> float:
+    """The operations from `start` to `stop`, on the current binding. With none, the answer is 1."""
     stack, binding = registers.stack, registers.binding
     stack[0] = 1.0
     top, at = 0, start
     while at < stop:
-        operation = tables.operations[at]
+        operation = machine.operations[at]
         code, slot = operation.code, operation.slot
         at += 1
         if code == Code.GRADE:
             top += 1
-            stack[top] = 0.0 if binding[slot] == NONE else scratch.grades[operation.subject, binding[slot]]
+            stack[top] = 0.0 if binding[slot] == NONE else machine.grades[operation.subject, binding[slot]]
         elif code == Code.CLAUSE:
             top += 1
-            clause = tables.clauses[operation.subject]
+            clause = machine.clauses[operation.subject]
             row, other_row = binding[slot], binding[operation.other]
             if row == NONE or other_row == NONE:
                 stack[top] = 0.0
             elif clause.rare:
-                stack[top] = grade_rare(clause, row, other_row, tables.points, frame, registers)
+                stack[top] = grade_rare(clause, row, other_row, machine.points, frame, registers)
             else:
                 stack[top] = grade_plain(clause, row, other_row, frame, registers)
         elif code == Code.NOT:
@@ -165,6 +180,16 @@ def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame
                 binding[slot] = frame.members[operation.subject, registers.position[slot]]
                 at = operation.other
     return stack[top]
+
+
+@part
+def _run_apart(machine: Machine, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers) -> float:
+    return run(machine, start, stop, distinct, frame, registers)
+
+
+@inline
+def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
+    return _run_apart(machine_of(tables, scratch), start, stop, distinct, frame, scratch.registers)
 
 
 @inline

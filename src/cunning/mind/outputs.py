@@ -15,6 +15,8 @@ from cunning.mind.curves import algebraic_sum, membership
 from cunning.mind.ranking import best_match, grade_class
 from cunning.mind.tables import SELF, Clause, Frame, Operand, Registers, Scratch, Tables
 
+_AS_HIGH = 1.0 - 1e-12  # or rounding in a sum would pick some samples of a plateau and not others
+
 
 class Method(IntEnum):
     CENTROID = 0
@@ -159,7 +161,7 @@ def _middle(fuzzy: OutputTables, output: Output, easel: Easel, own: int) -> floa
     for at in range(first, last if output.method == Method.MAXIMUM else first):
         highest = max(highest, canvas[at])
     for at in range(first, last):
-        mass = canvas[at] if highest == 0.0 else 1.0 if canvas[at] == highest else 0.0
+        mass = canvas[at] if highest == 0.0 else 1.0 if canvas[at] >= highest * _AS_HIGH else 0.0
         total, moment, canvas[at] = total + mass, moment + mass * (at + 0.5), 0.0
     return output.low + (output.high - output.low) * (moment / total) / output.samples if total > 0.0 else math.nan
 

@@ -4,7 +4,7 @@ import math
 
 from cunning.kernel.jit import inline, part
 from cunning.kernel.records import Array
-from cunning.mind.conditions import evaluate, grade_plain, grade_rare, repeats
+from cunning.mind.conditions import Machine, grade_plain, grade_rare, machine_of, repeats, run
 from cunning.mind.tables import (
     NONE,
     SELF,
@@ -35,10 +35,14 @@ def score_of(match: float, weight: float, contribution: float) -> float:
     return rounded(match * (1.0 - contribution) + match * weight * contribution)
 
 
-@part
+@inline
 def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> float:
     """Of the rule's second stretch: the best over every variable but the target, which is bound already."""
-    registers = scratch.registers
+    return _best_match(machine_of(tables, scratch), rule, frame, scratch.registers)
+
+
+@part
+def _best_match(machine: Machine, rule: Rule, frame: Frame, registers: Registers) -> float:
     first, last = rule.target_slot + 1, rule.variable_count
     for slot in range(first, last + 1):
         registers.position[slot] = 0
@@ -49,7 +53,7 @@ def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> fl
             group = rule.groups[slot]
             registers.binding[slot] = frame.members[group, registers.position[slot]] if frame.counts[group] else NONE
             allowed = allowed and not (rule.distinct and repeats(registers, slot))
-        match = evaluate(tables, rule.rest, rule.stop, rule.distinct, frame, scratch) if allowed else 0.0
+        match = run(machine, rule.rest, rule.stop, rule.distinct, frame, registers) if allowed else 0.0
         if match > best:
             best = match
             for slot in range(SLOTS):

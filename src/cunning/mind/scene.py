@@ -14,7 +14,7 @@ import numpy as np
 from cunning.errors import MOST_ERRORS, CunningError, Problem
 from cunning.files.key_offsets import KeyPath
 from cunning.kernel.records import Array
-from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, Sense
+from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, ORDERS, Sense
 from cunning.mind.layout import Layout
 from cunning.mind.packing import Shape, new_frame, unpack
 from cunning.mind.tables import NO_LABEL, SELF, Frame
@@ -162,6 +162,7 @@ def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[s
         )
         likely = closest(sense.name.text, (key for key in strays if not key.startswith("_")), cutoff=0.65)
         advice = f"the object has '{shorten(likely)}', which may be meant" if likely else "add it to the object"
+        advice += ", or give the agent a coordinator, as cunning.load_team does" * (sense.name.key in ORDERS)
         fault = (
             f"is missing; {advice} (the brain names it at {Path(sense.name.place.file).name}:{sense.name.place.line})"
         )

@@ -109,10 +109,7 @@ def _leader(fight: FightState, side: int) -> int:
 
 @inline
 def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: Unit, leads: bool) -> None:
-    """For itself, or as the leader for its team.
-
-    LLVM inlines `observe` and `think` only if each has one call, and that is worth a quarter of the speed.
-    """
+    """For itself, or as the leader for its team."""
     post, choice, order = fight.posts[unit.side], minds.scratch.registers.choice, unit.order
     brain = post.brain if leads else unit.brain
     memory = post.memory if leads else unit.memory

@@ -51,7 +51,7 @@ def _leader(brawl: BrawlState, side: int) -> int:
 
 @inline
 def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int, leads: bool) -> None:
-    """For itself, or as the leader for its team. With only one call, `think` is inlined."""
+    """For itself, or as the leader for its team."""
     fighter, choice = brawl.fighters[index], scratch.registers.choice
     post = brawl.posts[fighter.side]
     brain = post.brain if leads else fighter.brain

@@ -1,5 +1,6 @@
 """The brawl's rules as data, and what it offers a brain."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -54,10 +55,17 @@ class Rules(Schema):
 
 def read_rules(path: Path) -> Rules:
     document = read_toml(path, "brawl rules")
-    rules = validate(Rules, document)
+    stock = read_toml(STOCK_RULES, "brawl rules").content  # a key that the file leaves out keeps its stock value
+    rules = validate(
+        Rules, replace(document, content=stock | {fold(key): part for key, part in document.content.items()})
+    )
     if not 0 < rules.start.least <= rules.start.most:
         raise CunningError(
             "the least starting health must be above 0, and no more than the most", document.place("start")
+        )
+    if rules.defeat_at >= rules.start.most:
+        raise CunningError(
+            "every team would start beaten; set this below the starting health", document.place("defeat_at")
         )
     if len(rules.vocabulary.actions) < len(rules.actions):
         raise CunningError("two actions differ only in letter case", document.place("actions"))
