@@ -15,7 +15,7 @@ from cunning.kernel.records import Record
 PROJECT = Path(__file__).parents[1]
 
 
-def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
+def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", PROJECT]
     subprocess.run(build, check=True, capture_output=True)
     (wheel,) = Path("dist").glob("*.whl")
@@ -28,9 +28,9 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     assert python("-c", "import cunning; print(cunning.__file__)").startswith(bytes(tmp_path))
     train = [
         "train",
-        "arena/unweighted",
+        "brawl/coordinated",
         "--against",
-        "arena/expert",
+        "brawl/controller",
         "--fights",
         "32",
         "--judge-fights",
@@ -38,6 +38,7 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
         "--json",
     ]
     assert Path(json.loads(python("-m", "cunning", *train))["out"], "report.html").is_file()
+    assert "All is well" in python("-m", "cunning", "check", "arena/coordinated")
     assert list(Path("cache").rglob("*.nbc")) and not list(Path("site").rglob("*.nbc"))
 
 

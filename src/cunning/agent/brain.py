@@ -29,7 +29,7 @@ class Brain:
 
     def __init__(self, model: BrainModel, *, reload: bool = False, team: Subject | None = None) -> None:
         self.path: Path = model.path
-        self._editions = Editions(Edition(model, team), follows_files=reload)
+        self._editions = Editions(Edition(model, team, may_grow=reload), follows_files=reload)
 
     def __repr__(self) -> str:
         return f"<Brain {self.path.name}: {len(self._editions.current().model.all_rules)} rules>"

@@ -20,6 +20,7 @@ from cunning.mind.batch import compile_batch
 from cunning.mind.compiler import compile_brains
 from cunning.mind.desk import FAULT, Desk, decide_at, infer_at, new_desk, weigh_fields
 from cunning.mind.output_compiler import compile_sampling
+from cunning.mind.outputs import set_outputs
 from cunning.mind.reader import SceneReader
 from cunning.mind.scene import Scene, SceneError, sense_error
 from cunning.mind.tables import NONE, Memory
@@ -33,8 +34,8 @@ _BLANK = as_numpy(NO_MEMORY).tobytes()
 class Edition:
     """It never changes, so threads share it, and a decision can be explained after a reload."""
 
-    def __init__(self, model: BrainModel, team: Subject | None = None) -> None:
-        """With a team, its weights are numbered as that team's are."""
+    def __init__(self, model: BrainModel, team: Subject | None = None, may_grow: bool = False) -> None:
+        """With a team, its weights are numbered as that team's are. One that `may_grow` by edits has every kernel."""
         self.model, self._team = model, team
         self.rules: Sequence[Rule] = team.rules if team else model.all_rules  # one for each weight
         self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
@@ -49,7 +50,7 @@ class Edition:
         self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
         self._per_thread = threading.local()
         self._output_names = [output.name.text for output in model.outputs.values()]
-        self._decide_at, self._infer_at, self._weigh_fields = self._kernels()
+        self._decide_at, self._infer_at, self._weigh_fields = self._kernels(may_grow)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Edition, (self.model, self._team)
@@ -104,7 +105,8 @@ class Edition:
         if any(steering.output for steering in self.model.steering):
             self._outputs(scene, weights, steering=True)
         forces, desk = new_grid(float, len(distances), 2), self._desk_for(scene)
-        if not self._weigh_fields(desk, scene.shape, scene.numbers, np.array(distances, float), forces):
+        arrays = scene.shape, scene.numbers, np.array(distances, float), forces
+        if self.model.steering and not self._weigh_fields(desk, *arrays):
             raise self._missing_sense(scene, steering=True)
         return cast(list[list[float]], as_numpy(forces).tolist())
 
@@ -131,20 +133,22 @@ class Edition:
         desk: Desk = held["desk"]
         return desk
 
-    def _kernels(self) -> tuple[Any, Any, Any]:
-        """Compile all now, and never in the middle of a game. The empty scene's missing senses do not matter."""
-        scene, tables = self.reader.read({"self": {}}), self.compiled.tables
-        scratch, opening = self.compiled.scratch(1, 1), (self._desk_for(scene), scene.shape, scene.numbers)
-        think(tables, 0, self.weights, scene.frame, NO_MEMORY[0], scratch)
-        compile_tracing(self.compiled, self.weights, scene.frame, scratch)
-        compile_sampling()
-        compile_batch(self.compiled, self.weights)
+    def _kernels(self, may_grow: bool) -> tuple[Any, Any, Any]:
+        """Compile them now, and never in the middle of a game. The empty scene's missing senses do not matter."""
+        scene, compiled, weights = self.reader.read({"self": {}}), self.compiled, self.weights
+        scratch, opening = compiled.scratch(1, 1), (self._desk_for(scene), scene.shape, scene.numbers)
+        think(compiled.tables, 0, weights, scene.frame, NO_MEMORY[0], scratch)
+        compile_tracing(compiled.tables, scene.frame, scratch)
         compile_tutor()
-        return (
-            direct(decide_at, *opening, self.weights, NO_MEMORY, 0.0, NONE),
-            direct(infer_at, *opening, self.weights, self.compiled.output_tables, self.compiled.easel()),
-            direct(weigh_fields, *opening, self.weights, new_grid(float, 1, 2)),
-        )
+        compile_batch(compiled, weights, has_outputs := may_grow or bool(self.model.outputs))
+        infer = weigh = None
+        if has_outputs:
+            compile_sampling()
+            set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, scratch, compiled.easel())
+            infer = direct(infer_at, *opening, weights, compiled.output_tables, compiled.easel())
+        if may_grow or self.model.steering:
+            weigh = direct(weigh_fields, *opening, weights, new_grid(float, 1, 2))
+        return direct(decide_at, *opening, weights, NO_MEMORY, 0.0, NONE), infer, weigh
 
 
 def _memory_from(saved: bytes) -> Any:

@@ -29,46 +29,53 @@ class _Scenes(NamedTuple):
     barred: Array[Grid[int]]
 
 
-class _Outputs(NamedTuple):
-    tables: OutputTables
-    easel: Easel
-    values: Grid[float]  # [character, output]
-
-
 @jit
 def _think_each(
-    tables: Tables,
-    weights: Array[float],
-    scenes: _Scenes,
-    memory: Memory,
-    scratch: Scratch,
-    choices: Array[Choice],
-    outputs: _Outputs,
+    tables: Tables, weights: Array[float], scenes: _Scenes, memory: Memory, scratch: Scratch, choices: Array[Choice]
 ) -> int:
     """Returns the first character that needed a missing sense, or NONE."""
     for agent in range(len(choices)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
         think(tables, 0, weights, frame, memory, scratch)
-        if len(outputs.tables.outputs):
-            set_outputs(tables, outputs.tables, 0, weights, frame, scratch, outputs.easel)
-        for index in range(len(outputs.tables.outputs)):
-            outputs.values[agent, index] = scratch.registers.outputs[index]
         if scratch.registers.missing_row != NONE:
             return agent
         choices[agent] = scratch.registers.choice
     return NONE
 
 
-def compile_batch(compiled: Compiled, weights: Array[float]) -> None:
-    """Compile the kernel now, by running it for no characters."""
+@jit
+def _infer_each(
+    tables: Tables,
+    fuzzy: OutputTables,
+    weights: Array[float],
+    scenes: _Scenes,
+    scratch: Scratch,
+    easel: Easel,
+    values: Grid[float],
+) -> int:
+    """As `_think_each`, for the outputs. It is a kernel apart, so that a brain with none need not compile it."""
+    for agent in range(len(scenes.counts)):
+        frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
+        set_outputs(tables, fuzzy, 0, weights, frame, scratch, easel)
+        if scratch.registers.missing_row != NONE:
+            return agent
+        for index in range(len(fuzzy.outputs)):
+            values[agent, index] = scratch.registers.outputs[index]
+    return NONE
+
+
+def compile_batch(compiled: Compiled, weights: Array[float], with_outputs: bool) -> None:
+    """Compile the kernels now, by running them for no characters."""
     arrays: Any = (
         np.zeros((0, 1, 1)),
         np.zeros((1, 1), np.int64),
         np.zeros((0, 1), np.int64),
         np.zeros((0, 1, 1), np.int64),
     )
-    scratch, outputs = compiled.scratch(1, 1), _Outputs(compiled.output_tables, compiled.easel(), new_grid(float, 1, 1))
-    _think_each(compiled.tables, weights, _Scenes(*arrays), new_record(Memory), scratch, new_array(Choice, 0), outputs)
+    tables, scenes, scratch = compiled.tables, _Scenes(*arrays), compiled.scratch(1, 1)
+    _think_each(tables, weights, scenes, new_record(Memory), scratch, new_array(Choice, 0))
+    if with_outputs:
+        _infer_each(tables, compiled.output_tables, weights, scenes, scratch, compiled.easel(), new_grid(float, 1, 1))
 
 
 class Batch:
@@ -105,8 +112,10 @@ class Batch:
         for start in range(0, self.length, at_once):
             some = slice(start, min(start + at_once, self.length))
             scenes = _Scenes(self._values(some), members, cast(Any, self._counts[some]), self._barred(some))
-            outputs = _Outputs(compiled.output_tables, easel, cast(Any, values[some]))
-            faulty = _think_each(compiled.tables, weights, scenes, memory, scratch, cast(Any, choices[some]), outputs)
+            faulty = _think_each(compiled.tables, weights, scenes, memory, scratch, cast(Any, choices[some]))
+            if faulty == NONE and layout.model.outputs:
+                tables = compiled.tables, compiled.output_tables
+                faulty = _infer_each(*tables, weights, scenes, scratch, easel, cast(Any, values[some]))
             if faulty != NONE:
                 raise self._error(start + faulty, scratch.registers.missing_row, scratch.registers.missing_sense)
         return choices, values

@@ -66,10 +66,8 @@ def _holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> b
     return precondition_holds(tables, first_test, frame, scratch)
 
 
-def compile_tracing(compiled: Compiled, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
+def compile_tracing(tables: Tables, frame: Frame, scratch: Scratch) -> None:
     """Compile now what explaining needs, so that no game stalls on its first explanation."""
-    tables = compiled.tables
-    set_outputs(tables, compiled.output_tables, 0, weights, frame, scratch, compiled.easel())
     _truth(tables, 0, 0, False, frame, scratch)
     _holds(tables, NONE, frame, scratch)
     if len(tables.rules):
@@ -88,7 +86,8 @@ class Trace:
         self._scratch = compiled.scratch(len(scene.objects), max(scene.frame.counts))
         think(compiled.tables, 0, weights, scene.frame, memory, self._scratch)
         self._easel = compiled.easel()
-        set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, self._scratch, self._easel)
+        if self.layout.model.outputs:
+            set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, self._scratch, self._easel)
         self._choice = self._scratch.registers.choice
         found = as_numpy(self._scratch.candidates)[: self._scratch.registers.candidate_count]
         self._ranked = found[np.lexsort((found["order"], -found["priority"]))]
