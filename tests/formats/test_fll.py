@@ -136,12 +136,18 @@ def test_eval_reads_tables_as_people_save_them(write, cli, table):
         ('a,b\n"1,234",2', "could be a decimal or thousands"),
         ("a,bb\n1,2", "t.csv:1:1: the header has no column 'b'; it has 'bb'"),
         ("a,b,a\n1,2,3", "two columns are called 'a'"),
+        ("a,b\n#DIV/0!,2", "t.csv:2:1: a is '#DIV/0!'"),
         ("1\n2", "give each the values of a, b"),
         ("\n", "this table is empty"),
     ],
 )
 def test_a_faulty_table_is_named(write, cli, table, message):
     assert message in cli("eval", write("s.brain", SUM), write("t.csv", table), status=2).stderr
+
+
+@pytest.mark.parametrize("cell", ["1,250.25", "1.250,25", "1\u00a0250,25", "１２５０．２５"])
+def test_eval_reads_grouped_and_full_width_numbers(write, cli, cell):
+    assert cli("eval", write("s.brain", SUM), write("t.csv", f"a;b\n{cell};0"), "--json")["rows"] == [{"y": 1250.25}]
 
 
 def test_eval_prints_a_table_like_the_one_that_it_read_with_labels_flags_and_no_value(write, cli):

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from cunning.names import closest, fold, shorten
 _MOST_BYTES = 256 << 20
 _MOST_TITLE_ROWS = 50
 _SEPARATORS = ("\t", ";", "|", ",", None)  # None is any space
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 _NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 
 
@@ -31,7 +34,7 @@ def read_table(path: Path, names: Sequence[str], needed: Collection[str]) -> Tab
     """The columns that are `needed`. They go by a header in any order, or without one are the `names` in turn."""
     lines = LINE_END.split(re.sub(f"[{INVISIBLE_SPACES}]", "", read_text(path, _MOST_BYTES).text))
     first, separator, header = _opening(lines, names, needed, str(path))
-    kept = [at for at in range(first, len(lines)) if (line := lines[at].strip(' \t,;|"')) and line[0] != "#"]
+    kept = [at for at in range(first, len(lines)) if (line := lines[at].strip(' \t,;|"')) and not _is_comment(line)]
     rows = [_cells(lines[at], separator) for at in kept]
     positions = {fold(name): header.index(fold(name)) for name in needed}
     for name in (name for name in needed if header.count(fold(name)) > 1):
@@ -51,12 +54,18 @@ def read_table(path: Path, names: Sequence[str], needed: Collection[str]) -> Tab
 
 def number_in(cell: str, separator: str | None) -> float:
     """A ValueError says what is wrong."""
-    text = cell.strip().replace("\u2212", "-")
+    text = unicodedata.normalize("NFKC", cell).strip().replace("\u2212", "-")
+    if grouped := _GROUPED.fullmatch(text):  # with decimals too, the mark of thousands is plain to see
+        return float(text.replace(grouped["mark"], "").replace(",", "."))
     if not _NUMBER.fullmatch(text):
         raise ValueError(f"is '{shorten(text)}', but must be a plain number" if text else "is empty")
     if separator != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
         raise ValueError(f"is '{text}', which could be a decimal or thousands; write it without the comma")
     return float(text.replace(",", "."))
+
+
+def _is_comment(line: str) -> bool:
+    return line[0] == "#" and not _SPREADSHEET_ERROR.match(line)
 
 
 def _cells(line: str, separator: str | None) -> list[str]:
@@ -80,7 +89,7 @@ def _opening(
         for separator, cells in splits.items():
             if wanted <= set(header := [fold(cell.strip()) for cell in cells]) and (wanted or names):
                 return at + 1, separator, header
-        if line.lstrip().startswith("#"):
+        if _is_comment(line.lstrip()):
             continue
         for separator, cells in splits.items():
             if all(_NUMBER.fullmatch(cell.strip()) for cell in cells):

@@ -19,6 +19,7 @@ FORMATS = {
 
 def require_format(kind: str, found: object, place: Place | None) -> None:
     known = FORMATS[kind]
+    found = int(found) if isinstance(found, float) and found.is_integer() else found  # some languages have only floats
     if isinstance(found, bool) or not isinstance(found, int) or found < 1:
         raise CunningError(f"the format must be a whole number, such as {known}", place)
     if found > known:

@@ -162,7 +162,7 @@ def _parsed(line: bytes | None) -> dict[str, Any]:
 
 
 def _calls_in(request: dict[str, Any]) -> list[Any]:
-    require_format("request", whole(request.get("format", 1)), None)
+    require_format("request", request.get("format", 1), None)
     if not isinstance(request.get("calls"), list):
         raise CunningError(f"a request needs a list of calls: {_SHAPE}")
     calls: list[Any] = request["calls"]

@@ -161,7 +161,7 @@ class _Reader:
         if setting == "format":
             version = cursor.number("the format")
             try:
-                require_format("brain", int(version) if version.is_integer() else version, place)
+                require_format("brain", version, place)
             except CunningError as error:
                 raise _Refusal(error.problems) from None
         elif (first := self._settings.setdefault(setting, place)) is not place:

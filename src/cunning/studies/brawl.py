@@ -121,7 +121,7 @@ def _share(claim: str, cases: list[list[str]], name: str) -> Claim:
 
 
 def _bars(title: str, names: Sequence[str], series: Mapping[str, list[list[str]]]) -> bytes:
-    with plot(f"{title}, over 243 cases of its health", "", "share") as drawn:
+    with plot(f"{title}, in the 243 cases", "", "share") as drawn:
         for index, (label, cases) in enumerate(series.items()):
             counts, width = Counter(itertools.chain.from_iterable(cases)), 0.8 / len(series)
             places = np.arange(len(names)) + (index - (len(series) - 1) / 2) * width

@@ -1,15 +1,22 @@
-"""Two teams' brains in one set of tables, as every compiled world needs them."""
+"""What every compiled world needs: two teams' brains in one set of tables, and a fight for each thread."""
+
+import threading
+from abc import ABC, abstractmethod
+from typing import Protocol
 
 import numpy as np
 
 from cunning.agent.team import Team
+from cunning.errors import Problem
 from cunning.kernel.records import assign, new_array
 from cunning.language.model import BrainModel, Rule
 from cunning.language.vocabulary import Vocabulary
+from cunning.learning.contract import Trial
 from cunning.mind.compiler import compile_brains
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
 from cunning.worlds.command import Hearing, Post, fill_hearing
+from cunning.worlds.contract import Draw, Result
 
 
 class Lineup:
@@ -43,3 +50,29 @@ class Lineup:
     def fill_post(self, post: Post, side: int) -> None:
         team = self.teams[side]
         assign(post, brain=self.number_of(side, team.coordinator), succession=team.succession)
+
+
+class _WholeFights(Protocol):
+    def play(self, draw: Draw, trial: Trial | None) -> Result: ...
+
+
+class CompiledMatchup(ABC):
+    def __init__(self, first: Team, second: Team, vocabulary: Vocabulary) -> None:
+        self.lineup = Lineup(first, second, vocabulary)
+        self._per_thread = threading.local()
+
+    @abstractmethod
+    def fight(self) -> _WholeFights: ...
+
+    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
+        self.play(Draw(0, False))  # compiles it
+        return []
+
+    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+        if not hasattr(self._per_thread, "fight"):
+            self._per_thread.fight = self.fight()
+        own: _WholeFights = self._per_thread.fight
+        return own.play(draw, trial)
+
+    def close(self) -> None:
+        self._per_thread = threading.local()

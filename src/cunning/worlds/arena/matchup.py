@@ -1,12 +1,9 @@
 """Two teams in the arena: their brains wired to its senses, and fights between them."""
 
-import threading
 from typing import cast
 
 from cunning.agent.team import Team
-from cunning.errors import Problem
 from cunning.kernel.records import assign, new_array, new_record
-from cunning.learning.contract import Trial
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
 from cunning.motion.ground import Ground
@@ -19,11 +16,10 @@ from cunning.worlds.arena.measures import SCALES
 from cunning.worlds.arena.senses import Wiring
 from cunning.worlds.arena.state import FightState
 from cunning.worlds.arena.view import fill_wiring
-from cunning.worlds.contract import Draw, Result
-from cunning.worlds.lineup import Lineup
+from cunning.worlds.lineup import CompiledMatchup
 
 
-class ArenaMatchup:
+class ArenaMatchup(CompiledMatchup):
     reward_measures = SCALES
     fights_a_task = 1
 
@@ -32,25 +28,12 @@ class ArenaMatchup:
         self.book = bind_book(manifest.data, layout.start)
         self.ground = new_record(Ground)
         lay_out(self.ground, layout.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in layout.pillar])
-        self.lineup = Lineup(first, second, manifest.vocabulary())
+        super().__init__(first, second, manifest.vocabulary())
         self.compiled, self.weights = self.lineup.compiled, self.lineup.weights
         self.wirings = new_array(Wiring, len(self.compiled.layouts))
         for wiring, brain_layout in zip(self.wirings, self.compiled.layouts, strict=True):
             self._wire(wiring, brain_layout)
         self.blank = self._line_up(first, second)
-        self._per_thread = threading.local()
-
-    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
-        self.play(Draw(0, False))  # compiles it
-        return []
-
-    def close(self) -> None:
-        """It holds nothing but memory."""
-
-    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
-        if not hasattr(self._per_thread, "fight"):
-            self._per_thread.fight = ArenaFight(self)
-        return cast(ArenaFight, self._per_thread.fight).play(draw, trial)
 
     def fight(self) -> ArenaFight:
         return ArenaFight(self)

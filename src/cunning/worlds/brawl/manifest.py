@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from cunning.errors import CunningError
 from cunning.files.documents import read_toml
@@ -18,6 +18,7 @@ CLASSES = ("self", "opponent", "friend", "enemy")
 MEASURES = ("DamageDone", "DamageSuffered")
 HEALTH, ROUND = "Health", "Round"
 
+_ANY_CASE = BeforeValidator(lambda word: fold(str(word)).strip())
 _Health = Annotated[float, Field(ge=0, le=100)]
 _Amount = Annotated[float, Field(ge=0, le=1e6)]
 _Rounds = Annotated[int, Field(ge=1, le=100_000)]
@@ -36,13 +37,13 @@ class Start(Schema):
 class Stalemate(Schema):
     quiet_rounds: _Rounds
     most_rounds: _Rounds
-    ends: Literal["healthier", "draw"]
+    ends: Annotated[Literal["healthier", "draw"], _ANY_CASE]
 
 
 class Rules(Schema):
     defeat_at: _Health
     start: Start
-    pairing: Literal["rotating", "fixed", "shuffled"]
+    pairing: Annotated[Literal["rotating", "fixed", "shuffled"], _ANY_CASE]
     spread: Annotated[float, Field(ge=0, le=1)]
     stalemate: Stalemate
     actions: Annotated[dict[str, Move], Field(min_length=1, max_length=MOST_ACTIONS)]

@@ -1,13 +1,10 @@
 """Two teams in the brawl: their brains wired to its senses, and fights between them."""
 
-import threading
-from typing import ClassVar, cast
+from typing import ClassVar
 
 from cunning.agent.team import Team
-from cunning.errors import Problem
 from cunning.kernel.records import as_numpy, assign, new_array
 from cunning.language.checker import classes_named
-from cunning.learning.contract import Trial
 from cunning.learning.reward_models import Scale
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
@@ -15,36 +12,22 @@ from cunning.names import fold
 from cunning.worlds.brawl.fight import BrawlFight
 from cunning.worlds.brawl.manifest import HEALTH, MEASURES, ROUND, Rules
 from cunning.worlds.brawl.state import Book, BrawlState, Pairing, Wiring
-from cunning.worlds.contract import Draw, Result
-from cunning.worlds.lineup import Lineup
+from cunning.worlds.lineup import CompiledMatchup
 
 
-class BrawlMatchup:
+class BrawlMatchup(CompiledMatchup):
     reward_measures: ClassVar = dict.fromkeys(MEASURES, Scale.PEAK)
     fights_a_task = 128
 
     def __init__(self, rules: Rules, first: Team, second: Team) -> None:
         self.rules, self.vocabulary = rules, rules.vocabulary
-        self.lineup = Lineup(first, second, self.vocabulary)
+        super().__init__(first, second, self.vocabulary)
         self.books, self.blank = new_array(Book, 1), new_array(BrawlState, 1)
         self._bind(self.books[0])
         self._seat(self.blank[0])
         self.wirings = new_array(Wiring, len(self.lineup.compiled.layouts))
         for wiring, layout in zip(self.wirings, self.lineup.compiled.layouts, strict=True):
             self._wire(wiring, layout)
-        self._per_thread = threading.local()
-
-    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
-        self.play(Draw(0, False))  # compiles it
-        return []
-
-    def close(self) -> None:
-        """It holds nothing but memory."""
-
-    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
-        if not hasattr(self._per_thread, "fight"):
-            self._per_thread.fight = self.fight()
-        return cast(BrawlFight, self._per_thread.fight).play(draw, trial)
 
     def fight(self) -> BrawlFight:
         return BrawlFight(self)
