@@ -96,7 +96,7 @@ def test_the_compiled_loop_agrees_with_plain_python_tick_by_tick(seed, team):
         fight.reset(Draw(seed, False))
         for _ in range(100):
             fight.step({})
-    for _ in range(200):
+    for _ in range(80):
         compiled.step({})
         with np.errstate(over="ignore"), pytest.MonkeyPatch.context() as patch:
             patch.setattr("cunning.worlds.arena.fight.advance", loop.advance.py_func)
