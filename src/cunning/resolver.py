@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from cunning.errors import CunningError, Place, Problems
 from cunning.files.text import find_beside
-from cunning.formats.opener import read_brain
+from cunning.formats.opener import is_openkore, read_brain
 from cunning.language.hearing import check_hearing
 from cunning.language.lints import lint
 from cunning.language.model import ORDERS, BrainModel
@@ -25,7 +25,11 @@ if TYPE_CHECKING:
     from cunning.worlds.contract import World, WorldMaker
 
 # A world's stock teams are the folders under `worlds/<name>/teams`.
-_WORLDS = {"arena": "cunning.worlds.arena.world:Arena", "brawl": "cunning.worlds.brawl.world:Brawl"}
+_WORLDS = {
+    "arena": "cunning.worlds.arena.world:Arena",
+    "brawl": "cunning.worlds.brawl.world:Brawl",
+    "hunt": "cunning.worlds.hunt.world:Hunt",
+}
 _WORLDS_FOLDER = Path(__file__).parent / "worlds"
 _TEAM_FILE = "team.toml"
 
@@ -72,15 +76,17 @@ def stock_teams() -> dict[str, Path]:
     return {f"{file.parents[2].name}/{file.parent.name}": file.parent for file in files}
 
 
-def find_team(name: str, problems: Problems) -> Team:
-    """A folder, its `team.toml`, one brain, or a stock name. A file or folder of that name comes first."""
+def find_team(name: str, problems: Problems, encoding: str | None = None) -> Team:
+    """A folder, its `team.toml`, one brain or config, or a stock name. A file or folder of that name comes first."""
     from cunning.agent.team import read_team, team_of_one  # a lone `check` of a brain never needs pydantic
 
     path, stock = Path(name), stock_teams()
     if path.is_dir() and not find_beside(path, _TEAM_FILE).exists():
         raise CunningError(f"this folder is no team, as it has no {_TEAM_FILE}; name its brains instead", Place(name))
     if path.is_dir() or (path.is_file() and fold(path.name) == _TEAM_FILE):
-        return read_team(path if path.is_dir() else path.parent, name, problems)
+        return read_team(path if path.is_dir() else path.parent, name, problems, encoding)
+    if is_openkore(path):
+        return team_of_one(path, problems, encoding)
     if path.suffix.lower() in BRAIN_SUFFIXES:
         alone = team_of_one(path, problems)
         around = team_around(alone.brains[0])
@@ -119,16 +125,16 @@ def find_game(
 
 
 def find_contest(
-    names: Sequence[str], map_name: str | None = None, game: World | None = None
+    names: Sequence[str], map_name: str | None = None, game: World | None = None, encoding: str | None = None
 ) -> tuple[list[Team], World]:
-    """Two teams and their world, with the errors of all raised together. With one name, the second team is empty."""
+    """Teams and their world, with the errors of all raised together. With one name, a second team is empty."""
     from cunning.agent.team import NOBODY
 
     problems = Problems()
     teams = []
     for name in names:
         try:
-            teams.append(find_team(name, problems))
+            teams.append(find_team(name, problems, encoding))
         except CunningError as error:
             problems.absorb(error)
     if game and map_name:
@@ -142,20 +148,23 @@ def find_contest(
             "no team here names a world to play in; "
             f'add --world mygame.py:fight, or put world = "arena" in a {_TEAM_FILE}'
         )
-    return [*teams, NOBODY][:2], world
+    return teams if len(teams) > 1 else [*teams, NOBODY], world
 
 
-def check(name: str, problems: Problems, map_name: str | None = None) -> None:
+def check(name: str, problems: Problems, map_name: str | None = None, encoding: str | None = None) -> None:
     """Collect the errors and warnings of a brain or a team. A brain in a team's folder is held to that world."""
     path = Path(name)
     is_brain = path.is_file() and fold(path.name) != _TEAM_FILE
     own = Problems()
     try:
+        if is_openkore(path):
+            check_config(path, problems, encoding)
+            return
         if is_brain or path.suffix.lower() in BRAIN_SUFFIXES:
             brains = [read_brain(path, own)]
             team = team_around(brains[0])
         else:
-            team = find_team(name, own)
+            team = find_team(name, own, encoding)
             brains = team.brains
         if is_brain and team and team.coordinator:
             check_hearing(team.coordinator, team.brains, own)
@@ -168,7 +177,20 @@ def check(name: str, problems: Problems, map_name: str | None = None) -> None:
         for sense in (brain.senses[key].name for key in ORDERS if key in brain.senses):
             problems.warn(f"{sense} is a coordinator's to set, and this team names no coordinator", sense.place)
     for brain in brains:
-        lint(brain, problems, in_world=world is not None)
+        if is_openkore(brain.path):
+            check_config(brain.path, problems, encoding)
+        else:
+            lint(brain, problems, in_world=world is not None)
+
+
+def check_config(path: Path, problems: Problems, encoding: str | None) -> None:
+    """Warnings come with the error too, as one often explains it."""
+    from cunning.formats.openkore.config import read_config
+    from cunning.formats.openkore.lints import lint_config
+
+    lint_config(config := read_config(path, encoding), problems)
+    if config.failure:
+        problems.error(config.failure.message, config.failure.place)
 
 
 def team_around(brain: BrainModel) -> Team | None:

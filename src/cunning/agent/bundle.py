@@ -9,6 +9,7 @@ from cunning.agent.team import TEAM_FILE, Team
 from cunning.files.text import find_beside, read_text
 from cunning.files.versions import FORMATS
 from cunning.formats.opener import is_foreign
+from cunning.formats.openkore.translation import ScriptModel
 from cunning.language.writer import Edit, apply_edits, weight_edit, writable_weight
 from cunning.names import fold
 
@@ -34,8 +35,16 @@ def bundle(team: Team, weights: Sequence[float] | None = None, reserved: Sequenc
         if (written_weight := writable_weight(rule, weight)) != rule.weight:
             edits[rule.source].append(weight_edit(rule, written_weight))
     files = {names[path]: file.encode(apply_edits(file.text, edits[path])) for path, file in sources.items()}
+    files |= {names[b.path.resolve()]: _script_file(b) for b in team.brains if isinstance(b, ScriptModel)}
     files |= {names[path]: (file := read_text(path)).encode(file.text) for path in data}
     return {TEAM_FILE: _team_file(team, names)} | files
+
+
+def _script_file(brain: ScriptModel) -> bytes:
+    """A user's config is never copied, since any line of it may hold a password."""
+    if brain.path.resolve().is_relative_to(_PACKAGE):
+        return brain.path.read_bytes()
+    return brain.script.text("The part of an OpenKore config that the hunt plays.").encode()
 
 
 def _names(folder: Path, paths: list[Path], reserved: Sequence[str]) -> dict[Path, str]:

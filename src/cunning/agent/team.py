@@ -12,12 +12,14 @@ from cunning.files.documents import read_toml
 from cunning.files.schema import Schema, validate
 from cunning.files.text import TextFile, find_beside, read_text
 from cunning.formats.opener import read_brain
+from cunning.formats.openkore.translation import ScriptModel
 from cunning.language.expressions import ALWAYS, Name, Variable
 from cunning.language.hearing import check_hearing
 from cunning.language.model import Action, BrainModel, Rule
 from cunning.names import fold, suggestion
 
 TEAM_FILE = "team.toml"
+SCRIPTS_WORLD = "hunt"  # where a lone OpenKore config plays
 
 
 class _MemberEntry(Schema):
@@ -93,7 +95,7 @@ class Team:
 NOBODY = Team("nobody", Path(), ())  # the opponent in a game that has none
 
 
-def read_team(folder: Path, name: str, problems: Problems) -> Team:
+def read_team(folder: Path, name: str, problems: Problems, encoding: str | None = None) -> Team:
     path = find_beside(folder, TEAM_FILE)
     document = read_toml(path, "team")
     entries = validate(_TeamFile, document)
@@ -105,7 +107,7 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
             brain_path = find_beside(folder, entry.brain)
             try:
                 if (key := brain_path.resolve()) not in brains:
-                    found = read_brain(brain_path, problems)
+                    found = read_brain(brain_path, problems, encoding)
                     brains[key] = found.locked() if entry.locked else found
             except (CunningError, ValueError) as error:
                 problems.absorb(_placed(error, place))
@@ -126,8 +128,15 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
     return team
 
 
-def team_of_one(path: Path, problems: Problems) -> Team:
-    return Team(str(path), path.parent, (Member(read_brain(path, problems), None, Place(str(path))),))
+def team_of_one(path: Path, problems: Problems, encoding: str | None = None) -> Team:
+    brain, place = read_brain(path, problems, encoding), Place(str(path))
+    return Team(
+        str(path),
+        path.parent,
+        (Member(brain, None, place),),
+        SCRIPTS_WORLD if isinstance(brain, ScriptModel) else None,
+        place,
+    )
 
 
 def _placed(error: Exception, place: Place) -> CunningError:

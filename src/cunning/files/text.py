@@ -41,7 +41,7 @@ class TextFile:
 
 
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> TextFile:
-    raw = _read_bytes(path, most_bytes)
+    raw = read_bytes(path, most_bytes)
     mark, encoding = next(((m, e) for m, e in _MARKS if raw.startswith(m)), (b"", _unmarked_encoding(raw)))
     body = raw[len(mark) :]
     try:
@@ -74,7 +74,7 @@ def _names_in(folder: Path) -> list[str]:
         return []
 
 
-def _read_bytes(path: Path, most_bytes: int) -> bytes:
+def read_bytes(path: Path, most_bytes: int = MOST_BYTES) -> bytes:
     place = Place(str(path))
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # a pipe or a device might never end

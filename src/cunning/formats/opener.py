@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from cunning.errors import Problems
+from cunning.errors import CunningError, Problems
 from cunning.files.text import TextFile, read_text
 from cunning.language.model import BrainModel
-from cunning.language.reader import read_model
+from cunning.language.reader import opens_like_a_brain, read_model
 
 # An XML file holds rules alone. The thesis's senses are the arena's, so that is where they are declared.
 _THESIS_SENSES = Path(__file__).parent.parent / "worlds" / "arena" / "teams" / "common" / "senses.brain"
@@ -15,7 +15,24 @@ def is_foreign(path: Path) -> bool:
     return path.suffix.lower() in (".xml", ".fll")
 
 
-def read_brain(path: Path, problems: Problems) -> BrainModel:
+def is_openkore(path: Path) -> bool:
+    """A brain may be called `.txt` too."""
+    if path.suffix.lower() != ".txt":
+        return False
+    try:
+        return not opens_like_a_brain(read_text(path).text)
+    except CunningError:
+        return True  # as many configs are in older encodings
+
+
+def read_brain(path: Path, problems: Problems, encoding: str | None = None) -> BrainModel:
+    """`encoding` is for an OpenKore config."""
+    if is_openkore(path):
+        from cunning.formats.openkore.config import read_config
+        from cunning.formats.openkore.script import script_of
+        from cunning.formats.openkore.translation import model_of
+
+        return model_of(script_of(read_config(path, encoding).whole()), path)
     file = _open_brain_text(path)
     if path.suffix.lower() == ".xml":
         file = TextFile(path, f'{file.text}\ninclude "{_THESIS_SENSES.as_posix()}"\n')

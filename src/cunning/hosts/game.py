@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from cunning.agent.team import Team
 from cunning.errors import Place, Problem, Problems
 from cunning.hosts.source import CommandSource, FunctionSource
+from cunning.language.model import BrainModel
 from cunning.language.writer import writable_weight
 from cunning.worlds.contract import Draw, FightError, Result
 
@@ -38,6 +41,9 @@ class Game:
             if member.brain is None:
                 problems.error("in a game of your own, each member needs a brain", member.place)
 
+    def vocabulary(self, team: Team, brain: BrainModel) -> None:
+        """It declares none."""
+
     def matchup(self, first: Team, second: Team) -> GameMatchup:
         return GameMatchup(self, first, second)
 
@@ -50,24 +56,24 @@ class GameMatchup:
         from cunning.hosts.worker import Setup
         from cunning.hosts.workers import Workers
 
-        self._game, self._first, self._second = game, first, second
+        self._game, self._teams = game, (first, second)
         self._workers: Workers | LocalWorker
         if callable(game.source):
-            self._workers = LocalWorker(game.source, first, second, game.horizon)
+            self._workers = LocalWorker(game.source, game.horizon)
         else:
-            self._workers = Workers(Setup(game.source, first, second, game.timeout, game.horizon))
+            self._workers = Workers(Setup(game.source, game.timeout, game.horizon))
 
     @property
     def reward_measures(self) -> Mapping[str, Scale]:
         from cunning.learning.rewards import measures_named
 
-        return measures_named(self._first.brains)
+        return measures_named(self._teams[0].brains)
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
         from cunning.hosts.probes import probe
 
-        self._workers.start(threads)
-        faults = probe(self._workers.play, (self._first, self._second), needs_rewards) if probing else ()
+        self._workers.start(threads, self._teams)
+        faults = probe(partial(self._workers.play, self._teams), self._teams, needs_rewards) if probing else ()
         return [Problem(fault, Place(str(self._game.source)), "warning") for fault in faults]
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
@@ -76,7 +82,7 @@ class GameMatchup:
         seed = draw.seed & _EVEN_SEEDS | draw.swapped
         sent = trial if trial is None or trial.practice else self._as_written(trial)
         try:
-            report = self._workers.play(Order(seed, seed, seed, draw.swapped and self._game.swap, sent))
+            report = self._workers.play(self._teams, Order(seed, seed, seed, draw.swapped and self._game.swap, sent))
         except FightError as error:
             error.weights = None if sent is None else sent.weights.tolist()
             raise
@@ -85,11 +91,16 @@ class GameMatchup:
         # The game's measures are of its team a, which is now one of ours and now the other.
         return replace(report.result, measures={}) if self._game.swap else report.result
 
+    def rematch(self, first: Team, second: Team) -> GameMatchup:
+        other = copy(self)  # with the same processes
+        other._teams = (first, second)
+        return other
+
     def close(self) -> None:
         self._workers.close()
 
     def _as_written(self, trial: Trial) -> Trial:
         """So that a fight that fails can be repeated exactly from brain files."""
         weights = trial.weights.copy()
-        weights[:] = list(map(writable_weight, self._first.rules, weights.tolist()))
+        weights[:] = list(map(writable_weight, self._teams[0].rules, weights.tolist()))
         return replace(trial, weights=weights)

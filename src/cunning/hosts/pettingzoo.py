@@ -44,20 +44,21 @@ class _Encoding:
         walks = {
             f"walk {way}": Command(heading=(math.cos(a), math.sin(a))) for way, a in zip(_COMPASS, turns, strict=True)
         }
+        targets = seat.targets or {name: member for member, name in enumerate(names)}
         deeds = {
             f"{action} on {name}": Command(action, target)
-            for target, name in enumerate(names)
+            for name, target in targets.items()
             for action in seat.barring_names
         }
         self.commands = {"wait": Command(), **(walks if seat.walks else {}), **deeds}
-        self._barring_names, self._members = list(seat.barring_names.values()), len(names)
+        self._barring_names, self._targets = list(seat.barring_names.values()), list(targets.values())
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(len(self.commands))
         vector = spaces.Box(-np.inf, np.inf, (len(self.observation_names),), np.float32)
         self.observation_space = spaces.Dict(observation=vector, action_mask=spaces.MultiBinary(len(self.commands)))
 
     def observation(self, scene: Mapping[str, Any]) -> dict[str, Any]:
         vector, mask = np.zeros(len(self.observation_names), np.float32), np.ones(len(self.commands), np.int8)
-        deeds = mask[len(mask) - self._members * len(self._barring_names) :].reshape(self._members, -1)
+        deeds = mask[len(mask) - len(self._targets) * len(self._barring_names) :].reshape(len(self._targets), -1)
         deeds[:] = 0
         unusable = scene["self"].get("unusable", ())
         for group, features in self._features.items():
@@ -65,8 +66,8 @@ class _Encoding:
                 start = self._starts[group, thing["id"]]
                 values = [thing[sense] if label is None else thing[sense] == label for sense, label in features]
                 vector[start : start + 1 + len(values)] = [1.0, *values]
-                if thing["id"] in range(self._members):
-                    deeds[thing["id"]] = [
+                if thing["id"] in self._targets:
+                    deeds[self._targets.index(thing["id"])] = [
                         not (a in unusable or a in thing.get("immune", ())) for a in self._barring_names
                     ]
         return {"observation": vector, "action_mask": mask}

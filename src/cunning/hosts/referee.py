@@ -101,16 +101,19 @@ class Referee:
 class LocalWorker:
     """Stands in for the worker processes, where the caller has handed over the function itself."""
 
-    def __init__(self, fight: FightFunction, first: Team, second: Team, horizon: float) -> None:
+    def __init__(self, fight: FightFunction, horizon: float) -> None:
         require_signature(fight)
-        self._referee, self._one_at_a_time = Referee(fight, first, second, horizon), threading.Lock()
+        self._fight, self._horizon, self._one_at_a_time = fight, horizon, threading.Lock()
+        self._teams: tuple[Team, Team] | None = None
         self._callers_states = random.getstate(), np.random.get_state()
 
-    def start(self, count: int) -> None:
+    def start(self, count: int, teams: tuple[Team, Team]) -> None:
         """It is ready already."""
 
-    def play(self, order: Order) -> Report:
+    def play(self, teams: tuple[Team, Team], order: Order) -> Report:
         with self._one_at_a_time:
+            if teams is not self._teams:
+                self._teams, self._referee = teams, Referee(self._fight, *teams, self._horizon)
             return self._referee.play(order)
 
     def close(self) -> None:

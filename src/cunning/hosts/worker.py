@@ -1,7 +1,7 @@
 """A process that plays a user's game: so games run on all cores, and one that hangs or crashes takes nothing along.
 
-Orders come pickled on standard input. Each answer on standard output is a zero byte and a pickle. Anything else
-there is Python's own account of where the process stood when it crashed or ran out of time.
+Teams and orders come pickled on standard input. Each answer on standard output is a zero byte and a pickle. Anything
+else there is Python's own account of where the process stood when it crashed or ran out of time.
 """
 
 import faulthandler
@@ -13,9 +13,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from cunning.agent.team import Team
 from cunning.errors import CunningError
 from cunning.hosts.source import CommandSource, FunctionSource
+from cunning.worlds.contract import FightError
 
 ANSWER = b"\0"
 _LEAST_TIME_TO_START = 30.0  # seconds
@@ -24,8 +24,6 @@ _LEAST_TIME_TO_START = 30.0  # seconds
 @dataclass(frozen=True)
 class Setup:
     source: FunctionSource | CommandSource
-    first: Team
-    second: Team
     timeout: float
     horizon: float
 
@@ -56,13 +54,20 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
     else:
         with _watchdog(setup.time_to_start, answers):
             fight, limit = import_fight(setup.source), setup.timeout
-    referee = Referee(fight, setup.first, setup.second, setup.horizon)
-    _answer(answers, None)
     while True:
-        order = pickle.load(orders)
-        with _watchdog(limit, answers):
-            report = referee.play(order)
-        _answer(answers, report)
+        if isinstance(message := pickle.load(orders), tuple):
+            referee = Referee(fight, message[0], message[1], setup.horizon)
+            _answer(answers, None)
+            continue
+        try:
+            with _watchdog(limit, answers):
+                report = referee.play(message)
+        except FightError as error:
+            if isinstance(setup.source, CommandSource):  # which may be halfway through a line
+                raise
+            _answer(answers, error)
+        else:
+            _answer(answers, report)
 
 
 def _take_the_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -14,11 +14,12 @@ from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from cunning.errors import CunningError, Place
-from cunning.hosts.source import is_library, is_ours
+from cunning.hosts.source import FunctionSource, is_library, is_ours
 from cunning.hosts.worker import ANSWER, Setup
 from cunning.worlds.contract import FightError
 
 if TYPE_CHECKING:
+    from cunning.agent.team import Team
     from cunning.hosts.referee import Order, Report
 
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv.pop()); from cunning.hosts.worker import main; main()"
@@ -38,22 +39,28 @@ class Workers:
         self._idle: list[_Worker] = []
         self._closed = False
 
-    def start(self, count: int) -> None:
+    def start(self, count: int, teams: tuple[Team, Team]) -> None:
         """The first alone, so that a game that cannot start says so once, and kernels compile once."""
         for wanted in (1, count):
             fresh = [self._new() for _ in range(wanted - len(self._all))]
             for worker in fresh:
+                worker.seat(teams)
+            for worker in fresh:
                 worker.await_ready()
             self._idle[:0] = fresh
 
-    def play(self, order: Order) -> Report:
+    def play(self, teams: tuple[Team, Team], order: Order) -> Report:
         with self._lock:
             worker = self._idle.pop() if self._idle else None
-        if worker is None:
-            (worker := self._new()).await_ready()
-        report = worker.play(order)
-        self._idle.append(worker)
-        return report
+        worker = worker or self._new()
+        if worker.teams is not teams:
+            worker.seat(teams)
+            worker.await_ready()
+        try:
+            return worker.play(order)
+        finally:
+            if worker.is_ready:
+                self._idle.append(worker)
 
     def close(self) -> None:
         with self._lock:
@@ -83,11 +90,18 @@ class _Worker:
         )
         self._orders, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
         self._send(setup)
+        self.teams: tuple[Team, Team] | None = None
+        self.is_ready = False  # for an order
+
+    def seat(self, teams: tuple[Team, Team]) -> None:
+        self.teams = teams
+        self._send(teams)
 
     def await_ready(self) -> None:
         self._receive(None)
 
     def play(self, order: Order) -> Report:
+        self.is_ready = False
         self._send(order)
         return cast("Report", self._receive(order.seed))
 
@@ -111,7 +125,10 @@ class _Worker:
     def _receive(self, seed: int | None) -> Any:
         if (first := self._answers.read(1)) != ANSWER:
             raise self._death((first + self._answers.read()).decode(errors="replace"), seed)
-        if isinstance(answer := pickle.load(self._answers), CunningError):
+        answer = pickle.load(self._answers)
+        goes_on = isinstance(answer, FightError) and isinstance(self._setup.source, FunctionSource)
+        self.is_ready = goes_on or not isinstance(answer, CunningError)
+        if isinstance(answer, CunningError):
             raise answer
         return answer
 

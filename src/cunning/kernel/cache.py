@@ -7,26 +7,36 @@ folder's name is a hash of every source that a kernel can depend on, and a stale
 import hashlib
 import os
 import tempfile
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_SOURCES = ("kernel", "mind", "motion", "learning", "worlds", "language/limits.py")
+_KERNEL_SOURCES = ("kernel", "mind", "motion", "learning", "worlds", "language/limits.py", "formats/openkore/skills.py")
 
 
-def source_digest(package: Path = _PACKAGE) -> str:
+def source_digest(package: Path = _PACKAGE, world: str | None = None) -> str:
+    """With `world`, the other worlds' folders are left out, so that an edit to one recompiles no other."""
     digest = hashlib.sha256()
     for entry in _KERNEL_SOURCES:
         for source in sorted(package.glob(entry if entry.endswith(".py") else f"{entry}/**/*.py")):
-            digest.update(source.read_bytes())
+            if world is None or world_of(source.relative_to(package).parts) in ("", world):
+                digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def cache_folder(compiler: str) -> Path | None:
+def world_of(path: Sequence[str]) -> str:
+    """Of a module, by its path within the package; "" for one that no world owns."""
+    return path[1] if len(path) > 2 and path[0] == "worlds" else ""
+
+
+@cache
+def cache_folder(compiler: str, world: str) -> Path | None:
     """None where it cannot be written: kernels are then compiled anew in each process."""
     root = Path(os.environ.get("CUNNING_CACHE") or platformdirs.user_cache_dir("cunning", appauthor=False))
-    folder = root / f"kernels-{compiler}-{source_digest()}"
+    folder = root / f"kernels-{compiler}-{source_digest(world=world)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

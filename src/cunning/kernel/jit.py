@@ -6,11 +6,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from cunning.kernel.cache import cache_folder
+from cunning.kernel.cache import cache_folder, world_of
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_CACHE = cache_folder(numba.__version__)
 
 # Kernels never allocate, so they need no reference counts (`_nrt`), which cost an atomic operation for each
 # array at each call. There is no fastmath: NaN marks a missing sense, and one seed must give one result.
@@ -19,10 +17,11 @@ _OPTIONS = {"nogil": True, "boundscheck": True, "_nrt": False, "error_model": "n
 
 def jit(function: F) -> F:
     """A kernel that Python may call. It is compiled at its first call, and cached on disk."""
+    folder = cache_folder(numba.__version__, world_of(function.__module__.split(".")[1:]))
     users_folder = numba.config.CACHE_DIR  # Numba reads it now, and the game may have kernels of its own
-    numba.config.CACHE_DIR = str(_CACHE or "")
+    numba.config.CACHE_DIR = str(folder or "")
     try:
-        kernel = numba.njit(function, cache=_CACHE is not None, **_OPTIONS)
+        kernel = numba.njit(function, cache=folder is not None, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = users_folder
     if cache := getattr(kernel, "_cache", None):

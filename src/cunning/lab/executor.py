@@ -2,15 +2,16 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice, starmap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice, starmap
 
 from cunning.kernel.seeds import derive_seed
 from cunning.learning.contract import Trial
-from cunning.worlds.contract import Draw, Matchup, Result
+from cunning.worlds.contract import Draw, Matchup, Remote, Result
 
 Progress = Callable[[str, int, int], None]  # the stage, the fights done, and the fights in all
+Bout = tuple[Draw, Trial | None]
 
 _QUEUED_A_THREAD = 8
 
@@ -32,20 +33,40 @@ def draw_of(seed: int, purpose: str, index: int) -> Draw:
     return Draw(derive_seed(seed, purpose, index), swapped=index % 2 == 1)
 
 
-def play_all(matchup: Matchup, fights: Iterable[tuple[Draw, Trial | None]], jobs: int | None) -> Iterator[Result]:
+def play_all(matchup: Matchup, fights: Iterable[Bout], jobs: int | None) -> Iterator[Result]:
     """Results come in the order of the fights, whatever `jobs` is."""
+    waiting = iter(fights)
+    first = list(islice(waiting, matchup.fights_a_task))
+    if len(first) < matchup.fights_a_task and not isinstance(matchup, Remote):  # too little to hand over
+        yield from starmap(matchup.play, first)
+        return
+    tasks = chain([first], iter(lambda: list(islice(waiting, matchup.fights_a_task)), []))
+    for wait in start_all(((matchup, task) for task in tasks), jobs):
+        yield from wait()
+
+
+def start_all(
+    tasks: Iterable[tuple[Matchup, Sequence[Bout]]], jobs: int | None
+) -> Iterator[Callable[[], list[Result]]]:
+    """For each task in turn, what waits for its results. Call each before taking the next.
+
+    Tasks are taken from `tasks` only a little ahead of the play, so they may be made as they are needed.
+    """
     threads = threads_for(jobs)
-    pending: deque[Future[list[Result]]] = deque()
-    pool, waiting = ThreadPoolExecutor(threads), iter(fights)
+    pool, pending = ThreadPoolExecutor(threads), deque[Callable[[], list[Result]]]()
     try:
-        while task := list(islice(waiting, matchup.fights_a_task)):
-            if not pending and len(task) < matchup.fights_a_task:  # all there is, and too little to hand over
-                yield from starmap(matchup.play, task)
-                return
-            pending.append(pool.submit(list, starmap(matchup.play, task)))
+        for matchup, fights in tasks:
+            if isinstance(matchup, Remote):
+                threads = matchup.cores
+                pending.append(matchup.submit(fights))
+            else:
+                pending.append(pool.submit(_play_through, matchup, fights).result)
             if len(pending) > threads * _QUEUED_A_THREAD:
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
+                yield pending.popleft()
+        yield from pending
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # a game that hangs ends when its matchup is closed
+
+
+def _play_through(matchup: Matchup, fights: Sequence[Bout]) -> list[Result]:
+    return list(starmap(matchup.play, fights))

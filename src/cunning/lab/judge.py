@@ -1,26 +1,28 @@
-"""How well fights went: by who won, or by one of their measures."""
+"""How well fights went: by who won, by one of their measures, or by a formula of them."""
 
 from statistics import fmean, stdev
 
 from cunning.agent.results import OUTCOME, judged_measure
 from cunning.errors import CunningError
+from cunning.lab.formula import NoValueError, formula, is_formula
 from cunning.lab.statistics import Mean, Score, Standing
 from cunning.worlds.contract import Result
 
 
 class Judge:
     def __init__(self, wanted: str | None) -> None:
-        """`wanted` names a measure. Without it, it is the outcome; or else `score`, or the only measure."""
+        """`wanted` is a measure or a formula. Without it, it is the outcome; or else `score`, or the only measure."""
         self._wanted = wanted
-        self.measure: str | None = None  # as the game spells it; None for the outcome
+        self.measure: str | None = None  # as the game spells it, or the formula; None for the outcome
         self._outcomes: list[int] = []
         self._fitnesses: list[float] = []
 
     def fitness(self, result: Result) -> float:
+        """Where members play each for itself, the mean of theirs."""
         try:
-            measure = judged_measure(result.outcome, result.measures, self._wanted)
+            measure, value = self._judged(result)
         except CunningError as error:
-            if self._fitnesses:
+            if self._fitnesses and not isinstance(error, NoValueError):
                 raise CunningError(
                     f"the game gave '{self.measure or OUTCOME}' for some fights only; return it for all"
                 ) from None
@@ -32,8 +34,16 @@ class Judge:
             )
         self.measure = measure
         self._outcomes += [] if result.outcome is None else [result.outcome]
-        self._fitnesses.append(float(result.outcome or 0) if measure is None else result.measures[measure])
-        return self._fitnesses[-1]
+        self._fitnesses.append(value)
+        return value
+
+    def _judged(self, result: Result) -> tuple[str | None, float]:
+        if self._wanted and is_formula(self._wanted, result.measures):
+            outcome = {} if result.outcome is None else {OUTCOME: float(result.outcome)}
+            players = result.members or [result.measures]
+            return self._wanted, fmean(formula(self._wanted).value({**own, **outcome}) for own in players)
+        measure = judged_measure(result.outcome, result.measures, self._wanted)
+        return measure, float(result.outcome or 0) if measure is None else result.measures[measure]
 
     def standing(self) -> Standing:
         values, score = self._fitnesses, Score.of(self._outcomes)

@@ -4,6 +4,7 @@ A faulty statement is reported and skipped, so that one pass finds every error.
 """
 
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from cunning.errors import CunningError, Place, Problems
@@ -231,6 +232,11 @@ class _Reader:
                 "an action below its 'behavior' line, and a rule starts with IF",
                 cursor.place(),
             )
+
+
+def opens_like_a_brain(text: str) -> bool:
+    """Whether its first statement, if it has any, is one that a brain could start with."""
+    return all(_opening(Cursor("", tokens)) for tokens in islice(statements(text), 1))
 
 
 def _opening(cursor: Cursor) -> str | None:

@@ -35,7 +35,7 @@ def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Proble
     for group in classes_named(model):
         if group.key not in vocabulary.classes:
             problems.unknown("class", group.text, vocabulary.classes, group.place)
-    for reading, group_key in _readings(model):
+    for reading, group_key in readings_by_class(model):
         offered = vocabulary.senses.get(reading.sense.key)
         if reading.counts or reading.sense.key in ORDERS or reading.sense.key not in model.senses:
             continue  # any world has the first two, and the last is reported already
@@ -57,7 +57,7 @@ def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Proble
             problems.unknown("measure", measure.text, vocabulary.measures, measure.place)
 
 
-def _readings(model: BrainModel) -> Iterator[tuple[Reading, str]]:
+def readings_by_class(model: BrainModel) -> Iterator[tuple[Reading, str]]:
     """Each reading, with each class that it can be made on."""
     conditions: list[tuple[Expression, str]] = [(rule.condition, "target") for rule in model.all_rules]
     conditions += [(replacement.step.precondition, "target") for replacement in model.replacements]

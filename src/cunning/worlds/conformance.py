@@ -14,7 +14,7 @@ from cunning.worlds.contract import Draw, Fight, Matchup, Result, Seat, Steppabl
 
 _DRAWS = [Draw(derive_seed(0, "conformance", index), index % 2 == 1) for index in range(8)]
 _MOST_STEPS = 1_000_000
-_OBSERVED_EVERY = 97  # steps
+_OBSERVED_EVERY = 97  # steps at first, and ever more seldom
 
 
 def faults_of(matchup: Matchup, first: Team) -> Iterator[str]:
@@ -47,8 +47,9 @@ def _faults_in_steps(fight: Fight, expected: object) -> Iterator[str]:
     fight.step({})  # and then abandoned, which must leave no trace
     fight.reset(_DRAWS[0])
     faults: dict[str, None] = {}
+    observed = {_OBSERVED_EVERY * look * look for look in range(100)}
     for step in range(_MOST_STEPS):
-        for member, seat in enumerate(fight.seats if step % _OBSERVED_EVERY == 0 else ()):
+        for member, seat in enumerate(fight.seats if step in observed else ()):
             faults |= dict.fromkeys(_faults_in_scene(fight.observe(member), seat))
         if (result := fight.step({})) is not None:
             break

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place, Problem, Problems
+from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Result:
     measures: Mapping[str, float]
     rule_uses: NDArray[np.int64]  # by weight: the actions begun on that rule's word
     action_uses: Mapping[str, int]
+    members: Sequence[Mapping[str, float]] = ()  # each one's measures, where they play each for itself
 
 
 class FightError(CunningError):
@@ -60,6 +62,7 @@ class Seat:
     ids: Mapping[str, Sequence[Any]]  # by class: all that may ever be in its scene
     barring_names: Mapping[str, str]  # by action: how `unusable` and `immune` name it
     walks: bool = True  # whether objects have an `x` and a `y`, and commands a heading
+    targets: Mapping[str, Any] | None = None  # by name, the ids that it may aim at; if None, every member's
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,21 @@ class Matchup(Protocol):
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         """A whole fight, in which a trial sets the first team's weights."""
 
+    def rematch(self, first: Team, second: Team) -> Matchup:
+        """Other teams in the same world. It is as warm as this one, and ends when this one is closed."""
+
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Remote(Protocol):
+    """A matchup whose fights are played on other machines."""
+
+    @property
+    def cores(self) -> int: ...
+
+    def submit(self, fights: Sequence[tuple[Draw, Trial | None]]) -> Callable[[], list[Result]]:
+        """Returns what waits for their results."""
 
 
 @runtime_checkable
@@ -122,6 +139,9 @@ class World(Protocol):
         """The files that a run keeps of it, by name."""
 
     def check(self, team: Team, problems: Problems) -> None: ...
+
+    def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary | None:
+        """All that this brain of the team could use. None in a user's game, which declares nothing."""
 
     def matchup(self, first: Team, second: Team) -> Matchup: ...
 

@@ -9,6 +9,7 @@ from cunning.mind.tables import NONE
 from cunning.motion.ground import Ground
 from cunning.motion.paths import lay_out
 from cunning.worlds.arena import schema
+from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.bookbinder import bind_book
 from cunning.worlds.arena.fight import ArenaFight
 from cunning.worlds.arena.manifest import Manifest
@@ -23,9 +24,11 @@ class ArenaMatchup(CompiledMatchup):
     reward_measures = SCALES
     fights_a_task = 1
 
-    def __init__(self, manifest: Manifest, layout: schema.Map, first: Team, second: Team) -> None:
-        self.manifest, self.first = manifest, first
-        self.book = bind_book(manifest.data, layout.start)
+    def __init__(
+        self, manifest: Manifest, layout: schema.Map, first: Team, second: Team, book: Book | None = None
+    ) -> None:
+        self.manifest, self.first, self._map = manifest, first, layout
+        self.book = bind_book(manifest.data, layout.start) if book is None else book
         self.ground = new_record(Ground)
         lay_out(self.ground, layout.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in layout.pillar])
         super().__init__(first, second, manifest.vocabulary())
@@ -37,6 +40,9 @@ class ArenaMatchup(CompiledMatchup):
 
     def fight(self) -> ArenaFight:
         return ArenaFight(self)
+
+    def rematch(self, first: Team, second: Team) -> "ArenaMatchup":
+        return ArenaMatchup(self.manifest, self._map, first, second, self.book)
 
     def _wire(self, wiring: Wiring, layout: Layout) -> None:
         senses, actions = self.manifest.senses, self.manifest.actions

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Problems
+from cunning.language.model import BrainModel
+from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.arena.gamedata import map_path, read_game_data, read_map
 from cunning.worlds.arena.manifest import Manifest
 from cunning.worlds.contract import Matchup
@@ -18,6 +20,10 @@ class Arena:
 
     def check(self, team: Team, problems: Problems) -> None:
         self.manifest.check(team, problems)
+
+    def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary:
+        member = next((member for member in team.members if member.brain is brain), None)
+        return self.manifest.vocabulary(self.manifest.class_of(member) if member else None)
 
     def matchup(self, first: Team, second: Team) -> Matchup:
         if not second.members:

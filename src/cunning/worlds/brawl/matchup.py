@@ -32,6 +32,9 @@ class BrawlMatchup(CompiledMatchup):
     def fight(self) -> BrawlFight:
         return BrawlFight(self)
 
+    def rematch(self, first: Team, second: Team) -> "BrawlMatchup":
+        return BrawlMatchup(self.rules, first, second)
+
     def _bind(self, book: Book) -> None:
         rules, stalemate, moves = self.rules, self.rules.stalemate, list(self.rules.actions.values())
         assign(book, defeat_at=rules.defeat_at, least_start=rules.start.least, most_start=rules.start.most)

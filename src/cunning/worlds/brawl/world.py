@@ -5,7 +5,8 @@ from pathlib import Path
 
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Problems
-from cunning.language.vocabulary import check_vocabulary
+from cunning.language.model import BrainModel
+from cunning.language.vocabulary import Vocabulary, check_vocabulary
 from cunning.worlds.brawl.manifest import MOST_A_SIDE, STOCK_RULES, read_rules
 from cunning.worlds.contract import Matchup
 
@@ -28,6 +29,9 @@ class Brawl:
                 problems.error("the brawl has no classes; leave this out", member.place)
         for brain in team.brains:
             check_vocabulary(brain, self.rules.vocabulary, problems, coordinates=brain is team.coordinator)
+
+    def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary:
+        return self.rules.vocabulary
 
     def matchup(self, first: Team, second: Team) -> Matchup:
         if not second.members:

@@ -1,0 +1,136 @@
+"""One period of the hunt: played whole, or a tick at a time with priests driven from outside."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from cunning.errors import CunningError
+from cunning.kernel.jit import direct
+from cunning.kernel.records import as_numpy, assign, new_array, new_grid
+from cunning.learning.contract import Trial
+from cunning.learning.reward_models import Lesson, Pupil, Schooling
+from cunning.mind.tables import NONE, Frame, Registers
+from cunning.names import fold, suggestion
+from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.hunt.loop import KEEP_GOING, advance
+from cunning.worlds.hunt.manifest import CLASSES, OFFERS
+from cunning.worlds.hunt.scenes import BARRING_NAMES, ids_of, scene_of
+from cunning.worlds.hunt.state import MOST_SEEN, ROWS, TICK, HuntState, Minds, Pair
+
+if TYPE_CHECKING:
+    from cunning.worlds.hunt.matchup import HuntMatchup
+
+_NO_PRACTICE = new_array(Schooling, 1), new_array(Lesson, 0), new_array(Pupil, 0), new_array(int, 0)
+_ACTS = {offer.act: offer.text for offer in OFFERS.values() if "(" not in offer.text}
+
+
+class HuntFight:
+    """The state and scratch space of one period at a time. A member is a pair's priest."""
+
+    def __init__(self, matchup: "HuntMatchup") -> None:
+        self._matchup, lineup = matchup, matchup.lineup
+        self._states: Any = as_numpy(matchup.blank).copy()
+        self.state: HuntState = self._states[0]
+        self._weights, self._uses = lineup.weights.copy(), np.zeros(len(lineup.weights), np.int64)
+        self._own = slice(len(lineup.teams[0].rules))
+        senses, actions = (as_numpy(grid).shape[1] for grid in (cast(Any, matchup.probes), matchup.deeds))
+        members, counts = new_grid(int, len(CLASSES), MOST_SEEN), new_array(int, len(CLASSES))
+        frame = Frame(new_grid(float, ROWS, senses), members, counts, new_grid(int, 1 + ROWS, actions))
+        wiring = matchup.probes, matchup.deeds, matchup.sees_monsters, lineup.hearings
+        space = frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, MOST_SEEN)[1:]
+        learned: tuple[Any, Any] = self._weights, self._uses
+        minds = Minds._make((lineup.compiled.tables, *wiring, *learned, *space))
+        self._opening = self._states, matchup.books, minds
+        self._advance: Any = direct(advance, *self._opening, *_NO_PRACTICE, 0, 0)
+        self._pairs = as_numpy(self.state.pairs)[: self.state.pair_count]
+        self._period = int(matchup.books[0].period)
+
+    def reset(self, draw: Draw) -> None:
+        """Pairs start at random, so there are no sides to swap."""
+        self._states[:], self._weights[:], self._uses[:] = self._matchup.blank, self._matchup.lineup.weights, 0
+        self._advance(*self._opening, *_NO_PRACTICE, draw.seed, 0)
+
+    def play(self, draw: Draw, trial: Trial | None) -> Result:
+        self.reset(draw)
+        self._weights[self._own] = trial.weights if trial else self._weights[self._own]
+        practice = (np.array([trial.practice.schooling]), *trial.practice[1:]) if trial and trial.practice else None
+        if trial and trial.practice:
+            as_numpy(trial.practice.pupils)["peaks_at"] = 0.0
+            for pair in (pair for pair in self._pairs if 0 <= pair.pupil < len(trial.practice.pupils)):
+                schooling = trial.practice.schooling
+                assign(pair.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
+        self._advance(*self._opening, *(practice or _NO_PRACTICE), KEEP_GOING, self._period // TICK)
+        if trial and practice:
+            trial.weights[:] = self._weights[self._own]
+        return self._result()
+
+    def step(self, commands: Mapping[int, Command], ticks: int = 1) -> Result | None:
+        orders = {member: self._order(member, command) for member, command in commands.items()}
+        self._pairs["driven"] = False
+        for member, order in orders.items():
+            assign(self.state.pairs[member], driven=True, **order)
+        self._advance(*self._opening, *_NO_PRACTICE, KEEP_GOING, ticks)
+        return self._result() if self.state.now >= self._period else None
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        seats = []
+        for member, side in enumerate(self._pairs["side"].tolist()):
+            ids = ids_of(member)
+            targets = {name: name for name in (*ids["friend"], *ids["enemy"])}
+            seats.append(
+                Seat("priest", side, self._matchup.vocabulary, ids, BARRING_NAMES, targets={"self": member, **targets})
+            )
+        return seats
+
+    def stands(self, member: int) -> bool:
+        """A priest that dies comes back."""
+        return True
+
+    def observe(self, member: int) -> dict[str, Any]:
+        coordinator = self._matchup.lineup.coordinator_of(self._seat(member).side)
+        return scene_of(self.state, self._matchup.books[0], member, self._matchup.vocabulary, coordinator)
+
+    def _seat(self, member: int) -> Seat:
+        if not 0 <= member < self.state.pair_count:
+            raise CunningError(f"there is no member {member}; they count from 0 to {self.state.pair_count - 1}")
+        return self.seats[member]
+
+    def _order(self, member: int, command: Command) -> dict[str, Any]:
+        rows = [identity for ids in self._seat(member).ids.values() for identity in ids]
+        target = member if command.target is None else command.target
+        if command.action is not None and fold(command.action) not in OFFERS:
+            raise CunningError(f"the hunt has no action '{command.action}'{suggestion(command.action, BARRING_NAMES)}")
+        if target not in rows:
+            raise CunningError(f"the target of {command.action} must be an id in the priest's scene, not {target!r}")
+        x, y = command.heading or (0.0, 0.0)
+        dx, dy = (round(1.3 * part / (math.hypot(x, y) or 1.0)) for part in (x, y))  # the nearest of eight ways
+        deed = (NONE, 0, False) if command.action is None else OFFERS[fold(command.action)][1:]
+        return {"command": deed, "command_row": rows.index(target), "command_x": dx, "command_y": dy}
+
+    def _result(self) -> Result:
+        hours = self._period / 3_600_000
+        own, rivals = ([_measures(pair, hours) for pair in self._pairs if pair.side == side] for side in range(2))
+        measures = {name: fmean(pair[name] for pair in own) for name in own[0]}
+        lead = measures["score"] - fmean(pair["score"] for pair in rivals) if rivals else None
+        uses = {_ACTS[act]: count for act, count in enumerate(as_numpy(self.state.action_uses).tolist()) if count}
+        outcome = None if lead is None else (lead > 0) - (lead < 0)
+        return Result(outcome, self._period / 1000, measures, self._uses[self._own].copy(), uses, own)
+
+
+def _measures(pair: Pair, hours: float) -> dict[str, float]:
+    """The score is the paper's fitness, which has no value without a death. Here that counts as one."""
+    exp_per_hour, deaths = int(pair.priest.exp) / hours, int(pair.priest.deaths)
+    return {
+        "score": exp_per_hour / max(deaths, 1) ** 2,
+        "exp_per_hour": exp_per_hour,
+        "deaths": float(deaths),
+        "knight_deaths": float(pair.knight.deaths),
+        "healing_done": float(pair.healing_done),
+        "damage_taken": float(pair.priest.damage_suffered + pair.knight.damage_suffered),
+        "sp_spent": float(pair.sp_spent),
+    }

@@ -1,0 +1,115 @@
+"""What the hunt offers a priest's brain."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from cunning.formats.openkore import skills
+from cunning.language.model import SenseKind
+from cunning.language.vocabulary import OfferedSense, Vocabulary
+from cunning.names import fold
+from cunning.worlds.hunt.ground import UNTOLD, Ground
+
+CLASSES = ("self", "friend", "enemy")
+REWARD_MEASURES = ("Experience", "HealingDone", "DamageSuffered", "SPSpent")
+SKILL_COUNT = len(skills.SKILLS)
+SMART = 0  # in place of Heal's level: the lowest that covers the wounds
+
+
+class Act(IntEnum):
+    """The skills, in the order of `formats.openkore.skills`, and then the moves."""
+
+    HEAL = 0
+    BLESSING = 1
+    INCREASE_AGI = 2
+    KYRIE = 3
+    MAGNIFICAT = 4
+    IMPOSITIO = 5
+    ANGELUS = 6
+    RESURRECTION = 7
+    FOLLOW = 8
+    FLEE = 9
+    SIT = 10
+    REST = 11
+
+
+class Probe(IntEnum):
+    """How a sense is read. Monsters have the first three. The last two are each the first of one for each skill."""
+
+    DISTANCE = 0
+    HEALTH = 1
+    HP = 2
+    MANA = 3
+    SP = 4
+    DELTA_HP = 5
+    AGGRESSIVES = 6
+    PARTY_AGGRESSIVES = 7
+    SITTING = 8
+    DEAD = 9
+    IN_TOWN = 10
+    RESTING = 11
+    FOLLOWING = 12
+    IDLE = 13
+    GEMSTONES = 14
+    CROWD = 15
+    WALKING = 16
+    SEATED = 17
+    TOLD = 18
+    STATUS = 19
+    SINCE = 27
+
+
+class Offer(NamedTuple):
+    """An action."""
+
+    text: str
+    act: int
+    level: int = 0
+    on_self: bool = False
+
+
+HABITS = ("Crowd", "Walking", "Seated")  # what shows a knight's style
+
+_ANYONE, _PLAYERS, _PRIEST, _KNIGHT = CLASSES, CLASSES[:2], CLASSES[:1], CLASSES[1:2]
+_SENSES: list[tuple[str, int, SenseKind, tuple[str, ...]]] = [
+    ("Distance", Probe.DISTANCE, "number", _ANYONE),
+    ("Health", Probe.HEALTH, "number", _ANYONE),
+    ("HP", Probe.HP, "number", _ANYONE),
+    ("Mana", Probe.MANA, "number", _PRIEST),
+    ("SP", Probe.SP, "number", _PRIEST),
+    ("DeltaHP", Probe.DELTA_HP, "number", _PLAYERS),
+    ("Aggressives", Probe.AGGRESSIVES, "number", _PLAYERS),
+    ("PartyAggressives", Probe.PARTY_AGGRESSIVES, "number", _PLAYERS),
+    ("Sitting", Probe.SITTING, "flag", _PLAYERS),
+    ("Dead", Probe.DEAD, "flag", _PLAYERS),
+    ("InTown", Probe.IN_TOWN, "flag", _PLAYERS),
+    ("Resting", Probe.RESTING, "flag", _PLAYERS),
+    ("Following", Probe.FOLLOWING, "flag", _PRIEST),
+    ("Idle", Probe.IDLE, "number", _PRIEST),
+    ("Gemstones", Probe.GEMSTONES, "number", _PRIEST),
+    *((name, Probe[name.upper()], "number", _KNIGHT) for name in HABITS),
+    ("Told", Probe.TOLD, "label", _KNIGHT),
+    *((skill.action, Probe.STATUS + at, "flag", _PLAYERS) for at, skill in enumerate(skills.SKILLS) if skill.status),
+    *((f"Since{skill.action}", Probe.SINCE + at, "number", _PLAYERS) for at, skill in enumerate(skills.SKILLS)),
+]
+PROBES = {fold(name): int(probe) for name, probe, _, _ in _SENSES}
+
+
+def _offers() -> list[Offer]:
+    offers = [Offer(move.name.title(), move.value) for move in Act if move >= SKILL_COUNT]
+    for act, skill in enumerate(skills.SKILLS):
+        offers.append(Offer(skill.action, act, skill.highest))
+        for level in range(SMART if skill == skills.HEAL else 1, skill.highest + 1):
+            offers.append(Offer(f"{skill.action}(level {level or 'smart'})", act, level))
+            offers += [] if skill.is_for_all else [Offer(f"{offers[-1].text[:-1]}, on self)", act, level, True)]
+    return offers
+
+
+OFFERS = {fold(offer.text): offer for offer in _offers()}
+
+
+def vocabulary_of(ground: Ground) -> Vocabulary:
+    labels = (UNTOLD, *ground.styles)
+    senses = {
+        fold(name): OfferedSense(name, kind, classes, labels * (kind == "label")) for name, _, kind, classes in _SENSES
+    }
+    return Vocabulary(CLASSES, senses, {key: offer.text for key, offer in OFFERS.items()}, REWARD_MEASURES)

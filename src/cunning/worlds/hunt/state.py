@@ -1,0 +1,158 @@
+"""A hunt's figures and its whole state, as records. Times are in milliseconds, and places in cells."""
+
+from typing import Annotated, NamedTuple
+
+from cunning.kernel.random import Stream
+from cunning.kernel.records import Array, Grid, Record
+from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
+from cunning.worlds.command import Hearing, Post
+from cunning.worlds.hunt.ground import MOST_MONSTERS, MOST_PAIRS, MOST_STYLES
+from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
+
+TICK = 100
+FRIEND, ENEMY = 1, 2  # the classes
+PRIEST_ROW, KNIGHT_ROW, FIRST_MONSTER_ROW = 0, 1, 2
+MOST_SEEN = 6  # monsters in a scene
+ROWS = FIRST_MONSTER_ROW + MOST_SEEN
+
+
+class Manner(Record):
+    """A knight's style."""
+
+    label: int  # as `Told` numbers it
+    rests_below: float
+    pauses: int
+    gathers: int
+    roams: int
+
+
+class Book(Record):
+    period: int
+    side: int
+    road: int  # the town is all that lies left of 0
+    gemstones: int
+    respawn: int
+    monster_hp: int
+    least_attack: int
+    most_attack: int
+    defence: int
+    vit: int
+    hit: int
+    flee: int
+    exp: int
+    attack_ms: int
+    walk_ms: int
+    large: bool
+    aggressive: bool
+    told: bool
+    style_count: int
+    style_ms: int
+    styles: Annotated[Array[Manner], MOST_STYLES]
+    costs: Annotated[Grid[int], SKILL_COUNT, 11]  # by level
+
+
+class Player(Record):
+    is_knight: bool
+    x: int
+    y: int
+    hp: int  # 0 while it lies dead
+    sp: int
+    ready_at: int  # for its next step, blow or decision; or while dead, to respawn
+    walks_until: int
+    sitting: bool
+    resting: bool
+    aggressives: int  # monsters that have swung at it, and are still on it
+    levels: Annotated[Array[int], SKILL_COUNT]  # of its statuses; 0 for none
+    ends: Annotated[Array[int], SKILL_COUNT]
+    cast_on_at: Annotated[Array[int], SKILL_COUNT]
+    shield: int  # Kyrie Eleison's
+    shield_hits: int
+    hp_clock: int
+    sp_clock: int
+    passive_clock: int
+    deaths: int
+    damage_suffered: int
+    exp: int
+
+
+class Deed(Record):
+    act: int  # NONE for nothing
+    level: int
+    on_self: bool
+
+
+class Pair(Record):
+    side: int
+    brain: int  # NONE for a priest who never acts
+    pupil: int  # or NONE
+    priest: Player
+    knight: Player
+    # The knight's mind.
+    style: int
+    quarry: int  # a monster, or NONE
+    pauses_until: int
+    is_roaming: bool
+    goal_x: int
+    goal_y: int
+    crowd: float  # running means of what a priest can see of it
+    walking: float
+    seated: float
+    # The priest's.
+    casting: Deed
+    casts_on_knight: bool
+    delay_until: int
+    following: bool
+    busy_at: int
+    gemstones: int
+    healing_done: int
+    sp_spent: int
+    memory: Memory
+    post: Post
+    orders_at: int
+    driven: bool  # the rest comes from outside
+    command: Deed
+    command_row: int
+    command_x: int
+    command_y: int
+
+
+class Monster(Record):
+    x: int
+    y: int
+    hp: int
+    ready_at: int
+    foe: int  # the pair that it is after, or NONE
+    is_on_knight: bool
+    has_swung: bool
+    hunter: int  # the pair whose knight has struck it, or NONE
+    heading_x: int
+    heading_y: int
+
+
+class HuntState(Record):
+    now: int
+    pair_count: int
+    monster_count: int
+    pairs: Annotated[Array[Pair], MOST_PAIRS]
+    monsters: Annotated[Array[Monster], MOST_MONSTERS]
+    seen: Annotated[Array[int], MOST_SEEN]  # the monsters of the last scene
+    action_uses: Annotated[Array[int], len(Act)]
+    rolls: Stream
+    places: Stream
+
+
+class Minds(NamedTuple):
+    """Both teams' brains, and the space that they think in."""
+
+    tables: Tables
+    probes: Grid[int]  # [brain, column]; NONE for one that the hunt does not fill
+    deeds: Grid[Deed]  # [brain, action]
+    sees_monsters: Array[int]
+    hearings: Array[Hearing]
+    weights: Array[float]
+    uses: Array[int]  # by weight
+    frame: Frame
+    registers: Array[Registers]
+    grades: Grid[float]
+    candidates: Array[Candidate]
+    heap: Array[int]
