@@ -12,7 +12,7 @@ from cunning.worlds.contract import Command, Draw
 from cunning.worlds.hunt.manifest import Act
 from cunning.worlds.hunt.players import most_sp
 
-TAME = "hp = 1000000, attack = [0, 0], defence = 0, vit = 0, hit = 0, flee = 0, exp = 0, attack_ms = 1000000, walk_ms = 200"
+TAME = "hp=1000000, attack=[0, 0], defence=0, vit=0, hit=0, flee=0, exp=0, attack_ms=1000000, walk_ms=200"
 
 
 @pytest.fixture

@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 import cunning
-from cunning.cli import check, evaluate, explain, match, new, reproduce, serve, test, train
+from cunning.cli import (
+    check,
+    evaluate,
+    evolve,
+    explain,
+    match,
+    new,
+    openkore,
+    reproduce,
+    serve,
+    test,
+    tournament,
+    train,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -22,12 +35,15 @@ for command in (
     explain.explain,
     test.test,
     match.match,
+    tournament.tournament,
     train.train,
+    evolve.evolve,
     serve.serve,
     reproduce.reproduce,
 ):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
+app.add_typer(openkore.app, name="openkore")
 
 
 def _print_version(asked: bool) -> None:

@@ -2,12 +2,15 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import MISTAKE, Json, Map, print_json, reporting_errors, say
+from cunning.cli.console import MISTAKE, Encoding, Json, Map, print_json, reporting_errors, say
 
 
 def check(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Brains, XML rule files, or teams.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Brains, XML rule files, OpenKore configs, or teams.")
+    ],
     map_name: Map = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Find every error in brains or teams, and warn of likely slips.
@@ -22,7 +25,7 @@ def check(
     with reporting_errors(as_json):
         problems = Problems()
         for name in files:
-            resolver.check(name, problems, map_name)
+            resolver.check(name, problems, map_name, encoding)
         errors, warnings = problems.errors, problems.warnings
         for problem in (*errors, *warnings):
             say(problem)

@@ -29,7 +29,8 @@ Map = Annotated[
     typer.Option(
         "--map",
         metavar="MAP",
-        help="In the arena: circle (the default), pillars, or a file. In the brawl: a file of rules.",
+        help="Arena: circle (the default), pillars, or a file. Brawl: a file of rules. "
+        "Hunt: orcs (the default), sandmen, hodes or a file, and the knights' styles, as in orcs:steady,roamer.",
     ),
 ]
 Member = Annotated[int, typer.Option(min=1, metavar="N", help="Of a team: which member decides, counting from 1.")]
@@ -44,8 +45,24 @@ Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Your game: how long one fight may take. [default: 30]")
 ]
 Fitness = Annotated[
-    str | None, typer.Option(metavar="MEASURE", help="Judge by this measure; more is better. [default: who won]")
+    str | None,
+    typer.Option(
+        metavar="FORMULA", help="Judge by a measure, or a formula of them; more is better. [default: who won]"
+    ),
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Play on the Dask cluster whose scheduler is there; the result is the same."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of OpenKore configs that are not UTF-8, such as cp1252.")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")]
+
+
+def setting(meaning: str, default: object, metavar: str = "N", **limits: Any) -> Any:
+    """An option of a run. Its default is only described, so that `--resume` can tell what was really given."""
+    return typer.Option(help=f"{meaning} [default: {default}]", metavar=metavar, **limits)
 
 
 class Warnings(list[dict[str, object]]):

@@ -7,6 +7,8 @@ import typer
 
 from cunning.cli.console import (
     MOST_FIGHTS,
+    Cluster,
+    Encoding,
     Fitness,
     Jobs,
     Json,
@@ -31,10 +33,11 @@ if TYPE_CHECKING:
 
 def match(
     first: Annotated[str, typer.Argument(metavar="A", help="A team's folder, a stock team, or one brain.")],
-    second: Annotated[str | None, typer.Argument(metavar="B", help="Its opponent, unless your game has none.")] = None,
+    second: Annotated[str | None, typer.Argument(metavar="B", help="Its opponent, unless the game needs none.")] = None,
     fights: Annotated[int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="How many to play.")] = 400,
     seed: Seed = 0,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     map_name: Map = None,
     world: World = None,
     world_command: WorldCommand = None,
@@ -49,6 +52,7 @@ def match(
         str | None,
         typer.Option(metavar="NAME", help="Try one behavior: A always chooses it, and its actions are listed."),
     ] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Play two teams against each other, and give A's win rate.
@@ -59,16 +63,24 @@ def match(
       cunning match my-team/druid.brain arena/dummy --behavior Attack
       cunning match guard.brain thief.brain --world mygame.py:fight
     """
+    from cunning.hosts.cluster import cluster_at
     from cunning.resolver import find_contest, find_game
 
     with reporting_errors(as_json):
         names = [name for name in (first, second) if name is not None]
-        (team, opponent), found = find_contest(names, map_name, find_game(world, world_command, swap, timeout))
-        matchup, warnings = found.matchup(team.with_only(behavior) if behavior else team, opponent), Warnings()
+        (team, opponent), found = find_contest(
+            names, map_name, find_game(world, world_command, swap, timeout), encoding
+        )
+        team, warnings = team.with_only(behavior) if behavior else team, Warnings()
         from cunning.lab.match import play_match, play_one, warm_up
 
         flags = [*flags_of_game(world, world_command, timeout), *(["--behavior", quoted(behavior)] if behavior else [])]
-        with closing(matchup), telling_how_to_repeat(names, flags, swap), progress_bars() as progress:
+        with (
+            cluster_at(cluster) as spread,
+            closing(spread(found).matchup(team, opponent)) as matchup,
+            telling_how_to_repeat(names, flags, swap),
+            progress_bars() as progress,
+        ):
             if fight_seed is None:
                 warnings.tell(warm_up(matchup, progress, jobs))
                 result = play_match(matchup, fights, seed, jobs, fitness=fitness, progress=progress)

@@ -3,20 +3,24 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import Json, print_json, quoted, reporting_errors
+from cunning.cli.console import Encoding, Json, print_json, quoted, reporting_errors
 
 
 def new(
     stock: Annotated[
-        str, typer.Argument(metavar="STOCK", help="A stock team, or any team, brain, XML rule file or FLL engine.")
+        str,
+        typer.Argument(
+            metavar="STOCK", help="A stock team, or any team, brain, XML rule file, FLL engine or OpenKore config."
+        ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the copy goes: a new or empty folder.")],
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Copy a stock team to edit.
 
     The stock teams are arena/expert, coordinated, unweighted, published, no-fields, scripted, random and dummy;
-    and brawl/controller, coordinated and random.
+    brawl/controller, coordinated and random; and hunt/manual, untrained and rules.
 
     \b
     Example:
@@ -29,7 +33,7 @@ def new(
 
     with reporting_errors(as_json):
         problems = Problems()
-        team = find_team(stock, problems)
+        team = find_team(stock, problems, encoding)
         problems.raise_errors()
         files = bundle(team)
         create_folder(folder, files)

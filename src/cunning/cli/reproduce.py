@@ -21,7 +21,7 @@ from cunning.files.atomic import create_folder, require_unused
 from cunning.names import fold, suggestion
 from cunning.studies.study import Study
 
-_STUDIES = ("arena", "brawl")
+_STUDIES = ("arena", "brawl", "hunt")
 
 
 def reproduce(
@@ -29,7 +29,10 @@ def reproduce(
     fights: Annotated[
         int | None,
         typer.Option(
-            min=1, max=MOST_FIGHTS, metavar="N", help="Behind each win rate. [default: 1000 for arena, 10000 for brawl]"
+            min=1,
+            max=MOST_FIGHTS,
+            metavar="N",
+            help="Behind each win rate. [default: 1000 for arena, 10000 for brawl, 20 for hunt]",
         ),
     ] = None,
     seed: Seed = 0,

@@ -1,16 +1,18 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cunning.cli.console import (
     MOST_FIGHTS,
+    Cluster,
     Fitness,
     Jobs,
     Json,
     Map,
+    Resume,
     Swap,
     Timeout,
     Warnings,
@@ -19,12 +21,11 @@ from cunning.cli.console import (
     print_json,
     print_table,
     progress_bars,
-    quoted,
     reporting_errors,
-    say,
-    unused_folder,
+    setting,
 )
 from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
 from cunning.lab.methods import METHODS, Settings
 
 if TYPE_CHECKING:
@@ -37,11 +38,6 @@ _NOTHING_MOVED = (
 )
 
 
-def _option(meaning: str, default: object, metavar: str = "N", **limits: Any) -> Any:
-    """The default is only described, so that `--resume` can tell what was really given."""
-    return typer.Option(help=f"{meaning} [default: {default}]", metavar=metavar, **limits)
-
-
 _USUAL_FIGHTS = ", ".join(f"{method.usual_fights} for {name}" for name, method in METHODS.items())
 
 
@@ -50,11 +46,12 @@ def train(
     against: Annotated[
         str | None, typer.Option(metavar="TEAM", help="Its opponent, unless your game has none.")
     ] = None,
-    out: Annotated[Path | None, _option("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
-    fights: Annotated[int | None, _option("Training fights.", _USUAL_FIGHTS, min=1, max=MOST_FIGHTS)] = None,
-    method: Annotated[str | None, _option(f"One of {', '.join(METHODS)}.", Settings.method, metavar="NAME")] = None,
-    seed: Annotated[int | None, _option("One seed gives one result.", Settings.seed)] = None,
+    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
+    fights: Annotated[int | None, setting("Training fights.", _USUAL_FIGHTS, min=1, max=MOST_FIGHTS)] = None,
+    method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", Settings.method, metavar="NAME")] = None,
+    seed: Annotated[int | None, setting("One seed gives one result.", Settings.seed)] = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     map_name: Map = None,
     world: World = None,
     world_command: WorldCommand = None,
@@ -62,18 +59,18 @@ def train(
     timeout: Timeout = None,
     fitness: Fitness = None,
     judge_fights: Annotated[
-        int | None, _option("Unseen fights before and after.", Settings.judge_fights, min=1, max=MOST_FIGHTS)
+        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=MOST_FIGHTS)
     ] = None,
-    epsilon: Annotated[float | None, _option("Rewards: the share of decisions that explore.", Settings.epsilon)] = None,
-    first_rate: Annotated[float | None, _option("Rewards: the first learning rate.", Settings.first_rate)] = None,
-    last_rate: Annotated[float | None, _option("Rewards: the last learning rate.", Settings.last_rate)] = None,
+    epsilon: Annotated[float | None, setting("Rewards: the share of decisions that explore.", Settings.epsilon)] = None,
+    first_rate: Annotated[float | None, setting("Rewards: the first learning rate.", Settings.first_rate)] = None,
+    last_rate: Annotated[float | None, setting("Rewards: the last learning rate.", Settings.last_rate)] = None,
     rate_updates: Annotated[
-        int | None, _option("Rewards: a rule's updates until the last rate.", Settings.rate_updates, min=1, max=10**9)
+        int | None, setting("Rewards: a rule's updates until the last rate.", Settings.rate_updates, min=1, max=10**9)
     ] = None,
     horizon: Annotated[
-        float | None, _option("Rewards in your game: how long one counts for a decision.", 1, metavar="SECONDS")
+        float | None, setting("Rewards in your game: how long one counts for a decision.", 1, metavar="SECONDS")
     ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
+    resume: Resume = False,
     as_json: Json = False,
 ) -> None:
     """Learn a team's weights. The run's folder is then the learned team, with a report.
@@ -90,22 +87,15 @@ def train(
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     given = {name: value for name, value in (options | rewards | game | judging).items() if value is not None}
     game_flags = flags_of_game(world, world_command, timeout)
-    if resume and out is None:
-        raise typer.BadParameter(f"name the run with --out: cunning train --resume --out {quoted(team or 'DIR')}")
-    folder = out or unused_folder("train")
-
-    def way_on() -> str:
-        command = " ".join(["cunning train --resume --out", quoted(folder), *game_flags])
-        return f"; to go on: {command}" if (folder / "run.json").is_file() else ""
-
+    folder = folder_of_run("train", out, resume, team)
+    way_on = way_to_resume("train", folder / "run.json", game_flags, cluster)
     with reporting_errors(as_json, way_on):
-        from cunning.runs import start_or_resume
+        from cunning.runs.training import start_or_resume
 
         warnings = Warnings()
         with telling_how_to_repeat([team, against], game_flags, swap, way_on), progress_bars() as progress:
-            findings = start_or_resume(folder, given, resume, jobs, timeout, progress, warnings.tell)
-        for name, instead in findings.set_aside.items():
-            say(f"{folder / name}: warning: you have edited this, so it stays; the learned brain is {instead}")
+            findings = start_or_resume(folder, given, resume, jobs, timeout, cluster, progress, warnings.tell)
+        tell_of_set_aside(folder, findings.set_aside)
         if as_json:
             print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
         else:

@@ -14,7 +14,11 @@ _UNFINISHED = ".unfinished"
 def write_file(path: Path, content: bytes) -> None:
     draft = _draft_of(path)
     try:
+        if path.exists():  # before it holds anything, as it may be for its owner's eyes alone
+            draft.touch(0o600)
         _write_through(draft, content)
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None

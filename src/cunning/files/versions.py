@@ -12,6 +12,8 @@ FORMATS = {
     "hunting ground": 1,
     "run": 1,
     "evolution": 1,
+    "manager": 1,
+    "exchange": 1,
     "report": 1,
     "output": 1,
     "save": 1,

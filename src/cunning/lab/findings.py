@@ -9,7 +9,7 @@ import numpy as np
 from cunning.agent.team import Team
 from cunning.lab.history import History
 from cunning.lab.methods import METHODS, Settings
-from cunning.lab.statistics import Standing
+from cunning.lab.statistics import Standing, verdict_of
 from cunning.learning.settling import Restlessness, restlessness
 
 _RARE = 0.002  # a rule behind less than this share of its file's actions hardly matters, wherever its weight went
@@ -77,10 +77,7 @@ class Findings:
 
     @property
     def verdict(self) -> str:
-        """Cautious: it takes intervals that do not overlap."""
-        if self.after.interval[0] > self.before.interval[1]:
-            return "better"
-        return "worse" if self.after.interval[1] < self.before.interval[0] else "undecided"
+        return verdict_of(self.before, self.after)
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -1,30 +1,17 @@
 """A run's report: one page and its plots."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 
 import numpy as np
 
-from cunning.files.versions import FORMATS
 from cunning.lab.findings import Findings, RuleFinding
+from cunning.lab.page import VERDICTS, page, table
 from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_means, draw_weights, draw_win_rate, plot
 from cunning.lab.run_folder import PLOTS, REPORT
 from cunning.lab.statistics import Score
 
 _MOST_FILES_PLOTTED = 10
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #1b1b1b; }
-table { border-collapse: collapse; margin: 1rem 0; }
-th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top; }
-td { white-space: nowrap; }
-.rules td:last-child { font: 13px/1.7 ui-monospace, monospace; white-space: normal; }
-img { max-width: 100%; }
-"""
-_VERDICTS = {
-    "better": "The learned team is clearly better.",
-    "worse": "The learned team is clearly worse than the one that it started from.",
-    "undecided": "The intervals overlap, so it would take more judging fights to tell the two apart.",
-}
 
 
 def report_files(findings: Findings) -> dict[str, bytes]:
@@ -37,7 +24,7 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         f"<h1>{escape(settings.title)}</h1>",
         f"<p>{settings.fights:,} training fights{f' of <i>{escape(game)}</i>' if game else ''} with the method "
         f"<i>{escape(settings.method)}</i> and seed {settings.seed}. Judged on {settings.judge_fights:,} fights that "
-        f"training never saw{swapped}. <b>{_VERDICTS[findings.verdict]}</b></p>",
+        f"training never saw{swapped}. <b>{VERDICTS[findings.verdict]}</b></p>",
         _judgements(findings),
         f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
         "<h2>Weights that moved most</h2>",
@@ -51,20 +38,15 @@ def report_files(findings: Findings) -> dict[str, bytes]:
             plots[name := f"{PLOTS}/weights-{number}.png"] = _weights_plot(findings, file)
             body.append(f'<img src="{name}" alt="The weights of {escape(file)} during training">')
         body.append(_rule_table(rule for rule in findings.rules if rule.file == file))
-    head = (
-        f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-        f'<meta name="cunning-format" content="{FORMATS["report"]}">\n'
-        f'<meta name="viewport" content="width=device-width">\n<title>Training report</title>\n<style>{_STYLE}</style>'
-    )
-    return plots | {REPORT: "\n".join([head, *body, "</html>\n"]).encode(errors="replace")}
+    return plots | {REPORT: page("Training report", body)}
 
 
 def _judgements(findings: Findings) -> str:
     before, after = findings.before, findings.after
     if isinstance(before, Score) and isinstance(after, Score):
         rows = [(name, s.wins, s.losses, s.draws, s) for name, s in (("Before", before), ("After", after))]
-        return _table(["", "Wins", "Losses", "Draws", after.title], rows)
-    return _table(["", after.title], [("Before", before), ("After", after)])
+        return table(["", "Wins", "Losses", "Draws", after.title], rows)
+    return table(["", after.title], [("Before", before), ("After", after)])
 
 
 def _unsettled(findings: Findings) -> str:
@@ -77,19 +59,12 @@ def _unsettled(findings: Findings) -> str:
     )
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:
-    def row(tag: str, cells: Sequence[object]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
-
-    return "\n".join([f'<table class="{kind}">', row("th", headings), *(row("td", r) for r in rows), "</table>"])
-
-
 def _rule_table(rules: Iterable[RuleFinding]) -> str:
     rows = (
         (r.where, f"{r.before:g}", f"{r.after:g}", f"{r.share:.1%}" if r.share else "never", r.unsettled or "", r.rule)
         for r in rules
     )
-    return _table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
+    return table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
 
 
 def _progress_plot(findings: Findings) -> bytes:

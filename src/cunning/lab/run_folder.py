@@ -1,70 +1,80 @@
-"""A run's folder: the team, copies of the inputs, and `run.json`, from which a broken run goes on."""
+"""A run's folder: the team, copies of the inputs, and the file from which a broken run goes on."""
 
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place
-from cunning.files.atomic import create_folder, remove_drafts, write_file
+from cunning.files.atomic import create_folder, write_file
 from cunning.files.documents import read_json
+from cunning.files.locks import LOCK, sole_writer
+from cunning.files.text import read_text
 from cunning.files.versions import FORMATS
-from cunning.lab.history import History
-from cunning.lab.methods import METHODS, Settings
 
-RUN_FILE, INPUTS, REPORT, PLOTS = "run.json", "inputs", "report.html", "plots"
-FAILED = "failed"
-RESERVED = (RUN_FILE, INPUTS, REPORT, PLOTS, FAILED)
+INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
+RESERVED = ("run.json", "evolution.json", "manager.json", INPUTS, REPORT, PLOTS, FAILED)
 _MAP = f"{INPUTS}/map.toml"
-_LOCK = ".lock"
 _MOST_RUN_BYTES = 256 << 20
+
+S = TypeVar("S")
+H = TypeVar("H")
 
 
 @dataclass
-class _Saved:
-    settings: Settings
+class _Saved(Generic[S, H]):
+    settings: S
     inputs: dict[str, str]  # each file's SHA-256
-    history: History
+    history: H
     finished: bool = False
 
 
-class RunFolder:
+class RunFolder(Generic[S, H]):
+    """Each command that makes runs has a subclass. Its settings and its history are dataclasses."""
+
+    FILE: ClassVar[str]
+    KIND: ClassVar[str]  # of that file's format
+    COMMAND: ClassVar[str]
+    METHODS: ClassVar[Collection[str]]
+    SETTINGS: ClassVar[Any]
+    HISTORY: ClassVar[Any]
+
     def __init__(self, path: Path) -> None:
         """Open an existing run."""
         self.path = path
-        if not (path / RUN_FILE).is_file():
-            raise CunningError(f"there is no run here to resume: it has no {RUN_FILE}", Place(str(path)))
+        if not (path / self.FILE).is_file():
+            message = f"there is no run here to resume: it has no {self.FILE}, which `cunning {self.COMMAND}` writes"
+            raise CunningError(message, Place(str(path)))
         self._saved = self._read()
 
     @classmethod
-    def create(
-        cls, path: Path, settings: Settings, team: Team, against: Team, world: Mapping[str, bytes]
-    ) -> "RunFolder":
+    def create(cls, path: Path, settings: S, team: Team, against: Sequence[Team], world: Mapping[str, bytes]) -> Self:
         """The folder appears whole, and is a team from its first moment: at first, the untrained one."""
         own = bundle(team, reserved=RESERVED)
         inputs = {f"{INPUTS}/team/{name}": content for name, content in own.items()}
-        opponent = bundle(against) if against.members else {}
-        inputs |= {f"{INPUTS}/against/{name}": content for name, content in opponent.items()}
+        for number, opponent in enumerate((opponent for opponent in against if opponent.members), start=1):
+            folder = f"{INPUTS}/against" + f"-{number}" * (number > 1)
+            inputs |= {f"{folder}/{name}": content for name, content in bundle(opponent).items()}
         inputs |= {f"{INPUTS}/{name}": content for name, content in world.items()}
-        saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, History())
-        create_folder(path, own | inputs | {RUN_FILE: _encode(saved)})
+        saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, cls.HISTORY())
+        create_folder(path, own | inputs | {cls.FILE: _encode(cls.KIND, saved)})
         return cls(path)
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> S:
         return self._saved.settings
 
     @property
-    def history(self) -> History:
+    def history(self) -> H:
         return self._saved.history
 
     @property
@@ -80,8 +90,13 @@ class RunFolder:
                     "this copy of the run's input has been changed or removed; put it back, or start a new run",
                     Place(str(file)),
                 )
-        teams = [str(self.path / INPUTS / name) for name in ("team", "against")[: 1 + bool(self.settings.against)]]
+        folders = dict.fromkeys(name.split("/")[1] for name in self._saved.inputs if name.count("/") > 1)
+        teams = [str(self.path / INPUTS / name) for name in folders]
         return teams, str(self.path / _MAP) if _MAP in self._saved.inputs else None
+
+    def original_text(self, name: str) -> str:
+        """Of one of the team's files; empty for a new one."""
+        return read_text(self.path / key).text if (key := f"{INPUTS}/team/{name}") in self._saved.inputs else ""
 
     def began_with(self, world: Mapping[str, bytes]) -> bool:
         return all(self._saved.inputs.get(f"{INPUTS}/{name}") == _digest(content) for name, content in world.items())
@@ -89,9 +104,9 @@ class RunFolder:
     def discard_if_untouched(self) -> None:
         """Remove a run that has played nothing, so that the same command can be given again."""
         own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
-        files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (RUN_FILE, _LOCK))
+        files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
         found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
-        if self.history.before is None and found == own | self._saved.inputs:
+        if self.history == self.HISTORY() and found == own | self._saved.inputs:
             shutil.rmtree(self.path)
 
     def keep_failed(self, files: Mapping[str, bytes]) -> Path:
@@ -102,22 +117,13 @@ class RunFolder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Be the folder's only writer. The system lets go of the lock if the process is killed."""
-        lock = FileLock(self.path / _LOCK, blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise CunningError("another process is training in this folder", Place(str(self.path))) from None
-        try:
-            remove_drafts(self.path)
+        with sole_writer(self.path, "another process is training in this folder"):
             self._saved = self._read()  # the last writer may have gone on since it was opened
             yield
-        finally:
-            lock.release()
 
     def save(self, *, finished: bool = False) -> None:
         self._saved.finished = finished
-        write_file(self.path / RUN_FILE, _encode(self._saved))
+        write_file(self.path / self.FILE, _encode(self.KIND, self._saved))
 
     def write_team(self, files: Mapping[str, bytes]) -> dict[str, str]:
         """Put the learned files in place of the untrained ones.
@@ -126,7 +132,8 @@ class RunFolder:
         """
         set_aside = {}
         for name, content in files.items():
-            untrained, target, attempt = (self.path / INPUTS / "team" / name).read_bytes(), PurePosixPath(name), 0
+            original, target, attempt = self.path / INPUTS / "team" / name, PurePosixPath(name), 0
+            untrained = original.read_bytes() if original.exists() else None
             if content == untrained and (self.path / name).exists():
                 continue
             while (self.path / target).exists() and (self.path / target).read_bytes() not in (untrained, content):
@@ -140,15 +147,17 @@ class RunFolder:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         write_file(self.path / name, content)
 
-    def _read(self) -> _Saved:
-        document = read_json(self.path / RUN_FILE, "run", _MOST_RUN_BYTES)
+    def _read(self) -> _Saved[S, H]:
+        document = read_json(self.path / self.FILE, self.KIND, _MOST_RUN_BYTES)
         try:
-            saved = TypeAdapter(_Saved).validate_python(document.content)
+            saved: _Saved[Any, H] = TypeAdapter(cast(Any, _Saved)[self.SETTINGS, self.HISTORY]).validate_python(
+                document.content
+            )
         except ValidationError as failure:
             first = failure.errors()[0]
             where = ".".join(map(str, first["loc"]))
             raise CunningError(f"this run is damaged: {where}: {first['msg']}", document.place(*first["loc"])) from None
-        if saved.settings.method not in METHODS:
+        if saved.settings.method not in self.METHODS:
             message = f"this release has no method '{saved.settings.method}'; upgrade Cunning to resume the run"
             raise CunningError(message, document.place("settings", "method"))
         return saved
@@ -158,7 +167,8 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _encode(saved: _Saved) -> bytes:
-    history = {name: asdict(v) if name in ("before", "after") and v else v for name, v in vars(saved.history).items()}
-    parts = {"format": FORMATS["run"], **vars(saved), "settings": asdict(saved.settings), "history": history}
-    return ("{\n" + ",\n".join(f'"{key}": {json.dumps(value)}' for key, value in parts.items()) + "\n}\n").encode()
+def _encode(kind: str, saved: _Saved[Any, Any]) -> bytes:
+    parts = {"format": FORMATS[kind], **vars(saved)}
+    return (
+        "{\n" + ",\n".join(f'"{key}": {json.dumps(value, default=vars)}' for key, value in parts.items()) + "\n}\n"
+    ).encode()

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean, stdev
 from typing import Any
 
-_Z = NormalDist().inv_cdf(0.975)
+Z95 = NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(wins: int, fights: int) -> tuple[float, float]:
     """At 95%. Unlike the usual plus or minus, it stays honest near 0 and 1."""
-    centre = (wins + _Z**2 / 2) / (fights + _Z**2)
-    spread = _Z * math.sqrt(wins * (fights - wins) / fights + _Z**2 / 4) / (fights + _Z**2)
+    centre = (wins + Z95**2 / 2) / (fights + Z95**2)
+    spread = Z95 * math.sqrt(wins * (fights - wins) / fights + Z95**2 / 4) / (fights + Z95**2)
     return (0.0 if wins == 0 else centre - spread), (1.0 if wins == fights else centre + spread)
 
 
@@ -90,6 +90,13 @@ class Mean:
 
 
 Standing = Score | Mean
+
+
+def verdict_of(before: Standing, after: Standing) -> str:
+    """Cautious: it takes intervals that do not overlap."""
+    if after.interval[0] > before.interval[1]:
+        return "better"
+    return "worse" if after.interval[1] < before.interval[0] else "undecided"
 
 
 def show_amount(amount: float) -> str:

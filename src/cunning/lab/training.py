@@ -11,23 +11,29 @@ from cunning.agent.team import Team
 from cunning.errors import CunningError, Place, Problem
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
-from cunning.lab.history import learn
+from cunning.lab.history import History, learn
 from cunning.lab.match import play_match, warm_up
 from cunning.lab.methods import METHODS, Settings
-from cunning.lab.run_folder import RESERVED, RUN_FILE, RunFolder
+from cunning.lab.run_folder import RESERVED, RunFolder
 from cunning.lab.statistics import Standing
 from cunning.language.writer import writable_weight
 from cunning.learning.contract import Learner, Weights
 from cunning.worlds.contract import Matchup
 
-_SAVE_EVERY = 1.0  # seconds
+SAVE_EVERY = 1.0  # seconds
 
 Warn = Callable[[list[Problem]], None]
 
 
+class TrainingRun(RunFolder[Settings, History]):
+    FILE, KIND, COMMAND = "run.json", "run", "train"
+    SETTINGS, HISTORY, METHODS = Settings, History, tuple(METHODS)
+
+
 def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
     if all(rule.bounds[0] == rule.bounds[1] for rule in team.rules):
-        raise CunningError(f"{settings.team} has no weight to learn: it has no rules, or all are locked")
+        hint = "; `cunning evolve` changes more than weights, and OpenKore scripts too" if team.rules else ""
+        raise CunningError(f"{settings.team} has no weight to learn: it has no rules, or all are locked{hint}")
     return METHODS[settings.method].make(team, matchup, settings)
 
 
@@ -36,16 +42,16 @@ def as_written(team: Team, weights: Weights) -> Weights:
     return np.array([writable_weight(rule, float(weight)) for rule, weight in zip(team.rules, weights, strict=True)])
 
 
-def _restore(learner: Learner, run: RunFolder) -> None:
+def _restore(learner: Learner, run: TrainingRun) -> None:
     try:
         if run.history.learner is not None:
             learner.restore(run.history.learner)
     except (KeyError, TypeError, ValueError) as error:
         message = f"this run is damaged: the learner's state does not fit its team ({error})"
-        raise CunningError(message, Place(str(run.path / RUN_FILE))) from None
+        raise CunningError(message, Place(str(run.path / run.FILE))) from None
 
 
-def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progress: Progress, warn: Warn) -> Findings:
+def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, progress: Progress, warn: Warn) -> Findings:
     """`team` and `matchup` come from the run's own inputs.
 
     Only whole batches are saved, and each depends on nothing but what was saved. So a run that is
@@ -68,7 +74,7 @@ def train(run: RunFolder, team: Team, matchup: Matchup, jobs: int | None, progre
         saved_at = time.monotonic()
         for played in learn(matchup, learner, settings, history, jobs):
             progress("Training", played, settings.fights)
-            if played == settings.fights or time.monotonic() - saved_at > _SAVE_EVERY:
+            if played == settings.fights or time.monotonic() - saved_at > SAVE_EVERY:
                 run.save()
                 saved_at = time.monotonic()
         weights = as_written(team, learner.weights)

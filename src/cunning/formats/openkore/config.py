@@ -97,6 +97,14 @@ def is_secret(key: str) -> bool:
     return _SECRET.search(re.split(r"\s", key)[0]) is not None
 
 
+def shown(key: str, value: str | None) -> str:
+    """An entry on a line, with anything like a password hidden. A tab may have made that part of the key."""
+    name, *rest = key.split() or [""]
+    if is_secret(key) and (rest or value not in (None, "0", "1")):
+        return f"{name} (hidden)"
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in (key if value is None else f"{key} {value}"))
+
+
 def read_config(path: Path, encoding: str | None = None) -> Config:
     """Only a file that cannot be opened raises. See `Config.whole`."""
     return parse_config(*read_config_text(path, encoding), encoding=encoding)

@@ -17,7 +17,7 @@ from cunning.mind.tables import NONE, Frame, Registers
 from cunning.names import fold, suggestion
 from cunning.worlds.contract import Command, Draw, Result, Seat
 from cunning.worlds.hunt.loop import KEEP_GOING, advance
-from cunning.worlds.hunt.manifest import CLASSES, OFFERS
+from cunning.worlds.hunt.manifest import CLASSES, OFFERS, papers_measures
 from cunning.worlds.hunt.scenes import BARRING_NAMES, ids_of, scene_of
 from cunning.worlds.hunt.state import MOST_SEEN, ROWS, TICK, HuntState, Minds, Pair
 
@@ -123,12 +123,7 @@ class HuntFight:
 
 
 def _measures(pair: Pair, hours: float) -> dict[str, float]:
-    """The score is the paper's fitness, which has no value without a death. Here that counts as one."""
-    exp_per_hour, deaths = int(pair.priest.exp) / hours, int(pair.priest.deaths)
-    return {
-        "score": exp_per_hour / max(deaths, 1) ** 2,
-        "exp_per_hour": exp_per_hour,
-        "deaths": float(deaths),
+    return papers_measures(int(pair.priest.exp) / hours, float(pair.priest.deaths)) | {
         "knight_deaths": float(pair.knight.deaths),
         "healing_done": float(pair.healing_done),
         "damage_taken": float(pair.priest.damage_suffered + pair.knight.damage_suffered),

@@ -107,6 +107,11 @@ def _offers() -> list[Offer]:
 OFFERS = {fold(offer.text): offer for offer in _offers()}
 
 
+def papers_measures(exp_per_hour: float, deaths: float) -> dict[str, float]:
+    """The score is the paper's fitness. That has no value without a death, so none counts as one."""
+    return {"score": exp_per_hour / max(deaths, 1) ** 2, "exp_per_hour": exp_per_hour, "deaths": deaths}
+
+
 def vocabulary_of(ground: Ground) -> Vocabulary:
     labels = (UNTOLD, *ground.styles)
     senses = {

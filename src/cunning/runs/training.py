@@ -1,4 +1,4 @@
-"""Starting a training run from what a user asked for, or taking one up again."""
+"""Starting a run of `train`, or taking one up again."""
 
 import shlex
 from collections.abc import Mapping
@@ -13,14 +13,14 @@ from cunning.hosts.game import Game
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
 from cunning.lab.methods import METHODS, Settings
-from cunning.lab.run_folder import RUN_FILE, RunFolder
-from cunning.lab.training import Warn, make_learner, train
+from cunning.hosts.cluster import cluster_at
+from cunning.runs.resuming import GAME, changes_of, flag, require_new, require_same
+from cunning.lab.training import TrainingRun, Warn, make_learner, train
 from cunning.names import suggestion
 from cunning.resolver import find_contest, find_game
 from cunning.worlds.contract import FightError
 
 _REWARD_SHARES = ("epsilon", "first_rate", "last_rate")
-_GAME = ("world", "world_command")
 
 
 def start_or_resume(
@@ -29,25 +29,24 @@ def start_or_resume(
     resume: bool,
     jobs: int | None,
     timeout: float | None,
+    cluster: str | None,
     progress: Progress,
     warn: Warn,
 ) -> Findings:
     """`given` holds the settings that the user named. A run that died before it had a folder resumes by starting."""
     if is_resumed := resume and not (is_unused(folder) and "team" in given):
-        run = RunFolder(folder)
-        _require_same(run, given)
+        run = TrainingRun(folder)
+        require_same(run, given)
         game = _game(given, run.settings, timeout)
-        if game and not run.finished and not run.began_with(game.inputs):
-            message = "the game has changed since this run began, so its figures mix both versions"
-            warn([Problem(message, Place(str(game.source)), "warning")])
+        warn(changes_of(game, run))
     else:
-        require_unused(folder, "choose another" + (", or add --resume" if (folder / RUN_FILE).is_file() else ""))
+        require_new(folder, TrainingRun)
         game = _game(given, settings := _settings(given), timeout)
         run = _start(folder, settings, game)
     names, map_name = run.inputs()
     teams, world = find_contest(names, map_name, game)
     try:
-        with closing(world.matchup(*teams)) as matchup:
+        with cluster_at(cluster) as spread, closing(spread(world).matchup(*teams)) as matchup:
             return train(run, teams[0], matchup, jobs, progress, warn)
     except CunningError as error:
         if not is_resumed:
@@ -63,14 +62,14 @@ def _game(given: Mapping[str, Any], settings: Settings, timeout: float | None) -
     return find_game(given.get("world"), given.get("world_command"), settings.swap, timeout, settings.horizon)
 
 
-def _start(folder: Path, settings: Settings, game: Game | None) -> RunFolder:
+def _start(folder: Path, settings: Settings, game: Game | None) -> TrainingRun:
     (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
     make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
-    return RunFolder.create(folder, settings, team, against, world.inputs)
+    return TrainingRun.create(folder, settings, team, [against], world.inputs)
 
 
 def _settings(given: Mapping[str, Any]) -> Settings:
-    in_own_game = any(setting in given for setting in _GAME)
+    in_own_game = any(setting in given for setting in GAME)
     if "team" not in given or not ("against" in given or in_own_game):
         raise CunningError("name the team and its opponent: cunning train TEAM --against TEAM")
     name = given.get("method", Settings.method)
@@ -78,30 +77,11 @@ def _settings(given: Mapping[str, Any]) -> Settings:
         raise CunningError(f"unknown method '{name}'{suggestion(name, METHODS)}")
     for setting in (*_REWARD_SHARES, "rate_updates", "horizon"):
         if setting in given and not METHODS[name].uses_rewards:
-            raise CunningError(f"{_flag(setting)} is a setting of the reward methods; add --method rewards")
+            raise CunningError(f"{flag(setting)} is a setting of the reward methods; add --method rewards")
         if setting in _REWARD_SHARES and not 0 <= given.get(setting, 0) <= 1:
-            raise CunningError(f"{_flag(setting)} must lie in 0..1, and {given[setting]} does not")
+            raise CunningError(f"{flag(setting)} must lie in 0..1, and {given[setting]} does not")
     if "horizon" in given and not (in_own_game and 0 < given["horizon"] < 1e9):
         raise CunningError("--horizon is a number of seconds above 0, for a game of your own")
     return Settings(**{"against": None, "fights": METHODS[name].usual_fights, **given})
 
 
-def _require_same(run: RunFolder, given: Mapping[str, Any]) -> None:
-    for setting in _GAME:
-        if (saved := getattr(run.settings, setting)) is not None and setting not in given:
-            message = (
-                f"a run never starts code by itself, so name its game again: {_flag(setting)} {shlex.quote(saved)}"
-            )
-            raise CunningError(message, Place(str(run.path)))
-    for setting, value in given.items():
-        saved = getattr(run.settings, setting)
-        if value != saved and not (setting in _GAME and saved is not None):  # the game may have moved
-            raise CunningError(
-                f"this run began with {_flag(setting)} {saved}, not {value}; leave that out to resume it, "
-                "or train this folder as a team into a new one",
-                Place(str(run.path)),
-            )
-
-
-def _flag(setting: str) -> str:
-    return "the team" if setting == "team" else "--" + setting.replace("_", "-")

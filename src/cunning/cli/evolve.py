@@ -1,0 +1,122 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cunning.cli.console import (
+    MOST_FIGHTS,
+    Cluster,
+    Encoding,
+    Fitness,
+    Jobs,
+    Json,
+    Map,
+    Resume,
+    Swap,
+    Timeout,
+    Warnings,
+    World,
+    WorldCommand,
+    print_json,
+    print_table,
+    progress_bars,
+    reporting_errors,
+    setting,
+)
+from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
+from cunning.lab.evolving.settings import PARTS, USUAL_FOR_BRAINS, USUAL_FOR_SCRIPTS, EvolutionSettings
+
+if TYPE_CHECKING:
+    from cunning.lab.evolving.loop import Evolved
+
+
+def _count(meaning: str, name: str, least: int = 1, most: int = MOST_FIGHTS) -> Any:
+    return setting(meaning, f"{USUAL_FOR_BRAINS[name]}; {USUAL_FOR_SCRIPTS[name]} for a script", min=least, max=most)
+
+
+def evolve(
+    team: Annotated[
+        str | None, typer.Argument(metavar="TEAM", help="A team, or an OpenKore config. It is not changed.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEAM", help="An opponent, such as an earlier run. Repeat it for several."),
+    ] = None,
+    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/evolve-N", metavar="DIR")] = None,
+    generations: Annotated[int | None, _count("How many.", "generations", most=100_000)] = None,
+    population: Annotated[int | None, _count("Candidates in each.", "population", 4, 10_000)] = None,
+    fights_each: Annotated[int | None, _count("A candidate's fights.", "fights_each", most=100_000)] = None,
+    judge_fights: Annotated[int | None, _count("Unseen fights before and after.", "judge_fights")] = None,
+    seed: Annotated[int | None, setting("One seed gives one result.", 0)] = None,
+    fitness: Fitness = None,
+    only: Annotated[str | None, setting(f"Evolve just these of {','.join(PARTS)}.", "all", metavar="PARTS")] = None,
+    discover: Annotated[
+        bool, typer.Option("--discover", help="Also add and remove rules, actions and behaviors.")
+    ] = False,
+    size_cost: Annotated[
+        float | None, setting("Discovery: what a clause must gain.", EvolutionSettings.size_cost, metavar="X")
+    ] = None,
+    champions: Annotated[
+        int | None, setting("Its own earlier selves among the opponents.", USUAL_FOR_BRAINS["champions"], min=0, max=20)
+    ] = None,
+    method: Annotated[str | None, setting("For a script: guided, or paper.", "guided", metavar="NAME")] = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    map_name: Map = None,
+    world: World = None,
+    world_command: WorldCommand = None,
+    swap: Swap = False,
+    timeout: Timeout = None,
+    encoding: Encoding = None,
+    resume: Resume = False,
+    as_json: Json = False,
+) -> None:
+    """Evolve a team's brains, or a priest's OpenKore script. The run's folder is then the winner, with a report.
+
+    \b
+    Examples:
+      cunning evolve hunt/untrained --out runs/priest
+      cunning evolve my-team --against arena/expert --against runs/first --discover
+      cunning evolve guard.brain --against thief.brain --world mygame.py:fight
+    """
+    sizes = {"generations": generations, "population": population, "fights_each": fights_each, "champions": champions}
+    what = {"team": team, "against": tuple(against or ()) or None, "map": map_name, "method": method, "seed": seed}
+    parts = {"only": only, "discover": discover or None, "size_cost": size_cost}
+    game = {"world": world, "world_command": world_command, "swap": swap or None}
+    judging = {"judge_fights": judge_fights, "fitness": fitness}
+    given = {name: value for name, value in (sizes | what | parts | game | judging).items() if value is not None}
+    how = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
+    folder, game_flags = folder_of_run("evolve", out, resume, team), flags_of_game(world, world_command, timeout)
+    way_on = way_to_resume("evolve", folder / "evolution.json", game_flags, cluster)
+    with reporting_errors(as_json, way_on):
+        from cunning.runs.evolution import start_or_resume
+
+        warnings = Warnings()
+        with telling_how_to_repeat([team, *(against or ())[:1]], game_flags, swap, way_on), progress_bars() as progress:
+            evolved = start_or_resume(folder, given, resume, how, progress, warnings.tell)
+        tell_of_set_aside(folder, evolved.set_aside)
+        if as_json:
+            print_json({"out": str(folder), **evolved.as_json(), "warnings": warnings})
+        else:
+            _print_evolved(evolved, folder)
+
+
+def _print_evolved(evolved: Evolved, folder: Path) -> None:
+    settings, history = evolved.settings, evolved.history
+    for name, before, after in evolved.standings:
+        against = f" against {name}" if name else ""
+        print(f"\n{after.title}{against}, in {settings.judge_fights:,} fights that evolution never saw:")
+        print_table([("before", str(before)), ("after", str(after))])
+    if not history.winner:
+        print("  Nothing that it tried beat the team as it is, so that stays. Try more --generations, or --discover.")
+    elif evolved.verdict != "better":
+        undecided = "Undecided: the intervals overlap. More --judge-fights would narrow them."
+        print(f"  {'It got worse, so keep what you had.' if evolved.verdict == 'worse' else undecided}")
+    if history.changes:
+        print("\nDiscovered, before the numbers were tuned:")
+        print_table([(change,) for change in history.changes])
+    print(f"\nAfter {history.fights:,} fights, it wrote: {', '.join(history.winner or ()) or 'no brain'}")
+    print(f"The evolved team: {folder}\nIts report:       {folder / 'report.html'}")

@@ -1,0 +1,177 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import (
+    MISTAKE,
+    Encoding,
+    Json,
+    Resume,
+    Warnings,
+    print_json,
+    progress_bars,
+    quoted,
+    reporting_errors,
+    say,
+    setting,
+)
+from cunning.cli.running import folder_of_run, way_to_resume
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+
+_Config = Annotated[Path, typer.Argument(metavar="CONFIG", help="An OpenKore config.txt.")]
+
+
+@app.callback()
+def _openkore() -> None:
+    """Read and write OpenKore's configs, and manage real bots on a server of your own.
+
+    \b
+    Example:
+      cunning openkore parse control/config.txt
+    """
+
+
+@app.command()
+def parse(config: _Config, encoding: Encoding = None, as_json: Json = False) -> None:
+    """Print the flat map that OpenKore would read. Passwords are shown only with --json.
+
+    \b
+    Example:
+      cunning openkore parse control/config.txt --json
+    """
+    from cunning.formats.openkore.config import read_config, shown
+
+    with reporting_errors(as_json):
+        found = read_config(config, encoding)
+        if found.failure:
+            say(found.failure)
+        if as_json:
+            print_json({"config": found.values} | ({"errors": [found.failure.as_json()]} if found.failure else {}))
+        elif not found.failure:
+            print(*(shown(key, value) + "\n" for key, value in found.values.items()), sep="", end="")
+    raise typer.Exit(MISTAKE if found.failure else 0)
+
+
+@app.command()
+def translate(config: _Config, encoding: Encoding = None, as_json: Json = False) -> None:
+    """Print a priest's config as the brain that the hunt plays, and say what of it the hunt ignores.
+
+    \b
+    Example:
+      cunning openkore translate control/config.txt > priest.brain
+    """
+    from textwrap import wrap
+
+    from cunning.formats.openkore.config import read_config
+    from cunning.formats.openkore.script import script_of
+    from cunning.formats.openkore.translation import brain_text
+
+    with reporting_errors(as_json):
+        script, warnings = script_of(read_config(config, encoding).whole()), Warnings()
+        warnings.tell(script.left_out)
+        if as_json:
+            print_json({"brain": brain_text(script), "ignored": script.ignored, "warnings": warnings})
+            return
+        ignored = wrap(f"Keys that are set, and that the hunt ignores: {', '.join(script.ignored)}", 110)
+        print(brain_text(script), *(f"# {line}" for line in ignored if script.ignored), sep="\n")
+
+
+@app.command()
+def apply(
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A config.txt, or the run's folder that has it.")],
+    config: _Config,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Put a script's skills, resting and following into your own config. All else in it stays as it is.
+
+    \b
+    Example:
+      cunning openkore apply runs/priest control/config.txt
+    """
+    from cunning.files.atomic import write_file
+    from cunning.formats.openkore.config import read_config
+    from cunning.formats.openkore.script import script_of
+    from cunning.formats.openkore.writer import with_script
+
+    with reporting_errors(as_json):
+        wanted = script_of(read_config(script / "config.txt" if script.is_dir() else script, encoding).whole())
+        (warnings := Warnings()).tell(wanted.left_out)
+        content = with_script(read_config(config, encoding).whole(), wanted, encoding)
+        if is_changed := content != config.read_bytes():
+            write_file(config.resolve(), content)
+        if as_json:
+            print_json({"file": str(config), "changed": is_changed, "warnings": warnings})
+        elif is_changed:
+            print(f"{config} now has the script; its old blocks are comments. In a running bot, type: reload config")
+        else:
+            print(f"{config} has this script already.")
+
+
+@app.command()
+def plugin(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="OpenKore's plugins folder.")], as_json: Json = False
+) -> None:
+    """Install the plugin that `manage` needs.
+
+    \b
+    Example:
+      cunning openkore plugin openkore/plugins
+    """
+    from cunning.hosts.openkore.bot import INCLUDE, install_plugin
+
+    with reporting_errors(as_json):
+        file = install_plugin(folder)
+        if as_json:
+            print_json({"file": str(file)})
+        else:
+            print(f"Wrote {file}. For each bot, add 'cunning' to loadPlugins_list in its sys.txt,")
+            print(f"and end its config.txt with this line:\n{INCLUDE}")
+
+
+@app.command()
+def manage(
+    bots: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Each bot's folder, which has its config.txt.")],
+    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/manage-N", metavar="DIR")] = None,
+    generations: Annotated[int | None, setting("How many.", 50, min=1, max=100_000)] = None,
+    minutes: Annotated[float | None, setting("The length of a period.", 30)] = None,
+    grace: Annotated[
+        float, typer.Option(min=0, max=86_400, metavar="SECONDS", help="How late a bot's report may be.")
+    ] = 60,
+    fitness: Annotated[
+        str | None, setting("Of exp_per_hour and deaths.", "exp_per_hour / max(deaths, 1)^2", metavar="FORMULA")
+    ] = None,
+    method: Annotated[str | None, setting("guided, or paper.", "guided", metavar="NAME")] = None,
+    seed: Annotated[int | None, setting("For the first scripts, and the breeding.", 0)] = None,
+    encoding: Encoding = None,
+    resume: Resume = False,
+    as_json: Json = False,
+) -> None:
+    """Evolve scripts on real bots that run the plugin. Use it on a server of your own.
+
+    \b
+    Example:
+      cunning openkore manage bots/priest-* --out runs/live
+    """
+    options = {"generations": generations, "minutes": minutes, "fitness": fitness, "method": method, "seed": seed}
+    given = {name: value for name, value in options.items() if value is not None}
+    folder = folder_of_run("openkore manage", out, resume, None)
+    with reporting_errors(as_json, way_to_resume("openkore manage", folder / "manager.json", list(map(quoted, bots)))):
+        from cunning.hosts.openkore.bot import Bot
+        from cunning.runs.managing import start_or_resume
+
+        warnings, found = Warnings(), [Bot(path, encoding) for path in bots]
+        with progress_bars() as progress:
+            history = start_or_resume(folder, found, given, resume, grace, progress, warnings.tell).history
+        if as_json:
+            curve = [asdict(generation) for generation in history.generations]
+            print_json({"out": str(folder), "curve": curve, "lost_periods": history.lost_periods, "warnings": warnings})
+        else:
+            first, last = history.generations[0].mean, history.generations[-1].mean
+            print(
+                f"Mean fitness went from {first:,.0f} to {last:,.0f}. Periods that bots lost: {history.lost_periods}."
+            )
+            print(f"The best script, which all bots get: {folder / 'config.txt'}\nThe report: {folder / 'report.html'}")

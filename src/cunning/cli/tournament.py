@@ -1,0 +1,93 @@
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cunning.cli.console import (
+    MOST_FIGHTS,
+    Cluster,
+    Encoding,
+    Jobs,
+    Json,
+    Map,
+    Seed,
+    Swap,
+    Timeout,
+    Warnings,
+    World,
+    WorldCommand,
+    print_json,
+    print_table,
+    progress_bars,
+    reporting_errors,
+)
+from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.errors import CunningError
+
+if TYPE_CHECKING:
+    from cunning.lab.statistics import Score
+    from cunning.lab.tournament import Rating
+
+
+def tournament(
+    names: Annotated[list[str], typer.Argument(metavar="TEAM...", help="Two or more teams of one world.")],
+    fights: Annotated[int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="For each pair.")] = 200,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    map_name: Map = None,
+    world: World = None,
+    world_command: WorldCommand = None,
+    swap: Swap = False,
+    timeout: Timeout = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Play each team against each other, and rate them.
+
+    \b
+    Example:
+      cunning tournament my-team arena/expert arena/scripted runs/first
+    """
+    from cunning.hosts.cluster import cluster_at
+    from cunning.resolver import find_contest, find_game
+
+    with reporting_errors(as_json):
+        if len(names) < 2 or len(set(names)) < len(names):
+            raise CunningError("a tournament needs two teams at least, and each named once")
+        teams, found = find_contest(names, map_name, find_game(world, world_command, swap, timeout), encoding)
+        from cunning.lab.match import warm_up
+        from cunning.lab.tournament import ratings, round_robin
+
+        warnings, flags = Warnings(), flags_of_game(world, world_command, timeout)
+        with (
+            cluster_at(cluster) as spread,
+            closing(spread(found).matchup(*teams[:2])) as matchup,
+            telling_how_to_repeat(names[:2], flags, swap),
+            progress_bars() as progress,
+        ):
+            warnings.tell(warm_up(matchup, progress, jobs))
+            scores = round_robin(matchup, teams, fights, seed, jobs, progress)
+        ranked = sorted(enumerate(ratings(scores, len(teams))), key=lambda pair: -pair[1].rating)
+        if as_json:
+            rows = [{"team": names[at], "rating": own.rating, "interval": own.interval} for at, own in ranked]
+            matches = [{"a": names[a], "b": names[b], **score.as_json()} for (a, b), score in scores.items()]
+            print_json({"ratings": rows, "matches": matches, "warnings": warnings})
+        else:
+            _print_standings(names, ranked, scores)
+
+
+def _print_standings(
+    names: Sequence[str], ranked: Sequence[tuple[int, Rating]], scores: Mapping[tuple[int, int], Score]
+) -> None:
+    wins = {pair: score.win_rate for pair, score in scores.items()}
+    wins |= {(second, first): score.losses / score.fights for (first, second), score in scores.items()}
+    rows = [["", "team", "rating", "95% interval", *(f"v {place + 1}" for place in range(len(ranked)))]]
+    for place, (at, own) in enumerate(ranked, start=1):
+        shares = (f"{wins[at, other]:.0%}" if other != at else "" for other, _ in ranked)
+        rows.append([str(place), names[at], f"{own.rating:.0f}", "{:.0f} to {:.0f}".format(*own.interval), *shares])
+    print_table(rows)
+    print("A lead of 100 points means 64% of the wins, and one of 400 means 91%.")

@@ -1,0 +1,1 @@
+"""Real OpenKore bots, reached through files and a small plugin."""

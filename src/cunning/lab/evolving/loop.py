@@ -1,0 +1,125 @@
+"""A run of `evolve`, from its last checkpoint to its report."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from cunning.agent.team import Team
+from cunning.errors import CunningError, Place
+from cunning.lab.evolving.history import Breeder, EvolutionHistory, EvolutionRun
+from cunning.lab.evolving.proving import CandidateError
+from cunning.lab.evolving.settings import EvolutionSettings
+from cunning.lab.executor import Progress
+from cunning.lab.match import play_match, warm_up
+from cunning.lab.statistics import Standing, verdict_of
+from cunning.lab.training import SAVE_EVERY, Warn
+from cunning.worlds.contract import FightError, Matchup
+
+
+@dataclass
+class Evolved:
+    settings: EvolutionSettings
+    history: EvolutionHistory
+    standings: list[tuple[str | None, Standing, Standing]]  # each opponent, before and after
+    set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the evolved ones went instead
+
+    @property
+    def verdict(self) -> str:
+        """Better or worse only if no opponent says the opposite."""
+        clear = {verdict_of(before, after) for _, before, after in self.standings} - {"undecided"}
+        return clear.pop() if len(clear) == 1 else "undecided"
+
+    def as_json(self) -> dict[str, Any]:
+        settings, history = self.settings, self.history
+        opponents = [{"team": name, "before": b.as_json(), "after": a.as_json()} for name, b, a in self.standings]
+        return {
+            "method": settings.method,
+            "generations": settings.generations,
+            "fights": history.fights,
+            "seed": settings.seed,
+            "before": opponents[0]["before"],
+            "after": opponents[0]["after"],
+            "verdict": self.verdict,
+            "against": opponents if settings.against else [],
+            "curve": [asdict(generation) for generation in history.generations],
+            "changes": history.changes,
+            "files": sorted(history.winner or ()),
+            "set_aside": self.set_aside,
+        }
+
+
+def evolve(
+    run: EvolutionRun,
+    teams: Sequence[Team],
+    matchup: Matchup,
+    make_breeder: Callable[[dict[str, Any] | None], Breeder],
+    jobs: int | None,
+    progress: Progress,
+    warn: Warn,
+) -> Evolved:
+    """`teams` are the run's own copies. Only whole generations are saved, so a resumed run ends as it would have."""
+    with run.claimed():
+        settings, history = run.settings, run.history
+        try:
+            breeder = make_breeder(history.breeder)
+        except (KeyError, TypeError, ValueError) as error:
+            message = f"this run is damaged: its state does not fit its team ({str(error).splitlines()[0]})"
+            raise CunningError(message, Place(str(run.path / run.FILE))) from None
+
+        def judge(stage: str, team: Team) -> list[Standing]:
+            standings = []
+            for name, opponent in zip(settings.against or [""], teams[1:], strict=True):
+                options: dict[str, Any] = {"stage": stage + f", against {name}" * (len(teams) > 2), "purpose": "judge"}
+                options |= {"fitness": settings.fitness, "progress": progress}
+                try:
+                    played = play_match(
+                        matchup.rematch(team, opponent), settings.judge_fights, settings.seed, jobs, **options
+                    )
+                except FightError as error:
+                    raise CandidateError(error, (team, opponent)) from None
+                standings.append(played.standing)
+            return standings
+
+        if not run.finished:
+            warn(warm_up(matchup, progress, jobs))
+        if history.before is None:
+            history.before = judge("Judging the team as it is", teams[0])
+            run.save()
+        _breed(run, breeder, progress)
+        assert history.winner is not None
+        if history.after is None:
+            history.after = judge("Judging the winner", breeder.team_of(history.winner))
+            run.save()
+        names = settings.against or [None]
+        evolved = Evolved(settings, history, list(zip(names, history.before, history.after, strict=True)))
+        if not run.finished:
+            from cunning.lab.evolving.report import evolved_report  # Matplotlib is slow to import
+
+            evolved.set_aside = run.write_team(breeder.files(history.winner))
+            originals = {name: run.original_text(name) for name in history.winner}
+            for name, content in evolved_report(evolved, originals).items():
+                run.write(name, content)
+            run.save(finished=True)
+        return evolved
+
+
+def _breed(run: EvolutionRun, breeder: Breeder, progress: Progress) -> None:
+    history, saved_at, fights_before = run.history, time.monotonic(), run.history.fights
+    for number in range(len(history.generations), breeder.generations):
+        progress("Evolving", number, breeder.generations)
+        generation, changes = breeder.advance(number)
+        history.generations.append(generation)
+        history.changes += changes
+        if number + 1 == breeder.generations or time.monotonic() - saved_at > SAVE_EVERY:
+            history.breeder, history.fights, saved_at = (
+                breeder.state(),
+                fights_before + breeder.fights,
+                time.monotonic(),
+            )
+            run.save()
+    if history.winner is None:
+        progress("Evolving", breeder.generations, breeder.generations)
+        history.winner = breeder.winner()
+        history.fights = fights_before + breeder.fights
+        run.save()

@@ -1,0 +1,59 @@
+"""The report of an evolution: fitness by generation, the judgement, and what changed in the files."""
+
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+
+from cunning.lab.evolving.history import Generation
+from cunning.lab.evolving.loop import Evolved
+from cunning.lab.page import VERDICTS, page, table
+from cunning.lab.plots import plot
+from cunning.lab.run_folder import PLOTS, REPORT
+from cunning.lab.statistics import Score
+
+_CURVE = f"{PLOTS}/generations.png"
+_IMAGE = f'<img src="{_CURVE}" alt="Fitness by generation">'
+
+
+def evolved_report(evolved: Evolved, originals: Mapping[str, str]) -> dict[str, bytes]:
+    settings, history, (_, _, first) = evolved.settings, evolved.history, evolved.standings[0]
+    body = [
+        f"<h1>{escape(settings.title)}</h1>",
+        f"<p>{settings.generations:,} generations of {settings.population} with the method <i>{escape(settings.method)}"
+        f"</i> and seed {settings.seed}: {history.fights:,} fights. Judged on {settings.judge_fights:,} that evolution "
+        f"never saw. <b>{VERDICTS[evolved.verdict]}</b></p>",
+        table([first.title, "Before", "After"], [(f"against {n}" if n else "", b, a) for n, b, a in evolved.standings]),
+        _IMAGE,
+    ]
+    if history.changes:
+        body += ["<h2>What was discovered</h2>", table(["Change"], ([change] for change in history.changes), "rules")]
+    for name, text in (history.winner or {}).items():
+        body += [f"<h2>{escape(name)}</h2>", "<pre>" + "\n".join(_differences(originals[name], text)) + "</pre>"]
+    fitness = "wins less losses, a fight" if isinstance(first, Score) else first.measure
+    return {_CURVE: _curve(history.generations, fitness), REPORT: page("Evolution report", body)}
+
+
+def managed_report(generations: Sequence[Generation], fitness: str, lost_periods: int) -> dict[str, bytes]:
+    body = [
+        "<h1>OpenKore bots</h1>",
+        f"<p>{len(generations):,} generations, in which bots lost {lost_periods:,} periods.</p>",
+    ]
+    return {_CURVE: _curve(generations, fitness), REPORT: page("Bot manager's report", [*body, _IMAGE])}
+
+
+def _differences(old: str, new: str) -> Iterator[str]:
+    for line in list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))[2:]:
+        tag = {"+": "ins", "-": "del"}.get(line[0], "span")
+        yield "" if line.startswith("@@") else f"<{tag}>{escape(line)}</{tag}>"
+
+
+def _curve(generations: Sequence[Generation], fitness: str) -> bytes:
+    with plot("The candidates' mean fitness, and dotted the best one's, luck included", "generation", fitness) as drawn:
+        for series in dict.fromkeys(generation.series for generation in generations):
+            own = [generation for generation in generations if generation.series == series]
+            numbers = range(1, len(own) + 1)
+            (line,) = drawn.axes.plot(numbers, [generation.mean for generation in own], marker=".", label=series)
+            drawn.axes.plot(numbers, [generation.best for generation in own], ":", color=line.get_color())
+        if generations[0].series:
+            drawn.axes.legend()
+    return drawn.png
