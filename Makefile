@@ -13,9 +13,11 @@ demo: .venv/for-use
 # Without root, the tests that need a missing program skip themselves, or under CI fail.
 test: .venv/for-development
 	-@$(call install_as_root,godot3-server)
+	-@$(call install_as_root,perl)
 	@# Side by side now, or each of the test processes would compile every kernel for itself.
 	@$(BIN)/cunning match arena/dummy arena/dummy --fights 1 >/dev/null 2>&1 & \
-		$(BIN)/python -c "import cunning; cunning.load('examples/wolf.brain', reload=True)"; wait
+		$(BIN)/python -c "import cunning; cunning.load('examples/wolf.brain', reload=True)"; \
+		$(BIN)/cunning match hunt/manual --fights 1 >/dev/null 2>&1; wait
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/for-development

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +27,18 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the folder of outside test data, ../shared, is absent")
     return SHARED
+
+
+@pytest.fixture
+def program():
+    """One from Debian, whose package has its name."""
+
+    def program(name):
+        if not shutil.which(name):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this needs: sudo apt-get install {name}")
+        return name
+
+    return program
 
 
 @pytest.fixture(autouse=True)

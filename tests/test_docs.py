@@ -11,11 +11,13 @@ from pathlib import Path
 import pytest
 
 from cunning.files.schema import _keys_of
+from cunning.formats.openkore import attributes as known
 from cunning.hosts.protocol import encoded
 from cunning.hosts.server import ServedSession
 from cunning.resolver import find_brains, find_contest
 from cunning.worlds.arena import schema
 
+READ = (known.VITALS, known.RANGES, known.FLAGS, known.STATUS_LISTS, known.TIMEOUTS, known.OPTIONS, known.FOLDED)
 PROJECT = Path(__file__).parents[1]
 
 
@@ -103,6 +105,21 @@ def test_every_command_of_the_manual(cli):
     results = {command.split()[0]: cli(*shlex.split(command)) for command in commands if "reproduce" not in command}
     assert set(results) == {"new", "check", "explain", "test", "eval", "match", "train"}
     assert results["explain"].stdout.startswith(blocks("README.md", "text")[0])
+
+
+@pytest.mark.parametrize("page", ["openkore", "hunt", "evolution"])
+def test_the_commands_of_a_page(cli, page):
+    commands = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / f"{page}.md").read_text(), re.MULTILINE)
+    assert len([cli(*shlex.split(command)) for command in commands]) >= 3
+
+
+def test_the_hunts_pages_name_all_that_it_offers_and_reads():
+    hunt = find_contest(["hunt/manual"])[1].vocabulary(None, None)
+    names = {sense.name for sense in hunt.senses.values() if not sense.name.startswith("Since")}
+    names |= {action.partition("(")[0] for action in hunt.actions.values()} | set(hunt.measures)
+    names |= {name.removeprefix("target_") for kind in READ for name in kind}
+    text = "".join((PROJECT / "docs" / page).read_text() for page in ("hunt.md", "openkore.md"))
+    assert names - set(re.findall(r"\w+", text)) == set()
 
 
 def test_the_arenas_page_has_a_working_class_and_map_and_names_every_key_and_ability(cli, write):

@@ -11,19 +11,33 @@ import typer
 
 import cunning
 from cunning.cli.app import app
+from cunning.evolution.manager import BotManager
 from cunning.files.versions import FORMATS
+from cunning.hosts.openkore.bot import Bot
+from cunning.runs.managing import ManagedRun
 
 SAMPLES = Path(__file__).parent / "samples"
 
 COMMANDS = {
-    "new": "STOCK DIR --json",
-    "check": "FILE... --map --json",
+    "new": "STOCK DIR --encoding --json",
+    "check": "FILE... --map --encoding --json",
     "explain": "BRAIN SCENE.json --member --json",
     "test": "BRAIN CASES... --member --json",
-    "match": "A B --fights --seed --jobs --map --world --world-command --swap --timeout --fitness --fight-seed "
-    "--behavior --json",
-    "train": "TEAM --against --out --fights --method --seed --jobs --map --world --world-command --swap --timeout "
-    "--fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --json",
+    "match": "A B --fights --seed --jobs --cluster --map --world --world-command --swap --timeout --fitness "
+    "--fight-seed --behavior --encoding --json",
+    "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command --swap "
+    "--timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --json",
+    "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
+    "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command --swap --timeout "
+    "--encoding --resume --json",
+    "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command --swap --timeout "
+    "--encoding --json",
+    "openkore parse": "CONFIG --encoding --json",
+    "openkore translate": "CONFIG --encoding --json",
+    "openkore apply": "SCRIPT CONFIG --encoding --json",
+    "openkore plugin": "DIR --json",
+    "openkore manage": "DIR... --out --generations --minutes --grace --fitness --method --seed --encoding --resume "
+    "--json",
     "eval": "FILE.fll ROWS --json",
     "serve": "BRAIN... --port --saves --json",
     "reproduce": "WORLD --fights --seed --jobs --out --json",
@@ -62,7 +76,8 @@ CALLS = {
 
 
 def test_the_commands_and_their_flags():
-    commands = typer.main.get_command(app).commands.items()
+    top = dict(typer.main.get_command(app).commands)
+    commands = [*((f"openkore {name}", own) for name, own in top.pop("openkore").commands.items()), *top.items()]
     found = {
         name: [p.opts[0] if p.param_type_name == "option" else p.metavar for p in c.params] for name, c in commands
     }
@@ -116,6 +131,10 @@ def test_every_format_has_a_sample():
         "run 1": "run-1/finished/run.json",
         "report 1": "run-1/finished/report.html",
         "save 1": "brain-1/sentry.save.json",
+        "hunting ground 1": "hunt-1/ground.toml",
+        "evolution 1": "evolution-1/brains/evolution.json",
+        "manager 1": "manager-1/run/manager.json",
+        "exchange 1": "manager-1/status.txt",
         "request 1": "request-1.jsonl",
     }
     for kind, version in FORMATS.items():
@@ -166,6 +185,27 @@ def test_the_samples_of_broken_runs_resume(cli, method):
     outcomes = json.loads(run.read_text())["history"]["outcomes"]
     assert outcomes.startswith(begun["history"]["outcomes"])
     assert 0 < len(begun["history"]["outcomes"]) < len(outcomes) == begun["settings"]["fights"]
+
+
+@pytest.mark.parametrize("kind", ["brains", "styles"])
+def test_the_samples_of_broken_evolutions_resume(cli, kind):
+    begun = json.loads(Path(shutil.copytree(SAMPLES / "evolution-1" / kind, "run"), "evolution.json").read_text())
+    curve, played = cli("evolve", "--resume", "--out", "run", "--json")["curve"], begun["history"]["generations"]
+    assert 0 < len(played) < len(curve) and curve[: len(played)] == played
+    assert (
+        cli("match", "hunt/manual", "--map", SAMPLES / "hunt-1" / "ground.toml", "--fights", 1, "--json")[
+            "game_seconds"
+        ]
+        == 120
+    )
+
+
+def test_the_sample_managers_run_and_a_bots_report_open_whole(write):
+    run = ManagedRun(SAMPLES / "manager-1" / "run")
+    manager = BotManager(run.settings.method, run.settings.seed, run.history.flock)
+    assert len(manager.ask()) == run.settings.bots and manager.best().casts and run.history.period.reports
+    write("bot/cunning/status.txt", (SAMPLES / "manager-1" / "status.txt").read_bytes())
+    assert Bot(Path("bot")).status(run.history.period.name).measures == run.history.period.reports[0]
 
 
 @pytest.mark.parametrize("file", ["team.toml", "warrior.toml", "warrior.brain", "run.json"])

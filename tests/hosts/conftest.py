@@ -1,5 +1,3 @@
-import os
-import shutil
 import textwrap
 
 import pytest
@@ -22,7 +20,5 @@ def game(write):
 
 
 @pytest.fixture
-def godot():
-    if not shutil.which("godot3-server"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("this needs: sudo apt-get install godot3-server")
-    return "godot3-server"
+def godot(program):
+    return program("godot3-server")

@@ -18,7 +18,8 @@ def sampled(env, observations):
 
 
 def seeded_env(against="arena/expert", **options):
-    env = cunning.parallel_env("brawl/coordinated" if "brawl" in against else "arena/expert", against, **options)
+    team = {"arena": "arena/expert", "brawl": "brawl/coordinated", "hunt": "hunt/rules"}[against.partition("/")[0]]
+    env = cunning.parallel_env(team, against, **options)
     for agent in env.possible_agents:
         env.action_space(agent).seed(0)
     return env
@@ -26,10 +27,10 @@ def seeded_env(against="arena/expert", **options):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("against", stock_teams())
-def test_the_api_test_against_every_stock_team(against):
-    parallel_api_test(
-        seeded_env(against, repeat=1 if "brawl" in against else 30, both_teams="random" in against), num_cycles=60
-    )
+def test_the_api_test_against_every_stock_team(against, write):
+    ground = write("short.toml", "pairs = 2\nminutes = 1") if "hunt" in against else None
+    env = seeded_env(against, map=ground, repeat=1 if "brawl" in against else 30, both_teams="random" in against)
+    parallel_api_test(env, num_cycles=60)
 
 
 def test_two_worlds_with_one_seed_are_equal_at_each_of_200_steps():

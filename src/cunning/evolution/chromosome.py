@@ -86,7 +86,8 @@ def _cast(slot: Slot, values: dict[str, int], heals_smartly: bool) -> Cast:
     attributes |= {name: "1" for name, is_on in (flags | {"stopWhenHit": skill not in _INSTANT}).items() if is_on}
     attributes |= {"sp": f"> {values['sp']}%"} if values["sp"] else {}
     attributes |= {"dist": USUAL_DISTANCE} if slot.family == PARTY else {}
-    return Cast(slot.family, skill, values["lvl"], attributes)
+    level = skill.highest if heals_smartly and skill == skills.HEAL else values["lvl"]
+    return Cast(slot.family, skill, level, attributes)
 
 
 def chromosome_of(script: Script) -> list[int]:

@@ -13,6 +13,7 @@ from cunning.formats.openkore.script import Script
 from cunning.kernel.seeds import derive_seed
 
 _REMEMBERED = 800  # periods: the guide's work grows with the cube of this
+_BOLDNESS = (0.8, 2.4)  # of the first child, and of the last
 _ROUNDS, _LAST_ROUNDS = 6, 15  # of breeding in the guide's mind: for a child, and for the best script
 
 
@@ -56,7 +57,10 @@ class BotManager:
         better, worse = better_half(guide.expected(bots) if guide else np.array(list(scored.values())))
         parents: Rows = bots[better]
         if guide:
-            children = [refined(parents, SIZES, BLOCKS, guide.hunch(chance), _ROUNDS, chance) for _ in worse]
+            children = [
+                refined(parents, SIZES, BLOCKS, guide.hunch(bold, chance), _ROUNDS, chance)
+                for bold in np.linspace(*_BOLDNESS, len(worse))
+            ]
         else:
             children = list(offspring(parents, SIZES, len(worse), chance))
         for at, child in zip(places[worse].tolist(), children, strict=True):

@@ -18,7 +18,7 @@ BLOCKS = np.array([list(dict.fromkeys(_GROUPS)).index(group) for group in _GROUP
 
 _SWITCHES = {gene.slot: at for at, gene in enumerate(GENES) if gene.name == "used"}
 _SWITCH_OF = np.array([-1 if gene.name == "used" else _SWITCHES.get(gene.slot, -1) for gene in GENES])
-_WEIGHTS = np.select([_USED, _RESERVE, _ORDER], [0.6, 0.6, 0.3], 1.0)  # how much each is expected to matter
+_WEIGHTS = np.select([_USED, _ORDER], [0.6, 0.15], 1.0)  # how much each is expected to matter
 _PLAIN = 0.3  # what a wholly odd gene is expected to cost, where the best scripts are worth 4
 
 
@@ -43,6 +43,7 @@ def plainness(rows: Rows) -> Numbers:
     """Until results say otherwise, a plain script is the likelier: each skill at its highest level, with no SP held
     back, a heal at middling wounds, and no rests."""
     shares, shows = _shares(rows)
+    shows = np.maximum(shows, 0.2)  # so that a block which is switched on again comes back plain
     oddness = np.select(
         [_LEVEL, _RESERVE, _USED, _RESTS, _WOUNDS],
         [1.6 * (1 - shares) * shows, 0.3 * shares * shows, 1 - shares, shares, 4 * (shares - 0.5) ** 2],

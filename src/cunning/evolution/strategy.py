@@ -32,6 +32,7 @@ class Strategy:
     def __init__(self, keys: Sequence[str], population: int, course: Course, pull: float = _PULL) -> None:
         """It keeps `course` up to date."""
         self._keys, self._population, self.course, self._pull = keys, population, course, pull
+        self._offset: Any  # the centre is the library's mean plus this
         told, centre, step = course.told, course.centre, course.last_step
         self._begin()
         for fitnesses, pace in told:
@@ -78,7 +79,7 @@ class Strategy:
             "verbose": -9,
             "signals_filename": "",
         }
-        self._offset: Any = self._vector(course.start)
+        self._offset = self._vector(course.start)
         self._search: Any = cma.CMAEvolutionStrategy(np.zeros(len(self._offset)), course.step, options)
         course.told, course.centre, course.last_step = [], self._genes(self._search.mean), course.step
 

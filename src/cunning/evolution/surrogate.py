@@ -12,10 +12,10 @@ Numbers = NDArray[np.float64]
 Guess = Callable[[Rows], Numbers]
 
 # Variances, on a scale where the worst trial is 0 and the best are 4.
-_STRAIGHT, _SMOOTH, _NOISE = 0.05, 0.5, 0.5
+_STRAIGHT, _SMOOTH, _NOISE = 0.025, 0.25, 0.4
 _TOP, _BEST_TRIALS = 4.0, 8
 _REACH = 5.0  # the squared distance in traits over which the smooth part changes
-_BOLDNESS = 0.7  # of a hunch: 1 would be a fair draw from what the trials leave possible
+_POOR = 18.0  # the worst trial counts as this much noisier: why it failed says little about what is best
 
 
 class Surrogate:
@@ -23,17 +23,23 @@ class Surrogate:
         self._traits_of, self._prior, self._traits = traits_of, prior, traits_of(tried)
         heights = np.sqrt(fitnesses - fitnesses.min())  # which evens out the noise of poor and good trials
         surprises = _TOP * heights / (np.sort(heights)[-_BEST_TRIALS:].mean() or 1.0) - prior(tried)
-        self._inverse = np.linalg.inv(self._likeness(self._traits) + _NOISE * np.eye(len(tried)))
+        likeness = self._likeness(self._traits)
+        # By a first fit, and not by the trial's own result, or bad luck would count for less than good.
+        fitted = prior(tried) + likeness @ np.linalg.solve(
+            likeness + _NOISE * np.eye(len(tried)), surprises - surprises.mean()
+        )
+        self._noise = _NOISE * (1 + _POOR * ((fitted.max() - fitted) / _TOP))
+        self._inverse = np.linalg.inv(likeness + np.diag(self._noise))
         self._lessons = self._inverse @ (surprises - surprises.mean())
 
     def expected(self, rows: Rows) -> Numbers:
         """Fit for ranking, as it is on a scale of its own."""
         return np.asarray(self._prior(rows) + self._likeness(self._traits_of(rows)) @ self._lessons)
 
-    def hunch(self, chance: np.random.Generator) -> Guess:
-        """One way that things might be (Thompson sampling). So what is still unknown gets tried."""
-        slopes = _BOLDNESS * chance.normal(0, math.sqrt(_STRAIGHT), self._traits.shape[1])
-        noise = _BOLDNESS * chance.normal(0, math.sqrt(_NOISE), len(self._traits))
+    def hunch(self, boldness: float, chance: np.random.Generator) -> Guess:
+        """One way that things might be (Thompson sampling). So what is still unknown gets tried. A boldness of 1 is fair."""
+        slopes = boldness * chance.normal(0, math.sqrt(_STRAIGHT), self._traits.shape[1])
+        noise = boldness * chance.normal(0, np.sqrt(self._noise))
         lessons = self._lessons - self._inverse @ (self._traits @ slopes + noise)
 
         def guess(rows: Rows) -> Numbers:

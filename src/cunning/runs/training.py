@@ -34,27 +34,27 @@ def start_or_resume(
     warn: Warn,
 ) -> Findings:
     """`given` holds the settings that the user named. A run that died before it had a folder resumes by starting."""
-    if is_resumed := resume and not (is_unused(folder) and "team" in given):
-        run = TrainingRun(folder)
-        require_same(run, given)
-        game = _game(given, run.settings, timeout)
-        warn(changes_of(game, run))
-    else:
-        require_new(folder, TrainingRun)
-        game = _game(given, settings := _settings(given), timeout)
-        run = _start(folder, settings, game)
-    names, map_name = run.inputs()
-    teams, world = find_contest(names, map_name, game)
-    try:
-        with cluster_at(cluster) as spread, closing(spread(world).matchup(*teams)) as matchup:
-            return train(run, teams[0], matchup, jobs, progress, warn)
-    except CunningError as error:
-        if not is_resumed:
-            run.discard_if_untouched()
-        if isinstance(error, FightError) and run.path.exists():
-            first = names[0] if error.weights is None else run.keep_failed(bundle(teams[0], error.weights))
-            error.teams, error.swap = [str(first), *names[1:]], run.settings.swap
-        raise
+    with cluster_at(cluster) as spread:
+        if is_resumed := resume and not (is_unused(folder) and "team" in given):
+            require_same(run := TrainingRun(folder), given)
+            game = _game(given, run.settings, timeout)
+            warn(changes_of(game, run))
+        else:
+            require_new(folder, TrainingRun)
+            game = _game(given, settings := _settings(given), timeout)
+            run = _start(folder, settings, game)
+        names, map_name = run.inputs()
+        teams, world = find_contest(names, map_name, game)
+        try:
+            with closing(spread(world).matchup(*teams)) as matchup:
+                return train(run, teams[0], matchup, jobs, progress, warn)
+        except CunningError as error:
+            if not is_resumed:
+                run.discard_if_untouched()
+            if isinstance(error, FightError) and run.path.exists():
+                first = names[0] if error.weights is None else run.keep_failed(bundle(teams[0], error.weights))
+                error.teams, error.swap = [str(first), *names[1:]], run.settings.swap
+            raise
 
 
 def _game(given: Mapping[str, Any], settings: Settings, timeout: float | None) -> Game | None:
@@ -70,7 +70,7 @@ def _start(folder: Path, settings: Settings, game: Game | None) -> TrainingRun:
 
 def _settings(given: Mapping[str, Any]) -> Settings:
     in_own_game = any(setting in given for setting in GAME)
-    if "team" not in given or not ("against" in given or in_own_game):
+    if "team" not in given:
         raise CunningError("name the team and its opponent: cunning train TEAM --against TEAM")
     name = given.get("method", Settings.method)
     if name not in METHODS:

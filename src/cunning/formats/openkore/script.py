@@ -11,7 +11,7 @@ from cunning.errors import Place, Problem
 from cunning.formats.openkore import attributes as known
 from cunning.formats.openkore.config import Config, Entry, is_secret
 from cunning.formats.openkore.ranges import plain_number, read_number, read_range
-from cunning.formats.openkore.skills import STATUSES, Skill, find_skill, listed
+from cunning.formats.openkore.skills import HEAL, STATUSES, Skill, find_skill, listed
 from cunning.names import shorten
 
 GEMSTONE = "Blue Gemstone"
@@ -27,10 +27,6 @@ class Cast:
     attributes: dict[str, str]  # each in one spelling, and only those that matter
     place: Place | None = field(default=None, compare=False)
 
-    def lines(self) -> list[str]:
-        own = {"lvl": str(self.level), **self.attributes}
-        return [f"{self.family} {self.skill.handle} {{", *(f"\t{name} {value}" for name, value in own.items()), "}"]
-
 
 @dataclass(frozen=True)
 class Script:
@@ -39,11 +35,20 @@ class Script:
     ignored: tuple[str, ...] = field(default=(), compare=False)  # keys that are set, and that the hunt does not read
     left_out: tuple[Problem, ...] = field(default=(), compare=False)  # blocks that it cannot play
 
+    def is_smart(self, cast: Cast) -> bool:
+        """Whether OpenKore chooses its level."""
+        return cast.skill == HEAL and bool(self.settings[known.SMART_HEAL]) and "noSmartHeal" not in cast.attributes
+
+    def lines_of(self, cast: Cast) -> list[str]:
+        needs_no_level = self.is_smart(cast) and cast.level == cast.skill.highest
+        own = ({} if needs_no_level else {"lvl": str(cast.level)}) | cast.attributes
+        return [f"{cast.family} {cast.skill.handle} {{", *(f"\t{name} {value}" for name, value in own.items()), "}"]
+
     def text(self, heading: str) -> str:
         lines = [f"# {line}" for line in heading.splitlines()]
         lines += ["", *(f"{key} {plain_number(value)}" for key, value in self.settings.items())]
         for cast in self.casts:
-            lines += ["", *cast.lines()]
+            lines += ["", *self.lines_of(cast)]
         return "\n".join([*lines, ""])
 
 

@@ -9,7 +9,7 @@ from cunning.files.text import TextFile
 from cunning.formats.openkore import attributes as known
 from cunning.formats.openkore.ranges import plain_number, read_range
 from cunning.formats.openkore.script import Cast, Script
-from cunning.formats.openkore.skills import HEAL, STATUSES, listed
+from cunning.formats.openkore.skills import STATUSES, listed
 from cunning.language.model import BrainModel
 from cunning.language.reader import read_model
 from cunning.names import shorten
@@ -53,7 +53,7 @@ def brain_lines(script: Script, condition: str = "", prefix: str = "") -> list[s
 
 def _step(script: Script, cast: Cast) -> str:
     given, skill = cast.attributes, cast.skill
-    is_smart = skill == HEAL and bool(script.settings[known.SMART_HEAL]) and "noSmartHeal" not in given
+    is_smart = script.is_smart(cast)
     arguments = f"level {'smart' if is_smart else cast.level}" + ", on self" * (
         "isSelfSkill" in given and not skill.is_for_all
     )

@@ -31,7 +31,7 @@ def with_script(config: Config, script: Script, encoding: str | None = None) -> 
             continue
         places = {cast.place for cast in replaced}
         lines = [line for block in config.blocks.values() if block[0].place in places for line in block]
-        added = [text for cast in wanted for text in (*cast.lines(), "")]
+        added = [text for cast in wanted for text in (*script.lines_of(cast), "")]
         for line in (line for line in lines if line.file is file):
             start = line.start + line.written.startswith("\ufeff")
             edits.append(((start, start), line_end.join([*added, "#"])))

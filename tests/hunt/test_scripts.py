@@ -1,0 +1,166 @@
+"""OpenKore scripts in the hunt: what they do there, and what evolution makes of them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import cunning
+from cunning.resolver import find_contest
+from cunning.worlds.contract import Draw
+
+SECRETS = "username opal77\npassword hunter2 # mine\n#password older9\nloginPinCode\t4711\nalias_x sendpw swordfish\n"
+SCRIPT = """follow 1
+followDistanceMax 6
+followDistanceMin 3
+sitAuto_sp_lower 10
+sitAuto_sp_upper 50
+attackAuto 2
+partySkill Heal {
+  lvl 5
+  target_hp < 70%
+}
+partySkill 34 {
+  target_whenStatusInactive Blessing
+  timeout 3
+  dist 3
+}
+partySkill Assumptio {
+}
+useSelf_skill AL_HEAL {
+  hp < 80
+}
+useSelf_skill Kyrie Eleison {
+  disabled 1
+}
+"""
+PRIEST = {"HP": 2628, "Mana": 100, "Aggressives": 0, "Resting": False, "Following": False}
+KNIGHT = {"Health": 100, "Distance": 2, "Dead": False, "Blessing": False, "SinceBlessing": 99}
+
+
+@pytest.mark.parametrize(
+    ("priest", "knight", "done"),
+    [
+        ({}, {}, None),
+        ({"HP": 500}, {"Health": 69}, ("Heal", {"level": 5})),  # 80 meant points
+        ({"HP": 79}, {"Health": 69}, ("Heal", {"level": 10})),  # a skill on oneself comes first, wherever it stands
+        ({}, {"Health": 69, "Distance": 9}, ("Follow", {})),
+        ({}, {"Distance": 3}, ("Blessing", {"level": 10})),
+        ({}, {"Distance": 3, "SinceBlessing": 2}, None),
+        ({"Following": True}, {"Distance": 4}, ("Follow", {})),
+        ({"Mana": 9}, {"Distance": 20}, ("Rest", {})),
+        ({"Mana": 49, "Resting": True}, {"Distance": 20}, ("Rest", {})),
+        ({"Mana": 49}, {"Distance": 20, "Dead": True}, None),
+    ],
+)
+def test_a_config_decides_as_openkore_would(write, priest, knight, done):
+    decision = cunning.load(write("config.txt", SCRIPT)).decide({"self": PRIEST | priest, "friend": [KNIGHT | knight]})
+    assert (decision.action and (decision.action, decision.arguments)) == done
+
+
+def test_it_says_what_the_hunt_ignores_and_its_translation_plays_alike(cli, write):
+    answer = cli("openkore", "translate", write("config.txt", SCRIPT), "--json")
+    assert answer["ignored"] == ["attackAuto"] and [warning["line"] for warning in answer["warnings"]] == [16]
+    write("brain/team.toml", 'world = "hunt"\n[[member]]\nbrain = "a.brain"')
+    write("brain/a.brain", cli("openkore", "translate", "config.txt").stdout)
+    direct, translated = (cli("match", team, "--fights", 1, "--json") for team in ("config.txt", "brain"))
+    assert direct["measures"] == translated["measures"] and "ignores 1 of its keys" in direct["warnings"][0]["message"]
+
+
+def test_real_configs_run(cli, shared):
+    files = sorted((shared / "openkore" / "configs").glob("*.txt"))
+    scores = {file.stem: cli("match", file, "--fights", 1, "--json")["fitness"]["mean"] for file in files}
+    assert scores["05"] > 50_000 > 10 * scores["01"]  # a priest who follows and heals, and the empty stock file
+
+
+def test_no_password_reaches_a_run_a_report_or_a_log(cli, write):
+    write("login.txt", SECRETS)
+    write("mine.txt", f"{SECRETS}!include login.txt\n{SCRIPT}")
+    small = ("--judge-fights", 1, "--map", write("short.toml", "minutes = 1"))
+    results = [
+        cli("evolve", "mine.txt", "--generations", 1, *small, "--out", "runs/a"),
+        cli("train", "hunt/rules", "--against", "mine.txt", "--fights", 2, *small, "--out", "runs/b"),
+        cli("new", "mine.txt", "runs/c"),
+        cli("check", "mine.txt"),
+        cli("openkore", "translate", "mine.txt"),
+    ]
+    written = [file.read_bytes().decode("latin-1") for file in Path("runs").rglob("*") if file.is_file()]
+    everything = "".join(written + [result.stdout + result.stderr for result in results])
+    assert len(written) > 15 and not any(word in everything for word in ("opal77", "hunter2", "older9", "swordfish"))
+    shown = cli("openkore", "parse", "mine.txt").stdout
+    assert "password (hidden)" in shown and "hunter2" not in shown and "4711" not in shown
+
+
+def test_apply_changes_the_script_in_a_config_and_nothing_else(cli, write):
+    before = f"\ufeff# Configuração\n{SECRETS}{SCRIPT}lockMap prt".replace("\n", "\r\n")
+    (mine := write("mine.txt", before)).chmod(0o600)
+    cli("new", "hunt/manual", "manual")
+    cli("openkore", "apply", "manual", mine)
+    after = mine.read_bytes().decode()
+    kept = iter(line.removeprefix("#") for line in after.split("\r\n"))
+    changed = ("followDistance", "sitAuto")
+    assert all(line.removeprefix("#") in kept for line in before.split("\r\n") if not line.startswith(changed))
+    assert after.count("\n") == after.count("\r\n") and mine.stat().st_mode & 0o777 == 0o600
+    mine_now, manual = (cli("match", team, "--fights", 1, "--json") for team in (mine, "manual"))
+    assert mine_now["measures"] == manual["measures"]
+    assert not cli("openkore", "apply", "manual", mine, "--json")["changed"]
+
+
+def test_apply_refuses_where_the_script_would_not_take_effect(cli, write):
+    write("skills.txt", SCRIPT)
+    cli("new", "hunt/manual", "manual")
+    told = cli("openkore", "apply", "manual", write("mine.txt", "!include skills.txt"), status=2).stderr
+    assert "skills.txt:18:1: " in told and Path("mine.txt").read_text() == "!include skills.txt"
+
+
+def test_real_configs_take_a_script_and_keep_their_other_keys(cli, write, shared):
+    cli("new", "hunt/manual", "manual")
+    for file in (shared / "openkore" / "configs").glob("*.txt"):
+        cli("openkore", "apply", "manual", write("mine.txt", file.read_bytes()))
+        old, new = (
+            json.loads(file.with_suffix(".json").read_text())["config"],
+            cli("openkore", "parse", "mine.txt", "--json"),
+        )
+        own = ("partySkill_", "useSelf_skill_", "follow", "sitAuto")
+        assert {key: value for key, value in old.items() if not key.startswith(own)}.items() <= new["config"].items()
+
+
+def test_from_random_scripts_a_priest_learns_and_the_config_is_clean(cli):
+    result = cli("evolve", "hunt/untrained", "--generations", 15, "--judge-fights", 3, "--out", "run", "--json")
+    assert result["after"]["fitness"]["mean"] > 100_000 > 3 * result["curve"][0]["mean"]
+    assert cli("check", "run", "run/config.txt").stdout == "All is well.\n"
+
+
+def test_the_fitness_is_the_users_to_choose(cli):
+    result = cli("evolve", "hunt/manual", "--fitness", "-sp_spent", "--generations", 15, "--judge-fights", 2, "--json")
+    assert result["before"]["fitness"]["mean"] < 5 * result["after"]["fitness"]["mean"]
+
+
+def test_a_buddy_switches_scripts_when_told_and_mostly_when_not(cli):
+    styles = ("careful", "reckless", "roamer")
+    cli(
+        "evolve",
+        "hunt/manual",
+        "--map",
+        f"orcs:{','.join(styles)}",
+        "--generations",
+        3,
+        "--judge-fights",
+        1,
+        "--out",
+        "run",
+    )
+    assert cli("check", "run", *(f"run/{style}.txt" for style in styles)).stdout == "All is well.\n"
+    for telling, least in ((",told", 0.97), ("", 0.6)):
+        teams, world = find_contest(["run"], f"orcs:{','.join(styles)}{telling}")
+        fight, right = world.matchup(*teams).fight(), []
+        fight.reset(Draw(5, False))
+        while fight.step({}, 1300) is None:
+            right += [fight.observe(at)["self"]["Objective"] == styles[fight.state.pairs[at].style] for at in range(6)]
+        assert sum(right) / len(right) > least
+
+
+def test_the_thesiss_rewards_work_here_too(cli, write):
+    small = ("--fights", 2, "--judge-fights", 1, "--map", write("short.toml", "minutes = 3"), "--json")
+    result = cli("train", "hunt/rules", "--against", "hunt/manual", "--method", "rewards", *small)
+    assert sum(rule["after"] != rule["before"] for rule in result["rules"]) >= 3
