@@ -59,14 +59,18 @@ class Discovery:
                 yield change
 
     def without(self, rules: Sequence[Rule]) -> Change | None:
-        """Locked rules stay. A behavior goes with the last rule that leads to it, unless a reward names it."""
+        """Locked rules stay, and the last for an objective or a reward. Any other behavior goes with its last rule."""
+        team = self._team
         gone = {self._statements.at(r.place): r for r in rules if r.bounds[0] < r.bounds[1] and self._is_free(r)}
+        leading = {rule.conclusion.name for rule in team.rules if self._statements.at(rule.place) not in gone}
+        named = {name for brain in team.brains for reward in brain.rewards for name in reward.behaviors}
+        named |= {rule.conclusion.name for rule in team.coordinator.rules} if team.coordinator else set()
+        for statement, rule in list(gone.items()):
+            if rule.conclusion.name in named - leading:
+                leading.add(gone.pop(statement).conclusion.name)
         if not gone:
             return None
-        lines = list(gone)
-        leading = {rule.conclusion.name for rule in self._team.rules if self._statements.at(rule.place) not in gone}
-        leading |= {name for brain in self._team.brains for reward in brain.rewards for name in reward.behaviors}
-        orphans = {rule.conclusion.name for rule in gone.values()} - leading
+        lines, orphans = list(gone), {rule.conclusion.name for rule in gone.values()} - leading
         for block in (block for brain, _ in self._brains for block in brain.behaviors.values()):
             if block.name in orphans and self._statements.is_free(block.name.place):
                 lines += map(self._statements.at, [block.name.place, *(s.action.name.place for s in block.steps)])

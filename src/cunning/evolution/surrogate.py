@@ -24,7 +24,7 @@ class Surrogate:
         heights = np.sqrt(fitnesses - fitnesses.min())  # which evens out the noise of poor and good trials
         surprises = _TOP * heights / (np.sort(heights)[-_BEST_TRIALS:].mean() or 1.0) - prior(tried)
         likeness = self._likeness(self._traits)
-        # By a first fit, and not by the trial's own result, or bad luck would count for less than good.
+        # Poor by a first fit, and not by its own result, or bad luck would count for less than good.
         fitted = prior(tried) + likeness @ np.linalg.solve(
             likeness + _NOISE * np.eye(len(tried)), surprises - surprises.mean()
         )
@@ -37,7 +37,7 @@ class Surrogate:
         return np.asarray(self._prior(rows) + self._likeness(self._traits_of(rows)) @ self._lessons)
 
     def hunch(self, boldness: float, chance: np.random.Generator) -> Guess:
-        """One way that things might be (Thompson sampling). So what is still unknown gets tried. A boldness of 1 is fair."""
+        """One way that things might be (Thompson sampling), so that the unknown gets tried. A boldness of 1 is fair."""
         slopes = boldness * chance.normal(0, math.sqrt(_STRAIGHT), self._traits.shape[1])
         noise = boldness * chance.normal(0, np.sqrt(self._noise))
         lessons = self._lessons - self._inverse @ (self._traits @ slopes + noise)

@@ -87,6 +87,13 @@ class Config:
                 found.setdefault(parts[1], {})[parts[2]] = entry
         return found
 
+    @property
+    def run_together(self) -> list[Problem]:
+        """Warnings of files whose lines end in CR alone."""
+        message = "only LF ends a line for OpenKore, so this file is one line; save it with LF or CRLF"
+        files = (file for file in self.files if "\n" not in file.text and "\r" in file.text.strip())
+        return [Problem(message, Place(str(file.path), 1, 1), "warning") for file in files]
+
     def whole(self) -> "Config":
         if self.failure:
             raise CunningError([self.failure])

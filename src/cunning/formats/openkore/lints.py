@@ -2,7 +2,7 @@
 
 import re
 
-from cunning.errors import Place, Problems
+from cunning.errors import Problems
 from cunning.formats.openkore import attributes as known
 from cunning.formats.openkore.config import Config, Entry, is_secret
 from cunning.formats.openkore.ranges import plain_number, read_number, read_range
@@ -14,12 +14,8 @@ _LIKELY_SLIP = 0.88
 
 
 def lint_config(config: Config, problems: Problems) -> None:
-    for file in config.files:
-        if "\n" not in file.text and "\r" in file.text.strip():
-            problems.warn(
-                "only LF ends a line for OpenKore, so this file is one line; save it with LF or CRLF",
-                Place(str(file.path), 1, 1),
-            )
+    for warning in config.run_together:
+        problems.warn(warning.message, warning.place)
     for line in config.comment_openings:
         if line.text.endswith("*/"):
             problems.warn(

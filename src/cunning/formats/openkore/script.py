@@ -33,7 +33,7 @@ class Script:
     settings: dict[str, float]  # every switch and amount
     casts: tuple[Cast, ...]  # in the order in which they are tried
     ignored: tuple[str, ...] = field(default=(), compare=False)  # keys that are set, and that the hunt does not read
-    left_out: tuple[Problem, ...] = field(default=(), compare=False)  # blocks that it cannot play
+    left_out: tuple[Problem, ...] = field(default=(), compare=False)  # warnings of what it cannot play
 
     def is_smart(self, cast: Cast) -> bool:
         """Whether OpenKore chooses its level."""
@@ -59,7 +59,7 @@ class _NeverCastError(Exception):
 def script_of(config: Config) -> Script:
     settings = {key: float(config.is_on(key)) for key in known.SWITCHES}
     settings |= {key: read_number(config.get(key)) for key in known.AMOUNTS}
-    casts, left_out = [], []
+    casts, left_out = [], config.run_together
     read = {*settings, "partySkillDistance"}
     for family in known.FAMILIES:
         for header in config.numbered(family):
