@@ -205,7 +205,7 @@ def test_the_sample_managers_run_and_a_bots_report_open_whole(write):
     manager = BotManager(run.settings.method, run.settings.seed, run.history.flock)
     assert len(manager.ask()) == run.settings.bots and manager.best().casts and run.history.period.reports
     write("bot/cunning/status.txt", (SAMPLES / "manager-1" / "status.txt").read_bytes())
-    assert Bot(Path("bot")).status(run.history.period.name).measures == run.history.period.reports[0]
+    assert Bot(Path("bot")).status(run.history.period.name_for(0)).measures == run.history.period.reports[0]
 
 
 @pytest.mark.parametrize("file", ["team.toml", "warrior.toml", "warrior.brain", "run.json"])

@@ -21,6 +21,7 @@ from cunning.names import closest, fold, suggestion
 if TYPE_CHECKING:
     from cunning.agent.brain import Brain
     from cunning.agent.team import Team
+    from cunning.formats.openkore.script import Script
     from cunning.hosts.game import Game
     from cunning.worlds.contract import World, WorldMaker
 
@@ -103,6 +104,18 @@ def find_team(name: str, problems: Problems, encoding: str | None = None) -> Tea
     raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
 
 
+def find_script(name: str, encoding: str | None) -> Script:
+    """Of an OpenKore config, or of the `config.txt` in a folder or a stock team."""
+    from cunning.formats.openkore.config import read_config
+    from cunning.formats.openkore.script import script_of
+
+    path = Path(name) if Path(name).exists() else stock_teams().get(fold(name), Path(name))
+    script = script_of(read_config(find_beside(path, "config.txt") if path.is_dir() else path, encoding).whole())
+    if not script.casts:
+        raise CunningError("this is no priest's script: it has no block of a skill that the hunt knows", Place(name))
+    return script
+
+
 def find_game(
     function: str | None, command: str | None, swap: bool = False, timeout: float | None = None, horizon: float = 1.0
 ) -> Game | None:
@@ -146,7 +159,7 @@ def find_contest(
     if world is None:
         raise CunningError(
             "no team here names a world to play in; "
-            f'add --world mygame.py:fight, or put world = "arena" in a {_TEAM_FILE}'
+            f'add --world mygame.py:fight, or put world = "arena", "brawl" or "hunt" in a {_TEAM_FILE}'
         )
     return teams if len(teams) > 1 else [*teams, NOBODY], world
 

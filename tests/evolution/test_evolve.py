@@ -49,11 +49,8 @@ def test_discovery_finds_the_missing_rule_drops_the_idle_one_and_survives_a_cras
     assert len(rules) == 2 and not any("IS blinding" in rule for rule in rules)
 
 
-def test_several_opponents_are_each_judged_and_a_run_is_one_of_them(cli, write):
-    cli(*BRAWL, "--out", "first")
-    write("<b>/team.toml", Path("first/team.toml").read_text())
-    for file in Path("first").glob("*.brain"):
-        write(f"<b>/{file.name}", file.read_bytes())
+def test_several_opponents_are_each_judged_and_a_run_is_one_of_them(cli):
+    cli(*BRAWL, "--generations", 1, "--out", "<b>")
     result = cli(*BRAWL, "--against", "<b>", "--seed", 2, "--out", "second", "--json")
     assert [opponent["team"] for opponent in result["against"]] == ["brawl/controller", "<b>"]
     assert result["files"] == ["coordinator.brain"] and len(result["curve"]) == 6
@@ -89,6 +86,7 @@ def test_a_killed_run_ends_as_an_unbroken_one_whatever_the_jobs(cli, spawn, comm
         ("brawl/random --against brawl/random --only steering", "has nothing to evolve"),
         ("brawl/random --against brawl/random --method paper", "is for OpenKore scripts"),
         ("brawl/random --against brawl/random --fitness helth*2", "did you mean 'health'"),
+        ("hunt/manual --fitness exp_per_hour/deaths", "divides by zero"),
         ("hunt/manual --discover", "--discover is for brains"),
         ("hunt/manual --population 65", "at most 64"),
         ("hunt/manual --map orcs:recless", "did you mean 'reckless'"),

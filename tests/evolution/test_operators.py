@@ -56,7 +56,7 @@ def test_the_manager_finds_a_script_that_is_far_from_plain(method, noise):
         return script.settings["sitAuto_sp_lower"] / 10 + script.settings["sitAuto_hp_lower"] / 10 - len(script.casts)
 
     manager, chance = BotManager(method, 1, 16), np.random.default_rng(0)
-    for _ in range(60 if method == "paper" else 20):
+    for _ in range(60 if method == "paper" else 40):
         manager.tell([worth(script) + chance.normal(0, noise) for script in manager.ask()])
     assert worth(manager.best()) >= 11  # of 12, where a random script has 0
 

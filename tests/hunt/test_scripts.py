@@ -6,10 +6,13 @@ from pathlib import Path
 import pytest
 
 import cunning
+from cunning.formats.openkore.script import EVOLVED
 from cunning.resolver import find_contest
+from cunning.studies import hunt as study
 from cunning.worlds.contract import Draw
 
 SECRETS = "username opal77\npassword hunter2 # mine\n#password older9\nloginPinCode\t4711\nalias_x sendpw swordfish\n"
+SECRETS += "adminPassword=hunter2\nalias_in conf password hunter2\n"
 SCRIPT = """follow 1
 followDistanceMax 6
 followDistanceMin 3
@@ -98,8 +101,7 @@ def test_apply_changes_the_script_in_a_config_and_nothing_else(cli, write):
     cli("openkore", "apply", "manual", mine)
     after = mine.read_bytes().decode()
     kept = iter(line.removeprefix("#") for line in after.split("\r\n"))
-    changed = ("followDistance", "sitAuto")
-    assert all(line.removeprefix("#") in kept for line in before.split("\r\n") if not line.startswith(changed))
+    assert all(line.removeprefix("#") in kept for line in before.split("\r\n"))
     assert after.count("\n") == after.count("\r\n") and mine.stat().st_mode & 0o777 == 0o600
     mine_now, manual = (cli("match", team, "--fights", 1, "--json") for team in (mine, "manual"))
     assert mine_now["measures"] == manual["measures"]
@@ -113,10 +115,20 @@ def test_apply_refuses_where_the_script_would_not_take_effect(cli, write):
     assert "skills.txt:18:1: " in told and Path("mine.txt").read_text() == "!include skills.txt"
 
 
+def test_apply_writes_nothing_where_its_arguments_are_mistaken(cli, write):
+    evolved = f"# {EVOLVED}\n{SCRIPT}"
+    for script, config, told in [
+        ("shopping list", SCRIPT, "no priest's script"),
+        (SCRIPT, "ALWAYS wait", "this is a brain"),
+        (SCRIPT, evolved, "name it first"),
+    ]:
+        assert told in cli("openkore", "apply", write("a.txt", script), write("b.txt", config), status=2).stderr
+        assert Path("b.txt").read_text() == config
+
+
 def test_real_configs_take_a_script_and_keep_their_other_keys(cli, write, shared):
-    cli("new", "hunt/manual", "manual")
     for file in (shared / "openkore" / "configs").glob("*.txt"):
-        cli("openkore", "apply", "manual", write("mine.txt", file.read_bytes()))
+        cli("openkore", "apply", "hunt/manual", write("mine.txt", file.read_bytes()))
         old, new = (
             json.loads(file.with_suffix(".json").read_text())["config"],
             cli("openkore", "parse", "mine.txt", "--json"),
@@ -164,3 +176,13 @@ def test_the_thesiss_rewards_work_here_too(cli, write):
     small = ("--fights", 2, "--judge-fights", 1, "--map", write("short.toml", "minutes = 3"), "--json")
     result = cli("train", "hunt/rules", "--against", "hunt/manual", "--method", "rewards", *small)
     assert sum(rule["after"] != rule["before"] for rule in result["rules"]) >= 3
+
+
+def test_the_study_gives_the_papers_figures(cli, monkeypatch):
+    monkeypatch.setattr(study, "_GENERATIONS", 6)
+    monkeypatch.setattr(study, "_JUDGED_AT", {6: 1.0})
+    result = cli("reproduce", "hunt", "--fights", 2, "--out", "study", "--json")
+    assert len(result["rows"]) == 6 and all(
+        row["interval"][0] < row["ours"] < row["interval"][1] for row in result["rows"]
+    )
+    assert sum(Path(name).read_bytes().startswith(b"\x89PNG") for name in result["figures"]) == 3

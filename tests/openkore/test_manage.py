@@ -92,7 +92,9 @@ def test_a_killed_manager_goes_on_with_the_same_period(bots, spawn, cli):
     manager = spawn(*command)
     until(
         lambda: (
-            history()["generations"] and (period := history()["period"]) and Bot(Path("bot3")).status(period["name"])
+            history()["generations"]
+            and (period := history()["period"])
+            and Bot(Path("bot3")).status(period["name"] + "-4")
         )
     )
     assert "another manager has this bot" in cli(*command[:-1], "other", status=2).stderr
@@ -124,4 +126,5 @@ def test_a_bot_that_cannot_take_part_is_named_before_anything_starts(cli, write)
     assert INCLUDE in cli("openkore", "manage", "a", "b", status=2).stderr
     assert "comes twice" in cli("openkore", "manage", "a", "a/", status=2).stderr
     assert "no measure 'zeny'" in cli("openkore", "manage", "a", "b", "--fitness", "zeny", status=2).stderr
+    assert "divides by zero" in cli("openkore", "manage", "a", "b", "--fitness", "1/deaths", status=2).stderr
     assert not Path("runs").exists()

@@ -88,15 +88,14 @@ def evolve(
     game = {"world": world, "world_command": world_command, "swap": swap or None}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     given = {name: value for name, value in (sizes | what | parts | game | judging).items() if value is not None}
-    how = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
     folder, game_flags = folder_of_run("evolve", out, resume, team), flags_of_game(world, world_command, timeout)
     way_on = way_to_resume("evolve", folder / "evolution.json", game_flags, cluster)
     with reporting_errors(as_json, way_on):
-        from cunning.runs.evolution import start_or_resume
+        from cunning.runs.evolution import Means, start_or_resume
 
-        warnings = Warnings()
+        warnings, means = Warnings(), Means(jobs, cluster, timeout, encoding)
         with telling_how_to_repeat([team, *(against or ())[:1]], game_flags, swap, way_on), progress_bars() as progress:
-            evolved = start_or_resume(folder, given, resume, how, progress, warnings.tell)
+            evolved = start_or_resume(folder, given, resume, means, progress, warnings.tell)
         tell_of_set_aside(folder, evolved.set_aside)
         if as_json:
             print_json({"out": str(folder), **evolved.as_json(), "warnings": warnings})
@@ -118,5 +117,6 @@ def _print_evolved(evolved: Evolved, folder: Path) -> None:
     if history.changes:
         print("\nDiscovered, before the numbers were tuned:")
         print_table([(change,) for change in history.changes])
-    print(f"\nAfter {history.fights:,} fights, it wrote: {', '.join(history.winner or ()) or 'no brain'}")
+    written = [evolved.set_aside.get(name, name) for name in history.winner or ()]
+    print(f"\nAfter {history.fights:,} fights, it wrote: {', '.join(written) or 'no brain'}")
     print(f"The evolved team: {folder}\nIts report:       {folder / 'report.html'}")

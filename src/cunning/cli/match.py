@@ -98,7 +98,12 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
     standing, fights, seconds = result.standing, result.standing.fights, result.game_seconds
     score = standing if isinstance(standing, Score) else standing.score
     print(
-        f"{title}: " + (f"won {score.wins}, lost {score.losses}, drew {score.draws}" if score else f"{fights} fights")
+        f"{title}: "
+        + (
+            f"won {score.wins}, lost {score.losses}, drew {score.draws}"
+            if score
+            else f"{fights} fight" + "s" * (fights != 1)
+        )
     )
     print(f"{standing.title} {standing}")
     if seconds:

@@ -81,7 +81,7 @@ def translate(config: _Config, encoding: Encoding = None, as_json: Json = False)
 
 @app.command()
 def apply(
-    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A config.txt, or the run's folder that has it.")],
+    script: Annotated[str, typer.Argument(metavar="SCRIPT", help="A config, a run's folder, or hunt/manual.")],
     config: _Config,
     encoding: Encoding = None,
     as_json: Json = False,
@@ -92,21 +92,17 @@ def apply(
     Example:
       cunning openkore apply runs/priest control/config.txt
     """
-    from cunning.files.atomic import write_file
-    from cunning.formats.openkore.config import read_config
-    from cunning.formats.openkore.script import script_of
-    from cunning.formats.openkore.writer import with_script
+    from cunning.formats.openkore.writer import apply_script
+    from cunning.resolver import find_script
 
     with reporting_errors(as_json):
-        wanted = script_of(read_config(script / "config.txt" if script.is_dir() else script, encoding).whole())
+        wanted = find_script(script, encoding)
         (warnings := Warnings()).tell(wanted.left_out)
-        content = with_script(read_config(config, encoding).whole(), wanted, encoding)
-        if is_changed := content != config.read_bytes():
-            write_file(config.resolve(), content)
+        is_changed = apply_script(wanted, config, encoding)
         if as_json:
             print_json({"file": str(config), "changed": is_changed, "warnings": warnings})
         elif is_changed:
-            print(f"{config} now has the script; its old blocks are comments. In a running bot, type: reload config")
+            print(f"{config} has the script, and its old lines as comments. In a running bot, type: reload config")
         else:
             print(f"{config} has this script already.")
 

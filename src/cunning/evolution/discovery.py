@@ -62,12 +62,13 @@ class Discovery:
         """Locked rules stay, and the last for an objective or a reward. Any other behavior goes with its last rule."""
         team = self._team
         gone = {self._statements.at(r.place): r for r in rules if r.bounds[0] < r.bounds[1] and self._is_free(r)}
+        for brain in team.brains:
+            named = {name for reward in brain.rewards for name in reward.behaviors}
+            named |= {rule.conclusion.name for rule in brain.rules if brain is team.coordinator}
+            named -= {rule.conclusion.name for rule in brain.rules if self._statements.at(rule.place) not in gone}
+            for rule in {rule.conclusion.name: rule for rule in brain.rules if rule.conclusion.name in named}.values():
+                del gone[self._statements.at(rule.place)]
         leading = {rule.conclusion.name for rule in team.rules if self._statements.at(rule.place) not in gone}
-        named = {name for brain in team.brains for reward in brain.rewards for name in reward.behaviors}
-        named |= {rule.conclusion.name for rule in team.coordinator.rules} if team.coordinator else set()
-        for statement, rule in list(gone.items()):
-            if rule.conclusion.name in named - leading:
-                leading.add(gone.pop(statement).conclusion.name)
         if not gone:
             return None
         lines, orphans = list(gone), {rule.conclusion.name for rule in gone.values()} - leading
@@ -77,7 +78,9 @@ class Discovery:
         edits: dict[str, list[Edit]] = {}
         for statement in dict.fromkeys(lines):
             edits.setdefault(statement.file, []).append((statement.lines, ""))
-        what = "; ".join(f"{statement.file}: removed {rule.text}" for statement, rule in gone.items())
+        told = {statement: rule.text for statement, rule in gone.items()}
+        told |= {line: f"behavior {line.tokens[1].text}" for line in lines if line.words.startswith("behavio")}
+        what = "; ".join(f"{statement.file}: removed {text}" for statement, text in told.items())
         return Change(what, {name: apply_edits(self._statements.texts[name], own) for name, own in edits.items()})
 
     def _new_rule(self, brain: BrainModel, phrases: Phrases) -> Change | None:

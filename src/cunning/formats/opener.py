@@ -5,7 +5,7 @@ from pathlib import Path
 from cunning.errors import CunningError, Problems
 from cunning.files.text import TextFile, read_text
 from cunning.language.model import BrainModel
-from cunning.language.reader import opens_like_a_brain, read_model
+from cunning.language.reader import BRAIN_SUFFIXES, opens_like_a_brain, read_model
 
 # An XML file holds rules alone. The thesis's senses are the arena's, so that is where they are declared.
 _THESIS_SENSES = Path(__file__).parent.parent / "worlds" / "arena" / "teams" / "common" / "senses.brain"
@@ -17,7 +17,8 @@ def is_foreign(path: Path) -> bool:
 
 def is_openkore(path: Path) -> bool:
     """A brain may be called `.txt` too."""
-    if path.suffix.lower() != ".txt":
+    is_a_variant = path.is_file() and (path.suffix.lower() in (".conf", ".cfg") or path.stem.lower().endswith(".txt"))
+    if path.suffix.lower() != ".txt" and (path.suffix.lower() in BRAIN_SUFFIXES or not is_a_variant):
         return False
     try:
         return not opens_like_a_brain(read_text(path).text)

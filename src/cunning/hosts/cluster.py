@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import pickle
 import secrets
+import socket
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
@@ -13,6 +14,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Problem, Problems
@@ -41,17 +43,27 @@ def cluster_at(address: str | None) -> Iterator[Callable[[World], World]]:
         from distributed import Client
     except ModuleNotFoundError:
         raise CunningError("--cluster needs Dask: install Cunning with its extra, pip install '.[cluster]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we say in one line what it would in fifty
+    for name in [name for name in logging.root.manager.loggerDict if name.startswith(("distributed", "tornado"))]:
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # we say in one line what it would in fifty
     try:
-        client = Client(address.strip() or "no address", timeout=_CONNECTING, set_as_default=False)
+        _knock(address)
+        client = Client(address, timeout=_CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
-        example = "its address is as in tcp://127.0.0.1:8786"
-        raise CunningError(f"no Dask scheduler answers at '{shorten(address)}' ({error}); {example}") from None
+        cause, example = getattr(error, "strerror", None) or error, "its address is as in tcp://127.0.0.1:8786"
+        raise CunningError(f"no Dask scheduler answers at '{shorten(address)}' ({cause}); {example}") from None
     try:
         yield partial(_ClusterWorld, client)
     finally:
         with suppress(OSError, CancelledError):
             client.close(timeout=_GLANCE)
+
+
+def _knock(address: str) -> None:
+    """A Dask client that fails to connect takes long to say so, and longer to go."""
+    parts = urlsplit(address if "://" in address else f"tcp://{address}")
+    if parts.scheme not in ("tcp", "tls") or not parts.hostname or not parts.port:
+        raise ValueError("it needs tcp or tls, a host and a port")
+    socket.create_connection((parts.hostname, parts.port), _CONNECTING).close()
 
 
 class _ClusterWorld:

@@ -6,6 +6,7 @@ Python's parser reads it, but nothing is ever run: the tree is walked here, and 
 import ast
 import math
 import operator
+import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -49,6 +50,7 @@ class Formula:
         if len(text) > _LONGEST:
             raise CunningError(f"the fitness is over the limit of {_LONGEST} characters")
         plain = fold(" ".join(text.split())).replace("^", "**").replace("\u2212", "-").replace("\u00d7", "*")
+        plain = re.sub(r"(?<![<>=!])=(?!=)", "==", plain)  # as in a brain
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(plain, mode="eval")
@@ -90,6 +92,8 @@ class Formula:
                 return self._applied(_OF_ONE[name], [only])
             case ast.Call(ast.Name(name), [_, _, *_] as arguments, []) if name in _OF_SEVERAL:
                 return self._applied(_OF_SEVERAL[name], arguments)
+            case ast.Call(ast.Name(name)) if name in _OF_ONE or name in _OF_SEVERAL:
+                raise self._mistake(f"must give {name} {'one value' if name in _OF_ONE else 'two values or more'}")
             case ast.Tuple():
                 raise self._mistake("has a stray comma; write a decimal with a point")
         raise self._mistake(f"cannot hold '{shorten(ast.unparse(node))}'; {_ALLOWED}")

@@ -20,9 +20,11 @@ from cunning.files.documents import read_json
 from cunning.files.locks import LOCK, sole_writer
 from cunning.files.text import read_text
 from cunning.files.versions import FORMATS
+from cunning.lab.formula import NoValueError
 
 INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
-RESERVED = ("run.json", "evolution.json", "manager.json", INPUTS, REPORT, PLOTS, FAILED)
+_COMMANDS = {"run.json": "train", "evolution.json": "evolve", "manager.json": "openkore manage"}  # by the file of each
+RESERVED = (*_COMMANDS, INPUTS, REPORT, PLOTS, FAILED)
 _MAP = f"{INPUTS}/map.toml"
 _MOST_RUN_BYTES = 256 << 20
 
@@ -43,7 +45,6 @@ class RunFolder(Generic[S, H]):
 
     FILE: ClassVar[str]
     KIND: ClassVar[str]  # of that file's format
-    COMMAND: ClassVar[str]
     METHODS: ClassVar[Collection[str]]
     SETTINGS: ClassVar[Any]
     HISTORY: ClassVar[Any]
@@ -52,7 +53,12 @@ class RunFolder(Generic[S, H]):
         """Open an existing run."""
         self.path = path
         if not (path / self.FILE).is_file():
-            message = f"there is no run here to resume: it has no {self.FILE}, which `cunning {self.COMMAND}` writes"
+            other = next((command for file, command in _COMMANDS.items() if (path / file).is_file()), None)
+            message = (
+                f"resume this run with `cunning {other}`"
+                if other
+                else f"there is no run here to resume: it has no {self.FILE}"
+            )
             raise CunningError(message, Place(str(path)))
         self._saved = self._read()
 
@@ -101,12 +107,12 @@ class RunFolder(Generic[S, H]):
     def began_with(self, world: Mapping[str, bytes]) -> bool:
         return all(self._saved.inputs.get(f"{INPUTS}/{name}") == _digest(content) for name, content in world.items())
 
-    def discard_if_untouched(self) -> None:
-        """Remove a run that has played nothing, so that the same command can be given again."""
+    def discard_if_untouched(self, cause: CunningError) -> None:
+        """Remove a run that has played nothing, or whose fitness can never go on, so that it can be started again."""
         own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
         files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
         found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
-        if self.history == self.HISTORY() and found == own | self._saved.inputs:
+        if (self.history == self.HISTORY() or isinstance(cause, NoValueError)) and found == own | self._saved.inputs:
             shutil.rmtree(self.path)
 
     def keep_failed(self, files: Mapping[str, bytes]) -> Path:

@@ -26,7 +26,7 @@ Warn = Callable[[list[Problem]], None]
 
 
 class TrainingRun(RunFolder[Settings, History]):
-    FILE, KIND, COMMAND = "run.json", "run", "train"
+    FILE, KIND = "run.json", "run"
     SETTINGS, HISTORY, METHODS = Settings, History, tuple(METHODS)
 
 

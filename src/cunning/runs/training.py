@@ -50,7 +50,7 @@ def start_or_resume(
                 return train(run, teams[0], matchup, jobs, progress, warn)
         except CunningError as error:
             if not is_resumed:
-                run.discard_if_untouched()
+                run.discard_if_untouched(error)
             if isinstance(error, FightError) and run.path.exists():
                 first = names[0] if error.weights is None else run.keep_failed(bundle(teams[0], error.weights))
                 error.teams, error.swap = [str(first), *names[1:]], run.settings.swap

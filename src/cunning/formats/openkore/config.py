@@ -14,6 +14,7 @@ from cunning.language.limits import MOST_INCLUDED_FILES
 
 _INCLUDE = re.compile(r"!include(_create_if_missing)?(?:\s+(.*))?", re.DOTALL)
 _SECRET = re.compile(r"pass(?!ive)|pwd|pin(code|$)|encrypt|secret|token|seed|user(name)?$|auth(?!_)", re.IGNORECASE)
+_NAME = re.compile(r"^[^\s=:]*")  # of a key, which a slip may have run together with its value
 _UNNUMBERED = "teleportAuto"
 
 
@@ -101,13 +102,14 @@ class Config:
 
 
 def is_secret(key: str) -> bool:
-    return _SECRET.search(re.split(r"\s", key)[0]) is not None
+    return _SECRET.search(_NAME.findall(key)[0]) is not None
 
 
 def shown(key: str, value: str | None) -> str:
-    """An entry on a line, with anything like a password hidden. A tab may have made that part of the key."""
-    name, *rest = key.split() or [""]
-    if is_secret(key) and (rest or value not in (None, "0", "1")):
+    """An entry on a line, with anything like a password hidden: also in a command, as in `conf password x`."""
+    name = _NAME.findall(key)[0]
+    tells_of_one = re.search(r"(?i)password|pincode", value or "") is not None
+    if tells_of_one or (is_secret(key) and (name != key or value not in (None, "0", "1"))):
         return f"{name} (hidden)"
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in (key if value is None else f"{key} {value}"))
 

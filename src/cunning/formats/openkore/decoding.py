@@ -27,8 +27,9 @@ def read_config_text(path: Path, encoding: str | None) -> tuple[TextFile, Proble
     `encoding` is for a file that is not UTF-8, so that files of both kinds may include each other.
     """
     raw, chosen = read_bytes(path), "utf-8"
-    if encoding and (_codec(encoding).startswith(("utf-16", "utf-32")) or not _decodes(raw, chosen)):
-        chosen = _codec(encoding)
+    named = _codec(encoding) if encoding else chosen
+    if _wide_encoding(raw) or not _decodes(raw, chosen):
+        chosen = named
     if chosen == "utf-16" and raw.startswith(codecs.BOM_UTF16_BE):
         chosen = "utf-16-be"  # which keeps the mark as text, and so writes it back
     try:
@@ -89,6 +90,9 @@ def _likely_legacy(sample: bytes) -> str:
     runs = re.findall(rb"[\x80-\xff]+", sample)
     if max(map(len, runs), default=0) <= 3 and _decodes(sample, "cp1252") and not re.search(rb"[\x80-\x90]", sample):
         return "cp1252"
+    letters = b"".join(runs)
+    if sum(letter >= 0xE0 for letter in letters) > 0.8 * len(letters):  # small Cyrillic letters, however few
+        return "cp1251"
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=list(_LEGACY), threshold=1.0).best()

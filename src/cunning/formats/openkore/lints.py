@@ -6,11 +6,18 @@ from cunning.errors import Problems
 from cunning.formats.openkore import attributes as known
 from cunning.formats.openkore.config import Config, Entry, is_secret
 from cunning.formats.openkore.ranges import plain_number, read_number, read_range
-from cunning.formats.openkore.skills import HEAL, STATUSES, find_skill, listed
+from cunning.formats.openkore.skills import HEAL, SKILLS, STATUSES, find_skill, listed
 from cunning.names import closest, shorten
 
 _OTHER_FAMILIES = ("useSelf_item", "attackSkillSlot", "monsterSkill", "equipAuto", "doCommand")
 _LIKELY_SLIP = 0.88
+_PAIRS = {
+    ("sitAuto_hp_lower", "sitAuto_hp_upper"): "each rest ends as it begins",
+    ("sitAuto_sp_lower", "sitAuto_sp_upper"): "each rest ends as it begins",
+    ("followDistanceMin", "followDistanceMax"): "it aims for a place from which it would set out again",
+}
+_KEYS = (*known.SWITCHES, *known.AMOUNTS, *known.FAMILIES, "followTarget")
+_NEARLY_A_KEY = 0.93  # OpenKore has hundreds more, and some are much alike
 
 
 def lint_config(config: Config, problems: Problems) -> None:
@@ -28,10 +35,16 @@ def lint_config(config: Config, problems: Problems) -> None:
         for header in config.numbered(family):
             if config.is_on(header.key) and not config.is_on(f"{header.key}_disabled"):
                 _lint_block(config, family, header, problems)
-    for vital in ("hp", "sp"):
-        lower, upper = (f"sitAuto_{vital}_{mark}" for mark in ("lower", "upper"))
-        if read_number(config.get(lower)) > read_number(config.get(upper)):
-            problems.warn(f"{lower} is above {upper}, so each rest ends as it begins", config.last[lower].line.place)
+    _lint_amounts(config, problems)
+
+
+def _lint_amounts(config: Config, problems: Problems) -> None:
+    words = [key for key in known.AMOUNTS if config.is_on(key) and not re.match(r"\s*[-+.0-9]", config.get(key) or "")]
+    for key in words:
+        problems.warn("this is no number, so OpenKore takes it as 0", config.last[key].line.place)
+    for (lower, upper), effect in _PAIRS.items():
+        if upper not in words and read_number(config.get(lower)) > read_number(config.get(upper)):
+            problems.warn(f"{lower} is above {upper}, so {effect}", config.last[lower].line.place)
 
 
 def _slip_in(entry: Entry) -> str | None:
@@ -50,6 +63,12 @@ def _slip_in(entry: Entry) -> str | None:
         return "only a space divides a key from its value, and here a tab does; OpenKore will not find this key"
     if text.startswith((";", "//")):
         return "only # starts a comment; this line is read as a key"
+    if re.match(r"\w+(=| =\s|:\s)", text) and entry.block is None:
+        return "only a space divides a key from its value; remove the = or the colon"
+    name = re.split(r"[\s{]", text)[0]
+    is_a_key = entry.block in (None, entry.key) and name not in _KEYS and not re.search(r"_[0-9]", name)
+    if is_a_key and (likely := closest(name, _KEYS, _NEARLY_A_KEY)):
+        return f"OpenKore ignores a key that it does not know; did you mean '{likely}'? Case matters"
     return None
 
 
@@ -58,6 +77,9 @@ def _lint_block(config: Config, family: str, header: Entry, problems: Problems) 
     for name, entry in given.items():
         if slip := _slip_in_attribute(name, entry.value or "", family in known.FAMILIES):
             problems.warn(slip, entry.line.place)
+    names = [name for skill in SKILLS for name in (*skill.names, skill.handle)]
+    if not find_skill(header.value or "") and (likely := closest(header.value or "", names, _LIKELY_SLIP)):
+        problems.warn(f"a misspelt skill is never cast; did you mean '{likely}'?", header.line.place)
     if family == known.PARTY:
         _lint_party_skill(config, header, given, problems)
     is_heal = family in known.FAMILIES and find_skill(header.value or "") == HEAL
@@ -72,6 +94,8 @@ def _lint_block(config: Config, family: str, header: Entry, problems: Problems) 
 def _slip_in_attribute(name: str, value: str, is_a_priests: bool) -> str | None:
     if name in known.VITALS or name in known.RANGES:
         return _slip_in_range(name, value)
+    if name == "lvl" and read_number(value) < 1:
+        return "this is no level; write a number from 1"
     for status in listed(value) if name in known.STATUS_LISTS else ():
         if status not in STATUSES and (likely := closest(status, STATUSES, _LIKELY_SLIP)):
             return f"a misspelt status is never present; did you mean '{likely}' by '{shorten(status)}'? Case matters"
@@ -90,6 +114,8 @@ def _slip_in_range(name: str, value: str) -> str | None:
     if found.sign == ".." and found.number > found.upper:
         return "this range runs backwards, so it never holds"
     largest = found.upper if found.sign == ".." else found.number
+    if value.endswith("%") and found.sign in (">", ">=", "=") and found.number > 100:
+        return "nothing is above 100%, so this never holds"
     # SP is often compared with a skill's cost on purpose, and few of those are round.
     is_like_a_share = "%" in value or (0 < largest <= 100 and (name != "sp" or largest % 10 == 0))
     if name in known.VITALS and not value.endswith("%") and is_like_a_share:

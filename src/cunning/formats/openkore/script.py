@@ -15,6 +15,7 @@ from cunning.formats.openkore.skills import HEAL, STATUSES, Skill, find_skill, l
 from cunning.names import shorten
 
 GEMSTONE = "Blue Gemstone"
+EVOLVED = "A support priest's script, evolved by Cunning."
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def script_of(config: Config) -> Script:
     settings = {key: float(config.is_on(key)) for key in known.SWITCHES}
     settings |= {key: read_number(config.get(key)) for key in known.AMOUNTS}
     casts, left_out = [], config.run_together
-    read = {*settings, "partySkillDistance"}
+    read = {*settings, "partySkillDistance", "followTarget"}
     for family in known.FAMILIES:
         for header in config.numbered(family):
             read |= {header.key, *(entry.key for name, entry in config.attributes(header).items() if _is_read(name))}
@@ -124,7 +125,8 @@ def _spelled(name: str, value: str) -> str | None:
         return ", ".join(handles) or None
     if name == "inInventory":
         if not (found := re.fullmatch(rf"{GEMSTONE}(?:\s+([<>]=? *[0-9]+))?", value, re.IGNORECASE)):
-            raise _NeverCastError(f"its priest carries nothing but the item {GEMSTONE}, written without quotes")
+            quoted = "; remove the quotes, which OpenKore takes as part of the name" * ('"' in value)
+            raise _NeverCastError(f"its priest carries no item but {GEMSTONE}{quoted}")
         return f"{GEMSTONE} {read_range(found[1] or '> 0')}"
     if known.is_untestable(name):
         raise _NeverCastError(f"it cannot test {shorten(name)}")

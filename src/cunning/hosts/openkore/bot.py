@@ -22,7 +22,6 @@ from cunning.worlds.hunt.manifest import papers_measures
 
 PLUGIN = Path(__file__).with_name("cunning.pl")
 INCLUDE = "!include_create_if_missing cunning/script.txt"
-MEASURES = tuple(papers_measures(0, 0))
 
 _FAULTS = {"disconnected": "it was disconnected", "stalled": "it hung"}
 

@@ -24,6 +24,7 @@ from cunning.lab.evolving.race import Terms, is_ahead, race
 from cunning.lab.evolving.settings import EvolutionSettings
 from cunning.worlds.contract import World
 
+_NOVELTY = 0.7  # what being the least alike is worth, in standard deviations of a fight
 _CROWNINGS = 14  # a run's champions, evenly spaced
 _EXCHANGES_AT, _MOST_EXCHANGES = (0.1, 0.2, 0.35), 3  # shares of the run
 _FINAL = 24  # a race's final is so many times as long as a candidate's showing
@@ -143,7 +144,10 @@ class BrainBreeder:
         ]
 
     def _crown(self, number: int) -> None:
-        """The team as it is joins the champions, and so do its other plans. Those that give it most trouble stay."""
+        """The team as it is joins the champions, and so do its other plans.
+
+        Those stay that give it most trouble and are least like it, since its own twin always gives some.
+        """
         state, settings = self._state, self._settings
         plans = [state.guess, *islice(self._genome.exchanged(state.guess), _MOST_EXCHANGES)]
         entrants = [*map(self._texts, plans), *state.champions]
@@ -151,6 +155,8 @@ class BrainBreeder:
         fixtures = [self._ground.fixtures(f"crowning {number}", [team], 4 * settings.fights_each)[0] for team in teams]
         (showing,) = self._ground.play(teams[:1], fixtures)
         ease = np.reshape(showing.fitnesses, (len(teams), -1)).mean(axis=1)
+        unlikeness = np.array([_unlikeness(teams[0], team) for team in teams])
+        ease -= _NOVELTY * np.std(showing.fitnesses) * unlikeness / (unlikeness.max() or 1.0)
         kept = np.argsort(ease, kind="stable")[: settings.champions]
         state.champions, self._champions = [entrants[at] for at in kept], [teams[at] for at in kept]
 
@@ -206,6 +212,11 @@ class BrainBreeder:
         state.course = Course(leap.genes, state.course.last_step, derive_seed(state.course.seed, "again"))
         self._begin()
         return leap.what.split("; ") if leap.what else []
+
+
+def _unlikeness(team: Team, other: Team) -> float:
+    weights = {(rule.source, rule.identity): rule.weight for rule in other.rules}
+    return sum((rule.weight - weights.get((rule.source, rule.identity), 0.0)) ** 2 for rule in team.rules)
 
 
 def _merits(showings: Sequence[Showing]) -> list[float]:

@@ -28,7 +28,7 @@ class EvolutionHistory:
 
 
 class EvolutionRun(RunFolder[EvolutionSettings, EvolutionHistory]):
-    FILE, KIND, COMMAND = "evolution.json", "evolution", "evolve"
+    FILE, KIND = "evolution.json", "evolution"
     SETTINGS, HISTORY, METHODS = EvolutionSettings, EvolutionHistory, (BRAIN_METHOD, *SCRIPT_METHODS)
 
 

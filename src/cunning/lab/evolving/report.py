@@ -1,6 +1,7 @@
 """The report of an evolution: fitness by generation, the judgement, and what changed in the files."""
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
@@ -42,9 +43,9 @@ def managed_report(generations: Sequence[Generation], fitness: str, lost_periods
 
 
 def _differences(old: str, new: str) -> Iterator[str]:
-    for line in list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))[2:]:
-        tag = {"+": "ins", "-": "del"}.get(line[0], "span")
-        yield "" if line.startswith("@@") else f"<{tag}>{escape(line)}</{tag}>"
+    for line in list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm=""))[2:]:
+        tag, start = {"+": "ins", "-": "del"}.get(line[0], "span"), re.match(r"@@ \S+ \+(\d+)", line)
+        yield f"\n<b>From line {start[1]}</b>" if start else f"<{tag}>{escape(line)}</{tag}>"
 
 
 def _curve(generations: Sequence[Generation], fitness: str) -> bytes:

@@ -12,7 +12,7 @@ from cunning.errors import Place
 from cunning.evolution.manager import BotManager, Flock
 from cunning.files.text import TextFile
 from cunning.formats.openkore.config import parse_config
-from cunning.formats.openkore.script import Script, script_of
+from cunning.formats.openkore.script import EVOLVED, Script, script_of
 from cunning.formats.openkore.translation import ScriptModel, model_of
 from cunning.lab.evolving.history import Generation
 from cunning.lab.evolving.proving import ProvingGround
@@ -24,7 +24,7 @@ CONFIG = "config.txt"
 
 def config_text(script: Script) -> str:
     return script.text(
-        "A support priest's script, evolved by Cunning. It holds no login, and no followTarget.\n"
+        f"{EVOLVED} It holds no login, and no followTarget.\n"
         "To put it into your own config: cunning openkore apply THIS_FILE YOUR_CONFIG"
     )
 
