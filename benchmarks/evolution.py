@@ -10,6 +10,7 @@ from statistics import fmean
 from learning import cunning
 
 STOCK = ("expert", "scripted", "coordinated", "published", "no-fields", "unweighted", "random")
+STARTS = (("unweighted", 1), ("expert", 2), ("scripted", 3))  # with their seeds
 STYLES = ("steady", "careful", "reckless", "roamer")
 
 
@@ -32,7 +33,7 @@ def row(*cells: object) -> None:
 
 
 def arena() -> None:
-    runs = [evolved(f"arena-{n}", "arena/unweighted", "--against", "arena/expert", "--seed", n) for n in (1, 2, 3)]
+    runs = [evolved(f"{name}-{n}", f"arena/{name}", "--against", "arena/expert", "--seed", n) for name, n in STARTS]
     row("fights", *(result["fights"] for _, result in runs))
     for name in STOCK:
         row(name, *(win_rate(folder, f"arena/{name}") for folder, _ in runs))

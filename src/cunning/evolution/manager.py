@@ -13,6 +13,7 @@ from cunning.formats.openkore.script import Script
 from cunning.kernel.seeds import derive_seed
 
 _REMEMBERED = 800  # periods: the guide's work grows with the cube of this
+_TRUSTING = 240  # periods, after which its liking for plain scripts fades, or it would never try what goes against that
 _BOLDNESS = (0.8, 2.4)  # of the first child, and of the last
 _ROUNDS, _LAST_ROUNDS = 6, 15  # of breeding in the guide's mind: for a child, and for the best script
 
@@ -75,7 +76,8 @@ class BotManager:
         return chromosome.script_from(parents[0].tolist())
 
     def _guide(self) -> Surrogate:
-        return Surrogate(np.array(self.flock.tried), np.array(self.flock.fitnesses), traits_of, plainness)
+        tried, trust = np.array(self.flock.tried), min(1.0, _TRUSTING / len(self.flock.tried)) ** 2
+        return Surrogate(tried, np.array(self.flock.fitnesses), traits_of, lambda rows: trust * plainness(rows))
 
     def _chance(self, purpose: str | int) -> np.random.Generator:
         return np.random.default_rng(derive_seed(self._seed, "breeding", purpose))
