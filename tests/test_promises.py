@@ -200,6 +200,17 @@ def test_the_samples_of_broken_evolutions_resume(cli, kind):
     )
 
 
+@pytest.mark.parametrize("kind", ["brains", "styles"])
+def test_a_shared_run_cannot_name_a_file_to_write(cli, kind):
+    file = Path(shutil.copytree(SAMPLES / "evolution-1" / kind, "run"), "evolution.json")
+    cli("evolve", "--resume", "--out", "run")
+    saved = json.loads(file.read_text()) | {"finished": False}
+    saved["history"]["winner"]["../outside.txt"] = "follow 1"
+    file.write_text(json.dumps(saved))
+    assert "this run is damaged" in cli("evolve", "--resume", "--out", "run", status=2).stderr
+    assert not Path("outside.txt").exists()
+
+
 def test_the_sample_managers_run_and_a_bots_report_open_whole(write):
     run = ManagedRun(SAMPLES / "manager-1" / "run")
     manager = BotManager(run.settings.method, run.settings.seed, run.history.flock)

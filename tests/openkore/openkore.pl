@@ -52,6 +52,7 @@ sub read_in {
 }
 
 sub load {
+	Plugins::callHook('pre_load_config.txt');
 	%Globals::config = ();
 	read_in($config_file);
 	Plugins::callHook('pos_load_config.txt');

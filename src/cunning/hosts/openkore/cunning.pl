@@ -30,10 +30,10 @@ my $hooks = Plugins::addHooks(
 	['mainLoop_post', \&on_loop],
 	['self_died', \&on_death],
 	['disconnected', sub { end_period('disconnected') }],
+	['pre_load_config.txt', sub { mkdir path('') }],    # or its include could not be created
 	['pos_load_config.txt', \&enforce_settings],
 );
 Plugins::register('cunning', 'Plays the scripts of the Cunning bot manager', sub { Plugins::delHooks($hooks) });
-mkdir path('');
 
 sub path { return dirname(Settings::getConfigFilename()) . "/cunning/$_[0]" }
 

@@ -63,6 +63,8 @@ def evolve(
         settings, history = run.settings, run.history
         try:
             breeder = make_breeder(history.breeder)
+            if history.winner is not None and not history.winner.keys() <= breeder.files(history.winner).keys():
+                raise ValueError("its winner has a file that is not the team's")
         except (KeyError, TypeError, ValueError) as error:
             message = f"this run is damaged: its state does not fit its team ({str(error).splitlines()[0]})"
             raise CunningError(message, Place(str(run.path / run.FILE))) from None
