@@ -92,6 +92,13 @@ def test_sp_comes_back_in_forty_seconds(hunt, action, gained):
     assert pair.priest.sp == gained
 
 
+def test_only_natural_sp_comes_back_in_walking(hunt):
+    fight, pair = hunt(f"road = 1000\nmonster = {{ {TAME} }}")
+    assign(pair.priest, sp=0, hp=1)
+    fight.step({0: Command(heading=(-1, 0))}, 402)
+    assert (pair.priest.sp, pair.priest.hp) == (5 * 23, 1) and pair.priest.x == pytest.approx(-40 / 0.15, abs=4)
+
+
 def test_a_hit_breaks_a_cast_and_kyrie_absorbs_it(hunt):
     fight, pair = hunt()
     pair.knight.x, pair.knight.ready_at = -100, 10**9
@@ -160,7 +167,7 @@ def test_the_world_keeps_the_contract(write):
 
 @pytest.mark.parametrize(
     ("team", "exp", "deaths"),
-    [("manual", 387352.125, 1.625), ("untrained", 10401.75, 6.1875), ("rules", 389387.25, 2.375)],
+    [("manual", 394588.125, 1.5625), ("untrained", 12889.125, 5.3125), ("rules", 383960.25, 3.1875)],
 )
 def test_two_periods_are_as_pinned(team, exp, deaths):
     teams, world = find_contest([f"hunt/{team}"])

@@ -64,7 +64,8 @@ def after(ready_at: int, now: int, duration: int) -> int:
 def walk(player: Player, dx: int, dy: int, now: int) -> None:
     player.x, player.y, player.sitting = player.x + sign(dx), player.y + sign(dy), False
     pace = _STEP_MS * 3 // 4 if player.levels[Act.INCREASE_AGI.value] else _STEP_MS
-    player.ready_at = player.walks_until = after(player.ready_at, now, pace)
+    player.ready_at = after(player.ready_at, now, pace)
+    player.walks_until = player.ready_at + TICK  # through the tick of its next step
 
 
 @part
