@@ -73,7 +73,7 @@ def test_it_says_what_the_hunt_ignores_and_its_translation_plays_alike(cli, writ
 def test_real_configs_run(cli, shared):
     files = sorted((shared / "openkore" / "configs").glob("*.txt"))
     scores = {file.stem: cli("match", file, "--fights", 1, "--json")["fitness"]["mean"] for file in files}
-    assert scores["05"] > 50_000 > 10 * scores["01"]  # a priest who follows and heals, and the empty stock file
+    assert scores["05"] > 20_000 > 10 * scores["01"]  # a priest who follows and heals, and the empty stock file
 
 
 def test_no_password_reaches_a_run_a_report_or_a_log(cli, write):

@@ -1,23 +1,22 @@
 """Starting a run of `train`, or taking one up again."""
 
-import shlex
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from cunning.agent.bundle import bundle
-from cunning.errors import CunningError, Place, Problem
-from cunning.files.atomic import is_unused, require_unused
+from cunning.errors import CunningError
+from cunning.files.atomic import is_unused
+from cunning.hosts.cluster import cluster_at
 from cunning.hosts.game import Game
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
 from cunning.lab.methods import METHODS, Settings
-from cunning.hosts.cluster import cluster_at
-from cunning.runs.resuming import GAME, changes_of, flag, require_new, require_same
 from cunning.lab.training import TrainingRun, Warn, make_learner, train
 from cunning.names import suggestion
 from cunning.resolver import find_contest, find_game
+from cunning.runs.resuming import GAME, changes_of, flag, require_new, require_same
 from cunning.worlds.contract import FightError
 
 _REWARD_SHARES = ("epsilon", "first_rate", "last_rate")
@@ -83,5 +82,3 @@ def _settings(given: Mapping[str, Any]) -> Settings:
     if "horizon" in given and not (in_own_game and 0 < given["horizon"] < 1e9):
         raise CunningError("--horizon is a number of seconds above 0, for a game of your own")
     return Settings(**{"against": None, "fights": METHODS[name].usual_fights, **given})
-
-

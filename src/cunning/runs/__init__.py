@@ -1,0 +1,1 @@
+"""Starting a run from what a user asked for, or taking one up again."""

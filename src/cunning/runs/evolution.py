@@ -1,0 +1,161 @@
+"""Starting a run of `evolve`, or taking one up again."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cunning.agent.bundle import bundle
+from cunning.agent.team import Team
+from cunning.errors import CunningError
+from cunning.files.atomic import is_unused
+from cunning.formats.openkore.translation import ScriptModel
+from cunning.hosts.cluster import cluster_at
+from cunning.lab.evolving.brains import BrainBreeder
+from cunning.lab.evolving.history import Breeder, EvolutionRun
+from cunning.lab.evolving.loop import Evolved, evolve
+from cunning.lab.evolving.proving import CandidateError, ProvingGround
+from cunning.lab.evolving.scripts import ScriptBreeder, scripted
+from cunning.lab.evolving.settings import (
+    BRAIN_METHOD,
+    PARTS,
+    SCRIPT_METHODS,
+    USUAL_FOR_BRAINS,
+    USUAL_FOR_SCRIPTS,
+    EvolutionSettings,
+)
+from cunning.lab.executor import Progress
+from cunning.lab.training import Warn
+from cunning.names import fold, shorten, suggestion
+from cunning.resolver import find_contest, find_game
+from cunning.runs.resuming import GAME, changes_of, flag, require_new, require_same
+from cunning.runs.styles import StyledBreeder
+from cunning.worlds.contract import FightError, Matchup, World
+from cunning.worlds.hunt.ground import MOST_PAIRS
+from cunning.worlds.hunt.matchup import unplayed_parts
+from cunning.worlds.hunt.world import Hunt
+
+_FOR_BRAINS = ("against", "only", "discover", "size_cost", "champions", *GAME)
+
+
+@dataclass(frozen=True)
+class Means:
+    """The options that change no result, and so may differ when a run is resumed."""
+
+    jobs: int | None = None
+    cluster: str | None = None
+    timeout: float | None = None
+    encoding: str | None = None
+
+
+def start_or_resume(
+    folder: Path, given: Mapping[str, Any], resume: bool, means: Means, progress: Progress, warn: Warn
+) -> Evolved:
+    """`given` holds the settings that the user named."""
+    given = {**given, **({"only": _parts(given["only"])} if "only" in given else {})}
+    is_resumed = resume and not (is_unused(folder) and "team" in given)
+    if is_resumed:
+        require_same(run := EvolutionRun(folder), given)
+    else:
+        require_new(folder, EvolutionRun)
+    swap = run.settings.swap if is_resumed else given.get("swap", False)
+    # Only the command line names code to run, and never a run's own files: runs are safe to share.
+    game = find_game(given.get("world"), given.get("world_command"), swap, means.timeout)
+    with cluster_at(means.cluster) as spread, ExitStack() as stack:
+        if is_resumed:
+            warn(changes_of(game, run))
+        else:
+            run = _start(folder, given, game, means.encoding, warn)
+        names, map_name = run.inputs()
+        try:
+            teams, world = find_contest(names, map_name, game)
+            matchup = stack.enter_context(closing(spread(world).matchup(*teams[:2])))
+
+            def breeder(state: dict[str, Any] | None) -> Breeder:
+                def ground(other: Matchup) -> ProvingGround:
+                    return ProvingGround(other, run.settings.fitness, run.settings.seed, means.jobs)
+
+                if run.settings.method == BRAIN_METHOD:
+                    return BrainBreeder(teams, world, ground(matchup), run.settings, state)
+                if not isinstance(world, Hunt) or len(world.ground.knights) == 1:
+                    return ScriptBreeder(teams[0], ground(matchup), run.settings, state)
+                alone = {style: Hunt(teams, world.ground.with_knights(style)) for style in world.ground.knights}
+                own = {s: stack.enter_context(closing(spread(w).matchup(*teams))) for s, w in alone.items()}
+                return StyledBreeder(
+                    teams[0], world.ground, {s: ground(m) for s, m in own.items()}, run.settings, state
+                )
+
+            # A built-in world warns only of configs, and `_start` has told that of the user's own.
+            return evolve(run, teams, matchup, breeder, means.jobs, progress, warn if game else lambda _: None)
+        except CandidateError as failure:
+            error = failure.cause
+            error.teams = [str(run.keep_failed(bundle(team))) for team in failure.teams if team.members]
+            error.swap = swap
+            raise error from None
+        except CunningError as error:
+            if not is_resumed:
+                run.discard_if_untouched(error)
+            if isinstance(error, FightError) and run.path.exists():
+                error.teams, error.swap = names[:2], swap
+            raise
+
+
+def _start(
+    folder: Path, given: Mapping[str, Any], game: World | None, encoding: str | None, warn: Warn
+) -> EvolutionRun:
+    if "team" not in given:
+        raise CunningError("name the team: cunning evolve TEAM --against TEAM")
+    (team, *opponents), world = find_contest(
+        [given["team"], *given.get("against", ())], given.get("map"), game, encoding
+    )
+    world.matchup(team, opponents[0])  # which says if it needs an opponent
+    warn([warning for own in (team, *opponents) for warning in unplayed_parts(own)])
+    if scripts := [brain for brain in team.brains if isinstance(brain, ScriptModel)]:
+        settings = _for_scripts(given, team)
+        team = scripted(team, [scripts[0].script])
+    else:
+        settings = _for_brains(given, opponents, is_even=game is None or given.get("swap", False))
+    return EvolutionRun.create(folder, settings, team, opponents, world.inputs)
+
+
+def _for_scripts(given: Mapping[str, Any], team: Team) -> EvolutionSettings:
+    if len(team.brains) > 1:
+        raise CunningError("a script evolves by itself, and this team has other brains too; name its config alone")
+    for setting in (setting for setting in _FOR_BRAINS if setting in given):
+        advice = "to evolve it as a brain, put what `cunning openkore translate` prints into a copy of hunt/rules"
+        raise CunningError(f"{flag(setting)} is for brains, and this is an OpenKore script; {advice}")
+    settings = EvolutionSettings(**{**USUAL_FOR_SCRIPTS, **given})
+    require_method(settings.method, SCRIPT_METHODS)
+    if settings.population > MOST_PAIRS:
+        raise CunningError(f"all the bots share one map, so --population is at most {MOST_PAIRS}")
+    return settings
+
+
+def _for_brains(given: Mapping[str, Any], opponents: Sequence[Team], is_even: bool) -> EvolutionSettings:
+    """Where the sides of a game are not `is_even`, a champion cannot stand in for the opponent."""
+    can_meet_itself = is_even and bool(opponents[0].members)
+    if given.get("champions") and not can_meet_itself:
+        raise CunningError("--champions needs an opponent to stand in for, and in a game of your own --swap")
+    if "size_cost" in given and not given.get("discover"):
+        raise CunningError("--size-cost is a setting of discovery; add --discover")
+    if not 0 <= given.get("size_cost", 0) <= 100:
+        raise CunningError("--size-cost must lie in 0..100")
+    usual = USUAL_FOR_BRAINS | {"champions": USUAL_FOR_BRAINS["champions"] * can_meet_itself}
+    require_method(given.get("method", BRAIN_METHOD), [BRAIN_METHOD])
+    return EvolutionSettings(**{**usual, **given})
+
+
+def require_method(name: str, methods: Sequence[str]) -> None:
+    if name in (BRAIN_METHOD, *SCRIPT_METHODS) and name not in methods:
+        purpose = "brains" if name == BRAIN_METHOD else "OpenKore scripts"
+        raise CunningError(f"the method '{name}' is for {purpose}; use {' or '.join(methods)}")
+    if name not in methods:
+        raise CunningError(f"unknown method '{shorten(name)}'{suggestion(name, methods)}")
+
+
+def _parts(listed: str) -> tuple[str, ...]:
+    named = [fold(part.strip()) for part in listed.split(",")]
+    for part in (part for part in named if part not in PARTS):
+        raise CunningError(f"--only has no part '{shorten(part)}'{suggestion(part, PARTS)}")
+    return tuple(part for part in PARTS if part in named)

@@ -1,0 +1,175 @@
+"""A run of `openkore manage`: the bot manager, with real bots."""
+
+import secrets
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from cunning.errors import CunningError, Place, Problem
+from cunning.evolution.manager import BotManager, Flock
+from cunning.files.atomic import is_unused
+from cunning.hosts.openkore.bot import Bot
+from cunning.lab.evolving.history import Generation
+from cunning.lab.evolving.report import managed_report
+from cunning.lab.evolving.scripts import CONFIG, config_text
+from cunning.lab.evolving.settings import SCRIPT_METHODS
+from cunning.lab.executor import Progress
+from cunning.lab.formula import formula
+from cunning.lab.run_folder import RunFolder
+from cunning.lab.training import Warn
+from cunning.resolver import find_contest
+from cunning.runs.evolution import require_method
+from cunning.runs.resuming import require_new, require_same
+from cunning.worlds.hunt.manifest import papers_measures
+
+_FEWEST = 2  # bots, and results that a generation needs
+_LONGEST_NAP = 1.0  # seconds
+
+
+@dataclass(frozen=True)
+class ManagerSettings:
+    bots: int
+    generations: int = 50
+    minutes: float = 30
+    method: str = SCRIPT_METHODS[0]
+    seed: int = 0
+    fitness: str = "score"
+
+
+@dataclass
+class Period:
+    name: str  # in no other run either, so that an old report is never taken for it
+    began: float  # by the wall clock, which outlasts a restart
+    reports: dict[int, dict[str, float]] = field(default_factory=dict)  # by bot
+
+    def name_for(self, bot: int) -> str:
+        """So that bots named in another order on resuming are not credited with each other's scripts."""
+        return f"{self.name}-{bot + 1}"
+
+
+@dataclass
+class ManagerHistory:
+    generations: list[Generation] = field(default_factory=list)
+    lost_periods: int = 0
+    flock: Flock | None = None
+    period: Period | None = None  # the one that is being played
+
+
+class ManagedRun(RunFolder[ManagerSettings, ManagerHistory]):
+    FILE, KIND = "manager.json", "manager"
+    SETTINGS, HISTORY, METHODS = ManagerSettings, ManagerHistory, SCRIPT_METHODS
+
+
+def start_or_resume(
+    folder: Path,
+    bots: Sequence[Bot],
+    given: Mapping[str, Any],
+    resume: bool,
+    grace: float,
+    progress: Progress,
+    warn: Warn,
+) -> ManagedRun:
+    """`grace` is how many seconds after a period's end a report may come."""
+    settings = ManagerSettings(len(bots), **given)
+    _check(settings, bots)
+    warn([warning for bot in bots for warning in bot.check()])
+    with ExitStack() as stack:
+        for bot in bots:
+            stack.enter_context(bot.claimed())
+        if resume and not is_unused(folder):
+            require_same(run := ManagedRun(folder), given)
+            if run.settings.bots != len(bots):
+                raise CunningError(f"this run has {run.settings.bots} bots, not {len(bots)}", Place(str(folder)))
+        else:
+            require_new(folder, ManagedRun)
+            run = ManagedRun.create(folder, settings, find_contest(["hunt/untrained"])[0][0], [], {})
+        stack.enter_context(run.claimed())
+        if not run.finished:
+            _manage(run, bots, grace, progress, warn)
+    return run
+
+
+def _check(settings: ManagerSettings, bots: Sequence[Bot]) -> None:
+    require_method(settings.method, SCRIPT_METHODS)
+    formula(settings.fitness).value(papers_measures(1000, 0))  # now, and not after half an hour
+    if not 0 < settings.minutes <= 1440:
+        raise CunningError("--minutes must be above 0, and a day at most")
+    if len(bots) < _FEWEST:
+        raise CunningError("the better half of the bots breeds, so name two at least; the paper had sixteen")
+    for number, bot in enumerate(bots):
+        if any(bot.folder.resolve() == other.folder.resolve() for other in bots[:number]):
+            raise CunningError("each bot needs a folder of its own, and this one comes twice", Place(str(bot.config)))
+
+
+def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progress, warn: Warn) -> None:
+    """The period is saved before any bot hears of it, so after a kill the bots' work on it still counts."""
+    settings, history = run.settings, run.history
+    manager = BotManager(settings.method, settings.seed, history.flock or len(bots))
+    history.flock, seconds = manager.flock, 60 * settings.minutes
+    while (number := len(history.generations)) < settings.generations:
+        progress("Generations", number, settings.generations)
+        period = history.period = history.period or Period(f"{number + 1}-{secrets.token_hex(4)}", time.time())
+        run.save()
+        causes = _play(period, bots, manager, seconds, grace, run.save)
+        for at, cause in causes.items():
+            warn(
+                [
+                    Problem(
+                        f"it loses the period of generation {number + 1}: {cause}",
+                        Place(str(bots[at].config)),
+                        "warning",
+                    )
+                ]
+            )
+        history.lost_periods += len(causes)
+        fitnesses = {at: formula(settings.fitness).value(report) for at, report in period.reports.items()}
+        if len(fitnesses) < _FEWEST:
+            warn([Problem(f"too few bots reported, so generation {number + 1} is played again", None, "warning")])
+        else:
+            manager.tell([fitnesses.get(at) for at in range(len(bots))])
+            history.generations.append(Generation(max(fitnesses.values()), fmean(fitnesses.values())))
+            run.write("best-so-far.txt", config_text(manager.best()).encode())
+        history.period = None
+        run.save()
+    progress("Generations", number, settings.generations)
+    run.write_team({CONFIG: config_text(manager.best()).encode()})
+    for name, content in managed_report(history.generations, settings.fitness, history.lost_periods).items():
+        run.write(name, content)
+    for bot in bots:
+        bot.try_to_send(manager.best(), f"best-{secrets.token_hex(4)}", seconds)
+    run.save(finished=True)
+
+
+def _play(
+    period: Period, bots: Sequence[Bot], manager: BotManager, seconds: float, grace: float, save: Callable[[], None]
+) -> dict[int, str]:
+    """Fills in the period's reports. Returns why each of the other bots has none."""
+    scripts, causes = manager.ask(), {}
+    waiting = [at for at in range(len(bots)) if at not in period.reports]
+    for at in waiting:
+        if bots[at].status(period.name_for(at)) is None and (
+            fault := bots[at].try_to_send(scripts[at], period.name_for(at), seconds)
+        ):
+            causes[at] = fault
+    while True:
+        is_over = time.time() > period.began + seconds + grace
+        for at in (at for at in waiting if at not in causes and at not in period.reports):
+            status = bots[at].status(period.name_for(at))
+            if status and status.measures:
+                period.reports[at] = status.measures
+                save()
+            elif status and status.fault:
+                causes[at] = status.fault
+            elif is_over:
+                causes[at] = (
+                    "its report is late"
+                    if status
+                    else "it has not taken its script; is it in the game, with the plugin?"
+                )
+        if len(causes) + len(period.reports) == len(bots) and (is_over or len(period.reports) >= _FEWEST):
+            return causes
+        time.sleep(min(_LONGEST_NAP, seconds / 20))
