@@ -136,11 +136,12 @@ def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progre
         history.period = None
         run.save()
     progress("Generations", number, settings.generations)
-    run.write_team({CONFIG: config_text(manager.best()).encode()})
+    best = manager.best()
+    run.write_team({CONFIG: config_text(best).encode()})
     for name, content in managed_report(history.generations, settings.fitness, history.lost_periods).items():
         run.write(name, content)
     for bot in bots:
-        bot.try_to_send(manager.best(), f"best-{secrets.token_hex(4)}", seconds)
+        bot.try_to_send(best, f"best-{secrets.token_hex(4)}", seconds)
     run.save(finished=True)
 
 
