@@ -176,7 +176,7 @@ class Agent:
         return found
 
     def forget(self) -> None:
-        """Go back to the weights in the brain's file, and to full skill."""
+        """Go back to the weights and any table in the brain's files, and to full skill."""
         self._knowledge.forget()
         self._catch_up()
 
@@ -187,9 +187,11 @@ class Agent:
             warn_of_deafness(*self._checked)
         if self._results_before is None:
             self._begin_fight()
-        commits = edition.model.commitment > 0.0
+        commits = edition.model.commitment > 0.0 or edition.model.q is not None
         held = _row_of(self._target, read) if commits else NONE
-        decision = edition.decide(read, orders, schooling.weights_at(now), self._memory, now, held)
+        decision = edition.decide(
+            read, orders, schooling.weights_at(now), self._memory, now, held, self._knowledge.table
+        )
         self._now = now
         if decision.action is not None and (commits or schooling.follows_targets):
             self._target = _identity(read, decision._row)
@@ -208,7 +210,7 @@ class Agent:
     def _take_up(self, edition: Edition) -> None:
         self._knowledge.follow(edition)
         self._edition, self._version = edition, self._knowledge.version
-        self._schooling = schooling_for(self._knowledge, edition, self._seed, self._horizon)
+        self._schooling = schooling_for(self._knowledge, edition, self._memory, self._seed, self._horizon)
         self._results_before, self._memory[0].behavior = None, NONE
 
     def _begin_fight(self) -> None:

@@ -91,6 +91,7 @@ class Brain:
         `seed` sets all its draws. It can `learn` from the "outcomes" (or True) given to `finish`, or from the
         "rewards" given to `reward`, which count for the decisions of the last `horizon` seconds. With a `win_rate`
         it plays just well enough to win that share of its fights. With `share`, it and that agent learn as one.
+        A Q-brain that learns, either way, changes its table by its own `reward:` line.
         It hears what its `coordinator` last decided.
         """
         aims = read_aims(learn, win_rate)
@@ -107,7 +108,7 @@ class Brain:
 def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition: Edition) -> Decisions:
     layout = edition.layout
     batch = Batch(layout, scenes, counts)
-    choices, outputs = batch.decide(edition.compiled, edition.weights)
+    choices, outputs = batch.decide(edition.compiled, edition.weights, edition.values)
 
     def pick(field: str, options: list[Any]) -> Any:
         return np.array([*options, None], object)[choices[field]]  # NONE is -1, and so picks the None

@@ -2,7 +2,7 @@
 
 import json
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from cunning.agent.team import TEAM_FILE, Team
@@ -10,16 +10,23 @@ from cunning.files.text import find_beside, read_text
 from cunning.files.versions import FORMATS
 from cunning.formats.opener import is_foreign
 from cunning.formats.openkore.translation import ScriptModel
+from cunning.formats.q_tables import table_file
+from cunning.language.q_model import TABLE_SUFFIX, SavedTable
 from cunning.language.writer import Edit, apply_edits, weight_edit, writable_weight
 from cunning.names import fold
 
 _PACKAGE = Path(__file__).resolve().parents[1]  # may lie inside a user's folder, in a virtual environment
 
 
-def bundle(team: Team, weights: Sequence[float] | None = None, reserved: Sequence[str] = ()) -> dict[str, bytes]:
+def bundle(
+    team: Team,
+    weights: Sequence[float] | None = None,
+    reserved: Sequence[str] = (),
+    tables: Mapping[int, SavedTable] | None = None,
+) -> dict[str, bytes]:
     """File names and contents. Only weights that moved, and paths that had to, differ from the team's own files.
 
-    `reserved` names files and folders that the caller will put beside these.
+    `reserved` names files and folders that the caller will put beside these. `tables` are by the brain's position.
     """
     sources = {path: file for brain in team.brains for path, file in brain.sources.items()}
     data = [path.resolve() for path in team.data]
@@ -37,6 +44,9 @@ def bundle(team: Team, weights: Sequence[float] | None = None, reserved: Sequenc
     files = {names[path]: file.encode(apply_edits(file.text, edits[path])) for path, file in sources.items()}
     files |= {names[b.path.resolve()]: _script_file(b) for b in team.brains if isinstance(b, ScriptModel)}
     files |= {names[path]: (file := read_text(path)).encode(file.text) for path in data}
+    for position, brain in enumerate(team.brains):
+        if brain.q and (table := (tables or {}).get(position, brain.q.table)):
+            files[str(PurePosixPath(names[brain.path.resolve()]).with_suffix(TABLE_SUFFIX))] = table_file(table)
     return {TEAM_FILE: _team_file(team, names)} | files
 
 

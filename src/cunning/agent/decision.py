@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cunning.kernel.records import Array
 from cunning.mind.narration import narrate
+from cunning.mind.q_trace import Consultation, narrate_consultation
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE
 from cunning.mind.trace import Trace
@@ -32,6 +33,7 @@ class Decision:
     behavior: str | None
     target: Any  # the caller's own object
     score: float | None
+    _consultation: Consultation | None = None
 
     def __init__(
         self,
@@ -60,7 +62,8 @@ class Decision:
     def explain(self) -> str:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
         in_full = str(self._edition.compiled.steps[self._step].action) if self.arguments else self.action
-        own = narrate(self._trace, in_full)
+        by_table = self._by_table()
+        own = narrate(self._trace, in_full, None if by_table is None else narrate_consultation(by_table, in_full))
         if self._orders is None:
             return own
         theirs = self._orders.decision.explain() if self._orders.decision else "It has given no orders."
@@ -70,7 +73,11 @@ class Decision:
         """What `cunning explain --json` prints: the decision, and all candidates in order."""
         orders = self._orders and self._orders.decision
         ranking = [self._ranked(rank) for rank in range(self._trace.candidate_count)]
-        return self._summary() | {"ranking": ranking, "coordinator": orders.as_json() if orders else None}
+        table = {"table": self._by_table()} if self._edition.model.q else {}
+        return self._summary() | {"ranking": ranking, "coordinator": orders.as_json() if orders else None} | table
+
+    def _by_table(self) -> dict[str, Any] | None:
+        return self._consultation.as_json(self._trace, self._rule, self._row) if self._consultation else None
 
     def _summary(self) -> dict[str, Any]:
         return {

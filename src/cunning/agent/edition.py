@@ -15,12 +15,15 @@ from cunning.kernel.records import Array, as_numpy, dtype_of, new_array, new_gri
 from cunning.language.model import BrainModel, Rule
 from cunning.learning.contract import Subject
 from cunning.learning.online import OnlineLearner
+from cunning.learning.q_tables import QTable
 from cunning.learning.tutor import compile_tutor
 from cunning.mind.batch import compile_batch
 from cunning.mind.compiler import compile_brains
 from cunning.mind.desk import FAULT, Desk, decide_at, infer_at, new_desk, weigh_fields
 from cunning.mind.output_compiler import compile_sampling
 from cunning.mind.outputs import set_outputs
+from cunning.mind.q_choice import conclude_at
+from cunning.mind.q_trace import Consultation
 from cunning.mind.reader import SceneReader
 from cunning.mind.scene import Scene, SceneError, sense_error
 from cunning.mind.tables import NONE, Memory
@@ -41,6 +44,8 @@ class Edition:
         self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
         self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
         self.compiled = compile_brains([model], lambda _, rule: self.weight_index(rule))
+        self.table = QTable(model.q).load(model.q.table) if model.q else None  # as its file has it
+        self.values = self.table.numbers if self.table else new_array(float, 0)
         self.layout = layout = self.compiled.layouts[0]
         self.reader = SceneReader(layout, layout.needs)
         self.actions = [
@@ -84,21 +89,30 @@ class Edition:
         memory: Array[Memory] = NO_MEMORY,
         now: float = 0.0,
         held: int = NONE,
+        table: QTable | None = None,
     ) -> Decision:
         """The decision keeps `weights` to explain itself, so they must not change afterwards."""
         before = _BLANK if memory is NO_MEMORY else as_numpy(memory).tobytes()
         outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
-        found = self._decide_at(self._desk_for(scene), scene.shape, scene.numbers, weights, memory, now, held)
+        desk, values = self._desk_for(scene), self.values if table is None else table.numbers
+        found = self._decide_at(desk, scene.shape, scene.numbers, weights, values, memory, now, held)
         if found[0] == FAULT:
             as_numpy(memory)[:] = _memory_from(before)
             raise self._missing_sense(scene, steering=False)
-        return Decision(self, scene, found, outputs, (weights, before, now, held), orders)
+        decision = Decision(self, scene, found, outputs, (weights, before, now, held), orders)
+        if self.model.q and (registers := desk.registers[0]).option_count:
+            decision._consultation = Consultation.of(self.model.q, registers, desk.candidates, values)
+        return decision
+
+    def conclude(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
+        """Learn from a fight's last choice."""
+        conclude_at(self.compiled.tables.plans, table.numbers, memory, outcome)
 
     def retrace(self, scene: Scene, moment: Moment) -> Trace:
         weights, before, now, held = moment
         memory = _memory_from(before)[0]
-        memory.now, memory.row = now, held
-        return Trace(self.compiled, weights, scene, memory)
+        memory.now, memory.row, memory.learns = now, held, False
+        return Trace(self.compiled, weights, self.values, scene, memory)
 
     def forces(self, scene: Scene, weights: Array[float], distances: Sequence[float]) -> list[list[float]]:
         """For each object, the pull of the fields round it, and their push, which is negative."""
@@ -137,7 +151,8 @@ class Edition:
         """Compile them now, and never in the middle of a game. The empty scene's missing senses do not matter."""
         scene, compiled, weights = self.reader.read({"self": {}}), self.compiled, self.weights
         scratch, opening = compiled.scratch(1, 1), (self._desk_for(scene), scene.shape, scene.numbers)
-        think(compiled.tables, 0, weights, scene.frame, NO_MEMORY[0], scratch)
+        think(compiled.tables, 0, weights, self.values, scene.frame, NO_MEMORY[0], scratch)
+        conclude_at(compiled.tables.plans, self.values, new_array(Memory, 1), 0.0)
         compile_tracing(compiled.tables, scene.frame, scratch)
         compile_tutor()
         compile_batch(compiled, weights, has_outputs := may_grow or bool(self.model.outputs))
@@ -148,7 +163,7 @@ class Edition:
             infer = direct(infer_at, *opening, weights, compiled.output_tables, compiled.easel())
         if may_grow or self.model.steering:
             weigh = direct(weigh_fields, *opening, weights, new_grid(float, 1, 2))
-        return direct(decide_at, *opening, weights, NO_MEMORY, 0.0, NONE), infer, weigh
+        return direct(decide_at, *opening, weights, self.values, NO_MEMORY, 0.0, NONE), infer, weigh
 
 
 def _memory_from(saved: bytes) -> Any:

@@ -97,7 +97,7 @@ class Editions:
         if self.watch is None:
             return
         as_read = {path: file.encode(file.text) for path, file in model.sources.items() if not is_foreign(path)}
-        files: list[Path] = [self._path, *model.sources]
+        files: list[Path] = [self._path, *model.sources, *([model.table_path.absolute()] if model.q else [])]
         folders = [file.parent for file in files] if self.error else []
         self.watch.cover([*files, *folders], {} if self.error else dict(as_read))
 

@@ -15,8 +15,10 @@ from cunning.agent.results import is_finite
 from cunning.errors import CunningError
 from cunning.files.versions import FORMATS
 from cunning.language.model import Rule
+from cunning.language.q_model import SavedTable
 from cunning.learning.difficulty import Dial
 from cunning.learning.online import Form
+from cunning.learning.q_tables import QTable
 from cunning.names import fold, shorten, suggestion
 
 if TYPE_CHECKING:
@@ -56,6 +58,7 @@ class Knowledge:
         self.form, self.dial = Form(), Dial()
         self.last_told = None
         self.peaks: dict[str, float] = {}
+        self._saved_table: SavedTable | None = None  # kept too while an edit has changed the state
         self._learned: dict[str, _Learned] = {}  # also of rules that the brain no longer has, as an edit may be undone
         self._apply()
 
@@ -66,11 +69,13 @@ class Knowledge:
             self._apply()
 
     def named_weights(self) -> dict[str, float]:
-        return dict(zip(_names_of(self.edition.rules), self.weights.tolist(), strict=True))
+        rules = self.edition.rules
+        named = zip(_names_of(rules), self.weights.tolist(), rules, strict=True)
+        return {name: weight for name, weight, rule in named if not rule.columns}
 
     def state(self) -> dict[str, Any]:
         self._collect()
-        return {
+        state = {
             "format": FORMATS["save"],
             "brain": self.edition.model.path.name,
             "rules": [learned._asdict() for learned in self._learned.values()],
@@ -78,10 +83,15 @@ class Knowledge:
             "difficulty": asdict(self.dial),
             "peaks": dict(self.peaks),
         }
+        if self._saved_table:
+            from cunning.formats.q_tables import as_json  # pydantic is slow to import
+
+            state["table"] = as_json(self._saved_table)
+        return state
 
     def restore(self, save: Save) -> None:
         self.form, self.dial = Form(**save.form.model_dump()), Dial(**save.difficulty.model_dump())
-        self.peaks = dict(save.peaks)
+        self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
         self._learned = {fold(saved.rule): _Learned(saved.rule, saved.weight, saved.updates) for saved in save.rules}
         self._apply()
         if self._learned and self._learned.keys().isdisjoint(map(fold, _names_of(self.edition.rules))):
@@ -96,9 +106,26 @@ class Knowledge:
                 self.weights[index] = min(max(learned.weight, rules[index].bounds[0]), rules[index].bounds[1])
                 self.updates[index] = learned.updates
         self._collected = self.weights.copy(), self.updates.copy()
+        self.table = self._own_table()
+        self._decisions = self.table.decisions if self.table else 0
         self.version += 1
 
+    def _own_table(self) -> QTable | None:
+        """None for an agent that needs only the edition's."""
+        model, saved = self.edition.model, self._saved_table
+        if model.q and saved:
+            from cunning.formats.q_tables import why_unfit
+
+            if misfit := why_unfit(saved, model.q):
+                log.warning("%s: %s; it starts again", model.path, misfit)
+                saved = None
+        if model.q and (saved or (self.method and model.learns_by_table)):
+            return QTable(model.q).load(saved or model.q.table)
+        return None
+
     def _collect(self) -> None:
+        if self.table and self.table.decisions != self._decisions:
+            self._saved_table = self.table.saved()
         names = _names_of(self.edition.rules)
         for index in np.flatnonzero((self.weights != self._collected[0]) | (self.updates != self._collected[1])):
             learned = _Learned(names[index], float(self.weights[index]), int(self.updates[index]))

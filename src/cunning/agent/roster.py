@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cunning.agent.agent import Agent
 from cunning.agent.brain import Brain
 from cunning.agent.decision import Decision
-from cunning.agent.knowledge import Knowledge
+from cunning.agent.knowledge import REWARDS, Knowledge
 from cunning.agent.orders import Orders
 from cunning.agent.schooling import FromRewards
 from cunning.agent.squad import Squad
@@ -69,6 +69,9 @@ class Roster:
             brain = self._brains[id(model)]
             knowledge = Knowledge(brain._editions.current())
             knowledge.weights = trial.weights if trial else knowledge.weights
+            if trial and trial.tables:
+                knowledge.table = trial.tables.by_brain.get(list(self._brains).index(id(model)))
+                knowledge.method = REWARDS if knowledge.table and trial.tables.learns else None
             return Player(brain, derive_seed(seed, number), knowledge, fingerprinted, coordinator)
 
         coordinator = player(self._team.coordinator, NONE, None) if self._team.coordinator else None

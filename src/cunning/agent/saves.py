@@ -13,6 +13,7 @@ from cunning.files.documents import Document, read_json
 from cunning.files.schema import Schema, validate
 from cunning.files.text import TextFile
 from cunning.files.versions import require_format
+from cunning.formats.q_tables import TableEntry
 
 _MOST_BYTES = 64 << 20
 
@@ -48,6 +49,7 @@ class Save(Schema):
     form: _Form
     difficulty: _Dial
     peaks: dict[str, _Amount]
+    table: TableEntry | None = None
 
 
 def write_save(path: Path, state: Mapping[str, Any]) -> None:

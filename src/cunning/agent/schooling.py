@@ -1,6 +1,7 @@
 """The ways in which one agent comes by its weights while a game runs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from cunning.agent.edition import Edition
@@ -8,12 +9,13 @@ from cunning.agent.editions import log
 from cunning.agent.knowledge import OUTCOMES, REWARDS, Knowledge
 from cunning.agent.results import judged_measure
 from cunning.errors import CunningError
-from cunning.kernel.records import Array
+from cunning.kernel.records import Array, assign
 from cunning.language.model import BrainModel, Rule
 from cunning.learning.contract import Weights
 from cunning.learning.reward_models import Practice
 from cunning.learning.rewards import PLAIN_MEASURE, RewardSettings, measures_named, new_practice
 from cunning.learning.tutor import Tutor
+from cunning.mind.tables import Memory
 from cunning.names import fold, suggestion
 
 _PATIENCE = 1000  # decisions, before a measure that has never been given is thought to be misspelt
@@ -108,23 +110,66 @@ class _LiveFromRewards(FromRewards):
         )
         super().__init__(knowledge, practice._replace(updates=cast(Any, knowledge.updates)), list(measures), horizon)
         self._tutor.peaks = knowledge.peaks
-        self._path, self._awaited = edition.model.path, list(measures)
-        self._given: dict[str, None] = {}
-        self._decisions = 0
+        self._watch = _RewardWatch(edition.model.path, list(measures))
 
     def note(self, rule: int, target: object) -> None:
         super().note(rule, target)
+        self._watch.count_decision()
+
+    def reward(self, measures: Mapping[str, float]) -> None:
+        super().reward(measures)
+        self._watch.hear(measures)
+
+    def hand_in(self) -> None:
+        self._knowledge.peaks |= self._tutor.peaks
+
+
+class ByTable(Schooling):
+    """A Q-brain's. It learns inside each decision, from the totals that this keeps in its memory."""
+
+    follows_targets = True
+
+    def __init__(self, knowledge: Knowledge, edition: Edition, memory: Array[Memory]) -> None:
+        super().__init__(knowledge)
+        self._edition, self._memory = edition, memory
+        self._measures = {key: index for index, key in enumerate(edition.model.measures)}
+        self._watch = _RewardWatch(edition.model.path, [name.text for name in edition.model.measures.values()])
+        self._given: set[str] = set()  # in this fight, so that its result does not count them again
+        assign(memory[0], learns=True, cell=0, totals=0.0, paid=0.0)
+
+    def note(self, rule: int, target: object) -> None:
+        self._watch.count_decision()
+
+    def reward(self, measures: Mapping[str, float]) -> None:
+        self._watch.hear(measures)
+        for name, amount in measures.items():
+            if (index := self._measures.get(fold(name))) is not None:
+                self._memory[0].totals[index] += amount
+                self._given.add(fold(name))
+
+    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
+        assert self._knowledge.table
+        self.reward({name: total for name, total in measures.items() if fold(name) not in self._given})
+        self._given.clear()
+        self._edition.conclude(self._knowledge.table, self._memory, float(outcome or 0))
+        assign(self._memory[0], totals=0.0, paid=0.0)
+
+
+class _RewardWatch:
+    """Warns of a measure that a brain awaits and its game never gives."""
+
+    def __init__(self, path: Path, awaited: Sequence[str]) -> None:
+        self._path, self._awaited, self._decisions = path, awaited, 0
+        self._given: dict[str, None] = {}
+
+    def count_decision(self) -> None:
         self._decisions += 1
         if self._decisions == _PATIENCE and (advice := never_given(self._awaited, list(self._given))):
             log.warning("%s: in %d decisions, %s", self._path, _PATIENCE, advice)
 
-    def reward(self, measures: Mapping[str, float]) -> None:
-        super().reward(measures)
+    def hear(self, measures: Mapping[str, float]) -> None:
         if self._decisions < _PATIENCE:
             self._given |= dict.fromkeys(measures)
-
-    def hand_in(self) -> None:
-        self._knowledge.peaks |= self._tutor.peaks
 
 
 class _Alone(NamedTuple):
@@ -134,7 +179,13 @@ class _Alone(NamedTuple):
     members: Sequence[object] = (None,)
 
 
-def schooling_for(knowledge: Knowledge, edition: Edition, seed: int, horizon: float) -> Schooling:
+def schooling_for(
+    knowledge: Knowledge, edition: Edition, memory: Array[Memory], seed: int, horizon: float
+) -> Schooling:
+    memory[0].learns = False
+    if edition.model.q:
+        learns = knowledge.method and edition.model.learns_by_table
+        return ByTable(knowledge, edition, memory) if learns else Schooling(knowledge)
     if knowledge.method == OUTCOMES:
         return FromOutcomes(knowledge, edition, seed)
     return _LiveFromRewards(knowledge, edition, horizon) if knowledge.method == REWARDS else Schooling(knowledge)

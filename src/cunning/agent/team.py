@@ -88,7 +88,7 @@ class Team:
             raise CunningError(
                 f"no brain of {self.name} has a behavior '{behavior}'{suggestion(behavior, known.values())}"
             )
-        trials = {id(brain): replace(brain, rules=_trial_rules(brain, fold(behavior))) for brain in self.brains}
+        trials = {id(brain): replace(brain, rules=_trial_rules(brain, fold(behavior)), q=None) for brain in self.brains}
         return replace(self, members=tuple(replace(m, brain=trials.get(id(m.brain))) for m in self.members))
 
 
@@ -147,7 +147,7 @@ def _placed(error: Exception, place: Place) -> CunningError:
 
 
 def _spot(rule: Rule) -> object:
-    return rule.source, rule.weight_span
+    return rule.source, rule.weight_span, rule.columns
 
 
 def _trial_rules(brain: BrainModel, key: str) -> list[Rule]:
@@ -156,4 +156,4 @@ def _trial_rules(brain: BrainModel, key: str) -> list[Rule]:
         name = brain.behaviors[key].name
         enemy = Variable(Name("enemy", "enemy", name.place))
         return [Rule(name.place, brain.path, ALWAYS, Action(name), enemy, 1.0, (0, 0))]
-    return [replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0)) for rule in leading.values()]
+    return [replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0), columns=()) for rule in leading.values()]

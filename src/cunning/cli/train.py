@@ -26,7 +26,7 @@ from cunning.cli.console import (
 )
 from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
 from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
-from cunning.lab.methods import METHODS, Settings
+from cunning.lab.methods import BY_TABLE, METHODS, Settings
 
 if TYPE_CHECKING:
     from cunning.lab.findings import Findings, RuleFinding
@@ -38,6 +38,7 @@ _NOTHING_MOVED = (
 )
 
 
+_USUAL_METHOD = f"{Settings.method}, or {BY_TABLE} for a Q-brain"
 _USUAL_FIGHTS = ", ".join(f"{method.usual_fights} for {name}" for name, method in METHODS.items())
 
 
@@ -48,7 +49,7 @@ def train(
     ] = None,
     out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
     fights: Annotated[int | None, setting("Training fights.", _USUAL_FIGHTS, min=1, max=MOST_FIGHTS)] = None,
-    method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", Settings.method, metavar="NAME")] = None,
+    method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", _USUAL_METHOD, metavar="NAME")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", Settings.seed)] = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -73,7 +74,7 @@ def train(
     resume: Resume = False,
     as_json: Json = False,
 ) -> None:
-    """Learn a team's weights. The run's folder is then the learned team, with a report.
+    """Learn a team's weights or Q-tables. The run's folder is then the learned team, with a report.
 
     \b
     Examples:
@@ -99,10 +100,10 @@ def train(
         if as_json:
             print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
         else:
-            _print_findings(findings, folder)
+            print_findings(findings, folder)
 
 
-def _print_findings(findings: Findings, folder: Path) -> None:
+def print_findings(findings: Findings, folder: Path) -> None:
     settings = findings.settings
     against = f" against {settings.against}" if settings.against else ""
     print(f"\n{findings.after.title}{against}, in {settings.judge_fights:,} fights that training never saw:")
@@ -110,14 +111,18 @@ def _print_findings(findings: Findings, folder: Path) -> None:
     if findings.verdict != "better":
         print(
             "  It got worse."
-            + " --method outcomes learns from the results themselves." * (settings.method != "outcomes")
+            + " --method outcomes learns from the results themselves." * METHODS[settings.method].uses_rewards
             if findings.verdict == "worse"
             else "  Undecided: the intervals overlap. More --judge-fights would narrow them."
         )
+    for policy in findings.policies:
+        print(f"\n{policy.file}: {policy.summary} Its best choice in the commonest:")
+        rows = [(*state.state, f"{state.share:.0%}", state.best) for state in policy.commonest[:_MOST_LISTED]]
+        print_table([(*policy.parts, "share", "best choice"), *rows])
     if moved := findings.moved_most(_MOST_LISTED):
         print("\nWeights that moved most:")
         print_table([_row(rule, f"{rule.before:g} -> {rule.after:g}") for rule in moved])
-    else:
+    elif not findings.policies:
         print(f"\n{_NOTHING_MOVED}")
     if unsettled := findings.unsettled:
         more = f" (the {_MOST_LISTED} most chosen of {len(unsettled)})" if len(unsettled) > _MOST_LISTED else ""

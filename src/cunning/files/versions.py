@@ -18,6 +18,10 @@ FORMATS = {
     "output": 1,
     "save": 1,
     "request": 1,
+    "Q-table": 1,
+    "level": 1,
+    "campaign": 1,
+    "progress": 1,
 }
 
 

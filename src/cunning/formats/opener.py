@@ -37,7 +37,15 @@ def read_brain(path: Path, problems: Problems, encoding: str | None = None) -> B
     file = _open_brain_text(path)
     if path.suffix.lower() == ".xml":
         file = TextFile(path, f'{file.text}\ninclude "{_THESIS_SENSES.as_posix()}"\n')
-    return read_model(file, problems, _open_brain_text)
+    model = read_model(file, problems, _open_brain_text)
+    if model.q and not problems.errors and model.table_path.exists():
+        from cunning.formats.q_tables import read_table  # pydantic is slow to import
+
+        try:
+            model.q.table = read_table(model.table_path, model.q)
+        except CunningError as error:
+            problems.absorb(error)
+    return model
 
 
 def _open_brain_text(path: Path) -> TextFile:

@@ -40,7 +40,7 @@ def play(expected: str, world: Parcel, teams: Parcel, fights: bytes) -> bytes:
 
     def played() -> object:
         matchup = _matchup(expected, world, teams)
-        return [(matchup.play(draw, trial), trial and trial.practice and trial) for draw, trial in pickle.loads(fights)]
+        return [(matchup.play(draw, trial), trial and trial.learns and trial) for draw, trial in pickle.loads(fights)]
 
     return _answer(played)
 

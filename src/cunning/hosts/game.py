@@ -80,7 +80,7 @@ class GameMatchup:
         from cunning.hosts.referee import Order
 
         seed = draw.seed & _EVEN_SEEDS | draw.swapped
-        sent = trial if trial is None or trial.practice else self._as_written(trial)
+        sent = trial if trial is None or trial.learns else self._as_written(trial)
         try:
             report = self._workers.play(self._teams, Order(seed, seed, seed, draw.swapped and self._game.swap, sent))
         except FightError as error:

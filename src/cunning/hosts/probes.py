@@ -39,6 +39,7 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool) -> Iterator
     if not teams[1].members and any(report.result.outcome is not None for report in reports):
         yield "no opponent was named, so the game's team b is empty"
     given = list({name: None for report in reports for name in report.measures_given})
+    given += reports[0].result.measures if any(brain.q for brain in teams[0].brains) else ()
     if needs_rewards and (advice := never_given(list(measures_named(teams[0].brains)), given)):
         yield f"in {len(reports)} fights {advice}"
 

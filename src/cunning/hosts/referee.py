@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from cunning.agent.results import read_result
+from cunning.agent.results import OUTCOME, read_result
 from cunning.agent.roster import Roster
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place
@@ -72,14 +72,14 @@ class Referee:
                 f"in the fight with seed {order.seed}: {error}", order.seed, _place_of(self._fight)
             ) from None
         seen = hashlib.blake2b(repr((outcome, measures)).encode())
+        outcome = -outcome if outcome and order.swapped else outcome
         for player in (*first, *second):
             seen.update(player.fingerprint.digest() if player.fingerprint else b"")
-            player.finish()
+            player.finish({**({} if order.swapped else measures), OUTCOME: outcome or 0} if player in first else None)
         seconds = max((player.times[-1] - player.times[0] for player in (*first, *second) if player.times), default=0.0)
-        outcome = -outcome if outcome and order.swapped else outcome
         return Report(
             Result(outcome, seconds, measures, *self._first.uses(first)),
-            order.trial if order.trial and order.trial.practice else None,
+            order.trial if order.trial and order.trial.learns else None,
             seen.digest(),
             [[bool(player.times) for player in team] for team in (first, second)],
             list({name: None for player in first for name in player.measures_given}),

@@ -86,7 +86,8 @@ def array_of(kind: type[R], rows: list[dict[str, Any]]) -> Array[R]:
     """Records from mappings; a field that a mapping leaves out is zero."""
     array = np.zeros(len(rows), dtype_of(cast(Any, kind)))
     for name in {name for row in rows for name in row}:
-        array[name] = [row.get(name, 0) for row in rows]
+        blank = array[name][0].tolist()
+        array[name] = [row.get(name, blank) for row in rows]
     return cast("Array[R]", array)
 
 

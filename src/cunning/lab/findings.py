@@ -9,7 +9,9 @@ import numpy as np
 from cunning.agent.team import Team
 from cunning.lab.history import History
 from cunning.lab.methods import METHODS, Settings
+from cunning.lab.policies import Policy, policy_of
 from cunning.lab.statistics import Standing, verdict_of
+from cunning.learning.q_tables import QTable
 from cunning.learning.settling import Restlessness, restlessness
 
 _RARE = 0.002  # a rule behind less than this share of its file's actions hardly matters, wherever its weight went
@@ -39,6 +41,8 @@ class Findings:
     before: Standing
     after: Standing
     set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the learned ones went instead
+    tables: dict[int, QTable] = field(default_factory=dict)  # by the brain's position, if the run learned those
+    course: list[list[float]] = field(default_factory=list)  # as QLearner's
 
     @property
     def settled_within(self) -> float:
@@ -64,7 +68,12 @@ class Findings:
             for rule, weight, uses, verdict in zip(
                 self.team.rules, self.weights, history.rule_uses, verdicts, strict=True
             )
+            if not rule.columns
         ]
+
+    @cached_property
+    def policies(self) -> list[Policy]:
+        return [policy_of(self.team.brains[position], table) for position, table in self.tables.items()]
 
     def moved_most(self, count: int) -> list[RuleFinding]:
         moved = [rule for rule in self.rules if rule.after != rule.before]
@@ -88,5 +97,6 @@ class Findings:
             "after": self.after.as_json(),
             "verdict": self.verdict,
             "rules": [asdict(rule) for rule in self.rules],
+            "tables": [asdict(policy) for policy in self.policies],
             "set_aside": self.set_aside,
         }

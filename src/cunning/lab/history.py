@@ -35,8 +35,8 @@ class History:
 
 
 def learn(matchup: Matchup, learner: Learner, settings: Settings, history: History, jobs: int | None) -> Iterator[int]:
-    """Yields the number of fights played after each batch. Only then is `history` whole, and fit to be saved."""
-    if history.learner is None:
+    """Yields the fights played after each batch. Only then is `history` whole, but for the learner's state."""
+    if not history.outcomes:
         history.rule_uses = [0] * len(learner.weights)
         history.add_point(learner.weights)
     spacing, judge = math.ceil(settings.fights / _MOST_POINTS), Judge(settings.fitness)
@@ -48,7 +48,6 @@ def learn(matchup: Matchup, learner: Learner, settings: Settings, history: Histo
         history.fitnesses += fitnesses if judge.measure else []
         history.outcomes += "".join(_LETTERS[result.outcome] for result in results)
         history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
-        history.learner = learner.state()
         if len(history.outcomes) >= min(history.curve_fights[-1] + spacing, settings.fights):
             history.add_point(learner.weights)
         yield len(history.outcomes)

@@ -11,6 +11,7 @@ from cunning.lab.executor import Progress, draw_of, no_progress, play_all, threa
 from cunning.lab.judge import Judge
 from cunning.lab.statistics import Score, Standing
 from cunning.learning.contract import Trial, Weights
+from cunning.learning.q_tables import QTables
 from cunning.worlds.contract import Draw, Matchup, Result
 
 WARMING_UP = "Starting (the first time, kernels take up to a minute to compile)"
@@ -52,12 +53,13 @@ def play_match(
     jobs: int | None = None,
     *,
     weights: Weights | None = None,
+    tables: QTables | None = None,
     fitness: str | None = None,
     purpose: str = "match",
     progress: Progress = no_progress,
     stage: str = "Fighting",
 ) -> MatchResult:
-    trial = None if weights is None else Trial(weights)
+    trial = None if weights is None else Trial(weights, tables=tables)
     results = play_all(matchup, ((draw_of(seed, purpose, index), trial) for index in range(fights)), jobs)
     return _add_up(results, fitness, fights, progress, stage)
 

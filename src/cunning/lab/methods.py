@@ -49,6 +49,7 @@ class Method:
     make: Callable[[Team, Matchup, Settings], Learner]
     settled_within: float  # how far its weights wander late in a run by chance alone
     uses_rewards: bool = False
+    by_table: bool = False
 
 
 # The learners are imported late, as `--help` lists the methods and must not wait for Numba.
@@ -66,8 +67,16 @@ def _rewards(team: Team, matchup: Matchup, settings: Settings) -> Learner:
     return RewardLearner(team, matchup.reward_measures, RewardSettings(proportional, settings.epsilon, *rates))
 
 
+def _q(team: Team, matchup: Matchup, settings: Settings) -> Learner:
+    from cunning.learning.q_learner import QLearner
+
+    return QLearner(team)
+
+
+BY_TABLE = "q"  # the usual method of a team with a Q-brain
 METHODS = {
     "outcomes": Method(4000, _outcomes, settled_within=0.3),
     "rewards": Method(100, _rewards, settled_within=0.15, uses_rewards=True),
     "rewards-proportional": Method(100, _rewards, settled_within=0.15, uses_rewards=True),
+    BY_TABLE: Method(1000, _q, settled_within=1.0, by_table=True),
 }

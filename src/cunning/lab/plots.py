@@ -87,3 +87,11 @@ def draw_weights(axes: Axes, fights: ArrayLike, weights: ArrayLike, named: Mappi
     axes.set_ylim(-0.02, 1.02)
     if lines:
         axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(-0.06, -0.17), fontsize=8)
+
+
+def draw_values(axes: Axes, course: Sequence[Sequence[float]]) -> None:
+    """Of a QLearner's `course`."""
+    fights, (_, means, changes) = np.arange(1, len(course) + 1), np.transpose(course)
+    axes.plot(fights, means, label="mean value")
+    axes.plot(fights, changes, label="mean change in a fight")
+    axes.legend()

@@ -7,7 +7,8 @@ import numpy as np
 
 from cunning.lab.findings import Findings, RuleFinding
 from cunning.lab.page import VERDICTS, page, table
-from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_means, draw_weights, draw_win_rate, plot
+from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_means, draw_values, draw_weights, draw_win_rate, plot
+from cunning.lab.policies import Policy
 from cunning.lab.run_folder import PLOTS, REPORT
 from cunning.lab.statistics import Score
 
@@ -27,11 +28,13 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         f"training never saw{swapped}. <b>{VERDICTS[findings.verdict]}</b></p>",
         _judgements(findings),
         f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
-        "<h2>Weights that moved most</h2>",
-        _rule_table(findings.moved_most(10)),
-        "<h2>Weights that never settled</h2>",
-        _unsettled(findings),
     ]
+    if findings.policies:
+        plots[name := f"{PLOTS}/values.png"] = _values_plot(findings)
+        body += [f'<img src="{name}" alt="The Q-values during training">', *map(_policy, findings.policies)]
+        return plots | {REPORT: page("Training report", body)}
+    body += ["<h2>Weights that moved most</h2>", _rule_table(findings.moved_most(10))]
+    body += ["<h2>Weights that never settled</h2>", _unsettled(findings)]
     for number, file in enumerate(dict.fromkeys(rule.file for rule in findings.rules), start=1):
         body.append(f"<h2>{escape(file)}</h2>")
         if number <= _MOST_FILES_PLOTTED:
@@ -47,6 +50,19 @@ def _judgements(findings: Findings) -> str:
         rows = [(name, s.wins, s.losses, s.draws, s) for name, s in (("Before", before), ("After", after))]
         return table(["", "Wins", "Losses", "Draws", after.title], rows)
     return table(["", after.title], [("Before", before), ("After", after)])
+
+
+def _policy(policy: Policy) -> str:
+    rows = [(*state.state, f"{state.share:.1%}", f"{state.value:.4g}", state.best) for state in policy.commonest]
+    return f"<h2>{escape(policy.file)}</h2><p>{policy.summary} Its best choice in the commonest:</p>" + table(
+        [*policy.parts, "Share", "Value", "Best choice"], rows, "rules"
+    )
+
+
+def _values_plot(findings: Findings) -> bytes:
+    with plot("Q-values during training, weighted by their visits", "training fights") as drawn:
+        draw_values(drawn.axes, findings.course)
+    return drawn.png
 
 
 def _unsettled(findings: Findings) -> str:
@@ -91,8 +107,9 @@ def _progress_plot(findings: Findings) -> bytes:
 
 
 def _weights_plot(findings: Findings, file: str) -> bytes:
-    columns = [index for index, rule in enumerate(findings.rules) if rule.file == file]
-    rules = [findings.rules[index] for index in columns]
+    weighted = (index for index, rule in enumerate(findings.team.rules) if not rule.columns)
+    own = {index: rule for index, rule in zip(weighted, findings.rules, strict=True) if rule.file == file}
+    columns, rules = list(own), list(own.values())
     notable = sorted(range(len(rules)), key=lambda at: -rules[at].share)[:MOST_NAMED_LINES]
     weights = np.array(findings.history.curve_weights)[:, columns]
     with plot(f"{file}: weights, with the most chosen rules in colour", "training fights", "weight", 4.6) as drawn:

@@ -18,9 +18,12 @@ from cunning.lab.run_folder import RESERVED, RunFolder
 from cunning.lab.statistics import Standing
 from cunning.language.writer import writable_weight
 from cunning.learning.contract import Learner, Weights
+from cunning.learning.q_learner import QLearner
+from cunning.learning.q_tables import QTables
 from cunning.worlds.contract import Matchup
 
 SAVE_EVERY = 1.0  # seconds
+_SAVING_SHARE = 0.1  # of a run's time, at most: a large Q-table is slow to write
 
 Warn = Callable[[list[Problem]], None]
 
@@ -31,8 +34,9 @@ class TrainingRun(RunFolder[Settings, History]):
 
 
 def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
-    if all(rule.bounds[0] == rule.bounds[1] for rule in team.rules):
+    if not METHODS[settings.method].by_table and all(rule.bounds[0] == rule.bounds[1] for rule in team.rules):
         hint = "; `cunning evolve` changes more than weights, and OpenKore scripts too" if team.rules else ""
+        hint = "; a Q-brain learns with --method q, by its 'reward:' line" if any(b.q for b in team.brains) else hint
         raise CunningError(f"{settings.team} has no weight to learn: it has no rules, or all are locked{hint}")
     return METHODS[settings.method].make(team, matchup, settings)
 
@@ -62,30 +66,36 @@ def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, prog
         learner = make_learner(team, matchup, settings)
         _restore(learner, run)
 
-        def judge(stage: str, weights: Weights | None) -> Standing:
+        def judge(stage: str, weights: Weights | None, tables: QTables | None = None) -> Standing:
             play = partial(play_match, matchup, settings.judge_fights, settings.seed, jobs, fitness=settings.fitness)
-            return play(weights=weights, purpose="judge", progress=progress, stage=stage).standing
+            return play(weights=weights, tables=tables, purpose="judge", progress=progress, stage=stage).standing
 
         if not run.finished:
-            warn(warm_up(matchup, progress, jobs, METHODS[settings.method].uses_rewards))
+            method = METHODS[settings.method]
+            warn(warm_up(matchup, progress, jobs, method.uses_rewards or method.by_table))
         if history.before is None:
             history.before = judge("Judging the team as it is", None)
             run.save()
-        saved_at = time.monotonic()
+        save_at = time.monotonic() + SAVE_EVERY
         for played in learn(matchup, learner, settings, history, jobs):
             progress("Training", played, settings.fights)
-            if played == settings.fights or time.monotonic() - saved_at > SAVE_EVERY:
+            if (now := time.monotonic()) > save_at or played == settings.fights:
+                history.learner = learner.state()
                 run.save()
-                saved_at = time.monotonic()
+                save_at = now + max(SAVE_EVERY, (time.monotonic() - now) / _SAVING_SHARE)
+        tables = learner.finish() if isinstance(learner, QLearner) else None
         weights = as_written(team, learner.weights)
         if history.after is None:
-            history.after = judge("Judging what it learned", weights)
+            history.after = judge("Judging what it learned", weights, tables)
             run.save()
         findings = Findings(settings, history, team, weights.tolist(), history.before, history.after)
+        if isinstance(learner, QLearner):
+            findings.tables, findings.course = learner.tables.by_brain, learner.course
         if not run.finished:
             from cunning.lab.report import report_files  # Matplotlib is slow to import
 
-            findings.set_aside = run.write_team(bundle(team, findings.weights, RESERVED))
+            saved = {position: table.saved() for position, table in findings.tables.items()}
+            findings.set_aside = run.write_team(bundle(team, findings.weights, RESERVED, saved))
             for name, content in report_files(findings).items():
                 run.write(name, content)
             run.save(finished=True)

@@ -38,6 +38,8 @@ def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> No
             "overlap the terms, or add a fallback with OTHERWISE",
             sense.name.place,
         )
+    if (q := model.q) and q.parts and not (q.reward or q.table):
+        problems.warn("this Q-brain has no table and no 'reward:' line, so it will always choose at random", q.place)
     _unused_behaviors(model, problems)
     _unused_outputs_and_replacements(model, problems)
     if not in_world:
@@ -45,7 +47,7 @@ def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> No
 
 
 def _outranked_rules(model: BrainModel, problems: Problems, in_world: bool) -> None:
-    competing = [rule for rule in model.rules if not rule.fallback and not rule.distinct]
+    competing = [rule for rule in model.rules if not (rule.fallback or rule.distinct or rule.columns)]
     strongest_first = sorted(competing, key=lambda rule: -rule.weight * model.contribution)
     sure = {key for key, behavior in model.behaviors.items() if any(s.precondition == ALWAYS for s in behavior.steps)}
     best_alike: dict[tuple[_Clauses, object], Rule] = {}

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from cunning.errors import Place
-from cunning.files.text import TextFile
+from cunning.files.text import TextFile, find_beside
 from cunning.language.expressions import ALWAYS, Expression, Name, Variable, free_variables, show_number
+from cunning.language.q_model import OUTCOME, TABLE_SUFFIX, QModel
 from cunning.names import fold
 
 SenseKind = Literal["number", "flag", "label"]
@@ -114,6 +115,7 @@ class Rule:
     distinct: bool = False
     fallback: bool = False
     settings: tuple[tuple[Name, Name], ...] = ()  # outputs and their terms, in a rule that concludes those
+    columns: tuple[int, ...] = ()  # of the Q-table, in a rule that stands for one of a Q-brain's choices
 
     @cached_property
     def variables(self) -> list[Variable]:
@@ -127,6 +129,7 @@ class Rule:
         opening = "OTHERWISE" if self.fallback else f"IF {self.condition} THEN"
         if self.condition == ALWAYS and not self.fallback:
             opening = "ALWAYS"
+        opening = "choose:" if self.columns else opening
         conclusion = f"{self.conclusion}" if self.settings else f"{self.conclusion}[{self.target}]"
         return f"{opening} {conclusion}{' DISTINCT' if self.distinct else ''}"
 
@@ -186,6 +189,15 @@ class BrainModel:
     conjunction: str = "minimum"  # or product
     disjunction: str = "maximum"  # or sum
     is_locked: bool = False
+    q: QModel | None = None  # its choices are the last of the rules
+
+    @property
+    def learns_by_table(self) -> bool:
+        return bool(self.q and self.q.reward and not self.is_locked)
+
+    @property
+    def table_path(self) -> Path:
+        return find_beside(self.path.parent, self.path.stem + TABLE_SUFFIX)
 
     @property
     def all_rules(self) -> list[Rule]:
@@ -200,7 +212,9 @@ class BrainModel:
     @property
     def measures(self) -> dict[str, Name]:
         """Those that its rewards name."""
-        return {name.key: name for reward in self.rewards for name, _ in reward.factors}
+        factors = [factor for reward in self.rewards for factor in reward.factors]
+        factors += self.q.reward.measures if self.q and self.q.reward else ()
+        return {name.key: name for name, _ in factors if not (self.q and name.key == OUTCOME)}
 
     def behavior_of(self, rule: Rule) -> Behavior:
         """The rule's behavior; for a bare action, one made of just that action."""
@@ -214,7 +228,8 @@ class BrainModel:
         yield from (replacement.step.action for replacement in self.replacements)
 
     def targeted_conditions(self) -> Iterator[Expression]:
-        """The conditions that speak of `[target]`: preconditions, and those of replacements and fields."""
+        """Those with no variable but `[target]`: preconditions, and those of replacements, fields and the state."""
+        yield from self.q.conditions() if self.q else ()
         for behavior in self.behaviors.values():
             yield from (step.precondition for step in behavior.steps)
         yield from (replacement.step.precondition for replacement in self.replacements)

@@ -117,8 +117,8 @@ def _clause(cursor: Cursor) -> Expression:
         if cursor.peek().key not in _COMPARATORS:
             raise cursor.unexpected("a comparison, such as <")
         comparator = _MIRRORED[_COMPARATORS[cursor.take().key]]
-        return Compare(_reading(cursor), comparator, number)
-    reading = _reading(cursor)
+        return Compare(parse_reading(cursor), comparator, number)
+    reading = parse_reading(cursor)
     if cursor.accept("is"):
         hedges: list[Hedge] = []
         while cursor.peek().key == "not" or (cursor.peek().key in _HEDGES and _term_follows(cursor)):
@@ -127,7 +127,7 @@ def _clause(cursor: Cursor) -> Expression:
         return Is(reading, tuple(hedges), cursor.name(f"a term of {reading.sense}"))
     if cursor.peek().key in _COMPARATORS:
         comparator = _COMPARATORS[cursor.take().key]
-        return Compare(reading, comparator, cursor.number("a number") if cursor.at_number() else _reading(cursor))
+        return Compare(reading, comparator, cursor.number("a number") if cursor.at_number() else parse_reading(cursor))
     if cursor.peek().kind == "name" and not reading.bracketed and not closest(cursor.peek().text, ["THEN", "AND"]):
         over_a_class = "; over a class there are mean, min and max" * (cursor.peek(1).key == "[")
         raise cursor.two_words(reading.sense, f", or put IS before a term{over_a_class}")
@@ -138,7 +138,7 @@ def _term_follows(cursor: Cursor) -> bool:
     return cursor.peek(1).kind == "name" or cursor.peek(1).key == "not"
 
 
-def _reading(cursor: Cursor) -> Reading:
+def parse_reading(cursor: Cursor) -> Reading:
     is_aggregate = cursor.peek().key in _AGGREGATES and cursor.peek(1).kind == "name" and cursor.peek(2).key == "["
     aggregate = _AGGREGATES[cursor.take().key] if is_aggregate else None
     if cursor.peek().key in _AGGREGATES and cursor.peek(1).key == "(":

@@ -23,7 +23,7 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     settings = _settings(cursor)
     if settings and opening == "otherwise":
         raise CunningError(f"an output has no fallback; write 'default' on the line of {settings[0][0]}", place)
-    conclusion = _as_action(settings) if settings else _action(cursor)
+    conclusion = _as_action(settings) if settings else parse_action(cursor)
     target = None if settings else parse_bracketed_variable(cursor)
     if target is None and not settings and (others := free_variables(condition)):
         name = conclusion.name
@@ -81,7 +81,7 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
 
 
 def parse_step(cursor: Cursor) -> Step:
-    action = _action(cursor)
+    action = parse_action(cursor)
     if cursor.peek().key == "[":
         raise CunningError(
             "an action in a behavior or replacement takes the rule's target; drop the brackets", cursor.place()
@@ -99,9 +99,9 @@ def parse_step(cursor: Cursor) -> Step:
 def parse_replacement(cursor: Cursor) -> Replacement:
     place, actions = cursor.place(cursor.previous), []
     if not (cursor.peek(1).key == "with" and cursor.accept("any")):
-        actions.append(_action(cursor))
+        actions.append(parse_action(cursor))
         while cursor.accept(","):
-            actions.append(_action(cursor))
+            actions.append(parse_action(cursor))
     cursor.expect("WITH", "before the action to take instead")
     return Replacement(place, tuple(actions), parse_step(cursor))
 
@@ -132,7 +132,7 @@ def _as_action(settings: tuple[tuple[Name, Name], ...]) -> Action:
     return Action(Name(fold(text), text, settings[0][0].place))
 
 
-def _action(cursor: Cursor) -> Action:
+def parse_action(cursor: Cursor) -> Action:
     name = cursor.name("a behavior or an action")
     arguments: dict[Name, float | str] = {}
     if cursor.accept("("):
@@ -140,12 +140,12 @@ def _action(cursor: Cursor) -> Action:
             argument = cursor.name("an argument, as in heal(level 7)")
             if argument in arguments:
                 raise CunningError(f"the argument '{argument}' stands twice", argument.place)
-            arguments[argument] = _argument_value(cursor, argument)
+            arguments[argument] = parse_argument_value(cursor, argument)
         cursor.expect(")", "after the arguments")
     return Action(name, tuple(arguments.items()))
 
 
-def _argument_value(cursor: Cursor, argument: Name) -> float | str:
+def parse_argument_value(cursor: Cursor, argument: Name) -> float | str:
     if cursor.peek().kind == "text":
         return cursor.text("a value")
     if cursor.peek().key == ")":

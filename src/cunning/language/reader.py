@@ -16,6 +16,7 @@ from cunning.language.expressions import Name
 from cunning.language.limits import MOST_INCLUDED_FILES, MOST_OUTPUTS, MOST_REPLACEMENTS, MOST_RULES
 from cunning.language.model import Behavior, BrainModel, Include, Output, Sense, Term
 from cunning.language.parse_declarations import parse_output_body, parse_reward, parse_sense_body, parse_steering
+from cunning.language.parse_q import Q_OPENINGS, QLines, opens_q_line
 from cunning.language.parse_rules import parse_replacement, parse_rule, parse_step
 from cunning.language.parse_terms import SHAPES, parse_term_shape
 from cunning.language.tokens import statements
@@ -39,6 +40,7 @@ _OPENINGS = (
     "actions",
     "classes",
 )
+_Q_LINE = "q"
 BRAIN_SUFFIXES = (".brain", ".xml", ".fll")
 _LOGIC = {"conjunction": ("minimum", "product"), "disjunction": ("maximum", "sum")}
 
@@ -57,6 +59,8 @@ def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -
         return BrainModel(file.path)
     if not reader.is_whole:  # every name that the missing file declares would be an error too
         return BrainModel(file.path)
+    if reader.q_lines:
+        reader.q_lines.finish(reader.model, problems)
     check_meaning(reader.model, problems)
     return reader.model
 
@@ -65,6 +69,7 @@ class _Reader:
     def __init__(self, model: BrainModel, problems: Problems, opener: Opener) -> None:
         self.model = model
         self.is_whole = True
+        self.q_lines: QLines | None = None
         self._problems = problems
         self._opener = opener
         self._reading: list[Path] = []
@@ -108,6 +113,10 @@ class _Reader:
                 raise _Refusal(f"the brain is over the limit of {MOST_RULES:,} rules", cursor.place())
             rule = parse_rule(cursor, self._reading[-1])
             (model.output_rules if rule.settings else model.rules).append(rule)
+            return
+        if opening == _Q_LINE:
+            self.q_lines = self.q_lines or QLines(cursor.place())
+            self.q_lines.read(cursor, self._reading[-1])
             return
         cursor.take()
         match opening:
@@ -208,7 +217,9 @@ class _Reader:
         if first.key == "else" and second.kind == "name":
             raise CunningError("there is no ELSE; write OTHERWISE for a fallback", cursor.place())
         fits_a_block = second.kind in ("keyword", "end") or second.key in ("(", *SHAPES)
-        if not fits_a_block and (likely := closest(first.text, (*_OPENINGS, *_SETTINGS), cutoff=0.75)):
+        if not fits_a_block and first.key in Q_OPENINGS:
+            raise CunningError(f"this line goes like this: {Q_OPENINGS[first.key]}", cursor.place())
+        if not fits_a_block and (likely := closest(first.text, (*_OPENINGS, *_SETTINGS, *Q_OPENINGS), cutoff=0.75)):
             if likely in ("sense", "behavior") and second.kind == "name":  # read on as meant, or errors would cascade
                 self._problems.error(
                     f"unknown statement '{shorten(first.text)}'; did you mean '{likely}'?", cursor.place()
@@ -244,6 +255,8 @@ def _opening(cursor: Cursor) -> str | None:
     first, second = cursor.peek().key, cursor.peek(1)
     if first == "if":
         return first
+    if opens_q_line(cursor):
+        return _Q_LINE
     if second.key in SHAPES and cursor.at_number(2) and not cursor.holds(".."):
         return None
     opens = (

@@ -52,7 +52,7 @@ def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Proble
         if action.key not in vocabulary.actions:
             _report_action(model, action, vocabulary, problems)
     measures = {fold(measure) for measure in vocabulary.measures}
-    for measure, _ in (factor for reward in model.rewards for factor in reward.factors):
+    for measure in model.measures.values():
         if measure.key not in measures:
             problems.unknown("measure", measure.text, vocabulary.measures, measure.place)
 
@@ -63,6 +63,7 @@ def readings_by_class(model: BrainModel) -> Iterator[tuple[Reading, str]]:
     conditions += [(replacement.step.precondition, "target") for replacement in model.replacements]
     conditions += [(sense, "target") for sense in linear_senses(model)]
     conditions += [(steering.condition, steering.group.key) for steering in model.steering]
+    conditions += [(condition, "target") for condition in (model.q.conditions() if model.q else ())]
     targets: dict[str, set[str]] = {}
     for rule in model.rules:
         targets.setdefault(rule.conclusion.name.key, set()).add(rule.target.group.key)

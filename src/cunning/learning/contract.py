@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cunning.kernel.records import as_numpy
 from cunning.language.model import BrainModel, Rule
+from cunning.learning.q_tables import QTables
 from cunning.learning.reward_models import Practice
 
 Weights = NDArray[np.float64]
@@ -36,10 +37,18 @@ class Trial:
 
     weights: Weights
     practice: Practice | None = None
+    tables: QTables | None = None  # in place of those in the brains' files
+
+    @property
+    def learns(self) -> bool:
+        """In the fight itself."""
+        return bool(self.practice or (self.tables and self.tables.learns))
 
     def take_over(self, copy: "Trial") -> None:
         """What a copy of this trial has learned in another process."""
         self.weights[:] = copy.weights
+        if self.tables and copy.tables:
+            self.tables.take_over(copy.tables)
         if self.practice and copy.practice:
             as_numpy(self.practice.pupils)[:] = copy.practice.pupils
             as_numpy(self.practice.updates)[:] = copy.practice.updates

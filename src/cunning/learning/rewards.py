@@ -34,7 +34,7 @@ class RewardSettings:
 def measures_named(brains: Sequence[BrainModel]) -> dict[str, Scale]:
     """For a user's game, which declares none: the measures that the brains ask for."""
     names = {key: name.text for brain in brains for key, name in brain.measures.items()}
-    names |= {PLAIN_MEASURE: PLAIN_MEASURE} if not all(brain.rewards for brain in brains) else {}
+    names |= {PLAIN_MEASURE: PLAIN_MEASURE} if not all(brain.rewards or brain.q for brain in brains) else {}
     return {name: Scale.SIGNED_PEAK if key == PLAIN_MEASURE else Scale.PEAK for key, name in names.items()}
 
 

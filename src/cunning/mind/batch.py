@@ -31,12 +31,18 @@ class _Scenes(NamedTuple):
 
 @jit
 def _think_each(
-    tables: Tables, weights: Array[float], scenes: _Scenes, memory: Memory, scratch: Scratch, choices: Array[Choice]
+    tables: Tables,
+    weights: Array[float],
+    values: Array[float],
+    scenes: _Scenes,
+    memory: Memory,
+    scratch: Scratch,
+    choices: Array[Choice],
 ) -> int:
     """Returns the first character that needed a missing sense, or NONE."""
     for agent in range(len(choices)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
-        think(tables, 0, weights, frame, memory, scratch)
+        think(tables, 0, weights, values, frame, memory, scratch)
         if scratch.registers.missing_row != NONE:
             return agent
         choices[agent] = scratch.registers.choice
@@ -73,7 +79,7 @@ def compile_batch(compiled: Compiled, weights: Array[float], with_outputs: bool)
         np.zeros((0, 1, 1), np.int64),
     )
     tables, scenes, scratch = compiled.tables, _Scenes(*arrays), compiled.scratch(1, 1)
-    _think_each(tables, weights, scenes, new_record(Memory), scratch, new_array(Choice, 0))
+    _think_each(tables, weights, weights, scenes, new_record(Memory), scratch, new_array(Choice, 0))
     if with_outputs:
         _infer_each(tables, compiled.output_tables, weights, scenes, scratch, compiled.easel(), new_grid(float, 1, 1))
 
@@ -100,7 +106,9 @@ class Batch:
         self._starts = np.cumsum([0, *self._widths])
         self.spots = [(group, position) for group, width in enumerate(self._widths) for position in range(width)]
 
-    def decide(self, compiled: Compiled, weights: Array[float]) -> tuple[NDArray[np.void], NDArray[np.float64]]:
+    def decide(
+        self, compiled: Compiled, weights: Array[float], table: Array[float]
+    ) -> tuple[NDArray[np.void], NDArray[np.float64]]:
         """Each character's choice, and its outputs."""
         layout, rows = self._layout, len(self.spots)
         scratch, memory = compiled.scratch(rows, max(self._widths)), new_record(Memory)
@@ -112,7 +120,7 @@ class Batch:
         for start in range(0, self.length, at_once):
             some = slice(start, min(start + at_once, self.length))
             scenes = _Scenes(self._values(some), members, cast(Any, self._counts[some]), self._barred(some))
-            faulty = _think_each(compiled.tables, weights, scenes, memory, scratch, cast(Any, choices[some]))
+            faulty = _think_each(compiled.tables, weights, table, scenes, memory, scratch, cast(Any, choices[some]))
             if faulty == NONE and layout.model.outputs:
                 tables = compiled.tables, compiled.output_tables
                 faulty = _infer_each(*tables, weights, scenes, scratch, easel, cast(Any, values[some]))

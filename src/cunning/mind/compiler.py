@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from cunning.kernel.records import Array, array_of, new_array, new_grid, new_record
+from cunning.kernel.records import Array, array_of, as_numpy, new_array, new_grid, new_record
 from cunning.language import expressions as tree
 from cunning.language import model as text
 from cunning.language.checker import classes_named
@@ -15,6 +15,7 @@ from cunning.mind.layout import Layout
 from cunning.mind.output_compiler import compile_outputs, output_tables_of
 from cunning.mind.outputs import Easel, OutputTables
 from cunning.mind.programs import Programs, Row, Rows, Scope
+from cunning.mind.q_compiler import compile_q
 from cunning.mind.tables import (
     FAILS,
     HOLDS,
@@ -26,8 +27,10 @@ from cunning.mind.tables import (
     Candidate,
     Clause,
     Field,
+    Gauge,
     Operation,
     Plan,
+    QPlan,
     Registers,
     Rule,
     Scratch,
@@ -71,10 +74,11 @@ def compile_brains(
 ) -> Compiled:
     """With a world, classes and labels are numbered as that world numbers them."""
     rows = Rows()
-    layouts = []
+    layouts, q_plans = [], []
     for position, model in enumerate(models):
         brain = _BrainCompiler(rows, model, world)
-        brain.compile([weight_index(position, rule) for rule in model.all_rules])
+        measures = list(map(fold, world.measures) if world else model.measures)
+        q_plans.append(brain.compile([weight_index(position, rule) for rule in model.all_rules], measures))
         layouts.append(brain.layout)
     tables = Tables(
         array_of(Plan, rows.plans),
@@ -85,7 +89,9 @@ def compile_brains(
         array_of(Test, rows.tests),
         array_of(Field, rows.fields),
         cast("Array[float]", np.array(rows.points, float)),
+        array_of(Gauge, rows.gauges),
     )
+    as_numpy(tables.plans)["q"] = array_of(QPlan, q_plans)
     rules = [rule for model in models for rule in model.all_rules]
     return Compiled(tables, output_tables_of(rows), layouts, rules, rows.step_texts, rows.test_texts, rows.leaves)
 
@@ -109,13 +115,15 @@ class _BrainCompiler:
         self._first_graded = len(rows.clauses)
         self._programs = Programs(rows, self.layout)
 
-    def compile(self, weights: list[int]) -> None:
+    def compile(self, weights: list[int], measures: Sequence[str]) -> Row:
+        """Returns the fields of its QPlan, in which the table starts at 0."""
         rows, model = self._rows, self._model
         plan = {"first_rule": len(rows.rules), "first_graded": self._first_graded, "first_field": len(rows.fields)}
         behaviors = self._behaviors()
         for rule, weight in zip(model.rules, weights, strict=False):
             rows.rules.append(self._rule(rule) | behaviors[rule.conclusion.key] | {"weight": weight})
         plan |= {"last_rule": len(rows.rules), "last_graded": len(rows.clauses), "first_output": len(rows.outputs)}
+        plan["first_choice"] = plan["last_rule"] - sum(bool(rule.columns) for rule in model.rules)
         self._programs.grade_afresh()
         for rule, weight in zip(model.output_rules, weights[len(model.rules) :], strict=True):
             rows.rules.append(self._rule(rule) | {"weight": weight})
@@ -126,9 +134,11 @@ class _BrainCompiler:
         if any(steering.output for steering in model.steering):
             plan["steers_by_outputs"] = True
             self.layout.steering_needs |= self.layout.output_needs
+        q_plan = compile_q(model.q, measures, rows, self._programs) if model.q else {}
         self._programs.finish()
         settings = ("contribution", "commitment", "commitment_seconds", "variety")
         rows.plans.append(plan | {name: getattr(model, name) for name in settings})
+        return q_plan | {"may_learn": model.learns_by_table}
 
     def _behaviors(self) -> dict[str, Row]:
         rows = self._rows
@@ -192,6 +202,8 @@ class _BrainCompiler:
             "distinct": rule.distinct,
             "fallback": rule.fallback,
             "locked": rule.fallback or rule.bounds[0] == rule.bounds[1],
+            "column": (*rule.columns, NONE)[0],
+            "other_column": (*rule.columns, NONE, NONE)[1],
         }
 
     def _field(self, steering: text.Steering) -> Row:

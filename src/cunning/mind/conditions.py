@@ -22,7 +22,7 @@ from cunning.mind.tables import (
     Tables,
 )
 
-_TRUE_FROM = 0.5 - 5e-10  # one half, to nine decimals
+TRUE_FROM = 0.5 - 5e-10  # one half, to nine decimals
 
 
 @inline
@@ -83,7 +83,7 @@ def grade_plain(clause: Clause, row: int, other_row: int, frame: Frame, register
 
 
 @inline
-def _read_any(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
+def read_any(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
     """NaN for an aggregate of an empty class."""
     if operand.source < Source.MEAN:
         return read(operand, row, frame, registers)
@@ -94,8 +94,8 @@ def _read_any(operand: Operand, row: int, frame: Frame, registers: Registers) ->
 def grade_rare(
     clause: Clause, row: int, other_row: int, points: Array[float], frame: Frame, registers: Registers
 ) -> float:
-    value = _read_any(clause.left, row, frame, registers)
-    other = _read_any(clause.right, other_row, frame, registers) if clause.kind == ClauseKind.COMPARE else value
+    value = read_any(clause.left, row, frame, registers)
+    other = read_any(clause.right, other_row, frame, registers) if clause.kind == ClauseKind.COMPARE else value
     if math.isnan(value) or math.isnan(other):
         return 0.0
     if clause.kind == ClauseKind.COMPARE:
@@ -211,5 +211,5 @@ def precondition_holds(tables: Tables, first_test: int, frame: Frame, scratch: S
         test = tables.tests[at]
         registers.last_test = at
         truth = truth_of(tables, test.start, test.stop, frame, scratch)
-        at = test.if_true if (1.0 - truth if test.negated else truth) >= _TRUE_FROM else test.if_false
+        at = test.if_true if (1.0 - truth if test.negated else truth) >= TRUE_FROM else test.if_false
     return at == HOLDS

@@ -32,13 +32,20 @@ def new_desk(compiled: Compiled, shape: Shape, rows: int) -> Desk:
 
 @jit
 def decide_at(
-    desk: Desk, shape: Shape, numbers: Array[float], weights: Array[float], memory: Array[Memory], now: float, held: int
+    desk: Desk,
+    shape: Shape,
+    numbers: Array[float],
+    weights: Array[float],
+    values: Array[float],
+    memory: Array[Memory],
+    now: float,
+    held: int,
 ) -> tuple[int, int, int, float]:
     """The rule, row, step and score. `held` is the row that the last decision's target has now."""
     scratch, own = Scratch(desk.registers[0], desk.grades, desk.candidates, desk.heap), memory[0]
     unpack(shape, numbers, desk.frame)
     own.now, own.row = now, held
-    think(desk.tables, 0, weights, desk.frame, own, scratch)
+    think(desk.tables, 0, weights, values, desk.frame, own, scratch)
     choice = scratch.registers.choice
     return choice.rule if scratch.registers.missing_row == NONE else FAULT, choice.row, choice.step, choice.score
 

@@ -96,6 +96,8 @@ class Layout:
 
         for rule in self.model.all_rules:
             loops.update(nests(rule.variables, rule.condition))
+        for condition in self.model.q.conditions() if self.model.q else ():
+            loops.update(nests([], condition)[1:])
         leading = Counter((rule.conclusion.name.key, rule.target) for rule in self.model.rules)
         for (key, target), rules in leading.items():
             for step in self.model.behaviors[key].steps if key in self.model.behaviors else ():

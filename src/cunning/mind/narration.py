@@ -15,9 +15,13 @@ _MOST_TARGETS_TOLD = 3
 _METHODS = {"centroid": "centroid", "maximum": "mean of the maximum", "average": "weighted average"}
 
 
-def narrate(trace: Trace, action: str | None) -> str:
+def narrate(trace: Trace, action: str | None, by_table: str | None = None) -> str:
+    """`by_table` tells of a Q-brain's choice, which it made as none of its own rules acted."""
     model = trace.layout.model
-    parts = [_choice(trace, action)] if model.rules or not model.outputs else []
+    if by_table is None:
+        parts = [_choice(trace, action, _headline(trace, action))] if model.rules or not model.outputs else []
+    else:
+        parts = [_choice(trace, action, by_table)]
     return "\n\n".join([*parts, *(_output(trace, output) for output in model.outputs.values())])
 
 
@@ -38,9 +42,9 @@ def _output(trace: Trace, output: Output) -> str:
     return "\n".join(lines)
 
 
-def _choice(trace: Trace, action: str | None) -> str:
-    lines = [_headline(trace, action)]
-    if trace.by_chance:
+def _choice(trace: Trace, action: str | None, headline: str) -> str:
+    lines = [headline]
+    if trace.by_chance and (trace.candidate_count or not trace.layout.model.q):
         lines.append("For this moment the agent ranks its rules by chance, to explore or to keep to its win rate.")
     told = range(min(trace.candidate_count, _MOST_TOLD))
     ranks = sorted({*told, trace.tried} - {trace.candidate_count})
@@ -50,7 +54,8 @@ def _choice(trace: Trace, action: str | None) -> str:
         lines += _candidate(trace, rank, action)
     if trace.candidate_count > len(ranks):
         lines.append(f"  ... and {trace.candidate_count - len(ranks):,} more")
-    silent = [index for index in range(len(trace.layout.model.rules)) if index not in trace.matched_rules]
+    rules = enumerate(trace.layout.model.rules)
+    silent = [index for index, rule in rules if index not in trace.matched_rules and not rule.columns]
     if silent:
         lines += ["", "Rules that did not fire:"]
         lines += [line for index in silent[:_MOST_TOLD] for line in _silent_rule(trace, index)]

@@ -120,7 +120,7 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
         if best == 0.0 and index - plan.first_graded < WATCHED_CLAUSES:
             never |= 1 << (index - plan.first_graded)
     count = 0
-    for index in range(plan.first_rule, plan.last_rule):
+    for index in range(plan.first_rule, plan.first_choice):
         rule = tables.rules[index]
         if rule.needs & never:
             continue
@@ -136,7 +136,7 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
                 candidate.score = 0.0 if rule.fallback else score_of(match, weights[rule.weight], plan.contribution)
                 candidate.priority = FALLBACK_PRIORITY if rule.fallback else candidate.score
                 count += 1
-    registers.candidate_count = count
+    registers.candidate_count, registers.option_count = count, 0
 
 
 @inline

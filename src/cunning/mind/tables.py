@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from cunning.kernel.random import Stream
 from cunning.kernel.records import Array, Grid, Record
-from cunning.language.limits import MOST_NESTING, MOST_OUTPUTS, MOST_VARIABLES
+from cunning.language.limits import MOST_MEASURES, MOST_NESTING, MOST_OUTPUTS, MOST_VARIABLES
 
 NONE = -1
 NO_LABEL = -1.0  # the objective, while there is none that a brain has a label for
@@ -111,6 +111,8 @@ class Rule(Record):
     first_step: int
     last_step: int  # exclusive, as is every `last`
     weight: int  # its index among the weights
+    column: int  # of the Q-table, for a choice
+    other_column: int  # whose value is added; or NONE
 
 
 class Step(Record):
@@ -141,10 +143,45 @@ class Field(Record):
     stop: int
 
 
+class Gauge(Record):
+    """One case of a part of a Q-brain's state, or one term of its reward."""
+
+    start: int  # its condition's operations, unless it `reads`
+    stop: int
+    reads: bool
+    operand: Operand
+    factor: float
+    number: int  # what the case adds to the state's number
+    least: float  # the truth that it needs
+    ends_part: bool
+
+
+class QPlan(Record):
+    first_case: int  # among the gauges
+    first_term: int
+    last_term: int
+    first_value: int  # where its table starts
+    states: int
+    width: int
+    may_learn: bool
+    constant: float
+    factors: Annotated[Array[float], MOST_MEASURES]
+    outcome_factor: float
+    first_rate: float
+    last_rate: float
+    decay: float
+    discount: float
+    first_temperature: float
+    last_temperature: float
+    cooling: float
+    hold: float
+
+
 class Plan(Record):
     """One brain: its stretches of the tables, and its settings."""
 
     first_rule: int
+    first_choice: int  # a Q-brain's choices are the last of its rules
     last_rule: int
     first_graded: int
     last_graded: int
@@ -159,6 +196,7 @@ class Plan(Record):
     commitment: float
     commitment_seconds: float
     variety: float
+    q: QPlan
 
 
 class Tables(NamedTuple):
@@ -172,6 +210,7 @@ class Tables(NamedTuple):
     tests: Array[Test]
     fields: Array[Field]
     points: Array[float]  # x and y in turn
+    gauges: Array[Gauge]
 
 
 class Frame(NamedTuple):
@@ -202,9 +241,17 @@ class Memory(Record):
     stream: Stream
     lapses: float  # the share of seconds in which it ranks its candidates by chance
     whim: int  # the seed of those
+    learns: bool  # this and the rest are a Q-brain's
+    chosen_at: float
+    cell: int  # the value that awaits its reward, or 0
+    other_cell: int
+    totals: Annotated[Array[float], MOST_MEASURES]  # running, and kept by the world
+    paid: float  # what they were worth at the last choice
 
 
 class Candidate(Record):
+    """A Q-brain's options follow these, with their step (or NONE) as `order`, value as `score`, and probability."""
+
     rule: int
     row: int
     order: int  # rule order, then scene order
@@ -229,6 +276,10 @@ class Registers(Record):
     witness: Annotated[Array[int], SLOTS]  # the binding that gave the best match
     stack: Annotated[Array[float], 3 * MOST_NESTING + 8]
     candidate_count: int
+    option_count: int  # 0 unless the table was consulted
+    state: int
+    temperature: float
+    holds: bool
     by_chance: bool  # whether exploration or a lapse ranked them
     last_test: int
     missing_row: int  # the first NaN that was read; NONE if there was none

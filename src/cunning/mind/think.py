@@ -5,14 +5,20 @@ import math
 from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import fixed_draw, uniform
 from cunning.kernel.records import Array
-from cunning.mind.conditions import precondition_holds
+from cunning.mind.conditions import machine_of, precondition_holds
+from cunning.mind.q_choice import draw, gauge, note_choice, row_of, settle, temperature_of, value_of
 from cunning.mind.ranking import build_heap, gather_candidates, pop_best, rounded
-from cunning.mind.tables import NONE, TARGET, Exploration, Frame, Memory, Plan, Scratch, Tables
+from cunning.mind.tables import NONE, TARGET, Candidate, Exploration, Frame, Memory, Plan, Scratch, Tables
 
 
 @inline
 def _is_committed(plan: Plan, memory: Memory) -> bool:
     return memory.behavior != NONE and 0.0 <= memory.now - memory.since < plan.commitment_seconds
+
+
+@inline
+def _lapses(memory: Memory) -> bool:
+    return memory.lapses > 0.0 and fixed_draw(memory.whim, math.floor(memory.now), 0) < memory.lapses
 
 
 @part
@@ -38,7 +44,7 @@ def _lapse(tables: Tables, memory: Memory, scratch: Scratch) -> None:
 @inline
 def _sway(tables: Tables, plan: Plan, memory: Memory, scratch: Scratch) -> None:
     """Move the candidates' priorities away from their scores. Fallbacks stay last."""
-    if memory.lapses > 0.0 and fixed_draw(memory.whim, math.floor(memory.now), 0) < memory.lapses:
+    if _lapses(memory):
         scratch.registers.by_chance = True
         _lapse(tables, memory, scratch)
         return
@@ -84,9 +90,74 @@ def _swapped(tables: Tables, index: int, row: int, frame: Frame, scratch: Scratc
     return index if swap == NONE else swap
 
 
+@inline
+def _take(tables: Tables, candidate: Candidate, step: int, frame: Frame, memory: Memory, scratch: Scratch) -> None:
+    choice, behavior = scratch.registers.choice, tables.rules[candidate.rule].behavior
+    choice.replaced = step
+    if tables.steps[step].last_swap > tables.steps[step].first_swap:
+        step = _swapped(tables, step, candidate.row, frame, scratch)
+    choice.rule, choice.row, choice.step = candidate.rule, candidate.row, step
+    choice.action, choice.match, choice.score = tables.steps[step].action, candidate.match, candidate.score
+    if memory.kept and not (memory.behavior == behavior and memory.row == candidate.row):
+        memory.behavior, memory.row, memory.since = behavior, candidate.row, memory.now
+
+
+@part
+def _consult(tables: Tables, plan: Plan, values: Array[float], frame: Frame, memory: Memory, scratch: Scratch) -> None:
+    """Choose by the Q-table, among the choices that are usable; and learn from the choice before."""
+    q, registers, count, held = plan.q, scratch.registers, 0, NONE
+    options = scratch.candidates[registers.candidate_count :]
+    may_hold = memory.kept and 0.0 <= memory.now - memory.chosen_at < q.hold - 1e-9
+    for index in range(plan.first_choice, plan.last_rule):
+        rule = tables.rules[index]
+        group = rule.groups[rule.target_slot]
+        for position in range(frame.counts[group]):
+            option = options[count]
+            option.rule, option.row, option.match = index, frame.members[group, position], 1.0
+            option.order = _first_usable_step(tables, rule.first_step, rule.last_step, option.row, frame, scratch)
+            if may_hold and option.order != NONE and rule.behavior == memory.behavior and option.row == memory.row:
+                held = count
+            count += 1
+    learns = memory.learns and q.may_learn
+    reward = gauge(machine_of(tables, scratch), tables.gauges, q, learns and held == NONE, frame, registers)
+    if registers.missing_row != NONE:
+        return
+    row, best = row_of(q, values, registers.state, learns and held == NONE), -math.inf
+    for index in range(count):
+        option = options[index]
+        option.score = value_of(tables.rules[option.rule], values, row)
+        best = best if option.order == NONE else max(best, option.score)
+    if learns and held == NONE and best > -math.inf:
+        settle(q, values, memory, reward + q.discount * best)
+        for index in range(count):  # the last choice may have been made in this very state
+            options[index].score = value_of(tables.rules[options[index].rule], values, row)
+    registers.option_count, registers.holds = count, held != NONE
+    registers.temperature = math.inf if _lapses(memory) else temperature_of(q, values, learns)
+    chosen = draw(options[:count], registers.temperature, memory)
+    if chosen == NONE:
+        return
+    if held == NONE and memory.kept:
+        memory.chosen_at = memory.now
+        if learns:
+            note_choice(q, tables.rules[options[chosen].rule], values, row, memory)
+    option = options[chosen if held == NONE else held]
+    _take(tables, option, option.order, frame, memory, scratch)
+
+
 @jit
-def think(tables: Tables, brain: int, weights: Array[float], frame: Frame, memory: Memory, scratch: Scratch) -> None:
-    """Leave the decision in `scratch.registers.choice`. It is void if `missing_row` is set."""
+def think(
+    tables: Tables,
+    brain: int,
+    weights: Array[float],
+    values: Array[float],
+    frame: Frame,
+    memory: Memory,
+    scratch: Scratch,
+) -> None:
+    """Leave the decision in `scratch.registers.choice`. It is void if `missing_row` is set.
+
+    `values` are the Q-tables of the brain's team. A Q-brain's own rules come before its table.
+    """
     plan, choice = tables.plans[brain], scratch.registers.choice
     gather_candidates(tables, plan, weights, frame, scratch)
     if memory.kept:
@@ -95,18 +166,11 @@ def think(tables: Tables, brain: int, weights: Array[float], frame: Frame, memor
     for length in range(scratch.registers.candidate_count, 0, -1):
         candidate = pop_best(scratch, length)
         rule = tables.rules[candidate.rule]
-        step = choice.replaced = _first_usable_step(
-            tables, rule.first_step, rule.last_step, candidate.row, frame, scratch
-        )
-        if step == NONE:
-            continue
-        if tables.steps[step].last_swap > tables.steps[step].first_swap:
-            step = _swapped(tables, step, candidate.row, frame, scratch)
-        choice.rule, choice.row, choice.step = candidate.rule, candidate.row, step
-        choice.action, choice.match, choice.score = tables.steps[step].action, candidate.match, candidate.score
-        behavior = rule.behavior
-        if memory.kept and not (memory.behavior == behavior and memory.row == candidate.row):
-            memory.behavior, memory.row, memory.since = behavior, candidate.row, memory.now
-        return
+        step = _first_usable_step(tables, rule.first_step, rule.last_step, candidate.row, frame, scratch)
+        if step != NONE:
+            _take(tables, candidate, step, frame, memory, scratch)
+            return
     choice.rule = choice.row = choice.step = choice.replaced = choice.action = NONE
     choice.match = choice.score = 0.0
+    if plan.first_choice < plan.last_rule:
+        _consult(tables, plan, values, frame, memory, scratch)

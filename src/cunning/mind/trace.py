@@ -81,10 +81,12 @@ def _place_of(leaf: Expression) -> Place:
 class Trace:
     """Repeats one decision of one brain. `memory` is a copy of the memory as it was before it."""
 
-    def __init__(self, compiled: Compiled, weights: Array[float], scene: Scene, memory: Memory) -> None:
+    def __init__(
+        self, compiled: Compiled, weights: Array[float], values: Array[float], scene: Scene, memory: Memory
+    ) -> None:
         self.compiled, self.scene, self.layout = compiled, scene, compiled.layouts[0]
         self._scratch = compiled.scratch(len(scene.objects), max(scene.frame.counts))
-        think(compiled.tables, 0, weights, scene.frame, memory, self._scratch)
+        think(compiled.tables, 0, weights, values, scene.frame, memory, self._scratch)
         self._easel = compiled.easel()
         if self.layout.model.outputs:
             set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, self._scratch, self._easel)
@@ -127,11 +129,15 @@ class Trace:
         """Why each action before the chosen one, or each of a blocked behavior, was passed over."""
         if candidate.verdict == "outranked":
             return []
-        rule = self.compiled.tables.rules[candidate.index]
-        last = self._choice.replaced if candidate.verdict == "chosen" else rule.last_step
-        self._scratch.registers.binding[TARGET] = candidate.row
-        steps = range(rule.first_step, last)
-        return [Refusal(self.compiled.steps[step].action, self._reason(step, candidate.row)) for step in steps]
+        return self.refusals_of(
+            candidate.index, candidate.row, self._choice.replaced if candidate.verdict == "chosen" else None
+        )
+
+    def refusals_of(self, rule_index: int, row: int, taken: int | None = None) -> list[Refusal]:
+        rule = self.compiled.tables.rules[rule_index]
+        self._scratch.registers.binding[TARGET] = row
+        steps = range(rule.first_step, rule.last_step if taken is None else taken)
+        return [Refusal(self.compiled.steps[step].action, self._reason(step, row)) for step in steps]
 
     def _reason(self, step_index: int, row: int) -> str:
         step, frame = self.compiled.tables.steps[step_index], self.scene.frame

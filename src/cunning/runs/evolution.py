@@ -109,6 +109,10 @@ def _start(
     (team, *opponents), world = find_contest(
         [given["team"], *given.get("against", ())], given.get("map"), game, encoding
     )
+    for q in (brain.q for brain in team.brains if brain.q):
+        raise CunningError(
+            "a Q-brain does not evolve, though it may be an opponent; it learns with `cunning train`", q.place
+        )
     world.matchup(team, opponents[0])  # which says if it needs an opponent
     warn([warning for own in (team, *opponents) for warning in unplayed_parts(own)])
     if scripts := [brain for brain in team.brains if isinstance(brain, ScriptModel)]:

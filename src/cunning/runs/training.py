@@ -12,7 +12,7 @@ from cunning.hosts.cluster import cluster_at
 from cunning.hosts.game import Game
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
-from cunning.lab.methods import METHODS, Settings
+from cunning.lab.methods import BY_TABLE, METHODS, Settings
 from cunning.lab.training import TrainingRun, Warn, make_learner, train
 from cunning.names import suggestion
 from cunning.resolver import find_contest, find_game
@@ -40,8 +40,8 @@ def start_or_resume(
             warn(changes_of(game, run))
         else:
             require_new(folder, TrainingRun)
-            game = _game(given, settings := _settings(given), timeout)
-            run = _start(folder, settings, game)
+            game = _game(given, _settings(given), timeout)
+            run = _start(folder, given, game)
         names, map_name = run.inputs()
         teams, world = find_contest(names, map_name, game)
         try:
@@ -61,8 +61,11 @@ def _game(given: Mapping[str, Any], settings: Settings, timeout: float | None) -
     return find_game(given.get("world"), given.get("world_command"), settings.swap, timeout, settings.horizon)
 
 
-def _start(folder: Path, settings: Settings, game: Game | None) -> TrainingRun:
+def _start(folder: Path, given: Mapping[str, Any], game: Game | None) -> TrainingRun:
+    settings = _settings(given)
     (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
+    if any(brain.learns_by_table for brain in team.brains):
+        settings = _settings({"method": BY_TABLE, **given})
     make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
     return TrainingRun.create(folder, settings, team, [against], world.inputs)
 

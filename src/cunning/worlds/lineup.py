@@ -8,15 +8,17 @@ import numpy as np
 
 from cunning.agent.team import Team
 from cunning.errors import Problem
-from cunning.kernel.records import assign, new_array
+from cunning.kernel.records import as_numpy, assign, new_array
 from cunning.language.model import BrainModel, Rule
 from cunning.language.vocabulary import Vocabulary
 from cunning.learning.contract import Trial
+from cunning.learning.q_tables import QTables
 from cunning.mind.compiler import compile_brains
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
 from cunning.worlds.command import Hearing, Post, fill_hearing
 from cunning.worlds.contract import Draw, Result
+from cunning.worlds.recall import Recall
 
 
 class Lineup:
@@ -32,9 +34,18 @@ class Lineup:
         brains = [*first.brains, *second.brains] or [BrainModel(first.folder)]  # dummies on both sides
         self.compiled = compile_brains(brains, weight_index, vocabulary)
         self.weights = np.array([rule.weight for team in self.teams for rule in team.rules], float)
+        self._tables = QTables(first.brains), QTables(second.brains)
+        starts = [*self._tables[0].starts, *self._tables[1].starts]
+        as_numpy(self.compiled.tables.plans)["q"]["first_value"][: len(starts)] = starts
+        self.recall = Recall((self._tables[0].numbers, self._tables[1].numbers), False)
         self.hearings = new_array(Hearing, len(brains))
         for hearing, layout, side in zip(self.hearings, self.compiled.layouts, sides, strict=False):
             fill_hearing(hearing, layout, self.coordinator_of(side))
+
+    def recall_in(self, trial: Trial | None) -> Recall:
+        if trial is None or trial.tables is None:
+            return self.recall
+        return Recall((trial.tables.numbers, self.recall.values[1]), trial.tables.learns)
 
     def number_of(self, side: int, brain: BrainModel | None) -> int:
         own = next((index for index, other in enumerate(self.teams[side].brains) if other is brain), None)

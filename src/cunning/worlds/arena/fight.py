@@ -41,7 +41,9 @@ class ArenaFight:
         scratch = compiled.scratch(ROWS, LARGEST_CLASS)
         self._views: dict[int, View] = {}
         brains = compiled.tables, compiled.output_tables, matchup.wirings, matchup.lineup.hearings
-        self._minds = Minds(*brains, weights, new_array(int, len(weights)), frame, scratch, compiled.easel())
+        self._minds = Minds(
+            *brains, weights, matchup.lineup.recall, new_array(int, len(weights)), frame, scratch, compiled.easel()
+        )
 
     def reset(self, draw: Draw) -> None:
         self.state = cast(Any, self._matchup.blank).copy()
@@ -58,7 +60,8 @@ class ArenaFight:
         for index in range(len(practice.pupils)):
             schooling = practice.schooling
             assign(self.state.units[index].memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
-        advance(self.state, self.book, self.ground, self._minds, practice, int(self.book.time_limit))
+        minds = self._minds._replace(recall=self._matchup.lineup.recall_in(trial))
+        advance(self.state, self.book, self.ground, minds, practice, int(self.book.time_limit))
         if trial and trial.practice:
             trial.weights[:] = own_weights
         return self._result()

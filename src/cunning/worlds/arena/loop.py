@@ -14,13 +14,14 @@ from cunning.motion.ground import Ground, length, nearest_footing
 from cunning.worlds.arena.auras import add_up
 from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.limits import MOST_ABILITIES, TICK
-from cunning.worlds.arena.measures import close_due_models, note_begun, take_totals
+from cunning.worlds.arena.measures import close_due_models, note_begun, take_totals, tally
 from cunning.worlds.arena.micro import act
 from cunning.worlds.arena.movement import move
 from cunning.worlds.arena.senses import Wiring, observe, position_of
 from cunning.worlds.arena.state import FightState, Unit
 from cunning.worlds.arena.upkeep import age, spring_traps
 from cunning.worlds.command import Hearing, give_orders, hear, open_post
+from cunning.worlds.recall import Recall, conclude_for, learns
 
 _RANK_SPACING = 4.0  # yards between members as they start
 _START_SCATTER = 4.0
@@ -35,6 +36,7 @@ class Minds(NamedTuple):
     wirings: Array[Wiring]
     hearings: Array[Hearing]
     weights: Array[float]
+    recall: Recall
     uses: Array[int]  # by weight
     frame: Frame
     scratch: Scratch
@@ -117,7 +119,9 @@ def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: U
     observe(fight, book, ground, unit, wiring, minds.frame)
     hear(minds.hearings[brain], post, minds.frame)
     memory.now = fight.now * TICK
-    think(minds.tables, brain, minds.weights, minds.frame, memory, minds.scratch)
+    if learns(minds.recall, unit.side, memory):
+        tally(fight, unit, leads, memory)
+    think(minds.tables, brain, minds.weights, minds.recall.values[unit.side], minds.frame, memory, minds.scratch)
     if leads:
         give_orders(minds.tables, choice, post, minds.uses)
         return
@@ -181,3 +185,10 @@ def advance(fight: FightState, book: Book, ground: Ground, minds: Minds, practic
                         note_begun(fight, book, unit, practice)
             if index < learners:
                 close_due_models(fight, unit, practice, minds.weights)
+        if fight.over and minds.recall.learns:
+            for index in range(fight.unit_count):
+                unit = fight.units[index]
+                tally(fight, unit, False, unit.memory)
+                conclude_for(minds.tables, unit.brain, minds.recall, unit.memory, fight.outcome)
+            tally(fight, fight.units[0], True, fight.posts[0].memory)
+            conclude_for(minds.tables, fight.posts[0].brain, minds.recall, fight.posts[0].memory, fight.outcome)

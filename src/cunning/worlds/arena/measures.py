@@ -3,7 +3,7 @@
 from cunning.kernel.jit import inline, part
 from cunning.kernel.records import Array
 from cunning.learning.reward_models import Practice, Pupil, Scale, close_model, due_model, lifetime_end, note_action
-from cunning.mind.tables import NONE
+from cunning.mind.tables import NONE, Memory
 from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.limits import TICK
 from cunning.worlds.arena.manifest import MEASURES
@@ -22,6 +22,23 @@ def take_totals(fight: FightState, unit: Unit, target: int, pupil: Pupil) -> Non
     pupil.totals[2] = fight.units[target].active_ticks * TICK
     pupil.totals[3] = unit.damage_suffered
     pupil.totals[4] = fight.net_damage[1 - unit.side] - fight.net_damage[unit.side]
+
+
+@part
+def tally(fight: FightState, unit: Unit, leads: bool, memory: Memory) -> None:
+    """For a Q-brain, whose reward is over all enemies, and as a coordinator over its whole team."""
+    totals = memory.totals
+    totals[0] = totals[1] = totals[2] = totals[3] = 0.0
+    totals[4] = fight.net_damage[1 - unit.side] - fight.net_damage[unit.side]
+    for index in range(fight.unit_count):
+        other = fight.units[index]
+        if other.side != unit.side:
+            totals[2] += other.active_ticks * TICK
+        elif leads or index == unit.index:
+            totals[1] += other.healing_done
+            totals[3] += other.damage_suffered
+            for victim in range(fight.unit_count):
+                totals[0] += other.damage_done[victim]
 
 
 @inline

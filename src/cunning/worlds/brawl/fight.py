@@ -46,6 +46,7 @@ class BrawlFight:
             matchup.wirings,
             lineup.hearings,
             cast(Any, self._weights),
+            lineup.recall,
             cast(Any, self._uses),
         )
         minds = Minds(*brains, frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, MOST_A_SIDE)[1:])
@@ -63,7 +64,9 @@ class BrawlFight:
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self._weights[self._own] = trial.weights if trial else self._matchup.lineup.weights[self._own]
         practice = (np.array([trial.practice.schooling]), *trial.practice[1:]) if trial and trial.practice else None
-        self._advance(*self._opening, *(practice or _NO_PRACTICE), draw.seed, self._most_rounds)
+        states, books, minds = self._opening
+        minds = minds._replace(recall=self._matchup.lineup.recall_in(trial)) if trial and trial.tables else minds
+        self._advance(states, books, minds, *(practice or _NO_PRACTICE), draw.seed, self._most_rounds)
         if trial and practice:
             trial.weights[:] = self._weights[self._own]
         return self._result()

@@ -3,11 +3,12 @@
 from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.records import Array
 from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling, close_model, note_action
-from cunning.mind.tables import NONE, SELF, Frame, Scratch
+from cunning.mind.tables import NONE, SELF, Frame, Memory, Scratch
 from cunning.mind.think import think
 from cunning.worlds.brawl.rounds import begin, play_round
 from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, Book, BrawlState, Fighter, Minds, Wiring
 from cunning.worlds.command import give_orders, hear
+from cunning.worlds.recall import conclude_for, learns
 
 KEEP_GOING = -1  # in place of a seed
 
@@ -49,6 +50,15 @@ def _leader(brawl: BrawlState, side: int) -> int:
     return NONE
 
 
+@part
+def _tally(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
+    """For a Q-brain of the first side. A coordinator's measures are its whole team's."""
+    memory.totals[0] = memory.totals[1] = 0.0
+    for index in range(0 if leads else own, brawl.first_count if leads else own + 1):
+        memory.totals[0] += brawl.fighters[index].damage_done
+        memory.totals[1] += brawl.fighters[index].damage_suffered
+
+
 @inline
 def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int, leads: bool) -> None:
     """For itself, or as the leader for its team."""
@@ -58,7 +68,9 @@ def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int, leads
     memory = post.memory if leads else fighter.memory
     _observe(brawl, minds, index, brain, leads)
     memory.now = brawl.rounds
-    think(minds.tables, brain, minds.weights, minds.frame, memory, scratch)
+    if learns(minds.recall, fighter.side, memory):
+        _tally(brawl, index, leads, memory)
+    think(minds.tables, brain, minds.weights, minds.recall.values[fighter.side], minds.frame, memory, scratch)
     if leads:
         give_orders(minds.tables, choice, post, minds.uses)
     elif choice.rule != NONE:
@@ -124,3 +136,8 @@ def advance(
         play_round(brawl, book)
         for index in range(len(pupils)):
             _learn(brawl.fighters[index], practice, pupils[index], float(brawl.rounds), minds.weights)
+        for turn in range(-1, brawl.first_count if brawl.over and minds.recall.learns else -1):
+            post, fighter = brawl.posts[0], brawl.fighters[max(turn, 0)]
+            brain, memory = (post.brain, post.memory) if turn < 0 else (fighter.brain, fighter.memory)
+            _tally(brawl, turn, turn < 0, memory)
+            conclude_for(minds.tables, brain, minds.recall, memory, brawl.outcome)

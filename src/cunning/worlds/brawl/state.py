@@ -8,6 +8,7 @@ from cunning.kernel.records import Array, Grid, Record
 from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
 from cunning.worlds.brawl.manifest import MOST_A_SIDE, MOST_ACTIONS
 from cunning.worlds.command import Hearing, Post
+from cunning.worlds.recall import Recall
 
 ROWS = 2 * MOST_A_SIDE
 OPPONENT, FRIEND, ENEMY = 1, 2, 3  # the classes
@@ -81,6 +82,7 @@ class Minds(NamedTuple):
     wirings: Array[Wiring]
     hearings: Array[Hearing]
     weights: Array[float]
+    recall: Recall
     uses: Array[int]  # by weight
     frame: Frame
     registers: Array[Registers]

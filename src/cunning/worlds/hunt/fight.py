@@ -42,7 +42,7 @@ class HuntFight:
         frame = Frame(new_grid(float, ROWS, senses), members, counts, new_grid(int, 1 + ROWS, actions))
         wiring = matchup.probes, matchup.deeds, matchup.sees_monsters, lineup.hearings
         space = frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, MOST_SEEN)[1:]
-        learned: tuple[Any, Any] = self._weights, self._uses
+        learned: tuple[Any, ...] = self._weights, lineup.recall, self._uses
         minds = Minds._make((lineup.compiled.tables, *wiring, *learned, *space))
         self._opening = self._states, matchup.books, minds
         self._advance: Any = direct(advance, *self._opening, *_NO_PRACTICE, 0, 0)
@@ -63,7 +63,9 @@ class HuntFight:
             for pair in (pair for pair in self._pairs if 0 <= pair.pupil < len(trial.practice.pupils)):
                 schooling = trial.practice.schooling
                 assign(pair.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
-        self._advance(*self._opening, *(practice or _NO_PRACTICE), KEEP_GOING, self._period // TICK)
+        states, books, minds = self._opening
+        minds = minds._replace(recall=self._matchup.lineup.recall_in(trial))
+        self._advance(states, books, minds, *(practice or _NO_PRACTICE), KEEP_GOING, self._period // TICK)
         if trial and practice:
             trial.weights[:] = self._weights[self._own]
         return self._result()

@@ -14,6 +14,7 @@ from cunning.worlds.hunt.players import most_hp, most_sp, recover, walk
 from cunning.worlds.hunt.senses import bar, find_foes, observe
 from cunning.worlds.hunt.skills import begin_cast, finish_cast, why_immune, why_unusable
 from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, Book, Deed, HuntState, Minds, Pair, Player
+from cunning.worlds.recall import learns
 
 KEEP_GOING = -1  # in place of a seed
 
@@ -91,11 +92,16 @@ def _obey(hunt: HuntState, book: Book, index: int) -> None:
         _step(book, pair.priest, pair.command_x, pair.command_y, hunt.now)
 
 
+@inline
+def _tally(pair: Pair, totals: Array[float]) -> None:
+    totals[0], totals[1], totals[3] = pair.priest.exp, pair.healing_done, pair.sp_spent
+    totals[2] = pair.priest.damage_suffered + pair.knight.damage_suffered
+
+
 @part
 def _learn(pair: Pair, practice: Practice, now: float, everything: bool, weights: Array[float]) -> None:
     pupil = practice.pupils[pair.pupil]
-    pupil.totals[0], pupil.totals[1], pupil.totals[3] = pair.priest.exp, pair.healing_done, pair.sp_spent
-    pupil.totals[2] = pair.priest.damage_suffered + pair.knight.damage_suffered
+    _tally(pair, pupil.totals)
     for _ in range(pupil.model_count):
         due = due_model(pupil, now, everything)
         if due != NONE:
@@ -113,7 +119,9 @@ def _decide(hunt: HuntState, book: Book, minds: Minds, scratch: Scratch, practic
         bar(book, pair, hunt.now, minds.deeds[brain], minds.frame)
         hear(minds.hearings[brain], pair.post, minds.frame)
         memory.now = seconds
-        think(minds.tables, brain, minds.weights, minds.frame, memory, scratch)
+        if learns(minds.recall, pair.side, memory):
+            _tally(pair, memory.totals)
+        think(minds.tables, brain, minds.weights, minds.recall.values[pair.side], minds.frame, memory, scratch)
         if not turn:
             give_orders(minds.tables, choice, pair.post, minds.uses)
             pair.orders_at = hunt.now + _ORDERS_MS

@@ -8,6 +8,7 @@ from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
 from cunning.worlds.command import Hearing, Post
 from cunning.worlds.hunt.ground import MOST_MONSTERS, MOST_PAIRS, MOST_STYLES
 from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
+from cunning.worlds.recall import Recall
 
 TICK = 100
 FRIEND, ENEMY = 1, 2  # the classes
@@ -150,6 +151,7 @@ class Minds(NamedTuple):
     sees_monsters: Array[int]
     hearings: Array[Hearing]
     weights: Array[float]
+    recall: Recall
     uses: Array[int]  # by weight
     frame: Frame
     registers: Array[Registers]

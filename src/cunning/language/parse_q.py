@@ -1,0 +1,187 @@
+"""The grammar of a Q-brain's lines, which are gathered first and made sense of once all senses are known."""
+
+import math
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from cunning.errors import CunningError, Place, Problems
+from cunning.language.cursor import Cursor
+from cunning.language.expressions import ALWAYS, Exists, Expression, Flag, Is, Name, Reading, free_variables
+from cunning.language.limits import MOST_Q_VALUES, MOST_RULES
+from cunning.language.model import Action, BrainModel, Rule
+from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression, parse_reading
+from cunning.language.parse_rules import parse_action, parse_argument_value
+from cunning.language.q_model import QModel, QReward, StatePart
+from cunning.names import fold
+
+_RATES = ("rate", "discount", "temperature", "hold")
+Q_OPENINGS = {  # with an example of each
+    "state": "state: health[self], distance[enemy]",
+    "choose": "choose: attack[enemy], flee",
+    "values": "values summed",
+    "rate": "rate 1 to 0.02",
+    "discount": "discount 0.95",
+    "temperature": "temperature 5 to 0.3 over 20000",
+    "hold": "hold 0.25 seconds",
+}
+
+
+def opens_q_line(cursor: Cursor) -> bool:
+    """No action or term of the same name is written like any of these."""
+    first, second = cursor.peek().key, cursor.peek(1).key
+    return (
+        (first in ("state", "choose", "reward") and second == ":")
+        or (first == "choose" and cursor.peek(2).key == ":")
+        or (first == "values" and second in ("joint", "summed"))
+        or (first in _RATES and cursor.at_number(1))
+    )
+
+
+class QLines:
+    def __init__(self, place: Place) -> None:
+        self._q = QModel(place)
+        self._subjects: list[tuple[Expression, Place]] = []
+        self._choices: list[Rule] = []
+        self._arguments: list[tuple[Name, float | str]] = []
+        self._set_at: dict[str, Place] = {}
+        self._names_choices = False  # though perhaps wrongly, which is told already
+
+    def read(self, cursor: Cursor, source: Path) -> None:
+        place, opening, q = cursor.place(), cursor.take().key, self._q
+        is_a_list = opening in ("state", "choose") and cursor.accept(":")
+        self._names_choices |= is_a_list and opening == "choose"
+        if not is_a_list and (first := self._set_at.setdefault(opening, place)) is not place:
+            what = "an argument to choose" if opening == "choose" else f"the {opening}"
+            raise CunningError(f"{what} is already given at {first}", place)
+        if is_a_list:
+            self._add(opening, cursor, source)
+            while cursor.accept(","):
+                self._add(opening, cursor, source)
+        elif opening == "choose":
+            name = cursor.name("an argument's name")
+            while cursor.accept("," if self._arguments else ":"):
+                self._arguments.append((name, parse_argument_value(cursor, name)))
+        elif opening == "reward":
+            q.reward = _parse_reward(cursor)
+        elif opening == "values":
+            q.summed = cursor.take().key == "summed"
+        elif opening == "rate":
+            q.first_rate = q.last_rate = cursor.number("a learning rate", 0, 1)
+            if cursor.accept("to"):
+                q.last_rate = cursor.number("the last learning rate", 0, q.first_rate)
+                q.decay = cursor.number("the decay", 0, 1) if cursor.accept("decay") else q.decay
+        elif opening == "temperature":
+            q.first_temperature = q.last_temperature = cursor.number("a temperature", 0)
+            if cursor.accept("to"):
+                q.last_temperature = cursor.number("the last temperature", 0, q.first_temperature)
+                cursor.expect("over", "and a number of decisions, as in: temperature 5 to 0.3 over 20000")
+                q.cooling = cursor.number("a number of decisions", 1)
+                cursor.accept("decisions")
+        elif opening == "discount":
+            q.discount = cursor.number("the discount", 0, 1)
+        else:
+            q.hold = cursor.number("a time in seconds", 0)
+            cursor.accept("seconds", "second", "s")
+        cursor.finish(["to", "decay"])
+
+    def _add(self, opening: str, cursor: Cursor, source: Path) -> None:
+        place = cursor.place()
+        if opening == "state":
+            self._subjects.append((parse_expression(cursor), place))
+            return
+        action = parse_action(cursor)
+        target, span = parse_bracketed_variable(cursor) or implied_self(action.name), (cursor.previous.end,) * 2
+        self._choices.append(Rule(place, source, ALWAYS, action, target, 1.0, span, (1.0, 1.0), columns=(0,)))
+
+    def finish(self, model: BrainModel, problems: Problems) -> None:
+        """Each choice becomes a locked rule, after the brain's own, so that worlds take it as any other."""
+        q = self._q
+        if not self._choices:
+            if not self._names_choices:
+                problems.error("this line is a Q-brain's, which needs a line such as 'choose: attack, flee'", q.place)
+            return
+        for subject, place in self._subjects:
+            part = _state_part(subject, model)
+            if any(fold(part.text) == fold(other.text) for other in q.parts):
+                problems.error(f"{part.text} is in the state already", place)
+            q.parts.append(part)
+            sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
+            if sense and part.is_flag and sense.low > -math.inf:
+                problems.error(f"a number in the state needs terms; list some below 'sense {sense.name}'", place)
+        if len(model.all_rules) + len(self._choices) * len(self._arguments or [None]) > MOST_RULES:
+            problems.error(f"the brain is over the limit of {MOST_RULES:,} rules and choices", q.place)
+            return
+        choices, seen = self._crossed(), set()
+        for choice in choices:
+            if (key := (choice.conclusion.key, choice.target.group)) in seen:
+                problems.error(f"{choice.conclusion} is among the choices already", choice.place)
+            seen.add(key)
+        if q.states * len(q.columns) > MOST_Q_VALUES:
+            message = f"{q.states:,} states times {len(q.columns):,} values are over the limit of {MOST_Q_VALUES:,}"
+            problems.error(f"{message}; use fewer senses or terms in the state", q.place)
+        for rule in (rule for rule in model.rules if rule.fallback):
+            problems.error("a Q-brain has no fallback; put this action among its choices", rule.place)
+        model.q, model.rules = q, model.rules + choices
+
+    def _crossed(self) -> list[Rule]:
+        q, choices = self._q, self._choices
+        if q.summed and self._arguments:
+            q.columns = [*map(_column, choices), *(str(Action(Name("", "", q.place), (a,))) for a in self._arguments)]
+        crossed = []
+        for (at, choice), (other, argument) in product(enumerate(choices), enumerate(self._arguments or [None])):
+            action = choice.conclusion
+            choice = replace(choice, conclusion=Action(action.name, (*action.arguments, *filter(None, [argument]))))
+            if q.summed and argument:
+                crossed.append(replace(choice, columns=(at, len(choices) + other)))
+            else:
+                crossed.append(replace(choice, columns=(len(q.columns),)))
+                q.columns.append(_column(choice))
+        return crossed
+
+
+def _column(choice: Rule) -> str:
+    return str(choice.conclusion) + ("" if choice.target.is_self else f"[{choice.target.group}]")
+
+
+def _state_part(subject: Expression, model: BrainModel) -> StatePart:
+    sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
+    names = [*(term.name for term in sense.terms.values()), *sense.labels.values()] if sense else []
+    if not (names and isinstance(subject, Flag)):
+        return StatePart(str(subject), ("no", "yes"), (_closed(subject),), is_flag=True)
+    cases = tuple(_closed(Is(subject.reading, (), name)) for name in names)
+    return StatePart(str(subject), ("-", *map(str, names)), cases, is_flag=False)
+
+
+def _closed(condition: Expression) -> Expression:
+    """As in a rule, the best match over its variables counts."""
+    for variable in reversed(free_variables(condition)):
+        condition = Exists(variable, condition)
+    return condition
+
+
+def _parse_reward(cursor: Cursor) -> QReward:
+    cursor.expect(":")
+    constant, more = 0.0, True
+    measures: list[tuple[Name, float]] = []
+    readings: list[tuple[Reading, float]] = []
+    conditions: list[tuple[Expression, float]] = []
+    while more:
+        factor = -1.0 if cursor.peek().key == "-" else 1.0
+        cursor.accept("+", "-")
+        if has_number := cursor.at_number():
+            factor *= cursor.number("a factor", -1e6, 1e6)
+        if has_number and not cursor.accept("*"):
+            constant += factor
+        elif cursor.accept("("):
+            conditions.append((_closed(parse_expression(cursor)), factor))
+            cursor.expect(")", "to close the condition")
+        elif not (reading := parse_reading(cursor)).bracketed:
+            measures.append((reading.sense, factor))
+        else:
+            is_plain = reading.is_of_class or reading.variable.is_self
+            readings.append((reading if is_plain else replace(reading, aggregate="mean"), factor))
+        more = cursor.peek().key in ("+", "-")
+    if cursor.peek().kind != "end":
+        raise cursor.unexpected("'*', '+' or '-', as in DamageDone - 50 * Deaths + 2 * (distance[enemy] IS far)")
+    return QReward(constant, tuple(measures), tuple(readings), tuple(conditions))

@@ -1,0 +1,91 @@
+"""The parts of a Q-brain: its state, reward and rates, and a table as files hold it."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cunning.errors import Place
+from cunning.language.expressions import Compare, Expression, Name, Reading
+
+OUTCOME = "outcome"  # the measure that every world has: 1, 0 or -1, at a fight's end
+TABLE_SUFFIX = ".qtable"
+HEAD = 2  # numbers before a table's index: its decisions so far, and its rows in use
+
+
+@dataclass(frozen=True)
+class StatePart:
+    """The truest of its conditions. `names` starts with that of none of them."""
+
+    text: str
+    names: tuple[str, ...]
+    conditions: tuple[Expression, ...]
+    is_flag: bool
+
+
+@dataclass(frozen=True)
+class QReward:
+    constant: float = 0.0
+    measures: tuple[tuple[Name, float], ...] = ()  # what each has grown by since the last choice
+    readings: tuple[tuple[Reading, float], ...] = ()  # these two in the state that the choice led to
+    conditions: tuple[tuple[Expression, float], ...] = ()
+
+
+class SavedRow(NamedTuple):
+    state: tuple[str, ...]
+    values: tuple[float, ...]
+    visits: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class SavedTable:
+    """All by name, so that it outlives edits to its brain."""
+
+    state: tuple[str, ...]
+    actions: tuple[str, ...]
+    decisions: int
+    rows: tuple[SavedRow, ...]
+
+
+@dataclass
+class QModel:
+    place: Place
+    parts: list[StatePart] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    reward: QReward | None = None
+    summed: bool = False  # a choice's value is its action's plus its argument's
+    first_rate: float = 1.0
+    last_rate: float = 0.02
+    decay: float = 0.7  # the rate is `first_rate` over visits to this power, down to `last_rate`
+    discount: float = 0.95
+    first_temperature: float = 5.0
+    last_temperature: float = 0.3
+    cooling: float = 20_000.0  # decisions
+    hold: float = 0.0  # seconds
+    table: SavedTable | None = None
+
+    @property
+    def states(self) -> int:
+        return math.prod(len(part.names) for part in self.parts)
+
+    @property
+    def row_length(self) -> int:
+        """Its state's number, then a value for each column, then a count of visits for each."""
+        return 1 + 2 * len(self.columns)
+
+    @property
+    def size(self) -> int:
+        """Rows are taken as states are met, so most of a large table's memory is never touched."""
+        return HEAD + self.states * (1 + self.row_length)
+
+    def names_of(self, state: int) -> tuple[str, ...]:
+        names = []
+        for part in self.parts:
+            state, case = divmod(state, len(part.names))
+            names.append(part.names[case])
+        return tuple(names)
+
+    def conditions(self) -> list[Expression]:
+        """All that it reads of a scene. A number in the reward is given as a clause, to be checked like any other."""
+        reward = self.reward or QReward()
+        terms = [*(c for c, _ in reward.conditions), *(Compare(reading, ">", 0.0) for reading, _ in reward.readings)]
+        return [*(case for part in self.parts for case in part.conditions), *terms]

@@ -1,0 +1,144 @@
+"""Kernels: a Q-brain's choice by Boltzmann's distribution, and what it learns from the choice before.
+
+`values` holds tables, each from its plan's `first_value`: a head, each state's row (or 0), and then the rows.
+"""
+
+import math
+
+from cunning.kernel.jit import inline, jit, part
+from cunning.kernel.random import uniform
+from cunning.kernel.records import Array
+from cunning.language.limits import MOST_MEASURES
+from cunning.language.q_model import HEAD
+from cunning.mind.conditions import Machine, read_any, run
+from cunning.mind.tables import NONE, SELF, Candidate, Frame, Gauge, Memory, Plan, QPlan, Registers, Rule
+
+_LARGEST = 1e200  # of a reward or a value, so that their sums and differences are finite too
+_NO_ROW = 0
+
+
+@part
+def gauge(
+    machine: Machine, gauges: Array[Gauge], q: QPlan, rewarded: bool, frame: Frame, registers: Registers
+) -> float:
+    """Leave the state's number in the registers. Returns the scene's share of the reward, if asked."""
+    state, case, best, reward = 0, 0, 0.0, 0.0
+    for index in range(q.first_case, q.last_term if rewarded else q.first_term):
+        own = gauges[index]
+        if own.reads:
+            amount = read_any(own.operand, frame.members[SELF, 0], frame, registers)
+        else:
+            amount = run(machine, own.start, own.stop, False, frame, registers) if best < 1.0 else 0.0
+        if index >= q.first_term:
+            reward += 0.0 if math.isnan(amount) else own.factor * _bounded(amount)
+            continue
+        if amount > best and amount >= own.least:
+            case, best = own.number, amount
+        if own.ends_part:
+            state, case, best = state + case, 0, 0.0
+    registers.state = state
+    return reward
+
+
+@inline
+def _bounded(amount: float) -> float:
+    return min(max(amount, -_LARGEST), _LARGEST)
+
+
+@inline
+def row_of(q: QPlan, values: Array[float], state: int, learns: bool) -> int:
+    """Where the state's values start. Only a learner gives a new state a row."""
+    entry = q.first_value + HEAD + state
+    if values[entry] == _NO_ROW and learns:
+        start = HEAD + q.states + int(values[q.first_value + 1]) * (1 + 2 * q.width)
+        values[q.first_value + 1] += 1.0
+        values[q.first_value + start], values[entry] = state, start + 1
+    return _NO_ROW if values[entry] == _NO_ROW else q.first_value + int(values[entry])
+
+
+@inline
+def value_of(rule: Rule, values: Array[float], row: int) -> float:
+    if row == _NO_ROW:
+        return 0.0
+    return values[row + rule.column] + (0.0 if rule.other_column == NONE else values[row + rule.other_column])
+
+
+@inline
+def temperature_of(q: QPlan, values: Array[float], learns: bool) -> float:
+    """It falls by a like factor with each decision, or in a straight line if it is to reach 0."""
+    left = 1.0 - values[q.first_value] / q.cooling
+    if not learns or left <= 0.0:
+        return q.last_temperature
+    if q.last_temperature == 0.0:
+        return q.first_temperature * left
+    return math.exp(left * math.log(q.first_temperature) + (1.0 - left) * math.log(q.last_temperature))
+
+
+@inline
+def _move(q: QPlan, values: Array[float], cell: int, error: float) -> None:
+    values[cell + q.width] += 1.0
+    rate = max(q.first_rate * values[cell + q.width] ** -q.decay, q.last_rate)
+    values[cell] = _bounded(values[cell] + rate * error)
+
+
+@part
+def settle(q: QPlan, values: Array[float], memory: Memory, rest: float) -> None:
+    """The paper's update, for the last choice. `rest` is all of its target but the measures' share."""
+    earned = 0.0
+    for measure in range(MOST_MEASURES):
+        earned += q.factors[measure] * memory.totals[measure]
+    target, memory.paid = _bounded(earned - memory.paid + q.constant + rest), earned
+    if memory.cell == _NO_ROW:
+        return
+    if memory.other_cell == _NO_ROW:
+        _move(q, values, memory.cell, target - values[memory.cell])
+    else:
+        error = (target - values[memory.cell] - values[memory.other_cell]) / 2.0
+        _move(q, values, memory.cell, error)
+        _move(q, values, memory.other_cell, error)
+    memory.cell = _NO_ROW
+
+
+@inline
+def note_choice(q: QPlan, rule: Rule, values: Array[float], row: int, memory: Memory) -> None:
+    values[q.first_value] += 1.0
+    memory.cell = row + rule.column
+    memory.other_cell = _NO_ROW if rule.other_column == NONE else row + rule.other_column
+
+
+@part
+def draw(options: Array[Candidate], temperature: float, memory: Memory) -> int:
+    """Of the usable options, each of which gets its probability. With no memory to draw from, the first of the best.
+
+    Values count from the best one, so no power overflows. At a temperature of 0 the best share all the chance.
+    """
+    best, total = NONE, 0.0
+    for index in range(len(options)):
+        if options[index].order != NONE and (best == NONE or options[index].score > options[best].score):
+            best = index
+    for index in range(len(options)):
+        option = options[index]
+        option.priority = 0.0
+        if option.order != NONE:
+            gap = options[best].score - option.score
+            option.priority = 1.0 if gap == 0.0 else math.exp(-gap / temperature) if temperature > 0.0 else 0.0
+        total += option.priority
+    if best == NONE:
+        return NONE
+    left = uniform(memory.stream) * total if memory.kept else -1.0
+    for index in range(len(options)):
+        best = index if 0.0 <= left < options[index].priority else best
+        left -= options[index].priority
+        options[index].priority /= total
+    return best
+
+
+@inline
+def conclude(plan: Plan, values: Array[float], memory: Memory, outcome: float) -> None:
+    """The fight is over, so the last choice leads nowhere."""
+    settle(plan.q, values, memory, plan.q.outcome_factor * outcome)
+
+
+@jit
+def conclude_at(plans: Array[Plan], values: Array[float], memory: Array[Memory], outcome: float) -> None:
+    conclude(plans[0], values, memory[0], outcome)

@@ -1,0 +1,40 @@
+"""A Q-brain's state and reward, as rows of the evaluator's tables."""
+
+from collections.abc import Sequence
+
+from cunning.language.limits import MOST_MEASURES
+from cunning.language.q_model import OUTCOME, QModel, QReward
+from cunning.mind.conditions import TRUE_FROM
+from cunning.mind.programs import Programs, Row, Rows, Scope
+from cunning.mind.tables import SELF
+
+_RATES = ("first_rate", "last_rate", "decay", "discount", "first_temperature", "last_temperature", "cooling", "hold")
+
+
+def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs) -> Row:
+    """The fields of its QPlan. `measures` are the folded names of the totals that a memory will be given."""
+    scope, reward = Scope({}, (frozenset([SELF]),)), q.reward or QReward()
+    first_case, stride = len(rows.gauges), 1
+    for part in q.parts:
+        for case, condition in enumerate(part.conditions, start=1):
+            figures = {"number": case * stride, "least": TRUE_FROM * part.is_flag}
+            rows.gauges.append(programs.program(condition, scope) | figures)
+        rows.gauges[-1]["ends_part"] = True
+        stride *= len(part.names)
+    first_term = len(rows.gauges)
+    rows.gauges += (programs.program(condition, scope) | {"factor": factor} for condition, factor in reward.conditions)
+    rows.gauges += ({"reads": True, "operand": programs.operand(r, scope), "factor": f} for r, f in reward.readings)
+
+    def factor_of(key: str) -> float:
+        return sum(factor for name, factor in reward.measures if name.key == key)
+
+    return {name: getattr(q, name) for name in _RATES} | {
+        "first_case": first_case,
+        "first_term": first_term,
+        "last_term": len(rows.gauges),
+        "states": q.states,
+        "width": len(q.columns),
+        "constant": reward.constant,
+        "factors": [*map(factor_of, measures), *[0.0] * MOST_MEASURES][:MOST_MEASURES],
+        "outcome_factor": factor_of(OUTCOME),
+    }
