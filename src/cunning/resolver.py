@@ -30,6 +30,7 @@ _WORLDS = {
     "arena": "cunning.worlds.arena.world:Arena",
     "brawl": "cunning.worlds.brawl.world:Brawl",
     "hunt": "cunning.worlds.hunt.world:Hunt",
+    "shooter": "cunning.worlds.shooter.world:Shooter",
 }
 _WORLDS_FOLDER = Path(__file__).parent / "worlds"
 _TEAM_FILE = "team.toml"
@@ -159,7 +160,7 @@ def find_contest(
     if world is None:
         raise CunningError(
             "no team here names a world to play in; "
-            f'add --world mygame.py:fight, or put world = "arena", "brawl" or "hunt" in a {_TEAM_FILE}'
+            f'add --world mygame.py:fight, or put world = "arena", "brawl", "hunt" or "shooter" in a {_TEAM_FILE}'
         )
     return teams if len(teams) > 1 else [*teams, NOBODY], world
 

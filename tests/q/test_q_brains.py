@@ -235,7 +235,7 @@ def test_agents_that_share_fill_one_table(brain):
         ("choose: a\nOTHERWISE b", "a Q-brain has no fallback"),
         ("choose a, b", "this line goes like this: choose: attack"),
         ("choose: a\nreward: 2 x", "expected '*', '+' or '-'"),
-        ("choose: a\nstate: " + ", ".join(f"f{n}" for n in range(30)), "over the limit of 20,000,000"),
+        ("choose: a\nstate: " + ", ".join(f"f{n}" for n in range(30)), "over the limit of 30,000,000"),
     ],
 )
 def test_mistakes_are_named(check, text, told):

@@ -30,7 +30,8 @@ Map = Annotated[
         "--map",
         metavar="MAP",
         help="Arena: circle (the default), pillars, or a file. Brawl: a file of rules. "
-        "Hunt: orcs (the default), sandmen, hodes or a file, and the knights' styles, as in orcs:steady,roamer.",
+        "Hunt: orcs (the default), sandmen, hodes or a file, and the knights' styles, as in orcs:steady,roamer. "
+        "Shooter: gatehouse (the default), foundry, temple or a file.",
     ),
 ]
 Member = Annotated[int, typer.Option(min=1, metavar="N", help="Of a team: which member decides, counting from 1.")]

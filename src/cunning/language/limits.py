@@ -11,4 +11,4 @@ MOST_OUTPUTS = 32
 MOST_SAMPLES = 4_000_000  # of all the terms of a brain's outputs
 MOST_REPLACEMENTS = 256
 MOST_OBJECTIVES = 64
-MOST_Q_VALUES = 20_000_000  # states times columns
+MOST_Q_VALUES = 30_000_000  # states times columns

@@ -1,0 +1,88 @@
+"""What the shooter, and the real engine, offer a brain."""
+
+from enum import IntEnum
+
+from cunning.language.vocabulary import OfferedSense, Vocabulary
+from cunning.names import fold
+from cunning.worlds.shooter.arsenal import FIGURES, Weapon
+
+MOST_A_SIDE, MOST_ITEMS = 8, 128
+CLASSES = ("self", "enemy", "friend")
+MEASURES = ("DamageDone", "DamageSuffered", "Kills", "Deaths", "Supplies", "Weapons")
+
+
+class Move(IntEnum):
+    """The paper's nine, and two of ours."""
+
+    Stay = 0
+    TowardTarget = 1
+    FromTarget = 2
+    TowardCover = 3
+    FromCover = 4
+    TowardTargetAndCover = 5
+    TowardTargetFromCover = 6
+    FromTargetToCover = 7
+    FromTargetAndCover = 8
+    Fetch = 9
+    Strafe = 10
+
+
+class Hands(IntEnum):
+    """A weapon's own number stands for changing to it."""
+
+    IDLE = 0
+    SHOOT = 20
+    NEXT = 21
+    BEST = 22
+
+
+class Probe(IntEnum):
+    Health = 0
+    Weapon = 1
+    Distance = 2
+    Visible = 3
+    LastSeen = 4
+    Armour = 5
+    Ammo = 6
+    BeingShot = 7
+    CoverDistance = 8
+    ItemDistance = 9
+    ItemWorth = 10
+    Armed = 11
+    BestWeapon = 12
+    Loaded = 13
+    Shells = 14
+    Rockets = 15
+    Bolts = 16
+    Slugs = 17
+    Cells = 18
+
+
+PROBE_COUNT, MOVE_COUNT = len(Probe), len(Move)
+WEAPON_LABELS = tuple(weapon.name.lower() for weapon in Weapon)
+
+_FLAGS = (Probe.Visible, Probe.BeingShot, Probe.Armed, Probe.BestWeapon, Probe.Loaded)
+_OWNERS = {
+    Probe.Health: CLASSES,
+    Probe.Weapon: CLASSES,
+    Probe.Distance: ("enemy", "friend"),
+    Probe.Visible: ("enemy",),
+    Probe.LastSeen: ("enemy",),
+}
+
+
+def _sense(probe: Probe) -> OfferedSense:
+    owners = _OWNERS.get(probe, ("self",))
+    if probe == Probe.Weapon:
+        return OfferedSense(probe.name, "label", owners, WEAPON_LABELS)
+    return OfferedSense(probe.name, "flag" if probe in _FLAGS else "number", owners)
+
+
+_DEEDS = {move.name: (int(move), int(Hands.IDLE)) for move in Move} | {
+    f"{move.name}(hands {hands.name.lower()})": (int(move), int(hands)) for move in Move for hands in (*Hands, *FIGURES)
+}
+DEEDS = {fold(text): deed for text, deed in _DEEDS.items()}
+PROBES = {fold(probe.name): probe for probe in Probe}
+VOCABULARY = Vocabulary(
+    CLASSES, {key: _sense(probe) for key, probe in PROBES.items()}, {fold(text): text for text in _DEEDS}, MEASURES
+)

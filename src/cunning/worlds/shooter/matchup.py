@@ -1,0 +1,124 @@
+"""Two teams in the shooter, and one fight of theirs: played whole, or a decision at a time."""
+
+from collections.abc import Mapping
+from copy import copy
+from functools import cached_property
+from typing import Any
+
+from cunning.agent.team import Team
+from cunning.errors import CunningError
+from cunning.kernel.jit import direct
+from cunning.kernel.records import as_numpy, assign
+from cunning.learning.contract import Trial
+from cunning.names import fold, suggestion
+from cunning.worlds.command import orders_in_words
+from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.lineup import CompiledMatchup
+from cunning.worlds.shooter.arsenal import TICK, WEAPON_COUNT
+from cunning.worlds.shooter.crew import NO_PRACTICE, SCALES, Crew
+from cunning.worlds.shooter.level import Level
+from cunning.worlds.shooter.loop import FULL_TIME, KEEP_GOING, SUDDEN_DEATH, advance
+from cunning.worlds.shooter.manifest import CLASSES, DEEDS, PROBES, VOCABULARY, Hands, Move
+from cunning.worlds.shooter.perception import reckon
+from cunning.worlds.shooter.senses import rounds, take_readings
+from cunning.worlds.shooter.state import DECISION
+from cunning.worlds.shooter.survey import survey
+
+
+class ShooterMatchup(CompiledMatchup):
+    reward_measures = SCALES
+    fights_a_task = 2
+
+    def __init__(self, level: Level, first: Team, second: Team) -> None:
+        super().__init__(first, second, VOCABULARY)
+        self.level, (self.floor, self.chart) = level, survey(level)
+
+    def fight(self) -> "ShooterFight":
+        return ShooterFight(self)
+
+    def rematch(self, first: Team, second: Team) -> "ShooterMatchup":
+        return ShooterMatchup(self.level, first, second)
+
+
+class ShooterFight:
+    def __init__(self, matchup: ShooterMatchup) -> None:
+        self._crew = crew = Crew(matchup.lineup)
+        self.state, self._chart = crew.battle, matchup.chart
+        self._opening = crew.battles, matchup.floor, matchup.chart
+        self._advance: Any = direct(advance, *self._opening, crew.minds, *NO_PRACTICE, 0, 0)
+        self._bodies = as_numpy(self.state.bodies)[: self.state.count]
+
+    def reset(self, draw: Draw) -> None:
+        """All start at random, so there are no sides to swap."""
+        self._crew.reset(draw.seed)
+        with self._crew.trying(None) as minds:
+            self._advance(*self._opening, *minds, draw.seed, 0)
+
+    def play(self, draw: Draw, trial: Trial | None) -> Result:
+        self._crew.reset(draw.seed)
+        with self._crew.trying(trial) as minds:
+            self._advance(*self._opening, *minds, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
+        return self._result()
+
+    def step(self, commands: Mapping[int, Command]) -> Result | None:
+        deeds = {member: self._deed(member, command) for member, command in commands.items()}
+        as_numpy(self.state.pilots)["driven"] = False
+        for member, deed in deeds.items():
+            assign(self.state.pilots[member], driven=True, deed=deed)
+        self._advance(*self._opening, self._crew.minds, *NO_PRACTICE, KEEP_GOING, DECISION // TICK)
+        return self._result() if self.state.over else None
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        sides, seats = self._bodies["side"].tolist(), []
+        names = {text: text for text in VOCABULARY.actions.values() if "(" in text}
+        for member, side in enumerate(sides):
+            friends = [other for other in range(len(sides)) if sides[other] == side and other != member]
+            enemies = [other for other in range(len(sides)) if sides[other] != side]
+            ids = dict(zip(CLASSES, ([member], enemies, friends), strict=True))
+            seats.append(Seat("soldier", side, VOCABULARY, ids, names, walks=False, targets={"self": member}))
+        return seats
+
+    def stands(self, member: int) -> bool:
+        """A soldier that dies comes back."""
+        return True
+
+    def observe(self, member: int) -> dict[str, Any]:
+        seat, battle = self._seat(member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
+        pilot, body = battle.pilots[member], battle.bodies[member]
+        reckon(battle, self._chart, pilot, body)
+        take_readings(battle, self._chart, member)
+        coordinator = self._crew.lineup.coordinator_of(seat.side)
+
+        def seen(group: str, row: int) -> dict[str, Any]:
+            senses: dict[str, Any] = {"id": row}
+            for key, sense in (each for each in VOCABULARY.senses.items() if group in each[1].classes):
+                value = float(battle.readings[row, PROBES[key]])
+                senses[sense.name] = (
+                    sense.labels[int(value)] if sense.labels else bool(value) if sense.kind == "flag" else value
+                )
+            return senses | orders_in_words(battle.posts[seat.side], coordinator, row)
+
+        lacking = (key for key, (_, hands) in DEEDS.items() if 0 < hands < WEAPON_COUNT and not rounds(body, hands))
+        return {
+            "self": seen("self", member) | {"unusable": {VOCABULARY.actions[key]: "no ammunition" for key in lacking}},
+            "enemy": [seen("enemy", int(pilot.contact.who))],
+            "friend": [seen("friend", row) for row in seat.ids["friend"] if battle.bodies[row].alive],
+        }
+
+    def _seat(self, member: int) -> Seat:
+        if not 0 <= member < self.state.count:
+            raise CunningError(f"there is no member {member}; they count from 0 to {self.state.count - 1}")
+        return self.seats[member]
+
+    def _deed(self, member: int, command: Command) -> tuple[int, int]:
+        actions = self._seat(member).vocabulary.actions
+        if command.action is not None and fold(command.action) not in actions:
+            hint = suggestion(command.action, actions.values())
+            raise CunningError(f"the shooter has no action '{command.action}'{hint}")
+        return (Move.Stay, Hands.IDLE) if command.action is None else DEEDS[fold(command.action)]
+
+    def _result(self) -> Result:
+        own = self._bodies[self._bodies["side"] == 0]
+        measures = {name: float(own[name].sum()) for name in ("frags", "deaths", "damage_done", "damage_taken")}
+        return Result(int(self.state.outcome), int(self.state.now) / 1000, measures, *self._crew.uses())

@@ -1,0 +1,43 @@
+"""The shooter as a world."""
+
+from collections.abc import Sequence
+
+from cunning.agent.team import Team
+from cunning.errors import CunningError, Problems
+from cunning.language.model import BrainModel
+from cunning.language.vocabulary import Vocabulary, check_vocabulary
+from cunning.worlds.contract import Matchup
+from cunning.worlds.shooter.level import level_file, read_level
+from cunning.worlds.shooter.manifest import MOST_A_SIDE, VOCABULARY
+
+
+def check_soldiers(team: Team, problems: Problems) -> None:
+    if len(team.members) > MOST_A_SIDE:
+        problems.error(f"the shooter takes at most {MOST_A_SIDE} members a side", team.members[MOST_A_SIDE].place)
+    if team.data:
+        problems.error("the shooter takes no data from a team; give another level with --map", team.world_place)
+    for member in (member for member in team.members if member.kind):
+        problems.error("the shooter has no classes; leave this out", member.place)
+    for brain in team.brains:
+        check_vocabulary(brain, VOCABULARY, problems, coordinates=brain is team.coordinator)
+        for steering in brain.steering:
+            problems.error("the shooter has no fields, as its actions are moves; leave this out", steering.group.place)
+
+
+class Shooter:
+    def __init__(self, teams: Sequence[Team], map_name: str | None) -> None:
+        self.level = read_level(file := level_file(map_name))
+        self.inputs = {"map.toml": file.read_bytes()}
+
+    def check(self, team: Team, problems: Problems) -> None:
+        check_soldiers(team, problems)
+
+    def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary:
+        return VOCABULARY
+
+    def matchup(self, first: Team, second: Team) -> Matchup:
+        if not second.members:
+            raise CunningError("the shooter needs an opponent, such as shooter/fsm")
+        from cunning.worlds.shooter.matchup import ShooterMatchup  # the first use of Numba
+
+        return ShooterMatchup(self.level, first, second)
