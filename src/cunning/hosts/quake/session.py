@@ -1,0 +1,90 @@
+"""A server and the clients that we run on it, a tick at a time: in lock-step, or as fast as the clock."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from cunning.errors import CunningError
+from cunning.hosts.quake.client import FIRST_PLAYER_STRING, Client, Move, info_of
+from cunning.hosts.quake.install import Install
+from cunning.hosts.quake.scoreboard import Scoreboard
+from cunning.hosts.quake.server import PATIENCE, Server
+from cunning.hosts.quake.stage import Stage
+from cunning.hosts.quake.troop import HEALTH, WEAPONS, Troop
+from cunning.worlds.shooter.arsenal import TICK, Weapon
+
+_MOST_CLIENTS = 64
+_RETRY, _CHALLENGE_RETRY = 0.02, 0.3  # seconds; the server answers few challenges a second
+_FIRST_WEAPONS = 1 << Weapon.GAUNTLET | 1 << Weapon.MACHINEGUN
+
+
+class Session:
+    def __init__(self, install: Install, stage: Stage, settings: Mapping[str, object], lock_step: bool) -> None:
+        self.server = Server(install, stage.name, stage.compiled, settings, lock_step)
+        self.score, self.clients, self.troops = Scoreboard(), list[Client](), list[Troop]()
+        self.server.on_line = self.score.hear
+
+    def join(self, userinfos: Sequence[dict[str, str]]) -> list[Client]:
+        """Before any lock-step begins. They are in the world when this returns."""
+        joining = [Client(self.server.port, userinfo) for userinfo in userinfos]
+        self.clients += joining
+        deadline, due = time.monotonic() + PATIENCE, dict.fromkeys(joining, 0.0)
+        with self._minding_the_server():
+            while not all(client.snapshot.is_in_the_world for client in joining):
+                for client in self.clients:
+                    was_challenged = client.is_challenged
+                    if (
+                        client.receive()
+                        or client.is_challenged > was_challenged
+                        or time.monotonic() > due.get(client, 0)
+                    ):
+                        client.send(Move(), TICK)
+                        due[client] = time.monotonic() + (_RETRY if client.is_challenged else _CHALLENGE_RETRY)
+                self.server.wait_for([client.socket.fileno() for client in self.clients], deadline, _RETRY)
+                self.server.read_console()
+        for stats in (client.snapshot.stats for client in joining):
+            if stats[HEALTH] > 0 and stats[WEAPONS] & _FIRST_WEAPONS != _FIRST_WEAPONS and stats[WEAPONS] != 0:
+                raise CunningError("this game numbers a player's stats otherwise than Debian's OpenArena 0.8.8 does")
+        return joining
+
+    def enlist(self, troop: Troop, userinfos: Sequence[dict[str, str]]) -> None:
+        troop.clients = self.join(userinfos)
+        self.troops.append(troop)
+
+    def lock(self) -> None:
+        self.server.lock()
+        for client in self.clients:
+            client.receive()
+
+    def players(self) -> dict[int, dict[str, str]]:
+        """By their clients' numbers, ours among them."""
+        strings = (self.clients[0].strings.get(FIRST_PLAYER_STRING + number) for number in range(_MOST_CLIENTS))
+        return {number: info_of(text) for number, text in enumerate(strings) if text}
+
+    def tick(self, moves: Mapping[Client, Move] | None = None) -> None:
+        """Without `moves`, the troops' own. A client that has none stands still."""
+        if moves is None:
+            moves = {c: move for t in self.troops for c, move in zip(t.clients, t.moves(self.score), strict=True)}
+        with self._minding_the_server():
+            for client in self.clients:
+                client.send(moves.get(client, Move()), TICK)
+            if self.server.is_locked:
+                self.server.release()
+            deadline, waiting = time.monotonic() + PATIENCE, self.clients
+            while waiting:
+                ready = self.server.wait_for([client.socket.fileno() for client in waiting], deadline)
+                waiting = [c for c in waiting if not (c.socket.fileno() in ready and c.receive())]
+                if self.server.console in ready:  # the frame's lines were written before its snapshots
+                    self.server.read_console()
+
+    @contextmanager
+    def _minding_the_server(self) -> Iterator[None]:
+        try:
+            yield
+        except ConnectionError:
+            raise self.server.failure("has stopped") from None
+
+    def close(self) -> None:
+        for client in self.clients:
+            client.close()
+        self.server.close()
