@@ -53,6 +53,10 @@ class CunningError(Exception):
         return "\n".join(map(str, self.problems))
 
 
+class EngineError(CunningError):
+    """A real game's server has died, hangs or talks nonsense. That is no mistake of the user's."""
+
+
 class Problems:
     """Collects errors and warnings, each once, however many brains include the faulty file."""
 

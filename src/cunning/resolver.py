@@ -105,6 +105,21 @@ def find_team(name: str, problems: Problems, encoding: str | None = None) -> Tea
     raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
 
 
+def find_soldiers(name: str) -> Team:
+    """A team for the real Quake engine, which offers what the shooter does."""
+    from cunning.worlds.shooter.world import check_soldiers
+
+    team = find_team(name, problems := Problems())
+    if team.world and fold(team.world) != "shooter":
+        problems.error(f"this team is of the {team.world}, and the real engine takes the shooter's", team.world_place)
+    else:
+        check_soldiers(team, problems)
+    for member in (member for member in team.members if member.brain is None):
+        problems.error("in the real engine, each member needs a brain", member.place)
+    problems.raise_errors()
+    return team
+
+
 def find_script(name: str, encoding: str | None) -> Script:
     """Of an OpenKore config, or of the `config.txt` in a folder or a stock team."""
     from cunning.formats.openkore.config import read_config

@@ -15,6 +15,7 @@ from cunning.cli import (
     match,
     new,
     openkore,
+    quake,
     reproduce,
     serve,
     test,
@@ -44,6 +45,7 @@ for command in (
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(openkore.app, name="openkore")
+app.add_typer(quake.app, name="quake")
 
 
 def _print_version(asked: bool) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cunning.errors import CunningError, Problem
+from cunning.errors import CunningError, EngineError, Problem
 from cunning.files.versions import FORMATS
 
 MISTAKE, FAILURE, INTERRUPTED = 2, 1, 130
@@ -100,10 +100,12 @@ def unused_folder(stem: str) -> Path:
 
 @contextmanager
 def reporting_errors(as_json: bool, way_on: Callable[[], str] = str) -> Iterator[None]:
-    """No traceback for a user's mistake, a full disk or Ctrl-C. `way_on` says how to go on after the last two."""
+    """No traceback for a user's mistake, a dead server, a full disk or Ctrl-C. `way_on` says how to go on."""
     try:
         yield
         return
+    except EngineError as error:
+        problems, status = [Problem(f"{error}{way_on()}")], FAILURE
     except CunningError as error:
         problems, status = list(error.problems), MISTAKE
     except BrokenPipeError:

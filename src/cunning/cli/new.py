@@ -20,7 +20,8 @@ def new(
     """Copy a stock team to edit.
 
     The stock teams are arena/expert, coordinated, unweighted, published, no-fields, scripted, random and dummy;
-    brawl/controller, coordinated and random; and hunt/manual, untrained and rules.
+    brawl/controller, coordinated and random; hunt/manual, untrained and rules; and shooter/trained, untrained, paper,
+    rules, fsm, rusher, sniper, camper, trigger and random.
 
     \b
     Example:

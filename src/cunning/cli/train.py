@@ -106,14 +106,14 @@ def train(
 def print_findings(findings: Findings, folder: Path) -> None:
     settings = findings.settings
     against = f" against {settings.against}" if settings.against else ""
-    print(f"\n{findings.after.title}{against}, in {settings.judge_fights:,} fights that training never saw:")
+    print(f"\n{findings.after.title}{against}, in {settings.judge_fights:,} {settings.FIGHTS} that training never saw:")
     print_table([("before", str(findings.before)), ("after", str(findings.after))])
     if findings.verdict != "better":
         print(
             "  It got worse."
             + " --method outcomes learns from the results themselves." * METHODS[settings.method].uses_rewards
             if findings.verdict == "worse"
-            else "  Undecided: the intervals overlap. More --judge-fights would narrow them."
+            else "  Undecided: the intervals overlap. More judging would narrow them."
         )
     for policy in findings.policies:
         print(f"\n{policy.file}: {policy.summary} Its best choice in the commonest:")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 if TYPE_CHECKING:
     from cunning.agent.team import Team
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Settings:
     """All that decides a run's result, beside its input files. The last five are for the reward methods."""
+
+    FIGHTS: ClassVar[str] = "fights"  # what it calls them
 
     team: str
     against: str | None
@@ -37,6 +39,10 @@ class Settings:
     @property
     def in_own_game(self) -> bool:
         return self.world is not None or self.world_command is not None
+
+    @property
+    def swaps_sides(self) -> bool:
+        return self.swap or not self.in_own_game
 
     @property
     def title(self) -> str:

@@ -20,12 +20,13 @@ def report_files(findings: Findings) -> dict[str, bytes]:
     curve = f"{PLOTS}/{'win-rate' if isinstance(findings.after, Score) else 'fitness'}.png"
     plots = {curve: _progress_plot(findings)}
     game = settings.world or settings.world_command
-    swapped = ", with sides swapped in every other one" if settings.swap or not settings.in_own_game else ""
+    swapped = ", with sides swapped in every other one" if settings.swaps_sides else ""
     body = [
         f"<h1>{escape(settings.title)}</h1>",
-        f"<p>{settings.fights:,} training fights{f' of <i>{escape(game)}</i>' if game else ''} with the method "
-        f"<i>{escape(settings.method)}</i> and seed {settings.seed}. Judged on {settings.judge_fights:,} fights that "
-        f"training never saw{swapped}. <b>{VERDICTS[findings.verdict]}</b></p>",
+        f"<p>{settings.fights:,} training {settings.FIGHTS}{f' of <i>{escape(game)}</i>' if game else ''} "
+        f"with the method <i>{escape(settings.method)}</i> and seed {settings.seed}. "
+        f"Judged on {settings.judge_fights:,} "
+        f"{settings.FIGHTS} that training never saw{swapped}. <b>{VERDICTS[findings.verdict]}</b></p>",
         _judgements(findings),
         f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
     ]
@@ -60,7 +61,7 @@ def _policy(policy: Policy) -> str:
 
 
 def _values_plot(findings: Findings) -> bytes:
-    with plot("Q-values during training, weighted by their visits", "training fights") as drawn:
+    with plot("Q-values during training, weighted by their visits", f"training {findings.settings.FIGHTS}") as drawn:
         draw_values(drawn.axes, findings.course)
     return drawn.png
 
@@ -85,7 +86,7 @@ def _rule_table(rules: Iterable[RuleFinding]) -> str:
 
 def _progress_plot(findings: Findings) -> bytes:
     history, label = findings.history, "in training, while it explores"
-    with plot(f"{findings.after.title}, with 95% intervals", "training fights") as drawn:
+    with plot(f"{findings.after.title}, with 95% intervals", f"training {findings.settings.FIGHTS}") as drawn:
         if history.fitnesses:
             draw_means(drawn.axes, history.fitnesses, label)
         else:

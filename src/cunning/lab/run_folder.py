@@ -23,7 +23,13 @@ from cunning.files.versions import FORMATS
 from cunning.lab.formula import NoValueError
 
 INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
-_COMMANDS = {"run.json": "train", "evolution.json": "evolve", "manager.json": "openkore manage"}  # by the file of each
+# By the file of each.
+_COMMANDS = {
+    "run.json": "train",
+    "evolution.json": "evolve",
+    "manager.json": "openkore manage",
+    "quake.json": "quake train",
+}
 RESERVED = (*_COMMANDS, INPUTS, REPORT, PLOTS, FAILED)
 _MAP = f"{INPUTS}/map.toml"
 _MOST_RUN_BYTES = 256 << 20

@@ -15,7 +15,7 @@ from cunning.language.parse_rules import parse_action, parse_argument_value
 from cunning.language.q_model import QModel, QReward, StatePart
 from cunning.names import fold
 
-_RATES = ("rate", "discount", "temperature", "hold")
+_RATES = ("rate", "discount", "temperature", "hold", "curiosity")
 Q_OPENINGS = {  # with an example of each
     "state": "state: health[self], distance[enemy]",
     "choose": "choose: attack[enemy], flee",
@@ -23,6 +23,7 @@ Q_OPENINGS = {  # with an example of each
     "rate": "rate 1 to 0.02",
     "discount": "discount 0.95",
     "temperature": "temperature 5 to 0.3 over 20000",
+    "curiosity": "curiosity 50",
     "hold": "hold 0.25 seconds",
 }
 
@@ -80,6 +81,8 @@ class QLines:
                 cursor.accept("decisions")
         elif opening == "discount":
             q.discount = cursor.number("the discount", 0, 1)
+        elif opening == "curiosity":
+            q.curiosity = cursor.number("the curiosity", 0, 1e100)
         else:
             q.hold = cursor.number("a time in seconds", 0)
             cursor.accept("seconds", "second", "s")

@@ -60,7 +60,8 @@ class QModel:
     first_temperature: float = 5.0
     last_temperature: float = 0.3
     cooling: float = 20_000.0  # decisions
-    hold: float = 0.0  # seconds
+    hold: float = 0.0  # seconds that a choice lasts, unless the state changes; the discount is then for so long
+    curiosity: float = 0.0  # while it learns, this over the root of its visits is added to a choice's value
     table: SavedTable | None = None
 
     @property

@@ -64,6 +64,16 @@ def value_of(rule: Rule, values: Array[float], row: int) -> float:
 
 
 @inline
+def curiosity_of(q: QPlan, rule: Rule, values: Array[float], row: int) -> float:
+    if row == _NO_ROW:
+        return 0.0
+    bonus = 1.0 / math.sqrt(1.0 + values[row + q.width + rule.column])
+    if rule.other_column != NONE:
+        bonus += 1.0 / math.sqrt(1.0 + values[row + q.width + rule.other_column])
+    return q.curiosity * bonus
+
+
+@inline
 def temperature_of(q: QPlan, values: Array[float], learns: bool) -> float:
     """It falls by a like factor with each decision, or in a straight line if it is to reach 0."""
     left = 1.0 - values[q.first_value] / q.cooling
@@ -112,15 +122,15 @@ def draw(options: Array[Candidate], temperature: float, memory: Memory) -> int:
 
     Values count from the best one, so no power overflows. At a temperature of 0 the best share all the chance.
     """
-    best, total = NONE, 0.0
+    best, highest, total = NONE, -math.inf, 0.0
     for index in range(len(options)):
-        if options[index].order != NONE and (best == NONE or options[index].score > options[best].score):
-            best = index
+        if options[index].order != NONE and options[index].score + options[index].match > highest:
+            best, highest = index, options[index].score + options[index].match
     for index in range(len(options)):
         option = options[index]
         option.priority = 0.0
         if option.order != NONE:
-            gap = options[best].score - option.score
+            gap = highest - (option.score + option.match)
             option.priority = 1.0 if gap == 0.0 else math.exp(-gap / temperature) if temperature > 0.0 else 0.0
         total += option.priority
     if best == NONE:

@@ -8,7 +8,7 @@ from cunning.mind.conditions import TRUE_FROM
 from cunning.mind.programs import Programs, Row, Rows, Scope
 from cunning.mind.tables import SELF
 
-_RATES = ("first_rate", "last_rate", "decay", "discount", "first_temperature", "last_temperature", "cooling", "hold")
+_RATES = ("first_rate", "last_rate", "decay", "discount", "first_temperature", "last_temperature", "cooling")
 
 
 def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs) -> Row:
@@ -28,7 +28,7 @@ def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs
     def factor_of(key: str) -> float:
         return sum(factor for name, factor in reward.measures if name.key == key)
 
-    return {name: getattr(q, name) for name in _RATES} | {
+    return {name: getattr(q, name) for name in (*_RATES, "hold", "curiosity")} | {
         "first_case": first_case,
         "first_term": first_term,
         "last_term": len(rows.gauges),

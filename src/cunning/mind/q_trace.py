@@ -35,7 +35,7 @@ class Consultation:
     def as_json(self, trace: Trace, rule: int, row: int) -> dict[str, Any]:
         """The choices come most likely first. `rule` and `row` are those of the one that was taken."""
         choices = []
-        for option in sorted(self.options, key=lambda option: (option.order == NONE, -option.score)):
+        for option in sorted(self.options, key=lambda o: (o.order == NONE, -o.priority, -o.score)):
             choice, (group, position) = trace.compiled.rules[option.rule], trace.scene.spots[option.row]
             refusals = trace.refusals_of(int(option.rule), int(option.row)) if option.order == NONE else []
             choices.append(
@@ -44,6 +44,7 @@ class Consultation:
                     "target": {"class": trace.layout.classes[group], "index": position},
                     "on": describe(trace.layout, trace.scene, int(option.row)),
                     "value": float(option.score),
+                    "curiosity": float(option.match),
                     "probability": float(option.priority),
                     "visits": int(self.visits[choice.columns[0]]),
                     "chosen": bool(option.rule == rule and option.row == row),
@@ -66,7 +67,7 @@ def narrate_consultation(told: dict[str, Any], action: str | None) -> str:
     if chosen:
         lines = [f"{action} on {chosen['on']}: value {chosen['value']:.4g}, probability {chosen['probability']:.1%}."]
     if told["holds"]:
-        lines.append("It keeps to its last choice until its `hold` is over.")
+        lines.append("It keeps to its last choice until the state changes, or its `hold` is over.")
     if temperature is None:
         lines.append("For this moment the agent chooses by chance, to keep to its win rate.")
     if not any(choice["visits"] for choice in choices):
@@ -78,6 +79,7 @@ def narrate_consultation(told: dict[str, Any], action: str | None) -> str:
     for choice in (choice for rank, choice in enumerate(choices) if rank < _MOST_TOLD or choice["chosen"]):
         remark = "  <- chosen" if choice["chosen"] else f"  blocked: {choice['blocked']}" if choice["blocked"] else ""
         figures = f"{choice['value']:>10.4g} {choice['probability']:>11.1%} {choice['visits']:>8,}"
+        remark = f" ({choice['curiosity']:+.3g} for curiosity){remark}" if choice["curiosity"] else remark
         lines.append(f"  {figures}  {choice['choice']} on {choice['on']}{remark}")
     if len(choices) > _MOST_TOLD:
         lines.append(f"  ... of {len(choices):,} in all")

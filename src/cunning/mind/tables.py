@@ -175,6 +175,7 @@ class QPlan(Record):
     last_temperature: float
     cooling: float
     hold: float
+    curiosity: float
 
 
 class Plan(Record):
@@ -243,6 +244,7 @@ class Memory(Record):
     whim: int  # the seed of those
     learns: bool  # this and the rest are a Q-brain's
     chosen_at: float
+    state: int  # in which it chose
     cell: int  # the value that awaits its reward, or 0
     other_cell: int
     totals: Annotated[Array[float], MOST_MEASURES]  # running, and kept by the world
@@ -250,7 +252,7 @@ class Memory(Record):
 
 
 class Candidate(Record):
-    """A Q-brain's options follow these, with their step (or NONE) as `order`, value as `score`, and probability."""
+    """A Q-brain's options follow these, with step (or NONE), curiosity, value and probability in the last four."""
 
     rule: int
     row: int

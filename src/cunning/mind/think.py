@@ -6,7 +6,7 @@ from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import fixed_draw, uniform
 from cunning.kernel.records import Array
 from cunning.mind.conditions import machine_of, precondition_holds
-from cunning.mind.q_choice import draw, gauge, note_choice, row_of, settle, temperature_of, value_of
+from cunning.mind.q_choice import curiosity_of, draw, gauge, note_choice, row_of, settle, temperature_of, value_of
 from cunning.mind.ranking import build_heap, gather_candidates, pop_best, rounded
 from cunning.mind.tables import NONE, TARGET, Candidate, Exploration, Frame, Memory, Plan, Scratch, Tables
 
@@ -107,19 +107,19 @@ def _consult(tables: Tables, plan: Plan, values: Array[float], frame: Frame, mem
     """Choose by the Q-table, among the choices that are usable; and learn from the choice before."""
     q, registers, count, held = plan.q, scratch.registers, 0, NONE
     options = scratch.candidates[registers.candidate_count :]
-    may_hold = memory.kept and 0.0 <= memory.now - memory.chosen_at < q.hold - 1e-9
+    learns, since = memory.learns and q.may_learn, memory.now - memory.chosen_at
+    reward = gauge(machine_of(tables, scratch), tables.gauges, q, learns, frame, registers)
+    may_hold = memory.kept and 0.0 <= since < q.hold - 1e-9 and registers.state == memory.state
     for index in range(plan.first_choice, plan.last_rule):
         rule = tables.rules[index]
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             option = options[count]
-            option.rule, option.row, option.match = index, frame.members[group, position], 1.0
+            option.rule, option.row, option.match = index, frame.members[group, position], 0.0
             option.order = _first_usable_step(tables, rule.first_step, rule.last_step, option.row, frame, scratch)
             if may_hold and option.order != NONE and rule.behavior == memory.behavior and option.row == memory.row:
                 held = count
             count += 1
-    learns = memory.learns and q.may_learn
-    reward = gauge(machine_of(tables, scratch), tables.gauges, q, learns and held == NONE, frame, registers)
     if registers.missing_row != NONE:
         return
     row, best = row_of(q, values, registers.state, learns and held == NONE), -math.inf
@@ -128,16 +128,18 @@ def _consult(tables: Tables, plan: Plan, values: Array[float], frame: Frame, mem
         option.score = value_of(tables.rules[option.rule], values, row)
         best = best if option.order == NONE else max(best, option.score)
     if learns and held == NONE and best > -math.inf:
-        settle(q, values, memory, reward + q.discount * best)
-        for index in range(count):  # the last choice may have been made in this very state
-            options[index].score = value_of(tables.rules[options[index].rule], values, row)
+        discount = q.discount ** max(since / q.hold, 0.0) if q.hold > 0.0 else q.discount
+        settle(q, values, memory, reward + discount * best)
+        for option in options[:count]:  # the last choice may have been made in this very state
+            rule = tables.rules[option.rule]
+            option.score, option.match = value_of(rule, values, row), curiosity_of(q, rule, values, row)
     registers.option_count, registers.holds = count, held != NONE
     registers.temperature = math.inf if _lapses(memory) else temperature_of(q, values, learns)
     chosen = draw(options[:count], registers.temperature, memory)
     if chosen == NONE:
         return
     if held == NONE and memory.kept:
-        memory.chosen_at = memory.now
+        memory.chosen_at, memory.state = memory.now, registers.state
         if learns:
             note_choice(q, tables.rules[options[chosen].rule], values, row, memory)
     option = options[chosen if held == NONE else held]

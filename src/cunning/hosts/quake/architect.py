@@ -8,7 +8,7 @@ from cunning.worlds.shooter.level import CELL, CRATE, CRATE_HEIGHT, WALL, Cell, 
 
 Point = tuple[float, float, float]
 
-_CORRIDOR, _ROOM, _YARD = 144, 208, 320  # the headroom in each
+_CORRIDOR, _ROOM, _YARD = 144, 208, 272  # the headroom in each
 _SLAB, _SKIRTING, _CORNICE, _LAMP = 32, 24, 32, 40
 _LAMP_SPACING = 4  # cells
 
@@ -18,6 +18,7 @@ class Theme(NamedTuple):
 
     wall: str
     trim: str
+    beam: str
     floor: str
     yard: str
     terrace: str
@@ -31,19 +32,46 @@ class Theme(NamedTuple):
 
 THEMES = {
     "castle": Theme(
-        *("gothic_block/blocks9", "gothic_block/blocks10", "gothic_floor/largeblockfloor3", "gothic_block/blocks19"),
-        *("gothic_floor/q1metal7_97", "gothic_ceiling/woodceiling1a", "gig01/woodybox2", "gothic_light/gothic_light3"),
-        *("skies/earthsky01", (1.0, 0.8, 0.55), (1.0, 0.95, 0.85)),
+        wall="gothic_block/blocks9",
+        trim="gothic_block/blocks10",
+        beam="gothic_trim/wood2",
+        floor="gothic_floor/largeblockfloor3",
+        yard="gothic_block/blocks19",
+        terrace="gothic_floor/q1metal7_97",
+        ceiling="gothic_ceiling/woodceiling1a",
+        crate="gig01/woodybox2",
+        lamp="gothic_light/gothic_light3",
+        sky="czest2ctf/sundownsky",
+        lamplight=(1.0, 0.8, 0.55),
+        sunlight=(1.0, 0.95, 0.85),
     ),
     "foundry": Theme(
-        *("base_wall/metalfloor_wall_15", "base_support/surface2", "base_floor/clang_floor", "base_wall/patch10"),
-        *("base_floor/clanggrate", "gothic_trim/metalsupport4b", "oquartz/sbox5_top", "base_light/light5"),
-        *("skies/toxicskytim_dm8", (0.85, 0.95, 1.0), (1.0, 0.7, 0.45)),
+        wall="base_wall/concrete_dark",
+        trim="base_trim/yellow_rustb",
+        beam="gothic_trim/km_arena1tower4",
+        floor="base_floor/clang_floor",
+        yard="base_wall/patch10",
+        terrace="base_floor/clanggrate",
+        ceiling="gothic_trim/metalsupport4b",
+        crate="evil2_misc/ecrate_drty",
+        lamp="base_light/light5",
+        sky="skies/toxicskytim_dm8",
+        lamplight=(0.85, 0.95, 1.0),
+        sunlight=(1.0, 0.7, 0.45),
     ),
     "temple": Theme(
-        *("stone/wall_stone02_c", "gothic_block/blocks17g", "stone/conc_strange_darker", "stone/pjrock6"),
-        *("gothic_floor/q1metal7_97", "gothic_floor/largerblock3b", "stone/pjrock16", "gothic_light/gothic_light2"),
-        *("skies/moonsky", (1.0, 0.7, 0.4), (0.55, 0.68, 0.95)),
+        wall="stone/wall_stone02_c",
+        trim="gothic_block/blocks17g",
+        beam="gothic_block/blocks17g",
+        floor="stone/conc_strange_darker",
+        yard="stone/pjrock6",
+        terrace="gothic_floor/q1metal7_97",
+        ceiling="gothic_floor/largerblock3b",
+        crate="stone/pjrock16",
+        lamp="gothic_light/gothic_light2",
+        sky="skies/moonsky",
+        lamplight=(1.0, 0.7, 0.4),
+        sunlight=(0.55, 0.68, 0.95),
     ),
 }
 
@@ -130,12 +158,12 @@ class Building:
         if other not in self.tops:
             skirting = max(self.level.heights[cell] + _SKIRTING, floor)
             bands = [(floor, skirting, theme.trim), (skirting, ceiling - _CORNICE, theme.wall)]
-            bands.append((ceiling - _CORNICE, ceiling, theme.trim))
+            bands.append((ceiling - _CORNICE, ceiling, theme.beam))
         else:
             ground, lintel = self.level.heights[other], self.ceilings[other]
-            beam, cornice = min(lintel + _SKIRTING, ceiling), max(ceiling - _CORNICE, lintel + _SKIRTING)
+            beam, cornice = min(lintel + _SKIRTING, ceiling), min(max(ceiling - _CORNICE, lintel + _SKIRTING), ceiling)
             bands = [(floor, ground, theme.trim), (max(floor, ground), self.tops[other], theme.crate)]
-            bands += [(lintel, beam, theme.trim), (beam, cornice, theme.wall), (cornice, ceiling, theme.trim)]
+            bands += [(lintel, beam, theme.beam), (beam, cornice, theme.wall), (cornice, ceiling, theme.beam)]
         dx, dy = other[0] - cell[0], other[1] - cell[1]
         x, y = (cell[0] + (1 + dx - dy) / 2) * CELL, (cell[1] + (1 + dy + dx) / 2) * CELL
         for bottom, top, texture in bands:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cunning.errors import CunningError
+from cunning.errors import EngineError
 
 # For each byte: the highest set bit marks the length, and the bits below it are the code, sent lowest first.
 _FIXED = """
@@ -38,7 +38,7 @@ _LAYOUTS = {
 }
 
 
-class DamagedPacket(CunningError):
+class DamagedPacket(EngineError):
     def __init__(self, cause: str) -> None:
         super().__init__(f"a packet from the game's server is damaged: {cause}")
 

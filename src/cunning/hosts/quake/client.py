@@ -6,7 +6,7 @@ import socket
 import struct
 from typing import NamedTuple
 
-from cunning.errors import CunningError
+from cunning.errors import EngineError
 from cunning.hosts.quake.bits import BitReader, BitWriter, DamagedPacket, compress
 from cunning.hosts.quake.snapshots import NO_SNAPSHOT, Fields, Snapshot, read_entity, read_snapshot
 
@@ -52,7 +52,7 @@ class Client:
         self.snapshot = NO_SNAPSHOT
         self._userinfo, self._qport = userinfo, self.socket.getsockname()[1]
         self._challenge: int | None = None
-        self._is_accepted = self._lacks_base = False
+        self._is_accepted = self._lacks_base = self._awaits_map = False
         self._sent = self._heard = self._server_id = self._feed = 0
         self._last_command, self._last_command_hash = 0, 0
         self._own_commands: dict[int, str] = {}
@@ -62,11 +62,16 @@ class Client:
         self._baselines: dict[int, Fields] = {}
 
     @property
-    def is_challenged(self) -> bool:
-        return self._challenge is not None
+    def handshakes(self) -> int:
+        """How many of the two the server has answered."""
+        return (self._challenge is not None) + self._is_accepted
 
     def close(self) -> None:
         self.socket.close()
+
+    def await_new_map(self) -> None:
+        """Snapshots of the old one are passed over until then."""
+        self.snapshot, self._snapshots, self._awaits_map = NO_SNAPSHOT, {}, True
 
     def command(self, text: str) -> None:
         """It goes with each message, until the server has acknowledged it."""
@@ -79,7 +84,7 @@ class Client:
             self.socket.send(_BARE + f"getchallenge {self._qport} Quake3Arena".encode())
         elif not self._is_accepted:
             link = {"protocol": PROTOCOL, "qport": self._qport, "challenge": self._challenge}
-            link |= {"rate": 90000, "snaps": 1000}
+            link |= {"rate": 90000, "snaps": 1000, "teamoverlay": 0}
             info = {**self._userinfo, **link, "cl_guid": secrets.token_hex(16).upper()}
             text = "".join(f"\\{key}\\{value}" for key, value in info.items())
             self.socket.send(_BARE + b"connect " + compress(f'"{text}"'.encode()))
@@ -111,15 +116,16 @@ class Client:
         out.number(_OWN_END, 8)
         return out.packed()
 
-    def receive(self) -> bool:
+    def receive(self, most: int = 10_000) -> bool:
         """Returns whether there is a new snapshot."""
         before = self.snapshot
-        while True:
+        for _ in range(most):
             try:
                 packet = self.socket.recv(65536)
             except BlockingIOError:
-                return self.snapshot is not before
+                break
             self.take(packet)
+        return self.snapshot is not before
 
     def take(self, packet: bytes) -> None:
         if packet.startswith(_BARE):
@@ -151,9 +157,9 @@ class Client:
         if self._challenge is None and (found := re.match(r"challengeResponse (-?\d{1,10})\b", text)):
             self._challenge = int(found[1])
         elif text.startswith("connectResponse"):
-            self._is_accepted = True
+            self._is_accepted, self._heard = True, 0  # it starts again if it was asked twice
         elif text.startswith("print"):
-            raise CunningError(f"the game's server refused a player: {text.removeprefix('print').strip()!r}")
+            raise EngineError(f"the game's server refused a player: {text.removeprefix('print').strip()!r}")
 
     def _read(self, bits: BitReader) -> None:
         done = bits.number(32)
@@ -162,7 +168,7 @@ class Client:
             if code == _SNAPSHOT:
                 snapshot = read_snapshot(bits, self._heard, self._snapshots, self._baselines)
                 self._lacks_base = snapshot is None
-                if snapshot is None:
+                if snapshot is None or self._awaits_map:
                     return
                 self.snapshot = self._snapshots[self._heard] = snapshot
                 if len(self._snapshots) > _KEPT:
@@ -175,7 +181,7 @@ class Client:
                 raise DamagedPacket(f"it has a part of the unknown kind {code}")
 
     def _read_gamestate(self, bits: BitReader) -> None:
-        self._last_command = bits.number(32)
+        self._last_command, self._awaits_map = bits.number(32), False
         self.strings, self._baselines, self._snapshots, self.snapshot = {}, {}, {}, NO_SNAPSHOT
         while (code := bits.number(8)) != _END:
             if code == _CONFIG:
@@ -193,7 +199,7 @@ class Client:
         total = sum(ord(letter) * (119 + position) for position, letter in enumerate(text[:32]))
         self._last_command, self._last_command_hash = number, total ^ total >> 10 ^ total >> 20
         if text.startswith("disconnect"):
-            raise CunningError(f"the game's server dropped a player: {text.removeprefix('disconnect').strip()}")
+            raise EngineError(f"the game's server dropped a player: {text.removeprefix('disconnect').strip()}")
         if found := _CONFIG_CHANGE.fullmatch(text):
             self._long_string = found[3] if found[1] in ("cs", "bcs0") else self._long_string + found[3]
             if found[1] in ("cs", "bcs2"):

@@ -1,36 +1,30 @@
 """The real engine as a world: a team against one of its built-in bots, in lock-step."""
 
-import threading
-from dataclasses import dataclass
+import sys
 
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Problem
 from cunning.hosts.quake.install import find_server
+from cunning.hosts.quake.rival import Rival
 from cunning.hosts.quake.session import Session
-from cunning.hosts.quake.stage import is_a_level, require_map, stock_stage
+from cunning.hosts.quake.stage import require_map, stock_stage
 from cunning.hosts.quake.troop import HITS, Troop
 from cunning.learning.contract import Trial
 from cunning.worlds.contract import Draw, Result
 from cunning.worlds.shooter.arsenal import TICK
 from cunning.worlds.shooter.crew import SCALES
+from cunning.worlds.shooter.level import is_a_level
 
 ROUND = 60_000  # ms: a "fight" is one minute of a game that goes on
 
 _BOT_TICKS = 200  # that a bot may take to join
 
 
-@dataclass(frozen=True)
-class Rival:
-    map: str
-    bot: str
-    skill: int
-
-
 class Duel:
     """A matchup. Its rounds are played one after the other, and no seed repeats them."""
 
     reward_measures = SCALES
-    fights_a_task = 1
+    fights_a_task = sys.maxsize  # so that none is handed to another thread
 
     def __init__(self, team: Team, rival: Rival, seed: int) -> None:
         if len(team.members) != 1:
@@ -40,7 +34,6 @@ class Duel:
         self._install, self._team, self._seed = find_server(), team, seed
         self._rival = Rival(require_map(self._install, rival.map), self._install.bot(rival.bot), rival.skill)
         self._session: Session | None = None
-        self._one_at_a_time, self._is_closed = threading.Lock(), False
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
         stage = stock_stage(self._install, self._rival.map)
@@ -58,13 +51,11 @@ class Duel:
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         """Damage counts as done only in a tick in which we hit, since a bot also hurts itself."""
-        with self._one_at_a_time, self._troop.crew.trying(trial) as self._troop.minds:
+        with self._troop.crew.trying(trial) as self._troop.minds:
             assert self._session
             score, (client,), (bot,), done = self._session.score, self._troop.clients, self._troop.enemies, 0
             before = score.frags[client.number], score.deaths[client.number], score.wounds[client.number]
             for _ in range(ROUND // TICK):
-                if self._is_closed:
-                    raise CunningError("the duel was broken off")
                 hits, wounds = client.snapshot.lasting[HITS], score.wounds[bot]
                 self._session.tick()
                 done += score.wounds[bot] - wounds if client.snapshot.lasting[HITS] != hits else 0
@@ -77,7 +68,5 @@ class Duel:
         raise CunningError("a duel in the real engine seats one team; evolve it in the shooter")
 
     def close(self) -> None:
-        self._is_closed = True
-        with self._one_at_a_time:
-            if self._session:
-                self._session.close()
+        if self._session:
+            self._session.close()

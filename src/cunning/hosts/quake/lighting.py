@@ -10,9 +10,9 @@ from cunning.motion.brushes import Solids, look
 from cunning.worlds.shooter.level import CELL
 
 # The engine shows light four times as bright as it is stored.
-_AMBIENT, _SKYLIGHT, _SUN, _LAMP, _FULL = 24.0, 20.0, 42.0, 75.0, 110.0
+_AMBIENT, _SKYLIGHT, _SUN, _LAMP, _FULL = 22.0, 28.0, 50.0, 75.0, 110.0
 _LAMP_REACH, _LAMP_HANGS, _OFF_THE_WALL = 380.0, 48.0, 2.0
-_TO_THE_SUN = np.array([-0.35, -0.45, 0.82])
+_TO_THE_SUN = np.array([-0.3, -0.36, 0.88])
 
 
 def light(building: Building, solids: Solids, points: NDArray[np.float64], normals: NDArray[np.float64]) -> Any:

@@ -5,6 +5,7 @@ from collections import Counter
 
 _KILL = re.compile(r"Kill: (\d+) (\d+) \d+:")
 _WOUND = re.compile(r"\d+: client:(\d+) health:(-?\d+) damage:(\d+) armor:(\d+)")
+_ENTRY = re.compile(r"ClientBegin: (\d+)")
 _WORLD = 1022
 
 
@@ -13,6 +14,7 @@ class Scoreboard:
 
     def __init__(self) -> None:
         self.frags, self.deaths, self.wounds = Counter[int](), Counter[int](), Counter[int]()
+        self.entered: set[int] = set()  # since the map was loaded
 
     def hear(self, line: str) -> None:
         if found := _WOUND.fullmatch(line):
@@ -22,3 +24,5 @@ class Scoreboard:
             killer, victim = map(int, found.groups())
             self.frags[killer] += killer not in (victim, _WORLD)
             self.deaths[victim] += 1
+        elif found := _ENTRY.fullmatch(line):
+            self.entered.add(int(found[1]))

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from cunning.errors import CunningError
+from cunning.errors import EngineError
 from cunning.hosts.quake.client import LOOPBACK, PROTOCOL
 from cunning.hosts.quake.install import GAME, Install
 
@@ -31,10 +31,6 @@ _SETTINGS: dict[str, object] = {
 # It outlives this process by a moment, however that ends, since it then finds its input closed.
 _WATCHER = 'read -r _ || { kill -9 "$1"; rm -rf "$2"; }'
 _INTO_LOCK_STEP = "set timescale 1;set fixedtime 1;wait;set timescale 50;set fixedtime 2;wait;echo LOCKED;"
-
-
-class ServerError(CunningError):
-    """It has died, or hangs."""
 
 
 class Server:
@@ -61,13 +57,16 @@ class Server:
 
     def _furnish(self, map_name: str, own_map: bytes | None, settings: dict[str, object], lock_step: bool) -> None:
         (self.home / GAME / "maps").mkdir(parents=True)
-        if own_map:
-            (self.home / GAME / "maps" / f"{map_name}.bsp").write_bytes(own_map)
+        self._provide(map_name, own_map)
         lines = [f'set {name} "{value}"' for name, value in settings.items()]
-        lines += [f"devmap {map_name}", "set sv_fps 1000", "set timescale 50"] if lock_step else [f"map {map_name}"]
+        lines += [f"devmap {map_name}", "set sv_fps 1000"] if lock_step else [f"map {map_name}"]
         (self.home / GAME / "run.cfg").write_text("\n".join([*lines, "echo STARTED", ""]))
         for gate in range(2):
             os.mkfifo(self.home / GAME / f"g{gate}.cfg")
+
+    def _provide(self, map_name: str, own_map: bytes | None) -> None:
+        if own_map:
+            (self.home / GAME / "maps" / f"{map_name}.bsp").write_bytes(own_map)
 
     def _start(self, install: Install) -> None:
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
@@ -132,9 +131,9 @@ class Server:
             self.on_line(line)
         return lines
 
-    def failure(self, what: str) -> ServerError:
-        faults = [line for line in self._tail if re.search(r"error|fatal|signal|can't find", line, re.IGNORECASE)]
-        return ServerError(f"the game's server {what}" + (f"; it said: {faults[-1]!r}" if faults else ""))
+    def failure(self, what: str) -> EngineError:
+        faults = [line for line in self._tail if re.search(r"ERROR|[Ss]ignal|Can't find", line)]
+        return EngineError(f"the game's server {what}" + (f"; it said: {faults[-1]!r}" if faults else ""))
 
     def order(self, command: str) -> None:
         """One console command, with no text of a user's in it. In lock-step it runs after the next frame."""
@@ -143,15 +142,28 @@ class Server:
         else:
             self._write(command)
 
+    def change_map(self, map_name: str, own_map: bytes | None) -> None:
+        """Out of any lock-step, which needs the cheats of `devmap`."""
+        self._provide(map_name, own_map)
+        if self.is_locked:
+            self._pass_gate(f"set fixedtime 0;set timescale 1;devmap {map_name};echo CHANGED")
+        else:
+            self._write(f"map {map_name};echo CHANGED")
+        self.is_locked = False
+        self._await_line("CHANGED")
+
     def lock(self) -> None:
-        self._write(_INTO_LOCK_STEP + self._gate_line())
+        self._write(_INTO_LOCK_STEP + self._gate_line(self._gate))
         self._await_line("LOCKED")
         self.is_locked = True
 
     def release(self) -> None:
         """One frame of 50 ms. The gate after it is set first, and two take turns, so that none is passed twice."""
+        self._pass_gate(self._gate_line(1 - self._gate))
+
+    def _pass_gate(self, following: str) -> None:
         path, self._gate = f"{self.home}/{GAME}/g{self._gate}.cfg", 1 - self._gate
-        self._write(self._orders + self._gate_line())
+        self._write(self._orders + following)
         self._orders, deadline, gate = "", time.monotonic() + PATIENCE, os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
             while True:
@@ -162,9 +174,9 @@ class Server:
         finally:
             os.close(gate)
 
-    def _gate_line(self) -> str:
+    def _gate_line(self, gate: int) -> str:
         """In its 1 ms pass the server reads the moves that wait, and the 49 ms pass completes the frame."""
-        return f"writeconfig g{self._gate};set fixedtime 1;wait;set fixedtime 49;wait;"
+        return f"writeconfig g{gate};set fixedtime 1;wait;set fixedtime 49;wait;"
 
     def _write(self, line: str) -> None:
         try:

@@ -14,7 +14,8 @@ from cunning.hosts.quake.troop import HEALTH, WEAPONS, Troop
 from cunning.worlds.shooter.arsenal import TICK, Weapon
 
 _MOST_CLIENTS = 64
-_RETRY, _CHALLENGE_RETRY = 0.02, 0.3  # seconds; the server answers few challenges a second
+_RETRY, _HANDSHAKE_RETRY = 0.02, 1.0  # seconds; the server answers few challenges a second
+_AT_ONCE = 32  # packets: between two lock-steps they can come faster than we read them
 _FIRST_WEAPONS = 1 << Weapon.GAUNTLET | 1 << Weapon.MACHINEGUN
 
 
@@ -30,16 +31,13 @@ class Session:
         self.clients += joining
         deadline, due = time.monotonic() + PATIENCE, dict.fromkeys(joining, 0.0)
         with self._minding_the_server():
-            while not all(client.snapshot.is_in_the_world for client in joining):
+            while not all(client.snapshot.is_in_the_world for client in self.clients):
                 for client in self.clients:
-                    was_challenged = client.is_challenged
-                    if (
-                        client.receive()
-                        or client.is_challenged > was_challenged
-                        or time.monotonic() > due.get(client, 0)
-                    ):
+                    handshakes = client.handshakes
+                    has_news = client.receive(_AT_ONCE) or client.handshakes > handshakes
+                    if has_news or time.monotonic() > due.get(client, 0.0):
                         client.send(Move(), TICK)
-                        due[client] = time.monotonic() + (_RETRY if client.is_challenged else _CHALLENGE_RETRY)
+                        due[client] = time.monotonic() + (_RETRY if client.handshakes == 2 else _HANDSHAKE_RETRY)
                 self.server.wait_for([client.socket.fileno() for client in self.clients], deadline, _RETRY)
                 self.server.read_console()
         for stats in (client.snapshot.stats for client in joining):
@@ -50,6 +48,20 @@ class Session:
     def enlist(self, troop: Troop, userinfos: Sequence[dict[str, str]]) -> None:
         troop.clients = self.join(userinfos)
         self.troops.append(troop)
+
+    def change_map(self, stage: Stage, leaving: Sequence[Client]) -> None:
+        """All troops are disbanded. The clients that stay are in the new map once the next ones have joined."""
+        for client in leaving:
+            client.command("disconnect")
+            self.clients.remove(client)
+            with self._minding_the_server():
+                client.send(Move(), TICK)
+            client.close()
+        self.troops.clear()
+        self.server.change_map(stage.name, stage.compiled)
+        self.score.entered.clear()
+        for client in self.clients:
+            client.await_new_map()
 
     def lock(self) -> None:
         self.server.lock()

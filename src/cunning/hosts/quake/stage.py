@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from cunning.errors import CunningError
 from cunning.hosts.quake.aas import Aas
@@ -14,7 +13,7 @@ from cunning.hosts.quake.navigation import Navigation
 from cunning.motion.brushes import Solids
 from cunning.names import fold, suggestion
 from cunning.worlds.shooter.chart import Chart
-from cunning.worlds.shooter.level import CELL, STOCK_LEVELS, Level
+from cunning.worlds.shooter.level import CELL, Level
 from cunning.worlds.shooter.survey import survey
 
 
@@ -25,10 +24,6 @@ class Stage:
     solids: Solids
     locate: Callable[[float, float, float], int]
     compiled: bytes | None = None  # of a level of ours
-
-
-def is_a_level(name: str) -> bool:
-    return fold(name) in STOCK_LEVELS or name.lower().endswith(".toml") or Path(name).is_file()
 
 
 def require_map(install: Install, name: str) -> str:

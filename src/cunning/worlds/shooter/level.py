@@ -85,6 +85,10 @@ def beside(cell: Cell) -> Iterator[Cell]:
     return ((cell[0] + dx, cell[1] + dy) for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)))
 
 
+def is_a_level(name: str) -> bool:
+    return fold(name) in STOCK_LEVELS or name.lower().endswith(".toml") or Path(name).is_file()
+
+
 def level_file(name: str | None) -> Path:
     if name and (name.lower().endswith(".toml") or Path(name).is_file()):
         return Path(name)

@@ -1,0 +1,1 @@
+"""A campaign in the real engine: one player against a squad that learns, level after level."""

@@ -1,0 +1,66 @@
+"""A campaign's file: its levels in order, and who the enemies are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from cunning.errors import CunningError, Place, Problems
+from cunning.files.documents import read_toml
+from cunning.files.schema import Schema, validate
+from cunning.files.text import find_beside
+from cunning.worlds.shooter.level import Level, is_a_level, level_file, read_level
+from cunning.worlds.shooter.manifest import MOST_A_SIDE
+
+STOCK_CAMPAIGN = Path(__file__).with_name("q-boltz.toml")
+
+
+class _LevelEntry(Schema):
+    map: str
+    enemies: Annotated[int, Field(ge=1, le=MOST_A_SIDE)] = 2
+    frags: Annotated[int, Field(ge=1, le=1000)] = 5
+    lives: Annotated[int, Field(ge=1, le=1000)] = 10
+
+
+class _CampaignFile(Schema):
+    enemy: str = "shooter/trained"
+    level: Annotated[tuple[_LevelEntry, ...], Field(min_length=1, max_length=100)]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    map: Level | str  # one of ours, or the name of one of the game's
+    place: Place
+    enemies: int
+    frags: int
+    lives: int
+
+    @property
+    def title(self) -> str:
+        return self.map if isinstance(self.map, str) else self.map.title
+
+
+@dataclass(frozen=True)
+class Plan:
+    enemy: str  # a team's name
+    chapters: tuple[Chapter, ...]
+
+
+def read_plan(path: Path) -> Plan:
+    document = read_toml(path, "campaign")
+    entries, problems, chapters = validate(_CampaignFile, document), Problems(), []
+
+    def beside(name: str) -> str:
+        return str(found) if (found := find_beside(path.parent, name)).exists() or found.suffix else name
+
+    for index, entry in enumerate(entries.level):
+        name, place = beside(entry.map), document.place("level", index, "map")
+        try:
+            found = read_level(level_file(name)) if is_a_level(name) else name
+        except CunningError as error:
+            problems.absorb(error)
+        else:
+            chapters.append(Chapter(found, place, entry.enemies, entry.frags, entry.lives))
+    problems.raise_errors()
+    return Plan(beside(entries.enemy), tuple(chapters))

@@ -1,0 +1,58 @@
+"""The enemies of a campaign: one Q-brain, and one table that all of them fill."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cunning.agent.team import Team
+from cunning.errors import CunningError, Place
+from cunning.files.atomic import write_file
+from cunning.formats.q_tables import table_file
+from cunning.lab.policies import policy_of
+from cunning.learning.contract import Trial
+from cunning.learning.q_tables import QTables
+
+
+class Schooling(NamedTuple):
+    temperature: float
+    rate: float  # the least
+
+
+# All that a difficulty changes. The hotter, the more often they try what they know to be worse.
+DIFFICULTIES = {"easy": Schooling(40.0, 0.005), "normal": Schooling(5.0, 0.02), "hard": Schooling(0.3, 0.02)}
+
+
+def require_a_learner(team: Team) -> None:
+    if len(team.members) != 1 or not (team.members[0].brain and team.members[0].brain.learns_by_table):
+        message = "a campaign's enemy must be a team of one, whose Q-brain has a 'reward:' line"
+        raise CunningError(message, Place(team.name))
+
+
+class Squad:
+    def __init__(self, team: Team, difficulty: str) -> None:
+        require_a_learner(team)
+        (temperature, rate), brain = DIFFICULTIES[difficulty], team.brains[0]
+        assert brain.q
+        q = replace(brain.q, first_temperature=temperature, last_temperature=temperature, last_rate=rate)
+        self._brain = replace(brain, q=q)
+        self._team = replace(team, members=(replace(team.members[0], brain=self._brain),))
+        tables = QTables(self._team.brains, learns=True)
+        self.trial, self.table = (
+            Trial(np.array([rule.weight for rule in self._team.rules]), tables=tables),
+            tables.by_brain[0],
+        )
+
+    def of(self, size: int) -> Team:
+        return replace(self._team, members=self._team.members * size)
+
+    def habits(self) -> dict[str, str]:
+        """The best choice in each of its commonest states."""
+        policy = policy_of(self._brain, self.table)
+        return {
+            ", ".join(f"{part}: {case}" for part, case in zip(policy.parts, state.state, strict=True)): state.best
+            for state in policy.commonest
+        }
+
+    def save(self) -> None:
+        write_file(self._brain.table_path, table_file(self.table.saved()))

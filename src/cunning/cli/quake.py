@@ -1,0 +1,181 @@
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import (
+    Json,
+    Resume,
+    Warnings,
+    print_json,
+    print_table,
+    progress_bars,
+    reporting_errors,
+    say,
+    setting,
+)
+from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
+from cunning.cli.train import print_findings
+from cunning.hosts.quake.rival import Rival
+from cunning.lab.methods import METHODS
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+
+_MOST_MINUTES, _MOST_LESSONS = 20_000, 5  # the engine's clock ends after 2 ** 31 ms
+_USUAL = {**asdict(Rival()), "minutes": 200, "judge_minutes": 20}
+_MAP, _BOT, _SKILL = "One of OpenArena's own maps.", "Which of its bots.", "The bot's skill, from 1 to 5."
+_SEED = "Of our side's chance. The engine has its own, so no result repeats exactly."
+
+
+@app.callback()
+def _quake() -> None:
+    """Play in the real Quake III engine, on an OpenArena server that each command starts and stops.
+
+    \b
+    Example:
+      cunning quake match shooter/trained --map aggressor --skill 3 --minutes 10
+    """
+
+
+@app.command()
+def match(
+    team: Annotated[str, typer.Argument(metavar="TEAM", help="A team of one for the shooter, or one brain.")],
+    map_name: Annotated[str, typer.Option("--map", metavar="MAP", help=_MAP)] = Rival.map,
+    bot: Annotated[str, typer.Option(metavar="NAME", help=_BOT)] = Rival.bot,
+    skill: Annotated[int, typer.Option(min=1, max=5, metavar="K", help=_SKILL)] = Rival.skill,
+    minutes: Annotated[int, typer.Option(min=1, max=_MOST_MINUTES, metavar="N", help="Of the game's time.")] = 10,
+    seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
+    as_json: Json = False,
+) -> None:
+    """Duel with a built-in bot, as fast as the machine allows. Nothing is learned.
+
+    \b
+    Example:
+      cunning quake match shooter/fsm --skill 5 --minutes 30
+    """
+    with reporting_errors(as_json):
+        from cunning.resolver import find_soldiers
+
+        found = find_soldiers(team)
+        from cunning.hosts.quake.duel import Duel
+        from cunning.lab.match import play_match, warm_up
+
+        with closing(Duel(found, Rival(map_name, bot, skill), seed)) as duel, progress_bars() as progress:
+            warm_up(duel, progress)
+            result = play_match(duel, minutes, seed, progress=progress, stage="Game-minutes")
+        frags, deaths, done, taken = (
+            int(result.measures[name]) for name in ("frags", "deaths", "damage_done", "damage_taken")
+        )
+        if as_json:
+            counts = {"frags": frags, "deaths": deaths, "damage_done": done, "damage_taken": taken}
+            timing = {"game_seconds": result.game_seconds, "seconds": result.seconds}
+            print_json(
+                counts | {"damage_ratio": done / taken if taken else None, **timing, "actions": result.action_uses}
+            )
+            return
+        print(f"{team} against {bot} at skill {skill} on {map_name}: {frags} frags and {deaths} deaths")
+        print(f"It dealt {done:,} damage and took {taken:,}" + (f", a ratio of {done / taken:.2f}." if taken else "."))
+        speed = result.game_seconds / result.seconds
+        print(f"{minutes} game-minutes took {result.seconds:.1f} s: {speed:.0f} times real time.")
+
+
+@app.command()
+def train(
+    team: Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")] = None,
+    map_name: Annotated[str | None, typer.Option("--map", metavar="MAP", help=f"{_MAP} [default: {Rival.map}]")] = None,
+    bot: Annotated[str | None, setting(_BOT, Rival.bot, metavar="NAME")] = None,
+    skill: Annotated[int | None, setting(_SKILL, Rival.skill, metavar="K", min=1, max=5)] = None,
+    minutes: Annotated[
+        int | None, setting("Game-minutes of training.", _USUAL["minutes"], min=1, max=_MOST_MINUTES)
+    ] = None,
+    judge_minutes: Annotated[
+        int | None, setting("Frozen, before and after.", _USUAL["judge_minutes"], min=1, max=_MOST_MINUTES // 4)
+    ] = None,
+    method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", "as for train", metavar="NAME")] = None,
+    seed: Annotated[int | None, setting(_SEED, 0)] = None,
+    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
+    resume: Resume = False,
+    as_json: Json = False,
+) -> None:
+    """Learn a Q-table, or a rule brain's weights, against a built-in bot. The run's folder is then the learned team.
+
+    The score is the damage dealt less the damage taken, in a minute.
+
+    \b
+    Examples:
+      cunning quake train shooter/untrained --minutes 200 --out runs/sarge
+      cunning quake train --resume --out runs/sarge
+    """
+    options = {"team": team, "map": map_name, "bot": bot, "skill": skill, "method": method, "seed": seed}
+    options |= {"minutes": minutes, "judge_minutes": judge_minutes}
+    given = {name: value for name, value in options.items() if value is not None}
+    folder = folder_of_run("quake train", out, resume, team)
+    with reporting_errors(as_json, way_to_resume("quake train", folder / "quake.json", [])):
+        from cunning.runs.duelling import start_or_resume
+
+        warnings = Warnings()
+        with progress_bars() as progress:
+            findings = start_or_resume(folder, given, _USUAL, resume, progress, warnings.tell)
+        tell_of_set_aside(folder, findings.set_aside)
+        if as_json:
+            print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
+        else:
+            print_findings(findings, folder)
+
+
+@app.command()
+def campaign(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="CAMPAIGN.toml", help="Your own, in place of the stock one.")
+    ] = None,
+    player: Annotated[str, typer.Option(metavar="NAME", help="Whose save to play.")] = "player",
+    save: Annotated[
+        Path | None, setting("The save's folder.", "the player's, in your data folder", metavar="DIR")
+    ] = None,
+    difficulty: Annotated[str | None, setting("easy, normal or hard.", "the save's, at first normal", "NAME")] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="From the first level. The enemies still remember.")
+    ] = False,
+    no_client: Annotated[bool, typer.Option("--no-client", help="Print the command that joins, and wait.")] = False,
+    stand_in: Annotated[
+        str | None, typer.Option(metavar="TEAM", help="This plays in your place, with no window and at full speed.")
+    ] = None,
+    minutes: Annotated[
+        float | None,
+        setting("Stop after so many game-minutes.", "no limit, or 60 for a stand-in", min=0, max=_MOST_MINUTES),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
+    as_json: Json = False,
+) -> None:
+    """Play level after level in OpenArena, against a squad that learns how you fight and remembers it.
+
+    \b
+    Examples:
+      cunning quake campaign --difficulty easy
+      cunning quake campaign --stand-in shooter/sniper --save saves/trial
+    """
+    with reporting_errors(as_json, lambda: "; your progress is saved"):
+        from cunning.campaign.plan import STOCK_CAMPAIGN
+        from cunning.campaign.progress import ENEMIES, usual_folder
+        from cunning.campaign.running import Options, play_campaign
+
+        file = file or STOCK_CAMPAIGN
+        folder = save or usual_folder(file, f"{player} ({stand_in})" if stand_in else player)
+        minutes = 60.0 if stand_in and minutes is None else minutes
+        summary = play_campaign(file, folder, Options(difficulty, restart, stand_in, not no_client, minutes, seed), say)
+        if as_json:
+            standing = {"save": str(folder), "won": summary.is_won, "level": summary.progress.level}
+            lessons = [{"state": state, "was": was, "now": now} for state, (was, now) in summary.lessons.items()]
+            attempts = [attempt.model_dump() for attempt in summary.attempts]
+            print_json(standing | {"difficulty": summary.progress.difficulty, "attempts": attempts, "lessons": lessons})
+            return
+        print(
+            "The campaign is won." if summary.is_won else f"Next: level {summary.progress.level} of {summary.levels}."
+        )
+        if summary.lessons:
+            print("What the enemies have learned:")
+        for state, (was, now) in list(summary.lessons.items())[:_MOST_LESSONS]:
+            print_table([(f"{was} -> {now}",), (f"  where {state}",)])
+        print(f"The save: {folder}\nThe enemies, as a team: {folder / ENEMIES}")
