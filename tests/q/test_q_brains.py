@@ -27,7 +27,10 @@ def values_of(agent):
 
 
 def with_table(write, text, rows, state=(), actions=("left", "right")):
-    rows = [{"state": list(key), "values": values, "visits": [1] * len(values)} for key, values in rows.items()]
+    rows = [
+        {"state": list(key), "decisions": 9, "values": values, "visits": [1] * len(values)}
+        for key, values in rows.items()
+    ]
     write("q.qtable", json.dumps({"format": 1, "state": state, "actions": actions, "decisions": 9, "rows": rows}))
     return cunning.load(write("q.brain", text))
 

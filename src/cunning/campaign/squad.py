@@ -16,11 +16,11 @@ from cunning.learning.q_tables import QTables
 
 class Schooling(NamedTuple):
     temperature: float
-    rate: float  # the least
+    memory: float
 
 
-# All that a difficulty changes. The hotter, the more often they try what they know to be worse.
-DIFFICULTIES = {"easy": Schooling(40.0, 0.005), "normal": Schooling(5.0, 0.02), "hard": Schooling(0.3, 0.02)}
+# All that a difficulty changes. The hotter, the more they try what they know to be worse; and a long memory is slow.
+DIFFICULTIES = {"easy": Schooling(40.0, 4000), "normal": Schooling(5.0, 800), "hard": Schooling(0.5, 800)}
 
 
 def require_a_learner(team: Team) -> None:
@@ -32,9 +32,9 @@ def require_a_learner(team: Team) -> None:
 class Squad:
     def __init__(self, team: Team, difficulty: str) -> None:
         require_a_learner(team)
-        (temperature, rate), brain = DIFFICULTIES[difficulty], team.brains[0]
+        (temperature, memory), brain = DIFFICULTIES[difficulty], team.brains[0]
         assert brain.q
-        q = replace(brain.q, first_temperature=temperature, last_temperature=temperature, last_rate=rate)
+        q = replace(brain.q, first_temperature=temperature, last_temperature=temperature, memory=memory)
         self._brain = replace(brain, q=q)
         self._team = replace(team, members=(replace(team.members[0], brain=self._brain),))
         tables = QTables(self._team.brains, learns=True)

@@ -20,8 +20,9 @@ _Count = Annotated[int, Field(ge=0, lt=1 << 53)]
 
 class _Row(Schema):
     state: tuple[str, ...]
+    decisions: _Count
     values: tuple[Annotated[float, Field(ge=-1e300, le=1e300)], ...]
-    visits: tuple[_Count, ...]
+    visits: tuple[Annotated[float, Field(ge=0)], ...]
 
 
 class TableEntry(Schema):
@@ -38,7 +39,7 @@ class TableEntry(Schema):
         return self
 
     def table(self) -> SavedTable:
-        rows = tuple(SavedRow(row.state, row.values, row.visits) for row in self.rows)
+        rows = tuple(SavedRow(row.state, row.decisions, row.values, row.visits) for row in self.rows)
         return SavedTable(self.state, self.actions, self.decisions, rows)
 
 
@@ -59,7 +60,10 @@ def why_unfit(table: SavedTable, q: QModel) -> str | None:
 
 
 def as_json(table: SavedTable) -> dict[str, Any]:
-    rows = [{name: list(part) for name, part in row._asdict().items()} for row in table.rows]
+    rows = [
+        {"state": list(row.state), "decisions": row.decisions, "values": list(row.values), "visits": list(row.visits)}
+        for row in table.rows
+    ]
     return {"state": list(table.state), "actions": list(table.actions), "decisions": table.decisions, "rows": rows}
 
 

@@ -15,7 +15,7 @@ from cunning.language.parse_rules import parse_action, parse_argument_value
 from cunning.language.q_model import QModel, QReward, StatePart
 from cunning.names import fold
 
-_RATES = ("rate", "discount", "temperature", "hold", "curiosity")
+_RATES = ("rate", "discount", "temperature", "hold", "curiosity", "memory")
 Q_OPENINGS = {  # with an example of each
     "state": "state: health[self], distance[enemy]",
     "choose": "choose: attack[enemy], flee",
@@ -24,6 +24,7 @@ Q_OPENINGS = {  # with an example of each
     "discount": "discount 0.95",
     "temperature": "temperature 5 to 0.3 over 20000",
     "curiosity": "curiosity 50",
+    "memory": "memory 2000 decisions",
     "hold": "hold 0.25 seconds",
 }
 
@@ -83,6 +84,9 @@ class QLines:
             q.discount = cursor.number("the discount", 0, 1)
         elif opening == "curiosity":
             q.curiosity = cursor.number("the curiosity", 0, 1e100)
+        elif opening == "memory":
+            q.memory = cursor.number("a number of decisions", 1)
+            cursor.accept("decisions")
         else:
             q.hold = cursor.number("a time in seconds", 0)
             cursor.accept("seconds", "second", "s")

@@ -9,6 +9,7 @@ from cunning.language.expressions import Compare, Expression, Name, Reading
 
 OUTCOME = "outcome"  # the measure that every world has: 1, 0 or -1, at a fight's end
 TABLE_SUFFIX = ".qtable"
+ROW_HEAD = 2
 HEAD = 2  # numbers before a table's index: its decisions so far, and its rows in use
 
 
@@ -32,8 +33,9 @@ class QReward:
 
 class SavedRow(NamedTuple):
     state: tuple[str, ...]
+    decisions: int
     values: tuple[float, ...]
-    visits: tuple[int, ...]
+    visits: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class QModel:
     cooling: float = 20_000.0  # decisions
     hold: float = 0.0  # seconds that a choice lasts, unless the state changes; the discount is then for so long
     curiosity: float = 0.0  # while it learns, this over the root of its visits is added to a choice's value
+    memory: float = math.inf  # decisions in a state, over which its visits fade
     table: SavedTable | None = None
 
     @property
@@ -70,8 +73,8 @@ class QModel:
 
     @property
     def row_length(self) -> int:
-        """Its state's number, then a value for each column, then a count of visits for each."""
-        return 1 + 2 * len(self.columns)
+        """Its state's number and its decisions, then a value for each column, then each one's visits."""
+        return ROW_HEAD + 2 * len(self.columns)
 
     @property
     def size(self) -> int:

@@ -41,7 +41,8 @@ class QLearner:
         """The tables as their files will hold them, and frozen. These are the ones to judge."""
         self.tables.learns = False
         for table in self.tables.by_brain.values():
-            table.values[:] = np.reshape([float(f"{value:.6g}") for value in table.values.flat], table.values.shape)
+            for figures in (table.values, table.visits):
+                figures[:] = np.reshape([float(f"{figure:.6g}") for figure in figures.flat], figures.shape)
         return self.tables
 
     def state(self) -> dict[str, Any]:

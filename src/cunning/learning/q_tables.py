@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cunning.kernel.records import Array
 from cunning.language.model import BrainModel
-from cunning.language.q_model import HEAD, QModel, SavedRow, SavedTable
+from cunning.language.q_model import HEAD, ROW_HEAD, QModel, SavedRow, SavedTable
 from cunning.names import fold
 
 
@@ -39,11 +39,16 @@ class QTable:
 
     @property
     def values(self) -> NDArray[np.float64]:
-        return self.rows[:, 1 : 1 + len(self.q.columns)]
+        return self.rows[:, ROW_HEAD : ROW_HEAD + len(self.q.columns)]
 
     @property
     def visits(self) -> NDArray[np.float64]:
-        return self.rows[:, 1 + len(self.q.columns) :]
+        return self.rows[:, ROW_HEAD + len(self.q.columns) :]
+
+    @property
+    def met(self) -> NDArray[np.float64]:
+        """Each row's decisions."""
+        return self.rows[:, 1]
 
     def used(self) -> tuple[int, NDArray[np.float64]]:
         """All that it holds: its decisions, and a copy of its rows."""
@@ -57,13 +62,15 @@ class QTable:
         index[self.rows[:, 0].astype(int)] = self.rows[:] = 0.0
         self._numbers[:HEAD] = decisions, len(rows)
         self.rows[:] = rows
-        index[self.rows[:, 0].astype(int)] = HEAD + self.q.states + 1 + self.q.row_length * np.arange(len(rows))
+        index[self.rows[:, 0].astype(int)] = HEAD + self.q.states + ROW_HEAD + self.q.row_length * np.arange(len(rows))
 
     def saved(self) -> SavedTable:
         order = np.argsort(self.rows[:, 0])
-        parts = self.rows[order, 0].astype(int), self.values[order], self.visits[order].astype(int)
+        parts = *self.rows[order, :ROW_HEAD].astype(int).T, self.values[order], self.visits[order]
         rows = zip(*(part.tolist() for part in parts), strict=True)
-        saved = tuple(SavedRow(self.q.names_of(state), tuple(values), tuple(visits)) for state, values, visits in rows)
+        saved = tuple(
+            SavedRow(self.q.names_of(state), met, tuple(values), tuple(visits)) for state, met, values, visits in rows
+        )
         return SavedTable(tuple(part.text for part in self.q.parts), tuple(self.q.columns), self.decisions, saved)
 
     def load(self, table: SavedTable | None) -> "QTable":
@@ -82,7 +89,7 @@ class QTable:
                 state = sum(n.get(fold(row.state[at]), math.nan) for n, at in zip(numbering, places, strict=True))
                 if not math.isnan(state):
                     figures = np.array([[*row.values, 0.0], [*row.visits, 0.0]])[:, columns]
-                    rows[int(state)] = np.append(state, figures)
+                    rows[int(state)] = np.append([state, row.decisions], figures)
         self.fill(table.decisions if table else 0, np.reshape(list(rows.values()), (-1, q.row_length)))
         return self
 

@@ -9,7 +9,7 @@ from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import uniform
 from cunning.kernel.records import Array
 from cunning.language.limits import MOST_MEASURES
-from cunning.language.q_model import HEAD
+from cunning.language.q_model import HEAD, ROW_HEAD
 from cunning.mind.conditions import Machine, read_any, run
 from cunning.mind.tables import NONE, SELF, Candidate, Frame, Gauge, Memory, Plan, QPlan, Registers, Rule
 
@@ -50,9 +50,9 @@ def row_of(q: QPlan, values: Array[float], state: int, learns: bool) -> int:
     """Where the state's values start. Only a learner gives a new state a row."""
     entry = q.first_value + HEAD + state
     if values[entry] == _NO_ROW and learns:
-        start = HEAD + q.states + int(values[q.first_value + 1]) * (1 + 2 * q.width)
+        start = HEAD + q.states + int(values[q.first_value + 1]) * (ROW_HEAD + 2 * q.width)
         values[q.first_value + 1] += 1.0
-        values[q.first_value + start], values[entry] = state, start + 1
+        values[q.first_value + start], values[entry] = state, start + ROW_HEAD
     return _NO_ROW if values[entry] == _NO_ROW else q.first_value + int(values[entry])
 
 
@@ -112,6 +112,9 @@ def settle(q: QPlan, values: Array[float], memory: Memory, rest: float) -> None:
 @inline
 def note_choice(q: QPlan, rule: Rule, values: Array[float], row: int, memory: Memory) -> None:
     values[q.first_value] += 1.0
+    values[row - 1] += 1.0
+    for cell in range(row + q.width, row + 2 * q.width if q.memory < math.inf else 0):
+        values[cell] *= 1.0 - 1.0 / q.memory
     memory.cell = row + rule.column
     memory.other_cell = _NO_ROW if rule.other_column == NONE else row + rule.other_column
 

@@ -28,7 +28,7 @@ def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs
     def factor_of(key: str) -> float:
         return sum(factor for name, factor in reward.measures if name.key == key)
 
-    return {name: getattr(q, name) for name in (*_RATES, "hold", "curiosity")} | {
+    return {name: getattr(q, name) for name in (*_RATES, "hold", "curiosity", "memory")} | {
         "first_case": first_case,
         "first_term": first_term,
         "last_term": len(rows.gauges),

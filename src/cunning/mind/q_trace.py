@@ -46,7 +46,7 @@ class Consultation:
                     "value": float(option.score),
                     "curiosity": float(option.match),
                     "probability": float(option.priority),
-                    "visits": int(self.visits[choice.columns[0]]),
+                    "visits": math.ceil(self.visits[choice.columns[0]]),
                     "chosen": bool(option.rule == rule and option.row == row),
                     "blocked": "; ".join(refusal.reason for refusal in refusals) or None,
                 }

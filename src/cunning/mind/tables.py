@@ -176,6 +176,7 @@ class QPlan(Record):
     cooling: float
     hold: float
     curiosity: float
+    memory: float
 
 
 class Plan(Record):
