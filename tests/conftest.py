@@ -31,11 +31,13 @@ def shared():
 
 @pytest.fixture
 def program():
-    """One from Debian, whose package has its name."""
+    """One from Debian, whose package has its name unless another is given."""
 
-    def program(name):
-        if not shutil.which(name):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this needs: sudo apt-get install {name}")
+    def program(name, package=None):
+        if not (shutil.which(name) or shutil.which(name, path="/usr/games")):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                f"this needs: sudo apt-get install {package or name}"
+            )
         return name
 
     return program

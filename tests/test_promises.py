@@ -10,6 +10,8 @@ import pytest
 import typer
 
 import cunning
+from cunning.campaign.plan import read_plan
+from cunning.campaign.progress import read_progress
 from cunning.cli.app import app
 from cunning.evolution.manager import BotManager
 from cunning.files.versions import FORMATS
@@ -37,6 +39,10 @@ COMMANDS = {
     "openkore apply": "SCRIPT CONFIG --encoding --json",
     "openkore plugin": "DIR --json",
     "openkore manage": "DIR... --out --generations --minutes --grace --fitness --method --seed --encoding --resume "
+    "--json",
+    "quake match": "TEAM --map --bot --skill --minutes --seed --json",
+    "quake train": "TEAM --map --bot --skill --minutes --judge-minutes --method --seed --out --resume --json",
+    "quake campaign": "CAMPAIGN.toml --player --save --difficulty --restart --no-client --stand-in --minutes --seed "
     "--json",
     "eval": "FILE.fll ROWS --json",
     "serve": "BRAIN... --port --saves --json",
@@ -77,7 +83,8 @@ CALLS = {
 
 def test_the_commands_and_their_flags():
     top = dict(typer.main.get_command(app).commands)
-    commands = [*((f"openkore {name}", own) for name, own in top.pop("openkore").commands.items()), *top.items()]
+    commands = [(f"{group} {n}", own) for group in ("openkore", "quake") for n, own in top.pop(group).commands.items()]
+    commands += top.items()
     found = {
         name: [p.opts[0] if p.param_type_name == "option" else p.metavar for p in c.params] for name, c in commands
     }
@@ -136,6 +143,10 @@ def test_every_format_has_a_sample():
         "manager 1": "manager-1/run/manager.json",
         "exchange 1": "manager-1/status.txt",
         "request 1": "request-1.jsonl",
+        "Q-table 1": "campaign-1/save/enemies/soldier.qtable",
+        "level 1": "campaign-1/yard.toml",
+        "campaign 1": "campaign-1/campaign.toml",
+        "progress 1": "campaign-1/save/progress.json",
     }
     for kind, version in FORMATS.items():
         assert re.search(
@@ -225,3 +236,13 @@ def test_a_newer_format_gets_a_clear_message(cli, file):
     path.write_text(re.sub(r'(format"?[ =:]+)1', r"\g<1>99", path.read_text(), count=1))
     command = ("train", "--resume", "--out", "run") if file == "run.json" else ("check", "run")
     assert re.search(rf"{file}:\d+:\d+: .* format 99, .*upgrade Cunning", cli(*command, status=2).stderr)
+
+
+def test_a_campaign_and_its_save_of_format_1_open_whole():
+    folder = SAMPLES / "campaign-1"
+    assert [(c.title, c.enemies) for c in read_plan(folder / "campaign.toml").chapters] == [("Yard", 1), ("oa_dm4", 3)]
+    progress = read_progress(folder / "save")
+    assert (progress.level, progress.difficulty, progress.attempts[0].end) == (2, "hard", "won")
+    scene = {"self": {"Armed": True, "BestWeapon": True}, "enemy": [{"Visible": True, "Distance": 100}]}
+    decision = cunning.load(folder / "save" / "enemies" / "soldier.brain").decide(scene)
+    assert (decision.action, decision.arguments) == ("FromTargetToCover", {"hands": "shoot"})

@@ -175,6 +175,27 @@ def test_a_choice_is_held_and_learned_from_once(brain):
     assert agent.state()["table"]["decisions"] == 20
 
 
+def test_a_hold_ends_with_the_state_and_the_discount_is_for_its_time(brain):
+    agent = brain(PLACES + "choose: wait\nreward: gain\nhold 2 seconds\nrate 1\ndiscount 0.25").agent(learn=True)
+    agent.decide(at(1), now=0)
+    agent.reward(gain=8)
+    agent.decide(at(0), now=0.1)
+    agent.decide(at(1), now=1.1)
+    assert values_of(agent) == {("p1",): [8], ("p0",): [pytest.approx(8 * 0.25**0.5)]}
+
+
+def test_curiosity_and_a_short_memory_find_a_choice_that_has_become_better(brain):
+    def share_of_right(lines):
+        agent, taken = brain(TWO_WAYS + "discount 0\ntemperature 0.1\n" + lines).agent(learn=True), []
+        for step in range(600):
+            taken.append(agent.decide(at(0)).action == "right")
+            agent.reward(gain=(-5 if step < 300 else 20) if taken[-1] else 10)
+        return sum(taken[-100:]) / 100
+
+    assert share_of_right("") == 0
+    assert share_of_right("curiosity 30\nmemory 30") > 0.8
+
+
 def test_explain_shows_the_values_as_they_were(brain):
     agent = brain(TWO_WAYS).agent(learn=True)
     first = agent.decide(at(0))

@@ -236,3 +236,17 @@ def test_a_levels_mistakes_are_named(level, plan, told):
 def test_a_level_reads_alike_as_windows_saves_it(write, name):
     saved = write("copy.toml", STOCK_LEVELS[name].read_text().replace("\n", "\r\n").encode("utf-16"))
     assert read_level(saved) == read_level(STOCK_LEVELS[name])
+
+
+def test_the_default_learner_learns_and_the_stock_table_is_trained(cli):
+    options = ["--against", "shooter/trigger", "--fights", 60, "--judge-fights", 30, "--json"]
+    told = cli("train", "shooter/untrained", *options)
+    assert (told["verdict"], told["after"]["win_rate"] > 0.65) == ("better", True)
+    assert measured("trained", "trigger").score.wins >= 18
+
+
+def test_reproduce_gives_the_learners_the_changes_of_style_and_the_sweep(cli):
+    told = cli("reproduce", "shooter", "--fights", 2, "--json")
+    claims = " ".join(row["claim"] for row in told["rows"])
+    assert all(words in claims for words in ("printed learner beats fsm", "frozen", "with discount 0.5"))
+    assert all(Path(figure).stat().st_size > 1000 for figure in told["figures"])

@@ -21,7 +21,7 @@ from cunning.files.atomic import create_folder, require_unused
 from cunning.names import fold, suggestion
 from cunning.studies.study import Study
 
-_STUDIES = ("arena", "brawl", "hunt")
+_STUDIES = ("arena", "brawl", "hunt", "shooter")
 
 
 def reproduce(
@@ -32,7 +32,8 @@ def reproduce(
             min=1,
             max=MOST_FIGHTS,
             metavar="N",
-            help="Behind each win rate. [default: 1000 for arena, 10000 for brawl, 20 for hunt]",
+            help="Behind each win rate. [default: 1000 for arena, 10000 for brawl, 20 for hunt] "
+            "For shooter, the training duels of each run. [default: 300]",
         ),
     ] = None,
     seed: Seed = 0,

@@ -10,7 +10,7 @@ class Claim:
     paper: float | None  # None where it gives only a figure, or nothing
     ours: float
     interval: tuple[float, float]  # 95%
-    unit: Literal["share", "fights"] = "share"
+    unit: Literal["share", "fights", "number"] = "share"
 
     def show(self, figure: float | None) -> str:
         if figure is None:
