@@ -1,24 +1,35 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
-install_as_root = command -v $(1) >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(1); } \
-	|| { echo "A program is missing: sudo apt-get install $(1)" >&2; exit 1; }
+# The program, and its package if that has another name.
+install_as_root = PATH="$$PATH:/usr/games" command -v $(1) >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $(or $(2),$(1)); } \
+	|| { echo "A program is missing: sudo apt-get install $(or $(2),$(1))" >&2; exit 1; }
 
-.PHONY: demo test lint bench
+.PHONY: demo test programs kernels lint bench
 
 demo: .venv/for-use
 	$(BIN)/cunning train arena/unweighted --against arena/expert --seed 1
 
 # Without root, the tests that need a missing program skip themselves, or under CI fail.
 test: .venv/for-development
+	@$(MAKE) --no-print-directory --jobs programs kernels
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+programs:
 	-@$(call install_as_root,godot3-server)
 	-@$(call install_as_root,perl)
-	@# Side by side now, or each of the test processes would compile every kernel for itself.
-	@$(BIN)/cunning match arena/dummy arena/dummy --fights 1 >/dev/null 2>&1 & \
+	-@$(call install_as_root,openarena-server)
+	-@$(call install_as_root,openarena,openarena libgl1-mesa-dri)
+	-@$(call install_as_root,Xvfb,xvfb)
+
+# Side by side now, or each of the test processes would compile every kernel for itself.
+kernels: .venv/for-development
+	@{ $(BIN)/cunning match arena/dummy arena/dummy --fights 1; \
+		$(BIN)/cunning match brawl/random brawl/random --fights 1; } >/dev/null 2>&1 & \
 		$(BIN)/python -c "import cunning; cunning.load('examples/wolf.brain', reload=True)"; \
-		$(BIN)/cunning match hunt/manual --fights 1 >/dev/null 2>&1; wait
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+		{ $(BIN)/cunning match hunt/manual --fights 1; \
+		$(BIN)/cunning match shooter/fsm shooter/fsm --fights 1; } >/dev/null 2>&1; wait
 
 lint: .venv/for-development
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from cunning.campaign.plan import read_plan
 from cunning.files.schema import _keys_of
 from cunning.formats.openkore import attributes as known
 from cunning.hosts.protocol import encoded
@@ -52,6 +53,19 @@ def test_the_page_on_coordinators(capsys, write):
         write(name, text)
     exec(blocks("docs/teams.md", "python")[0], {})
     assert "The coordinator:\n  attack on enemy[1] (id imp)" in capsys.readouterr().out
+
+
+def test_the_page_on_q_learning(capsys, write, cli):
+    page = (PROJECT / "docs" / "q-learning.md").read_text()
+    write("owl.brain", re.search(r"`owl.brain`:\n\n```\n(.*?)```", page, re.DOTALL)[1])
+    write("owl.qtable", blocks("docs/q-learning.md", "json")[0])
+    exec(blocks("docs/q-learning.md", "python")[0], {})
+    assert capsys.readouterr().out.startswith("sleep on self")
+
+
+def test_the_level_and_the_campaign_in_the_docs(write):
+    write("well.toml", blocks("docs/shooter.md", "toml")[0])
+    assert read_plan(write("mine.toml", blocks("docs/quake.md", "toml")[0])).chapters[0].title == "The Well"
 
 
 def test_the_page_on_outputs(capsys, write):

@@ -18,7 +18,8 @@ def sampled(env, observations):
 
 
 def seeded_env(against="arena/expert", **options):
-    team = {"arena": "arena/expert", "brawl": "brawl/coordinated", "hunt": "hunt/rules"}[against.partition("/")[0]]
+    teams = {"arena": "arena/expert", "brawl": "brawl/coordinated", "hunt": "hunt/rules", "shooter": "shooter/trained"}
+    team = teams[against.partition("/")[0]]
     env = cunning.parallel_env(team, against, **options)
     for agent in env.possible_agents:
         env.action_space(agent).seed(0)
@@ -29,7 +30,9 @@ def seeded_env(against="arena/expert", **options):
 @pytest.mark.parametrize("against", stock_teams())
 def test_the_api_test_against_every_stock_team(against, write):
     ground = write("short.toml", "pairs = 2\nminutes = 1") if "hunt" in against else None
-    env = seeded_env(against, map=ground, repeat=1 if "brawl" in against else 30, both_teams="random" in against)
+    env = seeded_env(
+        against, map=ground, repeat=30 if "hunt" in against or "arena" in against else 1, both_teams="random" in against
+    )
     parallel_api_test(env, num_cycles=60)
 
 

@@ -35,7 +35,9 @@ def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cl
     write("two.toml", '[[level]]\nmap = "temple"\n[[level]]\nmap = "own.toml"\nlives = 1\nenemies = 3\n')
     shutil.copytree(Path(__file__).parents[1] / "samples" / "campaign-1" / "save", "save")
     write("idle.brain", "ALWAYS Stay")
-    told = cli("quake", "campaign", "two.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 1, "--json")
+    told = cli(
+        "quake", "campaign", "two.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 0.2, "--json"
+    )
     assert [(attempt["level"], attempt["end"]) for attempt in told["attempts"][:2]] == [(2, "lost")] * 2
 
 

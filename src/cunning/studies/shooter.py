@@ -15,7 +15,8 @@ from cunning.kernel.seeds import derive_seed
 from cunning.lab.executor import Progress, draw_of, threads_for
 from cunning.lab.match import MatchResult, play_match, warm_up
 from cunning.lab.plots import draw_values, draw_win_rate, plot
-from cunning.lab.statistics import mean_interval
+from cunning.lab.policies import policy_of
+from cunning.lab.statistics import mean_interval, wilson_interval
 from cunning.learning.q_learner import QLearner
 from cunning.resolver import find_soldiers
 from cunning.studies.study import Claim, Study
@@ -30,7 +31,7 @@ _RUNS = 5
 _CONTROLS = ("random", "trigger", "fsm")
 _LEARNERS = {"untrained": "the default learner", "paper": "the printed learner"}
 _SWITCHES = (("sniper", "rusher"), ("rusher", "sniper"), ("sniper", "fsm"))
-_GIVING_GROUND = ("FromTarget", "FromTargetToCover", "FromTargetAndCover", "TowardCover")
+_NEAR_AND_ARMED = ("yes",) * 4
 _CLOSING_IN = ("TowardTarget", "TowardTargetAndCover", "TowardTargetFromCover", "FromCover")
 _SWEEP: dict[str, dict[str, Any]] = {
     **{f"rate {rate:g}": {"first_rate": rate, "last_rate": rate} for rate in (1, 0.2, 0.02)},
@@ -60,6 +61,10 @@ class _Pupil:
         matchup, learner = ShooterMatchup(self._level, self._team, against), self.learner
         return play_match(matchup, fights, self._seed, 1, weights=learner.weights, tables=learner.tables)
 
+    def closes_in(self) -> bool:
+        states = policy_of(self._team.brains[0], self.learner.tables.by_brain[0]).commonest
+        return any(own.state == _NEAR_AND_ARMED and own.best.partition("(")[0] in _CLOSING_IN for own in states)
+
 
 class _Experiments:
     def __init__(self, fights: int, seed: int, jobs: int | None, progress: Progress) -> None:
@@ -74,8 +79,8 @@ class _Experiments:
         with ThreadPoolExecutor(threads_for(self._jobs)) as pool:
             return list(pool.map(job, runs))
 
-    def _trained(self, team: Team, against: str) -> list[_Pupil]:
-        pupils = [_Pupil(team, derive_seed(self._seed, "run", run)) for run in range(_RUNS)]
+    def _trained(self, team: Team, against: str, runs: int = _RUNS) -> list[_Pupil]:
+        pupils = [_Pupil(team, derive_seed(self._seed, "run", run)) for run in range(runs)]
         return self._each(lambda pupil: pupil.train(self._teams[against], self._fights), pupils)
 
     def _judged(self, pupils: list[_Pupil], against: str) -> list[MatchResult]:
@@ -103,14 +108,11 @@ class _Experiments:
         self.figures["learning.png"] = wins.png
 
     def changes_of_style(self) -> None:
-        by_style = {style: self._trained(self._teams["untrained"], style) for style in ("rusher", "sniper")}
+        by_style = {style: self._trained(self._teams["untrained"], style, 2 * _RUNS) for style in ("rusher", "sniper")}
         for style, pupils in by_style.items():
-            uses = [result.action_uses for result in self._judged(pupils, "fsm")]
-            near = [
-                [sum(own.get(move, 0) for move in moves) for moves in (_GIVING_GROUND, _CLOSING_IN)] for own in uses
-            ]
-            shares = [away / max(away + towards, 1) for away, towards in near]
-            self._claim(f"taught by the {style}, it gives ground rather than close in", shares)
+            closing = sum(pupil.closes_in() for pupil in pupils)
+            claim = f"taught by the {style}: runs that close in or stay in the open, when near and armed"
+            self.rows.append(Claim(claim, None, closing / len(pupils), wilson_interval(closing, len(pupils))))
         for done, (first, then) in enumerate(_SWITCHES, start=1):
             frozen = by_style[first]
             adapted = self._each(
@@ -152,8 +154,9 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
     experiments.sweep()
     return Study(
         "Taylor and Lees, Q-Boltz Millennium Wars",
-        f"The paper is a plan, and gives no figures. Each of ours is over {_RUNS} runs of {fights:,} training duels, "
-        "judged frozen on others. The shooter is a model of the game, and its opponents are scripts, not people.",
+        f"The paper is a plan, and gives no figures. Each of ours is over {_RUNS} runs of {fights:,} training duels "
+        "(twice as many runs for the styles), judged frozen on others. "
+        "The shooter is a model of the game, and its opponents are scripts, not people.",
         experiments.rows,
         experiments.figures,
     )
