@@ -17,7 +17,7 @@ STOCK_CAMPAIGN = Path(__file__).with_name("q-boltz.toml")
 
 
 class _LevelEntry(Schema):
-    map: str
+    map: Annotated[str, Field(min_length=1)]
     enemies: Annotated[int, Field(ge=1, le=MOST_A_SIDE)] = 2
     frags: Annotated[int, Field(ge=1, le=1000)] = 5
     lives: Annotated[int, Field(ge=1, le=1000)] = 10
@@ -51,11 +51,9 @@ def read_plan(path: Path) -> Plan:
     document = read_toml(path, "campaign")
     entries, problems, chapters = validate(_CampaignFile, document), Problems(), []
 
-    def beside(name: str) -> str:
-        return str(found) if (found := find_beside(path.parent, name)).exists() or found.suffix else name
-
     for index, entry in enumerate(entries.level):
-        name, place = beside(entry.map), document.place("level", index, "map")
+        file, place = find_beside(path.parent, entry.map), document.place("level", index, "map")
+        name = str(file) if file.is_file() or file.suffix.lower() == ".toml" else entry.map
         try:
             found = read_level(level_file(name)) if is_a_level(name) else name
         except CunningError as error:
@@ -63,4 +61,5 @@ def read_plan(path: Path) -> Plan:
         else:
             chapters.append(Chapter(found, place, entry.enemies, entry.frags, entry.lives))
     problems.raise_errors()
-    return Plan(beside(entries.enemy), tuple(chapters))
+    own_enemy = find_beside(path.parent, entries.enemy)
+    return Plan(str(own_enemy) if own_enemy.exists() or own_enemy.suffix else entries.enemy, tuple(chapters))
