@@ -58,7 +58,9 @@ def duels_of(seed, name):
                 duel.warm_up(1)
                 for _ in range(minutes - trained):
                     duel.play(Draw(0, False), *learner.ask(1))
-            learner.tables.learns, trained = False, minutes
+            trained = minutes
+        if learner:
+            learner.tables.learns = False
         for skill in skills:
             with closing(Duel(team, Rival(skill=skill), -1000 * seed - minutes - skill)) as duel:
                 duel.warm_up(1)
