@@ -63,6 +63,12 @@ def test_the_page_on_q_learning(capsys, write, cli):
     assert capsys.readouterr().out.startswith("sleep on self")
 
 
+@pytest.mark.parametrize("page", ["q-learning", "shooter"])
+def test_the_command_on_the_shooter(cli, page):
+    (command,) = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / f"{page}.md").read_text(), re.MULTILINE)
+    assert "Win rate" in cli(*shlex.split(command)).stdout
+
+
 def test_the_level_and_the_campaign_in_the_docs(write):
     write("well.toml", blocks("docs/shooter.md", "toml")[0])
     assert read_plan(write("mine.toml", blocks("docs/quake.md", "toml")[0])).chapters[0].title == "The Well"

@@ -241,7 +241,7 @@ def test_a_newer_format_gets_a_clear_message(cli, file):
 def test_a_campaign_and_its_save_of_format_1_open_whole():
     folder = SAMPLES / "campaign-1"
     assert [(c.title, c.enemies) for c in read_plan(folder / "campaign.toml").chapters] == [("Yard", 1), ("oa_dm4", 3)]
-    progress = read_progress(folder / "save")
+    progress = read_progress(folder / "save", folder / "campaign.toml")
     assert (progress.level, progress.difficulty, progress.attempts[0].end) == (2, "hard", "won")
     scene = {"self": {"Armed": True, "BestWeapon": True}, "enemy": [{"Visible": True, "Distance": 100}]}
     decision = cunning.load(folder / "save" / "enemies" / "soldier.brain").decide(scene)

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from cunning.errors import CunningError, Place, Problems
-from cunning.files.text import find_beside
+from cunning.files.text import find_beside, read_text
 from cunning.formats.opener import is_openkore, read_brain
 from cunning.language.hearing import check_hearing
 from cunning.language.lints import lint
 from cunning.language.model import ORDERS, BrainModel
-from cunning.language.reader import BRAIN_SUFFIXES
+from cunning.language.reader import BRAIN_SUFFIXES, opens_like_a_brain
 from cunning.names import closest, fold, suggestion
 
 if TYPE_CHECKING:
@@ -189,6 +189,9 @@ def check(name: str, problems: Problems, map_name: str | None = None, encoding: 
         if is_openkore(path):
             check_config(path, problems, encoding)
             return
+        if is_brain and path.suffix.lower() == ".toml" and not opens_like_a_brain(read_text(path).text):
+            advice = "a map or level is checked with a team, as in: cunning check shooter/fsm --map FILE"
+            raise CunningError(f"this is no brain and no {_TEAM_FILE}; {advice}", Place(name))
         if is_brain or path.suffix.lower() in BRAIN_SUFFIXES:
             brains = [read_brain(path, own)]
             team = team_around(brains[0])

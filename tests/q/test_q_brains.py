@@ -238,6 +238,18 @@ def test_a_table_outlives_saves_copies_and_edits(write):
     assert "table" not in agent.state()
 
 
+def test_an_edit_of_the_state_that_is_undone_loses_nothing(write):
+    loaded = cunning.load(write("q.brain", TWO_WAYS), reload=True)
+    learned = values_of(agent := taught(loaded.agent(learn=True)))
+    for text in (TWO_WAYS.replace("state: place", "state: place IS p0"), TWO_WAYS):
+        assert values_of(agent if text != TWO_WAYS else taught(agent))
+        write("q.brain", text)
+        loaded.reload()
+    assert values_of(agent) == learned
+    write("q.qtable", json.dumps(agent.state()["table"]))
+    assert cunning.load("q.brain").decide(at(1)).score == max(learned["p1",])
+
+
 def test_agents_that_share_fill_one_table(brain):
     loaded = brain(TWO_WAYS)
     first = taught(loaded.agent(learn=True))
@@ -257,6 +269,8 @@ def test_agents_that_share_fill_one_table(brain):
         ("choose: a\nrate 0.1\nrate 0.2", "3:1: the rate is already given"),
         ("choose: a\ntemperature 5 to 1", "expected 'over'"),
         ("choose: a\nOTHERWISE b", "a Q-brain has no fallback"),
+        ("choose: a b", "1:11: expected a comma"),
+        ("choose: a\nreward: x * 2", "a factor goes before"),
         ("choose a, b", "this line goes like this: choose: attack"),
         ("choose: a\nreward: 2 x", "expected '*', '+' or '-'"),
         ("choose: a\nstate: " + ", ".join(f"f{n}" for n in range(30)), "over the limit of 30,000,000"),
@@ -276,4 +290,6 @@ def test_a_table_for_another_state_or_a_damaged_one_is_refused_and_kept(write):
         with_table(write, TWO_WAYS, {("calm",): [1, 2]}, state=["mood"])
     with pytest.raises(CunningError, match="row 1 needs"):
         with_table(write, "choose: left, right", {(): [1]})
+    with pytest.raises(CunningError, match="none of the brain's choices"):
+        with_table(write, "choose: up, down", {(): [1, 2]})
     assert Path("q.qtable").exists()

@@ -32,13 +32,15 @@ def test_a_stand_in_wins_every_level_over_two_sittings_and_is_remembered(engine,
 
 def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cli, write):
     write("own.toml", 'title = "A \\"; quit; echo"\nplan = """\n@ . . . . @\n. . . . . .\n@ . . . . @\n"""')
-    write("two.toml", '[[level]]\nmap = "temple"\n[[level]]\nmap = "own.toml"\nlives = 1\nenemies = 3\n')
+    write("campaign.toml", '[[level]]\nmap = "temple"\n[[level]]\nmap = "own.toml"\nlives = 1\nenemies = 3\n')
     shutil.copytree(Path(__file__).parents[1] / "samples" / "campaign-1" / "save", "save")
     write("idle.brain", "ALWAYS Stay")
     told = cli(
-        "quake", "campaign", "two.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 0.2, "--json"
+        "quake", "campaign", "campaign.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 0.2, "--json"
     )
     assert [(attempt["level"], attempt["end"]) for attempt in told["attempts"][:2]] == [(2, "lost")] * 2
+    other = [write("other.toml", '[[level]]\nmap = "own.toml"'), "--stand-in", "idle.brain", "--save", "save"]
+    assert "this save is of the campaign 'campaign'" in cli("quake", "campaign", *other, status=2).stderr
 
 
 def test_a_difficulty_changes_only_how_the_enemies_learn():
@@ -58,7 +60,7 @@ def test_the_stock_campaign_has_our_levels_and_one_of_the_games():
 @pytest.mark.parametrize(
     ("text", "told"),
     [
-        ('[[level]]\nmap = "gatehose"', "c.toml:2:1: OpenArena has no map 'gatehose'"),
+        ('[[level]]\nmap = "gatehose"', "c.toml:2:1: OpenArena has no map 'gatehose'; did you mean 'gatehouse'"),
         ('[[level]]\nmap = "none.toml"', "none.toml"),
         ('[[level]]\nmap = "temple"\nenemies = 9', "c.toml:3:1: enemies"),
         ('enemy = "shooter/fsm"\n[[level]]\nmap = "temple"', "whose Q-brain has a 'reward:' line"),
@@ -88,6 +90,13 @@ def test_the_games_own_client_joins_loses_and_follows_into_the_next_map(engine, 
         finally:
             xvfb.terminate()
     assert [attempt["end"] for attempt in told["attempts"][:2]] == ["lost", "lost"]
+
+
+def test_without_a_screen_nobody_can_play(engine, program, cli, monkeypatch):
+    program("openarena")
+    for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(variable, raising=False)
+    assert "there is no screen" in cli("quake", "campaign", "--save", "save", status=2).stderr
 
 
 def quitting_after(attempts):

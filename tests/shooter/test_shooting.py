@@ -250,3 +250,10 @@ def test_reproduce_gives_the_learners_the_changes_of_style_and_the_sweep(cli):
     claims = " ".join(row["claim"] for row in told["rows"])
     assert all(words in claims for words in ("printed learner beats fsm", "frozen", "with discount 0.5"))
     assert all(Path(figure).stat().st_size > 1000 for figure in told["figures"])
+
+
+def test_a_misspelt_argument_is_told_once_and_a_level_is_no_brain(check, write, level):
+    write("t/team.toml", 'world = "shooter"\n[[member]]\nbrain = "q.brain"')
+    write("t/q.brain", "choose: Stay, Fetch\nchoose hands: idle, railgun")
+    assert check(name="t")[0] == ["t/q.brain:2:8: there is no argument 'hands railgun'; did you mean 'hands rail'?"]
+    assert "--map FILE" in check(name=str(level(HALL)))[0][0]

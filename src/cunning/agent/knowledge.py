@@ -58,7 +58,8 @@ class Knowledge:
         self.form, self.dial = Form(), Dial()
         self.last_told = None
         self.peaks: dict[str, float] = {}
-        self._saved_table: SavedTable | None = None  # kept too while an edit has changed the state
+        self._saved_table: SavedTable | None = None
+        self._unfit_tables: list[SavedTable] = []  # since an edit, which may be undone
         self._learned: dict[str, _Learned] = {}  # also of rules that the brain no longer has, as an edit may be undone
         self._apply()
 
@@ -91,6 +92,7 @@ class Knowledge:
 
     def restore(self, save: Save) -> None:
         self.form, self.dial = Form(**save.form.model_dump()), Dial(**save.difficulty.model_dump())
+        self._unfit_tables = []
         self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
         self._learned = {fold(saved.rule): _Learned(saved.rule, saved.weight, saved.updates) for saved in save.rules}
         self._apply()
@@ -117,8 +119,11 @@ class Knowledge:
             from cunning.formats.q_tables import why_unfit
 
             if misfit := why_unfit(saved, model.q):
-                log.warning("%s: %s; it starts again", model.path, misfit)
-                saved = None
+                self._unfit_tables += [saved] * (saved not in self._unfit_tables)
+                if saved := next((old for old in self._unfit_tables[::-1] if not why_unfit(old, model.q)), None):
+                    self._saved_table = saved
+                else:
+                    log.warning("%s: %s; it starts again while that is so", model.path, misfit)
         if model.q and (saved or (self.method and model.learns_by_table)):
             return QTable(model.q).load(saved or model.q.table)
         return None

@@ -1,7 +1,9 @@
 """Who plays against the squad: a person in the game's own client, or a stand-in."""
 
+import os
 import shlex
 import subprocess
+import sys
 from collections.abc import Callable
 from typing import Protocol
 
@@ -32,6 +34,8 @@ class Person:
 
     def __init__(self, starts_client: bool, tell: Callable[[str], None]) -> None:
         self._install, self._starts_client, self._tell = find_client(), starts_client, tell
+        if starts_client and sys.platform == "linux" and not ({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
+            raise CunningError("there is no screen to play on; add --stand-in TEAM, or --no-client")
         self._process: subprocess.Popen[bytes] | None = None
 
     def invite(self, session: Session) -> None:

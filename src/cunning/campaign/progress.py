@@ -31,6 +31,7 @@ class Attempt(Schema):
 
 
 class Progress(Schema):
+    campaign: str  # its file's name, without the suffix
     level: Annotated[int, Field(ge=1)] = 1  # the next to play
     difficulty: Literal["easy", "normal", "hard"] = "normal"
     attempts: tuple[Attempt, ...] = ()
@@ -47,13 +48,17 @@ def is_new(folder: Path) -> bool:
     return is_unused(folder)
 
 
-def create_save(folder: Path, enemies: Team) -> None:
+def create_save(folder: Path, campaign: Path, enemies: Team) -> None:
     files = {f"{ENEMIES}/{name}": content for name, content in bundle(enemies).items()}
-    create_folder(folder, files | {FILE: _encoded(Progress())})
+    create_folder(folder, files | {FILE: _encoded(Progress(campaign=campaign.stem))})
 
 
-def read_progress(folder: Path) -> Progress:
-    return validate(Progress, read_json(folder / FILE, "progress"))
+def read_progress(folder: Path, campaign: Path) -> Progress:
+    progress = validate(Progress, document := read_json(folder / FILE, "progress"))
+    if fold(progress.campaign) != fold(campaign.stem):
+        message = f"this save is of the campaign '{progress.campaign}', not '{campaign.stem}'; name another with --save"
+        raise CunningError(message, document.place("campaign"))
+    return progress
 
 
 def write_progress(folder: Path, progress: Progress) -> None:

@@ -49,9 +49,9 @@ def play_campaign(file: Path, folder: Path, options: Options, tell: Callable[[st
     tell("Building the levels (the first time, kernels take up to a minute to compile).")
     stages = stages_of(plan, install)
     if newcomers:
-        create_save(folder, newcomers)
+        create_save(folder, file, newcomers)
     with sole_writer(folder, "this save is being played already"):
-        progress = read_progress(folder)
+        progress = read_progress(folder, file)
         level = 1 if options.restart or progress.level > len(stages) else progress.level
         progress = progress.model_copy(
             update={"level": level, "difficulty": fold(options.difficulty or progress.difficulty)}
@@ -66,7 +66,7 @@ def play_campaign(file: Path, folder: Path, options: Options, tell: Callable[[st
                     level += attempt.end == "won"
                     progress = progress.model_copy(update={"level": level, "attempts": (*progress.attempts, attempt)})
                     write_progress(folder, progress)
-                    tell(f"  {attempt.end.capitalize()}: {attempt.frags} frags and {attempt.deaths} deaths.")
+                    tell(f"  {attempt.end.capitalize()}: frags {attempt.frags}, deaths {attempt.deaths}.")
         finally:
             squad.save()
     changes = {

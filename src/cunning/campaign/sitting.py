@@ -18,6 +18,7 @@ from cunning.hosts.quake.stage import Stage, level_stage, stock_stage
 from cunning.hosts.quake.troop import Troop
 from cunning.kernel.seeds import derive_seed
 from cunning.worlds.shooter.arsenal import TICK
+from cunning.worlds.shooter.level import STOCK_LEVELS
 
 _TEAM_GAME = {"g_gametype": 3, "g_weaponTeamRespawn": 5, "sv_hostname": "Cunning", "g_teamAutoJoin": 0}
 _RED, _BLUE = "1", "2"
@@ -29,7 +30,11 @@ _PAUSE, _SAVE_EVERY, _ASK_EVERY = 4 * _SECOND, 30 * _SECOND, _SECOND
 def stages_of(plan: Plan, install: Install) -> list[Stage]:
     def stage(chapter: Chapter) -> Stage:
         try:
-            return stock_stage(install, chapter.map) if isinstance(chapter.map, str) else level_stage(chapter.map)
+            return (
+                stock_stage(install, chapter.map, STOCK_LEVELS)
+                if isinstance(chapter.map, str)
+                else level_stage(chapter.map)
+            )
         except CunningError as error:
             raise error if error.problems[0].place else CunningError(str(error), chapter.place) from None
 
@@ -74,7 +79,7 @@ class Sitting:
         if (player := self._muster(session, troop.clients)) is None:
             return Attempt(level=level, end="left", frags=0, deaths=0, seconds=0.0)
         troop.enemies, first_frags, first_deaths = [player], score.frags[player], score.deaths[player]
-        task = f"{chapter.frags} frags against {chapter.enemies}, with {chapter.lives} lives"
+        task = f"enemies {chapter.enemies}, frags to win {chapter.frags}, lives {chapter.lives}"
         self._tell(f"Level {level} of {len(self._plan.chapters)}, {chapter.title}: {task}.")
         _show(session, f"{chapter.title}: {chapter.frags} frags to win")
         ticks, frags, deaths = 0, 0, 0

@@ -78,7 +78,7 @@ def match(
         print(f"{team} against {bot} at skill {skill} on {map_name}: {frags} frags and {deaths} deaths")
         print(f"It dealt {done:,} damage and took {taken:,}" + (f", a ratio of {done / taken:.2f}." if taken else "."))
         speed = result.game_seconds / result.seconds
-        print(f"{minutes} game-minutes took {result.seconds:.1f} s: {speed:.0f} times real time.")
+        print(f"{result.game_seconds:,.0f} game-seconds took {result.seconds:.1f} s: {speed:.0f} times real time.")
 
 
 @app.command()
@@ -122,6 +122,7 @@ def train(
         if as_json:
             print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
         else:
+            print("\nThe score is the damage done less the damage taken, in a minute.")
             print_findings(findings, folder)
 
 
@@ -174,8 +175,7 @@ def campaign(
         print(
             "The campaign is won." if summary.is_won else f"Next: level {summary.progress.level} of {summary.levels}."
         )
-        if summary.lessons:
-            print("What the enemies have learned:")
+        print("What the enemies have learned:" if summary.lessons else "None of the enemies' best choices has changed.")
         for state, (was, now) in list(summary.lessons.items())[:_MOST_LESSONS]:
             print_table([(f"{was} -> {now}",), (f"  where {state}",)])
         print(f"The save: {folder}\nThe enemies, as a team: {folder / ENEMIES}")

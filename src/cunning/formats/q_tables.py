@@ -56,6 +56,8 @@ def why_unfit(table: SavedTable, q: QModel) -> str | None:
     own, theirs = ({fold(text): text for text in texts} for texts in ([part.text for part in q.parts], table.state))
     changes = [f"has no {text}" for key, text in theirs.items() if key not in own]
     changes += [f"has gained {text}" for key, text in own.items() if key not in theirs]
+    if set(map(fold, table.actions)).isdisjoint(map(fold, q.columns)):
+        return "this table has none of the brain's choices, as when 'values summed' has come or gone"
     return f"this table was learned for another state: the brain's {' and '.join(changes)}" if changes else None
 
 

@@ -14,7 +14,16 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_SOURCES = ("kernel", "mind", "motion", "learning", "worlds", "language/limits.py", "formats/openkore/skills.py")
+_KERNEL_SOURCES = (
+    "kernel",
+    "mind",
+    "motion",
+    "learning",
+    "worlds",
+    "language/limits.py",
+    "language/q_model.py",
+    "formats/openkore/skills.py",
+)
 
 
 def source_digest(package: Path = _PACKAGE, world: str | None = None) -> str:

@@ -47,12 +47,10 @@ class QLines:
         self._choices: list[Rule] = []
         self._arguments: list[tuple[Name, float | str]] = []
         self._set_at: dict[str, Place] = {}
-        self._names_choices = False  # though perhaps wrongly, which is told already
 
     def read(self, cursor: Cursor, source: Path) -> None:
         place, opening, q = cursor.place(), cursor.take().key, self._q
         is_a_list = opening in ("state", "choose") and cursor.accept(":")
-        self._names_choices |= is_a_list and opening == "choose"
         if not is_a_list and (first := self._set_at.setdefault(opening, place)) is not place:
             what = "an argument to choose" if opening == "choose" else f"the {opening}"
             raise CunningError(f"{what} is already given at {first}", place)
@@ -60,6 +58,8 @@ class QLines:
             self._add(opening, cursor, source)
             while cursor.accept(","):
                 self._add(opening, cursor, source)
+            if cursor.peek().kind == "name":
+                raise cursor.unexpected("a comma")
         elif opening == "choose":
             name = cursor.name("an argument's name")
             while cursor.accept("," if self._arguments else ":"):
@@ -105,7 +105,7 @@ class QLines:
         """Each choice becomes a locked rule, after the brain's own, so that worlds take it as any other."""
         q = self._q
         if not self._choices:
-            if not self._names_choices:
+            if not problems.errors:  # or one of them may be its faulty choices
                 problems.error("this line is a Q-brain's, which needs a line such as 'choose: attack, flee'", q.place)
             return
         for subject, place in self._subjects:
@@ -190,5 +190,8 @@ def _parse_reward(cursor: Cursor) -> QReward:
             readings.append((reading if is_plain else replace(reading, aggregate="mean"), factor))
         more = cursor.peek().key in ("+", "-")
     if cursor.peek().kind != "end":
-        raise cursor.unexpected("'*', '+' or '-', as in DamageDone - 50 * Deaths + 2 * (distance[enemy] IS far)")
+        example = "as in DamageDone - 0.5 * Deaths + 2 * (distance[enemy] IS far)"
+        if cursor.peek().key in ("*", "/"):
+            raise CunningError(f"a factor goes before what it multiplies, {example}", cursor.place())
+        raise cursor.unexpected(f"'*', '+' or '-', {example}")
     return QReward(constant, tuple(measures), tuple(readings), tuple(conditions))

@@ -91,6 +91,11 @@ def _check_kind(sense: Sense, offered: OfferedSense, problems: Problems) -> None
 
 def _report_action(model: BrainModel, action: Action, vocabulary: Vocabulary, problems: Problems) -> None:
     variants = [text for key, text in vocabulary.actions.items() if key.partition("(")[0] == action.name.key]
+    if variants and model.q and action.arguments:  # told once, and not for each action that it is crossed with
+        name, value = action.arguments[-1]
+        wanted, listed = f"{name} {value}", (text.partition("(")[2].rstrip(")") for text in variants if "(" in text)
+        problems.error(f"there is no argument '{wanted}'{suggestion(wanted, listed)}", name.place)
+        return
     if variants:
         problems.error(f"there is no {action}{suggestion(str(action), variants)}", action.name.place)
         return

@@ -79,6 +79,7 @@ def _find(variable: str, program: str, package: str) -> Install:
     if not (os.access(engine, os.X_OK) and any((base / GAME).glob("*.pk3"))):
         raise CunningError(
             f"OpenArena is missing; install it with: sudo apt-get install {package}\n"
+            f"It was looked for at {engine} and {base / GAME}.\n"
             f"If it is elsewhere, set {variable} to its {program}, and CUNNING_QUAKE_DATA to the folder above {GAME}"
         )
     return Install(engine.absolute(), base.absolute())

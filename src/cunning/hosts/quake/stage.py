@@ -1,7 +1,7 @@
 """A map as our players need it: one of the game's own, or a level of ours, compiled."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from cunning.errors import CunningError
@@ -26,17 +26,17 @@ class Stage:
     compiled: bytes | None = None  # of a level of ours
 
 
-def require_map(install: Install, name: str) -> str:
-    """Returns it as the game spells it."""
+def require_map(install: Install, name: str, others: Iterable[str] = ()) -> str:
+    """Returns it as the game spells it. `others` are further names that may have been meant."""
     if fold(name) not in install.maps:
-        raise CunningError(f"OpenArena has no map '{name}'{suggestion(name, install.maps)}")
+        raise CunningError(f"OpenArena has no map '{name}'{suggestion(name, [*others, *install.maps])}")
     if not install.has(f"maps/{fold(name)}.aas"):
         raise CunningError(f"the map {name} has no navigation file, so neither bots nor brains can play on it")
     return fold(name)
 
 
-def stock_stage(install: Install, name: str) -> Stage:
-    name = require_map(install, name)
+def stock_stage(install: Install, name: str, others: Iterable[str] = ()) -> Stage:
+    name = require_map(install, name, others)
     bsp = read_bsp(f"maps/{name}.bsp", install.read(f"maps/{name}.bsp"))
     navigation = Navigation(name, bsp, Aas(f"maps/{name}.aas", install.read(f"maps/{name}.aas")))
     return Stage(name, navigation.chart, bsp.solids, navigation.locate)
