@@ -48,7 +48,7 @@ def test_a_difficulty_changes_only_how_the_enemies_learn():
     easy, hard = (Squad(team, name).of(1).brains[0] for name in ("easy", "hard"))
     assert {name for name, value in vars(easy).items() if value != getattr(hard, name)} == {"q"}
     changed = {name for name, value in vars(easy.q).items() if value != getattr(hard.q, name)}
-    assert changed == {"first_temperature", "last_temperature", "memory"}
+    assert changed == {"first_temperature", "last_temperature", "curiosity", "memory"}
     assert list(DIFFICULTIES) == ["easy", "normal", "hard"]
 
 

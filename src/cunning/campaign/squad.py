@@ -1,7 +1,7 @@
 """The enemies of a campaign: one Q-brain, and one table that all of them fill."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,14 +13,15 @@ from cunning.lab.policies import policy_of
 from cunning.learning.contract import Trial
 from cunning.learning.q_tables import QTables
 
-
-class Schooling(NamedTuple):
-    temperature: float
-    memory: float
-
-
-# All that a difficulty changes. The hotter, the more they try what they know to be worse; and a long memory is slow.
-DIFFICULTIES = {"easy": Schooling(40.0, 4000), "normal": Schooling(5.0, 800), "hard": Schooling(0.5, 800)}
+# All that a difficulty changes. Heat and curiosity make them try what they know to be worse; a long memory is slow.
+DIFFICULTIES: dict[str, dict[str, Any]] = {
+    name: {"first_temperature": temperature, "last_temperature": temperature, "curiosity": curiosity, "memory": memory}
+    for name, temperature, curiosity, memory in (
+        ("easy", 40, 150, 4000),
+        ("normal", 5, 150, 800),
+        ("hard", 0.5, 60, 800),
+    )
+}
 
 
 def require_a_learner(team: Team) -> None:
@@ -32,10 +33,9 @@ def require_a_learner(team: Team) -> None:
 class Squad:
     def __init__(self, team: Team, difficulty: str) -> None:
         require_a_learner(team)
-        (temperature, memory), brain = DIFFICULTIES[difficulty], team.brains[0]
+        brain = team.brains[0]
         assert brain.q
-        q = replace(brain.q, first_temperature=temperature, last_temperature=temperature, memory=memory)
-        self._brain = replace(brain, q=q)
+        self._brain = replace(brain, q=replace(brain.q, **DIFFICULTIES[difficulty]))
         self._team = replace(team, members=(replace(team.members[0], brain=self._brain),))
         tables = QTables(self._team.brains, learns=True)
         self.trial, self.table = (

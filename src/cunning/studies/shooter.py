@@ -79,9 +79,11 @@ class _Experiments:
         with ThreadPoolExecutor(threads_for(self._jobs)) as pool:
             return list(pool.map(job, runs))
 
+    def _pupils(self, team: Team, runs: int = _RUNS) -> list[_Pupil]:
+        return [_Pupil(team, derive_seed(self._seed, "run", run)) for run in range(runs)]
+
     def _trained(self, team: Team, against: str, runs: int = _RUNS) -> list[_Pupil]:
-        pupils = [_Pupil(team, derive_seed(self._seed, "run", run)) for run in range(runs)]
-        return self._each(lambda pupil: pupil.train(self._teams[against], self._fights), pupils)
+        return self._each(lambda pupil: pupil.train(self._teams[against], self._fights), self._pupils(team, runs))
 
     def _judged(self, pupils: list[_Pupil], against: str) -> list[MatchResult]:
         return self._each(lambda pupil: pupil.judge(self._teams[against], -(-self._fights // 3)), pupils)
@@ -91,12 +93,19 @@ class _Experiments:
         self.rows.append(Claim(claim, None, fmean(values), mean_interval(values, *limits), unit))
 
     def against_controls(self) -> None:
-        with plot("Duels won against the state machine while learning", "training duels") as wins:
+        stops = sorted({-(-self._fights // share) for share in (64, 16, 4, 2, 1)})
+        with plot("Duels won against the state machine", "training duels") as wins:
             for done, (name, title) in enumerate(_LEARNERS.items(), start=1):
-                pupils = self._trained(self._teams[name], "fsm")
+                pupils, frozen = self._pupils(self._teams[name]), []
+                for stop in stops:
+                    more = stop - len(pupils[0].outcomes)
+                    self._each(partial(_Pupil.train, against=self._teams["fsm"], fights=more), pupils)
+                    frozen.append(fmean(result.score.win_rate for result in self._judged(pupils, "fsm")))
                 for control in _CONTROLS:
                     self._claim(f"{title} beats {control}", [r.score.win_rate for r in self._judged(pupils, control)])
-                draw_win_rate(wins.axes, [pupil.outcomes for pupil in pupils], title)
+                self._claim(f"{title} beats fsm while it explores", [p.outcomes.count("W") / stop for p in pupils])
+                wins.axes.plot(stops, frozen, marker="o", label=f"{title}, frozen")
+                draw_win_rate(wins.axes, [pupil.outcomes for pupil in pupils], f"{title}, while it explores")
                 courses = np.array([pupil.learner.course for pupil in pupils])
                 for what, column in (("states met", 0), ("mean Q-value, from 0 at first", 1)):
                     self._claim(f"{title}: {what}", courses[:, -1, column].tolist(), "number")
@@ -120,7 +129,7 @@ class _Experiments:
             )
             leads = [list(map(_frag_lead, self._judged(pupils, then))) for pupils in (frozen, adapted)]
             self._claim(f"{first}, then {then}: frag lead, frozen", leads[0], "number")
-            self._claim(f"{first}, then {then}: frag lead, learning on", leads[1], "number")
+            self._claim(f"{first}, then {then}: frag lead, after learning on", leads[1], "number")
             self._claim(
                 f"{first}, then {then}: the gain", [new - old for old, new in zip(*leads, strict=True)], "number"
             )
