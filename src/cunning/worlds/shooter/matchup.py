@@ -5,6 +5,8 @@ from copy import copy
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from cunning.agent.team import Team
 from cunning.errors import CunningError
 from cunning.kernel.jit import direct
@@ -86,7 +88,8 @@ class ShooterFight:
     def observe(self, member: int) -> dict[str, Any]:
         seat, battle = self._seat(member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
         pilot, body = battle.pilots[member], battle.bodies[member]
-        reckon(battle, self._chart, pilot, body)
+        with np.errstate(over="ignore"):  # a random stream wraps round on purpose
+            reckon(battle, self._chart, pilot, body)
         take_readings(battle, self._chart, member)
         coordinator = self._crew.lineup.coordinator_of(seat.side)
 
