@@ -15,6 +15,7 @@ from cunning.formats.opener import is_openkore, read_brain
 from cunning.language.hearing import check_hearing
 from cunning.language.lints import lint
 from cunning.language.model import ORDERS, BrainModel
+from cunning.language.q_model import TABLE_SUFFIX
 from cunning.language.reader import BRAIN_SUFFIXES, opens_like_a_brain
 from cunning.names import closest, fold, suggestion
 
@@ -183,6 +184,8 @@ def find_contest(
 def check(name: str, problems: Problems, map_name: str | None = None, encoding: str | None = None) -> None:
     """Collect the errors and warnings of a brain or a team. A brain in a team's folder is held to that world."""
     path = Path(name)
+    if path.suffix.lower() == TABLE_SUFFIX and path.is_file():  # it is read with its brain
+        path = find_beside(path.parent, f"{path.stem}.brain")
     is_brain = path.is_file() and fold(path.name) != _TEAM_FILE
     own = Problems()
     try:
