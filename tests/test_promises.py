@@ -26,7 +26,7 @@ COMMANDS = {
     "explain": "BRAIN SCENE.json --member --json",
     "test": "BRAIN CASES... --member --json",
     "match": "A B --fights --seed --jobs --cluster --map --world --world-command --swap --timeout --fitness "
-    "--fight-seed --behavior --encoding --json",
+    "--fight-seed --behavior --replays --keep --encoding --json",
     "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command --swap "
     "--timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --json",
     "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
@@ -76,6 +76,9 @@ CALLS = {
     "Agent.state": "self",
     "Agent.restore": "self state",
     "Agent.forget": "self",
+    "Recorder": "path decisions",
+    "Recorder.watch": "self agent name side",
+    "Recorder.save": "self",
     "Decision.explain": "self",
     "Decision.as_json": "self",
 }
@@ -94,7 +97,7 @@ def test_the_commands_and_their_flags():
 def test_the_public_names(brain):
     assert (
         " ".join(cunning.__all__)
-        == "Agent Brain CunningError Decision Decisions Squad Terrain check_world load load_team parallel_env"
+        == "Agent Brain CunningError Decision Decisions Recorder Squad Terrain check_world load load_team parallel_env"
     )
     for name, parameters in CALLS.items():
         owner, _, method = name.partition(".")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cunning.agent.squad import Squad
     from cunning.errors import CunningError
     from cunning.motion.terrain import Terrain
+    from cunning.replays.recorder import Recorder
     from cunning.resolver import load
     from cunning.teams import load_team
     from cunning.world_tools import check_world, parallel_env
@@ -26,6 +27,7 @@ __all__ = [
     "CunningError",
     "Decision",
     "Decisions",
+    "Recorder",
     "Squad",
     "Terrain",
     "check_world",
@@ -41,6 +43,7 @@ _HOMES = {
     "CunningError": "errors",
     "Decision": "agent.decision",
     "Decisions": "agent.decision",
+    "Recorder": "replays.recorder",
     "Squad": "agent.squad",
     "Terrain": "motion.terrain",
     "check_world": "world_tools",

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -33,8 +34,16 @@ if TYPE_CHECKING:
 _LATEST = 1e15  # seconds; whole ones must stay exact
 
 
+class Witness(Protocol):
+    def decided(self, decision: Decision) -> None: ...
+
+    def rewarded(self, measures: Mapping[str, float]) -> None: ...
+
+
 class Agent:
     """Made by `brain.agent()`. One thread at a time may use it, and the agents that it shares with."""
+
+    _witness: Witness | None = None
 
     def __init__(
         self, brain: Brain, seed: int, knowledge: Knowledge, horizon: float = 1.0, coordinator: Agent | None = None
@@ -104,7 +113,9 @@ class Agent:
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
         given = measures if amount is None else {PLAIN_MEASURE: amount, **measures}
-        self._schooling.reward({name: as_amount(value, name) for name, value in given.items()})
+        self._schooling.reward(amounts := {name: as_amount(value, name) for name, value in given.items()})
+        if self._witness:
+            self._witness.rewarded(amounts)
 
     def finish(self, result: Any = None) -> None:
         """End a fight. `result` is 1 if the character won, -1 if it lost, 0 for a draw, or a mapping of measures."""
@@ -196,6 +207,8 @@ class Agent:
         if decision.action is not None and (commits or schooling.follows_targets):
             self._target = _identity(read, decision._row)
             schooling.note(decision._rule, self._target)
+        if self._witness:
+            self._witness.decided(decision)
         return decision
 
     def _catch_up(self) -> Edition:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,6 +27,8 @@ from cunning.cli.console import (
     reporting_errors,
 )
 from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.errors import CunningError
+from cunning.files.atomic import require_unused
 
 if TYPE_CHECKING:
     from cunning.lab.match import MatchResult
@@ -52,6 +55,12 @@ def match(
         str | None,
         typer.Option(metavar="NAME", help="Try one behavior: A always chooses it, and its actions are listed."),
     ] = None,
+    replays: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save A's five worst losses there, for `cunning inspect`.")
+    ] = None,
+    keep: Annotated[
+        list[int] | None, typer.Option(min=1, metavar="N", help="With --replays: save fight N instead. May repeat.")
+    ] = None,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
@@ -60,6 +69,7 @@ def match(
     \b
     Examples:
       cunning match my-team arena/expert --fights 1000
+      cunning match my-team arena/expert --replays losses
       cunning match my-team/druid.brain arena/dummy --behavior Attack
       cunning match guard.brain thief.brain --world mygame.py:fight
     """
@@ -68,6 +78,7 @@ def match(
 
     with reporting_errors(as_json):
         names = [name for name in (first, second) if name is not None]
+        _check_replays(replays, keep or [], fights, {"--behavior": behavior, "--fight-seed": fight_seed})
         (team, opponent), found = find_contest(
             names, map_name, find_game(world, world_command, swap, timeout), encoding
         )
@@ -86,10 +97,30 @@ def match(
                 result = play_match(matchup, fights, seed, jobs, fitness=fitness, progress=progress)
             else:
                 result = play_one(matchup, fight_seed, fitness)
+            saved = {}
+            if replays:
+                from cunning.runs.replaying import save_replays
+
+                wanted = {n - 1: "" for n in keep} if keep else {loss.index: loss.account for loss in result.worst}
+                saved = save_replays(replays, found, (team, opponent), seed, wanted, progress)
         if as_json:
-            print_json(result.as_json() | {"warnings": warnings})
-        else:
-            _print_result(" against ".join(names), result, behavior is not None, bool(world or world_command))
+            print_json(result.as_json() | {"warnings": warnings} | ({"replays": list(saved)} if replays else {}))
+            return
+        _print_result(" against ".join(names), result, behavior is not None, bool(world or world_command))
+        if replays:
+            print("Replays, for `cunning inspect`:" if saved else "It lost no fight, so no replay was saved.")
+            print_table(list(saved.items()))
+
+
+def _check_replays(folder: Path | None, keep: list[int], fights: int, others: dict[str, object]) -> None:
+    if keep and not folder:
+        raise CunningError("--keep names the fights to save; add --replays DIR")
+    if max(keep, default=0) > fights:
+        raise CunningError(f"--keep {max(keep)} is beyond the match's {fights:,} fights")
+    for flag in (flag for flag, value in others.items() if folder and value is not None):
+        raise CunningError(f"--replays does not go with {flag}")
+    if folder:
+        require_unused(folder)
 
 
 def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool) -> None:

@@ -22,6 +22,7 @@ FORMATS = {
     "level": 1,
     "campaign": 1,
     "progress": 1,
+    "replay": 1,
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from cunning.agent.team import Team
 from cunning.errors import Place, Problem, Problems
@@ -16,9 +16,10 @@ from cunning.language.writer import writable_weight
 from cunning.worlds.contract import Draw, FightError, Result
 
 if TYPE_CHECKING:
-    from cunning.hosts.referee import FightFunction
+    from cunning.hosts.referee import FightFunction, Order
     from cunning.learning.contract import Trial
     from cunning.learning.reward_models import Scale
+    from cunning.replays.recording import Recording
 
 USUAL_TIMEOUT = 30.0
 _EVEN_SEEDS = (1 << 31) - 2  # a seed fits any engine's generator, and its last bit says whether sides are swapped
@@ -77,12 +78,9 @@ class GameMatchup:
         return [Problem(fault, Place(str(self._game.source)), "warning") for fault in faults]
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
-        from cunning.hosts.referee import Order
-
-        seed = draw.seed & _EVEN_SEEDS | draw.swapped
         sent = trial if trial is None or trial.learns else self._as_written(trial)
         try:
-            report = self._workers.play(self._teams, Order(seed, seed, seed, draw.swapped and self._game.swap, sent))
+            report = self._workers.play(self._teams, self._order(draw, sent))
         except FightError as error:
             error.weights = None if sent is None else sent.weights.tolist()
             raise
@@ -91,6 +89,16 @@ class GameMatchup:
         # The game's measures are of its team a, which is now one of ours and now the other.
         return replace(report.result, measures={}) if self._game.swap else report.result
 
+    def record(self, draw: Draw) -> Recording:
+        report = self._workers.play(self._teams, replace(self._order(draw, None), recorded=True))
+        assert report.recording
+        header, (first, second) = report.recording.header, self._teams
+        header.teams, header.outcome = (
+            (first.name, second.name if second.members else ""),
+            cast(Any, report.result.outcome),
+        )
+        return report.recording
+
     def rematch(self, first: Team, second: Team) -> GameMatchup:
         other = copy(self)  # with the same processes
         other._teams = (first, second)
@@ -98,6 +106,12 @@ class GameMatchup:
 
     def close(self) -> None:
         self._workers.close()
+
+    def _order(self, draw: Draw, trial: Trial | None) -> Order:
+        from cunning.hosts.referee import Order
+
+        seed = draw.seed & _EVEN_SEEDS | draw.swapped
+        return Order(seed, seed, seed, draw.swapped and self._game.swap, trial)
 
     def _as_written(self, trial: Trial) -> Trial:
         """So that a fight that fails can be repeated exactly from brain files."""

@@ -8,16 +8,17 @@ import random
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cunning.agent.results import OUTCOME, read_result
 from cunning.agent.roster import Roster
+from cunning.agent.squad import Squad
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place
 from cunning.hosts.source import FunctionSource, is_library, is_ours
@@ -25,6 +26,10 @@ from cunning.kernel.seeds import derive_seed
 from cunning.learning.contract import Trial
 from cunning.names import suggestion
 from cunning.worlds.contract import FightError, Result
+
+if TYPE_CHECKING:
+    from cunning.replays.recorder import Recorder
+    from cunning.replays.recording import Recording
 
 FightFunction = Callable[[Any, Any, int], Any]
 
@@ -39,6 +44,7 @@ class Order:
     swapped: bool = False
     trial: Trial | None = None
     probing: bool = False
+    recorded: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Report:
     asked: list[list[bool]]  # for each team: whether each member, and then any coordinator, was asked to decide
     measures_given: list[str]  # when probing: to the first team, as rewards
     classes_seen: set[str]  # when probing: in any scene
+    recording: "Recording | None" = None
 
 
 class Referee:
@@ -62,6 +69,7 @@ class Referee:
         random.seed(order.global_seed)
         np.random.seed(order.global_seed)
         squads = self._first.squad(first), self._second.squad(second)
+        recorder = _recorder_of(squads) if order.recorded else None
         returned = self._call(squads[order.swapped], squads[not order.swapped], order.seed)
         try:
             outcome, measures = read_result(returned)
@@ -84,6 +92,7 @@ class Referee:
             [[bool(player.times) for player in team] for team in (first, second)],
             list({name: None for player in first for name in player.measures_given}),
             {name for player in (*first, *second) for name in player.classes_seen},
+            recorder._recording() if recorder else None,
         )
 
     def _call(self, a: list[Any], b: list[Any], seed: int) -> Any:
@@ -96,6 +105,15 @@ class Referee:
             told, place = _users_traceback(error)
             hint = "\nNo opponent was named, so the team b is empty." if alone else ""
             raise FightError(f"the game failed in the fight with seed {seed}:\n{told}{hint}", seed, place) from None
+
+
+def _recorder_of(squads: Sequence[Squad]) -> "Recorder":
+    from cunning.replays.recorder import Recorder
+
+    recorder = Recorder("the fight")
+    for side, squad in enumerate(squads):
+        recorder.watch(squad, side=side)
+    return recorder
 
 
 class LocalWorker:

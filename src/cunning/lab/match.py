@@ -10,6 +10,7 @@ from cunning.errors import Problem
 from cunning.lab.executor import Progress, draw_of, no_progress, play_all, threads_for
 from cunning.lab.judge import Judge
 from cunning.lab.statistics import Score, Standing
+from cunning.lab.worst import Worst
 from cunning.learning.contract import Trial, Weights
 from cunning.learning.q_tables import QTables
 from cunning.worlds.contract import Draw, Matchup, Result
@@ -26,6 +27,7 @@ class MatchResult:
     seconds: float  # of play alone
     measures: dict[str, float]
     action_uses: dict[str, int]
+    worst: Worst
 
     @property
     def score(self) -> Score:
@@ -72,13 +74,16 @@ def play_one(matchup: Matchup, seed: int, fitness: str | None) -> MatchResult:
 
 def _add_up(results: Iterable[Result], fitness: str | None, fights: int, progress: Progress, stage: str) -> MatchResult:
     judge, uses, measures = Judge(fitness), Counter[str](), defaultdict[str, float](float)
-    game_seconds, started = 0.0, time.perf_counter()
+    game_seconds, worst, started = 0.0, Worst(), time.perf_counter()
     for done, result in enumerate(results, start=1):
-        judge.fitness(result)
+        value = judge.fitness(result)
+        worst.note(done - 1, result, judge.measure, value)
         uses.update(result.action_uses)
         for name, amount in result.measures.items():
             measures[name] += amount
         game_seconds += result.seconds
         progress(stage, done, fights)
     seconds = time.perf_counter() - started
-    return MatchResult(judge.standing(), round(game_seconds, 3), seconds, dict(measures), dict(uses.most_common()))
+    return MatchResult(
+        judge.standing(), round(game_seconds, 3), seconds, dict(measures), dict(uses.most_common()), worst
+    )

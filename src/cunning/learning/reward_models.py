@@ -12,7 +12,7 @@ from cunning.kernel.records import Array, Record
 from cunning.language.limits import MOST_MEASURES
 from cunning.mind.tables import NONE
 
-MOST_OPEN_MODELS = 96
+MOST_OPEN_MODELS, PAYMENTS_KEPT = 96, 32
 
 
 class Scale(IntEnum):
@@ -55,6 +55,17 @@ class RewardModel(Record):
     opening: Annotated[Array[float], MOST_MEASURES]
 
 
+class Payment(Record):
+    """What a closed model earned, for a watcher."""
+
+    rule: int
+    target: int
+    start: float
+    end: float
+    reward: float
+    growth: Annotated[Array[float], MOST_MEASURES]
+
+
 class Pupil(Record):
     """One character's open reward models, oldest first, and its decaying maxima."""
 
@@ -64,6 +75,8 @@ class Pupil(Record):
     totals: Annotated[Array[float], MOST_MEASURES]
     peaks: Annotated[Array[float], MOST_MEASURES]
     peaks_at: float
+    paid: int
+    payments: Annotated[Array[Payment], PAYMENTS_KEPT]  # a ring
 
 
 class Practice(NamedTuple):
@@ -118,18 +131,22 @@ def close_model(practice: Practice, pupil: Pupil, index: int, now: float, weight
     lesson = practice.lessons[model.rule]
     fading = 0.5 ** (max(now - pupil.peaks_at, 0.0) / schooling.peak_half_life)
     pupil.peaks_at = now
-    reward = lesson.constant
+    reward, payment = lesson.constant, pupil.payments[pupil.paid % PAYMENTS_KEPT]
     for measure in range(schooling.measure_count):
-        rate = (pupil.totals[measure] - model.opening[measure]) / max(now - model.start, 1.0)
+        payment.growth[measure] = pupil.totals[measure] - model.opening[measure]
+        rate = payment.growth[measure] / max(now - model.start, 1.0)
         peak = pupil.peaks[measure] = max(pupil.peaks[measure] * fading, abs(rate))
         if schooling.scales[measure] != Scale.SHARE:
             rate = rate / peak if peak > 0.0 else 0.0
         reward += lesson.factors[measure] * (
             0.5 + 0.5 * rate if schooling.scales[measure] == Scale.SIGNED_PEAK else rate
         )
+    payment.rule, payment.target, payment.start, payment.end = model.rule, model.target, model.start, now
+    payment.reward = min(max(reward, 0.0), 1.0)
+    pupil.paid += 1
     if lesson.rewarded:
         weight = weights[lesson.weight]
-        weight += learning_rate(schooling, practice.updates[lesson.weight]) * (min(max(reward, 0.0), 1.0) - weight)
+        weight += learning_rate(schooling, practice.updates[lesson.weight]) * (payment.reward - weight)
         weights[lesson.weight] = min(max(weight, lesson.low), lesson.high)
         practice.updates[lesson.weight] += 1
     pupil.model_count -= 1

@@ -3,7 +3,10 @@
 A trace is worked out on demand, by the evaluator's own functions, so deciding pays nothing for it.
 """
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -29,6 +32,15 @@ class ClauseTrace:
     clause: Expression
     truth: float
     seen: str  # the values that it read
+    number: int  # among the tables' clauses; NONE for one that holds others, as ANY does
+    value: float | None  # of its sense, if it read one
+
+
+@dataclass(frozen=True)
+class Binding:
+    rows: dict[str, int]  # by variable; NONE where the class is empty
+    match: float
+    clauses: list[ClauseTrace]
 
 
 @dataclass(frozen=True)
@@ -135,32 +147,80 @@ class Trace:
 
     def refusals_of(self, rule_index: int, row: int, taken: int | None = None) -> list[Refusal]:
         rule = self.compiled.tables.rules[rule_index]
-        self._scratch.registers.binding[TARGET] = row
         steps = range(rule.first_step, rule.last_step if taken is None else taken)
-        return [Refusal(self.compiled.steps[step].action, self._reason(step, row)) for step in steps]
+        return [Refusal(self.compiled.steps[step].action, self.obstacle(step, row) or "") for step in steps]
 
-    def _reason(self, step_index: int, row: int) -> str:
+    def obstacle(self, step_index: int, row: int) -> str | None:
+        """Why a step of a behavior cannot be taken on that target; None if it can."""
         step, frame = self.compiled.tables.steps[step_index], self.scene.frame
+        self._scratch.registers.binding[TARGET] = row
         if code := frame.barred[0, step.action]:
             return f"unusable: {self.scene.reasons[code]}"
         if code := frame.barred[1 + row, step.action]:
             return f"the target is immune: {self.scene.reasons[code]}"
-        _holds(self.compiled.tables, int(step.first_test), frame, self._scratch)
+        if _holds(self.compiled.tables, int(step.first_test), frame, self._scratch):
+            return None
         failed = self._scratch.registers.last_test
         seen = self._seen(self.compiled.tests[failed], self.compiled.tables.tests[failed].start)
         return f"needs {self.compiled.tests[failed]}" + (f", but {seen}" if seen else "")
 
     def clauses(self, rule_index: int, row: int) -> tuple[dict[str, int], list[ClauseTrace]]:
         """The rows that a rule's variables had at its best match for a target, and each clause's truth there."""
-        tables, frame, rule = self.compiled.tables, self.scene.frame, self.compiled.rules[rule_index]
-        _bind_best(tables, rule_index, row, frame, self._scratch)
-        binding = self._scratch.registers.binding
+        _bind_best(self.compiled.tables, rule_index, row, self.scene.frame, self._scratch)
+        return self._as_bound(rule_index)
+
+    def bindings(self, rule_index: int) -> Iterator[Binding]:
+        """Every way to give a rule's variables objects, in the order of the scene."""
+        rule, frame = self.compiled.tables.rules[rule_index], self.scene.frame
+        groups = as_numpy(rule.groups)[1 : 1 + rule.variable_count]
+        for rows in product(*(as_numpy(frame.members)[g, : frame.counts[g]].tolist() or [NONE] for g in groups)):
+            present = [row for row in rows if row != NONE]
+            if rule.distinct and len(set(present)) < len(present):
+                continue
+            as_numpy(self._scratch.registers.binding)[1 : 1 + len(rows)] = rows
+            stretches = [*((at, at + 1) for at in range(rule.start, rule.rest)), (rule.rest, rule.stop)]
+            truths = [self._truth(start, stop, rule.distinct) for start, stop in stretches if stop > start]
+            fires = rule.target_slot == SELF or rows[0] != NONE
+            match = math.prod(truths) if rule.multiplies else min(truths, default=1.0)
+            named, clauses = self._as_bound(rule_index)
+            yield Binding(named, match if fires else 0.0, clauses)
+
+    def fields(self) -> Iterator[tuple[text.Steering, int, float]]:
+        """Each field, each row that it lies round, and its strength there."""
+        frame, registers = self.scene.frame, self._scratch.registers
+        for steering, field in zip(self.layout.model.steering, self.compiled.tables.fields, strict=True):
+            factor = 1.0 if field.output == NONE else float(np.nan_to_num(max(registers.outputs[field.output], 0.0)))
+            for row in as_numpy(frame.members)[field.group, : frame.counts[field.group]].tolist():
+                registers.binding[TARGET] = row
+                truth = self._truth(field.start, field.stop, False) if field.stop > field.start else 1.0
+                yield steering, row, steering.strength * factor * truth
+
+    def _truth(self, start: int, stop: int, distinct: bool) -> float:
+        return _truth(self.compiled.tables, int(start), int(stop), bool(distinct), self.scene.frame, self._scratch)
+
+    def _as_bound(self, rule_index: int) -> tuple[dict[str, int], list[ClauseTrace]]:
+        rule, binding = self.compiled.rules[rule_index], self._scratch.registers.binding
         rows = {str(variable): int(binding[slot]) for slot, variable in enumerate(rule.variables, start=1)}
         leaves = sorted(self.compiled.leaves[rule_index], key=lambda leaf: _place_of(leaf[0]))
         return rows, [
-            ClauseTrace(part, _truth(tables, start, stop, rule.distinct, frame, self._scratch), self._seen(part, start))
+            ClauseTrace(
+                part, self._truth(start, stop, rule.distinct), self._seen(part, start), *self._read(part, start)
+            )
             for part, start, stop in leaves
         ]
+
+    def _read(self, part: Expression, start: int) -> tuple[int, float | None]:
+        if not (readings := readings_of(getattr(part, "operand", part))):
+            return NONE, None
+        operation, frame, registers = self.compiled.tables.operations[start], self.scene.frame, self._scratch.registers
+        operand, row = self.compiled.tables.clauses[operation.subject].left, registers.binding[operation.slot]
+        if readings[0].counts:
+            value = float(frame.counts[operand.index])
+        elif readings[0].aggregate:
+            value = aggregate(operand, frame, registers) if frame.counts[operand.group] else math.nan
+        else:
+            value = math.nan if row == NONE else frame.values[row, operand.index]
+        return int(operation.subject), float(value) if math.isfinite(value) else None
 
     def _seen(self, part: Expression, start: int) -> str:
         operation, binding = self.compiled.tables.operations[start], self._scratch.registers.binding

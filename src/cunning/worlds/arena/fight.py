@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from cunning.errors import CunningError
-from cunning.kernel.records import Array, as_numpy, assign, new_array, new_record
+from cunning.kernel.records import Array, as_numpy, assign, new_array
 from cunning.learning.contract import Trial
-from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling
 from cunning.mind.tables import NONE
 from cunning.motion.ground import Ground
 from cunning.names import fold, suggestion
@@ -20,17 +19,17 @@ from cunning.worlds.arena.manifest import CLASSES
 from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, ROWS, FightState
 from cunning.worlds.arena.view import LARGEST_CLASS, View, new_frame
 from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.tape import Tap
 
 if TYPE_CHECKING:
     from cunning.worlds.arena.matchup import ArenaMatchup
-
-_NO_PRACTICE = Practice(new_record(Schooling), new_array(Lesson, 0), new_array(Pupil, 0), new_array(int, 0))
 
 
 class ArenaFight:
     """The state and scratch space of one fight at a time."""
 
-    def __init__(self, matchup: "ArenaMatchup") -> None:
+    def __init__(self, matchup: "ArenaMatchup", tap: Tap) -> None:
+        self._practice = tap.practice
         self._matchup = matchup
         self.book = matchup.book
         self.ground: Ground = cast(Any, matchup.ground).copy()  # pathfinding scribbles in it
@@ -42,7 +41,14 @@ class ArenaFight:
         self._views: dict[int, View] = {}
         brains = compiled.tables, compiled.output_tables, matchup.wirings, matchup.lineup.hearings
         self._minds = Minds(
-            *brains, weights, matchup.lineup.recall, new_array(int, len(weights)), frame, scratch, compiled.easel()
+            *brains,
+            weights,
+            matchup.lineup.recall,
+            new_array(int, len(weights)),
+            frame,
+            scratch,
+            compiled.easel(),
+            tap.tapes,
         )
 
     def reset(self, draw: Draw) -> None:
@@ -54,7 +60,7 @@ class ArenaFight:
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self.reset(draw)
         own_weights = as_numpy(self._minds.weights)[: len(self._matchup.first.rules)]
-        practice = trial.practice if trial and trial.practice else _NO_PRACTICE
+        practice = trial.practice if trial and trial.practice else self._practice
         if trial:
             own_weights[:] = trial.weights
         for index in range(len(practice.pupils)):
@@ -72,7 +78,7 @@ class ArenaFight:
             unit = self.state.units[index]
             unit.driven = index in orders
             assign(unit, order=orders.get(index, (NONE, NONE, NONE, 0.0, 0.0, False)))
-        advance(self.state, self.book, self.ground, self._minds, _NO_PRACTICE, 1)
+        advance(self.state, self.book, self.ground, self._minds, self._practice, 1)
         return self._result() if self.state.over else None
 
     @cached_property

@@ -22,6 +22,7 @@ from cunning.worlds.arena.state import FightState, Unit
 from cunning.worlds.arena.upkeep import age, spring_traps
 from cunning.worlds.command import Hearing, give_orders, hear, open_post
 from cunning.worlds.recall import Recall, conclude_for, learns
+from cunning.worlds.tape import Tape, close_take, open_take
 
 _RANK_SPACING = 4.0  # yards between members as they start
 _START_SCATTER = 4.0
@@ -41,6 +42,7 @@ class Minds(NamedTuple):
     frame: Frame
     scratch: Scratch
     easel: Easel
+    tapes: Array[Tape]
 
 
 @jit
@@ -121,7 +123,11 @@ def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: U
     memory.now = fight.now * TICK
     if learns(minds.recall, unit.side, memory):
         tally(fight, unit, leads, memory)
+    for tape in minds.tapes:
+        open_take(tape, unit.index, leads, brain, memory)
     think(minds.tables, brain, minds.weights, minds.recall.values[unit.side], minds.frame, memory, minds.scratch)
+    for tape in minds.tapes:
+        close_take(tape, minds.tables, minds.recall.values[unit.side], minds.frame, minds.scratch)
     if leads:
         give_orders(minds.tables, choice, post, minds.uses)
         return
@@ -181,9 +187,9 @@ def advance(fight: FightState, book: Book, ground: Ground, minds: Minds, practic
                 fight.action_uses[unit.began] += 1
                 if unit.order.rule != NONE:
                     minds.uses[minds.tables.rules[unit.order.rule].weight] += 1
-                    if index < learners:
-                        note_begun(fight, book, unit, practice)
             if index < learners:
+                if unit.began != NONE and unit.order.rule != NONE:
+                    note_begun(fight, book, unit, practice)
                 close_due_models(fight, unit, practice, minds.weights)
         if fight.over and minds.recall.learns:
             for index in range(fight.unit_count):

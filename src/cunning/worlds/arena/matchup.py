@@ -18,6 +18,7 @@ from cunning.worlds.arena.senses import Wiring
 from cunning.worlds.arena.state import FightState
 from cunning.worlds.arena.view import fill_wiring
 from cunning.worlds.lineup import CompiledMatchup
+from cunning.worlds.tape import NO_TAP, Tap
 
 
 class ArenaMatchup(CompiledMatchup):
@@ -38,8 +39,8 @@ class ArenaMatchup(CompiledMatchup):
             self._wire(wiring, brain_layout)
         self.blank = self._line_up(first, second)
 
-    def fight(self) -> ArenaFight:
-        return ArenaFight(self)
+    def fight(self, tap: Tap = NO_TAP) -> ArenaFight:
+        return ArenaFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "ArenaMatchup":
         return ArenaMatchup(self.manifest, self._map, first, second, self.book)

@@ -10,7 +10,6 @@ from cunning.errors import CunningError
 from cunning.kernel.jit import direct
 from cunning.kernel.records import as_numpy, assign, new_array, new_grid
 from cunning.learning.contract import Trial
-from cunning.learning.reward_models import Lesson, Pupil, Schooling
 from cunning.mind.tables import NONE, Frame, Registers
 from cunning.names import fold, suggestion
 from cunning.worlds.brawl.loop import KEEP_GOING, advance
@@ -18,18 +17,20 @@ from cunning.worlds.brawl.manifest import CLASSES, HEALTH, MOST_A_SIDE, ROUND
 from cunning.worlds.brawl.state import ROWS, BrawlState, Minds
 from cunning.worlds.command import orders_in_words
 from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.tape import Tap
 
 if TYPE_CHECKING:
     from cunning.worlds.brawl.matchup import BrawlMatchup
 
-_NO_PRACTICE = new_array(Schooling, 1), new_array(Lesson, 0), new_array(Pupil, 0), new_array(int, 0)
+
 _TOTALS = ["outcome", "rounds", "damage_done", "damage_taken", "health"]
 
 
 class BrawlFight:
     """The state and scratch space of one brawl at a time."""
 
-    def __init__(self, matchup: "BrawlMatchup") -> None:
+    def __init__(self, matchup: "BrawlMatchup", tap: Tap) -> None:
+        self._practice = tap[1:]
         self._matchup, lineup = matchup, matchup.lineup
         self._states: Any = as_numpy(matchup.blank).copy()
         self.state: BrawlState = self._states[0]
@@ -49,9 +50,11 @@ class BrawlFight:
             lineup.recall,
             cast(Any, self._uses),
         )
-        minds = Minds(*brains, frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, MOST_A_SIDE)[1:])
+        minds = Minds(
+            *brains, frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, MOST_A_SIDE)[1:], tap.tapes
+        )
         self._opening = self._states, matchup.books, minds
-        self._advance: Any = direct(advance, *self._opening, *_NO_PRACTICE, 0, 0)
+        self._advance: Any = direct(advance, *self._opening, *self._practice, 0, 0)
         # Views, as reading a record's fields one by one would cost as much as a round.
         self._totals, self._action_uses = self._states[_TOTALS], as_numpy(self.state.action_uses)
         self._driven = as_numpy(self.state.fighters)["driven"]
@@ -59,14 +62,14 @@ class BrawlFight:
 
     def reset(self, draw: Draw) -> None:
         self._weights[:], self._driven[:] = self._matchup.lineup.weights, False
-        self._advance(*self._opening, *_NO_PRACTICE, draw.seed, 0)
+        self._advance(*self._opening, *self._practice, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self._weights[self._own] = trial.weights if trial else self._matchup.lineup.weights[self._own]
         practice = (np.array([trial.practice.schooling]), *trial.practice[1:]) if trial and trial.practice else None
         states, books, minds = self._opening
         minds = minds._replace(recall=self._matchup.lineup.recall_in(trial)) if trial and trial.tables else minds
-        self._advance(states, books, minds, *(practice or _NO_PRACTICE), draw.seed, self._most_rounds)
+        self._advance(states, books, minds, *(practice or self._practice), draw.seed, self._most_rounds)
         if trial and practice:
             trial.weights[:] = self._weights[self._own]
         return self._result()
@@ -76,7 +79,7 @@ class BrawlFight:
         self._driven[:] = False
         for member, (action, target) in orders.items():
             assign(self.state.fighters[member], driven=True, action=action, target=target)
-        self._advance(*self._opening, *_NO_PRACTICE, KEEP_GOING, 1)
+        self._advance(*self._opening, *self._practice, KEEP_GOING, 1)
         return self._result() if self.state.over else None
 
     @cached_property

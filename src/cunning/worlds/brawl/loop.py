@@ -9,6 +9,7 @@ from cunning.worlds.brawl.rounds import begin, play_round
 from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, Book, BrawlState, Fighter, Minds, Wiring
 from cunning.worlds.command import give_orders, hear
 from cunning.worlds.recall import conclude_for, learns
+from cunning.worlds.tape import close_take, open_take
 
 KEEP_GOING = -1  # in place of a seed
 
@@ -70,7 +71,11 @@ def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int, leads
     memory.now = brawl.rounds
     if learns(minds.recall, fighter.side, memory):
         _tally(brawl, index, leads, memory)
+    for tape in minds.tapes:
+        open_take(tape, index, leads, brain, memory)
     think(minds.tables, brain, minds.weights, minds.recall.values[fighter.side], minds.frame, memory, scratch)
+    for tape in minds.tapes:
+        close_take(tape, minds.tables, minds.recall.values[fighter.side], minds.frame, scratch)
     if leads:
         give_orders(minds.tables, choice, post, minds.uses)
     elif choice.rule != NONE:

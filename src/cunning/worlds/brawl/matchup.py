@@ -13,6 +13,7 @@ from cunning.worlds.brawl.fight import BrawlFight
 from cunning.worlds.brawl.manifest import HEALTH, MEASURES, ROUND, Rules
 from cunning.worlds.brawl.state import Book, BrawlState, Pairing, Wiring
 from cunning.worlds.lineup import CompiledMatchup
+from cunning.worlds.tape import NO_TAP, Tap
 
 
 class BrawlMatchup(CompiledMatchup):
@@ -29,8 +30,8 @@ class BrawlMatchup(CompiledMatchup):
         for wiring, layout in zip(self.wirings, self.lineup.compiled.layouts, strict=True):
             self._wire(wiring, layout)
 
-    def fight(self) -> BrawlFight:
-        return BrawlFight(self)
+    def fight(self, tap: Tap = NO_TAP) -> BrawlFight:
+        return BrawlFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "BrawlMatchup":
         return BrawlMatchup(self.rules, first, second)

@@ -9,6 +9,7 @@ from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
 from cunning.worlds.brawl.manifest import MOST_A_SIDE, MOST_ACTIONS
 from cunning.worlds.command import Hearing, Post
 from cunning.worlds.recall import Recall
+from cunning.worlds.tape import Tape
 
 ROWS = 2 * MOST_A_SIDE
 OPPONENT, FRIEND, ENEMY = 1, 2, 3  # the classes
@@ -89,3 +90,4 @@ class Minds(NamedTuple):
     grades: Grid[float]
     candidates: Array[Candidate]
     heap: Array[int]
+    tapes: Array[Tape]

@@ -12,7 +12,6 @@ from cunning.errors import CunningError
 from cunning.kernel.jit import direct
 from cunning.kernel.records import as_numpy, assign, new_array, new_grid
 from cunning.learning.contract import Trial
-from cunning.learning.reward_models import Lesson, Pupil, Schooling
 from cunning.mind.tables import NONE, Frame, Registers
 from cunning.names import fold, suggestion
 from cunning.worlds.contract import Command, Draw, Result, Seat
@@ -20,18 +19,20 @@ from cunning.worlds.hunt.loop import KEEP_GOING, advance
 from cunning.worlds.hunt.manifest import CLASSES, OFFERS, papers_measures
 from cunning.worlds.hunt.scenes import BARRING_NAMES, ids_of, scene_of
 from cunning.worlds.hunt.state import MOST_SEEN, ROWS, TICK, HuntState, Minds, Pair
+from cunning.worlds.tape import Tap
 
 if TYPE_CHECKING:
     from cunning.worlds.hunt.matchup import HuntMatchup
 
-_NO_PRACTICE = new_array(Schooling, 1), new_array(Lesson, 0), new_array(Pupil, 0), new_array(int, 0)
+
 _ACTS = {offer.act: offer.text for offer in OFFERS.values() if "(" not in offer.text}
 
 
 class HuntFight:
     """The state and scratch space of one period at a time. A member is a pair's priest."""
 
-    def __init__(self, matchup: "HuntMatchup") -> None:
+    def __init__(self, matchup: "HuntMatchup", tap: Tap) -> None:
+        self._practice = tap[1:]
         self._matchup, lineup = matchup, matchup.lineup
         self._states: Any = as_numpy(matchup.blank).copy()
         self.state: HuntState = self._states[0]
@@ -43,16 +44,16 @@ class HuntFight:
         wiring = matchup.probes, matchup.deeds, matchup.sees_monsters, lineup.hearings
         space = frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, MOST_SEEN)[1:]
         learned: tuple[Any, ...] = self._weights, lineup.recall, self._uses
-        minds = Minds._make((lineup.compiled.tables, *wiring, *learned, *space))
+        minds = Minds._make((lineup.compiled.tables, *wiring, *learned, *space, tap.tapes))
         self._opening = self._states, matchup.books, minds
-        self._advance: Any = direct(advance, *self._opening, *_NO_PRACTICE, 0, 0)
+        self._advance: Any = direct(advance, *self._opening, *self._practice, 0, 0)
         self._pairs = as_numpy(self.state.pairs)[: self.state.pair_count]
         self._period = int(matchup.books[0].period)
 
     def reset(self, draw: Draw) -> None:
         """Pairs start at random, so there are no sides to swap."""
         self._states[:], self._weights[:], self._uses[:] = self._matchup.blank, self._matchup.lineup.weights, 0
-        self._advance(*self._opening, *_NO_PRACTICE, draw.seed, 0)
+        self._advance(*self._opening, *self._practice, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self.reset(draw)
@@ -65,7 +66,7 @@ class HuntFight:
                 assign(pair.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
         states, books, minds = self._opening
         minds = minds._replace(recall=self._matchup.lineup.recall_in(trial))
-        self._advance(states, books, minds, *(practice or _NO_PRACTICE), KEEP_GOING, self._period // TICK)
+        self._advance(states, books, minds, *(practice or self._practice), KEEP_GOING, self._period // TICK)
         if trial and practice:
             trial.weights[:] = self._weights[self._own]
         return self._result()
@@ -75,7 +76,7 @@ class HuntFight:
         self._pairs["driven"] = False
         for member, order in orders.items():
             assign(self.state.pairs[member], driven=True, **order)
-        self._advance(*self._opening, *_NO_PRACTICE, KEEP_GOING, ticks)
+        self._advance(*self._opening, *self._practice, KEEP_GOING, ticks)
         return self._result() if self.state.now >= self._period else None
 
     @cached_property

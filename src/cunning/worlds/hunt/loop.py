@@ -15,6 +15,7 @@ from cunning.worlds.hunt.senses import bar, find_foes, observe
 from cunning.worlds.hunt.skills import begin_cast, finish_cast, why_immune, why_unusable
 from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, Book, Deed, HuntState, Minds, Pair, Player
 from cunning.worlds.recall import learns
+from cunning.worlds.tape import close_take, open_take
 
 KEEP_GOING = -1  # in place of a seed
 
@@ -121,7 +122,11 @@ def _decide(hunt: HuntState, book: Book, minds: Minds, scratch: Scratch, practic
         memory.now = seconds
         if learns(minds.recall, pair.side, memory):
             _tally(pair, memory.totals)
+        for tape in minds.tapes:
+            open_take(tape, index, not turn, brain, memory)
         think(minds.tables, brain, minds.weights, minds.recall.values[pair.side], minds.frame, memory, scratch)
+        for tape in minds.tapes:
+            close_take(tape, minds.tables, minds.recall.values[pair.side], minds.frame, scratch)
         if not turn:
             give_orders(minds.tables, choice, pair.post, minds.uses)
             pair.orders_at = hunt.now + _ORDERS_MS

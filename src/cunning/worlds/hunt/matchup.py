@@ -18,6 +18,7 @@ from cunning.worlds.hunt.ground import Ground
 from cunning.worlds.hunt.manifest import OFFERS, PROBES, REWARD_MEASURES, vocabulary_of
 from cunning.worlds.hunt.state import TICK, Book, Deed, HuntState
 from cunning.worlds.lineup import CompiledMatchup
+from cunning.worlds.tape import NO_TAP, Tap
 
 _MOST_NAMED = 4  # of the ignored keys
 
@@ -45,8 +46,8 @@ class HuntMatchup(CompiledMatchup):
                 offer = OFFERS[action.key]
                 assign(self.deeds[brain, index], act=offer.act, level=offer.level, on_self=offer.on_self)
 
-    def fight(self) -> HuntFight:
-        return HuntFight(self)
+    def fight(self, tap: Tap = NO_TAP) -> HuntFight:
+        return HuntFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "HuntMatchup":
         return HuntMatchup(self.ground, first, second)

@@ -9,6 +9,7 @@ from cunning.worlds.command import Hearing, Post
 from cunning.worlds.hunt.ground import MOST_MONSTERS, MOST_PAIRS, MOST_STYLES
 from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
 from cunning.worlds.recall import Recall
+from cunning.worlds.tape import Tape
 
 TICK = 100
 FRIEND, ENEMY = 1, 2  # the classes
@@ -158,3 +159,4 @@ class Minds(NamedTuple):
     grades: Grid[float]
     candidates: Array[Candidate]
     heap: Array[int]
+    tapes: Array[Tape]

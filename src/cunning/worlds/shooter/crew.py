@@ -8,21 +8,22 @@ import numpy as np
 
 from cunning.kernel.records import as_numpy, assign, new_array, new_grid
 from cunning.learning.contract import Trial
-from cunning.learning.reward_models import Lesson, Pupil, Scale, Schooling
+from cunning.learning.reward_models import Scale
 from cunning.mind.tables import NONE, Frame, Registers
 from cunning.worlds.lineup import Lineup
 from cunning.worlds.shooter.manifest import CLASSES, DEEDS, MEASURES, PROBES, Move
 from cunning.worlds.shooter.piloting import brief
 from cunning.worlds.shooter.state import ROWS, Battle, Deed, Minds
+from cunning.worlds.tape import NO_TAP, Tap
 
 SCALES = dict.fromkeys(MEASURES, Scale.PEAK)
-NO_PRACTICE = new_array(Schooling, 1), new_array(Lesson, 0), new_array(Pupil, 0), new_array(int, 0)
+NO_PRACTICE = NO_TAP[1:]
 
 
 class Crew:
     """The state and scratch space of one battle at a time."""
 
-    def __init__(self, lineup: Lineup, strangers: int = 0) -> None:
+    def __init__(self, lineup: Lineup, strangers: int = 0, tap: Tap = NO_TAP) -> None:
         """`strangers` are bodies of the second side that somebody else plays."""
         self.lineup, self._own = lineup, slice(len(lineup.teams[0].rules))
         self._blank: Any = new_array(Battle, 1)
@@ -35,7 +36,7 @@ class Crew:
         frame = Frame(new_grid(float, ROWS, probes.shape[1]), members, counts, new_grid(int, 1 + ROWS, deeds.shape[1]))
         learned = self._weights, lineup.recall, self._uses
         space = frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, ROWS)[1:]
-        self.minds = Minds._make((lineup.compiled.tables, probes, deeds, lineup.hearings, *learned, *space))
+        self.minds = Minds._make((lineup.compiled.tables, probes, deeds, lineup.hearings, *learned, *space, tap.tapes))
 
     def reset(self, seed: int) -> None:
         self.battles[:], self._weights[:] = self._blank, self.lineup.weights

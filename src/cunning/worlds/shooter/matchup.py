@@ -25,6 +25,7 @@ from cunning.worlds.shooter.perception import reckon
 from cunning.worlds.shooter.senses import rounds, take_readings
 from cunning.worlds.shooter.state import DECISION
 from cunning.worlds.shooter.survey import survey
+from cunning.worlds.tape import NO_TAP, Tap
 
 
 class ShooterMatchup(CompiledMatchup):
@@ -35,16 +36,17 @@ class ShooterMatchup(CompiledMatchup):
         super().__init__(first, second, VOCABULARY)
         self.level, (self.floor, self.chart) = level, survey(level)
 
-    def fight(self) -> "ShooterFight":
-        return ShooterFight(self)
+    def fight(self, tap: Tap = NO_TAP) -> "ShooterFight":
+        return ShooterFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "ShooterMatchup":
         return ShooterMatchup(self.level, first, second)
 
 
 class ShooterFight:
-    def __init__(self, matchup: ShooterMatchup) -> None:
-        self._crew = crew = Crew(matchup.lineup)
+    def __init__(self, matchup: ShooterMatchup, tap: Tap) -> None:
+        self._practice = tap[1:]
+        self._crew = crew = Crew(matchup.lineup, tap=tap)
         self.state, self._chart = crew.battle, matchup.chart
         self._opening = crew.battles, matchup.floor, matchup.chart
         self._advance: Any = direct(advance, *self._opening, crew.minds, *NO_PRACTICE, 0, 0)
@@ -67,7 +69,7 @@ class ShooterFight:
         as_numpy(self.state.pilots)["driven"] = False
         for member, deed in deeds.items():
             assign(self.state.pilots[member], driven=True, deed=deed)
-        self._advance(*self._opening, self._crew.minds, *NO_PRACTICE, KEEP_GOING, DECISION // TICK)
+        self._advance(*self._opening, self._crew.minds, *self._practice, KEEP_GOING, DECISION // TICK)
         return self._result() if self.state.over else None
 
     @cached_property

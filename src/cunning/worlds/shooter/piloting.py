@@ -16,6 +16,7 @@ from cunning.worlds.shooter.moves import set_goal, steer
 from cunning.worlds.shooter.perception import feel, reckon, watch
 from cunning.worlds.shooter.senses import rounds, take_readings
 from cunning.worlds.shooter.state import DECISION, ENEMY, FRIEND, GLIMPSES, LONG_AGO, Battle, Minds, Pilot
+from cunning.worlds.tape import close_take, open_take
 
 _MEASURE_COUNT = len(MEASURES)
 
@@ -104,7 +105,11 @@ def _decide(battle: Battle, minds: Minds, practice: Practice, index: int) -> Non
         memory.now = battle.now / 1000
         if learns(minds.recall, side, memory):
             _tally(battle, index, not turn, memory)
+        for tape in minds.tapes:
+            open_take(tape, index, not turn, brain, memory)
         think(minds.tables, brain, minds.weights, minds.recall.values[side], minds.frame, memory, scratch)
+        for tape in minds.tapes:
+            close_take(tape, minds.tables, minds.recall.values[side], minds.frame, scratch)
         if not turn:
             give_orders(minds.tables, choice, post, minds.uses)
     if pilot.driven:

@@ -11,6 +11,7 @@ from cunning.worlds.command import Hearing, Post
 from cunning.worlds.recall import Recall
 from cunning.worlds.shooter.arsenal import FIGURES, TICK, WEAPON_COUNT, Figures, Weapon
 from cunning.worlds.shooter.manifest import MEASURES, MOST_A_SIDE, MOST_ITEMS, MOVE_COUNT, PROBE_COUNT
+from cunning.worlds.tape import Tape
 
 ROWS, MOST_MISSILES = 2 * MOST_A_SIDE, 256
 ENEMY, FRIEND = 1, 2  # the classes
@@ -163,3 +164,4 @@ class Minds(NamedTuple):
     grades: Grid[float]
     candidates: Array[Candidate]
     heap: Array[int]
+    tapes: Array[Tape]

@@ -1,0 +1,1 @@
+"""The inspector: a page on which a designer watches a fight, asks why, edits and trains."""

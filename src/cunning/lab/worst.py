@@ -1,0 +1,42 @@
+"""The fights of a match that are most worth watching: its worst losses."""
+
+from bisect import insort
+from dataclasses import dataclass, field
+
+from cunning.lab.statistics import show_amount
+from cunning.worlds.contract import Result
+
+MOST_KEPT = 5
+
+
+@dataclass(frozen=True, order=True)
+class Defeat:
+    margin: float
+    index: int  # in its match
+    account: str = field(compare=False)
+
+
+class Worst(list[Defeat]):
+    """The worst first. Where nobody wins, or a fitness was asked for, they are the fights of the lowest fitness."""
+
+    def note(self, index: int, result: Result, measure: str | None, fitness: float) -> None:
+        if measure:
+            insort(self, Defeat(fitness, index, f"{measure} {show_amount(fitness)}"))
+        elif result.outcome == -1:
+            margin, account = _margin(result)
+            insort(self, Defeat(margin, index, account))
+        del self[MOST_KEPT:]
+
+
+def _margin(result: Result) -> tuple[float, str]:
+    amounts, lasted = result.measures, f"lost in {show_amount(result.seconds)} s" if result.seconds else "lost"
+    for gained, lost, words in (
+        ("frags", "deaths", "{} frags to {}"),
+        ("damage_done", "damage_taken", "{} damage to {}"),
+    ):
+        if gained in amounts and amounts.get(lost, 0) > 0:
+            told = words.format(show_amount(amounts[gained]), show_amount(amounts[lost]))
+            return amounts[gained] / amounts[lost], f"{lasted}, {told}"
+    if "score" in amounts:
+        return amounts["score"], f"{lasted}, score {show_amount(amounts['score'])}"
+    return result.seconds, lasted

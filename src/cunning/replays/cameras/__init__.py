@@ -1,0 +1,1 @@
+"""How each built-in world looks: its state, as the rows of a recording."""

@@ -1,0 +1,94 @@
+"""A fight in terms that need no world: figures on a stage, frame by frame, and each decision with its scene."""
+
+from bisect import bisect_right
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from cunning.replays.reels import Reel
+from cunning.replays.sheets import COLUMNS, Growing, Sheet
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class Figure(_Part):
+    name: str
+    side: Literal[0, 1]
+    badge: str  # a letter or two, for the field
+    thinks: bool = True
+
+
+class Patch(_Part):
+    """Of scenery, by its centre."""
+
+    role: Literal["floor", "wall", "crate", "town"]
+    x: float
+    y: float
+    width: float
+    height: float
+    is_round: bool = False
+    shade: float = 0.0  # how high a floor is, from 0 to 1
+
+
+class Stage(_Part):
+    bounds: tuple[float, float, float, float]  # west, south, east and north
+    figure_size: Annotated[float, Field(gt=0)]
+    patches: list[Patch] = []
+    close_up: float | None = None  # how much to show round a character, where the whole is too large
+
+
+class Header(_Part):
+    world: str | None  # None for a user's game
+    teams: tuple[str, str]
+    title: str = ""
+    stage: Stage | None = None
+    figures: list[Figure] = []
+    things: list[str] = []  # all that a brain may see: the figures, and then the rest
+    words: list[str] = [""]
+    reels: list[Reel] = []
+    score_name: str = ""
+    outcome: Literal[1, 0, -1] | None = None
+
+
+class Recording:
+    def __init__(self, header: Header) -> None:
+        self.header, self.numbers = header, Growing(np.zeros(0))
+        self.sheets = sheets = {name: Sheet(name) for name in COLUMNS}
+        self.frames, self.poses, self.props, self.effects = (sheets[n] for n in ("frames", "poses", "props", "effects"))
+        self.paths, self.hits, self.payments, self.takes = (sheets[n] for n in ("paths", "hits", "payments", "takes"))
+        self._words = {word: number for number, word in enumerate(header.words)}
+
+    @property
+    def last_frame(self) -> int:
+        return len(self.frames) - 1
+
+    def word(self, text: str) -> int:
+        if text not in self._words:
+            self._words[text] = len(self.header.words)
+            self.header.words.append(text)
+        return self._words[text]
+
+    def reel(self, reel: Reel) -> int:
+        if reel not in self.header.reels:
+            self.header.reels.append(reel)
+        return self.header.reels.index(reel)
+
+    def name_of(self, thing: int) -> str:
+        return self.header.things[thing] if thing >= 0 else ""
+
+    def time_of(self, frame: int) -> float:
+        return float(self.frames.rows["time"][frame])
+
+    def frame_at(self, time: float) -> int:
+        return max(bisect_right(self.frames.rows["time"], time + 1e-6) - 1, 0)
+
+    def last_take(self, figure: int, frame: int, leads: bool = False) -> int | None:
+        """Where among the takes that figure's latest decision is."""
+        takes = self.takes.within(0, frame)
+        for first in (max(len(takes) - 512, 0), 0):  # it is nearly always recent
+            if len(own := np.flatnonzero((takes["member"][first:] == figure) & (takes["leads"][first:] == leads))):
+                return first + int(own[-1])
+        return None
