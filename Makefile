@@ -19,6 +19,7 @@ test: .venv/for-development
 programs:
 	-@$(call install_as_root,godot3-server)
 	-@$(call install_as_root,perl)
+	-@$(call install_as_root,chromium,chromium fonts-dejavu-core)
 	-@$(call install_as_root,openarena-server)
 	-@$(call install_as_root,openarena,openarena libgl1-mesa-dri)
 	-@$(call install_as_root,Xvfb,xvfb)

@@ -1,11 +1,12 @@
 """Opening any file that can serve as a brain."""
 
+from functools import partial
 from pathlib import Path
 
 from cunning.errors import CunningError, Problems
 from cunning.files.text import TextFile, read_text
 from cunning.language.model import BrainModel
-from cunning.language.reader import BRAIN_SUFFIXES, opens_like_a_brain, read_model
+from cunning.language.reader import BRAIN_SUFFIXES, Opener, opens_like_a_brain, read_model
 
 # An XML file holds rules alone. The thesis's senses are the arena's, so that is where they are declared.
 _THESIS_SENSES = Path(__file__).parent.parent / "worlds" / "arena" / "teams" / "common" / "senses.brain"
@@ -26,7 +27,7 @@ def is_openkore(path: Path) -> bool:
         return True  # as many configs are in older encodings
 
 
-def read_brain(path: Path, problems: Problems, encoding: str | None = None) -> BrainModel:
+def read_brain(path: Path, problems: Problems, encoding: str | None = None, opener: Opener = read_text) -> BrainModel:
     """`encoding` is for an OpenKore config."""
     if is_openkore(path):
         from cunning.formats.openkore.config import read_config
@@ -34,10 +35,10 @@ def read_brain(path: Path, problems: Problems, encoding: str | None = None) -> B
         from cunning.formats.openkore.translation import model_of
 
         return model_of(script_of(read_config(path, encoding).whole()), path)
-    file = _open_brain_text(path)
+    file = _open_brain_text(opener, path)
     if path.suffix.lower() == ".xml":
         file = TextFile(path, f'{file.text}\ninclude "{_THESIS_SENSES.as_posix()}"\n')
-    model = read_model(file, problems, _open_brain_text)
+    model = read_model(file, problems, partial(_open_brain_text, opener))
     if model.q and not problems.errors and model.table_path.exists():
         from cunning.formats.q_tables import read_table  # pydantic is slow to import
 
@@ -48,8 +49,8 @@ def read_brain(path: Path, problems: Problems, encoding: str | None = None) -> B
     return model
 
 
-def _open_brain_text(path: Path) -> TextFile:
-    file = read_text(path)
+def _open_brain_text(opener: Opener, path: Path) -> TextFile:
+    file = opener(path)
     if not is_foreign(path):
         return file
     if path.suffix.lower() == ".fll":

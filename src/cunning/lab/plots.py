@@ -16,7 +16,7 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from cunning.files.versions import FORMATS
-from cunning.lab.statistics import mean_interval, wilson_interval
+from cunning.lab.curves import Point, mean_curve, win_rate_curve
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#9a9a9a"  # from Okabe and Ito's palette for colour blindness
 _LINES = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -55,25 +55,19 @@ def as_percent(axis: Any) -> None:
 
 
 def draw_win_rate(axes: Axes, runs: Sequence[str], label: str, points: int = 20) -> None:
-    """Each point pools a stretch of fights over the runs, whose outcomes are letters."""
-    wins = np.array([[letter == "W" for letter in outcomes] for outcomes in runs])
-    stretches = np.array_split(np.arange(wins.shape[1]), max(1, min(points, wins.size // 10, wins.shape[1])))
-    middles = [stretch.mean() + 1 for stretch in stretches]
-    low, high = zip(*(wilson_interval(int(wins[:, s].sum()), wins[:, s].size) for s in stretches), strict=True)
-    (line,) = axes.plot(middles, [wins[:, stretch].mean() for stretch in stretches], marker=".", label=label)
-    axes.fill_between(middles, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+    _draw_curve(axes, win_rate_curve(runs, points), label)
     axes.set_ylim(0, 1)
     as_percent(axes.yaxis)
 
 
 def draw_means(axes: Axes, values: Sequence[float], label: str, points: int = 20) -> None:
-    """Each point is the mean of a stretch of fights."""
-    stretches = np.array_split(np.arange(len(values)), max(1, min(points, len(values) // 10)))
-    middles, parts = [s.mean() + 1 for s in stretches], [values[s[0] : s[-1] + 1] for s in stretches]
-    (line,) = axes.plot(middles, [np.mean(part) for part in parts], marker=".", label=label)
-    if len(values) > 1:
-        low, high = zip(*map(mean_interval, parts), strict=True)
-        axes.fill_between(middles, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+    _draw_curve(axes, mean_curve(values, points), label)
+
+
+def _draw_curve(axes: Axes, curve: Sequence[Point], label: str) -> None:
+    middles, values, low, high = zip(*curve, strict=True)
+    (line,) = axes.plot(middles, values, marker=".", label=label)
+    axes.fill_between(middles, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
 
 
 def draw_weights(axes: Axes, fights: ArrayLike, weights: ArrayLike, named: Mapping[int, str]) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -33,6 +34,7 @@ _COMMANDS = {
 RESERVED = (*_COMMANDS, INPUTS, REPORT, PLOTS, FAILED)
 _MAP = f"{INPUTS}/map.toml"
 _MOST_RUN_BYTES = 256 << 20
+_STEPS = re.compile(r"[/\\]")  # of a path
 
 S = TypeVar("S")
 H = TypeVar("H")
@@ -169,6 +171,8 @@ class RunFolder(Generic[S, H]):
             first = failure.errors()[0]
             where = ".".join(map(str, first["loc"]))
             raise CunningError(f"this run is damaged: {where}: {first['msg']}", document.place(*first["loc"])) from None
+        for name in (name for name in saved.inputs if not name.startswith(f"{INPUTS}/") or ".." in _STEPS.split(name)):
+            raise CunningError("this run is damaged: it names a file outside itself", document.place("inputs", name))
         if saved.settings.method not in self.METHODS:
             message = f"this release has no method '{saved.settings.method}'; upgrade Cunning to resume the run"
             raise CunningError(message, document.place("settings", "method"))

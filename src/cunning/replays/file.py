@@ -2,6 +2,7 @@
 
 import json
 import lzma
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,14 @@ def replay_bytes(recording: Recording) -> bytes:
     parts = [packer.compress(json.dumps(head).encode() + b"\n")]
     parts += [packer.compress(values.tobytes()) for values in columns.values()]
     return b"".join([*parts, packer.flush()])
+
+
+def looks_like_a_replay(path: Path) -> bool:
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(len(_XZ)) == _XZ
+    return False
 
 
 def read_replay(path: Path) -> Recording:

@@ -1,12 +1,14 @@
 """One recorded decision, worked through again by the brain's text as it then was."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, cast
 
 import numpy as np
 
+from cunning.agent.edition import Edition
 from cunning.errors import CunningError
 from cunning.kernel.records import as_numpy, assign, new_array, new_record
 from cunning.language.model import Action, Rule
@@ -182,6 +184,12 @@ class Moments:
             return Moment(self._recording, take, self._brain(int(take["brain"])))
         except (ValueError, IndexError, OverflowError, CunningError) as error:
             raise CunningError(f"this replay is damaged, and cannot explain this decision: {error}") from None
+
+    def compile_kernels(self) -> None:
+        """All that explaining needs, so that no page stalls on its first explanation."""
+        for reel in range(len(self._recording.header.reels)):
+            with suppress(ValueError, IndexError, CunningError):  # `at` tells of the damage
+                Edition(self._brain(reel).layout.model)
 
     def rule(self, reel: int, index: int) -> Rule | None:
         try:

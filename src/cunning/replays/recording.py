@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from cunning.replays.reels import Reel
-from cunning.replays.sheets import COLUMNS, Growing, Sheet
+from cunning.replays.sheets import COLUMNS, Growing, Rows, Sheet
 
 
 class _Part(BaseModel):
@@ -87,8 +87,31 @@ class Recording:
 
     def last_take(self, figure: int, frame: int, leads: bool = False) -> int | None:
         """Where among the takes that figure's latest decision is."""
-        takes = self.takes.within(0, frame)
-        for first in (max(len(takes) - 512, 0), 0):  # it is nearly always recent
-            if len(own := np.flatnonzero((takes["member"][first:] == figure) & (takes["leads"][first:] == leads))):
-                return first + int(own[-1])
-        return None
+        return _last_of(self.takes.within(0, frame), member=figure, leads=leads)
+
+    def leader_of(self, figure: int, frame: int) -> int | None:
+        """Who last decided as that figure's coordinator: itself where each has its own, or else one of its side."""
+        takes, figures = self.takes.within(0, frame), self.header.figures
+        leaders = takes["member"][takes["leads"]]
+        leaders = leaders[np.array([each.side == figures[figure].side for each in figures])[leaders]]
+        if not len(leaders):
+            return None
+        return figure if self.header.world == "hunt" and figure in leaders else int(leaders[-1])
+
+    def poses_at(self, frame: int) -> Rows:
+        """In a user's game a figure has a pose only when it decides, and keeps it until the next time."""
+        if self.header.world:
+            return self.poses.at(frame)
+        poses = self.poses.within(0, frame)
+        return poses[
+            [at for figure in range(len(self.header.figures)) if (at := _last_of(poses, figure=figure)) is not None]
+        ]
+
+
+def _last_of(rows: Rows, **wanted: int) -> int | None:
+    for first in (max(len(rows) - 512, 0), 0):  # it is nearly always recent
+        if len(
+            found := np.flatnonzero(np.all([rows[name][first:] == value for name, value in wanted.items()], axis=0))
+        ):
+            return first + int(found[-1])
+    return None

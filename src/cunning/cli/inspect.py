@@ -1,0 +1,71 @@
+import signal
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import MOST_FIGHTS, Json, Map, Seed, print_json, progress_bars, reporting_errors
+from cunning.errors import CunningError
+
+
+def inspect(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[WHAT]...", help="Two teams, a run's folder, or replays. [default: a stock fight]"),
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1; 0 takes a free one. [default: 7420, if free]"),
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    map_name: Map = None,
+    seed: Seed = 0,
+    fight: Annotated[
+        int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="Begin with fight N of the match of that seed.")
+    ] = 1,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where training runs go. [default: runs, in the first team]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Watch a fight in your browser, ask why, edit the brains, train them, and play against them.
+
+    \b
+    Examples:
+      cunning inspect
+      cunning inspect my-team arena/expert
+      cunning inspect runs/first
+      cunning inspect losses/fight-12.replay
+    """
+    with reporting_errors(as_json):
+        if not find_spec("nicegui"):
+            raise CunningError("the inspector is an extra; install it with: pip install 'cunning[inspector]'")
+        from cunning.inspector.opening import open_on
+        from cunning.inspector.server import HOST, listen, serve, warm_up
+        from cunning.lab.match import WARMING_UP
+
+        opening = open_on(names or [], map_name, seed, fight - 1, out)
+        with progress_bars() as progress:
+            progress(WARMING_UP, 0, 0)
+            warm_up(opening)
+        listener = listen(port)
+    port = listener.getsockname()[1]
+
+    def on_ready() -> None:
+        url = f"http://{HOST}:{port}/"
+        if as_json:
+            print_json({"host": HOST, "port": port, "url": url})
+        else:
+            print(f"The inspector is at {url} until Ctrl-C.")
+        sys.stdout.flush()
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listener, suppress(KeyboardInterrupt):
+        serve(opening, listener, on_ready)

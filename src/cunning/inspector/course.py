@@ -1,0 +1,137 @@
+"""The course of a run of any kind, read from its folder while it goes on or afterwards."""
+
+import difflib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cunning.agent.bundle import bundle
+from cunning.agent.team import Team
+from cunning.errors import CunningError, Place, Problems
+from cunning.files.text import LINE_END, read_text
+from cunning.lab.curves import Point, mean_curve, win_rate_curve
+from cunning.lab.evolving.history import EvolutionRun, Generation
+from cunning.lab.policies import Policy, policy_of
+from cunning.lab.run_folder import RESERVED, RunFolder
+from cunning.lab.statistics import Standing
+from cunning.lab.training import TrainingRun
+from cunning.language.q_model import TABLE_SUFFIX
+from cunning.learning.q_tables import QTable
+from cunning.resolver import find_team
+from cunning.runs.duelling import DuelRun
+from cunning.runs.managing import ManagedRun
+
+_KINDS: tuple[type[RunFolder[Any, Any]], ...] = (TrainingRun, DuelRun, EvolutionRun, ManagedRun)
+
+
+@dataclass(frozen=True)
+class RuleCourse:
+    file: str
+    line: int
+    text: str
+    weights: list[float]  # at each of the course's `fights`; none for a Q-brain's choice
+    share: float  # of the actions that its file's rules began
+
+
+@dataclass
+class Course:
+    title: str
+    progress: str
+    is_finished: bool
+    can_resume: bool = False
+    fitness: str | None = None
+    judgements: list[tuple[Standing, Standing | None]] = field(default_factory=list)  # before and after
+    win_rates: list[Point] = field(default_factory=list)
+    fitnesses: list[Point] = field(default_factory=list)
+    fights: list[int] = field(default_factory=list)
+    rules: list[RuleCourse] = field(default_factory=list)
+    generations: list[Generation] = field(default_factory=list)
+    policies: list[Policy] = field(default_factory=list)
+    diffs: dict[str, list[str]] = field(default_factory=dict)  # by file: lines that begin with + or -
+
+
+def open_run(folder: Path) -> RunFolder[Any, Any] | None:
+    return next((kind(folder) for kind in _KINDS if (folder / kind.FILE).is_file()), None)
+
+
+def stamp_of(folder: Path) -> object:
+    """It changes whenever the run is saved."""
+    return folder, [
+        (path.stat().st_mtime_ns, path.stat().st_size) for k in _KINDS if (path := folder / k.FILE).exists()
+    ]
+
+
+def read_course(folder: Path) -> Course:
+    if (run := open_run(folder)) is None:
+        raise CunningError("there is no run here any more", Place(str(folder)))
+    team = find_team(run.inputs()[0][0], problems := Problems())
+    problems.raise_errors()
+    try:
+        course, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
+    except (ValueError, IndexError):
+        raise CunningError(
+            "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
+        ) from None
+    if run.finished:
+        learned = find_team(str(folder), Problems())
+        texts = {
+            name: read_text(folder / name).text for name in _brain_files(learned) if (folder / name).is_file()
+        } | texts
+        tables = ((brain, QTable(brain.q).load(brain.q.table)) for brain in learned.brains if brain.q and brain.q.table)
+        course.policies = [policy_of(brain, table) for brain, table in tables]
+    course.diffs = {name: lines for name, text in texts.items() if (lines := _diff(run.original_text(name), text))}
+    return course
+
+
+def _of_training(run: TrainingRun, team: Team) -> tuple[Course, dict[str, str]]:
+    settings, history = run.settings, run.history
+    played = f"{len(history.outcomes):,} of {settings.fights:,} {settings.FIGHTS}, by the method {settings.method}"
+    is_ours = type(run) is TrainingRun and not settings.in_own_game
+    course = Course(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
+    course.judgements = [(history.before, history.after)] if history.before else []
+    if not history.outcomes:
+        return course, {}
+    course.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])
+    course.fitnesses = mean_curve(history.fitnesses) if history.fitnesses else []
+    course.fights, uses = history.curve_fights, list(zip(team.rules, history.rule_uses, strict=True))
+    totals = {source: sum(n for rule, n in uses if rule.source == source) for source in {r.source for r in team.rules}}
+    for at, (rule, count) in enumerate(uses):
+        weights = [] if rule.columns else [point[at] for point in history.curve_weights]
+        share = count / max(totals[rule.source], 1)
+        course.rules.append(RuleCourse(rule.source.name, rule.place.line, rule.name or rule.text, weights, share))
+    if run.finished or any(brain.q for brain in team.brains):
+        return course, {}
+    files, encodings = bundle(team, history.curve_weights[-1], RESERVED), _brain_files(team)
+    return course, {
+        name: files[name].decode(code).lstrip("\ufeff") for name, code in encodings.items() if name in files
+    }
+
+
+def _of_evolution(run: RunFolder[Any, Any]) -> tuple[Course, dict[str, str]]:
+    settings, history = run.settings, run.history
+    title = f"{settings.team}, evolved" if isinstance(run, EvolutionRun) else f"{settings.bots} OpenKore bots"
+    played = f"{len(history.generations):,} generations, by the method {settings.method}"
+    course = Course(title, played, run.finished, fitness=settings.fitness, generations=history.generations)
+    if isinstance(run, EvolutionRun) and history.before:
+        course.judgements = list(zip(history.before, history.after or [None] * len(history.before), strict=True))
+    return course, getattr(history, "winner", None) or {}
+
+
+def _brain_files(team: Team) -> dict[str, str]:
+    """Those in its folder, each with its encoding."""
+    folder, sources = team.folder.resolve(), (item for brain in team.brains for item in brain.sources.items())
+    return {
+        path.relative_to(folder).as_posix(): file.encoding
+        for path, file in sources
+        if path.is_relative_to(folder) and path.suffix != TABLE_SUFFIX
+    }
+
+
+def _diff(before: str, after: str) -> list[str]:
+    """Where as many lines come as go, each old one stands by its new one."""
+    old, new, lines = LINE_END.split(before), LINE_END.split(after), list[str]()
+    for change, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        gone, come = [f"-{line}" for line in old[i:j]], [f"+{line}" for line in new[k:m]]
+        if change != "equal":
+            lines += [line for pair in zip(gone, come, strict=True) for line in pair] if j - i == m - k else gone + come
+    return [line for line in lines if line[1:].strip()]

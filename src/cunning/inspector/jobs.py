@@ -1,0 +1,50 @@
+"""Work that takes longer than a frame, on a thread of its own."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from cunning.errors import CunningError
+from cunning.lab.executor import Progress
+
+T = TypeVar("T")
+
+
+class _Stopped(BaseException):
+    """As Ctrl-C is to a command: a run that meets it stays fit to resume."""
+
+
+class Job(Generic[T]):
+    def __init__(self, work: Callable[[Progress], T]) -> None:
+        self.stage, self.done, self.total = "Starting", 0, 0
+        self.result: T | None = None
+        self.error: str | None = None
+        self._is_wanted = True
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def stop(self, patience: float = 0.0) -> None:
+        """It ends when it next reports its progress."""
+        self._is_wanted = False
+        self._thread.join(patience)
+
+    def _progress(self, stage: str, done: int, total: int) -> None:
+        if not self._is_wanted:
+            raise _Stopped
+        self.stage, self.done, self.total = stage, done, total
+
+    def _run(self, work: Callable[[Progress], T]) -> None:
+        try:
+            self.result = work(self._progress)
+        except _Stopped:
+            pass
+        except (CunningError, OSError) as error:
+            self.error = str(error)
+        except Exception as error:
+            logging.getLogger("cunning").exception("a job of the inspector failed")
+            self.error = f"This failed, through no fault of yours: {error!r}"

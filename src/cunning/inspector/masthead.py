@@ -1,0 +1,81 @@
+"""The top of the page: which fight this is, its score, and what went wrong."""
+
+from collections.abc import Callable
+
+from nicegui import ui
+
+from cunning.errors import CunningError
+from cunning.inspector.session import Session
+from cunning.inspector.widgets.markup import Node, alert, button, h, select
+from cunning.inspector.widgets.panel import Panel
+from cunning.replays.cameras.camera import COLOURS
+from cunning.replays.file import SUFFIX, replay_bytes
+
+
+class Masthead:
+    def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
+        self._session, self._panel = session, Panel(self, redraw, "masthead")
+
+    def refresh(self) -> None:
+        session = self._session
+        errors = session.workshop.errors if session.workshop else []
+        self._panel.show(
+            h(
+                "header",
+                h("h1", "Cunning"),
+                h(".score", session.playback and self._score()),
+                h(".spread", self._choice()),
+            ),
+            session.notice and alert(session.notice),
+            errors
+            and alert(
+                h("b", "The last good version plays on. "),
+                str(errors[0]),
+                len(errors) > 1 and f" (and {len(errors) - 1} more)",
+            ),
+        )
+
+    def on_fight(self, number: str) -> None:
+        if not (number.isdecimal() and 0 < int(number) <= 10**9):
+            raise CunningError("a fight's number is a whole number from 1 to 1,000,000,000")
+        self._session.begin(int(number) - 1)
+
+    def on_replay(self, place: str) -> None:
+        self._session.open_replay(self._session.opening.replays[int(place)])
+
+    def on_save(self) -> None:
+        session = self._session
+        recording = session.film.finish() if session.film and not session.person else session.recording
+        ui.download.content(replay_bytes(recording), f"fight-{session.index + 1}{SUFFIX}")
+
+    def _score(self) -> Node:
+        session, header = self._session, self._session.recording.header
+        if not header.world:
+            return h("b", header.title or "Your game")
+        row, has_two = session.recording.frames.rows[session.frame], bool(header.teams[1])
+        first, second = (f"{row[name]:,.0f}" for name in ("first_score", "second_score"))
+        is_over = session.is_whole and session.is_frame_new and header.outcome is not None
+        ending = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "A draw"}[header.outcome or 0]
+        return [
+            h("span.side-0", f"● {header.teams[0]}"),
+            h(
+                "span.points",
+                h("strong", first, has_two and f" : {second}"),
+                h("small" + ".ending" * is_over, ending if is_over else header.score_name),
+            ),
+            h("span.side-1", has_two and f"◆ {header.teams[1]}"),
+        ]
+
+    def _choice(self) -> Node:
+        session, replays = self._session, self._session.opening.replays
+        if session.replay:
+            names = {at: path.name for at, path in enumerate(replays)}
+            title = session.playback and session.recording.header.world and h("small", session.recording.header.title)
+            return [title, select("Replay", names, replays.index(session.replay), "replay")]
+        number = h("input", type="number", min=1, value=session.index + 1, change=("fight",), aria_label="Fight number")
+        return session.film and [
+            h("label", "Fight ", number),
+            button("Restart", "fight", str(session.index + 1)),
+            button("Next fight", "fight", str(session.index + 2)),
+            button("Save replay", "save"),
+        ]

@@ -1,0 +1,88 @@
+"""One clause on the plot of its membership function."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cunning.inspector.widgets.markup import Node, h
+from cunning.language.expressions import Compare, Is, Not
+from cunning.language.model import Sense
+from cunning.mind.curves import hedged, membership, trapezoid
+from cunning.mind.tables import Hedge
+from cunning.mind.trace import ClauseTrace
+from cunning.replays.moment import Moment
+
+_LEFT, _RIGHT, _TOP, _BOTTOM = 6, 174, 5, 41
+_SAMPLES = 85
+
+
+def membership_plot(moment: Moment, traced: ClauseTrace) -> Node:
+    """With the sense's other terms behind it. Nothing for a flag, a label, or a clause that holds others."""
+    part = traced.clause.operand if isinstance(traced.clause, Not) else traced.clause
+    if traced.value is None or not isinstance(part, Is | Compare):
+        return None
+    tables, sense = moment.trace.compiled.tables, moment.model.senses.get(part.reading.sense.key)
+    clause, terms = tables.clauses[traced.number], list(sense.terms.values()) if sense else []
+    if isinstance(part, Is) and terms:
+        marks = [corner for term in terms for corner in term.corners]
+        marks += [clause.corners[0] + 3 * side * clause.corners[1] for side in (-1, 1) if not np.isfinite(marks).any()]
+        truth = partial(_graded, part, clause, tables.points)
+    elif isinstance(part, Compare) and isinstance(part.other, float):
+        marks, truth = [part.other], partial(_compared, clause, part.other)
+    else:
+        return None
+    low, high = _span(sense, [*marks, traced.value])
+    if not 0 < high - low < math.inf:
+        return None
+
+    def across(value: float) -> float:
+        return round(_LEFT + (_RIGHT - _LEFT) * (min(max(value, low), high) - low) / (high - low), 1)
+
+    def curve(look: str, grade: Callable[[float], float]) -> Node:
+        values = sorted([*np.linspace(low, high, _SAMPLES).tolist(), *(m for m in marks if low < m < high)])
+        return h(f"polyline.{look}", points=" ".join(f"{across(x)},{_up(grade(x))}" for x in values))
+
+    others = (term for term in terms if isinstance(part, Is) and not term.curve)
+    here = across(traced.value)
+    return h(
+        "svg.membership",
+        (curve("other", partial(trapezoid, corners=term.corners)) for term in others),  # type: ignore[arg-type]
+        curve("own", truth if part is traced.clause else lambda value: 1 - truth(value)),
+        h("line", x1=here, x2=here, y1=_TOP - 3, y2=_BOTTOM + 2),
+        h("circle", cx=here, cy=_up(traced.truth), r=3.5),
+        h("text", f"{low:.4g}", x=_LEFT, y=53),
+        h("text", f"{high:.4g}", x=_RIGHT, y=53, text_anchor="end"),
+        viewBox="0 0 180 55",
+        role="img",
+        aria_label=f"{traced.seen}, so the clause is {traced.truth:.2f}",
+    )
+
+
+def _up(truth: float) -> float:
+    return round(_BOTTOM - (_BOTTOM - _TOP) * float(truth), 1)
+
+
+def _graded(part: Is, clause: Any, points: Any, value: float) -> float:
+    try:
+        with np.errstate(all="ignore"):
+            truth = membership(value, clause, points)
+    except OverflowError:  # far out on a curve, where a kernel gets 1 / infinity
+        truth = 0.0
+    for hedge in reversed(part.hedges):
+        truth = hedged(truth, Hedge[hedge.upper()])
+    return truth
+
+
+def _compared(clause: Any, other: float, value: float) -> float:
+    return float(clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal)
+
+
+def _span(sense: Sense | None, marks: Iterable[float]) -> tuple[float, float]:
+    """The sense's own range; where it has none, a little more than all that is marked."""
+    finite = [float(mark) for mark in marks if math.isfinite(mark)]
+    room = (max(finite) - min(finite)) / 5 or 1.0
+    low, high = (sense.low, sense.high) if sense else (-math.inf, math.inf)
+    return low if math.isfinite(low) else min(finite) - room, high if math.isfinite(high) else max(finite) + room

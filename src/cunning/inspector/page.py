@@ -1,0 +1,78 @@
+"""One tab of the browser: it lays out the parts, and keeps them up with its session."""
+
+import time
+from pathlib import Path
+
+from nicegui import ui
+
+from cunning.errors import CunningError
+from cunning.inspector.masthead import Masthead
+from cunning.inspector.roster import Roster
+from cunning.inspector.session import Session
+from cunning.inspector.stage import Stage
+from cunning.inspector.view import View, all_views
+from cunning.inspector.widgets.markup import alert, button, h
+from cunning.inspector.widgets.panel import Panel
+
+_STYLE = Path(__file__).parent / "widgets" / "style.css"
+_TICK = 1 / 60  # seconds
+_TEXT_EVERY = 0.2  # seconds; figures that change faster cannot be read
+
+
+class Page:
+    def __init__(self, session: Session) -> None:
+        self._session, self._kinds, self._due = session, all_views(), 0.0
+        self._views: dict[type[View], tuple[ui.element, View]] = {}
+        with ui.element().classes("inspector") as self._frame:
+            self._parts = Masthead(session, self._redraw), Roster(session, self._redraw)
+            self._stage = Stage(session, self._redraw)
+            with ui.element().classes("sidebar") as self._sidebar:
+                self._tabs = Panel(self, self._redraw)
+        ui.timer(_TICK, self._tick)
+
+    @staticmethod
+    def dress() -> None:
+        ui.add_css(_STYLE.read_text(encoding="utf-8"))
+
+    @staticmethod
+    def refuse(error: CunningError) -> None:
+        Panel(None, lambda: None).show(alert(f"{error}\n\nMend this, and load the page again."))
+
+    def on_view(self, title: str) -> None:
+        self._session.view = title
+
+    def _redraw(self) -> None:
+        """At the next tick, so that a drag along the timeline builds no backlog."""
+        self._due = 0.0
+
+    def _tick(self) -> None:
+        session, was_at = self._session, self._session.frame
+        try:
+            session.tick()
+        except CunningError as error:
+            session.notice = str(error)
+        if time.monotonic() >= self._due or (session.person and session.frame != was_at):
+            self._stage.refresh()
+        self._stage.draw()
+        if (now := time.monotonic()) >= self._due:
+            self._due = now + _TEXT_EVERY
+            for part in self._parts:
+                part.refresh()
+            self._refresh_view()
+
+    def _refresh_view(self) -> None:
+        session = self._session
+        kinds = [kind for kind in self._kinds if kind.applies(session)]
+        shown = next((kind for kind in kinds if session.view == kind.TITLE), next(iter(kinds), None))
+        tabs = (button(kind.TITLE, "view", kind.TITLE, role="tab", aria_selected=kind is shown) for kind in kinds)
+        self._tabs.show(h("nav", tabs, role="tablist"))
+        has_field = session.playback and session.recording.header.stage
+        layout = "wide" if not shown or shown.IS_WIDE else "usual" if has_field else "fieldless"
+        self._frame.classes(replace=f"inspector {layout}")
+        if shown and shown not in self._views:
+            with self._sidebar, ui.element().classes(f"view view-{shown.__name__.lower()}") as box:
+                self._views[shown] = box, shown(session, self._redraw)
+        for kind, (box, view) in self._views.items():
+            box.set_visibility(kind is shown)
+            if kind is shown:
+                view.refresh()

@@ -1,0 +1,67 @@
+"""One frame of a recording, as the canvas takes it."""
+
+from typing import Any
+
+import numpy as np
+
+from cunning.replays.moment import Moment
+from cunning.replays.potential import has_field, pull_at
+from cunning.replays.recording import Recording, Stage
+from cunning.replays.sheets import Rows
+
+_LINGER = 0.9  # seconds for which an action or a blow stays in the picture
+_ARROWS_ACROSS = 25
+
+
+def scenery_of(recording: Recording) -> dict[str, Any] | None:
+    stage, figures = recording.header.stage, recording.header.figures
+    return stage.model_dump() | {"figures": [figure.model_dump() for figure in figures]} if stage else None
+
+
+def picture_of(recording: Recording, frame: int, figure: int) -> dict[str, Any]:
+    """`figure` is the one looked at: in a user's game, the objects are those that it last saw."""
+    words, now, poses = recording.header.words, recording.time_of(frame), recording.poses_at(frame)
+    props = recording.props.at(frame)
+    if recording.header.world is None:
+        props = recording.props.at(next(iter(poses["frame"][poses["figure"] == figure]), -1))
+        props = props[props["owner"] == figure]
+    first = max(min(recording.frame_at(now - _LINGER) + 1, frame), frame - 10)
+    ages = (now - recording.frames.rows["time"][first : frame + 1]) / _LINGER
+    begun = (recent := recording.poses.within(first, frame))[recent["began"] > 0]
+    return {
+        "poses": _named(poses[~poses["is_nowhere"]], words, "cast", "stance"),
+        "props": _named(props, words, "kind", "name"),
+        "effects": recording.effects.at(frame)[["figure", "harmful"]].tolist(),
+        "paths": recording.paths.at(frame)[["figure", "x", "y"]].tolist(),
+        "deeds": [
+            (who, target, words[what], float(ages[at - first]))
+            for at, who, target, what in begun[["frame", "figure", "target", "began"]].tolist()
+        ],
+        "hits": [
+            (target, round(amount), float(ages[at - first]))
+            for at, _, target, amount in recording.hits.within(first, frame).tolist()
+        ],
+    }
+
+
+def arrows_of(stage: Stage, moment: Moment | None) -> list[list[float]]:
+    """Each is a spot, an angle, and a strength up to 1."""
+    if not (moment and has_field(moment)):
+        return []
+    west, south, east, north = stage.bounds
+    spots = np.stack(np.meshgrid(*np.linspace((west, south), (east, north), _ARROWS_ACROSS).T), -1).reshape(-1, 2)
+    for patch in (patch for patch in stage.patches if patch.is_round):
+        is_inside = np.hypot(*(spots - (patch.x, patch.y)).T) < patch.width / 2 - 0.5
+        spots = spots[is_inside == (patch.role == "floor")]
+    pulls = pull_at(moment, spots)
+    strengths = np.hypot(*pulls.T)
+    if not (felt := strengths > 1e-6).any():
+        return []
+    shares = np.minimum(strengths / np.percentile(strengths[felt], 85), 1)
+    arrows: list[list[float]] = np.column_stack([spots, np.arctan2(*pulls.T[::-1]), shares])[felt].round(2).tolist()
+    return arrows
+
+
+def _named(rows: Rows, words: list[str], *columns: str) -> list[dict[str, Any]]:
+    named = [dict(zip(rows.dtype.names, row, strict=True)) for row in rows.tolist()]
+    return [row | {column: words[row[column]] for column in columns} for row in named]

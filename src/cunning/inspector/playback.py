@@ -1,0 +1,25 @@
+"""Which frame of a recording is on show, as time passes."""
+
+from cunning.replays.recording import Recording
+
+SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 32.0)
+_LONGEST_TICK = 0.25  # seconds; after a stall it goes on from where it was
+
+
+class Playback:
+    def __init__(self, recording: Recording) -> None:
+        self.recording, self.is_playing, self.speed = recording, True, 1.0
+        self.seek(0)
+
+    def seek(self, frame: int) -> None:
+        self.frame = min(max(frame, 0), self.recording.last_frame)
+        self.clock = self.recording.time_of(self.frame)
+
+    def pass_time(self, seconds: float) -> None:
+        self.clock += min(seconds, _LONGEST_TICK) * self.speed if self.is_playing else 0.0
+
+    def catch_up(self) -> None:
+        """With the clock, as far as the recording goes."""
+        if self.is_playing and self.clock > self.recording.time_of(self.frame):
+            self.frame = max(self.recording.frame_at(self.clock), self.frame)
+            self.clock = min(self.clock, self.recording.time_of(self.recording.last_frame) + 1.0)

@@ -1,0 +1,81 @@
+"""Serving the inspector on 127.0.0.1."""
+
+import asyncio
+import gc
+import socket
+from collections.abc import Callable
+from weakref import WeakSet
+
+import uvicorn
+from fastapi import FastAPI
+from nicegui import app, ui
+
+from cunning.errors import CunningError
+from cunning.inspector.casting import stock_of
+from cunning.inspector.guard import Guard
+from cunning.inspector.opening import Opening
+from cunning.inspector.page import Page
+from cunning.inspector.session import Session
+from cunning.inspector.trainer import Trainer
+
+HOST = "127.0.0.1"
+_USUAL_PORTS = range(7420, 7440)
+
+
+def listen(port: int | None) -> socket.socket:
+    """Without a port, on the first free one of a few."""
+    for wanted in [*_USUAL_PORTS, 0] if port is None else [port]:
+        try:
+            return socket.create_server((HOST, wanted))
+        except OSError as error:
+            cause = error.strerror
+    raise CunningError(f"cannot listen on {HOST}:{port}: {cause}; choose another --port")
+
+
+def warm_up(opening: Opening) -> None:
+    """Compile now what would otherwise stall the first tab."""
+    session = Session(opening, Trainer(opening.out, None))
+    if session.playback:
+        session.moments.compile_kernels()
+        stock_of(session.recording.header.world if session.film and session.recording.header.world else "")
+
+
+def serve(opening: Opening, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    """Until Ctrl-C."""
+    trainer, sessions, site = Trainer(opening.out, opening.run), WeakSet[Session](), FastAPI(openapi_url=None)
+
+    async def page() -> None:
+        Page.dress()
+        await (client := ui.context.client).connected()  # a request that opens no socket gets no fight
+        if client.has_socket_connection:
+            try:
+                sessions.add(session := Session(opening, trainer))
+            except CunningError as error:
+                Page.refuse(error)
+                return
+            client.on_delete(session.close)
+            client.on_delete(lambda: asyncio.get_running_loop().call_later(1, gc.collect))  # a page is full of cycles
+            Page(session)
+
+    @site.get("/status")
+    async def status() -> dict[str, object]:
+        return {"tabs": len(sessions), "training": trainer.is_busy}
+
+    app.on_startup(on_ready)
+    ui.run_with(
+        site,
+        root=page,
+        title="Cunning",
+        favicon="🦊",
+        dark=True,
+        tailwind=False,
+        binding_refresh_interval=None,
+        gzip_middleware_factory=None,
+        show_welcome_message=False,
+    )
+    guarded = Guard(site, listener.getsockname()[1])
+    config = uvicorn.Config(guarded, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
+    try:
+        uvicorn.Server(config).run([listener])
+    finally:
+        trainer.stop(patience=5)

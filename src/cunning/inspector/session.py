@@ -1,0 +1,241 @@
+"""All that one tab holds: its fight, the moment on show, and the character that is being looked at."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cunning.errors import CunningError
+from cunning.inspector.casting import brains_on_offer, fits, recast
+from cunning.inspector.jobs import Job
+from cunning.inspector.opening import Opening
+from cunning.inspector.person import Person
+from cunning.inspector.playback import Playback
+from cunning.inspector.trainer import Trainer
+from cunning.inspector.workshop import Workshop
+from cunning.lab.executor import Progress, draw_of
+from cunning.replays.file import read_replay
+from cunning.replays.filming import Film
+from cunning.replays.moment import Moment, Moments
+from cunning.replays.recording import Recording
+from cunning.runs.replaying import title_of
+from cunning.worlds.contract import Matchup
+
+T = TypeVar("T")
+
+_AHEAD = 0.015  # seconds of each tick that go to filming what is still to come
+_BETWEEN_FIGHTS = 3.0  # seconds, while a person plays
+
+
+class Session:
+    def __init__(self, opening: Opening, trainer: Trainer) -> None:
+        self.opening, self.trainer, self.index = opening, trainer, opening.fight
+        self.figure, self.leads = 0, False  # who is looked at; and whether as its team's coordinator
+        self.view = "Learning" if opening.run else ""  # the title of the one on show
+        self.spot: tuple[str, int] | None = None  # a file's name and a line, for the editor to go to
+        self.notice = ""  # the latest thing that went wrong
+        self.revision = 0  # grows whenever frames that were on show are replaced
+        self.swaps: dict[int, str] = {}  # by figure: a name from `brains_for`
+        self.edits: list[int] = []  # the frames at which brains changed
+        self.replay: Path | None = None
+        self.film: Film | None = None
+        self.person: Person | None = None
+        self.playback: Playback | None = None
+        self.workshop = Workshop(opening.names, opening.map_name, opening.folders) if opening.names else None
+        self._jobs: list[Job[Any]] = []
+        self._ticked, self._rested = time.monotonic(), 0.0
+        self._offers: dict[int, list[str]] = {}
+        self._explained: tuple[object, Moment | None] = (None, None)
+        if self.workshop:
+            self.begin(self.index)
+        elif opening.replays:
+            self.open_replay(opening.replays[0])
+
+    @property
+    def recording(self) -> Recording:
+        assert self.playback
+        return self.playback.recording
+
+    @property
+    def frame(self) -> int:
+        return self.playback.frame if self.playback else 0
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the recording reaches the end of its fight."""
+        return not self.film or self.film.result is not None
+
+    @property
+    def moment(self) -> Moment | None:
+        """The latest decision of the character that is looked at."""
+        if self._explained[0] != (key := (self.revision, self.frame, self.figure, self.leads, self.is_frame_new)):
+            figure = self.recording.leader_of(self.figure, self.frame) if self.leads else self.figure
+            self._explained = key, None if figure is None else self.moments.at(figure, self.frame, self.leads)
+        return self._explained[1]
+
+    @property
+    def is_frame_new(self) -> bool:
+        """Its decisions are yet to be made."""
+        return self.frame == self.recording.last_frame
+
+    def begin(self, index: int) -> None:
+        """That fight of the seed's match, from its start."""
+        self.index, self.edits, seed = index, [], self.opening.seed
+        self.film = Film(self._matchup(), draw_of(seed, "match", index), title_of(seed, index))
+        self._show(self.film.recording)
+        if self.person:
+            self.person.join(self.film.camera.fight, self.film.camera.matchup.manifest)
+        else:
+            self.film.shoot()
+
+    def watch(self, index: int) -> None:
+        """As the match played it."""
+        self.swaps, self.person = {}, None
+        self.begin(index)
+
+    def look_at(self, figure: int, leads: bool = False) -> None:
+        self.figure, self.leads = figure, leads
+
+    def open_replay(self, path: Path) -> None:
+        self.replay, self.playback, self.notice, self.figure, self.leads = path, None, "", 0, False
+        try:
+            self._show(read_replay(path))
+        except CunningError as error:
+            self.notice = str(error)
+
+    def open_team(self, folder: Path) -> None:
+        """In place of the first team."""
+        assert self.workshop
+        folders = [*self.opening.folders, folder.resolve()]
+        self.workshop = Workshop([str(folder), *self.workshop.names[1:]], self.workshop.map_name, folders)
+        self._start_afresh()
+
+    def tick(self) -> None:
+        now = time.monotonic()
+        elapsed, self._ticked = now - self._ticked, now
+        if self.workshop and self.workshop.has_changed():
+            self.reload()
+        if not (playback := self.playback):
+            return
+        playback.pass_time(elapsed)
+        if self.person:
+            self._play_live(self.person, playback, elapsed)
+        else:
+            while self.film and not self.film.result and time.monotonic() < now + _AHEAD:
+                self.film.shoot()
+        playback.catch_up()
+        if self.is_whole and self.is_frame_new and not self.person:
+            playback.is_playing = False
+
+    def play_or_pause(self) -> None:
+        assert self.playback
+        if self.is_whole and self.is_frame_new and not self.person:
+            self.playback.seek(0)
+        self.playback.is_playing = not self.playback.is_playing
+
+    def step(self, frames: int) -> None:
+        assert self.playback
+        if frames > 0 and self.is_frame_new and self.film and not self.film.result:
+            self.film.shoot({self.person.figure: self.person.command()} if self.person else None)
+        self.playback.is_playing = False
+        self.playback.seek(self.frame + frames)
+
+    def reload(self) -> None:
+        """Take up what has been saved, from the frame on show."""
+        assert self.workshop
+        before = self.workshop.current
+        if not self.workshop.reload():
+            return
+        self._offers = {}
+        if before.setting == self.workshop.current.setting:
+            with suppress(CunningError):  # a swapped brain may no longer fit
+                self._recast()
+                return
+        self._start_afresh()
+
+    def brains_for(self, figure: int) -> list[str]:
+        if figure not in self._offers and self.workshop and self.film and figure < len(self.film.camera.fight.seats):
+            seat, world, version = self.film.camera.fight.seats[figure], self.film.camera.WORLD, self.workshop.current
+            offers, kind = brains_on_offer(version, world), seat.name if world == "arena" else None
+            self._offers[figure] = [name for name, brain in offers.items() if fits(version, brain, seat.side, kind)]
+        return self._offers.get(figure, [])
+
+    def swap(self, figure: int, name: str) -> None:
+        """With an empty name, it gets its own brain back."""
+        before = self.swaps
+        self.swaps = {other: own for other, own in before.items() if other != figure}
+        self.swaps |= {figure: name} if name in self.brains_for(figure) else {}
+        try:
+            self._recast()
+        except CunningError:
+            self.swaps = before
+            raise
+
+    def take_over(self, figure: int) -> None:
+        assert self.film and self.playback
+        if self.film.result and self.is_frame_new:
+            self.begin(self.index + 1)
+        self.film.rewind(self.frame)
+        self.edits = [frame for frame in self.edits if frame <= self.frame]
+        self.person = Person(figure, self.film.camera.fight, self.film.camera.matchup.manifest)
+        self.playback.is_playing, self.playback.speed = True, min(self.playback.speed, 1.0)
+        self.revision += 1
+
+    def hand_back(self) -> None:
+        self.person = None
+
+    def start_job(self, work: Callable[[Progress], T]) -> Job[T]:
+        """It ends with the tab."""
+        self._jobs = [*(job for job in self._jobs if job.is_running), job := Job(work)]
+        return job
+
+    def close(self) -> None:
+        for job in self._jobs:
+            job.stop()
+
+    def _show(self, recording: Recording) -> None:
+        before, self.playback, self.moments = self.playback, Playback(recording), Moments(recording)
+        self.playback.speed = before.speed if before else 1.0
+        self.revision, self._rested = self.revision + 1, 0.0
+
+    def _start_afresh(self) -> None:
+        self.swaps, self.person, self.figure, self.leads, self._offers = {}, None, 0, False, {}
+        self.begin(self.index)
+
+    def _matchup(self) -> Matchup:
+        assert self.workshop
+        version = self.workshop.current
+        teams = list(version.teams)
+        if self.swaps and self.film:
+            offers, seats = brains_on_offer(version, self.film.camera.WORLD), self.film.camera.fight.seats
+            for side in {seats[figure].side for figure in self.swaps}:
+                figures = [figure for figure, seat in enumerate(seats) if seat.side == side]
+                named = {at: self.swaps.get(figure, "") for at, figure in enumerate(figures)}
+                brains = {at: offers[name] for at, name in named.items() if name in offers}
+                teams[side] = self.workshop.with_drafts(side, recast(teams[side], len(figures), brains))
+        return version.world.matchup(*teams)
+
+    def _recast(self) -> None:
+        assert self.film and self.playback
+        matchup, frame = self._matchup(), self.frame - bool(self.film.result and self.is_frame_new)
+        self.film.rewind(frame)
+        self.film.recast(matchup)
+        if self.person:
+            self.person.join(self.film.camera.fight, self.film.camera.matchup.manifest)
+        else:
+            self.film.shoot()
+        self.playback.seek(frame)
+        self.edits, self.revision = [*(at for at in self.edits if at < frame), frame], self.revision + 1
+
+    def _play_live(self, person: Person, playback: Playback, elapsed: float) -> None:
+        film, recording = self.film, playback.recording
+        assert film
+        while not film.result and playback.clock >= recording.time_of(recording.last_frame) + film.camera.SECONDS:
+            film.shoot({person.figure: person.command()})
+        if film.result and playback.is_playing and self.is_frame_new:
+            if not self._rested:
+                person.tally[(film.result.outcome or 0) * (1 - 2 * person.side)] += 1
+            self._rested += elapsed
+            if self._rested > _BETWEEN_FIGHTS:
+                self.begin(self.index + 1)

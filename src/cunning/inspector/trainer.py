@@ -1,0 +1,84 @@
+"""Training from the page. The run belongs to the server, so it outlasts the tab that began it."""
+
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from statistics import pstdev
+
+from cunning.agent.results import OUTCOME
+from cunning.errors import CunningError
+from cunning.inspector.jobs import Job
+from cunning.inspector.workshop import Version
+from cunning.lab.executor import Progress, draw_of, play_all
+from cunning.lab.findings import Findings
+from cunning.lab.methods import BY_TABLE, Settings
+from cunning.lab.training import TrainingRun, make_learner
+from cunning.runs.training import start_or_resume
+
+_SAMPLE = 16  # fights
+
+
+def method_for(version: Version) -> str:
+    return BY_TABLE if any(brain.learns_by_table for brain in version.teams[0].brains) else Settings.method
+
+
+def spreads_of(version: Version, progress: Progress) -> dict[str, float]:
+    """How much each measure varies from fight to fight, so that one notch of any slider counts alike."""
+    fights = ((draw_of(0, "sample", index), None) for index in range(_SAMPLE))
+    results = []
+    for result in play_all(version.world.matchup(*version.teams), fights, None):
+        results.append(result)
+        progress("Measuring", len(results), _SAMPLE)
+    spreads = {name: pstdev(result.measures[name] for result in results) for name in results[0].measures}
+    outcome = {} if results[0].outcome is None else {OUTCOME: 1.0}
+    return outcome | {name: float(f"{spread:.2g}") or 1.0 for name, spread in spreads.items()}
+
+
+def fitness_of(sliders: Mapping[str, float], spreads: Mapping[str, float]) -> str:
+    """As `--fitness` takes it."""
+    terms = [
+        ("- " if share < 0 else "+ ")
+        + f"{abs(share):g} * " * (abs(share) != 1)
+        + name
+        + f" / {spreads[name]:.10g}" * (spreads[name] != 1)
+        for name, share in sliders.items()
+        if share and name in spreads
+    ]
+    return " ".join(terms).removeprefix("+ ")
+
+
+class Trainer:
+    def __init__(self, out: Path, run: Path | None) -> None:
+        self._out, self.run = out, run
+        self.job: Job[Findings] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.job and self.job.is_running)
+
+    @property
+    def next_folder(self) -> Path:
+        return next(path for number in count(1) if not (path := self._out / f"train-{number}").exists())
+
+    def start(self, version: Version, map_name: str | None, fights: int, fitness: str, seed: int) -> None:
+        if self.is_busy:
+            raise CunningError("a run is going on already; stop it first")
+        if not fitness:
+            raise CunningError("every slider is at 0, so there is nothing to learn from")
+        team, opponent = version.teams
+        against, formula = opponent.name if opponent.members else None, None if fitness == OUTCOME else fitness
+        judged = {"judge_fights": min(Settings.judge_fights, max(fights // 2, 2)), "fitness": formula}
+        settings = Settings(team.name, against, fights, method_for(version), map_name, seed, **judged)  # type: ignore[arg-type]
+        make_learner(team, version.world.matchup(team, opponent), settings)  # so that an unfit team leaves no folder
+        self.run = TrainingRun.create(self.next_folder, settings, team, [opponent], version.world.inputs).path
+        self.resume()
+
+    def resume(self) -> None:
+        if (folder := self.run) and not self.is_busy:
+            self.job = Job(
+                lambda progress: start_or_resume(folder, {}, True, None, None, None, progress, lambda _: None)
+            )
+
+    def stop(self, patience: float = 0.0) -> None:
+        if self.job:
+            self.job.stop(patience)

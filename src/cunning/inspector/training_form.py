@@ -1,0 +1,68 @@
+"""The part of the Learning view that starts a run."""
+
+from collections.abc import Callable
+
+from cunning.errors import CunningError
+from cunning.inspector.jobs import Job
+from cunning.inspector.session import Session
+from cunning.inspector.tellings import job_state
+from cunning.inspector.trainer import fitness_of, method_for, spreads_of
+from cunning.inspector.widgets.markup import Node, button, h, remark, select
+from cunning.inspector.widgets.panel import Panel
+from cunning.inspector.workshop import Workshop
+from cunning.lab.methods import METHODS
+
+_SIZES = (20, 200, 1000, 5000, 20_000)
+
+
+class TrainingForm:
+    def __init__(self, session: Session, workshop: Workshop, redraw: Callable[[], None]) -> None:
+        self._session, self._panel, version = session, Panel(self, redraw, "training-form"), workshop.current
+        self._measuring: Job[dict[str, float]] = session.start_job(lambda progress: spreads_of(version, progress))
+        self._sliders: dict[str, float] = {}
+        self._fights = usual = METHODS[method_for(version)].usual_fights
+        self._sizes = {size: f"{size:,} fights" for size in sorted({*_SIZES, usual})}
+
+    def refresh(self) -> None:
+        assert self._session.workshop
+        title = h("h2", f"Train {self._session.workshop.current.teams[0].name}")
+        spreads = self._measuring.result
+        self._panel.show(title, self._form(spreads) if spreads else job_state(self._measuring))
+
+    def on_slide(self, name: str, share: str) -> None:
+        self._sliders[name] = float(share)
+
+    def on_size(self, fights: str) -> None:
+        self._fights = int(fights)
+
+    def on_start(self) -> None:
+        session, workshop = self._session, self._session.workshop
+        assert workshop
+        if workshop.errors:
+            raise CunningError("a saved brain has errors; mend them first")
+        fitness = fitness_of(self._sliders, self._measuring.result or {})
+        session.trainer.start(workshop.current, workshop.map_name, self._fights, fitness, session.opening.seed)
+
+    def on_stop(self) -> None:
+        self._measuring.stop()
+
+    def _form(self, spreads: dict[str, float]) -> Node:
+        trainer = self._session.trainer
+        if not self._sliders:
+            usual = next((name for name in ("outcome", "score") if name in spreads), next(iter(spreads)))
+            self._sliders = {name: float(name == usual) for name in spreads}
+        yield remark("What should it want? Each measure is divided by how much it varies, so notches count alike.")
+        for name, share in self._sliders.items():
+            slider = h(
+                "input", type="range", min=-1, max=1, step=0.1, value=share, input=("slide", name), aria_label=name
+            )
+            yield h(
+                "label.slider" + ".idle" * (not share),
+                h("span", name),
+                slider,
+                h("b", f"{share:+.1f}" if share else "0"),
+            )
+        yield h("code.formula", fitness_of(self._sliders, spreads) or "nothing", title="As --fitness takes it")
+        start = button("Start training", "start", look="main", disabled=trainer.is_busy)
+        yield h(".spread", select("Fights to train for", self._sizes, self._fights, "size"), start)
+        yield remark(f"It goes into {trainer.next_folder}, and changes none of your files.")

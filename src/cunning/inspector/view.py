@@ -1,0 +1,68 @@
+"""What every tab is, and how tabs are found."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from typing import ClassVar
+
+from cunning.errors import CunningError
+from cunning.inspector import views
+from cunning.inspector.session import Session
+from cunning.inspector.widgets.markup import Node, alert, remark
+from cunning.inspector.widgets.panel import Panel
+from cunning.replays.moment import Moment
+
+
+class View:
+    """`render` is called a few times a second while it is on show, and after each of its `on_` methods."""
+
+    TITLE: ClassVar[str] = ""
+    ORDER: ClassVar[int] = 100
+    IS_WIDE: ClassVar[bool] = False  # it takes the field's room too
+
+    def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
+        self.session, self.redraw = session, redraw
+        self.panel = Panel(self, redraw)
+
+    @classmethod
+    def applies(cls, session: Session) -> bool:
+        return session.playback is not None
+
+    def render(self) -> Node:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        try:
+            self.panel.show(self.render())
+        except CunningError as error:
+            self.panel.show(alert(str(error)))
+
+
+class DecisionView(View):
+    """Of the latest decision of the character that is looked at."""
+
+    def render(self) -> Node:
+        session = self.session
+        name = session.recording.name_of(session.figure)
+        if session.person and session.person.figure == session.figure and not session.leads:
+            return remark(f"You are playing {name}. Pick another character to see it think.")
+        if moment := session.moment:
+            return self.explain(moment)
+        if not session.recording.header.figures[session.figure].thinks:
+            return remark(f"{name} is run by the world, and has no brain.")
+        return remark(f"{'The coordinator' if session.leads else name} has made no decision yet.")
+
+    def explain(self, moment: Moment) -> Node:
+        raise NotImplementedError
+
+    def on_edit(self, file: str, line: int) -> None:
+        self.session.view, self.session.spot = "Brain", (file, line)
+
+
+def all_views() -> list[type[View]]:
+    modules = (
+        importlib.import_module(f"{views.__name__}.{found.name}") for found in pkgutil.iter_modules(views.__path__)
+    )
+    kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
+    titled = (kind for kind in kinds if issubclass(kind, View) and kind.TITLE)
+    return sorted(titled, key=lambda kind: (kind.ORDER, kind.TITLE))

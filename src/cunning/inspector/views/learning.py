@@ -1,0 +1,161 @@
+"""A run, while it goes on or afterwards."""
+
+import time
+from collections.abc import Callable
+
+from nicegui import ui
+
+from cunning.errors import CunningError
+from cunning.inspector.charts import Chart, colours_of, generations_chart, interval_chart, weights_chart
+from cunning.inspector.course import Course, RuleCourse, read_course, stamp_of
+from cunning.inspector.session import Session
+from cunning.inspector.tellings import job_state, standing_tile
+from cunning.inspector.training_form import TrainingForm
+from cunning.inspector.view import View
+from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark, select, table
+from cunning.inspector.widgets.panel import Panel
+from cunning.lab.statistics import verdict_of
+
+_LOOK_EVERY = 1.0  # seconds
+_MOST_LINES = 400
+
+
+class Learning(View):
+    TITLE, ORDER, IS_WIDE = "Learning", 70, True
+
+    def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
+        with ui.element().classes("learning"):
+            self._form = session.workshop and TrainingForm(session, session.workshop, redraw)
+            with ui.element().classes("course"):
+                super().__init__(session, redraw)
+                self._chart_box = ui.element().classes("charts")
+                self._details = Panel(self, redraw)
+        self._charts: dict[str, ui.echart] = {}
+        self._course: Course | None = None
+        self._stamp: object = None
+        self._looked_at, self._file, self._error = 0.0, "", ""
+
+    @classmethod
+    def applies(cls, session: Session) -> bool:
+        return bool(session.workshop or session.trainer.run)
+
+    def render(self) -> Node:
+        trainer = self.session.trainer
+        if self._form:
+            self._form.refresh()
+        self._read()
+        if not (course := self._course):
+            waiting = "Start a run, and its curves appear here as it learns. Or open one: cunning inspect RUN-FOLDER"
+            return alert(self._error) if self._error else h(".empty", waiting)
+        is_idle = not trainer.is_busy
+        can_watch = is_idle and course.is_finished and self.session.workshop
+        return [
+            h(
+                ".headline.spread",
+                h(
+                    "div",
+                    h("h2", course.title),
+                    remark(f"{trainer.run} · {course.progress}", course.fitness and f" · for {course.fitness}"),
+                ),
+                is_idle and course.can_resume and button("Resume", "resume", look="main"),
+                can_watch and button("Watch what it learned", "watch", look="main"),
+            ),
+            self._error and alert(self._error),
+            trainer.job and job_state(trainer.job),
+            (
+                h(
+                    ".tiles",
+                    standing_tile(before, "before"),
+                    after and standing_tile(after, "after"),
+                    after
+                    and h(
+                        f".tile.{(v := verdict_of(before, after))}", h("small", "Verdict"), h("strong", v.capitalize())
+                    ),
+                )
+                for before, after in course.judgements
+            ),
+        ]
+
+    def on_stop(self) -> None:
+        self.session.trainer.stop()
+
+    def on_resume(self) -> None:
+        self.session.trainer.resume()
+
+    def on_watch(self) -> None:
+        assert self.session.trainer.run
+        self.session.open_team(self.session.trainer.run)
+        self.session.view = "Rules"
+
+    def on_file(self, name: str) -> None:
+        self._file = name
+        self._draw()
+
+    def _read(self) -> None:
+        if not (folder := self.session.trainer.run) or time.monotonic() < self._looked_at + _LOOK_EVERY:
+            return
+        try:
+            if (stamp := stamp_of(folder)) != self._stamp:
+                self._course, self._stamp, self._error = read_course(folder), stamp, ""
+                self._draw()
+        except (CunningError, OSError) as error:
+            self._error = str(error)
+        self._looked_at = time.monotonic()
+
+    def _draw(self) -> None:
+        course = self._course
+        assert course
+        files = {rule.file: rule.file for rule in course.rules}
+        self._file = self._file if self._file in files else next(iter(files), "")
+        rules = [rule for rule in course.rules if rule.file == self._file]
+        self._show_charts(
+            {
+                "wins": course.win_rates and interval_chart("Win rate", course.win_rates, is_share=True),
+                "fitness": course.fitnesses and interval_chart("Fitness", course.fitnesses, is_share=False),
+                "generations": course.generations and generations_chart(course.generations),
+                "weights": any(rule.weights for rule in rules) and weights_chart(course.fights, rules),
+            }
+        )
+        picker = h(".question", "The rules of", select("Brain", files, self._file, "file"))
+        self._details.show(rules and [picker, _rules(rules)], _policies(course), _diffs(course))
+
+    def _show_charts(self, charts: dict[str, Chart | object]) -> None:
+        for name, chart in charts.items():
+            if isinstance(chart, dict) and name in self._charts:
+                self._charts[name].options.clear()
+                self._charts[name].options.update(chart)
+            elif isinstance(chart, dict):
+                with self._chart_box:
+                    self._charts[name] = ui.echart(chart, renderer="svg").classes(f"chart-{name}")
+            elif name in self._charts:
+                self._charts.pop(name).delete()
+
+
+def _rules(rules: list[RuleCourse]) -> Node:
+    most = max(rule.share for rule in rules) or 1.0
+    rows = (
+        [
+            [h("i.swatch", style=f"background:{colour}"), str(rule.line)],
+            h("span.rule-text", rule.text),
+            rule.weights and f"{rule.weights[0]:.2f} → {rule.weights[-1]:.2f}",
+            bar(rule.share / most, text=f"{rule.share:.1%}"),
+        ]
+        for rule, colour in zip(rules[:_MOST_LINES], colours_of(rules), strict=False)
+    )
+    return h(".long", table(["Line", "Rule", ">Weight", ">Chosen"], rows))
+
+
+def _policies(course: Course) -> Node:
+    for policy in course.policies:
+        rows = (
+            [*found.state, h("b", found.best), f"{found.value:.3g}", f"{found.share:.1%}"] for found in policy.commonest
+        )
+        yield h("h3", f"What the table of {policy.file} has learned"), remark(policy.summary)
+        yield h(".long", table([*(f" {part}" for part in policy.parts), "Best choice", ">Q-value", ">Met"], rows))
+
+
+def _diffs(course: Course) -> Node:
+    for name, lines in course.diffs.items():
+        shown = (h("ins" if line.startswith("+") else "del", f"{line[0]} {line[1:]}") for line in lines[:_MOST_LINES])
+        rest = len(lines) > _MOST_LINES and remark(f"And {len(lines) - _MOST_LINES:,} more lines.")
+        yield h("h3", f"What changed in {name}"), h(".diff.long", shown, rest)

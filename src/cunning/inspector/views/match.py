@@ -1,0 +1,67 @@
+"""Many fights of the two teams, and the worst of them."""
+
+from cunning.inspector.jobs import Job
+from cunning.inspector.session import Session
+from cunning.inspector.tellings import job_state, standing_tile
+from cunning.inspector.view import View
+from cunning.inspector.widgets.markup import Node, bar, h, remark, select, table
+from cunning.lab.match import MatchResult, play_match
+from cunning.lab.statistics import Score, show_amount
+
+_SIZES = (20, 100, 1000, 10_000)
+_MOST_ACTIONS = 10
+
+
+class Match(View):
+    TITLE, ORDER = "Match", 60
+    _job: Job[MatchResult] | None = None
+    _version: object = None
+    _fights = 100
+
+    @classmethod
+    def applies(cls, session: Session) -> bool:
+        return session.workshop is not None
+
+    def render(self) -> Node:
+        assert self.session.workshop
+        if self._version is not self.session.workshop.current:
+            self.on_play(str(self._fights))
+        assert self._job
+        sizes = select("Fights", {size: f"{size:,} fights" for size in _SIZES}, self._fights, "play")
+        title = h("h2", f"The match of seed {self.session.opening.seed}")
+        return [
+            h(".headline.spread", title, sizes),
+            job_state(self._job),
+            self._job.result and self._result(self._job.result),
+        ]
+
+    def on_play(self, size: str) -> None:
+        assert self.session.workshop
+        self.on_stop()
+        self._fights, self._version = fights, version = int(size), self.session.workshop.current
+        matchup, seed = version.world.matchup(*version.teams), self.session.opening.seed
+        self._job = self.session.start_job(lambda progress: play_match(matchup, fights, seed, progress=progress))
+
+    def on_stop(self) -> None:
+        if self._job:
+            self._job.stop()
+
+    def on_watch(self, index: int) -> None:
+        self.session.watch(index)
+
+    def _result(self, result: MatchResult) -> Node:
+        standing, most = result.standing, max(result.action_uses.values(), default=0) or 1
+        yield standing_tile(standing, self.session.recording.header.teams[0])
+        yield h("h3", "Its worst losses" if isinstance(standing, Score) else "Its worst fights")
+        for defeat in result.worst:
+            told = [h("b", f"▶ Fight {defeat.index + 1}"), f" {defeat.account}"]
+            yield h(
+                "button.defeat" + ".current" * (defeat.index == self.session.index), told, click=("watch", defeat.index)
+            )
+        yield not result.worst and remark("It lost none.")
+        means = ([name, show_amount(total / standing.fights)] for name, total in result.measures.items())
+        yield table(["Measure", ">A fight"], means)
+        uses = list(result.action_uses.items())[:_MOST_ACTIONS]
+        yield table(
+            ["Commonest actions", ">A fight"], ([a, bar(n / most, text=f"{n / standing.fights:.1f}")] for a, n in uses)
+        )

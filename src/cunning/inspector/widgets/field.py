@@ -1,0 +1,21 @@
+"""The canvas. It draws what `inspector.picture` describes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from nicegui import ui
+
+
+class Field(ui.element, component="field.js"):
+    def __init__(self, on_pick: Callable[[int | None, float, float], None]) -> None:
+        """A click comes with the figure that is there, if any, and the spot."""
+        super().__init__()
+        self.on("pick", lambda event: on_pick(event.args["figure"], event.args["x"], event.args["y"]))
+
+    def set_scenery(self, scenery: dict[str, Any] | None) -> None:
+        self._props["scenery"] = scenery
+        self.update()
+
+    def show(self, picture: dict[str, Any], seconds: float) -> None:
+        """It glides there from the picture before in that time."""
+        self.run_method("show", picture, seconds)
