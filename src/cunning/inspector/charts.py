@@ -47,7 +47,7 @@ def weights_chart(fights: Sequence[int], rules: Sequence[RuleCourse]) -> Chart:
         for rule, colour in zip(rules, colours_of(rules), strict=True)
         if rule.weights
     ]
-    chart = _chart("Weights", "fight", lines, {})
+    chart = _chart("Weights; the six that moved most are in colour", "fight", lines, {})
     chart["tooltip"]["trigger"], chart["grid"]["right"] = "item", 64
     return chart
 

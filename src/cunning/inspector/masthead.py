@@ -1,10 +1,12 @@
 """The top of the page: which fight this is, its score, and what went wrong."""
 
 from collections.abc import Callable
+from copy import deepcopy
 
 from nicegui import ui
 
 from cunning.errors import CunningError
+from cunning.inspector.jobs import Job
 from cunning.inspector.session import Session
 from cunning.inspector.widgets.markup import Node, alert, button, h, select
 from cunning.inspector.widgets.panel import Panel
@@ -15,9 +17,13 @@ from cunning.replays.file import SUFFIX, replay_bytes
 class Masthead:
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         self._session, self._panel = session, Panel(self, redraw, "masthead")
+        self._saving: tuple[str, Job[bytes]] | None = None
 
     def refresh(self) -> None:
         session = self._session
+        if self._saving and not (job := self._saving[1]).is_running:
+            ui.download.content(job.result, self._saving[0]) if job.result else ui.notify(job.error, type="negative")
+            self._saving = None
         errors = session.workshop.errors if session.workshop else []
         self._panel.show(
             h(
@@ -44,9 +50,8 @@ class Masthead:
         self._session.open_replay(self._session.opening.replays[int(place)])
 
     def on_save(self) -> None:
-        session = self._session
-        recording = session.film.finish() if session.film and not session.person else session.recording
-        ui.download.content(replay_bytes(recording), f"fight-{session.index + 1}{SUFFIX}")
+        session, recording = self._session, deepcopy(self._session.recording)  # the fight may go on meanwhile
+        self._saving = f"fight-{session.index + 1}{SUFFIX}", session.start_job(lambda _: replay_bytes(recording))
 
     def _score(self) -> Node:
         session, header = self._session, self._session.recording.header
@@ -77,5 +82,5 @@ class Masthead:
             h("label", "Fight ", number),
             button("Restart", "fight", str(session.index + 1)),
             button("Next fight", "fight", str(session.index + 2)),
-            button("Save replay", "save"),
+            button("Save replay", "save", disabled=bool(self._saving) or not (session.is_whole or session.person)),
         ]

@@ -49,7 +49,7 @@ def membership_plot(moment: Moment, traced: ClauseTrace) -> Node:
     here = across(traced.value)
     return h(
         "svg.membership",
-        (curve("other", partial(trapezoid, corners=term.corners)) for term in others),  # type: ignore[arg-type]
+        (curve("other", partial(_on_trapezoid, term.corners)) for term in others),
         curve("own", truth if part is traced.clause else lambda value: 1 - truth(value)),
         h("line", x1=here, x2=here, y1=_TOP - 3, y2=_BOTTOM + 2),
         h("circle", cx=here, cy=_up(traced.truth), r=3.5),
@@ -63,6 +63,10 @@ def membership_plot(moment: Moment, traced: ClauseTrace) -> Node:
 
 def _up(truth: float) -> float:
     return round(_BOTTOM - (_BOTTOM - _TOP) * float(truth), 1)
+
+
+def _on_trapezoid(corners: Any, value: float) -> float:
+    return trapezoid(value, corners)
 
 
 def _graded(part: Is, clause: Any, points: Any, value: float) -> float:

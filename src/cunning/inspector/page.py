@@ -67,8 +67,8 @@ class Page:
         tabs = (button(kind.TITLE, "view", kind.TITLE, role="tab", aria_selected=kind is shown) for kind in kinds)
         self._tabs.show(h("nav", tabs, role="tablist"))
         has_field = session.playback and session.recording.header.stage
-        layout = "wide" if not shown or shown.IS_WIDE else "usual" if has_field else "fieldless"
-        self._frame.classes(replace=f"inspector {layout}")
+        width = shown.WIDTH if shown else "wide"
+        self._frame.classes(replace=f"inspector {width if has_field or width == 'wide' else 'fieldless'}")
         if shown and shown not in self._views:
             with self._sidebar, ui.element().classes(f"view view-{shown.__name__.lower()}") as box:
                 self._views[shown] = box, shown(session, self._redraw)

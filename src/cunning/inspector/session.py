@@ -25,6 +25,7 @@ from cunning.worlds.contract import Matchup
 T = TypeVar("T")
 
 _AHEAD = 0.015  # seconds of each tick that go to filming what is still to come
+_DWELL = 2.0  # seconds of the fight for which an action stays explained
 _BETWEEN_FIGHTS = 3.0  # seconds, while a person plays
 
 
@@ -67,11 +68,23 @@ class Session:
         return not self.film or self.film.result is not None
 
     @property
+    def is_playing(self) -> bool:
+        return bool(self.playback and self.playback.is_playing)
+
+    @property
     def moment(self) -> Moment | None:
-        """The latest decision of the character that is looked at."""
-        if self._explained[0] != (key := (self.revision, self.frame, self.figure, self.leads, self.is_frame_new)):
-            figure = self.recording.leader_of(self.figure, self.frame) if self.leads else self.figure
-            self._explained = key, None if figure is None else self.moments.at(figure, self.frame, self.leads)
+        """The latest decision of the character that is looked at.
+
+        Most of a fast character's decisions find nothing to do, so in play it is a recent one that did, if any.
+        """
+        key = (self.revision, self.frame, self.figure, self.leads, self.is_frame_new, self.is_playing)
+        if self._explained[0] != key:
+            recording, frame = self.recording, self.frame
+            recent = recording.frame_at(recording.time_of(frame) - _DWELL)
+            if self.is_playing and not self.leads:
+                frame = max(recording.deeds_of(self.figure, recent, frame), default=frame)
+            figure = recording.leader_of(self.figure, frame) if self.leads else self.figure
+            self._explained = key, None if figure is None else self.moments.at(figure, frame, self.leads)
         return self._explained[1]
 
     @property
@@ -135,11 +148,21 @@ class Session:
         self.playback.is_playing = not self.playback.is_playing
 
     def step(self, frames: int) -> None:
-        assert self.playback
         if frames > 0 and self.is_frame_new and self.film and not self.film.result:
             self.film.shoot({self.person.figure: self.person.command()} if self.person else None)
+        self.seek(self.frame + frames)
+
+    def seek(self, frame: int) -> None:
+        """And pause. While a person plays there is no going back."""
+        assert self.playback
         self.playback.is_playing = False
-        self.playback.seek(self.frame + frames)
+        self.playback.seek(self.recording.last_frame if self.person else frame)
+
+    def skip(self, onward: bool) -> None:
+        """To where the character that is looked at next, or last, chose something else."""
+        changes = self.recording.changes_of(self.figure, self.leads)
+        ahead = [frame for frame in changes if frame != self.frame and (frame > self.frame) == onward]
+        self.seek((min if onward else max)(ahead, default=self.frame))
 
     def reload(self) -> None:
         """Take up what has been saved, from the frame on show."""

@@ -1,7 +1,8 @@
 """The middle of the page: the field, the timeline under it, and a player's action bar."""
 
-import re
+import math
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from nicegui import ui
@@ -39,13 +40,10 @@ class Stage:
         if not (playback := session.playback):
             self._panel.show()
             return
-        if session.recording.header.stage:
-            try:
-                self._arrows = (
-                    arrows_of(session.recording.header.stage, session.moment) if self._layers["Field"] else []
-                )
-            except CunningError:  # the views tell of it
-                self._arrows = []
+        self._arrows, is_played = [], session.person and session.person.figure == session.figure
+        if (stage := session.recording.header.stage) and self._layers["Field"] and not is_played:
+            with suppress(CunningError):  # the views tell of it
+                self._arrows = arrows_of(stage, session.moment)
         self._panel.show(self._transport(playback), session.person and _action_bar(session.person))
 
     def draw(self) -> None:
@@ -74,7 +72,7 @@ class Stage:
         self._session.step(frames)
 
     def on_seek(self, frame: str) -> None:
-        self._session.step(int(frame) - self._session.frame)
+        self._session.seek(int(frame))
 
     def on_speed(self, speed: str) -> None:
         assert self._session.playback
@@ -109,10 +107,10 @@ class Stage:
             person.let_go()
         elif person:
             person.press(key, is_down)
-        elif is_down and key in (
-            steps := _STEPS | {"Home": -session.frame, "End": session.recording.last_frame - session.frame}
-        ):
-            session.step(steps[key])
+        elif is_down and key in _STEPS:
+            session.step(_STEPS[key])
+        elif is_down and key in ("Home", "End"):
+            session.seek(session.recording.last_frame * (key == "End"))
         self._redraw()
 
     def _transport(self, playback: Playback) -> Node:
@@ -166,9 +164,10 @@ def _action_bar(person: Person) -> Node:
     slots = (
         h(
             "button.slot" + ".barred" * bool(slot.reason) + ".asked" * slot.is_asked,
-            h("i", style=f"height:{slot.share:.0%}"),
-            h("span.spread", h("kbd", slot.key), slot.waits and h("b", f"{slot.waits:.0f} s")),
-            h("span", re.sub(r"(?<=[a-z])(?=[A-Z])", "\u200b", slot.action)),
+            h("i", style=f"width:{slot.share:.0%}"),
+            h("kbd", slot.key),
+            h("span", slot.action),
+            slot.waits and h("b", f"{math.ceil(slot.waits)} s"),
             press=("ask", slot.action),
             title=slot.reason or None,
             aria_label=slot.action,

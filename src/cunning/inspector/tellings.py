@@ -18,9 +18,12 @@ def job_state(job: Job[Any]) -> Node:
 def standing_tile(standing: Standing, whose: str) -> Node:
     is_score = isinstance(standing, Score)
     value, low, high = (f"{x:.1%}" if is_score else show_amount(x) for x in (standing.value, *standing.interval))
+    title = standing.title if is_score or standing.title.count(" ") == 1 else "Mean fitness"  # a formula is too long
+    score = getattr(standing, "score", None)
     return h(
         ".tile",
-        h("small", f"{standing.title} · {whose}"),
+        h("small", f"{title} · {whose}"),
         h("strong", value),
         h("small", f"95% interval {low} to {high}, in {standing.fights:,} fights"),
+        score and h("small", f"Win rate {score.win_rate:.1%}"),
     )

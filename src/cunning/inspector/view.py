@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from cunning.errors import CunningError
 from cunning.inspector import views
@@ -18,7 +18,7 @@ class View:
 
     TITLE: ClassVar[str] = ""
     ORDER: ClassVar[int] = 100
-    IS_WIDE: ClassVar[bool] = False  # it takes the field's room too
+    WIDTH: ClassVar[Literal["usual", "roomy", "wide"]] = "usual"  # a wide one takes the field's room too
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         self.session, self.redraw = session, redraw
@@ -54,6 +54,9 @@ class DecisionView(View):
 
     def explain(self, moment: Moment) -> Node:
         raise NotImplementedError
+
+    def on_skip(self, onward: bool) -> None:
+        self.session.skip(onward)
 
     def on_edit(self, file: str, line: int) -> None:
         self.session.view, self.session.spot = "Brain", (file, line)

@@ -4,7 +4,7 @@ from itertools import islice
 
 from cunning.inspector.membership import membership_plot
 from cunning.inspector.session import Session
-from cunning.inspector.widgets.markup import Node, bar, clock, h, remark
+from cunning.inspector.widgets.markup import Node, bar, button, clock, h, remark
 from cunning.language.model import Rule
 from cunning.mind.tables import NONE
 from cunning.mind.trace import Binding, ClauseTrace
@@ -23,15 +23,14 @@ def headline(session: Session, moment: Moment) -> Node:
     )
     how = f" · {moment.where(moment.model.rules[moment.rule])}" if moment.action else ""
     swapped = moment.action and moment.trace.replacement
-    return h(
-        ".headline",
-        h("h2", h(f"span.side-{header.figures[moment.figure].side}", who), told),
-        remark(
-            f"At {clock(recording.time_of(moment.frame))} · {moment.reel.name}{how}",
-            swapped and f" · in place of {swapped[0]}",
-            moment.trace.by_chance and " · by chance, as it explores",
-        ),
+    details = remark(
+        f"At {clock(recording.time_of(moment.frame))} · {moment.reel.name}{how}",
+        swapped and f" · in place of {swapped[0]}",
+        moment.trace.by_chance and " · by chance, as it explores",
     )
+    skips = (button("‹ Last choice", "skip", False, look="quiet"), button("Next ›", "skip", True, look="quiet"))
+    title = h("h2", h(f"span.side-{header.figures[moment.figure].side}", who), told)
+    return h(".headline.decision", title, h(".spread", details, not session.person and h(".spread", skips)))
 
 
 def rule_text(rule: Rule) -> Node:

@@ -89,14 +89,36 @@ class Recording:
         """Where among the takes that figure's latest decision is."""
         return _last_of(self.takes.within(0, frame), member=figure, leads=leads)
 
+    def deeds_of(self, figure: int, first: int, last: int) -> list[int]:
+        """The frames in which it found an action."""
+        takes = self.takes.within(first, last)
+        frames: list[int] = takes["frame"][
+            (takes["member"] == figure) & ~takes["leads"] & (takes["rule"] >= 0)
+        ].tolist()
+        return frames
+
+    def changes_of(self, figure: int, leads: bool) -> list[int]:
+        """The frames in which it, or its coordinator, found another action or target than just before."""
+        takes = self.takes.rows
+        members = takes["member"][(wanted := takes["leads"] == leads)]
+        wanted[wanted] = self._shares_a_leader(figure)[members] if leads else members == figure
+        frames, rules, actions, things = (takes[name][wanted] for name in ("frame", "rule", "action", "thing"))
+        is_new = np.diff([rules >= 0, actions, things], prepend=-2).any(axis=0)
+        found: list[int] = frames[is_new & (rules >= 0)].tolist()
+        return found
+
     def leader_of(self, figure: int, frame: int) -> int | None:
-        """Who last decided as that figure's coordinator: itself where each has its own, or else one of its side."""
-        takes, figures = self.takes.within(0, frame), self.header.figures
+        """Who last decided as that figure's coordinator."""
+        takes = self.takes.within(0, frame)
         leaders = takes["member"][takes["leads"]]
-        leaders = leaders[np.array([each.side == figures[figure].side for each in figures])[leaders]]
-        if not len(leaders):
-            return None
-        return figure if self.header.world == "hunt" and figure in leaders else int(leaders[-1])
+        return next(map(int, leaders[self._shares_a_leader(figure)[leaders]][::-1]), None)
+
+    def _shares_a_leader(self, figure: int) -> Rows:
+        """By figure. In the hunt each priest has a coordinator to itself."""
+        figures, is_hunt = self.header.figures, self.header.world == "hunt"
+        return np.array(
+            [at == figure if is_hunt else own.side == figures[figure].side for at, own in enumerate(figures)]
+        )
 
     def poses_at(self, frame: int) -> Rows:
         """In a user's game a figure has a pose only when it decides, and keeps it until the next time."""

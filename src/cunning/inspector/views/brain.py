@@ -25,7 +25,7 @@ File = tuple[int, Path]  # with its side
 
 
 class Brain(View):
-    TITLE, ORDER = "Brain", 50
+    TITLE, ORDER, WIDTH = "Brain", 50, "roomy"
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         super().__init__(session, redraw)

@@ -21,14 +21,15 @@ _MOST_LINES = 400
 
 
 class Learning(View):
-    TITLE, ORDER, IS_WIDE = "Learning", 70, True
+    TITLE, ORDER, WIDTH = "Learning", 70, "wide"
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         with ui.element().classes("learning"):
             self._form = session.workshop and TrainingForm(session, session.workshop, redraw)
             with ui.element().classes("course"):
                 super().__init__(session, redraw)
-                self._chart_box = ui.element().classes("charts")
+                self._chart_box, self._picker = ui.element().classes("charts"), Panel(self, redraw)
+                self._weights_box = ui.element().classes("charts")
                 self._details = Panel(self, redraw)
         self._charts: dict[str, ui.echart] = {}
         self._course: Course | None = None
@@ -116,8 +117,8 @@ class Learning(View):
                 "weights": any(rule.weights for rule in rules) and weights_chart(course.fights, rules),
             }
         )
-        picker = h(".question", "The rules of", select("Brain", files, self._file, "file"))
-        self._details.show(rules and [picker, _rules(rules)], _policies(course), _diffs(course))
+        self._picker.show(rules and h(".question", "The rules of", select("Brain", files, self._file, "file")))
+        self._details.show(rules and _rules(rules), _policies(course), _diffs(course))
 
     def _show_charts(self, charts: dict[str, Chart | object]) -> None:
         for name, chart in charts.items():
@@ -125,7 +126,7 @@ class Learning(View):
                 self._charts[name].options.clear()
                 self._charts[name].options.update(chart)
             elif isinstance(chart, dict):
-                with self._chart_box:
+                with self._weights_box if name == "weights" else self._chart_box:
                     self._charts[name] = ui.echart(chart, renderer="svg").classes(f"chart-{name}")
             elif name in self._charts:
                 self._charts.pop(name).delete()

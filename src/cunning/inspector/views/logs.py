@@ -13,7 +13,7 @@ class _Log(View):
     _shown = _PAGE
 
     def on_seek(self, frame: int) -> None:
-        self.session.step(frame - self.session.frame)
+        self.session.seek(frame)
 
     def on_more(self) -> None:
         self._shown += _PAGE

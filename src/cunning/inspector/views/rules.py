@@ -21,17 +21,17 @@ class Rules(DecisionView):
         rest = len(standings) - self._shown
         return [
             headline(self.session, moment),
-            standings and h(".rule-heads", order, h("span", "Match"), h("span", "× weight = score")),
+            standings and h(".rule-heads", order, h("span", "Match"), h("span", "Score")),
             h("div", (self._rule(moment, standing) for standing in standings[: self._shown])),
             rest > 0 and button(f"Show more of the other {rest:,} rules", "more"),
             _choices(moment),
             _outputs(moment),
         ]
 
-    def on_open(self, brain: str, index: int) -> None:
+    def on_open(self, brain: str, index: int, frame: int) -> None:
         self._opened = None if self._opened == (brain, index) else (brain, index)
-        if self._opened:
-            self.session.step(0)
+        if self._opened and self.session.is_playing:
+            self.session.seek(frame)
 
     def on_reorder(self) -> None:
         self._is_ranked = not self._is_ranked
@@ -48,14 +48,22 @@ class Rules(DecisionView):
             f".rule.{standing.verdict.replace(' ', '-')}" + ".opened" * is_open,
             h(
                 "button.rule-head",
-                h("span", verdict, h("small", moment.where(rule), best and f" · on {moment.names[best.row]}")),
+                h(
+                    "span",
+                    verdict,
+                    h(
+                        "small",
+                        f"{moment.where(rule)} · weight {standing.weight:.2g}",
+                        best and f" · on {moment.names[best.row]}",
+                    ),
+                ),
                 bar(match, text=f"{match:.2f}"),
-                bar(score, "score", f"× {standing.weight:.2g} = {score:.2f}"),
+                bar(score, text=f"{score:.2f}"),
                 rule_text(rule),
-                press=("open", moment.reel.name, standing.index),
+                press=("open", moment.reel.name, standing.index, moment.frame),
                 aria_expanded=is_open,
             ),
-            standing.verdict == "blocked" and not is_open and _refusals(refusals[:3], len(refusals)),
+            standing.verdict == "blocked" and not is_open and _refusals(refusals[:2], len(refusals)),
             is_open and h(".workings", self._workings(moment, standing)),
             key=standing.index,
         )
@@ -71,9 +79,7 @@ class Rules(DecisionView):
 
 
 def _rank(standing: Standing) -> tuple[int, float]:
-    return ("blocked", "chosen", "outranked", "no match").index(standing.verdict), -(
-        standing.best.priority if standing.best else 0.0
-    )
+    return list(_SIGNS).index(standing.verdict), -(standing.best.priority if standing.best else 0.0)
 
 
 def _refusals(refusals: list[Refusal], count: int) -> Node:
@@ -91,7 +97,7 @@ def _choices(moment: Moment) -> Node:
         is_taken = (option.rule, option.row) == (moment.rule, moment.row)
         name = f"{moment.model.rules[option.rule].conclusion} on {moment.names[option.row]}"
         refusals = [] if option.usable else moment.trace.refusals_of(option.rule, option.row)
-        chance = bar(option.probability, "score", f"{option.probability:.1%}") if option.usable else "blocked"
+        chance = bar(option.probability, text=f"{option.probability:.1%}") if option.usable else "blocked"
         told = [h("b.chosen", f"✓ {name}") if is_taken else name, refusals and _refusals(refusals[:3], len(refusals))]
         rows.append([told, f"{option.value:.3g}", chance, f"{option.visits:,.0f}"])
     return [

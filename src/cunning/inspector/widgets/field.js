@@ -3,6 +3,7 @@ const TEAMS = ["#56b4e9", "#e69f00"];
 const INK = "#e8ebf0", NIGHT = "#12151b", HURT = "#ff8fa3", WELL = "#63d6ad";
 const PATCHES = { floor: "#1d232d", wall: "#434d5e", crate: "#5a5347", town: "#27303a" };
 const ITEMS = { health: ["+", WELL], armour: ["▲", "#b9c2d0"], weapon: ["★", "#f0e442"] };
+const FONT = "Roboto, sans-serif";
 const TURN = 2 * Math.PI, MARGIN = 26, MOST_ZOOM = 12;
 
 const mix = (from, to, share) => from + (to - from) * share;
@@ -17,6 +18,9 @@ class Painter {
     for (const prop of picture.props) this.spots.set(prop.thing, this.at(prop));
     for (const pose of picture.poses) this.spots.set(pose.figure, this.at(pose));
     this.spots.delete(-1);
+    for (const [x, y] of picture.poses.map((pose) => this.at(pose))) {
+      this.labels.push({ x, y: y - 6, half: this.radius + 3, reach: this.radius + 17 });
+    }
   }
 
   at({ x, y }) {
@@ -67,8 +71,8 @@ class Painter {
     points.forEach((point) => this.pen.lineTo(...point));
   }
 
-  text(words, x, y, colour, alpha = 1, font = "600 11px") {
-    Object.assign(this.pen, { font: `${font} system-ui, sans-serif`, fillStyle: colour, globalAlpha: alpha });
+  text(words, x, y, colour, alpha = 1, font = "500 12px") {
+    Object.assign(this.pen, { font: `${font} ${FONT}`, fillStyle: colour, globalAlpha: alpha });
     this.pen.fillText(words, x, y);
   }
 
@@ -95,7 +99,7 @@ class Painter {
     const dx = half * Math.cos(angle), dy = -half * Math.sin(angle);
     this.line([[left - dx, top - dy], [left + dx, top + dy]]);
     this.head(left + dx, top + dy, -angle, 4);
-    this.stroke("#93a1b8", 1, 0.15 + 0.3 * strength);
+    this.stroke("#93a1b8", 1, 0.1 + 0.2 * strength);
   }
 
   prop(prop) {
@@ -188,16 +192,16 @@ class Painter {
     else if (deed) this.label(deed, x, below, colour, 1 - age * age * 0.8);
     const blows = hits.filter(([figure]) => figure === pose.figure);
     const amount = blows.reduce((sum, [, each]) => sum + each, 0);
-    if (amount) this.label(`−${amount}`, x + this.radius + 26, y - 4, HURT, 1 - blows.at(-1)[2] * 0.8);
+    if (amount) this.label(`−${amount.toLocaleString("en")}`, x + this.radius + 32, y - 4, HURT, 1 - blows.at(-1)[2] * 0.8);
   }
 
-  // Moved down until it covers no other.
+  // Moved down until it covers no other, and no figure.
   label(words, x, y, colour, alpha) {
-    this.pen.font = "600 11px system-ui, sans-serif";
+    this.pen.font = `500 12px ${FONT}`;
     const half = this.pen.measureText(words).width / 2 + 4;
-    const covers = (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 16;
+    const covers = (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < other.reach;
     while (this.labels.some(covers)) y += 4;
-    this.labels.push({ x, y, half });
+    this.labels.push({ x, y, half, reach: 16 });
     this.box(x - half, y - 8, 2 * half, 16, 4);
     this.fill(NIGHT, alpha * 0.8);
     this.text(words, x, y + 0.5, colour, alpha);
@@ -209,8 +213,16 @@ export default {
   emits: ["pick"],
   render() {
     const label = "The field. The lists of characters say the same in words.";
-    const events = { onPointerdown: this.pick, onWheel: this.zoom, onContextmenu: (event) => event.preventDefault() };
-    return Vue.h("div", [Vue.h("canvas", { ref: "canvas", role: "img", "aria-label": label, ...events })]);
+    const onWheel = (event) => (event.preventDefault(), this.zoom(-0.15 * Math.sign(event.deltaY)));
+    const events = { onPointerdown: this.pick, onWheel, onContextmenu: (event) => event.preventDefault() };
+    const zoomer = (sign, title, by) => {
+      const onClick = (event) => (event.detail && event.target.blur(), this.zoom(by));
+      return Vue.h("button", { title, "aria-label": title, onClick }, sign);
+    };
+    return Vue.h("div", [
+      Vue.h("canvas", { ref: "canvas", role: "img", "aria-label": label, ...events }),
+      Vue.h("div", { class: "zoom" }, [zoomer("+", "Zoom in", 0.4), zoomer("−", "Zoom out", -0.4)]),
+    ]);
   },
   mounted() {
     new ResizeObserver(this.request).observe(this.$el);
@@ -272,9 +284,8 @@ export default {
       const x = centre(followed?.x, west, east, width), y = centre(followed?.y, south, north, height);
       return { width, height, scale, x, y };
     },
-    zoom(event) {
-      event.preventDefault();
-      this.closeness = clamp((this.closeness ?? 1) * Math.exp(-Math.sign(event.deltaY) * 0.15), 1, MOST_ZOOM);
+    zoom(by) {
+      this.closeness = clamp((this.closeness ?? 1) * Math.exp(by), 1, MOST_ZOOM);
       this.request();
     },
     pick({ offsetX, offsetY }) {
