@@ -38,6 +38,7 @@ def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
         "--json",
     ]
     assert Path(json.loads(python("-m", "cunning", *train))["out"], "report.html").is_file()
+    assert {"field.js", "style.css"} <= {path.name for path in Path("site/cunning/inspector/widgets").iterdir()}
     assert b"All is well" in python("-m", "cunning", "check", "arena/coordinated")
     assert list(Path("cache").rglob("*.nbc")) and not list(Path("site").rglob("*.nbc"))
 

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import lzma
 import re
 import shutil
 from pathlib import Path
@@ -16,6 +17,9 @@ from cunning.cli.app import app
 from cunning.evolution.manager import BotManager
 from cunning.files.versions import FORMATS
 from cunning.hosts.openkore.bot import Bot
+from cunning.replays.file import read_replay
+from cunning.replays.moment import Moments
+from cunning.replays.why_not import why_not
 from cunning.runs.managing import ManagedRun
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -44,6 +48,7 @@ COMMANDS = {
     "quake train": "TEAM --map --bot --skill --minutes --judge-minutes --method --seed --out --resume --json",
     "quake campaign": "CAMPAIGN.toml --player --save --difficulty --restart --no-client --stand-in --minutes --seed "
     "--json",
+    "inspect": "[WHAT]... --port --no-browser --map --seed --fight --out --json",
     "eval": "FILE.fll ROWS --json",
     "serve": "BRAIN... --port --saves --json",
     "reproduce": "WORLD --fights --seed --jobs --out --json",
@@ -150,11 +155,22 @@ def test_every_format_has_a_sample():
         "level 1": "campaign-1/yard.toml",
         "campaign 1": "campaign-1/campaign.toml",
         "progress 1": "campaign-1/save/progress.json",
+        "replay 1": "replay-1/arena.replay",
     }
     for kind, version in FORMATS.items():
-        assert re.search(
-            rf'format"?( = |: | | content="){version}\b', (SAMPLES / samples[f"{kind} {version}"]).read_text()
-        )
+        content = (SAMPLES / samples[f"{kind} {version}"]).read_bytes()
+        content = lzma.decompress(content) if kind == "replay" else content
+        assert re.search(rf'format"?( = |: | | content="){version}\b'.encode(), content)
+
+
+@pytest.mark.parametrize("name", ["arena", "shooter", "own-game"])
+def test_the_sample_replays_open_and_explain_their_choices(name):
+    recording = read_replay(SAMPLES / "replay-1" / f"{name}.replay")
+    moments, takes = Moments(recording), recording.takes.rows
+    for take in takes[takes["rule"] >= 0][:20]:
+        moment = moments.at(take["member"], take["frame"], take["leads"])
+        assert why_not(moment, moment.action.name.text).headline.startswith("It did choose")
+        assert moment.options or moment.standings[moment.rule].verdict == "chosen"
 
 
 def test_the_sample_brain_scene_cases_and_answer_open(cli):

@@ -90,13 +90,13 @@ class GameMatchup:
         return replace(report.result, measures={}) if self._game.swap else report.result
 
     def record(self, draw: Draw) -> Recording:
+        from cunning.replays.recording import team_title
+
         report = self._workers.play(self._teams, replace(self._order(draw, None), recorded=True))
         assert report.recording
         header, (first, second) = report.recording.header, self._teams
-        header.teams, header.outcome = (
-            (first.name, second.name if second.members else ""),
-            cast(Any, report.result.outcome),
-        )
+        header.teams = team_title(first.name), team_title(second.name) if second.members else ""
+        header.outcome = cast(Any, report.result.outcome)
         return report.recording
 
     def rematch(self, first: Team, second: Team) -> GameMatchup:

@@ -47,7 +47,7 @@ def weights_chart(fights: Sequence[int], rules: Sequence[RuleCourse]) -> Chart:
         for rule, colour in zip(rules, colours_of(rules), strict=True)
         if rule.weights
     ]
-    chart = _chart("Weights; the six that moved most are in colour", "fight", lines, {})
+    chart = _chart("Weights; those that moved most are in colour", "fight", lines, {})
     chart["tooltip"]["trigger"], chart["grid"]["right"] = "item", 64
     return chart
 
@@ -59,8 +59,8 @@ def generations_chart(generations: Sequence[Generation]) -> Chart:
         for figure, dashes in (("best", "solid"), ("mean", "dashed")):
             points = [[number, round(getattr(g, figure), 4)] for number, g in enumerate(own, start=1)]
             lines.append(_line(f"{series} {figure}".strip(), points, colour) | {"lineStyle": {"type": dashes}})
-    legend = {"legend": {"type": "scroll", "right": 8, "left": "45%", "top": 4, "textStyle": {"color": _INK}}}
-    return _chart("Fitness by generation", "generation", lines, {}) | legend
+    legend = {"type": "scroll", "right": 8, "left": "45%", "top": 4, "textStyle": {"color": _INK}}
+    return _chart("Fitness by generation", "generation", lines, {}) | {"legend": legend | {"itemStyle": {"opacity": 0}}}
 
 
 def _line(name: str, points: list[list[float]], colour: str) -> Chart:

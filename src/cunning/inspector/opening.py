@@ -71,7 +71,7 @@ def _replays_at(path: Path) -> list[Path]:
         return [path] if path.suffix.lower() == SUFFIX or looks_like_a_replay(path) else []
     found = []
     with suppress(OSError):
-        if not find_beside(path, TEAM_FILE).exists():
+        if not (find_beside(path, TEAM_FILE).exists() or open_run(path)):
             found = [file for file in path.iterdir() if file.suffix.lower() == SUFFIX and not file.name.startswith(".")]
             if not found:
                 raise CunningError(f"this folder has no {TEAM_FILE} and no {SUFFIX} file", Place(str(path)))

@@ -15,6 +15,9 @@ from cunning.inspector.widgets.markup import alert, button, h
 from cunning.inspector.widgets.panel import Panel
 
 _STYLE = Path(__file__).parent / "widgets" / "style.css"
+_ASK_BEFORE_LEAVING = (
+    "<script>onbeforeunload = (e) => { if (document.querySelector('.unsaved')) e.preventDefault() }</script>"
+)
 _TICK = 1 / 60  # seconds
 _TEXT_EVERY = 0.2  # seconds; figures that change faster cannot be read
 
@@ -33,6 +36,7 @@ class Page:
     @staticmethod
     def dress() -> None:
         ui.add_css(_STYLE.read_text(encoding="utf-8"))
+        ui.add_head_html(_ASK_BEFORE_LEAVING)
 
     @staticmethod
     def refuse(error: CunningError) -> None:
@@ -68,6 +72,8 @@ class Page:
         self._tabs.show(h("nav", tabs, role="tablist"))
         has_field = session.playback and session.recording.header.stage
         width = shown.WIDTH if shown else "wide"
+        if width == "wide" and session.is_playing:  # nobody can see it
+            session.seek(session.frame)
         self._frame.classes(replace=f"inspector {width if has_field or width == 'wide' else 'fieldless'}")
         if shown and shown not in self._views:
             with self._sidebar, ui.element().classes(f"view view-{shown.__name__.lower()}") as box:

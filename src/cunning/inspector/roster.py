@@ -85,7 +85,8 @@ class Roster:
             if most := float(pose[f"most_{look}"]):
                 told = f"{pose[look]:,.0f} / {most:,.0f}" + f" · {name}" * bool(name)
                 yield bar(float(pose[look]) / most, look, told)
-        target = recording.name_of(int(pose["cast_target" if pose["cast"] else "target"]))
+        aim = int(pose["cast_target" if pose["cast"] else "target"])
+        target = "itself" if aim == pose["figure"] else recording.name_of(aim)
         yield h("small.fact", f"{words[pose['cast']] or 'Target'} → ", h("b", target or "none"))
         yield bool(pose["objective"]) and h("small.fact", "Objective: ", h("b", words[pose["objective"]]))
 

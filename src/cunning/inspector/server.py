@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 import uvicorn
 from fastapi import FastAPI
-from nicegui import app, ui
+from nicegui import app, core, ui
 
 from cunning.errors import CunningError
 from cunning.inspector.casting import stock_of
@@ -20,6 +20,7 @@ from cunning.inspector.trainer import Trainer
 
 HOST = "127.0.0.1"
 _USUAL_PORTS = range(7420, 7440)
+_STALL = 120  # seconds of silence that a page sits out, as while kernels compile; a reload would lose its fight
 
 
 def listen(port: int | None) -> socket.socket:
@@ -61,6 +62,7 @@ def serve(opening: Opening, listener: socket.socket, on_ready: Callable[[], None
     async def status() -> dict[str, object]:
         return {"tabs": len(sessions), "training": trainer.is_busy}
 
+    app.on_startup(lambda: setattr(core.sio.eio, "ping_timeout", _STALL))
     app.on_startup(on_ready)
     ui.run_with(
         site,
@@ -78,4 +80,6 @@ def serve(opening: Opening, listener: socket.socket, on_ready: Callable[[], None
     try:
         uvicorn.Server(config).run([listener])
     finally:
+        for session in list(sessions):
+            session.close()
         trainer.stop(patience=5)

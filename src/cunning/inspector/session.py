@@ -256,6 +256,8 @@ class Session:
         assert film
         while not film.result and playback.clock >= recording.time_of(recording.last_frame) + film.camera.SECONDS:
             film.shoot({person.figure: person.command()})
+            if time.monotonic() > self._ticked + _AHEAD:  # on a slow machine the fight slows, and the keys still work
+                break
         if film.result and playback.is_playing and self.is_frame_new:
             if not self._rested:
                 person.tally[(film.result.outcome or 0) * (1 - 2 * person.side)] += 1

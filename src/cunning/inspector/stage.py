@@ -121,7 +121,7 @@ class Stage:
         layers = [
             name for name, has in (("Field", recording.header.world == "arena"), ("Paths", len(recording.paths))) if has
         ]
-        speeds = {speed: f"{speed:g}×" for speed in SPEEDS if speed <= 1 or not is_live}
+        speeds = {speed: f"{speed:g}×" for speed in SPEEDS}
         return [
             not recording.header.stage and remark("These agents have no x and y, so there is no field to draw."),
             h(".timeline", h(".marks", not is_live and self._marked()), slider),

@@ -25,7 +25,7 @@ class TrainingForm:
 
     def refresh(self) -> None:
         assert self._session.workshop
-        title = h("h2", f"Train {self._session.workshop.current.teams[0].name}")
+        title = h("h2", f"Train {self._session.recording.header.teams[0]}")
         spreads = self._measuring.result
         self._panel.show(title, self._form(spreads) if spreads else job_state(self._measuring))
 

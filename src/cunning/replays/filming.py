@@ -16,7 +16,7 @@ from cunning.learning.rewards import RewardSettings, new_practice
 from cunning.mind.tables import NONE, Exploration
 from cunning.names import fold
 from cunning.replays.cameras.camera import Camera
-from cunning.replays.recording import Header, Recording
+from cunning.replays.recording import Header, Recording, team_title
 from cunning.replays.reels import reel_of
 from cunning.worlds.contract import Command, Draw, Matchup, Result
 from cunning.worlds.tape import Tap, Tape
@@ -87,7 +87,7 @@ class Film:
         figures = camera.figures()
         header = Header(
             world=camera.WORLD,
-            teams=(first.name, second.name if second.members else ""),
+            teams=(team_title(first.name), team_title(second.name) if second.members else ""),
             title=title,
             stage=camera.stage(),
             figures=figures,

@@ -1,6 +1,7 @@
 """A fight in terms that need no world: figures on a stage, frame by frame, and each decision with its scene."""
 
 from bisect import bisect_right
+from pathlib import PurePath
 from typing import Annotated, Literal
 
 import numpy as np
@@ -51,6 +52,11 @@ class Header(_Part):
     reels: list[Reel] = []
     score_name: str = ""
     outcome: Literal[1, 0, -1] | None = None
+
+
+def team_title(name: str) -> str:
+    """The end of its path, which is short and tells nothing of its maker's folders."""
+    return "/".join(PurePath(name).parts[-2:]) or name
 
 
 class Recording:

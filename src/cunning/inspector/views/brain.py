@@ -70,7 +70,7 @@ class Brain(View):
         }
         return [
             h(
-                ".spread",
+                ".spread" + ".unsaved" * any(each.is_changed for each in self._drafts.values()),
                 select("File", names, files.index(self._file), "file"),
                 h("small.state", self._state(draft)),
                 draft.is_changed and button("Discard", "discard"),

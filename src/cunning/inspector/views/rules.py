@@ -95,7 +95,7 @@ def _choices(moment: Moment) -> Node:
     rows = []
     for option in sorted(moment.options, key=lambda option: (not option.usable, -option.value))[:_PAGE]:
         is_taken = (option.rule, option.row) == (moment.rule, moment.row)
-        name = f"{moment.model.rules[option.rule].conclusion} on {moment.names[option.row]}"
+        name = f"{moment.model.rules[option.rule].conclusion} on {moment.names[option.row]}".removesuffix(" on itself")
         refusals = [] if option.usable else moment.trace.refusals_of(option.rule, option.row)
         chance = bar(option.probability, text=f"{option.probability:.1%}") if option.usable else "blocked"
         told = [h("b.chosen", f"✓ {name}") if is_taken else name, refusals and _refusals(refusals[:3], len(refusals))]

@@ -1,0 +1,52 @@
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+PATIENCE = 60_000  # milliseconds; the other core is busy with other tests
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture
+def inspector(spawn):
+    """Starts one, and gives its address. It must then end cleanly."""
+    servers = []
+
+    def inspector(*arguments):
+        servers.append(server := spawn("inspect", *arguments, "--port", 0, "--no-browser", "--json"))
+        printed = ""
+        while not printed.rstrip().endswith("}"):
+            line = server.stdout.readline()
+            assert line, server.stderr.read()
+            printed += line
+        return json.loads(printed)["url"]
+
+    yield inspector
+    for server in servers:
+        server.terminate()
+        assert "Traceback" not in server.communicate()[1]
+        assert server.returncode == 0
+
+
+@pytest.fixture
+def visit(program):
+    """Opens a tab. No tab may meet an error, or ask for anything from elsewhere."""
+    faults = []
+
+    def visit(url):
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request))
+        page.goto(url)
+        page.wait_for_selector("header")
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which(program("chromium")), args=QUIET)
+        yield visit
+        browser.close()
+    assert not faults

@@ -1,0 +1,181 @@
+import http.client
+import json
+import re
+import shutil
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+from playwright.sync_api import expect
+
+import cunning
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+TIMID = """\
+format 1
+sense Health 0..100
+  Fine rising 0 10
+IF Health[self] IS Fine THEN hide[self] WITH 0.9
+IF Health[self] IS Fine THEN PunchStrong[self] WITH 0.2
+behavior hide
+  KickMedium IF Health[self] > 200
+  RunAway
+"""
+
+
+def show(page, view):
+    page.get_by_role("tab", name=view, exact=True).click()
+    expect(page.get_by_role("tab", name=view, exact=True)).to_have_attribute("aria-selected", "true")
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def seek(page, frame):
+    expect(page.locator(".time")).to_contain_text("/")
+    page.get_by_label("Timeline").fill(str(frame))
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+
+
+def retype(page, line, text):
+    page.locator(".cm-line").nth(line - 1).click(position={"x": 20, "y": 8})
+    for key in ("Home", "Shift+End"):
+        page.keyboard.press(key)
+    page.keyboard.type(text)
+
+
+def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, write):
+    brain = write("mine/timid.brain", TIMID.replace("\n", "\r\n"))
+    write("mine/team.toml", 'format = 1\nworld = "brawl"\n' + '[[member]]\nbrain = "timid.brain"\n' * 5)
+    page = visit(inspector("mine", "brawl/random"))
+    headline = page.locator(".decision h2:visible")
+
+    seek(page, 1)
+    expect(headline).to_have_text("Blue fighter 1 chose RunAway on itself")
+    page.locator(".rule.chosen .rule-head").click()
+    expect(page.locator(".workings .refusals")).to_contain_text("KickMedium needs Health[self] > 200, but Health is")
+    expect(page.locator(".clause svg .own")).to_have_count(1)
+    show(page, "Why not?")
+    click(page, "PunchStrong")
+    expect(page.locator(".answer")).to_contain_text("It scored 0.28, and line 4 (RunAway on itself) scored 0.91.")
+
+    page.locator(".way").get_by_role("button", name="Edit").click()
+    expect(page.locator(".cm-line.sought")).to_contain_text("PunchStrong")
+    retype(page, 5, "IF Health[self] IS Fin THEN PunchStrong[self]")
+    page.keyboard.press("Control+s")
+    expect(page.locator(".cm-line.has-error")).to_contain_text("did you mean 'Fine'?")
+    expect(page.locator(".masthead .alert")).to_contain_text("The last good version plays on")
+    retype(page, 5, "IF Health[self] IS Fine THEN PunchStrong[self] WITH 1")
+    page.keyboard.press("Control+s")
+    click(page, "Play 1,000 paired fights")
+    expect(page.locator(".verdict-panel").get_by_role("status")).to_have_text("Better")
+    assert brain.read_bytes().decode() == TIMID.replace("WITH 0.2", "WITH 1").replace("\n", "\r\n")
+    show(page, "Rules")
+    expect(headline).to_contain_text("chose PunchStrong")
+
+    show(page, "Brain")
+    retype(page, 1, "format 1 # mine")
+    expect(page.locator(".state")).to_have_text("Not saved")
+    brain.write_text(outside := TIMID.replace("RunAway", "BlockDefense"))
+    page.keyboard.press("Control+s")
+    click(page, "Keep my text in a file beside it")
+    expect(page.locator(".cm-content")).to_contain_text("BlockDefense")
+    assert brain.read_text() == outside and "# mine" in Path("mine/timid.mine-1.brain").read_text()
+    show(page, "Rules")
+    expect(headline).to_contain_text("chose BlockDefense")
+
+    show(page, "Match")
+    worst = re.search(r"Fight (\d+)", page.locator(".defeat").first.inner_text())[1]
+    page.locator(".defeat").first.click()
+    expect(page.get_by_label("Fight number")).to_have_value(worst)
+    seek(page, 0)
+    page.get_by_label("Timeline").press("End")
+    expect(page.locator(".ending")).to_have_text("Orange wins")
+    with page.expect_download() as download:
+        click(page, "Save replay")
+    download.value.save_as("loss.replay")
+
+    show(page, "Learning")
+    page.get_by_label("damage_done").fill("0.5")
+    expect(page.locator(".formula")).to_contain_text("outcome + 0.5 * damage_done /")
+    page.get_by_label("Fights to train for").select_option("20000")
+    click(page, "Start training")
+    expect(page.locator(".chart-weights")).to_contain_text("line 4")
+    expect(page.locator(".diff")).to_contain_text("- IF Health[self] IS Fine THEN hide[self] WITH 0.9")
+    assert "damage_done" in json.loads(Path("mine/runs/train-1/run.json").read_text())["settings"]["fitness"]
+
+    shutil.copy("mine/timid.mine-1.brain", brain)
+    page = visit(inspector("loss.replay"))
+    seek(page, 1)
+    expect(page.locator(".decision h2")).to_contain_text("chose BlockDefense")
+
+
+def test_a_person_wins_a_fight_by_keyboard(inspector, visit, write):
+    warrior = (SAMPLES / "team-1" / "warrior.toml").read_text()
+    for team in ("mine", "theirs"):  # neither brain ever acts
+        write(f"{team}/warrior.toml", warrior.replace("160000", "30000"))
+        write(f"{team}/idle.brain", "format 1\nIF Health[self] < 0 THEN Cleave[enemy]\n")
+        member = '[[member]]\nclass = "Warrior"\nbrain = "idle.brain"\n'
+        write(f"{team}/team.toml", f'format = 1\nworld = "arena"\ndata = ["warrior.toml"]\n{member}')
+    page = visit(inspector("mine", "theirs"))
+
+    click(page, "Take over")
+    expect(page.locator(".tally")).to_contain_text("won 0, lost 0")
+    page.get_by_label("Speed").select_option("4.0")
+    page.keyboard.press("1")
+    expect(page.get_by_role("button", name="Rush")).to_contain_text(re.compile(r"\d+ s"))
+    page.keyboard.press("2")
+    expect(page.locator(".tally")).to_contain_text("won 1, lost 0")
+    expect(page.get_by_label("Fight number")).to_have_value("2")
+    expect(page.locator(".of-1 .health")).to_have_text("30,000 / 30,000")
+    page.keyboard.press("Escape")
+    expect(page.locator(".slots")).to_have_count(0)
+
+
+def status_of(url, path="/", **headers):
+    connection = http.client.HTTPConnection(urlsplit(url).netloc)
+    connection.request("GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()})
+    return connection.getresponse().status
+
+
+def test_a_stock_fight_plays_for_its_own_page_alone_until_the_tab_closes(inspector, visit):
+    url = inspector()
+    socket = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec_WebSocket_Version": "13"}
+    socket |= {"path": "/_nicegui_ws/socket.io/?EIO=4&transport=websocket", "Sec_WebSocket_Key": "A" * 22 + "=="}
+    assert url.startswith("http://127.0.0.1:")
+    assert (status_of(url), status_of(url, **socket, Origin=url[:-1])) == (200, 101)
+    for stranger in ({"Host": "other.example"}, {"Origin": "http://other.example"}, {"Sec_Fetch_Site": "cross-site"}):
+        assert (status_of(url, **stranger), status_of(url, **socket, **stranger)) == (403, 403)
+
+    page = visit(url)
+    expect(page.locator(".time b")).to_have_text(re.compile(r"0:0[1-9]"))
+    page.keyboard.press("Space")
+    page.get_by_label("Swap its brain").select_option("arena/random: druid.brain")
+    expect(page.get_by_title("A brain changed")).to_be_visible()
+    for view in page.get_by_role("tab").all_inner_texts():
+        show(page, view)
+        expect(page.locator(".view:visible")).not_to_be_empty()
+    assert json.load(urlopen(url + "status"))["tabs"] == 1
+    page.close()
+    deadline = time.monotonic() + 60
+    while json.load(urlopen(url + "status"))["tabs"]:
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    assert not list(Path().iterdir())
+
+
+def test_a_game_s_own_recording_shows_names_as_text_and_a_damaged_one_gets_a_message(inspector, visit, brain):
+    name = "<img src=x onerror=alert(1)>{{1+1}}"
+    agent = brain(f'format 1\nIF hunger > 3 THEN eat(sauce "{name}")[food]\n').agent()
+    with cunning.Recorder("replays/a.replay") as recorder:
+        recorder.watch(agent, name)
+        agent.decide({"self": {"hunger": 5, "x": 0, "y": 0}, "food": [{"id": name, "x": 3, "y": 4}]})
+    Path("replays/b.replay").write_bytes(Path("replays/a.replay").read_bytes()[:-40])
+    page = visit(inspector("replays"))
+    expect(page.locator(".decision h2")).to_have_text(f'{name} chose eat(sauce "{name}") on food {name}')
+    expect(page.locator(".card-head b")).to_have_text(name)
+    expect(page.locator("img")).to_have_count(0)
+    page.get_by_label("Replay").select_option(label="b.replay")
+    expect(page.get_by_role("alert")).to_contain_text("b.replay: this replay is damaged: it is cut short")
