@@ -38,10 +38,12 @@ lint: .venv/for-development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/for-use .venv/pyfuzzylite/installed
+bench: .venv/for-development .venv/pyfuzzylite/installed
 	@$(call install_as_root,fuzzylite)
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/outputs.py
+	@$(call install_as_root,chromium,chromium fonts-dejavu-core)
+	$(BIN)/python benchmarks/inspector.py
 	$(BIN)/python benchmarks/decide.py .venv/pyfuzzylite/bin/python
 
 # It pins an older NumPy than ours.
@@ -54,7 +56,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/for-use: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[inspector]'
 	touch $@
 
 .venv/for-development: pyproject.toml constraints.txt | $(BIN)/pip

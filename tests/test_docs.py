@@ -15,6 +15,8 @@ from cunning.files.schema import _keys_of
 from cunning.formats.openkore import attributes as known
 from cunning.hosts.protocol import encoded
 from cunning.hosts.server import ServedSession
+from cunning.replays.file import read_replay
+from cunning.replays.moment import Moments
 from cunning.resolver import find_brains, find_contest
 from cunning.worlds.arena import schema
 
@@ -38,6 +40,13 @@ def _with_the_examples(_in_a_scratch_folder):
 def test_the_python_examples(capsys, page, printed):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out.startswith(printed)
+
+
+def test_the_page_on_the_inspector():
+    exec(blocks("docs/inspector.md", "python")[0], {})
+    exec(blocks("docs/inspector.md", "py")[0], names := {})
+    moment = Moments(read_replay(Path("wolf.replay"))).at(0, 0)
+    assert "2 candidates" in str(names["Doubt"].explain(None, moment))
 
 
 def test_the_agents_page(capsys, write):

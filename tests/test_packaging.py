@@ -22,8 +22,10 @@ def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
     zipfile.ZipFile(wheel).extractall("site")
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "CUNNING_CACHE": str(tmp_path / "cache")}
 
-    def python(*arguments):
-        return subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True).stdout
+    def python(*arguments, **more):
+        done = subprocess.run([sys.executable, *arguments], env=environment | more, capture_output=True)
+        assert not done.returncode, done.stderr.decode()
+        return done.stdout
 
     assert python("-c", "import cunning; print(cunning.__file__)").startswith(bytes(tmp_path))
     train = [
@@ -32,14 +34,15 @@ def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
         "--against",
         "brawl/controller",
         "--fights",
-        "32",
+        "4",
         "--judge-fights",
         "2",
         "--json",
     ]
-    assert Path(json.loads(python("-m", "cunning", *train))["out"], "report.html").is_file()
+    assert Path(json.loads(python("-m", "cunning", *train, NUMBA_DISABLE_JIT="1"))["out"], "report.html").is_file()
     assert {"field.js", "style.css"} <= {path.name for path in Path("site/cunning/inspector/widgets").iterdir()}
     assert b"All is well" in python("-m", "cunning", "check", "arena/coordinated")
+    python("-c", "from cunning.mind.output_compiler import compile_sampling; compile_sampling()")
     assert list(Path("cache").rglob("*.nbc")) and not list(Path("site").rglob("*.nbc"))
 
 

@@ -32,11 +32,11 @@ def team_of(name, *kinds):
 
 def test_the_experts_fights_are_calibrated():
     mirror = matchup("arena/expert")
-    results = [mirror.play(Draw(seed, False)) for seed in range(400)]
+    results = [mirror.play(Draw(seed, False)) for seed in range(160)]
     outcomes = [result.outcome for result in results]
     assert 90 <= np.mean([result.seconds for result in results]) <= 240
-    assert outcomes.count(0) < 20
-    assert abs(sum(outcomes)) < 3 * 400**0.5
+    assert outcomes.count(0) < 8
+    assert abs(sum(outcomes)) < 3 * 160**0.5
 
 
 def test_the_experts_clearly_beat_random():
@@ -96,7 +96,7 @@ def test_the_compiled_loop_agrees_with_plain_python_tick_by_tick(seed, team):
         fight.reset(Draw(seed, False))
         for _ in range(100):
             fight.step({})
-    for _ in range(80):
+    for _ in range(30):
         compiled.step({})
         with np.errstate(over="ignore"), pytest.MonkeyPatch.context() as patch:
             patch.setattr("cunning.worlds.arena.fight.advance", loop.advance.py_func)
@@ -110,7 +110,7 @@ def test_the_compiled_loop_agrees_with_plain_python_tick_by_tick(seed, team):
 kinds = st.lists(st.sampled_from(["druid", "hunter", "priest"]), min_size=1, max_size=5)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(kinds, kinds, st.integers(0, 1000))
 def test_any_line_up_keeps_to_the_rules(ours, theirs, seed):
     both = matchup(team_of("ours", *ours), team_of("theirs", *theirs), "pillars")

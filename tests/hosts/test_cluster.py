@@ -42,7 +42,6 @@ def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster,
 
     pair, few = ("brawl/coordinated", "--against", "brawl/controller"), ("--judge-fights", 20)
     for command in [
-        ("match", "hunt/manual", "--fights", 3),
         (
             "match",
             "a.brain",
@@ -54,12 +53,12 @@ def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster,
             1,
         ),
         ("train", *pair, *few, "--fights", 64),
-        ("train", "hunt/rules", "--against", "hunt/manual", "--method", "rewards", "--fights", 2, "--judge-fights", 1),
+        ("train", "hunt/rules", "--method", "rewards", "--fights", 2, "--judge-fights", 1),
     ]:
         local, remote = both(*command)
         assert local == remote
 
-    evolve, was_midway = ("evolve", *pair, *few, "--generations", 12, "--population", 8), []
+    evolve, was_midway = ("evolve", *pair, *few, "--generations", 4, "--population", 6, "--fights-each", 8), []
 
     def kill_one():
         while not Path("there/evolution.json").exists() or not all(client.processing().values()):

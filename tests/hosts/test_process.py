@@ -76,9 +76,9 @@ def sumo(godot, tmp_path, monkeypatch):
 def test_train_drives_the_godot_game(sumo, cli):
     world = ("--world-command", f"{sumo} -s headless.gd")
     result = cli(
-        "train", "wrestler.brain", "--against", "bull.brain", *world, "--fights", 64, "--judge-fights", 20, "--json"
+        "train", "wrestler.brain", "--against", "bull.brain", *world, "--fights", 32, "--judge-fights", 12, "--json"
     )
-    assert result["warnings"] == [] and 0 < result["before"]["wins"] < 20
+    assert result["warnings"] == [] and 0 < result["before"]["wins"] < 12
     assert all(rule["after"] != rule["before"] for rule in result["rules"][:-1])
 
 

@@ -87,8 +87,10 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     expect(headline).to_contain_text("chose BlockDefense")
 
     show(page, "Match")
+    expect(page.locator(".marks .edit")).to_be_visible()
     worst = re.search(r"Fight (\d+)", page.locator(".defeat").first.inner_text())[1]
     page.locator(".defeat").first.click()
+    expect(page.locator(".marks .edit")).to_have_count(0)
     expect(page.get_by_label("Fight number")).to_have_value(worst)
     seek(page, 0)
     page.get_by_label("Timeline").press("End")

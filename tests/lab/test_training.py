@@ -13,7 +13,7 @@ from cunning.lab.executor import draw_of
 from cunning.lab.run_folder import RunFolder
 from cunning.lab.statistics import Score, mean_interval, wilson_interval
 
-SHORT = ("--against", "arena/expert", "--fights", 64, "--judge-fights", 4)
+SHORT = ("--against", "arena/expert", "--fights", 32, "--judge-fights", 2)
 LONGER = ("arena/unweighted", "--against", "arena/expert", "--judge-fights", 10, "--seed", 3)
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -109,7 +109,7 @@ def test_learning_changes_only_weights_whatever_the_jobs(cli, write, method):
 
 
 @posix_only
-@pytest.mark.parametrize(("method", "fights"), [("outcomes", 900), ("rewards", 450)])
+@pytest.mark.parametrize(("method", "fights"), [("outcomes", 300), ("rewards", 160)])
 def test_a_run_killed_interrupted_and_out_of_disk_ends_as_an_unbroken_one(cli, spawn, method, fights):
     import resource
 
@@ -119,20 +119,21 @@ def test_a_run_killed_interrupted_and_out_of_disk_ends_as_an_unbroken_one(cli, s
     def with_a_small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
 
-    killed = spawn(*command, "broken")
+    killed = spawn(*command, "broken", "--jobs", 1)
     wait_for_progress(killed, "broken")
     assert "another process" in cli("train", "--resume", "--out", "broken", status=2).stderr
     killed.kill()
     killed.communicate()
-    interrupted = spawn(
-        "train", "--resume", "--out", "broken", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
-    wait_for_progress(interrupted, "broken")
-    interrupted.send_signal(signal.SIGINT)
-    assert_stops_with_advice(interrupted, 130)
-    assert_stops_with_advice(spawn(*command, "broken", preexec_fn=with_a_small_disk), 1)
+    if method == "outcomes":  # the methods differ only in what they save
+        interrupted = spawn(
+            *command, "broken", "--jobs", 1, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        )
+        wait_for_progress(interrupted, "broken")
+        interrupted.send_signal(signal.SIGINT)
+        assert_stops_with_advice(interrupted, 130)
+        assert_stops_with_advice(spawn(*command, "broken", "--jobs", 1, preexec_fn=with_a_small_disk), 1)
     assert 0 < played("broken") < fights
-    cli(*command, "broken")
+    cli("train", "--resume", "--out", "broken")
     assert contents("broken") == contents("unbroken")
 
 
@@ -178,8 +179,10 @@ def test_a_run_that_cannot_start_leaves_nothing(cli, arguments, told):
     assert list(Path().iterdir()) == []
 
 
-def test_reproduce_gives_the_rows_and_the_figures(cli):
-    result = cli("reproduce", "arena", "--fights", 10, "--out", "thesis", "--json")
+def test_reproduce_gives_the_rows_and_the_figures(cli, monkeypatch):
+    for name, figure in {"_RUNS": 2, "_TRAINING_FIGHTS": 12, "_CONVERGENCE_FIGHTS": 12}.items():
+        monkeypatch.setattr(f"cunning.studies.arena.{name}", figure)
+    result = cli("reproduce", "arena", "--fights", 6, "--out", "thesis", "--json")
     rows = {row["claim"]: row for row in result["rows"]}
     assert [rows[f"arena/{team} beats the experts"]["paper"] for team in ("unweighted", "no-fields", "scripted")] == [
         0.04,

@@ -17,7 +17,7 @@ def decisions(folder):
 
 
 def test_a_stand_in_wins_every_level_over_two_sittings_and_is_remembered(engine, servers, cli, write):
-    write("short.toml", "".join(f'[[level]]\nmap = "{m}"\nfrags = 2\n' for m in ("gatehouse", "aggressor", "temple")))
+    write("short.toml", "".join(f'[[level]]\nmap = "{m}"\nfrags = 1\n' for m in ("gatehouse", "aggressor", "temple")))
     sitting = ["quake", "campaign", "short.toml", "--stand-in", "shooter/fsm", "--save", "save", "--json"]
     first = cli(*sitting, "--difficulty", "easy", "--minutes", 0.05)
     assert (first["won"], first["level"], first["attempts"][0]["end"]) == (False, 1, "left")

@@ -48,17 +48,21 @@ def _unless_the_disk_is_full() -> Iterator[None]:
 
 def part(function: F) -> F:
     """A part of a kernel: compiled into the kernels that call it, and plain Python when Python calls it."""
-    return cast(F, _Part(function, forceinline=False))
+    return _as_part(function, forceinline=False)
 
 
 def inline(function: F) -> F:
     """A part that is small and hot enough to be copied into each caller."""
-    return cast(F, _Part(function, forceinline=True))
+    return _as_part(function, forceinline=True)
 
 
 def sweep(function: F) -> F:
     """An inlined loop that checks no bounds, and so is vectorised. It must stop at the shortest of its arrays."""
-    return cast(F, _Part(function, forceinline=True, boundscheck=False))
+    return _as_part(function, forceinline=True, boundscheck=False)
+
+
+def _as_part(function: F, **options: bool) -> F:
+    return function if numba.config.DISABLE_JIT else cast(F, _Part(function, **options))
 
 
 class _Part:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cunning.kernel.jit import part
+from cunning.kernel.jit import jit, part
 from cunning.kernel.records import as_numpy
 from cunning.motion.ground import CORNERS, Ground, in_sight, length
 
@@ -55,3 +55,9 @@ def next_waypoint(ground: Ground, x: float, y: float, goal_x: float, goal_y: flo
                 if away + ground.routes[first, last] + ground.to_goal[last] < best:
                     best, best_x, best_y = away + ground.routes[first, last] + ground.to_goal[last], point.x, point.y
     return best_x, best_y
+
+
+@jit
+def next_corner(ground: Ground, x: float, y: float, goal_x: float, goal_y: float) -> tuple[float, float]:
+    """`next_waypoint`, for Python."""
+    return next_waypoint(ground, x, y, goal_x, goal_y)

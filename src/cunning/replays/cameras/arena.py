@@ -4,10 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from cunning.kernel.jit import jit
 from cunning.mind.tables import NONE
-from cunning.motion.ground import Ground
-from cunning.motion.paths import next_waypoint
+from cunning.motion.paths import next_corner
 from cunning.replays.cameras.camera import Camera, coarse
 from cunning.replays.recording import Patch, Recording, Stage
 from cunning.replays.sheets import Rows
@@ -15,11 +13,6 @@ from cunning.worlds.arena.limits import MOST_TRAPS, MOST_UNITS, TICK
 from cunning.worlds.arena.usability import Reason
 
 _MOST_CORNERS = 12
-
-
-@jit
-def _corner(ground: Ground, x: float, y: float, goal_x: float, goal_y: float) -> tuple[float, float]:
-    return next_waypoint(ground, x, y, goal_x, goal_y)
 
 
 class ArenaCamera(Camera):
@@ -115,7 +108,7 @@ class ArenaCamera(Camera):
         for figure in np.flatnonzero(units["alive"] & (orders["ability"] != NONE) & ~orders["steered"]).tolist():
             way, goal = [tuple(places[figure])], tuple(places[orders["target"][figure]])
             while way[-1] != goal and len(way) < _MOST_CORNERS:
-                way.append(_corner(self.fight.ground, *way[-1], *goal) if self._has_pillars else goal)
+                way.append(next_corner(self.fight.ground, *way[-1], *goal) if self._has_pillars else goal)
             reach = self.matchup.book["abilities"]["range"][orders["ability"][figure]]
             if len(way) > 2 or np.hypot(goal[0] - way[0][0], goal[1] - way[0][1]) > reach > 0:
                 x, y = coarse(np.array(way[1:]).T)
