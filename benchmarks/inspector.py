@@ -31,17 +31,18 @@ WATCH = """seconds => new Promise((done) => {
   setTimeout(() => done([drawn, offered, last - first].map((total) => total / seconds)), 1000 * seconds);
 })"""
 
-# Until the canvas and the text both show that frame.
-SEEK = """frame => new Promise((done) => {
+# Until the browser has painted that frame, on the canvas and in the text.
+SEEK = """frame => new Promise((done, fail) => {
   const timeline = document.querySelector(".timeline input"), began = performance.now();
-  const before = timeline.getAttribute("aria-valuetext");
-  let drawn;
-  document.addEventListener("drawn", (event) => (drawn = event.detail), { once: true });
-  const look = () => drawn === frame && timeline.getAttribute("aria-valuetext") !== before
-    ? done(performance.now() - began) : requestAnimationFrame(look);
+  const time = `${Math.floor(frame / 600)}:${((frame % 600) / 10).toFixed(1).padStart(4, "0")}`;
+  document.addEventListener("drawn", ({ detail }) => {
+    if (detail === frame && timeline.getAttribute("aria-valuetext") === time) {
+      setTimeout(() => done(performance.now() - began));
+    }
+  });
+  setTimeout(() => fail(`frame ${frame} never came`), 5000);
   timeline.value = frame;
   timeline.dispatchEvent(new Event("input"));
-  look();
 })"""
 
 
@@ -59,11 +60,13 @@ def measure(page: Page, brain: Path) -> None:
     page.wait_for_timeout(500)
     seeks = [page.evaluate(SEEK, frame) for frame in random.Random(0).sample(range(1800), 100)]
     print(f"a seek: median {median(seeks):.0f} ms, worst of {len(seeks)} {max(seeks):.0f} ms")
+    page.evaluate(SEEK, 50)  # a fallen druid decides no more
     text, waits = brain.read_text(), []
     for number in range(7):
+        page.locator(".time", has_text="/").wait_for()
         began = time.perf_counter()
         brain.write_text(f"{text}\nIF Health[self] > {number} THEN Attack[enemy] WITH 0.01\n")
-        page.locator(".rule-text", has_text=f"Health[self] > {number}").wait_for()
+        page.wait_for_function("rule => document.body.textContent.includes(rule)", arg=f"Health[self] > {number}")
         waits.append(1000 * (time.perf_counter() - began))
     print(f"from a save to its rule on the page: median {median(waits):.0f} ms, worst {max(waits):.0f} ms")
 

@@ -27,7 +27,7 @@ def interval_chart(title: str, points: Sequence[Point], is_share: bool) -> Chart
         _line(title, pairs(lambda point: point.value), COLOURS[0]) | {"showSymbol": True},
     ]
     heading = f"{title}{', %' * is_share}, with its 95% interval"
-    return _chart(heading, "fight", lines, {"min": 0, "max": 100} if is_share else {})
+    return _chart(heading, "fight", lines, {"min": 0, "max": 100} if is_share else {}) | {"legend": {"show": False}}
 
 
 def colours_of(rules: Sequence[RuleCourse]) -> list[str]:
@@ -41,14 +41,13 @@ def weights_chart(fights: Sequence[int], rules: Sequence[RuleCourse]) -> Chart:
     kept = sorted({*range(0, len(fights), 1 + len(fights) // _MOST_POINTS), len(fights) - 1})
     lines = [
         _line(f"line {rule.line}", [[fights[at], round(rule.weights[at], 3)] for at in kept], colour)
-        | {"z": 2 + (colour != GREY), "emphasis": {"focus": "series"}, "triggerLineEvent": True}
-        | {"endLabel": {"show": colour != GREY, "formatter": "{a}", "color": colour}}
-        | {"labelLayout": {"moveOverlap": "shiftY"}, "showSymbol": True, "symbolSize": 1}
+        | {"z": 2 + (colour != GREY), "emphasis": {"focus": "series"}, "showSymbol": True, "symbolSize": 1}
         for rule, colour in zip(rules, colours_of(rules), strict=True)
         if rule.weights
     ]
     chart = _chart("Weights; those that moved most are in colour", "fight", lines, {})
-    chart["tooltip"]["trigger"], chart["grid"]["right"] = "item", 64
+    chart["tooltip"]["trigger"] = "item"
+    chart["legend"]["data"] = [line["name"] for line in lines if line["color"] != GREY]
     return chart
 
 
@@ -59,8 +58,7 @@ def generations_chart(generations: Sequence[Generation]) -> Chart:
         for figure, dashes in (("best", "solid"), ("mean", "dashed")):
             points = [[number, round(getattr(g, figure), 4)] for number, g in enumerate(own, start=1)]
             lines.append(_line(f"{series} {figure}".strip(), points, colour) | {"lineStyle": {"type": dashes}})
-    legend = {"type": "scroll", "right": 8, "left": "45%", "top": 4, "textStyle": {"color": _INK}}
-    return _chart("Fitness by generation", "generation", lines, {}) | {"legend": legend | {"itemStyle": {"opacity": 0}}}
+    return _chart("Fitness by generation", "generation", lines, {})
 
 
 def _line(name: str, points: list[list[float]], colour: str) -> Chart:
@@ -74,6 +72,7 @@ def _chart(title: str, across: str, lines: list[Chart], bounds: Chart) -> Chart:
         "animation": False,
         "aria": {"enabled": True, "label": {"description": title}},
         "title": {"text": title, "left": 4, "top": 4, "textStyle": {"color": "#e8ebf0", "fontSize": 13}},
+        "legend": {"type": "scroll", "right": 8, "top": 4, "textStyle": {"color": _INK}, "itemStyle": {"opacity": 0}},
         "tooltip": {"trigger": "axis", "renderMode": "richText"},  # drawn, so a name is never read as HTML
         "grid": {"left": 52, "right": 24, "top": 44, "bottom": 44},
         "xAxis": axis

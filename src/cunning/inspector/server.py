@@ -27,7 +27,9 @@ def listen(port: int | None) -> socket.socket:
     """Without a port, on the first free one of a few."""
     for wanted in [*_USUAL_PORTS, 0] if port is None else [port]:
         try:
-            return socket.create_server((HOST, wanted))
+            listener = socket.create_server((HOST, wanted))
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each second message waits 40 ms
+            return listener
         except OSError as error:
             cause = error.strerror
     raise CunningError(f"cannot listen on {HOST}:{port}: {cause}; choose another --port")

@@ -114,6 +114,8 @@ class Workshop:
 
     def reload(self) -> bool:
         """Whether there is a new version."""
+        self._watch.cover(())
+        self._cover()  # as the files are now, so that a save of ours is not read twice
         try:
             version, self.errors = self._read(f"saved at {time.strftime('%H:%M:%S')}"), []
         except CunningError as error:

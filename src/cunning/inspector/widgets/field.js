@@ -35,7 +35,7 @@ class Painter {
   paint() {
     const { picture } = this;
     this.scenery.patches.forEach((patch) => this.patch(patch));
-    picture.arrows.forEach((arrow) => this.arrow(...arrow));
+    this.arrows(picture.arrows);
     picture.props.forEach((prop) => this.prop(prop));
     const looked = (pose) => pose.figure === picture.figure;
     const poses = picture.poses.toSorted((a, b) => (a.health > 0) - (b.health > 0) || looked(a) - looked(b));
@@ -94,12 +94,19 @@ class Painter {
     if (patch.role === "town") this.text("town", x, y, INK, 0.4);
   }
 
-  arrow(x, y, angle, strength) {
-    const [left, top] = this.at({ x, y }), half = 2.5 + 5 * strength;
-    const dx = half * Math.cos(angle), dy = -half * Math.sin(angle);
-    this.line([[left - dx, top - dy], [left + dx, top + dy]]);
-    this.head(left + dx, top + dy, -angle, 4);
-    this.stroke("#93a1b8", 1, 0.1 + 0.2 * strength);
+  // In a few strokes, as one each would be slow without a graphics card.
+  arrows(arrows) {
+    for (const shade of [1, 2, 3]) {
+      this.pen.beginPath();
+      for (const [x, y, angle, strength] of arrows.filter((arrow) => Math.ceil(3 * arrow[3]) === shade)) {
+        const [left, top] = this.at({ x, y }), half = 2.5 + 5 * strength;
+        const dx = half * Math.cos(angle), dy = -half * Math.sin(angle);
+        this.pen.moveTo(left - dx, top - dy);
+        this.pen.lineTo(left + dx, top + dy);
+        this.head(left + dx, top + dy, -angle, 4);
+      }
+      this.stroke("#93a1b8", 1, 0.08 + 0.07 * shade);
+    }
   }
 
   prop(prop) {
