@@ -18,7 +18,7 @@ _STYLE = Path(__file__).parent / "widgets" / "style.css"
 _ASK_BEFORE_LEAVING = (
     "<script>onbeforeunload = (e) => { if (document.querySelector('.unsaved')) e.preventDefault() }</script>"
 )
-_TICK = 1 / 60  # seconds
+_TICK = 1 / 100  # seconds
 _TEXT_EVERY = 0.2  # seconds; figures that change faster cannot be read
 
 

@@ -94,7 +94,7 @@ class Painter {
     if (patch.role === "town") this.text("town", x, y, INK, 0.4);
   }
 
-  // In a few strokes, as one each would be slow without a graphics card.
+  // Thin and square-ended, which is far faster without a graphics card.
   arrows(arrows) {
     for (const shade of [1, 2, 3]) {
       this.pen.beginPath();
@@ -105,7 +105,7 @@ class Painter {
         this.pen.lineTo(left + dx, top + dy);
         this.head(left + dx, top + dy, -angle, 4);
       }
-      this.stroke("#93a1b8", 1, 0.08 + 0.07 * shade);
+      this.stroke("#93a1b8", 0.99 / devicePixelRatio, 0.1 + 0.08 * shade);
     }
   }
 
@@ -257,7 +257,7 @@ export default {
       const pen = canvas.getContext("2d"), scenery = Vue.toRaw(this.scenery);
       pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
       pen.clearRect(0, 0, width, height);
-      Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineCap: "round", lineJoin: "round" });
+      Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "bevel" });
       this.shown = this.eased(scenery);
       this.painter = new Painter(pen, this.view(scenery, width, height), scenery, this.shown);
       this.painter.paint();
