@@ -19,6 +19,9 @@ test: .venv/for-development
 programs:
 	-@$(call install_as_root,godot3-server)
 	-@$(call install_as_root,perl)
+	-@$(call install_as_root,gcc,gcc libc6-dev)
+	-@$(call install_as_root,g++)
+	-@$(call install_as_root,mcs,mono-mcs)
 	-@$(call install_as_root,chromium,chromium fonts-dejavu-core)
 	-@$(call install_as_root,openarena-server)
 	-@$(call install_as_root,openarena,openarena libgl1-mesa-dri)
@@ -38,12 +41,12 @@ lint: .venv/for-development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/for-development .venv/pyfuzzylite/installed
+bench: programs .venv/for-development .venv/pyfuzzylite/installed
 	@$(call install_as_root,fuzzylite)
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/outputs.py
-	@$(call install_as_root,chromium,chromium fonts-dejavu-core)
 	$(BIN)/python benchmarks/inspector.py
+	$(BIN)/python benchmarks/export.py
 	$(BIN)/python benchmarks/decide.py .venv/pyfuzzylite/bin/python
 
 # It pins an older NumPy than ours.

@@ -49,6 +49,8 @@ COMMANDS = {
     "quake campaign": "CAMPAIGN.toml --player --save --difficulty --restart --no-client --stand-in --minutes --seed "
     "--json",
     "inspect": "[WHAT]... --port --no-browser --map --seed --fight --out --json",
+    "export": "BRAIN_OR_TEAM --to --out --name --encoding --json",
+    "learned": "BRAIN STATE --out --json",
     "eval": "FILE.fll ROWS --json",
     "serve": "BRAIN... --port --saves --json",
     "reproduce": "WORLD --fights --seed --jobs --out --json",
@@ -155,12 +157,13 @@ def test_every_format_has_a_sample():
         "level 1": "campaign-1/yard.toml",
         "campaign 1": "campaign-1/campaign.toml",
         "progress 1": "campaign-1/save/progress.json",
+        "state 1": "state-1/player.json",
         "replay 1": "replay-1/arena.replay",
     }
     for kind, version in FORMATS.items():
         content = (SAMPLES / samples[f"{kind} {version}"]).read_bytes()
         content = lzma.decompress(content) if kind == "replay" else content
-        assert re.search(rf'format"?( = |: | | content="){version}\b'.encode(), content)
+        assert re.search(rf'(format"?( = |: | | content=")|^\[){version}\b'.encode(), content)
 
 
 @pytest.mark.parametrize("name", ["arena", "shooter", "own-game"])

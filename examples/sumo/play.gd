@@ -1,12 +1,13 @@
-# You against a wrestler from `cunning serve`, which learns, remembers you, and keeps to winning half the bouts.
+# You against a wrestler, exported or from `cunning serve`, which learns, remembers you, and keeps to winning half the bouts.
 # With SUMO_BOUTS set, a second agent takes your place for that many bouts.
 extends Node2D
 
 const Bout = preload("bout.gd")
+const Shipped = preload("shipped.gd")
 const KEYS = {"ui_up": "charge", "ui_left": "sidestep", "ui_right": "sidestep", "ui_down": "centre"}
 const SCALE = 28.0
 
-var cunning = preload("cunning.gd").new()
+var cunning = Shipped.new() if Shipped.is_exported() else preload("cunning.gd").new()
 var bout = Bout.new(0)
 var outcomes = []
 var stand_in_bouts = int(OS.get_environment("SUMO_BOUTS"))

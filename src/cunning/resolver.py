@@ -106,6 +106,14 @@ def find_team(name: str, problems: Problems, encoding: str | None = None) -> Tea
     raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
 
 
+def find_alone(name: str, problems: Problems, encoding: str | None = None) -> Team:
+    """As `find_team`, but a brain comes without the team that lies round it."""
+    from cunning.agent.team import team_of_one
+
+    is_brain = Path(name).suffix.lower() in BRAIN_SUFFIXES
+    return team_of_one(Path(name), problems, encoding) if is_brain else find_team(name, problems, encoding)
+
+
 def find_soldiers(name: str) -> Team:
     """A team for the real Quake engine, which offers what the shooter does."""
     from cunning.worlds.shooter.world import check_soldiers

@@ -78,10 +78,14 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     show(page, "Brain")
     retype(page, 1, "format 1 # mine")
     expect(page.locator(".state")).to_have_text("Not saved")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog"):
+        page.evaluate("location.reload()")
     brain.write_text(outside := TIMID.replace("RunAway", "BlockDefense"))
     page.keyboard.press("Control+s")
     click(page, "Keep my text in a file beside it")
     expect(page.locator(".cm-content")).to_contain_text("BlockDefense")
+    expect(page.locator(".verdict-panel").get_by_role("status")).to_have_count(0)
     assert brain.read_text() == outside and "# mine" in Path("mine/timid.mine-1.brain").read_text()
     show(page, "Rules")
     expect(headline).to_contain_text("chose BlockDefense")
@@ -101,7 +105,7 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
 
     show(page, "Learning")
     page.get_by_label("damage_done").fill("0.5")
-    expect(page.locator(".formula")).to_contain_text("outcome + 0.5 * damage_done /")
+    expect(page.locator(".formula")).to_contain_text("outcome + 0.5 * damage_done")
     page.get_by_label("Fights to train for").select_option("20000")
     click(page, "Start training")
     expect(page.locator(".chart-weights")).to_contain_text("line 4")

@@ -162,11 +162,11 @@ class Agent:
         self._schooling.hand_in()
         return self._knowledge.state()
 
-    def restore(self, state: dict[str, Any]) -> None:
-        """Replace what it has learned with what `state` returned."""
+    def restore(self, state: dict[str, Any] | list[float]) -> None:
+        """Replace what it has learned with what `state` returned, here or in an export."""
         from cunning.agent.saves import save_from  # pydantic is slow to import
 
-        self._knowledge.restore(save_from(state))
+        self._knowledge.restore(save_from(state, self._catch_up().model))
         self._catch_up()
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -180,7 +180,7 @@ class Agent:
         from cunning.agent.saves import read_save
 
         if found := os.path.lexists(path):
-            self._knowledge.restore(read_save(Path(path)))
+            self._knowledge.restore(read_save(Path(path), self._catch_up().model))
         else:
             self._knowledge.forget()
         self._catch_up()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,10 +9,10 @@ import numpy as np
 
 from cunning.agent.edition import Edition
 from cunning.agent.editions import log
+from cunning.agent.numbers import names_of
 from cunning.agent.results import is_finite
 from cunning.errors import CunningError
 from cunning.files.versions import FORMATS
-from cunning.language.model import Rule
 from cunning.language.q_model import SavedTable
 from cunning.learning.difficulty import Dial
 from cunning.learning.online import Form
@@ -71,7 +69,7 @@ class Knowledge:
 
     def named_weights(self) -> dict[str, float]:
         rules = self.edition.rules
-        named = zip(_names_of(rules), self.weights.tolist(), rules, strict=True)
+        named = zip(names_of(rules), self.weights.tolist(), rules, strict=True)
         return {name: weight for name, weight, rule in named if not rule.columns}
 
     def state(self) -> dict[str, Any]:
@@ -96,14 +94,14 @@ class Knowledge:
         self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
         self._learned = {fold(saved.rule): _Learned(saved.rule, saved.weight, saved.updates) for saved in save.rules}
         self._apply()
-        if self._learned and self._learned.keys().isdisjoint(map(fold, _names_of(self.edition.rules))):
+        if self._learned and self._learned.keys().isdisjoint(map(fold, names_of(self.edition.rules))):
             log.warning("%s has none of the rules that were saved for %s", self.edition.model.path, shorten(save.brain))
 
     def _apply(self) -> None:
         """A rule that has learned nothing has its file's weight."""
         rules = self.edition.rules
         self.weights, self.updates = np.array(self.edition.weights), np.zeros(len(rules), np.int64)
-        for index, name in enumerate(_names_of(rules) if self._learned else ()):
+        for index, name in enumerate(names_of(rules) if self._learned else ()):
             if learned := self._learned.get(fold(name)):
                 self.weights[index] = min(max(learned.weight, rules[index].bounds[0]), rules[index].bounds[1])
                 self.updates[index] = learned.updates
@@ -131,7 +129,7 @@ class Knowledge:
     def _collect(self) -> None:
         if self.table and self.table.decisions != self._decisions:
             self._saved_table = self.table.saved()
-        names = _names_of(self.edition.rules)
+        names = names_of(self.edition.rules)
         for index in np.flatnonzero((self.weights != self._collected[0]) | (self.updates != self._collected[1])):
             learned = _Learned(names[index], float(self.weights[index]), int(self.updates[index]))
             self._learned[fold(learned.rule)] = learned
@@ -147,13 +145,3 @@ def read_aims(learn: Any, win_rate: Any) -> tuple[str | None, float | None]:
     if win_rate is not None and not (is_finite(win_rate) and 0 < win_rate < 1):
         raise CunningError(f"'win_rate' must lie between 0 and 1, as 0.3 does, not {shorten(repr(win_rate))}")
     return method, None if win_rate is None else float(win_rate)
-
-
-def _names_of(rules: Sequence[Rule]) -> list[str]:
-    """Their identities, as written. Rules that say the same are told apart by their order."""
-    seen: Counter[str] = Counter()
-    names = []
-    for rule in rules:
-        seen[rule.identity] += 1
-        names.append((rule.name or rule.text) + (f" #{seen[rule.identity]}" if seen[rule.identity] > 1 else ""))
-    return names

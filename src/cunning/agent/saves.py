@@ -1,19 +1,23 @@
 """The file that holds what an agent has learned."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from cunning.agent.numbers import names_of, numbers_in, state_of
 from cunning.errors import CunningError, Place
 from cunning.files.atomic import write_file
 from cunning.files.documents import Document, read_json
 from cunning.files.schema import Schema, validate
-from cunning.files.text import TextFile
+from cunning.files.text import TextFile, read_text
 from cunning.files.versions import require_format
 from cunning.formats.q_tables import TableEntry
+from cunning.language.model import BrainModel, Rule
+from cunning.names import fold
 
 _MOST_BYTES = 64 << 20
 
@@ -58,11 +62,21 @@ def write_save(path: Path, state: Mapping[str, Any]) -> None:
     write_file(path, json.dumps(state, indent=1).encode() + b"\n")
 
 
-def read_save(path: Path) -> Save:
+def read_save(path: Path, brain: BrainModel) -> Save:
+    """Or the numbers of an exported agent."""
+    if re.match(r"[\W_]*\d", (file := read_text(path, _MOST_BYTES)).text) and "{" not in file.text:
+        return save_from(state_of(numbers_in(file), brain, path), brain)
     return validate(Save, read_json(path, "save", _MOST_BYTES))
 
 
-def save_from(state: Any) -> Save:
+def weights_in(save: Save, rules: Sequence[Rule]) -> list[float]:
+    saved = {fold(each.rule): each.weight for each in save.rules}
+    named = zip(rules, map(fold, names_of(rules)), strict=True)
+    return [min(max(saved.get(name, rule.weight), rule.bounds[0]), rule.bounds[1]) for rule, name in named]
+
+
+def save_from(state: Any, brain: BrainModel) -> Save:
+    state = state_of(state, brain) if isinstance(state, list | tuple) else state
     if not isinstance(state, Mapping):
         raise CunningError(f"the state must be what agent.state() returned, not a {type(state).__name__}")
     content = dict(state)

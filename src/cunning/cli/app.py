@@ -12,7 +12,9 @@ from cunning.cli import (
     evaluate,
     evolve,
     explain,
+    export,
     inspect,
+    learned,
     match,
     new,
     openkore,
@@ -42,6 +44,8 @@ for command in (
     train.train,
     evolve.evolve,
     serve.serve,
+    export.export,
+    learned.learned,
     reproduce.reproduce,
 ):
     app.command()(command)

@@ -23,6 +23,7 @@ FORMATS = {
     "campaign": 1,
     "progress": 1,
     "replay": 1,
+    "state": 1,
 }
 
 

@@ -15,9 +15,9 @@ from cunning.inspector.widgets.markup import alert, button, h
 from cunning.inspector.widgets.panel import Panel
 
 _STYLE = Path(__file__).parent / "widgets" / "style.css"
-_ASK_BEFORE_LEAVING = (
-    "<script>onbeforeunload = (e) => { if (document.querySelector('.unsaved')) e.preventDefault() }</script>"
-)
+_ASK_BEFORE_LEAVING = """<script>
+addEventListener("beforeunload", (event) => document.querySelector(".unsaved") && event.preventDefault());
+</script>"""
 _TICK = 1 / 100  # seconds
 _TEXT_EVERY = 0.2  # seconds; figures that change faster cannot be read
 

@@ -74,7 +74,7 @@ class Roster:
             f".card.of-{own.side}" + ".looked-at" * is_looked_at + ".down" * int(is_down),
             head,
             pose is not None and self._condition(pose),
-            is_looked_at and [self._effects(figure), self._controls(figure, is_person)],
+            is_looked_at and [self._controls(figure, is_person), self._effects(figure)],
             click=("look", figure),
         )
 

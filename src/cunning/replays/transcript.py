@@ -115,7 +115,9 @@ class _Writer:
             reasons = self._reasons.setdefault(sighting.edition, {"": 0})
             for reason in sighting.reasons[1:]:
                 reasons.setdefault(reason or "no reason given", len(reasons))
-            most = self._most_health.get(sighting.figure, 0.0)
+            sense = sighting.edition.model.senses.get("health")
+            declared = sense.high if sense and sense.high < _FARTHEST and sighting.health is not None else 0.0
+            most = self._most_health.get(sighting.figure, declared)
             self._most_health[sighting.figure] = max(most, sighting.health or 0.0)
         self._reels = {
             edition: self.recording.reel(reel_of(edition.layout, edition.layout.needs, list(reasons)))

@@ -77,6 +77,7 @@ class Brain(View):
                 button("Save", "save", look="main", disabled=not draft.is_changed, title="Ctrl+S"),
             ),
             troubles,
+            (swapped := self.session.swaps.get(self.session.figure)) and remark(f"This character now plays {swapped}."),
             self._is_in_conflict and self._conflict(path),
             self._workshop.is_stock(path)
             and remark("A stock brain: edits last as long as this tab. ", button("Download", "download", look="link")),

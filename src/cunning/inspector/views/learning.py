@@ -56,9 +56,14 @@ class Learning(View):
                 h(
                     "div",
                     h("h2", course.title),
-                    remark(f"{trainer.run} · {course.progress}", course.fitness and f" · for {course.fitness}"),
+                    remark(
+                        f"{trainer.run} · saved at {course.progress}", course.fitness and f" · for {course.fitness}"
+                    ),
                 ),
-                is_idle and course.can_resume and button("Resume", "resume", look="main"),
+                is_idle
+                and course.can_resume
+                and not (trainer.job and trainer.job.result)
+                and button("Resume", "resume", look="main"),
                 can_watch and button("Watch what it learned", "watch", look="main"),
             ),
             self._error and alert(self._error),
@@ -107,8 +112,8 @@ class Learning(View):
         course = self._course
         assert course
         files = {rule.file: rule.file for rule in course.rules}
-        self._file = self._file if self._file in files else next(iter(files), "")
-        rules = [rule for rule in course.rules if rule.file == self._file]
+        shown = self._file if self._file in files else max(files, key=lambda file: _movement(course, file), default="")
+        rules = [rule for rule in course.rules if rule.file == shown]
         self._show_charts(
             {
                 "wins": course.win_rates and interval_chart("Win rate", course.win_rates, is_share=True),
@@ -117,7 +122,7 @@ class Learning(View):
                 "weights": any(rule.weights for rule in rules) and weights_chart(course.fights, rules),
             }
         )
-        self._picker.show(rules and h(".question", "The rules of", select("Brain", files, self._file, "file")))
+        self._picker.show(rules and h(".question", "The rules of", select("Brain", files, shown, "file")))
         self._details.show(rules and _rules(rules), _policies(course), _diffs(course))
 
     def _show_charts(self, charts: dict[str, Chart | object]) -> None:
@@ -130,6 +135,10 @@ class Learning(View):
                     self._charts[name] = ui.echart(chart, renderer="svg").classes(f"chart-{name}")
             elif name in self._charts:
                 self._charts.pop(name).delete()
+
+
+def _movement(course: Course, file: str) -> float:
+    return sum(abs(rule.weights[-1] - rule.weights[0]) for rule in course.rules if rule.file == file and rule.weights)
 
 
 def _rules(rules: list[RuleCourse]) -> Node:

@@ -1,7 +1,7 @@
 """Every rule of one decision, and a Q-brain's choices."""
 
 from cunning.inspector.view import DecisionView
-from cunning.inspector.widgets.markup import Node, bar, button, h, remark, table
+from cunning.inspector.widgets.markup import Node, bar, button, h, remark, select, table
 from cunning.inspector.workings import bindings_of, headline, rule_text
 from cunning.mind.trace import Refusal
 from cunning.replays.moment import Moment, Standing
@@ -17,7 +17,7 @@ class Rules(DecisionView):
 
     def explain(self, moment: Moment) -> Node:
         standings = sorted(moment.standings, key=_rank) if self._is_ranked else moment.standings
-        order = button("Order as written" if self._is_ranked else "Order by rank", "reorder", look="quiet")
+        order = select("Order", {True: "By rank", False: "As written"}, self._is_ranked, "reorder")
         rest = len(standings) - self._shown
         return [
             headline(self.session, moment),
@@ -33,8 +33,8 @@ class Rules(DecisionView):
         if self._opened and self.session.is_playing:
             self.session.seek(frame)
 
-    def on_reorder(self) -> None:
-        self._is_ranked = not self._is_ranked
+    def on_reorder(self, is_ranked: str) -> None:
+        self._is_ranked = is_ranked == "True"
 
     def on_more(self) -> None:
         self._shown += _PAGE
@@ -103,8 +103,8 @@ def _choices(moment: Moment) -> Node:
     return [
         h("h3", "Its state"),
         h(".chips", (h("span.chip", f"{part}: ", h("b", value)) for part, value in moment.state.items())),
-        table(["Choice", ">Q-value", ">Probability", ">Tried"], rows),
         bool(moment.take["holds"]) and remark("It is holding to a choice that it drew earlier."),
+        table(["Choice", ">Q-value", ">Probability", ">Tried"], rows),
     ]
 
 

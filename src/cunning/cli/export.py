@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
+from cunning.errors import Problem, Problems
+
+
+def export(
+    name: Annotated[str, typer.Argument(metavar="BRAIN_OR_TEAM", help="A brain, a team, or a run's folder.")],
+    language: Annotated[
+        str, typer.Option("--to", metavar="LANGUAGE", help="c (which is C++ too), csharp or gdscript.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="It replaces only an earlier export. [default: by its name]")
+    ] = None,
+    prefix: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Of its class or functions. [default: the brain's]")
+    ] = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Write a brain or a team as one source file, which a game can ship with no Python.
+
+    \b
+    Examples:
+      cunning export wolf.brain --to c
+      cunning export runs/first --to csharp --name Raiders --out Assets/RaidersAgent.cs
+    """
+    with reporting_errors(as_json):
+        from cunning.export import exporter
+        from cunning.resolver import find_alone
+
+        team = find_alone(name, problems := Problems(), encoding)
+        problems.raise_errors()
+        written = exporter.export(team, language, prefix, out)
+    told = "an exported Q-table plays as it was trained, and learns no more"
+    warnings = [Problem(told, brain.q.place, "warning") for brain in team.brains if brain.q and brain.learns_by_table]
+    for warning in warnings:
+        say(warning)
+    if as_json:
+        print_json({"out": str(written), "warnings": [warning.as_json() for warning in warnings]})
+    else:
+        print(f"Wrote {written}.")

@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cunning.cli.console import Json, print_json, print_table, reporting_errors
+from cunning.errors import Problems
+
+
+def learned(
+    brain: Annotated[Path, typer.Argument(metavar="BRAIN", help="The brain that was exported, edited since or not.")],
+    state: Annotated[Path, typer.Argument(metavar="STATE", help="The numbers that a game stored, or an agent's save.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the brain with these weights, into a new folder.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a player has taught an agent.
+
+    \b
+    Example:
+      cunning learned wolf.brain player-1.txt --out taught
+    """
+    with reporting_errors(as_json):
+        from cunning.agent.bundle import bundle
+        from cunning.agent.saves import read_save, weights_in
+        from cunning.agent.team import team_of_one
+        from cunning.files.atomic import create_folder
+
+        team = team_of_one(brain, problems := Problems())
+        problems.raise_errors()
+        weights = weights_in(save := read_save(state, team.brains[0]), team.rules)
+        if out:
+            create_folder(out, bundle(team, weights))
+    moved = [(rule, weight) for rule, weight in zip(team.rules, weights, strict=True) if weight != rule.weight]
+    moved.sort(key=lambda pair: -abs(pair[1] - pair[0].weight))
+    skill = min(max(save.difficulty.position, 0.0), 1.0)
+    if as_json:
+        rules = [
+            {
+                "file": rule.place.file,
+                "line": rule.place.line,
+                "rule": rule.text,
+                "before": rule.weight,
+                "after": weight,
+            }
+            for rule, weight in moved
+        ]
+        print_json({"rules": rules, "fights": save.form.fights, "skill": skill, "out": out and str(out)})
+        return
+    print(
+        f"{len(moved):,} of {len(weights):,} weights have moved."
+        + f" It learned from {save.form.fights:,} fights." * bool(save.form.fights)
+    )
+    print_table([[f"{r.weight:.2f} -> {weight:.2f}", f"line {r.place.line}", r.name or r.text] for r, weight in moved])
+    if save.difficulty.fights:
+        print(f"Its skill is {skill:.2f}, and it has won {save.difficulty.win_rate:.0%} of its last fights.")
+    if out:
+        print(f"The brain with these weights is in {out}.")

@@ -1,0 +1,1 @@
+"""A brain or a team as one source file of C, C# or GDScript."""

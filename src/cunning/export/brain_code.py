@@ -1,0 +1,202 @@
+"""The functions of one brain: a rule each, and its behaviors, outputs, fields and state."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cunning.export.conditions import CONTEXT, Conditions, Functions, Scope, clamped, indented, where
+from cunning.export.glossary import Glossary
+from cunning.language import expressions as tree
+from cunning.language.expressions import Reading, show_number
+from cunning.language.model import Action, BrainModel, Output, Rule, Sense, Step
+from cunning.language.parse_expressions import implied_self
+
+_ON_A_TARGET = f"({CONTEXT}, target: Thing) -> Action"
+_JOINS = {"maximum": "max({}, {})", "sum": "_either({}, {})", "total": "{} + {}"}
+
+
+class BrainCode:
+    """Each public method gives the lines of this brain's share in one of the functions that the runtime calls."""
+
+    def __init__(
+        self, brain: BrainModel, title: str, first_rule: int, glossary: Glossary, functions: Functions
+    ) -> None:
+        """`title` begins its functions' names. Rules are numbered throughout a team."""
+        self._brain, self._title, self._glossary, self._functions = brain, title, glossary, functions
+        self._conditions = Conditions(brain, glossary, functions)
+        self._numbers = {rule: number for number, rule in enumerate(brain.all_rules, start=first_rule)}
+        self._heights: list[str] = []
+        self.degrees = 1  # how many an output needs at once
+
+    def rules(self) -> list[str]:
+        return [f"{self._rule(rule)}(agent, scene)" for rule in self._brain.rules if not rule.columns]
+
+    def choices(self) -> list[str]:
+        return [f"{self._rule(rule)}(agent, scene)" for rule in self._brain.rules if rule.columns]
+
+    def behaviors(self) -> Iterator[str]:
+        for rule in {rule.conclusion.key: rule for rule in self._brain.rules}.values():
+            lines = [line for step in self._brain.behavior_of(rule).steps for line in self._step(step, True)]
+            name = self._add(
+                f"behavior {rule.conclusion}", _ON_A_TARGET, "", [*lines, "return Action.NONE"], rule.conclusion
+            )
+            chosen = f"behavior == Behavior.{self._glossary.behavior(rule.conclusion).upper()}"
+            yield from where([chosen], [f"return {name}(agent, scene, target)"])
+
+    def outputs(self) -> Iterator[str]:
+        for key, output in self._brain.outputs.items():
+            lines = list(self._average(key, output) if output.by == "average" else self._centroid(key, output))
+            name = self._add(f"output {output.name}", f"({CONTEXT}) -> float", f"output {output.name}", lines, key)
+            yield f"agent._choice.outputs.{self._glossary.output(key)} = {name}(agent, scene)"
+
+    def heights(self) -> list[str]:
+        """After `outputs`."""
+        return self._heights
+
+    def fields(self) -> Iterator[str]:
+        yield from ["_set_outputs(agent, scene)"] * any(steering.output for steering in self._brain.steering)
+        for steering in self._brain.steering:
+            factors = [repr(float(steering.strength))]
+            if steering.output:
+                factors.append(f"_strength(agent._choice.outputs.{self._glossary.output(steering.output.key)})")
+            is_plain = steering.condition == tree.ALWAYS
+            factors += [] if is_plain else [self._conditions.truth(steering.condition, Scope())]
+            figures = (
+                f"{steering.attracts}, {float(steering.radius)!r}, {float(steering.spread)!r}, {' * '.join(factors)}"
+            )
+            told = f"steer {'toward' if steering.attracts else 'away from'} {steering.group}"
+            lines = self._conditions.each(
+                steering.group.key, "target", [f"_pull(agent, scene.self, target, {figures})"]
+            )
+            comment = told + f" IF {steering.condition}" * (not is_plain)
+            yield f"{self._add(told, f'({CONTEXT}) -> None', comment, lines, steering)}(agent, scene)"
+
+    def state(self) -> Iterator[str]:
+        """Each part's case is the truest of its conditions."""
+        stride, terms = 1, []
+        for number, part in enumerate(self._brain.q.parts if self._brain.q else ()):
+            lines = ["best: float = 0.0", "state: int = 0", "truth: float = 0.0"]
+            for case, condition in enumerate(part.conditions, start=1):
+                lines.append(f"truth = {self._conditions.truth(condition, Scope())}")
+                lines += where(["truth > best", *["_holds(truth)"] * part.is_flag], ["best = truth", f"state = {case}"])
+            name = self._add(
+                f"state {number + 1}", f"({CONTEXT}) -> int", f"state: {part.text}", [*lines, "return state"]
+            )
+            terms.append(f"{stride} * {name}(agent, scene)")
+            stride *= len(part.names)
+        yield from [f"return {' + '.join(terms)}"] * bool(terms)
+
+    def _add(self, wanted: str, signature: str, comment: str, lines: list[str], key: object = None) -> str:
+        return self._functions.add((self._title, wanted, key), f"{self._title} {wanted}", signature, comment, lines)
+
+    def _rule(self, rule: Rule) -> str:
+        number, scope, target = self._numbers[rule], Scope(in_rule=True, distinct=rule.distinct), "scene.self"
+        if not rule.target.is_self:
+            scope, target = self._conditions.bind(scope, rule.target)
+        if rule.settings:
+            lines = [*self._matched(rule, scope, [f"return truth * _weight(agent, {number})"])]
+            lines += ["return 0.0"] * (not lines[-1].startswith("return"))
+        else:
+            behavior, group = self._glossary.behavior(rule.conclusion), self._glossary.group(rule.target.group.key)
+            index = "0" if rule.target.is_self else "index"
+            aim = f"Behavior.{behavior.upper()}, Group.{group.upper()}, {index}, {target}"
+            if rule.columns:
+                value = " + ".join(f"_value(agent, {column})" for column in rule.columns)
+                lines = [f"_option(agent, scene, {number}, {value}, {aim})"]
+            else:
+                lines = self._matched(rule, scope, [f"_offer(agent, scene, {number}, truth, {aim})"])
+            lines = lines if rule.target.is_self else self._conditions.each(rule.target.group.key, target, lines)
+        weight = f" WITH {show_number(rule.weight)}" * (not rule.columns and not rule.fallback)
+        told = f"{rule.source.name}, line {rule.place.line}: {rule.text}{weight}" + f' AS "{rule.name}"' * bool(
+            rule.name
+        )
+        signature = f"({CONTEXT}) -> {'float' if rule.settings else 'None'}"
+        return self._add(f"rule {rule.name or number}", signature, told, lines, number)
+
+    def _matched(self, rule: Rule, scope: Scope, then: list[str]) -> list[str]:
+        """Works out `truth`, and goes on if that is above 0."""
+        conditions, others = self._conditions, [v for v in rule.variables if v != rule.target]
+        join, tests, truths, far = conditions.joiner(True, scope), [], [], []
+        for part in tree.conjuncts(rule.condition):
+            must_differ = rule.distinct and any(isinstance(each, tree.Exists) for each, _ in tree.walk(part))
+            if others and (must_differ or set(tree.free_variables(part)) & set(others)):
+                far.append(part)
+            elif crisp := conditions.crisp(part, scope):
+                tests.append(crisp)
+            else:
+                truths.append(conditions.truth(part, scope))
+        lines = [
+            f"truth: float = {truths[0] if truths else '1.0'}",
+            *(f"truth = {join}(truth, {t})" for t in truths[1:]),
+        ]
+        if far:
+            best = self._over(others, tree.And(tuple(far)) if far[1:] else far[0], scope)
+            lines += where(["truth > 0.0"], ["best: float = 0.0", *best, f"truth = {join}(truth, best)"])
+        return where(tests, lines + where(["truth > 0.0"] * bool(truths or far), then))
+
+    def _over(self, variables: list[tree.Variable], condition: tree.Expression, scope: Scope) -> list[str]:
+        if not variables:
+            return [f"best = max(best, {self._conditions.truth(condition, scope)})"]
+        group, (inner, name) = variables[0].group.key, self._conditions.bind(scope, variables[0])
+        things, at = f"scene.{self._glossary.group(group)}", self._glossary.name("local", name, f"{name} at")
+        lines = self._over(variables[1:], condition, replace(inner, may_be_absent=inner.may_be_absent | {name}))
+        differs = " and ".join(scope.differs(name, group))
+        lines = where([f"{name} is None or ({differs})"] * bool(differs), lines)
+        lines.insert(0, f"{name}: Thing = {things}[{at}] if len({things}) > 0 else None")
+        return [f"for {at} in range(_once_at_least(len({things}))):", *indented(lines)]
+
+    def _step(self, step: Step, may_be_replaced: bool) -> list[str]:
+        action, glossary = step.action, self._glossary
+        flags = dict.fromkeys(glossary.action(each) for each in (Action(action.name), action))
+        tests = [f"not {bars}.{flag}" for bars in ("scene.self.unusable", "target.immune") for flag in flags]
+        result = f"Action.{glossary.action(action).upper()}"
+        if swaps := [each.step for each in self._brain.replacements if may_be_replaced and each.applies_to(action)]:
+            lines = [*(line for swap in swaps for line in self._step(swap, False)), "return action"]
+            signature = _ON_A_TARGET.replace(")", ", action: Action)")
+            name = self._add(
+                "replaced", signature, "What takes the place of an action, if anything does.", lines, (*swaps,)
+            )
+            result = f"{name}(agent, scene, target, {result})"
+        told = f"{action}" + f" IF {step.precondition}" * (step.precondition != tree.ALWAYS)
+        return [repr(told), *where([*tests, self._conditions.holds(step.precondition, Scope())], [f"return {result}"])]
+
+    def _setters(self, key: str, output: Output) -> Iterator[tuple[str, list[str]]]:
+        """Each term that rules set, with the calls that give their degrees."""
+        for term in output.terms:
+            rules = [
+                rule for rule in self._brain.output_rules for n, t in rule.settings if (n.key, t.key) == (key, term)
+            ]
+            yield from [(term, [f"{self._rule(rule)}(agent, scene)" for rule in rules])] * bool(rules)
+
+    def _average(self, key: str, output: Output) -> Iterator[str]:
+        setters = list(self._setters(key, output))
+        yield from ["total: float = 0.0", "moment: float = 0.0", *["degree: float = 0.0"] * bool(setters)]
+        for name, (first, *degrees) in setters:
+            term = output.terms[name]
+            readings = ((factor, Reading(sense, implied_self(sense))) for sense, factor in term.factors)
+            yield f"degree = {first}"
+            yield from (f"degree = {_JOINS[str(output.aggregation)].format('degree', each)}" for each in degrees)
+            yield from ["total += degree", f"moment += degree * {float(term.figures[0])!r}"]
+            yield from (f"moment += degree * {float(f)!r} * {self._conditions.number(r, Scope())}" for f, r in readings)
+        average = clamped("moment / total", output.low, output.high)
+        yield f"return {average} if total > 0.0 else {float(output.default)!r}"
+
+    def _centroid(self, key: str, output: Output) -> Iterator[str]:
+        lines, slots, number = ["best: float = 0.0"], 0, list(self._brain.outputs).index(key)
+        for name, degrees in self._setters(key, output):
+            shape = self._conditions.term(Sense(output.name), output.terms[name])
+            for place, degree in enumerate(degrees):
+                if place and output.aggregation == "maximum":
+                    yield f"agent._degrees[{slots - 1}] = max(agent._degrees[{slots - 1}], {degree})"
+                    continue
+                yield f"agent._degrees[{slots}] = {degree}"
+                implied = "product" if output.implication == "product" else "min"
+                height = f"{implied}({shape}(value), agent._degrees[{slots}])"
+                lines.append(f"best = {_JOINS[str(output.aggregation)].format('best', height)}")
+                slots += 1
+        self.degrees = max(self.degrees, slots)
+        name = self._add(
+            f"height of {output.name}", "(agent: Agent, value: float) -> float", "", [*lines, "return best"], key
+        )
+        self._heights += where([f"output == {number}"], [f"return {name}(agent, value)"])
+        figures = f"{float(output.low)!r}, {float(output.high)!r}, {output.samples}, {output.by == 'maximum'}"
+        yield f"return _middle(agent, {number}, {figures}, {float(output.default)!r})"

@@ -1,0 +1,214 @@
+"""A header of C99 that is C++ too."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from cunning.export.printer import Printer
+from cunning.export.program import VALUE_RECORDS, Field, Program, kind_of, names_in
+from cunning.export.spelling import one_line, snake
+
+_KEYWORDS = """
+alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await
+co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default delete do
+double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable namespace
+new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires restrict
+return short signed sizeof static static_assert static_cast struct switch template this thread_local throw true try
+typedef typeid typename typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq
+"""
+_MACROS = """
+cdecl complex emit errno far foreach forever hyper i386 imaginary int64_t interface linux math_errhandling near noreturn
+pascal signals slots small stderr stdin stdout sun uint64_t unix
+"""
+_TYPES = {"float": "double", "Long": "int64_t", "None": "void", "str": "const char *", "int": "int", "bool": "bool"}
+_TYPES |= {"list[float]": "double *", "Sequence[float]": "const double *"}
+_MOST_INLINED = 400  # functions; beyond that, a compiler would take minutes over its copies
+
+_OWN = """
+static inline double @min(double a, double b) { return a < b ? a : b; }
+static inline double @max(double a, double b) { return a > b ? a : b; }
+
+/* SplitMix64, by Steele, Lea and Flood. */
+static inline uint64_t @mixed(int64_t key) {
+    uint64_t bits = (uint64_t)key;
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL;
+    return bits ^ (bits >> 31);
+}
+static inline int64_t @advanced(int64_t key) { return (int64_t)((uint64_t)key + 0x9E3779B97F4A7C15ULL); }
+static inline int64_t @stirred(int64_t key, int64_t by) { return (int64_t)(@mixed(key) + (uint64_t)by); }
+static inline double @fraction(int64_t key) { return (double)(@mixed(key) >> 11) / 9007199254740992.0; }
+"""
+_DOORS = """
+/* Call this first. Give each character a seed of its own, or they will vary alike. */
+static inline void @init(@agent *agent, {brain}int64_t seed) {{
+    memset(agent, 0, sizeof *agent);
+    @start(agent, {which}, seed);
+}}
+
+/* Writes all that it has learned, as at most {size} numbers. Returns how many. */
+static inline int @state(@agent *agent, double *numbers) {{
+    @write_state(agent, numbers);
+    return @state_size(agent);
+}}
+
+/* Takes up what @state wrote. If the numbers are damaged, it returns false, and changes nothing. */
+static inline bool @restore(@agent *agent, const double *numbers, int count) {{
+    return @read_state(agent, numbers, count);
+}}
+"""
+_APART = """
+/* Too many rules call these for a copy in each. */
+#if defined(__GNUC__)
+#define @APART static __attribute__((noinline, unused))
+#elif defined(_MSC_VER)
+#define @APART static __declspec(noinline)
+#else
+#define @APART static
+#endif
+"""
+
+
+class C(Printer):
+    SUFFIX, RESERVED = ".h", frozenset((_KEYWORDS + _MACROS).split())
+    WORDS = {"None": "NULL", "True": "true", "False": "false", "inf": "HUGE_VAL", "nan": "NAN"}
+    WORDS |= {"and": "&&", "or": "||", "not": "!"}
+    CALLS = {name: f"{name}({{}})" for name in ("cos", "exp", "floor", "log", "pow", "sqrt")}
+    CALLS |= {"abs": "fabs({})", "float": "(double){}", "int": "(int){}", "widened": "(int64_t){}"}
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._prefix, self._is_large = f"{program.name}_", len(program.own) > _MOST_INLINED
+        self._own = {function.name for function in program.own}
+        fixed = "init state restore min max mixed advanced stirred fraction H_INCLUDED APART"
+        for name in (*fixed.split(), *program.constants, *program.records, *(f.name for f in program.runtime)):
+            self._global(name)
+
+    def lines(self) -> Iterator[str]:
+        program, guard = self.program, self._global("H_INCLUDED")
+        yield from (line for text in program.preface for line in self.comments(text))
+        yield from ["", f"#ifndef {guard}", f"#define {guard}", ""]
+        yield from (f"#include <{header}.h>" for header in ("math", "stdbool", "stddef", "stdint", "string"))
+        yield ""
+        sizes = {name: own.value for name, own in program.constants.items() if not isinstance(own.value, list)}
+        yield from (f"#define {self.constant(name)} {size}" for name, size in sizes.items())
+        for enum, members in program.enums.items():
+            listed = (self.noted(f"{self.member(enum, name)},", note) for name, note in members.items())
+            yield from ["", "typedef enum {", *self.indented(listed), f"}} {self._global(enum)};"]
+        for record in program.records.values():
+            name, fields = self._global(record.name), (line for each in record.fields for line in self._field(each))
+            yield from [
+                "",
+                *self.comments(record.comment),
+                f"typedef struct {name} {{",
+                *self.indented(fields),
+                f"}} {name};",
+            ]
+        yield from self._prefixed(_APART.replace("@APART", self._global("APART"))) if self._is_large else ()
+        yield from [*self._prefixed(_OWN), *self._prototypes()]
+        brain = self.variable("brain", "Brain") + ", " if program.is_team else ""
+        which = "brain" if brain else self.member("Brain", next(iter(program.enums["Brain"])))
+        yield from self._prefixed(_DOORS.format(brain=brain, which=which, size=self.constant("STATE_SIZE")))
+        for function in (function for function in program.runtime if not function.name.startswith("_")):
+            yield from self._function(function)
+        yield from ["", self.comment("The brain, and then the rest of what runs it.")]
+        for function in (*program.own, *(function for function in program.runtime if function.name.startswith("_"))):
+            yield from self._function(function)
+        yield from ["", "#endif"]
+
+    def comment(self, text: str) -> str:
+        return (
+            "/* " + re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", one_line(text)) + " */"
+        )  # ??/ is a trigraph
+
+    def string(self, text: str) -> str:
+        return (
+            '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\?' else f"\\{b:03o}" for b in text.encode()) + '"'
+        )
+
+    def constant(self, name: str) -> str:
+        return self._global(name)
+
+    def local(self, name: str) -> str:
+        return super().local(name) + "_" * name.startswith(self._prefix)
+
+    def variable(self, name: str, kind: str) -> str:
+        if kind in ("Thing", "Scene", "Agent"):
+            return f"{'const ' * (kind != 'Agent')}{self._global(kind)} *{name}"
+        spelled = _TYPES.get(kind) or self._global(kind)
+        return spelled + " " * (not spelled.endswith("*")) + name
+
+    def member(self, enum: str, name: str) -> str:
+        wanted = f"{self._prefix}{snake(enum.removesuffix('Label'))}_{name}".upper()
+        return self.spell("globals", (enum, name), wanted)
+
+    def attribute(self, owner: ast.expr, name: str) -> str:
+        text, field = self.expression(owner), self.spell("fields", name, name)
+        is_held = isinstance(owner, ast.Attribute) and owner.attr != "target"
+        if text.startswith("&") or is_held or self.locals.get(ast.unparse(owner)) in VALUE_RECORDS:
+            return f"{text.removeprefix('&')}.{field}"
+        return f"{'&' * (name == 'self' and text == 'scene')}{text}->{field}"
+
+    def item(self, array: ast.expr, index: str) -> str:
+        return "&" * ast.unparse(array).startswith("scene.") + super().item(array, index)
+
+    def call(self, name: str, arguments: Sequence[ast.expr]) -> str:
+        return f"{self._global(name)}({', '.join(map(self.expression, arguments))})"
+
+    def length(self, things: ast.Attribute) -> str:
+        return f"scene->{self._count(things.attr)}"
+
+    def renewal(self, place: str, record: str) -> str:
+        return f"memset(&{place}, 0, sizeof {place})"
+
+    def _global(self, name: str) -> str:
+        wanted = (self._prefix + name).upper() if name.isupper() else self._prefix + snake(name)
+        return self.spell("globals", name, wanted)
+
+    def _count(self, group: str) -> str:
+        return self.spell("fields", (group, "count"), f"{group.rstrip('_')}_count")
+
+    def _prefixed(self, text: str) -> list[str]:
+        return text.replace("@", self._prefix).splitlines()
+
+    def _field(self, field: Field) -> Iterator[str]:
+        name = self.spell("fields", field.name, field.name)
+        if field.kind == "Things":
+            yield from (f"{self.variable(name, 'Thing')};", f"int {self._count(field.name)};")
+        elif (field.name, field.kind) == ("self", "Thing"):
+            yield f"{self._global('Thing')} self;"
+        else:
+            size = f"[{self.constant(field.size)}]" if field.size else ""
+            yield self.noted(
+                f"{'struct ' * (field.kind == 'Agent')}{self.variable(name, field.kind)}{size};", field.comment
+            )
+
+    def _heading(self, function: ast.FunctionDef) -> str:
+        name = self.variable(self._global(function.name), kind_of(function.returns))
+        is_apart = self._is_large and (function.name in self._own or function.name in ("_offer", "_option"))
+        return f"{self._global('APART') if is_apart else 'static inline'} {name}({self.parameters(function)})"
+
+    def _prototypes(self) -> Iterator[str]:
+        """The tables, and the functions that are used before they are written."""
+        program = self.program
+        for name, table in program.constants.items():
+            if isinstance(table.value, list):
+                spelled = f"{self.constant(name)}[]"
+                heading = (
+                    f"const char *const {spelled}"
+                    if table.kind == "str"
+                    else f"const {self.variable(spelled, table.kind)}"
+                )
+                yield from ["", f"static {heading} = {{", *self.listed(table.value), "};"]
+        called = {name for function in program.runtime for name in names_in(function)}
+        yield ""
+        yield from (f"{self._heading(f)};" for f in (*program.runtime, *(f for f in program.own if f.name in called)))
+
+    def _function(self, function: ast.FunctionDef) -> list[str]:
+        used = {name for statement in function.body for name in names_in(statement)}
+        idle = [f"(void){self.local(each.arg)};" for each in function.args.args if each.arg not in used]
+        return [
+            "",
+            *self.comments(ast.get_docstring(function)),
+            *self.block(self._heading(function), idle + self.body(function)),
+        ]

@@ -1,0 +1,221 @@
+"""One brain's conditions as expressions, with the functions that those call."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from cunning.export.glossary import Glossary
+from cunning.language import expressions as tree
+from cunning.language.expressions import Expression, Reading, Variable
+from cunning.language.model import OBJECTIVE, TEAM_TARGET, BrainModel, Sense, Term
+
+CONTEXT = "agent: Agent, scene: Scene"
+
+
+class Functions:
+    """The text of a team's functions."""
+
+    def __init__(self, glossary: Glossary) -> None:
+        self._glossary, self.texts = glossary, dict[str, str]()
+
+    def add(self, key: object, wanted: str, signature: str, comment: str, body: Iterable[str]) -> str:
+        """Returns its name. A key is written once."""
+        name = "_" + self._glossary.name("function", key, wanted)
+        if name not in self.texts:
+            lines = [repr(comment), *body]
+            self.texts[name] = "\n".join([f"def {name}{signature}:", *indented(lines)])
+        return name
+
+
+@dataclass(frozen=True)
+class Scope:
+    names: Mapping[Variable, str] = field(default_factory=dict)  # any other is the target
+    bound: tuple[tuple[str, str], ...] = ()  # each name, with its class
+    may_be_absent: frozenset[str] = frozenset()
+    in_rule: bool = False
+    distinct: bool = False
+
+    def thing(self, variable: Variable) -> str:
+        return "scene.self" if variable.is_self else self.names.get(variable, "target")
+
+    def differs(self, name: str, group: str) -> list[str]:
+        return [f"{name} is not {other}" for other, own in self.bound if self.distinct and own == group]
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def where(tests: Iterable[str], lines: list[str]) -> list[str]:
+    test = " and ".join(f"({test})" for test in tests if test != "True")
+    return [f"if {test}:", *indented(lines)] if test else lines
+
+
+def clamped(value: str, low: float, high: float) -> str:
+    return f"_clamp({value}, {float(low)!r}, {float(high)!r})" if math.isfinite(low) or math.isfinite(high) else value
+
+
+def _joined(function: str, truths: list[str]) -> str:
+    """By halves, so that a long rule does not nest deeply."""
+    if not (half := len(truths) // 2):
+        return truths[0]
+    return f"{function}({_joined(function, truths[:half])}, {_joined(function, truths[half:])})"
+
+
+class Conditions:
+    def __init__(self, brain: BrainModel, glossary: Glossary, functions: Functions) -> None:
+        self._brain, self._glossary, self._functions = brain, glossary, functions
+
+    def bind(self, scope: Scope, variable: Variable) -> tuple[Scope, str]:
+        shadows = sum(name == scope.names.get(variable) for name, _ in scope.bound) and len(scope.bound)
+        name = self._glossary.name("local", (variable, shadows), str(variable))
+        bound = (*scope.bound, (name, variable.group.key))
+        return replace(scope, names={**scope.names, variable: name}, bound=bound), name
+
+    def each(self, group: str, name: str, lines: list[str]) -> list[str]:
+        """For each object of a class, which is at `index`."""
+        things = f"scene.{self._glossary.group(group)}"
+        is_used = any(re.search(rf"(?<![.\w]){name}\b", line) for line in lines)
+        if group == "self":
+            return [f"{name}: Thing = scene.self"] * is_used + lines
+        return [
+            f"for index in range(len({things})):",
+            *indented([f"{name}: Thing = {things}[index]"] * is_used + lines),
+        ]
+
+    def truth(self, part: Expression, scope: Scope) -> str:
+        if (crisp := self.crisp(part, scope)) is not None:
+            return "1.0" if crisp == "True" else f"crisp({crisp})"
+        match part:
+            case tree.Not(operand):
+                return f"(1.0 - {self.truth(operand, scope)})"
+            case tree.And(operands) | tree.Or(operands):
+                truths = [self.truth(operand, scope) for operand in operands]
+                return _joined(self.joiner(isinstance(part, tree.And), scope), truths)
+            case tree.Exists():
+                return self._best(part, scope)
+        assert isinstance(part, tree.Is)
+        sense = self._brain.senses[part.reading.sense.key]
+        truth = f"{self.term(sense, sense.terms[part.term.key])}({self._raw(part.reading, scope)})"
+        for hedge in reversed(part.hedges):
+            truth = f"(1.0 - {truth})" if hedge == "NOT" else f"_{hedge}({truth})"
+        guards = " and ".join(self._guards(part, scope))
+        return f"({truth} if {guards} else 0.0)" if guards else truth
+
+    def joiner(self, needs_all: bool, scope: Scope) -> str:
+        if needs_all:
+            return "product" if scope.in_rule and self._brain.conjunction == "product" else "min"
+        return "_either" if scope.in_rule and self._brain.disjunction == "sum" else "max"
+
+    def holds(self, part: Expression, scope: Scope, negated: bool = False) -> str:
+        """As a precondition. A negation goes down to the leaves, as a truth of one half holds both ways."""
+        if (crisp := self.crisp(part, scope)) is not None:
+            return f"(not {crisp})" if negated else crisp
+        if isinstance(part, tree.Not):
+            return self.holds(part.operand, scope, not negated)
+        if isinstance(part, tree.And | tree.Or):
+            word = " and " if isinstance(part, tree.And) != negated else " or "
+            return f"({word.join(self.holds(operand, scope, negated) for operand in part.operands)})"
+        return f"_holds({'1.0 - ' * negated}{self.truth(part, scope)})"
+
+    def crisp(self, part: Expression, scope: Scope) -> str | None:
+        """As true or false; None if it has degrees."""
+        if not all(map(self._is_crisp, (each for each, _ in tree.walk(part)))):
+            return None
+        match part:
+            case tree.Not(operand):
+                return f"(not {self.crisp(operand, scope)})"
+            case tree.And(operands) | tree.Or(operands):
+                word = " and " if isinstance(part, tree.And) else " or "
+                return f"({word.join(str(self.crisp(operand, scope)) for operand in operands)})" if operands else "True"
+            case tree.Compare(reading, sign, other):
+                right = self.number(other, scope) if isinstance(other, Reading) else repr(float(other))
+                test = f"{self.number(reading, scope)} {'==' if sign == '=' else sign} {right}"
+            case tree.Is(reading, hedges, label):
+                verb = "!=" if hedges.count("NOT") % 2 else "=="
+                test = f"{self._raw(reading, scope)} {verb} {self._glossary.label(reading.sense.key, label.key)}"
+            case tree.Flag(reading):
+                test = self._raw(reading, scope)
+        return f"({' and '.join([*self._guards(part, scope), test])})"
+
+    def number(self, reading: Reading, scope: Scope) -> str:
+        sense, raw = self._brain.senses.get(reading.sense.key), self._raw(reading, scope)
+        return clamped(raw, sense.low, sense.high) if sense and not reading.aggregate else raw
+
+    def term(self, sense: Sense, term: Term) -> str:
+        """The name of its membership function."""
+        a, b, c, d = term.corners
+        lines, figures = [], list(map(float, term.figures))
+        if term.curve == "points":
+            points = list(zip(figures[::2], figures[1::2], strict=True))
+            lines += where([f"value < {points[0][0]!r}"], [f"return {points[0][1]!r}"])
+            for left, right in (pair for pair in pairwise(points) if pair[0][0] < pair[1][0]):
+                lines += where([f"value < {right[0]!r}"], [f"return _between(value, {str([*left, *right])[1:-1]})"])
+            lines.append(f"return {points[-1][1]!r}")
+            if (held := clamped("value", sense.low, sense.high)) != "value":
+                lines.insert(0, f"value = {held}")
+        else:
+            plain = ("falling", [c, d]) if b == -math.inf else ("rising", [a, b]) if c == math.inf else None
+            shape, figures = (term.curve, figures) if term.curve else plain or ("trapezoid", [a, b, c, d])
+            listed = ", ".join(repr(float(figure)) for figure in figures)
+            lines.append(f"return _{shape}({clamped('value', sense.low, sense.high)}, {listed})")
+        key, told = (sense.name, sense.low, sense.high, term), f"{sense.name} IS {term.name}"
+        return self._functions.add(key, f"{sense.name} is {term.name}", "(value: float) -> float", told, lines)
+
+    def _is_crisp(self, part: Expression) -> bool:
+        if isinstance(part, tree.Is):
+            return self._brain.senses[part.reading.sense.key].kind == "label"
+        return not isinstance(part, tree.Exists)
+
+    def _guards(self, part: Expression, scope: Scope) -> Iterable[str]:
+        """A clause on an empty class is 0, hedges and all."""
+        guards = {}
+        for reading in tree.readings_of(part):
+            if reading.aggregate and not reading.variable.is_self:
+                guards[f"len(scene.{self._glossary.group(reading.variable.group.key)}) > 0"] = True
+            elif not reading.is_of_class and (thing := scope.thing(reading.variable)) in scope.may_be_absent:
+                guards[f"{thing} is not None"] = True
+        return guards
+
+    def _raw(self, reading: Reading, scope: Scope) -> str:
+        glossary, key, group = self._glossary, reading.sense.key, reading.variable.group
+        if reading.counts:
+            return "1.0" if reading.variable.is_self else f"float(len(scene.{glossary.group(group.key)}))"
+        glossary.readers[key][group.text] = None
+        if reading.aggregate:
+            return self._aggregate(reading)
+        if glossary.has_orders and key == OBJECTIVE:
+            return "agent._objective"
+        if glossary.has_orders and key == TEAM_TARGET:
+            return f"_is_team_target(agent, scene, {scope.thing(reading.variable)})"
+        return f"{scope.thing(reading.variable)}.{glossary.sense(key)}"
+
+    def _aggregate(self, reading: Reading) -> str:
+        sense, group = self._brain.senses[reading.sense.key], reading.variable.group
+        value = clamped(f"other.{self._glossary.sense(sense.name.key)}", sense.low, sense.high)
+        steps = {"total": ("0.0", "total + value"), "lowest": ("inf", "min(lowest, value)")}
+        steps["highest"] = ("-inf", "max(highest, value)")
+        count = "1.0" if group.key == "self" else f"float(len(scene.{self._glossary.group(group.key)}))"
+        result = {"min": "lowest", "max": "highest"}.get(
+            str(reading.aggregate), f"_clamp(total / {count}, lowest, highest)"
+        )
+        steps = {name: step for name, step in steps.items() if name in result}
+        lines = [f"{name}: float = {first}" for name, (first, _) in steps.items()]
+        lines += self.each(
+            group.key, "other", [f"value: float = {value}", *(f"{n} = {s}" for n, (_, s) in steps.items())]
+        )
+        key, wanted = (reading, sense.low, sense.high), f"{reading.aggregate} {sense.name} of {group}"
+        name = self._functions.add(key, wanted, "(scene: Scene) -> float", str(reading), [*lines, f"return {result}"])
+        return f"{name}(scene)"
+
+    def _best(self, part: tree.Exists, scope: Scope) -> str:
+        group, (inner, name) = part.variable.group.key, self.bind(scope, part.variable)
+        lines = where(scope.differs(name, group), [f"best = max(best, {self.truth(part.body, inner)})"])
+        outer = [scope.thing(variable) for variable in tree.free_variables(part)]
+        outer = list(dict.fromkeys(outer + [other for other, _ in scope.bound if scope.distinct]))
+        signature = f"({', '.join([CONTEXT, *(f'{other}: Thing' for other in outer)])}) -> float"
+        body = ["best: float = 0.0", *self.each(group, name, lines), "return best"]
+        function = self._functions.add((signature, *body), f"any {part.variable}", signature, str(part), body)
+        return f"{function}({', '.join(['agent', 'scene', *outer])})"

@@ -1,0 +1,100 @@
+"""The tables of an export: its brains' settings, weights, rewards and Q-values."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from cunning.agent.numbers import HEAD, measure_id, rule_ids
+from cunning.errors import CunningError
+from cunning.export.program import Constant, Value
+from cunning.language.expressions import conjuncts
+from cunning.language.model import BrainModel, Rule
+from cunning.learning.q_tables import QTable
+from cunning.learning.reward_models import MOST_OPEN_MODELS
+from cunning.learning.rewards import PLAIN_MEASURE
+
+MOST_VALUES = 1_000_000  # of Q-tables; their source is then some 20 MB
+
+
+def measures_of(brains: Sequence[BrainModel]) -> dict[str, str]:
+    learners = [brain for brain in brains if not brain.q]
+    measures = {key: name.text for brain in learners for key, name in brain.measures.items()}
+    return measures | ({PLAIN_MEASURE: PLAIN_MEASURE} if not (measures and all(b.rewards for b in learners)) else {})
+
+
+def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Constant]:
+    rules, measures = [rule for brain in brains for rule in brain.all_rules], list(measures_of(brains))
+    most_rules = max(len(brain.all_rules) for brain in brains)
+    sizes = {
+        "STATE_SIZE": HEAD + 3 * (len(measures) + most_rules),
+        "RULES": len(rules),
+        "MOST_RULES": max(len(rules), 1),
+        "MEASURES": len(measures),
+        "MOST_OPENINGS": MOST_OPEN_MODELS * len(measures),
+        "MOST_DEGREES": degrees,
+        "COORDINATOR": len(brains) - 1,
+    }
+    lessons = {(0.0,) * (len(measures) + 1): 0}  # the first is that of a rule with no reward
+    own = (_lesson(brain, rule, measures) for brain in brains for rule in brain.all_rules)
+    by_rule = [lessons.setdefault((*factors, 1.0), len(lessons)) if factors else 0 for factors in own]
+    traits: dict[object, int] = {}
+    held = [[traits.setdefault(t, len(traits)) for t in (r.conclusion.key, *conjuncts(r.condition))] for r in rules]
+    return {name: Constant("int", size) for name, size in sizes.items()} | {
+        "FIRST_RULES": _table("int", accumulate((len(brain.all_rules) for brain in brains), initial=0)),
+        "CONTRIBUTIONS": _table("float", (brain.contribution for brain in brains)),
+        "COMMITMENTS": _table("float", (brain.commitment for brain in brains)),
+        "COMMITMENT_SECONDS": _table("float", (brain.commitment_seconds for brain in brains)),
+        "VARIETIES": _table("float", (brain.variety for brain in brains)),
+        "MAY_LEARN": _table("bool", (not brain.q for brain in brains)),
+        "WEIGHTS": _table("float", (rule.weight for rule in rules)),
+        "LEAST_WEIGHTS": _table("float", (rule.bounds[0] for rule in rules)),
+        "MOST_WEIGHTS": _table("float", (rule.bounds[1] for rule in rules)),
+        "IS_FALLBACK": _table("bool", (rule.fallback for rule in rules)),
+        "LINES": _table("int", (rule.place.line for rule in rules)),
+        "RULE_IDS": _table("int", (number for brain in brains for number in rule_ids(brain.all_rules))),
+        "FIRST_TRAITS": _table("int", accumulate(map(len, held), initial=0)),
+        "TRAITS": _table("int", (trait for each in held for trait in each)),
+        "LESSONS": _table("int", by_rule),
+        "LESSON_FACTORS": _table("float", (factor for each in lessons for factor in each[: len(measures) + 1])),
+        "MEASURE_IDS": _table("int", map(measure_id, measures)),
+        "IS_SIGNED": _table("bool", (measure == PLAIN_MEASURE for measure in measures)),
+        **_q_tables(brains),
+    }
+
+
+def _table(kind: str, values: Iterable[Value]) -> Constant:
+    """C has no empty arrays."""
+    convert = {"int": int, "float": float, "bool": bool}[kind]
+    return Constant(kind, [convert(value) for value in values] or [convert()])
+
+
+def _lesson(brain: BrainModel, rule: Rule, measures: list[str]) -> list[float]:
+    """The constant of its reward, and each measure's factor."""
+    if not brain.rewards:
+        return [0.0, *(float(measure == PLAIN_MEASURE) for measure in measures)]
+    for reward in (reward for reward in brain.rewards if rule.conclusion.name in reward.behaviors):
+        return [reward.constant, *(sum(f for name, f in reward.factors if name.key == key) for key in measures)]
+    return []
+
+
+def _q_tables(brains: Sequence[BrainModel]) -> dict[str, Constant]:
+    width = max((len(brain.q.columns) for brain in brains if brain.q), default=1)
+    states, values, first_rows = list[int](), list[float](), [0]
+    for brain in brains:
+        if q := brain.q:
+            table = QTable(q).load(q.table)
+            if not len(table.rows):
+                raise CunningError(f"this Q-brain has no trained {brain.table_path.name}; train it first", q.place)
+            if (count := (len(states) + len(table.rows)) * width) > MOST_VALUES:
+                raise CunningError(f"its {count:,} Q-values are over an export's limit of {MOST_VALUES:,}", q.place)
+            for state, own in sorted(zip(table.rows[:, 0].tolist(), table.values.tolist(), strict=True)):
+                states.append(state)
+                values += own + [0.0] * (width - len(own))
+        first_rows.append(len(states))
+    return {
+        "TABLE_WIDTH": Constant("int", width),
+        "HOLDS": _table("float", (brain.q.hold if brain.q else 0 for brain in brains)),
+        "TEMPERATURES": _table("float", (brain.q.last_temperature if brain.q else 0 for brain in brains)),
+        "FIRST_ROWS": _table("int", first_rows),
+        "TABLE_STATES": _table("int", states),
+        "TABLE_VALUES": _table("float", values),
+    }

@@ -1,0 +1,196 @@
+"""A script for Godot 3 and 4 alike. So it has no `extends`, packed array or annotation, which differ between them."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from cunning.export.methods import ClassPrinter
+from cunning.export.program import VALUE_RECORDS, Field, Program, kind_of
+from cunning.export.spelling import one_line
+
+_KEYWORDS = """
+and as assert await bool break breakpoint case class class_name const continue do elif else enum export extends false
+float for func get if in int is master mastersync match namespace not null onready or pass preload puppet puppetsync
+remote remotesync return self set setget signal slave static super switch sync tool trait true var void when while
+yield INF NAN PI TAU AABB RID RichTextLabel
+"""
+# Godot 3 reads its own functions as keywords, and Godot 4 keeps the members of every object.
+_BUILT_IN = """
+abs acos asin atan atan2 bytes2var cartesian2polar ceil char clamp convert cos cosh db2linear decimals dectime
+deep_equal deg2rad dict2inst ease exp floor fmod fposmod funcref get_stack hash inst2dict instance_from_id
+inverse_lerp is_equal_approx is_inf is_instance_valid is_nan is_zero_approx len lerp lerp_angle linear2db load log max
+min move_toward nearest_po2 ord parse_json polar2cartesian posmod pow print print_debug print_stack printerr printraw
+prints printt push_error push_warning rad2deg rand_range rand_seed randf randi randomize range range_lerp round seed
+sign sin sinh smoothstep sqrt step_decimals stepify str str2var tan tanh to_json type_exists typeof validate_json
+var2bytes var2str weakref wrapf wrapi call callv connect disconnect emit_signal free get_class get_meta get_script
+has_method has_signal init_ref is_class is_connected notification property_list_changed reference script
+script_changed set_meta set_script to_string tr unreference
+"""
+_TYPES = {"Long": "int", "None": "void", "str": "String", "Things": "Array", "list[float]": "Array"}
+_TYPES |= {"Sequence[float]": "Array", "Agent": ""}
+_BLANKS = {"float": "0.0", "bool": "false", "String": '""', "Array": "[]", "int": "0"}
+_MATHS = ("abs", "cos", "exp", "floor", "log", "pow", "sqrt")
+
+_DOORS = """
+
+# Give each character a seed of its own, or they will vary alike.
+func _init({brain}own_seed: int = 0):
+{arrays}
+	_start({which}, own_seed)
+
+
+# All that it has learned, for your own save file.
+func state() -> Array:
+	var numbers: Array = _filled(_state_size(), 0.0)
+	_write_state(numbers)
+	return numbers
+
+
+# Takes up what `state` gave. If the numbers are damaged, it returns false, and changes nothing.
+func restore(saved) -> bool:
+	if typeof(saved) < TYPE_ARRAY:
+		return false
+	var numbers: Array = []
+	for number in saved:
+		if typeof(number) != typeof(0) and typeof(number) != typeof(0.0):
+			return false
+		numbers.append(float(number))
+	return _read_state(numbers, numbers.size())
+"""
+_OWN = """
+
+func _filled(count: int, blank) -> Array:
+	var array: Array = []
+	for _each in range(count):
+		array.append(blank)
+	return array
+
+
+# Godot 3's own min and max round to 32 bits.
+func _min(a: float, b: float) -> float:
+	return a if a < b else b
+
+
+func _max(a: float, b: float) -> float:
+	return a if a > b else b
+
+
+# As if the bits had no sign. Godot 4 shifts no negative number.
+func _shifted(bits: int, by: int) -> int:
+	return ((bits & 9223372036854775807) >> by) | (1 << (63 - by) if bits < 0 else 0)
+
+
+# SplitMix64, by Steele, Lea and Flood.
+func _mixed(bits: int) -> int:
+	bits = (bits ^ _shifted(bits, 30)) * -4658895280553007687
+	bits = (bits ^ _shifted(bits, 27)) * -7723592293110705685
+	return bits ^ _shifted(bits, 31)
+
+
+func _advanced(key: int) -> int:
+	return key - 7046029254386353131
+
+
+func _stirred(key: int, by: int) -> int:
+	return _mixed(key) + by
+
+
+func _fraction(key: int) -> float:
+	return float(_shifted(_mixed(key), 11)) / float(1 << 53)
+
+"""
+
+
+class GDScript(ClassPrinter):
+    SUFFIX, RESERVED, INDENT, END = ".gd", frozenset((_KEYWORDS + _BUILT_IN).split()), "\t", ""
+    WORDS = {"None": "null", "True": "true", "False": "false", "inf": "INF", "nan": "NAN"}
+    WORDS |= {"and": "and", "or": "or", "not": "not ", "agent": "self"}
+    CALLS = {name: f"{name}({{}})" for name in _MATHS}
+    CALLS |= {name: f"_{name}({{}})" for name in ("advanced", "fraction", "max", "min", "stirred")}
+    CALLS |= {"float": "float({})", "int": "int({})", "widened": "int({})"}
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.field("self")
+
+    def lines(self) -> Iterator[str]:
+        program = self.program
+        yield from (line for text in program.preface for line in self.comments(text))
+        for enum, members in program.enums.items():
+            listed = (
+                self.noted(self.member(enum, name).partition(".")[2] + ",", note) for name, note in members.items()
+            )
+            yield from ["", f"enum {self._enum(enum)} {{", *self.indented(listed), "}"]
+        *records, agent = program.records.values()
+        for record in records:
+            yield from ["", "", *self.comments(record.comment)]
+            yield from self.block(f"class {record.name}", map(self._declared, record.fields))
+        yield from ["", "", *map(self._declared, agent.fields)]
+        arrays = (f"\t{self.field(f.name)} = _filled({f.size}, {_BLANKS[f.kind]})" for f in agent.fields if f.size)
+        which = "brain" if program.is_team else self.member("Brain", next(iter(program.enums["Brain"])))
+        yield from _DOORS.format(
+            brain="brain: int, " * program.is_team, which=which, arrays="\n".join(arrays)
+        ).splitlines()
+        yield from [*self.methods(gap=2), *_OWN.splitlines(), ""]
+        for name, constant in program.constants.items():
+            if isinstance(constant.value, list):
+                yield from [f"const {name} = [", *self.listed(constant.value), "]"]
+            elif name != "STATE_SIZE":
+                yield f"const {name} = {constant.value}"
+
+    def comment(self, text: str) -> str:
+        return f"# {one_line(text)}".rstrip("\\")
+
+    def string(self, text: str) -> str:
+        return '"' + one_line(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+    def block(self, opening: str, lines: Iterable[str]) -> list[str]:
+        return [f"{opening}:", *self.indented(lines)]
+
+    def test(self, word: str, condition: ast.expr) -> str:
+        return f"{word} {self.expression(condition)}"
+
+    def loop(self, name: str, first: str, last: str) -> str:
+        return f"for {name} in range({f'{first}, ' * (first != '0')}{last})"
+
+    def choice(self, condition: str, then: str, otherwise: str) -> str:
+        return f"{then} if {condition} else {otherwise}"
+
+    def variable(self, name: str, kind: str) -> str:
+        return f"{name}: {self._type(kind)}".removesuffix(": ")
+
+    def declaration(self, name: str, kind: str) -> str:
+        return f"var {self.variable(name, kind)}"
+
+    def member(self, enum: str, name: str) -> str:
+        return f"{self._enum(enum)}.{self.spell(enum, name, name)}"
+
+    def field(self, name: str) -> str:
+        return self.spell("fields", name, "me" if name == "self" else name)
+
+    def method(self, name: str) -> str:
+        return name
+
+    def length(self, things: ast.Attribute) -> str:
+        return f"{self.expression(things)}.size()"
+
+    def renewal(self, place: str, record: str) -> str:
+        return f"{place} = {record}.new()"
+
+    def heading(self, function: ast.FunctionDef) -> str:
+        result = self._type(kind_of(function.returns))
+        return f"func {function.name}({self.parameters(function, without='agent')}) -> {result}"
+
+    def _enum(self, name: str) -> str:
+        return self.spell("enums", name, name)
+
+    def _type(self, kind: str) -> str:
+        return "int" if kind in self.program.enums else _TYPES.get(kind, kind)
+
+    def _declared(self, field: Field) -> str:
+        kind = "Things" if field.size else field.kind
+        is_made = kind in VALUE_RECORDS or (field.name, kind) == ("self", "Thing")
+        blank = f"{kind}.new()" if is_made else _BLANKS.get(self._type(kind), "null")
+        note = (
+            f"A {self._enum(kind)}. " * (kind in self.program.enums and not field.name.startswith("_")) + field.comment
+        )
+        return self.noted(f"{self.declaration(self.field(field.name), kind)} = {blank}", note.strip())

@@ -1,0 +1,211 @@
+"""From a program's Python to another language. What the languages have in common is here, in the manner of C."""
+
+import ast
+import math
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar
+
+from cunning.export.program import Program, Value, kind_of
+from cunning.export.spelling import Namespace
+
+WIDTH = 116
+
+_SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Mod: "%", ast.RShift: ">>"}
+_SIGNS |= {ast.Eq: "==", ast.NotEq: "!=", ast.Is: "==", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">"}
+_SIGNS |= {ast.GtE: ">="}
+_CHOICE, _LOGIC, _COMPARISON, _SHIFT, _SUM, _PRODUCT, _PREFIX, _ATOM = range(8)  # how tightly each binds
+_BINDS = {"+": _SUM, "-": _SUM, ">>": _SHIFT}
+
+
+class Printer(ABC):
+    SUFFIX: ClassVar[str]
+    RESERVED: ClassVar[frozenset[str]]
+    WORDS: ClassVar[Mapping[str, str]]  # for None, True, False, inf, nan, and, or, not
+    CALLS: ClassVar[Mapping[str, str]]  # patterns for the functions that the runtime takes for granted
+    INDENT: ClassVar[str] = "    "
+    END: ClassVar[str] = ";"
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.functions = {function.name: function for function in (*program.runtime, *program.own)}
+        self.locals: dict[str, str] = {}  # of the function at hand, with their types
+        self._spaces: dict[str, Namespace] = {}
+
+    @abstractmethod
+    def lines(self) -> Iterator[str]: ...
+
+    @abstractmethod
+    def comment(self, text: str) -> str: ...
+
+    @abstractmethod
+    def string(self, text: str) -> str: ...
+
+    @abstractmethod
+    def variable(self, name: str, kind: str) -> str:
+        """As it is declared."""
+
+    @abstractmethod
+    def member(self, enum: str, name: str) -> str: ...
+
+    @abstractmethod
+    def attribute(self, owner: ast.expr, name: str) -> str: ...
+
+    @abstractmethod
+    def call(self, name: str, arguments: Sequence[ast.expr]) -> str:
+        """Of one of the program's functions."""
+
+    @abstractmethod
+    def length(self, things: ast.Attribute) -> str: ...
+
+    @abstractmethod
+    def renewal(self, place: str, record: str) -> str:
+        """The statement that sets a record to zeros."""
+
+    def text(self) -> str:
+        return "".join(f"{line.rstrip()}\n" for line in self.lines())
+
+    def spell(self, space: str, key: object, wanted: str) -> str:
+        return self._spaces.setdefault(space, Namespace(self.RESERVED)).name(key, wanted.rstrip("_"))
+
+    def local(self, name: str) -> str:
+        return self.spell("locals", name, name)
+
+    def constant(self, name: str) -> str:
+        return name
+
+    def literal(self, value: Value | None) -> str:
+        if isinstance(value, str):
+            return self.string(value)
+        if isinstance(value, float) and not math.isfinite(value):
+            return "-" * (value < 0) + self.WORDS[str(abs(value))]
+        return self.WORDS.get(repr(value), repr(value))
+
+    def indented(self, lines: Iterable[str]) -> Iterator[str]:
+        return (self.INDENT + line for line in lines)
+
+    def comments(self, text: str | None) -> Iterator[str]:
+        return map(self.comment, textwrap.wrap(text or "", WIDTH, break_long_words=False, break_on_hyphens=False))
+
+    def noted(self, line: str, note: str) -> str:
+        return f"{line}  {self.comment(note)}" if note else line
+
+    def listed(self, values: Sequence[Value]) -> Iterator[str]:
+        texts = [f"{self.literal(value)}," for value in values]
+        each = max(WIDTH // (max(map(len, texts)) + 1), 1)
+        return self.indented(" ".join(texts[at : at + each]) for at in range(0, len(texts), each))
+
+    def block(self, opening: str, lines: Iterable[str]) -> list[str]:
+        return [f"{opening} {{", *self.indented(lines), "}"]
+
+    def test(self, word: str, condition: ast.expr) -> str:
+        return f"{word} ({self.expression(condition)})"
+
+    def loop(self, name: str, first: str, last: str) -> str:
+        return f"for (int {name} = {first}; {name} < {last}; {name}++)"
+
+    def choice(self, condition: str, then: str, otherwise: str) -> str:
+        return f"{condition} ? {then} : {otherwise}"
+
+    def item(self, array: ast.expr, index: str) -> str:
+        return f"{self.expression(array)}[{index}]"
+
+    def declaration(self, name: str, kind: str) -> str:
+        return self.variable(name, kind)
+
+    def parameters(self, function: ast.FunctionDef, without: str = "") -> str:
+        own = {argument.arg: kind_of(argument.annotation) for argument in function.args.args}
+        return ", ".join(self.variable(self.local(name), kind) for name, kind in own.items() if name != without)
+
+    def body(self, function: ast.FunctionDef) -> list[str]:
+        self.locals = {argument.arg: kind_of(argument.annotation) for argument in function.args.args}
+        return self.statements(function.body[ast.get_docstring(function) is not None :])
+
+    def statements(self, nodes: Iterable[ast.stmt]) -> list[str]:
+        return [line for node in nodes for line in self._statement(node)]
+
+    def expression(self, node: ast.expr, least: int = _CHOICE) -> str:
+        """In brackets if it binds less tightly than `least`."""
+        text, binds = self._bound(node)
+        return text if binds >= least else f"({text})"
+
+    def _statement(self, node: ast.stmt) -> Iterable[str]:
+        match node:
+            case ast.Expr(ast.Constant(str(text))):
+                return self.comments(text)
+            case ast.If(test, then, otherwise):
+                rest = self.block("else", self.statements(otherwise)) if otherwise else []
+                return self.block(self.test("if", test), self.statements(then)) + rest
+            case ast.While(test, body):
+                return self.block(self.test("while", test), self.statements(body))
+            case ast.For(ast.Name(name), ast.Call(_, [*first, last]), body):
+                bounds = self.expression(first[0]) if first else "0", self.expression(last, _SUM)
+                return self.block(self.loop(self.local(name), *bounds), self.statements(body))
+        return [self._simple(node) + self.END]
+
+    def _simple(self, node: ast.stmt) -> str:
+        match node:
+            case ast.AnnAssign(ast.Name(name), kind, ast.expr() as value):
+                self.locals[name] = kind_of(kind)
+                return f"{self.declaration(self.local(name), kind_of(kind))} = {self.expression(value)}"
+            case ast.Assign([place], ast.Call(ast.Name(record))) if record in self.program.records:
+                return self.renewal(self.expression(place), record)
+            case ast.Assign([place], value):
+                return f"{self.expression(place)} = {self.expression(value)}"
+            case ast.AugAssign(place, sign, value):
+                return f"{self.expression(place)} {_SIGNS[type(sign)]}= {self.expression(value)}"
+            case ast.Return(result):
+                return f"return {self.expression(result)}" if result else "return"
+            case ast.Expr(value):
+                return self.expression(value)
+            case ast.Break():
+                return "break"
+        raise NotImplementedError(ast.unparse(node))
+
+    def _bound(self, node: ast.expr) -> tuple[str, int]:
+        match node:
+            case ast.Constant(bool() | int() | float() | None as value):
+                return self.literal(value), _ATOM
+            case ast.Name(name):
+                is_constant = name in self.program.constants
+                return self.constant(name) if is_constant else self.WORDS.get(name) or self.local(name), _ATOM
+            case ast.Attribute(ast.Name(enum), name) if enum in self.program.enums:
+                return self.member(enum, name), _ATOM
+            case ast.Attribute(owner, name):
+                return self.attribute(owner, name), _ATOM
+            case ast.Subscript(array, index):
+                return self.item(array, self.expression(index)), _ATOM
+            case ast.Call(ast.Name(name), arguments):
+                return self._call(name, arguments)
+            case ast.UnaryOp(ast.Not(), operand):
+                word = self.WORDS["not"]
+                return word + self.expression(operand, _ATOM), _COMPARISON if word.strip().isalpha() else _PREFIX
+            case ast.UnaryOp(ast.USub(), operand):
+                return "-" + self.expression(operand, _ATOM), _PREFIX
+            case ast.BinOp(left, sign, right):
+                binds = _BINDS.get(word := _SIGNS[type(sign)], _PRODUCT)
+                least = _ATOM if binds == _SHIFT else binds
+                return f"{self.expression(left, least)} {word} {self.expression(right, binds + 1)}", binds
+            case ast.Compare(left, [comparison], [right]):
+                sides = self.expression(left, _SHIFT), self.expression(right, _SHIFT)
+                return f" {_SIGNS[type(comparison)]} ".join(sides), _COMPARISON
+            case ast.BoolOp(joint, values):
+                word = self.WORDS["and" if isinstance(joint, ast.And) else "or"]
+                return f" {word} ".join(self.expression(value, _COMPARISON) for value in values), _LOGIC
+            case ast.IfExp(test, then, otherwise):
+                return self.choice(*(self.expression(part, _LOGIC) for part in (test, then, otherwise))), _CHOICE
+        raise NotImplementedError(ast.unparse(node))
+
+    def _call(self, name: str, arguments: Sequence[ast.expr]) -> tuple[str, int]:
+        if name == "product":
+            return " * ".join(self.expression(each, _PREFIX) for each in arguments), _PRODUCT
+        if name == "crisp":
+            return self.choice(self.expression(arguments[0], _LOGIC), "1.0", "0.0"), _CHOICE
+        if name == "len" and isinstance(things := arguments[0], ast.Attribute):
+            return self.length(things), _ATOM
+        if name not in self.CALLS:
+            return self.call(name, arguments), _ATOM
+        is_cast = (pattern := self.CALLS[name]).startswith("(")
+        texts = (self.expression(each, _PREFIX if is_cast else _CHOICE) for each in arguments)
+        return pattern.format(", ".join(texts)), _PREFIX if is_cast else _ATOM

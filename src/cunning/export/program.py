@@ -1,0 +1,122 @@
+"""An export in no language yet: the runtime and a team's own code, less all that the team has no use for."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+Value = bool | int | float | str
+
+VALUE_RECORDS = ("Actions", "Decision", "Heading", "Outputs")  # which are copied, and not referred to
+_RUNTIME = ("records", "curves", "ranking", "table", "fields", "outcomes", "rewards", "agent", "saving")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: str  # a type, or for a scene's class "Things"
+    comment: str = ""
+    size: str = ""  # the constant that holds its length, if it is an array
+
+
+@dataclass
+class Record:
+    name: str
+    comment: str
+    fields: list[Field]
+
+
+@dataclass(frozen=True)
+class Constant:
+    kind: str
+    value: Value | list[Value]
+
+
+@dataclass
+class Program:
+    name: str
+    preface: list[str] = field(default_factory=list)  # lines of comment
+    enums: dict[str, dict[str, str]] = field(default_factory=dict)  # each member with its comment; the first is 0
+    records: dict[str, Record] = field(default_factory=dict)
+    constants: dict[str, Constant] = field(default_factory=dict)
+    own: list[ast.FunctionDef] = field(default_factory=list)  # the brains' functions
+    runtime: list[ast.FunctionDef] = field(default_factory=list)
+
+    @property
+    def is_team(self) -> bool:
+        return len(self.enums["Brain"]) > 1
+
+    def complete(self, features: Mapping[str, bool], roots: Iterable[str]) -> None:
+        """Add the runtime, and keep only what these functions need."""
+        for module in _RUNTIME:
+            source = (Path(__file__).with_name("runtime") / f"{module}.py").read_text(encoding="utf-8")
+            for node in _Settler(features).visit(ast.parse(source)).body:
+                self._declare(node)
+        used = _names_needed({function.name: function for function in (*self.own, *self.runtime)}, roots)
+        self.own, self.runtime = ([f for f in part if f.name in used] for part in (self.own, self.runtime))
+        agent, decision = self.records["Agent"], self.records["Decision"]
+        agent.fields = [each for each in agent.fields if f".{each.name}" in used]
+        decision.fields = [each for each in decision.fields if each.kind != "Outputs" or "Outputs" in self.records]
+        used |= {name for each in agent.fields for name in (each.size, each.kind)}
+        self.constants = {name: own for name, own in self.constants.items() if name in used or name == "STATE_SIZE"}
+        self.records = {name: own for name, own in self.records.items() if name in used or name != "Heading"}
+        self.enums = {name: own for name, own in self.enums.items() if name in used or name not in ("Learn", "Measure")}
+
+    def _declare(self, node: ast.stmt) -> None:
+        match node:
+            case ast.FunctionDef():
+                self.runtime.append(node)
+            case ast.AnnAssign(ast.Name(name), ast.Name(kind), ast.Constant(int(value))):
+                self.constants[name] = Constant(kind, value)
+            case ast.ClassDef(name, [ast.Name("Enum")]):
+                self.enums[name] = {ast.unparse(member).split()[0]: "" for member in node.body}
+            case ast.ClassDef(name):
+                self.records[name] = Record(name, ast.get_docstring(node) or "", _fields_of(node))
+
+
+def kind_of(annotation: ast.expr | None) -> str:
+    return ast.unparse(annotation).strip("'") if annotation else "None"
+
+
+def names_in(code: ast.AST) -> Iterator[str]:
+    """An attribute's comes with its dot."""
+    for node in ast.walk(code):
+        if isinstance(node, ast.Name | ast.Attribute):
+            yield node.id if isinstance(node, ast.Name) else f".{node.attr}"
+
+
+def _names_needed(functions: Mapping[str, ast.FunctionDef], roots: Iterable[str]) -> set[str]:
+    used = set(waiting := list(roots))
+    while waiting:
+        found = set(names_in(functions[waiting.pop()])) - used
+        used |= found
+        waiting += found & functions.keys()
+    return used
+
+
+def _fields_of(node: ast.ClassDef) -> list[Field]:
+    fields: list[Field] = []
+    for statement in node.body:
+        match statement:
+            case ast.AnnAssign(ast.Name(name), ast.Subscript(_, ast.Tuple([ast.Subscript(_, kind), size]))):
+                fields.append(Field(name, kind_of(kind), size=kind_of(size)))
+            case ast.AnnAssign(ast.Name(name), kind):
+                fields.append(Field(name, kind_of(kind)))
+            case ast.Expr(ast.Constant(str(comment))) if fields:
+                fields[-1] = replace(fields[-1], comment=comment)
+    return fields
+
+
+class _Settler(ast.NodeTransformer):
+    def __init__(self, features: Mapping[str, bool]) -> None:
+        self._features = features
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        is_written = isinstance(node.value, ast.Name) and node.value.id == "brain"
+        return ast.Name(node.attr) if is_written else self.generic_visit(node)
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        if isinstance(node.test, ast.Name) and node.test.id in self._features:
+            return node.body if self._features[node.test.id] else []
+        return node

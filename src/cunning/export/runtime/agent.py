@@ -1,0 +1,184 @@
+"""What a game calls, as `agent.agent`."""
+
+from math import sqrt
+
+from cunning.export.runtime import written as brain
+from cunning.export.runtime.curves import _clamp
+from cunning.export.runtime.outcomes import _learn_from, _shake, _turn_dial
+from cunning.export.runtime.ranking import _is_held, _rank
+from cunning.export.runtime.records import Agent, Decision, Heading, Learn
+from cunning.export.runtime.rewards import _close_lessons, _open_lesson
+from cunning.export.runtime.table import _consult
+from cunning.export.runtime.written import (
+    Action,
+    Behavior,
+    Brain,
+    Long,
+    Measure,
+    Scene,
+    Thing,
+    advanced,
+    crisp,
+    stirred,
+)
+
+
+def _start(agent: Agent, which: Brain, key: Long) -> None:
+    agent._brain = which
+    agent._seed = key
+    agent._stream = stirred(advanced(key), 0)
+    if brain.HAS_LEARNING:
+        agent.horizon = 1.0
+    forget(agent)
+
+
+def _begin(agent: Agent, scene: Scene) -> None:
+    """Before it decides or steers."""
+    if not agent._is_fighting:
+        agent._is_fighting = True
+        agent._whim = stirred(advanced(agent._seed), agent._fights + 1)
+        agent._lapses = 1.0 - skill(agent)
+        if brain.HAS_LEARNING:
+            if agent.learning == Learn.FROM_REWARDS and brain.MAY_LEARN[int(agent._brain)]:
+                agent._lapses = max(agent._lapses, 0.1)
+            "While it holds back to meet a win rate, it need not get better."
+            if agent.learning == Learn.FROM_OUTCOMES and brain.MAY_LEARN[int(agent._brain)] and skill(agent) == 1.0:
+                _shake(agent)
+    if brain.HAS_ORDERS:
+        _hear(agent, scene, agent if int(agent._brain) == brain.COORDINATOR else agent.coordinator)
+
+
+def _hear(agent: Agent, scene: Scene, leader: Agent) -> None:
+    ordered: Action = Action.NONE if leader is None else leader._ordered
+    agent._objective = brain._objective_of(ordered)
+    agent._team_target = None
+    agent._is_targeted = False
+    if ordered == Action.NONE:
+        return
+    "A member's friends lack the member itself, so a friend is known only by its id."
+    if brain._is_friend(leader._held_group):
+        if leader._held_id == 0:
+            return
+        agent._is_targeted = scene.self.id == leader._held_id
+    agent._team_target = brain._find(scene, leader._held_group, leader._held_index, leader._held_id)
+
+
+def _is_team_target(agent: Agent, scene: Scene, thing: Thing) -> bool:
+    return thing is agent._team_target or (thing is scene.self and agent._is_targeted)
+
+
+def _remember(agent: Agent) -> None:
+    is_same_target: bool = _is_held(agent, agent._choice.target_group, agent._choice.target_index, agent._choice.target)
+    if not (is_same_target and agent._choice.behavior == agent._behavior):
+        agent._since = agent._now
+    agent._behavior = agent._choice.behavior
+    agent._held_group = agent._choice.target_group
+    agent._held_index = agent._choice.target_index
+    agent._held_id = agent._choice.target.id
+    if brain.HAS_LEARNING:
+        if agent.learning == Learn.FROM_REWARDS and brain.MAY_LEARN[int(agent._brain)]:
+            _open_lesson(agent, is_same_target)
+
+
+def _end_fight(agent: Agent, fitness: float) -> None:
+    if brain.HAS_LEARNING:
+        if agent._is_shaken and abs(fitness) <= 1e150:
+            _learn_from(agent, fitness)
+        agent._is_shaken = False
+        _close_lessons(agent, True)
+    agent._fights += 1
+    agent._is_fighting = False
+    agent._behavior = Behavior.NONE
+    if brain.HAS_ORDERS:
+        stand_down(agent)
+
+
+def decide(agent: Agent, scene: Scene, now: float) -> Decision:
+    """`now` is the game's clock, in seconds."""
+    agent._now = _clamp(now, -1e15, 1e15) if abs(now) >= 0.0 else 0.0
+    _begin(agent, scene)
+    if brain.HAS_LEARNING:
+        if agent._now < agent._clock:
+            _close_lessons(agent, True)
+        agent._clock = agent._now
+        _close_lessons(agent, False)
+    agent._choice = Decision()
+    agent._choice.target_index = -1
+    if brain.HAS_OUTPUTS:
+        brain._set_outputs(agent, scene)
+    _rank(agent, scene)
+    if brain.HAS_CHOICES:
+        if agent._choice.action == Action.NONE:
+            _consult(agent, scene)
+    if agent._choice.action != Action.NONE:
+        agent._choice.line = brain.LINES[agent._rule]
+        _remember(agent)
+    if brain.HAS_ORDERS:
+        agent._ordered = agent._choice.action
+    agent._choice.name = brain.ACTION_NAMES[int(agent._choice.action)]
+    return agent._choice
+
+
+def steer(agent: Agent, scene: Scene) -> Heading:
+    """The sum of its potential fields, round the x and y of the scene's objects."""
+    _begin(agent, scene)
+    agent._choice = Decision()
+    agent._heading = Heading()
+    brain._pull_fields(agent, scene)
+    excess: float = max(sqrt(agent._heading.x * agent._heading.x + agent._heading.y * agent._heading.y), 1.0)
+    agent._heading.x /= excess
+    agent._heading.y /= excess
+    return agent._heading
+
+
+def stand_down(agent: Agent) -> None:
+    """A coordinator's orders are void until it decides again, as when its team has no leader."""
+    agent._ordered = Action.NONE
+
+
+def reward(agent: Agent, measure: Measure, amount: float) -> None:
+    """What the character has just earned."""
+    if abs(amount) <= 1e150:
+        agent._totals[int(measure)] += amount
+
+
+def finish(agent: Agent, outcome: int) -> None:
+    """End a fight, which the character has won (1), lost (-1) or drawn (0)."""
+    if brain.HAS_LEARNING:
+        if agent._is_shaken:
+            agent._form += (crisp(outcome == 1) - agent._form) / 20.0
+    if agent.win_rate > 0.0:
+        _turn_dial(agent, crisp(outcome == 1))
+    _end_fight(agent, float(outcome))
+
+
+def finish_scored(agent: Agent, score: float) -> None:
+    """End a fight that has no winner. A higher score is better."""
+    _end_fight(agent, score)
+
+
+def skill(agent: Agent) -> float:
+    """The share of seconds in which its weights decide, and not chance. It is below 1 only to meet a win rate."""
+    return _clamp(agent._dial, 0.0, 1.0) if agent.win_rate > 0.0 else 1.0
+
+
+def forget(agent: Agent) -> None:
+    """Go back to the weights that it was exported with, and to full skill."""
+    for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
+        agent.weights[rule] = brain.WEIGHTS[rule]
+        agent._updates[rule] = 0.0
+    for measure in range(brain.MEASURES):
+        agent._peaks[measure] = 0.0
+    agent._results = 0.0
+    agent._mean = 0.0
+    agent._variance = 0.0
+    agent._form = 0.5
+    agent._dial = 1.0
+    agent._dial_fights = 0.0
+    agent._dial_win_rate = 0.0
+    agent._is_fighting = False
+    agent._behavior = Behavior.NONE
+    if brain.HAS_LEARNING:
+        agent._is_shaken = False
+        agent._is_extendable = False
+        agent._lesson_count = 0

@@ -1,0 +1,45 @@
+"""Numeric outputs, as `mind.outputs`; and potential fields, as `agent.steering`."""
+
+from math import sqrt
+
+from cunning.export.runtime import written as brain
+from cunning.export.runtime.curves import _clamp
+from cunning.export.runtime.records import Agent
+from cunning.export.runtime.written import Thing
+
+
+def _middle(agent: Agent, output: int, low: float, high: float, samples: int, of_top: bool, otherwise: float) -> float:
+    """Of the area under an output's joined shapes, or of their highest stretch."""
+    step: float = (high - low) / float(samples)
+    highest: float = 0.0
+    if of_top:
+        for spot in range(samples):
+            highest = max(highest, brain._height(agent, output, low + (float(spot) + 0.5) * step))
+    total: float = 0.0
+    moment: float = 0.0
+    for at in range(samples):
+        mass: float = brain._height(agent, output, low + (float(at) + 0.5) * step)
+        if highest > 0.0:
+            mass = 1.0 if mass >= highest * (1.0 - 1e-12) else 0.0
+        total += mass
+        moment += mass * (float(at) + 0.5)
+    return _clamp(low + (high - low) * (moment / total) / float(samples), low, high) if total > 0.0 else otherwise
+
+
+def _strength(output: float) -> float:
+    return min(output, 1e6) if output > 0.0 else 0.0
+
+
+def _pull(agent: Agent, own: Thing, other: Thing, attracts: bool, radius: float, spread: float, factor: float) -> None:
+    x: float = other.x - own.x
+    y: float = other.y - own.y
+    distance: float = sqrt(x * x + y * y)
+    force: float = factor * _clamp(distance - radius, 0.0, spread)
+    if not attracts:
+        force = -factor * (1e6 if distance < radius else max(spread + radius - distance, 0.0))
+    if distance > 0.0:
+        agent._heading.x += force * (x / distance)
+        agent._heading.y += force * (y / distance)
+    else:
+        "From the very middle of a field, any way is out."
+        agent._heading.x -= force

@@ -1,0 +1,96 @@
+"""As `mind.think`. It keeps only the best usable candidate so far, so any number of objects needs no memory."""
+
+from math import floor
+
+from cunning.export.runtime import written as brain
+from cunning.export.runtime.curves import _clamp, _draw, _rounded
+from cunning.export.runtime.records import Agent
+from cunning.export.runtime.written import Action, Behavior, Group, Long, Scene, Thing, advanced, fraction, widened
+
+
+def _weight(agent: Agent, rule: int) -> float:
+    if brain.HAS_LEARNING:
+        if agent._is_shaken:
+            return _clamp(
+                agent.weights[rule] + agent._shakes[rule], brain.LEAST_WEIGHTS[rule], brain.MOST_WEIGHTS[rule]
+            )
+    return agent.weights[rule]
+
+
+def _uniform(agent: Agent) -> float:
+    agent._stream = advanced(agent._stream)
+    return fraction(agent._stream)
+
+
+def _is_held(agent: Agent, group: Group, index: int, target: Thing) -> bool:
+    """Whether it was the last target: by its id, or else by its place."""
+    return group == agent._held_group and target.id == agent._held_id and (target.id != 0 or index == agent._held_index)
+
+
+def _take(agent: Agent, rule: int, behavior: Behavior, action: Action, group: Group, index: int, target: Thing) -> None:
+    agent._rule = rule
+    agent._choice.action = action
+    agent._choice.behavior = behavior
+    agent._choice.target = target
+    agent._choice.target_group = group
+    agent._choice.target_index = index
+
+
+def _by_chance(agent: Agent, scene: Scene, rule: int, group: Group, index: int, score: float) -> float:
+    """A rank within the span of the scores, which the first pass finds. It stays the same throughout a second."""
+    key: Long = widened(float(rule - brain.FIRST_RULES[int(agent._brain)] + 1) * 4294967296.0) + index
+    for earlier in range(int(group)):
+        key += brain._count(scene, earlier)
+    luck: float = _draw(agent._whim, widened(floor(agent._now)), key)
+    agent._lowest = min(agent._lowest, score)
+    agent._highest = max(agent._highest, score)
+    agent._luckiest = max(agent._luckiest, luck)
+    return agent._highest - max(agent._highest - agent._lowest, 1e-10) * (1.0 - luck / agent._luckiest)
+
+
+def _offer(
+    agent: Agent, scene: Scene, rule: int, truth: float, behavior: Behavior, group: Group, index: int, target: Thing
+) -> None:
+    """A rule matches a target. It becomes the choice if it ranks above the last, and its behavior finds an action."""
+    if truth < 1.0:
+        truth = _rounded(truth)
+    if truth == 0.0:
+        return
+    score: float = 0.0
+    priority: float = -1.0
+    if not brain.IS_FALLBACK[rule]:
+        contribution: float = brain.CONTRIBUTIONS[int(agent._brain)]
+        score = _rounded(truth * (1.0 - contribution) + truth * _weight(agent, rule) * contribution)
+        priority = score
+        if agent._is_lapsing:
+            if brain.LEAST_WEIGHTS[rule] < brain.MOST_WEIGHTS[rule]:
+                priority = _by_chance(agent, scene, rule, group, index, score)
+        else:
+            if brain.HAS_COMMITMENT:
+                if agent._is_committed and behavior == agent._behavior and _is_held(agent, group, index, target):
+                    priority = _rounded(priority + brain.COMMITMENTS[int(agent._brain)])
+            if brain.HAS_VARIETY:
+                if brain.VARIETIES[int(agent._brain)] > 0.0:
+                    priority += brain.VARIETIES[int(agent._brain)] * _uniform(agent)
+    if priority > agent._priority:
+        action: Action = brain._first_action(agent, scene, behavior, target)
+        if action != Action.NONE:
+            _take(agent, rule, behavior, action, group, index, target)
+            agent._priority = priority
+            agent._choice.score = score
+
+
+def _rank(agent: Agent, scene: Scene) -> None:
+    if brain.HAS_COMMITMENT:
+        held_for: float = agent._now - agent._since
+        agent._is_committed = held_for >= 0.0 and held_for < brain.COMMITMENT_SECONDS[int(agent._brain)]
+    agent._is_lapsing = agent._lapses > 0.0 and _draw(agent._whim, widened(floor(agent._now)), 0) < agent._lapses
+    if agent._is_lapsing:
+        agent._lowest = 1.0
+        agent._highest = 0.0
+        agent._luckiest = 1e-30
+        "Nothing ranks so high, so this pass takes nothing."
+        agent._priority = 2.0
+        brain._offer_rules(agent, scene)
+    agent._priority = -2.0
+    brain._offer_rules(agent, scene)

@@ -1,0 +1,110 @@
+from enum import Enum
+from typing import Annotated
+
+from cunning.export.runtime.written import Action, Behavior, Brain, Group, Long, ObjectiveLabel, Outputs, Thing
+
+MOST_LESSONS: int = 96
+
+
+class Learn(Enum):
+    NOTHING = 0
+    FROM_OUTCOMES = 1
+    FROM_REWARDS = 2
+
+
+class Decision:
+    """Where no action was found, the action is NONE, there is no target, and target_index is -1."""
+
+    action: Action
+    name: str
+    "The action as the brain spells it, with any arguments."
+    behavior: Behavior
+    target: Thing
+    target_group: Group
+    target_index: int
+    score: float
+    line: int
+    "Of the rule that was chosen."
+    outputs: Outputs
+
+
+class Heading:
+    """Its length is 1 at most."""
+
+    x: float
+    y: float
+
+
+class Agent:
+    learning: Learn
+    horizon: float
+    "With rewards: for how many seconds after a decision a reward counts for it."
+    win_rate: float
+    "The share of fights that it should win, as 0.3. At 0 it does its best."
+    coordinator: "Agent"
+    "The agent whose orders it hears, if any."
+    weights: Annotated[list[float], "MOST_RULES"]
+    "As learned so far, in the order of the rules in this file."
+
+    _brain: Brain
+    _seed: Long
+    _stream: Long
+    _whim: Long
+    _fights: int
+    _is_fighting: bool
+    _lapses: float
+
+    _choice: Decision
+    _rule: int
+    _priority: float
+    _now: float
+    _is_committed: bool
+    _is_lapsing: bool
+    _pass: int
+    _lowest: float
+    _highest: float
+    _luckiest: float
+    _heading: Heading
+    _degrees: Annotated[list[float], "MOST_DEGREES"]
+
+    _behavior: Behavior
+    _since: float
+    _held_group: Group
+    _held_index: int
+    _held_id: Long
+
+    _ordered: Action
+    _objective: ObjectiveLabel
+    _team_target: Thing
+    _is_targeted: bool
+
+    _state: int
+    _chosen_at: float
+    _row: int
+    _may_hold: bool
+    _is_holding: bool
+    _temperature: float
+    _odds: float
+
+    _is_shaken: bool
+    _shakes: Annotated[list[float], "MOST_RULES"]
+    _results: float
+    _mean: float
+    _variance: float
+    _form: float
+
+    _dial: float
+    _dial_fights: float
+    _dial_win_rate: float
+
+    _updates: Annotated[list[float], "MOST_RULES"]
+    _totals: Annotated[list[float], "MEASURES"]
+    _peaks: Annotated[list[float], "MEASURES"]
+    _peaks_at: float
+    _clock: float
+    _lesson_count: int
+    _is_extendable: bool
+    _lesson_rules: Annotated[list[int], "MOST_LESSONS"]
+    _lesson_starts: Annotated[list[float], "MOST_LESSONS"]
+    _lesson_ends: Annotated[list[float], "MOST_LESSONS"]
+    _openings: Annotated[list[float], "MOST_OPENINGS"]

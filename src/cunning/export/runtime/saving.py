@@ -1,0 +1,71 @@
+"""What an agent has learned, as plain numbers. `agent.numbers` reads the same."""
+
+from collections.abc import Sequence
+
+from cunning.export.runtime import written as brain
+from cunning.export.runtime.agent import forget
+from cunning.export.runtime.curves import _clamp
+from cunning.export.runtime.records import Agent
+
+
+def _state_size(agent: Agent) -> int:
+    return 9 + 3 * (brain.MEASURES + brain.FIRST_RULES[int(agent._brain) + 1] - brain.FIRST_RULES[int(agent._brain)])
+
+
+def _write_state(agent: Agent, numbers: list[float]) -> None:
+    """A head of nine, and then threes: an id, a weight or a measure's peak, and a count of updates."""
+    numbers[0] = 1.0
+    numbers[1] = float(_state_size(agent))
+    numbers[2] = agent._results
+    numbers[3] = agent._mean
+    numbers[4] = agent._variance
+    numbers[5] = agent._form
+    numbers[6] = agent._dial
+    numbers[7] = agent._dial_fights
+    numbers[8] = agent._dial_win_rate
+    at: int = 9
+    for measure in range(brain.MEASURES):
+        numbers[at] = float(brain.MEASURE_IDS[measure])
+        numbers[at + 1] = agent._peaks[measure]
+        numbers[at + 2] = 0.0
+        at += 3
+    for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
+        has_learned: bool = agent.weights[rule] != brain.WEIGHTS[rule] or agent._updates[rule] > 0.0
+        numbers[at] = float(brain.RULE_IDS[rule])
+        numbers[at + 1] = agent.weights[rule] if has_learned else -1.0
+        numbers[at + 2] = agent._updates[rule]
+        at += 3
+
+
+def _read_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
+    """Rules are found by their ids, so a state outlives an edit to the brain."""
+    if count < 9 or count % 3 != 0 or numbers[0] != 1.0 or numbers[1] != float(count):
+        return False
+    for each in range(count):
+        if not abs(numbers[each]) <= 1e300:
+            return False
+    forget(agent)
+    agent._results = _clamp(numbers[2], 0.0, 1e15)
+    agent._mean = _clamp(numbers[3], -1e150, 1e150)
+    agent._variance = max(numbers[4], 0.0)
+    agent._form = _clamp(numbers[5], 0.0, 1.0)
+    agent._dial = _clamp(numbers[6], -0.25, 1.25)
+    agent._dial_fights = max(numbers[7], 0.0)
+    agent._dial_win_rate = _clamp(numbers[8], 0.0, 1.0)
+    first: int = brain.FIRST_RULES[int(agent._brain)]
+    rules: int = brain.FIRST_RULES[int(agent._brain) + 1] - first
+    found: int = 0
+    at: int = 9
+    while at < count:
+        for measure in range(brain.MEASURES):
+            if numbers[at] == float(brain.MEASURE_IDS[measure]):
+                agent._peaks[measure] = max(numbers[at + 1], 0.0)
+        for offset in range(rules if numbers[at + 1] >= 0.0 else 0):
+            rule: int = first + (found + offset) % rules
+            if numbers[at] == float(brain.RULE_IDS[rule]):
+                agent.weights[rule] = _clamp(numbers[at + 1], brain.LEAST_WEIGHTS[rule], brain.MOST_WEIGHTS[rule])
+                agent._updates[rule] = max(numbers[at + 2], 0.0)
+                found = rule - first
+                break
+        at += 3
+    return True

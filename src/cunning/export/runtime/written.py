@@ -1,0 +1,76 @@
+"""What the runtime expects of the code that is written for each brain, and of each language."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+Action: TypeAlias = Any
+Behavior: TypeAlias = Any
+Brain: TypeAlias = Any
+Group: TypeAlias = Any
+Measure: TypeAlias = Any
+ObjectiveLabel: TypeAlias = Any
+Outputs: TypeAlias = Any
+Scene: TypeAlias = Any
+Thing: TypeAlias = Any
+Long = int  # 64 bits
+
+HAS_CHOICES: bool  # of a Q-brain
+HAS_COMMITMENT: bool
+HAS_FIELDS: bool
+HAS_LEARNING: bool
+HAS_ORDERS: bool
+HAS_OUTPUTS: bool
+HAS_VARIETY: bool
+
+COORDINATOR: int
+MEASURES: int
+RULES: int
+TABLE_WIDTH: int
+
+# By brain
+COMMITMENTS: list[float]
+COMMITMENT_SECONDS: list[float]
+CONTRIBUTIONS: list[float]
+FIRST_ROWS: list[int]
+FIRST_RULES: list[int]
+HOLDS: list[float]
+MAY_LEARN: list[bool]
+TEMPERATURES: list[float]
+VARIETIES: list[float]
+
+# By rule
+FIRST_TRAITS: list[int]
+IS_FALLBACK: list[bool]
+LEAST_WEIGHTS: list[float]
+LESSONS: list[int]
+LINES: list[int]
+MOST_WEIGHTS: list[float]
+RULE_IDS: list[int]
+WEIGHTS: list[float]
+
+ACTION_NAMES: list[str]
+IS_SIGNED: list[bool]
+LESSON_FACTORS: list[float]
+MEASURE_IDS: list[int]
+TABLE_STATES: list[int]
+TABLE_VALUES: list[float]
+TRAITS: list[int]
+
+_count: Callable[[Scene, int], int]
+_find: Callable[[Scene, Group, int, Long], Thing]
+_first_action: Callable[[Any, Scene, Behavior, Thing], Action]
+_height: Callable[[Any, int, float], float]
+_is_friend: Callable[[Group], bool]
+_objective_of: Callable[[Action], ObjectiveLabel]
+_offer_choices: Callable[[Any, Scene], None]
+_offer_rules: Callable[[Any, Scene], None]
+_pull_fields: Callable[[Any, Scene], None]
+_set_outputs: Callable[[Any, Scene], None]
+_state_of: Callable[[Any, Scene], int]
+
+# Each language's own. The last three are SplitMix64, as in `kernel.random`.
+crisp: Callable[[bool], float]
+widened: Callable[[float], Long]
+advanced: Callable[[Long], Long]
+fraction: Callable[[Long], float]
+stirred: Callable[[Long, Long], Long]

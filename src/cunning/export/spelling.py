@@ -1,0 +1,39 @@
+"""Any name as an identifier, and any text as a comment."""
+
+import re
+from collections.abc import Collection, Hashable
+from itertools import count
+
+from anyascii import anyascii
+
+_LONGEST = 60
+
+
+def snake(text: str) -> str:
+    words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+", anyascii(text))
+    name = "_".join(words).lower()[:_LONGEST].rstrip("_")
+    return name if name[:1].isalpha() else f"n{name}"
+
+
+def pascal(name: str) -> str:
+    return "".join(word.capitalize() for word in name.split("_"))
+
+
+def one_line(text: str) -> str:
+    """With nothing that could end a line, or turn its direction."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+class Namespace:
+    """Gives each key a name of its own. A reserved one gets an underscore, and one that is taken a number."""
+
+    def __init__(self, reserved: Collection[str] = (), taken: Collection[str] = ()) -> None:
+        self._reserved, self._taken, self._names = reserved, set(taken), dict[Hashable, str]()
+
+    def name(self, key: Hashable, wanted: str) -> str:
+        if key not in self._names:
+            tries = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))
+            spellings = (name + "_" * (name in self._reserved) for name in tries)
+            self._names[key] = next(name for name in spellings if name not in self._taken)
+            self._taken.add(self._names[key])
+        return self._names[key]

@@ -1,0 +1,14 @@
+import pytest
+from twins.exported import seed_as_exported
+
+PROGRAMS = {"c": [("gcc",), ("g++",)], "csharp": [("mcs", "mono-mcs")], "gdscript": [("godot3-server",)]}
+
+
+@pytest.fixture(params=PROGRAMS)
+def language(request, program, monkeypatch, tmp_path):
+    """Python's agents are given the exports' random streams."""
+    for needed in PROGRAMS[request.param]:
+        program(*needed)
+    monkeypatch.setattr("cunning.agent.agent.derive_seed", seed_as_exported)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return request.param

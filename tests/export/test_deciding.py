@@ -1,0 +1,140 @@
+"""Exports decide as Python does."""
+
+import random
+from pathlib import Path
+
+import pytest
+from gdtoolkit.parser import parser
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from twins.chance import brains, scenes
+from twins.exported import Case, play
+
+EXTRAS = [
+    "",
+    "commitment 0.2 for 2",
+    "variety 0.3\ncommitment 0.1",
+    "conjunction product\ndisjunction sum",
+    "replace hit, wait WITH heal(level 2) IF hp[target] IS low\nreplace ANY WITH stun IF angry",
+    "IF mean hp[enemy] IS NOT extremely mid AND hp <= max gap[friend] THEN heal(level 1)[friend] WITH 0.7",
+    "steer toward enemy radius 2 spread 9 strength 0.05 IF hp[target] IS low\nsteer away from friend radius 1 spread 9",
+]
+SHAPES = """
+sense hp 0..100
+  a gaussian 50 10
+  b bell 30 10 2
+  c sigmoid 50 -0.2
+  d s_curve 20 70
+  e z_curve 10 60
+  f points 0 1, 20 0.8, 20 0.3, 90 0
+output fear 0..1 {}
+  low triangle 0 0 0.6
+  high gaussian 0.9 0.2
+output pace by average default 2
+  slow constant 1
+  fast linear 0.05 * hp + 3
+IF hp IS a OR hp[enemy] IS seldom b THEN fear IS high AND pace IS fast WITH 0.8
+IF hp IS c AND ANY enemy (hp[enemy] IS d) THEN fear IS low
+IF hp IS e THEN fear IS low AND pace IS slow WITH 0.5
+IF hp[friend] IS f AND angry THEN pace IS fast
+steer away from enemy spread 9 strength 0.1 * fear
+"""
+HOSTILE = """
+sense 体力 0..100
+  低い falling 20 80
+sense class: other, None, INF, λ
+sense Thing
+  near falling 0 50
+IF 体力[for] IS 低い AND class[for] IS NOT other THEN default[for] AS "*/ oops /* ??/"
+IF Thing[scene] IS near AND for_count > errno AND NOT static[scene] THEN none[scene] WITH 0.8 AS "back\\"
+IF class[agent] IS INF AND a_1 > a1[agent1] THEN say(text "*/ \\ %s ??) 😀")[agent] WITH 0.9
+IF range[friend] > seed AND me[friend] AND ToString > 50 THEN nan[friend] WITH 0.7
+IF ANY exp (ANY exp (Thing[exp] IS near)) AND class IS λ THEN yield WITH 0.6
+"""
+
+
+def script_of(some_scenes, steers=False):
+    dice, now = random.Random(len(some_scenes)), 0.0
+    for scene in some_scenes:
+        for place, thing in enumerate((scene["self"], *scene["enemy"], *scene["friend"])):
+            thing |= {"x": dice.randint(-3, 3), "y": dice.randint(-3, 3)} | (
+                {"id": place + 1} if dice.random() < 0.5 else {}
+            )
+        for _ in range(2):
+            yield "decide", 0, scene, (now := now + dice.choice([0.1, 1, 1.5]))
+        yield from [("steer", 0, scene)] * steers
+
+
+def random_scene(glossary, dice):
+    def thing():
+        own = {key: dice.choice([dice.uniform(0, 100), dice.randint(0, 6)]) for key in (*glossary.senses, "x", "y")}
+        own |= {key: dice.random() < 0.3 for key, sense in glossary.senses.items() if sense.kind == "flag"}
+        own |= {key: dice.choice(list(labels)) for key, labels in glossary.labels.items() if labels}
+        names = [action.name.text for action in glossary.actions.values()]
+        bars = {kind: dict.fromkeys(dice.sample(names, len(names) // 4), "no") for kind in ("unusable", "immune")}
+        return own | bars | {"id": next(ids)}
+
+    ids = iter(range(1, 99))
+    return {"self": thing()} | {key: [thing() for _ in range(dice.randint(0, 3))] for key in list(glossary.groups)[1:]}
+
+
+def with_random_scenes(name, number, rounds=25):
+    case, dice = Case(name, [], number), random.Random(number)
+    brains = list(enumerate(case.team.brains))[::-1]
+    for turn in range(rounds):
+        scene = random_scene(case.glossary, dice) if turn % 3 != 1 else case.script[-1][2]
+        for agent, brain in brains:
+            leads = brain is case.team.coordinator
+            seen = scene | {"friend": [scene["self"], *scene.get("friend", ())]} if leads else scene
+            case.script += [("steer", agent, seen)] * bool(brain.steering) + [("decide", agent, seen, turn * 0.3)]
+    return case
+
+
+def assert_alike(language, cases):
+    acted = 0
+    for case, answers in zip(cases, play(language, cases), strict=True):
+        for step, (answer, expected) in enumerate(zip(answers, case.expected(case.agents()), strict=True)):
+            assert answer == pytest.approx(expected, abs=2e-9), (case.team.name, step)
+            acted += "action" in answer and answer["action"] is not None
+    return acted
+
+
+def test_random_brains_in_random_scenes(language, write):
+    found = []
+
+    @settings(max_examples=40, phases=[Phase.generate])
+    @given(brains, st.sampled_from(EXTRAS), st.lists(scenes, min_size=4, max_size=4))
+    def collect(text, extra, some_scenes):
+        found.append((f"{extra}\n{text}", list(script_of(some_scenes, "steer" in extra))))
+
+    collect()
+    cases = [Case(write(f"{n}.brain", text), script, n) for n, (text, script) in enumerate(found[-20:])]
+    assert assert_alike(language, cases) > 40
+
+
+def test_stock_teams_every_shape_and_output_and_hostile_names(language, write):
+    options = ["", "by maximum samples 50", "aggregation sum implication product default 0.5 samples 99"]
+    names = ["arena/coordinated", "brawl/coordinated", "shooter/trained", "hunt/manual", write("class.brain", HOSTILE)]
+    names += [write(f"shapes{n}.brain", SHAPES.format(option)) for n, option in enumerate(options)]
+    assert assert_alike(language, [with_random_scenes(name, n) for n, name in enumerate(names)]) > 150
+    for script in Path().glob("case[2-5].gd"):
+        assert parser.parse(script.read_text()).children  # by the grammar of Godot 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        ("shooter/untrained --to c", "has no trained soldier.qtable"),
+        ("arena/dummy --to c", "nothing to export"),
+        ("mixed --to c", "b.brain:1:4: hp is a flag here, and a number at"),
+        ("mixed/a.brain --to cshrap", "did you mean 'csharp'?"),
+        ("mixed/a.brain --to c --out mixed/b.brain", "is never overwritten"),
+    ],
+)
+def test_what_cannot_be_exported_is_refused_by_name(cli, write, arguments, told):
+    write("mixed/a.brain", "IF hp > 1 THEN hit"), write("mixed/b.brain", "IF hp THEN hit")
+    write("mixed/team.toml", '[[member]]\nbrain = "a.brain"\n[[member]]\nbrain = "b.brain"')
+    assert told in cli("export", *arguments.split(), status=2).stderr
+    assert [path.name for path in Path().iterdir()] == ["mixed"] and Path(
+        "mixed/b.brain"
+    ).read_text() == "IF hp THEN hit"

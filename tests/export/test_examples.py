@@ -1,0 +1,70 @@
+"""The Godot example and the engines' pages run as written."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from twins.exported import STRICT, run
+
+PROJECT = Path(__file__).parents[2]
+COUNT_ALLOCATIONS = """
+public static class Count {
+  public static void Main() {
+    var wolf = new WolfAgent { Learning = WolfAgent.Learn.FromRewards, WinRate = 0.3 };
+    var scene = new WolfAgent.Scene();
+    for (int n = 0; n < 50; n++) scene.Prey.Add(new WolfAgent.Thing { Health = n, Distance = n });
+    long before = 0;
+    for (int n = 0; n < 2000; n++) {
+      if (n == 100) before = System.GC.GetAllocatedBytesForCurrentThread();
+      wolf.Decide(scene, n); wolf.Reward(WolfAgent.Measure.Reward, 1); if (n % 10 == 0) wolf.Finish(1);
+    }
+    long between = System.GC.GetAllocatedBytesForCurrentThread();
+    wolf.State();
+    long after = System.GC.GetAllocatedBytesForCurrentThread();
+    System.Console.Write((between - before) + " " + (after > between));
+  }
+}
+"""
+
+
+def test_the_page_of_each_engine(language, cli, write):
+    page = (PROJECT / "docs" / f"export-{language}.md").read_text()
+    shutil.copytree(PROJECT / "examples", "examples")
+    cli(*re.search(r"^    cunning (.*)", page, re.MULTILINE)[1].split())
+    code = re.search(rf"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
+    if language == "c":
+        run("gcc", *STRICT, "-std=c99", "-O2", "-c", write("game.c", code))
+        assert not re.search("alloc|free", run("nm", "-u", "game.o"))
+        run("gcc", "game.o", "-lm")
+        printed = run("./a.out")
+    elif language == "csharp":
+        run("mcs", write("Count.cs", COUNT_ALLOCATIONS), "WolfAgent.cs")
+        assert run("mono", "Count.exe") == "0 True"
+        run("mcs", write("Game.cs", code), "WolfAgent.cs")
+        printed = run("mono", "Game.exe")
+    else:
+        printed = run("timeout", "60", "godot3-server", "-s", write("game.gd", code))
+    assert "bite on prey 0" in printed
+
+
+@pytest.mark.parametrize("language", ["gdscript"], indirect=True)
+def test_the_godot_game_gets_the_same_results_with_no_python(language, cli, spawn, monkeypatch):
+    def godot(*arguments):
+        return run("timeout", "100", "godot3-server", *arguments)
+
+    shutil.copytree(PROJECT / "examples" / "sumo", ".", dirs_exist_ok=True)
+    server = spawn("serve", "wrestler.brain", "bull.brain", "--port", 0, "--json")
+    monkeypatch.setenv("CUNNING_PORT", str(json.loads(server.stdout.readline())["port"]))
+    served = re.findall("Bout .*", godot("-s", "bouts.gd"))
+    server.kill()
+    for name in ("wrestler", "bull"):
+        cli("export", f"{name}.brain", "--to", "gdscript")
+    assert re.findall("Bout .*", godot("-s", "bouts.gd")) == served and len(served) == 20
+
+    monkeypatch.setenv("SUMO_BOUTS", "3")
+    monkeypatch.setenv("XDG_DATA_HOME", str(Path("data").resolve()))
+    assert all("Played 3 bouts" in godot("--fixed-fps", "10") for _ in range(2))
+    (state,) = Path("data").rglob("player-1.json")
+    assert "Its skill is" in cli("learned", "wrestler.brain", state).stdout and json.loads(state.read_text())[7] == 6

@@ -1,0 +1,116 @@
+"""Exports learn as Python does, and what they have learned comes back."""
+
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from twins.exported import Case, play
+
+import cunning
+
+BRAIN = """
+IF hp[enemy] < 50 THEN hit[enemy] WITH 0.5 WITHIN 0.3..0.55
+IF hp[enemy] > 20 THEN stun[enemy] WITH 0.5
+ALWAYS rest WITH 0.45 AS "resting"
+IF hp < 5 THEN flee WITH 0.9 LOCKED
+"""
+REWARDS = "reward hit, stun: 0.8 * damage + 0.2 * NOT harm\n"
+SAMPLE = Path(__file__).parents[1] / "samples" / "state-1"
+
+
+def fights(count, decisions, measures=()):
+    dice = random.Random(0)
+    for _ in range(count):
+        now = 0.0
+        for _ in range(decisions):
+            scene = {"self": {"hp": dice.randint(0, 99)}, "enemy": [{"hp": dice.randint(0, 99)} for _ in range(2)]}
+            yield (
+                "decide",
+                0,
+                scene,
+                (now := now + dice.choice([0.0, 0.002, 0.002, 0.7] if decisions < 99 else [0.001])),
+            )
+            yield from (("reward", 0, name, dice.uniform(-1, 3)) for name in measures if dice.random() < 0.4)
+        yield "finish", 0, dice.choice([1, 1, 0, -1])
+
+
+def test_rewards_and_a_win_rate_give_the_same_choices_and_the_same_state(language, write):
+    trials = [
+        (BRAIN, {"learn": "rewards"}, [*fights(4, 60, ["reward"]), *fights(1, 300, ["reward"])]),
+        (BRAIN + REWARDS, {"learn": "rewards"}, list(fights(4, 60, ["damage", "harm"]))),
+        (BRAIN, {"win_rate": 0.2}, list(fights(12, 20))),
+    ]
+    cases = [
+        Case(
+            write(f"{n}.brain", text),
+            [("aim", 0, 2 * ("learn" in aims), aims.get("win_rate", 0)), *script, ("state", 0)],
+            n,
+        )
+        for n, (text, aims, script) in enumerate(trials)
+    ]
+    for case, (_, aims, _), (*answers, state) in zip(cases, trials, play(language, cases), strict=True):
+        (agent,), (taught,) = case.agents(**aims), case.agents(**aims)
+        assert answers == [pytest.approx(each, abs=2e-9) for each in case.expected([agent])]
+        taught.restore(state)
+        assert taught.weights == pytest.approx(agent.weights) and taught.state()["peaks"] | agent.state()[
+            "peaks"
+        ] == pytest.approx(taught.state()["peaks"])
+        assert (
+            agent.weights != case.agents()[0].weights
+            or taught.difficulty.skill == pytest.approx(agent.difficulty.skill) != 1
+        )
+
+
+def test_outcomes_move_the_weights_as_python_would_from_the_same_shakes(language, write):
+    """Its normal numbers are its own, so each fight's shake is read from the scores."""
+    path = write("one.brain", "contribution 1\n" + "".join(f"IF n = {n} THEN hit WITH 0.5\n" for n in range(3)))
+    dice, script = random.Random(1), [("aim", 0, 1, 0)]
+    results = [dice.choice([1, 1, 1, -1]) for _ in range(8)]
+    for result in results:
+        script += [*(("decide", 0, {"self": {"n": n}}, 0.0) for n in range(3)), ("finish", 0, result), ("state", 0)]
+    (answers,) = play(language, [Case(path, script)])
+    python, exported = (cunning.load(path).agent(learn="outcomes") for _ in range(2))
+    known, shakes = python._knowledge, []
+    for fight, result in enumerate(results):
+        *decisions, state = answers[4 * fight : 4 * fight + 4]
+        shakes.append(np.array([decision["score"] for decision in decisions]) - known.weights)
+        known.edition.online_learner.learn(known.weights, known.form, shakes[-1], result, result == 1, 1.0)
+        exported.restore(state)
+        assert exported.weights == pytest.approx(python.weights, abs=1e-7)
+        assert exported.state()["form"] == pytest.approx(python.state()["form"])
+    assert 0.07 < np.std(shakes) < 0.2 and set(python.weights.values()) != {0.5}
+
+
+def test_a_state_outlives_an_edit_keeps_within_bounds_and_is_refused_if_damaged(language, write):
+    state, scene = json.loads((SAMPLE / "player.json").read_text()), {"self": {"hp": 50}, "enemy": [{"hp": 9}]}
+    edited = 'contribution 1\nIF hp < 5 THEN flee WITH 0.2\nIF hp > 9 THEN nap WITH 0.01 WITHIN 0..0.1 AS "resting"'
+    damaged = [state[:-3], [2.0, *state[1:]], [*state[:-1], float("nan")], []]
+    script = [*(("restore", 0, each) for each in damaged), ("decide", 0, scene, 0), ("restore", 0, state)]
+    script += [("decide", 0, scene, 0), ("decide", 0, {"self": {"hp": 1}}, 0)]
+    ((*refusals, before, taken, after, unlearned),) = play(language, [Case(write("edited.brain", edited), script)])
+    assert (refusals, taken) == ([[0]] * 4, [1])
+    assert [each["score"] for each in (before, after, unlearned)] == [0.01, 0.1, 0.2]
+
+
+@pytest.mark.parametrize(
+    ("between", "point"), [(", ", "."), (",", "."), ("\r\n", "."), (";", ","), ("\n", ","), (" ", ",")]
+)
+def test_the_numbers_that_a_game_stored_show_what_was_taught(cli, write, between, point):
+    state = json.loads((SAMPLE / "player.json").read_text())
+    stored = write("state.txt", between.join(f"{number:.17g}".replace(".", point) for number in state))
+    told = cli("learned", SAMPLE / "pupil.brain", stored, "--out", "taught", "--json")
+    assert {rule["line"]: rule["after"] for rule in told["rules"]} == {2: state[13], 3: state[16], 4: state[19]}
+    assert cunning.load("taught/pupil.brain").agent().weights["resting"] == pytest.approx(state[19], abs=1e-3)
+
+
+def test_a_state_that_does_not_fit_says_why(cli, write):
+    state = json.loads((SAMPLE / "player.json").read_text())
+    for brain, numbers, told in [
+        (SAMPLE / "pupil.brain", state[:-3], "should have 24 numbers, and has 21"),
+        (SAMPLE / "pupil.brain", [2, *state[1:]], "format 2"),
+        (SAMPLE / "pupil.brain", [*state, "x"], "'x' is no number"),
+        (write("other.brain", "ALWAYS wait"), state, "none of the rules of other.brain"),
+    ]:
+        assert told in cli("learned", brain, write("state.json", json.dumps(numbers)), status=2).stderr

@@ -1,0 +1,300 @@
+"""Plays one script of calls on Python's agents, and on their exports through the real compilers.
+
+A script is a list of (call, agent's number, arguments). Both ways, it travels as a file of doubles.
+"""
+
+import math
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+import cunning
+from cunning.errors import Problems
+from cunning.export.constants import measures_of
+from cunning.export.exporter import LANGUAGES
+from cunning.export.glossary import Glossary
+from cunning.export.team_code import program_of
+from cunning.names import fold
+from cunning.resolver import find_alone
+
+CALLS = ["end", "decide", "steer", "reward", "finish", "state", "restore", "aim"]
+STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
+_WHOLE = (1 << 64) - 1
+
+
+def seed_as_exported(seed, purpose, fights=-1):
+    bits = (seed + 0x9E3779B97F4A7C15) & _WHOLE
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _WHOLE
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _WHOLE
+    bits = (bits ^ bits >> 31) + fights + 1 & _WHOLE
+    return bits - (bits >> 63 << 64) * (purpose == "whim")
+
+
+class Case:
+    def __init__(self, name, script, number=0):
+        self.team = find_alone(str(name), problems := Problems())
+        problems.raise_errors()
+        self.program, self.script = program_of(self.team, f"case{number}"), script
+        self.glossary = Glossary(self.team.brains, self.team.coordinator is not None)
+        self.thing = self.program.records["Thing"].fields
+        self.flags = [f.name for f in self.program.records["Actions"].fields] if self.glossary.actions else []
+        self.groups = [field.name for field in self.program.records["Scene"].fields]
+        self.outputs = list(map(self.glossary.output, self.glossary.outputs))
+
+    def numbers(self):
+        for call, agent, *arguments in self.script:
+            yield from (CALLS.index(call), agent)
+            if call in ("decide", "steer"):
+                yield from (*self._scene(arguments[0]), *arguments[1:])
+            elif call == "reward":
+                yield from (list(measures_of(self.team.brains)).index(arguments[0]), arguments[1])
+            else:
+                yield from [len(arguments[0]), *arguments[0]] if call == "restore" else arguments
+        yield from (0, 0)
+
+    def _scene(self, scene):
+        scene = {fold(name): things for name, things in scene.items()}
+        yield from self._thing(scene["self"])
+        for key in list(self.glossary.groups)[1:]:
+            yield len(things := scene.get(key, []))
+            yield from (number for thing in things for number in self._thing(thing))
+
+    def _thing(self, thing):
+        glossary, thing = self.glossary, {fold(name): value for name, value in thing.items()}
+        keys = {glossary.sense(key): key for key in glossary.senses}
+        for field in self.thing:
+            key = keys.get(field.name, field.name)
+            if field.kind == "Actions":
+                barred = {glossary.name("action", fold(name), name) for name in thing.get(key, ())}
+                yield from (flag in barred for flag in self.flags)
+            elif key in glossary.labels:
+                yield [None, *glossary.labels[key]].index(fold(thing[key])) if key in thing else 0
+            else:
+                yield thing.get(key, 0)
+
+    def answers(self, numbers):
+        """Takes its own from the front of an iterator."""
+        actions, groups = [None, *map(str, self.glossary.actions.values())], [None, *self.glossary.groups]
+        for call, *_ in self.script:
+            if call == "decide":
+                action, group, index, score = (next(numbers) for _ in range(4))
+                outputs = {key: next(numbers) for key in self.glossary.outputs}
+                yield {"action": actions[int(action)], "group": groups[int(group)], "index": index, "score": score} | {
+                    f"output {key}": value for key, value in outputs.items() if not math.isnan(value)
+                }
+            elif call in ("steer", "state", "restore"):
+                yield [next(numbers) for _ in range({"steer": 2, "restore": 1}.get(call) or int(next(numbers)))]
+
+    def agents(self, **aims):
+        """One for each brain. The export must be told the same `aims` by its script."""
+        brains = [cunning.Brain(model) for model in self.team.brains]
+        leader = brains.pop().agent(seed=len(brains), **aims) if self.team.coordinator else None
+        members = [brain.agent(seed=number, coordinator=leader, **aims) for number, brain in enumerate(brains)]
+        return members + [leader] * bool(leader)
+
+    def expected(self, agents):
+        for call, number, *arguments in self.script:
+            agent = agents[number]
+            if call == "decide":
+                leads = agent.brain._editions.current().model is self.team.coordinator
+                yield self._told((agent.coordinate if leads else agent.decide)(*arguments))
+            elif call == "steer":
+                yield list(agent.steer(*arguments))
+            elif call == "reward":
+                agent.reward(**{arguments[0]: arguments[1]})
+            elif call == "finish":
+                agent.finish(*arguments)
+
+    def _told(self, decision):
+        found = decision._summary()
+        target = found["target"] or {"class": "", "index": -1}
+        action = decision.action and self.glossary.actions[decision._edition.compiled.steps[decision._step].action.key]
+        told = {"action": action and str(action), "group": fold(target["class"]) or None, "index": target["index"]}
+        outputs = {f"output {fold(name)}": value for name, value in decision.outputs.items() if value is not None}
+        return told | {"score": decision.score or 0} | outputs
+
+
+def play(language, cases):
+    """Each case's answers."""
+    np.array([number for case in cases for number in case.numbers()], float).tofile("calls.bin")
+    printers = [LANGUAGES[language](case.program) for case in cases]
+    for case, printer in zip(cases, printers, strict=True):
+        Path(case.program.name + printer.SUFFIX).write_text(printer.text(), encoding="utf-8")
+    {"c": _in_c, "csharp": _in_csharp, "gdscript": _in_gdscript}[language](list(zip(cases, printers, strict=True)))
+    numbers = iter(np.fromfile("answers.bin").tolist())
+    return [list(case.answers(numbers)) for case in cases]
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert not done.returncode and "SCRIPT ERROR" not in done.stderr, (done.stdout + done.stderr)[:3000]
+    return done.stdout
+
+
+def _inputs(case, spell):
+    """Each number of a thing: where it goes, and its type."""
+    for field in case.thing:
+        if field.kind == "Actions":
+            yield from ((f"{spell(field.name)}.{spell(flag)}", "bool") for flag in case.flags)
+        else:
+            yield spell(field.name), field.kind
+
+
+def _has(printer, function, code):
+    return code if function in printer.functions else ""
+
+
+def _in_c(cases):
+    text = """#include <stdio.h>
+#include <stdlib.h>
+static FILE *in, *out;
+static double get(void) { double x; if (fread(&x, 8, 1, in) != 1) abort(); return x; }
+static void put(double x) { fwrite(&x, 8, 1, out); }
+"""
+    for case, printer in cases:
+        p, count = case.program.name, len(case.team.brains)
+
+        def spell(name, printer=printer):
+            return printer.spell("fields", name, name)
+
+        reads = "".join(f"t->{at} = ({printer.variable('', kind)})get();" for at, kind in _inputs(case, spell))
+        lists = "".join(
+            f"s.{spell(g)} = next; s.{printer._count(g)} = n = (int)get(); while (n--) {p}_read(next++);"
+            for g in case.groups[1:]
+        )
+        text += f"""#include "{p}.h"
+static void {p}_read({p}_thing *t) {{ {reads} }}
+static void {p}_play(void) {{
+  static {p}_agent agents[{count}]; static {p}_thing things[99]; static double numbers[99999];
+  int call, n;
+  for (n = 0; n < {count}; n++) {p}_init(&agents[n], {f"({p}_brain)n, " * (count > 1)}n);
+  {_has(printer, "_hear", f"for (n = 0; n < {count}; n++) agents[n].coordinator = &agents[{count - 1}];")}
+  do {{
+    {p}_agent *a; {p}_scene s; {p}_thing *next = things; (void)next;
+    call = (int)get(); a = &agents[(int)get()];
+    if (call == 1 || call == 2) {{ {p}_read(&s.self); {lists} }}
+    if (call == 1) {{ {p}_decision d = {p}_decide(a, &s, get());
+      put(d.action); put(d.target_group); put(d.target_index); put(d.score);
+      {"".join(f"put(d.outputs.{spell(name)});" for name in case.outputs)} }}
+    {_has(printer, "steer", f"if (call == 2) {{ {p}_heading h = {p}_steer(a, &s); put(h.x); put(h.y); }}")}
+    {_has(printer, "reward", f"if (call == 3) {{ n = (int)get(); {p}_reward(a, ({p}_measure)n, get()); }}")}
+    if (call == 4) {p}_finish(a, (int)get());
+    if (call == 5) {{ put(n = {p}_state(a, numbers)); fwrite(numbers, 8, (size_t)n, out); }}
+    if (call == 6) {{ n = (int)get(); for (int i = 0; i < n; i++) numbers[i] = get();
+      put({p}_restore(a, numbers, n)); }}
+    if (call == 7) {{ n = (int)get(); a->win_rate = get(); {_has(printer, "reward", f"a->learning = ({p}_learn)n;")} }}
+  }} while (call);
+}}
+"""
+    plays = "".join(f"{case.program.name}_play();" for case, _ in cases)
+    text += f'int main(void) {{ in = fopen("calls.bin", "rb"); out = fopen("answers.bin", "wb"); {plays}\n'
+    Path("main.c").write_text(text + "fclose(in); return fclose(out); }\n")
+    run("g++", *STRICT, "-std=c++17", "-fsyntax-only", "-x", "c++", "main.c")
+    run("gcc", *STRICT, "-std=c99", "-fsanitize=address,undefined", "-fno-sanitize-recover", "main.c", "-lm")
+    run("./a.out")
+
+
+def _in_csharp(cases):
+    text = """using System.IO;
+static class Play {
+static BinaryReader calls = new BinaryReader(File.OpenRead("calls.bin"));
+static BinaryWriter answers = new BinaryWriter(File.Create("answers.bin"));
+static double Get() { return calls.ReadDouble(); }
+static void Put(double x) { answers.Write(x); }
+"""
+    for case, printer in cases:
+        p, count, spell = printer.name, len(case.team.brains), printer.field
+        gets = {"bool": "Get() != 0", "float": "Get()", "Long": "(long)Get()"}
+        reads = "".join(f"t.{at} = {gets.get(kind, f'({p}.{kind})Get()')};" for at, kind in _inputs(case, spell))
+        lists = "".join(f"for (n = (int)Get(); n > 0; n--) s.{spell(g)}.Add(Read{p}());" for g in case.groups[1:])
+        text += f"""static {p}.Thing Read{p}() {{ var t = new {p}.Thing(); {reads} return t; }}
+static void Play{p}() {{
+  var agents = new {p}[{count}]; int call, n;
+  for (n = 0; n < {count}; n++) agents[n] = new {p}({f"({p}.Brain)n, " * (count > 1)}n);
+  {_has(printer, "_hear", f"foreach (var each in agents) each.Coordinator = agents[{count - 1}];")}
+  do {{
+    call = (int)Get(); var a = agents[(int)Get()]; var s = new {p}.Scene();
+    if (call == 1 || call == 2) {{ s.Self = Read{p}(); {lists} }}
+    if (call == 1) {{ var d = a.Decide(s, Get());
+      Put((int)d.Action); Put((int)d.TargetGroup); Put(d.TargetIndex); Put(d.Score);
+      {"".join(f"Put(d.Outputs.{spell(name)});" for name in case.outputs)} }}
+    {_has(printer, "steer", "if (call == 2) { var h = a.Steer(s); Put(h.X); Put(h.Y); }")}
+    {_has(printer, "reward", f"if (call == 3) a.Reward(({p}.Measure)Get(), Get());")}
+    if (call == 4) a.Finish((int)Get());
+    if (call == 5) {{ Put(a.State().Length); foreach (double x in a.State()) Put(x); }}
+    if (call == 6) {{ var x = new double[(int)Get()]; for (n = 0; n < x.Length; n++) x[n] = Get();
+      Put(a.Restore(x) ? 1 : 0); }}
+    if (call == 7) {{ n = (int)Get(); a.WinRate = Get(); {_has(printer, "reward", f"a.Learning = ({p}.Learn)n;")} }}
+  }} while (call != 0);
+}}
+"""
+    plays = "".join(f"Play{printer.name}();" for _, printer in cases)
+    Path("main.cs").write_text(text + f"static void Main() {{ {plays} answers.Close(); }} }}")
+    sources = [f"{case.program.name}.cs" for case, _ in cases]
+    run("mcs", "-checked", "-langversion:4", "-warnaserror", "-nowarn:1718", "main.cs", *sources)
+    run("mono", "main.exe")
+
+
+def _in_gdscript(cases):
+    text = """extends SceneTree
+var calls = File.new()
+var answers = File.new()
+func take():
+  return calls.get_double()
+func put(numbers):
+  for number in numbers:
+    answers.store_double(number)
+func _init():
+  calls.open("calls.bin", File.READ)
+  answers.open("answers.bin", File.WRITE)
+"""
+    text += "".join(f'  play_{case.program.name}(load("{case.program.name}.gd"))\n' for case, _ in cases)
+    text += "  answers.close()\n  quit()\n"
+    for case, printer in cases:
+        p, count, spell = case.program.name, len(case.team.brains), printer.field
+        gets = {"bool": "take() != 0", "float": "take()"}
+        reads = "".join(f"  t.{at} = {gets.get(kind, 'int(take())')}\n" for at, kind in _inputs(case, spell))
+        lists = "".join(
+            f"      for _n in int(take()):\n        s.{spell(g)}.append({p}(kind))\n" for g in case.groups[1:]
+        )
+        text += f"""func {p}(kind):
+  var t = kind.Thing.new()
+{reads}  return t
+func play_{p}(kind):
+  var agents = []
+  for n in {count}:
+    agents.append(kind.new({"n, " * (count > 1)}n))
+  {_has(printer, "_hear", "for each in agents: each.coordinator = agents[-1]")}
+  while true:
+    var call = take()
+    var a = agents[take()]
+    var s = kind.Scene.new()
+    if call == 0:
+      return
+    if call == 1 or call == 2:
+      s.me = {p}(kind)
+{lists}    if call == 1:
+      var d = a.decide(s, take())
+      put([d.action, d.target_group, d.target_index, d.score])
+      put([{"".join(f"d.outputs.{spell(n)}, " for n in case.outputs)}])
+    if call == 2:
+      var h = a.steer(s)
+      put([h.x, h.y])
+    if call == 3:
+      a.reward(int(take()), take())
+    if call == 4:
+      a.finish(int(take()))
+    if call == 5:
+      put([a.state().size()] + a.state())
+    if call == 6:
+      var numbers = []
+      for _n in int(take()):
+        numbers.append(take())
+      put([int(a.restore(numbers))])
+    if call == 7:
+      a.set("learning", int(take()))
+      a.win_rate = take()
+"""
+    Path("main.gd").write_text(text)
+    run("timeout", "100", "godot3-server", "-s", "main.gd")
