@@ -7,39 +7,40 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from fuzzylite_peer import Peer
 
 from cunning.errors import Problems
 from cunning.export.exporter import export
 from cunning.resolver import find_alone, stock_teams
 
-ROUNDS, SCENES = 7, 4096
+ROUNDS = 15
 
-# Too many scenes for the branch predictor to learn. The behaviors, which fuzzylite lacks, run too.
+# On fuzzylite's own rows, each copied into the scene as it copies them. The behaviors, which it lacks, run too.
 DRIVER = """
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 #include "druid.h"
-static druid_thing things[%(scenes)d][4];
-static druid_scene scenes[%(scenes)d];
-static double upto(double most) { return most * rand() / RAND_MAX; }
+static double rows[20000][4][4];
 int main(void) {
-    druid_agent druid;
+    static druid_agent druid;
+    static druid_thing enemies[3];
+    static druid_scene scene;
     double acted = 0;
+    if (fread(rows, sizeof rows, 1, fopen("rows.bin", "rb")) != 1) return 1;
     druid_init(&druid, 0);
-    for (int n = 0; n < %(scenes)d; n++) {
-        for (int k = 0; k < 4; k++) {
-            druid_thing *thing = &things[n][k];
-            thing->health = upto(100), thing->distance = upto(50), thing->damage_taken = upto(6);
-            thing->player_type = (druid_player_type_label)(1 + rand() %% 3);
-            thing->form = DRUID_FORM_CAT;
-        }
-        scenes[n].self = things[n][0], scenes[n].enemy = &things[n][1], scenes[n].enemy_count = 3;
-    }
+    scene.enemy = enemies, scene.enemy_count = 3, scene.self.form = DRUID_FORM_CAT;
     clock_t began = clock();
-    for (int n = 0; n < 200 * %(scenes)d; n++) acted += druid_decide(&druid, &scenes[n %% %(scenes)d], n).action != 0;
-    printf("%%f %%f", 1e6 * (double)(clock() - began) / CLOCKS_PER_SEC / 200 / %(scenes)d, acted / 200 / %(scenes)d);
+    for (int n = 0; n < 600000; n++) {
+        for (int k = 0; k < 4; k++) {
+            druid_thing *thing = k ? &enemies[k - 1] : &scene.self;
+            const double *row = rows[n % 20000][k];
+            thing->health = row[0], thing->distance = row[1], thing->damage_taken = row[2];
+            thing->player_type = (druid_player_type_label)(int)row[3];
+        }
+        acted += druid_decide(&druid, &scene, n).action != DRUID_ACTION_NONE;
+    }
+    printf("%f %f", 1e6 * (double)(clock() - began) / CLOCKS_PER_SEC / 600000, acted / 600000);
 }
 """
 BIG_MAIN = """#include "big.h"
@@ -56,9 +57,18 @@ def run(*command, folder: Path) -> str:
 def speed(folder: Path) -> None:
     team = find_alone(str(stock_teams()["arena/expert"] / "druid.brain"), Problems())
     export(team, "c", None, folder)
-    (folder / "main.c").write_text(DRIVER % {"scenes": SCENES})
+    (folder / "main.c").write_text(DRIVER)
     run("gcc", "-O2", "main.c", "-o", "druid", "-lm", folder=folder)
-    peer = Peer(team.brains[0], folder)
+    peer, types = Peer(team.brains[0], folder), ["", *map(str, team.brains[0].senses["playertype"].labels.values())]
+    rows = [
+        [
+            *(thing.get(name, 0) for name in ("Health", "Distance", "DamageTaken")),
+            types.index(thing.get("PlayerType", "")),
+        ]
+        for scene in peer.scenes()
+        for thing in (scene["self"], *scene["enemy"])
+    ]
+    np.array(rows, float).tofile(folder / "rows.bin")
     rounds = [(peer.microseconds(), *map(float, run("./druid", folder=folder).split())) for _ in range(ROUNDS)]
     theirs, ours, acted = map(statistics.median, zip(*rounds, strict=True))
     ratios = sorted(one / other for one, other, _ in rounds)
@@ -88,9 +98,8 @@ def size(folder: Path) -> None:
         export(team, language, None, folder)
         written = time.perf_counter()
         run(*command.split(), folder=folder)
-        print(
-            f"5,000 rules in {language}: written in {written - began:.1f} s, compiled in {time.perf_counter() - written:.1f} s"
-        )
+        writing, compiling = written - began, time.perf_counter() - written
+        print(f"5,000 rules in {language}: written in {writing:.1f} s, compiled in {compiling:.1f} s")
 
 
 if __name__ == "__main__":

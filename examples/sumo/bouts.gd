@@ -1,4 +1,4 @@
-# Twenty bouts of the wrestler against the bull: by their exports if there are any, or else by `cunning serve`.
+# Five bouts of the wrestler against the bull: by their exports if there are any, or else by `cunning serve`.
 extends SceneTree
 
 const Bout = preload("bout.gd")
@@ -10,7 +10,7 @@ var cunning = Shipped.new() if Shipped.is_exported() else preload("cunning.gd").
 func _init():
 	var calls = [{"call": "create", "agent": 0, "brain": "wrestler"}, {"call": "create", "agent": 1, "brain": "bull"}]
 	if cunning.open() and cunning.ask(calls) != null:
-		for number in 20:
+		for number in 5:
 			_play(number)
 	quit()
 

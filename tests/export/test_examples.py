@@ -61,7 +61,7 @@ def test_the_godot_game_gets_the_same_results_with_no_python(language, cli, spaw
     server.kill()
     for name in ("wrestler", "bull"):
         cli("export", f"{name}.brain", "--to", "gdscript")
-    assert re.findall("Bout .*", godot("-s", "bouts.gd")) == served and len(served) == 20
+    assert re.findall("Bout .*", godot("-s", "bouts.gd")) == served and len(served) == 5
 
     monkeypatch.setenv("SUMO_BOUTS", "3")
     monkeypatch.setenv("XDG_DATA_HOME", str(Path("data").resolve()))

@@ -28,7 +28,10 @@ class BrainCode:
         self.degrees = 1  # how many an output needs at once
 
     def rules(self) -> list[str]:
-        return [f"{self._rule(rule)}(agent, scene)" for rule in self._brain.rules if not rule.columns]
+        """The heaviest first, so that the rest can often be skipped; but variety draws in the order of the text."""
+        calls = {rule: f"{self._rule(rule)}(agent, scene)" for rule in self._brain.rules if not rule.columns}
+        order = calls if self._brain.variety else sorted(calls, key=lambda rule: (rule.fallback, -rule.weight))
+        return [calls[rule] for rule in order]
 
     def choices(self) -> list[str]:
         return [f"{self._rule(rule)}(agent, scene)" for rule in self._brain.rules if rule.columns]
@@ -93,35 +96,49 @@ class BrainCode:
         if not rule.target.is_self:
             scope, target = self._conditions.bind(scope, rule.target)
         if rule.settings:
-            lines = [*self._matched(rule, scope, [f"return truth * _weight(agent, {number})"])]
-            lines += ["return 0.0"] * (not lines[-1].startswith("return"))
+            lines = self._matched(rule, scope, "0.0", f"return truth * _weight(agent, {number})")
+            lines.append("return 0.0")
         else:
             behavior, group = self._glossary.behavior(rule.conclusion), self._glossary.group(rule.target.group.key)
             index = "0" if rule.target.is_self else "index"
             aim = f"Behavior.{behavior.upper()}, Group.{group.upper()}, {index}, {target}"
             if rule.columns:
                 value = " + ".join(f"_value(agent, {column})" for column in rule.columns)
-                lines = [f"_option(agent, scene, {number}, {value}, {aim})"]
+                lines = self._for_each_target(rule, target, [f"_option(agent, scene, {number}, {value}, {aim})"])
             else:
-                lines = self._matched(rule, scope, [f"_offer(agent, scene, {number}, truth, {aim})"])
-            lines = lines if rule.target.is_self else self._conditions.each(rule.target.group.key, target, lines)
+                lines = self._offered(rule, scope, target, f"_offer(agent, scene, {number}, truth, {aim})")
         weight = f" WITH {show_number(rule.weight)}" * (not rule.columns and not rule.fallback)
         told = f"{rule.source.name}, line {rule.place.line}: {rule.text}{weight}" + f' AS "{rule.name}"' * bool(
             rule.name
         )
         signature = f"({CONTEXT}) -> {'float' if rule.settings else 'None'}"
-        return self._add(f"rule {rule.name or number}", signature, told, lines, number)
+        return self._add(f"rule {rule.name or number + 1}", signature, told, lines, number)
 
-    def _matched(self, rule: Rule, scope: Scope, then: list[str]) -> list[str]:
-        """Works out `truth`, and goes on if that is above 0."""
+    def _for_each_target(self, rule: Rule, name: str, lines: list[str]) -> list[str]:
+        return lines if rule.target.is_self else self._conditions.each(rule.target.group.key, name, lines)
+
+    def _offered(self, rule: Rule, scope: Scope, target: str, offer: str) -> list[str]:
+        """Clauses on itself alone are worked out once, and often settle it."""
+        parts, lines = tree.conjuncts(rule.condition), [f"needed: float = _needed(agent, {self._numbers[rule]})"]
+        own = [part for part in parts if isinstance(part, tree.Clause) and not tree.free_variables(part)]
+        if rule.target.is_self or not own:
+            return lines + where(
+                ["needed < 1.0"], self._for_each_target(rule, target, self._matched(rule, scope, "needed", offer))
+            )
+        rest = replace(rule, condition=tree.And(tuple(part for part in parts if part not in own)))
+        lines.append(f"own: float = {self._conditions.truth(tree.And(tuple(own)), scope)}")
+        return lines + where(
+            ["own > needed"], self._for_each_target(rule, target, self._matched(rest, scope, "needed", offer, "own"))
+        )
+
+    def _matched(self, rule: Rule, scope: Scope, least: str, then: str, *known: str) -> list[str]:
+        """Works out `truth`, and goes on if that is above `least`. With few branches, as those cost the most."""
         conditions, others = self._conditions, [v for v in rule.variables if v != rule.target]
-        join, tests, truths, far = conditions.joiner(True, scope), [], [], []
+        join, truths, far = conditions.joiner(True, scope), list(known), []
         for part in tree.conjuncts(rule.condition):
             must_differ = rule.distinct and any(isinstance(each, tree.Exists) for each, _ in tree.walk(part))
             if others and (must_differ or set(tree.free_variables(part)) & set(others)):
                 far.append(part)
-            elif crisp := conditions.crisp(part, scope):
-                tests.append(crisp)
             else:
                 truths.append(conditions.truth(part, scope))
         lines = [
@@ -130,8 +147,8 @@ class BrainCode:
         ]
         if far:
             best = self._over(others, tree.And(tuple(far)) if far[1:] else far[0], scope)
-            lines += where(["truth > 0.0"], ["best: float = 0.0", *best, f"truth = {join}(truth, best)"])
-        return where(tests, lines + where(["truth > 0.0"] * bool(truths or far), then))
+            lines += where([f"truth > {least}"], ["best: float = 0.0", *best, f"truth = {join}(truth, best)"])
+        return lines + where([f"truth > {least}"], [then])
 
     def _over(self, variables: list[tree.Variable], condition: tree.Expression, scope: Scope) -> list[str]:
         if not variables:

@@ -25,8 +25,15 @@ _TYPES |= {"list[float]": "double *", "Sequence[float]": "const double *"}
 _MOST_INLINED = 400  # functions; beyond that, a compiler would take minutes over its copies
 
 _OWN = """
+#if defined(__SSE2__) && defined(__GNUC__)
+/* gcc would make branches of these, which a fight's numbers keep mispredicted. */
+#include <emmintrin.h>
+static inline double @min(double a, double b) { return _mm_cvtsd_f64(_mm_min_sd(_mm_set1_pd(a), _mm_set1_pd(b))); }
+static inline double @max(double a, double b) { return _mm_cvtsd_f64(_mm_max_sd(_mm_set1_pd(a), _mm_set1_pd(b))); }
+#else
 static inline double @min(double a, double b) { return a < b ? a : b; }
 static inline double @max(double a, double b) { return a > b ? a : b; }
+#endif
 
 /* SplitMix64, by Steele, Lea and Flood. */
 static inline uint64_t @mixed(int64_t key) {
@@ -58,8 +65,10 @@ static inline bool @restore(@agent *agent, const double *numbers, int count) {{
 }}
 """
 _APART = """
-/* Too many rules call these for a copy in each. */
-#if defined(__GNUC__)
+/* With so many rules, a compiler would take minutes to optimise each, and to copy these into them. */
+#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__clang__)
+#define @APART static __attribute__((noipa, unused, optimize("Og")))
+#elif defined(__GNUC__)
 #define @APART static __attribute__((noinline, unused))
 #elif defined(_MSC_VER)
 #define @APART static __declspec(noinline)
@@ -74,7 +83,13 @@ class C(Printer):
     WORDS = {"None": "NULL", "True": "true", "False": "false", "inf": "HUGE_VAL", "nan": "NAN"}
     WORDS |= {"and": "&&", "or": "||", "not": "!"}
     CALLS = {name: f"{name}({{}})" for name in ("cos", "exp", "floor", "log", "pow", "sqrt")}
-    CALLS |= {"abs": "fabs({})", "float": "(double){}", "int": "(int){}", "widened": "(int64_t){}"}
+    CALLS |= {
+        "abs": "fabs({})",
+        "crisp": "(double){}",
+        "float": "(double){}",
+        "int": "(int){}",
+        "widened": "(int64_t){}",
+    }
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
@@ -185,7 +200,7 @@ class C(Printer):
 
     def _heading(self, function: ast.FunctionDef) -> str:
         name = self.variable(self._global(function.name), kind_of(function.returns))
-        is_apart = self._is_large and (function.name in self._own or function.name in ("_offer", "_option"))
+        is_apart = self._is_large and (function.name in self._own or function.name in ("_needed", "_offer", "_option"))
         return f"{self._global('APART') if is_apart else 'static inline'} {name}({self.parameters(function)})"
 
     def _prototypes(self) -> Iterator[str]:

@@ -146,21 +146,22 @@ class Conditions:
 
     def term(self, sense: Sense, term: Term) -> str:
         """The name of its membership function."""
-        a, b, c, d = term.corners
-        lines, figures = [], list(map(float, term.figures))
+        figures, held = list(map(float, term.figures)), clamped("value", sense.low, sense.high)
+        lines = [f"value = {held}"] * (held != "value")
         if term.curve == "points":
             points = list(zip(figures[::2], figures[1::2], strict=True))
             lines += where([f"value < {points[0][0]!r}"], [f"return {points[0][1]!r}"])
             for left, right in (pair for pair in pairwise(points) if pair[0][0] < pair[1][0]):
                 lines += where([f"value < {right[0]!r}"], [f"return _between(value, {str([*left, *right])[1:-1]})"])
             lines.append(f"return {points[-1][1]!r}")
-            if (held := clamped("value", sense.low, sense.high)) != "value":
-                lines.insert(0, f"value = {held}")
+        elif term.curve:
+            lines.append(f"return _{term.curve}(value, {str(figures)[1:-1]})")
         else:
-            plain = ("falling", [c, d]) if b == -math.inf else ("rising", [a, b]) if c == math.inf else None
-            shape, figures = (term.curve, figures) if term.curve else plain or ("trapezoid", [a, b, c, d])
-            listed = ", ".join(repr(float(figure)) for figure in figures)
-            lines.append(f"return _{shape}({clamped('value', sense.low, sense.high)}, {listed})")
+            a, b, c, d = map(float, term.corners)
+            sides = [f"_rising(value, {a}, {b})" if -math.inf < a < b else f"crisp(value >= {b})"] * (b > -math.inf)
+            sides += [f"_falling(value, {c}, {d})" if c < d < math.inf else f"crisp(value <= {c})"] * (c < math.inf)
+            sides = [f"_trapezoid(value, {a}, {b}, {c}, {d})"] if -math.inf < a < b <= c < d < math.inf else sides
+            lines.append(f"return {_joined('min', sides or ['1.0'])}")
         key, told = (sense.name, sense.low, sense.high, term), f"{sense.name} IS {term.name}"
         return self._functions.add(key, f"{sense.name} is {term.name}", "(value: float) -> float", told, lines)
 

@@ -53,7 +53,7 @@ func restore(saved) -> bool:
 	for number in saved:
 		if typeof(number) != typeof(0) and typeof(number) != typeof(0.0):
 			return false
-		numbers.append(float(number))
+		numbers.append(1.0 * number)
 	return _read_state(numbers, numbers.size())
 """
 _OWN = """
@@ -65,7 +65,7 @@ func _filled(count: int, blank) -> Array:
 	return array
 
 
-# Godot 3's own min and max round to 32 bits.
+# Godot 3's own min, max and float round to 32 bits.
 func _min(a: float, b: float) -> float:
 	return a if a < b else b
 
@@ -95,7 +95,7 @@ func _stirred(key: int, by: int) -> int:
 
 
 func _fraction(key: int) -> float:
-	return float(_shifted(_mixed(key), 11)) / float(1 << 53)
+	return _shifted(_mixed(key), 11) / (1.0 * (1 << 53))
 
 """
 
@@ -106,7 +106,7 @@ class GDScript(ClassPrinter):
     WORDS |= {"and": "and", "or": "or", "not": "not ", "agent": "self"}
     CALLS = {name: f"{name}({{}})" for name in _MATHS}
     CALLS |= {name: f"_{name}({{}})" for name in ("advanced", "fraction", "max", "min", "stirred")}
-    CALLS |= {"float": "float({})", "int": "int({})", "widened": "int({})"}
+    CALLS |= {"float": "(1.0 * {})", "int": "int({})", "widened": "int({})"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)

@@ -200,7 +200,7 @@ class Printer(ABC):
     def _call(self, name: str, arguments: Sequence[ast.expr]) -> tuple[str, int]:
         if name == "product":
             return " * ".join(self.expression(each, _PREFIX) for each in arguments), _PRODUCT
-        if name == "crisp":
+        if name == "crisp" and name not in self.CALLS:
             return self.choice(self.expression(arguments[0], _LOGIC), "1.0", "0.0"), _CHOICE
         if name == "len" and isinstance(things := arguments[0], ast.Attribute):
             return self.length(things), _ATOM

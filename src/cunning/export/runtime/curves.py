@@ -20,19 +20,15 @@ def _draw(key: Long, first: Long, second: Long) -> float:
 
 
 def _rising(value: float, zero: float, one: float) -> float:
-    if value < one:
-        return 0.0 if value <= zero else (value - zero) / (one - zero)
-    return 1.0
+    return _clamp((value - zero) / (one - zero), 0.0, 1.0)
 
 
 def _falling(value: float, one: float, zero: float) -> float:
-    if value > one:
-        return 0.0 if value >= zero else (zero - value) / (zero - one)
-    return 1.0
+    return _clamp((zero - value) / (zero - one), 0.0, 1.0)
 
 
 def _trapezoid(value: float, a: float, b: float, c: float, d: float) -> float:
-    return _rising(value, a, b) if value < b else _falling(value, c, d)
+    return _clamp(min((value - a) / (b - a), (d - value) / (d - c)), 0.0, 1.0)
 
 
 def _gaussian(value: float, mean: float, deviation: float) -> float:

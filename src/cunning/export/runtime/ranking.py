@@ -48,12 +48,18 @@ def _by_chance(agent: Agent, scene: Scene, rule: int, group: Group, index: int, 
     return agent._highest - max(agent._highest - agent._lowest, 1e-10) * (1.0 - luck / agent._luckiest)
 
 
+def _needed(agent: Agent, rule: int) -> float:
+    """The match at or below which a rule cannot overtake the choice so far."""
+    contribution: float = brain.CONTRIBUTIONS[int(agent._brain)]
+    return agent._lead * (1.0 / (1.0 - contribution + _weight(agent, rule) * contribution + 1e-30))
+
+
 def _offer(
     agent: Agent, scene: Scene, rule: int, truth: float, behavior: Behavior, group: Group, index: int, target: Thing
 ) -> None:
     """A rule matches a target. It becomes the choice if it ranks above the last, and its behavior finds an action."""
-    if truth < 1.0:
-        truth = _rounded(truth)
+    "To nine decimals, as a score is; the last bit of a match does not count."
+    truth = float(widened(truth * 1e9 + 0.50001)) * 1e-9
     if truth == 0.0:
         return
     score: float = 0.0
@@ -72,12 +78,14 @@ def _offer(
             if brain.HAS_VARIETY:
                 if brain.VARIETIES[int(agent._brain)] > 0.0:
                     priority += brain.VARIETIES[int(agent._brain)] * _uniform(agent)
-    if priority > agent._priority:
+    if priority > agent._priority or (priority == agent._priority and rule < agent._rule):
         action: Action = brain._first_action(agent, scene, behavior, target)
         if action != Action.NONE:
             _take(agent, rule, behavior, action, group, index, target)
             agent._priority = priority
             agent._choice.score = score
+            if not agent._is_lapsing and brain.VARIETIES[int(agent._brain)] == 0.0:
+                agent._lead = max(priority - brain.COMMITMENTS[int(agent._brain)] - 1e-8, 0.0)
 
 
 def _rank(agent: Agent, scene: Scene) -> None:
@@ -85,6 +93,7 @@ def _rank(agent: Agent, scene: Scene) -> None:
         held_for: float = agent._now - agent._since
         agent._is_committed = held_for >= 0.0 and held_for < brain.COMMITMENT_SECONDS[int(agent._brain)]
     agent._is_lapsing = agent._lapses > 0.0 and _draw(agent._whim, widened(floor(agent._now)), 0) < agent._lapses
+    agent._lead = 0.0
     if agent._is_lapsing:
         agent._lowest = 1.0
         agent._highest = 0.0

@@ -57,6 +57,8 @@ class Agent:
     _choice: Decision
     _rule: int
     _priority: float
+    _lead: float
+    "The score that a rule must beat to be worth working out."
     _now: float
     _is_committed: bool
     _is_lapsing: bool
