@@ -13,11 +13,11 @@ from cunning.files.table import number_in
 from cunning.files.text import INVISIBLE_SPACES, TextFile
 from cunning.files.versions import FORMATS, require_format
 from cunning.language.model import BrainModel, Rule
+from cunning.learning.rewards import PLAIN_MEASURE
 from cunning.names import fold, shorten
 
 HEAD = 9
 _IDS = 1 << 24  # so that a 32-bit float holds one exactly
-_PLAIN_MEASURE = "reward"
 
 
 def names_of(rules: Sequence[Rule]) -> list[str]:
@@ -72,7 +72,7 @@ def state_of(numbers: Sequence[Any], brain: BrainModel, file: Path | None = None
         cause = "it is another brain's, or was stored with too few digits"
         raise CunningError(f"this state has none of the rules of {brain.path.name}; {cause}", place)
     learned = ((names[key], *entry) for key, entry in entries.items() if key in names and entry[0] >= 0)
-    measures = {key: entries.get(measure_id(key)) for key in (*brain.measures, _PLAIN_MEASURE)}
+    measures = {key: entries.get(measure_id(key)) for key in (*brain.measures, PLAIN_MEASURE)}
     return {
         "format": FORMATS["save"],
         "brain": brain.path.name,

@@ -64,7 +64,7 @@ def write_save(path: Path, state: Mapping[str, Any]) -> None:
 
 def read_save(path: Path, brain: BrainModel) -> Save:
     """Or the numbers of an exported agent."""
-    if re.match(r"[\W_]*\d", (file := read_text(path, _MOST_BYTES)).text) and "{" not in file.text:
+    if "{" not in (file := read_text(path, _MOST_BYTES)).text and re.search(r"\d", file.text):
         return save_from(state_of(numbers_in(file), brain, path), brain)
     return validate(Save, read_json(path, "save", _MOST_BYTES))
 

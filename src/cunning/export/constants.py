@@ -29,6 +29,7 @@ def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Consta
         "RULES": len(rules),
         "MOST_RULES": max(len(rules), 1),
         "MEASURES": len(measures),
+        "MOST_LESSONS": MOST_OPEN_MODELS,
         "MOST_OPENINGS": MOST_OPEN_MODELS * len(measures),
         "MOST_DEGREES": degrees,
         "COORDINATOR": len(brains) - 1,

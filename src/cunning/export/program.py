@@ -66,8 +66,6 @@ class Program:
         match node:
             case ast.FunctionDef():
                 self.runtime.append(node)
-            case ast.AnnAssign(ast.Name(name), ast.Name(kind), ast.Constant(int(value))):
-                self.constants[name] = Constant(kind, value)
             case ast.ClassDef(name, [ast.Name("Enum")]):
                 self.enums[name] = {ast.unparse(member).split()[0]: "" for member in node.body}
             case ast.ClassDef(name):

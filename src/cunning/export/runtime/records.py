@@ -3,8 +3,6 @@ from typing import Annotated
 
 from cunning.export.runtime.written import Action, Behavior, Brain, Group, Long, ObjectiveLabel, Outputs, Thing
 
-MOST_LESSONS: int = 96
-
 
 class Learn(Enum):
     NOTHING = 0

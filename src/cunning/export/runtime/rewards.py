@@ -4,7 +4,7 @@ from math import pow
 
 from cunning.export.runtime import written as brain
 from cunning.export.runtime.curves import _clamp
-from cunning.export.runtime.records import MOST_LESSONS, Agent
+from cunning.export.runtime.records import Agent
 
 
 def _open_lesson(agent: Agent, is_same_target: bool) -> None:
@@ -46,7 +46,7 @@ def _close_lessons(agent: Agent, everything: bool) -> None:
     """Those that are due. The oldest also makes way when there is no room for another."""
     kept: int = 0
     for lesson in range(agent._lesson_count):
-        is_crowded: bool = lesson == 0 and agent._lesson_count == MOST_LESSONS
+        is_crowded: bool = lesson == 0 and agent._lesson_count == brain.MOST_LESSONS
         if everything or is_crowded or agent._lesson_ends[lesson] <= agent._clock + 1e-9:
             _pay(agent, lesson)
             agent._is_extendable = agent._is_extendable and lesson < agent._lesson_count - 1

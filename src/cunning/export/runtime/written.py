@@ -16,7 +16,6 @@ Long = int  # 64 bits
 
 HAS_CHOICES: bool  # of a Q-brain
 HAS_COMMITMENT: bool
-HAS_FIELDS: bool
 HAS_LEARNING: bool
 HAS_ORDERS: bool
 HAS_OUTPUTS: bool
@@ -24,6 +23,7 @@ HAS_VARIETY: bool
 
 COORDINATOR: int
 MEASURES: int
+MOST_LESSONS: int
 RULES: int
 TABLE_WIDTH: int
 
