@@ -43,6 +43,9 @@ HOSTILE = """
 sense 体力 0..100
   低い falling 20 80
 sense class: other, None, INF, λ
+output outputs default 1
+  some constant 2
+IF me THEN outputs IS some
 sense Thing
   near falling 0 50
 IF 体力[for] IS 低い AND class[for] IS NOT other THEN default[for] AS "*/ oops /* ??/"
@@ -124,7 +127,7 @@ def test_stock_teams_every_shape_and_output_and_hostile_names(language, write):
 @pytest.mark.parametrize(
     ("arguments", "told"),
     [
-        ("shooter/untrained --to c", "has no trained soldier.qtable"),
+        ("shooter/untrained --to c", "soldier.qtable is missing or has no rows"),
         ("arena/dummy --to c", "nothing to export"),
         ("mixed --to c", "b.brain:1:4: hp is a flag here, and a number at"),
         ("mixed/a.brain --to cshrap", "did you mean 'csharp'?"),

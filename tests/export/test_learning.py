@@ -99,9 +99,11 @@ def test_a_state_outlives_an_edit_keeps_within_bounds_and_is_refused_if_damaged(
 )
 def test_the_numbers_that_a_game_stored_show_what_was_taught(cli, write, between, point):
     state = json.loads((SAMPLE / "player.json").read_text())
-    stored = write("state.txt", between.join(f"{number:.17g}".replace(".", point) for number in state))
+    stored = write("state.txt", between.join(f"{number:g}".replace(".", point) for number in state))
     told = cli("learned", SAMPLE / "pupil.brain", stored, "--out", "taught", "--json")
-    assert {rule["line"]: rule["after"] for rule in told["rules"]} == {2: state[13], 3: state[16], 4: state[19]}
+    assert {rule["line"]: rule["after"] for rule in told["rules"]} == pytest.approx(
+        {2: state[13], 3: state[16], 4: state[19]}, rel=1e-5
+    )
     assert cunning.load("taught/pupil.brain").agent().weights["resting"] == pytest.approx(state[19], abs=1e-3)
 
 

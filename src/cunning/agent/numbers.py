@@ -17,7 +17,7 @@ from cunning.learning.rewards import PLAIN_MEASURE
 from cunning.names import fold, shorten
 
 HEAD = 9
-_IDS = 1 << 24  # so that a 32-bit float holds one exactly
+_IDS = 999_983  # so that one survives a 32-bit float, and the six digits that C and C++ print by default
 
 
 def names_of(rules: Sequence[Rule]) -> list[str]:

@@ -20,6 +20,10 @@ _MACROS = """
 cdecl complex emit errno far foreach forever hyper i386 imaginary int64_t interface linux math_errhandling near noreturn
 pascal signals slots small stderr stdin stdout sun uint64_t unix
 """
+_HEADERS = """
+assert complex ctype endian errno error features float limits link locale math memory process random search signal
+stdbool stddef stdint stdio stdlib string strings threads time wait windows
+"""
 _TYPES = {"float": "double", "Long": "int64_t", "None": "void", "str": "const char *", "int": "int", "bool": "bool"}
 _TYPES |= {"list[float]": "double *", "Sequence[float]": "const double *"}
 _MOST_INLINED = 400  # functions; beyond that, a compiler would take minutes over its copies
@@ -98,6 +102,10 @@ class C(Printer):
         fixed = "init state restore min max mixed advanced stirred fraction H_INCLUDED APART"
         for name in (*fixed.split(), *program.constants, *program.records, *(f.name for f in program.runtime)):
             self._global(name)
+
+    @property
+    def file_name(self) -> str:
+        return self.program.name + "_agent" * (self.program.name in _HEADERS.split()) + self.SUFFIX
 
     def lines(self) -> Iterator[str]:
         program, guard = self.program, self._global("H_INCLUDED")

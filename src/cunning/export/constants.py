@@ -84,7 +84,9 @@ def _q_tables(brains: Sequence[BrainModel]) -> dict[str, Constant]:
         if q := brain.q:
             table = QTable(q).load(q.table)
             if not len(table.rows):
-                raise CunningError(f"this Q-brain has no trained {brain.table_path.name}; train it first", q.place)
+                raise CunningError(
+                    f"{brain.table_path.name} is missing or has no rows; train this Q-brain first", q.place
+                )
             if (count := (len(states) + len(table.rows)) * width) > MOST_VALUES:
                 raise CunningError(f"its {count:,} Q-values are over an export's limit of {MOST_VALUES:,}", q.place)
             for state, own in sorted(zip(table.rows[:, 0].tolist(), table.values.tolist(), strict=True)):

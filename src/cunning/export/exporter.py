@@ -8,7 +8,7 @@ from cunning.export.c import C
 from cunning.export.csharp import CSharp
 from cunning.export.gdscript import GDScript
 from cunning.export.printer import Printer
-from cunning.export.spelling import pascal, snake
+from cunning.export.spelling import snake
 from cunning.export.team_code import MARK, program_of
 from cunning.files.atomic import write_file
 from cunning.files.text import read_text
@@ -21,14 +21,15 @@ _MOST_BYTES = 256 << 20
 
 def export(team: Team, language: str, name: str | None, out: Path | None) -> Path:
     """It replaces an earlier export, and no other file."""
-    if not (printer := LANGUAGES.get(_OTHER_NAMES.get(fold(language), fold(language)))):
+    if not (kind := LANGUAGES.get(_OTHER_NAMES.get(fold(language), fold(language)))):
         raise CunningError(f"there is no export to '{language}'{suggestion(language, LANGUAGES)}")
     name = snake(name or (team.brains[0].path.stem if team.file is None else team.folder.resolve().name))
+    printer = kind(program_of(team, name))
     if out is None or out.is_dir():
-        out = (out or Path()) / ((f"{pascal(name)}Agent" if printer is CSharp else name) + printer.SUFFIX)
+        out = (out or Path()) / printer.file_name
     if out.exists() and (text := read_text(out, _MOST_BYTES).text) and MARK not in text[:200]:
         raise CunningError("this file is no export, and is never overwritten; choose another --out", Place(str(out)))
-    content = printer(program_of(team, name)).text().encode()
+    content = printer.text().encode()
     out.parent.mkdir(parents=True, exist_ok=True)
     write_file(out.resolve(), content)
     return out

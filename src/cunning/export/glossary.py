@@ -20,6 +20,7 @@ _TAKEN = {
     "action": ("none",),
     "behavior": ("none",),
     "group": ("none",),
+    "output": ("outputs",),
     "local": f"{_LOCALS} {_IN_SCOPE}".split(),
 }
 _KINDS = {"number": "float", "flag": "bool"}

@@ -63,6 +63,10 @@ class Printer(ABC):
     def renewal(self, place: str, record: str) -> str:
         """The statement that sets a record to zeros."""
 
+    @property
+    def file_name(self) -> str:
+        return self.program.name + self.SUFFIX
+
     def text(self) -> str:
         return "".join(f"{line.rstrip()}\n" for line in self.lines())
 
