@@ -41,18 +41,17 @@ lint: .venv/for-development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: programs .venv/for-development .venv/pyfuzzylite/installed
+bench: programs .venv/for-development .venv/peers/installed
 	@$(call install_as_root,fuzzylite)
-	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/outputs.py
 	$(BIN)/python benchmarks/inspector.py
 	$(BIN)/python benchmarks/export.py
-	$(BIN)/python benchmarks/decide.py .venv/pyfuzzylite/bin/python
+	@$(BIN)/python benchmarks/peers.py .venv/peers/bin/python $(ARGS)
 
-# It pins an older NumPy than ours.
-.venv/pyfuzzylite/installed: | $(BIN)/pip
+# pyfuzzylite pins an older NumPy than ours.
+.venv/peers/installed: | $(BIN)/pip
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --disable-pip-version-check pyfuzzylite==8.0.6
+	$(@D)/bin/pip install --quiet --disable-pip-version-check pyfuzzylite==8.0.6 scikit-fuzzy==0.5.0 scipy networkx packaging
 	touch $@
 
 $(BIN)/pip:

@@ -1,6 +1,7 @@
-"""A brain's rules as an engine for fuzzylite: the C++ program, and the Python library."""
+"""A brain's rules as an engine for fuzzylite: the C++ program, and the Python libraries."""
 
 import itertools
+import json
 import math
 import random
 import subprocess
@@ -17,6 +18,7 @@ class Peer:
     """fuzzylite has no objects, so each rule is written out for each enemy (section 5.1 of the thesis).
 
     It gets the cheapest setting that it has: constant conclusions, one output, and no behaviors.
+    The output is the sum of the rules' weighted matches.
     """
 
     def __init__(self, brain: BrainModel, folder: Path, rows: int = 20_000) -> None:
@@ -35,7 +37,7 @@ class Peer:
         lines = ["Engine: peer"]
         for name, sense in inputs.items():
             lines += [f"InputVariable: {name}", f"  range: {-_FAR_OUT} {_FAR_OUT}", *_terms(sense)]
-        lines += ["OutputVariable: choice", "  range: 0 1", "  defuzzifier: WeightedAverage TakagiSugeno"]
+        lines += ["OutputVariable: choice", "  range: 0 1000", "  defuzzifier: WeightedSum TakagiSugeno"]
         lines += ["  default: 0", "  term: chosen Constant 1", "RuleBlock: rules", "  conjunction: Minimum"]
         self._engine.write_text("\n".join([*lines, "  activation: General", *rules, ""]))
         draws = random.Random(0)
@@ -54,13 +56,18 @@ class Peer:
                 (scene["self"] if owner == "self" else scene["enemy"][int(owner)])[sense.name.text] = value
         return scenes
 
-    def python_microseconds(self, python: Path) -> float:
-        """For one evaluation by pyfuzzylite, which that interpreter has."""
-        command = [python, Path(__file__).with_name("pyfuzzylite_timer.py"), self._engine, self._table]
-        rules, microseconds = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-        if int(rules) != self.rule_count:
-            raise RuntimeError(f"pyfuzzylite loaded {rules} of {self.rule_count} rules")
-        return float(microseconds)
+    def in_python(self, python: Path, library: str) -> tuple[float, list[float]]:
+        """The microseconds for one evaluation by a library that this interpreter has, and its first answers."""
+        command = [python, Path(__file__).with_name("peer_timer.py"), library, self._engine, self._table]
+        found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        return found["microseconds"], found["sums"]
+
+    def answers(self) -> list[float]:
+        """The C++ program's, for each row."""
+        out = self._table.with_name("answers.fld")
+        options = ["-of", "fld", "-decimals", "9", "-dheader", "false", "-dinputs", "false"]
+        subprocess.run(["fuzzylite", "-i", self._engine, "-d", self._table, "-o", out, *options], check=True)
+        return list(map(float, out.read_text().split()))
 
     def microseconds(self) -> float:
         """For one evaluation of all the rules, by the C++ program's own benchmark command."""

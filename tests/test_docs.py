@@ -12,6 +12,7 @@ import pytest
 
 from cunning.campaign.plan import read_plan
 from cunning.files.schema import _keys_of
+from cunning.files.versions import FORMATS
 from cunning.formats.openkore import attributes as known
 from cunning.hosts.protocol import encoded
 from cunning.hosts.server import ServedSession
@@ -161,3 +162,8 @@ def test_the_arenas_page_has_a_working_class_and_map_and_names_every_key_and_abi
     _, arena = find_contest(["arena/expert"])
     names = {*_keys_of(schema.ClassFile), *(ability.name for ability in arena.manifest.data.abilities.values())}
     assert names - set(re.findall(r"\w+", (PROJECT / "docs" / "arena.md").read_text())) == set()
+
+
+def test_every_format_has_a_page():
+    listed = (PROJECT / "docs" / "commands.md").read_text().partition("## File formats")[2]
+    assert [kind for kind in FORMATS if kind not in listed] == []

@@ -67,7 +67,7 @@ def test_one_seed_gives_one_match_whatever_the_jobs(cli):
 
 def test_the_main_job_learns_and_leaves_a_team_with_a_report(cli):
     told = cli(
-        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 1200, "--judge-fights", 60, "--out", "run"
+        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 640, "--judge-fights", 60, "--out", "run"
     )
     before, after = (float(rate) for rate in re.findall(r"(?:before|after) +([\d.]+)% \(95% interval", told.stdout))
     assert after > before + 30
