@@ -26,6 +26,7 @@ def learned(
         from cunning.agent.saves import read_save, weights_in
         from cunning.agent.team import team_of_one
         from cunning.files.atomic import create_folder
+        from cunning.learning.difficulty import Dial
 
         team = team_of_one(brain, problems := Problems())
         problems.raise_errors()
@@ -34,7 +35,7 @@ def learned(
             create_folder(out, bundle(team, weights))
     moved = [(rule, weight) for rule, weight in zip(team.rules, weights, strict=True) if weight != rule.weight]
     moved.sort(key=lambda pair: -abs(pair[1] - pair[0].weight))
-    skill = min(max(save.difficulty.position, 0.0), 1.0)
+    skill = Dial(save.difficulty.position).skill
     if as_json:
         rules = [
             {

@@ -55,10 +55,11 @@ class Page:
             session.tick()
         except CunningError as error:
             session.notice = str(error)
-        if time.monotonic() >= self._due or (session.person and session.frame != was_at):
+        is_due = (now := time.monotonic()) >= self._due
+        if is_due or (session.person and session.frame != was_at):
             self._stage.refresh()
         self._stage.draw()
-        if (now := time.monotonic()) >= self._due:
+        if is_due:
             self._due = now + _TEXT_EVERY
             for part in self._parts:
                 part.refresh()

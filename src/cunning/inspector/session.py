@@ -97,10 +97,7 @@ class Session:
         self.index, self.edits, seed = index, [], self.opening.seed
         self.film = Film(self._matchup(), draw_of(seed, "match", index), title_of(seed, index))
         self._show(self.film.recording)
-        if self.person:
-            self.person.join(self.film.camera.fight, self.film.camera.matchup.manifest)
-        else:
-            self.film.shoot()
+        self._go_on(self.film)
 
     def watch(self, index: int) -> None:
         """As the match played it."""
@@ -222,6 +219,13 @@ class Session:
         self.playback.speed = before.speed if before else 1.0
         self.revision, self._rested = self.revision + 1, 0.0
 
+    def _go_on(self, film: Film) -> None:
+        """With a new fight, or new brains. Unless a person plays, its next decisions are made at once."""
+        if self.person:
+            self.person.join(film.camera.fight, film.camera.matchup.manifest)
+        else:
+            film.shoot()
+
     def _start_afresh(self) -> None:
         self.swaps, self.person, self.figure, self.leads, self._offers = {}, None, 0, False, {}
         self.begin(self.index)
@@ -244,10 +248,7 @@ class Session:
         matchup, frame = self._matchup(), self.frame - bool(self.film.result and self.is_frame_new)
         self.film.rewind(frame)
         self.film.recast(matchup)
-        if self.person:
-            self.person.join(self.film.camera.fight, self.film.camera.matchup.manifest)
-        else:
-            self.film.shoot()
+        self._go_on(self.film)
         self.playback.seek(frame)
         self.edits, self.revision = [*(at for at in self.edits if at < frame), frame], self.revision + 1
 
