@@ -71,7 +71,7 @@ static inline bool @restore(@agent *agent, const double *numbers, int count) {{
 _APART = """
 /* With so many rules, a compiler would take minutes to optimise each, and to copy these into them. */
 #if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__clang__)
-#define @APART static __attribute__((noipa, unused, optimize("Og")))
+#define @APART static __attribute__((noipa, unused, optimize("O0")))
 #elif defined(__GNUC__)
 #define @APART static __attribute__((noinline, unused))
 #elif defined(_MSC_VER)
