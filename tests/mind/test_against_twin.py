@@ -37,16 +37,30 @@ def test_a_decision_and_its_ranking(text, scene):
     assert decision.explain().startswith(action or "No action")
 
 
-@settings(max_examples=80)
-@given(brains, st.lists(scenes, min_size=1, max_size=4))
-def test_a_batch_decides_as_one_at_a_time(text, some):
-    brain = Brain(model_of(text))
+EXTRAS = [
+    "",
+    "conjunction product\ndisjunction sum",
+    "replace hit WITH heal IF angry[target]",
+    "IF mean hp[enemy] < max hp[friend] OR min gap[friend] IS near THEN care[friend]",
+    "sense ease\n  odd gaussian 40 20\nIF ease[enemy] IS very odd THEN fight[enemy]",
+]
+
+
+@settings(max_examples=150)
+@given(brains, st.sampled_from(EXTRAS), st.lists(scenes, min_size=1, max_size=4), st.sampled_from([1, 33, 33, 77]))
+def test_a_batch_decides_as_one_at_a_time(text, extra, some, times):
+    """From 32 characters on, they are decided in the lanes of vectors."""
+    brain = Brain(model_of(f"{text}\n{extra}"))
+    for scene in some:
+        for thing in (scene["self"], *scene["enemy"], *scene["friend"]):
+            thing["ease"] = thing["hp"]
+    answers, some = [brain.decide(scene) for scene in some] * times, some * times
 
     def arrays(rows):
         rows = np.array(rows, object)
         senses = {
             name: np.vectorize(lambda o, n=name: o[n], [object])(rows).tolist()
-            for name in ("hp", "gap", "role", "angry")
+            for name in ("hp", "gap", "role", "angry", "ease")
         }
         for key in ("immune", "unusable"):
             senses[key] = {action: np.vectorize(lambda o, a=action, k=key: a in o[k])(rows) for action in ACTIONS}
@@ -55,9 +69,8 @@ def test_a_batch_decides_as_one_at_a_time(text, some):
     batch = {"self": arrays([scene["self"] for scene in some])}
     batch |= {name: arrays([(s[name] + [s["self"]] * 3)[:3] for s in some]) for name in ("enemy", "friend")}
     decisions = brain.decide_batch(batch, {name: [len(s[name]) for s in some] for name in ("enemy", "friend")})
-    for index, scene in enumerate(some):
-        alone = brain.decide(scene)
-        spot = alone.as_json()["target"] or {"class": None, "index": -1}
+    for index, alone in enumerate(answers):
+        spot = alone._summary()["target"] or {"class": None, "index": -1}
         assert (decisions.action[index], decisions.behavior[index]) == (alone.action, alone.behavior)
         assert (decisions.target_class[index], decisions.target_index[index]) == (spot["class"], spot["index"])
         assert np.isnan(decisions.score[index]) if alone.score is None else decisions.score[index] == alone.score

@@ -19,6 +19,7 @@ from cunning.errors import CunningError
 from cunning.language.model import BrainModel
 from cunning.learning.contract import Subject
 from cunning.mind.batch import Batch
+from cunning.mind.batch_choice import decide_batch
 from cunning.mind.tables import NONE
 from cunning.motion.terrain import Terrain
 from cunning.names import shorten
@@ -108,10 +109,10 @@ class Brain:
 def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition: Edition) -> Decisions:
     layout = edition.layout
     batch = Batch(layout, scenes, counts)
-    choices, outputs = batch.decide(edition.compiled, edition.weights, edition.values)
+    choices, outputs = decide_batch(batch, edition.compiled, edition.weights, edition.values)
 
     def pick(field: str, options: list[Any]) -> Any:
-        return np.array([*options, None], object)[choices[field]]  # NONE is -1, and so picks the None
+        return np.array([*options, None], object).take(choices[field])  # NONE is -1, and so picks the None
 
     return Decisions(
         action=pick("step", [name for name, _ in edition.actions]),
@@ -119,6 +120,6 @@ def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition:
         behavior=pick("rule", edition.behaviors),
         target_class=pick("row", [layout.classes[group] for group, _ in batch.spots]),
         target_index=np.array([*(position for _, position in batch.spots), NONE], np.int64)[choices["row"]],
-        score=np.where(choices["row"] == NONE, np.nan, choices["score"]),
+        score=choices["score"].copy(),
         outputs={output.name.text: outputs[:, at] for at, output in enumerate(layout.model.outputs.values())},
     )

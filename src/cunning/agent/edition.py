@@ -17,7 +17,7 @@ from cunning.learning.contract import Subject
 from cunning.learning.online import OnlineLearner
 from cunning.learning.q_tables import QTable
 from cunning.learning.tutor import compile_tutor
-from cunning.mind.batch import compile_batch
+from cunning.mind.batch_choice import compile_batch
 from cunning.mind.compiler import compile_brains
 from cunning.mind.desk import FAULT, Desk, decide_at, infer_at, new_desk, weigh_fields
 from cunning.mind.output_compiler import compile_sampling

@@ -1,87 +1,20 @@
-"""Many characters' scenes as arrays, decided in one call."""
+"""Many characters' scenes, as the arrays that a game hands over."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cunning.errors import CunningError
-from cunning.kernel.jit import jit
-from cunning.kernel.records import Array, Grid, as_numpy, new_array, new_grid, new_record
-from cunning.mind.compiler import Compiled
 from cunning.mind.layout import Layout
-from cunning.mind.outputs import Easel, OutputTables, set_outputs
 from cunning.mind.scene import ABSENT, SceneError, as_number, look_up, require_known_classes, wrong_value
-from cunning.mind.tables import NONE, SELF, Choice, Frame, Memory, Scratch, Tables
-from cunning.mind.think import think
+from cunning.mind.tables import SELF
 from cunning.names import fold
 
-_CELLS_AT_ONCE = 1 << 20  # bounds the memory that a large batch takes
-
-
-class _Scenes(NamedTuple):
-    """The frames of several characters, who share the numbering of rows."""
-
-    values: Array[Grid[float]]
-    members: Grid[int]
-    counts: Array[Array[int]]
-    barred: Array[Grid[int]]
-
-
-@jit
-def _think_each(
-    tables: Tables,
-    weights: Array[float],
-    values: Array[float],
-    scenes: _Scenes,
-    memory: Memory,
-    scratch: Scratch,
-    choices: Array[Choice],
-) -> int:
-    """Returns the first character that needed a missing sense, or NONE."""
-    for agent in range(len(choices)):
-        frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
-        think(tables, 0, weights, values, frame, memory, scratch)
-        if scratch.registers.missing_row != NONE:
-            return agent
-        choices[agent] = scratch.registers.choice
-    return NONE
-
-
-@jit
-def _infer_each(
-    tables: Tables,
-    fuzzy: OutputTables,
-    weights: Array[float],
-    scenes: _Scenes,
-    scratch: Scratch,
-    easel: Easel,
-    values: Grid[float],
-) -> int:
-    """As `_think_each`, for the outputs. It is a kernel apart, so that a brain with none need not compile it."""
-    for agent in range(len(scenes.counts)):
-        frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
-        set_outputs(tables, fuzzy, 0, weights, frame, scratch, easel)
-        if scratch.registers.missing_row != NONE:
-            return agent
-        for index in range(len(fuzzy.outputs)):
-            values[agent, index] = scratch.registers.outputs[index]
-    return NONE
-
-
-def compile_batch(compiled: Compiled, weights: Array[float], with_outputs: bool) -> None:
-    """Compile the kernels now, by running them for no characters."""
-    arrays: Any = (
-        np.zeros((0, 1, 1)),
-        np.zeros((1, 1), np.int64),
-        np.zeros((0, 1), np.int64),
-        np.zeros((0, 1, 1), np.int64),
-    )
-    tables, scenes, scratch = compiled.tables, _Scenes(*arrays), compiled.scratch(1, 1)
-    _think_each(tables, weights, weights, scenes, new_record(Memory), scratch, new_array(Choice, 0))
-    if with_outputs:
-        _infer_each(tables, compiled.output_tables, weights, scenes, scratch, compiled.easel(), new_grid(float, 1, 1))
+Some = slice | NDArray[np.intp]  # of the characters
+_CELLS_AT_ONCE = 1 << 21  # bounds the memory that a large batch takes
+_LABELS_TRIED = 12  # one by one, as they are declared; sorting out the spellings costs about as much as that
 
 
 class Batch:
@@ -99,34 +32,35 @@ class Batch:
             sizes = " and ".join(map(str, sorted(lengths))) or "none"
             raise CunningError(f"every array needs one row for each character, but their lengths are {sizes}")
         (self.length,) = lengths
-        self._counts = np.stack([self._counts_of(g, shapes[g], given[g]) for g in range(len(shapes))], axis=1)
-        self._widths = [shape[1] if shape else int(self._counts[:, g].max(initial=0)) for g, shape in enumerate(shapes)]
-        self._widths[SELF] = 1
-        layout.require_within_limits(self._widths)
-        self._starts = np.cumsum([0, *self._widths])
-        self.spots = [(group, position) for group, width in enumerate(self._widths) for position in range(width)]
+        self.counts = np.stack([self._counts_of(g, shapes[g], given[g]) for g in range(len(shapes))], axis=1)
+        widths = [shape[1] if shape else int(self.counts[:, g].max(initial=0)) for g, shape in enumerate(shapes)]
+        layout.require_within_limits(widths)
+        self.widths = [max(width, 1) for width in widths]
+        self.starts = np.cumsum([0, *self.widths], dtype=np.int64)
+        self.spots = [(group, position) for group, width in enumerate(self.widths) for position in range(width)]
+        self.at_once = max(
+            1, _CELLS_AT_ONCE // ((len(self.spots) + 1) * (len(layout.senses) + len(layout.actions) + 1))
+        )
 
-    def decide(
-        self, compiled: Compiled, weights: Array[float], table: Array[float]
-    ) -> tuple[NDArray[np.void], NDArray[np.float64]]:
-        """Each character's choice, and its outputs."""
-        layout, rows = self._layout, len(self.spots)
-        scratch, memory = compiled.scratch(rows, max(self._widths)), new_record(Memory)
-        members = new_grid(int, len(self._widths), max(self._widths))
-        as_numpy(members)[:] = self._starts[:-1, None] + np.arange(max(self._widths))
-        choices = as_numpy(new_array(Choice, self.length))
-        values, easel = np.empty((self.length, len(layout.model.outputs))), compiled.easel()
-        at_once = max(1, _CELLS_AT_ONCE // ((rows + 1) * (len(layout.senses) + len(layout.actions) + 1)))
-        for start in range(0, self.length, at_once):
-            some = slice(start, min(start + at_once, self.length))
-            scenes = _Scenes(self._values(some), members, cast(Any, self._counts[some]), self._barred(some))
-            faulty = _think_each(compiled.tables, weights, table, scenes, memory, scratch, cast(Any, choices[some]))
-            if faulty == NONE and layout.model.outputs:
-                tables = compiled.tables, compiled.output_tables
-                faulty = _infer_each(*tables, weights, scenes, scratch, easel, cast(Any, values[some]))
-            if faulty != NONE:
-                raise self._error(start + faulty, scratch.registers.missing_row, scratch.registers.missing_sense)
-        return choices, values
+    def readings(self, some: Some) -> Iterator[tuple[int, int, NDArray[Any]]]:
+        """Each class and column that may be needed, with its numbers by [character, object]. NaN is missing."""
+        for group, column in self._layout.needs:
+            array = self._senses[group].get(self._layout.senses[column].name.key)
+            if isinstance(array, np.ndarray) and array.size:
+                yield group, column, self._numbers(array.reshape(self.length, -1)[some], column)
+            else:
+                yield group, column, np.full((len(self.counts[some]), self.widths[group]), np.nan)
+
+    def bars(self, some: Some) -> dict[tuple[int, int], NDArray[np.bool_]]:
+        """From a first row of a frame's `barred` and an action, to where it is barred by [character, object]."""
+        maps = [(self._senses[SELF].get("unusable"), 0)]
+        maps += [(senses.get("immune"), 1 + start) for senses, start in zip(self._senses, self.starts, strict=False)]
+        bars: dict[tuple[int, int], Any] = {}
+        for masks, row in maps:
+            for action, mask in masks.items() if isinstance(masks, dict) else ():
+                for index in self._layout.actions_by_name.get(action, ()) if mask.size else ():
+                    bars[row, index] = mask.reshape(self.length, -1)[some].astype(bool) | bars.get((row, index), False)
+        return bars
 
     def _class_of(self, scenes: Mapping[str, Any], name: str) -> dict[str, Any]:
         senses = look_up(scenes, name) if isinstance(scenes, Mapping) else None
@@ -156,39 +90,24 @@ class Batch:
             raise CunningError(f"the counts of {self._layout.classes[group]} must be whole numbers from 0 to {most}")
         return counts.astype(np.int64)
 
-    def _values(self, some: slice) -> Any:
-        layout = self._layout
-        values = np.full((some.stop - some.start, len(self.spots), len(layout.senses)), np.nan)
-        for group, column in layout.needs:
-            array = self._senses[group].get(layout.senses[column].name.key)
-            if isinstance(array, np.ndarray):
-                numbers = self._numbers(array[some], column).reshape(len(values), self._widths[group])
-                values[:, self._starts[group] : self._starts[group + 1], column] = numbers
-        return values
-
-    def _numbers(self, array: NDArray[Any], column: int) -> NDArray[np.float64]:
+    def _numbers(self, array: NDArray[Any], column: int) -> NDArray[Any]:
         sense, labels = self._layout.senses[column], self._layout.labels[column]
         if array.dtype.kind in ("iuf" if sense.kind != "flag" else "biuf"):
-            allowed = sense.kind == "number" or np.isin(array, range(2 if sense.kind == "flag" else len(labels)))
-            return np.where(allowed, array, np.nan).astype(float)
-        if array.dtype.kind == "U":
-            spellings, which = np.unique(array, return_inverse=True)
-            return np.array([as_number(str(text), sense, labels) for text in spellings], float)[which]
-        return np.array([as_number(value, sense, labels) for value in array.flat], float)
+            choices = 2 if sense.kind == "flag" else len(labels)
+            if sense.kind == "number" or (array.dtype.kind != "f" and array.min() >= 0 and array.max() < choices):
+                return array
+            return np.where(np.isin(array, range(choices)), array, np.nan)
+        if array.dtype.kind != "U":
+            return np.array([as_number(value, sense, labels) for value in array.flat], float).reshape(array.shape)
+        numbers = np.full(array.shape, np.nan)
+        for label in list(sense.labels.values())[:_LABELS_TRIED]:
+            np.putmask(numbers, array == label.text, as_number(label.text, sense, labels))
+        if (others := np.isnan(numbers)).any():
+            spellings, which = np.unique(array[others], return_inverse=True)
+            numbers[others] = np.array([as_number(str(text), sense, labels) for text in spellings], float)[which]
+        return numbers
 
-    def _barred(self, some: slice) -> Any:
-        barred = np.zeros((some.stop - some.start, 1 + len(self.spots), len(self._layout.actions)), np.int64)
-        maps = [(self._senses[SELF].get("unusable"), slice(0, 1))]
-        maps += [
-            (s.get("immune"), slice(1 + self._starts[g], 1 + self._starts[g + 1])) for g, s in enumerate(self._senses)
-        ]
-        for masks, rows in maps:
-            for action, mask in masks.items() if isinstance(masks, dict) else ():
-                for index in self._layout.actions_by_name.get(action, ()):
-                    barred[:, rows, index] |= mask[some].astype(bool).reshape(len(barred), rows.stop - rows.start)
-        return barred
-
-    def _error(self, agent: int, row: int, column: int) -> CunningError:
+    def error(self, agent: int, row: int, column: int) -> CunningError:
         (group, position), sense = self.spots[row], self._layout.senses[column]
         array = self._senses[group].get(sense.name.key)
         name = "self" if group == SELF else f"{self._layout.classes[group]}[{position}]"

@@ -63,9 +63,14 @@ def _compared(clause: Clause, value: float, other: float) -> float:
 
 
 @inline
+def hedge_at(clause: Clause, position: int) -> int:
+    return (clause.hedges[position // HEDGES_A_WORD] >> 4 * (position % HEDGES_A_WORD)) & 15
+
+
+@inline
 def _with_hedges(clause: Clause, truth: float) -> float:
     for position in range(clause.hedge_count):
-        truth = hedged(truth, (clause.hedges[position // HEDGES_A_WORD] >> 4 * (position % HEDGES_A_WORD)) & 15)
+        truth = hedged(truth, hedge_at(clause, position))
     return truth
 
 

@@ -9,12 +9,12 @@ from cunning.mind.tables import Clause, ClauseKind, Hedge
 
 @inline
 def trapezoid(value: float, corners: Array[float]) -> float:
-    """The top is tested first, so that a vertical side counts as 1."""
-    if value < corners[1]:
-        return 0.0 if value <= corners[0] else (value - corners[0]) / (corners[1] - corners[0])
-    if value > corners[2]:
-        return 0.0 if value >= corners[3] else (corners[3] - value) / (corners[3] - corners[2])
-    return 1.0
+    """A vertical side counts as 1. Both sides share one division, as a vector of values takes every branch."""
+    rises = value < corners[1]
+    if not (rises or value > corners[2]):
+        return 1.0
+    inside = value - corners[0] if rises else corners[3] - value
+    return inside / (corners[1] - corners[0] if rises else corners[3] - corners[2]) if inside > 0.0 else 0.0
 
 
 @inline

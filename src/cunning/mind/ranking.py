@@ -1,6 +1,6 @@
 """Kernels: each rule's match for each target, and the candidates in order of score."""
 
-import math
+import numpy as np
 
 from cunning.kernel.jit import inline, part
 from cunning.kernel.records import Array
@@ -21,18 +21,29 @@ from cunning.mind.tables import (
 )
 
 FALLBACK_PRIORITY = -1.0
+BILLION = 1e9
+
+
+@inline
+def billionths(value: float) -> float:
+    """Whole ones. The nudge keeps values that differ only by float noise on one side of a half."""
+    return float(np.floor(value * BILLION + 0.50001))
 
 
 @inline
 def rounded(value: float) -> float:
-    """To nine decimals. The nudge keeps values that differ only by float noise on one side of a half."""
-    return math.floor(value * 1e9 + 0.50001) / 1e9
+    return billionths(value) / BILLION
+
+
+@inline
+def weighed(match: float, weight: float, contribution: float) -> float:
+    """Equation 5.4 of the thesis."""
+    return match * (1.0 - contribution) + match * weight * contribution
 
 
 @inline
 def score_of(match: float, weight: float, contribution: float) -> float:
-    """Equation 5.4 of the thesis."""
-    return rounded(match * (1.0 - contribution) + match * weight * contribution)
+    return rounded(weighed(match, weight, contribution))
 
 
 @inline
