@@ -56,6 +56,11 @@ def inline(function: F) -> F:
     return _as_part(function, forceinline=True)
 
 
+def peek(function: F) -> F:
+    """An inlined part that checks no bounds, as it only reads, and by indices from our own tables."""
+    return _as_part(function, forceinline=True, boundscheck=False)
+
+
 def sweep(function: F) -> F:
     """An inlined loop that checks no bounds, and so is vectorised. It must stop at the shortest of its arrays."""
     return _as_part(function, forceinline=True, boundscheck=False)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from cunning.kernel.jit import inline, part
+from cunning.kernel.jit import inline, part, peek
 from cunning.kernel.records import Array, Grid
 from cunning.mind.curves import algebraic_sum, hedged, membership, trapezoid
 from cunning.mind.tables import (
@@ -25,7 +25,7 @@ from cunning.mind.tables import (
 TRUE_FROM = 0.5 - 5e-10  # one half, to nine decimals
 
 
-@inline
+@peek
 def _sense(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
     value = frame.values[row, operand.index]
     if math.isnan(value) and registers.missing_row == NONE:
@@ -46,7 +46,7 @@ def aggregate(operand: Operand, frame: Frame, registers: Registers) -> float:
     return lowest if operand.source == Source.MIN else highest
 
 
-@inline
+@peek
 def read(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
     """Any but an aggregate."""
     if operand.source == Source.SENSE:
@@ -62,19 +62,19 @@ def _compared(clause: Clause, value: float, other: float) -> float:
     return 1.0 if holds else 0.0
 
 
-@inline
+@peek
 def hedge_at(clause: Clause, position: int) -> int:
     return (clause.hedges[position // HEDGES_A_WORD] >> 4 * (position % HEDGES_A_WORD)) & 15
 
 
-@inline
+@peek
 def _with_hedges(clause: Clause, truth: float) -> float:
     for position in range(clause.hedge_count):
         truth = hedged(truth, hedge_at(clause, position))
     return truth
 
 
-@inline
+@peek
 def grade_plain(clause: Clause, row: int, other_row: int, frame: Frame, registers: Registers) -> float:
     """For a clause that is not `rare`. It calls nothing, and so keeps the hot loops small."""
     value = read(clause.left, row, frame, registers)
@@ -197,7 +197,7 @@ def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame
     return _run_apart(machine_of(tables, scratch), start, stop, distinct, frame, scratch.registers)
 
 
-@inline
+@peek
 def truth_of(tables: Tables, start: int, stop: int, frame: Frame, scratch: Scratch) -> float:
     """Of a condition on self and the target. Most are one clause, which costs less than a call to `evaluate`."""
     if stop - start != 1 or tables.clauses[tables.operations[start].subject].rare:
@@ -207,7 +207,7 @@ def truth_of(tables: Tables, start: int, stop: int, frame: Frame, scratch: Scrat
     return grade_plain(tables.clauses[only.subject], row, other_row, frame, registers)
 
 
-@inline
+@peek
 def precondition_holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> bool:
     """Read from the left and only as far as needed. `last_test` is left at the one that settled it."""
     registers = scratch.registers

@@ -2,12 +2,12 @@
 
 import math
 
-from cunning.kernel.jit import inline, part
+from cunning.kernel.jit import inline, part, peek
 from cunning.kernel.records import Array
 from cunning.mind.tables import Clause, ClauseKind, Hedge
 
 
-@inline
+@peek
 def trapezoid(value: float, corners: Array[float]) -> float:
     """A vertical side counts as 1. Both sides share one division, as a vector of values takes every branch."""
     rises = value < corners[1]

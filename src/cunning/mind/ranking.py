@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cunning.kernel.jit import inline, part
+from cunning.kernel.jit import inline, part, peek
 from cunning.kernel.records import Array
 from cunning.mind.conditions import Machine, grade_plain, grade_rare, machine_of, repeats, run
 from cunning.mind.tables import (
@@ -78,7 +78,7 @@ def _best_match(machine: Machine, rule: Rule, frame: Frame, registers: Registers
         registers.position[slot] += 1
 
 
-@inline
+@peek
 def _match(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
     """Algorithm 1 of the thesis, for one target."""
     match = 1.0

@@ -2,7 +2,7 @@
 
 import math
 
-from cunning.kernel.jit import inline, jit, part
+from cunning.kernel.jit import inline, jit, part, peek
 from cunning.kernel.random import fixed_draw, uniform
 from cunning.kernel.records import Array
 from cunning.mind.conditions import machine_of, precondition_holds
@@ -70,7 +70,7 @@ def _sway(tables: Tables, plan: Plan, memory: Memory, scratch: Scratch) -> None:
             candidate.priority += plan.variety * uniform(memory.stream)
 
 
-@inline
+@peek
 def _first_usable_step(tables: Tables, first: int, last: int, row: int, frame: Frame, scratch: Scratch) -> int:
     """Algorithm 2 of the thesis, for one behavior."""
     scratch.registers.binding[TARGET] = row

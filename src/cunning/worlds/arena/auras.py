@@ -1,6 +1,6 @@
 """Kernels: putting auras on and taking them off, diminishing returns, and what auras add up to."""
 
-from cunning.kernel.jit import inline, part
+from cunning.kernel.jit import inline, part, peek
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.book import BLEED, Book, Control
 from cunning.worlds.arena.geometry import form_of
@@ -9,7 +9,7 @@ from cunning.worlds.arena.state import NEVER, FightState, Unit
 IMMUNE_AT = 3  # full, half and a quarter of the duration, and then none
 
 
-@inline
+@peek
 def times_diminished(fight: FightState, unit: Unit, category: int) -> int:
     return unit.diminished[category] if fight.now < unit.diminished_until[category] else 0
 
@@ -74,7 +74,7 @@ def remove_aura(fight: FightState, book: Book, unit: Unit, slot: int) -> None:
     add_up(book, unit)
 
 
-@inline
+@peek
 def find_aura(book: Book, unit: Unit, kind: int, caster: int) -> int:
     """Its slot, or NONE. Each caster has its own copy of an aura that ticks; the others are shared."""
     if unit.condition.stacks[kind] > 0:

@@ -1,12 +1,12 @@
 """Kernels: how characters stand to one another."""
 
-from cunning.kernel.jit import inline
+from cunning.kernel.jit import inline, peek
 from cunning.motion.ground import Ground, in_sight, length
 from cunning.worlds.arena.book import Book, Form
 from cunning.worlds.arena.state import Unit
 
 
-@inline
+@peek
 def form_of(book: Book, unit: Unit) -> Form:
     return book.classes[unit.kind].forms[unit.form]
 

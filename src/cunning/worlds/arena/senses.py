@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cunning.kernel.jit import inline, jit
+from cunning.kernel.jit import inline, jit, peek
 from cunning.kernel.records import Array, Record
 from cunning.mind.tables import NONE, Frame
 from cunning.motion.ground import Ground, in_sight, length
@@ -40,7 +40,7 @@ class Wiring(Record):
     actions: Annotated[Array[Offer], 2 * MOST_ABILITIES]
 
 
-@inline
+@peek
 def position_of(fight: FightState, row: int) -> tuple[float, float]:
     if row < FIRST_TRAP_ROW:
         return fight.units[row].x, fight.units[row].y
@@ -49,7 +49,7 @@ def position_of(fight: FightState, row: int) -> tuple[float, float]:
     return 0.0, 0.0
 
 
-@inline
+@peek
 def _read_character(fight: FightState, book: Book, observer: Unit, unit: Unit, need: Need) -> float:
     probe, index = need.probe, need.index
     if probe == Probe.AURA:

@@ -5,7 +5,7 @@ Distance, sight, form and the global cooldown are no reasons: micro management s
 
 from enum import IntEnum
 
-from cunning.kernel.jit import inline
+from cunning.kernel.jit import peek
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.auras import IMMUNE_AT, times_diminished
 from cunning.worlds.arena.book import Ability, Aim, Book
@@ -40,20 +40,20 @@ class Reason(IntEnum):
     NOT_A_CHARACTER = 21
 
 
-@inline
+@peek
 def is_quickened(book: Book, unit: Unit, ability: Ability) -> bool:
     slot = unit.condition.quickened
     return slot != NONE and ability.cast > 0 and book.auras[unit.auras[slot].kind].quickens == ability.school
 
 
-@inline
+@peek
 def cost_of(book: Book, unit: Unit, ability: Ability) -> float:
     if is_quickened(book, unit, ability):
         return 0.0
     return ability.cost.amount * unit.condition.cost_factors[ability.cost.resource]
 
 
-@inline
+@peek
 def why_unusable(fight: FightState, book: Book, unit: Unit, ability: Ability) -> Reason:
     condition = unit.condition
     if ability.cooldown > 0 and fight.now < unit.ready_at[ability.family]:
@@ -91,7 +91,7 @@ def why_unusable(fight: FightState, book: Book, unit: Unit, ability: Ability) ->
     return Reason.DEFLECTING if condition.deflecting and ability.aim == Aim.ENEMY else Reason.NONE
 
 
-@inline
+@peek
 def why_immune(fight: FightState, book: Book, unit: Unit, ability: Ability, target: Unit) -> Reason:
     """An ability on oneself goes with any target, so that one can stand in a behavior aimed at an enemy."""
     if ability.finisher and (unit.combo_target != target.index or unit.combo_points == 0):
