@@ -6,7 +6,7 @@ install_as_root = PATH="$$PATH:/usr/games" command -v $(1) >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $(or $(2),$(1)); } \
 	|| { echo "A program is missing: sudo apt-get install $(or $(2),$(1))" >&2; exit 1; }
 
-.PHONY: demo test programs kernels lint bench
+.PHONY: demo test programs kernels lint bench fuzz
 
 demo: .venv/for-use
 	$(BIN)/cunning train arena/unweighted --against arena/expert --seed 1
@@ -48,6 +48,10 @@ bench: programs .venv/for-development .venv/peers/installed
 	$(BIN)/python benchmarks/export.py
 	@$(BIN)/python benchmarks/peers.py .venv/peers/bin/python $(ARGS)
 
+fuzz: .venv/for-development
+	$(BIN)/pip install --quiet --disable-pip-version-check atheris==3.0.0
+	$(BIN)/python benchmarks/fuzz.py $(ARGS)
+
 # pyfuzzylite pins an older NumPy than ours.
 .venv/peers/installed: | $(BIN)/pip
 	$(PYTHON) -m venv $(@D)
@@ -59,8 +63,10 @@ $(BIN)/pip:
 
 .venv/for-use: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[inspector]'
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/for-development: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@ .venv/for-use

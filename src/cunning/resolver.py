@@ -26,14 +26,9 @@ if TYPE_CHECKING:
     from cunning.hosts.game import Game
     from cunning.worlds.contract import World, WorldMaker
 
-# A world's stock teams are the folders under `worlds/<name>/teams`.
-_WORLDS = {
-    "arena": "cunning.worlds.arena.world:Arena",
-    "brawl": "cunning.worlds.brawl.world:Brawl",
-    "hunt": "cunning.worlds.hunt.world:Hunt",
-    "shooter": "cunning.worlds.shooter.world:Shooter",
-}
 _WORLDS_FOLDER = Path(__file__).parent / "worlds"
+# Each is the class of that name in its folder's `world.py`, and has its stock teams under `teams`.
+_WORLDS = sorted(file.parent.name for file in _WORLDS_FOLDER.glob("*/world.py"))
 _TEAM_FILE = "team.toml"
 
 
@@ -184,7 +179,7 @@ def find_contest(
     if world is None:
         raise CunningError(
             "no team here names a world to play in; "
-            f'add --world mygame.py:fight, or put world = "arena", "brawl", "hunt" or "shooter" in a {_TEAM_FILE}'
+            f'add --world mygame.py:fight, or put world = "NAME" in a {_TEAM_FILE}: {", ".join(_WORLDS)}'
         )
     return teams if len(teams) > 1 else [*teams, NOBODY], world
 
@@ -261,8 +256,8 @@ def _checked_world(teams: Sequence[Team], map_name: str | None, problems: Proble
         problems.error(f"these teams are of different worlds: {' and '.join(named)}", list(named.values())[-1])
     if len(named) != 1:
         return None
-    module, _, attribute = _WORLDS[next(iter(named))].partition(":")
-    maker: WorldMaker = getattr(importlib.import_module(module), attribute)
+    (name,) = named
+    maker: WorldMaker = getattr(importlib.import_module(f"cunning.worlds.{name}.world"), name.capitalize())
     try:
         world = maker(teams, map_name)
     except CunningError as error:

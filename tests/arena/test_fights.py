@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import cunning
 from cunning.lab.match import play_match
+from cunning.mind.think import think
 from cunning.resolver import find_contest, stock_teams
 from cunning.worlds.arena import loop
 from cunning.worlds.contract import Command, Draw
@@ -69,7 +70,7 @@ def test_the_druids_behaviors_are_appendix_b(shared):
 def test_members_driven_from_outside_by_the_same_brains_fight_the_same_fight():
     """So `observe` tells a brain in Python all that the compiled loop tells it."""
     both, draw = matchup("arena/expert", map_name="pillars"), Draw(3, True)
-    brains = [cunning.load(model.path) for model in both.first.brains]
+    brains = [cunning.load(model.path) for model in both.lineup.teams[0].brains]
     driven, left_alone = both.fight(), both.fight()
     driven.reset(draw)
     left_alone.reset(draw)
@@ -101,7 +102,7 @@ def test_the_compiled_loop_agrees_with_plain_python_tick_by_tick(seed, team):
         with np.errstate(over="ignore"), pytest.MonkeyPatch.context() as patch:
             patch.setattr("cunning.worlds.arena.fight.advance", loop.advance.py_func)
             patch.setattr(loop, "observe", loop.observe.py_func)
-            patch.setattr(loop, "think", loop.think.py_func)
+            patch.setattr("cunning.worlds.minds.think", think.py_func)
             plain.step({})
         for field in ("x", "y", "health", "resources"):
             assert plain.state.units[field] == pytest.approx(compiled.state.units[field])

@@ -1,5 +1,7 @@
 """The `cunning` command."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -25,6 +27,8 @@ from cunning.cli import (
     tournament,
     train,
 )
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing and compiling make many, and little garbage
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -75,6 +79,8 @@ def _cunning(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or the last collection would walk through all of Numba
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names may be in a script that the console lacks

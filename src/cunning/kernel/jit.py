@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler import Compiler
 
 from cunning.kernel.cache import cache_folder, world_of
 
@@ -56,8 +57,19 @@ def inline(function: F) -> F:
     return _as_part(function, forceinline=True)
 
 
+def spliced(function: F) -> F:
+    """A part that is compiled only within its caller.
+
+    For one that joins large parts, which each level would optimise again, or that returns a tuple with a record.
+    """
+    return _as_part(function, inline="always")
+
+
 def peek(function: F) -> F:
-    """An inlined part that checks no bounds, as it only reads, and by indices from our own tables."""
+    """An inlined part that checks no bounds, as its indices come from our own tables.
+
+    It writes only where it has been checked to fit, as by `put`.
+    """
     return _as_part(function, forceinline=True, boundscheck=False)
 
 
@@ -66,20 +78,52 @@ def sweep(function: F) -> F:
     return _as_part(function, forceinline=True, boundscheck=False)
 
 
-def _as_part(function: F, **options: bool) -> F:
+def _as_part(function: F, **options: object) -> F:
     return function if numba.config.DISABLE_JIT else cast(F, _Part(function, **options))
+
+
+class _LinkOnly(Compiler):  # type: ignore[misc]
+    """Leaves a part as LLVM code, which the kernels that link it optimise.
+
+    Numba would optimise it, with all that it calls, and make machine code of it that nothing ever runs.
+    """
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        library = self.state.library = self.state.targetctx.codegen().create_library(function.__qualname__)
+
+        def keep_for_linking() -> None:
+            library._finalized = True
+            library._get_module_for_linking()  # it keeps a copy
+            for each in library._final_module.functions:
+                if not each.is_declaration:
+                    each.linkage = "available_externally"
+
+        library._optimize_final_module = keep_for_linking
+        return super().compile_extra(function)
+
+
+# That reaches into Numba, so a release that it was not tested with compiles in the usual, slower way.
+_PART_COMPILER = _LinkOnly if numba.version_info.short == (0, 68) else Compiler
 
 
 class _Part:
     """Compiled without the wrapper that unpacks Python's arguments, which is often larger than the function."""
 
-    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
-        self._function = function
-        self._compiled = numba.njit(function, no_cpython_wrapper=True, **(_OPTIONS | options))
+    def __init__(self, function: Callable[..., Any], **options: object) -> None:
+        self.py_func = function
+        self._compiled = numba.njit(
+            function, no_cpython_wrapper=True, pipeline_class=_PART_COMPILER, **(_OPTIONS | options)
+        )
+        self.targetoptions = self._compiled.targetoptions  # with `py_func`, what Numba splices by
         self._numba_type_ = numba.types.Dispatcher(self._compiled)
         # Or Numba compiles the function again for each constant that it is called with.
         typed = self._compiled.get_call_template
         self._compiled.get_call_template = lambda kinds, named: typed(tuple(map(numba.types.unliteral, kinds)), named)
 
     def __call__(self, *arguments: Any) -> Any:
-        return self._function(*arguments)
+        return self.py_func(*arguments)
+
+
+@inline
+def put(grid: Any, row: int, column: int, value: float) -> None:
+    grid[row, column] = value

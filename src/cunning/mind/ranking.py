@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cunning.kernel.jit import inline, part, peek
+from cunning.kernel.jit import inline, part, peek, put
 from cunning.kernel.records import Array
 from cunning.mind.conditions import Machine, grade_plain, grade_rare, machine_of, repeats, run
 from cunning.mind.tables import (
@@ -107,7 +107,7 @@ def _grade_class_rare(
     return best
 
 
-@inline
+@peek
 def grade_class(tables: Tables, index: int, frame: Frame, scratch: Scratch) -> float:
     """One clause for each object of its class. Returns the best."""
     clause, best = tables.clauses[index], 0.0
@@ -115,12 +115,18 @@ def grade_class(tables: Tables, index: int, frame: Frame, scratch: Scratch) -> f
         return _grade_class_rare(clause, tables.points, frame, scratch.registers, scratch.grades[index])
     for position in range(frame.counts[clause.group]):
         row = frame.members[clause.group, position]
-        truth = scratch.grades[index, row] = grade_plain(clause, row, row, frame, scratch.registers)
+        truth = grade_plain(clause, row, row, frame, scratch.registers)
+        put(scratch.grades, index, row, truth)
         best = max(best, truth)
     return best
 
 
 @inline
+def _room_for(candidates: Array[Candidate], index: int) -> Candidate:
+    return candidates[index]
+
+
+@peek
 def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
     registers = scratch.registers
     registers.missing_row = NONE
@@ -141,7 +147,7 @@ def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: 
             match = _match(tables, rule, own_row, row, frame, scratch)
             match = rounded(match) if 0.0 < match < 1.0 else match
             if match > 0.0:
-                candidate = scratch.candidates[count]
+                candidate = _room_for(scratch.candidates, count)
                 candidate.rule, candidate.row, candidate.order = index, row, count
                 candidate.match = match
                 candidate.score = 0.0 if rule.fallback else score_of(match, weights[rule.weight], plan.contribution)
@@ -155,7 +161,7 @@ def _precedes(one: Candidate, other: Candidate) -> bool:
     return one.priority > other.priority or (one.priority == other.priority and one.order < other.order)
 
 
-@inline
+@peek
 def _sift_down(scratch: Scratch, start: int, length: int) -> None:
     heap, candidates = scratch.heap, scratch.candidates
     parent, moving = start, heap[start]
@@ -180,7 +186,7 @@ def build_heap(scratch: Scratch) -> None:
         _sift_down(scratch, start, count)
 
 
-@inline
+@peek
 def pop_best(scratch: Scratch, length: int) -> Candidate:
     best = scratch.heap[0]
     scratch.heap[0] = scratch.heap[length - 1]

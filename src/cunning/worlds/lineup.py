@@ -33,6 +33,8 @@ class Lineup:
 
         brains = [*first.brains, *second.brains] or [BrainModel(first.folder)]  # dummies on both sides
         self.compiled = compile_brains(brains, weight_index, vocabulary)
+        self.most_senses = max(len(layout.senses) for layout in self.compiled.layouts)
+        self.most_actions = max(len(layout.actions) for layout in self.compiled.layouts)
         self.weights = np.array([rule.weight for team in self.teams for rule in team.rules], float)
         self._tables = QTables(first.brains), QTables(second.brains)
         starts = [*self._tables[0].starts, *self._tables[1].starts]

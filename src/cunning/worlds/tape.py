@@ -6,7 +6,7 @@ import numpy as np
 
 from cunning.kernel.jit import part
 from cunning.kernel.records import Array, Grid, Record, new_array
-from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling
+from cunning.learning.reward_models import Lesson, Pupil, Schooling
 from cunning.mind.q_choice import row_of
 from cunning.mind.tables import NONE, Frame, Memory, Scratch, Tables
 
@@ -67,10 +67,6 @@ class Tap(NamedTuple):
     lessons: Array[Lesson]
     pupils: Array[Pupil]
     updates: Array[int]
-
-    @property
-    def practice(self) -> Practice:
-        return Practice(self.schooling[0], self.lessons, self.pupils, self.updates)
 
 
 NO_TAP = Tap(new_array(Tape, 0), new_array(Schooling, 1), new_array(Lesson, 0), new_array(Pupil, 0), new_array(int, 0))

@@ -16,7 +16,7 @@ from cunning.kernel.records import as_numpy
 from cunning.motion.brushes import look
 from cunning.worlds.lineup import Lineup
 from cunning.worlds.shooter.arsenal import EYE, TICK, WEAPON_COUNT, Weapon
-from cunning.worlds.shooter.crew import NO_PRACTICE, Crew
+from cunning.worlds.shooter.crew import Crew
 from cunning.worlds.shooter.manifest import VOCABULARY
 from cunning.worlds.shooter.piloting import pilot_tick
 from cunning.worlds.shooter.state import DECISION
@@ -40,8 +40,8 @@ class Troop:
         self.size, self._stage = len(team.members), stage
         self.crew = crew = Crew(Lineup(team, NOBODY, VOCABULARY), enemies)
         crew.reset(seed)
-        self.minds: tuple[Any, ...] = (crew.minds, *NO_PRACTICE)  # or what `crew.trying` gives
-        self._pilot_tick: Any = direct(pilot_tick, crew.battles, stage.chart, *self.minds)
+        self.minds = crew.minds  # or what `crew.trying` gives
+        self._pilot_tick: Any = direct(pilot_tick, crew.battles, stage.chart, self.minds)
         battle, bodies = crew.battles[0], as_numpy(crew.battle.bodies)
         self._seen, self._felt, self._news = bodies[_SEEN], bodies[_FELT], bodies[["frags", "deaths"]]
         self._controls, self._now = as_numpy(battle.pilots)["controls"], crew.battles["now"]
@@ -60,7 +60,7 @@ class Troop:
         self._watch_enemies(snapshots)
         if self._now[0] % DECISION == 0:
             self._note_items(snapshots)
-        self._pilot_tick(self.crew.battles, self._stage.chart, *self.minds)
+        self._pilot_tick(self.crew.battles, self._stage.chart, self.minds)
         self._now[0] += TICK
         return [_move(snapshot, *self._controls[index].item()) for index, snapshot in enumerate(snapshots)]
 

@@ -5,11 +5,9 @@ from typing import NamedTuple
 from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import seed_stream, uniform
 from cunning.kernel.records import Array
-from cunning.learning.reward_models import Practice
 from cunning.mind.outputs import Easel, OutputTables, set_outputs
 from cunning.mind.steering import force_of
-from cunning.mind.tables import NONE, Frame, Scratch, Tables
-from cunning.mind.think import think
+from cunning.mind.tables import NONE
 from cunning.motion.ground import Ground, length, nearest_footing
 from cunning.worlds.arena.auras import add_up
 from cunning.worlds.arena.book import Book
@@ -20,29 +18,19 @@ from cunning.worlds.arena.movement import move
 from cunning.worlds.arena.senses import Wiring, observe, position_of
 from cunning.worlds.arena.state import FightState, Unit
 from cunning.worlds.arena.upkeep import age, spring_traps
-from cunning.worlds.command import Hearing, give_orders, hear, open_post
-from cunning.worlds.recall import Recall, conclude_for, learns
-from cunning.worlds.tape import Tape, close_take, open_take
+from cunning.worlds.command import open_post
+from cunning.worlds.minds import Minds, practice_of, scratch_of, take_turn
+from cunning.worlds.recall import conclude_for, learns
 
 _RANK_SPACING = 4.0  # yards between members as they start
 _START_SCATTER = 4.0
 _LONG_AGO = -36_000  # ticks
 
 
-class Minds(NamedTuple):
-    """Both teams' brains, and the space that they think in."""
-
-    tables: Tables
-    output_tables: OutputTables
+class Rig(NamedTuple):
     wirings: Array[Wiring]
-    hearings: Array[Hearing]
-    weights: Array[float]
-    recall: Recall
-    uses: Array[int]  # by weight
-    frame: Frame
-    scratch: Scratch
+    output_tables: OutputTables
     easel: Easel
-    tapes: Array[Tape]
 
 
 @jit
@@ -76,22 +64,22 @@ def reset(fight: FightState, book: Book, ground: Ground, seed: int, swapped: boo
 
 
 @inline
-def _steer(fight: FightState, minds: Minds, unit: Unit) -> None:
+def _steer(fight: FightState, minds: Minds[Rig], unit: Unit) -> None:
     """The sum of the brain's fields, round the objects of the frame just observed."""
-    tables, frame, order = minds.tables, minds.frame, unit.order
+    tables, frame, scratch, rig, order = minds.tables, minds.frame, scratch_of(minds), minds.wiring, unit.order
     plan = tables.plans[unit.brain]
     order.heading_x = order.heading_y = 0.0
     if plan.steers_by_outputs:
-        set_outputs(tables, minds.output_tables, unit.brain, minds.weights, frame, minds.scratch, minds.easel)
+        set_outputs(tables, rig.output_tables, unit.brain, minds.weights, frame, scratch, rig.easel)
         for index in range(plan.last_rule, plan.last_output_rule):
-            minds.uses[tables.rules[index].weight] += minds.easel.degrees[index, 0] > 0.0
+            minds.uses[tables.rules[index].weight] += rig.easel.degrees[index, 0] > 0.0
     for index in range(plan.first_field, plan.last_field):
         field = tables.fields[index]
         for position in range(frame.counts[field.group]):
             row = frame.members[field.group, position]
             x, y = position_of(fight, row)
             away = length(x - unit.x, y - unit.y)
-            force = force_of(tables, field, row, away, frame, minds.scratch)
+            force = force_of(tables, field, row, away, frame, scratch)
             # From the very middle of a field any way is out, and ahead is as good as another.
             order.heading_x += force * ((x - unit.x) / away if away > 0.0 else -unit.facing_x)
             order.heading_y += force * ((y - unit.y) / away if away > 0.0 else -unit.facing_y)
@@ -112,24 +100,18 @@ def _leader(fight: FightState, side: int) -> int:
 
 
 @inline
-def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds, unit: Unit, leads: bool) -> None:
+def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds[Rig], unit: Unit, leads: bool) -> None:
     """For itself, or as the leader for its team."""
-    post, choice, order = fight.posts[unit.side], minds.scratch.registers.choice, unit.order
+    post, choice, order = fight.posts[unit.side], minds.registers[0].choice, unit.order
     brain = post.brain if leads else unit.brain
     memory = post.memory if leads else unit.memory
-    wiring = minds.wirings[brain]
+    wiring = minds.wiring.wirings[brain]
     observe(fight, book, ground, unit, wiring, minds.frame)
-    hear(minds.hearings[brain], post, minds.frame)
     memory.now = fight.now * TICK
     if learns(minds.recall, unit.side, memory):
         tally(fight, unit, leads, memory)
-    for tape in minds.tapes:
-        open_take(tape, unit.index, leads, brain, memory)
-    think(minds.tables, brain, minds.weights, minds.recall.values[unit.side], minds.frame, memory, minds.scratch)
-    for tape in minds.tapes:
-        close_take(tape, minds.tables, minds.recall.values[unit.side], minds.frame, minds.scratch)
+    take_turn(minds, unit.index, unit.side, post, leads, brain, memory)
     if leads:
-        give_orders(minds.tables, choice, post, minds.uses)
         return
     if not unit.driven:
         order.ability = NONE if choice.rule == NONE else wiring.actions[choice.action].ability
@@ -168,7 +150,8 @@ def _play_tick(fight: FightState, book: Book, ground: Ground) -> None:
 
 
 @jit
-def advance(fight: FightState, book: Book, ground: Ground, minds: Minds, practice: Practice, ticks: int) -> None:
+def advance(fight: FightState, book: Book, ground: Ground, minds: Minds[Rig], ticks: int) -> None:
+    practice = practice_of(minds)
     learners = len(practice.pupils) if practice.schooling.active else 0
     for _ in range(ticks):
         if fight.over:

@@ -28,12 +28,12 @@ class ArenaMatchup(CompiledMatchup):
     def __init__(
         self, manifest: Manifest, layout: schema.Map, first: Team, second: Team, book: Book | None = None
     ) -> None:
-        self.manifest, self.first, self._map = manifest, first, layout
+        self.manifest, self._map = manifest, layout
         self.book = bind_book(manifest.data, layout.start) if book is None else book
         self.ground = new_record(Ground)
         lay_out(self.ground, layout.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in layout.pillar])
         super().__init__(first, second, manifest.vocabulary())
-        self.compiled, self.weights = self.lineup.compiled, self.lineup.weights
+        self.compiled = self.lineup.compiled
         self.wirings = new_array(Wiring, len(self.compiled.layouts))
         for wiring, brain_layout in zip(self.wirings, self.compiled.layouts, strict=True):
             self._wire(wiring, brain_layout)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cunning.kernel.jit import inline, jit, peek
+from cunning.kernel.jit import inline, jit, peek, put
 from cunning.kernel.records import Array, Record
 from cunning.mind.tables import NONE, Frame
 from cunning.motion.ground import Ground, in_sight, length
@@ -114,9 +114,8 @@ def _list_objects(fight: FightState, book: Book, observer: Unit, leads: bool, fr
     _join(frame, Group.CENTRE.value, CENTRE_ROW)
 
 
-@jit
-def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
-    _list_objects(fight, book, observer, wiring.leads, frame)
+@peek
+def _read_senses(fight: FightState, book: Book, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
     for index in range(wiring.need_count):
         need = wiring.needs[index]
         group, column = need.group, need.column
@@ -130,19 +129,32 @@ def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wirin
                 value = 1.0 if in_sight(ground, observer.x, observer.y, x, y) else 0.0
             else:
                 value = _read_character(fight, book, observer, fight.units[row], need)
-            frame.values[row, column] = value
+            put(frame.values, row, column, value)
+
+
+@peek
+def _bar_actions(fight: FightState, book: Book, observer: Unit, wiring: Wiring, frame: Frame) -> None:
     for action in range(wiring.action_count if wiring.leads else 0):
         for row in range(1 + ROWS):
-            frame.barred[row, action] = 0
+            put(frame.barred, row, action, 0)
     for action in range(0 if wiring.leads else wiring.action_count):
         offer = wiring.actions[action]
         ability = book.abilities[offer.ability]
         reason = why_unusable(fight, book, observer, ability)
-        frame.barred[0, action] = reason.value
-        for group in range(_GROUPS if reason == Reason.NONE else 0):  # nobody asks who is immune to the unusable
-            for position in range(frame.counts[group] if offer.groups >> group & 1 else 0):
+        put(frame.barred, 0, action, reason.value)
+        groups, group = offer.groups if reason == Reason.NONE else 0, 0  # nobody asks who is immune to the unusable
+        while groups:
+            for position in range(frame.counts[group] if groups & 1 else 0):
                 row = frame.members[group, position]
                 reason = Reason.NOT_A_CHARACTER
                 if row < FIRST_TRAP_ROW:
                     reason = why_immune(fight, book, observer, ability, fight.units[row])
-                frame.barred[1 + row, action] = reason.value
+                put(frame.barred, 1 + row, action, reason.value)
+            groups, group = groups >> 1, group + 1
+
+
+@jit
+def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
+    _list_objects(fight, book, observer, wiring.leads, frame)
+    _read_senses(fight, book, ground, observer, wiring, frame)
+    _bar_actions(fight, book, observer, wiring, frame)

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cunning.kernel.records import as_numpy, new_array, new_grid, new_record
+from cunning.kernel.records import as_numpy, new_record
 from cunning.mind.layout import Layout
-from cunning.mind.tables import Frame
 from cunning.motion.ground import Ground
 from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.limits import MOST_TRAPS, MOST_UNITS
@@ -17,6 +16,7 @@ from cunning.worlds.arena.state import ROWS, FightState
 from cunning.worlds.arena.usability import Reason
 from cunning.worlds.command import orders_in_words
 from cunning.worlds.contract import Seat
+from cunning.worlds.workspace import new_frame
 
 LARGEST_CLASS = max(MOST_UNITS, MOST_TRAPS)
 _REASONS = {reason.value: reason.name.lower().replace("_", " ") for reason in Reason}
@@ -28,7 +28,8 @@ class View:
         senses = list(enumerate(manifest.senses.values()))
         self._senses = [[(c, s, _decoder(s)) for c, s in senses if name in s.classes] for name in CLASSES]
         self._actions = list(seat.barring_names.values())
-        self._wiring, self._frame = new_record(Wiring), new_frame(len(senses), len(self._actions))
+        self._wiring = new_record(Wiring)
+        self._frame = new_frame(len(senses), len(self._actions), len(Group), ROWS, LARGEST_CLASS)
         needs = [(group, column, sense) for group in Group for column, sense, _ in self._senses[group]]
         everyone = (1 << len(Group)) - 1
         fill_wiring(self._wiring, needs, [(manifest.actions[key][1], everyone) for key in seat.vocabulary.actions])
@@ -59,11 +60,6 @@ def fill_wiring(wiring: Wiring, needs: Iterable[tuple[int, int, ArenaSense]], ac
     wiring.need_count, wiring.action_count = len(rows), len(actions)
     for table, entries in ((as_numpy(wiring.needs), rows), (as_numpy(wiring.actions), actions)):
         table[: len(entries)] = np.array(entries, table.dtype)
-
-
-def new_frame(senses: int, actions: int) -> Frame:
-    members = new_grid(int, len(Group), LARGEST_CLASS)
-    return Frame(new_grid(float, ROWS, senses), members, new_array(int, len(Group)), new_grid(int, 1 + ROWS, actions))
 
 
 def _decoder(sense: ArenaSense) -> Any:

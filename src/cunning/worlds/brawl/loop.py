@@ -2,16 +2,14 @@
 
 from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.records import Array
-from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling, close_model, note_action
-from cunning.mind.tables import NONE, SELF, Frame, Memory, Scratch
-from cunning.mind.think import think
+from cunning.learning.reward_models import Practice, Pupil, close_model, note_action
+from cunning.mind.tables import NONE, SELF, Frame, Memory
 from cunning.worlds.brawl.rounds import begin, play_round
-from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, Book, BrawlState, Fighter, Minds, Wiring
-from cunning.worlds.command import give_orders, hear
+from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, Book, BrawlState, Fighter, Wiring
+from cunning.worlds.minds import KEEP_GOING, Minds, practice_of, take_turn
 from cunning.worlds.recall import conclude_for, learns
-from cunning.worlds.tape import close_take, open_take
 
-KEEP_GOING = -1  # in place of a seed
+BrawlMinds = Minds[Array[Wiring]]
 
 
 @inline
@@ -25,16 +23,15 @@ def _see(brawl: BrawlState, wiring: Wiring, frame: Frame, group: int, row: int) 
 
 
 @inline
-def _observe(brawl: BrawlState, minds: Minds, own: int, brain: int, leads: bool) -> None:
+def _observe(brawl: BrawlState, minds: BrawlMinds, own: int, brain: int, leads: bool) -> None:
     """Those who are down stay in the scene, since they count in a team's mean."""
-    wiring, frame, fighter = minds.wirings[brain], minds.frame, brawl.fighters[own]
+    wiring, frame, fighter = minds.wiring[brain], minds.frame, brawl.fighters[own]
     frame.counts[SELF] = frame.counts[OPPONENT] = frame.counts[FRIEND] = frame.counts[ENEMY] = 0
     _see(brawl, wiring, frame, SELF, own)
     _see(brawl, wiring, frame, OPPONENT, fighter.opponent)
     for row in range(brawl.count if wiring.sees_teams else 0):
         if row != own or leads:
             _see(brawl, wiring, frame, FRIEND if brawl.fighters[row].side == fighter.side else ENEMY, row)
-    hear(minds.hearings[brain], brawl.posts[fighter.side], frame)
 
 
 @inline
@@ -61,9 +58,9 @@ def _tally(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
 
 
 @inline
-def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int, leads: bool) -> None:
+def _decide(brawl: BrawlState, minds: BrawlMinds, index: int, leads: bool) -> None:
     """For itself, or as the leader for its team."""
-    fighter, choice = brawl.fighters[index], scratch.registers.choice
+    fighter, choice = brawl.fighters[index], minds.registers[0].choice
     post = brawl.posts[fighter.side]
     brain = post.brain if leads else fighter.brain
     memory = post.memory if leads else fighter.memory
@@ -71,24 +68,15 @@ def _decide(brawl: BrawlState, minds: Minds, scratch: Scratch, index: int, leads
     memory.now = brawl.rounds
     if learns(minds.recall, fighter.side, memory):
         _tally(brawl, index, leads, memory)
-    for tape in minds.tapes:
-        open_take(tape, index, leads, brain, memory)
-    think(minds.tables, brain, minds.weights, minds.recall.values[fighter.side], minds.frame, memory, scratch)
-    for tape in minds.tapes:
-        close_take(tape, minds.tables, minds.recall.values[fighter.side], minds.frame, scratch)
-    if leads:
-        give_orders(minds.tables, choice, post, minds.uses)
-    elif choice.rule != NONE:
-        fighter.action, fighter.target, fighter.rule = (
-            minds.wirings[brain].actions[choice.action],
-            choice.row,
-            choice.rule,
-        )
+    take_turn(minds, index, fighter.side, post, leads, brain, memory)
+    if not leads and choice.rule != NONE:
+        fighter.action, fighter.target = minds.wiring[brain].actions[choice.action], choice.row
+        fighter.rule = choice.rule
         minds.uses[minds.tables.rules[choice.rule].weight] += 1
 
 
 @inline
-def _choose(brawl: BrawlState, minds: Minds, scratch: Scratch) -> None:
+def _choose(brawl: BrawlState, minds: BrawlMinds) -> None:
     for index in range(brawl.count):
         fighter = brawl.fighters[index]
         fighter.rule, fighter.action = NONE, fighter.action if fighter.driven and fighter.health > 0.0 else NONE
@@ -96,7 +84,7 @@ def _choose(brawl: BrawlState, minds: Minds, scratch: Scratch) -> None:
         index = _leader(brawl, turn + 2) if turn < 0 else turn
         fighter = brawl.fighters[max(index, 0)]
         if index != NONE and fighter.health > 0.0 and (turn < 0 or not (fighter.driven or fighter.brain == NONE)):
-            _decide(brawl, minds, scratch, index, turn < 0)
+            _decide(brawl, minds, index, turn < 0)
         if 0 <= turn < brawl.first_count and fighter.action != NONE:
             brawl.action_uses[fighter.action] += 1
 
@@ -115,32 +103,25 @@ def _learn(fighter: Fighter, practice: Practice, pupil: Pupil, now: float, weigh
 def advance(
     states: Array[BrawlState],
     books: Array[Book],
-    minds: Minds,
-    schooling: Array[Schooling],
-    lessons: Array[Lesson],
-    pupils: Array[Pupil],
-    updates: Array[int],
+    minds: BrawlMinds,
     seed: int,
     rounds: int,
 ) -> None:
     """With a seed, a new brawl begins first. Records are arrays of one, which Numba takes far faster from Python."""
-    brawl, book, practice = states[0], books[0], Practice(schooling[0], lessons, pupils, updates)
-    scratch = Scratch(minds.registers[0], minds.grades, minds.candidates, minds.heap)
+    brawl, book, practice = states[0], books[0], practice_of(minds)
     if seed != KEEP_GOING:
         begin(brawl, book, seed)
-        for index in range(len(minds.uses)):
-            minds.uses[index] = 0
-        for index in range(len(pupils)):
-            memory, pupil = brawl.fighters[index].memory, pupils[index]
+        for index in range(len(minds.pupils)):
+            memory, pupil = brawl.fighters[index].memory, minds.pupils[index]
             memory.exploration, memory.epsilon = practice.schooling.exploration, practice.schooling.epsilon
             pupil.totals[0] = pupil.totals[1] = pupil.peaks_at = 0.0
     for _ in range(rounds):
         if brawl.over:
             return
-        _choose(brawl, minds, scratch)
+        _choose(brawl, minds)
         play_round(brawl, book)
-        for index in range(len(pupils)):
-            _learn(brawl.fighters[index], practice, pupils[index], float(brawl.rounds), minds.weights)
+        for index in range(len(minds.pupils)):
+            _learn(brawl.fighters[index], practice, minds.pupils[index], float(brawl.rounds), minds.weights)
         for turn in range(-1, brawl.first_count if brawl.over and minds.recall.learns else -1):
             post, fighter = brawl.posts[0], brawl.fighters[max(turn, 0)]
             brain, memory = (post.brain, post.memory) if turn < 0 else (fighter.brain, fighter.memory)

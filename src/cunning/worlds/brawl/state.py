@@ -1,15 +1,13 @@
 """A brawl's rules and its whole state, as records."""
 
 from enum import IntEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from cunning.kernel.random import Stream
 from cunning.kernel.records import Array, Grid, Record
-from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
+from cunning.mind.tables import Memory
 from cunning.worlds.brawl.manifest import MOST_A_SIDE, MOST_ACTIONS
-from cunning.worlds.command import Hearing, Post
-from cunning.worlds.recall import Recall
-from cunning.worlds.tape import Tape
+from cunning.worlds.command import Post
 
 ROWS = 2 * MOST_A_SIDE
 OPPONENT, FRIEND, ENEMY = 1, 2, 3  # the classes
@@ -74,20 +72,3 @@ class Wiring(Record):
     round_column: int
     sees_teams: bool  # most brains read only themselves and their opponent
     actions: Annotated[Array[int], MOST_ACTIONS]
-
-
-class Minds(NamedTuple):
-    """Both teams' brains, and the space that they think in."""
-
-    tables: Tables
-    wirings: Array[Wiring]
-    hearings: Array[Hearing]
-    weights: Array[float]
-    recall: Recall
-    uses: Array[int]  # by weight
-    frame: Frame
-    registers: Array[Registers]
-    grades: Grid[float]
-    candidates: Array[Candidate]
-    heap: Array[int]
-    tapes: Array[Tape]

@@ -6,9 +6,10 @@ from pathlib import Path
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Problems
 from cunning.language.model import BrainModel
-from cunning.language.vocabulary import Vocabulary, check_vocabulary
+from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.brawl.manifest import MOST_A_SIDE, STOCK_RULES, read_rules
 from cunning.worlds.contract import Matchup
+from cunning.worlds.seating import check_plain_team
 
 
 class Brawl:
@@ -20,15 +21,7 @@ class Brawl:
         self.inputs = {"map.toml": file.read_bytes()}
 
     def check(self, team: Team, problems: Problems) -> None:
-        if len(team.members) > MOST_A_SIDE:
-            problems.error(f"the brawl takes at most {MOST_A_SIDE} members a side", team.members[MOST_A_SIDE].place)
-        if team.data:
-            problems.error("the brawl takes no data from a team; give other rules with --map", team.world_place)
-        for member in team.members:
-            if member.kind:
-                problems.error("the brawl has no classes; leave this out", member.place)
-        for brain in team.brains:
-            check_vocabulary(brain, self.rules.vocabulary, problems, coordinates=brain is team.coordinator)
+        check_plain_team(team, "brawl", MOST_A_SIDE, self.rules.vocabulary, problems)
 
     def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary:
         return self.rules.vocabulary

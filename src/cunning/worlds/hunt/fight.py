@@ -4,22 +4,22 @@ import math
 from collections.abc import Mapping
 from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from cunning.errors import CunningError
 from cunning.kernel.jit import direct
-from cunning.kernel.records import as_numpy, assign, new_array, new_grid
+from cunning.kernel.records import as_numpy, assign
 from cunning.learning.contract import Trial
-from cunning.mind.tables import NONE, Frame, Registers
-from cunning.names import fold, suggestion
+from cunning.mind.tables import NONE
 from cunning.worlds.contract import Command, Draw, Result, Seat
-from cunning.worlds.hunt.loop import KEEP_GOING, advance
+from cunning.worlds.hunt.loop import advance
 from cunning.worlds.hunt.manifest import CLASSES, OFFERS, papers_measures
 from cunning.worlds.hunt.scenes import BARRING_NAMES, ids_of, scene_of
-from cunning.worlds.hunt.state import MOST_SEEN, ROWS, TICK, HuntState, Minds, Pair
+from cunning.worlds.hunt.state import MOST_SEEN, ROWS, TICK, HuntState, Pair
+from cunning.worlds.minds import KEEP_GOING
+from cunning.worlds.seating import action_key, seat_of
 from cunning.worlds.tape import Tap
+from cunning.worlds.workspace import Workspace
 
 if TYPE_CHECKING:
     from cunning.worlds.hunt.matchup import HuntMatchup
@@ -32,43 +32,28 @@ class HuntFight:
     """The state and scratch space of one period at a time. A member is a pair's priest."""
 
     def __init__(self, matchup: "HuntMatchup", tap: Tap) -> None:
-        self._practice = tap[1:]
-        self._matchup, lineup = matchup, matchup.lineup
+        self._matchup = matchup
         self._states: Any = as_numpy(matchup.blank).copy()
         self.state: HuntState = self._states[0]
-        self._weights, self._uses = lineup.weights.copy(), np.zeros(len(lineup.weights), np.int64)
-        self._own = slice(len(lineup.teams[0].rules))
-        senses, actions = (as_numpy(grid).shape[1] for grid in (cast(Any, matchup.probes), matchup.deeds))
-        members, counts = new_grid(int, len(CLASSES), MOST_SEEN), new_array(int, len(CLASSES))
-        frame = Frame(new_grid(float, ROWS, senses), members, counts, new_grid(int, 1 + ROWS, actions))
-        wiring = matchup.probes, matchup.deeds, matchup.sees_monsters, lineup.hearings
-        space = frame, new_array(Registers, 1), *lineup.compiled.scratch(ROWS, MOST_SEEN)[1:]
-        learned: tuple[Any, ...] = self._weights, lineup.recall, self._uses
-        minds = Minds._make((lineup.compiled.tables, *wiring, *learned, *space, tap.tapes))
-        self._opening = self._states, matchup.books, minds
-        self._advance: Any = direct(advance, *self._opening, *self._practice, 0, 0)
+        self._workspace = Workspace(matchup.lineup, matchup.wiring, tap, len(CLASSES), ROWS, MOST_SEEN)
+        self._opening = self._states, matchup.books
+        self._advance: Any = direct(advance, *self._opening, self._workspace.minds, 0, 0)
         self._pairs = as_numpy(self.state.pairs)[: self.state.pair_count]
         self._period = int(matchup.books[0].period)
 
     def reset(self, draw: Draw) -> None:
         """Pairs start at random, so there are no sides to swap."""
-        self._states[:], self._weights[:], self._uses[:] = self._matchup.blank, self._matchup.lineup.weights, 0
-        self._advance(*self._opening, *self._practice, draw.seed, 0)
+        self._states[:] = self._matchup.blank
+        self._workspace.reset()
+        self._advance(*self._opening, self._workspace.minds, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self.reset(draw)
-        self._weights[self._own] = trial.weights if trial else self._weights[self._own]
-        practice = (np.array([trial.practice.schooling]), *trial.practice[1:]) if trial and trial.practice else None
-        if trial and trial.practice:
-            as_numpy(trial.practice.pupils)["peaks_at"] = 0.0
-            for pair in (pair for pair in self._pairs if 0 <= pair.pupil < len(trial.practice.pupils)):
-                schooling = trial.practice.schooling
+        with self._workspace.trying(trial) as minds:
+            schooling, as_numpy(minds.pupils)["peaks_at"] = minds.schooling[0], 0.0
+            for pair in (pair for pair in self._pairs if 0 <= pair.pupil < len(minds.pupils)):
                 assign(pair.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
-        states, books, minds = self._opening
-        minds = minds._replace(recall=self._matchup.lineup.recall_in(trial))
-        self._advance(states, books, minds, *(practice or self._practice), KEEP_GOING, self._period // TICK)
-        if trial and practice:
-            trial.weights[:] = self._weights[self._own]
+            self._advance(*self._opening, minds, KEEP_GOING, self._period // TICK)
         return self._result()
 
     def step(self, commands: Mapping[int, Command], ticks: int = 1) -> Result | None:
@@ -76,7 +61,7 @@ class HuntFight:
         self._pairs["driven"] = False
         for member, order in orders.items():
             assign(self.state.pairs[member], driven=True, **order)
-        self._advance(*self._opening, *self._practice, KEEP_GOING, ticks)
+        self._advance(*self._opening, self._workspace.minds, KEEP_GOING, ticks)
         return self._result() if self.state.now >= self._period else None
 
     @cached_property
@@ -95,24 +80,18 @@ class HuntFight:
         return True
 
     def observe(self, member: int) -> dict[str, Any]:
-        coordinator = self._matchup.lineup.coordinator_of(self._seat(member).side)
+        coordinator = self._matchup.lineup.coordinator_of(seat_of(self.seats, member).side)
         return scene_of(self.state, self._matchup.books[0], member, self._matchup.vocabulary, coordinator)
 
-    def _seat(self, member: int) -> Seat:
-        if not 0 <= member < self.state.pair_count:
-            raise CunningError(f"there is no member {member}; they count from 0 to {self.state.pair_count - 1}")
-        return self.seats[member]
-
     def _order(self, member: int, command: Command) -> dict[str, Any]:
-        rows = [identity for ids in self._seat(member).ids.values() for identity in ids]
+        rows = [identity for ids in seat_of(self.seats, member).ids.values() for identity in ids]
         target = member if command.target is None else command.target
-        if command.action is not None and fold(command.action) not in OFFERS:
-            raise CunningError(f"the hunt has no action '{command.action}'{suggestion(command.action, BARRING_NAMES)}")
+        key = action_key(self.seats, member, command.action)
         if target not in rows:
             raise CunningError(f"the target of {command.action} must be an id in the priest's scene, not {target!r}")
         x, y = command.heading or (0.0, 0.0)
         dx, dy = (round(1.3 * part / (math.hypot(x, y) or 1.0)) for part in (x, y))  # the nearest of eight ways
-        deed = (NONE, 0, False) if command.action is None else OFFERS[fold(command.action)][1:]
+        deed = (NONE, 0, False) if key is None else OFFERS[key][1:]
         return {"command": deed, "command_row": rows.index(target), "command_x": dx, "command_y": dy}
 
     def _result(self) -> Result:
@@ -122,7 +101,7 @@ class HuntFight:
         lead = measures["score"] - fmean(pair["score"] for pair in rivals) if rivals else None
         uses = {_ACTS[act]: count for act, count in enumerate(as_numpy(self.state.action_uses).tolist()) if count}
         outcome = None if lead is None else (lead > 0) - (lead < 0)
-        return Result(outcome, self._period / 1000, measures, self._uses[self._own].copy(), uses, own)
+        return Result(outcome, self._period / 1000, measures, self._workspace.rule_uses(), uses, own)
 
 
 def _measures(pair: Pair, hours: float) -> dict[str, float]:

@@ -3,21 +3,18 @@
 from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import seed_stream
 from cunning.kernel.records import Array
-from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling, close_model, due_model, note_action
-from cunning.mind.tables import NONE, Scratch
-from cunning.mind.think import think
-from cunning.worlds.command import give_orders, hear, open_post
+from cunning.learning.reward_models import Practice, close_model, due_model, note_action
+from cunning.mind.tables import NONE
+from cunning.worlds.command import open_post
 from cunning.worlds.hunt.knights import knight_acts, watch_knight
 from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
 from cunning.worlds.hunt.monsters import monster_acts, somewhere
 from cunning.worlds.hunt.players import most_hp, most_sp, recover, walk
 from cunning.worlds.hunt.senses import bar, find_foes, observe
 from cunning.worlds.hunt.skills import begin_cast, finish_cast, why_immune, why_unusable
-from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, Book, Deed, HuntState, Minds, Pair, Player
+from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, Book, Deed, HuntState, Pair, Player, Wiring
+from cunning.worlds.minds import KEEP_GOING, Minds, practice_of, take_turn
 from cunning.worlds.recall import learns
-from cunning.worlds.tape import close_take, open_take
-
-KEEP_GOING = -1  # in place of a seed
 
 _THINK_MS, _ORDERS_MS, _UPKEEP_MS = 200, 1000, 500
 _LONG_AGO = -1_000_000_000
@@ -110,25 +107,19 @@ def _learn(pair: Pair, practice: Practice, now: float, everything: bool, weights
 
 
 @inline
-def _decide(hunt: HuntState, book: Book, minds: Minds, scratch: Scratch, practice: Practice, index: int) -> None:
+def _decide(hunt: HuntState, book: Book, minds: Minds[Wiring], practice: Practice, index: int) -> None:
     """Each priest has a coordinator of its own, which goes first, once a second."""
-    pair, choice, seconds = hunt.pairs[index], scratch.registers.choice, hunt.now / 1000
+    pair, choice, seconds = hunt.pairs[index], minds.registers[0].choice, hunt.now / 1000
     for turn in range(0 if pair.post.brain != NONE and pair.orders_at <= hunt.now else 1, 2):
         brain, memory = (pair.brain, pair.memory) if turn else (pair.post.brain, pair.post.memory)
-        foes = find_foes(hunt, index) if minds.sees_monsters[brain] else 0
-        observe(hunt, book, pair, foes, minds.probes[brain], minds.frame)
-        bar(book, pair, hunt.now, minds.deeds[brain], minds.frame)
-        hear(minds.hearings[brain], pair.post, minds.frame)
+        foes = find_foes(hunt, index) if minds.wiring.sees_monsters[brain] else 0
+        observe(hunt, book, pair, foes, minds.wiring.probes[brain], minds.frame)
+        bar(book, pair, hunt.now, minds.wiring.deeds[brain], minds.frame)
         memory.now = seconds
         if learns(minds.recall, pair.side, memory):
             _tally(pair, memory.totals)
-        for tape in minds.tapes:
-            open_take(tape, index, not turn, brain, memory)
-        think(minds.tables, brain, minds.weights, minds.recall.values[pair.side], minds.frame, memory, scratch)
-        for tape in minds.tapes:
-            close_take(tape, minds.tables, minds.recall.values[pair.side], minds.frame, scratch)
+        take_turn(minds, index, pair.side, pair.post, not turn, brain, memory)
         if not turn:
-            give_orders(minds.tables, choice, pair.post, minds.uses)
             pair.orders_at = hunt.now + _ORDERS_MS
     if 0 <= pair.pupil < len(practice.pupils):
         _learn(pair, practice, seconds, False, minds.weights)
@@ -139,7 +130,7 @@ def _decide(hunt: HuntState, book: Book, minds: Minds, scratch: Scratch, practic
         pair.priest.resting = pair.following = False
     else:
         minds.uses[minds.tables.rules[choice.rule].weight] += 1
-        _carry_out(hunt, book, pair, minds.deeds[pair.brain, choice.action], choice.row)
+        _carry_out(hunt, book, pair, minds.wiring.deeds[pair.brain, choice.action], choice.row)
 
 
 @part
@@ -159,17 +150,12 @@ def _keep_up(hunt: HuntState, book: Book) -> None:
 def advance(
     states: Array[HuntState],
     books: Array[Book],
-    minds: Minds,
-    schooling: Array[Schooling],
-    lessons: Array[Lesson],
-    pupils: Array[Pupil],
-    updates: Array[int],
+    minds: Minds[Wiring],
     seed: int,
     ticks: int,
 ) -> None:
     """With a seed, a period begins first. Records are arrays of one, which Numba takes far faster from Python."""
-    hunt, book, practice = states[0], books[0], Practice(schooling[0], lessons, pupils, updates)
-    scratch = Scratch(minds.registers[0], minds.grades, minds.candidates, minds.heap)
+    hunt, book, practice = states[0], books[0], practice_of(minds)
     if seed != KEEP_GOING:
         _begin(hunt, book, seed)
     for now in range(hunt.now, min(hunt.now + ticks * TICK, book.period), TICK):
@@ -189,9 +175,9 @@ def advance(
             elif pair.driven:
                 _obey(hunt, book, index)
             elif pair.brain != NONE:
-                _decide(hunt, book, minds, scratch, practice, index)
+                _decide(hunt, book, minds, practice, index)
                 pair.priest.ready_at = pair.priest.ready_at if pair.priest.ready_at > now else now + _THINK_MS
         hunt.now += TICK
     for index in range(hunt.pair_count if hunt.now >= book.period else 0):
-        if 0 <= hunt.pairs[index].pupil < len(pupils):
+        if 0 <= hunt.pairs[index].pupil < len(practice.pupils):
             _learn(hunt.pairs[index], practice, hunt.now / 1000, True, minds.weights)

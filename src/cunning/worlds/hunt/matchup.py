@@ -1,8 +1,6 @@
 """One team of priests on a hunting ground, or two that share it: their brains wired to its senses."""
 
-from typing import Any, ClassVar
-
-import numpy as np
+from typing import ClassVar
 
 from cunning.agent.team import Team
 from cunning.errors import Place, Problem
@@ -16,8 +14,8 @@ from cunning.worlds.contract import Draw
 from cunning.worlds.hunt.fight import HuntFight
 from cunning.worlds.hunt.ground import Ground
 from cunning.worlds.hunt.manifest import OFFERS, PROBES, REWARD_MEASURES, vocabulary_of
-from cunning.worlds.hunt.state import TICK, Book, Deed, HuntState
-from cunning.worlds.lineup import CompiledMatchup
+from cunning.worlds.hunt.state import TICK, Book, Deed, HuntState, Wiring
+from cunning.worlds.lineup import CompiledMatchup, Lineup
 from cunning.worlds.tape import NO_TAP, Tap
 
 _MOST_NAMED = 4  # of the ignored keys
@@ -33,18 +31,7 @@ class HuntMatchup(CompiledMatchup):
         self.books, self.blank = new_array(Book, 1), new_array(HuntState, 1)
         self._bind(self.books[0])
         self._seat(self.blank[0])
-        layouts = self.lineup.compiled.layouts
-        self.probes = new_grid(int, len(layouts), max(len(layout.senses) for layout in layouts))
-        self.deeds = new_grid(Deed, len(layouts), max(len(layout.actions) for layout in layouts))
-        self.sees_monsters: Any = np.zeros(len(layouts), np.int64)
-        as_numpy(self.probes)[:] = as_numpy(self.deeds)["act"] = NONE
-        for brain, layout in enumerate(layouts):
-            self.sees_monsters[brain] = any(name.key == "enemy" for name in classes_named(layout.model))
-            for _, column in layout.needs:
-                self.probes[brain, column] = PROBES.get(layout.senses[column].name.key, NONE)
-            for index, action in enumerate(() if self.lineup.coordinates(layout) else layout.actions):
-                offer = OFFERS[action.key]
-                assign(self.deeds[brain, index], act=offer.act, level=offer.level, on_self=offer.on_self)
+        self.wiring = _wiring(self.lineup)
 
     def fight(self, tap: Tap = NO_TAP) -> HuntFight:
         return HuntFight(self, tap)
@@ -83,6 +70,21 @@ class HuntMatchup(CompiledMatchup):
             assign(pair, side=side, brain=self.lineup.number_of(side, members[turn % len(members)].brain))
             pair.pupil = turn if side == 0 else NONE
             self.lineup.fill_post(pair.post, side)
+
+
+def _wiring(lineup: Lineup) -> Wiring:
+    layouts = lineup.compiled.layouts
+    probes, deeds = new_grid(int, len(layouts), lineup.most_senses), new_grid(Deed, len(layouts), lineup.most_actions)
+    sees_monsters = new_array(int, len(layouts))
+    as_numpy(probes)[:] = as_numpy(deeds)["act"] = NONE
+    for brain, layout in enumerate(layouts):
+        sees_monsters[brain] = any(name.key == "enemy" for name in classes_named(layout.model))
+        for _, column in layout.needs:
+            probes[brain, column] = PROBES.get(layout.senses[column].name.key, NONE)
+        for index, action in enumerate(() if lineup.coordinates(layout) else layout.actions):
+            offer = OFFERS[action.key]
+            assign(deeds[brain, index], act=offer.act, level=offer.level, on_self=offer.on_self)
+    return Wiring(probes, deeds, sees_monsters)
 
 
 def unplayed_parts(team: Team) -> list[Problem]:

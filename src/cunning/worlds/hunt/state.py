@@ -4,12 +4,10 @@ from typing import Annotated, NamedTuple
 
 from cunning.kernel.random import Stream
 from cunning.kernel.records import Array, Grid, Record
-from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
-from cunning.worlds.command import Hearing, Post
+from cunning.mind.tables import Memory
+from cunning.worlds.command import Post
 from cunning.worlds.hunt.ground import MOST_MONSTERS, MOST_PAIRS, MOST_STYLES
 from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
-from cunning.worlds.recall import Recall
-from cunning.worlds.tape import Tape
 
 TICK = 100
 FRIEND, ENEMY = 1, 2  # the classes
@@ -143,20 +141,7 @@ class HuntState(Record):
     places: Stream
 
 
-class Minds(NamedTuple):
-    """Both teams' brains, and the space that they think in."""
-
-    tables: Tables
+class Wiring(NamedTuple):
     probes: Grid[int]  # [brain, column]; NONE for one that the hunt does not fill
     deeds: Grid[Deed]  # [brain, action]
     sees_monsters: Array[int]
-    hearings: Array[Hearing]
-    weights: Array[float]
-    recall: Recall
-    uses: Array[int]  # by weight
-    frame: Frame
-    registers: Array[Registers]
-    grades: Grid[float]
-    candidates: Array[Candidate]
-    heap: Array[int]
-    tapes: Array[Tape]

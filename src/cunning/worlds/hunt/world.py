@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from cunning.agent.team import Team
 from cunning.errors import Problems
 from cunning.language.model import BrainModel
-from cunning.language.vocabulary import Vocabulary, check_vocabulary
+from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.contract import Matchup
 from cunning.worlds.hunt.ground import MOST_PAIRS, Ground, find_ground
 from cunning.worlds.hunt.manifest import vocabulary_of
+from cunning.worlds.seating import check_plain_team
 
 
 class Hunt:
@@ -18,14 +19,7 @@ class Hunt:
         self._most_members = MOST_PAIRS // min(max(len(teams), 1), 2)
 
     def check(self, team: Team, problems: Problems) -> None:
-        if len(team.members) > (most := self._most_members):
-            problems.error(f"the hunt takes at most {most} priests in a team", team.members[most].place)
-        if team.data:
-            problems.error("the hunt takes no data from a team; give another ground with --map", team.world_place)
-        for member in (member for member in team.members if member.kind):
-            problems.error("the hunt has no classes, as each member is a priest; leave this out", member.place)
-        for brain in team.brains:
-            check_vocabulary(brain, vocabulary_of(self.ground), problems, coordinates=brain is team.coordinator)
+        check_plain_team(team, "hunt", self._most_members, vocabulary_of(self.ground), problems)
 
     def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary:
         return vocabulary_of(self.ground)

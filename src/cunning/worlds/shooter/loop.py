@@ -5,8 +5,8 @@ import math
 from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import seed_stream, uniform
 from cunning.kernel.records import Array, Grid
-from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling
 from cunning.mind.tables import NONE
+from cunning.worlds.minds import KEEP_GOING, Minds
 from cunning.worlds.shooter.arsenal import (
     ACCELERATION,
     EYE,
@@ -30,10 +30,9 @@ from cunning.worlds.shooter.floor import Floor, clear_share, ground_under
 from cunning.worlds.shooter.level import CELL
 from cunning.worlds.shooter.perception import length
 from cunning.worlds.shooter.piloting import pilot_all
-from cunning.worlds.shooter.state import DECISION, Battle, Body, Controls, Minds
+from cunning.worlds.shooter.state import DECISION, Battle, Body, Controls, Wiring
 
 FULL_TIME, SUDDEN_DEATH = 180_000, 120_000
-KEEP_GOING = -1  # in place of a seed
 
 _SECONDS = TICK / 1000
 _FASTEST = 1000.0  # so that no blast throws a body through a wall
@@ -146,16 +145,12 @@ def advance(
     battles: Array[Battle],
     floor: Floor,
     chart: Chart,
-    minds: Minds,
-    schooling: Array[Schooling],
-    lessons: Array[Lesson],
-    pupils: Array[Pupil],
-    updates: Array[int],
+    minds: Minds[Wiring],
     seed: int,
     ticks: int,
 ) -> None:
     """With a seed, all spawn first. The side that has died less wins, at full time or as soon as may be after it."""
-    battle, practice = battles[0], Practice(schooling[0], lessons, pupils, updates)
+    battle = battles[0]
     if seed != KEEP_GOING:
         seed_stream(battle.rolls, seed, 0)
         for index in range(battle.count):
@@ -164,7 +159,7 @@ def advance(
         if battle.over:
             return
         _look_about(battle, floor.heights)
-        pilot_all(battle, chart, minds, practice)
+        pilot_all(battle, chart, minds)
         _play_tick(battle, floor, chart)
         if battle.now >= FULL_TIME and battle.now % DECISION == 0:
             lead = 0

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError
 from cunning.kernel.jit import direct
 from cunning.kernel.records import as_numpy, assign
 from cunning.learning.contract import Trial
-from cunning.names import fold, suggestion
 from cunning.worlds.command import orders_in_words
 from cunning.worlds.contract import Command, Draw, Result, Seat
 from cunning.worlds.lineup import CompiledMatchup
+from cunning.worlds.minds import KEEP_GOING
+from cunning.worlds.seating import action_key, friends_and_enemies, seat_of
 from cunning.worlds.shooter.arsenal import TICK, WEAPON_COUNT
-from cunning.worlds.shooter.crew import NO_PRACTICE, SCALES, Crew
+from cunning.worlds.shooter.crew import SCALES, Crew
 from cunning.worlds.shooter.level import Level
-from cunning.worlds.shooter.loop import FULL_TIME, KEEP_GOING, SUDDEN_DEATH, advance
+from cunning.worlds.shooter.loop import FULL_TIME, SUDDEN_DEATH, advance
 from cunning.worlds.shooter.manifest import CLASSES, DEEDS, PROBES, VOCABULARY, Hands, Move
 from cunning.worlds.shooter.perception import reckon
 from cunning.worlds.shooter.senses import rounds, take_readings
@@ -45,23 +45,21 @@ class ShooterMatchup(CompiledMatchup):
 
 class ShooterFight:
     def __init__(self, matchup: ShooterMatchup, tap: Tap) -> None:
-        self._practice = tap[1:]
         self._crew = crew = Crew(matchup.lineup, tap=tap)
         self.state, self._chart = crew.battle, matchup.chart
         self._opening = crew.battles, matchup.floor, matchup.chart
-        self._advance: Any = direct(advance, *self._opening, crew.minds, *NO_PRACTICE, 0, 0)
+        self._advance: Any = direct(advance, *self._opening, crew.minds, 0, 0)
         self._bodies = as_numpy(self.state.bodies)[: self.state.count]
 
     def reset(self, draw: Draw) -> None:
         """All start at random, so there are no sides to swap."""
         self._crew.reset(draw.seed)
-        with self._crew.trying(None) as minds:
-            self._advance(*self._opening, *minds, draw.seed, 0)
+        self._advance(*self._opening, self._crew.minds, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self._crew.reset(draw.seed)
         with self._crew.trying(trial) as minds:
-            self._advance(*self._opening, *minds, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
+            self._advance(*self._opening, minds, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
@@ -69,7 +67,7 @@ class ShooterFight:
         as_numpy(self.state.pilots)["driven"] = False
         for member, deed in deeds.items():
             assign(self.state.pilots[member], driven=True, deed=deed)
-        self._advance(*self._opening, self._crew.minds, *self._practice, KEEP_GOING, DECISION // TICK)
+        self._advance(*self._opening, self._crew.minds, KEEP_GOING, DECISION // TICK)
         return self._result() if self.state.over else None
 
     @cached_property
@@ -77,8 +75,7 @@ class ShooterFight:
         sides, seats = self._bodies["side"].tolist(), []
         names = {text: text for text in VOCABULARY.actions.values() if "(" in text}
         for member, side in enumerate(sides):
-            friends = [other for other in range(len(sides)) if sides[other] == side and other != member]
-            enemies = [other for other in range(len(sides)) if sides[other] != side]
+            friends, enemies = friends_and_enemies(sides, member)
             ids = dict(zip(CLASSES, ([member], enemies, friends), strict=True))
             seats.append(Seat("soldier", side, VOCABULARY, ids, names, walks=False, targets={"self": member}))
         return seats
@@ -88,7 +85,7 @@ class ShooterFight:
         return True
 
     def observe(self, member: int) -> dict[str, Any]:
-        seat, battle = self._seat(member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
+        seat, battle = seat_of(self.seats, member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
         pilot, body = battle.pilots[member], battle.bodies[member]
         with np.errstate(over="ignore"):  # a random stream wraps round on purpose
             reckon(battle, self._chart, pilot, body)
@@ -111,17 +108,9 @@ class ShooterFight:
             "friend": [seen("friend", row) for row in seat.ids["friend"] if battle.bodies[row].alive],
         }
 
-    def _seat(self, member: int) -> Seat:
-        if not 0 <= member < self.state.count:
-            raise CunningError(f"there is no member {member}; they count from 0 to {self.state.count - 1}")
-        return self.seats[member]
-
     def _deed(self, member: int, command: Command) -> tuple[int, int]:
-        actions = self._seat(member).vocabulary.actions
-        if command.action is not None and fold(command.action) not in actions:
-            hint = suggestion(command.action, actions.values())
-            raise CunningError(f"the shooter has no action '{command.action}'{hint}")
-        return (Move.Stay, Hands.IDLE) if command.action is None else DEEDS[fold(command.action)]
+        key = action_key(self.seats, member, command.action)
+        return (Move.Stay, Hands.IDLE) if key is None else DEEDS[key]
 
     def _result(self) -> Result:
         own = self._bodies[self._bodies["side"] == 0]

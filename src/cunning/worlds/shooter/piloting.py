@@ -3,10 +3,10 @@
 from cunning.kernel.jit import inline, jit, part
 from cunning.kernel.random import seed_stream
 from cunning.kernel.records import Array
-from cunning.learning.reward_models import Lesson, Practice, Pupil, Schooling, close_model, due_model, note_action
-from cunning.mind.tables import NONE, SELF, Memory, Scratch
-from cunning.mind.think import think
-from cunning.worlds.command import give_orders, hear, open_post
+from cunning.learning.reward_models import Practice, close_model, due_model, note_action
+from cunning.mind.tables import NONE, SELF, Memory
+from cunning.worlds.command import open_post
+from cunning.worlds.minds import Minds, practice_of, take_turn
 from cunning.worlds.recall import learns
 from cunning.worlds.shooter.aim import aim, take_up
 from cunning.worlds.shooter.arsenal import FIRST_HEALTH, WEAPON_COUNT, Weapon
@@ -15,8 +15,7 @@ from cunning.worlds.shooter.manifest import MEASURES, Hands, Move
 from cunning.worlds.shooter.moves import set_goal, steer
 from cunning.worlds.shooter.perception import feel, reckon, watch
 from cunning.worlds.shooter.senses import rounds, take_readings
-from cunning.worlds.shooter.state import DECISION, ENEMY, FRIEND, GLIMPSES, LONG_AGO, Battle, Minds, Pilot
-from cunning.worlds.tape import close_take, open_take
+from cunning.worlds.shooter.state import DECISION, ENEMY, FRIEND, GLIMPSES, LONG_AGO, Battle, Pilot, Wiring
 
 _MEASURE_COUNT = len(MEASURES)
 
@@ -43,7 +42,7 @@ def brief(battles: Array[Battle], seed: int) -> None:
 
 
 @inline
-def _fill_frame(battle: Battle, minds: Minds, index: int, brain: int, leads: bool) -> None:
+def _fill_frame(battle: Battle, minds: Minds[Wiring], index: int, brain: int, leads: bool) -> None:
     frame, body, target = minds.frame, battle.bodies[index], battle.pilots[index].contact.who
     frame.members[SELF, 0], frame.members[ENEMY, 0] = index, target
     frame.counts[SELF], frame.counts[ENEMY], frame.counts[FRIEND] = 1, 1, 0
@@ -52,13 +51,12 @@ def _fill_frame(battle: Battle, minds: Minds, index: int, brain: int, leads: boo
         if is_friend and (row != index or leads):
             frame.members[FRIEND, frame.counts[FRIEND]] = row
             frame.counts[FRIEND] += 1
-        for column in range(len(minds.probes[brain]) if is_friend or row == target else 0):
-            if minds.probes[brain, column] != NONE:
-                frame.values[row, column] = battle.readings[row, minds.probes[brain, column]]
-    for action in range(len(minds.deeds[brain])):
-        hands = minds.deeds[brain, action].hands
+        for column in range(len(minds.wiring.probes[brain]) if is_friend or row == target else 0):
+            if minds.wiring.probes[brain, column] != NONE:
+                frame.values[row, column] = battle.readings[row, minds.wiring.probes[brain, column]]
+    for action in range(len(minds.wiring.deeds[brain])):
+        hands = minds.wiring.deeds[brain, action].hands
         frame.barred[0, action] = Hands.IDLE < hands < WEAPON_COUNT and not rounds(body, hands)
-    hear(minds.hearings[brain], battle.posts[body.side], frame)
 
 
 @inline
@@ -94,48 +92,41 @@ def _practise(pilot: Pilot, practice: Practice, rule: int, now: float, weights: 
 
 
 @inline
-def _decide(battle: Battle, minds: Minds, practice: Practice, index: int) -> None:
+def _decide(battle: Battle, minds: Minds[Wiring], index: int) -> None:
     """A leader decides for its team first."""
     pilot, side = battle.pilots[index], battle.bodies[index].side
-    scratch = Scratch(minds.registers[0], minds.grades, minds.candidates, minds.heap)
-    post, choice = battle.posts[side], scratch.registers.choice
+    post, choice = battle.posts[side], minds.registers[0].choice
     for turn in range(0 if _leads(battle, index) else 1, 1 if pilot.driven else 2):
         brain, memory = (pilot.brain, pilot.memory) if turn else (post.brain, post.memory)
         _fill_frame(battle, minds, index, brain, not turn)
         memory.now = battle.now / 1000
         if learns(minds.recall, side, memory):
             _tally(battle, index, not turn, memory)
-        for tape in minds.tapes:
-            open_take(tape, index, not turn, brain, memory)
-        think(minds.tables, brain, minds.weights, minds.recall.values[side], minds.frame, memory, scratch)
-        for tape in minds.tapes:
-            close_take(tape, minds.tables, minds.recall.values[side], minds.frame, scratch)
-        if not turn:
-            give_orders(minds.tables, choice, post, minds.uses)
+        take_turn(minds, index, side, post, not turn, brain, memory)
     if pilot.driven:
         return
     pilot.deed.move, pilot.deed.hands = Move.Stay, Hands.IDLE
     if choice.rule != NONE:
-        deed = minds.deeds[pilot.brain, choice.action]
+        deed = minds.wiring.deeds[pilot.brain, choice.action]
         pilot.deed.move, pilot.deed.hands = deed.move, deed.hands
         minds.uses[minds.tables.rules[choice.rule].weight] += 1
         battle.move_uses[deed.move] += side == 0
-    if 0 <= pilot.pupil < len(practice.pupils):
-        _practise(pilot, practice, choice.rule, battle.now / 1000, minds.weights)
+    if 0 <= pilot.pupil < len(minds.pupils):
+        _practise(pilot, practice_of(minds), choice.rule, battle.now / 1000, minds.weights)
 
 
-@part
-def _deliberate(battle: Battle, chart: Chart, minds: Minds, practice: Practice, index: int) -> None:
+@inline
+def _deliberate(battle: Battle, chart: Chart, minds: Minds[Wiring], index: int) -> None:
     pilot, body = battle.pilots[index], battle.bodies[index]
     reckon(battle, chart, pilot, body)
     take_readings(battle, chart, index)
-    _decide(battle, minds, practice, index)
+    _decide(battle, minds, index)
     set_goal(chart, pilot, body, battle.now)
     take_up(pilot, body)
 
 
 @inline
-def pilot_all(battle: Battle, chart: Chart, minds: Minds, practice: Practice) -> None:
+def pilot_all(battle: Battle, chart: Chart, minds: Minds[Wiring]) -> None:
     for index in range(battle.count):
         pilot, body = battle.pilots[index], battle.bodies[index]
         if pilot.brain == NONE and not pilot.driven:
@@ -146,20 +137,12 @@ def pilot_all(battle: Battle, chart: Chart, minds: Minds, practice: Practice) ->
             pilot.controls.fires, pilot.controls.weapon, pilot.goal = False, Weapon.MACHINEGUN, NONE
             continue
         if battle.now % DECISION == 0:
-            _deliberate(battle, chart, minds, practice, index)
+            _deliberate(battle, chart, minds, index)
         steer(chart, pilot, body, battle.now)
         aim(pilot, body, battle.now)
 
 
 @jit
-def pilot_tick(
-    battles: Array[Battle],
-    chart: Chart,
-    minds: Minds,
-    schooling: Array[Schooling],
-    lessons: Array[Lesson],
-    pupils: Array[Pupil],
-    updates: Array[int],
-) -> None:
+def pilot_tick(battles: Array[Battle], chart: Chart, minds: Minds[Wiring]) -> None:
     """For a battle whose bodies another game moves."""
-    pilot_all(battles[0], chart, minds, Practice(schooling[0], lessons, pupils, updates))
+    pilot_all(battles[0], chart, minds)

@@ -6,12 +6,10 @@ import numpy as np
 
 from cunning.kernel.random import Stream
 from cunning.kernel.records import Array, Grid, Record
-from cunning.mind.tables import Candidate, Frame, Memory, Registers, Tables
-from cunning.worlds.command import Hearing, Post
-from cunning.worlds.recall import Recall
+from cunning.mind.tables import Memory
+from cunning.worlds.command import Post
 from cunning.worlds.shooter.arsenal import FIGURES, TICK, WEAPON_COUNT, Figures, Weapon
 from cunning.worlds.shooter.manifest import MEASURES, MOST_A_SIDE, MOST_ITEMS, MOVE_COUNT, PROBE_COUNT
-from cunning.worlds.tape import Tape
 
 ROWS, MOST_MISSILES = 2 * MOST_A_SIDE, 256
 ENEMY, FRIEND = 1, 2  # the classes
@@ -149,19 +147,6 @@ class Battle(Record):
     outcome: int
 
 
-class Minds(NamedTuple):
-    """Both teams' brains, and the space that they think in."""
-
-    tables: Tables
+class Wiring(NamedTuple):
     probes: Grid[int]  # [brain, column]; NONE for one that the shooter does not fill
     deeds: Grid[Deed]  # [brain, action]
-    hearings: Array[Hearing]
-    weights: Array[float]
-    recall: Recall
-    uses: Array[int]  # by weight
-    frame: Frame
-    registers: Array[Registers]
-    grades: Grid[float]
-    candidates: Array[Candidate]
-    heap: Array[int]
-    tapes: Array[Tape]

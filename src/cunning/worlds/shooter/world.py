@@ -5,21 +5,16 @@ from collections.abc import Sequence
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Problems
 from cunning.language.model import BrainModel
-from cunning.language.vocabulary import Vocabulary, check_vocabulary
+from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.contract import Matchup
+from cunning.worlds.seating import check_plain_team
 from cunning.worlds.shooter.level import level_file, read_level
 from cunning.worlds.shooter.manifest import MOST_A_SIDE, VOCABULARY
 
 
 def check_soldiers(team: Team, problems: Problems) -> None:
-    if len(team.members) > MOST_A_SIDE:
-        problems.error(f"the shooter takes at most {MOST_A_SIDE} members a side", team.members[MOST_A_SIDE].place)
-    if team.data:
-        problems.error("the shooter takes no data from a team; give another level with --map", team.world_place)
-    for member in (member for member in team.members if member.kind):
-        problems.error("the shooter has no classes; leave this out", member.place)
+    check_plain_team(team, "shooter", MOST_A_SIDE, VOCABULARY, problems)
     for brain in team.brains:
-        check_vocabulary(brain, VOCABULARY, problems, coordinates=brain is team.coordinator)
         for steering in brain.steering:
             problems.error("the shooter has no fields, as its actions are moves; leave this out", steering.group.place)
 
