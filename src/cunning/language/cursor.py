@@ -8,6 +8,7 @@ from cunning.language.expressions import Name
 from cunning.language.tokens import Token
 from cunning.names import closest, shorten
 
+_FARTHEST_PEEK = 3
 _INSTEAD = {
     "&": "write AND",
     "|": "write OR",
@@ -26,30 +27,31 @@ class Cursor:
     def __init__(self, file: str, tokens: list[Token]) -> None:
         last = tokens[-1]
         self._file = file
-        self._tokens = [*tokens, Token("end", "", "", last.line, last.column + len(last.text), last.end)]
+        end = Token("end", "", "", last.line, last.column + len(last.text), last.end)
+        self._tokens = tokens + [end] * (1 + _FARTHEST_PEEK)
         self._position = 0
 
     def peek(self, ahead: int = 0) -> Token:
-        return self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
+        return self._tokens[self._position + ahead]
 
     @property
     def previous(self) -> Token:
         return self._tokens[max(self._position - 1, 0)]
 
     def holds(self, key: str) -> bool:
-        return any(token.key == key for token in self._tokens)
+        return key in [token.key for token in self._tokens]
 
     def place(self, token: Token | None = None) -> Place:
         token = token or self.peek()
         return Place(self._file, token.line, token.column)
 
     def take(self) -> Token:
-        token = self.peek()
-        self._position += 1
+        token = self._tokens[self._position]
+        self._position += token.kind != "end"
         return token
 
     def accept(self, *keys: str) -> bool:
-        found = self.peek().key in keys
+        found = self._tokens[self._position].key in keys
         self._position += found
         return found
 
@@ -63,11 +65,11 @@ class Cursor:
             raise CunningError(f"expected {what}, found the reserved word '{token.text}'", self.place())
         if token.kind != "name":
             raise self.unexpected(what)
-        self.take()
+        self._position += 1
         if self.peek().key == "-" and self.peek().start == token.end and self.peek(1).kind == "name":
             joined = shorten(f"{token.text}_{self.peek(1).text}")
             raise CunningError(f"a name cannot hold a hyphen; write '{joined}'", self.place(token))
-        return Name(token.key, token.text, self.place(token))
+        return Name(token.key, token.text, Place(self._file, token.line, token.column))
 
     def names(self, what: str) -> list[Name]:
         found = [self.name(what)]
@@ -88,22 +90,21 @@ class Cursor:
     def number(self, what: str, low: float = -math.inf, high: float = math.inf) -> float:
         if not self.at_number():
             raise self.unexpected(what)
-        place = self.place()
-        sign = self.take().key if self.peek().kind == "symbol" else ""
-        digits, comma, decimals = self.take(), self.peek(), self.peek(1)
-        written = shorten(sign + digits.key)
-        if comma.key == "," and decimals.kind == "number" and decimals.start == digits.end + 1:
-            raise CunningError(
-                f"a number cannot hold a comma; write a decimal with a point, as in {written}.{shorten(decimals.key)}",
-                place,
-            )
-        number = float(sign + digits.key)
-        if abs(number) > 1e300:
-            raise CunningError(f"the number {written} is too large", place)
-        if not low <= number <= high:
+        first = self.take()
+        digits = self.take() if first.kind == "symbol" else first
+        written = digits.key if digits is first else first.key + digits.key
+        number = float(written)
+        if self.peek().key == "," and (decimals := self.peek(1)).kind == "number" and decimals.start == digits.end + 1:
+            example = f"{shorten(written)}.{shorten(decimals.key)}"
+            fault = f"a number cannot hold a comma; write a decimal with a point, as in {example}"
+        elif abs(number) > 1e300:
+            fault = f"the number {shorten(written)} is too large"
+        elif not low <= number <= high:
             allowed = f"lie in {low:g}..{high:g}" if high < math.inf else f"be {low:g} or more"
-            raise CunningError(f"{what} must {allowed}, and {written} does not", place)
-        return number
+            fault = f"{what} must {allowed}, and {shorten(written)} does not"
+        else:
+            return number
+        raise CunningError(fault, self.place(first))
 
     def text(self, what: str) -> str:
         if self.peek().kind != "text":

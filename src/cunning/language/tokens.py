@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NamedTuple, cast
 
 from cunning.files.text import INVISIBLE_SPACES, LINE_END
@@ -18,15 +19,16 @@ _CONTINUING = frozenset({"and", "or", "then", "with"})
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u2212\u201c\u201d", '-""')
 
 _IN_LINE = r"^\n\r\x85\u2028\u2029"
-_TOKEN = re.compile(
-    rf"""(?P<newline>{LINE_END.pattern})
-    |(?P<skip>[^\S\n\r\x85\u2028\u2029]+|[{INVISIBLE_SPACES}]|\#[{_IN_LINE}]*)
-    |(?P<number>(?:[0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-    |(?P<text>"[{_IN_LINE}"]*")
-    |(?P<name>(?:\w|[^\x00-\x7f\s{INVISIBLE_SPACES}])+)
-    |(?P<symbol>\.\.|[<>!=]=|.)""",
-    re.VERBOSE,
-)
+_KINDS = {
+    "end": rf"{LINE_END.pattern}|\Z",
+    "number": r"(?:[0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
+    "text": rf'"[{_IN_LINE}"]*"',
+    "name": rf"(?:\w+|[^\x00-\x7f\s{INVISIBLE_SPACES}])++",
+    "symbol": r"\.\.|[<>!=]=|.",
+}
+_SKIPPED = rf"(?:[^\S\n\r\x85\u2028\u2029]+|[{INVISIBLE_SPACES}]|\#[{_IN_LINE}]*)*+"
+_WORD = re.compile(f"{_SKIPPED}(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})")
+_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
 class Token(NamedTuple):
@@ -42,6 +44,9 @@ class Token(NamedTuple):
         return self.start + len(self.text)
 
 
+_new_token = partial(tuple.__new__, Token)  # in half the time of `Token(...)`
+
+
 def statements(text: str) -> Iterator[list[Token]]:
     statement: list[Token] = []
     open_brackets = 0
@@ -52,7 +57,7 @@ def statements(text: str) -> Iterator[list[Token]]:
             yield statement
             statement, open_brackets = [], 0
         statement += line
-        open_brackets += sum((token.key in ("(", "[")) - (token.key in (")", "]")) for token in line)
+        open_brackets += sum([_BRACKETS[token.key] for token in line if token.key in _BRACKETS])
     if statement:
         yield statement
 
@@ -65,20 +70,26 @@ def _opens_block(line: list[Token]) -> bool:
 def _lines(text: str) -> Iterator[list[Token]]:
     tokens: list[Token] = []
     line, line_start, depth = 1, 0, 0
-    for found in _TOKEN.finditer(text.translate(_PLAIN)):
-        kind = found.lastgroup
-        if kind == "newline":
+    meanings: dict[str, tuple[Kind, str]] = {}  # a brain repeats few words
+    for found in _WORD.finditer(text if text.isascii() else text.translate(_PLAIN)):
+        group = found.lastgroup or ""
+        start, end = found.span(group)
+        if group == "end":
             if tokens:
                 yield tokens
-            tokens, line, line_start, depth = [], line + 1, found.end(), 0
-        elif kind != "skip" and depth <= MOST_NESTING + 1:  # the parser refuses the line before it needs the rest
-            start, key = found.start(), fold(found[0])
-            depth += (key == "(") - (key == ")")
-            if kind == "name":
-                kind = "keyword" if key in RESERVED else "name" if _is_name(key) else "symbol"
-            tokens.append(Token(cast(Kind, kind), key, text[start : found.end()], line, start - line_start + 1, start))
-    if tokens:
-        yield tokens
+            tokens, line, line_start, depth = [], line + 1, end, 0
+        elif depth <= MOST_NESTING + 1:  # the parser refuses the line before it needs the rest
+            word = text[start:end]
+            kind, key = meanings.get(word) or meanings.setdefault(word, _meaning(group, fold(found[group])))
+            if kind == "symbol":
+                depth += (key == "(") - (key == ")")
+            tokens.append(_new_token((kind, key, word, line, start - line_start + 1, start)))
+
+
+def _meaning(group: str, key: str) -> tuple[Kind, str]:
+    if group != "name":
+        return cast(Kind, group), key
+    return "keyword" if key in RESERVED else "name" if _is_name(key) else "symbol", key
 
 
 def _is_name(key: str) -> bool:
