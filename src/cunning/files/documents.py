@@ -14,8 +14,8 @@ from cunning.files.text import INVISIBLE_SPACES, LINE_END, MOST_BYTES, TextFile,
 from cunning.files.versions import require_format
 from cunning.names import fold
 
-_LOOSE_SPELLING = re.compile(
-    rf"{STRING}|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
+_LOOSE_SPELLING = re.compile(  # an escaped quote is passed over, or each in an unclosed string would start a search
+    rf"{STRING}|\\[\\\"]|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
 )
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from cunning.errors import CunningError, Place, Problems
 from cunning.files.text import INVISIBLE_SPACES, LINE_END, TextFile
-from cunning.formats.fll_parts import Entry, Variable, name_for_term, number_in, rule_text, shape_text
+from cunning.formats.fll_parts import Entry, Named, UnknownNameError, Variable, number_in, rule_text, shape_text
 from cunning.language.expressions import show_number
 from cunning.language.tokens import RESERVED
 from cunning.names import fold, shorten
@@ -94,8 +94,8 @@ def _blocks(lines: list[str], file: str, problems: Problems) -> list[_Block]:
 class _Engine:
     def __init__(self, blocks: list[_Block], problems: Problems) -> None:
         self.lines: dict[int, str] = {}
-        self.outputs: dict[str, Variable] = {}
-        self._inputs: dict[str, Variable] = {}
+        self.outputs = Named[Variable]()
+        self._inputs = Named[Variable]()
         self._agreed: dict[tuple[str, str], str] = {}
         self._methods: dict[str, str] = {}
         self._problems = problems
@@ -109,7 +109,7 @@ class _Engine:
                 except CunningError as error:
                     problems.absorb(error)
 
-    def _variable(self, block: _Block, among: dict[str, Variable]) -> tuple[Variable, str]:
+    def _variable(self, block: _Block, among: Named[Variable]) -> tuple[Variable, str]:
         """And its range, as the brain language writes one; or nothing, if that is endless."""
         name = " ".join(block.head.words)
         variable = among[name] = Variable(name, block.head.place.line)
@@ -117,10 +117,8 @@ class _Engine:
             try:
                 if len(entry.words) < 2:
                     raise CunningError("a term needs a name, a shape and its numbers", entry.place)
-                term = variable.terms[entry.words[0]] = name_for_term(entry.words[0], variable.terms.values())
-                self.lines[entry.place.line] = (
-                    f"  {term} {shape_text(entry, list(self._inputs), among is self.outputs)}"
-                )
+                term = variable.add_term(entry.words[0])
+                self.lines[entry.place.line] = f"  {term} {shape_text(entry, self._inputs, among is self.outputs)}"
             except CunningError as error:
                 self._problems.absorb(error)
         if not name.isidentifier() or fold(name) in RESERVED:
@@ -169,6 +167,9 @@ class _Engine:
                 for output in (output for output in outputs if self._methods.get(output.name, "average") != "average"):
                     if choice := self._agree(block, "implication", output.name, _T_NORMS, f"the output {output.name}"):
                         self.lines[output.line] = f"{self.lines.get(output.line)} implication {choice}"
+            except UnknownNameError as unknown:
+                what, name, known = unknown.args
+                self._problems.unknown(what, name, known, entry.place)
             except CunningError as error:
                 self._problems.absorb(error)
         block.choice("activation", {"General": "general"})

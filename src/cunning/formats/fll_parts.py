@@ -2,13 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from cunning.errors import CunningError, Place
 from cunning.language.expressions import show_number
 from cunning.language.tokens import RESERVED
-from cunning.names import fold, shorten, suggestion
+from cunning.names import fold, shorten
+
+T = TypeVar("T")
 
 _HEDGES = ("not", "very", "somewhat", "extremely", "seldom")
 _AS_THEY_ARE = {"gaussian": "gaussian", "bell": "bell", "sigmoid": "sigmoid", "sshape": "s_curve", "zshape": "z_curve"}
@@ -49,11 +52,46 @@ class Entry:
         return found
 
 
+class Named(dict[str, T]):
+    """Things by their names, which FLL tells apart by letter case and its users often do not."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._spellings: dict[str, set[str]] = {}
+
+    def __setitem__(self, name: str, thing: T) -> None:
+        super().__setitem__(name, thing)
+        self._spellings.setdefault(fold(name), set()).add(name)
+
+    def find(self, name: str, what: str) -> T:
+        """As it is written; or else in another letter case, if only one is."""
+        alike = {name} if name in self else self._spellings.get(fold(name), set())
+        if len(alike) != 1:
+            raise UnknownNameError(what, name, self)
+        return self[min(alike)]
+
+
+class UnknownNameError(Exception):
+    """Its arguments are those of `Problems.unknown`, which knows when a hint is worth its time."""
+
+
 @dataclass
 class Variable:
     name: str
     line: int
-    terms: dict[str, str] = field(default_factory=dict)  # as FLL names each, and as the brain does
+    terms: Named[str] = field(default_factory=Named)  # as FLL names each, and as the brain does
+    _taken: set[str] = field(default_factory=lambda: {*RESERVED, *_HEDGES, "else"})
+
+    def add_term(self, name: str) -> str:
+        """FLL's names may hold dots, start with a digit, or differ only in case. No caller ever sees a term's."""
+        usable = re.sub(r"\W", "_", name)
+        usable = usable if usable.isidentifier() else f"_{usable}"
+        while fold(usable) in self._taken:
+            usable += "_"
+        self._taken.discard(fold(self.terms.get(name, "")))
+        self._taken.add(fold(usable))
+        self.terms[name] = usable
+        return usable
 
 
 def number_in(entry: Entry, word: str = "nan") -> float:
@@ -64,17 +102,7 @@ def number_in(entry: Entry, word: str = "nan") -> float:
         raise CunningError(f"'{shorten(word)}' is not a number{advice}", entry.place) from None
 
 
-def name_for_term(name: str, taken: Iterable[str]) -> str:
-    """FLL's names may hold dots, start with a digit, or differ only in case. No caller ever sees a term's."""
-    usable = re.sub(r"\W", "_", name)
-    usable = usable if usable.isidentifier() else f"_{usable}"
-    unusable = {*RESERVED, *_HEDGES, "else", *map(fold, taken)}
-    while fold(usable) in unusable:
-        usable += "_"
-    return usable
-
-
-def shape_text(entry: Entry, inputs: Sequence[str], of_output: bool) -> str:
+def shape_text(entry: Entry, inputs: Collection[str], of_output: bool) -> str:
     kind = next((kind for kind in _NUMBERS if fold(kind) == fold(entry.words[1])), None)
     if kind is None:
         raise entry.refusal(f"the term {entry.words[1]}", ", ".join(_NUMBERS))
@@ -107,7 +135,7 @@ def _straight(entry: Entry, kind: str, numbers: list[float]) -> str:
     return _written("triangle" if len(numbers) == 3 else "trapezoid", numbers)
 
 
-def _linear(entry: Entry, numbers: list[float], inputs: Sequence[str]) -> str:
+def _linear(entry: Entry, numbers: list[float], inputs: Collection[str]) -> str:
     if len(numbers) - len(inputs) not in (0, 1):
         raise CunningError(f"Linear takes a factor for each of the {len(inputs)} inputs, and a constant", entry.place)
     pairs = zip(numbers, inputs, strict=False)
@@ -119,9 +147,7 @@ def _written(shape: str, numbers: Iterable[float]) -> str:
     return " ".join([shape, *map(show_number, numbers)])
 
 
-def rule_text(
-    entry: Entry, inputs: Mapping[str, Variable], outputs: Mapping[str, Variable]
-) -> tuple[str, set[str], list[Variable]]:
+def rule_text(entry: Entry, inputs: Named[Variable], outputs: Named[Variable]) -> tuple[str, set[str], list[Variable]]:
     """The rule, which of `and` and `or` its condition has, and the outputs that it sets."""
     found = re.fullmatch(
         r"(?i)if (.+?) then (.+?)(?: with (\S+))?", " ".join(re.findall(r"[()]|[^() ]+", " ".join(entry.words)))
@@ -142,7 +168,7 @@ def rule_text(
     return f"IF {' '.join(condition)} THEN {conclusion}{weight}", joins, [variable for variable, _, _ in settings]
 
 
-def _clause(entry: Entry, text: str, inputs: Mapping[str, Variable], outputs: Mapping[str, Variable]) -> str:
+def _clause(entry: Entry, text: str, inputs: Named[Variable], outputs: Named[Variable]) -> str:
     name, *rest = text.split()
     if name in outputs and name not in inputs:
         raise entry.refusal(f"an output in a condition ({name})")
@@ -152,23 +178,13 @@ def _clause(entry: Entry, text: str, inputs: Mapping[str, Variable], outputs: Ma
     return " ".join([variable.name, "IS", *(hedge.replace("not", "NOT") for hedge in hedges), term])
 
 
-def _proposition(
-    entry: Entry, text: str, variables: Mapping[str, Variable], kind: str
-) -> tuple[Variable, list[str], str]:
+def _proposition(entry: Entry, text: str, variables: Named[Variable], kind: str) -> tuple[Variable, list[str], str]:
     words = text.split()
     if len(words) < 3 or fold(words[1]) != "is":
         raise CunningError(f"expected 'variable is term', found '{shorten(text)}'", entry.place)
-    variable, hedges = variables[_known(entry, words[0], variables, kind)], list(map(fold, words[2:-1]))
+    variable, hedges = variables.find(words[0], kind), list(map(fold, words[2:-1]))
     if "any" in words[2:]:
         raise entry.refusal("'any' with another hedge, or in a conclusion,")
     if unknown := [hedge for hedge in hedges if hedge not in _HEDGES]:
         raise entry.refusal(f"the hedge '{unknown[0]}'", f"the hedges {', '.join(_HEDGES)} and any")
-    return variable, hedges, variable.terms[_known(entry, words[-1], variable.terms, f"{variable.name} term")]
-
-
-def _known(entry: Entry, name: str, known: Iterable[str], what: str) -> str:
-    """As it is written; or else in another letter case, if only one is."""
-    alike = [other for other in known if fold(other) == fold(name)]
-    if name not in alike and len(alike) != 1:
-        raise CunningError(f"unknown {what} '{shorten(name)}'{suggestion(name, known)}", entry.place)
-    return name if name in alike else alike[0]
+    return variable, hedges, variable.terms.find(words[-1], f"{variable.name} term")

@@ -17,7 +17,7 @@ from cunning.files.text import LINE_END, TextFile
 from cunning.names import fold, shorten
 
 _WRAPPER = "<file>"  # the figure shows a rule with no root element round it
-_PROLOGUE = re.compile(r"<\?xml.*?\?>|<!DOCTYPE[^<>\[]*>", re.IGNORECASE | re.DOTALL)
+_PROLOGUE = re.compile(r"<\?xml[^<]*?\?>|<!DOCTYPE[^<>\[]*>", re.IGNORECASE)
 _WEIGHT = re.compile(r"[0-9]*[.,]?[0-9]+")  # the thesis prints learned weights with a decimal comma
 
 
@@ -51,7 +51,8 @@ def xml_as_brain_text(file: TextFile) -> TextFile:
     lines: list[str] = []
     for rule in handler.rules:
         lines += [""] * (rule.line - 1 - len(lines))
-        lines.append(" " * (rule.column - 1) + "".join(rule.pieces).strip().replace("\n", " ") + rule.options)
+        indent = rule.column - 1 if len(lines) < rule.line else 0  # not where all are on one long line
+        lines.append(" " * indent + "".join(rule.pieces).strip().replace("\n", " ") + rule.options)
     return TextFile(file.path, "\n".join(lines) + "\n")
 
 

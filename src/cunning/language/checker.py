@@ -182,10 +182,9 @@ def _check_declared(model: BrainModel, problems: Problems) -> None:
                 problems.unknown("class", group.text, ["self", *map(str, classes.values())], group.place)
     if (actions := model.declared_actions) is not None:
         known = [*map(str, actions.values()), *(behavior.name.text for behavior in model.behaviors.values())]
-        for action in model.actions():
-            if action.name.key not in actions:
-                others = (name for name in known if name != action.name.text)
-                problems.unknown("action", action.name.text, others, action.name.place)
+        # By place, as a Q-brain's choice comes once for each argument.
+        for action in {each.name.place: each.name for each in model.actions() if each.name.key not in actions}.values():
+            problems.unknown("action", action.text, (name for name in known if name != action.text), action.place)
 
 
 def _check_rewards(model: BrainModel, problems: Problems) -> None:

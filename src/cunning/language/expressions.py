@@ -135,17 +135,18 @@ def show_number(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def walk(expression: Expression, bound: tuple[Variable, ...] = ()) -> Iterator[tuple[Expression, tuple[Variable, ...]]]:
+def walk(expression: Expression) -> Iterator[tuple[Expression, tuple[Variable, ...]]]:
     """Every part from left to right, with the variables that ANY and NO have bound around it."""
-    yield expression, bound
-    match expression:
-        case Not(operand):
-            yield from walk(operand, bound)
-        case And(operands) | Or(operands):
-            for operand in operands:
-                yield from walk(operand, bound)
-        case Exists(variable, body):
-            yield from walk(body, (*bound, variable))
+    waiting: list[tuple[Expression, tuple[Variable, ...]]] = [(expression, ())]
+    while waiting:
+        part, bound = visited = waiting.pop()
+        yield visited
+        if isinstance(part, (And, Or)):
+            waiting += [(operand, bound) for operand in reversed(part.operands)]
+        elif isinstance(part, Not):
+            waiting.append((part.operand, bound))
+        elif isinstance(part, Exists):
+            waiting.append((part.body, (*bound, part.variable)))
 
 
 def readings_of(part: Expression) -> tuple[Reading, ...]:

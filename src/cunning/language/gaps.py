@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from cunning.language.expressions import ALWAYS, Clause, Not, readings_of, walk
+from cunning.language.expressions import ALWAYS, And, Clause, Exists, Expression, Not, Or, readings_of, walk
 from cunning.language.model import BrainModel, Sense
 from cunning.language.ranges import EVERYTHING, Interval, support, term_support
 
@@ -14,10 +14,9 @@ def idle_gaps(model: BrainModel) -> Iterator[tuple[Sense, str]]:
     covered: dict[str, list[Interval]] = {}
     readers: dict[str, set[int]] = {}
     for position, rule in enumerate(model.rules):
-        parts = [part for part, _ in walk(rule.condition)]
-        negated = {inner for part in parts if isinstance(part, Not) for inner, _ in walk(part)}
-        for part in parts:
-            found = support(model, part) if isinstance(part, Clause) and part not in negated else None
+        negated = set(_negated_clauses(rule.condition))
+        for part in _clauses(rule.condition):
+            found = None if part in negated else support(model, part)
             for reading in readings_of(part):
                 covered.setdefault(reading.sense.key, []).append(found[1] if found else EVERYTHING)
                 readers.setdefault(reading.sense.key, set()).add(position)
@@ -33,6 +32,21 @@ def idle_gaps(model: BrainModel) -> Iterator[tuple[Sense, str]]:
         if holes:
             low, high = holes[0].start[0], holes[0].stop[0]
             yield sense, f"at {low:g}" if low == high else f"from {low:g} to {high:g}"
+
+
+def _clauses(condition: Expression) -> Iterator[Clause]:
+    return (part for part, _ in walk(condition) if isinstance(part, Clause))
+
+
+def _negated_clauses(condition: Expression) -> Iterator[Clause]:
+    match condition:
+        case Not(operand):
+            yield from _clauses(operand)
+        case And(operands) | Or(operands):
+            for operand in operands:
+                yield from _negated_clauses(operand)
+        case Exists(_, body):
+            yield from _negated_clauses(body)
 
 
 def _between(intervals: Iterable[Interval]) -> Iterator[Interval]:

@@ -14,6 +14,7 @@ from cunning.names import closest, suggestion
 
 _MOST_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
 _MOST_NAMES_COMPARED = 200
+_MOST_PAIRS_COMPARED = 20_000  # of names, for the hints of one kind of warning
 _LIKELY_SLIP = 0.82
 
 _Clauses = frozenset[Expression]
@@ -87,11 +88,11 @@ def _unused_behaviors(model: BrainModel, problems: Problems) -> None:
     """An included file is a library, of which a brain need not use everything."""
     used = {rule.conclusion.name.key: rule.conclusion.name for rule in model.rules}
     bare_actions = [name.text for key, name in used.items() if key not in model.behaviors]
-    for key, behavior in model.behaviors.items():
-        if key not in used and behavior.name.place.file == str(model.path):
-            likely = closest(behavior.name.text, bare_actions) if len(model.behaviors) < _MOST_NAMES_COMPARED else None
-            hint = f"did you mean it where a rule says '{likely}'?" if likely else "no rule leads to it"
-            problems.warn(f"unused behavior '{behavior.name}': {hint}", behavior.name.place)
+    unused = (behavior.name for key, behavior in model.behaviors.items() if key not in used)
+    for position, name in enumerate(name for name in unused if name.place.file == str(model.path)):
+        likely = closest(name.text, bare_actions) if position * len(bare_actions) < _MOST_PAIRS_COMPARED else None
+        hint = f"did you mean it where a rule says '{likely}'?" if likely else "no rule leads to it"
+        problems.warn(f"unused behavior '{name}': {hint}", name.place)
 
 
 def _unused_outputs_and_replacements(model: BrainModel, problems: Problems) -> None:
@@ -99,11 +100,13 @@ def _unused_outputs_and_replacements(model: BrainModel, problems: Problems) -> N
     for name in (output.name for output in model.outputs.values()):
         if name.key not in concluded and name.place.file == str(model.path):
             problems.warn(f"no rule sets the output '{name}'", name.place)
-    taken = {step.action.name.key: step.action.name.text for r in model.rules for step in model.behavior_of(r).steps}
-    for name in (action.name for replacement in model.replacements for action in replacement.actions):
-        if name.key not in taken and name.place.file == str(model.path):
-            hint = suggestion(name.text, taken.values())
-            problems.warn(f"no rule leads to an action '{name}', so it is never replaced{hint}", name.place)
+    behaviors = {rule.conclusion.name.key: model.behavior_of(rule) for rule in model.rules if model.replacements}
+    taken = {step.action.name.key: step.action.name.text for each in behaviors.values() for step in each.steps}
+    replaced = (action.name for replacement in model.replacements for action in replacement.actions)
+    idle = (name for name in replaced if name.key not in taken and name.place.file == str(model.path))
+    for position, name in enumerate(idle):
+        hint = suggestion(name.text, taken.values()) if position * len(taken) < _MOST_PAIRS_COMPARED else ""
+        problems.warn(f"no rule leads to an action '{name}', so it is never replaced{hint}", name.place)
 
 
 def _likely_slips(model: BrainModel, problems: Problems) -> None:

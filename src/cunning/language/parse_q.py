@@ -8,13 +8,15 @@ from pathlib import Path
 from cunning.errors import CunningError, Place, Problems
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import ALWAYS, Exists, Expression, Flag, Is, Name, Reading, free_variables
-from cunning.language.limits import MOST_Q_VALUES, MOST_RULES
+from cunning.language.limits import MOST_Q_VALUES, MOST_RULES, MOST_VARIABLES
 from cunning.language.model import Action, BrainModel, Rule
 from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression, parse_reading
 from cunning.language.parse_rules import parse_action, parse_argument_value
 from cunning.language.q_model import QModel, QReward, StatePart
 from cunning.names import fold
 
+_MOST_STATES_COUNTED = 10**15
+_FEWER = "use fewer senses or terms in the state"
 _RATES = ("rate", "discount", "temperature", "hold", "curiosity", "memory")
 Q_OPENINGS = {  # with an example of each
     "state": "state: health[self], distance[enemy]",
@@ -95,7 +97,7 @@ class QLines:
     def _add(self, opening: str, cursor: Cursor, source: Path) -> None:
         place = cursor.place()
         if opening == "state":
-            self._subjects.append((parse_expression(cursor), place))
+            self._subjects.append((_parse_condition(cursor), place))
             return
         action = parse_action(cursor)
         target, span = parse_bracketed_variable(cursor) or implied_self(action.name), (cursor.previous.end,) * 2
@@ -108,14 +110,8 @@ class QLines:
             if not problems.errors:  # or one of them may be its faulty choices
                 problems.error("this line is a Q-brain's, which needs a line such as 'choose: attack, flee'", q.place)
             return
-        for subject, place in self._subjects:
-            part = _state_part(subject, model)
-            if any(fold(part.text) == fold(other.text) for other in q.parts):
-                problems.error(f"{part.text} is in the state already", place)
-            q.parts.append(part)
-            sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
-            if sense and part.is_flag and sense.low > -math.inf:
-                problems.error(f"a number in the state needs terms; list some below 'sense {sense.name}'", place)
+        if not self._settle_state(model, problems):
+            return
         if len(model.all_rules) + len(self._choices) * len(self._arguments or [None]) > MOST_RULES:
             problems.error(f"the brain is over the limit of {MOST_RULES:,} rules and choices", q.place)
             return
@@ -126,10 +122,26 @@ class QLines:
             seen.add(key)
         if q.states * len(q.columns) > MOST_Q_VALUES:
             message = f"{q.states:,} states times {len(q.columns):,} values are over the limit of {MOST_Q_VALUES:,}"
-            problems.error(f"{message}; use fewer senses or terms in the state", q.place)
+            problems.error(f"{message}; {_FEWER}", q.place)
         for rule in (rule for rule in model.rules if rule.fallback):
             problems.error("a Q-brain has no fallback; put this action among its choices", rule.place)
         model.q, model.rules = q, model.rules + choices
+
+    def _settle_state(self, model: BrainModel, problems: Problems) -> bool:
+        """False if its states are too many to count."""
+        q = self._q
+        for subject, place in self._subjects:
+            part = _state_part(subject, model)
+            if any(fold(part.text) == fold(other.text) for other in q.parts):
+                problems.error(f"{part.text} is in the state already", place)
+            q.parts.append(part)
+            sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
+            if sense and part.is_flag and sense.low > -math.inf:
+                problems.error(f"a number in the state needs terms; list some below 'sense {sense.name}'", place)
+            if q.states > _MOST_STATES_COUNTED:
+                problems.error(f"the states alone are over the limit of {MOST_Q_VALUES:,} values; {_FEWER}", q.place)
+                return False
+        return True
 
     def _crossed(self) -> list[Rule]:
         q, choices = self._q, self._choices
@@ -160,6 +172,14 @@ def _state_part(subject: Expression, model: BrainModel) -> StatePart:
     return StatePart(str(subject), ("-", *map(str, names)), cases, is_flag=False)
 
 
+def _parse_condition(cursor: Cursor) -> Expression:
+    """Its variables are counted now, as each will nest it one deeper."""
+    variables = free_variables(condition := parse_expression(cursor))
+    if len(variables) > MOST_VARIABLES:
+        raise CunningError(f"the condition is over the limit of {MOST_VARIABLES} variables", variables[0].group.place)
+    return condition
+
+
 def _closed(condition: Expression) -> Expression:
     """As in a rule, the best match over its variables counts."""
     for variable in reversed(free_variables(condition)):
@@ -181,7 +201,7 @@ def _parse_reward(cursor: Cursor) -> QReward:
         if has_number and not cursor.accept("*"):
             constant += factor
         elif cursor.accept("("):
-            conditions.append((_closed(parse_expression(cursor)), factor))
+            conditions.append((_closed(_parse_condition(cursor)), factor))
             cursor.expect(")", "to close the condition")
         elif not (reading := parse_reading(cursor)).bracketed:
             measures.append((reading.sense, factor))

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from cunning.language.expressions import Compare, Expression, Flag, Is, Not, Reading, conjuncts
+from cunning.files.text import MOST_BYTES
+from cunning.language.expressions import Compare, Expression, Flag, Is, Name, Not, Reading, conjuncts
 from cunning.language.model import BrainModel, Sense, Term
 
 
@@ -39,7 +40,7 @@ def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] |
         case Is(reading, hedges, term) if "NOT" not in hedges:
             sense = model.senses[reading.sense.key]
             if sense.kind == "label":
-                position = list(sense.labels).index(term.key)
+                position = _rank(sense.labels[term.key])
                 return reading, closed(position, position)
             return reading, term_support(sense, sense.terms[term.key])
         case Compare(reading, comparator, float(number)) if comparator != "!=":
@@ -52,6 +53,11 @@ def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] |
         case Not(Flag(reading)):
             return reading, closed(0, 0)
     return None
+
+
+def _rank(label: Name) -> int:
+    """A number of its own among the labels of its sense, which are all in one file."""
+    return label.place.line * MOST_BYTES + label.place.column
 
 
 def contradiction(model: BrainModel, condition: Expression) -> str | None:

@@ -4,6 +4,7 @@ A faulty statement is reported and skipped, so that one pass finds every error.
 """
 
 from collections.abc import Callable
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -59,6 +60,9 @@ def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -
         return BrainModel(file.path)
     if not reader.is_whole:  # every name that the missing file declares would be an error too
         return BrainModel(file.path)
+    reader.model.declared_actions, reader.model.declared_classes = map(
+        _joined, (reader.action_lists, reader.class_lists)
+    )
     if reader.q_lines:
         reader.q_lines.finish(reader.model, problems)
     check_meaning(reader.model, problems)
@@ -70,8 +74,10 @@ class _Reader:
         self.model = model
         self.is_whole = True
         self.q_lines: QLines | None = None
+        self.action_lists: list[dict[str, Name]] = []
+        self.class_lists: list[dict[str, Name]] = []
         self._problems = problems
-        self._opener = opener
+        self._opener = cache(opener)  # many files may include the same one
         self._reading: list[Path] = []
         self._block: Sense | Output | Behavior | None = None
         self._settings: dict[str, Place] = {}
@@ -137,9 +143,9 @@ class _Reader:
             case "include":
                 self._include(cursor, file)
             case "actions":
-                model.declared_actions = _listed(cursor, "an action") | (model.declared_actions or {})
+                self.action_lists.append(_listed(cursor, "an action"))
             case "classes":
-                model.declared_classes = _listed(cursor, "a class") | (model.declared_classes or {})
+                self.class_lists.append(_listed(cursor, "a class"))
             case _:
                 self._setting(opening, cursor)
 
@@ -274,6 +280,11 @@ def _listed(cursor: Cursor, what: str) -> dict[str, Name]:
     names = cursor.names(what)
     cursor.finish()
     return {name.key: name for name in names}
+
+
+def _joined(lists: list[dict[str, Name]]) -> dict[str, Name] | None:
+    """A name is spelt as in the first list that has it."""
+    return {key: name for names in reversed(lists) for key, name in names.items()} or None
 
 
 def _require_first(what: str, name: Name, first: Name) -> None:

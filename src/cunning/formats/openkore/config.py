@@ -16,6 +16,7 @@ _INCLUDE = re.compile(r"!include(_create_if_missing)?(?:\s+(.*))?", re.DOTALL)
 _SECRET = re.compile(r"pass(?!ive)|pwd|pin(code|$)|encrypt|secret|token|seed|user(name)?$|auth(?!_)", re.IGNORECASE)
 _NAME = re.compile(r"^[^\s=:]*")  # of a key, which a slip may have run together with its value
 _UNNUMBERED = "teleportAuto"
+_LONGEST_BLOCK_NAME = 200  # each key in the block repeats it
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,8 @@ def _take_in(config: Config, lines: Iterator[Line]) -> None:
             config.comment_openings.append(line)
         elif block is None and text.endswith("{"):
             name, *value = re.split(r"\s+", text[:-1].rstrip(" "), maxsplit=1)
+            if len(name) > _LONGEST_BLOCK_NAME:
+                raise CunningError(f"this block's name is over the limit of {_LONGEST_BLOCK_NAME} letters", line.place)
             block = name if name == _UNNUMBERED else f"{name}_{counts[name]}"
             counts[name] += 1
             config.entries.append(Entry(block, value[0] if value else None, line, block))
