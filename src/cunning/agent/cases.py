@@ -106,7 +106,7 @@ _Cases = Iterator[tuple[str, Place, SceneFile, _Expectation]]
 def _files_in(path: Path, problems: Problems) -> list[Path]:
     if not path.is_dir():
         return [path]
-    names = sorted(file.name for file in path.iterdir())
+    names = sorted(file.name for file in path.iterdir() if not file.name.startswith("._"))  # macOS leaves those
     files = [path / name for name in names if fold(name).endswith(_CASES)]
     files += [find_beside(path, name[: -len(_ANSWER)] + _SCENE) for name in names if fold(name).endswith(_ANSWER)]
     if not files:

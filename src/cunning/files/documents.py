@@ -17,6 +17,7 @@ from cunning.names import fold
 _LOOSE_SPELLING = re.compile(  # an escaped quote is passed over, or each in an unclosed string would start a search
     rf"{STRING}|\\[\\\"]|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
 )
+_FENCE = "remove the lines of ``` that were copied with it"
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ def _tidied(file: TextFile) -> TextFile:
 
 def _json_cause(error: json.JSONDecodeError) -> str:
     here, before = error.doc[error.pos : error.pos + 1], error.doc[: error.pos].rstrip()[-1:]
+    if here == "`":
+        return _FENCE
     if not before and here not in ("/", "#"):
         return "it must start with '{'" if here else "the file is empty"
     if here in ("}", "]") and before == ",":
@@ -103,6 +106,8 @@ def _toml_error(file: TextFile, error: Exception) -> CunningError:
     hint = '; text goes in straight double quotes (")' if cause == "Invalid value" else ""
     if numbers and re.search(r"=\s*-?\d+,\d", file.text.split("\n")[numbers[0] - 1]):
         hint = "; write a decimal with a point, not a comma"
+    if numbers and file.text.split("\n")[numbers[0] - 1].lstrip().startswith("```"):
+        hint = f"; {_FENCE}"
     if cause.startswith(("Cannot overwrite", "Cannot declare")):
         hint = "; a key may stand once, and each of several tables of one name is headed by [[double brackets]]"
     if "\\" in cause or "hex" in cause:

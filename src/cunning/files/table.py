@@ -34,6 +34,8 @@ def read_table(path: Path, names: Sequence[str], needed: Collection[str]) -> Tab
     """The columns that are `needed`. They go by a header in any order, or without one are the `names` in turn."""
     lines = LINE_END.split(re.sub(f"[{INVISIBLE_SPACES}]", "", read_text(path, _MOST_BYTES).text))
     first, separator, header = _opening(lines, names, needed, str(path))
+    if separator:
+        _join_broken_cells(lines, first, separator)
     kept = [at for at in range(first, len(lines)) if (line := lines[at].strip(' \t,;|"')) and not _is_comment(line)]
     rows = [_cells(lines[at], separator) for at in kept]
     positions = {fold(name): header.index(fold(name)) for name in needed}
@@ -62,6 +64,21 @@ def number_in(cell: str, separator: str | None) -> float:
     if separator != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
         raise ValueError(f"is '{text}', which could be a decimal or thousands; write it without the comma")
     return float(text.replace(",", "."))
+
+
+def _join_broken_cells(lines: list[str], first: int, separator: str) -> None:
+    """A spreadsheet's cell may hold line ends. Its row moves to its first line, and leaves the others blank."""
+    mark = re.escape(separator)
+    leaves_open = re.compile(rf'(?:(?:"(?:[^"]|"")*+"|[^"{mark}]*+){mark})*+"(?:[^"]|"")*+')
+    start = None  # of the row whose cell is open
+    for at in (at for at in range(first, len(lines)) if '"' in lines[at]):
+        is_open = leaves_open.fullmatch(lines[at] if start is None else f'"{lines[at]}')
+        if start is None and is_open:
+            start = at
+        elif start is not None and not is_open:
+            if re.match(rf'(?:[^"]|"")*+"(?:{mark}|$)', lines[at]):  # or the first quote was a stray one
+                lines[start : at + 1] = [" ".join(lines[start : at + 1]), *[""] * (at - start)]
+            start = None
 
 
 def _is_comment(line: str) -> bool:
@@ -106,6 +123,9 @@ def _opening(
 
 
 def _no_header(words: list[tuple[int, list[str]]], needed: Collection[str], file: str) -> CunningError:
+    if not needed:
+        return CunningError("the outputs read no sense, so there is no column to look for", Place(file))
+
     def missing(cells: list[str]) -> list[str]:
         return [name for name in needed if fold(name) not in (fold(cell.strip()) for cell in cells)]
 

@@ -1,6 +1,7 @@
 """Text files in the encodings and line ends that editors save."""
 
 import codecs
+import os
 import re
 import stat
 from dataclasses import dataclass
@@ -21,6 +22,13 @@ _MARKS = (  # UTF-32 first: its little-endian mark starts like UTF-16's
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_OFFICE_FILES = {
+    b"PK\x03\x04": "a workbook, a Word document or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel or Word file",
+    b"{\\rtf": "rich text (RTF)",
+}
+_ESCAPES = str.maketrans({"\b": r"\b", "\t": r"\t", "\n": r"\n", "\f": r"\f", "\r": r"\r"})  # as in "teams\new.brain"
+_LONGEST_PATH = 4096
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,8 @@ class TextFile:
 
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> TextFile:
     raw = read_bytes(path, most_bytes)
+    for kind in (kind for start, kind in _OFFICE_FILES.items() if raw.startswith(start)):
+        raise CunningError(f"this is {kind}; save it as plain text, or a table as CSV", Place(str(path)))
     mark, encoding = next(((m, e) for m, e in _MARKS if raw.startswith(m)), (b"", _unmarked_encoding(raw)))
     body = raw[len(mark) :]
     try:
@@ -60,6 +70,8 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES) -> TextFile:
 
 def find_beside(folder: Path, written: str) -> Path:
     """The file that another file names, as Windows would find it: either slash, any letter case."""
+    if len(written) > _LONGEST_PATH:  # no system has such a file
+        return folder / written
     path = folder
     for part in Path(written.replace("\\", "/")).parts:
         names = _names_in(path)
@@ -76,20 +88,22 @@ def _names_in(folder: Path) -> list[str]:
 
 def read_bytes(path: Path, most_bytes: int = MOST_BYTES) -> bytes:
     place = Place(str(path))
+    if (written := place.file.translate(_ESCAPES)) != place.file and not os.path.lexists(path):
+        raise CunningError("no such file; a backslash in quotes is an escape, so write forward slashes", Place(written))
     try:
-        if not stat.S_ISREG(path.stat().st_mode):  # a pipe or a device might never end
+        if not stat.S_ISREG((status := path.stat()).st_mode):  # a pipe or a device might never end
             raise CunningError(
                 "this is a folder, not a file" + _team_hint(path) if path.is_dir() else "this is not a plain file",
                 place,
             )
         with path.open("rb") as stream:
-            raw = stream.read(most_bytes + 1)
+            raw = stream.read(most_bytes + 1) if status.st_size <= most_bytes else b""
     except FileNotFoundError:
         likely = closest(path.name, _names_in(path.parent), cutoff=0.8 if path.suffix else 0.6)
         raise CunningError("no such file" + (f"; did you mean '{likely}'?" if likely else ""), place) from None
     except (OSError, ValueError) as error:
         raise CunningError(f"cannot read this file: {getattr(error, 'strerror', error)}", place) from None
-    if len(raw) > most_bytes:
+    if max(len(raw), status.st_size) > most_bytes:
         raise CunningError(f"the file is over the limit of {most_bytes >> 20} MB", place)
     return raw
 

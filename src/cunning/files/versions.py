@@ -31,7 +31,8 @@ def require_format(kind: str, found: object, place: Place | None) -> None:
     known = FORMATS[kind]
     found = int(found) if isinstance(found, float) and found.is_integer() else found  # some languages have only floats
     if isinstance(found, bool) or not isinstance(found, int) or found < 1:
-        raise CunningError(f"the format must be a whole number, such as {known}", place)
+        advice = ", without quotes" * isinstance(found, str)
+        raise CunningError(f"the format must be a whole number, such as {known}{advice}", place)
     if found > known:
         raise CunningError(
             f"this {kind}{' file' * (kind != 'request')} has format {found}, which is newer than the format {known} "

@@ -18,13 +18,22 @@ def is_foreign(path: Path) -> bool:
 
 def is_openkore(path: Path) -> bool:
     """A brain may be called `.txt` too."""
-    is_a_variant = path.is_file() and (path.suffix.lower() in (".conf", ".cfg") or path.stem.lower().endswith(".txt"))
-    if path.suffix.lower() != ".txt" and (path.suffix.lower() in BRAIN_SUFFIXES or not is_a_variant):
+    is_a_variant = path.suffix.lower() in (".conf", ".cfg") or path.stem.lower().endswith(".txt")
+    if path.suffix.lower() != ".txt" and (
+        path.suffix.lower() in BRAIN_SUFFIXES or not is_a_variant or _is_absent(path)
+    ):
         return False
     try:
         return not opens_like_a_brain(read_text(path).text)
     except CunningError:
         return True  # as many configs are in older encodings
+
+
+def _is_absent(path: Path) -> bool:
+    try:
+        return not path.is_file()
+    except OSError:  # as when its name is too long
+        return True
 
 
 def read_brain(path: Path, problems: Problems, encoding: str | None = None, opener: Opener = read_text) -> BrainModel:

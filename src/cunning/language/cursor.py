@@ -19,6 +19,7 @@ _INSTEAD = {
     ";": "a statement ends with its line",
     "/": "a comment starts with #",
     '"': "close the quotes on the same line",
+    "`": "remove the lines of ``` that were copied with it",
     "'": 'text goes in double quotes (")',
 }
 

@@ -197,8 +197,6 @@ class _Reader:
         cursor.finish()
         if path.suffix.lower() not in BRAIN_SUFFIXES:
             raise CunningError("only .brain, .xml and .fll files can be included", place)
-        if len(self.model.sources) > MOST_INCLUDED_FILES:
-            raise _Refusal(f"the brain is over the limit of {MOST_INCLUDED_FILES} included files", place)
         try:
             included = self._opener(path)
         except CunningError as error:
@@ -211,6 +209,8 @@ class _Reader:
             raise CunningError(f"{path.name} is already being read; files cannot include each other", place)
         self.model.includes.append(Include(self._reading[-1], (token.start, token.end), resolved))
         if resolved not in self.model.sources:
+            if len(self.model.sources) > MOST_INCLUDED_FILES:
+                raise _Refusal(f"the brain is over the limit of {MOST_INCLUDED_FILES} included files", place)
             self.read(included)
 
     def _add_to_block(self, cursor: Cursor) -> None:

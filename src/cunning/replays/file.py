@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 from cunning.errors import CunningError, Place
 from cunning.files.text import read_bytes
 from cunning.files.versions import FORMATS, require_format
+from cunning.names import shorten
 from cunning.replays.recording import Header, Recording
 from cunning.replays.sheets import COLUMNS, FIGURE, REEL, THING, WORD
 
@@ -20,6 +22,7 @@ SUFFIX = ".replay"
 _XZ = b"\xfd7zXZ\0"
 _MOST_BYTES, _MOST_UNPACKED = 512 << 20, 2 << 30
 _NUMBERS = "numbers"
+_KINDS = re.compile(r"[<>|=]?(b1|[iu][1248]|f[48])")
 
 
 def replay_bytes(recording: Recording) -> bytes:
@@ -73,13 +76,18 @@ def read_replay(path: Path) -> Recording:
 def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
     columns, at = {}, 0
     for name, kind, count in listed:
+        if not _KINDS.fullmatch(kind) or not 0 <= count <= len(content):
+            raise ValueError(f"its column '{shorten(str(name))}' has a wrong type or length")
         columns[name] = np.frombuffer(content, np.dtype(kind), count, at)
         at += columns[name].nbytes
     recording.numbers.append(columns[_NUMBERS])
     for name, sheet in recording.sheets.items():
         rows = sheet.grow(len(columns[f"{name}.frame"]))
         for column in ("frame", *COLUMNS[name]):
-            rows[column] = columns[f"{name}.{column}"]
+            values = columns[f"{name}.{column}"]
+            if len(values) != len(rows) or not np.can_cast(values.dtype, rows[column].dtype, "same_kind"):
+                raise ValueError(f"its column '{name}.{column}' has a wrong type or length")
+            rows[column] = values
 
 
 def _require_sound(recording: Recording) -> None:

@@ -1,0 +1,49 @@
+"""Inputs that once ended in a traceback, or took time or memory out of all proportion."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+from cunning import CunningError
+from cunning.files.table import read_table
+from cunning.files.text import TextFile
+from cunning.formats.xml_rules import xml_as_brain_text
+from cunning.replays.file import read_replay
+
+SAMPLES = Path(__file__).parent / "samples"
+FLAGS = [f"f[group{number}s]" for number in range(600)]
+
+FINDS = {
+    "many variables": ("a.brain", "choose: a\nstate: " + " AND ".join(FLAGS), "limit of 4 variables"),
+    "many in a reward": ("a.brain", f"choose: a\nreward: ({' AND '.join(FLAGS)})", "limit of 4 variables"),
+    "countless states": ("a.brain", "choose: a\nstate: " + ", ".join(FLAGS), "states alone are over the limit"),
+    "long block name": ("config.txt", "k" * 201 + " {\n}", "limit of 200 letters"),
+    "unclosed string": ("team.toml", 'a = "' + '\\"' * 50_000, "unterminated string"),
+    "unclosed prologues": ("a.xml", "<?xml " * 50_000, "not valid XML"),
+    "long file name": ("team.toml", f'[[member]]\nbrain = "{"a" * 300}.brain"', "cannot read the brain"),
+}
+
+
+@pytest.mark.parametrize(("name", "content", "told"), FINDS.values(), ids=FINDS)
+def test_it_is_refused_by_name(check, name, content, told):
+    assert told in check(content, name)[0][0]
+
+
+def test_xml_on_one_line_does_not_swell():
+    text = "<Rule>IF x THEN a</Rule>" * 200
+    assert len(xml_as_brain_text(TextFile(Path("a.xml"), text)).text) < len(text)
+
+
+def test_a_table_for_outputs_that_read_nothing(write):
+    with pytest.raises(CunningError, match="read no sense"):
+        read_table(write("rows.csv", "x\n1\n"), [], [])
+
+
+@pytest.mark.parametrize(("part", "value"), [(1, "(2,"), (1, "U1"), (1, "<c8"), (2, 10**30), (2, -1)])
+def test_a_replay_with_a_wrong_list_of_columns(write, part, value):
+    line, _, columns = lzma.decompress((SAMPLES / "replay-1" / "own-game.replay").read_bytes()).partition(b"\n")
+    (head := json.loads(line))["columns"][1][part] = value
+    with pytest.raises(CunningError, match="wrong type or length"):
+        read_replay(write("a.replay", lzma.compress(json.dumps(head).encode() + b"\n" + columns, preset=0)))

@@ -1,0 +1,99 @@
+"""The limits that the docs state: the last size within each is taken, and the next is refused by name."""
+
+import numpy as np
+import pytest
+
+from cunning import CunningError, Terrain
+from cunning.campaign.plan import read_plan
+from cunning.errors import Problems
+from cunning.files.table import read_table
+from cunning.formats.opener import read_brain
+from cunning.worlds.arena.gamedata import read_map
+from cunning.worlds.brawl.manifest import read_rules
+from cunning.worlds.hunt.ground import read_ground
+from cunning.worlds.shooter.level import read_level
+
+
+def numbered(count, text):
+    return "".join(text.replace("$", str(number)) for number in range(count))
+
+
+def plan(rows):
+    return 'plan = """\n' + "\n".join(rows) + '\n"""'
+
+
+@pytest.mark.parametrize(
+    ("most", "text", "told"),
+    [
+        (8, lambda n: "ALWAYS a\nreward a: 0" + numbered(n, " + m$"), "limit of 8 measures"),
+        (32, lambda n: numbered(n, "output y$\n one constant 1\n"), "limit of 32 outputs"),
+        (256, lambda n: "ALWAYS a\n" + "replace a WITH b\n" * n, "limit of 256 replacements"),
+        (64, lambda n: numbered(n, 'include "$.brain"\n') + 'include "0.brain"', "limit of 64 included files"),
+    ],
+)
+def test_a_brain(write, most, text, told):
+    for number in range(65 * ("included" in told)):
+        write(f"{number}.brain", "")
+    read_brain(write("a.brain", text(most)), problems := Problems())
+    assert not problems.errors
+    read_brain(write("a.brain", text(most + 1)), problems)
+    assert [told in error.message for error in problems.errors] == [True]
+
+
+def test_a_check_lists_a_thousand_errors(check):
+    errors, _ = check("?\n" * 1200)
+    assert len(errors) == 1001 and errors[-1] == "only the first 1,000 errors are listed"
+
+
+def test_a_coordinators_objectives(write, check):
+    write("team/member.brain", "ALWAYS wait")
+    write("team/team.toml", 'coordinator = "leader.brain"\n[[member]]\nbrain = "member.brain"')
+    for count in (64, 65):
+        write("team/leader.brain", numbered(count, "ALWAYS goal$\n"))
+        assert ["limit of 64 objectives" in error for error in check(name="team")[0]] == [True] * (count > 64)
+
+
+@pytest.mark.parametrize(("world", "action", "most"), [("brawl", "Punch", 10), ("shooter", "Attack", 8)])
+def test_a_teams_members(write, check, world, action, most):
+    write("team/member.brain", f"ALWAYS {action}")
+    for count in (most, most + 1):
+        write("team/team.toml", f'world = "{world}"\n' + '[[member]]\nbrain = "member.brain"\n' * count)
+        assert any(f"at most {most} members" in error for error in check(name="team")[0]) == (count > most)
+
+
+@pytest.mark.parametrize(
+    ("read", "most", "text", "told"),
+    [
+        (read_rules, 32, lambda n: "[actions]\n" + numbered(n, "A$ = { damage = 1 }\n"), "actions: .* limit of 32"),
+        (read_ground, 64, "pairs = {}".format, "pairs: .* 64"),
+        (read_ground, 500, "monsters = {}".format, "monsters: .* 500"),
+        (read_ground, 4, lambda n: "".join(f"[styles.{name}]\n" for name in "abcde"[:n]), "limit of 8 styles"),
+        (read_plan, 8, '[[level]]\nmap = "oa_dm4"\nenemies = {}'.format, "enemies: .* 8"),
+        (read_level, 48, lambda n: plan(["@" * n]), "to 48 cells each way"),
+        (read_level, 48, lambda n: plan(["@"] * n), "to 48 cells each way"),
+        (read_level, 0, lambda n: plan(["+" * 32] * 4 + [("+" * n).ljust(32, "@")]), "limit of 128 items"),
+    ],
+)
+def test_a_worlds_file(write, read, most, text, told):
+    read(write("a.toml", text(most)))
+    with pytest.raises(CunningError, match=rf"a.toml:\d+:\d+: .*{told}"):
+        read(write("a.toml", text(most + 1)))
+
+
+def test_a_maps_pillars(write):
+    pillars = [f"[[pillar]]\nx = {x}\ny = {y}\nradius = 1\n" for x in (-12, -6, 0, 6, 12) for y in (-12, -6, 12)]
+    read_map(write("a.toml", "radius = 40\nstart = 30\n" + "".join(pillars[:12])))
+    with pytest.raises(CunningError, match="pillar: it has 13 entries, over the limit of 12"):
+        read_map(write("a.toml", "radius = 40\nstart = 30\n" + "".join(pillars[:13])))
+
+
+def test_a_tables_size(write):
+    with (path := write("rows.csv", "x\n")).open("r+b") as stream:
+        stream.truncate((256 << 20) + 1)
+    with pytest.raises(CunningError, match="limit of 256 MB"):
+        read_table(path, ["x"], ["x"])
+
+
+def test_a_terrains_tiles():
+    with pytest.raises(CunningError, match="limit of 4,000,000"):
+        Terrain(np.zeros((2000, 2001), bool))
