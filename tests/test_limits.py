@@ -1,5 +1,7 @@
 """The limits that the docs state: the last size within each is taken, and the next is refused by name."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -92,6 +94,12 @@ def test_a_tables_size(write):
         stream.truncate((256 << 20) + 1)
     with pytest.raises(CunningError, match="limit of 256 MB"):
         read_table(path, ["x"], ["x"])
+
+
+def test_an_exports_q_values(cli, monkeypatch):
+    monkeypatch.setattr("cunning.export.constants.MOST_VALUES", 3)  # a table of a million takes seconds to read
+    brain = Path(__file__).parent / "samples" / "campaign-1" / "save" / "enemies" / "soldier.brain"
+    assert "over an export's limit of 3" in cli("export", brain, "--to", "c", "--out", "a.c", status=2).stderr
 
 
 def test_a_terrains_tiles():

@@ -48,9 +48,12 @@ def read_toml(path: Path, kind: str) -> Document:
 
 
 def read_json(path: Path, kind: str, most_bytes: int = MOST_BYTES) -> Document:
-    file = _tidied(read_text(path, most_bytes))
+    file = read_text(path, most_bytes)
     try:
-        content = json.loads(file.text)
+        try:
+            content = json.loads(file.text)
+        except json.JSONDecodeError:  # only now, as tidying a large file takes longer than reading it
+            content = json.loads((file := _tidied(file)).text)
     except json.JSONDecodeError as error:
         raise CunningError(f"this is not valid JSON: {_json_cause(error)}", file.place_at(error.pos)) from None
     except (ValueError, RecursionError) as error:
