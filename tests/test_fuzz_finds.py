@@ -3,13 +3,17 @@
 import json
 import lzma
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from cunning import CunningError
 from cunning.files.table import read_table
 from cunning.files.text import TextFile
 from cunning.formats.xml_rules import xml_as_brain_text
+from cunning.hosts.quake.aas import WALK
+from cunning.hosts.quake.navigation import Navigation
 from cunning.replays.file import read_replay
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -29,6 +33,22 @@ FINDS = {
 @pytest.mark.parametrize(("name", "content", "told"), FINDS.values(), ids=FINDS)
 def test_it_is_refused_by_name(check, name, content, told):
     assert told in check(content, name)[0][0]
+
+
+def test_a_negative_upper_mark_without_a_lower_one(check):
+    errors, warnings = check("sitAuto_sp_upper -1", "config.txt")
+    assert not errors and "config.txt:1:1: warning: sitAuto_sp_lower is above" in warnings[0]
+
+
+@pytest.mark.parametrize(("areas", "links", "told"), [(1, 3000, "5,000,000 ways"), (200, 1, "8,000 spots")])
+def test_a_map_whose_chart_would_fill_the_memory(areas, links, told):
+    """Each area is a long, thin strip, with links to itself."""
+    lows = np.array([[0.0, area, 0.0] for area in range(areas + 1)])
+    aas = SimpleNamespace(lows=lows, highs=lows + np.array([4096, 0.5, 64]), centres=lows, on_ground=np.ones(len(lows)))
+    aas.links = [(area, area, WALK, lows[area], lows[area]) for area in range(1, areas + 1)] * links
+    aas.area_at = lambda x, y, z: int(y)
+    with pytest.raises(CunningError, match=told):
+        Navigation("map", None, aas)
 
 
 def test_xml_on_one_line_does_not_swell():

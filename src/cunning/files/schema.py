@@ -80,5 +80,7 @@ def _cause(error: Mapping[str, Any]) -> str:
         return f"it has {len(error['input']):,} entries, over the limit of {error['ctx']['max_length']:,}"
     if error["type"] == "float_parsing" and re.fullmatch(r"\s*-?\d+,\d+\s*", str(error["input"])):
         return "write a decimal with a point, not a comma, and without quotes"
-    cause: str = error["msg"].removeprefix("Value error, ").replace("Input should", "it should").partition(", unable to")[0]
+    cause: str = (
+        error["msg"].removeprefix("Value error, ").replace("Input should", "it should").partition(", unable to")[0]
+    )
     return cause[0].lower() + cause[1:]

@@ -44,7 +44,8 @@ def _lint_amounts(config: Config, problems: Problems) -> None:
         problems.warn("this is no number, so OpenKore takes it as 0", config.last[key].line.place)
     for (lower, upper), effect in _PAIRS.items():
         if upper not in words and read_number(config.get(lower)) > read_number(config.get(upper)):
-            problems.warn(f"{lower} is above {upper}, so {effect}", config.last[lower].line.place)
+            written = config.last.get(lower) or config.last[upper]  # an absent one counts as 0
+            problems.warn(f"{lower} is above {upper}, so {effect}", written.line.place)
 
 
 def _slip_in(entry: Entry) -> str | None:

@@ -1,7 +1,7 @@
 """A pilot's chart of one of the game's own maps, from its areas and its solids."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
@@ -23,6 +23,7 @@ from cunning.worlds.shooter.manifest import MOST_ITEMS
 MOST_AREAS = 3000
 
 _SPACING, _USUAL_SPOTS = 64.0, 1000  # a larger map has its spots further apart
+_MOST_SPOTS, _MOST_WAYS = 8000, 5_000_000  # the game's own maps have up to 3,008 and 111,406
 _OVERSHOOT = 16.0  # past a link's end, so that a pilot is surely in the next area
 _SAFE_FALL, _JUMP_TOLL, _FALL_TOLL = 200.0, 100.0, 400.0
 _NARROW, _LEDGE_TOLL = 20.0, 2.0  # a walk along so narrow an area counts as so many times as long
@@ -45,6 +46,10 @@ class Navigation:
             for spot in self._spots_in(area, spacing):
                 self._by_area[area].append((len(spots), *spot[:2]))
                 spots.append(spot)
+            if len(spots) > _MOST_SPOTS:  # the chart grows with their square
+                raise CunningError(f"this map is over the limit of {_MOST_SPOTS:,} spots to stand on", Place(name))
+        if self._count_ways() > _MOST_WAYS:
+            raise CunningError(f"this map is over the limit of {_MOST_WAYS:,} ways across its areas", Place(name))
         self._spots: Any = np.array(spots)
         walk, via = self._ways()
         starts = [self.locate(*point) for _, point in _placed(bsp, "info_player_deathmatch")]
@@ -82,6 +87,11 @@ class Navigation:
         x, y, z = aas.centres[area].tolist()
         found = list(standing(product(lattice(west, east), lattice(south, north)))) if aas.on_ground[area] else []
         return found or list(standing([(x, y)])) or [(x, y, z)]
+
+    def _count_ways(self) -> int:
+        spots = Counter({area: len(own) for area, own in self._by_area.items()})
+        exits, entries = (spots + Counter(link[end] for link in self._aas.links) for end in (0, 1))
+        return sum(count * entries[area] for area, count in exits.items())
 
     def _ways(self) -> tuple[Any, Any]:
         """The graph's nodes are the spots, and then the links' starts. Its edges run backwards, from the goal."""
