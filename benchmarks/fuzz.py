@@ -79,12 +79,10 @@ def brain_seeds():
 
 def fll_seeds():
     """The example, and the same with each other shape, and as Sugeno's kind."""
-    shapes = b"Ramp 0 1,Rectangle 0 1,Binary 0 inf,Discrete 0 1 1 0,Bell 0 1 2,SShape 0 1,Trapezoid -inf 0 1 2".split(
-        b","
-    )
+    shapes = b"Ramp 0 1,Rectangle 0 1,Binary 0 inf,Discrete 0 1 1 0,Bell 0 1 2,SShape 0 1,Trapezoid -inf 0 1 2"
     example = files("dimmer.fll")[0]
     sugeno = re.sub(rb"Centroid.*", b"WeightedAverage", example)
-    changed = [re.sub(rb"Triangle.*", shape, example) for shape in shapes]
+    changed = [re.sub(rb"Triangle.*", shape, example) for shape in shapes.split(b",")]
     return [example, *changed, *(re.sub(rb"Triangle.*", term, sugeno) for term in (b"Constant 1", b"Linear 1 2"))]
 
 
