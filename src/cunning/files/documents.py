@@ -14,9 +14,10 @@ from cunning.files.text import INVISIBLE_SPACES, LINE_END, MOST_BYTES, TextFile,
 from cunning.files.versions import require_format
 from cunning.names import fold
 
-_LOOSE_SPELLING = re.compile(
-    rf"{STRING}|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
+_LOOSE_SPELLING = re.compile(  # an escaped quote is passed over, or each in an unclosed string would start a search
+    rf"{STRING}|\\[\\\"]|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
 )
+_FENCE = "remove the lines of ``` that were copied with it"
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,12 @@ def read_toml(path: Path, kind: str) -> Document:
 
 
 def read_json(path: Path, kind: str, most_bytes: int = MOST_BYTES) -> Document:
-    file = _tidied(read_text(path, most_bytes))
+    file = read_text(path, most_bytes)
     try:
-        content = json.loads(file.text)
+        try:
+            content = json.loads(file.text)
+        except json.JSONDecodeError:  # only now, as tidying a large file takes longer than reading it
+            content = json.loads((file := _tidied(file)).text)
     except json.JSONDecodeError as error:
         raise CunningError(f"this is not valid JSON: {_json_cause(error)}", file.place_at(error.pos)) from None
     except (ValueError, RecursionError) as error:
@@ -81,6 +85,8 @@ def _tidied(file: TextFile) -> TextFile:
 
 def _json_cause(error: json.JSONDecodeError) -> str:
     here, before = error.doc[error.pos : error.pos + 1], error.doc[: error.pos].rstrip()[-1:]
+    if here == "`":
+        return _FENCE
     if not before and here not in ("/", "#"):
         return "it must start with '{'" if here else "the file is empty"
     if here in ("}", "]") and before == ",":
@@ -103,6 +109,8 @@ def _toml_error(file: TextFile, error: Exception) -> CunningError:
     hint = '; text goes in straight double quotes (")' if cause == "Invalid value" else ""
     if numbers and re.search(r"=\s*-?\d+,\d", file.text.split("\n")[numbers[0] - 1]):
         hint = "; write a decimal with a point, not a comma"
+    if numbers and file.text.split("\n")[numbers[0] - 1].lstrip().startswith("```"):
+        hint = f"; {_FENCE}"
     if cause.startswith(("Cannot overwrite", "Cannot declare")):
         hint = "; a key may stand once, and each of several tables of one name is headed by [[double brackets]]"
     if "\\" in cause or "hex" in cause:
