@@ -79,10 +79,14 @@ def _q(team: Team, matchup: Matchup, settings: Settings) -> Learner:
     return QLearner(team)
 
 
-BY_TABLE = "q"  # the usual method of a team with a Q-brain
+BY_TABLE = "q"
 METHODS = {
     "outcomes": Method(4000, _outcomes, settled_within=0.3),
     "rewards": Method(100, _rewards, settled_within=0.15, uses_rewards=True),
     "rewards-proportional": Method(100, _rewards, settled_within=0.15, uses_rewards=True),
     BY_TABLE: Method(1000, _q, settled_within=1.0, by_table=True),
 }
+
+
+def usual_method(team: Team) -> str:
+    return BY_TABLE if any(brain.learns_by_table for brain in team.brains) else Settings.method

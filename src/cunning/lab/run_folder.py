@@ -59,7 +59,7 @@ class RunFolder(Generic[S, H]):
 
     def __init__(self, path: Path) -> None:
         """Open an existing run."""
-        self.path = path
+        self.path, self._is_new = path, False
         if not (path / self.FILE).is_file():
             other = next((command for file, command in _COMMANDS.items() if (path / file).is_file()), None)
             message = (
@@ -81,7 +81,9 @@ class RunFolder(Generic[S, H]):
         inputs |= {f"{INPUTS}/{name}": content for name, content in world.items()}
         saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, cls.HISTORY())
         create_folder(path, own | inputs | {cls.FILE: _encode(cls.KIND, saved)})
-        return cls(path)
+        run = cls(path)
+        run._is_new = True
+        return run
 
     @property
     def settings(self) -> S:
@@ -115,13 +117,25 @@ class RunFolder(Generic[S, H]):
     def began_with(self, world: Mapping[str, bytes]) -> bool:
         return all(self._saved.inputs.get(f"{INPUTS}/{name}") == _digest(content) for name, content in world.items())
 
-    def discard_if_untouched(self, cause: CunningError) -> None:
-        """Remove a run that has played nothing, or whose fitness can never go on, so that it can be started again."""
-        own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
-        files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
-        found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
-        if (self.history == self.HISTORY() or isinstance(cause, NoValueError)) and found == own | self._saved.inputs:
-            shutil.rmtree(self.path)
+    @contextmanager
+    def on_probation(self) -> Iterator[None]:
+        """A mistake removes a run that has just been created, if nothing is lost, so that it can be started again."""
+        try:
+            yield
+        except CunningError as error:
+            if self._is_new and self._is_dispensable(error):
+                shutil.rmtree(self.path)
+            raise
+
+    @contextmanager
+    def restoring(self) -> Iterator[None]:
+        """For putting a learner's saved state back."""
+        try:
+            yield
+        except (KeyError, TypeError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            message = f"this run is damaged: its state does not fit its team ({cause})"
+            raise CunningError(message, Place(str(self.path / self.FILE))) from None
 
     def keep_failed(self, files: Mapping[str, bytes]) -> Path:
         """The team as it was in a fight that the game failed in."""
@@ -135,9 +149,14 @@ class RunFolder(Generic[S, H]):
             self._saved = self._read()  # the last writer may have gone on since it was opened
             yield
 
-    def save(self, *, finished: bool = False) -> None:
-        self._saved.finished = finished
+    def save(self) -> None:
         write_file(self.path / self.FILE, _encode(self.KIND, self._saved))
+
+    def finish(self, report: Mapping[str, bytes]) -> None:
+        for name, content in report.items():
+            self.write(name, content)
+        self._saved.finished = True
+        self.save()
 
     def write_team(self, files: Mapping[str, bytes]) -> dict[str, str]:
         """Put the learned files in place of the untrained ones.
@@ -160,6 +179,13 @@ class RunFolder(Generic[S, H]):
     def write(self, name: str, content: bytes) -> None:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         write_file(self.path / name, content)
+
+    def _is_dispensable(self, cause: CunningError) -> bool:
+        """It has played nothing, or its fitness can never go on; and no file in it is its user's."""
+        own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
+        files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
+        found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
+        return (self.history == self.HISTORY() or isinstance(cause, NoValueError)) and found == own | self._saved.inputs
 
     def _read(self) -> _Saved[S, H]:
         document = read_json(self.path / self.FILE, self.KIND, _MOST_RUN_BYTES)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Place, Problem
+from cunning.errors import CunningError, Problem
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
 from cunning.lab.history import History, learn
@@ -46,15 +46,6 @@ def as_written(team: Team, weights: Weights) -> Weights:
     return np.array([writable_weight(rule, float(weight)) for rule, weight in zip(team.rules, weights, strict=True)])
 
 
-def _restore(learner: Learner, run: TrainingRun) -> None:
-    try:
-        if run.history.learner is not None:
-            learner.restore(run.history.learner)
-    except (KeyError, TypeError, ValueError) as error:
-        message = f"this run is damaged: the learner's state does not fit its team ({error})"
-        raise CunningError(message, Place(str(run.path / run.FILE))) from None
-
-
 def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, progress: Progress, warn: Warn) -> Findings:
     """`team` and `matchup` come from the run's own inputs.
 
@@ -64,7 +55,9 @@ def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, prog
     with run.claimed():
         settings, history = run.settings, run.history
         learner = make_learner(team, matchup, settings)
-        _restore(learner, run)
+        if history.learner is not None:
+            with run.restoring():
+                learner.restore(history.learner)
 
         def judge(stage: str, weights: Weights | None, tables: QTables | None = None) -> Standing:
             play = partial(play_match, matchup, settings.judge_fights, settings.seed, jobs, fitness=settings.fitness)
@@ -83,20 +76,17 @@ def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, prog
                 history.learner = learner.state()
                 run.save()
                 save_at = now + max(SAVE_EVERY, (time.monotonic() - now) / _SAVING_SHARE)
-        tables = learner.finish() if isinstance(learner, QLearner) else None
+        tables, course = (learner.finish(), learner.course) if isinstance(learner, QLearner) else (None, [])
         weights = as_written(team, learner.weights)
         if history.after is None:
             history.after = judge("Judging what it learned", weights, tables)
             run.save()
         findings = Findings(settings, history, team, weights.tolist(), history.before, history.after)
-        if isinstance(learner, QLearner):
-            findings.tables, findings.course = learner.tables.by_brain, learner.course
+        findings.tables, findings.course = tables.by_brain if tables else {}, course
         if not run.finished:
             from cunning.lab.report import report_files  # Matplotlib is slow to import
 
             saved = {position: table.saved() for position, table in findings.tables.items()}
             findings.set_aside = run.write_team(bundle(team, findings.weights, RESERVED, saved))
-            for name, content in report_files(findings).items():
-                run.write(name, content)
-            run.save(finished=True)
+            run.finish(report_files(findings))
         return findings

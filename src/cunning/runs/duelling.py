@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from cunning.errors import CunningError
-from cunning.files.atomic import is_unused
 from cunning.hosts.quake.duel import Duel
 from cunning.hosts.quake.rival import Rival
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
-from cunning.lab.methods import BY_TABLE, METHODS, Settings
+from cunning.lab.methods import METHODS, Settings, usual_method
 from cunning.lab.training import TrainingRun, Warn, make_learner, train
-from cunning.names import suggestion
 from cunning.resolver import find_soldiers
-from cunning.runs.resuming import require_new, require_same
+from cunning.runs.resuming import open_run, require_known
 
 _AS_SAVED = {"minutes": "fights", "judge_minutes": "judge_fights"}
 
@@ -53,29 +51,18 @@ def start_or_resume(
     folder: Path, given: Mapping[str, Any], usual: Mapping[str, Any], resume: bool, progress: Progress, warn: Warn
 ) -> Findings:
     """`given` holds the settings that the user named, and `usual` the others."""
-    if is_resumed := resume and not (is_unused(folder) and "team" in given):
-        require_same(run := DuelRun(folder), given)
-    else:
-        require_new(folder, DuelRun)
-        run = _start(folder, {**usual, **given})
+    run = open_run(DuelRun, folder, given, resume, lambda: _start(folder, {**usual, **given}))
     assert isinstance(run.settings, DuelSettings)
     team = find_soldiers(run.inputs()[0][0])
-    try:
-        with closing(Duel(team, run.settings.rival, run.settings.seed)) as duel:
-            return train(run, team, duel, 1, progress, warn)
-    except CunningError as error:
-        if not is_resumed:
-            run.discard_if_untouched(error)
-        raise
+    with run.on_probation(), closing(Duel(team, run.settings.rival, run.settings.seed)) as duel:
+        return train(run, team, duel, 1, progress, warn)
 
 
 def _start(folder: Path, named: Mapping[str, Any]) -> DuelRun:
     if "team" not in named:
         raise CunningError("name the team: cunning quake train shooter/untrained")
     team = find_soldiers(named["team"])
-    method = named.get("method", BY_TABLE if any(brain.learns_by_table for brain in team.brains) else Settings.method)
-    if method not in METHODS:
-        raise CunningError(f"unknown method '{method}'{suggestion(method, METHODS)}")
+    require_known(method := named.get("method", usual_method(team)), METHODS)
     saved: dict[str, Any] = {_AS_SAVED.get(name, name): value for name, value in named.items()}
     saved |= {"method": method, "against": f"{saved['bot']} at skill {saved['skill']} on {saved['map']}"}
     settings = DuelSettings(**saved)

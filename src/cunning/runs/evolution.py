@@ -9,9 +9,9 @@ from typing import Any
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
 from cunning.errors import CunningError
-from cunning.files.atomic import is_unused
 from cunning.formats.openkore.translation import ScriptModel
 from cunning.hosts.cluster import cluster_at
+from cunning.hosts.game import Game
 from cunning.lab.evolving.brains import BrainBreeder
 from cunning.lab.evolving.history import Breeder, EvolutionRun
 from cunning.lab.evolving.loop import Evolved, evolve
@@ -29,7 +29,7 @@ from cunning.lab.executor import Progress
 from cunning.lab.training import Warn
 from cunning.names import fold, shorten, suggestion
 from cunning.resolver import find_contest, find_game
-from cunning.runs.resuming import GAME, changes_of, flag, require_new, require_same
+from cunning.runs.resuming import GAME, changes_of, flag, open_run, require_known
 from cunning.runs.styles import StyledBreeder
 from cunning.worlds.contract import FightError, Matchup, World
 from cunning.worlds.hunt.ground import MOST_PAIRS
@@ -52,63 +52,55 @@ class Means:
 def start_or_resume(
     folder: Path, given: Mapping[str, Any], resume: bool, means: Means, progress: Progress, warn: Warn
 ) -> Evolved:
-    """`given` holds the settings that the user named."""
     given = {**given, **({"only": _parts(given["only"])} if "only" in given else {})}
-    is_resumed = resume and not (is_unused(folder) and "team" in given)
-    if is_resumed:
-        require_same(run := EvolutionRun(folder), given)
-    else:
-        require_new(folder, EvolutionRun)
-    swap = run.settings.swap if is_resumed else given.get("swap", False)
-    # Only the command line names code to run, and never a run's own files: runs are safe to share.
-    game = find_game(given.get("world"), given.get("world_command"), swap, means.timeout)
-    with cluster_at(means.cluster) as spread, ExitStack() as stack:
-        if is_resumed:
-            warn(changes_of(game, run))
-        else:
-            run = _start(folder, given, game, means.encoding, warn)
+    with cluster_at(means.cluster) as spread:
+        run = open_run(EvolutionRun, folder, given, resume, lambda: _start(folder, given, means, warn))
+        warn(changes_of(game := _game(given, run.settings.swap, means), run))
         names, map_name = run.inputs()
         try:
-            teams, world = find_contest(names, map_name, game)
-            matchup = stack.enter_context(closing(spread(world).matchup(*teams[:2])))
+            with run.on_probation(), ExitStack() as stack:
+                teams, world = find_contest(names, map_name, game)
 
-            def breeder(state: dict[str, Any] | None) -> Breeder:
-                def ground(other: Matchup) -> ProvingGround:
-                    return ProvingGround(other, run.settings.fitness, run.settings.seed, means.jobs)
+                def matchup_in(where: World) -> Matchup:
+                    return stack.enter_context(closing(spread(where).matchup(*teams[:2])))
 
-                if run.settings.method == BRAIN_METHOD:
-                    return BrainBreeder(teams, world, ground(matchup), run.settings, state)
-                if not isinstance(world, Hunt) or len(world.ground.knights) == 1:
-                    return ScriptBreeder(teams[0], ground(matchup), run.settings, state)
-                alone = {style: Hunt(teams, world.ground.with_knights(style)) for style in world.ground.knights}
-                own = {s: stack.enter_context(closing(spread(w).matchup(*teams))) for s, w in alone.items()}
-                return StyledBreeder(
-                    teams[0], world.ground, {s: ground(m) for s, m in own.items()}, run.settings, state
-                )
+                def prover(matchup: Matchup) -> ProvingGround:
+                    return ProvingGround(matchup, run.settings.fitness, run.settings.seed, means.jobs)
 
-            # A built-in world warns only of configs, and `_start` has told that of the user's own.
-            return evolve(run, teams, matchup, breeder, means.jobs, progress, warn if game else lambda _: None)
+                matchup = matchup_in(world)
+
+                def breeder(state: dict[str, Any] | None) -> Breeder:
+                    if run.settings.method == BRAIN_METHOD:
+                        return BrainBreeder(teams, world, prover(matchup), run.settings, state)
+                    if not isinstance(world, Hunt) or len(world.ground.knights) == 1:
+                        return ScriptBreeder(teams[0], prover(matchup), run.settings, state)
+                    ground = world.ground
+                    by_style = {s: prover(matchup_in(Hunt(teams, ground.with_knights(s)))) for s in ground.knights}
+                    return StyledBreeder(teams[0], ground, by_style, run.settings, state)
+
+                # A built-in world warns only of configs, and `_start` has told that of the user's own.
+                return evolve(run, teams, matchup, breeder, means.jobs, progress, warn if game else lambda _: None)
         except CandidateError as failure:
             error = failure.cause
             error.teams = [str(run.keep_failed(bundle(team))) for team in failure.teams if team.members]
-            error.swap = swap
+            error.swap = run.settings.swap
             raise error from None
-        except CunningError as error:
-            if not is_resumed:
-                run.discard_if_untouched(error)
-            if isinstance(error, FightError) and run.path.exists():
-                error.teams, error.swap = names[:2], swap
+        except FightError as error:
+            if run.path.exists():
+                error.teams, error.swap = names[:2], run.settings.swap
             raise
 
 
-def _start(
-    folder: Path, given: Mapping[str, Any], game: World | None, encoding: str | None, warn: Warn
-) -> EvolutionRun:
+def _game(given: Mapping[str, Any], swap: bool, means: Means) -> Game | None:
+    """Only the command line names code to run, and never a run's own files: runs are safe to share."""
+    return find_game(given.get("world"), given.get("world_command"), swap, means.timeout)
+
+
+def _start(folder: Path, given: Mapping[str, Any], means: Means, warn: Warn) -> EvolutionRun:
     if "team" not in given:
         raise CunningError("name the team: cunning evolve TEAM --against TEAM")
-    (team, *opponents), world = find_contest(
-        [given["team"], *given.get("against", ())], given.get("map"), game, encoding
-    )
+    names, game = [given["team"], *given.get("against", ())], _game(given, given.get("swap", False), means)
+    (team, *opponents), world = find_contest(names, given.get("map"), game, means.encoding)
     for q in (brain.q for brain in team.brains if brain.q):
         raise CunningError(
             "a Q-brain does not evolve, though it may be an opponent; it learns with `cunning train`", q.place
@@ -154,8 +146,7 @@ def require_method(name: str, methods: Sequence[str]) -> None:
     if name in (BRAIN_METHOD, *SCRIPT_METHODS) and name not in methods:
         purpose = "brains" if name == BRAIN_METHOD else "OpenKore scripts"
         raise CunningError(f"the method '{name}' is for {purpose}; use {' or '.join(methods)}")
-    if name not in methods:
-        raise CunningError(f"unknown method '{shorten(name)}'{suggestion(name, methods)}")
+    require_known(name, methods)
 
 
 def _parts(listed: str) -> tuple[str, ...]:

@@ -11,7 +11,6 @@ from typing import Any
 
 from cunning.errors import CunningError, Place, Problem
 from cunning.evolution.manager import BotManager, Flock
-from cunning.files.atomic import is_unused
 from cunning.hosts.openkore.bot import Bot
 from cunning.lab.evolving.history import Generation
 from cunning.lab.evolving.report import managed_report
@@ -23,7 +22,7 @@ from cunning.lab.run_folder import RunFolder
 from cunning.lab.training import Warn
 from cunning.resolver import find_contest
 from cunning.runs.evolution import require_method
-from cunning.runs.resuming import require_new, require_same
+from cunning.runs.resuming import open_run
 from cunning.worlds.hunt.manifest import papers_measures
 
 _FEWEST = 2  # bots, and results that a generation needs
@@ -77,16 +76,16 @@ def start_or_resume(
     settings = ManagerSettings(len(bots), **given)
     _check(settings, bots)
     warn([warning for bot in bots for warning in bot.check()])
+
+    def start() -> ManagedRun:
+        return ManagedRun.create(folder, settings, find_contest(["hunt/untrained"])[0][0], [], {})
+
     with ExitStack() as stack:
         for bot in bots:
             stack.enter_context(bot.claimed())
-        if resume and not is_unused(folder):
-            require_same(run := ManagedRun(folder), given)
-            if run.settings.bots != len(bots):
-                raise CunningError(f"this run has {run.settings.bots} bots, not {len(bots)}", Place(str(folder)))
-        else:
-            require_new(folder, ManagedRun)
-            run = ManagedRun.create(folder, settings, find_contest(["hunt/untrained"])[0][0], [], {})
+        run = open_run(ManagedRun, folder, given, resume, start, needs_team=False)
+        if run.settings.bots != len(bots):
+            raise CunningError(f"this run has {run.settings.bots} bots, not {len(bots)}", Place(str(folder)))
         stack.enter_context(run.claimed())
         if not run.finished:
             _manage(run, bots, grace, progress, warn)
@@ -108,7 +107,8 @@ def _check(settings: ManagerSettings, bots: Sequence[Bot]) -> None:
 def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progress, warn: Warn) -> None:
     """The period is saved before any bot hears of it, so after a kill the bots' work on it still counts."""
     settings, history = run.settings, run.history
-    manager = BotManager(settings.method, settings.seed, history.flock or len(bots))
+    with run.restoring():
+        manager = BotManager(settings.method, settings.seed, history.flock or len(bots))
     history.flock, seconds = manager.flock, 60 * settings.minutes
     while (number := len(history.generations)) < settings.generations:
         progress("Generations", number, settings.generations)
@@ -116,15 +116,7 @@ def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progre
         run.save()
         causes = _play(period, bots, manager, seconds, grace, run.save)
         for at, cause in causes.items():
-            warn(
-                [
-                    Problem(
-                        f"it loses the period of generation {number + 1}: {cause}",
-                        Place(str(bots[at].config)),
-                        "warning",
-                    )
-                ]
-            )
+            warn([bots[at].warning(f"it loses the period of generation {number + 1}: {cause}")])
         history.lost_periods += len(causes)
         fitnesses = {at: formula(settings.fitness).value(report) for at, report in period.reports.items()}
         if len(fitnesses) < _FEWEST:
@@ -138,11 +130,9 @@ def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progre
     progress("Generations", number, settings.generations)
     best = manager.best()
     run.write_team({CONFIG: config_text(best).encode()})
-    for name, content in managed_report(history.generations, settings.fitness, history.lost_periods).items():
-        run.write(name, content)
     for bot in bots:
         bot.try_to_send(best, f"best-{secrets.token_hex(4)}", seconds)
-    run.save(finished=True)
+    run.finish(managed_report(history.generations, settings.fitness, history.lost_periods))
 
 
 def _play(

@@ -1,23 +1,39 @@
-"""What `train`, `evolve` and `manage` hold a resumed run to."""
+"""Whether a command starts a run or resumes one, and what a resumed run is held to."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from cunning.errors import CunningError, Place, Problem
-from cunning.files.atomic import require_unused
+from cunning.files.atomic import is_unused, require_unused
 from cunning.hosts.game import Game
 from cunning.lab.run_folder import RunFolder
+from cunning.names import shorten, suggestion
 
 GAME = ("world", "world_command")
 
+R = TypeVar("R", bound=RunFolder[Any, Any])
 
-def require_new(folder: Path, kind: type[RunFolder[Any, Any]]) -> None:
+
+def open_run(
+    kind: type[R], folder: Path, given: Mapping[str, Any], resume: bool, start: Callable[[], R], needs_team: bool = True
+) -> R:
+    """`given` holds the settings that the user named. A run that died before it had a folder resumes by starting."""
+    can_start = is_unused(folder) and ("team" in given or not needs_team)
+    if resume and not can_start:
+        _require_same(run := kind(folder), given)
+        return run
     require_unused(folder, "choose another" + (", or add --resume" if (folder / kind.FILE).is_file() else ""))
+    return start()
 
 
-def require_same(run: RunFolder[Any, Any], given: Mapping[str, Any]) -> None:
+def require_known(method: str, methods: Collection[str]) -> None:
+    if method not in methods:
+        raise CunningError(f"unknown method '{shorten(method)}'{suggestion(method, methods)}")
+
+
+def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any]) -> None:
     for setting in GAME:
         if (saved := getattr(run.settings, setting, None)) is not None and setting not in given:
             message = f"a run never starts code by itself, so name its game again: {flag(setting)} {shlex.quote(saved)}"

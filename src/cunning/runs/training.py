@@ -7,16 +7,14 @@ from typing import Any
 
 from cunning.agent.bundle import bundle
 from cunning.errors import CunningError
-from cunning.files.atomic import is_unused
 from cunning.hosts.cluster import cluster_at
 from cunning.hosts.game import Game
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
-from cunning.lab.methods import BY_TABLE, METHODS, Settings
+from cunning.lab.methods import METHODS, Settings, usual_method
 from cunning.lab.training import TrainingRun, Warn, make_learner, train
-from cunning.names import suggestion
 from cunning.resolver import find_contest, find_game
-from cunning.runs.resuming import GAME, changes_of, flag, require_new, require_same
+from cunning.runs.resuming import GAME, changes_of, flag, open_run, require_known
 from cunning.worlds.contract import FightError
 
 _REWARD_SHARES = ("epsilon", "first_rate", "last_rate")
@@ -32,25 +30,16 @@ def start_or_resume(
     progress: Progress,
     warn: Warn,
 ) -> Findings:
-    """`given` holds the settings that the user named. A run that died before it had a folder resumes by starting."""
     with cluster_at(cluster) as spread:
-        if is_resumed := resume and not (is_unused(folder) and "team" in given):
-            require_same(run := TrainingRun(folder), given)
-            game = _game(given, run.settings, timeout)
-            warn(changes_of(game, run))
-        else:
-            require_new(folder, TrainingRun)
-            game = _game(given, _settings(given), timeout)
-            run = _start(folder, given, game)
+        run = open_run(TrainingRun, folder, given, resume, lambda: _start(folder, given, timeout))
+        warn(changes_of(game := _game(given, run.settings, timeout), run))
         names, map_name = run.inputs()
         teams, world = find_contest(names, map_name, game)
         try:
-            with closing(spread(world).matchup(*teams)) as matchup:
+            with run.on_probation(), closing(spread(world).matchup(*teams)) as matchup:
                 return train(run, teams[0], matchup, jobs, progress, warn)
-        except CunningError as error:
-            if not is_resumed:
-                run.discard_if_untouched(error)
-            if isinstance(error, FightError) and run.path.exists():
+        except FightError as error:
+            if run.path.exists():
                 first = names[0] if error.weights is None else run.keep_failed(bundle(teams[0], error.weights))
                 error.teams, error.swap = [str(first), *names[1:]], run.settings.swap
             raise
@@ -61,11 +50,10 @@ def _game(given: Mapping[str, Any], settings: Settings, timeout: float | None) -
     return find_game(given.get("world"), given.get("world_command"), settings.swap, timeout, settings.horizon)
 
 
-def _start(folder: Path, given: Mapping[str, Any], game: Game | None) -> TrainingRun:
-    settings = _settings(given)
+def _start(folder: Path, given: Mapping[str, Any], timeout: float | None) -> TrainingRun:
+    game = _game(given, settings := _settings(given), timeout)
     (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
-    if any(brain.learns_by_table for brain in team.brains):
-        settings = _settings({"method": BY_TABLE, **given})
+    settings = _settings({"method": usual_method(team), **given})
     make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
     return TrainingRun.create(folder, settings, team, [against], world.inputs)
 
@@ -74,9 +62,7 @@ def _settings(given: Mapping[str, Any]) -> Settings:
     in_own_game = any(setting in given for setting in GAME)
     if "team" not in given:
         raise CunningError("name the team and its opponent: cunning train TEAM --against TEAM")
-    name = given.get("method", Settings.method)
-    if name not in METHODS:
-        raise CunningError(f"unknown method '{name}'{suggestion(name, METHODS)}")
+    require_known(name := given.get("method", Settings.method), METHODS)
     for setting in (*_REWARD_SHARES, "rate_updates", "horizon"):
         if setting in given and not METHODS[name].uses_rewards:
             raise CunningError(f"{flag(setting)} is a setting of the reward methods; add --method rewards")

@@ -57,10 +57,11 @@ class Bot:
             if header.line.file.path.resolve() != script
         ]
         if not config.is_on("followTarget"):
-            warnings.append(
-                Problem("followTarget is not set, so it has nobody to follow", Place(str(self.config)), "warning")
-            )
+            warnings.append(self.warning("followTarget is not set, so it has nobody to follow"))
         return warnings
+
+    def warning(self, message: str) -> Problem:
+        return Problem(message, Place(str(self.config)), "warning")
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

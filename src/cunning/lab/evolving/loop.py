@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Place
 from cunning.lab.evolving.history import Breeder, EvolutionHistory, EvolutionRun
 from cunning.lab.evolving.proving import CandidateError
 from cunning.lab.evolving.settings import EvolutionSettings
@@ -61,13 +60,10 @@ def evolve(
     """`teams` are the run's own copies. Only whole generations are saved, so a resumed run ends as it would have."""
     with run.claimed():
         settings, history = run.settings, run.history
-        try:
+        with run.restoring():
             breeder = make_breeder(history.breeder)
             if history.winner is not None and not history.winner.keys() <= breeder.files(history.winner).keys():
                 raise ValueError("its winner has a file that is not the team's")
-        except (KeyError, TypeError, ValueError) as error:
-            message = f"this run is damaged: its state does not fit its team ({str(error).splitlines()[0]})"
-            raise CunningError(message, Place(str(run.path / run.FILE))) from None
 
         def judge(stage: str, team: Team) -> list[Standing]:
             standings = []
@@ -100,9 +96,7 @@ def evolve(
 
             evolved.set_aside = run.write_team(breeder.files(history.winner))
             originals = {name: run.original_text(name) for name in history.winner}
-            for name, content in evolved_report(evolved, originals).items():
-                run.write(name, content)
-            run.save(finished=True)
+            run.finish(evolved_report(evolved, originals))
         return evolved
 
 
@@ -114,11 +108,8 @@ def _breed(run: EvolutionRun, breeder: Breeder, progress: Progress) -> None:
         history.generations.append(generation)
         history.changes += changes
         if number + 1 == breeder.generations or time.monotonic() - saved_at > SAVE_EVERY:
-            history.breeder, history.fights, saved_at = (
-                breeder.state(),
-                fights_before + breeder.fights,
-                time.monotonic(),
-            )
+            history.breeder, history.fights = breeder.state(), fights_before + breeder.fights
+            saved_at = time.monotonic()
             run.save()
     if history.winner is None:
         progress("Evolving", breeder.generations, breeder.generations)
