@@ -1,5 +1,6 @@
 """Writes that are whole or absent, whenever the process dies or the disk fills."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 from cunning.errors import CunningError, Place
 
 _UNFINISHED = ".unfinished"
+_MARK_BYTES = 4  # of chance in a draft's name
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -40,7 +42,8 @@ def create_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     require_unused(folder)
     if folder.exists() and folder.samefile("."):
         raise CunningError("this is the current folder; name a new one inside it", Place(str(folder)))
-    target = folder.resolve()
+    if os.path.ismount(target := folder.resolve()):
+        raise CunningError("this is a disk of its own; name a new folder inside it", Place(str(folder)))
     draft = _draft_of(target)
     try:
         for name, content in files.items():
@@ -50,19 +53,31 @@ def create_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             target.rmdir()
         draft.rename(target)
     except OSError as error:
+        require_unused(folder)  # another process may have been quicker
         raise OSError(error.errno, error.strerror, str(folder)) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def remove_folder(folder: Path) -> None:
+    """Make it vanish with all its files at once."""
+    target = folder.resolve()
+    shutil.rmtree(target.rename(_draft_of(target)), ignore_errors=True)
+
+
 def remove_drafts(folder: Path) -> None:
-    """Clear away what a killed writer left. The caller must be the folder's only writer."""
-    for draft in folder.rglob(f".*{_UNFINISHED}"):
-        draft.unlink()
+    """Clear away what a killed writer left, of the folder and in it. The caller must be its only writer."""
+    target = folder.resolve()
+    own = f".{glob.escape(target.name)}.{'?' * 2 * _MARK_BYTES}{_UNFINISHED}"
+    for draft in [*target.parent.glob(own), *target.rglob(f".*{_UNFINISHED}")]:
+        if draft.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)
+        else:
+            draft.unlink(missing_ok=True)
 
 
 def _draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.{secrets.token_hex(4)}{_UNFINISHED}")
+    return path.with_name(f".{path.name}.{secrets.token_hex(_MARK_BYTES)}{_UNFINISHED}")
 
 
 def _write_through(path: Path, content: bytes) -> None:

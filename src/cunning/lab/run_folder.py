@@ -3,9 +3,8 @@
 import hashlib
 import json
 import re
-import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -16,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place
-from cunning.files.atomic import create_folder, write_file
+from cunning.files.atomic import create_folder, remove_folder, write_file
 from cunning.files.documents import read_json
 from cunning.files.locks import LOCK, sole_writer
 from cunning.files.text import read_text
@@ -123,8 +122,9 @@ class RunFolder(Generic[S, H]):
         try:
             yield
         except CunningError as error:
-            if self._is_new and self._is_dispensable(error):
-                shutil.rmtree(self.path)
+            with suppress(CunningError):  # another process has taken it up
+                if self._is_new and self._is_dispensable(error):
+                    remove_folder(self.path)
             raise
 
     @contextmanager
@@ -183,8 +183,9 @@ class RunFolder(Generic[S, H]):
     def _is_dispensable(self, cause: CunningError) -> bool:
         """It has played nothing, or its fitness can never go on; and no file in it is its user's."""
         own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
-        files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
-        found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
+        with self.claimed():
+            files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
+            found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
         return (self.history == self.HISTORY() or isinstance(cause, NoValueError)) and found == own | self._saved.inputs
 
     def _read(self) -> _Saved[S, H]:

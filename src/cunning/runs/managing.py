@@ -105,7 +105,6 @@ def _check(settings: ManagerSettings, bots: Sequence[Bot]) -> None:
 
 
 def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progress, warn: Warn) -> None:
-    """The period is saved before any bot hears of it, so after a kill the bots' work on it still counts."""
     settings, history = run.settings, run.history
     with run.restoring():
         manager = BotManager(settings.method, settings.seed, history.flock or len(bots))
@@ -113,7 +112,6 @@ def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progre
     while (number := len(history.generations)) < settings.generations:
         progress("Generations", number, settings.generations)
         period = history.period = history.period or Period(f"{number + 1}-{secrets.token_hex(4)}", time.time())
-        run.save()
         causes = _play(period, bots, manager, seconds, grace, run.save)
         for at, cause in causes.items():
             warn([bots[at].warning(f"it loses the period of generation {number + 1}: {cause}")])
@@ -131,20 +129,25 @@ def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progre
     best = manager.best()
     run.write_team({CONFIG: config_text(best).encode()})
     for bot in bots:
-        bot.try_to_send(best, f"best-{secrets.token_hex(4)}", seconds)
+        if fault := bot.try_to_send(best, f"best-{secrets.token_hex(4)}", seconds):
+            warn([bot.warning(f"it does not get the best script, as {fault}; use `cunning openkore apply`")])
     run.finish(managed_report(history.generations, settings.fitness, history.lost_periods))
 
 
 def _play(
     period: Period, bots: Sequence[Bot], manager: BotManager, seconds: float, grace: float, save: Callable[[], None]
 ) -> dict[int, str]:
-    """Fills in the period's reports. Returns why each of the other bots has none."""
+    """Fills in the period's reports. Returns why each of the other bots has none.
+
+    The period is saved before any bot hears of it, so after a kill the bots' work on it still counts.
+    """
     scripts, causes = manager.ask(), {}
     waiting = [at for at in range(len(bots)) if at not in period.reports]
-    for at in waiting:
-        if bots[at].status(period.name_for(at)) is None and (
-            fault := bots[at].try_to_send(scripts[at], period.name_for(at), seconds)
-        ):
+    if unaware := [at for at in waiting if bots[at].status(period.name_for(at)) is None]:
+        period.began = time.time()  # they get a whole period, however long ago the manager was killed
+        save()
+    for at in unaware:
+        if fault := bots[at].try_to_send(scripts[at], period.name_for(at), seconds):
             causes[at] = fault
     while True:
         is_over = time.time() > period.began + seconds + grace
