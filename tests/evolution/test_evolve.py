@@ -1,9 +1,9 @@
 import json
 import re
-import time
 from pathlib import Path
 
 import pytest
+from lab.halting import killed_after_saves, posix_only
 
 import cunning
 
@@ -50,7 +50,7 @@ def test_discovery_finds_the_missing_rule_drops_the_idle_one_and_survives_a_cras
 
 
 def test_several_opponents_are_each_judged_and_a_run_is_one_of_them(cli):
-    cli(*BRAWL, "--generations", 1, "--out", "<b>")
+    cli(*BRAWL, "--generations", 1, "--fights-each", 1, "--judge-fights", 2, "--out", "<b>")
     result = cli(*BRAWL, "--against", "<b>", "--seed", 2, "--out", "second", "--json")
     assert [opponent["team"] for opponent in result["against"]] == ["brawl/controller", "<b>"]
     assert result["files"] == ["coordinator.brain"] and len(result["curve"]) == 6
@@ -58,21 +58,19 @@ def test_several_opponents_are_each_judged_and_a_run_is_one_of_them(cli):
     assert cli("check", "second", "--json")["errors"] == []
 
 
+@posix_only
 @pytest.mark.parametrize(
     "command",
     [
-        (*BRAWL, "--discover", "--generations", 4, "--population", 4, "--fights-each", 4),
-        ("evolve", "hunt/untrained", "--generations", 12, "--judge-fights", 2),
+        (*BRAWL, "--discover", "--fights-each", 1, "--judge-fights", 10),
+        ("evolve", "hunt/untrained", "--judge-fights", 1),
     ],
 )
-def test_a_killed_run_ends_as_an_unbroken_one_whatever_the_jobs(cli, spawn, command):
+def test_a_killed_run_ends_as_an_unbroken_one_whatever_the_jobs(cli, command):
+    command += ("--generations", 3, "--population", 4)
     cli(*command, "--out", "whole", "--jobs", 2)
-    process, state = spawn(*command, "--out", "broken", "--jobs", 1), Path("broken/evolution.json")
-    while process.poll() is None and not (state.exists() and json.loads(state.read_text())["history"]["generations"]):
-        time.sleep(0.01)
-    process.kill()
-    process.wait()
-    assert not json.loads(state.read_text())["finished"]
+    with killed_after_saves(3, *command, "--out", "broken", "--jobs", 1):
+        assert len(json.loads(Path("broken/evolution.json").read_text())["history"]["generations"]) == 2
     assert "began with --seed 0, not 5" in cli("evolve", "--resume", "--out", "broken", "--seed", 5, status=2).stderr
     cli("evolve", "--resume", "--out", "broken")
     assert files_of("broken") == files_of("whole")

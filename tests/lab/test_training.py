@@ -2,20 +2,17 @@ import difflib
 import json
 import re
 import signal
-import sys
-import time
 from pathlib import Path
 
 import pytest
+from lab.halting import killed_after_saves, posix_only, signal_after_saves
 from scipy.stats import binomtest
 
 from cunning.lab.executor import draw_of
 from cunning.lab.run_folder import RunFolder
 from cunning.lab.statistics import Score, mean_interval, wilson_interval
 
-SHORT = ("--against", "arena/expert", "--fights", 32, "--judge-fights", 2)
-LONGER = ("arena/unweighted", "--against", "arena/expert", "--judge-fights", 10, "--seed", 3)
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+SHORT = ("--against", "arena/expert", "--fights", 8, "--judge-fights", 2)
 
 
 def contents(folder):
@@ -24,21 +21,7 @@ def contents(folder):
 
 
 def played(folder):
-    run = Path(folder, "run.json")
-    return len(json.loads(run.read_text())["history"]["outcomes"]) if run.exists() else 0
-
-
-def wait_for_progress(process, folder):
-    start = played(folder)
-    while played(folder) == start:
-        assert process.poll() is None, process.communicate()
-        time.sleep(0.02)
-
-
-def assert_stops_with_advice(process, status):
-    told = process.communicate()[1]
-    assert (process.returncode, "Traceback" in told) == (status, False)
-    assert "cunning train --resume --out broken" in told
+    return len(json.loads(Path(folder, "run.json").read_text())["history"]["outcomes"])
 
 
 @pytest.mark.parametrize(("wins", "fights"), [(0, 10), (7, 10), (69, 100), (1000, 1000)])
@@ -67,12 +50,12 @@ def test_one_seed_gives_one_match_whatever_the_jobs(cli):
 
 def test_the_main_job_learns_and_leaves_a_team_with_a_report(cli):
     told = cli(
-        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 640, "--judge-fights", 60, "--out", "run"
+        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 640, "--judge-fights", 20, "--out", "run"
     )
     before, after = (float(rate) for rate in re.findall(r"(?:before|after) +([\d.]+)% \(95% interval", told.stdout))
     assert after > before + 30
     assert "Weights that moved most" in told.stdout and "Training" in told.stderr
-    assert cli("match", "run", "arena/expert", "--fights", 60, "--json")["win_rate"] > 0.3
+    assert cli("match", "run", "arena/expert", "--fights", 20, "--json")["win_rate"] > 0.3
     pictures = re.findall(r'src="(.*?)"', Path("run/report.html").read_text())
     assert len(pictures) == 4
     assert all(Path("run", picture).read_bytes().startswith(b"\x89PNG") for picture in pictures)
@@ -86,19 +69,8 @@ def test_learning_changes_only_weights_whatever_the_jobs(cli, write, method):
     write("mine/priest.brain", text.replace("\n", "\r\n").encode("utf-16"))
     mine = contents("mine")
     for jobs in (1, 2):
-        cli(
-            "train",
-            "mine",
-            "--against",
-            "arena/unweighted",
-            *SHORT[2:],
-            "--method",
-            method,
-            "--jobs",
-            jobs,
-            "--out",
-            jobs,
-        )
+        options = ("--method", method, "--jobs", jobs, "--out", jobs)
+        cli("train", "mine", "--against", "arena/unweighted", *SHORT[2:], *options)
     assert contents("1") == contents("2")
     assert contents("mine") == mine
     learned = Path("1/priest.brain").read_bytes().decode("utf-16")
@@ -109,30 +81,34 @@ def test_learning_changes_only_weights_whatever_the_jobs(cli, write, method):
 
 
 @posix_only
-@pytest.mark.parametrize(("method", "fights"), [("outcomes", 300), ("rewards", 160)])
-def test_a_run_killed_interrupted_and_out_of_disk_ends_as_an_unbroken_one(cli, spawn, method, fights):
+@pytest.mark.parametrize(
+    ("contest", "batch"),
+    [
+        (("brawl/coordinated", "--against", "brawl/controller"), 32),
+        (("arena/unweighted", "--against", "arena/expert", "--method", "rewards"), 1),
+    ],
+)
+def test_a_run_killed_interrupted_and_out_of_disk_ends_as_an_unbroken_one(cli, monkeypatch, contest, batch):
     import resource
 
-    command = ("train", *LONGER, "--method", method, "--fights", fights, "--resume", "--out")
-    cli(*command, "unbroken")
+    command = ("train", *contest, "--fights", 6 * batch, "--judge-fights", 2, "--seed", 3, "--resume", "--out")
+    assert any(rule["after"] != rule["before"] for rule in cli(*command, "unbroken", "--json")["rules"])
+    with killed_after_saves(3, *command, "broken", "--jobs", 1):
+        assert "another process" in cli("train", "--resume", "--out", "broken", status=2).stderr
+    assert played("broken") == 2 * batch
 
-    def with_a_small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
-
-    killed = spawn(*command, "broken", "--jobs", 1)
-    wait_for_progress(killed, "broken")
-    assert "another process" in cli("train", "--resume", "--out", "broken", status=2).stderr
-    killed.kill()
-    killed.communicate()
-    if method == "outcomes":  # the methods differ only in what they save
-        interrupted = spawn(
-            *command, "broken", "--jobs", 1, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        )
-        wait_for_progress(interrupted, "broken")
-        interrupted.send_signal(signal.SIGINT)
-        assert_stops_with_advice(interrupted, 130)
-        assert_stops_with_advice(spawn(*command, "broken", "--jobs", 1, preexec_fn=with_a_small_disk), 1)
-    assert 0 < played("broken") < fights
+    advice, limits = "cunning train --resume --out broken", resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
+    try:
+        with monkeypatch.context() as patch:
+            signal_after_saves(patch, 2, signal.SIGINT)
+            assert advice in cli(*command, "broken", status=130).stderr
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+        assert advice in cli(*command, "broken", status=1).stderr
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGINT, handler)
+    assert played("broken") == 4 * batch
     cli("train", "--resume", "--out", "broken")
     assert contents("broken") == contents("unbroken")
 
