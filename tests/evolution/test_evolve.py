@@ -50,8 +50,9 @@ def test_discovery_finds_the_missing_rule_drops_the_idle_one_and_survives_a_cras
 
 
 def test_several_opponents_are_each_judged_and_a_run_is_one_of_them(cli):
-    cli(*BRAWL, "--generations", 1, "--fights-each", 1, "--judge-fights", 2, "--out", "<b>")
-    result = cli(*BRAWL, "--against", "<b>", "--seed", 2, "--out", "second", "--json")
+    few = ("--population", 4, "--champions", 0, "--judge-fights", 40)
+    cli(*BRAWL, *few, "--generations", 1, "--fights-each", 1, "--out", "<b>")
+    result = cli(*BRAWL, *few, "--against", "<b>", "--seed", 2, "--out", "second", "--json")
     assert [opponent["team"] for opponent in result["against"]] == ["brawl/controller", "<b>"]
     assert result["files"] == ["coordinator.brain"] and len(result["curve"]) == 6
     assert "against &lt;b&gt;" in Path("second/report.html").read_text()

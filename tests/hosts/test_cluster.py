@@ -32,7 +32,8 @@ def cluster():
             process.wait()
 
 
-def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster, cli, game):
+def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster, cli, game, monkeypatch):
+    monkeypatch.setattr("cunning.lab.report.report_files", lambda _: {})  # slow to draw, and not compared
     client, workers = cluster
     there = ("--cluster", client.scheduler.address)
 

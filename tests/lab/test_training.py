@@ -50,7 +50,7 @@ def test_one_seed_gives_one_match_whatever_the_jobs(cli):
 
 def test_the_main_job_learns_and_leaves_a_team_with_a_report(cli):
     told = cli(
-        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 640, "--judge-fights", 20, "--out", "run"
+        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 512, "--judge-fights", 20, "--out", "run"
     )
     before, after = (float(rate) for rate in re.findall(r"(?:before|after) +([\d.]+)% \(95% interval", told.stdout))
     assert after > before + 30
@@ -117,6 +117,7 @@ def test_resuming_keeps_an_edit_and_puts_the_learned_brain_beside_it(cli, monkey
     def interrupt(*_):
         raise KeyboardInterrupt
 
+    monkeypatch.setattr("cunning.lab.report._weights_plot", lambda *_: b"")  # slow to draw
     with monkeypatch.context() as patch:
         patch.setattr(RunFolder, "write_team", interrupt)
         cli("train", "arena/expert", *SHORT, "--out", "run", status=130)

@@ -71,7 +71,7 @@ def _lay_out(figure: Figure, axes: Axes, title: str) -> None:
     top = _LINE + _TICK + exponent
     figure.subplots_adjust(left / width, bottom / height, 1 - (_EDGE + _LINE) / width, 1 - top / height)
     axes.set_title(title, pad=(_TICK + exponent) * 72 / _DPI)
-    middle = axes.bbox.p0 + axes.bbox.size / 2
+    middle = axes.transAxes.transform((0.5, 0.5))
     axes.xaxis.set_label_coords(middle[0], bottom - _TICK - _LINE, IdentityTransform())
     axes.yaxis.set_label_coords(_EDGE + _LINE, middle[1], IdentityTransform())
 
