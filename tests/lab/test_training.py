@@ -62,7 +62,9 @@ def test_the_main_job_learns_and_leaves_a_team_with_a_report(cli):
 
 
 @pytest.mark.parametrize("method", ["outcomes", "rewards", "rewards-proportional"])
-def test_learning_changes_only_weights_whatever_the_jobs(cli, write, method):
+def test_learning_changes_only_weights_whatever_the_jobs(cli, write, monkeypatch, method):
+    if method != "outcomes":  # plots are slow to draw, and the same code draws them for each
+        monkeypatch.setattr("cunning.lab.report._weights_plot", lambda *_: b"")
     cli("new", "arena/unweighted", "mine")
     text = Path("mine/priest.brain").read_text().replace("Heal[friend] WITH 1", "Heal[friend]  # mine")
     text = text.replace("CCFear[enemy] WITH 1", 'CCFear[enemy] WITH 0.90 LOCKED AS "<script>$\\x$"')
