@@ -6,10 +6,13 @@ folder's name is a hash of every source that a kernel can depend on, and a stale
 
 import hashlib
 import os
+import pickle
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -52,3 +55,26 @@ def cache_folder(compiler: str, world: str) -> Path | None:
     except OSError:
         return None
     return folder
+
+
+class CheckedFiles:
+    """Numba's files of one kernel, whose machine code it would run unseen. What is damaged is compiled again."""
+
+    def __init__(self, files: Any, dumps: Callable[[object], bytes]) -> None:
+        self._files, self._dumps, self.flush = files, dumps, files.flush
+
+    def save(self, key: object, compiled: object) -> None:
+        packed = self._dumps((key, compiled))
+        self._files.save(key, (hashlib.sha256(packed).digest(), packed))
+
+    def load(self, key: object) -> object:
+        try:
+            digest, packed = self._files.load(key) or (None, b"")
+        except Exception:  # a damaged pickle may raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+        if hashlib.sha256(packed).digest() != digest:
+            return None
+        saved_key, compiled = pickle.loads(packed)
+        return compiled if saved_key == key else None  # two processes may give two signatures one file's name

@@ -6,8 +6,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.compiler import Compiler
+from numba.core.serialize import dumps
 
-from cunning.kernel.cache import cache_folder, world_of
+from cunning.kernel.cache import CheckedFiles, cache_folder, world_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,7 +26,9 @@ def jit(function: F) -> F:
         kernel = numba.njit(function, cache=folder is not None, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = users_folder
-    if cache := getattr(kernel, "_cache", None):
+    cache: Any = getattr(kernel, "_cache", None)
+    if hasattr(cache, "_cache_file"):
+        cache._cache_file = CheckedFiles(cache._cache_file, dumps)
         cache.save_overload = _unless_the_disk_is_full()(cache.save_overload)
     return cast(F, kernel)
 
