@@ -20,6 +20,7 @@ from cunning.language.model import BrainModel
 from cunning.learning.contract import Subject
 from cunning.mind.batch import Batch
 from cunning.mind.batch_choice import decide_batch
+from cunning.mind.scene import SceneError
 from cunning.mind.tables import NONE
 from cunning.motion.terrain import Terrain
 from cunning.names import shorten
@@ -54,7 +55,12 @@ class Brain:
         return self._decide(scene, None)
 
     def _decide(self, scene: Any, orders: Orders | None) -> Decision:
-        return self._editions.attempt(lambda edition: edition.decide_afresh(scene, orders))
+        edition = self._editions.current()
+        try:  # `attempt`, written out, as its calls would cost a tenth of a decision
+            return edition.decide(edition.read(scene, orders), orders, edition.weights)
+        except SceneError as error:
+            job = partial(Edition.decide_afresh, scene=scene, orders=orders)
+            return job(self._editions.fall_back(error, job))
 
     def _coordinate(self, scene: Any) -> Decision:
         decision = self._decide(coordinators_scene(self._editions.current().layout, scene), NO_ORDERS)

@@ -11,7 +11,7 @@ from cunning.inspector.jobs import Job
 from cunning.inspector.workshop import Version
 from cunning.lab.executor import Progress, draw_of, play_all
 from cunning.lab.findings import Findings
-from cunning.lab.methods import BY_TABLE, Settings
+from cunning.lab.methods import Settings, usual_method
 from cunning.lab.training import TrainingRun, make_learner
 from cunning.runs.training import start_or_resume
 
@@ -19,7 +19,7 @@ _SAMPLE = 16  # fights
 
 
 def method_for(version: Version) -> str:
-    return BY_TABLE if any(brain.learns_by_table for brain in version.teams[0].brains) else Settings.method
+    return usual_method(version.teams[0])
 
 
 def spreads_of(version: Version, progress: Progress) -> dict[str, float]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import islice
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -23,15 +23,8 @@ _MOST_KEPT = 512  # of each thing learned about a game's scenes, so that memory 
 _LARGEST_EXACT = 1 << 53
 
 _Codes = dict[Any, float] | None  # a flag's or label's values, as they have been met; None for a number
-
-
-class _Spellings(NamedTuple):
-    """Of one kind of object."""
-
-    senses: list[tuple[str, _Codes, int]]  # with their columns
-    id: str
-    immune: str
-    unusable: str
+# Of one kind of object: its senses with their columns, and its `id`, `immune` and `unusable` if it may have them.
+_Spellings = tuple[list[tuple[str, _Codes, int]], str | None, str | None, str | None]
 
 
 class SceneReader:
@@ -59,7 +52,10 @@ class SceneReader:
         for group, things in enumerate(groups):
             known = self._objects[group]
             for thing in things:
-                get, kind = (thing.get, tuple(thing)) if type(thing) is dict else _opened(thing)
+                if type(thing) is dict:
+                    get, kind = thing.get, tuple(thing)
+                else:
+                    get, kind = _opened(thing)
                 senses, id_key, immune, unusable = known.get(kind) or self._learn_object(group, kind, thing)
                 for key, codes, column in senses:
                     value = get(key, None)
@@ -72,11 +68,11 @@ class SceneReader:
                         note(value)
                     else:
                         note(self._number(value, column))
-                if (reasons := get(immune, None)) is not None:
+                if immune and (reasons := get(immune, None)) is not None:
                     bars.append((len(objects), "immune", reasons))
-                if group == SELF and (reasons := get(unusable, None)) is not None:
+                if unusable and (reasons := get(unusable, None)) is not None:
                     bars.append((0, "unusable", reasons))
-                ids.append(get(id_key, None))
+                ids.append(id_key and get(id_key, None))
                 objects.append(thing)
         read = Scene(self.shape, self._columns, array("d", numbers), objects, ids, [""])
         for bar in bars:
@@ -107,7 +103,9 @@ class SceneReader:
 
     def _learn_object(self, group: int, kind: Any, thing: Any) -> _Spellings:
         senses = [(spelling(thing, self._layout.senses[c].name.text), self._codes[c], c) for c in self._columns[group]]
-        learned = _Spellings(senses, *(spelling(thing, name) for name in ("id", "immune", "unusable")))
+        keys = (spelling(thing, name) for name in ("id", "immune", "unusable"))
+        id_key, immune, unusable = (key if type(thing) is not dict or key in thing else None for key in keys)
+        learned = senses, id_key, immune, unusable if group == SELF else None
         _keep(self._objects[group], kind, learned)
         return learned
 

@@ -1,0 +1,122 @@
+"""Time and memory at ten times the usual work, and how long starting and compiling take.
+
+python benchmarks/scaling.py [growth] [start] [compile]
+
+Each figure is of a process of its own. POSIX only.
+"""
+
+import json
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+COMMAND = [sys.executable, "-m", "cunning"]
+WOLF = str(Path(__file__).resolve().parents[1] / "examples" / "wolf.brain")
+FIRST_FIGHTS = {
+    "arena": "match arena/expert arena/expert --fights 1",
+    "brawl": "match brawl/coordinated brawl/controller --fights 1",
+    "hunt": "match hunt/manual --fights 1",
+    "shooter": "match shooter/fsm shooter/fsm --fights 1",
+}
+SENSES = [f"sense{letter}" for letter in "abcdefgh"]
+
+
+def brain_of(rules: int):
+    import cunning
+
+    chance = random.Random(0)
+    lines = [f"sense {name} 0..100\n low falling 20 60\n high rising 40 80" for name in SENSES]
+    for number in range(rules):
+        clauses = (f"{name}[enemy] IS {chance.choice(['low', 'high'])}" for name in chance.sample(SENSES, 3))
+        lines.append(f"IF {' AND '.join(clauses)} THEN act{number}[enemy] WITH {chance.random():.3f}")
+    Path("many.brain").write_text("\n".join(lines))
+    return cunning.load("many.brain")
+
+
+def deciding(rules: int, objects: int) -> None:
+    brain, chance = brain_of(rules), random.Random(0)
+    scene = {"self": {}, "enemy": [{name: chance.uniform(0, 100) for name in SENSES} for _ in range(objects)]}
+    for _ in range(500):
+        brain.decide(scene)
+
+
+def deciding_together(characters: int) -> None:
+    import numpy as np
+
+    brain, chance = brain_of(30), np.random.default_rng(0)
+    enemies = {name: chance.uniform(0, 100, (characters, 3)) for name in SENSES}
+    for _ in range(20):
+        brain.decide_batch({"enemy": enemies})
+
+
+def command(line: str) -> None:
+    from cunning.cli.app import app
+
+    app([*line.split(), "--jobs", "1"], standalone_mode=False)
+
+
+BRAWL = "brawl/coordinated --against brawl/controller --judge-fights 10"
+JOBS = {  # each with its usual size
+    "rules, loaded": (brain_of, 500),
+    "rules, deciding": (lambda size: deciding(size, 10), 300),
+    "objects, deciding": (lambda size: deciding(30, size), 100),
+    "characters in a batch": (deciding_together, 10_000),
+    "fights of a match": (lambda size: command(f"match arena/expert arena/expert --fights {size}"), 40),
+    "fights of training": (lambda size: command(f"train {BRAWL} --fights {size}"), 4000),
+    "population": (lambda size: command(f"evolve {BRAWL} --generations 2 --population {size}"), 48),
+}
+
+
+def measure(name: str, size: int) -> None:
+    """After a small turn, which imports all that it needs and loads the kernels."""
+    job, usual = JOBS[name]
+    job(max(usual // 50, 4))
+    started = time.process_time()
+    job(size)
+    print(json.dumps([time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
+
+
+def run(*arguments: str, **environment: str) -> tuple[float, str]:
+    started = time.perf_counter()
+    done = subprocess.run(arguments, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - started, done.stdout
+
+
+def growth() -> None:
+    print(f"{'':<24}{'usual':>8}{'seconds':>9}{'at 10 times':>13}{'ratio':>7}{'peak MB':>9}{'at 10 times':>13}")
+    for name, (_, usual) in JOBS.items():
+        printed = (run(sys.executable, __file__, "measure", name, str(size))[1] for size in (usual, 10 * usual))
+        (seconds, memory), (longer, more) = (json.loads(text.splitlines()[-1]) for text in printed)
+        print(f"{name:<24}{usual:8}{seconds:9.2f}{longer:13.2f}{longer / seconds:7.1f}{memory:9.0f}{more:13.0f}")
+
+
+def start() -> None:
+    for arguments in (["--help"], ["check", WOLF], ["check", "arena/expert"], FIRST_FIGHTS["arena"].split()):
+        seconds = sorted(run(*COMMAND, *arguments)[0] for _ in range(9))
+        print(
+            f"{seconds[4]:6.2f} s  cunning {' '.join(Path(word).name if word == WOLF else word for word in arguments)}"
+        )
+
+
+def compiling() -> None:
+    jobs = {world: [*COMMAND, *line.split()] for world, line in FIRST_FIGHTS.items()}
+    for name, arguments in (jobs | {"load": [sys.executable, "-c", f"import cunning; cunning.load({WOLF!r})"]}).items():
+        print(f"{run(*arguments, CUNNING_CACHE=f'cache-{name}')[0]:6.0f} s  {name}, with nothing compiled")
+
+
+if __name__ == "__main__":
+    parts = {"growth": growth, "start": start, "compile": compiling}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        if sys.argv[1:2] == ["measure"]:
+            measure(sys.argv[2], int(sys.argv[3]))
+        else:
+            for part in sys.argv[1:] or parts:
+                parts[part]()
