@@ -15,8 +15,8 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean, median
 
+from cunning.campaign.enemies import Enemies
 from cunning.campaign.running import Options, play_campaign
-from cunning.campaign.squad import Squad
 from cunning.hosts.quake.duel import Duel
 from cunning.hosts.quake.install import find_server
 from cunning.hosts.quake.rival import Rival
@@ -93,7 +93,7 @@ def sitting_of(seed, style):
         leads = []
         for name in ("shooter/trained", f"{folder}/save/enemies"):
             (team, player), world = find_contest([name, f"shooter/{style}"], "foundry")
-            measures = play_match(world.matchup(Squad(team, "hard").of(3), player), 60, seed, 1).measures
+            measures = play_match(world.matchup(Enemies(team, "hard").of(3), player), 60, seed, 1).measures
             leads.append((measures["frags"] - measures["deaths"]) / 60)
     return len(lessons), *leads
 
@@ -119,7 +119,7 @@ def speed():
             duel.play(Draw(0, False), trial)
             speeds.append(60 / (time.perf_counter() - started))
     print(f"lock-step training: {median(speeds):.0f} times real time ({min(speeds):.0f} to {max(speeds):.0f})")
-    stage, squad = level_stage(read_level(level_file("temple"))), Squad(teams[0], "normal")
+    stage, squad = level_stage(read_level(level_file("temple"))), Enemies(teams[0], "normal")
     troop, player = Troop(squad.of(5), stage, 1, 0), Troop(teams[1], stage, 5, 0)
     with closing(Session(find_server(), stage, {"g_gametype": 3}, lock_step=False)) as session:
         session.enlist(troop, [{"name": f"enemy {number}"} for number in range(5)])

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -5,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
@@ -15,6 +17,10 @@ from cunning.cli.app import app
 from cunning.errors import Problems
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+# Or a test that moves HOME would compile every kernel again.
+os.environ.setdefault("CUNNING_CACHE", platformdirs.user_cache_dir("cunning", appauthor=False))
+gc.set_threshold(50_000)  # as the command does
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

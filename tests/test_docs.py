@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cunning.campaign.plan import read_plan
-from cunning.files.schema import _keys_of
+from cunning.files.outline import Outline
 from cunning.files.versions import FORMATS
 from cunning.formats.openkore import attributes as known
 from cunning.hosts.protocol import encoded
@@ -160,7 +160,10 @@ def test_the_arenas_page_has_a_working_class_and_map_and_names_every_key_and_abi
     result = cli("match", "mine", "arena/dummy", "--map", write("yard.toml", yard), "--fights", 1, "--json")
     assert result["actions"]["Hamstring"] > 10
     _, arena = find_contest(["arena/expert"])
-    names = {*_keys_of(schema.ClassFile), *(ability.name for ability in arena.manifest.data.abilities.values())}
+    names = {
+        *Outline(schema.ClassFile.model_json_schema()).all_keys,
+        *(ability.name for ability in arena.manifest.data.abilities.values()),
+    }
     assert names - set(re.findall(r"\w+", (PROJECT / "docs" / "arena.md").read_text())) == set()
 
 

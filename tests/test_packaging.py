@@ -49,7 +49,9 @@ def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
 def test_an_edit_to_any_file_that_a_kernel_imports_moves_the_cache():
     package = Path(shutil.copytree(PROJECT / "src" / "cunning", "cunning"))
     with_kernels = [
-        file for file in package.rglob("*.py") if re.search("^@(jit|part|inline|sweep)", file.read_text(), re.M)
+        file
+        for file in package.rglob("*.py")
+        if re.search("^@(jit|part|inline|spliced|peek|sweep)", file.read_text(), re.M)
     ]
     digests = {source_digest(package)}
     for file in (*with_kernels, package / "kernel" / "jit.py", package / "language" / "limits.py"):

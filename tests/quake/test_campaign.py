@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from cunning.campaign.enemies import DIFFICULTIES, Enemies
 from cunning.campaign.plan import STOCK_CAMPAIGN, read_plan
 from cunning.campaign.players import Person
-from cunning.campaign.squad import DIFFICULTIES, Squad
 from cunning.resolver import find_soldiers, stock_teams
 
 
@@ -45,7 +45,7 @@ def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cl
 
 def test_a_difficulty_changes_only_how_the_enemies_learn():
     team = find_soldiers("shooter/trained")
-    easy, hard = (Squad(team, name).of(1).brains[0] for name in ("easy", "hard"))
+    easy, hard = (Enemies(team, name).of(1).brains[0] for name in ("easy", "hard"))
     assert {name for name, value in vars(easy).items() if value != getattr(hard, name)} == {"q"}
     changed = {name for name, value in vars(easy.q).items() if value != getattr(hard.q, name)}
     assert changed == {"first_temperature", "last_temperature", "curiosity", "memory"}

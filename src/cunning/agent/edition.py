@@ -44,8 +44,7 @@ class Edition:
         self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
         self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
         self.compiled = compile_brains([model], lambda _, rule: self.weight_index(rule))
-        self.table = QTable(model.q).load(model.q.table) if model.q else None  # as its file has it
-        self.values = self.table.numbers if self.table else new_array(float, 0)
+        self.values = QTable(model.q).load(model.q.table).numbers if model.q else new_array(float, 0)  # its file's
         self.layout = layout = self.compiled.layouts[0]
         self.reader = SceneReader(layout, layout.needs)
         self.actions = [

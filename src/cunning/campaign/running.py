@@ -5,11 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from cunning.campaign.enemies import DIFFICULTIES, Enemies, require_a_learner
 from cunning.campaign.plan import read_plan
 from cunning.campaign.players import Person, StandIn
 from cunning.campaign.progress import ENEMIES, Attempt, Progress, create_save, is_new, read_progress, write_progress
 from cunning.campaign.sitting import Sitting, stages_of
-from cunning.campaign.squad import DIFFICULTIES, Squad, require_a_learner
 from cunning.errors import CunningError
 from cunning.files.locks import sole_writer
 from cunning.hosts.quake.install import find_server
@@ -56,7 +56,7 @@ def play_campaign(file: Path, folder: Path, options: Options, tell: Callable[[st
         progress = progress.model_copy(
             update={"level": level, "difficulty": fold(options.difficulty or progress.difficulty)}
         )
-        squad, attempts = Squad(find_soldiers(str(folder / ENEMIES)), progress.difficulty), []
+        squad, attempts = Enemies(find_soldiers(str(folder / ENEMIES)), progress.difficulty), []
         before, sitting = squad.habits(), Sitting(plan, squad, player, options.seed + len(progress.attempts), tell)
         write_progress(folder, progress)
         try:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Literal
 
+from cunning.campaign.enemies import Enemies
 from cunning.campaign.plan import Chapter, Plan
 from cunning.campaign.players import Player
 from cunning.campaign.progress import Attempt
-from cunning.campaign.squad import Squad
 from cunning.errors import CunningError
 from cunning.hosts.quake.client import Client
 from cunning.hosts.quake.compiler import plain_text
@@ -42,7 +42,7 @@ def stages_of(plan: Plan, install: Install) -> list[Stage]:
 
 
 class Sitting:
-    def __init__(self, plan: Plan, squad: Squad, player: Player, seed: int, tell: Callable[[str], None]) -> None:
+    def __init__(self, plan: Plan, squad: Enemies, player: Player, seed: int, tell: Callable[[str], None]) -> None:
         self._plan, self._squad, self._player, self._seed, self._tell = plan, squad, player, seed, tell
         self._number: int | None = None  # the player's client's
         self._ticks_left = math.inf

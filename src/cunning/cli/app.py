@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import importlib
 import io
 import sys
 from typing import Annotated
@@ -9,53 +10,33 @@ from typing import Annotated
 import typer
 
 import cunning
-from cunning.cli import (
-    check,
-    evaluate,
-    evolve,
-    explain,
-    export,
-    inspect,
-    learned,
-    match,
-    new,
-    openkore,
-    quake,
-    reproduce,
-    serve,
-    test,
-    tournament,
-    train,
-)
 
+# In the order of the help. Each is the function, or the group `app`, of the module of its name.
+_COMMANDS = (
+    *("new", "check", "explain", "test", "match", "inspect", "tournament", "train", "evolve"),
+    *("serve", "export", "learned", "reproduce", "eval", "openkore", "quake"),
+)
+_MODULES = {"eval": "evaluate"}
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing and compiling make many, and little garbage
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for command in (
-    new.new,
-    check.check,
-    explain.explain,
-    test.test,
-    match.match,
-    inspect.inspect,
-    tournament.tournament,
-    train.train,
-    evolve.evolve,
-    serve.serve,
-    export.export,
-    learned.learned,
-    reproduce.reproduce,
-):
-    app.command()(command)
-app.command("eval")(evaluate.evaluate)
-app.add_typer(openkore.app, name="openkore")
-app.add_typer(quake.app, name="quake")
+
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """With only the `wanted` command, if there is such a one, as setting up the rest takes a tenth of a second."""
+    app = typer.Typer(
+        callback=_cunning,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in [wanted] if wanted and wanted in _COMMANDS else _COMMANDS:
+        module = importlib.import_module(f"cunning.cli.{(stem := _MODULES.get(name, name))}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, stem))
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -64,7 +45,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _cunning(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -84,4 +64,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names may be in a script that the console lacks
-    app(prog_name="cunning")
+    make_app(*sys.argv[1:2])(prog_name="cunning")
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` has every command."""
+    if name != "app":
+        raise AttributeError(name)
+    return make_app()

@@ -5,6 +5,7 @@ else there is Python's own account of where the process stood when it crashed or
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
@@ -33,6 +34,7 @@ class Setup:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # importing makes many objects, and little garbage
     orders, answers = _take_the_pipes()
     faulthandler.enable(answers)
     with suppress(EOFError, BrokenPipeError), ExitStack() as stack:  # either means that the parent has gone

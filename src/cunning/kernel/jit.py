@@ -1,14 +1,12 @@
 """The one way in which a function becomes a kernel."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.compiler import Compiler
-from numba.core.serialize import dumps
 
-from cunning.kernel.cache import CheckedFiles, cache_folder, world_of
+from cunning.kernel.cache import cache_folder, world_of
+from cunning.kernel.shortcuts import PartCompiler, compile_once_for_all_constants, take_over_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,10 +24,9 @@ def jit(function: F) -> F:
         kernel = numba.njit(function, cache=folder is not None, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = users_folder
-    cache: Any = getattr(kernel, "_cache", None)
-    if hasattr(cache, "_cache_file"):
-        cache._cache_file = CheckedFiles(cache._cache_file, dumps)
-        cache.save_overload = _unless_the_disk_is_full()(cache.save_overload)
+    if not numba.config.DISABLE_JIT:
+        compile_once_for_all_constants(kernel)
+        take_over_cache(kernel)
     return cast(F, kernel)
 
 
@@ -41,13 +38,6 @@ def direct(kernel: F, *sample: Any) -> F:
     if not hasattr(kernel, "overloads"):  # NUMBA_DISABLE_JIT is set
         return kernel
     return cast(F, cast(Any, kernel).compile(tuple(map(numba.typeof, sample))))
-
-
-@contextmanager
-def _unless_the_disk_is_full() -> Iterator[None]:
-    """A kernel that cannot be saved still runs."""
-    with suppress(OSError):
-        yield
 
 
 def part(function: F) -> F:
@@ -85,43 +75,17 @@ def _as_part(function: F, **options: object) -> F:
     return function if numba.config.DISABLE_JIT else cast(F, _Part(function, **options))
 
 
-class _LinkOnly(Compiler):  # type: ignore[misc]
-    """Leaves a part as LLVM code, which the kernels that link it optimise.
-
-    Numba would optimise it, with all that it calls, and make machine code of it that nothing ever runs.
-    """
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        library = self.state.library = self.state.targetctx.codegen().create_library(function.__qualname__)
-
-        def keep_for_linking() -> None:
-            library._finalized = True
-            library._get_module_for_linking()  # it keeps a copy
-            for each in library._final_module.functions:
-                if not each.is_declaration:
-                    each.linkage = "available_externally"
-
-        library._optimize_final_module = keep_for_linking
-        return super().compile_extra(function)
-
-
-# That reaches into Numba, so a release that it was not tested with compiles in the usual, slower way.
-_PART_COMPILER = _LinkOnly if numba.version_info.short == (0, 68) else Compiler
-
-
 class _Part:
     """Compiled without the wrapper that unpacks Python's arguments, which is often larger than the function."""
 
     def __init__(self, function: Callable[..., Any], **options: object) -> None:
         self.py_func = function
         self._compiled = numba.njit(
-            function, no_cpython_wrapper=True, pipeline_class=_PART_COMPILER, **(_OPTIONS | options)
+            function, no_cpython_wrapper=True, pipeline_class=PartCompiler, **(_OPTIONS | options)
         )
         self.targetoptions = self._compiled.targetoptions  # with `py_func`, what Numba splices by
         self._numba_type_ = numba.types.Dispatcher(self._compiled)
-        # Or Numba compiles the function again for each constant that it is called with.
-        typed = self._compiled.get_call_template
-        self._compiled.get_call_template = lambda kinds, named: typed(tuple(map(numba.types.unliteral, kinds)), named)
+        compile_once_for_all_constants(self._compiled)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.py_func(*arguments)

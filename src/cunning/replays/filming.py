@@ -1,6 +1,6 @@
 """Playing a fight of a built-in world into a recording, and going back to play on from any frame of it."""
 
-import importlib
+import importlib.util
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from cunning.errors import CunningError
 from cunning.kernel.records import as_numpy, new_array
 from cunning.language.model import BrainModel
 from cunning.learning.contract import Subject
@@ -39,7 +40,9 @@ class _Set:
         self.tape, self.pupils, self.fight = cast(Any, tap.tapes[0]), as_numpy(tap.pupils), matchup.fight(tap)
         self.fight.reset(draw)
         world = type(matchup).__name__.removesuffix("Matchup")
-        kind = getattr(importlib.import_module(f"cunning.replays.cameras.{world.lower()}"), f"{world}Camera")
+        if not importlib.util.find_spec(module := f"cunning.replays.cameras.{world.lower()}"):
+            raise CunningError(f"the {world.lower()} cannot be watched or recorded, as it has no camera: {module}")
+        kind = getattr(importlib.import_module(module), f"{world}Camera")
         self.camera: Camera = kind(matchup, self.fight)
         if "pupil" in (minds := self.camera.minds(self.fight.state)[0]).dtype.names:
             minds["pupil"] = range(members)

@@ -30,7 +30,7 @@ def require_a_learner(team: Team) -> None:
         raise CunningError(message, Place(team.name))
 
 
-class Squad:
+class Enemies:
     def __init__(self, team: Team, difficulty: str) -> None:
         require_a_learner(team)
         brain = team.brains[0]
