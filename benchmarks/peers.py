@@ -22,7 +22,7 @@ from cunning.lab.match import play_match, warm_up
 from cunning.resolver import find_contest
 from cunning.worlds.contract import Draw
 
-ROUNDS, DECISIONS, CROWD, FIGHTS = 7, 20_000, 10_000, 40
+ROUNDS, DECISIONS, CROWD, FRAMES, FIGHTS = 7, 20_000, 10_000, 30, 40
 DECISIONS_A_GAME_SECOND = 60  # six characters, ten times each
 HEADLINES = {
     "single_vs_pyfuzzylite": "pyfuzzylite over brain.decide (aim: 1,000)",
@@ -102,8 +102,9 @@ def main() -> None:
         for seed in range(ROUNDS):  # interleaved, so that a noisy neighbour slows both alike
             scikit, pure = (peer.in_python(python, library)[0] for library in libraries[::-1])
             single, native, started = microseconds(rules.decide, scenes), peer.microseconds(), time.perf_counter()
-            rules.decide_batch(arrays)
-            batch = 1e6 * (time.perf_counter() - started) / CROWD
+            for _ in range(FRAMES):
+                rules.decide_batch(arrays)
+            batch = 1e6 * (time.perf_counter() - started) / (FRAMES * CROWD)
             one, two = (play_match(matchup, FIGHTS, seed, jobs) for jobs in (1, 2))
             second = 1e6 * one.seconds / one.game_seconds
             ratios = pure / single, native / batch, DECISIONS_A_GAME_SECOND * native / second

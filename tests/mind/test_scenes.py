@@ -194,3 +194,21 @@ def test_a_bug_in_a_property_is_not_hidden(brain):
 def test_no_is_explained_as_it_was_written(brain):
     decision = brain("IF NO enemy (near[enemy]) THEN rest").decide({"self": {}, "enemy": [{"near": True}]})
     assert "self: NO enemy (near[enemy]) is 0" in decision.explain()
+
+
+def test_in_a_large_batch_a_missing_sense_is_an_error_only_where_it_is_read(brain):
+    guard = brain("IF hp[enemy] < 50 THEN fight[enemy]\nbehavior fight\n hit IF reach[target] < 3\n wait")
+    hp, reach = np.full((300, 2), 80.0), np.full((300, 2), np.nan)
+    hp[1::2, 1], reach[1::2, 1], hp[7, 1] = 10, 2, np.nan  # the eighth sees only one enemy
+    scenes, counts = {"enemy": {"hp": hp, "reach": reach}}, {"enemy": np.where(np.arange(300) == 7, 1, 2)}
+    assert list(guard.decide_batch(scenes, counts).action[5:10]) == ["hit", None, None, None, "hit"]
+    reach[291, 1] = np.nan
+    with pytest.raises(CunningError, match=r"character 291 of the batch: the sense 'reach' of enemy\[1\]"):
+        guard.decide_batch(scenes, counts)
+
+
+def test_a_batch_of_several_parts_ends_as_it_begins(brain, monkeypatch):
+    monkeypatch.setattr("cunning.mind.batch._CELLS_AT_ONCE", 5000)
+    kinds = np.resize(["Orc", "elf", "ORC ", "elf", "elf"], (1001, 1))
+    decisions = brain("sense kind: orc, elf\nIF kind[foe] IS orc THEN hit[foe]").decide_batch({"foe": {"kind": kinds}})
+    assert list(decisions.action) == [None if kind == "elf" else "hit" for (kind,) in kinds]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from cunning.kernel.records import Array, as_numpy, dtype_of, new_array, new_record
 from cunning.mind.batch import Batch
 from cunning.mind.compiler import Compiled
-from cunning.mind.lane_choice import SPARE_LANES, Bench, Pick, Strip, choose_for_crowd
+from cunning.mind.lane_choice import MOST_ROWS, SPARE_LANES, Bench, Pick, Strip, choose_for_crowd
 from cunning.mind.lanes import Block
 from cunning.mind.tables import Registers
 
@@ -27,7 +27,7 @@ def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], pic
     senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
     affordable = _MOST_BENCH_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
     lanes = min(_MOST_LANES, affordable, batch.length, batch.at_once) // _FEWEST_LANES * _FEWEST_LANES
-    if not lanes:
+    if not lanes or rows > MOST_ROWS:
         return np.ones(batch.length, bool)
     space, singly = _space(compiled, starts, lanes), np.zeros(batch.length, bool)
     first_value, first_count = (1 + rows) * actions, (1 + rows) * actions + rows * senses

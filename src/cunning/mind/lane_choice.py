@@ -11,13 +11,15 @@ from cunning.kernel.jit import inline, jit, part, sweep
 from cunning.kernel.records import Array, Grid, Record
 from cunning.mind.conditions import TRUE_FROM, repeats
 from cunning.mind.lanes import ANSWER, Block, Lane, fill, grade, join, keep_where, run
-from cunning.mind.ranking import BILLION, FALLBACK_PRIORITY, billionths, rounded, weighed
-from cunning.mind.tables import HOLDS, NONE, SELF, TARGET, Code, Rule, Tables, Test
+from cunning.mind.ranking import BILLION, billionths, rounded, weighed
+from cunning.mind.tables import HOLDS, NONE, SELF, TARGET, Clause, ClauseKind, Code, Rule, Tables, Test
 
 _UNKNOWN = -2.0  # of a behavior's step, before it is looked for
-_NO_PRIORITY = 2 * FALLBACK_PRIORITY
-_ROW_BITS = 32
-_ONES, _MATCH, _OVER_OTHERS, _PRIORITY, _LEADER, _TEST, _SWAP, SPARE_LANES = range(8)
+_ONES, _MATCH, _OVER_OTHERS, _BEST, _TEST, _SWAP, SPARE_LANES = range(7)
+
+# A candidate's rank is one float, of which all 53 bits are exact: its score in billionths, less its rule and its row.
+MOST_ROWS, _PLACES = 1 << 10, 1 << 23
+_UNRANKED = -4 * _PLACES
 
 
 class Pick(Record):
@@ -150,6 +152,12 @@ def _match(rule: Rule, row: int, block: Block, spare: Grid[float]) -> None:
 
 
 @inline
+def _is_crisp(clause: Clause) -> bool:
+    """It is 0 or 1, and so needs no rounding."""
+    return clause.kind == ClauseKind.LABEL or clause.kind == ClauseKind.FLAG or clause.kind == ClauseKind.COMPARE
+
+
+@inline
 def _truths(rule: Rule, row: int, block: Block, bench: Bench) -> tuple[Lane, Lane, Lane]:
     """Three lanes whose least is the rule's rounded match. Most rules join three clauses or fewer, and need no work."""
     one = two = three = bench.spare[_ONES]
@@ -158,28 +166,20 @@ def _truths(rule: Rule, row: int, block: Block, bench: Bench) -> tuple[Lane, Lan
         return bench.spare[_MATCH], two, three
     for at in range(rule.start, rule.rest):
         operation = block.operations[at]
-        one, two, three = bench.rounded[operation.subject][0 if operation.slot == SELF else row], one, two
+        grades = block.grades if _is_crisp(block.clauses[operation.subject]) else bench.rounded
+        one, two, three = grades[operation.subject][0 if operation.slot == SELF else row], one, two
     return one, two, three
 
 
 @sweep
 def _challenge(
-    priorities: Lane,
-    leaders: Lane,
-    candidate: float,
-    truths: tuple[Lane, Lane, Lane],
-    steps: Lane,
-    weight: float,
-    contribution: float,
-    fallback: bool,
+    ranks: Lane, place: int, truths: tuple[Lane, Lane, Lane], steps: Lane, weight: float, contribution: float
 ) -> None:
     one, two, three = truths
-    for at in range(min(len(priorities), len(leaders), len(one), len(two), len(three), len(steps))):
+    for at in range(min(len(ranks), len(one), len(two), len(three), len(steps))):
         match = min(one[at], two[at], three[at])
-        score = billionths(weighed(match, weight, contribution))
-        priority, best, leader = FALLBACK_PRIORITY if fallback else score, priorities[at], leaders[at]
-        wins = (match > 0.0) & (steps[at] != NONE) & (priority > best)
-        priorities[at], leaders[at] = priority if wins else best, candidate if wins else leader
+        rank = billionths(weighed(match, weight, contribution)) * _PLACES - place
+        ranks[at] = max(ranks[at], rank if (match > 0.0) & (steps[at] != NONE) else _UNRANKED)
 
 
 @sweep
@@ -200,20 +200,19 @@ def _choose(tables: Tables, weights: Array[float], block: Block, bench: Bench) -
         clause = tables.clauses[index]
         for row in range(starts[clause.group], starts[clause.group + 1]):
             grade(block.grades[index][row], clause, row, row, block)
-            _round(bench.rounded[index][row], block.grades[index][row])
+            if not _is_crisp(clause):
+                _round(bench.rounded[index][row], block.grades[index][row])
     fill(spare[_ONES], 1.0)
-    fill(spare[_PRIORITY], _NO_PRIORITY)
+    fill(spare[_BEST], float(_UNRANKED))
     for index in range(plan.first_choice):
         rule = tables.rules[index]
-        group, weight = rule.groups[rule.target_slot], weights[rule.weight]
+        group = rule.groups[rule.target_slot]
+        weight, contribution = (0.0, 1.0) if rule.fallback else (weights[rule.weight], plan.contribution)
         for row in range(starts[group], starts[group + 1]):
-            steps, candidate = bench.steps[rule.behavior][row], float((index << _ROW_BITS) + row)
+            steps, place = bench.steps[rule.behavior][row], rule.fallback * _PLACES + index * MOST_ROWS + row
             if steps[0] == _UNKNOWN:
                 _find_steps(rule, row, tables, block, bench)
-            truths = _truths(rule, row, block, bench)
-            _challenge(
-                spare[_PRIORITY], spare[_LEADER], candidate, truths, steps, weight, plan.contribution, rule.fallback
-            )
+            _challenge(spare[_BEST], place, _truths(rule, row, block, bench), steps, weight, contribution)
 
 
 @jit
@@ -227,21 +226,20 @@ def choose_for_crowd(
     picks: Array[Pick],
 ) -> None:
     """By the first brain's rules, and not by its Q-table."""
-    priorities, leaders = bench.spare[_PRIORITY], bench.spare[_LEADER]
-    for first in range(0, len(picks), len(leaders)):
+    ranks = bench.spare[_BEST]
+    for first in range(0, len(picks), len(ranks)):
         for strip in strips:
+            some = numbers[strip.start + first * strip.objects : strip.start + len(picks) * strip.objects]
             for position in range(strip.objects):
-                some = numbers[
-                    strip.start + first * strip.objects + position : strip.start + len(picks) * strip.objects
-                ]
-                _gather(bench.inputs[strip.first_lane + position * strip.lane_step], some, strip.objects)
+                _gather(bench.inputs[strip.first_lane + position * strip.lane_step], some[position:], strip.objects)
         _choose(tables, weights, block, bench)
-        for at in range(min(len(leaders), len(picks) - first)):
-            pick, leader = picks[first + at], int(leaders[at])
-            if priorities[at] == _NO_PRIORITY:
+        for at in range(min(len(ranks), len(picks) - first)):
+            pick, rank = picks[first + at], int(ranks[at])
+            if rank == _UNRANKED:
                 pick.rule = pick.row = pick.step = NONE
                 pick.score = np.nan
             else:
-                pick.rule, pick.row = leader >> _ROW_BITS, leader & ((1 << _ROW_BITS) - 1)
+                place = -rank & (_PLACES - 1)
+                pick.rule, pick.row = place // MOST_ROWS, place % MOST_ROWS
                 pick.step = int(bench.steps[tables.rules[pick.rule].behavior][pick.row, at])
-                pick.score = max(priorities[at], 0.0) / BILLION
+                pick.score = max((rank + place) // _PLACES, 0) / BILLION
