@@ -65,13 +65,29 @@ def memory_growth(brain: cunning.Brain, scenes) -> float:
 
 
 def as_arrays(scenes: list[dict], brain) -> dict:
-    def array(name, values):
-        labels = [label.text for label in brain.senses[name.lower()].labels.values()]
-        return np.vectorize(labels.index)(values) if labels else np.array(values)
+    """Of self and three enemies, which is all that the druid's rules and behaviors read."""
 
-    own = {name: array(name, [scene["self"][name] for scene in scenes]) for name in scenes[0]["self"]}
-    theirs = {name: [[each[name] for each in scene["enemy"]] for scene in scenes] for name in scenes[0]["enemy"][0]}
-    return {"self": own, "enemy": {name: array(name, values) for name, values in theirs.items()}}
+    def arrays(things: np.ndarray) -> dict:
+        def of_each(read):
+            return np.array([read(thing) for thing in things.flat]).reshape(things.shape)
+
+        found = {}
+        for name in (name for name in things.flat[0] if name.lower() in brain.senses):
+            labels = {label.text: at for at, label in enumerate(brain.senses[name.lower()].labels.values())}
+            found[name] = of_each(lambda thing, n=name, known=labels: known.get(thing[n], -1) if known else thing[n])
+        for key in ("unusable", "immune"):
+            actions = {action for thing in things.flat for action in thing.get(key, ())}
+            found[key] = {each: of_each(lambda thing, k=key, a=each: a in thing[k]) for each in actions}
+        return found
+
+    return {name: arrays(np.array([scene[name] for scene in scenes])) for name in ("self", "enemy")}
+
+
+def frame_milliseconds(brain: cunning.Brain, arrays: dict) -> float:
+    started = time.perf_counter()
+    for _ in range(FRAMES):
+        brain.decide_batch(arrays)
+    return 1000 * (time.perf_counter() - started) / FRAMES
 
 
 def require_agreement(brain: cunning.Brain, scenes: list[dict], arrays: dict, answers: dict[str, list[float]]) -> None:
@@ -99,12 +115,13 @@ def main() -> None:
         require_agreement(rules, scenes, arrays, answers | {"fuzzylite": peer.answers()})
         warm_up(matchup)
         whole, full_scenes = cunning.load(druid.path), arena_scenes(matchup.fight())
+        crowd = list(itertools.islice(itertools.cycle(s for s in full_scenes if len(s["enemy"]) == 3), CROWD))
+        full_arrays = as_arrays(crowd, druid)
+        np.testing.assert_array_equal(whole.decide_batch(full_arrays).action, [whole.decide(s).action for s in crowd])
         for seed in range(ROUNDS):  # interleaved, so that a noisy neighbour slows both alike
             scikit, pure = (peer.in_python(python, library)[0] for library in libraries[::-1])
-            single, native, started = microseconds(rules.decide, scenes), peer.microseconds(), time.perf_counter()
-            for _ in range(FRAMES):
-                rules.decide_batch(arrays)
-            batch = 1e6 * (time.perf_counter() - started) / (FRAMES * CROWD)
+            single, native = microseconds(rules.decide, scenes), peer.microseconds()
+            batch = 1000 * frame_milliseconds(rules, arrays) / CROWD
             one, two = (play_match(matchup, FIGHTS, seed, jobs) for jobs in (1, 2))
             second = 1e6 * one.seconds / one.game_seconds
             ratios = pure / single, native / batch, DECISIONS_A_GAME_SECOND * native / second
@@ -117,6 +134,7 @@ def main() -> None:
                     "agent.decide (us)": microseconds(rules.agent().decide, scenes),
                     "the whole druid, on the arena's scenes (us)": microseconds(whole.decide, full_scenes),
                     f"a batch of {CROWD:,} (ms; aim: 16)": batch * CROWD / 1000,
+                    "the same of the whole druid (ms; aim: 16)": frame_milliseconds(whole, full_arrays),
                     "one game-second of 3 against 3 (us)": second,
                     "fights a second on one core": FIGHTS / one.seconds,
                     "two cores over one (target: at least 1.5)": one.seconds / two.seconds,

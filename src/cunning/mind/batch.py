@@ -59,7 +59,8 @@ class Batch:
         for masks, row in maps:
             for action, mask in masks.items() if isinstance(masks, dict) else ():
                 for index in self._layout.actions_by_name.get(action, ()) if mask.size else ():
-                    bars[row, index] = mask.reshape(self.length, -1)[some].astype(bool) | bars.get((row, index), False)
+                    barred = mask.reshape(self.length, -1)[some].astype(bool, copy=False)
+                    bars[row, index] = bars[row, index] | barred if (row, index) in bars else barred
         return bars
 
     def _class_of(self, scenes: Mapping[str, Any], name: str) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Kernels: many characters' decisions at once. They choose as `mind.think` does for a character with no memory.
 
-Nothing is ranked: each lane keeps the best usable candidate so far.
+Nothing is sorted: each lane keeps the best usable candidate so far.
 """
 
 from typing import NamedTuple
