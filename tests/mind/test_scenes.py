@@ -148,6 +148,9 @@ def test_threads_share_a_brain_and_a_copy_decides_alike(brain):
         ({"health": [1, 2]}, {}, r"must be \(characters, objects\)"),
         ({"health": [[1], [1, 2]]}, {}, "differ in length"),
         ({"health": [[1]] * 3}, {}, "lengths are 2 and 3"),
+        ({"health": np.ma.array([[1], [1]], mask=[0, 1]), "role": [[1], [1]]}, {}, r"character 1 .*'Health'"),
+        ({"health": [[1], [1]]}, [1, 1], "counts must map"),
+        ({"health": [[1], [1]]}, {"enemy": [1]}, "each of the counts"),
         ({"health": [[1], [1]]}, {"enemy": [1, 2]}, "whole numbers from 0 to 1"),
     ],
 )

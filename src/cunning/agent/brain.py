@@ -81,7 +81,7 @@ class Brain:
         (characters, objects) for the others. `counts` says how many objects of a class each character
         really has, where that is fewer than the arrays hold.
         """
-        return self._editions.attempt(partial(_decide_batch, scenes, counts or {}))
+        return self._editions.attempt(partial(_decide_batch, scenes, {} if counts is None else counts))
 
     def agent(
         self,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import Json, Member, print_json, reporting_errors
+from cunning.cli.console import Json, Member, explaining_a_wait, print_json, reporting_errors
 
 
 def explain(
@@ -23,7 +23,8 @@ def explain(
 
     with reporting_errors(as_json):
         scene_file = read_scene_file(scene)
-        decision = scene_file.decide(find_decider(brain, member))
+        with explaining_a_wait():
+            decision = scene_file.decide(find_decider(brain, member))
         if as_json:
             print_json(decision.as_json())
         else:

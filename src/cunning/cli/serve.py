@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import Json, print_json, reporting_errors, say
+from cunning.cli.console import Json, explaining_a_wait, print_json, reporting_errors, say
 
 
 def serve(
@@ -24,7 +24,8 @@ def serve(
     from cunning.resolver import find_brains
 
     with reporting_errors(as_json):
-        found = find_brains(brains, reload=True)
+        with explaining_a_wait():
+            found = find_brains(brains, reload=True)
         from cunning.hosts.server import HOST, Server
 
         server = Server(port, found, saves.absolute(), say)

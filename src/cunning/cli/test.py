@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import FAILURE, Json, Member, print_json, reporting_errors
+from cunning.cli.console import FAILURE, Json, Member, explaining_a_wait, print_json, reporting_errors
 
 
 def test(
@@ -29,7 +29,9 @@ def test(
     from cunning.teams import find_decider
 
     with reporting_errors(as_json):
-        verdicts = run_cases(find_decider(brain, member), cases)
+        with explaining_a_wait():
+            decider = find_decider(brain, member)
+        verdicts = run_cases(decider, cases)
         failed = [verdict for verdict in verdicts if verdict.differences]
         passed = len(verdicts) - len(failed)
         if as_json:

@@ -106,14 +106,15 @@ def train(
 def print_findings(findings: Findings, folder: Path) -> None:
     settings = findings.settings
     against = f" against {settings.against}" if settings.against else ""
-    print(f"\n{findings.after.title}{against}, in {settings.judge_fights:,} {settings.FIGHTS} that training never saw:")
+    judged = f"{settings.judge_fights:,} {settings.FIGHTS}".removesuffix("s" * (settings.judge_fights == 1))
+    print(f"\n{findings.after.title}{against}, in {judged} that training never saw:")
     print_table([("before", str(findings.before)), ("after", str(findings.after))])
     if findings.verdict != "better":
         print(
             "  It got worse."
             + " --method outcomes learns from the results themselves." * METHODS[settings.method].uses_rewards
             if findings.verdict == "worse"
-            else "  Undecided: the intervals overlap. More judging would narrow them."
+            else f"  Undecided: that may be chance. More --judge-{settings.FIGHTS.removeprefix('game-')} would tell."
         )
     for policy in findings.policies:
         print(f"\n{policy.file}: {policy.summary} Its best choice in the commonest:")

@@ -1,7 +1,7 @@
 """Many characters' scenes, as the arrays that a game hands over."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ class Batch:
     """Checks the arrays' shapes. `spots` gives each row's class and position."""
 
     def __init__(self, layout: Layout, scenes: Mapping[str, Any], counts: Mapping[str, Any]) -> None:
+        if not isinstance(counts, Mapping):
+            raise CunningError("counts must map a class to a number for each character, as in {'enemy': [3, 1]}")
         self._layout = layout
         self._senses = [self._class_of(scenes, name) for name in layout.classes]
         require_known_classes(layout, (name for name in counts if look_up(scenes, str(name)) is ABSENT))
@@ -30,7 +32,8 @@ class Batch:
         lengths = {shape[0] for shape in shapes if shape} | {len(np.atleast_1d(c)) for c in given if c is not ABSENT}
         if len(lengths) != 1:
             sizes = " and ".join(map(str, sorted(lengths))) or "none"
-            raise CunningError(f"every array needs one row for each character, but their lengths are {sizes}")
+            arrays = "every array, and each of the counts," if counts else "every array"
+            raise CunningError(f"{arrays} needs one row for each character, but their lengths are {sizes}")
         (self.length,) = lengths
         self.counts = np.stack([self._counts_of(g, shapes[g], given[g]) for g in range(len(shapes))], axis=1)
         widths = [shape[1] if shape else int(self.counts[:, g].max(initial=0)) for g, shape in enumerate(shapes)]
@@ -121,6 +124,8 @@ class Batch:
 def _arrays(value: Any, what: str) -> Any:
     if isinstance(value, Mapping):
         return {fold(str(action)): _arrays(mask, what) for action, mask in value.items()}
+    if hasattr(value, "filled") and value.mask.any():  # what a masked array hides is missing
+        return np.where(value.mask, np.nan if value.dtype.kind in "iuf" else cast(Any, None), value.data)
     try:
         return np.asarray(value)
     except ValueError:
