@@ -27,10 +27,13 @@ def new_shape(columns_by_class: Sequence[Sequence[int]], senses: int, actions: i
     return shape
 
 
+def blank_frame(senses: int, actions: int, classes: int, rows: int, largest_class: int) -> Frame:
+    members, counts = new_grid(int, classes, largest_class), new_array(int, classes)
+    return Frame(new_grid(float, rows, senses), members, counts, new_grid(int, 1 + rows, actions))
+
+
 def new_frame(shape: Shape, rows: int) -> Frame:
-    classes = len(shape.widths)
-    values, barred = new_grid(float, rows, shape.senses), new_grid(int, 1 + rows, shape.actions)
-    return Frame(values, new_grid(int, classes, rows), new_array(int, classes), barred)
+    return blank_frame(shape.senses, shape.actions, len(shape.widths), rows, rows)
 
 
 @jit

@@ -7,24 +7,20 @@ from typing import Any, Generic
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.kernel.records import new_array, new_grid
+from cunning.kernel.records import new_array
 from cunning.learning.contract import Trial
-from cunning.mind.tables import Frame, Registers
+from cunning.mind.packing import blank_frame
+from cunning.mind.tables import Registers
 from cunning.worlds.lineup import Lineup
 from cunning.worlds.minds import Minds, W
 from cunning.worlds.tape import Tap
-
-
-def new_frame(senses: int, actions: int, classes: int, rows: int, largest_class: int) -> Frame:
-    members, counts = new_grid(int, classes, largest_class), new_array(int, classes)
-    return Frame(new_grid(float, rows, senses), members, counts, new_grid(int, 1 + rows, actions))
 
 
 class Workspace(Generic[W]):
     def __init__(self, lineup: Lineup, wiring: W, tap: Tap, classes: int, rows: int, largest_class: int) -> None:
         self._lineup, self._own = lineup, slice(len(lineup.teams[0].rules))
         self._weights, self._uses = lineup.weights.copy(), np.zeros(len(lineup.weights), np.int64)
-        frame = new_frame(lineup.most_senses, lineup.most_actions, classes, rows, largest_class)
+        frame = blank_frame(lineup.most_senses, lineup.most_actions, classes, rows, largest_class)
         brains = lineup.compiled.tables, wiring, lineup.hearings, self._weights, lineup.recall, self._uses
         scratch = new_array(Registers, 1), *lineup.compiled.scratch(rows, largest_class)[1:]
         self.minds: Minds[W] = Minds._make((*brains, frame, *scratch, *tap))

@@ -7,6 +7,7 @@ import numpy as np
 
 from cunning.kernel.records import as_numpy, new_record
 from cunning.mind.layout import Layout
+from cunning.mind.packing import blank_frame
 from cunning.motion.ground import Ground
 from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.limits import MOST_TRAPS, MOST_UNITS
@@ -16,7 +17,6 @@ from cunning.worlds.arena.state import ROWS, FightState
 from cunning.worlds.arena.usability import Reason
 from cunning.worlds.command import orders_in_words
 from cunning.worlds.contract import Seat
-from cunning.worlds.workspace import new_frame
 
 LARGEST_CLASS = max(MOST_UNITS, MOST_TRAPS)
 _REASONS = {reason.value: reason.name.lower().replace("_", " ") for reason in Reason}
@@ -29,7 +29,7 @@ class View:
         self._senses = [[(c, s, _decoder(s)) for c, s in senses if name in s.classes] for name in CLASSES]
         self._actions = list(seat.barring_names.values())
         self._wiring = new_record(Wiring)
-        self._frame = new_frame(len(senses), len(self._actions), len(Group), ROWS, LARGEST_CLASS)
+        self._frame = blank_frame(len(senses), len(self._actions), len(Group), ROWS, LARGEST_CLASS)
         needs = [(group, column, sense) for group in Group for column, sense, _ in self._senses[group]]
         everyone = (1 << len(Group)) - 1
         fill_wiring(self._wiring, needs, [(manifest.actions[key][1], everyone) for key in seat.vocabulary.actions])
