@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cunning.errors import CunningError
+from cunning.motion.tile_search import TileSearch
 from cunning.names import shorten
 
 Point = tuple[float, float]
 
 _WALL = "#"
-_GOALS_KEPT = 64
 _MOST_TILES = 4_000_000
 _HAIR = 1e-9  # of a tile: a line through the very corner between two walls is blocked
 
@@ -35,8 +35,7 @@ class Terrain:
         if not (isinstance(clearance, Real | float) and 0 <= clearance < tile_size / 2):
             raise CunningError(f"'clearance' must be from 0 to under half a tile, not {shorten(repr(clearance))}")
         self._size, self._origin, self._margin = float(tile_size), _point(origin), clearance / tile_size + _HAIR
-        self._steps = _steps_between(self._walls)
-        self._ways_to = lru_cache(_GOALS_KEPT)(self._search_from)
+        self._search = TileSearch(self._walls)
 
     def in_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
         """Whether no wall touches the straight line between two points."""
@@ -78,32 +77,13 @@ class Terrain:
 
     def _turns(self, start: Point, goal: Point) -> list[Point] | None:
         """The middles of the first two tiles, the last, and those at which the way turns."""
-        if self._walls.all():
+        first, last = self._search.nearest_open(*start), self._search.nearest_open(*goal)
+        if first is None or last is None or (tiles := self._search.way(first, last)) is None:
             return None
-        tiles, last = [self._open_tile(start)], self._open_tile(goal)
-        onward, width = self._ways_to(last), self._walls.shape[1]
-        while tiles[-1] != last:
-            tiles.append(int(onward[tiles[-1]]))
-            if tiles[-1] < 0:
-                return None
+        steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(tiles)]
         inner = range(2, len(tiles) - 1)
-        turning = [tile for i, tile in enumerate(tiles) if i not in inner or 2 * tile != tiles[i - 1] + tiles[i + 1]]
-        return [(tile % width + 0.5, tile // width + 0.5) for tile in turning]
-
-    def _search_from(self, goal: int) -> NDArray[np.int32]:
-        """For each tile, the next on its way to the goal. All who head for one tile share the search."""
-        from scipy.sparse.csgraph import dijkstra
-
-        onward: NDArray[np.int32] = dijkstra(self._steps, indices=[goal], return_predecessors=True)[1][0]
-        return onward
-
-    def _open_tile(self, point: Point) -> int:
-        height, width = self._walls.shape
-        column, row = math.floor(point[0]), math.floor(point[1])
-        if 0 <= column < width and 0 <= row < height and not self._walls[row, column]:
-            return int(row * width + column)
-        tiles = np.flatnonzero(~self._walls)
-        return int(tiles[np.hypot(tiles % width + 0.5 - point[0], tiles // width + 0.5 - point[1]).argmin()])
+        turning = [tile for at, tile in enumerate(tiles) if at not in inner or steps[at - 1] != steps[at]]
+        return [(column + 0.5, row + 0.5) for row, column in turning]
 
     def _is_clear(self, start: Point, end: Point, margin: float) -> bool:
         """Whether the line misses every wall, grown by the margin."""
@@ -149,22 +129,3 @@ def _read_walls(tiles: Any) -> NDArray[np.bool_]:
         raise CunningError(f"the terrain has {grid.size:,} tiles, over the limit of {_MOST_TILES:,}; use larger ones")
     walls: NDArray[np.bool_] = grid == _WALL if grid.dtype.kind == "U" else grid != 0
     return walls
-
-
-def _steps_between(walls: NDArray[np.bool_]) -> Any:
-    """The graph of open tiles, each joined to its eight neighbours, but never across the corner of a wall."""
-    from scipy.sparse import csgraph, csr_array  # noqa: F401  (both are slow to import, so now and not in mid-game)
-
-    height, width = walls.shape
-    padded = np.pad(~walls, 1)
-
-    def open_at(down: int, right: int) -> NDArray[np.bool_]:
-        return padded[1 + down : 1 + down + height, 1 + right : 1 + right + width]
-
-    starts, ends, lengths = [], [], []
-    for down, right in ((d, r) for d in (-1, 0, 1) for r in (-1, 0, 1) if d or r):
-        tiles = np.flatnonzero(open_at(0, 0) & open_at(down, right) & open_at(down, 0) & open_at(0, right))
-        starts.append(tiles)
-        ends.append(tiles + down * width + right)
-        lengths.append(np.full(len(tiles), math.hypot(down, right)))
-    return csr_array((np.concatenate(lengths), (np.concatenate(starts), np.concatenate(ends))), (walls.size,) * 2)
