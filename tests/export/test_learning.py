@@ -86,11 +86,11 @@ def test_outcomes_move_the_weights_as_python_would_from_the_same_shakes(language
 def test_a_state_outlives_an_edit_keeps_within_bounds_and_is_refused_if_damaged(language, write):
     state, scene = json.loads((SAMPLE / "player.json").read_text()), {"self": {"hp": 50}, "enemy": [{"hp": 9}]}
     edited = 'contribution 1\nIF hp < 5 THEN flee WITH 0.2\nIF hp > 9 THEN nap WITH 0.01 WITHIN 0..0.1 AS "resting"'
-    damaged = [state[:-3], [2.0, *state[1:]], [*state[:-1], float("nan")], []]
+    damaged = [state[:-3], [2.0, *state[1:]], [*state[:-1], float("nan")], [], [1, 12, *state[2:12]]]
     script = [*(("restore", 0, each) for each in damaged), ("decide", 0, scene, 0), ("restore", 0, state)]
     script += [("decide", 0, scene, 0), ("decide", 0, {"self": {"hp": 1}}, 0)]
     ((*refusals, before, taken, after, unlearned),) = play(language, [Case(write("edited.brain", edited), script)])
-    assert (refusals, taken) == ([[0]] * 4, [1])
+    assert (refusals, taken) == ([[0]] * 5, [1])
     assert [each["score"] for each in (before, after, unlearned)] == [0.01, 0.1, 0.2]
 
 

@@ -39,6 +39,15 @@ static inline double @min(double a, double b) { return a < b ? a : b; }
 static inline double @max(double a, double b) { return a > b ? a : b; }
 #endif
 
+/* False for NaN, such as an output that has no value. Unlike isnan, it holds under -ffast-math and /fp:fast. */
+static inline bool @is_number(double value) {
+    volatile double unknown = value;
+    double copy = unknown;
+    uint64_t bits;
+    memcpy(&bits, &copy, sizeof bits);
+    return (bits & 0x7FFFFFFFFFFFFFFFULL) <= 0x7FF0000000000000ULL;
+}
+
 /* SplitMix64, by Steele, Lea and Flood. */
 static inline uint64_t @mixed(int64_t key) {
     uint64_t bits = (uint64_t)key;
@@ -63,7 +72,7 @@ static inline int @state(@agent *agent, double *numbers) {{
     return @state_size(agent);
 }}
 
-/* Takes up what @state wrote. If the numbers are damaged, it returns false, and changes nothing. */
+/* Takes up what @state wrote. If the numbers are damaged or another brain's, it returns false, and changes nothing. */
 static inline bool @restore(@agent *agent, const double *numbers, int count) {{
     return @read_state(agent, numbers, count);
 }}
@@ -99,7 +108,7 @@ class C(Printer):
         super().__init__(program)
         self._prefix, self._is_large = f"{program.name}_", len(program.own) > _MOST_INLINED
         self._own = {function.name for function in program.own}
-        fixed = "init state restore min max mixed advanced stirred fraction H_INCLUDED APART"
+        fixed = "init state restore is_number min max mixed advanced stirred fraction H_INCLUDED APART"
         for name in (*fixed.split(), *program.constants, *program.records, *(f.name for f in program.runtime)):
             self._global(name)
 

@@ -54,7 +54,9 @@ def where(tests: Iterable[str], lines: list[str]) -> list[str]:
 
 
 def clamped(value: str, low: float, high: float) -> str:
-    return f"_clamp({value}, {float(low)!r}, {float(high)!r})" if math.isfinite(low) or math.isfinite(high) else value
+    if not (math.isfinite(low) or math.isfinite(high)):
+        return value
+    return f"_clamp({value}, {max(float(low), -1e308)!r}, {min(float(high), 1e308)!r})"  # fast maths has no infinity
 
 
 def _joined(function: str, truths: list[str]) -> str:
@@ -196,8 +198,8 @@ class Conditions:
     def _aggregate(self, reading: Reading) -> str:
         sense, group = self._brain.senses[reading.sense.key], reading.variable.group
         value = clamped(f"other.{self._glossary.sense(sense.name.key)}", sense.low, sense.high)
-        steps = {"total": ("0.0", "total + value"), "lowest": ("inf", "min(lowest, value)")}
-        steps["highest"] = ("-inf", "max(highest, value)")
+        steps = {"total": ("0.0", "total + value"), "lowest": ("1e308", "min(lowest, value)")}
+        steps["highest"] = ("-1e308", "max(highest, value)")
         count = "1.0" if group.key == "self" else f"float(len(scene.{self._glossary.group(group.key)}))"
         result = {"min": "lowest", "max": "highest"}.get(
             str(reading.aggregate), f"_clamp(total / {count}, lowest, highest)"

@@ -34,7 +34,7 @@ public double[] State()
     return numbers;
 }}
 
-// Takes up what State gave. If the numbers are damaged, it returns false, and changes nothing.
+// Takes up what State gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
 public bool Restore(double[] numbers)
 {{
     return numbers != null && ReadState(numbers, numbers.Length);
@@ -64,7 +64,7 @@ class CSharp(ClassPrinter):
     WORDS = {"None": "null", "True": "true", "False": "false", "inf": "double.PositiveInfinity", "nan": "double.NaN"}
     WORDS |= {"and": "&&", "or": "||", "not": "!", "agent": "this"}
     CALLS = {name: f"Math.{name.title()}({{}})" for name in _MATHS}
-    CALLS |= {"float": "(double){}", "int": "(int){}", "widened": "(long){}"}
+    CALLS |= {"float": "(double){}", "int": "(int){}", "widened": "(long){}", "is_number": "!double.IsNaN({})"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)

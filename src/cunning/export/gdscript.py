@@ -45,7 +45,7 @@ func state() -> Array:
 	return numbers
 
 
-# Takes up what `state` gave. If the numbers are damaged, it returns false, and changes nothing.
+# Takes up what `state` gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
 func restore(saved) -> bool:
 	if typeof(saved) < TYPE_ARRAY:
 		return false
@@ -106,7 +106,7 @@ class GDScript(ClassPrinter):
     WORDS |= {"and": "and", "or": "or", "not": "not ", "agent": "self"}
     CALLS = {name: f"{name}({{}})" for name in _MATHS}
     CALLS |= {name: f"_{name}({{}})" for name in ("advanced", "fraction", "max", "min", "stirred")}
-    CALLS |= {"float": "(1.0 * {})", "int": "int({})", "widened": "int({})"}
+    CALLS |= {"float": "(1.0 * {})", "int": "int({})", "widened": "int({})", "is_number": "!is_nan({})"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)

@@ -14,7 +14,9 @@ from cunning.language.model import OBJECTIVE, ORDERS, Action, BrainModel, Sense
 _LOCALS = (
     "agent scene target truth needed best index own value action total degree moment lowest highest state case other"
 )
-_IN_SCOPE = "min max len range crisp product either float int inf nan learning horizon win_rate coordinator weights"
+_IN_SCOPE = (
+    "min max len range crisp is_number product either float int inf nan learning horizon win_rate coordinator weights"
+)
 _TAKEN = {
     "thing": ("id", "unusable", "immune"),
     "action": ("none",),

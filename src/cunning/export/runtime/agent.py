@@ -19,6 +19,7 @@ from cunning.export.runtime.written import (
     Thing,
     advanced,
     crisp,
+    is_number,
     stirred,
 )
 
@@ -82,7 +83,7 @@ def _remember(agent: Agent) -> None:
 
 def _end_fight(agent: Agent, fitness: float) -> None:
     if brain.HAS_LEARNING:
-        if agent._is_shaken and abs(fitness) <= 1e150:
+        if agent._is_shaken and is_number(fitness) and abs(fitness) <= 1e150:
             _learn_from(agent, fitness)
         agent._is_shaken = False
         _close_lessons(agent, True)
@@ -95,7 +96,7 @@ def _end_fight(agent: Agent, fitness: float) -> None:
 
 def decide(agent: Agent, scene: Scene, now: float) -> Decision:
     """`now` is the game's clock, in seconds."""
-    agent._now = _clamp(now, -1e15, 1e15) if abs(now) >= 0.0 else 0.0
+    agent._now = _clamp(now, -1e15, 1e15) if is_number(now) else 0.0
     _begin(agent, scene)
     if brain.HAS_LEARNING:
         if agent._now < agent._clock:
@@ -138,7 +139,7 @@ def stand_down(agent: Agent) -> None:
 
 def reward(agent: Agent, measure: Measure, amount: float) -> None:
     """What the character has just earned."""
-    if abs(amount) <= 1e150:
+    if is_number(amount) and abs(amount) <= 1e150:
         agent._totals[int(measure)] += amount
 
 

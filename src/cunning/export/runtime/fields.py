@@ -5,7 +5,7 @@ from math import sqrt
 from cunning.export.runtime import written as brain
 from cunning.export.runtime.curves import _clamp
 from cunning.export.runtime.records import Agent
-from cunning.export.runtime.written import Thing
+from cunning.export.runtime.written import Thing, is_number
 
 
 def _middle(agent: Agent, output: int, low: float, high: float, samples: int, of_top: bool, otherwise: float) -> float:
@@ -27,7 +27,7 @@ def _middle(agent: Agent, output: int, low: float, high: float, samples: int, of
 
 
 def _strength(output: float) -> float:
-    return min(output, 1e6) if output > 0.0 else 0.0
+    return min(output, 1e6) if is_number(output) and output > 0.0 else 0.0
 
 
 def _pull(agent: Agent, own: Thing, other: Thing, attracts: bool, radius: float, spread: float, factor: float) -> None:

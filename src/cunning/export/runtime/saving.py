@@ -6,6 +6,7 @@ from cunning.export.runtime import written as brain
 from cunning.export.runtime.agent import forget
 from cunning.export.runtime.curves import _clamp
 from cunning.export.runtime.records import Agent
+from cunning.export.runtime.written import is_number
 
 
 def _state_size(agent: Agent) -> int:
@@ -37,13 +38,24 @@ def _write_state(agent: Agent, numbers: list[float]) -> None:
         at += 3
 
 
+def _is_own_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
+    """Another brain's has none of its rules."""
+    for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
+        for entry in range(3, int(float(count) / 3.0)):
+            if numbers[3 * entry] == float(brain.RULE_IDS[rule]):
+                return True
+    return brain.FIRST_RULES[int(agent._brain)] == brain.FIRST_RULES[int(agent._brain) + 1]
+
+
 def _read_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
     """Rules are found by their ids, so a state outlives an edit to the brain."""
-    if count < 9 or count % 3 != 0 or numbers[0] != 1.0 or numbers[1] != float(count):
+    if count < 9 or count % 3 != 0:
         return False
     for each in range(count):
-        if not abs(numbers[each]) <= 1e300:
+        if not (is_number(numbers[each]) and abs(numbers[each]) <= 1e300):
             return False
+    if numbers[0] != 1.0 or numbers[1] != float(count) or not _is_own_state(agent, numbers, count):
+        return False
     forget(agent)
     agent._results = _clamp(numbers[2], 0.0, 1e15)
     agent._mean = _clamp(numbers[3], -1e150, 1e150)

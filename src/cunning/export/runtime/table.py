@@ -1,6 +1,6 @@
 """As `mind.q_choice`, for a table that learns no more."""
 
-from math import exp, inf
+from math import exp
 
 from cunning.export.runtime import written as brain
 from cunning.export.runtime.ranking import _is_held, _take, _uniform
@@ -58,9 +58,9 @@ def _consult(agent: Agent, scene: Scene) -> None:
     since: float = agent._now - agent._chosen_at
     agent._may_hold = since >= 0.0 and since < brain.HOLDS[int(agent._brain)] - 1e-9 and state == agent._state
     agent._row = _row_of(agent, state)
-    agent._temperature = inf if agent._is_lapsing else brain.TEMPERATURES[int(agent._brain)]
+    agent._temperature = 1e300 if agent._is_lapsing else brain.TEMPERATURES[int(agent._brain)]
     agent._is_holding = False
-    agent._highest = -inf
+    agent._highest = -1e308
     agent._pass = 0
     brain._offer_choices(agent, scene)
     if agent._choice.action == Action.NONE:

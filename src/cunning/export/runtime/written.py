@@ -70,6 +70,7 @@ _state_of: Callable[[Any, Scene], int]
 
 # Each language's own. The last three are SplitMix64, as in `kernel.random`.
 crisp: Callable[[bool], float]
+is_number: Callable[[float], bool]  # it is not NaN
 widened: Callable[[float], Long]
 advanced: Callable[[Long], Long]
 fraction: Callable[[Long], float]
