@@ -148,6 +148,7 @@ def test_every_format_has_a_sample():
         "run 1": "run-1/finished/run.json",
         "report 1": "run-1/finished/report.html",
         "save 1": "brain-1/sentry.save.json",
+        "save 2": "save-2/scout.save.json",
         "hunting ground 1": "hunt-1/ground.toml",
         "evolution 1": "evolution-1/brains/evolution.json",
         "manager 1": "manager-1/run/manager.json",
@@ -191,14 +192,13 @@ def test_the_sample_coordinated_team_plays_by_the_sample_rules(cli):
     )
 
 
-def test_the_sample_save_opens_whole():
-    agent, save = cunning.load(SAMPLES / "brain-1" / "sentry.brain").agent(), SAMPLES / "brain-1" / "sentry.save.json"
+@pytest.mark.parametrize("name", ["brain-1/sentry", "save-2/scout"])
+def test_the_sample_saves_open_whole(name):
+    agent, save = cunning.load(SAMPLES / f"{name}.brain").agent(), SAMPLES / f"{name}.save.json"
     assert agent.load(save)
-    saved = json.loads(save.read_text())
-    assert (
-        agent.state() == saved
-        and {rule["rule"]: rule["weight"] for rule in saved["rules"]}.items() <= agent.weights.items()
-    )
+    saved = json.loads(save.read_text()) | {"format": FORMATS["save"]}
+    assert saved.items() <= agent.state().items()
+    assert {rule["rule"]: rule["weight"] for rule in saved["rules"]}.items() <= agent.weights.items()
 
 
 def test_the_sample_run_opens_whole_and_is_a_team(cli):

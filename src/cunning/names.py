@@ -3,11 +3,14 @@
 import difflib
 import unicodedata
 from collections.abc import Iterable
+from enum import Enum
+from functools import lru_cache
 from itertools import islice
 
 _LONGEST_SHOWN = 60
 _MOST_COMPARED = 2000  # difflib is slow, and a file may hold a hundred thousand names
 _MOST_LISTED = 14
+_NEAR_MISS = 0.75  # one wrong letter in four
 
 
 def fold(name: str) -> str:
@@ -15,6 +18,23 @@ def fold(name: str) -> str:
     if name.isascii():
         return name.lower()
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+
+
+def name_of(key: object) -> str:
+    """A caller's key or label as text. That of an enum member is its value if that is text, or else its name."""
+    if isinstance(key, Enum):
+        return key.value if isinstance(key.value, str) else str(key.name)
+    return str(key)
+
+
+@lru_cache(maxsize=4096)
+def is_near_miss(name: str, wanted: str) -> bool:
+    """Whether one folded name is the other's plural, or differs from it by a slip of the hand."""
+    if name == wanted or abs(len(name) - len(wanted)) > 2:
+        return False
+    short, long = sorted((name, wanted), key=len)
+    plurals = (f"{short}s", f"{short}es", f"{short[:-1]}ies", f"{short[:-1]}ves")
+    return long in plurals or difflib.SequenceMatcher(None, name, wanted).ratio() >= _NEAR_MISS
 
 
 def shorten(text: str) -> str:

@@ -1,4 +1,6 @@
 import os
+import signal
+import threading
 import time
 from pathlib import Path
 
@@ -6,6 +8,7 @@ import pytest
 from agent.test_learning import DOORS, NOTHING, play
 
 import cunning
+from cunning.agent import editions
 
 
 def eventually(holds):
@@ -123,3 +126,38 @@ def test_learning_survives_a_reload_in_mid_fight(followed, learn):
     agent.finish(1)
     assert agent.weights == {"ALWAYS jump[self]": 0.05, **before}
     assert play(agent, "right", 50) > 35
+
+
+@pytest.mark.parametrize("decider", [lambda brain: brain, lambda brain: brain.agent()])
+def test_an_iterator_in_a_scene_acts_as_a_list_when_an_edit_is_taken_back(followed, decider):
+    brain = followed(text := "IF hp[prey] < 5 THEN bite[prey]\nOTHERWISE prowl")
+    wolf = decider(brain)
+    save_in_place(text + "\nIF fear[prey] > 3 THEN snarl[prey]")
+    assert brain.reload()
+    assert wolf.decide({"self": {}, "prey": (each for each in [{"hp": 1}])}).action == "bite" and brain.error
+    save_in_place(text + "\n# harmless")
+    assert brain.reload()
+    with pytest.raises(cunning.CunningError, match="NaN"):
+        wolf.decide({"self": {}, "prey": iter([{"hp": float("nan")}])})
+    assert brain.error is None
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_in_the_middle_of_another_threads_reload_decides_with_the_edit(followed, monkeypatch):
+    brain, is_reading, read_brain = followed("ALWAYS walk"), threading.Event(), editions.read_brain
+
+    def slowly(*arguments):
+        is_reading.set()
+        time.sleep(0.2)
+        return read_brain(*arguments)
+
+    monkeypatch.setattr(editions, "read_brain", slowly)
+    save_in_place("ALWAYS jump")
+    (thread := threading.Thread(target=brain.reload)).start()
+    is_reading.wait()
+    if not (child := os.fork()):
+        signal.alarm(10)
+        os._exit(0 if brain.decide(NOTHING).action == "jump" and brain.reload() else 1)
+    thread.join()
+    assert os.waitpid(child, 0)[1] == 0

@@ -81,7 +81,7 @@ def test_a_save_that_fails_leaves_the_old_one_whole(learned, monkeypatch):
         (lambda text: text[: len(text) // 2], r"ada.json:\d+:\d+: this is not valid JSON"),
         (lambda text: "", "the file is empty"),
         (lambda text: text.replace('"weight": 0', '"weight": 7', 1), r"ada.json:\d+:\d+: weight: .* less than"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "upgrade Cunning"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "upgrade Cunning"),
     ],
 )
 def test_a_damaged_save_is_named_and_changes_nothing(learned, damage, message):
@@ -92,7 +92,7 @@ def test_a_damaged_save_is_named_and_changes_nothing(learned, damage, message):
     assert learned.state() == before and learned.decide(NOTHING).action
 
 
-def test_what_is_no_state_or_another_brains_save_is_told(brain, learned, caplog):
+def test_what_is_no_state_or_a_save_of_other_rules_is_told(brain, learned, caplog):
     with pytest.raises(CunningError, match="no agent's state"):
         learned.restore({"gold": 3})
     brain("ALWAYS fly").agent().load("saves/ada.json")

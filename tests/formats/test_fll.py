@@ -120,6 +120,11 @@ SUM = "sense a\nsense b\noutput y\n sum linear 0 + a + 10 * b\nALWAYS y IS sum"
         '"a","b"\n"1,5","2"\n3,4',
         "a\tb\n1,5\t2\n 3 \t4".encode("utf-16"),
         "1.5,2\n3,4",
+        "a\tb\n1.500\t2.000\n3.000\t4.000",
+        "a;b\n1,500;2\n3;4",
+        "n,a,b\nx,1.5,2\nx Total,1.5,2\ny,3,4\nGrand Total,4.5,6\nAverage,2.25,3",
+        "a;b\n1,5;2\n3;4\nSumme:;6",
+        "n,a,b\naverage,1.5,2\nTotal War,3,4",
     ],
 )
 def test_eval_reads_tables_as_people_save_them(write, cli, table):
@@ -134,6 +139,12 @@ def test_eval_reads_tables_as_people_save_them(write, cli, table):
         ("a,b\n1,nan", "t.csv:2:1: b is NaN"),
         ("a b\n1 x", "t.csv:2:1: b is 'x', but must be a plain number"),
         ('a,b\n"1,234",2', "could be a decimal or thousands"),
+        ("a;b\n1.800;2", "t.csv:2:1: a is '1.800', which could be a decimal or thousands; write 1800, or 1.8000"),
+        ("a\tb\n1.800\t2,5", "could be a decimal or thousands"),
+        ("a;b\n1,5;0\n2.5;0\n1.800;0", "t.csv:4:1: a is '1.800', which could be"),
+        ("a,b\n1,2\n3,4\n5,6\n9,12", "t.csv:5:1: this row looks like totals"),
+        ("n,a,b\nx,1,2\ny,3,4\n,4,6", "t.csv:4:1: this row looks like totals"),
+        ("n,a,b\nx,1,2\ny,3,4\nAverage,2,3", "t.csv:4:1: this row looks like totals"),
         ("a,bb\n1,2", "t.csv:1:1: the header has no column 'b'; it has 'bb'"),
         ("a,b,a\n1,2,3", "two columns are called 'a'"),
         ("a,b\n#DIV/0!,2", "t.csv:2:1: a is '#DIV/0!'"),
@@ -148,6 +159,21 @@ def test_a_faulty_table_is_named(write, cli, table, message):
 @pytest.mark.parametrize("cell", ["1,250.25", "1.250,25", "1\u00a0250,25", "１２５０．２５"])
 def test_eval_reads_grouped_and_full_width_numbers(write, cli, cell):
     assert cli("eval", write("s.brain", SUM), write("t.csv", f"a;b\n{cell};0"), "--json")["rows"] == [{"y": 1250.25}]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1.250,5", "300", "1.800"], [1250.5, 300, 1800]),
+        (["1.800", "2.000.000"], [1800, 2e6]),
+        (["1,250.5", "1,800"], [1250.5, 1800]),
+        (["0.125", "1.800"], [0.125, 1.8]),
+        (["1", "2", "3"], [1, 2, 3]),
+    ],
+)
+def test_a_columns_other_cells_say_what_its_marks_mean(write, cli, cells, numbers):
+    table = write("t.csv", "a;b\n" + "".join(f"{cell};0\n" for cell in cells))
+    assert [row["y"] for row in cli("eval", write("s.brain", SUM), table, "--json")["rows"]] == numbers
 
 
 def test_eval_prints_a_table_like_the_one_that_it_read_with_labels_flags_and_no_value(write, cli):

@@ -140,6 +140,8 @@ def test_a_line_as_other_languages_write_it(client):
         ({"call": "finish", "agent": "wolf", "result": True}, "not True"),
         ({"call": "reward", "agent": "wolf", "measures": {"self": "much"}}, "must be a finite number"),
         ({"call": "create", "agent": "wolf", "brain": "hunter"}, "already"),
+        ({"call": "status", "agent": "wolf", "Agent": "x"}, "the key 'Agent' is given twice"),
+        ({"call": "decide", "agent": "wolf", "scene": {"self": {"unusable": {"0": True}}}}, "is no action's name"),
         ({"call": "create", "agent": "x"}, "needs the key 'brain'; choose from hunter"),
         ({"call": "create", "agent": "x", "brain": "../hunter"}, "this server has no brain"),
         ({"call": "save", "agent": "wolf", "name": "../outside"}, "a save's name is"),
@@ -164,6 +166,22 @@ def test_learning_is_saved_by_player_and_agents_belong_to_their_connection(serve
     assert other.call("status", "pupil")["weights"]["ALWAYS left[self]"] < 1
     assert other.call("remove", "pupil") == {} and "error" in other.call("status", "pupil")
     other.close()
+
+
+def test_two_brains_saved_under_one_name_both_keep_theirs_and_the_game_its_own_file(served, client):
+    (served[0] / "saves").mkdir(exist_ok=True)
+    (own := served[0] / "saves" / "slot1.json").write_text('{"level": 12}')
+    for brain, target in (("doors", 0.2), ("hunter", 0.8)):
+        client.call("create", brain, brain=brain, win_rate=target)
+        client.call("finish", brain, result=1 if brain == "doors" else -1)
+    before = {brain: client.call("status", brain) for brain in ("doors", "hunter")}
+    for name in ("Ada", "slot1"):
+        for brain in before:
+            assert client.call("save", brain, name=name) == {}
+        for brain, status in before.items():
+            assert client.call("load", brain, name="nobody") == {"found": False} != client.call("status", brain)
+            assert client.call("load", brain, name=name) == {"found": True} and client.call("status", brain) == status
+    assert own.read_text() == '{"level": 12}' and (served[0] / "saves" / "Ada@hunter.json").is_file()
 
 
 def test_an_agent_can_coordinate_others(client):

@@ -52,3 +52,13 @@ def test_stock_teams_and_their_copies_give_none(cli, check, tmp_path, team):
     cli("new", team, "copy")
     files = [*tmp_path.glob("copy/*"), *stock_teams()[team].glob("*.brain")]
     assert {str(name): found for name in (team, *files) if (found := check(name=str(name))) != ([], [])} == {}
+
+
+def test_a_behavior_among_anothers_actions_is_said_to_be_no_call(check):
+    text = (
+        "IF hurt THEN escape\nALWAYS fight WITH 0.5\nbehavior escape\n  run\nbehavior fight\n  escape IF tired\n  fight"
+    )
+    (warning,) = check(text)[1]
+    assert warning.startswith("test.brain:6:3: warning: 'escape' is a behavior, but here it is handed to the game")
+    assert check(f"actions: run, fight, escape\n{text}") == ([], [])
+    assert "that is a behavior, and one cannot call another" in check(f"actions: run, fight\n{text}")[0][0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -16,6 +17,7 @@ from cunning.agent.editions import log, warn_of_deafness
 from cunning.agent.knowledge import Knowledge, read_aims
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
 from cunning.agent.results import as_amount, is_finite, read_result
+from cunning.agent.save_owner import Owner
 from cunning.agent.schooling import schooling_for
 from cunning.agent.steering import steer
 from cunning.errors import CunningError
@@ -23,13 +25,15 @@ from cunning.kernel.records import assign, new_array
 from cunning.kernel.seeds import derive_seed
 from cunning.learning.difficulty import Difficulty
 from cunning.learning.rewards import PLAIN_MEASURE
+from cunning.mind.reader import Consumed
 from cunning.mind.scene import Scene, SceneError
 from cunning.mind.tables import NONE, Memory
 from cunning.motion.terrain import Terrain
-from cunning.names import shorten
+from cunning.names import name_of, shorten
 
 if TYPE_CHECKING:
     from cunning.agent.brain import Brain
+    from cunning.agent.saves import Save
 
 _LATEST = 1e15  # seconds; whole ones must stay exact
 
@@ -95,25 +99,26 @@ class Agent:
             now = self._now + 1.0
         elif not ((type(now) is float or is_finite(now)) and math.fabs(now) < _LATEST):
             raise CunningError(f"'now' must be the game's time in seconds, not {shorten(repr(now))}")
+        consumed: Consumed = {}
         try:
-            return self._decide(self._catch_up(), orders, scene, float(now))
+            return self._decide(self._catch_up(), orders, scene, consumed, float(now))
         except SceneError as error:
-            self.brain._editions.fall_back(error, lambda other: other.decide_afresh(scene, orders))
-        return self._decide(self._catch_up(), orders, scene, float(now))
+            self.brain._editions.fall_back(error, lambda other: other.decide_afresh(scene, orders, consumed))
+        return self._decide(self._catch_up(), orders, scene, consumed, float(now))
 
     def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
         """As `Brain.steer`."""
-        orders = self._heard()
+        job = partial(steer, orders=self._heard(), scene=scene, consumed={}, terrain=terrain)
         try:
-            return steer(self._catch_up(), self._schooling.weights(), orders, scene, terrain)
+            return job(self._catch_up(), self._schooling.weights())
         except SceneError as error:
-            self.brain._editions.fall_back(error, lambda other: steer(other, other.weights, orders, scene, terrain))
-        return steer(self._catch_up(), self._schooling.weights(), orders, scene, terrain)
+            self.brain._editions.fall_back(error, lambda other: job(other, other.weights))
+        return job(self._catch_up(), self._schooling.weights())
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
         given = measures if amount is None else {PLAIN_MEASURE: amount, **measures}
-        self._schooling.reward(amounts := {name: as_amount(value, name) for name, value in given.items()})
+        self._schooling.reward(amounts := {name_of(name): as_amount(value, name) for name, value in given.items()})
         if self._witness:
             self._witness.rewarded(amounts)
 
@@ -166,33 +171,41 @@ class Agent:
         """Replace what it has learned with what `state` returned, here or in an export."""
         from cunning.agent.saves import save_from  # pydantic is slow to import
 
-        self._knowledge.restore(save_from(state, self._catch_up().model))
-        self._catch_up()
+        self._take_save(save_from(state, self._catch_up().model))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write its `state` to a file. Whenever the game dies, the file is the old one or the new one, whole."""
-        from cunning.agent.saves import write_save
+        """Write its `state` to a file. Whenever the game dies, the file is the old one or the new one, whole.
 
-        write_save(Path(path), self.state())
+        It refuses to replace another brain's save or any other file, and keeps a damaged save aside.
+        """
+        from cunning.agent.save_files import write_save
+
+        write_save(Path(path), self.state(), self._owner(), self._knowledge.loaded)
 
     def load(self, path: str | os.PathLike[str]) -> bool:
         """Replace what it has learned with a save. With no such file, as for a new player, forget, and return False."""
         from cunning.agent.saves import read_save
 
-        if found := os.path.lexists(path):
-            self._knowledge.restore(read_save(Path(path), self._catch_up().model))
+        return self._take_save(read_save(Path(path), self._catch_up().model) if os.path.lexists(path) else None)
+
+    def _take_save(self, save: Save | None) -> bool:
+        if save:
+            self._knowledge.restore(save)
         else:
             self._knowledge.forget()
         self._catch_up()
-        return found
+        return save is not None
+
+    def _owner(self) -> Owner:
+        return Owner.of(self._catch_up().model)
 
     def forget(self) -> None:
         """Go back to the weights and any table in the brain's files, and to full skill."""
         self._knowledge.forget()
         self._catch_up()
 
-    def _decide(self, edition: Edition, orders: Orders | None, scene: Any, now: float) -> Decision:
-        read, schooling = edition.read(scene, orders), self._schooling
+    def _decide(self, edition: Edition, orders: Orders | None, scene: Any, consumed: Consumed, now: float) -> Decision:
+        read, schooling = edition.read(scene, orders, consumed), self._schooling
         if orders and orders.decision and self._checked != (edition, orders.decision._edition):
             self._checked = edition, orders.decision._edition
             warn_of_deafness(*self._checked)

@@ -11,7 +11,7 @@ import numpy as np
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision, Decisions
 from cunning.agent.edition import Edition
-from cunning.agent.editions import Editions
+from cunning.agent.editions import RELOAD_LOCK, Editions
 from cunning.agent.knowledge import Knowledge, read_aims
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
 from cunning.agent.steering import steer
@@ -20,6 +20,7 @@ from cunning.language.model import BrainModel
 from cunning.learning.contract import Subject
 from cunning.mind.batch import Batch
 from cunning.mind.batch_choice import decide_batch
+from cunning.mind.reader import Consumed
 from cunning.mind.scene import SceneError
 from cunning.mind.tables import NONE
 from cunning.motion.terrain import Terrain
@@ -31,7 +32,8 @@ class Brain:
 
     def __init__(self, model: BrainModel, *, reload: bool = False, team: Subject | None = None) -> None:
         self.path: Path = model.path
-        self._editions = Editions(Edition(model, team, may_grow=reload), follows_files=reload)
+        with RELOAD_LOCK:
+            self._editions = Editions(Edition(model, team, may_grow=reload), follows_files=reload)
 
     def __repr__(self) -> str:
         return f"<Brain {self.path.name}: {len(self._editions.current().model.all_rules)} rules>"
@@ -56,10 +58,11 @@ class Brain:
 
     def _decide(self, scene: Any, orders: Orders | None) -> Decision:
         edition = self._editions.current()
+        consumed: Consumed = {}
         try:  # `attempt`, written out, as its calls would cost a tenth of a decision
-            return edition.decide(edition.read(scene, orders), orders, edition.weights)
+            return edition.decide(edition.read(scene, orders, consumed), orders, edition.weights)
         except SceneError as error:
-            job = partial(Edition.decide_afresh, scene=scene, orders=orders)
+            job = partial(Edition.decide_afresh, scene=scene, orders=orders, consumed=consumed)
             return job(self._editions.fall_back(error, job))
 
     def _coordinate(self, scene: Any) -> Decision:
@@ -72,7 +75,8 @@ class Brain:
 
         With a terrain, a field that attracts pulls along the shortest path.
         """
-        return self._editions.attempt(lambda edition: steer(edition, edition.weights, None, scene, terrain))
+        consumed: Consumed = {}
+        return self._editions.attempt(lambda edition: steer(edition, edition.weights, None, scene, consumed, terrain))
 
     def decide_batch(self, scenes: Mapping[str, Any], counts: Mapping[str, Any] | None = None) -> Decisions:
         """Decide for many characters at once.

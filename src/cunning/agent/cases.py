@@ -15,7 +15,8 @@ from cunning.files.documents import Document, read_json, read_toml
 from cunning.files.key_offsets import KeyPath
 from cunning.files.schema import Schema, validate
 from cunning.files.text import find_beside
-from cunning.mind.scene import ABSENT, SceneError, look_up
+from cunning.mind.keys import ABSENT, look_up
+from cunning.mind.scene import SceneError
 from cunning.names import fold
 
 Decider = Callable[[Any], Decision]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import textwrap
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from cunning.caching import cached_property
 from cunning.kernel.records import Array
 from cunning.mind.narration import narrate
 from cunning.mind.q_trace import Consultation, narrate_consultation

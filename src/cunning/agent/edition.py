@@ -3,13 +3,13 @@
 import math
 import threading
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 
 from cunning.agent.decision import Decision, Moment
 from cunning.agent.orders import Orders
+from cunning.caching import cached_property
 from cunning.kernel.jit import direct
 from cunning.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
 from cunning.language.model import BrainModel, Rule
@@ -24,7 +24,7 @@ from cunning.mind.output_compiler import compile_sampling
 from cunning.mind.outputs import set_outputs
 from cunning.mind.q_choice import conclude_at
 from cunning.mind.q_trace import Consultation
-from cunning.mind.reader import SceneReader
+from cunning.mind.reader import Consumed, SceneReader
 from cunning.mind.scene import Scene, SceneError, sense_error
 from cunning.mind.tables import NONE, Memory
 from cunning.mind.think import think
@@ -64,21 +64,21 @@ class Edition:
 
     @cached_property
     def steering_reader(self) -> SceneReader:
-        return SceneReader(self.layout, self.layout.steering_needs)
+        return SceneReader(self.layout, self.layout.steering_needs, also_read=("x", "y"))
 
     @cached_property
     def online_learner(self) -> OnlineLearner:
         return OnlineLearner(self.rules)
 
-    def read(self, scene: Any, orders: Orders | None, *, steering: bool = False) -> Scene:
-        read = (self.steering_reader if steering else self.reader).read(scene)
+    def read(self, scene: Any, orders: Orders | None, consumed: Consumed, *, steering: bool = False) -> Scene:
+        read = (self.steering_reader if steering else self.reader).read(scene, consumed)
         if orders:
             orders.write_into(self.layout, read)
         return read
 
-    def decide_afresh(self, scene: Any, orders: Orders | None = None) -> Decision:
+    def decide_afresh(self, scene: Any, orders: Orders | None, consumed: Consumed) -> Decision:
         """With the file's weights, and no memory."""
-        return self.decide(self.read(scene, orders), orders, self.weights)
+        return self.decide(self.read(scene, orders, consumed), orders, self.weights)
 
     def decide(
         self,
@@ -148,7 +148,7 @@ class Edition:
 
     def _kernels(self, may_grow: bool) -> tuple[Any, Any, Any]:
         """Compile them now, and never in the middle of a game. The empty scene's missing senses do not matter."""
-        scene, compiled, weights = self.reader.read({"self": {}}), self.compiled, self.weights
+        scene, compiled, weights = self.reader.read({"self": {}}, {}), self.compiled, self.weights
         scratch, opening = compiled.scratch(1, 1), (self._desk_for(scene), scene.shape, scene.numbers)
         think(compiled.tables, 0, weights, self.values, scene.frame, NO_MEMORY[0], scratch)
         conclude_at(compiled.tables.plans, self.values, new_array(Memory, 1), 0.0)

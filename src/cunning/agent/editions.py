@@ -1,6 +1,7 @@
 """Which edition of a brain is in use, as its files are edited."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -22,6 +23,14 @@ T = TypeVar("T")
 
 log = logging.getLogger("cunning")
 
+# Held while any brain is compiled or swapped. A fork waits for it, or the child would inherit half an edit,
+# and locks (Numba's too) that none of its threads will release.
+RELOAD_LOCK = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=RELOAD_LOCK.acquire, after_in_parent=RELOAD_LOCK.release, after_in_child=RELOAD_LOCK.release
+    )
+
 
 class Editions:
     def __init__(self, first: Edition, follows_files: bool) -> None:
@@ -29,7 +38,6 @@ class Editions:
         self._current = first
         self._earlier: list[Edition] = []  # newest first
         self._path = first.model.path.absolute()  # the game may change its working folder
-        self._lock = threading.RLock()
         self.watch = Watch() if follows_files else None
         self._watch_files_of(first.model)
 
@@ -37,14 +45,17 @@ class Editions:
         return Editions, (self._current, self.watch is not None)
 
     def current(self) -> Edition:
-        if self.watch and time.monotonic() >= self.watch.due:
-            with self._lock:
-                if time.monotonic() >= self.watch.due and self.watch.has_changed():
+        # A decision never waits for another thread's reload; it looks again at the next call.
+        if self.watch and time.monotonic() >= self.watch.due and RELOAD_LOCK.acquire(blocking=False):
+            try:
+                if self.watch.has_changed():
                     self.reload()
+            finally:
+                RELOAD_LOCK.release()
         return self._current
 
     def reload(self) -> bool:
-        with self._lock:
+        with RELOAD_LOCK:
             problems, model = Problems(), self._current.model
             try:
                 model = read_brain(self._path, problems)
@@ -75,16 +86,20 @@ class Editions:
 
         An edit that asks for a sense which the game lacks shows only now, and must not end the game.
         """
-        with self._lock:
-            for edition in (self._current, *self._earlier) if self._earlier else ():
-                try:
-                    attempt(edition)
-                except SceneError:
-                    continue
-                if edition is not self._current:  # or else another thread has gone back already
+        if not (self._earlier or self.error):
+            raise error
+        with RELOAD_LOCK:
+            editions = self._current, *self._earlier
+        for edition in editions:
+            try:
+                attempt(edition)  # without the lock, as it runs the game's properties
+            except SceneError:
+                continue
+            with RELOAD_LOCK:
+                if edition in self._earlier:  # or else another thread has gone back already
                     self._current, self._earlier = edition, self._earlier[self._earlier.index(edition) + 1 :]
                     self._refuse(CunningError(Problem(p.message, Place(str(self._path))) for p in error.problems))
-                return edition
+            return edition
         raise error
 
     def _refuse(self, error: CunningError) -> None:

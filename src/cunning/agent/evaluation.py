@@ -1,15 +1,14 @@
 """A brain's outputs for each row of a table."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cunning.errors import CunningError, Place
-from cunning.files.table import Table, number_in, read_table
+from cunning.files.table import Table, read_table
 from cunning.language.model import BrainModel, Sense
 from cunning.mind.compiler import compile_brains
 from cunning.mind.packing import new_frame, new_shape
@@ -27,6 +26,7 @@ class Evaluation:
     separator: str | None  # of the table that was read
     inputs: dict[str, list[Any]]
     outputs: dict[str, list[float]]  # NaN where there is no value
+    totals: list[int]  # the lines that were left out
 
 
 class Evaluator:
@@ -54,36 +54,26 @@ class Evaluator:
     def evaluate(self, path: Path) -> Evaluation:
         layout = self.layout
         needed = {column: layout.senses[column] for _, column in sorted(layout.output_needs)}
-        table = read_table(path, [sense.name.text for sense in layout.senses], [s.name.text for s in needed.values()])
+        in_turn, wanted = ([sense.name.text for sense in senses] for senses in (layout.senses, needed.values()))
+        table = read_table(path, in_turn, wanted, {label for labels in layout.labels for label in labels})
         rows, inputs = np.zeros((len(table.lines), len(layout.senses))), {}
         for column, sense in needed.items():
             rows[:, column] = _numbers(table, sense, layout.labels[column])
             labels, values = [label.text for label in sense.labels.values()], rows[:, column].tolist()
             inputs[sense.name.text] = [labels[int(value)] for value in values] if labels else values
         names = [output.name.text for output in layout.model.outputs.values()]
-        return Evaluation(table.separator, inputs, dict(zip(names, self.outputs(rows).T.tolist(), strict=True)))
+        outputs = dict(zip(names, self.outputs(rows).T.tolist(), strict=True))
+        return Evaluation(table.separator, inputs, outputs, table.totals)
 
 
-def _numbers(table: Table, sense: Sense, labels: list[str]) -> Any:
-    cells = table.columns[sense.name.key]
-    try:
-        if sense.kind == "number" and not np.isnan(plain := np.array(list(map(float, cells)))).any():
-            return plain
-    except ValueError:
-        pass  # and each cell gets a closer look
-    numbers = []
-    for row, cell in enumerate(cells):
-        try:
-            numbers.append(_number(cell.strip(), sense, labels, table.separator))
-        except ValueError as fault:
-            raise CunningError(f"{sense.name} {fault}", table.place(row)) from None
-    return cast(Any, numbers)
-
-
-def _number(cell: str, sense: Sense, labels: list[str], separator: str | None) -> float:
-    value = (
-        number_in(cell, separator) if sense.kind == "number" else _FLAGS.get(fold(cell), cell) if not labels else cell
-    )
-    if math.isnan(number := as_number(value, sense, labels)):
-        raise ValueError(wrong_value(sense, value))
-    return number
+def _numbers(table: Table, sense: Sense, labels: list[str]) -> NDArray[np.float64]:
+    values: list[Any]
+    if sense.kind == "number":
+        numbers = np.array(values := table.numbers(sense.name.text))
+    else:
+        cells = map(str.strip, table.columns[sense.name.key])
+        values = [cell if labels else _FLAGS.get(fold(cell), cell) for cell in cells]
+        numbers = np.array([as_number(value, sense, labels) for value in values])
+    if len(faulty := np.flatnonzero(np.isnan(numbers))):
+        raise CunningError(f"{sense.name} {wrong_value(sense, values[faulty[0]])}", table.place(faulty[0]))
+    return numbers

@@ -11,13 +11,14 @@ from cunning.agent.edition import Edition
 from cunning.agent.editions import log
 from cunning.agent.numbers import names_of
 from cunning.agent.results import is_finite
+from cunning.agent.save_owner import Owner
 from cunning.errors import CunningError
 from cunning.files.versions import FORMATS
 from cunning.language.q_model import SavedTable
 from cunning.learning.difficulty import Dial
 from cunning.learning.online import Form
 from cunning.learning.q_tables import QTable
-from cunning.names import fold, shorten, suggestion
+from cunning.names import fold, name_of, shorten, suggestion
 
 if TYPE_CHECKING:
     from cunning.agent.saves import Save
@@ -40,6 +41,7 @@ class Knowledge:
         self.dial = Dial()
         self.results = 0  # that its agents have reported
         self.version = 0  # goes up when the arrays are replaced
+        self.loaded: set[str] = set()  # the folded names of the brains whose saves it has taken
         self.edition = edition
         self.forget()
 
@@ -77,6 +79,7 @@ class Knowledge:
         state = {
             "format": FORMATS["save"],
             "brain": self.edition.model.path.name,
+            "origin": Owner.of(self.edition.model).as_json(),
             "rules": [learned._asdict() for learned in self._learned.values()],
             "form": asdict(self.form),
             "difficulty": asdict(self.dial),
@@ -86,11 +89,14 @@ class Knowledge:
             from cunning.formats.q_tables import as_json  # pydantic is slow to import
 
             state["table"] = as_json(self._saved_table)
+            if earlier := [as_json(table) for table in self._unfit_tables if table != self._saved_table]:
+                state["earlier_tables"] = earlier
         return state
 
     def restore(self, save: Save) -> None:
         self.form, self.dial = Form(**save.form.model_dump()), Dial(**save.difficulty.model_dump())
-        self._unfit_tables = []
+        self._unfit_tables = [entry.table() for entry in save.earlier_tables]
+        self.loaded.add(fold(save.brain))
         self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
         self._learned = {fold(saved.rule): _Learned(saved.rule, saved.weight, saved.updates) for saved in save.rules}
         self._apply()
@@ -120,6 +126,7 @@ class Knowledge:
                 self._unfit_tables += [saved] * (saved not in self._unfit_tables)
                 if saved := next((old for old in self._unfit_tables[::-1] if not why_unfit(old, model.q)), None):
                     self._saved_table = saved
+                    self._unfit_tables.remove(saved)
                 else:
                     log.warning("%s: %s; it starts again while that is so", model.path, misfit)
         if model.q and (saved or (self.method and model.learns_by_table)):
@@ -137,7 +144,7 @@ class Knowledge:
 
 
 def read_aims(learn: Any, win_rate: Any) -> tuple[str | None, float | None]:
-    method = OUTCOMES if learn is True else fold(str(learn)) if learn else None
+    method = OUTCOMES if learn is True else fold(name_of(learn)) if learn else None
     if method not in (None, OUTCOMES, REWARDS):
         raise CunningError(
             f"there is no way to learn from {shorten(repr(learn))}{suggestion(str(learn), [OUTCOMES, REWARDS])}"

@@ -9,9 +9,9 @@ from typing import Any
 
 from cunning.agent.results import is_finite
 from cunning.errors import CunningError, Place
-from cunning.files.table import number_in
+from cunning.files.decimals import number_in
 from cunning.files.text import INVISIBLE_SPACES, TextFile
-from cunning.files.versions import FORMATS, require_format
+from cunning.files.versions import require_format
 from cunning.language.model import BrainModel, Rule
 from cunning.learning.rewards import PLAIN_MEASURE
 from cunning.names import fold, shorten
@@ -51,7 +51,7 @@ def numbers_in(file: TextFile) -> list[float]:
     numbers = []
     for found in re.finditer(r"[^\s;]+" if has_decimal_commas else r"[^\s;,]+", text):
         try:
-            numbers.append(number_in(found[0].replace(",", "."), None))
+            numbers.append(number_in(found[0].replace(",", ".")))
         except ValueError:
             raise CunningError(f"'{shorten(found[0])}' is no number", file.place_at(found.start())) from None
     return numbers
@@ -74,7 +74,7 @@ def state_of(numbers: Sequence[Any], brain: BrainModel, file: Path | None = None
     learned = ((names[key], *entry) for key, entry in entries.items() if key in names and entry[0] >= 0)
     measures = {key: entries.get(measure_id(key)) for key in (*brain.measures, PLAIN_MEASURE)}
     return {
-        "format": FORMATS["save"],
+        "format": 1,  # which names no origin
         "brain": brain.path.name,
         "rules": [{"rule": name, "weight": weight, "updates": int(updates)} for name, weight, updates in learned],
         "form": {"fights": int(fights), "mean": mean, "variance": variance, "win_rate": form},

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from cunning.errors import CunningError
 from cunning.language.model import NO_OBJECTIVE, ORDERS
+from cunning.mind.key_checks import near_classes
+from cunning.mind.keys import ABSENT, look_up, spelling
 from cunning.mind.layout import Layout
-from cunning.mind.scene import ABSENT, Scene, look_up, spelling
+from cunning.mind.reader import listed, refuse_near_classes
+from cunning.mind.scene import Scene
 from cunning.mind.tables import NO_LABEL, NONE, SELF
 from cunning.names import fold
 
@@ -67,15 +70,17 @@ def coordinators_scene(layout: Layout, scene: Any) -> Any:
     """A coordinator's `friend` is its whole team. So the leader, if the scene is one member's, joins its friends."""
     if isinstance(scene, list | tuple | str):
         raise CunningError('a scene maps classes to their objects, as in {"friend": [...], "enemy": [...]}')
+    # Now, as the friends that are added below would hide a misspelt class of them.
+    refuse_near_classes(layout, scene, near_classes(layout, scene), {})
     if isinstance(scene, Mapping):
         whole = dict(scene)
     else:
         whole = {name: found for name in layout.classes if (found := look_up(scene, name)) is not ABSENT}
-    leader, friends = whole.get(spelling(whole, "self")), whole.get(spelling(whole, _TEAM)) or []
+    leader, friends = whole.get(spelling(whole, "self")), whole.get(spelling(whole, _TEAM))
     if leader is None or (isinstance(leader, Mapping) and not leader):
         return whole | {spelling(whole, "self"): {}}
-    if _TEAM in layout.groups and not isinstance(friends, Mapping | str) and hasattr(friends, "__iter__"):
-        friends, identity = list(friends), look_up(leader, "id")
+    if _TEAM in layout.groups:
+        friends, identity = listed(friends, _TEAM, {}), look_up(leader, "id")
         is_known = identity is not ABSENT and identity is not None
         if not any(friend is leader or (is_known and look_up(friend, "id") == identity) for friend in friends):
             friends.insert(0, leader)

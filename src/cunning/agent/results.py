@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cunning.errors import CunningError
-from cunning.names import fold, shorten, suggestion
+from cunning.names import fold, name_of, shorten, suggestion
 
 OUTCOME, SCORE = "outcome", "score"
 _WANTED = '1 (a win), -1 (a loss), 0 (a draw), or measures such as {"score": 12}'
@@ -20,9 +20,15 @@ def read_result(result: Any) -> tuple[int | None, dict[str, float]]:
             raise CunningError(f"a fight's result must be {_WANTED}, not {shorten(repr(result))}")
         return int(result), {}
     outcome, measures = None, {}
-    for name, value in result.items():
-        if fold(str(name)) != OUTCOME:
-            measures[str(name)] = as_amount(value, str(name))
+    names: dict[str, str] = {}
+    for key, value in result.items():
+        if fold(name := name_of(key)) in names:
+            raise CunningError(
+                f"a fight's result has both '{shorten(names[fold(name)])}' and '{shorten(name)}'; keep one"
+            )
+        names[fold(name)] = name
+        if fold(name) != OUTCOME:
+            measures[name] = as_amount(value, name)
         elif _is_outcome(value):
             outcome = int(value)
         else:

@@ -21,7 +21,7 @@ from cunning.kernel.seeds import derive_seed
 from cunning.language.model import BrainModel
 from cunning.learning.contract import Trial
 from cunning.learning.rewards import PLAIN_MEASURE, measures_named
-from cunning.mind.scene import names_in
+from cunning.mind.keys import names_in
 from cunning.mind.tables import NONE
 
 

@@ -1,6 +1,5 @@
-"""The file that holds what an agent has learned."""
+"""What an agent has learned, as it is stored."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,17 +8,17 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from cunning.agent.numbers import names_of, numbers_in, state_of
+from cunning.agent.save_owner import Match, Owner, rule_hash
 from cunning.errors import CunningError, Place
-from cunning.files.atomic import write_file
 from cunning.files.documents import Document, read_json
 from cunning.files.schema import Schema, validate
 from cunning.files.text import TextFile, read_text
 from cunning.files.versions import require_format
 from cunning.formats.q_tables import TableEntry
 from cunning.language.model import BrainModel, Rule
-from cunning.names import fold
+from cunning.names import fold, shorten
 
-_MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0)]
@@ -47,26 +46,47 @@ class _Dial(Schema):
     wins_at_end: _Amount
 
 
+class _Origin(Schema):
+    folder: str
+    rules: tuple[int, ...]
+
+
 class Save(Schema):
     brain: str
+    origin: _Origin | None = None  # format 1 has none
     rules: tuple[SavedRule, ...]
     form: _Form
     difficulty: _Dial
     peaks: dict[str, _Amount]
     table: TableEntry | None = None
+    earlier_tables: tuple[TableEntry, ...] = ()  # learned for another state, to which an edit may go back
+
+    def owner(self) -> Owner:
+        if self.origin:
+            return Owner(self.brain, self.origin.folder, frozenset(self.origin.rules))
+        return Owner(self.brain, None, frozenset(rule_hash(saved.rule) for saved in self.rules))
 
 
-def write_save(path: Path, state: Mapping[str, Any]) -> None:
-    path = path.resolve()  # through a link, not over it
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_file(path, json.dumps(state, indent=1).encode() + b"\n")
+def parse_save(path: Path) -> Save:
+    return validate(Save, read_json(path, "save", MAX_BYTES))
 
 
 def read_save(path: Path, brain: BrainModel) -> Save:
     """Or the numbers of an exported agent."""
-    if "{" not in (file := read_text(path, _MOST_BYTES)).text and re.search(r"\d", file.text):
+    if "{" not in (file := read_text(path, MAX_BYTES)).text and re.search(r"\d", file.text):
         return save_from(state_of(numbers_in(file), brain, path), brain)
-    return validate(Save, read_json(path, "save", _MOST_BYTES))
+    return _if_own(parse_save(path), brain, Place(str(path)))
+
+
+def another_brains(saved: Owner, owner: Owner) -> str:
+    names = [f"{each.folder}/{each.name}" if saved.name == owner.name else each.name for each in (saved, owner)]
+    return f"this is the save of {shorten(names[0])}, not of {names[1]}"
+
+
+def _if_own(save: Save, brain: BrainModel, place: Place | None) -> Save:
+    if (owner := Owner.of(brain)).match(save.owner()) == Match.NONE:
+        raise CunningError(f"{another_brains(save.owner(), owner)}; give each brain a save of its own", place)
+    return save
 
 
 def weights_in(save: Save, rules: Sequence[Rule]) -> list[float]:
@@ -82,6 +102,7 @@ def save_from(state: Any, brain: BrainModel) -> Save:
     content = dict(state)
     require_format("save", content.pop("format", 1), Place("the state"))
     try:
-        return validate(Save, Document(TextFile(Path(), ""), content, is_json=True))
+        save = validate(Save, Document(TextFile(Path(), ""), content, is_json=True))
     except CunningError as error:
         raise CunningError(f"this is no agent's state: {'; '.join(p.message for p in error.problems)}") from None
+    return _if_own(save, brain, None)

@@ -1,12 +1,17 @@
 """A team as a game holds it."""
 
+import itertools
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
+
+if TYPE_CHECKING:
+    from cunning.agent.save_files import SaveSet
 
 
 class Squad(list[Agent]):
@@ -22,19 +27,39 @@ class Squad(list[Agent]):
 
     def finish(self, result: Any = None) -> None:
         """End the fight for each member and the coordinator."""
-        for agent in self._by_name().values():
+        for agent in (*self, *filter(None, [self.coordinator])):
             agent.finish(result)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """What each member and the coordinator has learned, as a file for each."""
-        for name, agent in self._by_name().items():
-            agent.save(Path(folder, f"{name}.json"))
+        """What the team has learned, as a file for each brain. The saves of brains that have left the team stay."""
+        for role, agents in self._learners().items():
+            names = (Path(folder, _file_name(role, number)) for number in itertools.count(1))
+            paths = _saves_in(folder, role).to_write([agent._owner() for agent in agents], names)
+            for agent, path in zip(agents, paths, strict=True):
+                agent.save(path)
 
     def load(self, folder: str | os.PathLike[str]) -> bool:
-        """As `Agent.load` for each. Returns whether there was any save."""
-        found = [agent.load(Path(folder, f"{name}.json")) for name, agent in self._by_name().items()]
-        return any(found)
+        """As `Agent.load` for each, whatever its place in the team. Returns whether any had a save."""
+        found = [
+            pair
+            for role, agents in self._learners().items()
+            for pair in zip(agents, _saves_in(folder, role).to_load([a._owner() for a in agents]), strict=True)
+        ]
+        loaded = [agent._take_save(save) for agent, save in found]  # only now, so that an error changes nothing
+        return any(loaded)
 
-    def _by_name(self) -> dict[str, Agent]:
-        members = {f"member-{number}": agent for number, agent in enumerate(self, start=1)}
-        return members | ({"coordinator": self.coordinator} if self.coordinator else {})
+    def _learners(self) -> dict[str, list[Agent]]:
+        """Members that share what they learn count once."""
+        members = list({id(agent._knowledge): agent for agent in self}.values())
+        return {"member": members, "coordinator": [self.coordinator] if self.coordinator else []}
+
+
+def _file_name(role: str, number: int) -> str:
+    return "coordinator.json" if (role, number) == ("coordinator", 1) else f"{role}-{number}.json"
+
+
+def _saves_in(folder: str | os.PathLike[str], role: str) -> "SaveSet":
+    from cunning.agent.save_files import SaveSet  # pydantic is slow to import
+
+    paths = (path for path in Path(folder).glob(f"{role}*.json") if re.fullmatch(rf"{role}(-\d+)?", path.stem))
+    return SaveSet(sorted(paths, key=lambda path: (len(path.name), path.name)))

@@ -8,15 +8,24 @@ from cunning.agent.orders import Orders
 from cunning.agent.results import is_finite
 from cunning.errors import CunningError
 from cunning.kernel.records import Array
-from cunning.mind.scene import ABSENT, Scene, SceneError, describe, keys_to, look_up
+from cunning.mind.keys import ABSENT, look_up
+from cunning.mind.reader import Consumed
+from cunning.mind.scene import Scene, SceneError, describe, keys_to
 from cunning.motion.terrain import Point, Terrain
 from cunning.names import shorten
 
 
-def steer(edition: Edition, weights: Array[float], orders: Orders | None, scene: Any, terrain: Terrain | None) -> Point:
+def steer(
+    edition: Edition,
+    weights: Array[float],
+    orders: Orders | None,
+    scene: Any,
+    consumed: Consumed,
+    terrain: Terrain | None,
+) -> Point:
     if not (terrain is None or isinstance(terrain, Terrain)):
         raise CunningError(f"'terrain' must be a cunning.Terrain, not {shorten(repr(terrain))}")
-    read = edition.read(scene, orders, steering=True)
+    read = edition.read(scene, orders, consumed, steering=True)
     steered_by = {edition.layout.groups[steering.group.key] for steering in edition.model.steering}
     here = _position(edition, read, 0)
     places = [_position(edition, read, row) if spot[0] in steered_by else here for row, spot in enumerate(read.spots)]

@@ -1,12 +1,12 @@
 """Teams: a `team.toml` and its members' brains, or one brain alone."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
+from cunning.caching import cached_property
 from cunning.errors import CunningError, Place, Problems
 from cunning.files.documents import read_toml
 from cunning.files.schema import Schema, validate

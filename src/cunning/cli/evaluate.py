@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import Json, print_json, reporting_errors
+from cunning.cli.console import Json, print_json, reporting_errors, say
 
 
 def evaluate(
@@ -26,6 +26,8 @@ def evaluate(
         from cunning.agent.evaluation import Evaluator
 
         found = Evaluator(model).evaluate(rows)
+        for number in found.totals:
+            say(f"{rows}:{number}: this row of totals is left out")
         if as_json:
             values = (
                 [value if math.isfinite(value) else None for value in column] for column in found.outputs.values()

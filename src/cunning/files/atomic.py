@@ -4,26 +4,45 @@ import glob
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from cunning.errors import CunningError, Place
 
 _UNFINISHED = ".unfinished"
 _MARK_BYTES = 4  # of chance in a draft's name
+_LONGEST_WRITE = 60.0  # seconds
 
 
 def write_file(path: Path, content: bytes) -> None:
+    """It also clears away the drafts that killed writers left."""
+    try:
+        while not _replace(path, content):
+            pass
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    for draft in path.parent.glob(f".*.{'?' * 2 * _MARK_BYTES}{_UNFINISHED}"):
+        with suppress(OSError):
+            if draft.name.rsplit(".", 2)[0] == f".{path.name}" or draft.stat().st_mtime < time.time() - _LONGEST_WRITE:
+                draft.unlink()
+
+
+def _replace(path: Path, content: bytes) -> bool:
+    """False if another writer of the same file has cleared this one's draft away."""
     draft = _draft_of(path)
     try:
         if path.exists():  # before it holds anything, as it may be for its owner's eyes alone
             draft.touch(0o600)
         _write_through(draft, content)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        try:
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+        except FileNotFoundError:
+            return False
+        return True
     finally:
         draft.unlink(missing_ok=True)
 

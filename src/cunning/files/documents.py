@@ -3,21 +3,32 @@
 import json
 import re
 import tomllib
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cunning.caching import cached_property
 from cunning.errors import CunningError, Place
-from cunning.files.key_offsets import STRING, KeyPath, json_offsets, toml_offsets
+from cunning.files.key_offsets import STRING, KeyPath, json_offsets, repeated_json_key, toml_offsets
 from cunning.files.text import INVISIBLE_SPACES, LINE_END, MOST_BYTES, TextFile, read_text
 from cunning.files.versions import require_format
-from cunning.names import fold
+from cunning.names import fold, shorten
 
 _LOOSE_SPELLING = re.compile(  # an escaped quote is passed over, or each in an unclosed string would start a search
     rf"{STRING}|\\[\\\"]|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
 )
 _FENCE = "remove the lines of ``` that were copied with it"
+# A run's keys include the names of files and measures, which may differ in letter case alone.
+_WITH_USERS_NAMES = ("run", "evolution", "manager")
+
+
+class RepeatedKeyError(Exception):
+    def __init__(self, key: str) -> None:
+        super().__init__(f"the key '{shorten(key)}' is given twice (letter case does not count); keep one")
+        self.key = key
 
 
 @dataclass(frozen=True)
@@ -44,16 +55,23 @@ def read_toml(path: Path, kind: str) -> Document:
         content = tomllib.loads(file.text)
     except (ValueError, RecursionError) as error:
         raise _toml_error(file, error) from None
-    return _versioned(Document(file, content, is_json=False), kind)
+    document = Document(file, content, is_json=False)
+    if found := _repeated_in(content):
+        table, key = found
+        raise CunningError(str(RepeatedKeyError(key)), document.place(*table, key))
+    return _versioned(document, kind)
 
 
 def read_json(path: Path, kind: str, most_bytes: int = MOST_BYTES) -> Document:
     file = read_text(path, most_bytes)
+    parse = partial(json.loads, object_pairs_hook=without_repeats if kind in _WITH_USERS_NAMES else _without_namesakes)
     try:
         try:
-            content = json.loads(file.text)
+            content = parse(file.text)
         except json.JSONDecodeError:  # only now, as tidying a large file takes longer than reading it
-            content = json.loads((file := _tidied(file)).text)
+            content = parse((file := _tidied(file)).text)
+    except RepeatedKeyError as error:
+        raise CunningError(str(error), file.place_at(repeated_json_key(file.text, error.key))) from None
     except json.JSONDecodeError as error:
         raise CunningError(f"this is not valid JSON: {_json_cause(error)}", file.place_at(error.pos)) from None
     except (ValueError, RecursionError) as error:
@@ -61,6 +79,39 @@ def read_json(path: Path, kind: str, most_bytes: int = MOST_BYTES) -> Document:
     if not isinstance(content, dict):
         raise CunningError(f"a {kind} file holds one JSON object, in curly brackets", file.place_at(0))
     return _versioned(Document(file, content, is_json=True), kind)
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """For `json.loads`, which would keep the last of two equal keys."""
+    if len(table := dict(pairs)) < len(pairs):
+        raise RepeatedKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return table
+
+
+def _without_namesakes(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if (key := repeated_key(key for key, _ in pairs)) is not None:
+        raise RepeatedKeyError(key)
+    return dict(pairs)
+
+
+def repeated_key(keys: Iterable[str]) -> str | None:
+    """The first that repeats an earlier one, in any letter case."""
+    seen: set[str] = set()
+    for key in keys:
+        if (folded := fold(key)) in seen:
+            return key
+        seen.add(folded)
+    return None
+
+
+def _repeated_in(content: dict[str, Any]) -> tuple[KeyPath, str] | None:
+    pending: list[tuple[KeyPath, Any]] = [((), content)]
+    for path, value in pending:
+        if isinstance(value, dict) and (key := repeated_key(value)) is not None:
+            return path, key
+        entries = value.items() if isinstance(value, dict) else enumerate(value)
+        pending += [((*path, key), entry) for key, entry in entries if isinstance(entry, dict | list)]
+    return None
 
 
 def _versioned(document: Document, kind: str) -> Document:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from cunning.names import fold
 
@@ -15,24 +16,43 @@ _TOML_LINE = re.compile(rf"^ *+(?:(?P<open>\[\[?)(?P<table>{_TOML_KEY})\]|(?P<ke
 
 def json_offsets(text: str) -> dict[KeyPath, int]:
     offsets: dict[KeyPath, int] = {}
+    for path, offset, _ in _json_entries(text):
+        offsets.setdefault(path, offset)
+    return offsets
+
+
+def repeated_json_key(text: str, key: str) -> int:
+    """Where a key of that name first repeats one of its own object."""
+    seen: set[KeyPath] = set()
+    for path, offset, is_key in _json_entries(text):
+        if is_key and path[-1] == fold(key):
+            if path in seen:
+                return offset
+            seen.add(path)
+    return 0
+
+
+def _json_entries(text: str) -> Iterator[tuple[KeyPath, int, bool]]:
+    """Each key and value: its path, its offset, and whether it is a key."""
     path: list[str | int] = []
     expecting = "value"
     for token in _JSON_TOKEN.finditer(text):
         word = token[0]
+        if word in ("}", "]", ",") and not path:
+            return
         if word in ("}", "]"):
             path.pop()
         elif word == ",":
             last = path[-1]
             path[-1], expecting = (last + 1, "value") if isinstance(last, int) else ("", "key")
-        elif expecting == "key":
+        elif expecting == "key" and path:
             path[-1], expecting = fold(word.strip('"')), "value"
-            offsets[tuple(path)] = token.start()
+            yield tuple(path), token.start(), True
         else:
-            offsets.setdefault(tuple(path), token.start())
+            yield tuple(path), token.start(), False
             if word in ("{", "["):
                 path.append("" if word == "{" else 0)
                 expecting = "key" if word == "{" else "value"
-    return offsets
 
 
 def toml_offsets(text: str) -> dict[KeyPath, int]:

@@ -1,13 +1,16 @@
 """Tables of inputs: fuzzylite's FLD, and CSV as spreadsheets save it."""
 
 import csv
+import math
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from cunning.caching import cached_property
 from cunning.errors import CunningError, Place
+from cunning.files.decimals import PLAIN_NUMBER, marks_shown, number_in
 from cunning.files.text import INVISIBLE_SPACES, LINE_END, read_text
 from cunning.names import closest, fold, shorten
 
@@ -15,8 +18,10 @@ _MOST_BYTES = 256 << 20
 _MOST_TITLE_ROWS = 50
 _SEPARATORS = ("\t", ";", "|", ",", None)  # None is any space
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
-_NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_TOTAL = re.compile(  # as spreadsheets label such a row, in the commonest languages
+    r"(grand |sub-?)?totals?|sum|summe|gesamt(ergebnis|summe)?|totale|totaal|razem|итого|всего|合計|合计|総計|总计|합계"
+)
+_MAYBE_TOTAL = re.compile(r"total .*|.* total|average|mean")  # a character or a level may have such a name
 
 
 @dataclass(frozen=True)
@@ -25,20 +30,52 @@ class Table:
     separator: str | None
     lines: list[int]  # of each row
     columns: dict[str, Sequence[str]]  # the cells, by the folded name that was asked for
+    totals: list[int]  # the lines that were left out, as they are labelled as totals
 
     def place(self, row: int) -> Place:
         return Place(self.file, self.lines[row], 1)
 
+    def numbers(self, name: str) -> list[float]:
+        """A column's. Its other cells show whether 1.800 has a decimal point, or a point between its thousands."""
+        cells = self.columns[fold(name)]
+        if self._is_plain:
+            with suppress(ValueError):
+                return list(map(float, cells))
+        own = marks_shown(cells)
+        # Other columns, or the separator, can only confirm that a mark is decimal. Semicolons go with decimal commas.
+        usual = self._marks or {"," if self.separator == ";" else "."}
+        numbers = []
+        for row, cell in enumerate(cells):
+            try:
+                numbers.append(number_in(cell, own or usual, may_group=bool(own)))
+            except ValueError as fault:
+                raise CunningError(f"{name} {fault}", self.place(row)) from None
+        return numbers
 
-def read_table(path: Path, names: Sequence[str], needed: Collection[str]) -> Table:
-    """The columns that are `needed`. They go by a header in any order, or without one are the `names` in turn."""
+    @cached_property
+    def _is_plain(self) -> bool:
+        return self.separator != ";" and not any(re.search(r"[,_]|\.\d+\.", " ".join(c)) for c in self.columns.values())
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return {mark for cells in self.columns.values() for mark in marks_shown(cells)}
+
+
+def read_table(path: Path, names: Sequence[str], needed: Collection[str], labels: Collection[str] = ()) -> Table:
+    """The columns that are `needed`. They go by a header in any order, or without one are the `names` in turn.
+
+    `labels` are folded words that are data, though they may look like the label of a totals row.
+    """
     lines = LINE_END.split(re.sub(f"[{INVISIBLE_SPACES}]", "", read_text(path, _MOST_BYTES).text))
     first, separator, header = _opening(lines, names, needed, str(path))
     if separator:
         _join_broken_cells(lines, first, separator)
     kept = [at for at in range(first, len(lines)) if (line := lines[at].strip(' \t,;|"')) and not _is_comment(line)]
-    rows = [_cells(lines[at], separator) for at in kept]
     positions = {fold(name): header.index(fold(name)) for name in needed}
+    by_line = {at: _cells(lines[at], separator) for at in kept}
+    totals = _labelled_totals(by_line, labels)
+    kept = [at for at in kept if at not in totals]
+    rows = [by_line[at] for at in kept]
     for name in (name for name in needed if header.count(fold(name)) > 1):
         raise CunningError(f"two columns are called '{name}'", Place(str(path), first, 1))
     fewest, most = max(positions.values(), default=0) + 1, len(header)
@@ -51,19 +88,46 @@ def read_table(path: Path, names: Sequence[str], needed: Collection[str]) -> Tab
             )
             raise CunningError(f"this row has {len(cells)} values, not {most}{advice}", Place(str(path), at + 1, 1))
     columns: dict[str, Sequence[str]] = {name: [cells[at] for cells in rows] for name, at in positions.items()}
-    return Table(str(path), separator, [at + 1 for at in kept], columns)
+    table = Table(str(path), separator, [at + 1 for at in kept], columns, sorted(at + 1 for at in totals))
+    label = _label(rows[-1]) if len(rows) > 2 else ""
+    if not totals and ((_MAYBE_TOTAL.fullmatch(label) and label not in labels) or _ends_with_sums(table, rows)):
+        message = (
+            "this row looks like totals of those above; label it 'Total' or remove it, or if it is data, move it up"
+        )
+        raise CunningError(message, table.place(-1))
+    return table
 
 
-def number_in(cell: str, separator: str | None) -> float:
-    """A ValueError says what is wrong."""
-    text = unicodedata.normalize("NFKC", cell).strip().replace("\u2212", "-")
-    if grouped := _GROUPED.fullmatch(text):  # with decimals too, the mark of thousands is plain to see
-        return float(text.replace(grouped["mark"], "").replace(",", "."))
-    if not _NUMBER.fullmatch(text):
-        raise ValueError(f"is '{shorten(text)}', but must be a plain number" if text else "is empty")
-    if separator != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-        raise ValueError(f"is '{text}', which could be a decimal or thousands; write it without the comma")
-    return float(text.replace(",", "."))
+def _label(cells: list[str]) -> str:
+    """A row's first cell that is not empty, folded."""
+    return fold(next(filter(None, map(str.strip, cells)), "")).rstrip(": ")
+
+
+def _labelled_totals(rows: dict[int, list[str]], labels: Collection[str]) -> set[int]:
+    words = {at: word for at, cells in rows.items() if (word := _label(cells))[:1].isalpha() and word not in labels}
+    totals = {at for at, word in words.items() if _TOTAL.fullmatch(word)}
+    if not totals or next(iter(rows)) in totals:  # in the first row, it is a value of that column
+        return set()
+    last = max(totals)
+    subtotals = {at for at, word in words.items() if word.endswith(" total")}
+    return totals | subtotals | {at for at, word in words.items() if at >= last - 1 and _MAYBE_TOTAL.fullmatch(word)}
+
+
+def _ends_with_sums(table: Table, rows: list[list[str]]) -> bool:
+    """Whether the last row is one of totals with no label that we know. 1, 2 and 3 are not enough to tell."""
+    terms = []
+    for name, cells in table.columns.items() if len(rows) > 2 else ():
+        try:
+            *above, last = table.numbers(name)
+        except CunningError:
+            if cells[-1].strip():  # a label or a flag, which a totals row would not have
+                return False
+            continue
+        if not (math.isfinite(last) and math.isclose(sum(above), last, rel_tol=1e-9)):
+            return False
+        terms.append(sum(number != 0 for number in above))
+    has_gaps = len(rows) > 2 and any(a.strip() and not b.strip() for a, b in zip(*rows[-2:], strict=False))
+    return max(terms, default=0) >= (2 if has_gaps else 3)
 
 
 def _join_broken_cells(lines: list[str], first: int, separator: str) -> None:
@@ -109,7 +173,7 @@ def _opening(
         if _is_comment(line.lstrip()):
             continue
         for separator, cells in splits.items():
-            if all(_NUMBER.fullmatch(cell.strip()) for cell in cells):
+            if all(PLAIN_NUMBER.fullmatch(cell.strip()) for cell in cells):
                 if words:
                     raise _no_header(words, needed, file)
                 if len(cells) < len(names) or (separator == "," and len(names) == 1):

@@ -16,7 +16,7 @@ FORMATS = {
     "exchange": 1,
     "report": 1,
     "output": 1,
-    "save": 1,
+    "save": 2,
     "request": 1,
     "Q-table": 1,
     "level": 1,

@@ -12,6 +12,7 @@ from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
 from cunning.agent.results import is_finite
 from cunning.errors import CunningError
+from cunning.files.documents import RepeatedKeyError, repeated_key, without_repeats
 from cunning.files.versions import FORMATS, require_format
 from cunning.names import fold, shorten, suggestion
 
@@ -146,7 +147,9 @@ def _parsed(line: bytes | None) -> dict[str, Any]:
     if line is None:
         raise CunningError(f"the line is over the limit of {MOST_LINE_BYTES >> 20} MB; send fewer calls in each")
     try:
-        request = json.loads(line.decode("utf-8-sig"))
+        request = json.loads(line.decode("utf-8-sig"), object_pairs_hook=without_repeats)
+    except RepeatedKeyError as error:
+        raise CunningError(str(error)) from None
     except UnicodeDecodeError as error:
         raise CunningError(f"the line is not UTF-8 text, at byte {error.start + 1}") from None
     except json.JSONDecodeError as error:
@@ -191,7 +194,10 @@ def _as_object(value: Any, what: str) -> dict[str, Any]:
 
 
 def _folded(table: dict[str, Any]) -> dict[str, Any]:
-    return {fold(key): value for key, value in table.items()}
+    folded = {fold(key): value for key, value in table.items()}
+    if len(folded) < len(table):
+        raise CunningError(str(RepeatedKeyError(str(repeated_key(table)))))
+    return folded
 
 
 def _is_plain(value: Any) -> bool:

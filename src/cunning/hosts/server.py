@@ -3,12 +3,15 @@
 import itertools
 import re
 import socketserver
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from cunning.agent.agent import Agent
 from cunning.agent.brain import Brain
+from cunning.agent.save_files import SaveSet
 from cunning.errors import CunningError
 from cunning.hosts.protocol import Reply, Session, as_name, encoded, lines_of, whole
 from cunning.names import fold, shorten, suggestion
@@ -17,6 +20,7 @@ HOST = "127.0.0.1"
 _MOST_AGENTS = 100_000  # of one connection
 _WEB_REQUEST = re.compile(rb"(GET|POST|PUT|HEAD|OPTIONS|DELETE|PATCH|CONNECT) ")
 _SAVE_NAME = re.compile(r"\w[\w .-]{0,59}")
+_SAVING = threading.Lock()  # or two connections could both find a name free
 
 
 class ServedSession(Session):
@@ -56,11 +60,17 @@ class ServedSession(Session):
         return {}
 
     def call_save(self, agent: Any, name: Any) -> Reply:
-        self.agent_named(agent).save(self._save_named(name))
+        found = self.agent_named(agent)
+        with _SAVING:
+            saves, names = self._saves_of(found, name)
+            found.save(*saves.to_write([found._owner()], names))
         return {}
 
     def call_load(self, agent: Any, name: Any) -> Reply:
-        return {"found": self.agent_named(agent).load(self._save_named(name))}
+        found, served = self.agent_named(agent), [brain.path.name for brain in self._brains.values()]
+        with _SAVING:
+            (save,) = self._saves_of(found, name)[0].to_load([found._owner()], served)
+        return {"found": found._take_save(save)}
 
     def _brain_named(self, name: Any) -> Brain:
         if name is None and len(self._brains) == 1:
@@ -71,12 +81,17 @@ class ServedSession(Session):
             raise CunningError(what + suggestion(key, self._brains))
         return self._brains[key]
 
-    def _save_named(self, name: Any) -> Path:
+    def _saves_of(self, agent: Agent, name: Any) -> tuple[SaveSet, Iterator[Path]]:
+        """The files of this name that may be the agent's, and the names that a new one may have."""
         if not _SAVE_NAME.fullmatch(text := as_name(name, "name")):
             raise CunningError(
                 f"a save's name is up to 60 letters, digits, spaces, '_', '-' and '.', not '{shorten(text)}'"
             )
-        return self._saves / f"{text}.json"
+        first, own = self._saves / f"{text}.json", f"{text}@{agent.brain.path.stem}"
+        theirs = {fold(f"{text}@{brain.path.stem}") for brain in self._brains.values() if brain is not agent.brain}
+        further = (path for path in self._saves.glob(f"{text}@*.json") if fold(path.stem) not in theirs)
+        stems = itertools.chain([text, own], (f"{own}@{number}" for number in itertools.count(2)))
+        return SaveSet([*sorted(further), first]), (self._saves / f"{stem}.json" for stem in stems)
 
 
 class Server(socketserver.ThreadingTCPServer):

@@ -184,7 +184,12 @@ def _check_declared(model: BrainModel, problems: Problems) -> None:
         known = [*map(str, actions.values()), *(behavior.name.text for behavior in model.behaviors.values())]
         # By place, as a Q-brain's choice comes once for each argument.
         for action in {each.name.place: each.name for each in model.actions() if each.name.key not in actions}.values():
-            problems.unknown("action", action.text, (name for name in known if name != action.text), action.place)
+            if action.key in model.behaviors:
+                problems.error(
+                    f"unknown action '{action}': that is a behavior, and one cannot call another", action.place
+                )
+            else:
+                problems.unknown("action", action.text, known, action.place)
 
 
 def _check_rewards(model: BrainModel, problems: Problems) -> None:

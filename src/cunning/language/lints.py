@@ -44,6 +44,7 @@ def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> No
     _unused_behaviors(model, problems)
     _unused_outputs_and_replacements(model, problems)
     if not in_world:
+        _behaviors_as_actions(model, problems)
         _likely_slips(model, problems)
 
 
@@ -82,6 +83,18 @@ def _winner(rule: Rule, clauses: _Clauses, best: dict[tuple[_Clauses, object], R
 def _outranks(winner: Rule, rule: Rule) -> str:
     where = f"line {winner.place.line}" if winner.source == rule.source else str(winner.place)
     return f"the rule at {where} always outranks it"
+
+
+def _behaviors_as_actions(model: BrainModel, problems: Problems) -> None:
+    """An `actions:` line says that the game really has such an action."""
+    for key, behavior in model.behaviors.items() if model.declared_actions is None else ():
+        for name in (step.action.name for step in behavior.steps):
+            if name.key != key and name.key in model.behaviors:
+                problems.warn(
+                    f"'{name}' is a behavior, but here it is handed to the game as an action, as one behavior cannot "
+                    "call another; write its actions here, or list it in an 'actions:' line if the game has it",
+                    name.place,
+                )
 
 
 def _unused_behaviors(model: BrainModel, problems: Problems) -> None:

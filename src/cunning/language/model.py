@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from cunning.caching import cached_property
 from cunning.errors import Place
 from cunning.files.text import TextFile, find_beside
 from cunning.language.expressions import ALWAYS, Expression, Name, Variable, free_variables, show_number

@@ -1,20 +1,25 @@
 """Many characters' scenes, as the arrays that a game hands over."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cunning.errors import CunningError
+from cunning.mind import key_checks
+from cunning.mind.key_checks import IMMUNE, UNUSABLE, is_reason, require_known_classes
+from cunning.mind.keys import ABSENT, look_up, meaning
 from cunning.mind.layout import Layout
-from cunning.mind.scene import ABSENT, SceneError, as_number, look_up, require_known_classes, wrong_value
+from cunning.mind.scene import SceneError, as_number, wrong_value
 from cunning.mind.tables import SELF
-from cunning.names import fold
+from cunning.names import name_of
 
 Some = slice | NDArray[np.intp]  # of the characters
 _CELLS_AT_ONCE = 1 << 21  # bounds the memory that a large batch takes
 _LABELS_TRIED = 12  # one by one, as they are declared; sorting out the spellings costs about as much as that
+_WHOLE = frozenset({int, np.int64, np.int32})
+_NUMBERS = _WHOLE | {float, np.float64, np.float32}
 
 
 class Batch:
@@ -23,10 +28,11 @@ class Batch:
     def __init__(self, layout: Layout, scenes: Mapping[str, Any], counts: Mapping[str, Any]) -> None:
         if not isinstance(counts, Mapping):
             raise CunningError("counts must map a class to a number for each character, as in {'enemy': [3, 1]}")
+        if not isinstance(scenes, Mapping):
+            raise CunningError("a batch maps each class to a mapping of each sense to an array")
         self._layout = layout
-        self._senses = [self._class_of(scenes, name) for name in layout.classes]
-        require_known_classes(layout, (name for name in counts if look_up(scenes, str(name)) is ABSENT))
-        require_known_classes(layout, () if layout.model.declared_classes is None else scenes)
+        self._check_classes(scenes, counts)
+        self._senses = [self._class_of(scenes, group) for group in range(len(layout.classes))]
         shapes = [self._shape(group) for group in range(len(layout.classes))]
         given = [look_up(counts, name) if group != SELF else ABSENT for group, name in enumerate(layout.classes)]
         lengths = {shape[0] for shape in shapes if shape} | {len(np.atleast_1d(c)) for c in given if c is not ABSENT}
@@ -56,23 +62,59 @@ class Batch:
 
     def bars(self, some: Some) -> dict[tuple[int, int], NDArray[np.bool_]]:
         """From a first row of a frame's `barred` and an action, to where it is barred by [character, object]."""
-        maps = [(self._senses[SELF].get("unusable"), 0)]
-        maps += [(senses.get("immune"), 1 + start) for senses, start in zip(self._senses, self.starts, strict=False)]
+        maps = [(self._senses[SELF].get(UNUSABLE), 0)]
+        maps += [(senses.get(IMMUNE), 1 + start) for senses, start in zip(self._senses, self.starts, strict=False)]
         bars: dict[tuple[int, int], Any] = {}
         for masks, row in maps:
             for action, mask in masks.items() if isinstance(masks, dict) else ():
                 for index in self._layout.actions_by_name.get(action, ()) if mask.size else ():
-                    barred = mask.reshape(self.length, -1)[some].astype(bool, copy=False)
+                    barred = _flags(mask.reshape(self.length, -1)[some])
                     bars[row, index] = bars[row, index] | barred if (row, index) in bars else barred
         return bars
 
-    def _class_of(self, scenes: Mapping[str, Any], name: str) -> dict[str, Any]:
-        senses = look_up(scenes, name) if isinstance(scenes, Mapping) else None
-        if senses is ABSENT:
+    def _check_classes(self, scenes: Mapping[str, Any], counts: Mapping[str, Any]) -> None:
+        layout = self._layout
+        key_checks.require_once(scenes, layout.classes, "the batch", ())
+        key_checks.require_once(counts, layout.classes, "counts", ())
+        require_known_classes(layout, () if layout.model.declared_classes is None else scenes)
+        for key, group in key_checks.near_classes(layout, scenes):
+            if isinstance(scenes[key], Mapping):
+                key_checks.refuse_if_of_class(layout, key, group, scenes[key])
+        for key, wanted in key_checks.near_bars(scenes, is_scene=True):
+            key_checks.refuse_if_bars(layout, key, wanted, scenes[key], "the batch", ())
+        require_known_classes(layout, (key for key in counts if look_up(scenes, name_of(key)) is ABSENT))
+
+    def _class_of(self, scenes: Mapping[str, Any], group: int) -> dict[str, Any]:
+        """Its arrays by their folded names. `unusable` and `immune` each hold such a mapping."""
+        layout, name = self._layout, self._layout.classes[group]
+        if (senses := look_up(scenes, name)) is ABSENT:
             return {}
         if not isinstance(senses, Mapping):
             raise CunningError(f"in a batch, the scene maps '{name}' to a mapping of each sense to an array")
-        return {fold(str(key)): _arrays(value, f"{key} of {name}") for key, value in senses.items()}
+        bars = (UNUSABLE, IMMUNE) if group == SELF else (IMMUNE,)
+        read = [*bars, *(layout.senses[column].name.key for column in layout.columns_by_class[group])]
+        key_checks.require_once(senses, read, name, (name,))
+        for key, wanted in key_checks.near_bars(senses):
+            if wanted in bars:
+                key_checks.refuse_if_bars(layout, key, wanted, senses[key], name, (name,))
+        arrays: dict[str, Any] = {}
+        for key, value in senses.items():
+            sense, what = meaning(key, read), f"'{name_of(key)}' of {name}"
+            if isinstance(value, Mapping):
+                arrays[sense] = self._masks(value, what) if sense in bars else {}
+            elif sense in bars and sense not in layout.model.senses:
+                raise CunningError(f"{what} must map each action to an array of flags")
+            else:
+                arrays[sense] = _array(value, what)
+        return arrays
+
+    def _masks(self, masks: Mapping[Any, Any], what: str) -> dict[str, NDArray[Any]]:
+        keys: dict[str, Any] = {}
+        for action in masks:
+            name = key_checks.barred_action(self._layout, action, masks, what, ())
+            if keys.setdefault(name, action) is not action:
+                raise key_checks.given_twice(keys[name], action, what, ())
+        return {name: _array(masks[action], what) for name, action in keys.items()}
 
     def _shape(self, group: int) -> tuple[int, int] | None:
         name, shapes = self._layout.classes[group], {}
@@ -102,7 +144,9 @@ class Batch:
                 return array
             return np.where(np.isin(array, range(choices)), array, np.nan)
         if array.dtype.kind != "U":
-            return np.array([as_number(value, sense, labels) for value in array.flat], float).reshape(array.shape)
+            positions = dict(enumerate(labels))
+            values = (positions.get(value, value) if type(value) in _WHOLE else value for value in array.flat)
+            return np.array([as_number(value, sense, labels) for value in values], float).reshape(array.shape)
         numbers = np.full(array.shape, np.nan)
         for label in list(sense.labels.values())[:_LABELS_TRIED]:
             np.putmask(numbers, array == label.text, as_number(label.text, sense, labels))
@@ -121,14 +165,30 @@ class Batch:
         return SceneError(f"character {agent} of the batch: the sense '{sense.name}' of {name} {fault}")
 
 
-def _arrays(value: Any, what: str) -> Any:
-    if isinstance(value, Mapping):
-        return {fold(str(action)): _arrays(mask, what) for action, mask in value.items()}
-    if hasattr(value, "filled") and value.mask.any():  # what a masked array hides is missing
+def _array(value: Any, what: str) -> NDArray[Any]:
+    if hasattr(value, "filled") and value.mask.any():  # what it hides is missing
         return np.where(value.mask, np.nan if value.dtype.kind in "iuf" else cast(Any, None), value.data)
     try:
-        return np.asarray(value)
+        if not isinstance(value, list | tuple) or _are_rows_of_one_type(value):
+            return np.asarray(value)
+        # NumPy would make numbers of enum members and of flags among numbers, and text of numbers among text.
+        cells = np.array([row.tolist() if isinstance(row, np.ndarray) else row for row in value], object)
+        types = set(map(type, cells.flat))
+        is_plain = types <= _NUMBERS or types <= {bool, np.bool_} or types == {str} or types & {list, tuple}
+        return np.asarray(cells.tolist()) if is_plain else cells
     except ValueError:
         raise CunningError(
             f"the rows of {what} differ in length; pad them, and pass the true sizes as counts"
         ) from None
+
+
+def _are_rows_of_one_type(rows: Sequence[Any]) -> bool:
+    return all(type(row) is np.ndarray and row.dtype == rows[0].dtype for row in rows)
+
+
+def _flags(reasons: NDArray[Any]) -> NDArray[np.bool_]:
+    if reasons.dtype.kind in "biu":
+        return reasons.astype(bool, copy=False)
+    if reasons.dtype.kind == "f":
+        return np.asarray(np.abs(reasons) > 0)
+    return np.array(list(map(is_reason, reasons.flat)), bool).reshape(reasons.shape)

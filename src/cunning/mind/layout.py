@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from cunning.caching import cached_property
 from cunning.errors import CunningError
 from cunning.language.expressions import Exists, Expression, Variable, walk
 from cunning.language.limits import MOST_BINDINGS, MOST_OBJECTS

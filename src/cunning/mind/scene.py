@@ -1,28 +1,25 @@
-"""A caller's scene (mappings, or the game's own objects): finding names in it, and saying what is wrong with it."""
+"""A caller's scene (mappings, or the game's own objects): its values, and what is wrong with them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from decimal import Decimal
 from enum import Enum
-from functools import cached_property, lru_cache
 from numbers import Real
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
+from cunning.caching import cached_property
 from cunning.errors import MOST_ERRORS, CunningError, Problem
 from cunning.files.key_offsets import KeyPath
 from cunning.kernel.records import Array
 from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, ORDERS, Sense
+from cunning.mind.keys import ABSENT, keys_of, look_up, meaning
 from cunning.mind.layout import Layout
 from cunning.mind.packing import Shape, new_frame, unpack
 from cunning.mind.tables import NO_LABEL, SELF, Frame
-from cunning.names import closest, fold, shorten, suggestion
-
-ABSENT: Any = object()
-
-_fold = lru_cache(maxsize=4096)(fold)
+from cunning.names import closest, fold, name_of, shorten, suggestion
 
 
 class SceneError(CunningError):
@@ -31,6 +28,10 @@ class SceneError(CunningError):
     def __init__(self, what: str | Iterable[Problem], *paths: KeyPath) -> None:
         super().__init__(what)
         self.paths = paths or ((),) * len(self.problems)
+
+
+class PropertyError(SceneError, AttributeError):
+    """The game's own property raised an AttributeError for a needed sense. That error is its cause."""
 
 
 class Scene:
@@ -65,51 +66,9 @@ class Scene:
         return frame
 
 
-def look_up(holder: Any, name: str) -> Any:
-    """A key or an attribute in any letter case, or ABSENT."""
-    if isinstance(holder, dict | Mapping):
-        return holder.get(spelling(holder, name), ABSENT)
-    return getattr(holder, spelling(holder, name), ABSENT)
-
-
-def spelling(holder: Any, name: str) -> str:
-    """How a mapping or an object writes the name. If it has no such thing, the name as it is."""
-    if isinstance(holder, dict | Mapping):
-        return name if name in holder else _spelt_among(holder, name) or name
-    own, inherited = getattr(holder, "__dict__", ()), _attributes_of(cast(Any, type(holder)))
-    if name in own or hasattr(type(holder), name):
-        return name
-    return inherited.get(_fold(name)) or _spelt_among(own, name) or name
-
-
-def names_in(scene: Any, wanted: Iterable[str]) -> set[str]:
-    """A mapping's keys; of any other object, those of the wanted names that it has."""
-    return (
-        set(map(str, scene)) if isinstance(scene, Mapping) else {n for n in wanted if look_up(scene, n) is not ABSENT}
-    )
-
-
-def _spelt_among(keys: Iterable[Any], name: str) -> str | None:
-    folded = _fold(name)
-    return next((key for key in keys if isinstance(key, str) and _fold(key) == folded), None)
-
-
-@lru_cache(maxsize=256)
-def _attributes_of(kind: type) -> dict[str, str]:
-    return {fold(name): name for name in dir(kind)}
-
-
-def require_known_classes(layout: Layout, names: Iterable[Any]) -> None:
-    for name in map(str, names):
-        if _fold(name) not in layout.groups:
-            raise SceneError(f"unknown class '{shorten(name)}'{suggestion(name, layout.classes)}", (name,))
-
-
 def as_number(value: Any, sense: Sense, labels: list[str]) -> float:
     if sense.kind == "label":
-        if isinstance(value, Enum):
-            value = value.value if isinstance(value.value, str) and _fold(value.value) in labels else value.name
-        key = _fold(value).strip() if isinstance(value, str) else None
+        key = meaning(value, labels).strip() if isinstance(value, str | Enum) else None
         if key not in labels and key == NO_OBJECTIVE and sense.name.key == OBJECTIVE:
             return NO_LABEL
         return labels.index(key) if key in labels else math.nan
@@ -128,7 +87,7 @@ def describe(layout: Layout, scene: Scene, row: int) -> str:
     group, position = scene.spots[row]
     name = "self" if group == SELF else f"{layout.classes[group]}[{position}]"
     identity = scene.ids[row]
-    return name if identity is None else f"{name} (id {shorten(str(identity))})"
+    return name if identity is None else f"{name} (id {shorten(name_of(identity))})"
 
 
 def sense_error(layout: Layout, scene: Scene, row: int, column: int, *, steering: bool = False) -> SceneError:
@@ -145,45 +104,27 @@ def sense_error(layout: Layout, scene: Scene, row: int, column: int, *, steering
 
 def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[str, KeyPath]:
     sense, thing = layout.senses[column], scene.objects[row]
-    value = look_up(thing, sense.name.text)
     subject = f"the sense '{sense.name}' of {describe(layout, scene, row)}"
-    if (
-        value is ABSENT
-        and not isinstance(thing, Mapping)
-        and (spelt := _attributes_of(cast(Any, type(thing))).get(sense.name.key))
-    ):
-        fault = f"cannot be read: {_failure_of(thing, spelt)}"
-    elif value is ABSENT:
-        present = thing if isinstance(thing, Mapping) else dir(thing)
-        strays = (
-            key
-            for key in present
-            if isinstance(key, str) and (fold(key) not in layout.model.senses or not sense.declared)
-        )
-        likely = closest(sense.name.text, (key for key in strays if not key.startswith("_")), cutoff=0.65)
-        advice = f"the object has '{shorten(likely)}', which may be meant" if likely else "add it to the object"
-        advice += ", or give the agent a coordinator, as cunning.load_team does" * (sense.name.key in ORDERS)
-        fault = (
-            f"is missing; {advice} (the brain names it at {Path(sense.name.place.file).name}:{sense.name.place.line})"
-        )
-    else:
-        fault = wrong_value(sense, value)
-    return f"{subject} {fault}", (*keys_to(layout, scene, row), sense.name.text)
-
-
-def _failure_of(thing: Any, attribute: str) -> str:
-    """A property that raises AttributeError looks absent, which would hide the game's own bug."""
+    path = (*keys_to(layout, scene, row), sense.name.text)
     try:
-        getattr(thing, attribute)
+        value = look_up(thing, sense.name.text)
     except AttributeError as error:
-        return str(error)
-    return "it comes and goes"
+        raise PropertyError(f"{subject} cannot be read: {error}", path) from error
+    if value is not ABSENT:
+        return f"{subject} {wrong_value(sense, value)}", path
+    strays = (key for key in map(name_of, keys_of(thing)) if fold(key) not in layout.model.senses or not sense.declared)
+    likely = closest(sense.name.text, (key for key in strays if fold(key) != sense.name.key), cutoff=0.65)
+    advice = f"the object has '{shorten(likely)}', which may be meant" if likely else "add it to the object"
+    if sense.name.key in ORDERS:
+        advice += ", or give the agent a coordinator, as cunning.load_team does"
+    place = sense.name.place
+    return f"{subject} is missing; {advice} (the brain names it at {Path(place.file).name}:{place.line})", path
 
 
 def wrong_value(sense: Sense, value: Any) -> str:
     labels = [label.text for label in sense.labels.values()]
-    if sense.kind == "label" and isinstance(value, str):
-        return f"is '{shorten(value)}', which is none of its labels{suggestion(value, labels)}"
+    if sense.kind == "label" and isinstance(value, str | Enum):
+        return f"is '{shorten(name_of(value))}', which is none of its labels{suggestion(name_of(value), labels)}"
     wanted = {"number": "a number", "flag": "true or false", "label": f"one of {', '.join(labels)}"}[sense.kind]
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return f"is {'null' if value is None else 'NaN'}, but must be {wanted}"

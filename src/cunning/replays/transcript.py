@@ -11,10 +11,10 @@ import numpy as np
 from cunning.agent.decision import Decision
 from cunning.agent.edition import Edition
 from cunning.kernel.records import dtype_of
+from cunning.mind.keys import look_up
 from cunning.mind.q_trace import Consultation
-from cunning.mind.scene import look_up
 from cunning.mind.tables import NONE, Memory
-from cunning.names import shorten
+from cunning.names import name_of, shorten
 from cunning.replays.recording import Figure, Header, Recording, Stage
 from cunning.replays.reels import reel_of
 
@@ -51,7 +51,7 @@ def sighting_of(figure: int, decision: Decision) -> Sighting:
         figure,
         decision._edition,
         scene.numbers,
-        [None if name is None else shorten(str(name)) for name in scene.ids],
+        [None if name is None else shorten(name_of(name)) for name in scene.ids],
         [None if x is None or y is None else (x, y) for x, y in places],
         _number(scene.objects[0], "health"),
         scene.reasons,
