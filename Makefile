@@ -6,7 +6,7 @@ install_as_root = PATH="$$PATH:/usr/games" command -v $(1) >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $(or $(2),$(1)); } \
 	|| { echo "A program is missing: sudo apt-get install $(or $(2),$(1))" >&2; exit 1; }
 
-.PHONY: demo test programs kernels lint bench fuzz
+.PHONY: demo test test-lowest programs kernels lint bench fuzz
 
 demo: .venv/for-use
 	$(BIN)/cunning train arena/unweighted --against arena/expert --seed 1
@@ -15,6 +15,14 @@ demo: .venv/for-use
 test: .venv/for-development
 	@$(MAKE) --no-print-directory --jobs programs kernels
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# The same tests, with the lowest versions that pyproject.toml allows.
+test-lowest: .venv/for-development programs
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[cluster,inspector,pettingzoo]'
+	$(BIN)/uv pip install --quiet --python .venv/lowest build gdtoolkit hatchling hypothesis playwright pytest pytest-xdist
+	.venv/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 programs:
 	-@$(call install_as_root,godot3-server)
