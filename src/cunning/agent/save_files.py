@@ -17,7 +17,7 @@ from cunning.files.text import read_bytes
 from cunning.files.versions import FORMATS
 from cunning.names import fold
 
-_FIRST_KEYS = re.compile(rb'\W*(?:"format"\s*:\s*(?P<format>[\d.]+)\s*,\s*)?"(?P<key>\w+)"\s*:')
+_FIRST_KEYS = re.compile(rb'\W*(?:"format"\s*:[^,]*,\s*)?"(?P<key>\w+)"\s*:')
 
 
 @dataclass(frozen=True)
