@@ -153,7 +153,8 @@ def play_bot(folder: Path) -> None:
         else:
             continue
         exp = random.Random(script).randrange(1000)
-        (folder / "status.new").write_text(f"format 1 period {period} state {state} seconds 1 exp {exp} deaths 0")
+        report = f"format 2 period {period} state {state} seconds 1 exp {exp} deaths 0\n\n{script}"
+        (folder / "status.new").write_text(report)
         (folder / "status.new").replace(folder / "status.txt")
 
 

@@ -38,7 +38,7 @@ COMMANDS = {
     "--encoding --resume --json",
     "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command --swap --timeout "
     "--encoding --json",
-    "openkore parse": "CONFIG --encoding --json",
+    "openkore parse": "CONFIG --show-secrets --encoding --json",
     "openkore translate": "CONFIG --encoding --json",
     "openkore apply": "SCRIPT CONFIG --encoding --json",
     "openkore plugin": "DIR --json",
@@ -152,6 +152,7 @@ def test_every_format_has_a_sample():
         "evolution 1": "evolution-1/brains/evolution.json",
         "manager 1": "manager-1/run/manager.json",
         "exchange 1": "manager-1/status.txt",
+        "exchange 2": "exchange-2/status.txt",
         "request 1": "request-1.jsonl",
         "Q-table 1": "campaign-1/save/enemies/soldier.qtable",
         "level 1": "campaign-1/yard.toml",

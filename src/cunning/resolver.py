@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from cunning.errors import CunningError, Place, Problems
 from cunning.files.text import find_beside, read_text
-from cunning.formats.opener import is_openkore, read_brain
+from cunning.formats.opener import is_openkore, is_plain_text, read_brain
 from cunning.language.hearing import check_hearing
 from cunning.language.lints import lint
 from cunning.language.model import ORDERS, BrainModel
@@ -22,7 +22,7 @@ from cunning.names import closest, fold, suggestion
 if TYPE_CHECKING:
     from cunning.agent.brain import Brain
     from cunning.agent.team import Team
-    from cunning.formats.openkore.script import Script
+    from cunning.formats.openkore.config import Config
     from cunning.hosts.game import Game
     from cunning.worlds.contract import World, WorldMaker
 
@@ -83,7 +83,7 @@ def find_team(name: str, problems: Problems, encoding: str | None = None) -> Tea
         raise CunningError(f"this folder is no team, as it has no {_TEAM_FILE}; name its brains instead", Place(name))
     if path.is_dir() or (path.is_file() and fold(path.name) == _TEAM_FILE):
         return read_team(path if path.is_dir() else path.parent, name, problems, encoding)
-    if is_openkore(path):
+    if is_openkore(path) or is_plain_text(path):
         return team_of_one(path, problems, encoding)
     if path.suffix.lower() in BRAIN_SUFFIXES:
         alone = team_of_one(path, problems)
@@ -124,16 +124,16 @@ def find_soldiers(name: str) -> Team:
     return team
 
 
-def find_script(name: str, encoding: str | None) -> Script:
-    """Of an OpenKore config, or of the `config.txt` in a folder or a stock team."""
+def find_script(name: str, encoding: str | None) -> Config:
+    """An OpenKore config with a priest's script in it, or the `config.txt` in a folder or a stock team."""
     from cunning.formats.openkore.config import read_config
     from cunning.formats.openkore.script import script_of
 
     path = Path(name) if Path(name).exists() else stock_teams().get(fold(name), Path(name))
-    script = script_of(read_config(find_beside(path, "config.txt") if path.is_dir() else path, encoding).whole())
-    if not script.casts:
+    config = read_config(find_beside(path, "config.txt") if path.is_dir() else path, encoding).whole()
+    if not script_of(config).casts:
         raise CunningError("this is no priest's script: it has no block of a skill that the hunt knows", Place(name))
-    return script
+    return config
 
 
 def find_game(

@@ -57,6 +57,17 @@ def test_an_engine_is_a_brain_that_explains_itself_by_its_own_lines(write, cli):
     assert cunning.load("copy/e.brain").decide({"self": {"daylight": 0.5}}).outputs["Lamp"] == lamp(write, DIMMER)
 
 
+def test_an_engine_named_txt_is_read_as_an_engine(write, cli):
+    write("e.txt", f"# A lamp.\n{DIMMER}")
+    scene = {"self": {"daylight": 0.5}}
+    assert cunning.load("e.txt").decide(scene).outputs["Lamp"] == lamp(write, DIMMER)
+    cli("new", "e.txt", "copy")
+    assert cunning.load("copy/e.brain").decide(scene).outputs["Lamp"] == lamp(write, DIMMER)
+    assert "e.txt:2:1: " in cli("check", write("bad/e.txt", "Engine: a\nfollow 1"), status=2).stderr
+    for command in (["parse"], ["translate"], ["apply", "hunt/manual"]):
+        assert "this is an FLL engine" in cli("openkore", *command, "e.txt", status=2).stderr
+
+
 def test_lock_range_and_the_default(write):
     open_ended = DIMMER.replace("dark Ramp 0.6 0.1", "dark Triangle -1 0 0.3").replace("default: nan", "default: 7")
     assert lamp(write, open_ended, -5) == pytest.approx(80)

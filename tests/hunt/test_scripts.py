@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import cunning
+from cunning.formats.openkore.blocks import skill_blocks
+from cunning.formats.openkore.config import read_config
 from cunning.formats.openkore.script import EVOLVED
 from cunning.resolver import find_contest
 from cunning.studies import hunt as study
@@ -108,6 +110,51 @@ def test_apply_changes_the_script_in_a_config_and_nothing_else(cli, write):
     assert not cli("openkore", "apply", "manual", mine, "--json")["changed"]
 
 
+def blocks_after_apply(cli, write, script, config):
+    cli("openkore", "apply", write("script.txt", script), write("mine.txt", config))
+    assert not cli("openkore", "apply", "script.txt", "mine.txt", "--json")["changed"]
+    blocks = skill_blocks(read_config(Path("mine.txt")), "partySkill")
+    return [(block.skill, {k: v for k, v in block.attributes.items() if k != "dist"}) for block in blocks]
+
+
+def test_apply_keeps_whom_the_old_blocks_were_for(cli, write):
+    mine = "partySkill Heal {\ntarget Ada\nmaxCastTime 4\n}\npartySkill Heal {\ntarget Bob\n}\n"
+    mine += "partySkill Resurrection {\nnotPartyOnly 1\n}\n"
+    script = "partySkill AL_HEAL {\n}\npartySkill 54 {\n}\npartySkill 34 {\n}\npartySkill 29 {\ntarget Cy\n}\n"
+    assert blocks_after_apply(cli, write, script, mine) == [
+        ("AL_HEAL", {"maxCastTime": "4", "target": "Ada, Bob"}),
+        ("54", {"notPartyOnly": "1"}),
+        ("34", {"target": "Ada, Bob"}),
+        ("29", {"target": "Cy"}),
+    ]
+
+
+def test_apply_copies_what_the_hunt_cannot_play_too(cli, write):
+    script = "useSelf_skill_smartHeal 2\npartySkill 34 {\nwhenStatusInactive EFST_POSTDELAY\n}\n"
+    script += "partySkill Assumptio {\nnotInMap prontera\n}\n"
+    assert blocks_after_apply(cli, write, script, "followTarget Ada\npartySkill Heal {\ntarget Bob\n}") == [
+        ("Heal", {"target": "Bob"}),
+        ("34", {"whenStatusInactive": "EFST_POSTDELAY"}),
+        ("Assumptio", {"notInMap": "prontera"}),
+    ]
+    assert "useSelf_skill_smartHeal 2" in Path("mine.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("followed", "target", "is_healed"),
+    [("Ada", "Bob, ADA", True), ("Ada", "Bob", False), ("Ada", "2", False), ("", "Bob", True), ("", "2", False)],
+)
+def test_the_knight_is_served_only_by_blocks_that_name_it(cli, write, followed, target, is_healed):
+    write("config.txt", f"followTarget {followed}\npartySkill Heal {{\ntarget {target}\n}}")
+    answer = cli("openkore", "translate", "config.txt", "--json")
+    assert ("Heal(" in answer["brain"], len(answer["warnings"])) == (is_healed, int(not is_healed))
+
+
+def test_a_status_is_known_by_its_translated_name(cli, write):
+    write("config.txt", "partySkill 34 {\ntarget_whenStatusInactive Bênção\n}")
+    assert "NOT Blessing[target]" in cli("openkore", "translate", "config.txt").stdout
+
+
 def test_apply_refuses_where_the_script_would_not_take_effect(cli, write):
     write("skills.txt", SCRIPT)
     cli("new", "hunt/manual", "manual")
@@ -131,7 +178,7 @@ def test_real_configs_take_a_script_and_keep_their_other_keys(cli, write, shared
         cli("openkore", "apply", "hunt/manual", write("mine.txt", file.read_bytes()))
         old, new = (
             json.loads(file.with_suffix(".json").read_text())["config"],
-            cli("openkore", "parse", "mine.txt", "--json"),
+            cli("openkore", "parse", "mine.txt", "--show-secrets", "--json"),
         )
         own = ("partySkill_", "useSelf_skill_", "follow", "sitAuto")
         assert {key: value for key, value in old.items() if not key.startswith(own)}.items() <= new["config"].items()

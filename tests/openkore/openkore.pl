@@ -1,6 +1,6 @@
-# Plays OpenKore's part for the real plugin: its hooks, its `reload`, and a character who earns EXP.
+# Plays OpenKore's part for the real plugin: its hooks, its reading and saving of the config, and a character who earns EXP.
 #   perl openkore.pl PLUGIN CONFIG
-# A file called `event` beside the config makes something happen. Each reload is logged in `loaded`.
+# A file called `event` beside the config makes something happen. Each load is logged in `loaded`.
 use strict;
 use warnings;
 use File::Basename qw(dirname);
@@ -10,13 +10,18 @@ my ($plugin, $config_file) = @ARGV;
 my $folder = dirname($config_file);
 my %hooks;
 
-BEGIN { $INC{"$_.pm"} = 1 for qw(Commands Globals Log Network Plugins Settings) }
+BEGIN { $INC{"$_.pm"} = 1 for qw(AI Commands Globals Log Network Plugins Settings) }
 
 package Globals {
 	use Exporter 'import';
 	our @EXPORT_OK = qw(%config $char $net $totalBaseExp);
 	our (%config, $char, $net, $totalBaseExp);
 	($char, $net, $totalBaseExp) = ({}, bless({state => 5}, 'Network'), 0);
+}
+package AI {
+	use constant AUTO => 2;
+	our $state = AUTO;
+	sub state { $state }
 }
 package Log {
 	use Exporter 'import';
@@ -43,21 +48,67 @@ package Commands {
 	}
 }
 
-sub read_in {
-	open(my $file, '<', $_[0]) or return;
-	for (<$file>) {
-		if (/^!include\w* (\S+)/) { read_in("$folder/$1") }
-		elsif (/^(\w+) (\S+)$/) { $Globals::config{$1} = $2 }
+# The lines of a file and of those that it includes, each with its key in the flat map, if it has one.
+sub lines_of {
+	my ($path, $reading) = @_;
+	open(my $file, '<', $path) or die "File [$path] does not exist.";
+	my @lines;
+	for my $text (map { s/^\s+|\s+$//gr } <$file>) {
+		my ($name, $value) = split / /, $text =~ s/ *\{$//r, 2;
+		push @lines, my $line = {text => $text, name => $name, value => $value, is_included => $path ne $config_file};
+		if ($text =~ /^!include(_create_if_missing)? (.+)/) {
+			if ($1) {
+				$line->{text} = $name;    # a save takes this for a key, and finds no value for it
+				open(my $created, '>>', "$folder/$2") or die $!;
+			}
+			push @lines, lines_of("$folder/$2", $reading);
+		} elsif ($text eq '}') {
+			delete $reading->{block};
+		} elsif ($text =~ /^[^#].*\{$/) {
+			$line->{key} = $line->{block} = $reading->{block} = "${name}_" . $reading->{counts}{$name}++;
+		} elsif ($text =~ /^[^#!]/) {
+			$line->{block} = $reading->{block};
+			$line->{key} = join '_', $line->{block} // (), $name;
+		}
 	}
+	return @lines;
 }
 
 sub load {
 	Plugins::callHook('pre_load_config.txt');
-	%Globals::config = ();
-	read_in($config_file);
+	%Globals::config = map { $_->{key} ? @{$_}{qw(key value)} : () } lines_of($config_file, {});
 	Plugins::callHook('pos_load_config.txt');
 	open(my $log, '>>', "$folder/loaded") or die $!;
 	print $log "$Globals::config{followDistanceMax}\n";
+}
+
+# Each key of the main file gets the value in memory. A plain key of an included file is appended if that differs.
+sub save {
+	my (@saved, %is_stale);
+	my $setting = sub { join ' ', $_[0], grep { length } $Globals::config{$_[1]} };
+	for my $line (lines_of($config_file, {})) {
+		my ($name, $key, $block) = @{$line}{qw(name key block)};
+		$is_stale{$key} = $line->{is_included} && ($Globals::config{$key} // '') ne ($line->{value} // '') if $key && !$block;
+		next if $line->{is_included};
+		my $text = $key ? $setting->($name, $key) : $line->{text};
+		push @saved, !$block ? $text : $block eq $key ? "$text {" : "\t$text";
+	}
+	push @saved, map { $setting->($_, $_) } sort grep { $is_stale{$_} } keys %is_stale;
+	open(my $file, '>', "$config_file.new") or die $!;
+	print $file map { "$_\n" } @saved;
+	close $file;
+	rename "$config_file.new", $config_file;
+}
+
+# The console's `conf KEY VALUE`.
+sub conf {
+	my ($key, $value) = @_;
+	if (!exists $Globals::config{$key}) {
+		open(my $file, '>>', $config_file) or die $!;
+		print $file "$key\n";
+	}
+	$Globals::config{$key} = $value;
+	save();
 }
 
 my %events = (
@@ -65,18 +116,24 @@ my %events = (
 	respawn => sub { $Globals::char->{dead} = 0 },
 	reset => sub { $Globals::totalBaseExp = 0 },
 	disconnect => sub { $Globals::net->{state} = 1; Plugins::callHook('disconnected') },
-	hang => sub { sleep 1000 },
+	pause => sub { $AI::state = 0 },
+	conf => \&conf,
+	reload => \&load,
+	hang => sub { unlink "$folder/event"; sleep 1000 },
 );
 
 require $plugin;
 load();
+conf('adminPassword', 'sesame');    # as with the stock config, at every start
+open(my $started, '>', "$folder/started") or die $!;
 for (my $last = time; ; sleep 0.01) {
 	# The closer it follows, the more it earns.
 	$Globals::totalBaseExp += 8000 / $Globals::config{followDistanceMax} * (time - $last);
 	$last = time;
 	if (open(my $event, '<', "$folder/event")) {
+		my ($name, @arguments) = split ' ', <$event>;
+		$events{$name}->(@arguments);
 		unlink "$folder/event";
-		$events{<$event>}->();
 	}
 	Plugins::callHook('mainLoop_post');
 }

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from cunning.errors import CunningError
 from cunning.files.text import TextFile
+from cunning.formats.opener import is_openkore
 from cunning.formats.openkore.config import parse_config, read_config
 from cunning.formats.openkore.ranges import read_range
 from cunning.formats.openkore.script import script_of
@@ -16,7 +17,7 @@ from cunning.formats.openkore.translation import model_of
 def test_the_cases_give_openkores_own_answers(shared, write, cli):
     for name, case in json.loads((shared / "openkore" / "grammar_cases.json").read_text()).items():
         path = write("config.txt", case["input_latin1"].encode("latin-1"))
-        answer = cli("openkore", "parse", path, "--json", status=0 if case["ok"] else 2)
+        answer = cli("openkore", "parse", path, "--show-secrets", "--json", status=0 if case["ok"] else 2)
         assert answer["config"] == case["config"], name
         assert not case["exception_line"] or answer["errors"][0]["line"] == case["exception_line"]
 
@@ -25,7 +26,7 @@ def test_the_real_files_give_openkores_own_answers(shared, cli):
     files = sorted((shared / "openkore" / "configs").glob("*.txt"))
     for file in files:
         recorded = json.loads(file.with_suffix(".json").read_text())
-        assert cli("openkore", "parse", file, "--json")["config"] == recorded["config"]
+        assert cli("openkore", "parse", file, "--show-secrets", "--json")["config"] == recorded["config"]
     assert len(files) == 8
 
 
@@ -86,51 +87,30 @@ def test_an_older_encoding_is_named_and_can_be_read(write, cli, encoding, name, 
     assert cli("check", "config.txt", "--encoding", encoding).stdout == "All is well.\n"
 
 
-def party(skill, *lines):
-    return "\n".join([f"partySkill {skill} {{", *lines, "}"])
-
-
 @pytest.mark.parametrize(
-    ("text", "line", "told"),
+    "text",
     [
-        ("follow 0 # off", 1, "no inline comments"),
-        (party("Blessing", "lvl 1", "dist 3"), 3, "exactly 3 cells away; write 'dist 0..3'"),
-        ("useSelf_skill Heal {\nhp < 80\n}", 2, "80 points; for a percentage, end it with %, as in 'hp < 80%'"),
-        (party("Blessing", "sp > 30"), 2, "30 points"),
-        (party("34", "whenStatusInactive EFST_BLESSING"), 2, "did you mean target_whenStatusInactive?"),
-        (party("Assumptio", "whenStatusInactive Assumptio"), 2, "the caster's status"),
-        (party("Heal", "hp < 50%"), 2, "did you mean target_hp?"),
-        ("useSelf_skill_smartHeal 1\n" + party("AL_HEAL", "lvl 7"), 3, "overrides this level"),
-        (party("Heal", "aggressives != 3"), 2, "takes it as 'aggressives > 0'"),
-        (party("Heal", "aggressives => 3"), 2, "reads this as 'aggressives > 3'"),
-        (party("Heal", "target_hp 50..10%"), 2, "runs backwards"),
-        (party("Blessing", "target_whenStatusInactive blessing"), 2, "did you mean 'Blessing'"),
-        (party("Heal", "aggressive < 1"), 2, "did you mean 'aggressives'?"),
-        ("a 1\n/* old */\nb 2", 2, "hides what follows"),
-        (party("Blesing"), 1, "did you mean 'Blessing'?"),
-        ("partyskill Heal {\n}", 1, "did you mean 'partySkill'?"),
-        ("folowDistanceMax 5", 1, "did you mean 'followDistanceMax'?"),
-        ("password=hunter2", 1, "remove the ="),
-        ("sitAuto_sp_lower 20\nsitAuto_sp_upper eighty", 2, "no number"),
-        (party("Blessing", "lvl ten"), 2, "no level"),
-        ("follow\t1", 1, "a tab"),
-        ("a 1\rb 2\r", 1, "one line"),
-        ("sitAuto_hp_lower 60\nsitAuto_hp_upper 50", 1, "each rest ends as it begins"),
+        "Follow the road to the inn.\nfollow the river after that\nThe password is on the fridge door.",
+        "To make it follow, put this in your config:\nfollow 1\nThen start the bot and wait for it.",
+        "follow,username,password\n1,bob,hunter2",
+        "follow;hp\n1;2,5",
+        '{\n  "follow": 1,\n  "password": "hunter2"\n}',
+        "apples 3\npears 4",
+        "server {\n  listen 80;\n}",
     ],
 )
-def test_a_slip_is_warned_of_at_its_line(check, text, line, told):
-    errors, (warning,) = check(text, "config.txt")
-    assert not errors and warning.startswith(f"config.txt:{line}:") and told in warning
+def test_other_text_is_not_taken_for_a_config(cli, write, text):
+    write("notes.txt", text)
+    for command in (["check"], ["match"], ["openkore", "translate"], ["openkore", "apply", "hunt/manual"]):
+        told = cli(*command, "notes.txt", status=2).stderr
+        assert "no OpenKore config" in told and "hunter2" not in told
+    assert Path("notes.txt").read_text() == text
 
 
-def test_what_is_meant_as_written_gets_no_warning(check):
-    blocks = [
-        party("Heal", "lvl 7", "noSmartHeal 1", "dist 1", "maxDist 8", "sp > 64", "target_hp < 3000"),
-        party("Magnificat", "isSelfSkill 1", "whenStatusInactive Magnificat"),
-        party("Blessing", "whenStatusInactive EFST_POSTDELAY", "target_whenStatusInactive Blessing"),
-        party("", "hp < 80"),
-    ]
-    assert check("\n".join(["password a#b", "useSelf_skill_smartHeal 1", *blocks]), "config.txt") == ([], [])
+def test_the_real_files_are_configs_under_any_name(shared, write):
+    files = sorted((shared / "openkore" / "configs").glob("*.txt"))
+    assert len(files) == 8 and all(map(is_openkore, files))
+    assert all(is_openkore(write(name, files[1].read_bytes())) for name in ("config", "config.old", "a.txt.bak"))
 
 
 def test_a_brain_may_still_be_called_txt(check):

@@ -35,23 +35,35 @@ def _openkore() -> None:
 
 
 @app.command()
-def parse(config: _Config, encoding: Encoding = None, as_json: Json = False) -> None:
-    """Print the flat map that OpenKore would read. Passwords are shown only with --json.
+def parse(
+    config: _Config,
+    show_secrets: Annotated[
+        bool, typer.Option("--show-secrets", help="Print the whole map, with its passwords.")
+    ] = False,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Print the flat map that OpenKore would read. Only what is known to be no secret is shown.
 
     \b
     Example:
       cunning openkore parse control/config.txt --json
     """
-    from cunning.formats.openkore.config import read_config, shown
+    from cunning.formats.openkore.config import read_config
+    from cunning.formats.openkore.masking import masked_values
+    from cunning.formats.openkore.recognition import require_config
 
     with reporting_errors(as_json):
-        found = read_config(config, encoding)
+        found = require_config(read_config(config, encoding), needs_stock_key=False)
+        values = found.values if show_secrets else masked_values(found)
         if found.failure:
             say(found.failure)
         if as_json:
-            print_json({"config": found.values} | ({"errors": [found.failure.as_json()]} if found.failure else {}))
+            print_json({"config": values} | ({"errors": [found.failure.as_json()]} if found.failure else {}))
         elif not found.failure:
-            print(*(shown(key, value) + "\n" for key, value in found.values.items()), sep="", end="")
+            for key, value in values.items():
+                line = key if value is None else f"{key} {value}"
+                print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line))
     raise typer.Exit(MISTAKE if found.failure else 0)
 
 
@@ -66,11 +78,12 @@ def translate(config: _Config, encoding: Encoding = None, as_json: Json = False)
     from textwrap import wrap
 
     from cunning.formats.openkore.config import read_config
+    from cunning.formats.openkore.recognition import require_config
     from cunning.formats.openkore.script import script_of
     from cunning.formats.openkore.translation import brain_text
 
     with reporting_errors(as_json):
-        script, warnings = script_of(read_config(config, encoding).whole()), Warnings()
+        script, warnings = script_of(require_config(read_config(config, encoding)).whole()), Warnings()
         warnings.tell(script.left_out)
         if as_json:
             print_json({"brain": brain_text(script), "ignored": script.ignored, "warnings": warnings})
@@ -86,19 +99,21 @@ def apply(
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Put a script's skills, resting and following into your own config. All else in it stays as it is.
+    """Put a script's skills, resting and following into your own config. Your targets, and all else, stay.
 
     \b
     Example:
       cunning openkore apply runs/priest control/config.txt
     """
+    from cunning.errors import Problems
+    from cunning.formats.openkore.lints import lint_config
     from cunning.formats.openkore.writer import apply_script
     from cunning.resolver import find_script
 
     with reporting_errors(as_json):
-        wanted = find_script(script, encoding)
-        (warnings := Warnings()).tell(wanted.left_out)
-        is_changed = apply_script(wanted, config, encoding)
+        lint_config(source := find_script(script, encoding), problems := Problems())
+        (warnings := Warnings()).tell(problems.warnings)
+        is_changed = apply_script(source, config, encoding)
         if as_json:
             print_json({"file": str(config), "changed": is_changed, "warnings": warnings})
         elif is_changed:
@@ -125,7 +140,7 @@ def plugin(
             print_json({"file": str(file)})
         else:
             print(f"Wrote {file}. For each bot, add 'cunning' to loadPlugins_list in its sys.txt,")
-            print(f"and end its config.txt with this line:\n{INCLUDE}")
+            print(f"and end its config.txt with this line:\n{INCLUDE}\nThen restart the bots that are running.")
 
 
 @app.command()

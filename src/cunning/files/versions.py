@@ -13,7 +13,7 @@ FORMATS = {
     "run": 1,
     "evolution": 1,
     "manager": 1,
-    "exchange": 1,
+    "exchange": 2,
     "report": 1,
     "output": 1,
     "save": 1,

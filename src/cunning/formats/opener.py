@@ -1,10 +1,11 @@
 """Opening any file that can serve as a brain."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from cunning.errors import CunningError, Problems
-from cunning.files.text import TextFile, read_text
+from cunning.errors import CunningError, Place, Problems
+from cunning.files.text import TextFile, read_bytes, read_text
 from cunning.language.model import BrainModel
 from cunning.language.reader import BRAIN_SUFFIXES, Opener, opens_like_a_brain, read_model
 
@@ -13,20 +14,42 @@ _THESIS_SENSES = Path(__file__).parent.parent / "worlds" / "arena" / "teams" / "
 
 
 def is_foreign(path: Path) -> bool:
-    return path.suffix.lower() in (".xml", ".fll")
+    """It is read as brain text that differs from its own."""
+    return path.suffix.lower() == ".xml" or _is_fll(path)
+
+
+def is_plain_text(path: Path) -> bool:
+    """Its name leaves open whether it is a brain, an FLL engine, an OpenKore config or none of them."""
+    suffix = path.suffix.lower()
+    is_a_variant = suffix in (".conf", ".cfg") or path.stem.lower().endswith(".txt")
+    return suffix == ".txt" or (is_a_variant and suffix not in BRAIN_SUFFIXES and not _is_absent(path))
 
 
 def is_openkore(path: Path) -> bool:
-    """A brain may be called `.txt` too."""
-    is_a_variant = path.suffix.lower() in (".conf", ".cfg") or path.stem.lower().endswith(".txt")
-    if path.suffix.lower() != ".txt" and (
-        path.suffix.lower() in BRAIN_SUFFIXES or not is_a_variant or _is_absent(path)
-    ):
+    """By its content, under any name that is not a brain's: read as a brain, its passwords would be quoted."""
+    if path.suffix.lower() in (*BRAIN_SUFFIXES, ".toml") or _is_absent(path):
         return False
-    try:
-        return not opens_like_a_brain(read_text(path).text)
-    except CunningError:
-        return True  # as many configs are in older encodings
+    from cunning.formats.openkore.recognition import is_config
+
+    text = _rough_text(path)
+    return not opens_like_a_brain(text) and is_config(text)
+
+
+def _is_fll(path: Path) -> bool:
+    if not is_plain_text(path):
+        return path.suffix.lower() == ".fll"
+    from cunning.formats.openkore.recognition import is_fll
+
+    return is_fll(_rough_text(path))
+
+
+def _rough_text(path: Path) -> str:
+    """Enough to tell its kind, though many configs are in older encodings. Its reader reports what is wrong with it."""
+    with suppress(CunningError):
+        return read_text(path).text
+    with suppress(CunningError):
+        return read_bytes(path).decode(errors="replace")
+    return ""
 
 
 def _is_absent(path: Path) -> bool:
@@ -45,6 +68,12 @@ def read_brain(path: Path, problems: Problems, encoding: str | None = None, open
 
         return model_of(script_of(read_config(path, encoding).whole()), path)
     file = _open_brain_text(opener, path)
+    if is_plain_text(path) and not opens_like_a_brain(file.text):
+        raise CunningError(
+            "this does not start like a brain or an FLL engine, "
+            "and is no OpenKore config, whose lines are settings such as 'follow 1'",
+            Place(str(path)),
+        )
     if path.suffix.lower() == ".xml":
         file = TextFile(path, f'{file.text}\ninclude "{_THESIS_SENSES.as_posix()}"\n')
     model = read_model(file, problems, partial(_open_brain_text, opener))
@@ -60,12 +89,12 @@ def read_brain(path: Path, problems: Problems, encoding: str | None = None, open
 
 def _open_brain_text(opener: Opener, path: Path) -> TextFile:
     file = opener(path)
-    if not is_foreign(path):
-        return file
-    if path.suffix.lower() == ".fll":
+    if _is_fll(path):
         from cunning.formats.fll import fll_as_brain_text
 
         return fll_as_brain_text(file)
+    if path.suffix.lower() != ".xml":
+        return file
     from cunning.formats.xml_rules import xml_as_brain_text  # the XML parser is slow to import
 
     return xml_as_brain_text(file)

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any
 
 from cunning.errors import CunningError, Place, Problem
 from cunning.evolution.manager import BotManager, Flock
-from cunning.hosts.openkore.bot import Bot
+from cunning.formats.openkore.script import Script
+from cunning.hosts.openkore.bot import Bot, Status
 from cunning.lab.evolving.history import Generation
 from cunning.lab.evolving.report import managed_report
 from cunning.lab.evolving.scripts import CONFIG, config_text
@@ -27,6 +28,8 @@ from cunning.worlds.hunt.manifest import papers_measures
 
 _FEWEST = 2  # bots, and results that a generation needs
 _LONGEST_NAP = 1.0  # seconds
+_NOT_TAKEN = "it has not taken its script; is it in the game, with its AI on and this release's plugin?"
+_NOT_RUN = "it does not run the script that it was sent; cunning/status.txt shows what its config made of it"
 
 
 @dataclass(frozen=True)
@@ -112,10 +115,9 @@ def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progre
     while (number := len(history.generations)) < settings.generations:
         progress("Generations", number, settings.generations)
         period = history.period = history.period or Period(f"{number + 1}-{secrets.token_hex(4)}", time.time())
-        causes = _play(period, bots, manager, seconds, grace, run.save)
-        for at, cause in causes.items():
+        for at, cause in _play(period, bots, manager, seconds, grace, run.save):
             warn([bots[at].warning(f"it loses the period of generation {number + 1}: {cause}")])
-        history.lost_periods += len(causes)
+        history.lost_periods += len(bots) - len(period.reports)
         fitnesses = {at: formula(settings.fitness).value(report) for at, report in period.reports.items()}
         if len(fitnesses) < _FEWEST:
             warn([Problem(f"too few bots reported, so generation {number + 1} is played again", None, "warning")])
@@ -136,34 +138,48 @@ def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progre
 
 def _play(
     period: Period, bots: Sequence[Bot], manager: BotManager, seconds: float, grace: float, save: Callable[[], None]
-) -> dict[int, str]:
-    """Fills in the period's reports. Returns why each of the other bots has none.
+) -> Iterator[tuple[int, str]]:
+    """Fills in the period's reports. Yields each of the other bots as soon as it has lost the period, with the cause.
 
     The period is saved before any bot hears of it, so after a kill the bots' work on it still counts.
     """
-    scripts, causes = manager.ask(), {}
+
+    def status_of(at: int) -> Status | None:
+        """A period whose report does not say what the bot ran is played again."""
+        status = bots[at].status(period.name_for(at))
+        return status if status and (status.fault or status.in_effect) else None
+
+    scripts = manager.ask()
     waiting = [at for at in range(len(bots)) if at not in period.reports]
-    if unaware := [at for at in waiting if bots[at].status(period.name_for(at)) is None]:
+    if unaware := [at for at in waiting if status_of(at) is None]:
         period.began = time.time()  # they get a whole period, however long ago the manager was killed
         save()
     for at in unaware:
         if fault := bots[at].try_to_send(scripts[at], period.name_for(at), seconds):
-            causes[at] = fault
+            waiting.remove(at)
+            yield at, fault
     while True:
-        is_over = time.time() > period.began + seconds + grace
-        for at in (at for at in waiting if at not in causes and at not in period.reports):
-            status = bots[at].status(period.name_for(at))
-            if status and status.measures:
+        elapsed = time.time() - period.began
+        for at in list(waiting):
+            status = status_of(at)
+            if cause := _cause_of_loss(status, scripts[at], elapsed - grace, seconds):
+                waiting.remove(at)
+                yield at, cause
+            elif status and status.measures:
+                waiting.remove(at)
                 period.reports[at] = status.measures
                 save()
-            elif status and status.fault:
-                causes[at] = status.fault
-            elif is_over:
-                causes[at] = (
-                    "its report is late"
-                    if status
-                    else "it has not taken its script; is it in the game, with the plugin?"
-                )
-        if len(causes) + len(period.reports) == len(bots) and (is_over or len(period.reports) >= _FEWEST):
-            return causes
+        if not waiting and (elapsed > seconds + grace or len(period.reports) >= _FEWEST):
+            return
         time.sleep(min(_LONGEST_NAP, seconds / 20))
+
+
+def _cause_of_loss(status: Status | None, script: Script, past_grace: float, seconds: float) -> str | None:
+    """`past_grace` is the time since the period began, less the grace. A bot that starts later cannot end in time."""
+    if status is None:
+        return _NOT_TAKEN if past_grace > 0 else None
+    if status.fault:
+        return status.fault
+    if not status.runs(script):
+        return _NOT_RUN
+    return "its report is late" if not status.measures and past_grace > seconds else None

@@ -8,13 +8,12 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from cunning.errors import CunningError, Place, Problem
-from cunning.files.text import MOST_BYTES, TextFile, find_beside
+from cunning.files.text import LINE_END, MOST_BYTES, TextFile, find_beside
 from cunning.formats.openkore.decoding import read_config_text
 from cunning.language.limits import MOST_INCLUDED_FILES
 
 _INCLUDE = re.compile(r"!include(_create_if_missing)?(?:\s+(.*))?", re.DOTALL)
-_SECRET = re.compile(r"pass(?!ive)|pwd|pin(code|$)|encrypt|secret|token|seed|user(name)?$|auth(?!_)", re.IGNORECASE)
-_NAME = re.compile(r"^[^\s=:]*")  # of a key, which a slip may have run together with its value
+_PLAIN_PATH = re.compile(r"[\w./\\-]+")
 _UNNUMBERED = "teleportAuto"
 _LONGEST_BLOCK_NAME = 200  # each key in the block repeats it
 
@@ -33,6 +32,11 @@ class Line:
         return self.written.replace("\ufeff", "").replace("\r", "").strip()
 
     @property
+    def is_run_together(self) -> bool:
+        """It holds a line end that is none to OpenKore, and so what were meant as further lines."""
+        return LINE_END.search(self.written.strip()) is not None
+
+    @property
     def place(self) -> Place:
         return Place(str(self.file.path), self.number, len(self.written) - len(self.written.lstrip()) + 1)
 
@@ -45,6 +49,13 @@ class Entry:
     block: str | None = None  # the key of the block that it is in, or opens
 
 
+@dataclass(frozen=True)
+class IncludeLine:
+    line: Line
+    path: Path | None  # None where it names no file
+    creates: bool  # it is `!include_create_if_missing`, whose path OpenKore drops when it saves the config
+
+
 @dataclass
 class Config:
     path: Path
@@ -52,7 +63,7 @@ class Config:
     entries: list[Entry] = field(default_factory=list)
     blocks: dict[str, list[Line]] = field(default_factory=dict)  # by key, from the header to the brace
     comment_openings: list[Line] = field(default_factory=list)
-    includes: list[Path] = field(default_factory=list)
+    includes: list[IncludeLine] = field(default_factory=list)
     failure: Problem | None = None  # why OpenKore would not load it; the entries are those read until then
 
     @cached_property
@@ -78,6 +89,10 @@ class Config:
             yield entry
             number += 1
 
+    def enabled(self, name: str) -> Iterator[Entry]:
+        """Those of the family's headers that name something, and are not disabled."""
+        return (h for h in self.numbered(name) if self.is_on(h.key) and not self.is_on(f"{h.key}_disabled"))
+
     def attributes(self, header: Entry) -> dict[str, Entry]:
         return self._attributes.get(header.key, {})
 
@@ -100,19 +115,6 @@ class Config:
         if self.failure:
             raise CunningError([self.failure])
         return self
-
-
-def is_secret(key: str) -> bool:
-    return _SECRET.search(_NAME.findall(key)[0]) is not None
-
-
-def shown(key: str, value: str | None) -> str:
-    """An entry on a line, with anything like a password hidden: also in a command, as in `conf password x`."""
-    name = _NAME.findall(key)[0]
-    tells_of_one = re.search(r"(?i)password|pincode", value or "") is not None
-    if tells_of_one or (is_secret(key) and (name != key or value not in (None, "0", "1"))):
-        return f"{name} (hidden)"
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in (key if value is None else f"{key} {value}"))
 
 
 def read_config(path: Path, encoding: str | None = None) -> Config:
@@ -175,8 +177,10 @@ class _Reader:
         for number, written in enumerate(file.text.split("\n"), start=1):
             line, start = Line(file, number, start, written), start + len(written) + 1
             include = _INCLUDE.fullmatch(written.replace("\ufeff", "").strip())
-            if include:
-                yield from self._included(include[2], bool(include[1]), line) if include[2] else ()
+            if include and include[2]:
+                yield from self._included(include[2], bool(include[1]), line)
+            elif include:
+                self._config.includes.append(IncludeLine(line, None, bool(include[1])))
             elif line.text and not line.text.startswith("#"):
                 yield line
         if failure:
@@ -187,7 +191,7 @@ class _Reader:
         if PureWindowsPath(name).anchor:
             raise CunningError("OpenKore cannot include an absolute path; give it relative to this file", line.place)
         path = find_beside(line.file.path.parent, name)
-        self._config.includes.append(path)
+        self._config.includes.append(IncludeLine(line, path, may_be_missing))
         if len(self._config.includes) > MOST_INCLUDED_FILES or self._length > MOST_BYTES:
             limits = f"{MOST_INCLUDED_FILES} includes, and {MOST_BYTES >> 20} MB with them"
             raise CunningError(f"the config is over the limit of {limits}", line.place)
@@ -196,7 +200,9 @@ class _Reader:
                 return
             found = read_config_text(path, self._encoding)
         except (CunningError, OSError) as error:
-            raise CunningError(f"cannot include {error}", line.place) from None
+            # The rest of the line is part of the name, so only a plain one is quoted.
+            cause = error if _PLAIN_PATH.fullmatch(name) else "this: all the rest of the line is taken as a file's name"
+            raise CunningError(f"cannot include {cause}", line.place) from None
         if path.resolve() in self._reading:
             raise CunningError(f"{path.name} is already being read; files cannot include each other", line.place)
         yield from self.lines(*found)

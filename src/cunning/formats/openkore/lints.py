@@ -4,13 +4,15 @@ import re
 
 from cunning.errors import Problems
 from cunning.formats.openkore import attributes as known
-from cunning.formats.openkore.config import Config, Entry, is_secret
-from cunning.formats.openkore.ranges import plain_number, read_number, read_range
-from cunning.formats.openkore.skills import HEAL, SKILLS, STATUSES, find_skill, listed
-from cunning.names import closest, shorten
+from cunning.formats.openkore import keys
+from cunning.formats.openkore.block_lints import NUMBER_AS_NAME, lint_block
+from cunning.formats.openkore.config import Config, Entry
+from cunning.formats.openkore.masking import looks_secret
+from cunning.formats.openkore.ranges import read_number
+from cunning.formats.openkore.skills import find_skill
+from cunning.names import closest
 
-_OTHER_FAMILIES = ("useSelf_item", "attackSkillSlot", "monsterSkill", "equipAuto", "doCommand")
-_LIKELY_SLIP = 0.88
+_LINTED_BLOCKS = (*known.FAMILIES, "useSelf_item", "attackSkillSlot", "monsterSkill", "equipAuto", "doCommand")
 _PAIRS = {
     ("sitAuto_hp_lower", "sitAuto_hp_upper"): "each rest ends as it begins",
     ("sitAuto_sp_lower", "sitAuto_sp_upper"): "each rest ends as it begins",
@@ -18,6 +20,7 @@ _PAIRS = {
 }
 _KEYS = (*known.SWITCHES, *known.AMOUNTS, *known.FAMILIES, "followTarget")
 _NEARLY_A_KEY = 0.93  # OpenKore has hundreds more, and some are much alike
+_NEARLY_A_BLOCK = 0.8
 
 
 def lint_config(config: Config, problems: Problems) -> None:
@@ -31,10 +34,15 @@ def lint_config(config: Config, problems: Problems) -> None:
     for entry in config.entries:
         if slip := _slip_in(entry):
             problems.warn(slip, entry.line.place)
-    for family in (*known.FAMILIES, *_OTHER_FAMILIES):
-        for header in config.numbered(family):
-            if config.is_on(header.key) and not config.is_on(f"{header.key}_disabled"):
-                _lint_block(config, family, header, problems)
+    for include in config.includes:
+        if include.creates and include.line.file is config.files[0]:
+            loss = "drops this line's path when it saves" if include.path else "dropped this line's path when it saved"
+            problems.warn(f"OpenKore {loss} the config; write a plain !include, with the path", include.line.place)
+    for family in _LINTED_BLOCKS:
+        for header in config.enabled(family):
+            lint_block(config, family, header, problems)
+    if config.is_on("followTarget") and (config.get("followTarget") or "").isdecimal():
+        problems.warn(NUMBER_AS_NAME, config.last["followTarget"].line.place)
     _lint_amounts(config, problems)
 
 
@@ -42,6 +50,9 @@ def _lint_amounts(config: Config, problems: Problems) -> None:
     words = [key for key in known.AMOUNTS if config.is_on(key) and not re.match(r"\s*[-+.0-9]", config.get(key) or "")]
     for key in words:
         problems.warn("this is no number, so OpenKore takes it as 0", config.last[key].line.place)
+    for key in ("sitAuto_hp_upper", "sitAuto_sp_upper"):
+        if read_number(config.get(key)) > 100:
+            problems.warn("this is a percentage, so a rest would never end", config.last[key].line.place)
     for (lower, upper), effect in _PAIRS.items():
         if upper not in words and read_number(config.get(lower)) > read_number(config.get(upper)):
             written = config.last.get(lower) or config.last[upper]  # an absent one counts as 0
@@ -50,7 +61,7 @@ def _lint_amounts(config: Config, problems: Problems) -> None:
 
 def _slip_in(entry: Entry) -> str | None:
     text = entry.line.text
-    if re.search(r"\s#" if is_secret(entry.key) else "#", text):
+    if re.search(r"\s#" if looks_secret(entry.key) else "#", text):
         return (
             "OpenKore has no inline comments: the # and what follows are part of the value; put it on a line of its own"
         )
@@ -67,80 +78,20 @@ def _slip_in(entry: Entry) -> str | None:
     if re.match(r"\w+(=| =\s|:\s)", text) and entry.block is None:
         return "only a space divides a key from its value; remove the = or the colon"
     name = re.split(r"[\s{]", text)[0]
-    is_a_key = entry.block in (None, entry.key) and name not in _KEYS and not re.search(r"_[0-9]", name)
+    if entry.key == entry.block:
+        return _slip_in_header(name, entry.value or "")
+    is_a_key = entry.block is None and name not in _KEYS and not re.search(r"_[0-9]", name)
     if is_a_key and (likely := closest(name, _KEYS, _NEARLY_A_KEY)):
         return f"OpenKore ignores a key that it does not know; did you mean '{likely}'? Case matters"
     return None
 
 
-def _lint_block(config: Config, family: str, header: Entry, problems: Problems) -> None:
-    given = {name: entry for name, entry in config.attributes(header).items() if config.is_on(entry.key)}
-    for name, entry in given.items():
-        if slip := _slip_in_attribute(name, entry.value or "", family in known.FAMILIES):
-            problems.warn(slip, entry.line.place)
-    names = [name for skill in SKILLS for name in (*skill.names, skill.handle)]
-    if not find_skill(header.value or "") and (likely := closest(header.value or "", names, _LIKELY_SLIP)):
-        problems.warn(f"a misspelt skill is never cast; did you mean '{likely}'?", header.line.place)
-    if family == known.PARTY:
-        _lint_party_skill(config, header, given, problems)
-    is_heal = family in known.FAMILIES and find_skill(header.value or "") == HEAL
-    if is_heal and "lvl" in given and config.is_on(known.SMART_HEAL) and "noSmartHeal" not in given:
-        problems.warn(
-            f"{known.SMART_HEAL} overrides this level with the lowest that covers the wounds; "
-            "to keep it, add 'noSmartHeal 1' to the block",
-            given["lvl"].line.place,
-        )
-
-
-def _slip_in_attribute(name: str, value: str, is_a_priests: bool) -> str | None:
-    if name in known.VITALS or name in known.RANGES:
-        return _slip_in_range(name, value)
-    if name == "lvl" and read_number(value) < 1:
-        return "this is no level; write a number from 1"
-    for status in listed(value) if name in known.STATUS_LISTS else ():
-        if status not in STATUSES and (likely := closest(status, STATUSES, _LIKELY_SLIP)):
-            return f"a misspelt status is never present; did you mean '{likely}' by '{shorten(status)}'? Case matters"
-    is_unknown = is_a_priests and name not in known.KNOWN and not known.is_untestable(name) and "Dist" not in name
-    if is_unknown and "\t" not in name and (likely := closest(name, known.KNOWN, _LIKELY_SLIP)):
-        return f"OpenKore ignores an attribute that it does not know; did you mean '{likely}'?"
+def _slip_in_header(name: str, value: str) -> str | None:
+    """Plugins have blocks of their own, so an unknown one is a slip only if it is like OpenKore's, or names a skill."""
+    if name in keys.BLOCKS:
+        return None
+    if likely := closest(name, keys.BLOCKS, _NEARLY_A_BLOCK):
+        return f"OpenKore ignores a block that it does not know; did you mean '{likely}'? Case matters"
+    if find_skill(value) and not value.isdecimal():
+        return f"OpenKore ignores a block that it does not know; did you mean '{known.OWN}' or '{known.PARTY}'?"
     return None
-
-
-def _slip_in_range(name: str, value: str) -> str | None:
-    found = read_range(value)
-    if not found.is_understood:
-        return f"OpenKore cannot read this condition, and takes it as '{name} > 0'; write it as 3, 1..8, < 70 or >= 2"
-    if re.search("=[<>]|<>", value) or (found.sign in "<=>=" and len(re.findall("[<>]", value)) > 1):
-        return f"OpenKore reads this as '{name} {found}'; write >= or <=, and two limits as 10..50"
-    if found.sign == ".." and found.number > found.upper:
-        return "this range runs backwards, so it never holds"
-    largest = found.upper if found.sign == ".." else found.number
-    if value.endswith("%") and found.sign in (">", ">=", "=") and found.number > 100:
-        return "nothing is above 100%, so this never holds"
-    # SP is often compared with a skill's cost on purpose, and few of those are round.
-    is_like_a_share = "%" in value or (0 < largest <= 100 and (name != "sp" or largest % 10 == 0))
-    if name in known.VITALS and not value.endswith("%") and is_like_a_share:
-        return f"this means {plain_number(largest)} points; for a percentage, end it with %, as in '{name} {found}%'"
-    return None
-
-
-def _lint_party_skill(config: Config, header: Entry, given: dict[str, Entry], problems: Problems) -> None:
-    skill, name = find_skill(header.value or ""), (header.value or "").lower()
-    if "dist" in given and config.get(f"{header.key}_maxDist") is None:
-        found = read_range(given["dist"].value or "")
-        if found.sign == "=":
-            cells = plain_number(found.number)
-            problems.warn(
-                f"without maxDist this means exactly {cells} cells away; write 'dist 0..{cells}'",
-                given["dist"].line.place,
-            )
-    if "isSelfSkill" in given or (skill and skill.is_for_all):
-        return
-    own = given.get("whenStatusInactive")
-    is_its_status = own and any(s.lower() == name or (skill and STATUSES.get(s) == skill) for s in listed(own.value))
-    if own and is_its_status and "target_whenStatusInactive" not in given:
-        problems.warn(
-            "this tests the caster's status, not the target's; did you mean target_whenStatusInactive?", own.line.place
-        )
-    if skill == HEAL and "hp" in given and "target_hp" not in given and "<" in (given["hp"].value or ""):
-        problems.warn("this tests the caster's HP, not the target's; did you mean target_hp?", given["hp"].line.place)

@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 
 from cunning.errors import Place, Problem
 from cunning.formats.openkore import attributes as known
-from cunning.formats.openkore.config import Config, Entry, is_secret
+from cunning.formats.openkore.config import Config, Entry
+from cunning.formats.openkore.masking import can_show_key, can_show_value, looks_secret
 from cunning.formats.openkore.ranges import plain_number, read_number, read_range
-from cunning.formats.openkore.skills import HEAL, STATUSES, Skill, find_skill, listed
+from cunning.formats.openkore.skills import HEAL, Skill, find_skill, listed
+from cunning.formats.openkore.statuses import GIVEN_BY
 from cunning.names import shorten
 
 GEMSTONE = "Blue Gemstone"
@@ -65,34 +67,36 @@ def script_of(config: Config) -> Script:
     for family in known.FAMILIES:
         for header in config.numbered(family):
             read |= {header.key, *(entry.key for name, entry in config.attributes(header).items() if _is_read(name))}
-            if not config.is_on(header.key) or config.is_on(f"{header.key}_disabled"):
-                continue
+        for header in config.enabled(family):
             try:
                 casts.append(_cast(config, family, header))
             except _NeverCastError as reason:
                 left_out.append(Problem(f"the hunt leaves this block out: {reason}", header.line.place, "warning"))
-    ignored = [key for key in config.last if key not in read and config.is_on(key) and _is_fit_to_show(key)]
+    ignored = [key for key in config.last if key not in read and config.is_on(key) and _is_fit_to_list(config, key)]
     return Script(settings, tuple(casts), tuple(ignored), tuple(left_out))
 
 
 def _is_read(attribute: str) -> bool:
-    return attribute in known.KNOWN and attribute not in known.HARMLESS
+    return attribute in known.KNOWN and (attribute == "target" or attribute not in known.HARMLESS)
 
 
-def _is_fit_to_show(key: str) -> bool:
-    return re.fullmatch(r"[A-Za-z]\w{0,79}", key) is not None and not is_secret(key)
+def _is_fit_to_list(config: Config, key: str) -> bool:
+    return can_show_key(config, config.last[key]) and not looks_secret(key)
 
 
 def _cast(config: Config, family: str, header: Entry) -> Cast:
     if (skill := find_skill(header.value or "")) is None:
-        raise _NeverCastError(f"its priest has no skill '{shorten(header.value or '')}'")
+        named = f"skill '{shorten(header.value or '')}'" if can_show_value(header) else "such skill"
+        raise _NeverCastError(f"its priest has no {named}")
     given = {
         name: entry.value
         for name, entry in config.attributes(header).items()
         if entry.value is not None and (family == known.PARTY or not known.is_for_party(name))
     }
     if family == known.PARTY:
-        given["dist"] = _distance(config, given)
+        given["dist"] = distance_of(config, given)
+        if not _serves_knight(given.get("target", "0"), config.get("followTarget")):
+            raise _NeverCastError("its target does not name the knight, who is the followTarget")
     attributes = {}
     for name, value in given.items():
         if (value not in ("", "0") or name in known.ZERO_COUNTS) and (kept := _spelled(name, value)):
@@ -101,7 +105,17 @@ def _cast(config: Config, family: str, header: Entry) -> Cast:
     return Cast(family, skill, level if 0 < level < skill.highest else skill.highest, attributes, header.line.place)
 
 
-def _distance(config: Config, given: dict[str, str]) -> str:
+def _serves_knight(target: str, followed: str | None) -> bool:
+    """Where nobody is followed, any player's name is taken for the knight's."""
+    names = [name.lower() for name in listed(target)]
+    if target == "0":
+        return True
+    if followed:
+        return followed.strip().lower() in names
+    return any(not name.isdecimal() and not name.startswith("@") for name in names)
+
+
+def distance_of(config: Config, given: dict[str, str]) -> str:
     if "dist" in given and "maxDist" in given:
         return f"{given['dist']}..{given['maxDist']}"
     choices = (given.get("dist"), config.get("partySkillDistance"))
@@ -119,7 +133,7 @@ def _spelled(name: str, value: str) -> str | None:
     if name in known.TIMEOUTS:
         return plain_number(seconds) if (seconds := read_number(value)) > 0 else None
     if name in known.STATUS_LISTS:
-        handles = dict.fromkeys(str(STATUSES[status].status) for status in listed(value) if status in STATUSES)
+        handles = dict.fromkeys(str(GIVEN_BY[status].status) for status in listed(value) if status in GIVEN_BY)
         if not handles and name.endswith("StatusActive"):
             raise _NeverCastError(f"it has none of the statuses in {name}")
         return ", ".join(handles) or None
@@ -129,5 +143,5 @@ def _spelled(name: str, value: str) -> str | None:
             raise _NeverCastError(f"its priest carries no item but {GEMSTONE}{quoted}")
         return f"{GEMSTONE} {read_range(found[1] or '> 0')}"
     if known.is_untestable(name):
-        raise _NeverCastError(f"it cannot test {shorten(name)}")
+        raise _NeverCastError(f"it cannot test {name if name in known.KNOWN else 'a homunculus or mercenary'}")
     return None

@@ -7,47 +7,49 @@ from pathlib import Path
 from cunning.errors import CunningError, Place
 from cunning.files.atomic import write_file
 from cunning.formats.openkore import attributes as known
+from cunning.formats.openkore.blocks import SkillBlock, in_place_of, skill_blocks
 from cunning.formats.openkore.config import Config, Line, parse_config, read_config
 from cunning.formats.openkore.ranges import plain_number
-from cunning.formats.openkore.script import EVOLVED, Script, script_of
-from cunning.language.reader import opens_like_a_brain
+from cunning.formats.openkore.recognition import require_config
+from cunning.formats.openkore.script import EVOLVED, script_of
 from cunning.language.writer import Edit, apply_edits
 
 
-def apply_script(script: Script, path: Path, encoding: str | None) -> bool:
+def apply_script(source: Config, path: Path, encoding: str | None) -> bool:
     """Returns whether the file had to change."""
-    config = read_config(path, encoding).whole()
-    if config.entries and opens_like_a_brain(config.files[0].text):
-        raise CunningError("this is a brain, and not an OpenKore config", Place(str(path)))
+    config = require_config(read_config(path, encoding)).whole()
     if config.files[0].text.startswith(f"# {EVOLVED}"):
         raise CunningError("this is an evolved script; name it first, and your own config second", Place(str(path)))
-    content = _with_script(config, script, encoding)
+    content = _with_script(config, source, encoding)
     if is_changed := content != path.read_bytes():
         write_file(path.resolve(), content)
     return is_changed
 
 
-def _with_script(config: Config, script: Script, encoding: str | None) -> bytes:
-    """The config's own file. What the script replaces is commented out, and blocks of other skills stay."""
-    file, old = config.files[0], script_of(config)
+def _with_script(config: Config, source: Config, encoding: str | None) -> bytes:
+    """The config's own file. What the script replaces is commented out, and blocks that the hunt leaves out stay."""
+    file, old, settings = config.files[0], script_of(config).settings, script_of(source).settings
     line_end = "\r\n" if "\r\n" in file.text else "\n"
     edits: list[Edit] = []
     appended: list[str] = []
-    for key, value in script.settings.items():
-        entry = config.last.get(key)
-        if value == old.settings[key]:
+    for key, value in settings.items():
+        if value == old[key]:
             continue
+        is_renewal = key == known.SMART_HEAL and source.get(key) == "2"
+        entry, setting = config.last.get(key), f"{key} {2 if is_renewal else plain_number(value)}"
         if entry and entry.line.file is file and entry.block is None:
-            edits.append((_span_of(entry.line), f"#{entry.line.text}{line_end}{key} {plain_number(value)}"))
+            edits.append((_span_of(entry.line), f"#{entry.line.text}{line_end}{setting}"))
         else:
-            appended.append(f"{key} {plain_number(value)}")
+            appended.append(setting)
+    wanted = {}
     for family in known.FAMILIES:
-        wanted, replaced = ([cast for cast in s.casts if cast.family == family] for s in (script, old))
-        if wanted == replaced:
+        offered = skill_blocks(source, family)
+        wanted[family] = in_place_of(offered, _replaced(config, family, []))
+        replaced = _replaced(config, family, [*offered, *wanted[family]])
+        if wanted[family] == replaced:
             continue
-        places = {cast.place for cast in replaced}
-        lines = [line for block in config.blocks.values() if block[0].place in places for line in block]
-        added = [text for cast in wanted for text in (*script.lines_of(cast), "")]
+        lines = [line for block in replaced for line in config.blocks.get(block.header.key, ())]
+        added = [text for block in wanted[family] for text in (*block.lines(), "")]
         for line in (line for line in lines if line.file is file):
             start = line.start + line.written.startswith("\ufeff")
             edits.append(((start, start), line_end.join([*added, "#"])))
@@ -56,8 +58,18 @@ def _with_script(config: Config, script: Script, encoding: str | None) -> bytes:
     text = apply_edits(file.text, edits)
     if appended:
         text += line_end * (not text.endswith("\n") and bool(text)) + line_end.join([*appended, ""])
-    _require_effect(parse_config(replace(file, text=text), encoding=encoding), script)
-    return file.encode(text)
+    _require_effect(parse_config(replace(file, text=text), encoding=encoding).whole(), settings, wanted)
+    try:
+        return file.encode(text)
+    except UnicodeEncodeError:
+        message = f"the script has a name that {file.encoding} cannot hold; save this file as UTF-8"
+        raise CunningError(message, Place(str(file.path))) from None
+
+
+def _replaced(config: Config, family: str, new: list[SkillBlock]) -> list[SkillBlock]:
+    """The blocks that the hunt plays, and those that the new ones would repeat."""
+    played = {cast.place for cast in script_of(config).casts}
+    return [block for block in skill_blocks(config, family) if block.header.line.place in played or block in new]
 
 
 def _span_of(line: Line) -> tuple[int, int]:
@@ -66,10 +78,11 @@ def _span_of(line: Line) -> tuple[int, int]:
     return line.start + found.start(), line.start + found.end()
 
 
-def _require_effect(edited: Config, script: Script) -> None:
-    found = script_of(edited.whole())
-    if found != script:
-        stray = next((cast.place for cast in found.casts if cast.place and cast.place.file != str(edited.path)), None)
+def _require_effect(edited: Config, settings: dict[str, float], wanted: dict[str, list[SkillBlock]]) -> None:
+    found = {family: _replaced(edited, family, blocks) for family, blocks in wanted.items()}
+    if found != wanted or script_of(edited).settings != settings:
+        lines = (block.header.line for blocks in found.values() for block in blocks)
+        stray = next((line.place for line in lines if line.file is not edited.files[0]), None)
         cause = (
             "remove the line that includes this file"
             if stray

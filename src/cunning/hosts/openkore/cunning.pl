@@ -1,7 +1,7 @@
 # Lets `cunning openkore manage` give this bot scripts, and hear how they did. MIT licence.
 #
-# It opens no port and reads no password. All goes through the folder `cunning` beside the bot's config,
-# whose last line must be:  !include_create_if_missing cunning/script.txt
+# It opens no port and passes on no password. All goes through the folder `cunning` beside the bot's config,
+# whose last line must be:  !include cunning/script.txt
 package Cunning;
 
 use strict;
@@ -9,6 +9,7 @@ use warnings;
 use File::Basename qw(basename dirname);
 use Time::HiRes qw(time);
 
+use AI;
 use Commands;
 use Globals qw(%config $char $net $totalBaseExp);
 use Log qw(message error);
@@ -16,7 +17,7 @@ use Network;
 use Plugins;
 use Settings;
 
-use constant FORMAT => 1;
+use constant FORMAT => 2;
 use constant LOOK_EVERY => 0.1;     # seconds
 use constant REPORT_EVERY => 5;
 use constant LONGEST_STALL => 30;   # a bot that stands still for longer has not tried its script fairly
@@ -30,7 +31,7 @@ my $hooks = Plugins::addHooks(
 	['mainLoop_post', \&on_loop],
 	['self_died', \&on_death],
 	['disconnected', sub { end_period('disconnected') }],
-	['pre_load_config.txt', sub { mkdir path('') }],    # or its include could not be created
+	['pre_load_config.txt', \&create_script],
 	['pos_load_config.txt', \&enforce_settings],
 );
 Plugins::register('cunning', 'Plays the scripts of the Cunning bot manager', sub { Plugins::delHooks($hooks) });
@@ -50,6 +51,19 @@ sub read_lines {
 	return <$file>;
 }
 
+# OpenKore loads its plugins before its config, and does not start if an included file is missing.
+sub create_script {
+	mkdir path('');
+	return if -e path('script.txt');
+	open(my $file, '>>', path('script.txt')) or complain("cannot create script.txt: $!");
+}
+
+# The skills, following and resting that the bot really goes by, as flat keys.
+sub script_in_effect {
+	my @keys = sort grep { /^(?:follow|sitAuto_|useSelf_skill_|partySkill)\w*$/ } keys %config;
+	return join '', map { defined $config{$_} ? "$_ $config{$_}\n" : "$_\n" } @keys;
+}
+
 # A server may send one death twice.
 sub on_death {
 	$period->{deaths}++ if is_running() && !$is_dead;
@@ -63,8 +77,11 @@ sub on_loop {
 	$is_dead = 0 if $char && !$char->{dead};
 	end_period('stalled') if abs($now - $looked_at) > LONGEST_STALL;
 	$looked_at = $now;
+	my $is_ai_on = AI::state() == AI::AUTO();
+	end_period('paused') if !$is_ai_on;
+	end_period('changed') if is_running() && script_in_effect() ne $period->{script};
 	count($now) if is_running();
-	begin_period() if $is_in_game && -e path('next.txt');
+	begin_period() if $is_in_game && $is_ai_on && -e path('next.txt');
 	report($now) if $period && ($period->{reported_state} ne $period->{state} || is_running() && $now > $period->{report_at});
 }
 
@@ -95,13 +112,15 @@ sub begin_period {
 	$looked_at = time;
 	$period = {
 		name => $name, length => $length, began => $looked_at, total => $totalBaseExp || 0,
-		seconds => 0, exp => 0, deaths => 0, state => 'running', reported_state => '',
+		seconds => 0, exp => 0, deaths => 0, state => 'running', reported_state => '', script => script_in_effect(),
 	};
 	message("[cunning] playing period $name\n");
 }
 
 # When the bot saves its config, it may append the script's plain keys, which would then override every later script.
 sub enforce_settings {
+	open(my $main, '<', Settings::getConfigFilename()) or return;
+	return if !grep { /^\s*!include\s.*cunning[\\\/]script\.txt/i } <$main>;
 	for (read_lines('script.txt')) {
 		$config{$1} = $2 if /^(\w+) ([\d.]+)\s*$/;
 	}
@@ -109,10 +128,10 @@ sub enforce_settings {
 
 sub report {
 	my ($now) = @_;
-	my $text = sprintf("format %d\nperiod %s\nstate %s\nseconds %.3f\nexp %.0f\ndeaths %d\n",
-		FORMAT, @{$period}{qw(name state seconds exp deaths)});
+	my $text = sprintf("format %d\nperiod %s\nstate %s\nseconds %.3f\nexp %.0f\ndeaths %d\n\n%s",
+		FORMAT, @{$period}{qw(name state seconds exp deaths script)});
 	my ($draft, $file) = path('status.new');
-	my $is_written = open($file, '>', $draft) && print({$file} $text) && close($file) && rename($draft, path('status.txt'));
+	my $is_written = open($file, '>:utf8', $draft) && print({$file} $text) && close($file) && rename($draft, path('status.txt'));
 	return complain("cannot report: $!") if !$is_written;
 	$period->{reported_state} = $period->{state};
 	$period->{report_at} = $now + REPORT_EVERY;
