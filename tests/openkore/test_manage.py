@@ -46,10 +46,11 @@ def happen(bot, event):
 def bots(program, cli, write):
     started = {}
 
-    def bots(count, config=CONFIG):
+    def bots(count, config=CONFIG, first_plugin="./cunning.pl"):
         cli("openkore", "plugin", ".")
         for name in map("bot{}".format, range(count)):
-            command = [program("perl"), HARNESS, "./cunning.pl", write(f"{name}/config.txt", config)]
+            plugin = "./cunning.pl" if started else first_plugin
+            command = [program("perl"), HARNESS, plugin, write(f"{name}/config.txt", config)]
             started[name] = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
             until(Path(name, "started").exists)
         return started
@@ -131,6 +132,14 @@ def test_a_bot_whose_config_spoils_its_script_is_not_counted(bots, cli, monkeypa
     lost = {warning["file"] for warning in result["warnings"] if "does not run the script" in warning["message"]}
     assert lost == {f"{name}/config.txt" for name in spoilers} and result["lost_periods"] == 3
     assert len(json.loads(Path("run/manager.json").read_text())["history"]["flock"]["fitnesses"]) == 2
+
+
+def test_a_bot_with_an_older_plugin_takes_no_script(bots, cli, write):
+    older = host.PLUGIN.read_text().replace("FORMAT => 2", "FORMAT => 1").replace("\terror(", "\tmessage(")
+    started = bots(3, first_plugin=write("older.pl", older).resolve())
+    result = cli("openkore", "manage", *started, "--minutes", 0.003, "--grace", 2, "--generations", 1, "--json")
+    (warning,) = (warning for warning in result["warnings"] if warning.get("file") == "bot0/config.txt")
+    assert "this release's plugin" in warning["message"] and Path("bot0/cunning/script.txt").read_text() == ""
 
 
 def test_the_released_run_resumes_and_a_report_without_its_script_is_played_again(bots, cli, write):

@@ -38,9 +38,9 @@ def is_openkore(path: Path) -> bool:
 def _is_fll(path: Path) -> bool:
     if not is_plain_text(path):
         return path.suffix.lower() == ".fll"
-    from cunning.formats.openkore.recognition import is_fll
+    from cunning.formats.fll import opens_like_an_engine
 
-    return is_fll(_rough_text(path))
+    return opens_like_an_engine(_rough_text(path))
 
 
 def _rough_text(path: Path) -> str:

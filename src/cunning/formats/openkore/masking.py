@@ -12,7 +12,8 @@ HIDDEN = "(hidden)"
 _SECRET_WORD = re.compile(r"(?i)pass(?!ive)|pw|pin|(?<!n)otp|crypt|secret|token|key|code|auth|login|user|webhook|proxy")
 _NAME = re.compile(r"[A-Za-z][A-Za-z_]{0,79}")
 _NUMBERS = re.compile(r"(?:[<>]=? *)?-?[0-9.]+%?(?: *(?:\.\.|-) *[0-9.]+%?)?")
-_WORDS = re.compile(r"(?:[\w ,'()\[\]+@-]|[^\x00-\x7f]|[<>]=?){1,200}")
+_WORDS = re.compile(r"(?:[\w ,'()\[\]+@-]|[^\x00-\x7f]|[<>]=?)+")
+_MAX_SHOWN = 200  # letters of a value
 _NAMING_KEYS = ("followTarget", "lockMap", "saveMap", "allowedMaps", "tankModeTarget")
 _NAMING_ATTRIBUTES = (*known.STATUS_LISTS, "target", "monsters", "notMonsters", "inInventory", "inMap", "notInMap")
 
@@ -47,7 +48,9 @@ def can_show_key(config: Config, entry: Entry) -> bool:
 
 def can_show_value(entry: Entry) -> bool:
     (block, name), value = _parts(entry), entry.value or ""
-    if entry.line.is_run_together or looks_secret(f"{block} {name}") or name in keys.LOGIN_KEYS:
+    if entry.line.is_run_together or len(value) > _MAX_SHOWN:
+        return False
+    if looks_secret(f"{block} {name}") or name in keys.LOGIN_KEYS:
         return False
     if block in keys.SKILL_AND_ITEM_BLOCKS:
         takes_numbers, takes_names = not name or name in known.KNOWN, not name or name in _NAMING_ATTRIBUTES

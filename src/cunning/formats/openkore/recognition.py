@@ -4,6 +4,7 @@ import re
 
 from cunning.errors import CunningError, Place
 from cunning.files.text import LINE_END
+from cunning.formats.fll import opens_like_an_engine
 from cunning.formats.openkore import attributes as known
 from cunning.formats.openkore import keys
 from cunning.formats.openkore.config import Config
@@ -12,13 +13,8 @@ from cunning.language.reader import opens_like_a_brain
 from cunning.names import closest
 
 _SETTING = re.compile(r"(!?\w+)(?:[\s=:]+(.*))?")
-_FLL_BLOCK = re.compile(r"(?i)(Engine|InputVariable|OutputVariable|RuleBlock)\s*:")
 _MAX_LINES = 2000
 _MAX_PLAIN_WORDS = 2  # in the value of a key that is a plain word itself; more make a sentence
-
-
-def is_fll(text: str) -> bool:
-    return any(_FLL_BLOCK.match(line) for line in _lines(text)[:1])
 
 
 def is_config(text: str) -> bool:
@@ -31,7 +27,7 @@ def require_config(config: Config, needs_stock_key: bool = True) -> Config:
     text, place = config.files[0].text, Place(str(config.path))
     if not _lines(text):
         return config
-    if is_fll(text):
+    if opens_like_an_engine(text):
         raise CunningError("this is an FLL engine, and not an OpenKore config", place)
     if opens_like_a_brain(text):
         raise CunningError("this is a brain, and not an OpenKore config", place)
@@ -49,7 +45,7 @@ def _lines(text: str) -> list[str]:
 
 def _has_form_of_config(text: str) -> bool:
     lines = _lines(text)
-    return not is_fll(text) and 2 * sum(map(_is_setting, lines)) >= len(lines)
+    return not opens_like_an_engine(text) and 2 * sum(map(_is_setting, lines)) >= len(lines)
 
 
 def _is_setting(line: str) -> bool:

@@ -118,7 +118,7 @@ class Bot:
         told = dict(zip(words[::2], words[1::2], strict=False))
         if told.get("period") != period:
             return None
-        if told.get("format") not in map(str, range(1, FORMATS["exchange"] + 1)):
+        if told.get("format") not in ("1", str(FORMATS["exchange"])):
             return Status(fault="its plugin is of another release; install this one's")
         in_effect = None if told["format"] == "1" else parse_config(TextFile(file.path, "".join(keys)))
         if told.get("state") != "done":

@@ -103,7 +103,7 @@ sub end_period {
 sub begin_period {
 	my ($heading) = read_lines('next.txt');
 	my ($format) = ($heading || '') =~ /^# cunning format (\d+) /;
-	return complain('next.txt is of another release; install its plugin') if !$format || $format != FORMAT;
+	return complain('next.txt is of another release; install its plugin') if !$format || $format > FORMAT;
 	rename(path('next.txt'), path('script.txt')) or return complain("cannot take the next script: $!");
 	($heading) = read_lines('script.txt');    # again, as the manager may just have sent another
 	my ($name, $length) = ($heading || '') =~ / period ([\w-]+) seconds ([\d.]+)/;
