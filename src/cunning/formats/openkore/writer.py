@@ -43,9 +43,8 @@ def _with_script(config: Config, source: Config, encoding: str | None) -> bytes:
             appended.append(setting)
     wanted = {}
     for family in known.FAMILIES:
-        offered = skill_blocks(source, family)
-        wanted[family] = in_place_of(offered, _replaced(config, family, []))
-        replaced = _replaced(config, family, [*offered, *wanted[family]])
+        wanted[family] = in_place_of(skill_blocks(source, family), skill_blocks(config, family))
+        replaced = _replaced(config, family, wanted[family])
         if wanted[family] == replaced:
             continue
         lines = [line for block in replaced for line in config.blocks.get(block.header.key, ())]
@@ -68,8 +67,7 @@ def _with_script(config: Config, source: Config, encoding: str | None) -> bytes:
 
 def _replaced(config: Config, family: str, new: list[SkillBlock]) -> list[SkillBlock]:
     """The blocks that the hunt plays, and those that the new ones would repeat."""
-    played = {cast.place for cast in script_of(config).casts}
-    return [block for block in skill_blocks(config, family) if block.header.line.place in played or block in new]
+    return [block for block in skill_blocks(config, family) if block.is_played or block in new]
 
 
 def _span_of(line: Line) -> tuple[int, int]:
