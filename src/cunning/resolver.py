@@ -137,7 +137,11 @@ def find_script(name: str, encoding: str | None) -> Script:
 
 
 def find_game(
-    function: str | None, command: str | None, swap: bool = False, timeout: float | None = None, horizon: float = 1.0
+    function: str | None,
+    command: str | None,
+    swap: bool | None = None,
+    timeout: float | None = None,
+    horizon: float = 1.0,
 ) -> Game | None:
     """The user's own game, if one is named."""
     from cunning.hosts.game import USUAL_TIMEOUT, Game
@@ -152,8 +156,8 @@ def find_game(
             f'--world is for a game of your own; for this one, put world = "{function}" in a {_TEAM_FILE}'
         )
     source = function_source(function) if function is not None else None if command is None else command_source(command)
-    if source is None and (swap or timeout is not None):
-        raise CunningError("--swap and --timeout are for a game of your own; add --world")
+    if source is None and (swap is not None or timeout is not None):
+        raise CunningError("--swap, --no-swap and --timeout are for a game of your own; add --world")
     return Game(source, swap, timeout or USUAL_TIMEOUT, horizon) if source else None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from cunning.errors import CunningError, Problem, Problems
@@ -25,14 +26,18 @@ def check_world(
     """Play some fights, and raise a `CunningError` that lists all that would spoil a match or a training run.
 
     `world` is your function `(a, b, seed)`, which then runs in this process; or what `--world` takes, which
-    runs in processes of its own, so that a hang is caught too; or None, for the world that the teams name.
+    runs in processes of its own, so that a hang, or a fight that depends on its process, is caught too; or None,
+    for the world that the teams name.
     """
+    from cunning.hosts.survey import Purpose, survey
     from cunning.worlds.conformance import faults_of
 
     if callable(world) and timeout is not None:
         raise CunningError('a function in this process cannot be timed out; name it as "mygame.py:fight"')
-    game = Game(world, False, USUAL_TIMEOUT, 1.0) if callable(world) else find_game(world, None, timeout=timeout)
+    game = Game(world, False, USUAL_TIMEOUT, 1.0) if callable(world) else find_game(world, None, None, timeout)
     teams, found = find_contest([_name_of(name) for name in (team, against) if name is not None], None, game)
+    if game and not callable(world):
+        found = survey(replace(game, swap=False), teams, Purpose()).game
     with closing(found.matchup(*teams)) as matchup:
         if faults := list(faults_of(matchup, teams[0])):
             raise CunningError(map(Problem, faults))

@@ -1,6 +1,7 @@
 """A team as agents for a user's game to play with, one fight at a time, and a tally of what they did."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, cast
@@ -16,6 +17,7 @@ from cunning.agent.orders import Orders
 from cunning.agent.schooling import FromRewards
 from cunning.agent.squad import Squad
 from cunning.agent.team import Team
+from cunning.errors import CunningError
 from cunning.kernel.records import as_numpy, assign
 from cunning.kernel.seeds import derive_seed
 from cunning.language.model import BrainModel
@@ -38,16 +40,23 @@ class Player(Agent):
         self.measures_given: dict[str, None] = {}
         self.classes_seen: set[str] = set()
         self.fingerprint = hashlib.blake2b() if fingerprinted else None  # of all that it saw
+        self.is_idle = False  # the game is then told that it found no action
+        self.decisions_left = math.inf
 
     def _decide_under(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
+        self.decisions_left -= 1
+        if self.decisions_left < 0:
+            raise CunningError("the fight does not end")
         decision = super()._decide_under(orders, scene, now)
         if decision.outputs:
             self.output_decisions += 1
         self.chosen[decision._rule, decision._step] += 1
         self.times[1:] = [self._now]
         if self.fingerprint:
-            self.fingerprint.update(bytes(as_numpy(decision._scene.numbers)))
+            self.fingerprint.update(b"." + bytes(as_numpy(decision._scene.numbers)))
             self.classes_seen |= names_in(scene, decision._edition.layout.classes)
+        if self.is_idle:
+            decision.action = decision.behavior = decision.target = decision.score = None
         return decision
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:

@@ -43,7 +43,15 @@ World = Annotated[
 WorldCommand = Annotated[
     str | None, typer.Option(metavar="COMMAND", help="Play in your own game: a program that speaks JSON lines.")
 ]
-Swap = Annotated[bool, typer.Option("--swap", help="Your game: the teams change places in every other fight.")]
+Swap = Annotated[
+    bool | None,
+    typer.Option(
+        "--swap/--no-swap",
+        help="Your game: whether the teams change places in every other fight. "
+        "[default: they do, if it is judged by who won and each can play the other's side]",
+        show_default=False,
+    ),
+]
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Your game: how long one fight may take. [default: 30]")
 ]
@@ -61,6 +69,13 @@ Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of OpenKore configs that are not UTF-8, such as cp1252.")
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")]
+AcceptChanges = Annotated[
+    bool,
+    typer.Option(
+        "--accept-changes",
+        help="With --resume: go on in a changed game, or with a mended --fitness. The start is judged again.",
+    ),
+]
 
 
 def setting(meaning: str, default: object, metavar: str = "N", **limits: Any) -> Any:

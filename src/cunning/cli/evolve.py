@@ -7,6 +7,7 @@ import typer
 
 from cunning.cli.console import (
     MOST_FIGHTS,
+    AcceptChanges,
     Cluster,
     Encoding,
     Fitness,
@@ -25,8 +26,15 @@ from cunning.cli.console import (
     reporting_errors,
     setting,
 )
-from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
-from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
+from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat
+from cunning.cli.running import (
+    folder_of_run,
+    print_folders,
+    print_standings,
+    print_verdict,
+    tell_of_set_aside,
+    way_to_resume,
+)
 from cunning.lab.evolving.settings import PARTS, USUAL_FOR_BRAINS, USUAL_FOR_SCRIPTS, EvolutionSettings
 
 if TYPE_CHECKING:
@@ -68,13 +76,14 @@ def evolve(
     map_name: Map = None,
     world: World = None,
     world_command: WorldCommand = None,
-    swap: Swap = False,
+    swap: Swap = None,
     timeout: Timeout = None,
     encoding: Encoding = None,
     resume: Resume = False,
+    accepts_changes: AcceptChanges = False,
     as_json: Json = False,
 ) -> None:
-    """Evolve a team's brains, or a priest's OpenKore script. The run's folder is then the winner, with a report.
+    """Evolve a team's brains, or a priest's OpenKore script. The run's folder is the winner, unless it proved worse.
 
     \b
     Examples:
@@ -85,7 +94,7 @@ def evolve(
     sizes = {"generations": generations, "population": population, "fights_each": fights_each, "champions": champions}
     what = {"team": team, "against": tuple(against or ()) or None, "map": map_name, "method": method, "seed": seed}
     parts = {"only": only, "discover": discover or None, "size_cost": size_cost}
-    game = {"world": world, "world_command": world_command, "swap": swap or None}
+    game = {"world": world, "world_command": world_command, "swap": swap}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     given = {name: value for name, value in (sizes | what | parts | game | judging).items() if value is not None}
     folder, game_flags = folder_of_run("evolve", out, resume, team), flags_of_game(world, world_command, timeout)
@@ -94,8 +103,8 @@ def evolve(
         from cunning.runs.evolution import Means, start_or_resume
 
         warnings, means = Warnings(), Means(jobs, cluster, timeout, encoding)
-        with telling_how_to_repeat([team, *(against or ())[:1]], game_flags, swap, way_on), progress_bars() as progress:
-            evolved = start_or_resume(folder, given, resume, means, progress, warnings.tell)
+        with telling_how_to_repeat([team, *(against or ())[:1]], game_flags, way_on), progress_bars() as progress:
+            evolved = start_or_resume(folder, given, resume, means, progress, warnings.tell, accepts_changes)
         tell_of_set_aside(folder, evolved.set_aside)
         if as_json:
             print_json({"out": str(folder), **evolved.as_json(), "warnings": warnings})
@@ -108,15 +117,15 @@ def _print_evolved(evolved: Evolved, folder: Path) -> None:
     for name, before, after in evolved.standings:
         against = f" against {name}" if name else ""
         print(f"\n{after.title}{against}, in {settings.judge_fights:,} fights that evolution never saw:")
-        print_table([("before", str(before)), ("after", str(after))])
+        print_standings(before, after)
     if not history.winner:
-        print("  Nothing that it tried beat the team as it is, so that stays. Try more --generations, or --discover.")
-    elif evolved.verdict != "better":
-        undecided = "Undecided: the intervals overlap. More --judge-fights would narrow them."
-        print(f"  {'It got worse, so keep what you had.' if evolved.verdict == 'worse' else undecided}")
+        print("Nothing that it tried beat the team as it is, so that stays. Try more --generations, or --discover.")
+    else:
+        print_verdict(evolved.gain, "--judge-fights")
+    tell_of_sides(settings.not_swapped)
     if history.changes:
         print("\nDiscovered, before the numbers were tuned:")
         print_table([(change,) for change in history.changes])
     written = [evolved.set_aside.get(name, name) for name in history.winner or ()]
     print(f"\nAfter {history.fights:,} fights, it wrote: {', '.join(written) or 'no brain'}")
-    print(f"The evolved team: {folder}\nIts report:       {folder / 'report.html'}")
+    print_folders(folder, evolved.learned_folder, "evolved")

@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 from contextlib import closing
+from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,12 +28,18 @@ from cunning.cli.console import (
     quoted,
     reporting_errors,
 )
-from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat
 from cunning.errors import CunningError
 from cunning.files.atomic import require_unused
 
 if TYPE_CHECKING:
     from cunning.lab.match import MatchResult
+    from cunning.worlds.contract import Draw
+
+
+class Side(StrEnum):
+    A = "a"
+    B = "b"
 
 
 def match(
@@ -44,12 +52,15 @@ def match(
     map_name: Map = None,
     world: World = None,
     world_command: WorldCommand = None,
-    swap: Swap = False,
+    swap: Swap = None,
     timeout: Timeout = None,
     fitness: Fitness = None,
     fight_seed: Annotated[
         int | None,
         typer.Option(min=0, max=2**31 - 1, metavar="N", help="Play only the fight that an error named by this seed."),
+    ] = None,
+    fight_side: Annotated[
+        Side | None, typer.Option(help="With --fight-seed: the side that A plays. [default: a; with --swap, both]")
     ] = None,
     behavior: Annotated[
         str | None,
@@ -79,24 +90,28 @@ def match(
     with reporting_errors(as_json):
         names = [name for name in (first, second) if name is not None]
         _check_replays(replays, keep or [], fights, {"--behavior": behavior, "--fight-seed": fight_seed})
-        (team, opponent), found = find_contest(
-            names, map_name, find_game(world, world_command, swap, timeout), encoding
-        )
-        team, warnings = team.with_only(behavior) if behavior else team, Warnings()
-        from cunning.lab.match import play_match, play_one, warm_up
+        game = find_game(world, world_command, swap, timeout)
+        if fight_side and (fight_seed is None or game is None):
+            raise CunningError("--fight-side is for one fight of your own game; add --world and --fight-seed")
+        (team, opponent), found = find_contest(names, map_name, game, encoding)
+        team, warnings, not_swapped = team.with_only(behavior) if behavior else team, Warnings(), None
+        from cunning.hosts.survey import Purpose, survey
+        from cunning.lab.match import WARMING_UP, play_again, play_match, warm_up
 
         flags = [*flags_of_game(world, world_command, timeout), *(["--behavior", quoted(behavior)] if behavior else [])]
-        with (
-            cluster_at(cluster) as spread,
-            closing(spread(found).matchup(team, opponent)) as matchup,
-            telling_how_to_repeat(names, flags, swap),
-            progress_bars() as progress,
-        ):
-            if fight_seed is None:
-                warnings.tell(warm_up(matchup, progress, jobs))
-                result = play_match(matchup, fights, seed, jobs, fitness=fitness, progress=progress)
-            else:
-                result = play_one(matchup, fight_seed, fitness)
+        with cluster_at(cluster) as spread, telling_how_to_repeat(names, flags), progress_bars() as progress:
+            if game and fight_seed is None:
+                progress(WARMING_UP, 0, 0)
+                surveyed = survey(game, [team, opponent], Purpose(fitness))
+                found, not_swapped = surveyed.game, surveyed.not_swapped
+            elif game:
+                found = replace(game, swap=True)  # so that each draw's side is played as it is given
+            with closing(spread(found).matchup(team, opponent)) as matchup:
+                if fight_seed is None:
+                    warnings.tell(warm_up(matchup, progress, jobs))
+                    result = play_match(matchup, fights, seed, jobs, fitness=fitness, progress=progress)
+                else:
+                    result = play_again(matchup, _draws_of(fight_seed, fight_side, bool(swap), bool(game)), fitness)
             saved = {}
             if replays:
                 from cunning.runs.replaying import save_replays
@@ -104,12 +119,22 @@ def match(
                 wanted = {n - 1: "" for n in keep} if keep else {loss.index: loss.account for loss in result.worst}
                 saved = save_replays(replays, found, (team, opponent), seed, wanted, progress)
         if as_json:
-            print_json(result.as_json() | {"warnings": warnings} | ({"replays": list(saved)} if replays else {}))
+            remarks = {"not_swapped": not_swapped, "warnings": warnings}
+            print_json(result.as_json() | remarks | ({"replays": list(saved)} if replays else {}))
             return
-        _print_result(" against ".join(names), result, behavior is not None, bool(world or world_command))
+        _print_result(" against ".join(names), result, behavior is not None, game is not None, not_swapped)
         if replays:
             print("Replays, for `cunning inspect`:" if saved else "It lost no fight, so no replay was saved.")
             print_table(list(saved.items()))
+
+
+def _draws_of(seed: int, side: Side | None, swap: bool, in_own_game: bool) -> list[Draw]:
+    from cunning.worlds.contract import Draw
+
+    if not in_own_game:
+        return [Draw(seed, swapped=seed % 2 == 1)]
+    sides = list(Side) if swap and not side else [side]
+    return [Draw(seed, swapped=own == Side.B) for own in sides]
 
 
 def _check_replays(folder: Path | None, keep: list[int], fights: int, others: dict[str, object]) -> None:
@@ -123,24 +148,24 @@ def _check_replays(folder: Path | None, keep: list[int], fights: int, others: di
         require_unused(folder)
 
 
-def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool) -> None:
+def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool, not_swapped: str | None) -> None:
     from cunning.lab.statistics import Score, show_amount
 
     standing, fights, seconds = result.standing, result.standing.fights, result.game_seconds
     score = standing if isinstance(standing, Score) else standing.score
-    print(
-        f"{title}: "
-        + (
-            f"won {score.wins}, lost {score.losses}, drew {score.draws}"
-            if score
-            else f"{fights} fight" + "s" * (fights != 1)
-        )
-    )
+    print(f"{title}: {score.counts if score else '1 fight' if fights == 1 else f'{fights} fights'}")
     print(f"{standing.title} {standing}")
+    if score:
+        print_table([(f"as {side}", str(own)) for side, own in score.by_side.items()])
+    tell_of_sides(not_swapped)
     if seconds:
         length = show_amount(round(seconds / fights, 1))
         print(f"A fight lasted {length} {'units of the game clock' if in_own_game else 's'} on average.")
-    spans = {"a fight": fights} | ({"a second": seconds} if seconds and tries_one else {})
+    spans: dict[str, float] = {"a fight": result.measured_fights}
+    if result.measures and result.measured_fights < fights:
+        print(f"The game's measures are those of a, so these are from the {result.measured_fights} fights as a:")
+    elif seconds and tries_one:
+        spans["a second"] = seconds
     totals = result.measures.items()
     print_table([(name, *(f"{show_amount(total / n)} {span}" for span, n in spans.items())) for name, total in totals])
     if tries_one or in_own_game:

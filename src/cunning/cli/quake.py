@@ -99,9 +99,10 @@ def train(
     resume: Resume = False,
     as_json: Json = False,
 ) -> None:
-    """Learn a Q-table, or a rule brain's weights, against a built-in bot. The run's folder is then the learned team.
+    """Learn a Q-table, or a rule brain's weights, against a built-in bot.
 
-    The score is the damage dealt less the damage taken, in a minute.
+    The score is the damage dealt less the damage taken, in a minute. The run's folder is then the learned team,
+    unless that proved worse.
 
     \b
     Examples:

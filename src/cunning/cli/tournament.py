@@ -14,7 +14,6 @@ from cunning.cli.console import (
     Json,
     Map,
     Seed,
-    Swap,
     Timeout,
     Warnings,
     World,
@@ -31,17 +30,21 @@ if TYPE_CHECKING:
     from cunning.lab.statistics import Score
     from cunning.lab.tournament import Rating
 
+_BOTH_ORDERS = "A tournament needs teams that can play either side; compare others with `cunning match`."
+
 
 def tournament(
     names: Annotated[list[str], typer.Argument(metavar="TEAM...", help="Two or more teams of one world.")],
-    fights: Annotated[int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="For each pair.")] = 200,
+    fights: Annotated[
+        int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="For each pair, half in each order.")
+    ] = 200,
     seed: Seed = 0,
     jobs: Jobs = None,
     cluster: Cluster = None,
     map_name: Map = None,
     world: World = None,
     world_command: WorldCommand = None,
-    swap: Swap = False,
+    swap: Annotated[bool, typer.Option("--swap", help="Changes nothing: each pair always plays both orders.")] = False,
     timeout: Timeout = None,
     encoding: Encoding = None,
     as_json: Json = False,
@@ -58,19 +61,24 @@ def tournament(
     with reporting_errors(as_json):
         if len(names) < 2 or len(set(names)) < len(names):
             raise CunningError("a tournament needs two teams at least, and each named once")
-        teams, found = find_contest(names, map_name, find_game(world, world_command, swap, timeout), encoding)
-        from cunning.lab.match import warm_up
+        game = find_game(world, world_command, True if world or world_command else None, timeout)
+        teams, found = find_contest(names, map_name, game, encoding)
+        from cunning.hosts.survey import Purpose, survey
+        from cunning.lab.match import WARMING_UP, warm_up
         from cunning.lab.tournament import ratings, round_robin
 
         warnings, flags = Warnings(), flags_of_game(world, world_command, timeout)
         with (
             cluster_at(cluster) as spread,
-            closing(spread(found).matchup(*teams[:2])) as matchup,
-            telling_how_to_repeat(names[:2], flags, swap),
+            telling_how_to_repeat(names[:2], flags, swap_advice=_BOTH_ORDERS),
             progress_bars() as progress,
         ):
-            warnings.tell(warm_up(matchup, progress, jobs))
-            scores = round_robin(matchup, teams, fights, seed, jobs, progress)
+            progress(WARMING_UP, 0, 0)
+            if game:
+                found = survey(game, teams[:2], Purpose()).game
+            with closing(spread(found).matchup(*teams[:2])) as matchup:
+                warnings.tell(warm_up(matchup, progress, jobs))
+                scores = round_robin(matchup, teams, fights, seed, jobs, progress)
         ranked = sorted(enumerate(ratings(scores, len(teams))), key=lambda pair: -pair[1].rating)
         if as_json:
             rows = [{"team": names[at], "rating": own.rating, "interval": own.interval} for at, own in ranked]
@@ -90,4 +98,8 @@ def _print_standings(
         shares = (f"{wins[at, other]:.0%}" if other != at else "" for other, _ in ranked)
         rows.append([str(place), names[at], f"{own.rating:.0f}", "{:.0f} to {:.0f}".format(*own.interval), *shares])
     print_table(rows)
+    if sides := [score.by_side for score in scores.values() if score.sides]:
+        as_a, as_b = (sum(own[one].wins + own[other].losses for own in sides) for one, other in ("ab", "ba"))
+        fights = sum(score.fights for score in scores.values())
+        print(f"Each pair played both orders. Side a won {as_a / fights:.0%} of the fights, and b {as_b / fights:.0%}.")
     print("A lead of 100 points means 64% of the wins, and one of 400 means 91%.")

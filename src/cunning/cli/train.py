@@ -7,6 +7,7 @@ import typer
 
 from cunning.cli.console import (
     MOST_FIGHTS,
+    AcceptChanges,
     Cluster,
     Fitness,
     Jobs,
@@ -24,8 +25,15 @@ from cunning.cli.console import (
     reporting_errors,
     setting,
 )
-from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
-from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
+from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat
+from cunning.cli.running import (
+    folder_of_run,
+    print_folders,
+    print_standings,
+    print_verdict,
+    tell_of_set_aside,
+    way_to_resume,
+)
 from cunning.lab.methods import BY_TABLE, METHODS, Settings
 
 if TYPE_CHECKING:
@@ -56,7 +64,7 @@ def train(
     map_name: Map = None,
     world: World = None,
     world_command: WorldCommand = None,
-    swap: Swap = False,
+    swap: Swap = None,
     timeout: Timeout = None,
     fitness: Fitness = None,
     judge_fights: Annotated[
@@ -72,9 +80,10 @@ def train(
         float | None, setting("Rewards in your game: how long one counts for a decision.", 1, metavar="SECONDS")
     ] = None,
     resume: Resume = False,
+    accepts_changes: AcceptChanges = False,
     as_json: Json = False,
 ) -> None:
-    """Learn a team's weights or Q-tables. The run's folder is then the learned team, with a report.
+    """Learn a team's weights or Q-tables. The run's folder is then the learned team, unless that proved worse.
 
     \b
     Examples:
@@ -84,7 +93,7 @@ def train(
     """
     options = {"team": team, "against": against, "fights": fights, "method": method, "seed": seed, "map": map_name}
     rewards = {"epsilon": epsilon, "first_rate": first_rate, "last_rate": last_rate, "rate_updates": rate_updates}
-    game = {"world": world, "world_command": world_command, "swap": swap or None, "horizon": horizon}
+    game = {"world": world, "world_command": world_command, "swap": swap, "horizon": horizon}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     given = {name: value for name, value in (options | rewards | game | judging).items() if value is not None}
     game_flags = flags_of_game(world, world_command, timeout)
@@ -94,8 +103,10 @@ def train(
         from cunning.runs.training import start_or_resume
 
         warnings = Warnings()
-        with telling_how_to_repeat([team, against], game_flags, swap, way_on), progress_bars() as progress:
-            findings = start_or_resume(folder, given, resume, jobs, timeout, cluster, progress, warnings.tell)
+        with telling_how_to_repeat([team, against], game_flags, way_on), progress_bars() as progress:
+            findings = start_or_resume(
+                folder, given, resume, jobs, timeout, cluster, progress, warnings.tell, accepts_changes
+            )
         tell_of_set_aside(folder, findings.set_aside)
         if as_json:
             print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
@@ -108,14 +119,11 @@ def print_findings(findings: Findings, folder: Path) -> None:
     against = f" against {settings.against}" if settings.against else ""
     judged = f"{settings.judge_fights:,} {settings.FIGHTS}".removesuffix("s" * (settings.judge_fights == 1))
     print(f"\n{findings.after.title}{against}, in {judged} that training never saw:")
-    print_table([("before", str(findings.before)), ("after", str(findings.after))])
-    if findings.verdict != "better":
-        print(
-            "  It got worse."
-            + " --method outcomes learns from the results themselves." * METHODS[settings.method].uses_rewards
-            if findings.verdict == "worse"
-            else f"  Undecided: that may be chance. More --judge-{settings.FIGHTS.removeprefix('game-')} would tell."
-        )
+    print_standings(findings.before, findings.after)
+    print_verdict(findings.gain, f"--judge-{settings.FIGHTS.removeprefix('game-')}")
+    if findings.verdict == "worse" and METHODS[settings.method].uses_rewards:
+        print("--method outcomes learns from the results themselves.")
+    tell_of_sides(settings.not_swapped)
     for policy in findings.policies:
         print(f"\n{policy.file}: {policy.summary} Its best choice in the commonest:")
         rows = [(*state.state, f"{state.share:.0%}", state.best) for state in policy.commonest[:_MOST_LISTED]]
@@ -129,7 +137,8 @@ def print_findings(findings: Findings, folder: Path) -> None:
         more = f" (the {_MOST_LISTED} most chosen of {len(unsettled)})" if len(unsettled) > _MOST_LISTED else ""
         print(f"\nWeights that never settled{more}:")
         print_table([_row(rule, str(rule.unsettled)) for rule in unsettled[:_MOST_LISTED]])
-    print(f"\nThe learned team: {folder}\nIts report:       {folder / 'report.html'}")
+    print()
+    print_folders(folder, findings.learned_folder, "learned")
 
 
 def _row(rule: RuleFinding, remark: str) -> tuple[str, str, str]:

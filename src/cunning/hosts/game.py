@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from cunning.agent.team import Team
@@ -16,26 +15,28 @@ from cunning.language.writer import writable_weight
 from cunning.worlds.contract import Draw, FightError, Result
 
 if TYPE_CHECKING:
-    from cunning.hosts.referee import FightFunction, Order
+    from cunning.hosts.referee import FightFunction, Order, Report
     from cunning.learning.contract import Trial
     from cunning.learning.reward_models import Scale
     from cunning.replays.recording import Recording
 
 USUAL_TIMEOUT = 30.0
-_EVEN_SEEDS = (1 << 31) - 2  # a seed fits any engine's generator, and its last bit says whether sides are swapped
+GAME_FILE = "game.py"  # among a run's inputs
+_SEED_BITS = (1 << 31) - 1  # so that a seed fits any engine's generator
 
 
 @dataclass(frozen=True)
 class Game:
     source: FunctionSource | CommandSource | FightFunction  # the last is played in this process
-    swap: bool
+    swap: bool | None  # None until a survey has found whether the teams can play each other's side
     timeout: float  # seconds a fight
     horizon: float  # seconds, for the reward methods
+    fingerprints: tuple[bytes, ...] = ()  # of the first probes, in the survey's process
 
     @property
     def inputs(self) -> dict[str, bytes]:
         file = self.source.file if isinstance(self.source, FunctionSource) else None
-        return {"game.py": file.read_bytes()} if file else {}
+        return {GAME_FILE: file.read_bytes()} if file else {}
 
     def check(self, team: Team, problems: Problems) -> None:
         for member in team.members:
@@ -74,20 +75,23 @@ class GameMatchup:
         from cunning.hosts.probes import probe
 
         self._workers.start(threads, self._teams)
-        faults = probe(partial(self._workers.play, self._teams), self._teams, needs_rewards) if probing else ()
+        faults = probe(self._play_probe, self._teams, needs_rewards, self._game.fingerprints) if probing else ()
         return [Problem(fault, Place(str(self._game.source)), "warning") for fault in faults]
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         sent = trial if trial is None or trial.learns else self._as_written(trial)
+        order = self._order(draw, sent)
         try:
-            report = self._workers.play(self._teams, self._order(draw, sent))
+            report = self._workers.play(self._teams, order)
         except FightError as error:
-            error.weights = None if sent is None else sent.weights.tolist()
+            error.swapped, error.trial = order.swapped, sent
+            error.match_repeats_it = not (sent and sent.learns)
             raise
         if trial and report.trial:
             trial.take_over(report.trial)
-        # The game's measures are of its team a, which is now one of ours and now the other.
-        return replace(report.result, measures={}) if self._game.swap else report.result
+        if order.swapped:  # the game's measures are of its team a, which was the opponent
+            return replace(report.result, measures={}, side="b")
+        return replace(report.result, side="a") if self._game.swap else report.result
 
     def record(self, draw: Draw) -> Recording:
         from cunning.replays.recording import team_title
@@ -110,8 +114,19 @@ class GameMatchup:
     def _order(self, draw: Draw, trial: Trial | None) -> Order:
         from cunning.hosts.referee import Order
 
-        seed = draw.seed & _EVEN_SEEDS | draw.swapped
-        return Order(seed, seed, seed, draw.swapped and self._game.swap, trial)
+        seed = draw.seed & _SEED_BITS
+        if not self._game.swap:  # the last bit then alternates, as it has in every stored run
+            seed = seed & ~1 | draw.swapped
+        return Order(seed, seed, seed, draw.swapped and bool(self._game.swap), trial)
+
+    def _play_probe(self, order: Order) -> Report:
+        """A probe may seed the agents otherwise than a match does. The failure to tell is one that a match repeats."""
+        try:
+            return self._workers.play(self._teams, order)
+        except FightError as error:
+            self._workers.play(self._teams, order.probe(order.seed))
+            error.match_repeats_it = False
+            raise
 
     def _as_written(self, trial: Trial) -> Trial:
         """So that a fight that fails can be repeated exactly from brain files."""

@@ -1,7 +1,7 @@
 """A few fights before the real ones, to find what would make their figures mean nothing."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from cunning.agent.schooling import never_given
@@ -12,21 +12,25 @@ from cunning.language.checker import classes_named
 from cunning.learning.rewards import measures_named
 from cunning.names import closest, fold
 
-_MOST_TRIES = 16
-_PATIENCE = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
+PROBE_SEEDS = [derive_seed(0, "probe", index) % (1 << 31) for index in range(16)]
+PATIENCE = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
 _LONG_PATIENCE, _FEWEST_SEEDS = 10.0, 4  # for a slow game whose fights have all been alike so far
-_SEEDS = 1 << 31
 _LIKE_AN_OUTCOME = ("result", "win", "won", "winner")
 _ADVICE = "take all chance from the seed, as with random.Random(seed)"
 
 Play = Callable[[Order], Report]
 
 
-def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool) -> Iterator[str]:
-    """Each fault of the game."""
+def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool, fingerprints: Sequence[bytes]) -> Iterator[str]:
+    """Each fault of the game. `fingerprints` are of the first seeds' fights in another process, if one played them."""
     reports: list[Report] = []
     if fault := _fault_with_seeds(play, reports):
         yield f"the game ignores its seed{fault}; {_ADVICE}"
+    elif (seed := _seed_that_differs(play, fingerprints)) is not None:
+        yield (
+            f"a fight depends on its process: the seed {seed} gave another fight in another one. Look for chance that "
+            "is drawn as the game starts, for id() or hash(), and for a loop over a set, which sorted() would settle"
+        )
     for side, team in enumerate(teams):
         if team.members and not any(any(report.asked[side][: len(team.members)]) for report in reports):
             yield f"the game never asked {team.name} for a decision; call {'ab'[side]}[0].decide(scene)"
@@ -36,8 +40,6 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool) -> Iterator
     if all(report.result.outcome is None and set(report.result.measures.values()) <= {1, 0, -1} for report in reports):
         for name in (name for name in reports[0].result.measures if fold(name) in _LIKE_AN_OUTCOME):
             yield f"'{name}' is taken as a score; if it says who won, call it 'outcome'"
-    if not teams[1].members and any(report.result.outcome is not None for report in reports):
-        yield "no opponent was named, so the game's team b is empty"
     given = list({name: None for report in reports for name in report.measures_given})
     given += reports[0].result.measures if any(brain.q for brain in teams[0].brains) else ()
     if needs_rewards and (advice := never_given(list(measures_named(teams[0].brains)), given)):
@@ -46,7 +48,7 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool) -> Iterator
 
 def _idle_brains(reports: list[Report], teams: tuple[Team, Team]) -> Iterator[str]:
     """A class may be absent for good reasons, so one is named only where the scenes have another that is nearly it."""
-    seen = {fold(name): name for report in reports for name in report.classes_seen}
+    seen = {fold(name): name for report in reports for classes in report.classes_seen for name in classes}
     named = {name: None for team in teams for brain in team.brains for name in classes_named(brain)}
     strays = [text for key, text in seen.items() if key not in {name.key for name in named}]
     for name in named:
@@ -59,9 +61,9 @@ def _idle_brains(reports: list[Report], teams: tuple[Team, Team]) -> Iterator[st
 
 def _fault_with_seeds(play: Play, reports: list[Report]) -> str | None:
     """Each seed is played twice, with other seeds for the global generators. The agents' own draws never change."""
-    deadline = time.monotonic() + _PATIENCE
-    for index in range(_MOST_TRIES):
-        order = Order(derive_seed(0, "probe", index) % _SEEDS, agents_seed=0, global_seed=0, probing=True)
+    deadline = time.monotonic() + PATIENCE
+    for index, seed in enumerate(PROBE_SEEDS):
+        order = Order(seed, agents_seed=0, global_seed=0, probing=True)
         reports.append(play(order))
         if play(replace(order, global_seed=1 + index)).fingerprint != reports[-1].fingerprint:
             if _repeats(play, order, reports[-1]):
@@ -81,9 +83,14 @@ def _fault_with_seeds(play: Play, reports: list[Report]) -> str | None:
     )
 
 
+def _seed_that_differs(play: Play, fingerprints: Sequence[bytes]) -> int | None:
+    known = zip(PROBE_SEEDS, fingerprints, strict=False)
+    return next((seed for seed, fingerprint in known if play(Order.probe(seed)).fingerprint != fingerprint), None)
+
+
 def _repeats(play: Play, order: Order, first: Report) -> bool:
-    deadline = time.monotonic() + _PATIENCE
-    for _ in range(_MOST_TRIES):
+    deadline = time.monotonic() + PATIENCE
+    for _ in PROBE_SEEDS:
         if play(order).fingerprint != first.fingerprint:
             return False
         if time.monotonic() > deadline:

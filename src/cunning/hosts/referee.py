@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import importlib.util
 import inspect
+import math
 import random
 import sys
 import threading
@@ -12,15 +13,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from cunning.agent.results import OUTCOME, read_result
-from cunning.agent.roster import Roster
+from cunning.agent.roster import Player, Roster
 from cunning.agent.squad import Squad
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place
+from cunning.hosts.modules import loaded_modules
 from cunning.hosts.source import FunctionSource, is_library, is_ours
 from cunning.kernel.seeds import derive_seed
 from cunning.learning.contract import Trial
@@ -45,6 +47,14 @@ class Order:
     trial: Trial | None = None
     probing: bool = False
     recorded: bool = False
+    idle: frozenset[int] = frozenset()  # the teams, 0 for the first, whose actions are kept from the game
+    max_decisions: float = math.inf  # of each agent
+    lists_modules: bool = False
+
+    @classmethod
+    def probe(cls, seed: int) -> "Order":
+        """The very fight that `--fight-seed` plays, with a fingerprint."""
+        return cls(seed, seed, seed, probing=True)
 
 
 @dataclass(frozen=True)
@@ -53,8 +63,10 @@ class Report:
     trial: Trial | None  # as the fight left it, if it learned in the fight
     fingerprint: bytes  # when probing: of all that the agents saw, and the result
     asked: list[list[bool]]  # for each team: whether each member, and then any coordinator, was asked to decide
+    decisions: int  # of all the agents
     measures_given: list[str]  # when probing: to the first team, as rewards
-    classes_seen: set[str]  # when probing: in any scene
+    classes_seen: list[set[str]]  # when probing: in any scene of each team
+    modules: dict[str, str]  # if the order asked: the user's, with their files
     recording: "Recording | None" = None
 
 
@@ -69,12 +81,16 @@ class Referee:
         random.seed(order.global_seed)
         np.random.seed(order.global_seed)
         squads = self._first.squad(first), self._second.squad(second)
+        for member in (member for at in order.idle for member in squads[at]):
+            cast(Player, member).is_idle = True
+        for player in (*first, *second):
+            player.decisions_left = order.max_decisions
         recorder = _recorder_of(squads) if order.recorded else None
         returned = self._call(squads[order.swapped], squads[not order.swapped], order.seed)
         try:
             outcome, measures = read_result(returned)
             if order.swapped and outcome is None:
-                raise CunningError("--swap needs a game with a winner, and this returns only measures")
+                raise CunningError("swapping sides needs a winner, and this fight has only measures")
         except CunningError as error:
             raise FightError(
                 f"in the fight with seed {order.seed}: {error}", order.seed, _place_of(self._fight)
@@ -90,8 +106,10 @@ class Referee:
             order.trial if order.trial and order.trial.learns else None,
             seen.digest(),
             [[bool(player.times) for player in team] for team in (first, second)],
+            sum(player.chosen.total() for player in (*first, *second)),
             list({name: None for player in first for name in player.measures_given}),
-            {name for player in (*first, *second) for name in player.classes_seen},
+            [{name for player in team for name in player.classes_seen} for team in (first, second)],
+            loaded_modules() if order.lists_modules else {},
             recorder._recording() if recorder else None,
         )
 

@@ -35,9 +35,7 @@ class CommandSource:
 
 def function_source(name: str) -> FunctionSource:
     """From `game.py:fight`, `game.py` or `package.module:fight`."""
-    module, _, function = name.rpartition(":")
-    if not module or not function.isidentifier():
-        module, function = name.removesuffix(":"), _USUAL_FUNCTION
+    module, function = split_function(name)
     if not module.lower().endswith(".py") and re.fullmatch(r"\w+(\.\w+)*", module):
         return FunctionSource(module, function, None)
     file = Path(module)
@@ -48,12 +46,22 @@ def function_source(name: str) -> FunctionSource:
     return FunctionSource(module, function, file)
 
 
-def command_source(command: str) -> CommandSource:
+def split_function(name: str) -> tuple[str, str]:
+    """The file or module, and the function."""
+    module, _, function = name.rpartition(":")
+    return (module, function) if module and function.isidentifier() else (name.removesuffix(":"), _USUAL_FUNCTION)
+
+
+def split_command(command: str) -> list[str]:
     """No shell takes part: the words are only split as one would."""
     try:
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+        return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
     except ValueError as error:
         raise CunningError(f"the game's command cannot be read: {str(error).lower()}") from None
+
+
+def command_source(command: str) -> CommandSource:
+    words = split_command(command)
     if not words or not shutil.which(words[0]):
         why = "is not executable" if words and Path(words[0]).is_file() and os.sep in words[0] else "is no program here"
         raise CunningError(f"the game's command starts with '{shorten(''.join(words[:1]))}', which {why}")

@@ -26,15 +26,15 @@ _START = "import json, sys; sys.path[:] = json.loads(sys.argv.pop()); from cunni
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 _TIME_TO_LEAVE = 3.0  # seconds
 
-# One seed must give one result, even in a game that loops over a set of strings. And each process has one core.
-_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+HASH_SEED = "0"  # one seed must give one result, even in a game that loops over a set of strings
+_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Workers:
     """Any number of threads may call `play`. Each gets a process to itself."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup, self._lock = setup, threading.Lock()
+    def __init__(self, setup: Setup, hash_seed: str = HASH_SEED) -> None:
+        self._setup, self._hash_seed, self._lock = setup, hash_seed, threading.Lock()
         self._all: list[_Worker] = []
         self._idle: list[_Worker] = []
         self._closed = False
@@ -74,18 +74,18 @@ class Workers:
         with self._lock:
             if self._closed:
                 raise CunningError("the match is over")
-            self._all.append(_Worker(self._setup))
+            self._all.append(_Worker(self._setup, self._hash_seed))
             return self._all[-1]
 
 
 class _Worker:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, hash_seed: str) -> None:
         self._setup = setup
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path)))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_ENVIRONMENT | dict(os.environ),
+            env=_ONE_CORE | dict(os.environ) | {"PYTHONHASHSEED": hash_seed},
             start_new_session=True,  # Ctrl-C is ours to handle, and whatever the game starts ends with it
         )
         self._orders, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)

@@ -10,7 +10,7 @@ from cunning.agent.team import Team
 from cunning.lab.history import History
 from cunning.lab.methods import METHODS, Settings
 from cunning.lab.policies import Policy, policy_of
-from cunning.lab.statistics import Standing, verdict_of
+from cunning.lab.statistics import Gain, Standing, gain_of
 from cunning.learning.q_tables import QTable
 from cunning.learning.settling import Restlessness, restlessness
 
@@ -43,6 +43,7 @@ class Findings:
     set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the learned ones went instead
     tables: dict[int, QTable] = field(default_factory=dict)  # by the brain's position, if the run learned those
     course: list[list[float]] = field(default_factory=list)  # as QLearner's
+    learned_folder: str | None = None  # inside the run's, if the run's own team is still its start
 
     @property
     def settled_within(self) -> float:
@@ -84,9 +85,13 @@ class Findings:
         """The most used first."""
         return sorted((rule for rule in self.rules if rule.unsettled), key=lambda rule: -rule.share)
 
+    @cached_property
+    def gain(self) -> Gain:
+        return gain_of([self.before], [self.after])
+
     @property
     def verdict(self) -> str:
-        return verdict_of(self.before, self.after)
+        return self.gain.verdict
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -96,6 +101,9 @@ class Findings:
             "before": self.before.as_json(),
             "after": self.after.as_json(),
             "verdict": self.verdict,
+            "gain": self.gain.as_json(),
+            "learned_folder": self.learned_folder,
+            "not_swapped": self.settings.not_swapped,
             "rules": [asdict(rule) for rule in self.rules],
             "tables": [asdict(policy) for policy in self.policies],
             "set_aside": self.set_aside,

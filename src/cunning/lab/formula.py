@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from cunning.agent.results import is_finite
+from cunning.agent.results import OUTCOME, is_finite
 from cunning.errors import CunningError
 from cunning.names import fold, shorten, suggestion
 
@@ -57,6 +57,11 @@ class Formula:
         except (SyntaxError, ValueError):
             raise self._mistake(f"cannot be read; {_ALLOWED}") from None
         self._whole = self._part(tree.body)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the measures that it reads, folded."""
+        return list(self._names)
 
     def require(self, measures: Iterable[str]) -> None:
         known = {fold(name): name for name in measures}
@@ -109,6 +114,14 @@ class Formula:
 @cache
 def formula(text: str) -> Formula:
     return Formula(text)
+
+
+def reads_measures(fitness: str) -> bool:
+    """Whether it needs more of a fight than who won."""
+    try:
+        return formula(fitness).names != [OUTCOME]
+    except CunningError:  # then it can only be a measure's name
+        return True
 
 
 def is_formula(fitness: str, measures: Iterable[str]) -> bool:

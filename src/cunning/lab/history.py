@@ -10,12 +10,11 @@ import numpy as np
 from cunning.lab.executor import draw_of, play_all
 from cunning.lab.judge import Judge
 from cunning.lab.methods import Settings
-from cunning.lab.statistics import Standing
+from cunning.lab.statistics import LETTERS, Standing
 from cunning.learning.contract import Learner, Weights
 from cunning.worlds.contract import Matchup
 
 _MOST_POINTS = 250  # on a weight's curve
-_LETTERS = {1: "W", 0: "D", -1: "L", None: "-"}
 
 
 @dataclass
@@ -28,6 +27,7 @@ class History:
     learner: dict[str, Any] | None = None
     before: Standing | None = None
     after: Standing | None = None
+    kept_start: bool = False  # as the learned team proved worse
 
     def add_point(self, weights: Weights) -> None:
         self.curve_fights.append(len(self.outcomes))
@@ -46,7 +46,7 @@ def learn(matchup: Matchup, learner: Learner, settings: Settings, history: Histo
         results = list(play_all(matchup, zip(draws, trials, strict=True), jobs))
         learner.tell(fitnesses := [judge.fitness(result) for result in results])
         history.fitnesses += fitnesses if judge.measure else []
-        history.outcomes += "".join(_LETTERS[result.outcome] for result in results)
+        history.outcomes += "".join("-" if result.outcome is None else LETTERS[result.outcome] for result in results)
         history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
         if len(history.outcomes) >= min(history.curve_fights[-1] + spacing, settings.fights):
             history.add_point(learner.weights)

@@ -5,7 +5,7 @@ from statistics import fmean, stdev
 from cunning.agent.results import OUTCOME, judged_measure
 from cunning.errors import CunningError
 from cunning.lab.formula import NoValueError, formula, is_formula
-from cunning.lab.statistics import Mean, Score, Standing
+from cunning.lab.statistics import LETTERS, Mean, Score, Standing
 from cunning.worlds.contract import Result
 
 
@@ -14,7 +14,8 @@ class Judge:
         """`wanted` is a measure or a formula. Without it, it is the outcome; or else `score`, or the only measure."""
         self._wanted = wanted
         self.measure: str | None = None  # as the game spells it, or the formula; None for the outcome
-        self._outcomes: list[int] = []
+        self._outcomes: list[str] = []
+        self._sides: list[str] = []
         self._fitnesses: list[float] = []
 
     def fitness(self, result: Result) -> float:
@@ -33,7 +34,9 @@ class Judge:
                 f"the game gave '{one}' for one fight and '{other}' for another; return the same for all"
             )
         self.measure = measure
-        self._outcomes += [] if result.outcome is None else [result.outcome]
+        if result.outcome is not None:
+            self._outcomes.append(LETTERS[result.outcome])
+            self._sides.append(result.side)
         self._fitnesses.append(value)
         return value
 
@@ -46,8 +49,9 @@ class Judge:
         return measure, float(result.outcome or 0) if measure is None else result.measures[measure]
 
     def standing(self) -> Standing:
-        values, score = self._fitnesses, Score.of(self._outcomes)
+        values, score = self._fitnesses, Score.of("".join(self._outcomes), "".join(self._sides))
         if self.measure is None:
             return score
         deviation = stdev(values) if len(values) > 1 else 0.0
-        return Mean(self.measure, len(values), fmean(values), deviation, score if score.fights == len(values) else None)
+        winners = score if score.fights == len(values) else None
+        return Mean(self.measure, len(values), fmean(values), deviation, winners, list(map(float, values)))

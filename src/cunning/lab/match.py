@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,7 @@ class MatchResult:
     game_seconds: float
     seconds: float  # of play alone
     measures: dict[str, float]
+    measured_fights: int  # those behind `measures`: in a user's game, the ones in which the team was a
     action_uses: dict[str, int]
     worst: Worst
 
@@ -37,7 +38,8 @@ class MatchResult:
 
     def as_json(self) -> dict[str, Any]:
         timing = {"game_seconds": self.game_seconds, "seconds": self.seconds}
-        return self.standing.as_json() | timing | {"measures": self.measures, "actions": self.action_uses}
+        totals = {"measures": self.measures, "measured_fights": self.measured_fights, "actions": self.action_uses}
+        return self.standing.as_json() | timing | totals
 
 
 def warm_up(
@@ -66,24 +68,25 @@ def play_match(
     return _add_up(results, fitness, fights, progress, stage)
 
 
-def play_one(matchup: Matchup, seed: int, fitness: str | None) -> MatchResult:
-    """The fight that an error named by its seed, and nothing before it."""
+def play_again(matchup: Matchup, draws: Sequence[Draw], fitness: str | None) -> MatchResult:
+    """The fights that an error named, and nothing before them."""
     matchup.warm_up(1, probing=False)
-    return _add_up(map(matchup.play, [Draw(seed, swapped=seed % 2 == 1)]), fitness, 1, no_progress, "")
+    return _add_up(map(matchup.play, draws), fitness, len(draws), no_progress, "")
 
 
 def _add_up(results: Iterable[Result], fitness: str | None, fights: int, progress: Progress, stage: str) -> MatchResult:
     judge, uses, measures = Judge(fitness), Counter[str](), defaultdict[str, float](float)
-    game_seconds, worst, started = 0.0, Worst(), time.perf_counter()
+    game_seconds, measured, worst, started = 0.0, 0, Worst(), time.perf_counter()
     for done, result in enumerate(results, start=1):
         value = judge.fitness(result)
         worst.note(done - 1, result, judge.measure, value)
         uses.update(result.action_uses)
         for name, amount in result.measures.items():
             measures[name] += amount
+        measured += result.side != "b"
         game_seconds += result.seconds
         progress(stage, done, fights)
     seconds = time.perf_counter() - started
     return MatchResult(
-        judge.standing(), round(game_seconds, 3), seconds, dict(measures), dict(uses.most_common()), worst
+        judge.standing(), round(game_seconds, 3), seconds, dict(measures), measured, dict(uses.most_common()), worst
     )

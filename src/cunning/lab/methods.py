@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
+from cunning.lab.game_version import GameVersion
+
 if TYPE_CHECKING:
     from cunning.agent.team import Team
     from cunning.learning.contract import Learner
@@ -28,6 +30,8 @@ class Settings:
     world: str | None = None
     world_command: str | None = None
     swap: bool = False
+    not_swapped: str | None = None  # why not, if the user left that open
+    game: GameVersion | None = None
     fitness: str | None = None
     # The thesis gives none of these figures.
     epsilon: float = 0.1

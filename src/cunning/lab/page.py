@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from cunning.files.versions import FORMATS
+from cunning.lab.statistics import Gain
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #1b1b1b; }
@@ -16,10 +17,10 @@ ins { background: #dcecf7; }
 del { background: #fae5d7; }
 img { max-width: 100%; }
 """
-VERDICTS = {
+_VERDICTS = {
     "better": "The learned team is clearly better.",
     "worse": "The learned team is clearly worse than the one that it started from.",
-    "undecided": "The intervals overlap, so it would take more judging fights to tell the two apart.",
+    "undecided": "The difference may be chance: it would take more judging fights to tell the two apart.",
 }
 
 
@@ -30,6 +31,15 @@ def page(title: str, body: Iterable[str]) -> bytes:
         f'<meta name="viewport" content="width=device-width">\n<title>{escape(title)}</title>\n<style>{_STYLE}</style>'
     )
     return "\n".join([head, *body, "</html>\n"]).encode(errors="replace")
+
+
+def verdict(gain: Gain, learned_folder: str | None, not_swapped: str | None) -> str:
+    sentences = [f"<b>{_VERDICTS[gain.verdict]}</b> On the same seeds, its gain is {escape(str(gain))}."]
+    if learned_folder:
+        sentences.append(f"So this folder holds the team as it was, and the learned one is in <i>{learned_folder}</i>.")
+    if not_swapped:
+        sentences.append(f"Sides were not swapped, as {escape(not_swapped)}.")
+    return f"<p>{' '.join(sentences)}</p>"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:

@@ -6,7 +6,7 @@ from html import escape
 import numpy as np
 
 from cunning.lab.findings import Findings, RuleFinding
-from cunning.lab.page import VERDICTS, page, table
+from cunning.lab.page import page, table, verdict
 from cunning.lab.plots import MOST_NAMED_LINES, ORANGE, draw_means, draw_values, draw_weights, draw_win_rate, plot
 from cunning.lab.policies import Policy
 from cunning.lab.run_folder import PLOTS, REPORT
@@ -26,7 +26,8 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         f"<p>{settings.fights:,} training {settings.FIGHTS}{f' of <i>{escape(game)}</i>' if game else ''} "
         f"with the method <i>{escape(settings.method)}</i> and seed {settings.seed}. "
         f"Judged on {settings.judge_fights:,} "
-        f"{settings.FIGHTS} that training never saw{swapped}. <b>{VERDICTS[findings.verdict]}</b></p>",
+        f"{settings.FIGHTS} that training never saw{swapped}.</p>",
+        verdict(findings.gain, findings.learned_folder, settings.not_swapped),
         _judgements(findings),
         f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
     ]
@@ -48,7 +49,9 @@ def report_files(findings: Findings) -> dict[str, bytes]:
 def _judgements(findings: Findings) -> str:
     before, after = findings.before, findings.after
     if isinstance(before, Score) and isinstance(after, Score):
-        rows = [(name, s.wins, s.losses, s.draws, s) for name, s in (("Before", before), ("After", after))]
+        scores = {"Before": before, "After": after}
+        scores |= {f"{name}, as {side}": own for name, s in scores.items() for side, own in s.by_side.items()}
+        rows = [(name, s.wins, s.losses, s.draws, s) for name, s in scores.items()]
         return table(["", "Wins", "Losses", "Draws", after.title], rows)
     return table(["", after.title], [("Before", before), ("After", after)])
 

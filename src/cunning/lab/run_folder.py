@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
@@ -20,7 +20,7 @@ from cunning.files.documents import read_json
 from cunning.files.locks import LOCK, sole_writer
 from cunning.files.text import read_text
 from cunning.files.versions import FORMATS
-from cunning.lab.formula import NoValueError
+from cunning.names import fold
 
 INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
 # By the file of each.
@@ -31,6 +31,7 @@ _COMMANDS = {
     "quake.json": "quake train",
 }
 RESERVED = (*_COMMANDS, INPUTS, REPORT, PLOTS, FAILED)
+_LEARNED = "learned"
 _MAP = f"{INPUTS}/map.toml"
 _MOST_RUN_BYTES = 256 << 20
 _STEPS = re.compile(r"[/\\]")  # of a path
@@ -58,7 +59,7 @@ class RunFolder(Generic[S, H]):
 
     def __init__(self, path: Path) -> None:
         """Open an existing run."""
-        self.path, self._is_new = path, False
+        self.path, self.is_new = path, False
         if not (path / self.FILE).is_file():
             other = next((command for file, command in _COMMANDS.items() if (path / file).is_file()), None)
             message = (
@@ -81,7 +82,7 @@ class RunFolder(Generic[S, H]):
         saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, cls.HISTORY())
         create_folder(path, own | inputs | {cls.FILE: _encode(cls.KIND, saved)})
         run = cls(path)
-        run._is_new = True
+        run.is_new = True
         return run
 
     @property
@@ -113,17 +114,23 @@ class RunFolder(Generic[S, H]):
         """Of one of the team's files; empty for a new one."""
         return read_text(self.path / key).text if (key := f"{INPUTS}/team/{name}") in self._saved.inputs else ""
 
-    def began_with(self, world: Mapping[str, bytes]) -> bool:
-        return all(self._saved.inputs.get(f"{INPUTS}/{name}") == _digest(content) for name, content in world.items())
+    def digest_of_input(self, name: str) -> str | None:
+        return self._saved.inputs.get(f"{INPUTS}/{name}")
+
+    @property
+    def learned_folder(self) -> str:
+        """Where a team goes that proved worse than its start. No file of the team itself is in there."""
+        taken = {fold(PurePosixPath(name).parts[0]) for name in self._original_names()}
+        return next(name for name in chain([_LEARNED], (f"{_LEARNED}-{n}" for n in count(2))) if name not in taken)
 
     @contextmanager
     def on_probation(self) -> Iterator[None]:
         """A mistake removes a run that has just been created, if nothing is lost, so that it can be started again."""
         try:
             yield
-        except CunningError as error:
+        except CunningError:
             with suppress(CunningError):  # another process has taken it up
-                if self._is_new and self._is_dispensable(error):
+                if self.is_new and self._is_dispensable():
                     remove_folder(self.path)
             raise
 
@@ -152,6 +159,10 @@ class RunFolder(Generic[S, H]):
     def save(self) -> None:
         write_file(self.path / self.FILE, _encode(self.KIND, self._saved))
 
+    def change_settings(self, settings: S) -> None:
+        self._saved.settings = settings
+        self.save()
+
     def finish(self, report: Mapping[str, bytes]) -> None:
         for name, content in report.items():
             self.write(name, content)
@@ -176,17 +187,27 @@ class RunFolder(Generic[S, H]):
             self.write(str(target), content)
         return set_aside
 
+    def write_beside(self, files: Mapping[str, bytes]) -> None:
+        """Leave the team as it began, and put a whole team with these learned files in `learned_folder`."""
+        originals = {name: (self.path / INPUTS / "team" / name).read_bytes() for name in self._original_names()}
+        for name, content in {**originals, **files}.items():
+            self.write(f"{self.learned_folder}/{name}", content)
+
     def write(self, name: str, content: bytes) -> None:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         write_file(self.path / name, content)
 
-    def _is_dispensable(self, cause: CunningError) -> bool:
-        """It has played nothing, or its fitness can never go on; and no file in it is its user's."""
+    def _original_names(self) -> list[str]:
+        prefix = f"{INPUTS}/team/"
+        return [name.removeprefix(prefix) for name in self._saved.inputs if name.startswith(prefix)]
+
+    def _is_dispensable(self) -> bool:
+        """It has played nothing, and no file in it is its user's."""
         own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
         with self.claimed():
             files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
             found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
-        return (self.history == self.HISTORY() or isinstance(cause, NoValueError)) and found == own | self._saved.inputs
+        return self.history == self.HISTORY() and found == own | self._saved.inputs
 
     def _read(self) -> _Saved[S, H]:
         document = read_json(self.path / self.FILE, self.KIND, _MOST_RUN_BYTES)

@@ -1,12 +1,14 @@
-"""Win rates and mean scores, and their intervals."""
+"""Win rates and mean scores, and their intervals; and the one test of whether a team has got better."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import NormalDist, fmean, stdev
 from typing import Any
 
 Z95 = NormalDist().inv_cdf(0.975)
+LETTERS = {1: "W", 0: "D", -1: "L"}
+_POINTS = {"W": 1.0, "D": 0.5, "L": 0.0}
 
 
 def wilson_interval(wins: int, fights: int) -> tuple[float, float]:
@@ -21,10 +23,30 @@ class Score:
     wins: int
     losses: int
     draws: int
+    outcomes: str = field(default="", repr=False)  # a letter a fight; runs of format 1 kept none
+    sides: str = field(default="", repr=False)  # "a" or "b" for each, in a user's game whose sides are swapped
 
     @classmethod
-    def of(cls, outcomes: Sequence[int]) -> "Score":
-        return cls(outcomes.count(1), outcomes.count(-1), outcomes.count(0))
+    def of(cls, outcomes: str, sides: str = "") -> "Score":
+        return cls(outcomes.count("W"), outcomes.count("L"), outcomes.count("D"), outcomes, sides)
+
+    @property
+    def values(self) -> list[float]:
+        """Each fight's points, with a draw as half a win."""
+        return [_POINTS[letter] for letter in self.outcomes]
+
+    @property
+    def by_side(self) -> dict[str, "Score"]:
+        return {
+            side: Score.of(
+                "".join(letter for letter, own in zip(self.outcomes, self.sides, strict=True) if own == side)
+            )
+            for side in sorted(set(self.sides))
+        }
+
+    @property
+    def counts(self) -> str:
+        return f"won {self.wins}, lost {self.losses}, drew {self.draws}"
 
     @property
     def fights(self) -> int:
@@ -52,7 +74,8 @@ class Score:
 
     def as_json(self) -> dict[str, Any]:
         counts = {"fights": self.fights, "wins": self.wins, "losses": self.losses, "draws": self.draws}
-        return counts | {"win_rate": self.win_rate, "interval": list(self.interval)}
+        sides = {"sides": {side: own.as_json() for side, own in self.by_side.items()}} if self.sides else {}
+        return counts | {"win_rate": self.win_rate, "interval": list(self.interval)} | sides
 
 
 @dataclass(frozen=True)
@@ -64,6 +87,7 @@ class Mean:
     value: float
     deviation: float
     score: Score | None = None  # if the fights had winners too
+    values: list[float] = field(default_factory=list, repr=False)  # of each fight; runs of format 1 kept none
 
     @property
     def title(self) -> str:
@@ -92,11 +116,79 @@ class Mean:
 Standing = Score | Mean
 
 
+@dataclass(frozen=True)
+class Gain:
+    """By how much a team's later version beat its earlier one, in the mean of what fights are judged by."""
+
+    value: float
+    interval: tuple[float, float]  # at 95%
+    measure: str | None  # None for the share of wins, with a draw as half a win
+
+    @property
+    def verdict(self) -> str:
+        return "better" if self.interval[0] > 0 else "worse" if self.interval[1] < 0 else "undecided"
+
+    def __str__(self) -> str:
+        value, low, high = map(self._show, (self.value, *self.interval))
+        interval = f" (95% interval {low} to {high})" if math.isfinite(self.interval[0]) else ""
+        return f"{value}{interval}" if self.measure else f"{value} points{interval}, with a draw as half a win"
+
+    def as_json(self) -> dict[str, Any]:
+        return {"value": self.value, "interval": list(self.interval) if math.isfinite(self.interval[0]) else None}
+
+    def _show(self, amount: float) -> str:
+        if self.measure is None:
+            return f"{100 * amount:+.1f}"
+        return show_amount(amount) if amount < 0 else f"+{show_amount(amount)}"
+
+
+def gain_of(before: Sequence[Standing], after: Sequence[Standing]) -> Gain:
+    """The paired test: two versions of a team have played the same seeds, against each of some opponents.
+
+    The opponents share those seeds, so a seed's differences count as one, their mean.
+    """
+    measure = after[0].measure if isinstance(after[0], Mean) else None
+    if not all(standing.values for standing in (*before, *after)):
+        return _unpaired_gain(before, after, measure)
+    rows = [
+        [new - old for old, new in zip(first.values, second.values, strict=True)]
+        for first, second in zip(before, after, strict=True)
+    ]
+    gains = [fmean(own) for own in zip(*rows, strict=True)]
+    if measure is None:
+        return Gain(fmean(gains), paired_interval(gains), measure)
+    return Gain(fmean(gains), mean_interval(gains) if len(gains) > 1 else (-math.inf, math.inf), measure)
+
+
 def verdict_of(before: Standing, after: Standing) -> str:
-    """Cautious: it takes intervals that do not overlap."""
-    if after.interval[0] > before.interval[1]:
-        return "better"
-    return "worse" if after.interval[1] < before.interval[0] else "undecided"
+    return gain_of([before], [after]).verdict
+
+
+def paired_interval(gains: Sequence[float]) -> tuple[float, float]:
+    """Of the mean of gains that lie in -1..1. Without draws it is that of Agresti and Min (2005).
+
+    As there, two imagined pairs with half a gain and half a loss keep it honest when few fights differ.
+    """
+    pairs, lead = len(gains) + 2, math.fsum(gains)
+    spread = Z95 * math.sqrt(math.fsum(gain**2 for gain in gains) + 1 - lead**2 / pairs)
+    return max((lead - spread) / pairs, -1.0), min((lead + spread) / pairs, 1.0)
+
+
+def _unpaired_gain(before: Sequence[Standing], after: Sequence[Standing], measure: str | None) -> Gain:
+    """For a finished run of format 1, which kept only totals. The quantity is the same, and the interval wider."""
+    values, spreads = [], []
+    for first, second in zip(before, after, strict=True):
+        (old, old_spread), (new, new_spread) = _mean_and_spread(first), _mean_and_spread(second)
+        values.append(new - old)
+        spreads.append(math.hypot(old_spread, new_spread))
+    return Gain(fmean(values), (fmean(values) - fmean(spreads), fmean(values) + fmean(spreads)), measure)
+
+
+def _mean_and_spread(standing: Standing) -> tuple[float, float]:
+    if isinstance(standing, Mean):
+        return standing.value, standing.interval[1] - standing.value
+    points = Score.of("W" * standing.wins + "D" * standing.draws + "L" * standing.losses).values
+    return fmean(points), _student_spread(stdev([*points, 0.0, 1.0]), len(points) + 2)
 
 
 def show_amount(amount: float) -> str:

@@ -27,7 +27,8 @@ class Rating:
 def round_robin(
     matchup: Matchup, teams: Sequence[Team], fights: int, seed: int, jobs: int | None, progress: Progress
 ) -> dict[tuple[int, int], Score]:
-    """Each pair's score, from the side of the earlier team."""
+    """Each pair's score, from the side of the earlier team. It plays as many fights in one order as in the other."""
+    fights += fights % 2
     pairs, scores = list(combinations(range(len(teams)), 2)), {}
     for number, (first, second) in enumerate(pairs):
 

@@ -14,6 +14,7 @@ from cunning.lab.findings import Findings
 from cunning.lab.history import History, learn
 from cunning.lab.match import play_match, warm_up
 from cunning.lab.methods import METHODS, Settings
+from cunning.lab.rewarded import require_learnable_fitness
 from cunning.lab.run_folder import RESERVED, RunFolder
 from cunning.lab.statistics import Standing
 from cunning.language.writer import writable_weight
@@ -34,11 +35,14 @@ class TrainingRun(RunFolder[Settings, History]):
 
 
 def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
+    """For a run that is about to begin. It refuses one that could not learn what was asked."""
     if not METHODS[settings.method].by_table and all(rule.bounds[0] == rule.bounds[1] for rule in team.rules):
         hint = "; `cunning evolve` changes more than weights, and OpenKore scripts too" if team.rules else ""
         hint = "; a Q-brain learns with --method q, by its 'reward:' line" if any(b.q for b in team.brains) else hint
         raise CunningError(f"{settings.team} has no weight to learn: it has no rules, or all are locked{hint}")
-    return METHODS[settings.method].make(team, matchup, settings)
+    learner = METHODS[settings.method].make(team, matchup, settings)
+    require_learnable_fitness(team, settings)
+    return learner
 
 
 def as_written(team: Team, weights: Weights) -> Weights:
@@ -54,7 +58,7 @@ def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, prog
     """
     with run.claimed():
         settings, history = run.settings, run.history
-        learner = make_learner(team, matchup, settings)
+        learner = METHODS[settings.method].make(team, matchup, settings)
         if history.learner is not None:
             with run.restoring():
                 learner.restore(history.learner)
@@ -66,6 +70,8 @@ def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, prog
         if not run.finished:
             method = METHODS[settings.method]
             warn(warm_up(matchup, progress, jobs, method.uses_rewards or method.by_table))
+        if history.before and not history.before.values and not run.finished:
+            history.before = history.after = None  # of format 1, whose totals cannot be paired
         if history.before is None:
             history.before = judge("Judging the team as it is", None)
             run.save()
@@ -84,9 +90,16 @@ def train(run: TrainingRun, team: Team, matchup: Matchup, jobs: int | None, prog
         findings = Findings(settings, history, team, weights.tolist(), history.before, history.after)
         findings.tables, findings.course = tables.by_brain if tables else {}, course
         if not run.finished:
+            history.kept_start = findings.verdict == "worse"
+        findings.learned_folder = run.learned_folder if history.kept_start else None
+        if not run.finished:
             from cunning.lab.report import report_files  # Matplotlib is slow to import
 
             saved = {position: table.saved() for position, table in findings.tables.items()}
-            findings.set_aside = run.write_team(bundle(team, findings.weights, RESERVED, saved))
+            files = bundle(team, findings.weights, RESERVED, saved)
+            if history.kept_start:
+                run.write_beside(files)
+            else:
+                findings.set_aside = run.write_team(files)
             run.finish(report_files(findings))
         return findings

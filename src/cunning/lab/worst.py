@@ -30,6 +30,8 @@ class Worst(list[Defeat]):
 
 def _margin(result: Result) -> tuple[float, str]:
     amounts, lasted = result.measures, f"lost in {show_amount(result.seconds)} s" if result.seconds else "lost"
+    if result.side:  # only half of such fights have measures, which would rank them apart
+        return result.seconds, f"{lasted} as {result.side}"
     for gained, lost, words in (
         ("frags", "deaths", "{} frags to {}"),
         ("damage_done", "damage_taken", "{} damage to {}"),

@@ -12,6 +12,7 @@ from cunning.errors import CunningError
 from cunning.formats.openkore.translation import ScriptModel
 from cunning.hosts.cluster import cluster_at
 from cunning.hosts.game import Game
+from cunning.hosts.survey import Purpose, survey
 from cunning.lab.evolving.brains import BrainBreeder
 from cunning.lab.evolving.history import Breeder, EvolutionRun
 from cunning.lab.evolving.loop import Evolved, evolve
@@ -26,10 +27,12 @@ from cunning.lab.evolving.settings import (
     EvolutionSettings,
 )
 from cunning.lab.executor import Progress
+from cunning.lab.match import WARMING_UP
 from cunning.lab.training import Warn
 from cunning.names import fold, shorten, suggestion
 from cunning.resolver import find_contest, find_game
-from cunning.runs.resuming import GAME, changes_of, flag, open_run, require_known
+from cunning.runs.game_change import resumed_game
+from cunning.runs.resuming import GAME, flag, open_run, require_known
 from cunning.runs.styles import StyledBreeder
 from cunning.worlds.contract import FightError, Matchup, World
 from cunning.worlds.hunt.ground import MOST_PAIRS
@@ -50,14 +53,30 @@ class Means:
 
 
 def start_or_resume(
-    folder: Path, given: Mapping[str, Any], resume: bool, means: Means, progress: Progress, warn: Warn
+    folder: Path,
+    given: Mapping[str, Any],
+    resume: bool,
+    means: Means,
+    progress: Progress,
+    warn: Warn,
+    accepts_changes: bool = False,
 ) -> Evolved:
     given = {**given, **({"only": _parts(given["only"])} if "only" in given else {})}
+    game = None
+
+    def start() -> EvolutionRun:
+        nonlocal game
+        run, game = _start(folder, given, means, warn)
+        return run
+
     with cluster_at(means.cluster) as spread:
-        run = open_run(EvolutionRun, folder, given, resume, lambda: _start(folder, given, means, warn))
-        warn(changes_of(game := _game(given, run.settings.swap, means), run))
+        progress(WARMING_UP, 0, 0)
+        run = open_run(EvolutionRun, folder, given, resume, start, accepts_changes=accepts_changes)
         names, map_name = run.inputs()
         try:
+            if not run.is_new:
+                swap = run.settings.swap if any(setting in given for setting in GAME) else None
+                game = resumed_game(run, _game(given, swap, means), given, accepts_changes, warn)
             with run.on_probation(), ExitStack() as stack:
                 teams, world = find_contest(names, map_name, game)
 
@@ -83,23 +102,22 @@ def start_or_resume(
         except CandidateError as failure:
             error = failure.cause
             error.teams = [str(run.keep_failed(bundle(team))) for team in failure.teams if team.members]
-            error.swap = run.settings.swap
             raise error from None
         except FightError as error:
             if run.path.exists():
-                error.teams, error.swap = names[:2], run.settings.swap
+                error.teams = names[:2]
             raise
 
 
-def _game(given: Mapping[str, Any], swap: bool, means: Means) -> Game | None:
+def _game(given: Mapping[str, Any], swap: bool | None, means: Means) -> Game | None:
     """Only the command line names code to run, and never a run's own files: runs are safe to share."""
     return find_game(given.get("world"), given.get("world_command"), swap, means.timeout)
 
 
-def _start(folder: Path, given: Mapping[str, Any], means: Means, warn: Warn) -> EvolutionRun:
+def _start(folder: Path, given: Mapping[str, Any], means: Means, warn: Warn) -> tuple[EvolutionRun, Game | None]:
     if "team" not in given:
         raise CunningError("name the team: cunning evolve TEAM --against TEAM")
-    names, game = [given["team"], *given.get("against", ())], _game(given, given.get("swap", False), means)
+    names, game = [given["team"], *given.get("against", ())], _game(given, given.get("swap"), means)
     (team, *opponents), world = find_contest(names, given.get("map"), game, means.encoding)
     for q in (brain.q for brain in team.brains if brain.q):
         raise CunningError(
@@ -111,8 +129,11 @@ def _start(folder: Path, given: Mapping[str, Any], means: Means, warn: Warn) -> 
         settings = _for_scripts(given, team)
         team = scripted(team, [scripts[0].script])
     else:
-        settings = _for_brains(given, opponents, is_even=game is None or given.get("swap", False))
-    return EvolutionRun.create(folder, settings, team, opponents, world.inputs)
+        if game:
+            game = (found := survey(game, [team, *opponents], Purpose(given.get("fitness"), is_run=True))).game
+            given = {**given, "swap": game.swap, "not_swapped": found.not_swapped, "game": found.version}
+        settings = _for_brains(given, opponents, is_even=game is None or bool(game.swap))
+    return EvolutionRun.create(folder, settings, team, opponents, world.inputs), game
 
 
 def _for_scripts(given: Mapping[str, Any], team: Team) -> EvolutionSettings:
@@ -132,7 +153,7 @@ def _for_brains(given: Mapping[str, Any], opponents: Sequence[Team], is_even: bo
     """Where the sides of a game are not `is_even`, a champion cannot stand in for the opponent."""
     can_meet_itself = is_even and bool(opponents[0].members)
     if given.get("champions") and not can_meet_itself:
-        raise CunningError("--champions needs an opponent to stand in for, and in a game of your own --swap")
+        raise CunningError("--champions needs an opponent to stand in for, and in a game of your own swapped sides")
     if "size_cost" in given and not given.get("discover"):
         raise CunningError("--size-cost is a setting of discovery; add --discover")
     if not 0 <= given.get("size_cost", 0) <= 100:

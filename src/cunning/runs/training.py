@@ -2,19 +2,25 @@
 
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cunning.agent.bundle import bundle
+from cunning.agent.team import Team
 from cunning.errors import CunningError
 from cunning.hosts.cluster import cluster_at
 from cunning.hosts.game import Game
+from cunning.hosts.survey import Purpose, survey
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
+from cunning.lab.match import WARMING_UP
 from cunning.lab.methods import METHODS, Settings, usual_method
 from cunning.lab.training import TrainingRun, Warn, make_learner, train
+from cunning.learning.contract import Trial
 from cunning.resolver import find_contest, find_game
-from cunning.runs.resuming import GAME, changes_of, flag, open_run, require_known
+from cunning.runs.game_change import resumed_game
+from cunning.runs.resuming import GAME, flag, open_run, require_known
 from cunning.worlds.contract import FightError
 
 _REWARD_SHARES = ("epsilon", "first_rate", "last_rate")
@@ -29,33 +35,55 @@ def start_or_resume(
     cluster: str | None,
     progress: Progress,
     warn: Warn,
+    accepts_changes: bool = False,
 ) -> Findings:
+    game = None
+
+    def start() -> TrainingRun:
+        nonlocal game
+        run, game = _start(folder, given, timeout)
+        return run
+
     with cluster_at(cluster) as spread:
-        run = open_run(TrainingRun, folder, given, resume, lambda: _start(folder, given, timeout))
-        warn(changes_of(game := _game(given, run.settings, timeout), run))
+        progress(WARMING_UP, 0, 0)
+        run = open_run(TrainingRun, folder, given, resume, start, accepts_changes=accepts_changes)
         names, map_name = run.inputs()
-        teams, world = find_contest(names, map_name, game)
+        teams: list[Team] = []
         try:
+            if not run.is_new:
+                named = _game(given, run.settings.swap if run.settings.in_own_game else None, timeout, run.settings)
+                game = resumed_game(run, named, given, accepts_changes, warn)
+            teams, world = find_contest(names, map_name, game)
             with run.on_probation(), closing(spread(world).matchup(*teams)) as matchup:
                 return train(run, teams[0], matchup, jobs, progress, warn)
         except FightError as error:
             if run.path.exists():
-                first = names[0] if error.weights is None else run.keep_failed(bundle(teams[0], error.weights))
-                error.teams, error.swap = [str(first), *names[1:]], run.settings.swap
+                error.teams = names
+                if error.trial and error.match_repeats_it:
+                    error.teams = [str(run.keep_failed(_files_in(teams[0], error.trial))), *names[1:]]
             raise
 
 
-def _game(given: Mapping[str, Any], settings: Settings, timeout: float | None) -> Game | None:
+def _files_in(team: Team, trial: Trial) -> dict[str, bytes]:
+    tables = {position: table.saved() for position, table in trial.tables.by_brain.items()} if trial.tables else None
+    return bundle(team, trial.weights.tolist(), tables=tables)
+
+
+def _game(given: Mapping[str, Any], swap: bool | None, timeout: float | None, settings: Settings) -> Game | None:
     """Only the command line names code to run, and never a run's own files: runs are safe to share."""
-    return find_game(given.get("world"), given.get("world_command"), settings.swap, timeout, settings.horizon)
+    return find_game(given.get("world"), given.get("world_command"), swap, timeout, settings.horizon)
 
 
-def _start(folder: Path, given: Mapping[str, Any], timeout: float | None) -> TrainingRun:
-    game = _game(given, settings := _settings(given), timeout)
+def _start(folder: Path, given: Mapping[str, Any], timeout: float | None) -> tuple[TrainingRun, Game | None]:
+    game = _game(given, given.get("swap"), timeout, settings := _settings(given))
     (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
     settings = _settings({"method": usual_method(team), **given})
     make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
-    return TrainingRun.create(folder, settings, team, [against], world.inputs)
+    if game:
+        purpose = Purpose(settings.fitness, is_run=True, trains_tables=METHODS[settings.method].by_table)
+        game = (found := survey(game, [team, against], purpose)).game
+        settings = replace(settings, swap=bool(game.swap), not_swapped=found.not_swapped, game=found.version)
+    return TrainingRun.create(folder, settings, team, [against], world.inputs), game
 
 
 def _settings(given: Mapping[str, Any]) -> Settings:

@@ -36,20 +36,22 @@ class Result:
     rule_uses: NDArray[np.int64]  # by weight: the actions begun on that rule's word
     action_uses: Mapping[str, int]
     members: Sequence[Mapping[str, float]] = ()  # each one's measures, where they play each for itself
+    side: str = ""  # "a" or "b", in a user's game whose sides are swapped. On "b" there are no measures
 
 
 class FightError(CunningError):
-    """A user's game failed in one fight, which `seed` repeats: with these `weights`, if not the team's own."""
+    """A user's game failed in one fight. The attributes say how to play that fight again."""
 
     def __init__(self, message: str, seed: int, place: Place | None) -> None:
         super().__init__(message, place)
         self.seed = seed
-        self.weights: list[float] | None = None
-        self.teams: list[str] | None = None  # with `swap`, what to repeat it with, where a run knows better
-        self.swap = False
+        self.swapped = False
+        self.trial: Trial | None = None
+        self.teams: list[str] | None = None  # where a run knows better than the command line
+        self.match_repeats_it = True  # not so if the team was learning in it, or it was one of the checks
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FightError, (self.problems[0].message, self.seed, self.problems[0].place)
+        return FightError, (self.problems[0].message, self.seed, self.problems[0].place), vars(self)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class EvolutionHistory:
     before: list[Standing] | None = None  # against each opponent
     after: list[Standing] | None = None
     winner: dict[str, str] | None = None  # the text of each file that differs, or is new
+    kept_start: bool = False  # as the winner proved worse
 
 
 class EvolutionRun(RunFolder[EvolutionSettings, EvolutionHistory]):

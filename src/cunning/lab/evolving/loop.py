@@ -11,7 +11,7 @@ from cunning.lab.evolving.proving import CandidateError
 from cunning.lab.evolving.settings import EvolutionSettings
 from cunning.lab.executor import Progress
 from cunning.lab.match import play_match, warm_up
-from cunning.lab.statistics import Standing, verdict_of
+from cunning.lab.statistics import Gain, Standing, gain_of, verdict_of
 from cunning.lab.training import SAVE_EVERY, Warn
 from cunning.worlds.contract import FightError, Matchup
 
@@ -22,16 +22,23 @@ class Evolved:
     history: EvolutionHistory
     standings: list[tuple[str | None, Standing, Standing]]  # each opponent, before and after
     set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the evolved ones went instead
+    learned_folder: str | None = None  # inside the run's, if the run's own team is still its start
+
+    @property
+    def gain(self) -> Gain:
+        """Over all the opponents, as that is what it evolved for."""
+        return gain_of([before for _, before, _ in self.standings], [after for _, _, after in self.standings])
 
     @property
     def verdict(self) -> str:
-        """Better or worse only if no opponent says the opposite."""
-        clear = {verdict_of(before, after) for _, before, after in self.standings} - {"undecided"}
-        return clear.pop() if len(clear) == 1 else "undecided"
+        return self.gain.verdict
 
     def as_json(self) -> dict[str, Any]:
         settings, history = self.settings, self.history
-        opponents = [{"team": name, "before": b.as_json(), "after": a.as_json()} for name, b, a in self.standings]
+        opponents = [
+            {"team": name, "before": b.as_json(), "after": a.as_json(), "verdict": verdict_of(b, a)}
+            for name, b, a in self.standings
+        ]
         return {
             "method": settings.method,
             "generations": settings.generations,
@@ -40,6 +47,9 @@ class Evolved:
             "before": opponents[0]["before"],
             "after": opponents[0]["after"],
             "verdict": self.verdict,
+            "gain": self.gain.as_json(),
+            "learned_folder": self.learned_folder,
+            "not_swapped": settings.not_swapped,
             "against": opponents if settings.against else [],
             "curve": [asdict(generation) for generation in history.generations],
             "changes": history.changes,
@@ -81,6 +91,8 @@ def evolve(
 
         if not run.finished:
             warn(warm_up(matchup, progress, jobs))
+        if history.before and not history.before[0].values and not run.finished:
+            history.before = history.after = None  # of format 1, whose totals cannot be paired
         if history.before is None:
             history.before = judge("Judging the team as it is", teams[0])
             run.save()
@@ -92,9 +104,15 @@ def evolve(
         names = settings.against or [None]
         evolved = Evolved(settings, history, list(zip(names, history.before, history.after, strict=True)))
         if not run.finished:
+            history.kept_start = evolved.verdict == "worse"
+        evolved.learned_folder = run.learned_folder if history.kept_start else None
+        if not run.finished:
             from cunning.lab.evolving.report import evolved_report  # Matplotlib is slow to import
 
-            evolved.set_aside = run.write_team(breeder.files(history.winner))
+            if history.kept_start:
+                run.write_beside(breeder.files(history.winner))
+            else:
+                evolved.set_aside = run.write_team(breeder.files(history.winner))
             originals = {name: run.original_text(name) for name in history.winner}
             run.finish(evolved_report(evolved, originals))
         return evolved

@@ -7,7 +7,7 @@ from html import escape
 
 from cunning.lab.evolving.history import Generation
 from cunning.lab.evolving.loop import Evolved
-from cunning.lab.page import VERDICTS, page, table
+from cunning.lab.page import page, table, verdict
 from cunning.lab.plots import plot
 from cunning.lab.run_folder import PLOTS, REPORT
 from cunning.lab.statistics import Score
@@ -22,8 +22,9 @@ def evolved_report(evolved: Evolved, originals: Mapping[str, str]) -> dict[str, 
         f"<h1>{escape(settings.title)}</h1>",
         f"<p>{settings.generations:,} generations of {settings.population} with the method <i>{escape(settings.method)}"
         f"</i> and seed {settings.seed}: {history.fights:,} fights. Judged on {settings.judge_fights:,} that evolution "
-        f"never saw. <b>{VERDICTS[evolved.verdict]}</b></p>",
-        table([first.title, "Before", "After"], [(f"against {n}" if n else "", b, a) for n, b, a in evolved.standings]),
+        "never saw.</p>",
+        verdict(evolved.gain, evolved.learned_folder, settings.not_swapped),
+        table([first.title, "Before", "After"], _standing_rows(evolved)),
         _IMAGE,
     ]
     if history.changes:
@@ -40,6 +41,14 @@ def managed_report(generations: Sequence[Generation], fitness: str, lost_periods
         f"<p>{len(generations):,} generations, in which bots lost {lost_periods:,} periods.</p>",
     ]
     return {_CURVE: _curve(generations, fitness), REPORT: page("Bot manager's report", [*body, _IMAGE])}
+
+
+def _standing_rows(evolved: Evolved) -> Iterator[tuple[object, ...]]:
+    for name, before, after in evolved.standings:
+        yield f"against {name}" if name else "", before, after
+        if isinstance(before, Score) and isinstance(after, Score):
+            yield "", before.counts, after.counts
+            yield from ((f"as {side}", old, after.by_side[side]) for side, old in before.by_side.items())
 
 
 def _differences(old: str, new: str) -> Iterator[str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from cunning.lab.game_version import GameVersion
+
 PARTS = ("weights", "terms", "steering", "thresholds", "order")
 
 BRAIN_METHOD = "cma"
@@ -42,6 +44,8 @@ class EvolutionSettings:
     world: str | None = None
     world_command: str | None = None
     swap: bool = False
+    not_swapped: str | None = None  # why not, if the user left that open
+    game: GameVersion | None = None
     fitness: str | None = None
     only: tuple[str, ...] = PARTS
     discover: bool = False

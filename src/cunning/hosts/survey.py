@@ -1,0 +1,116 @@
+"""A first look at a user's game, in a process of its own, before anything is measured in it."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
+
+from cunning.agent.team import Team
+from cunning.errors import CunningError
+from cunning.hosts.game import Game
+from cunning.hosts.modules import game_files
+from cunning.hosts.probes import PATIENCE, PROBE_SEEDS, Play
+from cunning.hosts.referee import Order, Report
+from cunning.hosts.sides import obstacle_to_swapping
+from cunning.hosts.source import CommandSource, FunctionSource
+from cunning.hosts.worker import Setup
+from cunning.hosts.workers import HASH_SEED, Workers
+from cunning.lab.formula import reads_measures
+from cunning.lab.game_version import GameVersion
+from cunning.names import fold
+from cunning.worlds.contract import FightError
+
+_SEEDS = PROBE_SEEDS[:8]
+_OTHER_HASH_SEED = "1"
+_MEASURES_ARE_OF_A = "and the game's measures are those of a"
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What the game is about to be played for."""
+
+    fitness: str | None = None
+    is_run: bool = False
+    trains_tables: bool = False
+
+
+@dataclass(frozen=True)
+class Survey:
+    game: Game  # with `swap` settled
+    not_swapped: str | None = None  # why not, where that was ours to decide and the game has an opponent and a winner
+    version: GameVersion | None = None  # for a run
+    files: dict[str, Path] = field(default_factory=dict)  # by their names in `version`
+
+
+def survey(game: Game, teams: Sequence[Team], purpose: Purpose) -> Survey:
+    """`teams` are the first team and its opponents. The process has ended before any other starts the game.
+
+    It hashes strings otherwise than those that play, so that the check of the game's seeds can compare the two.
+    """
+    if game.swap and not teams[1].members:
+        raise CunningError("--swap needs an opponent to change places with")
+    try:
+        return _survey(game, teams, purpose, _OTHER_HASH_SEED)
+    except FightError:  # it is only worth telling if a process like those of `--fight-seed` fails too
+        found = _survey(game, teams, purpose, HASH_SEED)
+        return replace(found, game=replace(found.game, fingerprints=(b"a failure",)))
+
+
+def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str) -> Survey:
+    source = game.source
+    assert isinstance(source, FunctionSource | CommandSource)
+    pairs = [(teams[0], opponent) for opponent in teams[1:]]
+    with closing(Workers(Setup(source, game.timeout, game.horizon), hash_seed)) as workers:
+        workers.start(1, pairs[0])
+        play_anew = partial(workers.play, pairs[0])
+        play = cache(play_anew)
+        reports, deadline = list[Report](), time.monotonic() + PATIENCE
+        for seed in _SEEDS:
+            reports.append(play(Order.probe(seed)))
+            if time.monotonic() > deadline and len(reports) > 1 and not purpose.is_run:
+                break
+        found = Survey(replace(game, fingerprints=tuple(report.fingerprint for report in reports)))
+        if purpose.is_run:
+            again = [play_anew(replace(Order.probe(seed), lists_modules=seed == _SEEDS[-1])) for seed in _SEEDS]
+            files = game_files(source, again[-1].modules)
+            results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
+            digests = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in sorted(files.items())}
+            found = replace(found, version=GameVersion(digests, results), files=files)
+        if not teams[1].members or reports[0].result.outcome is None or game.swap is False:
+            return replace(found, game=replace(found.game, swap=bool(game.swap)))
+        obstacle = _need_for_measures(teams[0], reports[0], purpose)
+        if game.swap and obstacle:
+            raise CunningError(f"sides cannot be swapped, as {obstacle}; leave out --swap")
+        for pair in pairs:
+            if game.swap is None and obstacle is None:
+                obstacle = _obstacle_for(pair, play if pair is pairs[0] else partial(workers.play, pair))
+        return replace(found, game=replace(found.game, swap=not obstacle), not_swapped=obstacle)
+
+
+def _obstacle_for(pair: tuple[Team, Team], play: Play) -> str | None:
+    try:
+        return obstacle_to_swapping(play, pair)
+    except FightError as error:
+        error.teams = [team.name for team in pair]
+        raise
+
+
+def _need_for_measures(team: Team, report: Report, purpose: Purpose) -> str | None:
+    if purpose.fitness and reads_measures(purpose.fitness):
+        return f"the fitness needs a measure, {_MEASURES_ARE_OF_A}"
+    only_returned = set(map(fold, report.result.measures)) - set(map(fold, report.measures_given))
+    for brain in team.brains if purpose.trains_tables else ():
+        if brain.learns_by_table and (needed := only_returned & brain.measures.keys()):
+            return f"{brain.path.name} learns from '{min(needed)}', {_MEASURES_ARE_OF_A}"
+    return None
+
+
+def _digest_of(reports: Sequence[Report]) -> str:
+    """Of what the game gave, and not of fingerprints, which another release of Cunning may take otherwise."""
+    results = [
+        (r.result.outcome, sorted(r.result.measures.items()), sorted(r.result.action_uses.items())) for r in reports
+    ]
+    return hashlib.sha256(repr(results).encode()).hexdigest()
