@@ -30,12 +30,13 @@ COMMANDS = {
     "explain": "BRAIN SCENE.json --member --json",
     "test": "BRAIN CASES... --member --json",
     "match": "A B --fights --seed --jobs --cluster --map --world --world-command --swap --timeout --fitness "
-    "--fight-seed --behavior --replays --keep --encoding --json",
+    "--fight-seed --fight-side --behavior --replays --keep --encoding --json",
     "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command --swap "
-    "--timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --json",
+    "--timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume "
+    "--accept-changes --json",
     "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
     "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command --swap --timeout "
-    "--encoding --resume --json",
+    "--encoding --resume --accept-changes --json",
     "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command --swap --timeout "
     "--encoding --json",
     "openkore parse": "CONFIG --encoding --json",
@@ -146,6 +147,8 @@ def test_every_format_has_a_sample():
         "arena data 1": "team-1/warrior.toml",
         "brawl rules 1": "brawl-1/rules.toml",
         "run 1": "run-1/finished/run.json",
+        "run 2": "run-2/broken/run.json",
+        "evolution 2": "evolution-2/broken/evolution.json",
         "report 1": "run-1/finished/report.html",
         "save 1": "brain-1/sentry.save.json",
         "hunting ground 1": "hunt-1/ground.toml",
@@ -218,6 +221,28 @@ def test_the_samples_of_broken_runs_resume(cli, method):
     outcomes = json.loads(run.read_text())["history"]["outcomes"]
     assert outcomes.startswith(begun["history"]["outcomes"])
     assert 0 < len(begun["history"]["outcomes"]) < len(outcomes) == begun["settings"]["fights"]
+
+
+@pytest.mark.parametrize(
+    ("sample", "swapped", "as_the_release_ended"),
+    [
+        ("own-game-run-1/unswapped", False, "ALWAYS left WITH 0.695\nALWAYS right WITH 0.771\n"),
+        ("own-game-run-1/evolution", False, "ALWAYS left WITH 0.39\nALWAYS right WITH 0.54\n"),
+        ("own-game-run-1/swapped", True, None),
+        ("run-2/broken", True, None),
+        ("evolution-2/broken", True, None),
+    ],
+)
+def test_the_samples_of_broken_runs_in_a_users_game_resume(cli, monkeypatch, sample, swapped, as_the_release_ended):
+    monkeypatch.setattr("cunning.lab.report.report_files", lambda _: {})  # slow to draw
+    shutil.copytree(SAMPLES / sample, "run")
+    shutil.copy(SAMPLES / "own-game-run-1" / "game.py", "moved.py")
+    command = "evolve" if "evolution" in sample else "train"
+    result = cli(command, "--resume", "--out", "run", "--world", "moved.py", "--jobs", 1, "--json")
+    assert ("sides" in result["before"], "sides" in result["after"], result["warnings"]) == (swapped, swapped, [])
+    if as_the_release_ended:
+        assert Path("run/a.brain").read_text() == as_the_release_ended
+        assert (result["before"]["wins"], result["after"]["wins"]) == (27, 32)
 
 
 @pytest.mark.parametrize("kind", ["brains", "styles"])

@@ -59,6 +59,13 @@ def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster,
         local, remote = both(*command)
         assert local == remote
 
+    world = game(
+        "[team[0].decide({'self': {}}) for team in (a, b)]\nassert len(b[0].weights) > 1 or seed % 11\nreturn 1"
+    )
+    Path("c.brain").write_text("ALWAYS left")
+    told = cli("match", "c.brain", "b.brain", *world, "--swap", *there, status=2).stderr
+    assert "--fight-side b" in told
+
     evolve, was_midway = ("evolve", *pair, *few, "--generations", 2, "--population", 6, "--fights-each", 4), []
 
     def kill_one():

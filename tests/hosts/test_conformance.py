@@ -61,7 +61,7 @@ def test_a_faulty_game_is_named(teams, fight, message):
         cunning.check_world(fight, *teams)
 
 
-def test_a_misspelt_class_a_missing_opponent_and_a_misnamed_outcome_are_named(write, teams):
+def test_a_misspelt_class_and_a_misnamed_outcome_are_named(write, teams):
     def fight(a, b, seed):
         a[0].decide({"self": {}, "foe": [{}]})
         return {name: 1 if seeded(seed) < 0.5 else -1}
@@ -69,12 +69,22 @@ def test_a_misspelt_class_a_missing_opponent_and_a_misnamed_outcome_are_named(wr
     name = "outcome"
     with pytest.raises(
         cunning.CunningError,
-        match=r"(?s)'foes' of c.brain:1:12; did you mean 'foe'.*never found an action.*no opponent",
+        match=r"(?s)'foes' of c.brain:1:12; did you mean 'foe'.*never found an action",
     ):
         cunning.check_world(fight, write("c.brain", "ALWAYS hit[foes]"))
     name = "result"
     with pytest.raises(cunning.CunningError, match="call it 'outcome'"):
         cunning.check_world(fight, teams[0])
+
+
+def test_a_game_with_its_opponent_built_in_passes(teams):
+    assert cunning.check_world(game_with(seeded, sides=1), teams[0]) is None
+
+
+def test_a_game_that_draws_as_it_is_imported_is_named(teams, game):
+    _, name = game("a[0].decide({'self': {}})\nreturn {'score': chance.random() + LUCK}", "LUCK = random.random()")
+    with pytest.raises(cunning.CunningError, match="a fight depends on its process"):
+        cunning.check_world(name, teams[0])
 
 
 def test_the_arena_conforms():

@@ -25,9 +25,10 @@ def test_a_match_is_the_same_on_any_number_of_processes_and_prints_stay_out_of_i
     world = game("print('noise', os.getpid())\nchance.seed(f'{seed}{list(helper.WORDS)}')" + WINS, "import helper")
     runs = [spawn(*MATCH[:3], *world, "--jobs", jobs, "--json").communicate() for jobs in (1, 2)]
     one, two = (json.loads(out) | {"seconds": 0} for out, _ in runs)
-    assert one == two and one["warnings"] == [] and one["actions"] == {"left": 400}
+    assert one == two and one["actions"] == {"left": 400}
+    assert ["depends on its process" in warning["message"] for warning in one["warnings"]] == [True]
     assert one["interval"][0] < 0.5 < one["interval"][1]
-    assert [len(set(re.findall(r"^noise (\d+)$", err, re.MULTILINE))) for _, err in runs] == [1, 2]
+    assert [len(set(re.findall(r"^noise (\d+)$", err, re.MULTILINE))) for _, err in runs] == [2, 3]  # with the survey's
 
 
 def test_training_gives_a_small_diff_and_a_report_and_a_killed_run_resumes_to_the_same(game, cli, spawn):
@@ -47,10 +48,8 @@ def test_training_gives_a_small_diff_and_a_report_and_a_killed_run_resumes_to_th
     broken.communicate()
     assert len(json.loads(state.read_text())["history"]["outcomes"]) < 960
     assert "name its game again: --world game.py:fight" in cli("train", "--resume", "--out", "broken", status=2).stderr
-    game(WINS)
-    resumed = cli("train", "--resume", "--out", "broken", *world, "--json")
-    assert "the game has changed" in resumed["warnings"][0]["message"]
-    assert resumed | {"out": "whole", "warnings": []} == whole
+    Path("slow").unlink()
+    assert cli("train", "--resume", "--out", "broken", *world, "--json") | {"out": "whole"} == whole
 
 
 def test_the_reward_method_learns_in_a_game_for_a_team_of_two_brains(game, cli, write):
@@ -79,12 +78,7 @@ def test_a_measure_can_be_judged_beside_the_outcome(game, cli):
     world = game(DUEL + "return {'outcome': 1 if won else -1, 'Gold': 3, 'time': 2}")
     printed = cli(*MATCH, *world, "--fitness", "gold").stdout
     assert "Mean Gold 3 (95% interval 3 to 3), with a win rate of" in printed and "time  2 a fight" in printed
-
-
-def test_the_team_a_stays_a_unless_sides_are_swapped(game, cli):
-    world = game(DUEL + "return 1 if won or seed % 7 else 0")
-    assert cli(*MATCH, *world, "--json")["losses"] == 0
-    assert cli(*MATCH, *world, "--swap", "--json")["losses"] > 150
+    assert "Sides were not swapped, as the fitness needs a measure" in printed
 
 
 def command_to_repeat(message):
@@ -101,10 +95,17 @@ def test_an_exception_has_the_users_traceback_and_a_command_that_repeats_it(game
 
 
 def test_a_failure_that_needs_a_trials_weights_is_repeated_with_them(game, cli):
-    world = game(DUEL + "assert mine == 'left', a[0].weights\nreturn 1 if won else -1")
+    world = game(DUEL + "assert mine == theirs, (a[0].weights, b[0].weights)\nreturn 1 if won else -1")
     told = cli(*TRAIN, *world, "--out", "run", "--jobs", 1, status=2).stderr
-    assert "Mend it; to go on: cunning train --resume --out run --world game.py:fight" in told
+    assert "Mend it; to go on: cunning train --resume --out run --world game.py:fight --accept-changes" in told
     assert re.search("AssertionError.*", told)[0] in cli(*command_to_repeat(told), status=2).stderr
+
+
+def test_a_failure_while_it_learns_is_repeated_by_resuming(game, cli):
+    world = game(DUEL + "assert mine == theirs, seed\nreturn 1 if won else -1")
+    told = cli(*TRAIN, *world, "--method", "rewards", "--out", "run", "--jobs", 1, status=2).stderr
+    assert command_to_repeat(told)[:2] == ["train", "--resume"]
+    assert re.search("AssertionError.*", told)[0] in cli(*command_to_repeat(told), "--jobs", 1, status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -169,6 +170,9 @@ def test_a_game_that_ignores_its_seed_is_named_and_played(game, cli):
         (["--world", "game", "--fitness", "gold"], "no measure 'gold'"),
         (["--world-command", "no-such-engine -s x"], "'no-such-engine', which is no program here"),
         (["--swap"], "add --world"),
+        (["--no-swap"], "add --world"),
+        (["--world", "game.py", "--fight-side", "b"], "add --world and --fight-seed"),
+        (["--world", "game.py", "--swap", "--fitness", "gold"], "the fitness needs a measure"),
         ([], "add --world mygame.py:fight"),
     ],
 )

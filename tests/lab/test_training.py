@@ -149,6 +149,8 @@ def test_resuming_keeps_an_edit_and_puts_the_learned_brain_beside_it(cli, monkey
         (("arena/expert", "--method", "reward"), "did you mean 'rewards'?"),
         (("arena/expert", "--epsilon", 0.2), "add --method rewards"),
         (("arena/expert", "--method", "rewards", "--epsilon", "nan"), "must lie in 0..1"),
+        (("arena/expert", "--method", "rewards", "--fitness", "-damage_done"), "would ignore the fitness"),
+        (("arena/expert", "--accept-changes"), "add --resume"),
         (("arena/exprt",), "did you mean 'arena/expert'?"),
         (("arena/expert", "--map", "pilars"), "did you mean 'pillars'?"),
     ],

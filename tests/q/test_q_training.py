@@ -3,6 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from cunning.errors import Problems
+from cunning.lab.methods import Settings
+from cunning.lab.rewarded import require_learnable_fitness
+from cunning.resolver import find_team
+
 GAME = """
 import random
 
@@ -37,6 +42,29 @@ def test_a_q_brain_trains_in_a_users_game_and_its_run_is_a_team(cli, write):
     explained = cli("explain", "run", "scene.json", "--json")
     assert (explained["action"], explained["score"]) == ("sleep", pytest.approx(1))
     assert "Best choice" in Path("run/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("fitness", "is_learned"),
+    [
+        ("food", True),
+        ("Food / 10 - wounds / 5", True),
+        ("-wounds", True),
+        ("gold", False),
+        ("-food", False),
+        ("wounds", False),
+        ("food - 9 * wounds", False),
+        ("food + gold", False),
+        ("food / (1 + wounds)", False),
+    ],
+)
+def test_a_fitness_that_the_reward_does_not_pay_for_is_refused(cli, write, fitness, is_learned):
+    owl = write("owl.brain", "choose: hunt, sleep\nreward: food - 2 * wounds")
+    if is_learned:
+        require_learnable_fitness(find_team(str(owl), Problems()), Settings("owl", None, 1, "q", fitness=fitness))
+    else:
+        told = cli("train", owl, "--world", write("game.py", GAME), "--fitness", fitness, "--out", "run", status=2)
+        assert f"would ignore the fitness '{fitness}'" in told.stderr and not Path("run").exists()
 
 
 BRAWLER = "state: Health[self] > Health[opponent]\nchoose: {}\nreward: DamageDone - DamageSuffered + 20 * outcome\n"

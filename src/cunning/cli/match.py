@@ -96,13 +96,12 @@ def match(
         (team, opponent), found = find_contest(names, map_name, game, encoding)
         team, warnings, not_swapped = team.with_only(behavior) if behavior else team, Warnings(), None
         from cunning.hosts.survey import Purpose, survey
-        from cunning.lab.match import WARMING_UP, play_again, play_match, warm_up
+        from cunning.lab.match import play_again, play_match, warm_up
 
         flags = [*flags_of_game(world, world_command, timeout), *(["--behavior", quoted(behavior)] if behavior else [])]
         with cluster_at(cluster) as spread, telling_how_to_repeat(names, flags), progress_bars() as progress:
             if game and fight_seed is None:
-                progress(WARMING_UP, 0, 0)
-                surveyed = survey(game, [team, opponent], Purpose(fitness))
+                surveyed = survey(game, [team, opponent], Purpose(fitness), progress)
                 found, not_swapped = surveyed.game, surveyed.not_swapped
             elif game:
                 found = replace(game, swap=True)  # so that each draw's side is played as it is given

@@ -64,7 +64,7 @@ def tournament(
         game = find_game(world, world_command, True if world or world_command else None, timeout)
         teams, found = find_contest(names, map_name, game, encoding)
         from cunning.hosts.survey import Purpose, survey
-        from cunning.lab.match import WARMING_UP, warm_up
+        from cunning.lab.match import warm_up
         from cunning.lab.tournament import ratings, round_robin
 
         warnings, flags = Warnings(), flags_of_game(world, world_command, timeout)
@@ -73,9 +73,8 @@ def tournament(
             telling_how_to_repeat(names[:2], flags, swap_advice=_BOTH_ORDERS),
             progress_bars() as progress,
         ):
-            progress(WARMING_UP, 0, 0)
             if game:
-                found = survey(game, teams[:2], Purpose()).game
+                found = survey(game, teams[:2], Purpose(), progress).game
             with closing(spread(found).matchup(*teams[:2])) as matchup:
                 warnings.tell(warm_up(matchup, progress, jobs))
                 scores = round_robin(matchup, teams, fights, seed, jobs, progress)

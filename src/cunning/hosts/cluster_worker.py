@@ -8,7 +8,9 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from cunning.errors import CunningError
+from cunning.errors import CunningError, Place
+from cunning.hosts.game import Game
+from cunning.hosts.modules import digest_of_file
 from cunning.worlds.contract import Matchup
 
 Parcel = tuple[str, bytes]  # a name, and a pickle
@@ -83,5 +85,8 @@ def _first_matchup(packed_world: bytes, teams: bytes) -> Matchup:
         raise CunningError(
             "a worker of the cluster lacks your game's file, or has another; each needs it at the same path"
         )
+    for file, digest in world.digests.items() if isinstance(world, Game) else ():
+        if file.is_file() and digest_of_file(file) != digest:
+            raise CunningError("a worker of the cluster has another version of this file", Place(str(file)))
     matchup: Matchup = world.matchup(*pickle.loads(teams))
     return matchup

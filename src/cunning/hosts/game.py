@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from cunning.agent.team import Team
@@ -32,6 +33,7 @@ class Game:
     timeout: float  # seconds a fight
     horizon: float  # seconds, for the reward methods
     fingerprints: tuple[bytes, ...] = ()  # of the first probes, in the survey's process
+    digests: Mapping[Path, str] = field(default_factory=dict)  # of the user's files that the survey found
 
     @property
     def inputs(self) -> dict[str, bytes]:

@@ -1,6 +1,7 @@
 """The user's own files that a game is made of."""
 
 import ast
+import hashlib
 import os
 import sys
 import warnings
@@ -30,6 +31,11 @@ def game_files(source: FunctionSource | CommandSource, loaded: Mapping[str, str]
     if main := source.file or files.get(source.module):
         return {name: file for name, file in files.items() if not file.samefile(main)} | {MAIN_FILE: main}
     return files
+
+
+def digest_of_file(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _is_users(file: str) -> bool:

@@ -22,7 +22,6 @@ from cunning.agent.roster import Player, Roster
 from cunning.agent.squad import Squad
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place
-from cunning.hosts.modules import loaded_modules
 from cunning.hosts.source import FunctionSource, is_library, is_ours
 from cunning.kernel.seeds import derive_seed
 from cunning.learning.contract import Trial
@@ -49,7 +48,6 @@ class Order:
     recorded: bool = False
     idle: frozenset[int] = frozenset()  # the teams, 0 for the first, whose actions are kept from the game
     max_decisions: float = math.inf  # of each agent
-    lists_modules: bool = False
 
     @classmethod
     def probe(cls, seed: int) -> "Order":
@@ -66,7 +64,6 @@ class Report:
     decisions: int  # of all the agents
     measures_given: list[str]  # when probing: to the first team, as rewards
     classes_seen: list[set[str]]  # when probing: in any scene of each team
-    modules: dict[str, str]  # if the order asked: the user's, with their files
     recording: "Recording | None" = None
 
 
@@ -109,7 +106,6 @@ class Referee:
             sum(player.chosen.total() for player in (*first, *second)),
             list({name: None for player in first for name in player.measures_given}),
             [{name for player in team for name in player.classes_seen} for team in (first, second)],
-            loaded_modules() if order.lists_modules else {},
             recorder._recording() if recorder else None,
         )
 

@@ -17,7 +17,7 @@ from cunning.worlds.contract import FightError
 _SEEDS = PROBE_SEEDS[:12]
 _SWAPPED_FIGHTS = 6
 # A fight in which nobody's actions work may never end. One is given up at so many times the length of a real one.
-_MAX_LENGTH, _MIN_DECISIONS = 50, 200
+_MAX_LENGTH, _MIN_DECISIONS = 50, 20
 
 T = TypeVar("T", bound=Hashable)
 
@@ -31,7 +31,6 @@ def obstacle_to_swapping(play: Play, teams: tuple[Team, Team]) -> str | None:
         return None
     for seed in _SEEDS[:_SWAPPED_FIGHTS]:
         if isinstance(failure := fights.attempt(seed, True, frozenset()), FightError):
-            fights.unswapped(seed)
             cause = [line for line in failure.problems[0].message.splitlines() if line[:1].strip()][-1]
             return f"the game fails with {teams[0].name} as b ({cause.removeprefix('cunning.errors.CunningError: ')})"
     for at, team in enumerate(teams):
@@ -96,7 +95,7 @@ class _Fights:
         return any(course(idle) != course(idle | {at}) for idle in _opponents_of(at))
 
     def _attempt(self, seed: int, swapped: bool, idle: frozenset[int]) -> Report | FightError:
-        limit = _MAX_LENGTH * max(self.unswapped(_SEEDS[0]).decisions, _MIN_DECISIONS)
+        limit = _MAX_LENGTH * max(self.unswapped(_SEEDS[0]).decisions, self.unswapped(seed).decisions, _MIN_DECISIONS)
         try:
             return self._play(replace(Order.probe(seed), swapped=swapped, idle=idle, max_decisions=limit))
         except FightError as error:

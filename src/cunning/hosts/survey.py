@@ -4,22 +4,24 @@ import hashlib
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 from cunning.agent.team import Team
 from cunning.errors import CunningError
 from cunning.hosts.game import Game
-from cunning.hosts.modules import game_files
+from cunning.hosts.modules import digest_of_file, game_files
 from cunning.hosts.probes import PATIENCE, PROBE_SEEDS, Play
 from cunning.hosts.referee import Order, Report
 from cunning.hosts.sides import obstacle_to_swapping
 from cunning.hosts.source import CommandSource, FunctionSource
 from cunning.hosts.worker import Setup
 from cunning.hosts.workers import HASH_SEED, Workers
+from cunning.lab.executor import Progress, no_progress
 from cunning.lab.formula import reads_measures
 from cunning.lab.game_version import GameVersion
+from cunning.lab.match import WARMING_UP
 from cunning.names import fold
 from cunning.worlds.contract import FightError
 
@@ -40,18 +42,19 @@ class Purpose:
 @dataclass(frozen=True)
 class Survey:
     game: Game  # with `swap` settled
+    version: GameVersion
+    files: dict[str, Path]  # by their names in `version`
     not_swapped: str | None = None  # why not, where that was ours to decide and the game has an opponent and a winner
-    version: GameVersion | None = None  # for a run
-    files: dict[str, Path] = field(default_factory=dict)  # by their names in `version`
 
 
-def survey(game: Game, teams: Sequence[Team], purpose: Purpose) -> Survey:
+def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progress = no_progress) -> Survey:
     """`teams` are the first team and its opponents. The process has ended before any other starts the game.
 
     It hashes strings otherwise than those that play, so that the check of the game's seeds can compare the two.
     """
     if game.swap and not teams[1].members:
         raise CunningError("--swap needs an opponent to change places with")
+    progress(WARMING_UP, 0, 0)
     try:
         return _survey(game, teams, purpose, _OTHER_HASH_SEED)
     except FightError:  # it is only worth telling if a process like those of `--fight-seed` fails too
@@ -72,13 +75,16 @@ def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str)
             reports.append(play(Order.probe(seed)))
             if time.monotonic() > deadline and len(reports) > 1 and not purpose.is_run:
                 break
-        found = Survey(replace(game, fingerprints=tuple(report.fingerprint for report in reports)))
-        if purpose.is_run:
-            again = [play_anew(replace(Order.probe(seed), lists_modules=seed == _SEEDS[-1])) for seed in _SEEDS]
-            files = game_files(source, again[-1].modules)
-            results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
-            digests = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in sorted(files.items())}
-            found = replace(found, version=GameVersion(digests, results), files=files)
+        again = [play_anew(Order.probe(seed)) for seed in _SEEDS] if purpose.is_run else []
+        files = game_files(source, workers.modules())
+        digests = {name: digest_of_file(file) for name, file in sorted(files.items())}
+        game = replace(
+            game,
+            fingerprints=tuple(report.fingerprint for report in reports),
+            digests={file.absolute(): digests[name] for name, file in files.items()},
+        )
+        results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
+        found = Survey(game, version=GameVersion(digests, results), files=files)
         if not teams[1].members or reports[0].result.outcome is None or game.swap is False:
             return replace(found, game=replace(found.game, swap=bool(game.swap)))
         obstacle = _need_for_measures(teams[0], reports[0], purpose)

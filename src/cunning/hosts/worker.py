@@ -15,10 +15,12 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from cunning.errors import CunningError
+from cunning.hosts.modules import loaded_modules
 from cunning.hosts.source import CommandSource, FunctionSource
 from cunning.worlds.contract import FightError
 
 ANSWER = b"\0"
+LIST_MODULES = "modules"  # an order
 _LEAST_TIME_TO_START = 30.0  # seconds
 
 
@@ -60,6 +62,9 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
         if isinstance(message := pickle.load(orders), tuple):
             referee = Referee(fight, message[0], message[1], setup.horizon)
             _answer(answers, None)
+            continue
+        if message == LIST_MODULES:
+            _answer(answers, loaded_modules())
             continue
         try:
             with _watchdog(limit, answers):

@@ -15,7 +15,7 @@ from typing import IO, TYPE_CHECKING, Any, cast
 
 from cunning.errors import CunningError, Place
 from cunning.hosts.source import FunctionSource, is_library, is_ours
-from cunning.hosts.worker import ANSWER, Setup
+from cunning.hosts.worker import ANSWER, LIST_MODULES, Setup
 from cunning.worlds.contract import FightError
 
 if TYPE_CHECKING:
@@ -62,6 +62,10 @@ class Workers:
             if worker.is_ready:
                 self._idle.append(worker)
 
+    def modules(self) -> dict[str, str]:
+        """The user's modules that the game has imported so far, with their files. No fight may be going on."""
+        return {name: file for worker in self._idle for name, file in worker.modules().items()}
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -104,6 +108,10 @@ class _Worker:
         self.is_ready = False
         self._send(order)
         return cast("Report", self._receive(order.seed))
+
+    def modules(self) -> dict[str, str]:
+        self._send(LIST_MODULES)
+        return cast("dict[str, str]", self._receive(None))
 
     def dismiss(self) -> None:
         with suppress(OSError):

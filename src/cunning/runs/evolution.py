@@ -27,7 +27,6 @@ from cunning.lab.evolving.settings import (
     EvolutionSettings,
 )
 from cunning.lab.executor import Progress
-from cunning.lab.match import WARMING_UP
 from cunning.lab.training import Warn
 from cunning.names import fold, shorten, suggestion
 from cunning.resolver import find_contest, find_game
@@ -66,17 +65,16 @@ def start_or_resume(
 
     def start() -> EvolutionRun:
         nonlocal game
-        run, game = _start(folder, given, means, warn)
+        run, game = _start(folder, given, means, progress, warn)
         return run
 
     with cluster_at(means.cluster) as spread:
-        progress(WARMING_UP, 0, 0)
         run = open_run(EvolutionRun, folder, given, resume, start, accepts_changes=accepts_changes)
         names, map_name = run.inputs()
         try:
             if not run.is_new:
                 swap = run.settings.swap if any(setting in given for setting in GAME) else None
-                game = resumed_game(run, _game(given, swap, means), given, accepts_changes, warn)
+                game = resumed_game(run, _game(given, swap, means), given, accepts_changes, progress, warn)
             with run.on_probation(), ExitStack() as stack:
                 teams, world = find_contest(names, map_name, game)
 
@@ -114,7 +112,9 @@ def _game(given: Mapping[str, Any], swap: bool | None, means: Means) -> Game | N
     return find_game(given.get("world"), given.get("world_command"), swap, means.timeout)
 
 
-def _start(folder: Path, given: Mapping[str, Any], means: Means, warn: Warn) -> tuple[EvolutionRun, Game | None]:
+def _start(
+    folder: Path, given: Mapping[str, Any], means: Means, progress: Progress, warn: Warn
+) -> tuple[EvolutionRun, Game | None]:
     if "team" not in given:
         raise CunningError("name the team: cunning evolve TEAM --against TEAM")
     names, game = [given["team"], *given.get("against", ())], _game(given, given.get("swap"), means)
@@ -130,7 +130,8 @@ def _start(folder: Path, given: Mapping[str, Any], means: Means, warn: Warn) -> 
         team = scripted(team, [scripts[0].script])
     else:
         if game:
-            game = (found := survey(game, [team, *opponents], Purpose(given.get("fitness"), is_run=True))).game
+            found = survey(game, [team, *opponents], Purpose(given.get("fitness"), is_run=True), progress)
+            game = found.game
             given = {**given, "swap": game.swap, "not_swapped": found.not_swapped, "game": found.version}
         settings = _for_brains(given, opponents, is_even=game is None or bool(game.swap))
     return EvolutionRun.create(folder, settings, team, opponents, world.inputs), game

@@ -9,6 +9,7 @@ from cunning.errors import CunningError, Place, Problem
 from cunning.hosts.game import GAME_FILE, Game
 from cunning.hosts.source import CommandSource, FunctionSource, split_command, split_function
 from cunning.hosts.survey import Purpose, Survey, survey
+from cunning.lab.executor import Progress
 from cunning.lab.game_version import MAIN_FILE, GameVersion
 from cunning.lab.run_folder import RunFolder
 from cunning.lab.training import Warn
@@ -17,7 +18,12 @@ from cunning.runs.resuming import ACCEPT_CHANGES, GAME
 
 
 def resumed_game(
-    run: RunFolder[Any, Any], game: Game | None, given: Mapping[str, Any], accepts_changes: bool, warn: Warn
+    run: RunFolder[Any, Any],
+    game: Game | None,
+    given: Mapping[str, Any],
+    accepts_changes: bool,
+    progress: Progress,
+    warn: Warn,
 ) -> Game | None:
     """The game for a run to go on in. A run that accepts changes takes them up, and forgets what it had judged."""
     settings, found = run.settings, None
@@ -27,7 +33,7 @@ def resumed_game(
         return game
     if game:
         names = run.inputs()[0]
-        found = survey(game, find_contest(names, None, game)[0], Purpose(given.get("fitness"), is_run=True))
+        found = survey(game, find_contest(names, None, game)[0], Purpose(given.get("fitness"), is_run=True), progress)
         if not accepts_changes and (change := _change_of_name(run, game) or _change_of_content(run, found)):
             advice = f"put it back, or add {ACCEPT_CHANGES} to go on in the changed game"
             raise CunningError(f"{change}, so its figures would mix two games; {advice}", Place(str(run.path)))
@@ -74,7 +80,6 @@ def _stem_of(module: str) -> str:
 
 def _change_of_content(run: RunFolder[Any, Any], found: Survey) -> str | None:
     old, new = _version_of(run), found.version
-    assert new
     changed = [found.files[name] for name, digest in new.files.items() if old.files.get(name, digest) != digest]
     if changed:
         return f"the game has changed since this run began, in {', '.join(map(_shown, changed))}"

@@ -14,7 +14,6 @@ from cunning.hosts.game import Game
 from cunning.hosts.survey import Purpose, survey
 from cunning.lab.executor import Progress
 from cunning.lab.findings import Findings
-from cunning.lab.match import WARMING_UP
 from cunning.lab.methods import METHODS, Settings, usual_method
 from cunning.lab.training import TrainingRun, Warn, make_learner, train
 from cunning.learning.contract import Trial
@@ -41,18 +40,17 @@ def start_or_resume(
 
     def start() -> TrainingRun:
         nonlocal game
-        run, game = _start(folder, given, timeout)
+        run, game = _start(folder, given, timeout, progress)
         return run
 
     with cluster_at(cluster) as spread:
-        progress(WARMING_UP, 0, 0)
         run = open_run(TrainingRun, folder, given, resume, start, accepts_changes=accepts_changes)
         names, map_name = run.inputs()
         teams: list[Team] = []
         try:
             if not run.is_new:
                 named = _game(given, run.settings.swap if run.settings.in_own_game else None, timeout, run.settings)
-                game = resumed_game(run, named, given, accepts_changes, warn)
+                game = resumed_game(run, named, given, accepts_changes, progress, warn)
             teams, world = find_contest(names, map_name, game)
             with run.on_probation(), closing(spread(world).matchup(*teams)) as matchup:
                 return train(run, teams[0], matchup, jobs, progress, warn)
@@ -74,14 +72,16 @@ def _game(given: Mapping[str, Any], swap: bool | None, timeout: float | None, se
     return find_game(given.get("world"), given.get("world_command"), swap, timeout, settings.horizon)
 
 
-def _start(folder: Path, given: Mapping[str, Any], timeout: float | None) -> tuple[TrainingRun, Game | None]:
+def _start(
+    folder: Path, given: Mapping[str, Any], timeout: float | None, progress: Progress
+) -> tuple[TrainingRun, Game | None]:
     game = _game(given, given.get("swap"), timeout, settings := _settings(given))
     (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
     settings = _settings({"method": usual_method(team), **given})
     make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
     if game:
         purpose = Purpose(settings.fitness, is_run=True, trains_tables=METHODS[settings.method].by_table)
-        game = (found := survey(game, [team, against], purpose)).game
+        game = (found := survey(game, [team, against], purpose, progress)).game
         settings = replace(settings, swap=bool(game.swap), not_swapped=found.not_swapped, game=found.version)
     return TrainingRun.create(folder, settings, team, [against], world.inputs), game
 
