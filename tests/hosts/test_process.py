@@ -62,6 +62,21 @@ def test_a_mishap_is_named_with_the_seed_that_repeats_it(match, mishap, message)
     assert re.search(message, told) and int(re.search(r"--fight-seed (\d+)", told)[1]) % 101 == 0
 
 
+def test_a_run_is_held_to_the_files_that_its_command_names(write, cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("cunning.lab.training.learn", interrupt)
+    brain = write("a.brain", "ALWAYS go")
+    write("engine.py", ENGINE.format(mishap="pass", start="import rules"))
+    write("rules.py", "")
+    train = ("train", brain, "--against", brain, "--judge-fights", 2, "--out", "run", "--resume", "--jobs", 1)
+    world = ("--world-command", shlex.join([sys.executable, "engine.py"]))
+    cli(*train, *world, status=130)
+    write("rules.py", "SPEED = 2")
+    assert "in rules.py" in cli(*train, *world, status=2).stderr
+
+
 def test_a_game_that_ends_without_connecting(match):
     assert "exited with status 0 without connecting" in match(start="sys.exit()", status=2).stderr
 
@@ -78,7 +93,7 @@ def test_train_drives_the_godot_game(sumo, cli):
     result = cli(
         "train", "wrestler.brain", "--against", "bull.brain", *world, "--fights", 32, "--judge-fights", 12, "--json"
     )
-    assert result["warnings"] == [] and 0 < result["before"]["wins"] < 12
+    assert result["warnings"] == [] and 0 < result["before"]["wins"] < 12 and "sides" in result["before"]
     assert all(rule["after"] != rule["before"] for rule in result["rules"][:-1])
 
 
