@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from inspector.relay import Relay
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -35,11 +36,12 @@ def visit(program):
     """Opens a tab. No tab may meet an error, or ask for anything from elsewhere."""
     faults = []
 
-    def visit(url):
+    def visit(url, may_lose_connection=False):
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", faults.append)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        expected = ("WebSocket connection", "Failed to load resource") if may_lose_connection else ()
+        page.on("console", lambda m: m.type == "error" and not m.text.startswith(expected) and faults.append(m.text))
         page.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request))
         page.goto(url)
         page.wait_for_selector("header")
@@ -50,3 +52,11 @@ def visit(program):
         yield visit
         browser.close()
     assert not faults
+
+
+@pytest.fixture
+def relay():
+    relays = []
+    yield lambda url: relays.append(Relay(url)) or relays[-1]
+    for each in relays:
+        each.close()

@@ -7,30 +7,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+from inspector.steps import TEAM, TIMID, click, refuse_to_leave, retype, show
 from playwright.sync_api import expect
 
 import cunning
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-TIMID = """\
-format 1
-sense Health 0..100
-  Fine rising 0 10
-IF Health[self] IS Fine THEN hide[self] WITH 0.9
-IF Health[self] IS Fine THEN PunchStrong[self] WITH 0.2
-behavior hide
-  KickMedium IF Health[self] > 200
-  RunAway
-"""
-
-
-def show(page, view):
-    page.get_by_role("tab", name=view, exact=True).click()
-    expect(page.get_by_role("tab", name=view, exact=True)).to_have_attribute("aria-selected", "true")
-
-
-def click(page, name):
-    page.get_by_role("button", name=name).first.click()
 
 
 def seek(page, frame):
@@ -39,16 +21,9 @@ def seek(page, frame):
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
 
 
-def retype(page, line, text):
-    page.locator(".cm-line").nth(line - 1).click(position={"x": 20, "y": 8})
-    for key in ("Home", "Shift+End"):
-        page.keyboard.press(key)
-    page.keyboard.type(text)
-
-
 def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, write):
     brain = write("mine/timid.brain", TIMID.replace("\n", "\r\n"))
-    write("mine/team.toml", 'format = 1\nworld = "brawl"\n' + '[[member]]\nbrain = "timid.brain"\n' * 5)
+    write("mine/team.toml", TEAM)
     page = visit(inspector("mine", "brawl/random"))
     headline = page.locator(".decision h2:visible")
 
@@ -78,9 +53,7 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     show(page, "Brain")
     retype(page, 1, "format 1 # mine")
     expect(page.locator(".state")).to_have_text("Not saved")
-    page.once("dialog", lambda dialog: dialog.dismiss())
-    with page.expect_event("dialog"):
-        page.evaluate("location.reload()")
+    refuse_to_leave(page)
     brain.write_text(outside := TIMID.replace("RunAway", "BlockDefense"))
     page.keyboard.press("Control+s")
     click(page, "Keep my text in a file beside it")

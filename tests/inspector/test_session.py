@@ -1,62 +1,16 @@
-import shutil
 import time
 from pathlib import Path
 
 import pytest
+from inspector.steps import session_on
 
-from cunning.errors import CunningError
 from cunning.inspector import views
 from cunning.inspector.course import read_course
-from cunning.inspector.draft import Draft, plain
 from cunning.inspector.opening import open_on
-from cunning.inspector.session import Session
-from cunning.inspector.trainer import Trainer, fitness_of
+from cunning.inspector.trainer import fitness_of
 from cunning.inspector.view import all_views
-from cunning.inspector.workshop import ConflictError
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-
-
-def session_on(*names):
-    opening = open_on(list(map(str, names)), None, 0, 0, None)
-    return Session(opening, Trainer(opening.out, opening.run))
-
-
-@pytest.fixture
-def mine():
-    return Path(shutil.copytree(SAMPLES / "team-1", "mine"), "warrior.brain").resolve()
-
-
-def test_an_edit_made_outside_is_never_overwritten(mine):
-    workshop = session_on("mine").workshop
-    base = workshop.text_of(0, mine)
-    mine.write_text(base + "# theirs\n")
-    with pytest.raises(ConflictError):
-        workshop.save(0, mine, base + "# ours\n", base)
-    assert mine.read_text() == base + "# theirs\n"
-
-
-def test_no_file_outside_the_opened_folders_is_read_or_written(mine, write):
-    write("private.brain", "secret words")
-    outside = write("linked.brain", "format 1\n").resolve()
-    Path("mine/link.brain").symlink_to(outside)
-    mine.write_text(base := mine.read_text() + 'include "link.brain"\n')
-    workshop = session_on("mine").workshop
-    with pytest.raises(CunningError, match="outside the folders"):
-        workshop.save(0, outside, "format 1\n# changed\n", "format 1\n")
-    with pytest.raises(CunningError, match="outside the folders") as refusal:
-        workshop.save(0, mine, base + 'include "../private.brain"\n', base)
-    assert "secret" not in str(refusal.value)
-    assert (outside.read_text(), mine.read_text()) == ("format 1\n", base)
-
-
-def test_an_edit_to_a_stock_brain_plays_on_one_side_and_leaves_the_file():
-    session = session_on("brawl/random", "brawl/random")
-    path = session.workshop.files(0)[0]
-    session.workshop.save(0, path, "format 1\nALWAYS RunAway\n", base := path.read_text())
-    session.reload()
-    assert [session.moments.at(figure, 0).reel.files[path.name] == base for figure in (0, 5)] == [False, True]
-    assert path.read_text() == base
 
 
 def test_a_person_walks_by_keys_and_by_clicks():
@@ -102,11 +56,6 @@ def test_sliders_make_a_formula():
     assert (
         fitness_of(sliders, {"outcome": 1, "damage_taken": 2e5, "idle": 3}) == "outcome - 0.5 * damage_taken / 200000"
     )
-
-
-def test_an_edit_keeps_each_line_s_end():
-    base = "one\r\ntwo\nthree\r\n"
-    assert Draft(base, "new\n" + plain(base)).text == "new\r\n" + base
 
 
 def test_a_new_view_is_one_new_file(write, monkeypatch):

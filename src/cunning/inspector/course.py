@@ -3,16 +3,20 @@
 import difflib
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
 from cunning.errors import CunningError, Place, Problems
+from cunning.files.atomic import create_folder
 from cunning.files.text import LINE_END, read_text
+from cunning.inspector.learned_team import LearnedTeam, learned_team
 from cunning.lab.curves import Point, mean_curve, win_rate_curve
 from cunning.lab.evolving.history import EvolutionRun, Generation
+from cunning.lab.methods import METHODS
 from cunning.lab.policies import Policy, policy_of
-from cunning.lab.run_folder import RESERVED, RunFolder
+from cunning.lab.run_folder import INPUTS, RESERVED, RunFolder
 from cunning.lab.statistics import Standing
 from cunning.lab.training import TrainingRun
 from cunning.language.q_model import TABLE_SUFFIX
@@ -40,6 +44,8 @@ class Course:
     is_finished: bool
     can_resume: bool = False
     fitness: str | None = None
+    learns_from_rewards: bool = False  # and not from the fitness, which then only judges it
+    learned: LearnedTeam | None = None  # once it is finished
     judgements: list[tuple[Standing, Standing | None]] = field(default_factory=list)  # before and after
     win_rates: list[Point] = field(default_factory=list)
     fitnesses: list[Point] = field(default_factory=list)
@@ -54,11 +60,16 @@ def open_run(folder: Path) -> RunFolder[Any, Any] | None:
     return next((kind(folder) for kind in _KINDS if (folder / kind.FILE).is_file()), None)
 
 
-def stamp_of(folder: Path) -> object:
-    """It changes whenever the run is saved."""
-    return folder, [
-        (path.stat().st_mtime_ns, path.stat().st_size) for k in _KINDS if (path := folder / k.FILE).exists()
-    ]
+def is_run_input(path: Path) -> bool:
+    inputs = (folder for folder in path.parents if folder.name == INPUTS)
+    return any((folder.parent / kind.FILE).is_file() for folder in inputs for kind in _KINDS)
+
+
+def stamp_of(folder: Path, course: Course | None) -> object:
+    """It changes whenever the run is saved, or a file of its finished team."""
+    names = [*(kind.FILE for kind in _KINDS), *(course.learned.files if course and course.learned else ())]
+    paths = (path for name in names if (path := folder / name).exists())
+    return folder, [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
 
 
 def read_course(folder: Path) -> Course:
@@ -68,15 +79,18 @@ def read_course(folder: Path) -> Course:
     problems.raise_errors()
     try:
         course, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
+        course.learned = learned_team(run, team) if run.finished else None
     except (ValueError, IndexError):
         raise CunningError(
             "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
         ) from None
-    if run.finished:
-        learned = find_team(str(folder), Problems())
-        texts = {
-            name: read_text(folder / name).text for name in _brain_files(learned) if (folder / name).is_file()
-        } | texts
+    if course.learned:
+        with TemporaryDirectory(prefix="cunning-") as scratch:
+            if course.learned.edited:
+                create_folder(folder := Path(scratch, "learned"), course.learned.files)
+            learned = find_team(str(folder), Problems())
+            names = (name for name in _brain_files(learned) if (folder / name).is_file())
+            texts = {name: read_text(folder / name).text for name in names} | texts
         tables = ((brain, QTable(brain.q).load(brain.q.table)) for brain in learned.brains if brain.q and brain.q.table)
         course.policies = [policy_of(brain, table) for brain, table in tables]
     course.diffs = {name: lines for name, text in texts.items() if (lines := _diff(run.original_text(name), text))}
@@ -88,6 +102,7 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[Course, dict[str, str]]:
     played = f"{len(history.outcomes):,} of {settings.fights:,} {settings.FIGHTS}, by the method {settings.method}"
     is_ours = type(run) is TrainingRun and not settings.in_own_game
     course = Course(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
+    course.learns_from_rewards = METHODS[settings.method].by_table or METHODS[settings.method].uses_rewards
     course.judgements = [(history.before, history.after)] if history.before else []
     if not history.outcomes:
         return course, {}

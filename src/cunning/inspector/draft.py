@@ -1,16 +1,28 @@
-"""One file's text in the editor: what was typed, what it began from, and how it is marked."""
+"""One file's text in the editor: what was typed, and what it began from."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any
+from difflib import SequenceMatcher
 
-from cunning.errors import Problem
 from cunning.files.text import LINE_END
-from cunning.language.tokens import statements
 
-_MOST_COLOURED = 200_000  # characters
+
+@dataclass(frozen=True)
+class Draft:
+    """As the browser reports it. All its texts are `plain`."""
+
+    key: str  # its file's
+    base: str  # the saved text that the typing began from
+    typed: str
+    sent: tuple[str, ...] = ()  # saves that the browser has asked for, and not yet heard back of
+    is_tab_edit: bool = False  # `base` is an edit that was saved in the tab, and not in the file
+
+    def is_unsaved(self, saved: str) -> bool:
+        return self.typed != saved and (self.typed != self.base or saved in self.sent)
+
+    def conflicts_with(self, saved: str) -> bool:
+        """Whether saving it would destroy a change that was made outside."""
+        return saved not in (self.base, self.typed, *self.sent)
 
 
 def plain(text: str) -> str:
@@ -18,44 +30,17 @@ def plain(text: str) -> str:
     return LINE_END.sub("\n", text)
 
 
-@dataclass
-class Draft:
-    base: str  # as saved, with its own line ends
-    typed: str
-
-    @property
-    def is_changed(self) -> bool:
-        return self.typed != plain(self.base)
-
-    @property
-    def text(self) -> str:
-        """Each line ends as it did, and a new one as most do."""
-        ends = LINE_END.findall(self.base)
-        own, usual = (
-            dict(zip(LINE_END.split(self.base), ends, strict=False)),
-            Counter(ends or "\n").most_common(1)[0][0],
-        )
-        *lines, last = self.typed.split("\n")
-        return "".join(line + (own.get(line, usual) if line else usual) for line in lines) + last
-
-
-def decorations(text: str, problems: Sequence[Problem]) -> Iterator[dict[str, Any]]:
-    lines = text.split("\n")
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    for problem in problems:
-        if problem.place and 0 < (line := problem.place.line) <= len(lines):
-            yield {"kind": "line", "line": line, "class": f"has-{problem.severity}"}
-            note = {"position": starts[line] - 1, "text": problem.message, "class": f"note-{problem.severity}"}
-            yield {"kind": "widget"} | note
-    if len(text) > _MOST_COLOURED:
-        return
-    code_ends = starts[:]
-    for statement in statements(text):
-        for token in statement:
-            code_ends[token.line - 1] = token.end
-            opens = token is statement[0] and token.kind == "name" and token.column == 1
-            if (kind := "keyword" if opens else token.kind) in ("keyword", "number", "text"):
-                yield {"kind": "mark", "from": token.start, "to": token.end, "class": f"token-{kind}"}
-    for end, next_start in zip(code_ends, starts[1:], strict=False):
-        if (start := text.find("#", end, next_start)) >= 0:
-            yield {"kind": "mark", "from": start, "to": next_start - 1, "class": "token-comment"}
+def with_line_ends(typed: str, original: str) -> str:
+    """Each line ends as it did in the original, also if it was edited, and a new one as most do."""
+    old_ends = LINE_END.findall(original)
+    counts = Counter(old_ends or ["\n"])
+    *lines, last = typed.split("\n")
+    ends = [counts.most_common(1)[0][0]] * len(lines)
+    if len(counts) > 1:
+        for _, i, j, k, m in SequenceMatcher(None, LINE_END.split(original)[:-1], lines).get_opcodes():
+            shared = min(j - i, m - k)
+            ends[k : k + shared] = old_ends[i : i + shared]
+        for at in range(1, len(lines)):
+            if (ends[at - 1], lines[at], ends[at]) == ("\r", "", "\n"):  # these would read as one line end
+                ends[at] = "\r"
+    return "".join(line + end for line, end in zip(lines, ends, strict=True)) + last

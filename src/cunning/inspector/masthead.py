@@ -32,6 +32,7 @@ class Masthead:
                 h(".score", session.playback and self._score()),
                 h(".spread", self._choice()),
             ),
+            self._watched_run(),
             session.notice and alert(session.notice),
             errors
             and alert(
@@ -53,6 +54,27 @@ class Masthead:
         session, recording = self._session, deepcopy(self._session.recording)  # the fight may go on meanwhile
         self._saving = f"fight-{session.index + 1}{SUFFIX}", session.start_job(lambda _: replay_bytes(recording))
 
+    def on_leave_run(self) -> None:
+        self._session.leave_run()
+
+    def _watched_run(self) -> Node:
+        session = self._session
+        if not session.watched:
+            return None
+        if session.learned_copy:
+            told = (
+                f"{COLOURS[0]} is a read-only copy of what {session.watched} learned, as its folder holds other text."
+            )
+        else:
+            told = f"{COLOURS[0]} is what {session.watched} learned. Saves of its brains go into that folder."
+        return h(".banner.spread", told, button(f"Back to {session.opening.names[0]}", "leave_run"))
+
+    def _team(self, side: int) -> str:
+        name, workshop = self._session.recording.header.teams[side], self._session.workshop
+        if workshop and any(file.side == side and file in workshop.store.tab_edits for file in workshop.files()):
+            return f"{name} (edited)"
+        return name
+
     def _score(self) -> Node:
         session, header = self._session, self._session.recording.header
         if not header.world:
@@ -62,13 +84,13 @@ class Masthead:
         is_over = session.is_whole and session.is_frame_new and header.outcome is not None
         ending = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "A draw"}[header.outcome or 0]
         return [
-            h("span.side-0", f"● {header.teams[0]}"),
+            h("span.side-0", f"● {self._team(0)}"),
             h(
                 "span.points",
                 h("strong", first, has_two and f" : {second}"),
                 h("small" + ".ending" * is_over, ending if is_over else header.score_name),
             ),
-            h("span.side-1", has_two and f"◆ {header.teams[1]}"),
+            h("span.side-1", has_two and f"◆ {self._team(1)}"),
         ]
 
     def _choice(self) -> Node:

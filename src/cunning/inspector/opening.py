@@ -9,6 +9,7 @@ from cunning.agent.team import TEAM_FILE
 from cunning.errors import CunningError, Place, Problems
 from cunning.files.text import find_beside
 from cunning.inspector.course import open_run
+from cunning.inspector.workshop import Version
 from cunning.names import fold
 from cunning.replays.file import SUFFIX, looks_like_a_replay, read_replay
 from cunning.resolver import find_contest, find_team
@@ -27,6 +28,7 @@ class Opening:
     replays: list[Path] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)  # resolved: the only ones in which files may be changed
     out: Path = Path("runs")  # where training runs go
+    history: list[Version] = field(default_factory=list)  # the good versions that the teams' files have held
 
 
 def open_on(names: Sequence[str], map_name: str | None, seed: int, fight: int, out: Path | None) -> Opening:

@@ -11,13 +11,11 @@ from cunning.inspector.roster import Roster
 from cunning.inspector.session import Session
 from cunning.inspector.stage import Stage
 from cunning.inspector.view import View, all_views
+from cunning.inspector.widgets.editor import on_stored_drafts
 from cunning.inspector.widgets.markup import alert, button, h
 from cunning.inspector.widgets.panel import Panel
 
 _STYLE = Path(__file__).parent / "widgets" / "style.css"
-_ASK_BEFORE_LEAVING = """<script>
-addEventListener("beforeunload", (event) => document.querySelector(".unsaved") && event.preventDefault());
-</script>"""
 _TICK = 1 / 100  # seconds
 _TEXT_EVERY = 0.2  # seconds; figures that change faster cannot be read
 
@@ -31,12 +29,12 @@ class Page:
             self._stage = Stage(session, self._redraw)
             with ui.element().classes("sidebar") as self._sidebar:
                 self._tabs = Panel(self, self._redraw)
+        on_stored_drafts(self._frame, lambda: self.on_view("Brain"))
         ui.timer(_TICK, self._tick)
 
     @staticmethod
     def dress() -> None:
         ui.add_css(_STYLE.read_text(encoding="utf-8"))
-        ui.add_head_html(_ASK_BEFORE_LEAVING)
 
     @staticmethod
     def refuse(error: CunningError) -> None:

@@ -4,10 +4,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from cunning.errors import CunningError
+from cunning.files.atomic import create_folder
+from cunning.inspector.brain_files import BrainFile, BrainFiles
 from cunning.inspector.casting import brains_on_offer, fits, recast
+from cunning.inspector.course import read_course
+from cunning.inspector.draft import Draft
 from cunning.inspector.jobs import Job
 from cunning.inspector.opening import Opening
 from cunning.inspector.person import Person
@@ -33,6 +38,7 @@ class Session:
     def __init__(self, opening: Opening, trainer: Trainer) -> None:
         self.opening, self.trainer, self.index = opening, trainer, opening.fight
         self.figure, self.leads = 0, False  # who is looked at; and whether as its team's coordinator
+        self.picks = 0  # how often the user has picked a character, or a brain for one
         self.view = "Learning" if opening.run else ""  # the title of the one on show
         self.spot: tuple[str, int] | None = None  # a file's name and a line, for the editor to go to
         self.notice = ""  # the latest thing that went wrong
@@ -43,7 +49,12 @@ class Session:
         self.film: Film | None = None
         self.person: Person | None = None
         self.playback: Playback | None = None
-        self.workshop = Workshop(opening.names, opening.map_name, opening.folders) if opening.names else None
+        self.drafts: dict[str, Draft] = {}  # by key: the text that only the browser holds, as it last reported it
+        self.watched: Path | None = None  # the run whose team plays in place of the first
+        self.learned_copy: TemporaryDirectory[str] | None = None  # of that team, if the run's folder has been edited
+        store = BrainFiles(opening.folders)
+        self.workshop = Workshop(opening.names, opening.map_name, store, opening.history) if opening.names else None
+        self._own_workshop = self.workshop
         self._jobs: list[Job[Any]] = []
         self._ticked, self._rested = time.monotonic(), 0.0
         self._offers: dict[int, list[str]] = {}
@@ -92,6 +103,29 @@ class Session:
         """Its decisions are yet to be made."""
         return self.frame == self.recording.last_frame
 
+    def unsaved_names(self) -> list[str]:
+        """Of the teams' files whose text in the editor is not the one that is saved."""
+        assert self.workshop
+        names = {}
+        for file in self.workshop.files() if self.drafts else ():
+            if draft := self.drafts.get(file.key):
+                try:
+                    saved = self.workshop.text_of(file)
+                except CunningError:
+                    saved = draft.base
+                if draft.is_unsaved(saved):
+                    names[file.key] = file.path.name
+        return list(names.values())
+
+    def restore_tab_edits(self) -> None:
+        """Those that the browser has kept from before its page was loaded."""
+        assert self.workshop
+        drafts = [draft for draft in self.drafts.values() if draft.is_tab_edit]
+        if edits := {file: draft.base for draft in drafts if (file := BrainFile.from_key(draft.key)).is_protected}:
+            self.workshop.store.tab_edits |= edits
+            self.reload()
+            self.begin(self.index)
+
     def begin(self, index: int) -> None:
         """That fight of the seed's match, from its start."""
         self.index, self.edits, seed = index, [], self.opening.seed
@@ -105,7 +139,7 @@ class Session:
         self.begin(index)
 
     def look_at(self, figure: int, leads: bool = False) -> None:
-        self.figure, self.leads = figure, leads
+        self.figure, self.leads, self.picks = figure, leads, self.picks + 1
 
     def open_replay(self, path: Path) -> None:
         self.replay, self.playback, self.notice, self.figure, self.leads = path, None, "", 0, False
@@ -114,12 +148,24 @@ class Session:
         except CunningError as error:
             self.notice = str(error)
 
-    def open_team(self, folder: Path) -> None:
-        """In place of the first team."""
+    def watch_run(self, run: Path) -> None:
+        """What a finished run learned, in place of the first team."""
         assert self.workshop
-        folders = [*self.opening.folders, folder.resolve()]
-        self.workshop = Workshop([str(folder), *self.workshop.names[1:]], self.workshop.map_name, folders)
-        self._start_afresh()
+        learned, folder, copy = read_course(run).learned, run, None
+        if learned and learned.edited:
+            copy = TemporaryDirectory(prefix="cunning-")
+            create_folder(folder := Path(copy.name, run.resolve().name, "learned"), learned.files)
+        store = self.workshop.store
+        self._change_teams(Workshop([str(folder), *self.workshop.names[1:]], self.workshop.map_name, store, []))
+        store.folders.append(run.resolve())
+        self.watched, self.learned_copy = run, copy
+
+    def leave_run(self) -> None:
+        """Back to the team that the inspector was opened on."""
+        assert self._own_workshop
+        self._own_workshop.reload()
+        self._change_teams(self._own_workshop)
+        self.watched = None
 
     def tick(self) -> None:
         now = time.monotonic()
@@ -183,7 +229,7 @@ class Session:
 
     def swap(self, figure: int, name: str) -> None:
         """With an empty name, it gets its own brain back."""
-        before = self.swaps
+        before, self.picks = self.swaps, self.picks + 1
         self.swaps = {other: own for other, own in before.items() if other != figure}
         self.swaps |= {figure: name} if name in self.brains_for(figure) else {}
         try:
@@ -213,6 +259,7 @@ class Session:
     def close(self) -> None:
         for job in self._jobs:
             job.stop()
+        self._drop_learned_copy()
 
     def _show(self, recording: Recording) -> None:
         before, self.playback, self.moments = self.playback, Playback(recording), Moments(recording)
@@ -225,6 +272,16 @@ class Session:
             self.person.join(film.camera.fight, film.camera.matchup.manifest)
         else:
             film.shoot()
+
+    def _change_teams(self, workshop: Workshop) -> None:
+        self.workshop = workshop
+        self._drop_learned_copy()
+        self._start_afresh()
+
+    def _drop_learned_copy(self) -> None:
+        if self.learned_copy:
+            self.learned_copy.cleanup()
+        self.learned_copy = None
 
     def _start_afresh(self) -> None:
         self.swaps, self.person, self.figure, self.leads, self._offers = {}, None, 0, False, {}

@@ -11,7 +11,7 @@ from cunning.inspector.jobs import Job
 from cunning.inspector.workshop import Version
 from cunning.lab.executor import Progress, draw_of, play_all
 from cunning.lab.findings import Findings
-from cunning.lab.methods import Settings, usual_method
+from cunning.lab.methods import METHODS, Settings, usual_method
 from cunning.lab.training import TrainingRun, make_learner
 from cunning.runs.training import start_or_resume
 
@@ -20,6 +20,11 @@ _SAMPLE = 16  # fights
 
 def method_for(version: Version) -> str:
     return usual_method(version.teams[0])
+
+
+def takes_fitness(version: Version) -> bool:
+    """A Q-brain learns from its own reward line, whatever the fitness."""
+    return not METHODS[method_for(version)].by_table
 
 
 def spreads_of(version: Version, progress: Progress) -> dict[str, float]:
@@ -65,6 +70,8 @@ class Trainer:
             raise CunningError("a run is going on already; stop it first")
         if not fitness:
             raise CunningError("every slider is at 0, so there is nothing to learn from")
+        if fitness != OUTCOME and not takes_fitness(version):
+            raise CunningError("a Q-brain learns from its 'reward:' line, and would ignore this fitness")
         team, opponent = version.teams
         against, formula = opponent.name if opponent.members else None, None if fitness == OUTCOME else fitness
         judged = {"judge_fights": min(Settings.judge_fights, max(fights // 2, 2)), "fitness": formula}

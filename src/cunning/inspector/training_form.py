@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from cunning.agent.results import OUTCOME
 from cunning.errors import CunningError
 from cunning.inspector.jobs import Job
 from cunning.inspector.session import Session
 from cunning.inspector.tellings import job_state
-from cunning.inspector.trainer import fitness_of, method_for, spreads_of
+from cunning.inspector.trainer import fitness_of, method_for, spreads_of, takes_fitness
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.inspector.workshop import Workshop
@@ -26,8 +27,13 @@ class TrainingForm:
     def refresh(self) -> None:
         assert self._session.workshop
         title = h("h2", f"Train {self._session.recording.header.teams[0]}")
-        spreads = self._measuring.result
-        self._panel.show(title, self._form(spreads) if spreads else job_state(self._measuring))
+        if not takes_fitness(self._session.workshop.current):
+            advice = "A Q-brain learns from its 'reward:' line. To change what it wants, edit that line in Brain."
+            self._panel.show(title, remark(advice), self._start())
+        elif spreads := self._measuring.result:
+            self._panel.show(title, self._fitness(spreads), self._start())
+        else:
+            self._panel.show(title, job_state(self._measuring))
 
     def on_slide(self, name: str, share: str) -> None:
         self._sliders[name] = float(share)
@@ -40,14 +46,17 @@ class TrainingForm:
         assert workshop
         if workshop.errors:
             raise CunningError("a saved brain has errors; mend them first")
-        fitness = fitness_of(self._sliders, self._measuring.result or {})
+        if unsaved := session.unsaved_names():
+            raise CunningError(f"your text in {', '.join(unsaved)} is not saved; save or discard it first")
+        fitness = (
+            fitness_of(self._sliders, self._measuring.result or {}) if takes_fitness(workshop.current) else OUTCOME
+        )
         session.trainer.start(workshop.current, workshop.map_name, self._fights, fitness, session.opening.seed)
 
     def on_stop(self) -> None:
         self._measuring.stop()
 
-    def _form(self, spreads: dict[str, float]) -> Node:
-        trainer = self._session.trainer
+    def _fitness(self, spreads: dict[str, float]) -> Node:
         if not self._sliders:
             usual = next((name for name in ("outcome", "score") if name in spreads), next(iter(spreads)))
             self._sliders = {name: float(name == usual) for name in spreads}
@@ -63,6 +72,9 @@ class TrainingForm:
                 h("b", f"{share:+.1f}" if share else "0"),
             )
         yield h("code.formula", fitness_of(self._sliders, spreads) or "nothing", title="As --fitness takes it")
+
+    def _start(self) -> Node:
+        trainer = self._session.trainer
         start = button("Start training", "start", look="main", disabled=trainer.is_busy)
         yield h(".spread", select("Fights to train for", self._sizes, self._fights, "size"), start)
         yield remark(f"It goes into {trainer.next_folder}, and changes none of your files.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from cunning.errors import CunningError
 from cunning.inspector.jobs import Job
 from cunning.inspector.session import Session
 from cunning.inspector.tellings import job_state, standing_tile
@@ -30,16 +31,15 @@ class Verdict:
             self._subject, self._job, self._baseline = (side, latest), None, 0
             self._earlier = [version for version in versions[::-1] if version.texts[side] != latest.texts[side]]
         labels = {at: f"the version {version.label}" for at, version in enumerate(self._earlier)}
-        is_ready = bool(labels) and not (self._job and self._job.is_running)
+        obstacle = self._obstacle()
+        is_ready = not obstacle and not (self._job and self._job.is_running)
         self._panel.show(
             h(
                 ".question",
                 button(f"Play {FIGHTS:,} paired fights", "compare", look="main", disabled=not is_ready),
-                ["against", select("Baseline", labels, self._baseline, "baseline")]
-                if labels
-                else remark("Save an edit first."),
+                remark(obstacle) if obstacle else ["against", select("Baseline", labels, self._baseline, "baseline")],
             ),
-            self._job and [job_state(self._job), self._job.result and _told(self._job.result)],
+            not obstacle and self._job and [job_state(self._job), self._job.result and _told(self._job.result)],
         )
 
     def on_baseline(self, place: str) -> None:
@@ -49,6 +49,9 @@ class Verdict:
     def on_compare(self) -> None:
         """Both versions meet the other team as it is now."""
         assert self._subject
+        self.refresh(self._subject[0])  # a save may have come since the last one
+        if obstacle := self._obstacle():
+            raise CunningError(obstacle)
         self.on_stop()
         (side, latest), seed = self._subject, self._session.opening.seed
         before, after = (
@@ -60,6 +63,15 @@ class Verdict:
     def on_stop(self) -> None:
         if self._job:
             self._job.stop()
+
+    def _obstacle(self) -> str | None:
+        """Why a verdict would not be of the text in the editor."""
+        assert self._session.workshop
+        if unsaved := self._session.unsaved_names():
+            return f"Save or discard your text in {', '.join(unsaved)} first."
+        if self._session.workshop.errors:
+            return "Mend the saved errors first."
+        return None if self._earlier else "Save an edit first."
 
 
 def _told(found: Comparison) -> Node:

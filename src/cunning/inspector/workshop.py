@@ -1,6 +1,5 @@
 """The teams of one tab, as they are edited. It always holds a version that can play."""
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,25 +9,22 @@ from pathlib import Path
 from cunning.agent.team import Team
 from cunning.agent.watch import Watch
 from cunning.errors import CunningError, Place, Problem, Problems
-from cunning.files.atomic import write_file
 from cunning.files.text import TextFile, read_bytes, read_text
 from cunning.formats.opener import is_foreign, read_brain
 from cunning.formats.openkore.translation import ScriptModel
+from cunning.inspector.brain_files import STOCK, BrainFile, BrainFiles
+from cunning.inspector.draft import Draft, plain
 from cunning.language.hearing import check_hearing
 from cunning.language.lints import lint
 from cunning.language.model import BrainModel
+from cunning.language.reader import BRAIN_SUFFIXES, Opener
 from cunning.resolver import find_contest
 from cunning.worlds.contract import World
 
-_STOCK = Path(__file__).resolve().parents[1] / "worlds"
-_MOST_VERSIONS = 12
+_MAX_VERSIONS = 12
 _OUT_OF_BOUNDS = "this lies outside the folders that the inspector was opened on"
 
-Drafts = Mapping[Path, str]
-
-
-class ConflictError(CunningError):
-    """A file has changed since its text was read."""
+Texts = Mapping[Path, str]  # to read in place of those files
 
 
 @dataclass(frozen=True)
@@ -52,62 +48,68 @@ class Version:
 
 
 class Workshop:
-    def __init__(self, names: Sequence[str], map_name: str | None, folders: Sequence[Path]) -> None:
-        self.names, self.map_name, self._folders = list(names), map_name, list(folders)
+    def __init__(self, names: Sequence[str], map_name: str | None, store: BrainFiles, history: list[Version]) -> None:
+        """`history` has the good versions that the files have held. Tabs share it, so one can open on a faulty file."""
+        self.names, self.map_name, self.store, self._history = list(names), map_name, store, history
         self.errors: list[Problem] = []  # of the files as they now are
-        self._drafts: tuple[dict[Path, str], dict[Path, str]] = ({}, {})  # by side: edits to stock files
         self._watch = Watch()
-        self.versions = [self._read("as opened")]
-        self._cover()
+        if not history:
+            history.append(self._read_files("as opened"))
+        self.versions = list(history)
+        self.reload()
 
     @property
     def current(self) -> Version:
         return self.versions[-1]
 
-    def files(self, side: int) -> list[Path]:
-        return list({path: None for brain in self.current.teams[side].brains for path in brain.sources})
+    def files(self) -> list[BrainFile]:
+        """Those that play, and then any brain with an error that keeps it from playing."""
+        teams = self.current.teams
+        files = [BrainFile(side, path) for side in (0, 1) for brain in teams[side].brains for path in brain.sources]
+        faulty = {Path(error.place.file).resolve() for error in self.errors if error.place and error.place.line}
+        for path in sorted(faulty - {file.path for file in files}):
+            if path.suffix.lower() in BRAIN_SUFFIXES and self.store.is_in_folders(path):
+                files.append(BrainFile(int(not path.is_relative_to(teams[0].folder.resolve())), path))
+        return list(dict.fromkeys(files))
 
-    def is_stock(self, path: Path) -> bool:
-        return path.is_relative_to(_STOCK)
+    def why_read_only(self, file: BrainFile) -> str | None:
+        if self._is_translated(file):
+            return f"This is {file.path.name} as a brain. Edit the file itself in your own editor."
+        return self.store.why_read_only(file)
 
-    def why_read_only(self, side: int, path: Path) -> str | None:
-        brains = self.current.teams[side].brains
-        if any(isinstance(brain, ScriptModel) and path in brain.sources for brain in brains) or is_foreign(path):
-            return f"This is {path.name} as a brain. Edit the file itself in your own editor."
-        if self.is_stock(path):
-            return None
-        if not any(path.is_relative_to(folder) for folder in self._folders):
-            return "This file lies outside the folders that the inspector was opened on."
-        return None if os.access(path, os.W_OK) or not path.exists() else "This file is read-only."
+    def played_text(self, file: BrainFile) -> str | None:
+        brain = self._brain_with(file)
+        return plain(brain.sources[file.path].text) if brain else None
 
-    def text_of(self, side: int, path: Path) -> str:
+    def text_of(self, file: BrainFile) -> str:
         """As last saved, with any errors."""
-        played = next(brain for brain in self.current.teams[side].brains if path in brain.sources)
-        if is_foreign(path) or isinstance(played, ScriptModel):
-            return played.sources[path].text
-        return self._drafts[side][path] if path in self._drafts[side] else read_text(path).text
+        if self._is_translated(file):
+            return self.played_text(file) or ""
+        if not (self._brain_with(file) or file.is_stock or self.store.is_in_folders(file.path)):
+            raise CunningError(_OUT_OF_BOUNDS, Place(str(file.path)))
+        return self.store.read(file)
 
-    def problems_of(self, side: int, path: Path, text: str) -> list[Problem]:
+    def problems_of(self, file: BrainFile, text: str) -> list[Problem]:
         """What would be wrong if the file held this text."""
-        problems = Problems()
-        team = self._redrafted(self.current.teams[side], {**self._drafts[side], path: text}, problems)
+        problems, texts = Problems(), {**self._tab_edits(file.side), file.path: text}
+        team = self._redrafted(self.current.teams[file.side], texts, problems)
         self._check(team, self.current.world, problems)
-        for brain in (brain for brain in team.brains if path in brain.sources and not problems.errors):
+        for brain in (brain for brain in team.brains if file.path in brain.sources and not problems.errors):
             lint(brain, problems, in_world=True)
         return problems.errors + problems.warnings
 
-    def save(self, side: int, path: Path, text: str, base: str) -> None:
-        """`base` is the text that the edit began from. Errors in the text do not stop the save."""
-        if reason := self.why_read_only(side, path):
+    def save(self, file: BrainFile, draft: Draft) -> None:
+        """Errors in the text do not stop the save."""
+        if reason := self.why_read_only(file):
             raise CunningError(reason)
-        for problem in (p for p in self.problems_of(side, path, text) if _OUT_OF_BOUNDS in p.message):
-            raise CunningError([problem])
-        if self.is_stock(path):
-            self._drafts[side][path] = text
-        elif (file := read_text(path)).text != base:
-            raise ConflictError("this file was changed outside", Place(str(path)))
-        else:
-            write_file(path, file.encode(text))
+        found = self.problems_of(file, draft.typed)
+        if not self._brain_with(file):  # it may play as soon as it is saved
+            opener = self._opener(self.current.teams[file.side], {file.path: draft.typed})
+            read_brain(file.path, alone := Problems(), opener=opener)
+            found = alone.errors
+        if strays := [problem for problem in found if _OUT_OF_BOUNDS in problem.message]:
+            raise CunningError(strays)
+        self.store.save(file, draft)
 
     def has_changed(self) -> bool:
         return time.monotonic() >= self._watch.due and self._watch.has_changed()
@@ -120,45 +122,61 @@ class Workshop:
             version, self.errors = self._read(f"saved at {time.strftime('%H:%M:%S')}"), []
         except CunningError as error:
             version, self.errors = self.current, list(error.problems)
-        if is_new := (version.texts, version.setting) != (self.current.texts, self.current.setting):
-            self.versions.append(version)
-            del self.versions[1:-_MOST_VERSIONS]
+        is_new = _append(self.versions, version)
         self._cover()
         return is_new
 
     def with_drafts(self, side: int, team: Team) -> Team:
-        team = self._redrafted(team, self._drafts[side], problems := Problems())
+        team = self._redrafted(team, self._tab_edits(side), problems := Problems())
         self._check(team, self.current.world, problems)
         problems.raise_errors()
         return team
 
-    def _read(self, label: str) -> Version:
-        (teams, world), problems = find_contest(self.names, self.map_name), Problems()
-        for side, drafts in enumerate(self._drafts):
-            if drafts:
-                teams[side] = self._redrafted(teams[side], drafts, problems)
-                self._check(teams[side], world, problems)
-        problems.raise_errors()
+    def _brain_with(self, file: BrainFile) -> BrainModel | None:
+        return next((brain for brain in self.current.teams[file.side].brains if file.path in brain.sources), None)
+
+    def _is_translated(self, file: BrainFile) -> bool:
+        return is_foreign(file.path) or isinstance(self._brain_with(file), ScriptModel)
+
+    def _tab_edits(self, side: int) -> Texts:
+        return {file.path: text for file, text in self.store.tab_edits.items() if file.side == side}
+
+    def _read_files(self, label: str) -> Version:
+        teams, world = find_contest(self.names, self.map_name)
         version = Version((teams[0], teams[1]), world, label)
         assert version.setting  # now, before the files change again
         return version
+
+    def _read(self, label: str) -> Version:
+        _append(self._history, version := self._read_files(label))
+        teams, problems = list(version.teams), Problems()
+        for side in {file.side for file in self.store.tab_edits}:
+            teams[side] = self._redrafted(teams[side], self._tab_edits(side), problems)
+            self._check(teams[side], version.world, problems)
+        problems.raise_errors()
+        return replace(version, teams=(teams[0], teams[1]))
 
     def _check(self, team: Team, world: World, problems: Problems) -> None:
         if team.coordinator and not problems.errors:
             check_hearing(team.coordinator, team.brains, problems)
         world.check(team, problems)
 
-    def _redrafted(self, team: Team, drafts: Drafts, problems: Problems) -> Team:
+    def _opener(self, team: Team, texts: Texts) -> Opener:
         known = {path for brain in team.brains for path in brain.sources}
 
         def opener(path: Path) -> TextFile:
             real = path.resolve()
-            if real not in known and not any(real.is_relative_to(folder) for folder in (*self._folders, _STOCK)):
+            if real not in known and not (real.is_relative_to(STOCK) or self.store.is_in_folders(real)):
                 raise CunningError(_OUT_OF_BOUNDS, Place(str(path)))
-            return TextFile(path, drafts[real]) if real in drafts else read_text(path)
+            return TextFile(path, texts[real]) if real in texts else read_text(path)
+
+        return opener
+
+    def _redrafted(self, team: Team, texts: Texts, problems: Problems) -> Team:
+        opener = self._opener(team, texts)
 
         def reread(brain: BrainModel) -> BrainModel:
-            if not drafts.keys() & brain.sources.keys():
+            if not texts.keys() & brain.sources.keys():
                 return brain
             model = read_brain(brain.path, problems, opener=opener)
             return model.locked() if brain.is_locked else model
@@ -173,4 +191,13 @@ class Workshop:
         for brain in (brain for team in teams for brain in team.brains):
             paths += [brain.path, *brain.sources, *([brain.table_path] if brain.q else [])]
         paths += [Path(problem.place.file) for problem in self.errors if problem.place]
-        self._watch.cover({real for path in paths if not self.is_stock(real := path.resolve())})
+        self._watch.cover({real for path in paths if not (real := path.resolve()).is_relative_to(STOCK)})
+
+
+def _append(versions: list[Version], version: Version) -> bool:
+    """Whether it was added, which it is if it differs from the latest."""
+    if (version.texts, version.setting) == (versions[-1].texts, versions[-1].setting):
+        return False
+    versions.append(version)
+    del versions[1:-_MAX_VERSIONS]
+    return True

@@ -2,26 +2,41 @@
 
 import time
 from collections.abc import Callable
-from itertools import count
+from dataclasses import dataclass
 from pathlib import Path
 
 from nicegui import ui
 
 from cunning.errors import CunningError, Problem
-from cunning.files.atomic import write_file
-from cunning.files.text import read_text
-from cunning.inspector.draft import Draft, decorations, plain
+from cunning.inspector.brain_files import BrainFile
+from cunning.inspector.draft import Draft
+from cunning.inspector.marks import Mark, marks_of
 from cunning.inspector.session import Session
 from cunning.inspector.verdict import Verdict
 from cunning.inspector.view import View
+from cunning.inspector.widgets.editor import Editor, editor_button
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select
-from cunning.inspector.workshop import ConflictError, Workshop
+from cunning.inspector.workshop import Workshop
 from cunning.replays.cameras.camera import COLOURS
 
 _PAUSE = 0.3  # seconds without typing, after which the text is checked
-_MOST_LISTED = 4  # problems
+_MAX_LISTED = 4  # problems
 
-File = tuple[int, Path]  # with its side
+
+@dataclass(frozen=True)
+class _OpenFile:
+    file: BrainFile
+    saved: str  # if it cannot be read, the last text that is known
+    draft: Draft | None
+    read_error: str | None
+
+    @property
+    def is_unsaved(self) -> bool:
+        return bool(self.draft and self.draft.is_unsaved(self.saved))
+
+    @property
+    def text(self) -> str:
+        return self.draft.typed if self.draft and self.is_unsaved else self.saved
 
 
 class Brain(View):
@@ -29,15 +44,16 @@ class Brain(View):
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         super().__init__(session, redraw)
-        self._editor = ui.codemirror(theme="githubDark", line_wrapping=True, keymap={"Mod-s": self._save_by_key})
-        self._editor.on_value_change(self._typed)
+        self._editor = Editor(self._take_drafts, self._act)
         self._verdict = Verdict(session, redraw)
-        self._drafts: dict[File, Draft] = {}  # unsaved ones outlast a look at another file
-        self._file: File | None = None
-        self._followed: object = None
+        self._shown: _OpenFile | None = None
+        self._file: BrainFile | None = None
+        self._picks = session.picks
+        self._version: object = None
         self._checked: object = None
         self._problems: list[Problem] = []
-        self._typed_at, self._is_in_conflict = 0.0, False
+        self._marks: tuple[str, list[Mark]] = ("", [])
+        self._typed_at, self._has_report = 0.0, False
 
     @classmethod
     def applies(cls, session: Session) -> bool:
@@ -48,136 +64,141 @@ class Brain(View):
         assert self.session.workshop
         return self.session.workshop
 
-    @property
-    def _files(self) -> list[File]:
-        return [(side, path) for side in (0, 1) for path in self._workshop.files(side)]
-
     def render(self) -> Node:
-        line = self._follow()
-        if not self._file:
+        if not self._has_report:  # until the browser has said what it kept, a tab edit would look undone
+            return None
+        in_teams = self._workshop.files()
+        keys = {file.key for file in in_teams}
+        drafted = [BrainFile.from_key(key) for key in self.session.drafts]
+        others = [file for file in drafted if file.key not in keys]
+        line = self._follow(in_teams, others)
+        if not (file := self._file):
             return remark("Neither team has a brain.")
-        (side, path), files, troubles = self._file, self._files, list[Node]()
-        try:
-            self._take_up_outside_edit()
-        except CunningError as error:
-            troubles.append(alert(str(error)))
-        draft = self._drafts.setdefault(self._file, Draft("", ""))
-        self._show_text(draft, line)
-        self._verdict.refresh(side)
+        own = {each.key: each for each in in_teams}
+        opened = {each.key: self._open(each) for each in [*(own.get(each.key, each) for each in drafted), file]}
+        self._shown = shown = opened[file.key]
+        reason = self._why_read_only(file)
+        self._check(shown, line)
+        tab_edits = self._workshop.store.tab_edits
+        saved = {key: (each.saved, each.file in tab_edits) for key, each in opened.items()}
+        self._editor.show(file.key, file.path.name, bool(reason) and not shown.is_unsaved, saved, self._marks)
+        if line:
+            self._editor.reveal(line)
+        self._verdict.refresh(file.side)
         names = {
-            at: f"{COLOURS[file[0]]} · {file[1].name}" + " •" * (file in self._drafts and self._drafts[file].is_changed)
-            for at, file in enumerate(files)
+            f"{each.side}|{each.path}": _label(each, each in in_teams, opened.get(each.key))
+            for each in [*in_teams, *others, file]
         }
         return [
             h(
-                ".spread" + ".unsaved" * any(each.is_changed for each in self._drafts.values()),
-                select("File", names, files.index(self._file), "file"),
-                h("small.state", self._state(draft)),
-                draft.is_changed and button("Discard", "discard"),
-                button("Save", "save", look="main", disabled=not draft.is_changed, title="Ctrl+S"),
+                ".spread",
+                select("File", names, f"{file.side}|{file.path}", "file"),
+                h("small.state", reason or self._state(shown, file in in_teams)),
+                shown.is_unsaved and editor_button("Discard", "discard", title="Ctrl+Z brings your text back"),
+                editor_button("Download", "download"),
+                editor_button("Save", "save", "main", disabled=bool(reason), title="Ctrl+S"),
             ),
-            troubles,
             (swapped := self.session.swaps.get(self.session.figure)) and remark(f"This character now plays {swapped}."),
-            self._is_in_conflict and self._conflict(path),
-            self._workshop.is_stock(path)
-            and remark("A stock brain: edits last as long as this tab. ", button("Download", "download", look="link")),
-            self._listed_problems(path),
+            _trouble(shown, can_save=not reason),
+            file not in in_teams and remark(f"Neither team uses {file.path}."),
+            file.is_protected and _protection(file, file in tab_edits),
+            self._listed_problems(file.path),
         ]
 
-    def on_file(self, place: str) -> None:
-        self._file = self._files[int(place)]
+    def on_file(self, key: str) -> None:
+        self._file = BrainFile.from_key(key)
 
     def on_line(self, line: int) -> None:
-        self._editor.reveal_line(line)
+        self._editor.reveal(line)
 
-    def on_save(self) -> None:
+    def on_original(self) -> None:
         assert self._file
-        draft = self._drafts[self._file]
-        try:
-            self._workshop.save(*self._file, text := draft.text, draft.base)
-        except ConflictError:
-            return  # `render` tells of it
-        draft.base = text
-        self.session.reload()
+        self._editor.replace(self._file.key, self._workshop.store.original(self._file))
 
-    def on_discard(self) -> None:
-        assert self._file
-        del self._drafts[self._file]
+    def on_save(self, draft: Draft) -> None:
+        file = self._file_of(draft)
+        if draft.typed != draft.base or draft.sent or not file.path.exists():
+            self._workshop.save(file, draft)
+            self.session.reload()
 
-    def on_keep_both(self) -> None:
-        assert self._file
-        path = self._file[1]
-        if reason := self._workshop.why_read_only(*self._file):
-            raise CunningError(reason)
-        copy = next(own for n in count(1) if not (own := path.with_stem(f"{path.stem}.mine-{n}")).exists())
-        write_file(copy, read_text(path).encode(self._drafts[self._file].text))
-        ui.notify(f"Your text is in {copy.name}.")
-        self.on_discard()
+    def on_keep_both(self, draft: Draft) -> None:
+        if draft.typed != draft.base:  # or this is the second click, and the outside version is on show
+            copy = self._workshop.store.save_beside(self._file_of(draft), draft)
+            ui.notify(f"Your text is in {copy.name}.")
+            self._editor.release(draft)
 
-    def on_download(self) -> None:
-        assert self._file
-        ui.download.content(self._drafts[self._file].text.encode(), self._file[1].name)
+    def _act(self, action: str, draft: Draft) -> None:
+        self.panel.act(action, draft)
+        self.refresh()  # so that the browser hears of a save, also if another view is opened at once
 
-    def _save_by_key(self) -> None:
-        if self._file and self._drafts[self._file].is_changed:
-            self.panel.act("save")
+    def _take_drafts(self, drafts: list[Draft]) -> None:
+        before, self.session.drafts = self.session.drafts, {draft.key: draft for draft in drafts}
+        if not self._has_report:
+            self._has_report = True
+            self.session.restore_tab_edits()
+            if latest := max(drafts, key=lambda draft: draft.typed != draft.base, default=None):
+                self._file = self._file_of(latest)
+        elif before != self.session.drafts:
+            self._typed_at = time.monotonic()
+        self.redraw()
 
-    def _typed(self) -> None:
-        if self._file and (draft := self._drafts[self._file]).typed != self._editor.value:
-            draft.typed, self._typed_at = self._editor.value, time.monotonic()
+    def _file_of(self, draft: Draft) -> BrainFile:
+        return next((file for file in self._workshop.files() if file.key == draft.key), BrainFile.from_key(draft.key))
 
-    def _follow(self) -> int | None:
+    def _follow(self, in_teams: list[BrainFile], others: list[BrainFile]) -> int | None:
         """Open the brain of the character that is looked at, or the spot that was asked for. Returns its line."""
-        session, files = self.session, self._files
+        session = self.session
         (name, line), session.spot = session.spot or ("", None), None
-        looked = (session.figure, session.leads, session.swaps.get(session.figure))
-        if name or looked != self._followed or self._file not in files:
+        is_in_use = self._file in in_teams or (self._file and self._file.key in session.drafts)
+        has_left = self._version is not self._workshop.current and not is_in_use
+        has_picked, self._picks, self._version = session.picks != self._picks, session.picks, self._workshop.current
+        if name or has_picked or has_left or not self._file:  # never by itself while there is unsaved text on show
             side, moment = session.recording.header.figures[session.figure].side, session.moment
             wanted = name or (moment and moment.reel.name)
-            self._file = min(files, key=lambda file: (file[1].name != wanted, file[0] != side), default=None)
-            self._followed = looked
-            if name and not (self._file and self._file[1].name == name):
+            self._file = min(in_teams or others, key=lambda f: (f.path.name != wanted, f.side != side), default=None)
+            if name and not (self._file and self._file.path.name == name):
                 ui.notify(f"{name} belongs to neither team, so it cannot be edited here.")
                 return None
         return line
 
-    def _take_up_outside_edit(self) -> None:
-        assert self._file
-        saved, draft = self._workshop.text_of(*self._file), self._drafts.get(self._file)
-        if not draft or not draft.is_changed or draft.typed == plain(saved):
-            self._drafts[self._file] = draft = Draft(saved, plain(saved))
-        self._is_in_conflict = draft.base != saved
+    def _open(self, file: BrainFile) -> _OpenFile:
+        draft = self.session.drafts.get(file.key)
+        try:
+            return _OpenFile(file, self._workshop.text_of(file), draft, None)
+        except CunningError as error:
+            if draft:
+                known = draft.base
+            elif self._shown and self._shown.file == file:
+                known = self._shown.saved
+            else:
+                known = self._workshop.played_text(file) or ""
+            return _OpenFile(file, known, draft, str(error))
 
-    def _show_text(self, draft: Draft, line: int | None) -> None:
-        assert self._file
-        side, path = self._file
-        if self._editor.value != draft.typed:
-            self._editor.value = draft.typed
-        self._editor.set_enabled(not self._workshop.why_read_only(side, path))
-        state = (self._file, draft.typed, id(self._workshop.current), tuple(self._workshop.errors))
-        if (state != self._checked and time.monotonic() > self._typed_at + _PAUSE) or line:
-            self._checked = state
-            self._problems = self._workshop.problems_of(side, path, draft.typed) if self._editor.enabled else []
-            marks = list(decorations(draft.typed, [p for p in self._problems if _is_in(p, path)]))
-            if line and line <= draft.typed.count("\n") + 1:
-                marks.append({"kind": "line", "line": line, "class": "sought"})
-                self._editor.reveal_line(line)
-            self._editor.decorations = marks
+    def _why_read_only(self, file: BrainFile) -> str | None:
+        if (copy := self.session.learned_copy) and file.path.is_relative_to(Path(copy.name).resolve()):
+            return "This is a read-only copy of what the run learned."
+        return self._workshop.why_read_only(file)
 
-    def _state(self, draft: Draft) -> str:
-        assert self._file
-        if reason := self._workshop.why_read_only(*self._file):
-            return reason
-        if draft.is_changed:
+    def _check(self, shown: _OpenFile, line: int | None) -> None:
+        file, text, workshop = shown.file, shown.text, self._workshop
+        state = (file, text, id(workshop.current), tuple(workshop.errors))
+        if not line and (state == self._checked or time.monotonic() < self._typed_at + _PAUSE):
+            return
+        if workshop.played_text(file) is None:  # no brain that plays has it, so it can be checked only once saved
+            self._problems = [] if shown.is_unsaved else [p for p in workshop.errors if _is_in(p, file.path)]
+        else:
+            self._problems = [] if workshop.why_read_only(file) else workshop.problems_of(file, text)
+        self._checked = state
+        self._marks = text, marks_of(text, [p for p in self._problems if _is_in(p, file.path)], line)
+
+    def _state(self, shown: _OpenFile, is_in_teams: bool) -> str:
+        if shown.is_unsaved:
             return "Not saved"
+        if shown.read_error:
+            return ""
+        if not is_in_teams:
+            return "Saved"
         return "Saved with errors" if self._workshop.errors else f"Playing the version {self._workshop.current.label}"
-
-    def _conflict(self, path: Path) -> Node:
-        return alert(
-            h("p", f"{path.name} was changed outside while you were typing, so it will not be saved over."),
-            button("Keep my text in a file beside it", "keep_both"),
-            button("Drop my text", "discard"),
-        )
 
     def _listed_problems(self, path: Path) -> Node:
         errors = [problem for problem in self._problems if problem.severity == "error"]
@@ -185,11 +206,40 @@ class Brain(View):
             h("li", button(f"Line {p.place.line}", "line", p.place.line, look="link"), f" {p.message}")
             if p.place and p.place.line and _is_in(p, path)
             else h("li", str(p))
-            for p in errors[:_MOST_LISTED]
+            for p in errors[:_MAX_LISTED]
         ]
         return listed and h(
             "ul.problems", listed, len(errors) > len(listed) and h("li", f"and {len(errors) - len(listed)} more")
         )
+
+
+def _label(file: BrainFile, is_in_teams: bool, opened: _OpenFile | None) -> str:
+    label = f"{COLOURS[file.side] if is_in_teams else 'Unused'} · {file.path.name}"
+    return f"{label} •" if opened and opened.is_unsaved else label
+
+
+def _trouble(shown: _OpenFile, can_save: bool) -> Node:
+    name = shown.file.path.name
+    if not can_save:
+        return shown.is_unsaved and alert("Your text cannot be saved here. Download it to keep it.")
+    if shown.read_error and not shown.file.path.exists():
+        return alert(f"{name} has been renamed or removed outside. Save writes it anew.")
+    if shown.draft and shown.is_unsaved and (shown.read_error or shown.draft.conflicts_with(shown.saved)):
+        return alert(
+            h("p", f"{name} was changed outside while you were typing, so it will not be saved over."),
+            shown.read_error and h("p", shown.read_error),
+            editor_button("Keep my text in a file beside it", "keep_both"),
+            editor_button("Drop my text", "discard"),
+        )
+    return shown.read_error and alert(shown.read_error)
+
+
+def _protection(file: BrainFile, is_edited: bool) -> Node:
+    return remark(
+        "A stock brain" if file.is_stock else "A run's own copy",
+        " is never changed: your saves play in this tab. Download the text to keep it. ",
+        is_edited and button("Put back the original text", "original", look="link"),
+    )
 
 
 def _is_in(problem: Problem, path: Path) -> bool:

@@ -56,9 +56,7 @@ class Learning(View):
                 h(
                     "div",
                     h("h2", course.title),
-                    remark(
-                        f"{trainer.run} · saved at {course.progress}", course.fitness and f" · for {course.fitness}"
-                    ),
+                    remark(f"{trainer.run} · saved at {course.progress}", _aim(course)),
                 ),
                 is_idle
                 and course.can_resume
@@ -67,6 +65,7 @@ class Learning(View):
                 can_watch and button("Watch what it learned", "watch", look="main"),
             ),
             self._error and alert(self._error),
+            _edited_files(course),
             trainer.job and job_state(trainer.job),
             (
                 h(
@@ -90,7 +89,7 @@ class Learning(View):
 
     def on_watch(self) -> None:
         assert self.session.trainer.run
-        self.session.open_team(self.session.trainer.run)
+        self.session.watch_run(self.session.trainer.run)
         self.session.view = "Rules"
 
     def on_file(self, name: str) -> None:
@@ -101,7 +100,7 @@ class Learning(View):
         if not (folder := self.session.trainer.run) or time.monotonic() < self._looked_at + _LOOK_EVERY:
             return
         try:
-            if (stamp := stamp_of(folder)) != self._stamp:
+            if (stamp := stamp_of(folder, self._course)) != self._stamp:
                 self._course, self._stamp, self._error = read_course(folder), stamp, ""
                 self._draw()
         except (CunningError, OSError) as error:
@@ -135,6 +134,24 @@ class Learning(View):
                     self._charts[name] = ui.echart(chart, renderer="svg").classes(f"chart-{name}")
             elif name in self._charts:
                 self._charts.pop(name).delete()
+
+
+def _aim(course: Course) -> Node:
+    if course.learns_from_rewards:
+        return [" · it learns from its brains' rewards", course.fitness and f", and is only judged by {course.fitness}"]
+    return course.fitness and f" · for {course.fitness}"
+
+
+def _edited_files(course: Course) -> Node:
+    if not (course.learned and course.learned.edited):
+        return None
+    return alert(
+        (
+            h("p", f"{name} in this folder is not what the run learned", f", which is in {beside}." if beside else ".")
+            for name, beside in course.learned.edited.items()
+        ),
+        h("p", "The figures here are of what it learned, and not of the folder's team as it stands."),
+    )
 
 
 def _movement(course: Course, file: str) -> float:

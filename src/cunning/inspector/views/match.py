@@ -4,7 +4,7 @@ from cunning.inspector.jobs import Job
 from cunning.inspector.session import Session
 from cunning.inspector.tellings import job_state, standing_tile
 from cunning.inspector.view import View
-from cunning.inspector.widgets.markup import Node, bar, h, remark, select, table
+from cunning.inspector.widgets.markup import Node, alert, bar, h, remark, select, table
 from cunning.lab.match import MatchResult, play_match
 from cunning.lab.statistics import Score, show_amount
 
@@ -29,8 +29,10 @@ class Match(View):
         assert self._job
         sizes = select("Fights", {size: f"{size:,} fights" for size in _SIZES}, self._fights, "play")
         title = h("h2", f"The match of seed {self.session.opening.seed}")
+        unsaved = ", ".join(self.session.unsaved_names())
         return [
             h(".headline.spread", title, sizes),
+            unsaved and alert(f"Your text in {unsaved} is not saved, and takes no part in this match."),
             job_state(self._job),
             self._job.result and self._result(self._job.result),
         ]

@@ -1,0 +1,88 @@
+"""The team that a finished run judged. Its folder holds another one if a file there has been edited."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count, takewhile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from cunning.agent.bundle import bundle
+from cunning.agent.team import Team
+from cunning.errors import Problems
+from cunning.formats.openkore.translation import ScriptModel
+from cunning.lab.methods import METHODS
+from cunning.lab.run_folder import RESERVED, RunFolder
+from cunning.lab.training import TrainingRun
+from cunning.resolver import find_team
+
+_ROUNDING = 0.00005  # of the weights in a run's history
+
+# By a file's name: what it may hold. Where the run's history does not say, the list is empty.
+_Expected = dict[str, list[bytes]]
+
+
+@dataclass
+class LearnedTeam:
+    files: dict[str, bytes] = field(default_factory=dict)
+    edited: dict[str, str | None] = field(default_factory=dict)  # in the run's folder; with the learned one beside it
+
+
+def learned_team(run: RunFolder[Any, Any], start: Team) -> LearnedTeam:
+    """`start` is the run's own copy of the team."""
+    team, folder = LearnedTeam(), run.path.resolve()
+    expected = _of_training(run, start) if isinstance(run, TrainingRun) else _of_evolution(run, start)
+    for name, variants in expected.items():
+        if PurePosixPath(name).is_absolute() or ".." in Path(name).parts:  # the run may be someone else's
+            continue
+        found = {each: (folder / each).read_bytes() for each in _candidates(folder, name)}
+        if variants:
+            holder = next((each for each, content in found.items() if _matches(content, variants)), None)
+        elif not (holder := next(reversed(found), None)):
+            continue
+        team.files[name] = found[holder] if holder else variants[0]
+        if holder != name:
+            team.edited[name] = holder
+    return team
+
+
+def _candidates(folder: Path, name: str) -> list[str]:
+    """The file, and those that the run wrote beside it because it had been edited."""
+    path = PurePosixPath(name)
+    beside = (str(path.with_stem(f"{path.stem}.learned{number if number > 1 else ''}")) for number in count(1))
+    own = [name] if (folder / name).is_file() else []
+    return [*own, *takewhile(lambda each: (folder / each).is_file(), beside)]
+
+
+def _of_training(run: TrainingRun, start: Team) -> _Expected:
+    """The history's weights are rounded, so one near a half may have been written as either neighbour."""
+    last = run.history.curve_weights[-1]
+    exact = [
+        rule.weight if abs(weight - rule.weight) <= _ROUNDING else weight
+        for rule, weight in zip(start.rules, last, strict=True)
+    ]
+    choices = (exact, [weight - _ROUNDING for weight in last], [weight + _ROUNDING for weight in last])
+    bundles = [bundle(start, weights, RESERVED) for weights in choices]
+    expected = {name: [files[name] for files in bundles] for name in bundles[0]}
+    if METHODS[run.settings.method].by_table:
+        tables = (brain.table_path.resolve().relative_to(start.folder.resolve()) for brain in start.brains if brain.q)
+        expected |= {path.as_posix(): [] for path in tables}
+    return expected
+
+
+def _of_evolution(run: RunFolder[Any, Any], start: Team) -> _Expected:
+    if any(isinstance(brain, ScriptModel) for brain in start.brains):  # its winner may be laid out as another team
+        return {name: [] for name in bundle(find_team(str(run.path), Problems()))}
+    sources = {path: file for brain in start.brains for path, file in brain.sources.items()}
+    winner = {
+        name: file.encode(text) if (file := sources.get(start.folder.resolve() / name)) else text.encode()
+        for name, text in (run.history.winner or {}).items()
+    }
+    return {name: [content] for name, content in (bundle(start, reserved=RESERVED) | winner).items()}
+
+
+def _matches(content: bytes, variants: Sequence[bytes]) -> bool:
+    """Whether each of its lines is that of some variant."""
+    lines, *others = (each.splitlines() for each in (content, *variants))
+    if any(len(other) != len(lines) for other in others):
+        return False
+    return all(line in own for line, *own in zip(lines, *others, strict=True))
