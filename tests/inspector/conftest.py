@@ -1,5 +1,6 @@
 import json
 import shutil
+from urllib.parse import urljoin
 
 import pytest
 from inspector.relay import Relay
@@ -11,9 +12,10 @@ expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture
-def inspector(spawn):
+def inspector(spawn, monkeypatch, tmp_path_factory):
     """Starts one, and gives its address. It must then end cleanly."""
     servers = []
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))  # for its token
 
     def inspector(*arguments):
         servers.append(server := spawn("inspect", *arguments, "--port", 0, "--no-browser", "--json"))
@@ -42,7 +44,8 @@ def visit(program):
         page.on("pageerror", faults.append)
         expected = ("WebSocket connection", "Failed to load resource") if may_lose_connection else ()
         page.on("console", lambda m: m.type == "error" and not m.text.startswith(expected) and faults.append(m.text))
-        page.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request))
+        own = (urljoin(url, "/"), "blob:", "data:")
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request))
         page.goto(url)
         page.wait_for_selector("header")
         return page

@@ -4,7 +4,7 @@ import re
 import shutil
 import time
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 from urllib.request import urlopen
 
 from inspector.steps import TEAM, TIMID, click, refuse_to_leave, retype, show
@@ -19,6 +19,12 @@ def seek(page, frame):
     expect(page.locator(".time")).to_contain_text("/")
     page.get_by_label("Timeline").fill(str(frame))
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+
+
+def expect_no_verdict(page, reason):
+    panel = page.locator(".verdict-panel")
+    expect(panel).to_contain_text(reason)
+    assert panel.get_by_role("button", name="paired fights").is_disabled() and not panel.get_by_role("status").count()
 
 
 def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, write):
@@ -53,6 +59,11 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     show(page, "Brain")
     retype(page, 1, "format 1 # mine")
     expect(page.locator(".state")).to_have_text("Not saved")
+    expect_no_verdict(page, "Save or discard your text in timid.brain first.")
+    retype(page, 1, "format 1 typo")
+    page.keyboard.press("Control+s")
+    expect_no_verdict(page, "Mend the saved errors first.")
+    retype(page, 1, "format 1 # mine")
     refuse_to_leave(page)
     brain.write_text(outside := TIMID.replace("RunAway", "BlockDefense"))
     page.keyboard.press("Control+s")
@@ -124,11 +135,14 @@ def test_a_stock_fight_plays_for_its_own_page_alone_until_the_tab_closes(inspect
     socket = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec_WebSocket_Version": "13"}
     socket |= {"path": "/_nicegui_ws/socket.io/?EIO=4&transport=websocket", "Sec_WebSocket_Key": "A" * 22 + "=="}
     assert url.startswith("http://127.0.0.1:")
-    assert (status_of(url), status_of(url, **socket, Origin=url[:-1])) == (200, 101)
-    for stranger in ({"Host": "other.example"}, {"Origin": "http://other.example"}, {"Sec_Fetch_Site": "cross-site"}):
-        assert (status_of(url, **stranger), status_of(url, **socket, **stranger)) == (403, 403)
+    page, home = visit(url), urljoin(url, "/")
+    own = {"Cookie": "{name}={value}".format(**page.context.cookies()[0]), "Origin": home[:-1]}
+    assert (page.url, status_of(url, **own), status_of(url, **socket, **own)) == (home, 200, 101)
+    strangers = [{"Host": "other.example"}, {"Origin": "http://other.example"}, {"Sec_Fetch_Site": "cross-site"}]
+    for stranger in [*strangers, {"Cookie": ""}, {"Cookie": own["Cookie"][:-1] + "é"}]:
+        assert (status_of(url, **own | stranger), status_of(url, **socket, **own | stranger)) == (403, 403)
+    assert status_of(url, "/?token=wrong") == 403
 
-    page = visit(url)
     expect(page.locator(".time b")).to_have_text(re.compile(r"0:0[1-9]"))
     page.keyboard.press("Space")
     page.get_by_label("Swap its brain").select_option("arena/random: druid.brain")
@@ -136,10 +150,10 @@ def test_a_stock_fight_plays_for_its_own_page_alone_until_the_tab_closes(inspect
     for view in page.get_by_role("tab").all_inner_texts():
         show(page, view)
         expect(page.locator(".view:visible")).not_to_be_empty()
-    assert json.load(urlopen(url + "status"))["tabs"] == 1
+    assert json.load(urlopen(home + "status"))["tabs"] == 1
     page.close()
     deadline = time.monotonic() + 60
-    while json.load(urlopen(url + "status"))["tabs"]:
+    while json.load(urlopen(home + "status"))["tabs"]:
         assert time.monotonic() < deadline
         time.sleep(0.2)
     assert not list(Path().iterdir())

@@ -6,6 +6,7 @@ from inspector.steps import session_on
 
 from cunning.inspector import views
 from cunning.inspector.course import read_course
+from cunning.inspector.guard import Access
 from cunning.inspector.opening import open_on
 from cunning.inspector.trainer import fitness_of
 from cunning.inspector.view import all_views
@@ -56,6 +57,16 @@ def test_sliders_make_a_formula():
     assert (
         fitness_of(sliders, {"outcome": 1, "damage_taken": 2e5, "idle": 3}) == "outcome - 0.5 * damage_taken / 200000"
     )
+
+
+def test_the_token_is_private_and_lasts_and_the_one_for_starting_the_browser_works_once(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    access, file = Access(), tmp_path / "cunning" / "inspector-token"
+    assert Access().token == access.token and file.stat().st_mode & 0o077 == 0
+    given = [access.launch_token, access.launch_token, access.token, access.token, ""]
+    assert [access.redeem(token) for token in given] == [True, False, True, True, False]
+    file.write_text("")
+    assert Access().token not in ("", access.token)
 
 
 def test_a_new_view_is_one_new_file(write, monkeypatch):

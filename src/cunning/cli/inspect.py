@@ -45,6 +45,7 @@ def inspect(
     with reporting_errors(as_json):
         if not find_spec("nicegui"):
             raise CunningError("the inspector is an extra; install it with: pip install 'cunning[inspector]'")
+        from cunning.inspector.guard import Access
         from cunning.inspector.opening import open_on
         from cunning.inspector.server import HOST, listen, serve, warm_up
         from cunning.lab.match import WARMING_UP
@@ -54,18 +55,18 @@ def inspect(
             progress(WARMING_UP, 0, 0)
             warm_up(opening)
         listener = listen(port)
-    port = listener.getsockname()[1]
+    port, access = listener.getsockname()[1], Access()
 
     def on_ready() -> None:
-        url = f"http://{HOST}:{port}/"
+        url, launch_url = (f"http://{HOST}:{port}/?token={token}" for token in (access.token, access.launch_token))
         if as_json:
             print_json({"host": HOST, "port": port, "url": url})
         else:
             print(f"The inspector is at {url} until Ctrl-C.")
         sys.stdout.flush()
         if not no_browser:
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(launch_url,), daemon=True).start()
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt):
-        serve(opening, listener, on_ready)
+        serve(opening, listener, access, on_ready)

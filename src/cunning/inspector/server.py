@@ -12,7 +12,7 @@ from nicegui import app, core, ui
 
 from cunning.errors import CunningError
 from cunning.inspector.casting import stock_of
-from cunning.inspector.guard import Guard
+from cunning.inspector.guard import Access, Guard
 from cunning.inspector.opening import Opening
 from cunning.inspector.page import Page
 from cunning.inspector.session import Session
@@ -43,7 +43,7 @@ def warm_up(opening: Opening) -> None:
         stock_of(session.recording.header.world if session.film and session.recording.header.world else "")
 
 
-def serve(opening: Opening, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+def serve(opening: Opening, listener: socket.socket, access: Access, on_ready: Callable[[], None]) -> None:
     """Until Ctrl-C."""
     trainer, sessions, site = Trainer(opening.out, opening.run), WeakSet[Session](), FastAPI(openapi_url=None)
 
@@ -77,7 +77,7 @@ def serve(opening: Opening, listener: socket.socket, on_ready: Callable[[], None
         gzip_middleware_factory=None,
         show_welcome_message=False,
     )
-    guarded = Guard(site, listener.getsockname()[1])
+    guarded = Guard(site, listener.getsockname()[1], access)
     config = uvicorn.Config(guarded, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
     try:
         uvicorn.Server(config).run([listener])
