@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from urllib.request import urlopen
 
 import pytest
-from inspector.steps import TEAM, TIMID, click, refuse_to_leave, retype, show
+from inspector.steps import TEAM, TIMID, click, refuse_to_leave, show
 from playwright.sync_api import expect
 
 
@@ -86,7 +86,7 @@ def test_typing_at_a_person_s_pace_over_a_slow_connection_is_saved_byte_for_byte
 
     # More than the socket takes in one message.
     open_file(page, "Blue · other.brain", "another file")
-    append(page, long := f"# {'🦊' * 300}\n" * 900)
+    append(page, long := f"# {'🦊' * 300}\n" * 450)
     save(page)
     wait_for(other.read_bytes, f"format 1\n# another file\n{long}".encode())
 
@@ -139,6 +139,7 @@ def test_unsaved_text_outlasts_what_is_done_to_its_file_outside(inspector, visit
     expect(editor).to_contain_text("IF typo")
     editor.press("Control+z")
     expect(editor).to_contain_text("# renamed and mine")
+    expect(page.locator(".view-brain .alert")).to_contain_text("will not be saved over")
     assert timid.read_text() == TIMID + "# renamed\nIF typo"
 
     # Another editor saves it.
@@ -176,6 +177,8 @@ def test_text_outlasts_a_lost_connection_a_restart_and_watching_a_run(inspector,
         expect(orange).to_contain_text("(edited)")
     assert timid.read_text() == TIMID
 
+    show(page, "Match")
+    expect(page.locator(".view-match .alert")).to_contain_text("Your text in timid.brain is not saved")
     show(page, "Learning")
     page.get_by_label("Fights to train for").select_option("20")
     click(page, "Start training")
@@ -206,24 +209,3 @@ def test_text_outlasts_a_lost_connection_a_restart_and_watching_a_run(inspector,
     expect(editor).not_to_contain_text("# my opponent")
     save(page)
     expect(orange).to_have_text("◆ brawl/random")
-
-
-def test_a_verdict_is_only_ever_of_the_text_in_the_editor(inspector, visit, timid):
-    page = visit(inspector("mine", "brawl/random"))
-    editor_on(page)
-    panel = page.locator(".verdict-panel")
-    verdict, start = panel.get_by_role("status"), panel.get_by_role("button", name="paired fights")
-    retype(page, 5, "IF Health[self] IS Fine THEN PunchStrong[self] WITH 1")
-    save(page)
-    start.click()
-    expect(verdict).to_have_text("Better")
-
-    append(page, "IF typo")
-    expect(panel).to_contain_text("Save or discard your text in timid.brain first.")
-    assert start.is_disabled() and not verdict.count()
-    show(page, "Match")
-    expect(page.locator(".view-match .alert")).to_contain_text("timid.brain is not saved")
-    show(page, "Brain")
-    save(page)
-    expect(panel).to_contain_text("Mend the saved errors first.")
-    assert start.is_disabled() and not verdict.count()

@@ -117,6 +117,15 @@ def test_no_file_outside_the_opened_folders_is_read_or_written(timid, write):
     assert linked.path.read_text() == "format 1\n"
 
 
+def test_an_included_file_can_be_saved_while_the_one_that_includes_it_is_gone(timid, write):
+    part = BrainFile(0, write("mine/part.brain", "format 1\n").resolve())
+    timid.path.write_text(TIMID + 'include "part.brain"\n')
+    session = session_on("mine")
+    timid.path.unlink()
+    save_with(session, part, "# ours\n")
+    assert part.path.read_text() == "format 1\n# ours\n"
+
+
 def test_a_new_tab_opens_on_faulty_files_and_can_mend_them(timid, write):
     first = session_on("mine")
     save_with(first, timid, "# good\n")
@@ -197,4 +206,6 @@ def test_a_q_brain_is_not_trained_for_a_fitness_that_it_would_ignore():
     finish(session.trainer)
     course = read_course(session.trainer.run)
     assert course.learns_from_rewards and course.policies and not course.learned.edited
-    assert "soldier.qtable" in course.learned.files
+    (session.trainer.run / "soldier.qtable").unlink()
+    with pytest.raises(CunningError, match=r"soldier.qtable: what the run learned"):
+        session.watch_run(session.trainer.run)

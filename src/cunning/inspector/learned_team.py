@@ -25,6 +25,7 @@ _Expected = dict[str, list[bytes]]
 class LearnedTeam:
     files: dict[str, bytes] = field(default_factory=dict)
     edited: dict[str, str | None] = field(default_factory=dict)  # in the run's folder; with the learned one beside it
+    lost: list[str] = field(default_factory=list)  # removed, and not to be made again from the run's history
 
 
 def learned_team(run: RunFolder[Any, Any], start: Team) -> LearnedTeam:
@@ -38,6 +39,7 @@ def learned_team(run: RunFolder[Any, Any], start: Team) -> LearnedTeam:
         if variants:
             holder = next((each for each, content in found.items() if _matches(content, variants)), None)
         elif not (holder := next(reversed(found), None)):
+            team.lost.append(name)
             continue
         team.files[name] = found[holder] if holder else variants[0]
         if holder != name:
@@ -64,8 +66,8 @@ def _of_training(run: TrainingRun, start: Team) -> _Expected:
     bundles = [bundle(start, weights, RESERVED) for weights in choices]
     expected = {name: [files[name] for files in bundles] for name in bundles[0]}
     if METHODS[run.settings.method].by_table:
-        tables = (brain.table_path.resolve().relative_to(start.folder.resolve()) for brain in start.brains if brain.q)
-        expected |= {path.as_posix(): [] for path in tables}
+        tables = (brain.table_path.resolve() for brain in start.brains if brain.learns_by_table)
+        expected |= {path.relative_to(start.folder.resolve()).as_posix(): [] for path in tables}
     return expected
 
 

@@ -66,7 +66,7 @@ class Masthead:
                 f"{COLOURS[0]} is a read-only copy of what {session.watched} learned, as its folder holds other text."
             )
         else:
-            told = f"{COLOURS[0]} is what {session.watched} learned. Saves of its brains go into that folder."
+            told = f"{COLOURS[0]} is the team in {session.watched}. Saves of its brains go into that folder."
         return h(".banner.spread", told, button(f"Back to {session.opening.names[0]}", "leave_run"))
 
     def _team(self, side: int) -> str:

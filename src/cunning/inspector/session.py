@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from cunning.errors import CunningError
+from cunning.errors import CunningError, Place
 from cunning.files.atomic import create_folder
 from cunning.inspector.brain_files import BrainFile, BrainFiles
 from cunning.inspector.casting import brains_on_offer, fits, recast
@@ -152,6 +152,10 @@ class Session:
         """What a finished run learned, in place of the first team."""
         assert self.workshop
         learned, folder, copy = read_course(run).learned, run, None
+        if learned and learned.lost:
+            raise CunningError(
+                "what the run learned was in this file, which is gone", Place(str(run / learned.lost[0]))
+            )
         if learned and learned.edited:
             copy = TemporaryDirectory(prefix="cunning-")
             create_folder(folder := Path(copy.name, run.resolve().name, "learned"), learned.files)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -105,7 +106,9 @@ class Workshop:
         found = self.problems_of(file, draft.typed)
         if not self._brain_with(file):  # it may play as soon as it is saved
             opener = self._opener(self.current.teams[file.side], {file.path: draft.typed})
-            read_brain(file.path, alone := Problems(), opener=opener)
+            alone = Problems()
+            with suppress(CunningError):
+                read_brain(file.path, alone, opener=opener)
             found = alone.errors
         if strays := [problem for problem in found if _OUT_OF_BOUNDS in problem.message]:
             raise CunningError(strays)
@@ -178,7 +181,11 @@ class Workshop:
         def reread(brain: BrainModel) -> BrainModel:
             if not texts.keys() & brain.sources.keys():
                 return brain
-            model = read_brain(brain.path, problems, opener=opener)
+            try:
+                model = read_brain(brain.path, problems, opener=opener)
+            except CunningError as error:  # its own file is gone, and one that it includes is being edited
+                problems.absorb(error)
+                return brain
             return model.locked() if brain.is_locked else model
 
         brains = {id(brain): reread(brain) for brain in team.brains}

@@ -143,13 +143,14 @@ def _aim(course: Course) -> Node:
 
 
 def _edited_files(course: Course) -> Node:
-    if not (course.learned and course.learned.edited):
+    if not (course.learned and (course.learned.edited or course.learned.lost)):
         return None
     return alert(
         (
             h("p", f"{name} in this folder is not what the run learned", f", which is in {beside}." if beside else ".")
             for name, beside in course.learned.edited.items()
         ),
+        (h("p", f"{name} held what the run learned, and is gone.") for name in course.learned.lost),
         h("p", "The figures here are of what it learned, and not of the folder's team as it stands."),
     )
 

@@ -72,8 +72,12 @@ export default {
           marksField,
           this.locking.of([]),
           CM.EditorView.updateListener.of((update) => {
-            this.shown.state = this.view.state;
-            if (update.docChanged) this.store();
+            const file = Object.assign(this.shown, { state: this.view.state });
+            if (!update.docChanged) return;
+            // Undoing a discard brings its conflict back too, or the next save would destroy the outside change.
+            const isUndo = update.transactions.some((transaction) => transaction.isUserEvent("undo"));
+            if (isUndo && file.discarded?.typed === textOf(file)) file.base = file.discarded.base;
+            this.store();
           }),
         ],
       });
@@ -124,7 +128,8 @@ export default {
         Object.assign(document.createElement("a"), { href, download: file.name }).click();
         URL.revokeObjectURL(href);
       } else if (action === "discard") {
-        Object.assign(file, { base: file.saved, sent: [] });
+        const discarded = file.base === file.saved ? file.discarded : this.draftOf(file);
+        Object.assign(file, { base: file.saved, sent: [], discarded });
         this.replace(file.key, file.saved);
       } else {
         const differs = textOf(file) !== file.base || file.sent.length;

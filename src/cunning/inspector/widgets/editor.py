@@ -63,7 +63,8 @@ class Editor(ui.element, component="editor.js"):
 
 def editor_button(text: str, action: str, look: str = "", **attributes: object) -> Node:
     """It acts on the text as the browser has it at the click. "discard" and "download" need no server."""
-    return h(f"button.{look}", text, data_editor=action, **attributes)
+    # Without a key, the button under the pointer would be reused for another one when its row changes.
+    return h(f"button.{look}", text, key=action, data_editor=action, **attributes)
 
 
 def on_stored_drafts(element: ui.element, handler: Callable[[], None]) -> None:
