@@ -191,6 +191,7 @@ def test_text_outlasts_a_lost_connection_a_restart_and_watching_a_run(inspector,
     show(page, "Brain")
     append(page, ", watched")
     show(page, "Learning")
+    expect(page.locator(".course h2")).to_have_text("mine against brawl/random (edited)")
     click(page, "Watch what it learned")
     expect(page.locator(".banner")).to_contain_text("Saves of its brains go into that folder")
     expect(orange).to_contain_text("(edited)")

@@ -190,11 +190,18 @@ def test_watching_a_run_plays_what_it_learned_whatever_was_edited_in_its_folder(
     session.close()
 
 
-@pytest.mark.parametrize("sample", ["run-1/finished", "evolution-1/brains", "evolution-1/styles", "manager-1/run"])
-def test_an_untouched_run_is_not_called_edited(sample):
-    course = read_course(SAMPLES / sample)
-    assert not (course.learned and course.learned.edited)
-    assert bool(course.learned) == course.is_finished
+def test_an_untouched_run_of_the_first_release_is_not_called_edited():
+    learned = read_course(SAMPLES / "run-1" / "finished").learned
+    assert learned.files and not learned.edited
+
+
+@pytest.mark.parametrize(("sample", "name"), [("brains", "leader.brain"), ("styles", "config.txt")])
+def test_an_evolved_file_that_was_set_aside_is_the_one_to_watch(cli, sample, name):
+    run = Path(shutil.copytree(SAMPLES / "evolution-1" / sample, "run"))
+    (run / name).write_text((run / name).read_text() + "# mine\n")
+    cli("evolve", "--resume", "--out", run, "--jobs", 1)
+    learned, (beside,) = read_course(run).learned, run.glob("*.learned.*")
+    assert (learned.edited, learned.files[name]) == ({name: beside.name}, beside.read_bytes())
 
 
 def test_a_q_brain_is_not_trained_for_a_fitness_that_it_would_ignore():

@@ -71,9 +71,7 @@ class Masthead:
 
     def _team(self, side: int) -> str:
         name, workshop = self._session.recording.header.teams[side], self._session.workshop
-        if workshop and any(file.side == side and file in workshop.store.tab_edits for file in workshop.files()):
-            return f"{name} (edited)"
-        return name
+        return workshop.current.marked(side, name) if workshop else name
 
     def _score(self) -> Node:
         session, header = self._session, self._session.recording.header

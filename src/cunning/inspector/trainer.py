@@ -73,9 +73,10 @@ class Trainer:
         if fitness != OUTCOME and not takes_fitness(version):
             raise CunningError("a Q-brain learns from its 'reward:' line, and would ignore this fitness")
         team, opponent = version.teams
-        against, formula = opponent.name if opponent.members else None, None if fitness == OUTCOME else fitness
+        name, against = version.marked(0, team.name), version.marked(1, opponent.name) if opponent.members else None
+        formula = None if fitness == OUTCOME else fitness
         judged = {"judge_fights": min(Settings.judge_fights, max(fights // 2, 2)), "fitness": formula}
-        settings = Settings(team.name, against, fights, method_for(version), map_name, seed, **judged)  # type: ignore[arg-type]
+        settings = Settings(name, against, fights, method_for(version), map_name, seed, **judged)  # type: ignore[arg-type]
         make_learner(team, version.world.matchup(team, opponent), settings)  # so that an unfit team leaves no folder
         self.run = TrainingRun.create(self.next_folder, settings, team, [opponent], version.world.inputs).path
         self.resume()

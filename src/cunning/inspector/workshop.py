@@ -33,6 +33,11 @@ class Version:
     teams: tuple[Team, Team]
     world: World
     label: str
+    edited_sides: frozenset[int] = frozenset()  # those that play with a tab edit
+
+    def marked(self, side: int, name: str) -> str:
+        """So that a result is not taken for that of the team's files."""
+        return f"{name} (edited)" if side in self.edited_sides else name
 
     @cached_property
     def texts(self) -> list[object]:
@@ -157,7 +162,10 @@ class Workshop:
             teams[side] = self._redrafted(teams[side], self._tab_edits(side), problems)
             self._check(teams[side], version.world, problems)
         problems.raise_errors()
-        return replace(version, teams=(teams[0], teams[1]))
+        edited = (
+            file.side for file in self.store.tab_edits if any(file.path in b.sources for b in teams[file.side].brains)
+        )
+        return replace(version, teams=(teams[0], teams[1]), edited_sides=frozenset(edited))
 
     def _check(self, team: Team, world: World, problems: Problems) -> None:
         if team.coordinator and not problems.errors:

@@ -69,6 +69,7 @@ export default {
           CM.indentUnit.of("    "),
           CM.themes.githubDark,
           CM.EditorView.lineWrapping,
+          CM.EditorView.clipboardInputFilter.of((text) => text.replace(LINE_END, "\n")),
           marksField,
           this.locking.of([]),
           CM.EditorView.updateListener.of((update) => {
