@@ -1,7 +1,9 @@
 import json
 import shutil
+from urllib.parse import urljoin
 
 import pytest
+from inspector.relay import Relay
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -10,9 +12,10 @@ expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture
-def inspector(spawn):
+def inspector(spawn, monkeypatch, tmp_path_factory):
     """Starts one, and gives its address. It must then end cleanly."""
     servers = []
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))  # for its token
 
     def inspector(*arguments):
         servers.append(server := spawn("inspect", *arguments, "--port", 0, "--no-browser", "--json"))
@@ -35,12 +38,14 @@ def visit(program):
     """Opens a tab. No tab may meet an error, or ask for anything from elsewhere."""
     faults = []
 
-    def visit(url):
+    def visit(url, may_lose_connection=False):
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", faults.append)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request))
+        expected = ("WebSocket connection", "Failed to load resource") if may_lose_connection else ()
+        page.on("console", lambda m: m.type == "error" and not m.text.startswith(expected) and faults.append(m.text))
+        own = (urljoin(url, "/"), "blob:", "data:")
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request))
         page.goto(url)
         page.wait_for_selector("header")
         return page
@@ -50,3 +55,11 @@ def visit(program):
         yield visit
         browser.close()
     assert not faults
+
+
+@pytest.fixture
+def relay():
+    relays = []
+    yield lambda url: relays.append(Relay(url)) or relays[-1]
+    for each in relays:
+        each.close()
