@@ -9,6 +9,7 @@ import pytest
 
 from cunning.hosts.modules import game_files
 from cunning.hosts.source import CommandSource, FunctionSource
+from cunning.inspector.course import read_course
 from cunning.lab.run_folder import RunFolder
 
 GAME = """
@@ -84,6 +85,8 @@ def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, com
     assert Path("run/a.brain").read_text() == start != Path("run/learned/a.brain").read_text()
     assert "holds the team as it was" in Path("run/report.html").read_text()
     assert cli("check", "run/learned", "--json")["errors"] == []
+    shown = read_course(Path("run"))
+    assert shown.learned.folder == Path("run/learned") and not shown.learned.edited and shown.diffs
     result = cli(command, "--resume", "--out", "run", *world, "--json")
     assert (result["verdict"], result["learned_folder"], result["warnings"]) == ("worse", "learned", [])
 

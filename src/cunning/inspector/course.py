@@ -67,9 +67,10 @@ def is_run_input(path: Path) -> bool:
 
 def stamp_of(folder: Path, course: Course | None) -> object:
     """It changes whenever the run is saved, or a file of its finished team."""
-    names = [*(kind.FILE for kind in _KINDS), *(course.learned.files if course and course.learned else ())]
-    paths = (path for name in names if (path := folder / name).exists())
-    return folder, [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths]
+    paths = [folder / kind.FILE for kind in _KINDS]
+    if course and course.learned:
+        paths += [course.learned.folder / name for name in course.learned.files]
+    return folder, [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
 
 
 def read_course(folder: Path) -> Course:
@@ -86,6 +87,7 @@ def read_course(folder: Path) -> Course:
         ) from None
     if course.learned:
         with TemporaryDirectory(prefix="cunning-") as scratch:
+            folder = course.learned.folder
             if course.learned.edited:
                 create_folder(folder := Path(scratch, "learned"), course.learned.files)
             learned = find_team(str(folder), Problems())

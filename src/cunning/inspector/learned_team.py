@@ -23,6 +23,7 @@ _Expected = dict[str, list[bytes]]
 
 @dataclass
 class LearnedTeam:
+    folder: Path  # the run's own, or the one inside it for a team that proved worse than its start
     files: dict[str, bytes] = field(default_factory=dict)
     edited: dict[str, str | None] = field(default_factory=dict)  # in the run's folder; with the learned one beside it
     lost: list[str] = field(default_factory=list)  # removed, and not to be made again from the run's history
@@ -30,8 +31,9 @@ class LearnedTeam:
 
 def learned_team(run: RunFolder[Any, Any], start: Team) -> LearnedTeam:
     """`start` is the run's own copy of the team."""
-    team, folder = LearnedTeam(), run.path.resolve()
-    expected = _of_training(run, start) if isinstance(run, TrainingRun) else _of_evolution(run, start)
+    team = LearnedTeam(run.path / run.learned_folder if getattr(run.history, "kept_start", False) else run.path)
+    folder = team.folder.resolve()
+    expected = _of_training(run, start) if isinstance(run, TrainingRun) else _of_evolution(run, start, folder)
     for name, variants in expected.items():
         if PurePosixPath(name).is_absolute() or ".." in Path(name).parts:  # the run may be someone else's
             continue
@@ -71,9 +73,9 @@ def _of_training(run: TrainingRun, start: Team) -> _Expected:
     return expected
 
 
-def _of_evolution(run: RunFolder[Any, Any], start: Team) -> _Expected:
+def _of_evolution(run: RunFolder[Any, Any], start: Team, folder: Path) -> _Expected:
     if any(isinstance(brain, ScriptModel) for brain in start.brains):  # its winner may be laid out as another team
-        return {name: [] for name in bundle(find_team(str(run.path), Problems()))}
+        return {name: [] for name in bundle(find_team(str(folder), Problems()))}
     sources = {path: file for brain in start.brains for path, file in brain.sources.items()}
     winner = {
         name: file.encode(text) if (file := sources.get(start.folder.resolve() / name)) else text.encode()

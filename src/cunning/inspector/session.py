@@ -151,10 +151,11 @@ class Session:
     def watch_run(self, run: Path) -> None:
         """What a finished run learned, in place of the first team."""
         assert self.workshop
-        learned, folder, copy = read_course(run).learned, run, None
+        learned, copy = read_course(run).learned, None
+        folder = learned.folder if learned else run
         if learned and learned.lost:
             raise CunningError(
-                "what the run learned was in this file, which is gone", Place(str(run / learned.lost[0]))
+                "what the run learned was in this file, which is gone", Place(str(folder / learned.lost[0]))
             )
         if learned and learned.edited:
             copy = TemporaryDirectory(prefix="cunning-")
