@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from fuzzylite_peer import Peer
 
-from cunning.errors import Problems
+from cunning.base.errors import Problems
 from cunning.export.exporter import export
-from cunning.resolver import find_alone, stock_teams
+from cunning.worlds.catalog import find_alone, stock_teams
 
 ROUNDS = 15
 

@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cunning.cli.app import main
-from cunning.lab import training
+from cunning.lab.train import run as training
 
 disk, fault, fatal_step, passes, delay = json.loads(sys.argv.pop(1))
 steps, digests = [], []

@@ -22,7 +22,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import cunning
-from cunning.hosts.openkore.bot import INCLUDE
+from cunning.papers.openkore.bot import INCLUDE
 
 VICTIM = Path(__file__).with_name("fault_victim.py")
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"

@@ -23,27 +23,28 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
 FINDS = ROOT / ".fuzz_cache"
-MOST_SECONDS_AN_INPUT, MOST_MB = 10, 1024
+MAX_SECONDS_AN_INPUT, MAX_MB = 10, 1024
 BINARY = ("packets", "bsp", "aas")
 WORD = re.compile(rb"\s*(?:[\w.]+|\S)|\s+")
 EDGES = [b" " + word for word in b"0 -1 1e300 -1e300 1e-320 1e999 inf -inf nan 99999999999999999999".split()]
 
-importlib.import_module("cunning.motion.brushes")  # first, as Numba cannot compile instrumented code
+importlib.import_module("cunning.mind.motion.brushes")  # first, as Numba cannot compile instrumented code
 with atheris.instrument_imports(include=["cunning"]):
-    from cunning.errors import CunningError, Problems
-    from cunning.files.table import number_in, read_table
-    from cunning.files.text import TextFile
-    from cunning.formats import fll, xml_rules  # noqa: F401 (or they would be imported later, uninstrumented)
-    from cunning.formats.opener import read_brain
-    from cunning.formats.openkore.config import read_config
-    from cunning.formats.openkore.lints import lint_config
-    from cunning.formats.openkore.script import script_of
-    from cunning.formats.openkore.translation import model_of
-    from cunning.hosts.quake import bsp
-    from cunning.hosts.quake.aas import WALK, Aas
-    from cunning.hosts.quake.bits import BitWriter
-    from cunning.hosts.quake.client import Client, Move
+    from cunning.language.formats import fll, xml_rules  # noqa: F401 (or they would be imported later, uninstrumented)
+
+    from cunning.base.errors import CunningError, Problems
+    from cunning.base.files.csv_table import number_in, read_table
+    from cunning.base.files.text import TextFile
+    from cunning.language.formats.opener import read_brain
+    from cunning.language.formats.openkore.config import read_config
+    from cunning.language.formats.openkore.lints import lint_config
+    from cunning.language.formats.openkore.script import script_of
+    from cunning.language.formats.openkore.translation import model_of
     from cunning.language.lints import lint
+    from cunning.papers.quake.engine import bsp
+    from cunning.papers.quake.engine.aas import WALK, Aas
+    from cunning.papers.quake.engine.bits import BitWriter
+    from cunning.papers.quake.engine.client import Client, UserCommand
 
 
 def files(*patterns):
@@ -122,7 +123,7 @@ def packets(data):
     for packet in (b"\xff\xff\xff\xffchallengeResponse 0", b"\xff\xff\xff\xffconnectResponse", *data.split(b"||")):
         client.take(packet)
         if client.handshakes == 2:
-            client.send(Move(yaw=1), 50)
+            client.send(UserCommand(yaw=1), 50)
 
 
 def packet_seeds():
@@ -151,7 +152,7 @@ def laid_out(lumps, count, start):
 @cache
 def small_bsp():
     """A stock level, without what is only drawn."""
-    from cunning.hosts.quake.compiler import compile_level
+    from cunning.papers.quake.engine.compiler import compile_level
     from cunning.worlds.shooter.level import read_level
 
     data = compile_level(read_level(ROOT / "tests" / "samples" / "campaign-1" / "yard.toml"))
@@ -172,7 +173,7 @@ def small_aas():
 
 
 def chart(solids, areas):
-    from cunning.hosts.quake.navigation import Navigation
+    from cunning.papers.quake.engine.navigation import Navigation
 
     return Navigation("map", bsp.read_bsp("map.bsp", solids), Aas("map.aas", areas))
 
@@ -222,8 +223,8 @@ def fuzz(target, seconds):
     warnings.simplefilter("error", RuntimeWarning)
     options = {
         "max_total_time": seconds,
-        "timeout": MOST_SECONDS_AN_INPUT,
-        "rss_limit_mb": MOST_MB,
+        "timeout": MAX_SECONDS_AN_INPUT,
+        "rss_limit_mb": MAX_MB,
         "max_len": max(600, *map(len, seeds)),
         "artifact_prefix": f"{corpus}-",
         "verbosity": 0,

@@ -16,8 +16,8 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from cunning.lab.executor import draw_of
-from cunning.resolver import find_contest
+from cunning.lab.match.executor import draw_of
+from cunning.worlds.catalog import find_contest
 
 TEAM, CUNNING = "arena/expert", [sys.executable, "-m", "cunning"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]

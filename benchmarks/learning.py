@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from cunning.lab.methods import METHODS
-from cunning.lab.statistics import mean_interval
+from cunning.lab.match.statistics import mean_interval
+from cunning.lab.train.methods import METHODS
 
 SEEDS = range(1, 6)
 UNSEEN_FIGHTS = 1000

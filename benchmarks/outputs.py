@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from cunning.agent.evaluation import Evaluator
-from cunning.lab.match import play_match, warm_up
-from cunning.resolver import find_contest, read_model
+from cunning.agent.loading import read_model
+from cunning.agent.output_table import TableEvaluator
+from cunning.lab.match.match import play_match, warm_up
+from cunning.worlds.catalog import find_contest
 
 ROUNDS, BRAWLS = 7, 5000
 TERMS = [f"t{index}" for index in range(5)]
@@ -47,7 +48,7 @@ def compare(kind: str, rows: np.ndarray, folder: Path) -> list[dict[str, float]]
     fll, table, answers = folder / "engine.fll", folder / "rows.fld", folder / "answers.fld"
     fll.write_text(engine(kind == "Sugeno"))
     np.savetxt(table, rows, "%.3f", header="a b", comments="")
-    evaluator, rounds = Evaluator(read_model(fll)), []
+    evaluator, rounds = TableEvaluator(read_model(fll)), []
     their_command = ["fuzzylite", "-i", fll, "-of", "fld", "-d", table, "-decimals", "6", "-o", answers]
     our_command = [sys.executable, "-m", "cunning", "eval", fll, table]
     theirs, ours = (

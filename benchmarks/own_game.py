@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 
 import cunning
-from cunning.lab.plots import GREY, as_percent, plot
-from cunning.lab.statistics import mean_interval
+from cunning.lab.match.statistics import mean_interval
+from cunning.lab.run.plots import GREY, as_percent, plot
 
 PROJECT = Path(__file__).resolve().parents[1]
 GAME = PROJECT / "examples" / "squirrels"

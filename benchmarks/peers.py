@@ -18,8 +18,8 @@ import numpy as np
 from fuzzylite_peer import Peer
 
 import cunning
-from cunning.lab.match import play_match, warm_up
-from cunning.resolver import find_contest
+from cunning.lab.match.match import play_match, warm_up
+from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import Draw
 
 ROUNDS, DECISIONS, CROWD, FRAMES, FIGHTS = 7, 20_000, 10_000, 30, 40

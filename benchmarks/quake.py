@@ -15,19 +15,19 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean, median
 
-from cunning.campaign.enemies import Enemies
-from cunning.campaign.running import Options, play_campaign
-from cunning.hosts.quake.duel import Duel
-from cunning.hosts.quake.install import find_server
-from cunning.hosts.quake.rival import Rival
-from cunning.hosts.quake.session import Session
-from cunning.hosts.quake.stage import level_stage
-from cunning.hosts.quake.troop import Troop
-from cunning.lab.executor import usable_cores
-from cunning.lab.match import play_match, warm_up
-from cunning.lab.statistics import mean_interval
-from cunning.learning.q_learner import QLearner
-from cunning.resolver import find_contest, find_soldiers
+from cunning.lab.match.executor import usable_cores
+from cunning.lab.match.match import play_match, warm_up
+from cunning.lab.match.statistics import mean_interval
+from cunning.lab.train.q_learner import QLearner
+from cunning.papers.quake.campaign.enemies import Enemies
+from cunning.papers.quake.campaign.running import CampaignOptions, play_campaign
+from cunning.papers.quake.engine.duel import Duel
+from cunning.papers.quake.engine.install import find_server
+from cunning.papers.quake.engine.maps import level_stage
+from cunning.papers.quake.engine.opponent import BotOpponent
+from cunning.papers.quake.engine.session import QuakeSession
+from cunning.papers.quake.engine.team_clients import TeamClients
+from cunning.worlds.catalog import find_contest, find_soldiers
 from cunning.worlds.contract import Draw
 from cunning.worlds.shooter.level import level_file, read_level
 
@@ -54,7 +54,7 @@ def duels_of(seed, name):
     for minutes, skills in TRIALS[name].items():
         if minutes:
             learner.tables.learns = True
-            with closing(Duel(team, Rival(), 1000 * seed + minutes)) as duel:
+            with closing(Duel(team, BotOpponent(), 1000 * seed + minutes)) as duel:
                 duel.warm_up(1)
                 for _ in range(minutes - trained):
                     duel.play(Draw(0, False), *learner.ask(1))
@@ -62,7 +62,7 @@ def duels_of(seed, name):
         if learner:
             learner.tables.learns = False
         for skill in skills:
-            with closing(Duel(team, Rival(skill=skill), -1000 * seed - minutes - skill)) as duel:
+            with closing(Duel(team, BotOpponent(skill=skill), -1000 * seed - minutes - skill)) as duel:
                 duel.warm_up(1)
                 frozen = {"weights": learner.weights, "tables": learner.tables} if learner else {}
                 found[name, minutes, skill] = play_match(duel, JUDGED, 0, **frozen).measures
@@ -88,7 +88,7 @@ def sitting_of(seed, style):
     """How the squad's saved table then does against that style, frozen, in the shooter; and what it had done before."""
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "one.toml")).write_text('[[level]]\nmap="foundry"\nenemies=3\nfrags=1000\nlives=1000')
-        options = Options(stand_in=f"shooter/{style}", minutes=15, seed=seed)
+        options = CampaignOptions(stand_in=f"shooter/{style}", minutes=15, seed=seed)
         lessons = play_campaign(file, Path(folder, "save"), options, len).lessons
         leads = []
         for name in ("shooter/trained", f"{folder}/save/enemies"):
@@ -111,7 +111,7 @@ def speed():
     warm_up(matchup := world.matchup(*teams))
     matches = [play_match(matchup, 200, seed, jobs=1) for seed in range(5)]
     print(f"shooter: {median(m.game_seconds / m.seconds for m in matches):,.0f} times real time on a core")
-    with closing(Duel(team := find_soldiers("shooter/untrained"), Rival(), 0)) as duel:
+    with closing(Duel(team := find_soldiers("shooter/untrained"), BotOpponent(), 0)) as duel:
         duel.warm_up(1)
         (trial,), speeds = QLearner(team).ask(1), []
         for _ in range(20):
@@ -120,8 +120,8 @@ def speed():
             speeds.append(60 / (time.perf_counter() - started))
     print(f"lock-step training: {median(speeds):.0f} times real time ({min(speeds):.0f} to {max(speeds):.0f})")
     stage, squad = level_stage(read_level(level_file("temple"))), Enemies(teams[0], "normal")
-    troop, player = Troop(squad.of(5), stage, 1, 0), Troop(teams[1], stage, 5, 0)
-    with closing(Session(find_server(), stage, {"g_gametype": 3}, lock_step=False)) as session:
+    troop, player = TeamClients(squad.of(5), stage, 1, 0), TeamClients(teams[1], stage, 5, 0)
+    with closing(QuakeSession(find_server(), stage, {"g_gametype": 3}, lock_step=False)) as session:
         session.enlist(troop, [{"name": f"enemy {number}"} for number in range(5)])
         session.enlist(player, [{"name": "player"}])
         troop.enemies, player.enemies = ([client.number for client in other.clients] for other in (player, troop))

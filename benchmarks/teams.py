@@ -15,10 +15,10 @@ from statistics import fmean
 
 import numpy as np
 
-from cunning.lab.match import play_match
-from cunning.lab.statistics import mean_interval
+from cunning.lab.match.match import play_match
+from cunning.lab.match.statistics import mean_interval
 from cunning.language.expressions import conjuncts
-from cunning.resolver import find_contest
+from cunning.worlds.catalog import find_contest
 
 TERMS, OBJECTIVES = ("Weak", "Medium", "Strong"), ("RunAway", "Defense", "Offense")
 CELLS = list(itertools.product(TERMS, repeat=2))

@@ -4,19 +4,21 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import platformdirs
 import pytest
+from folders import SHARED
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 import cunning
-from cunning import resolver
+from cunning.base.errors import Problems
 from cunning.cli.app import app
-from cunning.errors import Problems
+from cunning.worlds import catalog as resolver
 
-SHARED = Path(__file__).parents[2] / "shared"
+DOORS = "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\n"
 
 # Or a test that moves HOME would compile every kernel again.
 os.environ.setdefault("CUNNING_CACHE", platformdirs.user_cache_dir("cunning", appauthor=False))
@@ -108,3 +110,22 @@ def spawn():
     for process in started:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def game(write):
+    """Writes `game.py` with this body for its fight, and two brains. Returns the arguments that name them."""
+
+    def game(body, top=""):
+        write("a.brain", DOORS)
+        write("b.brain", DOORS)
+        opening = f"import os, random, sys, time\n{top}\ndef fight(a, b, seed):\n    chance = random.Random(seed)\n"
+        write("game.py", opening + textwrap.indent(textwrap.dedent(body).strip("\n"), "    "))
+        return "--world", "game.py:fight"
+
+    return game
+
+
+@pytest.fixture
+def godot(program):
+    return program("godot3-server")

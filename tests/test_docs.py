@@ -9,20 +9,20 @@ import sys
 from pathlib import Path
 
 import pytest
+from folders import PROJECT
 
-from cunning.campaign.plan import read_plan
-from cunning.files.outline import Outline
-from cunning.files.versions import FORMATS
-from cunning.formats.openkore import attributes as known
-from cunning.hosts.protocol import encoded
-from cunning.hosts.server import ServedSession
-from cunning.replays.file import read_replay
-from cunning.replays.moment import Moments
-from cunning.resolver import find_brains, find_contest
+from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.recorded_decision import RecordedDecisions
+from cunning.agent.serving.protocol import encoded
+from cunning.agent.serving.server import ServedSession
+from cunning.base.files.outline import Outline
+from cunning.base.files.versions import FORMATS
+from cunning.language.formats.openkore import attributes as known
+from cunning.papers.quake.campaign.campaign_file import read_plan
 from cunning.worlds.arena import schema
+from cunning.worlds.catalog import find_brains, find_contest
 
 READ = (known.VITALS, known.RANGES, known.FLAGS, known.STATUS_LISTS, known.TIMEOUTS, known.OPTIONS, known.FOLDED)
-PROJECT = Path(__file__).parents[1]
 
 
 def blocks(page, language):
@@ -46,7 +46,7 @@ def test_the_python_examples(capsys, page, printed):
 def test_the_page_on_the_inspector():
     exec(blocks("docs/inspector.md", "python")[0], {})
     exec(blocks("docs/inspector.md", "py")[0], names := {})
-    moment = Moments(read_replay(Path("wolf.replay"))).at(0, 0)
+    moment = RecordedDecisions(read_replay(Path("wolf.replay"))).at(0, 0)
     assert "2 candidates" in str(names["Doubt"].explain(None, moment))
 
 

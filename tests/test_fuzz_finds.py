@@ -7,16 +7,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from folders import SAMPLES
 
 from cunning import CunningError
-from cunning.files.table import read_table
-from cunning.files.text import TextFile
-from cunning.formats.xml_rules import xml_as_brain_text
-from cunning.hosts.quake.aas import WALK
-from cunning.hosts.quake.navigation import Navigation
-from cunning.replays.file import read_replay
+from cunning.agent.recording.file import read_replay
+from cunning.base.files.csv_table import read_table
+from cunning.base.files.text import TextFile
+from cunning.language.formats.xml_rules import xml_as_brain_text
+from cunning.papers.quake.engine.aas import WALK
+from cunning.papers.quake.engine.navigation import Navigation
 
-SAMPLES = Path(__file__).parent / "samples"
 FLAGS = [f"f[group{number}s]" for number in range(600)]
 
 FINDS = {

@@ -1,15 +1,14 @@
 """The limits that the docs state: the last size within each is taken, and the next is refused by name."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
+from folders import SAMPLES
 
 from cunning import CunningError, Terrain
-from cunning.campaign.plan import read_plan
-from cunning.errors import Problems
-from cunning.files.table import read_table
-from cunning.formats.opener import read_brain
+from cunning.base.errors import Problems
+from cunning.base.files.csv_table import read_table
+from cunning.language.formats.opener import read_brain
+from cunning.papers.quake.campaign.campaign_file import read_plan
 from cunning.worlds.arena.gamedata import read_map
 from cunning.worlds.brawl.manifest import read_rules
 from cunning.worlds.hunt.ground import read_ground
@@ -97,8 +96,8 @@ def test_a_tables_size(write):
 
 
 def test_an_exports_q_values(cli, monkeypatch):
-    monkeypatch.setattr("cunning.export.constants.MOST_VALUES", 3)  # a table of a million takes seconds to read
-    brain = Path(__file__).parent / "samples" / "campaign-1" / "save" / "enemies" / "soldier.brain"
+    monkeypatch.setattr("cunning.export.constants.MAX_VALUES", 3)  # a table of a million takes seconds to read
+    brain = SAMPLES / "campaign-1" / "save" / "enemies" / "soldier.brain"
     assert "over an export's limit of 3" in cli("export", brain, "--to", "c", "--out", "a.c", status=2).stderr
 
 

@@ -8,11 +8,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from folders import PROJECT
 
-from cunning.kernel.cache import source_digest
-from cunning.kernel.records import Record
-
-PROJECT = Path(__file__).parents[1]
+from cunning.base.kernel.cache import source_digest
+from cunning.base.kernel.records import Record
 
 
 def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
@@ -54,7 +53,7 @@ def test_an_edit_to_any_file_that_a_kernel_imports_moves_the_cache():
         if re.search("^@(jit|part|inline|spliced|peek|sweep)", file.read_text(), re.M)
     ]
     digests = {source_digest(package)}
-    for file in (*with_kernels, package / "kernel" / "jit.py", package / "language" / "limits.py"):
+    for file in (*with_kernels, package / "base" / "kernel" / "jit.py", package / "language" / "limits.py"):
         file.write_text(file.read_text() + "\n")
         digests.add(source_digest(package))
     assert len(digests) == len(with_kernels) + 3 > 20
@@ -69,7 +68,7 @@ def test_a_field_that_numpy_would_hide_is_refused():
 def test_a_kernel_runs_though_its_cache_cannot_be_written(write):
     script = """
 import resource
-from cunning.kernel.jit import jit
+from cunning.base.kernel.jit import jit
 resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
 @jit
 def twice(x):

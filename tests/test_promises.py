@@ -9,20 +9,19 @@ from pathlib import Path
 
 import pytest
 import typer
+from folders import SAMPLES
 
 import cunning
-from cunning.campaign.plan import read_plan
-from cunning.campaign.progress import read_progress
+from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.recorded_decision import RecordedDecisions
+from cunning.agent.recording.why_not import why_not
+from cunning.base.files.versions import FORMATS
 from cunning.cli.app import app
-from cunning.evolution.manager import BotManager
-from cunning.files.versions import FORMATS
-from cunning.hosts.openkore.bot import Bot
-from cunning.replays.file import read_replay
-from cunning.replays.moment import Moments
-from cunning.replays.why_not import why_not
-from cunning.runs.managing import ManagedRun
-
-SAMPLES = Path(__file__).parent / "samples"
+from cunning.lab.evolve.scripts.manager import BotManager
+from cunning.papers.openkore.bot import Bot
+from cunning.papers.openkore.manager import ManagedRun
+from cunning.papers.quake.campaign.campaign_file import read_plan
+from cunning.papers.quake.campaign.progress import read_progress
 
 COMMANDS = {
     "new": "STOCK DIR --encoding --json",
@@ -174,7 +173,7 @@ def test_every_format_has_a_sample():
 @pytest.mark.parametrize("name", ["arena", "shooter", "own-game"])
 def test_the_sample_replays_open_and_explain_their_choices(name):
     recording = read_replay(SAMPLES / "replay-1" / f"{name}.replay")
-    moments, takes = Moments(recording), recording.takes.rows
+    moments, takes = RecordedDecisions(recording), recording.takes.rows
     for take in takes[takes["rule"] >= 0][:20]:
         moment = moments.at(take["member"], take["frame"], take["leads"])
         assert why_not(moment, moment.action.name.text).headline.startswith("It did choose")
@@ -235,7 +234,7 @@ def test_the_samples_of_broken_runs_resume(cli, method):
     ],
 )
 def test_the_samples_of_broken_runs_in_a_users_game_resume(cli, monkeypatch, sample, swapped, as_the_release_ended):
-    monkeypatch.setattr("cunning.lab.report.report_files", lambda _: {})  # slow to draw
+    monkeypatch.setattr("cunning.lab.train.report.report_files", lambda _: {})  # slow to draw
     shutil.copytree(SAMPLES / sample, "run")
     shutil.copy(SAMPLES / "own-game-run-1" / "game.py", "moved.py")
     command = "evolve" if "evolution" in sample else "train"

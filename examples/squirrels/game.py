@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 TURNS = 120
 NUTS_ON_THE_GROUND = 6
-MOST_CARRIED = 5
+MAX_CARRIED = 5
 REACH = 1.0
 DAZED_TURNS = 8
 
@@ -42,7 +42,7 @@ def distance(one, other):
 
 def scene(me, rival, nuts):
     """What a squirrel's brain sees."""
-    full = {"gather": "cheeks are full", "raid": "cheeks are full"} if me.load == MOST_CARRIED else {}
+    full = {"gather": "cheeks are full", "raid": "cheeks are full"} if me.load == MAX_CARRIED else {}
     return {
         "self": {"load": me.load, "home": distance(me, me.tree), "unusable": full},
         "nut": [{"id": nut.id, "distance": distance(me, nut)} for nut in nuts],
@@ -74,7 +74,7 @@ def act(me, rival, nuts, decision):
             winner, loser = me, rival
         else:
             winner, loser = rival, me
-        taken = min(loser.load, MOST_CARRIED - winner.load)
+        taken = min(loser.load, MAX_CARRIED - winner.load)
         winner.load, loser.load, loser.dazed = winner.load + taken, 0, DAZED_TURNS
 
 

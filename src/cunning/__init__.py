@@ -12,13 +12,14 @@ if TYPE_CHECKING:
     from cunning.agent.agent import Agent
     from cunning.agent.brain import Brain
     from cunning.agent.decision import Decision, Decisions
+    from cunning.agent.loading import load
+    from cunning.agent.recording.recorder import Recorder
     from cunning.agent.squad import Squad
-    from cunning.errors import CunningError
-    from cunning.motion.terrain import Terrain
-    from cunning.replays.recorder import Recorder
-    from cunning.resolver import load
-    from cunning.teams import load_team
-    from cunning.world_tools import check_world, parallel_env
+    from cunning.base.errors import CunningError
+    from cunning.lab.match.check_world import check_world
+    from cunning.mind.motion.terrain import Terrain
+    from cunning.worlds.load_team import load_team
+    from cunning.worlds.parallel_env import parallel_env
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,16 +41,16 @@ __all__ = [
 _HOMES = {
     "Agent": "agent.agent",
     "Brain": "agent.brain",
-    "CunningError": "errors",
+    "CunningError": "base.errors",
     "Decision": "agent.decision",
     "Decisions": "agent.decision",
-    "Recorder": "replays.recorder",
+    "Recorder": "agent.recording.recorder",
     "Squad": "agent.squad",
-    "Terrain": "motion.terrain",
-    "check_world": "world_tools",
-    "load": "resolver",
-    "load_team": "teams",
-    "parallel_env": "world_tools",
+    "Terrain": "mind.motion.terrain",
+    "check_world": "lab.match.check_world",
+    "load": "agent.loading",
+    "load_team": "worlds.load_team",
+    "parallel_env": "worlds.parallel_env",
 }
 
 

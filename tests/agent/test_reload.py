@@ -5,10 +5,10 @@ import time
 from pathlib import Path
 
 import pytest
-from agent.test_learning import DOORS, NOTHING, play
+from agent.learning.test_learning import DOORS, NOTHING, play
 
 import cunning
-from cunning.agent import editions
+from cunning.agent import reloader as editions
 
 
 def eventually(holds):

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 import typer
+from folders import SAMPLES
 
 from cunning.cli.app import app
 
-SAMPLES = Path(__file__).parents[1] / "samples" / "brain-1"
+BRAINS = SAMPLES / "brain-1"
 
 
 @pytest.mark.parametrize("command", typer.main.get_command(app).commands)
@@ -66,8 +67,8 @@ def test_new_overwrites_nothing(cli, write):
     ids=lambda value: value[:20],
 )
 def test_a_mistake_in_a_scene_has_its_line(cli, write, old, new, told):
-    scene = write("scene.json", (SAMPLES / "ambush.scene.json").read_text().replace(old, new))
-    assert told in cli("explain", SAMPLES / "sentry.brain", scene, status=2).stderr
+    scene = write("scene.json", (BRAINS / "ambush.scene.json").read_text().replace(old, new))
+    assert told in cli("explain", BRAINS / "sentry.brain", scene, status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_a_mistake_in_a_scene_has_its_line(cli, write, old, new, told):
     ],
 )
 def test_a_case_that_fails_exits_1_and_is_explained(cli, old, new, told):
-    cases = Path(shutil.copytree(SAMPLES, "cases"), "sentry.cases.toml")
+    cases = Path(shutil.copytree(BRAINS, "cases"), "sentry.cases.toml")
     cases.write_text(cases.read_text().replace(old, new))
     printed = cli("test", "cases/sentry.brain", cases, status=1).stdout
     assert f"{cases}:3:3: looks after the squire: {told}" in printed

@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from folders import PROJECT
 from twins.exported import STRICT, run
 
-PROJECT = Path(__file__).parents[2]
 COUNT_ALLOCATIONS = """
 public static class Count {
   public static void Main() {

@@ -2,10 +2,10 @@
 
 import json
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import SAMPLES
 from twins.exported import Case, play
 
 import cunning
@@ -17,7 +17,7 @@ ALWAYS rest WITH 0.45 AS "resting"
 IF hp < 5 THEN flee WITH 0.9 LOCKED
 """
 REWARDS = "reward hit, stun: 0.8 * damage + 0.2 * NOT harm\n"
-SAMPLE = Path(__file__).parents[1] / "samples" / "state-1"
+SAMPLE = SAMPLES / "state-1"
 
 
 def fights(count, decisions, measures=()):

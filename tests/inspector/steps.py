@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from cunning.inspector.opening import open_on
+from cunning.inspector.arguments import open_on
 from cunning.inspector.session import Session
 from cunning.inspector.trainer import Trainer
 

@@ -7,12 +7,11 @@ from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 from urllib.request import urlopen
 
+from folders import SAMPLES
 from inspector.steps import TEAM, TIMID, click, refuse_to_leave, retype, show
 from playwright.sync_api import expect
 
 import cunning
-
-SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def seek(page, frame):

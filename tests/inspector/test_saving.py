@@ -8,17 +8,16 @@ import time
 from pathlib import Path
 
 import pytest
+from folders import SAMPLES
 from hypothesis import given
 from hypothesis import strategies as st
 from inspector.steps import TEAM, TIMID, session_on
 
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
 from cunning.inspector.brain_files import BrainFile, BrainFiles, ConflictError
-from cunning.inspector.course import open_run, read_course
 from cunning.inspector.draft import Draft, plain, with_line_ends
+from cunning.inspector.run_summary import open_run, read_course
 from cunning.inspector.session import Session
-
-SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture

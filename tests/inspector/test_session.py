@@ -1,17 +1,15 @@
 import time
-from pathlib import Path
 
 import pytest
+from folders import SAMPLES
 from inspector.steps import session_on
 
 from cunning.inspector import views
-from cunning.inspector.course import read_course
+from cunning.inspector.arguments import open_on
 from cunning.inspector.guard import Access
-from cunning.inspector.opening import open_on
+from cunning.inspector.run_summary import read_course
 from cunning.inspector.trainer import fitness_of
-from cunning.inspector.view import all_views
-
-SAMPLES = Path(__file__).parents[1] / "samples"
+from cunning.inspector.views import all_views
 
 
 def test_a_person_walks_by_keys_and_by_clicks():

@@ -26,7 +26,7 @@ def killed_after_saves(saves, *arguments):
 
 
 def signal_after_saves(patch, saves, number):
-    from cunning.lab.run_folder import RunFolder
+    from cunning.lab.run.folder import RunFolder
 
     save, saved = RunFolder.save, count(1)
 
@@ -36,8 +36,8 @@ def signal_after_saves(patch, saves, number):
             signal.raise_signal(number)
 
     patch.setattr(RunFolder, "save", signalling)
-    patch.setattr("cunning.lab.training.SAVE_EVERY", 0.0)
-    patch.setattr("cunning.lab.training._SAVING_SHARE", float("inf"))
+    patch.setattr("cunning.lab.train.run.SAVE_EVERY", 0.0)
+    patch.setattr("cunning.lab.train.run._SAVING_SHARE", float("inf"))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from folders import SAMPLES
 
 import cunning
-
-SAMPLES = Path(__file__).parents[1] / "samples"
 
 SAVED_AS = {
     "bom": lambda text: text.encode("utf-8-sig"),

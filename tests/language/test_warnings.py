@@ -1,6 +1,6 @@
 import pytest
 
-from cunning.resolver import stock_teams
+from cunning.worlds.catalog import stock_teams
 
 SENSES = "sense hp 0..100\n low falling 20 50\n mid triangle 20 50 80\n high rising 50 80\nsense role: a, b\n"
 

@@ -10,8 +10,8 @@ from twins import plain_mind
 from twins.chance import ACTIONS, SENSES, brains, scenes
 
 from cunning.agent.brain import Brain
-from cunning.errors import Problems
-from cunning.files.text import TextFile
+from cunning.base.errors import Problems
+from cunning.base.files.text import TextFile
 from cunning.language.reader import read_model
 
 

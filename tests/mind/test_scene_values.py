@@ -178,7 +178,7 @@ def test_a_generator_that_was_used_up_is_refused(brain):
 
 
 def test_enums_name_measures_and_stand_by_name_in_a_recording(brain):
-    from cunning.replays.file import read_replay
+    from cunning.agent.recording.file import read_replay
 
     Word = enum.Enum("Word", {"LAMB": 1, "MUZZLED": 2, "OUTCOME": 3})
     wolf = brain(WOLF).agent(win_rate=0.5)

@@ -211,7 +211,7 @@ def test_in_a_large_batch_a_missing_sense_is_an_error_only_where_it_is_read(brai
 
 
 def test_a_batch_of_several_parts_ends_as_it_begins(brain, monkeypatch):
-    monkeypatch.setattr("cunning.mind.batch._CELLS_AT_ONCE", 5000)
+    monkeypatch.setattr("cunning.mind.batch.input._CELLS_AT_ONCE", 5000)
     kinds = np.resize(["Orc", "elf", "ORC ", "elf", "elf"], (1001, 1))
     decisions = brain("sense kind: orc, elf\nIF kind[foe] IS orc THEN hit[foe]").decide_batch({"foe": {"kind": kinds}})
     assert list(decisions.action) == [None if kind == "elf" else "hit" for (kind,) in kinds]

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 import cunning
-from cunning.errors import Problems
+from cunning.base.errors import Problems
+from cunning.base.names import fold
 from cunning.export.constants import measures_of
 from cunning.export.exporter import LANGUAGES
-from cunning.export.glossary import Glossary
 from cunning.export.team_code import program_of
-from cunning.names import fold
-from cunning.resolver import find_alone
+from cunning.export.team_names import TeamNames
+from cunning.worlds.catalog import find_alone
 
 CALLS = ["end", "decide", "steer", "reward", "finish", "state", "restore", "aim"]
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
@@ -36,7 +36,7 @@ class Case:
         self.team = find_alone(str(name), problems := Problems())
         problems.raise_errors()
         self.program, self.script = program_of(self.team, f"case{number}"), script
-        self.glossary = Glossary(self.team.brains, self.team.coordinator is not None)
+        self.glossary = TeamNames(self.team.brains, self.team.coordinator is not None)
         self.thing = self.program.records["Thing"].fields
         self.flags = [f.name for f in self.program.records["Actions"].fields] if self.glossary.actions else []
         self.groups = [field.name for field in self.program.records["Scene"].fields]

@@ -11,34 +11,34 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
-from cunning.agent.edition import Edition
-from cunning.agent.editions import log, warn_of_deafness
-from cunning.agent.knowledge import Knowledge, read_aims
+from cunning.agent.learning.difficulty import Difficulty
+from cunning.agent.learning.modes import schooling_for
+from cunning.agent.learning.rewards import PLAIN_MEASURE
+from cunning.agent.learning.save_owner import SaveOwner
+from cunning.agent.learning.state import LearnedState, read_aims
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
+from cunning.agent.reloader import log, warn_of_deafness
 from cunning.agent.results import as_amount, is_finite, read_result
-from cunning.agent.save_owner import Owner
-from cunning.agent.schooling import schooling_for
 from cunning.agent.steering import steer
-from cunning.errors import CunningError
-from cunning.kernel.records import assign, new_array
-from cunning.kernel.seeds import derive_seed
-from cunning.learning.difficulty import Difficulty
-from cunning.learning.rewards import PLAIN_MEASURE
-from cunning.mind.reader import Consumed
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import assign, new_array
+from cunning.base.kernel.seeds import derive_seed
+from cunning.base.names import name_of, shorten
+from cunning.mind.motion.terrain import Terrain
 from cunning.mind.scene import Scene, SceneError
+from cunning.mind.scene_reader import Consumed
 from cunning.mind.tables import NONE, Memory
-from cunning.motion.terrain import Terrain
-from cunning.names import name_of, shorten
 
 if TYPE_CHECKING:
     from cunning.agent.brain import Brain
-    from cunning.agent.saves import Save
+    from cunning.agent.learning.saves import Save
 
 _LATEST = 1e15  # seconds; whole ones must stay exact
 
 
-class Witness(Protocol):
+class DecisionListener(Protocol):
     def decided(self, decision: Decision) -> None: ...
 
     def rewarded(self, measures: Mapping[str, float]) -> None: ...
@@ -47,10 +47,10 @@ class Witness(Protocol):
 class Agent:
     """Made by `brain.agent()`. One thread at a time may use it, and the agents that it shares with."""
 
-    _witness: Witness | None = None
+    _witness: DecisionListener | None = None
 
     def __init__(
-        self, brain: Brain, seed: int, knowledge: Knowledge, horizon: float = 1.0, coordinator: Agent | None = None
+        self, brain: Brain, seed: int, knowledge: LearnedState, horizon: float = 1.0, coordinator: Agent | None = None
     ) -> None:
         if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
             raise CunningError(f"an agent's seed must be a whole number, not {shorten(repr(seed))}")
@@ -64,7 +64,7 @@ class Agent:
         self._target: tuple[int, int, Any] | None = None
         self._coordinator = coordinator
         self._orders = NO_ORDERS  # that it has given, if it coordinates
-        self._checked: tuple[Edition, Edition] | None = None  # its own and its coordinator's
+        self._checked: tuple[CompiledBrain, CompiledBrain] | None = None  # its own and its coordinator's
         self._fights = 0
         self._results_before: int | None = None  # how many the knowledge had when this fight began; None between fights
         self._take_up(brain._editions.current())
@@ -169,7 +169,7 @@ class Agent:
 
     def restore(self, state: dict[str, Any] | list[float]) -> None:
         """Replace what it has learned with what `state` returned, here or in an export."""
-        from cunning.agent.saves import save_from  # pydantic is slow to import
+        from cunning.agent.learning.saves import save_from  # pydantic is slow to import
 
         self._take_save(save_from(state, self._catch_up().model))
 
@@ -178,13 +178,13 @@ class Agent:
 
         It refuses to replace another brain's save or any other file, and keeps a damaged save aside.
         """
-        from cunning.agent.save_files import write_save
+        from cunning.agent.learning.save_files import write_save
 
         write_save(Path(path), self.state(), self._owner(), self._knowledge.loaded)
 
     def load(self, path: str | os.PathLike[str]) -> bool:
         """Replace what it has learned with a save. With no such file, as for a new player, forget, and return False."""
-        from cunning.agent.saves import read_save
+        from cunning.agent.learning.saves import read_save
 
         return self._take_save(read_save(Path(path), self._catch_up().model) if os.path.lexists(path) else None)
 
@@ -196,15 +196,17 @@ class Agent:
         self._catch_up()
         return save is not None
 
-    def _owner(self) -> Owner:
-        return Owner.of(self._catch_up().model)
+    def _owner(self) -> SaveOwner:
+        return SaveOwner.of(self._catch_up().model)
 
     def forget(self) -> None:
         """Go back to the weights and any table in the brain's files, and to full skill."""
         self._knowledge.forget()
         self._catch_up()
 
-    def _decide(self, edition: Edition, orders: Orders | None, scene: Any, consumed: Consumed, now: float) -> Decision:
+    def _decide(
+        self, edition: CompiledBrain, orders: Orders | None, scene: Any, consumed: Consumed, now: float
+    ) -> Decision:
         read, schooling = edition.read(scene, orders, consumed), self._schooling
         if orders and orders.decision and self._checked != (edition, orders.decision._edition):
             self._checked = edition, orders.decision._edition
@@ -224,7 +226,7 @@ class Agent:
             self._witness.decided(decision)
         return decision
 
-    def _catch_up(self) -> Edition:
+    def _catch_up(self) -> CompiledBrain:
         """With an edit of the brain, or a save that this agent or one that shares with it has loaded."""
         edition = self.brain._editions.current()
         if edition is not self._edition or self._knowledge.version != self._version:
@@ -233,7 +235,7 @@ class Agent:
             self._take_up(edition)
         return edition
 
-    def _take_up(self, edition: Edition) -> None:
+    def _take_up(self, edition: CompiledBrain) -> None:
         self._knowledge.follow(edition)
         self._edition, self._version = edition, self._knowledge.version
         self._schooling = schooling_for(self._knowledge, edition, self._memory, self._seed, self._horizon)

@@ -9,22 +9,22 @@ from typing import Any, Literal
 import numpy as np
 
 from cunning.agent.agent import Agent
+from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision, Decisions
-from cunning.agent.edition import Edition
-from cunning.agent.editions import RELOAD_LOCK, Editions
-from cunning.agent.knowledge import Knowledge, read_aims
+from cunning.agent.learning.contract import Subject
+from cunning.agent.learning.state import LearnedState, read_aims
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
+from cunning.agent.reloader import RELOAD_LOCK, BrainReloader
 from cunning.agent.steering import steer
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
+from cunning.base.names import shorten
 from cunning.language.model import BrainModel
-from cunning.learning.contract import Subject
-from cunning.mind.batch import Batch
-from cunning.mind.batch_choice import decide_batch
-from cunning.mind.reader import Consumed
+from cunning.mind.batch.decide import decide_batch
+from cunning.mind.batch.input import Batch
+from cunning.mind.motion.terrain import Terrain
 from cunning.mind.scene import SceneError
+from cunning.mind.scene_reader import Consumed
 from cunning.mind.tables import NONE
-from cunning.motion.terrain import Terrain
-from cunning.names import shorten
 
 
 class Brain:
@@ -33,7 +33,7 @@ class Brain:
     def __init__(self, model: BrainModel, *, reload: bool = False, team: Subject | None = None) -> None:
         self.path: Path = model.path
         with RELOAD_LOCK:
-            self._editions = Editions(Edition(model, team, may_grow=reload), follows_files=reload)
+            self._editions = BrainReloader(CompiledBrain(model, team, may_grow=reload), follows_files=reload)
 
     def __repr__(self) -> str:
         return f"<Brain {self.path.name}: {len(self._editions.current().model.all_rules)} rules>"
@@ -62,7 +62,7 @@ class Brain:
         try:  # `attempt`, written out, as its calls would cost a tenth of a decision
             return edition.decide(edition.read(scene, orders, consumed), orders, edition.weights)
         except SceneError as error:
-            job = partial(Edition.decide_afresh, scene=scene, orders=orders, consumed=consumed)
+            job = partial(CompiledBrain.decide_afresh, scene=scene, orders=orders, consumed=consumed)
             return job(self._editions.fall_back(error, job))
 
     def _coordinate(self, scene: Any) -> Decision:
@@ -109,14 +109,14 @@ class Brain:
         if not (coordinator is None or isinstance(coordinator, Agent)):
             raise CunningError(f"'coordinator' must be an agent, not {shorten(repr(coordinator))}")
         if share is None:
-            return Agent(self, seed, Knowledge(self._editions.current(), *aims), horizon, coordinator)
+            return Agent(self, seed, LearnedState(self._editions.current(), *aims), horizon, coordinator)
         if not isinstance(share, Agent) or share.brain is not self:
             raise CunningError(f"'share' must be another agent of this same loaded brain, not {shorten(repr(share))}")
         share._knowledge.require_aims(*aims)
         return Agent(self, seed, share._knowledge, horizon, coordinator)
 
 
-def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition: Edition) -> Decisions:
+def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition: CompiledBrain) -> Decisions:
     layout = edition.layout
     batch = Batch(layout, scenes, counts)
     choices, outputs = decide_batch(batch, edition.compiled, edition.weights, edition.values)

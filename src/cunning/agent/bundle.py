@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from cunning.agent.team import TEAM_FILE, Team
-from cunning.files.text import find_beside, read_text
-from cunning.files.versions import FORMATS
-from cunning.formats.opener import is_foreign
-from cunning.formats.openkore.translation import ScriptModel
-from cunning.formats.q_tables import table_file
+from cunning.base.files.text import find_beside, read_text
+from cunning.base.files.versions import FORMATS
+from cunning.base.names import fold
+from cunning.language.formats.opener import is_foreign
+from cunning.language.formats.openkore.translation import ScriptModel
+from cunning.language.formats.q_tables import table_file
 from cunning.language.q_model import TABLE_SUFFIX, SavedTable
 from cunning.language.writer import Edit, apply_edits, weight_edit, writable_weight
-from cunning.names import fold
 
 _PACKAGE = Path(__file__).resolve().parents[1]  # may lie inside a user's folder, in a virtual environment
 

@@ -10,14 +10,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from cunning.agent.decision import Decision
-from cunning.errors import CunningError, Place, Problem, Problems
-from cunning.files.documents import Document, read_json, read_toml
-from cunning.files.key_offsets import KeyPath
-from cunning.files.schema import Schema, validate
-from cunning.files.text import find_beside
+from cunning.base.errors import CunningError, Place, Problem, Problems
+from cunning.base.files.documents import Document, read_json, read_toml
+from cunning.base.files.key_offsets import KeyPath
+from cunning.base.files.schema import Schema, validate
+from cunning.base.files.text import find_beside
+from cunning.base.names import fold
 from cunning.mind.keys import ABSENT, look_up
 from cunning.mind.scene import SceneError
-from cunning.names import fold
 
 Decider = Callable[[Any], Decision]
 
@@ -70,7 +70,7 @@ class SceneFile:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CaseResult:
     name: str
     place: Place
     decision: Decision
@@ -81,7 +81,7 @@ def read_scene_file(path: Path) -> SceneFile:
     return SceneFile(read_json(path, "scene"))
 
 
-def run_cases(decider: Decider, paths: Sequence[Path]) -> list[Verdict]:
+def run_cases(decider: Decider, paths: Sequence[Path]) -> list[CaseResult]:
     """Each path is a cases file, a scene with its answer beside it, or a folder of those."""
     problems, verdicts = Problems(), []
     for path in (file for given in paths for file in _files_in(given, problems)):
@@ -93,7 +93,7 @@ def run_cases(decider: Decider, paths: Sequence[Path]) -> list[Verdict]:
         for name, place, scene, expected in cases:
             try:
                 decision = scene.decide(decider)
-                verdicts.append(Verdict(name, place, decision, list(_differences(expected, decision))))
+                verdicts.append(CaseResult(name, place, decision, list(_differences(expected, decision))))
             except CunningError as error:
                 for problem in error.problems:
                     problems.error(f"{name}: {problem.message}", problem.place)

@@ -6,19 +6,19 @@ import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from cunning.caching import cached_property
-from cunning.kernel.records import Array
-from cunning.mind.narration import narrate
-from cunning.mind.q_trace import Consultation, narrate_consultation
+from cunning.base.caching import cached_property
+from cunning.base.kernel.records import Array
+from cunning.mind.explain.q_trace import QTrace, narrate_consultation
+from cunning.mind.explain.text import narrate
+from cunning.mind.explain.trace import Trace
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE
-from cunning.mind.trace import Trace
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from cunning.agent.edition import Edition
+    from cunning.agent.compiled_brain import CompiledBrain
     from cunning.agent.orders import Orders
 
 Found = tuple[int, int, int, float]  # the rule, row, step and score
@@ -33,11 +33,11 @@ class Decision:
     behavior: str | None
     target: Any  # the caller's own object
     score: float | None
-    _consultation: Consultation | None = None
+    _consultation: QTrace | None = None
 
     def __init__(
         self,
-        edition: Edition,
+        edition: CompiledBrain,
         scene: Scene,
         found: Found,
         outputs: dict[str, float | None],

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
+from cunning.base.names import fold
 from cunning.language.model import NO_OBJECTIVE, ORDERS
 from cunning.mind.key_checks import near_classes
 from cunning.mind.keys import ABSENT, look_up, spelling
 from cunning.mind.layout import Layout
-from cunning.mind.reader import listed, refuse_near_classes
 from cunning.mind.scene import Scene
+from cunning.mind.scene_reader import listed, refuse_near_classes
 from cunning.mind.tables import NO_LABEL, NONE, SELF
-from cunning.names import fold
 
 if TYPE_CHECKING:
     from cunning.agent.decision import Decision

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cunning.errors import CunningError
-from cunning.names import fold, name_of, shorten, suggestion
+from cunning.base.errors import CunningError
+from cunning.base.names import fold, name_of, shorten, suggestion
 
 OUTCOME, SCORE = "outcome", "score"
 _WANTED = '1 (a win), -1 (a loss), 0 (a draw), or measures such as {"score": 12}'

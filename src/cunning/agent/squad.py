@@ -11,7 +11,7 @@ from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
 
 if TYPE_CHECKING:
-    from cunning.agent.save_files import SaveSet
+    from cunning.agent.learning.save_files import SaveSet
 
 
 class Squad(list[Agent]):
@@ -59,7 +59,7 @@ def _file_name(role: str, number: int) -> str:
 
 
 def _saves_in(folder: str | os.PathLike[str], role: str) -> "SaveSet":
-    from cunning.agent.save_files import SaveSet  # pydantic is slow to import
+    from cunning.agent.learning.save_files import SaveSet  # pydantic is slow to import
 
     paths = (path for path in Path(folder).glob(f"{role}*.json") if re.fullmatch(rf"{role}(-\d+)?", path.stem))
     return SaveSet(sorted(paths, key=lambda path: (len(path.name), path.name)))

@@ -3,20 +3,20 @@
 import math
 from typing import Any
 
-from cunning.agent.edition import Edition
+from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.orders import Orders
 from cunning.agent.results import is_finite
-from cunning.errors import CunningError
-from cunning.kernel.records import Array
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import Array
+from cunning.base.names import shorten
 from cunning.mind.keys import ABSENT, look_up
-from cunning.mind.reader import Consumed
+from cunning.mind.motion.terrain import Point, Terrain
 from cunning.mind.scene import Scene, SceneError, describe, keys_to
-from cunning.motion.terrain import Point, Terrain
-from cunning.names import shorten
+from cunning.mind.scene_reader import Consumed
 
 
 def steer(
-    edition: Edition,
+    edition: CompiledBrain,
     weights: Array[float],
     orders: Orders | None,
     scene: Any,
@@ -40,7 +40,7 @@ def steer(
     return x / excess, y / excess
 
 
-def _position(edition: Edition, scene: Scene, row: int) -> Point:
+def _position(edition: CompiledBrain, scene: Scene, row: int) -> Point:
     point = [look_up(scene.objects[row], axis) for axis in "xy"]
     for axis, value in zip("xy", point, strict=True):
         if not is_finite(value):

@@ -6,17 +6,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from cunning.caching import cached_property
-from cunning.errors import CunningError, Place, Problems
-from cunning.files.documents import read_toml
-from cunning.files.schema import Schema, validate
-from cunning.files.text import TextFile, find_beside, read_text
-from cunning.formats.opener import read_brain
-from cunning.formats.openkore.translation import ScriptModel
+from cunning.base.caching import cached_property
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.documents import read_toml
+from cunning.base.files.schema import Schema, validate
+from cunning.base.files.text import TextFile, find_beside, read_text
+from cunning.base.names import fold, suggestion
+from cunning.language.check_coordinator import check_hearing
 from cunning.language.expressions import ALWAYS, Name, Variable
-from cunning.language.hearing import check_hearing
+from cunning.language.formats.opener import read_brain
+from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.model import Action, BrainModel, Rule
-from cunning.names import fold, suggestion
 
 TEAM_FILE = "team.toml"
 SCRIPTS_WORLD = "hunt"  # where a lone OpenKore config plays

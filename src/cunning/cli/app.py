@@ -5,11 +5,31 @@ import gc
 import importlib
 import io
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import cunning
+
+if TYPE_CHECKING:  # only the command that is asked for is imported; import-linter sees them all here
+    from cunning.cli import (  # noqa: F401
+        check,
+        evaluate,
+        evolve,
+        explain,
+        export,
+        inspect,
+        learned,
+        match,
+        new,
+        openkore,
+        quake,
+        reproduce,
+        serve,
+        test,
+        tournament,
+        train,
+    )
 
 # In the order of the help. Each is the function, or the group `app`, of the module of its name.
 _COMMANDS = (

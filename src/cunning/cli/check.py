@@ -19,8 +19,8 @@ def check(
     Example:
       cunning check guard.brain my-team
     """
-    from cunning import resolver
-    from cunning.errors import Problems
+    from cunning.base.errors import Problems
+    from cunning.worlds import catalog as resolver
 
     with reporting_errors(as_json):
         problems = Problems()

@@ -13,12 +13,12 @@ from typing import Annotated, Any
 
 import typer
 
-from cunning.errors import CunningError, EngineError, Problem
-from cunning.files.versions import FORMATS
+from cunning.base.errors import CunningError, EngineError, Problem
+from cunning.base.files.versions import FORMATS
 
 MISTAKE, FAILURE, INTERRUPTED = 2, 1, 130
 _PATIENCE = 4.0  # seconds
-MOST_FIGHTS = 10_000_000
+MAX_FIGHTS = 10_000_000
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Jobs = Annotated[

@@ -19,13 +19,13 @@ def evaluate(
     Example:
       cunning eval dimmer.fll inputs.csv
     """
-    from cunning.resolver import read_model
+    from cunning.agent.loading import read_model
 
     with reporting_errors(as_json):
         model = read_model(file)
-        from cunning.agent.evaluation import Evaluator
+        from cunning.agent.output_table import TableEvaluator
 
-        found = Evaluator(model).evaluate(rows)
+        found = TableEvaluator(model).evaluate(rows)
         for number in found.totals:
             say(f"{rows}:{number}: this row of totals is left out")
         if as_json:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cunning.cli.console import (
-    MOST_FIGHTS,
+    MAX_FIGHTS,
     AcceptChanges,
     Cluster,
     Encoding,
@@ -35,14 +35,16 @@ from cunning.cli.running import (
     tell_of_set_aside,
     way_to_resume,
 )
-from cunning.lab.evolving.settings import PARTS, USUAL_FOR_BRAINS, USUAL_FOR_SCRIPTS, EvolutionSettings
+from cunning.lab.evolve.settings import DEFAULT_FOR_BRAINS, DEFAULT_FOR_SCRIPTS, PARTS, EvolutionSettings
 
 if TYPE_CHECKING:
-    from cunning.lab.evolving.loop import Evolved
+    from cunning.lab.evolve.findings import Evolved
 
 
-def _count(meaning: str, name: str, least: int = 1, most: int = MOST_FIGHTS) -> Any:
-    return setting(meaning, f"{USUAL_FOR_BRAINS[name]}; {USUAL_FOR_SCRIPTS[name]} for a script", min=least, max=most)
+def _count(meaning: str, name: str, least: int = 1, most: int = MAX_FIGHTS) -> Any:
+    return setting(
+        meaning, f"{DEFAULT_FOR_BRAINS[name]}; {DEFAULT_FOR_SCRIPTS[name]} for a script", min=least, max=most
+    )
 
 
 def evolve(
@@ -68,7 +70,8 @@ def evolve(
         float | None, setting("Discovery: what a clause must gain.", EvolutionSettings.size_cost, metavar="X")
     ] = None,
     champions: Annotated[
-        int | None, setting("Its own earlier selves among the opponents.", USUAL_FOR_BRAINS["champions"], min=0, max=20)
+        int | None,
+        setting("Its own earlier selves among the opponents.", DEFAULT_FOR_BRAINS["champions"], min=0, max=20),
     ] = None,
     method: Annotated[str | None, setting("For a script: guided, or paper.", "guided", metavar="NAME")] = None,
     jobs: Jobs = None,
@@ -100,9 +103,9 @@ def evolve(
     folder, game_flags = folder_of_run("evolve", out, resume, team), flags_of_game(world, world_command, timeout)
     way_on = way_to_resume("evolve", folder / "evolution.json", game_flags, cluster)
     with reporting_errors(as_json, way_on):
-        from cunning.runs.evolution import Means, start_or_resume
+        from cunning.lab.evolve.start import ExecutionOptions, start_or_resume
 
-        warnings, means = Warnings(), Means(jobs, cluster, timeout, encoding)
+        warnings, means = Warnings(), ExecutionOptions(jobs, cluster, timeout, encoding)
         with telling_how_to_repeat([team, *(against or ())[:1]], game_flags, way_on), progress_bars() as progress:
             evolved = start_or_resume(folder, given, resume, means, progress, warnings.tell, accepts_changes)
         tell_of_set_aside(folder, evolved.set_aside)

@@ -19,7 +19,7 @@ def explain(
       cunning explain guard.brain ambush.scene.json
     """
     from cunning.agent.cases import read_scene_file
-    from cunning.teams import find_decider
+    from cunning.worlds.load_team import find_decider
 
     with reporting_errors(as_json):
         scene_file = read_scene_file(scene)

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
+from cunning.base.errors import Problem, Problems
 from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
-from cunning.errors import Problem, Problems
 
 
 def export(
@@ -30,7 +30,7 @@ def export(
     """
     with reporting_errors(as_json):
         from cunning.export import exporter
-        from cunning.resolver import find_alone
+        from cunning.worlds.catalog import find_alone
 
         team = find_alone(name, problems := Problems(), encoding)
         problems.raise_errors()

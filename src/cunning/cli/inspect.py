@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import MOST_FIGHTS, Json, Map, Seed, print_json, progress_bars, reporting_errors
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
+from cunning.cli.console import MAX_FIGHTS, Json, Map, Seed, print_json, progress_bars, reporting_errors
 
 
 def inspect(
@@ -26,7 +26,7 @@ def inspect(
     map_name: Map = None,
     seed: Seed = 0,
     fight: Annotated[
-        int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="Begin with fight N of the match of that seed.")
+        int, typer.Option(min=1, max=MAX_FIGHTS, metavar="N", help="Begin with fight N of the match of that seed.")
     ] = 1,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where training runs go. [default: runs, in the first team]")
@@ -45,10 +45,10 @@ def inspect(
     with reporting_errors(as_json):
         if not find_spec("nicegui"):
             raise CunningError("the inspector is an extra; install it with: pip install 'cunning[inspector]'")
+        from cunning.inspector.arguments import open_on
         from cunning.inspector.guard import Access
-        from cunning.inspector.opening import open_on
         from cunning.inspector.server import HOST, listen, serve, warm_up
-        from cunning.lab.match import WARMING_UP
+        from cunning.lab.match.match import WARMING_UP
 
         opening = open_on(names or [], map_name, seed, fight - 1, out)
         with progress_bars() as progress:

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
+from cunning.base.errors import Problems
 from cunning.cli.console import Json, print_json, print_table, reporting_errors
-from cunning.errors import Problems
 
 
 def learned(
@@ -23,10 +23,10 @@ def learned(
     """
     with reporting_errors(as_json):
         from cunning.agent.bundle import bundle
-        from cunning.agent.saves import read_save, weights_in
+        from cunning.agent.learning.difficulty import SkillController
+        from cunning.agent.learning.saves import read_save, weights_in
         from cunning.agent.team import team_of_one
-        from cunning.files.atomic import create_folder
-        from cunning.learning.difficulty import Dial
+        from cunning.base.files.atomic import create_folder
 
         team = team_of_one(brain, problems := Problems())
         problems.raise_errors()
@@ -35,7 +35,7 @@ def learned(
             create_folder(out, bundle(team, weights))
     moved = [(rule, weight) for rule, weight in zip(team.rules, weights, strict=True) if weight != rule.weight]
     moved.sort(key=lambda pair: -abs(pair[1] - pair[0].weight))
-    skill = Dial(save.difficulty.position).skill
+    skill = SkillController(save.difficulty.position).skill
     if as_json:
         rules = [
             {

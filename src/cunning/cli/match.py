@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cunning.base.errors import CunningError
+from cunning.base.files.atomic import require_unused
 from cunning.cli.console import (
-    MOST_FIGHTS,
+    MAX_FIGHTS,
     Cluster,
     Encoding,
     Fitness,
@@ -29,11 +31,9 @@ from cunning.cli.console import (
     reporting_errors,
 )
 from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat
-from cunning.errors import CunningError
-from cunning.files.atomic import require_unused
 
 if TYPE_CHECKING:
-    from cunning.lab.match import MatchResult
+    from cunning.lab.match.match import MatchResult
     from cunning.worlds.contract import Draw
 
 
@@ -45,7 +45,7 @@ class Side(StrEnum):
 def match(
     first: Annotated[str, typer.Argument(metavar="A", help="A team's folder, a stock team, or one brain.")],
     second: Annotated[str | None, typer.Argument(metavar="B", help="Its opponent, unless the game needs none.")] = None,
-    fights: Annotated[int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="How many to play.")] = 400,
+    fights: Annotated[int, typer.Option(min=1, max=MAX_FIGHTS, metavar="N", help="How many to play.")] = 400,
     seed: Seed = 0,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -84,8 +84,8 @@ def match(
       cunning match my-team/druid.brain arena/dummy --behavior Attack
       cunning match guard.brain thief.brain --world mygame.py:fight
     """
-    from cunning.hosts.cluster import cluster_at
-    from cunning.resolver import find_contest, find_game
+    from cunning.lab.match.cluster import cluster_at
+    from cunning.worlds.catalog import find_contest, find_game
 
     with reporting_errors(as_json):
         names = [name for name in (first, second) if name is not None]
@@ -95,8 +95,8 @@ def match(
             raise CunningError("--fight-side is for one fight of your own game; add --world and --fight-seed")
         (team, opponent), found = find_contest(names, map_name, game, encoding)
         team, warnings, not_swapped = team.with_only(behavior) if behavior else team, Warnings(), None
-        from cunning.hosts.survey import Purpose, survey
-        from cunning.lab.match import play_again, play_match, warm_up
+        from cunning.lab.match.match import play_again, play_match, warm_up
+        from cunning.lab.match.survey import Purpose, survey
 
         flags = [*flags_of_game(world, world_command, timeout), *(["--behavior", quoted(behavior)] if behavior else [])]
         with cluster_at(cluster) as spread, telling_how_to_repeat(names, flags), progress_bars() as progress:
@@ -113,7 +113,7 @@ def match(
                     result = play_again(matchup, _draws_of(fight_seed, fight_side, bool(swap), bool(game)), fitness)
             saved = {}
             if replays:
-                from cunning.runs.replaying import save_replays
+                from cunning.lab.match.replays import save_replays
 
                 wanted = {n - 1: "" for n in keep} if keep else {loss.index: loss.account for loss in result.worst}
                 saved = save_replays(replays, found, (team, opponent), seed, wanted, progress)
@@ -148,7 +148,7 @@ def _check_replays(folder: Path | None, keep: list[int], fights: int, others: di
 
 
 def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool, not_swapped: str | None) -> None:
-    from cunning.lab.statistics import Score, show_amount
+    from cunning.lab.match.statistics import Score, show_amount
 
     standing, fights, seconds = result.standing, result.standing.fights, result.game_seconds
     score = standing if isinstance(standing, Score) else standing.score

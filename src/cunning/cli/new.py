@@ -28,9 +28,9 @@ def new(
       cunning new arena/expert my-team
     """
     from cunning.agent.bundle import bundle
-    from cunning.errors import Problems
-    from cunning.files.atomic import create_folder
-    from cunning.resolver import find_team
+    from cunning.base.errors import Problems
+    from cunning.base.files.atomic import create_folder
+    from cunning.worlds.catalog import find_team
 
     with reporting_errors(as_json):
         problems = Problems()

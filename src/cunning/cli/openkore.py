@@ -49,9 +49,9 @@ def parse(
     Example:
       cunning openkore parse control/config.txt --json
     """
-    from cunning.formats.openkore.config import read_config
-    from cunning.formats.openkore.masking import masked_values
-    from cunning.formats.openkore.recognition import require_config
+    from cunning.language.formats.openkore.config import read_config
+    from cunning.language.formats.openkore.masking import masked_values
+    from cunning.language.formats.openkore.recognition import require_config
 
     with reporting_errors(as_json):
         found = require_config(read_config(config, encoding), needs_stock_key=False)
@@ -77,10 +77,10 @@ def translate(config: _Config, encoding: Encoding = None, as_json: Json = False)
     """
     from textwrap import wrap
 
-    from cunning.formats.openkore.config import read_config
-    from cunning.formats.openkore.recognition import require_config
-    from cunning.formats.openkore.script import script_of
-    from cunning.formats.openkore.translation import brain_text
+    from cunning.language.formats.openkore.config import read_config
+    from cunning.language.formats.openkore.recognition import require_config
+    from cunning.language.formats.openkore.script import script_of
+    from cunning.language.formats.openkore.translation import brain_text
 
     with reporting_errors(as_json):
         script, warnings = script_of(require_config(read_config(config, encoding)).whole()), Warnings()
@@ -105,10 +105,10 @@ def apply(
     Example:
       cunning openkore apply runs/priest control/config.txt
     """
-    from cunning.errors import Problems
-    from cunning.formats.openkore.lints import lint_config
-    from cunning.formats.openkore.writer import apply_script
-    from cunning.resolver import find_script
+    from cunning.base.errors import Problems
+    from cunning.language.formats.openkore.lints import lint_config
+    from cunning.language.formats.openkore.writer import apply_script
+    from cunning.worlds.catalog import find_script
 
     with reporting_errors(as_json):
         lint_config(source := find_script(script, encoding), problems := Problems())
@@ -132,7 +132,7 @@ def plugin(
     Example:
       cunning openkore plugin openkore/plugins
     """
-    from cunning.hosts.openkore.bot import INCLUDE, install_plugin
+    from cunning.papers.openkore.bot import INCLUDE, install_plugin
 
     with reporting_errors(as_json):
         file = install_plugin(folder)
@@ -171,8 +171,8 @@ def manage(
     given = {name: value for name, value in options.items() if value is not None}
     folder = folder_of_run("openkore manage", out, resume, None)
     with reporting_errors(as_json, way_to_resume("openkore manage", folder / "manager.json", list(map(quoted, bots)))):
-        from cunning.hosts.openkore.bot import Bot
-        from cunning.runs.managing import start_or_resume
+        from cunning.papers.openkore.bot import Bot
+        from cunning.papers.openkore.manager import start_or_resume
 
         warnings, found = Warnings(), [Bot(path, encoding) for path in bots]
         with progress_bars() as progress:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from cunning.base.errors import CunningError, Problem
 from cunning.cli.console import quoted
-from cunning.errors import CunningError, Problem
 
 _NO_SWAP = "If they cannot play each other's side, start again with --no-swap."
 
@@ -24,7 +24,7 @@ def telling_how_to_repeat(
     teams: Sequence[str | None], flags: Sequence[str], way_on: Callable[[], str] = str, swap_advice: str = _NO_SWAP
 ) -> Iterator[None]:
     """`way_on` says how to resume the run, if there is one."""
-    from cunning.lab.formula import NoValueError
+    from cunning.lab.match.formula import NoValueError
     from cunning.worlds.contract import FightError
 
     try:

@@ -18,13 +18,13 @@ from cunning.cli.console import (
 )
 from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
 from cunning.cli.train import print_findings
-from cunning.hosts.quake.rival import Rival
-from cunning.lab.methods import METHODS
+from cunning.lab.train.methods import METHODS
+from cunning.papers.quake.engine.opponent import BotOpponent
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
-_MOST_MINUTES, _MOST_LESSONS = 20_000, 5  # the engine's clock ends after 2 ** 31 ms
-_USUAL = {**asdict(Rival()), "minutes": 200, "judge_minutes": 20}
+_MAX_MINUTES, _MAX_LESSONS = 20_000, 5  # the engine's clock ends after 2 ** 31 ms
+_USUAL = {**asdict(BotOpponent()), "minutes": 200, "judge_minutes": 20}
 _MAP, _BOT, _SKILL = "One of OpenArena's own maps.", "Which of its bots.", "The bot's skill, from 1 to 5."
 _SEED = "Of our side's chance. The engine has its own, so no result repeats exactly."
 
@@ -42,10 +42,10 @@ def _quake() -> None:
 @app.command()
 def match(
     team: Annotated[str, typer.Argument(metavar="TEAM", help="A team of one for the shooter, or one brain.")],
-    map_name: Annotated[str, typer.Option("--map", metavar="MAP", help=_MAP)] = Rival.map,
-    bot: Annotated[str, typer.Option(metavar="NAME", help=_BOT)] = Rival.bot,
-    skill: Annotated[int, typer.Option(min=1, max=5, metavar="K", help=_SKILL)] = Rival.skill,
-    minutes: Annotated[int, typer.Option(min=1, max=_MOST_MINUTES, metavar="N", help="Of the game's time.")] = 10,
+    map_name: Annotated[str, typer.Option("--map", metavar="MAP", help=_MAP)] = BotOpponent.map,
+    bot: Annotated[str, typer.Option(metavar="NAME", help=_BOT)] = BotOpponent.bot,
+    skill: Annotated[int, typer.Option(min=1, max=5, metavar="K", help=_SKILL)] = BotOpponent.skill,
+    minutes: Annotated[int, typer.Option(min=1, max=_MAX_MINUTES, metavar="N", help="Of the game's time.")] = 10,
     seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
     as_json: Json = False,
 ) -> None:
@@ -56,13 +56,13 @@ def match(
       cunning quake match shooter/fsm --skill 5 --minutes 30
     """
     with reporting_errors(as_json):
-        from cunning.resolver import find_soldiers
+        from cunning.worlds.catalog import find_soldiers
 
         found = find_soldiers(team)
-        from cunning.hosts.quake.duel import Duel
-        from cunning.lab.match import play_match, warm_up
+        from cunning.lab.match.match import play_match, warm_up
+        from cunning.papers.quake.engine.duel import Duel
 
-        with closing(Duel(found, Rival(map_name, bot, skill), seed)) as duel, progress_bars() as progress:
+        with closing(Duel(found, BotOpponent(map_name, bot, skill), seed)) as duel, progress_bars() as progress:
             warm_up(duel, progress)
             result = play_match(duel, minutes, seed, progress=progress, stage="Game-minutes")
         frags, deaths, done, taken = (
@@ -84,14 +84,16 @@ def match(
 @app.command()
 def train(
     team: Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")] = None,
-    map_name: Annotated[str | None, typer.Option("--map", metavar="MAP", help=f"{_MAP} [default: {Rival.map}]")] = None,
-    bot: Annotated[str | None, setting(_BOT, Rival.bot, metavar="NAME")] = None,
-    skill: Annotated[int | None, setting(_SKILL, Rival.skill, metavar="K", min=1, max=5)] = None,
+    map_name: Annotated[
+        str | None, typer.Option("--map", metavar="MAP", help=f"{_MAP} [default: {BotOpponent.map}]")
+    ] = None,
+    bot: Annotated[str | None, setting(_BOT, BotOpponent.bot, metavar="NAME")] = None,
+    skill: Annotated[int | None, setting(_SKILL, BotOpponent.skill, metavar="K", min=1, max=5)] = None,
     minutes: Annotated[
-        int | None, setting("Game-minutes of training.", _USUAL["minutes"], min=1, max=_MOST_MINUTES)
+        int | None, setting("Game-minutes of training.", _USUAL["minutes"], min=1, max=_MAX_MINUTES)
     ] = None,
     judge_minutes: Annotated[
-        int | None, setting("Frozen, before and after.", _USUAL["judge_minutes"], min=1, max=_MOST_MINUTES // 4)
+        int | None, setting("Frozen, before and after.", _USUAL["judge_minutes"], min=1, max=_MAX_MINUTES // 4)
     ] = None,
     method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", "as for train", metavar="NAME")] = None,
     seed: Annotated[int | None, setting(_SEED, 0)] = None,
@@ -114,7 +116,7 @@ def train(
     given = {name: value for name, value in options.items() if value is not None}
     folder = folder_of_run("quake train", out, resume, team)
     with reporting_errors(as_json, way_to_resume("quake train", folder / "quake.json", [])):
-        from cunning.runs.duelling import start_or_resume
+        from cunning.papers.quake.training import start_or_resume
 
         warnings = Warnings()
         with progress_bars() as progress:
@@ -146,7 +148,7 @@ def campaign(
     ] = None,
     minutes: Annotated[
         float | None,
-        setting("Stop after so many game-minutes.", "no limit, or 60 for a stand-in", min=0, max=_MOST_MINUTES),
+        setting("Stop after so many game-minutes.", "no limit, or 60 for a stand-in", min=0, max=_MAX_MINUTES),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
     as_json: Json = False,
@@ -159,14 +161,16 @@ def campaign(
       cunning quake campaign --stand-in shooter/sniper --save saves/trial
     """
     with reporting_errors(as_json, lambda: "; your progress is saved"):
-        from cunning.campaign.plan import STOCK_CAMPAIGN
-        from cunning.campaign.progress import ENEMIES, usual_folder
-        from cunning.campaign.running import Options, play_campaign
+        from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN
+        from cunning.papers.quake.campaign.progress import ENEMIES, usual_folder
+        from cunning.papers.quake.campaign.running import CampaignOptions, play_campaign
 
         file = file or STOCK_CAMPAIGN
         folder = save or usual_folder(file, f"{player} ({stand_in})" if stand_in else player)
         minutes = 60.0 if stand_in and minutes is None else minutes
-        summary = play_campaign(file, folder, Options(difficulty, restart, stand_in, not no_client, minutes, seed), say)
+        summary = play_campaign(
+            file, folder, CampaignOptions(difficulty, restart, stand_in, not no_client, minutes, seed), say
+        )
         if as_json:
             standing = {"save": str(folder), "won": summary.is_won, "level": summary.progress.level}
             lessons = [{"state": state, "was": was, "now": now} for state, (was, now) in summary.lessons.items()]
@@ -177,6 +181,6 @@ def campaign(
             "The campaign is won." if summary.is_won else f"Next: level {summary.progress.level} of {summary.levels}."
         )
         print("What the enemies have learned:" if summary.lessons else "None of the enemies' best choices has changed.")
-        for state, (was, now) in list(summary.lessons.items())[:_MOST_LESSONS]:
+        for state, (was, now) in list(summary.lessons.items())[:_MAX_LESSONS]:
             print_table([(f"{was} -> {now}",), (f"  where {state}",)])
         print(f"The save: {folder}\nThe enemies, as a team: {folder / ENEMIES}")

@@ -1,12 +1,14 @@
-import importlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cunning.base.errors import CunningError
+from cunning.base.files.atomic import create_folder, require_unused
+from cunning.base.names import fold, suggestion
 from cunning.cli.console import (
-    MOST_FIGHTS,
+    MAX_FIGHTS,
     Jobs,
     Json,
     Seed,
@@ -16,10 +18,7 @@ from cunning.cli.console import (
     reporting_errors,
     unused_folder,
 )
-from cunning.errors import CunningError
-from cunning.files.atomic import create_folder, require_unused
-from cunning.names import fold, suggestion
-from cunning.studies.study import Study
+from cunning.papers.studies.study import Study
 
 _STUDIES = ("arena", "brawl", "hunt", "shooter")
 
@@ -30,7 +29,7 @@ def reproduce(
         int | None,
         typer.Option(
             min=1,
-            max=MOST_FIGHTS,
+            max=MAX_FIGHTS,
             metavar="N",
             help="Behind each win rate. [default: 1000 for arena, 10000 for brawl, 20 for hunt] "
             "For shooter, the training duels of each run. [default: 300]",
@@ -52,9 +51,11 @@ def reproduce(
             raise CunningError(f"unknown world '{world}'{suggestion(world, _STUDIES)}")
         folder = out or unused_folder(fold(world))
         require_unused(folder)
-        module = importlib.import_module(f"cunning.studies.{fold(world)}")
+        from cunning.papers.studies import arena, brawl, hunt, shooter  # they load the worlds, which --help need not
+
+        module = {"arena": arena, "brawl": brawl, "hunt": hunt, "shooter": shooter}[fold(world)]
         with progress_bars() as progress:
-            study: Study = module.reproduce(fights or module.USUAL_FIGHTS, seed, jobs, progress)
+            study: Study = module.reproduce(fights or module.DEFAULT_FIGHTS, seed, jobs, progress)
         create_folder(folder, study.figures)
         if as_json:
             figures = [str(folder / name) for name in study.figures]

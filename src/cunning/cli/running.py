@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from cunning.cli.console import print_table, quoted, say, unused_folder
-from cunning.lab.statistics import Gain, Score, Standing
+from cunning.lab.match.statistics import Gain, Score, Standing
 
 
 def folder_of_run(command: str, out: Path | None, resume: bool, team: str | None) -> Path:

@@ -21,14 +21,14 @@ def serve(
     Example:
       cunning serve guard.brain thief.brain
     """
-    from cunning.resolver import find_brains
+    from cunning.worlds.catalog import find_brains
 
     with reporting_errors(as_json):
         with explaining_a_wait():
             found = find_brains(brains, reload=True)
-        from cunning.hosts.server import HOST, Server
+        from cunning.agent.serving.server import HOST, AgentServer
 
-        server = Server(port, found, saves.absolute(), say)
+        server = AgentServer(port, found, saves.absolute(), say)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with server, suppress(KeyboardInterrupt):
         port = server.server_address[1]

@@ -26,7 +26,7 @@ def test(
       cunning test guard.brain guard.cases.toml
     """
     from cunning.agent.cases import run_cases
-    from cunning.teams import find_decider
+    from cunning.worlds.load_team import find_decider
 
     with reporting_errors(as_json):
         with explaining_a_wait():

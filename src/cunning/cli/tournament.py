@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cunning.base.errors import CunningError
 from cunning.cli.console import (
-    MOST_FIGHTS,
+    MAX_FIGHTS,
     Cluster,
     Encoding,
     Jobs,
@@ -24,11 +25,10 @@ from cunning.cli.console import (
     reporting_errors,
 )
 from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
-from cunning.errors import CunningError
 
 if TYPE_CHECKING:
-    from cunning.lab.statistics import Score
-    from cunning.lab.tournament import Rating
+    from cunning.lab.match.statistics import Score
+    from cunning.lab.match.tournament import Rating
 
 _BOTH_ORDERS = "A tournament needs teams that can play either side; compare others with `cunning match`."
 
@@ -36,7 +36,7 @@ _BOTH_ORDERS = "A tournament needs teams that can play either side; compare othe
 def tournament(
     names: Annotated[list[str], typer.Argument(metavar="TEAM...", help="Two or more teams of one world.")],
     fights: Annotated[
-        int, typer.Option(min=1, max=MOST_FIGHTS, metavar="N", help="For each pair, half in each order.")
+        int, typer.Option(min=1, max=MAX_FIGHTS, metavar="N", help="For each pair, half in each order.")
     ] = 200,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -55,17 +55,17 @@ def tournament(
     Example:
       cunning tournament my-team arena/expert arena/scripted runs/first
     """
-    from cunning.hosts.cluster import cluster_at
-    from cunning.resolver import find_contest, find_game
+    from cunning.lab.match.cluster import cluster_at
+    from cunning.worlds.catalog import find_contest, find_game
 
     with reporting_errors(as_json):
         if len(names) < 2 or len(set(names)) < len(names):
             raise CunningError("a tournament needs two teams at least, and each named once")
         game = find_game(world, world_command, True if world or world_command else None, timeout)
         teams, found = find_contest(names, map_name, game, encoding)
-        from cunning.hosts.survey import Purpose, survey
-        from cunning.lab.match import warm_up
-        from cunning.lab.tournament import ratings, round_robin
+        from cunning.lab.match.match import warm_up
+        from cunning.lab.match.survey import Purpose, survey
+        from cunning.lab.match.tournament import ratings, round_robin
 
         warnings, flags = Warnings(), flags_of_game(world, world_command, timeout)
         with (

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cunning.cli.console import (
-    MOST_FIGHTS,
+    MAX_FIGHTS,
     AcceptChanges,
     Cluster,
     Fitness,
@@ -34,20 +34,20 @@ from cunning.cli.running import (
     tell_of_set_aside,
     way_to_resume,
 )
-from cunning.lab.methods import BY_TABLE, METHODS, Settings
+from cunning.lab.train.methods import BY_TABLE, METHODS, Settings
 
 if TYPE_CHECKING:
-    from cunning.lab.findings import Findings, RuleFinding
+    from cunning.lab.train.findings import Findings, RuleFinding
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 _NOTHING_MOVED = (
     "No weight moved, so there was nothing to learn from: perhaps every batch of fights ended alike. "
     "Try more --fights, or an opponent nearer in strength."
 )
 
 
-_USUAL_METHOD = f"{Settings.method}, or {BY_TABLE} for a Q-brain"
-_USUAL_FIGHTS = ", ".join(f"{method.usual_fights} for {name}" for name, method in METHODS.items())
+_DEFAULT_METHOD = f"{Settings.method}, or {BY_TABLE} for a Q-brain"
+_DEFAULT_FIGHTS = ", ".join(f"{method.usual_fights} for {name}" for name, method in METHODS.items())
 
 
 def train(
@@ -56,8 +56,8 @@ def train(
         str | None, typer.Option(metavar="TEAM", help="Its opponent, unless your game has none.")
     ] = None,
     out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
-    fights: Annotated[int | None, setting("Training fights.", _USUAL_FIGHTS, min=1, max=MOST_FIGHTS)] = None,
-    method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", _USUAL_METHOD, metavar="NAME")] = None,
+    fights: Annotated[int | None, setting("Training fights.", _DEFAULT_FIGHTS, min=1, max=MAX_FIGHTS)] = None,
+    method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", _DEFAULT_METHOD, metavar="NAME")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", Settings.seed)] = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -68,7 +68,7 @@ def train(
     timeout: Timeout = None,
     fitness: Fitness = None,
     judge_fights: Annotated[
-        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=MOST_FIGHTS)
+        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=MAX_FIGHTS)
     ] = None,
     epsilon: Annotated[float | None, setting("Rewards: the share of decisions that explore.", Settings.epsilon)] = None,
     first_rate: Annotated[float | None, setting("Rewards: the first learning rate.", Settings.first_rate)] = None,
@@ -100,7 +100,7 @@ def train(
     folder = folder_of_run("train", out, resume, team)
     way_on = way_to_resume("train", folder / "run.json", game_flags, cluster)
     with reporting_errors(as_json, way_on):
-        from cunning.runs.training import start_or_resume
+        from cunning.lab.train.start import start_or_resume
 
         warnings = Warnings()
         with telling_how_to_repeat([team, against], game_flags, way_on), progress_bars() as progress:
@@ -126,17 +126,17 @@ def print_findings(findings: Findings, folder: Path) -> None:
     tell_of_sides(settings.not_swapped)
     for policy in findings.policies:
         print(f"\n{policy.file}: {policy.summary} Its best choice in the commonest:")
-        rows = [(*state.state, f"{state.share:.0%}", state.best) for state in policy.commonest[:_MOST_LISTED]]
+        rows = [(*state.state, f"{state.share:.0%}", state.best) for state in policy.commonest[:_MAX_LISTED]]
         print_table([(*policy.parts, "share", "best choice"), *rows])
-    if moved := findings.moved_most(_MOST_LISTED):
+    if moved := findings.moved_most(_MAX_LISTED):
         print("\nWeights that moved most:")
         print_table([_row(rule, f"{rule.before:g} -> {rule.after:g}") for rule in moved])
     elif not findings.policies:
         print(f"\n{_NOTHING_MOVED}")
     if unsettled := findings.unsettled:
-        more = f" (the {_MOST_LISTED} most chosen of {len(unsettled)})" if len(unsettled) > _MOST_LISTED else ""
+        more = f" (the {_MAX_LISTED} most chosen of {len(unsettled)})" if len(unsettled) > _MAX_LISTED else ""
         print(f"\nWeights that never settled{more}:")
-        print_table([_row(rule, str(rule.unsettled)) for rule in unsettled[:_MOST_LISTED]])
+        print_table([_row(rule, str(rule.unsettled)) for rule in unsettled[:_MAX_LISTED]])
     print()
     print_folders(folder, findings.learned_folder, "learned")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cunning.export.conditions import CONTEXT, Conditions, Functions, Scope, clamped, indented, where
-from cunning.export.glossary import Glossary
+from cunning.export.conditions import CONTEXT, CodeScope, Conditions, Functions, clamped, indented, where
+from cunning.export.team_names import TeamNames
 from cunning.language import expressions as tree
 from cunning.language.expressions import Reading, show_number
 from cunning.language.model import Action, BrainModel, Output, Rule, Sense, Step
@@ -18,7 +18,7 @@ class BrainCode:
     """Each public method gives the lines of this brain's share in one of the functions that the runtime calls."""
 
     def __init__(
-        self, brain: BrainModel, title: str, first_rule: int, glossary: Glossary, functions: Functions
+        self, brain: BrainModel, title: str, first_rule: int, glossary: TeamNames, functions: Functions
     ) -> None:
         """`title` begins its functions' names. Rules are numbered throughout a team."""
         self._brain, self._title, self._glossary, self._functions = brain, title, glossary, functions
@@ -62,7 +62,7 @@ class BrainCode:
             if steering.output:
                 factors.append(f"_strength(agent._choice.outputs.{self._glossary.output(steering.output.key)})")
             is_plain = steering.condition == tree.ALWAYS
-            factors += [] if is_plain else [self._conditions.truth(steering.condition, Scope())]
+            factors += [] if is_plain else [self._conditions.truth(steering.condition, CodeScope())]
             figures = (
                 f"{steering.attracts}, {float(steering.radius)!r}, {float(steering.spread)!r}, {' * '.join(factors)}"
             )
@@ -79,7 +79,7 @@ class BrainCode:
         for number, part in enumerate(self._brain.q.parts if self._brain.q else ()):
             lines = ["best: float = 0.0", "state: int = 0", "truth: float = 0.0"]
             for case, condition in enumerate(part.conditions, start=1):
-                lines.append(f"truth = {self._conditions.truth(condition, Scope())}")
+                lines.append(f"truth = {self._conditions.truth(condition, CodeScope())}")
                 lines += where(["truth > best", *["_holds(truth)"] * part.is_flag], ["best = truth", f"state = {case}"])
             name = self._add(
                 f"state {number + 1}", f"({CONTEXT}) -> int", f"state: {part.text}", [*lines, "return state"]
@@ -92,7 +92,7 @@ class BrainCode:
         return self._functions.add((self._title, wanted, key), f"{self._title} {wanted}", signature, comment, lines)
 
     def _rule(self, rule: Rule) -> str:
-        number, scope, target = self._numbers[rule], Scope(in_rule=True, distinct=rule.distinct), "scene.self"
+        number, scope, target = self._numbers[rule], CodeScope(in_rule=True, distinct=rule.distinct), "scene.self"
         if not rule.target.is_self:
             scope, target = self._conditions.bind(scope, rule.target)
         if rule.settings:
@@ -117,7 +117,7 @@ class BrainCode:
     def _for_each_target(self, rule: Rule, name: str, lines: list[str]) -> list[str]:
         return lines if rule.target.is_self else self._conditions.each(rule.target.group.key, name, lines)
 
-    def _offered(self, rule: Rule, scope: Scope, target: str, offer: str) -> list[str]:
+    def _offered(self, rule: Rule, scope: CodeScope, target: str, offer: str) -> list[str]:
         """Clauses on itself alone are worked out once, and often settle it."""
         parts, lines = tree.conjuncts(rule.condition), [f"needed: float = _needed(agent, {self._numbers[rule]})"]
         own = [part for part in parts if isinstance(part, tree.Clause) and not tree.free_variables(part)]
@@ -131,7 +131,7 @@ class BrainCode:
             ["own > needed"], self._for_each_target(rule, target, self._matched(rest, scope, "needed", offer, "own"))
         )
 
-    def _matched(self, rule: Rule, scope: Scope, least: str, then: str, *known: str) -> list[str]:
+    def _matched(self, rule: Rule, scope: CodeScope, least: str, then: str, *known: str) -> list[str]:
         """Works out `truth`, and goes on if that is above `least`. With few branches, as those cost the most."""
         conditions, others = self._conditions, [v for v in rule.variables if v != rule.target]
         join, truths, far = conditions.joiner(True, scope), list(known), []
@@ -150,7 +150,7 @@ class BrainCode:
             lines += where([f"truth > {least}"], ["best: float = 0.0", *best, f"truth = {join}(truth, best)"])
         return lines + where([f"truth > {least}"], [then])
 
-    def _over(self, variables: list[tree.Variable], condition: tree.Expression, scope: Scope) -> list[str]:
+    def _over(self, variables: list[tree.Variable], condition: tree.Expression, scope: CodeScope) -> list[str]:
         if not variables:
             return [f"best = max(best, {self._conditions.truth(condition, scope)})"]
         group, (inner, name) = variables[0].group.key, self._conditions.bind(scope, variables[0])
@@ -174,7 +174,10 @@ class BrainCode:
             )
             result = f"{name}(agent, scene, target, {result})"
         told = f"{action}" + f" IF {step.precondition}" * (step.precondition != tree.ALWAYS)
-        return [repr(told), *where([*tests, self._conditions.holds(step.precondition, Scope())], [f"return {result}"])]
+        return [
+            repr(told),
+            *where([*tests, self._conditions.holds(step.precondition, CodeScope())], [f"return {result}"]),
+        ]
 
     def _setters(self, key: str, output: Output) -> Iterator[tuple[str, list[str]]]:
         """Each term that rules set, with the calls that give their degrees."""
@@ -193,7 +196,9 @@ class BrainCode:
             yield f"degree = {first}"
             yield from (f"degree = {_JOINS[str(output.aggregation)].format('degree', each)}" for each in degrees)
             yield from ["total += degree", f"moment += degree * {float(term.figures[0])!r}"]
-            yield from (f"moment += degree * {float(f)!r} * {self._conditions.number(r, Scope())}" for f, r in readings)
+            yield from (
+                f"moment += degree * {float(f)!r} * {self._conditions.number(r, CodeScope())}" for f, r in readings
+            )
         average = clamped("moment / total", output.low, output.high)
         yield f"return {average} if total > 0.0 else {float(output.default)!r}"
 

@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
+from cunning.export.identifiers import one_line, snake
 from cunning.export.printer import Printer
-from cunning.export.program import VALUE_RECORDS, Field, Program, kind_of, names_in
-from cunning.export.spelling import one_line, snake
+from cunning.export.program import VALUE_RECORDS, Program, StructField, kind_of, names_in
 
 _KEYWORDS = """
 alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await
@@ -26,7 +26,7 @@ stdbool stddef stdint stdio stdlib string strings threads time wait windows
 """
 _TYPES = {"float": "double", "Long": "int64_t", "None": "void", "str": "const char *", "int": "int", "bool": "bool"}
 _TYPES |= {"list[float]": "double *", "Sequence[float]": "const double *"}
-_MOST_INLINED = 400  # functions; beyond that, a compiler would take minutes over its copies
+_MAX_INLINED = 400  # functions; beyond that, a compiler would take minutes over its copies
 
 _OWN = """
 #if defined(__SSE2__) && defined(__GNUC__)
@@ -106,7 +106,7 @@ class C(Printer):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self._prefix, self._is_large = f"{program.name}_", len(program.own) > _MOST_INLINED
+        self._prefix, self._is_large = f"{program.name}_", len(program.own) > _MAX_INLINED
         self._own = {function.name for function in program.own}
         fixed = "init state restore is_number min max mixed advanced stirred fraction H_INCLUDED APART"
         for name in (*fixed.split(), *program.constants, *program.records, *(f.name for f in program.runtime)):
@@ -203,7 +203,7 @@ class C(Printer):
     def _prefixed(self, text: str) -> list[str]:
         return text.replace("@", self._prefix).splitlines()
 
-    def _field(self, field: Field) -> Iterator[str]:
+    def _field(self, field: StructField) -> Iterator[str]:
         name = self.spell("fields", field.name, field.name)
         if field.kind == "Things":
             yield from (f"{self.variable(name, 'Thing')};", f"int {self._count(field.name)};")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from cunning.export.glossary import Glossary
+from cunning.export.team_names import TeamNames
 from cunning.language import expressions as tree
 from cunning.language.expressions import Expression, Reading, Variable
 from cunning.language.model import OBJECTIVE, TEAM_TARGET, BrainModel, Sense, Term
@@ -17,7 +17,7 @@ CONTEXT = "agent: Agent, scene: Scene"
 class Functions:
     """The text of a team's functions."""
 
-    def __init__(self, glossary: Glossary) -> None:
+    def __init__(self, glossary: TeamNames) -> None:
         self._glossary, self.texts = glossary, dict[str, str]()
 
     def add(self, key: object, wanted: str, signature: str, comment: str, body: Iterable[str]) -> str:
@@ -30,7 +30,7 @@ class Functions:
 
 
 @dataclass(frozen=True)
-class Scope:
+class CodeScope:
     names: Mapping[Variable, str] = field(default_factory=dict)  # any other is the target
     bound: tuple[tuple[str, str], ...] = ()  # each name, with its class
     may_be_absent: frozenset[str] = frozenset()
@@ -67,10 +67,10 @@ def _joined(function: str, truths: list[str]) -> str:
 
 
 class Conditions:
-    def __init__(self, brain: BrainModel, glossary: Glossary, functions: Functions) -> None:
+    def __init__(self, brain: BrainModel, glossary: TeamNames, functions: Functions) -> None:
         self._brain, self._glossary, self._functions = brain, glossary, functions
 
-    def bind(self, scope: Scope, variable: Variable) -> tuple[Scope, str]:
+    def bind(self, scope: CodeScope, variable: Variable) -> tuple[CodeScope, str]:
         shadows = sum(name == scope.names.get(variable) for name, _ in scope.bound) and len(scope.bound)
         name = self._glossary.name("local", (variable, shadows), str(variable))
         bound = (*scope.bound, (name, variable.group.key))
@@ -87,7 +87,7 @@ class Conditions:
             *indented([f"{name}: Thing = {things}[index]"] * is_used + lines),
         ]
 
-    def truth(self, part: Expression, scope: Scope) -> str:
+    def truth(self, part: Expression, scope: CodeScope) -> str:
         if (crisp := self.crisp(part, scope)) is not None:
             return "1.0" if crisp == "True" else f"crisp({crisp})"
         match part:
@@ -106,12 +106,12 @@ class Conditions:
         guards = " and ".join(self._guards(part, scope))
         return f"({truth} if {guards} else 0.0)" if guards else truth
 
-    def joiner(self, needs_all: bool, scope: Scope) -> str:
+    def joiner(self, needs_all: bool, scope: CodeScope) -> str:
         if needs_all:
             return "product" if scope.in_rule and self._brain.conjunction == "product" else "min"
         return "_either" if scope.in_rule and self._brain.disjunction == "sum" else "max"
 
-    def holds(self, part: Expression, scope: Scope, negated: bool = False) -> str:
+    def holds(self, part: Expression, scope: CodeScope, negated: bool = False) -> str:
         """As a precondition. A negation goes down to the leaves, as a truth of one half holds both ways."""
         if (crisp := self.crisp(part, scope)) is not None:
             return f"(not {crisp})" if negated else crisp
@@ -122,7 +122,7 @@ class Conditions:
             return f"({word.join(self.holds(operand, scope, negated) for operand in part.operands)})"
         return f"_holds({'1.0 - ' * negated}{self.truth(part, scope)})"
 
-    def crisp(self, part: Expression, scope: Scope) -> str | None:
+    def crisp(self, part: Expression, scope: CodeScope) -> str | None:
         """As true or false; None if it has degrees."""
         if not all(map(self._is_crisp, (each for each, _ in tree.walk(part)))):
             return None
@@ -142,7 +142,7 @@ class Conditions:
                 test = self._raw(reading, scope)
         return f"({' and '.join([*self._guards(part, scope), test])})"
 
-    def number(self, reading: Reading, scope: Scope) -> str:
+    def number(self, reading: Reading, scope: CodeScope) -> str:
         sense, raw = self._brain.senses.get(reading.sense.key), self._raw(reading, scope)
         return clamped(raw, sense.low, sense.high) if sense and not reading.aggregate else raw
 
@@ -172,7 +172,7 @@ class Conditions:
             return self._brain.senses[part.reading.sense.key].kind == "label"
         return not isinstance(part, tree.Exists)
 
-    def _guards(self, part: Expression, scope: Scope) -> Iterable[str]:
+    def _guards(self, part: Expression, scope: CodeScope) -> Iterable[str]:
         """A clause on an empty class is 0, hedges and all."""
         guards = {}
         for reading in tree.readings_of(part):
@@ -182,7 +182,7 @@ class Conditions:
                 guards[f"{thing} is not None"] = True
         return guards
 
-    def _raw(self, reading: Reading, scope: Scope) -> str:
+    def _raw(self, reading: Reading, scope: CodeScope) -> str:
         glossary, key, group = self._glossary, reading.sense.key, reading.variable.group
         if reading.counts:
             return "1.0" if reading.variable.is_self else f"float(len(scene.{glossary.group(group.key)}))"
@@ -213,7 +213,7 @@ class Conditions:
         name = self._functions.add(key, wanted, "(scene: Scene) -> float", str(reading), [*lines, f"return {result}"])
         return f"{name}(scene)"
 
-    def _best(self, part: tree.Exists, scope: Scope) -> str:
+    def _best(self, part: tree.Exists, scope: CodeScope) -> str:
         group, (inner, name) = part.variable.group.key, self.bind(scope, part.variable)
         lines = where(scope.differs(name, group), [f"best = max(best, {self.truth(part.body, inner)})"])
         outer = [scope.thing(variable) for variable in tree.free_variables(part)]

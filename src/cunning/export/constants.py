@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from cunning.agent.numbers import HEAD, measure_id, rule_ids
-from cunning.errors import CunningError
+from cunning.agent.learning.exported_state import HEAD, measure_id, rule_ids
+from cunning.agent.learning.q_tables import QTable
+from cunning.agent.learning.reward_models import MAX_OPEN_MODELS
+from cunning.agent.learning.rewards import PLAIN_MEASURE
+from cunning.base.errors import CunningError
 from cunning.export.program import Constant, Value
 from cunning.language.expressions import conjuncts
 from cunning.language.model import BrainModel, Rule
-from cunning.learning.q_tables import QTable
-from cunning.learning.reward_models import MOST_OPEN_MODELS
-from cunning.learning.rewards import PLAIN_MEASURE
 
-MOST_VALUES = 1_000_000  # of Q-tables; their source is then some 20 MB
+MAX_VALUES = 1_000_000  # of Q-tables; their source is then some 20 MB
 
 
 def measures_of(brains: Sequence[BrainModel]) -> dict[str, str]:
@@ -27,11 +27,11 @@ def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Consta
     sizes = {
         "STATE_SIZE": HEAD + 3 * (len(measures) + most_rules),
         "RULES": len(rules),
-        "MOST_RULES": max(len(rules), 1),
+        "MAX_RULES": max(len(rules), 1),
         "MEASURES": len(measures),
-        "MOST_LESSONS": MOST_OPEN_MODELS,
-        "MOST_OPENINGS": MOST_OPEN_MODELS * len(measures),
-        "MOST_DEGREES": degrees,
+        "MAX_LESSONS": MAX_OPEN_MODELS,
+        "MAX_OPENINGS": MAX_OPEN_MODELS * len(measures),
+        "MAX_DEGREES": degrees,
         "COORDINATOR": len(brains) - 1,
     }
     lessons = {(0.0,) * (len(measures) + 1): 0}  # the first is that of a rule with no reward
@@ -47,8 +47,8 @@ def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Consta
         "VARIETIES": _table("float", (brain.variety for brain in brains)),
         "MAY_LEARN": _table("bool", (not brain.q for brain in brains)),
         "WEIGHTS": _table("float", (rule.weight for rule in rules)),
-        "LEAST_WEIGHTS": _table("float", (rule.bounds[0] for rule in rules)),
-        "MOST_WEIGHTS": _table("float", (rule.bounds[1] for rule in rules)),
+        "MIN_WEIGHTS": _table("float", (rule.bounds[0] for rule in rules)),
+        "MAX_WEIGHTS": _table("float", (rule.bounds[1] for rule in rules)),
         "IS_FALLBACK": _table("bool", (rule.fallback for rule in rules)),
         "LINES": _table("int", (rule.place.line for rule in rules)),
         "RULE_IDS": _table("int", (number for brain in brains for number in rule_ids(brain.all_rules))),
@@ -87,8 +87,8 @@ def _q_tables(brains: Sequence[BrainModel]) -> dict[str, Constant]:
                 raise CunningError(
                     f"{brain.table_path.name} is missing or has no rows; train this Q-brain first", q.place
                 )
-            if (count := (len(states) + len(table.rows)) * width) > MOST_VALUES:
-                raise CunningError(f"its {count:,} Q-values are over an export's limit of {MOST_VALUES:,}", q.place)
+            if (count := (len(states) + len(table.rows)) * width) > MAX_VALUES:
+                raise CunningError(f"its {count:,} Q-values are over an export's limit of {MAX_VALUES:,}", q.place)
             for state, own in sorted(zip(table.rows[:, 0].tolist(), table.values.tolist(), strict=True)):
                 states.append(state)
                 values += own + [0.0] * (width - len(own))

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from cunning.export.identifiers import one_line, pascal
 from cunning.export.methods import ClassPrinter
-from cunning.export.program import VALUE_RECORDS, Field, Program, kind_of
-from cunning.export.spelling import one_line, pascal
+from cunning.export.program import VALUE_RECORDS, Program, StructField, kind_of
 
 _KEYWORDS = """
 abstract as base bool break byte case catch char checked class const continue decimal default delegate do double else
@@ -147,7 +147,7 @@ class CSharp(ClassPrinter):
             elif name != "STATE_SIZE":
                 yield f"const int {name} = {constant.value};"
 
-    def _declared(self, field: Field) -> str:
+    def _declared(self, field: StructField) -> str:
         kind, name = self.variable("", field.kind).strip(), self.field(field.name)
         declared = f"readonly {kind}[] {name} = new {kind}[{field.size}]" if field.size else f"{kind} {name}"
         is_made = field.kind == "Things" or (field.name, field.kind) == ("self", "Thing")

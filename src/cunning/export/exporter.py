@@ -3,20 +3,20 @@
 from pathlib import Path
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Place
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.atomic import write_file
+from cunning.base.files.text import read_text
+from cunning.base.names import fold, suggestion
 from cunning.export.c import C
 from cunning.export.csharp import CSharp
 from cunning.export.gdscript import GDScript
+from cunning.export.identifiers import snake
 from cunning.export.printer import Printer
-from cunning.export.spelling import snake
 from cunning.export.team_code import MARK, program_of
-from cunning.files.atomic import write_file
-from cunning.files.text import read_text
-from cunning.names import fold, suggestion
 
 LANGUAGES: dict[str, type[Printer]] = {"c": C, "csharp": CSharp, "gdscript": GDScript}
 _OTHER_NAMES = {"c++": "c", "cpp": "c", "c#": "csharp", "cs": "csharp", "gd": "gdscript"}
-_MOST_BYTES = 256 << 20
+_MAX_BYTES = 256 << 20
 
 
 def export(team: Team, language: str, name: str | None, out: Path | None) -> Path:
@@ -27,7 +27,7 @@ def export(team: Team, language: str, name: str | None, out: Path | None) -> Pat
     printer = kind(program_of(team, name))
     if out is None or out.is_dir():
         out = (out or Path()) / printer.file_name
-    if out.exists() and (text := read_text(out, _MOST_BYTES).text) and MARK not in text[:200]:
+    if out.exists() and (text := read_text(out, _MAX_BYTES).text) and MARK not in text[:200]:
         raise CunningError("this file is no export, and is never overwritten; choose another --out", Place(str(out)))
     content = printer.text().encode()
     out.parent.mkdir(parents=True, exist_ok=True)

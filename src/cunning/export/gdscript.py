@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from cunning.export.identifiers import one_line
 from cunning.export.methods import ClassPrinter
-from cunning.export.program import VALUE_RECORDS, Field, Program, kind_of
-from cunning.export.spelling import one_line
+from cunning.export.program import VALUE_RECORDS, Program, StructField, kind_of
 
 _KEYWORDS = """
 and as assert await bool break breakpoint case class class_name const continue do elif else enum export extends false
@@ -186,7 +186,7 @@ class GDScript(ClassPrinter):
     def _type(self, kind: str) -> str:
         return "int" if kind in self.program.enums else _TYPES.get(kind, kind)
 
-    def _declared(self, field: Field) -> str:
+    def _declared(self, field: StructField) -> str:
         kind = "Things" if field.size else field.kind
         is_made = kind in VALUE_RECORDS or (field.name, kind) == ("self", "Thing")
         blank = f"{kind}.new()" if is_made else _BLANKS.get(self._type(kind), "null")

@@ -7,8 +7,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
+from cunning.export.identifiers import Namespace
 from cunning.export.program import Program, Value, kind_of
-from cunning.export.spelling import Namespace
 
 WIDTH = 116
 

@@ -12,7 +12,7 @@ _RUNTIME = ("records", "curves", "ranking", "table", "fields", "outcomes", "rewa
 
 
 @dataclass(frozen=True)
-class Field:
+class StructField:
     name: str
     kind: str  # a type, or for a scene's class "Things"
     comment: str = ""
@@ -20,10 +20,10 @@ class Field:
 
 
 @dataclass
-class Record:
+class Struct:
     name: str
     comment: str
-    fields: list[Field]
+    fields: list[StructField]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Program:
     name: str
     preface: list[str] = field(default_factory=list)  # lines of comment
     enums: dict[str, dict[str, str]] = field(default_factory=dict)  # each member with its comment; the first is 0
-    records: dict[str, Record] = field(default_factory=dict)
+    records: dict[str, Struct] = field(default_factory=dict)
     constants: dict[str, Constant] = field(default_factory=dict)
     own: list[ast.FunctionDef] = field(default_factory=list)  # the brains' functions
     runtime: list[ast.FunctionDef] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Program:
         """Add the runtime, and keep only what these functions need."""
         for module in _RUNTIME:
             source = (Path(__file__).with_name("runtime") / f"{module}.py").read_text(encoding="utf-8")
-            for node in _Settler(features).visit(ast.parse(source)).body:
+            for node in _ConstantFolder(features).visit(ast.parse(source)).body:
                 self._declare(node)
         used = _names_needed({function.name: function for function in (*self.own, *self.runtime)}, roots)
         self.own, self.runtime = ([f for f in part if f.name in used] for part in (self.own, self.runtime))
@@ -69,7 +69,7 @@ class Program:
             case ast.ClassDef(name, [ast.Name("Enum")]):
                 self.enums[name] = {ast.unparse(member).split()[0]: "" for member in node.body}
             case ast.ClassDef(name):
-                self.records[name] = Record(name, ast.get_docstring(node) or "", _fields_of(node))
+                self.records[name] = Struct(name, ast.get_docstring(node) or "", _fields_of(node))
 
 
 def kind_of(annotation: ast.expr | None) -> str:
@@ -92,20 +92,20 @@ def _names_needed(functions: Mapping[str, ast.FunctionDef], roots: Iterable[str]
     return used
 
 
-def _fields_of(node: ast.ClassDef) -> list[Field]:
-    fields: list[Field] = []
+def _fields_of(node: ast.ClassDef) -> list[StructField]:
+    fields: list[StructField] = []
     for statement in node.body:
         match statement:
             case ast.AnnAssign(ast.Name(name), ast.Subscript(_, ast.Tuple([ast.Subscript(_, kind), size]))):
-                fields.append(Field(name, kind_of(kind), size=kind_of(size)))
+                fields.append(StructField(name, kind_of(kind), size=kind_of(size)))
             case ast.AnnAssign(ast.Name(name), kind):
-                fields.append(Field(name, kind_of(kind)))
+                fields.append(StructField(name, kind_of(kind)))
             case ast.Expr(ast.Constant(str(comment))) if fields:
                 fields[-1] = replace(fields[-1], comment=comment)
     return fields
 
 
-class _Settler(ast.NodeTransformer):
+class _ConstantFolder(ast.NodeTransformer):
     def __init__(self, features: Mapping[str, bool]) -> None:
         self._features = features
 

@@ -6,12 +6,12 @@ from itertools import accumulate
 from typing import cast
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Place
+from cunning.base.errors import CunningError, Place
 from cunning.export.brain_code import BrainCode
 from cunning.export.conditions import CONTEXT, Functions, indented, where
 from cunning.export.constants import constants_of, measures_of
-from cunning.export.glossary import Glossary
 from cunning.export.program import Constant, Program
+from cunning.export.team_names import TeamNames
 from cunning.language.model import NO_OBJECTIVE, OBJECTIVE
 
 MARK = "Written by `cunning export`"
@@ -21,7 +21,7 @@ _LICENCE = "You may use, change and ship this file in any game, open or closed, 
 def program_of(team: Team, name: str) -> Program:
     if not (brains := team.brains):
         raise CunningError("no member of this team has a brain, so there is nothing to export", Place(team.name))
-    glossary = Glossary(brains, has_orders=team.coordinator is not None)
+    glossary = TeamNames(brains, has_orders=team.coordinator is not None)
     functions, program = Functions(glossary), Program(name)
     titles = [glossary.name("brain", at, brain.path.stem) for at, brain in enumerate(brains)]
     firsts = accumulate((len(brain.all_rules) for brain in brains), initial=0)
@@ -87,7 +87,7 @@ def _links_to_brains(codes: dict[str, BrainCode]) -> Iterator[str]:
     yield by_brain(f"_state_of({CONTEXT}) -> int", BrainCode.state, "return 0")
 
 
-def _links_to_scenes(glossary: Glossary) -> Iterator[str]:
+def _links_to_scenes(glossary: TeamNames) -> Iterator[str]:
     counts, finds = where(["group == 1"], ["return 1"]), list[str]()
     for number, key in enumerate(list(glossary.groups)[1:], start=2):
         things, group = f"scene.{glossary.group(key)}", f"Group.{glossary.group(key).upper()}"

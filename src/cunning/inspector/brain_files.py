@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from cunning.errors import CunningError, Place
-from cunning.files.atomic import write_file
-from cunning.files.text import MOST_BYTES, TextFile, read_text
-from cunning.inspector.course import is_run_input
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.atomic import write_file
+from cunning.base.files.text import MAX_BYTES, TextFile, read_text
 from cunning.inspector.draft import Draft, plain, with_line_ends
-
-STOCK = Path(__file__).resolve().parents[1] / "worlds"
+from cunning.inspector.run_summary import is_run_input
+from cunning.worlds.catalog import WORLDS_FOLDER
 
 
 class ConflictError(CunningError):
@@ -36,7 +35,7 @@ class BrainFile:
 
     @property
     def is_stock(self) -> bool:
-        return self.path.is_relative_to(STOCK)
+        return self.path.is_relative_to(WORLDS_FOLDER)
 
     @property
     def is_protected(self) -> bool:
@@ -104,8 +103,8 @@ class BrainFiles:
         if "\0" in typed:
             place = TextFile(path, typed).place_at(typed.index("\0"))
             raise CunningError("not saved: a text file cannot hold a NUL character", place)
-        if len(content := original.encode(with_line_ends(typed, original.text))) > MOST_BYTES:
-            raise CunningError(f"not saved: the text is over the limit of {MOST_BYTES >> 20} MB", Place(str(path)))
+        if len(content := original.encode(with_line_ends(typed, original.text))) > MAX_BYTES:
+            raise CunningError(f"not saved: the text is over the limit of {MAX_BYTES >> 20} MB", Place(str(path)))
         return content
 
 

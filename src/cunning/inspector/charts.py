@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cunning.inspector.course import RuleCourse
-from cunning.lab.curves import Point
-from cunning.lab.evolving.history import Generation
+from cunning.inspector.run_summary import RuleSummary
+from cunning.lab.evolve.history import Generation
+from cunning.lab.train.curves import Point
 
 Chart = dict[str, Any]
 
 COLOURS = ("#56b4e9", "#e69f00", "#2fbf93", "#f0e442", "#cc79a7", "#ff7a45")  # after Okabe and Ito
 GREY, _INK, _GRID = "#566173", "#9aa5b5", "#262d39"
-_MOST_POINTS = 120
+_MAX_POINTS = 120
 
 
 def interval_chart(title: str, points: Sequence[Point], is_share: bool) -> Chart:
@@ -30,15 +30,15 @@ def interval_chart(title: str, points: Sequence[Point], is_share: bool) -> Chart
     return _chart(heading, "fight", lines, {"min": 0, "max": 100} if is_share else {}) | {"legend": {"show": False}}
 
 
-def colours_of(rules: Sequence[RuleCourse]) -> list[str]:
+def colours_of(rules: Sequence[RuleSummary]) -> list[str]:
     """The rules whose weights moved most stand out."""
     moves = {at: abs(rule.weights[-1] - rule.weights[0]) for at, rule in enumerate(rules) if rule.weights}
     leaders = dict(zip(sorted(filter(moves.get, moves), key=lambda at: -moves[at]), COLOURS, strict=False))
     return [leaders.get(at, GREY) for at in range(len(rules))]
 
 
-def weights_chart(fights: Sequence[int], rules: Sequence[RuleCourse]) -> Chart:
-    kept = sorted({*range(0, len(fights), 1 + len(fights) // _MOST_POINTS), len(fights) - 1})
+def weights_chart(fights: Sequence[int], rules: Sequence[RuleSummary]) -> Chart:
+    kept = sorted({*range(0, len(fights), 1 + len(fights) // _MAX_POINTS), len(fights) - 1})
     lines = [
         _line(f"line {rule.line}", [[fights[at], round(rule.weights[at], 3)] for at in kept], colour)
         | {"z": 2 + (colour != GREY), "emphasis": {"focus": "series"}, "showSymbol": True, "symbolSize": 1}

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from cunning.files.text import LINE_END
+from cunning.base.files.text import LINE_END
 
 
 @dataclass(frozen=True)

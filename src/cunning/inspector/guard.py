@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cunning.files.atomic import write_file
+from cunning.base.files.atomic import write_file
 
 _POLICY = b"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 _REFUSAL = "The inspector answers only its own page. Paste the whole address that it printed into the address bar."

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from cunning.errors import CunningError
-from cunning.lab.executor import Progress
+from cunning.base.errors import CunningError
+from cunning.lab.match.executor import Progress
 
 T = TypeVar("T")
 

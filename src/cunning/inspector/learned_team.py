@@ -8,12 +8,12 @@ from typing import Any
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
-from cunning.errors import Problems
-from cunning.formats.openkore.translation import ScriptModel
-from cunning.lab.methods import METHODS
-from cunning.lab.run_folder import RESERVED, RunFolder
-from cunning.lab.training import TrainingRun
-from cunning.resolver import find_team
+from cunning.base.errors import Problems
+from cunning.lab.run.folder import RESERVED, RunFolder
+from cunning.lab.train.methods import METHODS
+from cunning.lab.train.run import TrainingRun
+from cunning.language.formats.openkore.translation import ScriptModel
+from cunning.worlds.catalog import find_team
 
 _ROUNDING = 0.00005  # of the weights in a run's history
 

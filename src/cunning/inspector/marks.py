@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Literal
 
-from cunning.errors import Problem
+from cunning.base.errors import Problem
 from cunning.language.tokens import statements
 
 _MAX_COLOURED = 200_000  # characters

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.inspector.widgets.markup import Node, h
 from cunning.language.expressions import Compare, Is, Not
 from cunning.language.model import Sense
 from cunning.mind.curves import hedged, membership, trapezoid
+from cunning.mind.explain.trace import ClauseTrace
 from cunning.mind.tables import Hedge
-from cunning.mind.trace import ClauseTrace
-from cunning.replays.moment import Moment
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 6, 174, 5, 41
 _SAMPLES = 85
 
 
-def membership_plot(moment: Moment, traced: ClauseTrace) -> Node:
+def membership_plot(moment: RecordedDecision, traced: ClauseTrace) -> Node:
     """With the sense's other terms behind it. Nothing for a flag, a label, or a clause that holds others."""
     part = traced.clause.operand if isinstance(traced.clause, Not) else traced.clause
     if traced.value is None or not isinstance(part, Is | Compare):

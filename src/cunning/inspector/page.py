@@ -5,12 +5,13 @@ from pathlib import Path
 
 from nicegui import ui
 
-from cunning.errors import CunningError
-from cunning.inspector.masthead import Masthead
-from cunning.inspector.roster import Roster
+from cunning.base.errors import CunningError
+from cunning.inspector.character_list import CharacterList
+from cunning.inspector.field_panel import FieldPanel
+from cunning.inspector.header import PageHeader
 from cunning.inspector.session import Session
-from cunning.inspector.stage import Stage
-from cunning.inspector.view import View, all_views
+from cunning.inspector.view import View
+from cunning.inspector.views import all_views
 from cunning.inspector.widgets.editor import on_stored_drafts
 from cunning.inspector.widgets.markup import alert, button, h
 from cunning.inspector.widgets.panel import Panel
@@ -25,8 +26,8 @@ class Page:
         self._session, self._kinds, self._due = session, all_views(), 0.0
         self._views: dict[type[View], tuple[ui.element, View]] = {}
         with ui.element().classes("inspector") as self._frame:
-            self._parts = Masthead(session, self._redraw), Roster(session, self._redraw)
-            self._stage = Stage(session, self._redraw)
+            self._parts = PageHeader(session, self._redraw), CharacterList(session, self._redraw)
+            self._stage = FieldPanel(session, self._redraw)
             with ui.element().classes("sidebar") as self._sidebar:
                 self._tabs = Panel(self, self._redraw)
         on_stored_drafts(self._frame, lambda: self.on_view("Brain"))
@@ -75,7 +76,7 @@ class Page:
             session.seek(session.frame)
         self._frame.classes(replace=f"inspector {width if has_field or width == 'wide' else 'fieldless'}")
         if shown and shown not in self._views:
-            with self._sidebar, ui.element().classes(f"view view-{shown.__name__.lower()}") as box:
+            with self._sidebar, ui.element().classes(f"view view-{shown.TITLE.split()[0].lower()}") as box:
                 self._views[shown] = box, shown(session, self._redraw)
         for kind, (box, view) in self._views.items():
             box.set_visibility(kind is shown)

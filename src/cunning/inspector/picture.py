@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from cunning.replays.moment import Moment
-from cunning.replays.potential import has_field, pull_at
-from cunning.replays.recording import Recording, Stage
-from cunning.replays.sheets import Rows
+from cunning.agent.recording.recorded_decision import RecordedDecision
+from cunning.agent.recording.recording import Recording, Scenery
+from cunning.agent.recording.tables import Rows
+from cunning.inspector.potential import has_field, pull_at
 
 _LINGER = 0.9  # seconds for which an action or a blow stays in the picture
 _ARROWS_ACROSS = 25
@@ -44,7 +44,7 @@ def picture_of(recording: Recording, frame: int, figure: int) -> dict[str, Any]:
     }
 
 
-def arrows_of(stage: Stage, moment: Moment | None) -> list[list[float]]:
+def arrows_of(stage: Scenery, moment: RecordedDecision | None) -> list[list[float]]:
     """Each is a spot, an angle, and a strength up to 1."""
     if not (moment and has_field(moment)):
         return []

@@ -1,6 +1,6 @@
 """Which frame of a recording is on show, as time passes."""
 
-from cunning.replays.recording import Recording
+from cunning.agent.recording.recording import Recording
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 32.0)
 _LONGEST_TICK = 0.25  # seconds; after a stall it goes on from where it was

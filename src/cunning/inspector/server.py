@@ -10,22 +10,22 @@ import uvicorn
 from fastapi import FastAPI
 from nicegui import app, core, ui
 
-from cunning.errors import CunningError
-from cunning.inspector.casting import stock_of
+from cunning.base.errors import CunningError
+from cunning.inspector.arguments import LaunchArguments
+from cunning.inspector.brain_swap import stock_of
 from cunning.inspector.guard import Access, Guard
-from cunning.inspector.opening import Opening
 from cunning.inspector.page import Page
 from cunning.inspector.session import Session
 from cunning.inspector.trainer import Trainer
 
 HOST = "127.0.0.1"
-_USUAL_PORTS = range(7420, 7440)
+_DEFAULT_PORTS = range(7420, 7440)
 _STALL = 120  # seconds of silence that a page sits out, as while kernels compile; a reload would lose its fight
 
 
 def listen(port: int | None) -> socket.socket:
     """Without a port, on the first free one of a few."""
-    for wanted in [*_USUAL_PORTS, 0] if port is None else [port]:
+    for wanted in [*_DEFAULT_PORTS, 0] if port is None else [port]:
         try:
             listener = socket.create_server((HOST, wanted))
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each second message waits 40 ms
@@ -35,7 +35,7 @@ def listen(port: int | None) -> socket.socket:
     raise CunningError(f"cannot listen on {HOST}:{port}: {cause}; choose another --port")
 
 
-def warm_up(opening: Opening) -> None:
+def warm_up(opening: LaunchArguments) -> None:
     """Compile now what would otherwise stall the first tab."""
     session = Session(opening, Trainer(opening.out, None))
     if session.playback:
@@ -43,7 +43,7 @@ def warm_up(opening: Opening) -> None:
         stock_of(session.recording.header.world if session.film and session.recording.header.world else "")
 
 
-def serve(opening: Opening, listener: socket.socket, access: Access, on_ready: Callable[[], None]) -> None:
+def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_ready: Callable[[], None]) -> None:
     """Until Ctrl-C."""
     trainer, sessions, site = Trainer(opening.out, opening.run), WeakSet[Session](), FastAPI(openapi_url=None)
 

@@ -7,24 +7,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from cunning.errors import CunningError, Place
-from cunning.files.atomic import create_folder
+from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.recorded_decision import RecordedDecision, RecordedDecisions
+from cunning.agent.recording.recording import Recording
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.atomic import create_folder
+from cunning.inspector.arguments import LaunchArguments
 from cunning.inspector.brain_files import BrainFile, BrainFiles
-from cunning.inspector.casting import brains_on_offer, fits, recast
-from cunning.inspector.course import read_course
+from cunning.inspector.brain_swap import brains_on_offer, fits, recast
 from cunning.inspector.draft import Draft
 from cunning.inspector.jobs import Job
-from cunning.inspector.opening import Opening
-from cunning.inspector.person import Person
+from cunning.inspector.keyboard_player import KeyboardPlayer
 from cunning.inspector.playback import Playback
+from cunning.inspector.run_summary import read_course
+from cunning.inspector.team_editor import TeamEditor
 from cunning.inspector.trainer import Trainer
-from cunning.inspector.workshop import Workshop
-from cunning.lab.executor import Progress, draw_of
-from cunning.replays.file import read_replay
-from cunning.replays.filming import Film
-from cunning.replays.moment import Moment, Moments
-from cunning.replays.recording import Recording
-from cunning.runs.replaying import title_of
+from cunning.lab.match.executor import Progress, draw_of
+from cunning.lab.match.replays import title_of
+from cunning.worlds.compiled.recorder import FightRecorder
 from cunning.worlds.contract import Matchup
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ _BETWEEN_FIGHTS = 3.0  # seconds, while a person plays
 
 
 class Session:
-    def __init__(self, opening: Opening, trainer: Trainer) -> None:
+    def __init__(self, opening: LaunchArguments, trainer: Trainer) -> None:
         self.opening, self.trainer, self.index = opening, trainer, opening.fight
         self.figure, self.leads = 0, False  # who is looked at; and whether as its team's coordinator
         self.picks = 0  # how often the user has picked a character, or a brain for one
@@ -46,19 +46,19 @@ class Session:
         self.swaps: dict[int, str] = {}  # by figure: a name from `brains_for`
         self.edits: list[int] = []  # the frames at which brains changed
         self.replay: Path | None = None
-        self.film: Film | None = None
-        self.person: Person | None = None
+        self.film: FightRecorder | None = None
+        self.person: KeyboardPlayer | None = None
         self.playback: Playback | None = None
         self.drafts: dict[str, Draft] = {}  # by key: the text that only the browser holds, as it last reported it
         self.watched: Path | None = None  # the run whose team plays in place of the first
         self.learned_copy: TemporaryDirectory[str] | None = None  # of that team, if the run's folder has been edited
         store = BrainFiles(opening.folders)
-        self.workshop = Workshop(opening.names, opening.map_name, store, opening.history) if opening.names else None
+        self.workshop = TeamEditor(opening.names, opening.map_name, store, opening.history) if opening.names else None
         self._own_workshop = self.workshop
         self._jobs: list[Job[Any]] = []
         self._ticked, self._rested = time.monotonic(), 0.0
         self._offers: dict[int, list[str]] = {}
-        self._explained: tuple[object, Moment | None] = (None, None)
+        self._explained: tuple[object, RecordedDecision | None] = (None, None)
         if self.workshop:
             self.begin(self.index)
         elif opening.replays:
@@ -83,7 +83,7 @@ class Session:
         return bool(self.playback and self.playback.is_playing)
 
     @property
-    def moment(self) -> Moment | None:
+    def moment(self) -> RecordedDecision | None:
         """The latest decision of the character that is looked at.
 
         Most of a fast character's decisions find nothing to do, so in play it is a recent one that did, if any.
@@ -129,7 +129,7 @@ class Session:
     def begin(self, index: int) -> None:
         """That fight of the seed's match, from its start."""
         self.index, self.edits, seed = index, [], self.opening.seed
-        self.film = Film(self._matchup(), draw_of(seed, "match", index), title_of(seed, index))
+        self.film = FightRecorder(self._matchup(), draw_of(seed, "match", index), title_of(seed, index))
         self._show(self.film.recording)
         self._go_on(self.film)
 
@@ -161,7 +161,7 @@ class Session:
             copy = TemporaryDirectory(prefix="cunning-")
             create_folder(folder := Path(copy.name, run.resolve().name, "learned"), learned.files)
         store = self.workshop.store
-        self._change_teams(Workshop([str(folder), *self.workshop.names[1:]], self.workshop.map_name, store, []))
+        self._change_teams(TeamEditor([str(folder), *self.workshop.names[1:]], self.workshop.map_name, store, []))
         store.folders.append(run.resolve())
         self.watched, self.learned_copy = run, copy
 
@@ -249,7 +249,7 @@ class Session:
             self.begin(self.index + 1)
         self.film.rewind(self.frame)
         self.edits = [frame for frame in self.edits if frame <= self.frame]
-        self.person = Person(figure, self.film.camera.fight, self.film.camera.matchup.manifest)
+        self.person = KeyboardPlayer(figure, self.film.camera.fight, self.film.camera.matchup.manifest)
         self.playback.is_playing, self.playback.speed = True, min(self.playback.speed, 1.0)
         self.revision += 1
 
@@ -267,18 +267,18 @@ class Session:
         self._drop_learned_copy()
 
     def _show(self, recording: Recording) -> None:
-        before, self.playback, self.moments = self.playback, Playback(recording), Moments(recording)
+        before, self.playback, self.moments = self.playback, Playback(recording), RecordedDecisions(recording)
         self.playback.speed = before.speed if before else 1.0
         self.revision, self._rested = self.revision + 1, 0.0
 
-    def _go_on(self, film: Film) -> None:
+    def _go_on(self, film: FightRecorder) -> None:
         """With a new fight, or new brains. Unless a person plays, its next decisions are made at once."""
         if self.person:
             self.person.join(film.camera.fight, film.camera.matchup.manifest)
         else:
             film.shoot()
 
-    def _change_teams(self, workshop: Workshop) -> None:
+    def _change_teams(self, workshop: TeamEditor) -> None:
         self.workshop = workshop
         self._drop_learned_copy()
         self._start_afresh()
@@ -314,7 +314,7 @@ class Session:
         self.playback.seek(frame)
         self.edits, self.revision = [*(at for at in self.edits if at < frame), frame], self.revision + 1
 
-    def _play_live(self, person: Person, playback: Playback, elapsed: float) -> None:
+    def _play_live(self, person: KeyboardPlayer, playback: Playback, elapsed: float) -> None:
         film, recording = self.film, playback.recording
         assert film
         while not film.result and playback.clock >= recording.time_of(recording.last_frame) + film.camera.SECONDS:

@@ -6,28 +6,28 @@ from pathlib import Path
 from statistics import pstdev
 
 from cunning.agent.results import OUTCOME
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
 from cunning.inspector.jobs import Job
-from cunning.inspector.workshop import Version
-from cunning.lab.executor import Progress, draw_of, play_all
-from cunning.lab.findings import Findings
-from cunning.lab.methods import METHODS, Settings, usual_method
-from cunning.lab.training import TrainingRun, make_learner
-from cunning.runs.training import start_or_resume
+from cunning.inspector.team_editor import TeamVersion
+from cunning.lab.match.executor import Progress, draw_of, play_all
+from cunning.lab.train.findings import Findings
+from cunning.lab.train.methods import METHODS, Settings, usual_method
+from cunning.lab.train.run import TrainingRun, make_learner
+from cunning.lab.train.start import start_or_resume
 
 _SAMPLE = 16  # fights
 
 
-def method_for(version: Version) -> str:
+def method_for(version: TeamVersion) -> str:
     return usual_method(version.teams[0])
 
 
-def takes_fitness(version: Version) -> bool:
+def takes_fitness(version: TeamVersion) -> bool:
     """A Q-brain learns from its own reward line, whatever the fitness."""
     return not METHODS[method_for(version)].by_table
 
 
-def spreads_of(version: Version, progress: Progress) -> dict[str, float]:
+def spreads_of(version: TeamVersion, progress: Progress) -> dict[str, float]:
     """How much each measure varies from fight to fight, so that one notch of any slider counts alike."""
     fights = ((draw_of(0, "sample", index), None) for index in range(_SAMPLE))
     results = []
@@ -65,7 +65,7 @@ class Trainer:
     def next_folder(self) -> Path:
         return next(path for number in count(1) if not (path := self._out / f"train-{number}").exists())
 
-    def start(self, version: Version, map_name: str | None, fights: int, fitness: str, seed: int) -> None:
+    def start(self, version: TeamVersion, map_name: str | None, fights: int, fitness: str, seed: int) -> None:
         if self.is_busy:
             raise CunningError("a run is going on already; stop it first")
         if not fitness:

@@ -3,21 +3,21 @@
 from collections.abc import Callable
 
 from cunning.agent.results import OUTCOME
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
 from cunning.inspector.jobs import Job
+from cunning.inspector.result_widgets import job_state
 from cunning.inspector.session import Session
-from cunning.inspector.tellings import job_state
+from cunning.inspector.team_editor import TeamEditor
 from cunning.inspector.trainer import fitness_of, method_for, spreads_of, takes_fitness
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
-from cunning.inspector.workshop import Workshop
-from cunning.lab.methods import METHODS
+from cunning.lab.train.methods import METHODS
 
 _SIZES = (20, 200, 1000, 5000, 20_000)
 
 
 class TrainingForm:
-    def __init__(self, session: Session, workshop: Workshop, redraw: Callable[[], None]) -> None:
+    def __init__(self, session: Session, workshop: TeamEditor, redraw: Callable[[], None]) -> None:
         self._session, self._panel, version = session, Panel(self, redraw, "training-form"), workshop.current
         self._measuring: Job[dict[str, float]] = session.start_job(lambda progress: spreads_of(version, progress))
         self._sliders: dict[str, float] = {}

@@ -1,16 +1,13 @@
-"""What every tab is, and how tabs are found."""
+"""What every tab is."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable
 from typing import ClassVar, Literal
 
-from cunning.errors import CunningError
-from cunning.inspector import views
+from cunning.agent.recording.recorded_decision import RecordedDecision
+from cunning.base.errors import CunningError
 from cunning.inspector.session import Session
 from cunning.inspector.widgets.markup import Node, alert, remark
 from cunning.inspector.widgets.panel import Panel
-from cunning.replays.moment import Moment
 
 
 class View:
@@ -52,7 +49,7 @@ class DecisionView(View):
             return remark(f"{name} is run by the world, and has no brain.")
         return remark(f"{'The coordinator' if session.leads else name} has made no decision yet.")
 
-    def explain(self, moment: Moment) -> Node:
+    def explain(self, moment: RecordedDecision) -> Node:
         raise NotImplementedError
 
     def on_skip(self, onward: bool) -> None:
@@ -60,12 +57,3 @@ class DecisionView(View):
 
     def on_edit(self, file: str, line: int) -> None:
         self.session.view, self.session.spot = "Brain", (file, line)
-
-
-def all_views() -> list[type[View]]:
-    modules = (
-        importlib.import_module(f"{views.__name__}.{found.name}") for found in pkgutil.iter_modules(views.__path__)
-    )
-    kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
-    titled = (kind for kind in kinds if issubclass(kind, View) and kind.TITLE)
-    return sorted(titled, key=lambda kind: (kind.ORDER, kind.TITLE))

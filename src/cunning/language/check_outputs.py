@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from cunning.errors import Problems
+from cunning.base.errors import Problems
 from cunning.language.expressions import Compare, Name, Reading, Variable
-from cunning.language.limits import MOST_SAMPLES
+from cunning.language.limits import MAX_SAMPLES
 from cunning.language.model import BrainModel, Output, Term
 
 
@@ -29,8 +29,8 @@ def check_outputs(model: BrainModel, problems: Problems) -> None:
     for key, output in model.outputs.items():
         _check_output(output, [term for term in output.terms.values() if term.name.key in used[key]], problems)
         samples += 0 if output.by == "average" else output.samples * len(used[key])
-        if samples > MOST_SAMPLES:
-            problems.error(f"the outputs' terms are over the limit of {MOST_SAMPLES:,} samples", output.name.place)
+        if samples > MAX_SAMPLES:
+            problems.error(f"the outputs' terms are over the limit of {MAX_SAMPLES:,} samples", output.name.place)
             return
 
 

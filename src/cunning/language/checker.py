@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from cunning.errors import Problems
+from cunning.base.errors import Problems
+from cunning.base.names import closest
 from cunning.language.check_outputs import check_outputs, linear_senses
 from cunning.language.expressions import (
     Compare,
@@ -18,9 +19,8 @@ from cunning.language.expressions import (
     readings_of,
     walk,
 )
-from cunning.language.limits import MOST_MEASURES, MOST_VARIABLES
+from cunning.language.limits import MAX_MEASURES, MAX_VARIABLES
 from cunning.language.model import BrainModel, Rule, Sense, SenseKind
-from cunning.names import closest
 
 _USE: dict[SenseKind, str] = {
     "number": "a number; compare it, or use IS and a term",
@@ -143,8 +143,8 @@ def _use_as(kind: SenseKind, model: BrainModel, reading: Reading, problems: Prob
 
 
 def _check_rule(model: BrainModel, rule: Rule, problems: Problems) -> None:
-    if len(rule.variables) + _quantifier_depth(rule.condition) > MOST_VARIABLES:
-        problems.error(f"the rule is over the limit of {MOST_VARIABLES} variables", rule.place)
+    if len(rule.variables) + _quantifier_depth(rule.condition) > MAX_VARIABLES:
+        problems.error(f"the rule is over the limit of {MAX_VARIABLES} variables", rule.place)
     name = rule.conclusion.name
     if rule.conclusion.arguments and name.key in model.behaviors:
         problems.error(f"{name} is a behavior, and only actions take arguments", name.place)
@@ -163,9 +163,9 @@ def _check_targeted(condition: Expression, problems: Problems) -> None:
                 f"only [self] and [target] are known here, not [{variable}]; did you mean 'target'?",
                 variable.group.place,
             )
-    if 1 + _quantifier_depth(condition) > MOST_VARIABLES:
+    if 1 + _quantifier_depth(condition) > MAX_VARIABLES:
         place = next(part.variable.group.place for part, _ in walk(condition) if isinstance(part, Exists))
-        problems.error(f"the condition is over the limit of {MOST_VARIABLES} variables", place)
+        problems.error(f"the condition is over the limit of {MAX_VARIABLES} variables", place)
 
 
 def _quantifier_depth(condition: Expression) -> int:
@@ -201,5 +201,5 @@ def _check_rewards(model: BrainModel, problems: Problems) -> None:
             problems.unknown("behavior", name.text, map(str, known.values()), name.place)
         elif (first := rewarded.setdefault(name.key, name)) is not name:
             problems.error(f"{name} already has a reward, at {first.place}", name.place)
-    if too_many := list(model.measures.values())[MOST_MEASURES:]:
-        problems.error(f"the rewards are over the limit of {MOST_MEASURES} measures", too_many[0].place)
+    if too_many := list(model.measures.values())[MAX_MEASURES:]:
+        problems.error(f"the rewards are over the limit of {MAX_MEASURES} measures", too_many[0].place)

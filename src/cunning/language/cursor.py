@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from cunning.errors import CunningError, Place
+from cunning.base.errors import CunningError, Place
+from cunning.base.names import closest, shorten
 from cunning.language.expressions import Name
 from cunning.language.tokens import Token
-from cunning.names import closest, shorten
 
 _FARTHEST_PEEK = 3
 _INSTEAD = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from cunning.errors import Place
+from cunning.base.errors import Place
 
 Hedge = Literal["NOT", "very", "somewhat", "extremely", "seldom"]
 Aggregate = Literal["mean", "min", "max"]

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
 
-from cunning.errors import Place, Problems
+from cunning.base.errors import Place, Problems
+from cunning.base.names import closest, suggestion
 from cunning.language.checker import classes_named
 from cunning.language.expressions import ALWAYS, Expression, Name, conjuncts
 from cunning.language.gaps import idle_gaps
 from cunning.language.model import BrainModel, Rule
 from cunning.language.ranges import contradiction
-from cunning.names import closest, suggestion
 
-_MOST_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
-_MOST_NAMES_COMPARED = 200
-_MOST_PAIRS_COMPARED = 20_000  # of names, for the hints of one kind of warning
+_MAX_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
+_MAX_NAMES_COMPARED = 200
+_MAX_PAIRS_COMPARED = 20_000  # of names, for the hints of one kind of warning
 _LIKELY_SLIP = 0.82
 
 _Clauses = frozenset[Expression]
@@ -74,7 +74,7 @@ def _winner(rule: Rule, clauses: _Clauses, best: dict[tuple[_Clauses, object], R
     """
     if same := best.get((clauses, choice)):
         return same
-    sizes = range(len(clauses) if len(clauses) <= _MOST_CLAUSES_COMPARED else 1)
+    sizes = range(len(clauses) if len(clauses) <= _MAX_CLAUSES_COMPARED else 1)
     broader = (best.get((frozenset(some), choice)) for size in sizes for some in combinations(clauses, size))
     heavier = [other for other in broader if other and other.weight > rule.weight]
     return min(heavier, key=lambda other: other.place, default=None)
@@ -103,7 +103,7 @@ def _unused_behaviors(model: BrainModel, problems: Problems) -> None:
     bare_actions = [name.text for key, name in used.items() if key not in model.behaviors]
     unused = (behavior.name for key, behavior in model.behaviors.items() if key not in used)
     for position, name in enumerate(name for name in unused if name.place.file == str(model.path)):
-        likely = closest(name.text, bare_actions) if position * len(bare_actions) < _MOST_PAIRS_COMPARED else None
+        likely = closest(name.text, bare_actions) if position * len(bare_actions) < _MAX_PAIRS_COMPARED else None
         hint = f"did you mean it where a rule says '{likely}'?" if likely else "no rule leads to it"
         problems.warn(f"unused behavior '{name}': {hint}", name.place)
 
@@ -118,7 +118,7 @@ def _unused_outputs_and_replacements(model: BrainModel, problems: Problems) -> N
     replaced = (action.name for replacement in model.replacements for action in replacement.actions)
     idle = (name for name in replaced if name.key not in taken and name.place.file == str(model.path))
     for position, name in enumerate(idle):
-        hint = suggestion(name.text, taken.values()) if position * len(taken) < _MOST_PAIRS_COMPARED else ""
+        hint = suggestion(name.text, taken.values()) if position * len(taken) < _MAX_PAIRS_COMPARED else ""
         problems.warn(f"no rule leads to an action '{name}', so it is never replaced{hint}", name.place)
 
 
@@ -132,14 +132,14 @@ def _likely_slips(model: BrainModel, problems: Problems) -> None:
     for name, likely in _near((name for name in used if name.key not in model.behaviors), behaviors):
         problems.warn(f"'{name}' is no behavior, and so is taken as an action; did you mean '{likely}'?", name.place)
     if model.declared_classes is None:
-        commonest_first = [name for name, _ in Counter(classes_named(model)).most_common(_MOST_NAMES_COMPARED)]
+        commonest_first = [name for name, _ in Counter(classes_named(model)).most_common(_MAX_NAMES_COMPARED)]
         for position, group in enumerate(commonest_first):
             for name, likely in _near([group], [other.text for other in commonest_first[:position]]):
                 problems.warn(f"the class '{name}' is nearly another's name; did you mean '{likely}'?", name.place)
 
 
 def _near(names: Iterable[Name], known: list[str]) -> Iterator[tuple[Name, str]]:
-    for name in islice(names, _MOST_NAMES_COMPARED):
-        likely = closest(name.text, known[:_MOST_NAMES_COMPARED], _LIKELY_SLIP)
+    for name in islice(names, _MAX_NAMES_COMPARED):
+        likely = closest(name.text, known[:_MAX_NAMES_COMPARED], _LIKELY_SLIP)
         if likely and abs(len(likely) - len(name.text)) <= 1:
             yield name, likely

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from cunning.caching import cached_property
-from cunning.errors import Place
-from cunning.files.text import TextFile, find_beside
+from cunning.base.caching import cached_property
+from cunning.base.errors import Place
+from cunning.base.files.text import TextFile, find_beside
+from cunning.base.names import fold
 from cunning.language.expressions import ALWAYS, Expression, Name, Variable, free_variables, show_number
 from cunning.language.q_model import OUTCOME, TABLE_SUFFIX, QModel
-from cunning.names import fold
 
 SenseKind = Literal["number", "flag", "label"]
 Curve = Literal["gaussian", "bell", "sigmoid", "s_curve", "z_curve", "points", "linear"]

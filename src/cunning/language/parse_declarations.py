@@ -1,9 +1,9 @@
 """The grammar of senses, outputs, rewards and fields."""
 
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import ALWAYS
-from cunning.language.limits import MOST_SAMPLES
+from cunning.language.limits import MAX_SAMPLES
 from cunning.language.model import Output, Reward, Sense, Steering
 from cunning.language.parse_expressions import parse_expression
 from cunning.language.parse_rules import parse_range
@@ -42,7 +42,7 @@ def parse_output_body(cursor: Cursor, output: Output) -> None:
         if option == "default":
             output.default = cursor.number("the default")
         elif option == "samples":
-            if not (samples := cursor.number("the number of samples", 1, MOST_SAMPLES)).is_integer():
+            if not (samples := cursor.number("the number of samples", 1, MAX_SAMPLES)).is_integer():
                 raise CunningError("the number of samples must be whole", place)
             output.samples = int(samples)
         else:

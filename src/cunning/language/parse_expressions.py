@@ -2,7 +2,8 @@
 
 from typing import get_args
 
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
+from cunning.base.names import closest
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import (
     Aggregate,
@@ -20,8 +21,7 @@ from cunning.language.expressions import (
     Reading,
     Variable,
 )
-from cunning.language.limits import MOST_NESTING
-from cunning.names import closest
+from cunning.language.limits import MAX_NESTING
 
 _HEDGES: dict[str, Hedge] = {hedge.lower(): hedge for hedge in get_args(Hedge)}
 _AGGREGATES: dict[str, Aggregate] = {"average": "mean", "minimum": "min", "maximum": "max"}
@@ -107,8 +107,8 @@ def _deeper(cursor: Cursor, depth: int) -> int:
 
 
 def _require_room(cursor: Cursor, depth: int) -> None:
-    if depth > MOST_NESTING:
-        raise CunningError(f"nesting is over the limit of {MOST_NESTING} levels", cursor.place(cursor.previous))
+    if depth > MAX_NESTING:
+        raise CunningError(f"nesting is over the limit of {MAX_NESTING} levels", cursor.place(cursor.previous))
 
 
 def _clause(cursor: Cursor) -> Expression:

@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from cunning.errors import CunningError, Place, Problems
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.names import fold
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import ALWAYS, Exists, Expression, Flag, Is, Name, Reading, free_variables
-from cunning.language.limits import MOST_Q_VALUES, MOST_RULES, MOST_VARIABLES
+from cunning.language.limits import MAX_Q_VALUES, MAX_RULES, MAX_VARIABLES
 from cunning.language.model import Action, BrainModel, Rule
 from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression, parse_reading
 from cunning.language.parse_rules import parse_action, parse_argument_value
 from cunning.language.q_model import QModel, QReward, StatePart
-from cunning.names import fold
 
-_MOST_STATES_COUNTED = 10**15
+_MAX_STATES_COUNTED = 10**15
 _FEWER = "use fewer senses or terms in the state"
 _RATES = ("rate", "discount", "temperature", "hold", "curiosity", "memory")
 Q_OPENINGS = {  # with an example of each
@@ -112,16 +112,16 @@ class QLines:
             return
         if not self._settle_state(model, problems):
             return
-        if len(model.all_rules) + len(self._choices) * len(self._arguments or [None]) > MOST_RULES:
-            problems.error(f"the brain is over the limit of {MOST_RULES:,} rules and choices", q.place)
+        if len(model.all_rules) + len(self._choices) * len(self._arguments or [None]) > MAX_RULES:
+            problems.error(f"the brain is over the limit of {MAX_RULES:,} rules and choices", q.place)
             return
         choices, seen = self._crossed(), set()
         for choice in choices:
             if (key := (choice.conclusion.key, choice.target.group)) in seen:
                 problems.error(f"{choice.conclusion} is among the choices already", choice.place)
             seen.add(key)
-        if q.states * len(q.columns) > MOST_Q_VALUES:
-            message = f"{q.states:,} states times {len(q.columns):,} values are over the limit of {MOST_Q_VALUES:,}"
+        if q.states * len(q.columns) > MAX_Q_VALUES:
+            message = f"{q.states:,} states times {len(q.columns):,} values are over the limit of {MAX_Q_VALUES:,}"
             problems.error(f"{message}; {_FEWER}", q.place)
         for rule in (rule for rule in model.rules if rule.fallback):
             problems.error("a Q-brain has no fallback; put this action among its choices", rule.place)
@@ -138,8 +138,8 @@ class QLines:
             sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
             if sense and part.is_flag and sense.low > -math.inf:
                 problems.error(f"a number in the state needs terms; list some below 'sense {sense.name}'", place)
-            if q.states > _MOST_STATES_COUNTED:
-                problems.error(f"the states alone are over the limit of {MOST_Q_VALUES:,} values; {_FEWER}", q.place)
+            if q.states > _MAX_STATES_COUNTED:
+                problems.error(f"the states alone are over the limit of {MAX_Q_VALUES:,} values; {_FEWER}", q.place)
                 return False
         return True
 
@@ -175,8 +175,8 @@ def _state_part(subject: Expression, model: BrainModel) -> StatePart:
 def _parse_condition(cursor: Cursor) -> Expression:
     """Its variables are counted now, as each will nest it one deeper."""
     variables = free_variables(condition := parse_expression(cursor))
-    if len(variables) > MOST_VARIABLES:
-        raise CunningError(f"the condition is over the limit of {MOST_VARIABLES} variables", variables[0].group.place)
+    if len(variables) > MAX_VARIABLES:
+        raise CunningError(f"the condition is over the limit of {MAX_VARIABLES} variables", variables[0].group.place)
     return condition
 
 

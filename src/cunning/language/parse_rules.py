@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
+from cunning.base.names import fold
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import ALWAYS, Expression, Name, free_variables
 from cunning.language.model import Action, Replacement, Rule, Step
 from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression
-from cunning.names import fold
 
-_LEAST_OUTPUT_WEIGHT = 0.001
+_MIN_OUTPUT_WEIGHT = 0.001
 _OPTIONS = ("WITH", "LOCKED", "WITHIN", "DISTINCT", "AS")
 
 
@@ -59,7 +59,7 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     if (
         settings and "WITHIN" not in seen
     ):  # at 0 it would fall silent, and learning could leave its output with no value
-        bounds = (min(weight, _LEAST_OUTPUT_WEIGHT), 1.0)
+        bounds = (min(weight, _MIN_OUTPUT_WEIGHT), 1.0)
     if not bounds[0] <= weight <= bounds[1]:
         raise CunningError(f"the weight {weight:g} lies outside its bounds {bounds[0]:g}..{bounds[1]:g}", place)
     if "LOCKED" in seen or opening == "otherwise":

@@ -4,11 +4,11 @@ import math
 from itertools import pairwise
 from typing import cast
 
-from cunning.errors import CunningError, Place
+from cunning.base.errors import CunningError, Place
+from cunning.base.names import shorten, suggestion
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import Name
 from cunning.language.model import Curve, Term
-from cunning.names import shorten, suggestion
 
 _IN_ORDER = {"falling": 2, "rising": 2, "triangle": 3, "trapezoid": 4, "s_curve": 2, "z_curve": 2}  # and their points
 _FIGURES = {"gaussian": ("mean", "deviation"), "bell": ("centre", "width", "slope"), "sigmoid": ("middle", "slope")}

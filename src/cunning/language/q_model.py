@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cunning.errors import Place
+from cunning.base.errors import Place
 from cunning.language.expressions import Compare, Expression, Name, Reading
 
 OUTCOME = "outcome"  # the measure that every world has: 1, 0 or -1, at a fight's end

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from cunning.files.text import MOST_BYTES
+from cunning.base.files.text import MAX_BYTES
 from cunning.language.expressions import Compare, Expression, Flag, Is, Name, Not, Reading, conjuncts
 from cunning.language.model import BrainModel, Sense, Term
 
@@ -57,7 +57,7 @@ def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] |
 
 def _rank(label: Name) -> int:
     """A number of its own among the labels of its sense, which are all in one file."""
-    return label.place.line * MOST_BYTES + label.place.column
+    return label.place.line * MAX_BYTES + label.place.column
 
 
 def contradiction(model: BrainModel, condition: Expression) -> str | None:

@@ -8,20 +8,20 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from cunning.errors import CunningError, Place, Problems
-from cunning.files.text import TextFile, find_beside, read_text
-from cunning.files.versions import require_format
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.text import TextFile, find_beside, read_text
+from cunning.base.files.versions import require_format
+from cunning.base.names import closest, shorten
 from cunning.language.checker import check_meaning
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import Name
-from cunning.language.limits import MOST_INCLUDED_FILES, MOST_OUTPUTS, MOST_REPLACEMENTS, MOST_RULES
+from cunning.language.limits import MAX_INCLUDED_FILES, MAX_OUTPUTS, MAX_REPLACEMENTS, MAX_RULES
 from cunning.language.model import Behavior, BrainModel, Include, Output, Sense, Term
 from cunning.language.parse_declarations import parse_output_body, parse_reward, parse_sense_body, parse_steering
 from cunning.language.parse_q import Q_OPENINGS, QLines, opens_q_line
 from cunning.language.parse_rules import parse_replacement, parse_rule, parse_step
 from cunning.language.parse_terms import SHAPES, parse_term_shape
 from cunning.language.tokens import statements
-from cunning.names import closest, shorten
 
 Opener = Callable[[Path], TextFile]
 
@@ -46,16 +46,16 @@ BRAIN_SUFFIXES = (".brain", ".xml", ".fll")
 _LOGIC = {"conjunction": ("minimum", "product"), "disjunction": ("maximum", "sum")}
 
 
-class _Refusal(CunningError):
+class _StopReading(CunningError):
     """Past a limit or in a newer format: nothing more is read."""
 
 
 def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -> BrainModel:
     """The model of all that could be read. It is sound only if `problems` gained no error."""
-    reader = _Reader(BrainModel(file.path), problems, opener)
+    reader = _BrainReader(BrainModel(file.path), problems, opener)
     try:
         reader.read(file)
-    except _Refusal as refusal:
+    except _StopReading as refusal:
         problems.absorb(refusal)
         return BrainModel(file.path)
     if not reader.is_whole:  # every name that the missing file declares would be an error too
@@ -69,7 +69,7 @@ def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -
     return reader.model
 
 
-class _Reader:
+class _BrainReader:
     def __init__(self, model: BrainModel, problems: Problems, opener: Opener) -> None:
         self.model = model
         self.is_whole = True
@@ -94,11 +94,11 @@ class _Reader:
                 self._refuse_empty(empty_behavior)
             try:
                 self._declare(opening, cursor, file) if opening else self._add_to_block(cursor)
-            except _Refusal:
+            except _StopReading:
                 raise
             except CunningError as error:
                 if self._problems.is_full:
-                    raise _Refusal(error.problems) from None
+                    raise _StopReading(error.problems) from None
                 self._problems.absorb(error)
                 empty_behavior = None
             else:
@@ -115,8 +115,8 @@ class _Reader:
     def _declare(self, opening: str, cursor: Cursor, file: TextFile) -> None:
         model = self.model
         if opening in ("if", "always", "otherwise"):
-            if len(model.rules) + len(model.output_rules) >= MOST_RULES:
-                raise _Refusal(f"the brain is over the limit of {MOST_RULES:,} rules", cursor.place())
+            if len(model.rules) + len(model.output_rules) >= MAX_RULES:
+                raise _StopReading(f"the brain is over the limit of {MAX_RULES:,} rules", cursor.place())
             rule = parse_rule(cursor, self._reading[-1])
             (model.output_rules if rule.settings else model.rules).append(rule)
             return
@@ -133,8 +133,10 @@ class _Reader:
             case "output":
                 self._output(cursor)
             case "replace":
-                if len(model.replacements) >= MOST_REPLACEMENTS:
-                    raise _Refusal(f"the brain is over the limit of {MOST_REPLACEMENTS} replacements", cursor.place())
+                if len(model.replacements) >= MAX_REPLACEMENTS:
+                    raise _StopReading(
+                        f"the brain is over the limit of {MAX_REPLACEMENTS} replacements", cursor.place()
+                    )
                 model.replacements.append(parse_replacement(cursor))
             case "reward":
                 model.rewards.append(parse_reward(cursor))
@@ -156,8 +158,8 @@ class _Reader:
         parse_sense_body(cursor, sense)
 
     def _output(self, cursor: Cursor) -> None:
-        if len(self.model.outputs) >= MOST_OUTPUTS:
-            raise _Refusal(f"the brain is over the limit of {MOST_OUTPUTS} outputs", cursor.place())
+        if len(self.model.outputs) >= MAX_OUTPUTS:
+            raise _StopReading(f"the brain is over the limit of {MAX_OUTPUTS} outputs", cursor.place())
         self._block = output = Output(Name("", "", cursor.place()))
         output.name = cursor.name("the output's name")
         _require_first("output", output.name, self.model.outputs.setdefault(output.name.key, output).name)
@@ -179,7 +181,7 @@ class _Reader:
             try:
                 require_format("brain", version, place)
             except CunningError as error:
-                raise _Refusal(error.problems) from None
+                raise _StopReading(error.problems) from None
         elif (first := self._settings.setdefault(setting, place)) is not place:
             raise CunningError(f"{setting} is already set at {first}", place)
         elif setting in _LOGIC:
@@ -209,8 +211,8 @@ class _Reader:
             raise CunningError(f"{path.name} is already being read; files cannot include each other", place)
         self.model.includes.append(Include(self._reading[-1], (token.start, token.end), resolved))
         if resolved not in self.model.sources:
-            if len(self.model.sources) > MOST_INCLUDED_FILES:
-                raise _Refusal(f"the brain is over the limit of {MOST_INCLUDED_FILES} included files", place)
+            if len(self.model.sources) > MAX_INCLUDED_FILES:
+                raise _StopReading(f"the brain is over the limit of {MAX_INCLUDED_FILES} included files", place)
             self.read(included)
 
     def _add_to_block(self, cursor: Cursor) -> None:

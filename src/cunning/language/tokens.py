@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal, NamedTuple, cast
 
-from cunning.files.text import INVISIBLE_SPACES, LINE_END
-from cunning.language.limits import MOST_NESTING
-from cunning.names import fold
+from cunning.base.files.text import INVISIBLE_SPACES, LINE_END
+from cunning.base.names import fold
+from cunning.language.limits import MAX_NESTING
 
 Kind = Literal["name", "keyword", "number", "text", "symbol", "end"]
 
@@ -78,7 +78,7 @@ def _lines(text: str) -> Iterator[list[Token]]:
             if tokens:
                 yield tokens
             tokens, line, line_start, depth = [], line + 1, end, 0
-        elif depth <= MOST_NESTING + 1:  # the parser refuses the line before it needs the rest
+        elif depth <= MAX_NESTING + 1:  # the parser refuses the line before it needs the rest
             word = text[start:end]
             kind, key = meanings.get(word) or meanings.setdefault(word, _meaning(group, fold(found[group])))
             if kind == "symbol":

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from cunning.errors import Problems
+from cunning.base.errors import Problems
+from cunning.base.names import fold, suggestion
+from cunning.language.check_coordinator import check_kinds_of_orders
 from cunning.language.check_outputs import linear_senses
 from cunning.language.checker import classes_named
 from cunning.language.expressions import Expression, Reading, readings_of, walk
-from cunning.language.hearing import check_kinds_of_orders
 from cunning.language.model import ORDERS, Action, BrainModel, Sense, SenseKind
-from cunning.names import fold, suggestion
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,15 @@ from typing import cast
 
 import numpy as np
 
-from cunning.kernel.records import Array, array_of, as_numpy, new_array, new_grid, new_record
+from cunning.base.kernel.records import Array, array_of, as_numpy, new_array, new_grid, new_record
+from cunning.base.names import fold
 from cunning.language import expressions as tree
 from cunning.language import model as text
 from cunning.language.checker import classes_named
 from cunning.language.vocabulary import Vocabulary
 from cunning.mind.layout import Layout
 from cunning.mind.output_compiler import compile_outputs, output_tables_of
-from cunning.mind.outputs import Easel, OutputTables
+from cunning.mind.outputs import OutputBuffers, OutputTables
 from cunning.mind.programs import Programs, Row, Rows, Scope
 from cunning.mind.q_compiler import compile_q
 from cunning.mind.tables import (
@@ -24,21 +25,20 @@ from cunning.mind.tables import (
     SLOTS,
     TARGET,
     WATCHED_CLAUSES,
+    BrainRecord,
     Candidate,
     Clause,
-    Field,
-    Gauge,
+    FieldRecord,
     Operation,
-    Plan,
-    QPlan,
+    QRecord,
+    QTerm,
     Registers,
-    Rule,
+    RuleRecord,
     Scratch,
-    Step,
+    StepRecord,
     Tables,
     Test,
 )
-from cunning.names import fold
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,10 @@ class Compiled:
             new_array(int, most_candidates),
         )
 
-    def easel(self, selves: int = 1) -> Easel:
+    def easel(self, selves: int = 1) -> OutputBuffers:
         samples = max((output.samples for output in self.output_tables.outputs), default=0)
         grids = (new_grid(float, rows, selves) for rows in (len(self.rules), 3, len(self.output_tables.outputs)))
-        return Easel(next(grids), next(grids), next(grids), new_array(float, samples))
+        return OutputBuffers(next(grids), next(grids), next(grids), new_array(float, samples))
 
 
 def compile_brains(
@@ -81,17 +81,17 @@ def compile_brains(
         q_plans.append(brain.compile([weight_index(position, rule) for rule in model.all_rules], measures))
         layouts.append(brain.layout)
     tables = Tables(
-        array_of(Plan, rows.plans),
-        array_of(Rule, rows.rules),
+        array_of(BrainRecord, rows.plans),
+        array_of(RuleRecord, rows.rules),
         array_of(Operation, rows.operations),
         array_of(Clause, rows.clauses),
-        array_of(Step, rows.steps),
+        array_of(StepRecord, rows.steps),
         array_of(Test, rows.tests),
-        array_of(Field, rows.fields),
+        array_of(FieldRecord, rows.fields),
         cast("Array[float]", np.array(rows.points, float)),
-        array_of(Gauge, rows.gauges),
+        array_of(QTerm, rows.gauges),
     )
-    as_numpy(tables.plans)["q"] = array_of(QPlan, q_plans)
+    as_numpy(tables.plans)["q"] = array_of(QRecord, q_plans)
     rules = [rule for model in models for rule in model.all_rules]
     return Compiled(tables, output_tables_of(rows), layouts, rules, rows.step_texts, rows.test_texts, rows.leaves)
 

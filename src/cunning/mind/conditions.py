@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from cunning.kernel.jit import inline, part, peek
-from cunning.kernel.records import Array, Grid
+from cunning.base.kernel.jit import inline, part, peek
+from cunning.base.kernel.records import Array, Grid
 from cunning.mind.curves import algebraic_sum, hedged, membership, trapezoid
 from cunning.mind.tables import (
     HEDGES_A_WORD,
@@ -117,7 +117,7 @@ def repeats(registers: Registers, slot: int) -> bool:
     return False
 
 
-class Machine(NamedTuple):
+class ConditionTables(NamedTuple):
     """Just what a condition needs. A call copies seven words for each array, which can cost more than its work."""
 
     operations: Array[Operation]
@@ -127,12 +127,12 @@ class Machine(NamedTuple):
 
 
 @inline
-def machine_of(tables: Tables, scratch: Scratch) -> Machine:
-    return Machine(tables.operations, tables.clauses, tables.points, scratch.grades)
+def machine_of(tables: Tables, scratch: Scratch) -> ConditionTables:
+    return ConditionTables(tables.operations, tables.clauses, tables.points, scratch.grades)
 
 
 @inline
-def run(machine: Machine, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers) -> float:
+def run(machine: ConditionTables, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers) -> float:
     """The operations from `start` to `stop`, on the current binding. With none, the answer is 1."""
     stack, binding = registers.stack, registers.binding
     stack[0] = 1.0
@@ -188,7 +188,9 @@ def run(machine: Machine, start: int, stop: int, distinct: bool, frame: Frame, r
 
 
 @part
-def _run_apart(machine: Machine, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers) -> float:
+def _run_apart(
+    machine: ConditionTables, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers
+) -> float:
     return run(machine, start, stop, distinct, frame, registers)
 
 

@@ -2,8 +2,8 @@
 
 import math
 
-from cunning.kernel.jit import inline, part, peek
-from cunning.kernel.records import Array
+from cunning.base.kernel.jit import inline, part, peek
+from cunning.base.kernel.records import Array
 from cunning.mind.tables import Clause, ClauseKind, Hedge
 
 

@@ -7,12 +7,12 @@ import logging
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from cunning.files.key_offsets import KeyPath
+from cunning.base.files.key_offsets import KeyPath
+from cunning.base.names import fold, is_near_miss, name_of, shorten, suggestion
 from cunning.mind.keys import ABSENT, keys_of, look_up, meaning, spellings
 from cunning.mind.layout import Layout
 from cunning.mind.scene import SceneError
 from cunning.mind.tables import SELF
-from cunning.names import fold, is_near_miss, name_of, shorten, suggestion
 
 UNUSABLE, IMMUNE = "unusable", "immune"
 _OTHER_FORMS = {"immunity": IMMUNE, "immunities": IMMUNE, "immune_to": IMMUNE, "usable": None, "reusable": None}

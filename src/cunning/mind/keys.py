@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import MemberDescriptorType
 from typing import Any, cast
 
-from cunning.names import fold, name_of
+from cunning.base.names import fold, name_of
 
 ABSENT: Any = object()
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from cunning.caching import cached_property
-from cunning.errors import CunningError
+from cunning.base.caching import cached_property
+from cunning.base.errors import CunningError
+from cunning.base.names import fold
 from cunning.language.expressions import Exists, Expression, Variable, walk
-from cunning.language.limits import MOST_BINDINGS, MOST_OBJECTS
+from cunning.language.limits import MAX_BINDINGS, MAX_OBJECTS
 from cunning.language.model import ORDERS, Action, BrainModel, Rule, Sense
-from cunning.names import fold
 
 
 @dataclass
@@ -66,11 +66,11 @@ class Layout:
         if max(counts) <= self._surely_small:
             return
         for name, count in zip(self.classes, counts, strict=True):
-            if count > MOST_OBJECTS:
+            if count > MAX_OBJECTS:
                 raise CunningError(
-                    f"the scene has {count:,} of {name}, over the limit of {MOST_OBJECTS:,} objects a class"
+                    f"the scene has {count:,} of {name}, over the limit of {MAX_OBJECTS:,} objects a class"
                 )
-        if (bindings := self._bindings(counts)) > MOST_BINDINGS:
+        if (bindings := self._bindings(counts)) > MAX_BINDINGS:
             raise CunningError(
                 f"this scene needs {bindings:,} bindings of variables, over the limit of 10 million a decision; "
                 "pass fewer objects, or use fewer variables in a rule"
@@ -82,8 +82,8 @@ class Layout:
     @cached_property
     def _surely_small(self) -> int:
         """A class size up to which no scene can be over a limit, so that most decisions skip the count."""
-        sizes = (MOST_OBJECTS, 100, 30, 10, 3)
-        return next((size for size in sizes if self._bindings([size] * len(self.classes)) <= MOST_BINDINGS), 0)
+        sizes = (MAX_OBJECTS, 100, 30, 10, 3)
+        return next((size for size in sizes if self._bindings([size] * len(self.classes)) <= MAX_BINDINGS), 0)
 
     @cached_property
     def _loops(self) -> Counter[tuple[int, ...]]:

@@ -4,11 +4,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from cunning.kernel.records import array_of, new_record
+from cunning.base.kernel.records import array_of, new_record
 from cunning.language import model as text
 from cunning.language.expressions import Reading
 from cunning.language.parse_expressions import implied_self
-from cunning.mind.outputs import Aggregation, Conclusion, Factor, Method, Output, OutputTables, sample
+from cunning.mind.outputs import Aggregation, Conclusion, Defuzzifier, Factor, OutputRecord, OutputTables, sample
 from cunning.mind.programs import Programs, Row, Rows, Scope
 from cunning.mind.tables import SELF, Clause
 
@@ -20,15 +20,15 @@ def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, program
             setters.setdefault((name.key, term.key), []).append(index)
     for key, output in model.outputs.items():
         first = len(rows.conclusions)
-        method, aggregation = Method[str(output.by).upper()], Aggregation[str(output.aggregation).upper()]
+        method, aggregation = Defuzzifier[str(output.by).upper()], Aggregation[str(output.aggregation).upper()]
         joins_degrees = (
-            method == Method.AVERAGE or aggregation == Aggregation.MAXIMUM
+            method == Defuzzifier.AVERAGE or aggregation == Aggregation.MAXIMUM
         )  # else each rule has its own shape
         for term_key, shape in output.terms.items():
             if rules := setters.get((key, term_key)):
                 row = (
                     _linear(shape, rows, programs)
-                    if method == Method.AVERAGE
+                    if method == Defuzzifier.AVERAGE
                     else _sampled(shape, output, rows, programs)
                 )
                 rows.conclusions += [row | {"rule": rule, "goes_on": joins_degrees} for rule in rules]
@@ -36,13 +36,17 @@ def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, program
         rows.outputs.append(
             {"method": method, "aggregation": aggregation, "scales": output.implication == "product"}
             | {"low": output.low, "high": output.high, "default": output.default}
-            | {"samples": 0 if method == Method.AVERAGE else output.samples}
+            | {"samples": 0 if method == Defuzzifier.AVERAGE else output.samples}
             | {"first_conclusion": first, "last_conclusion": len(rows.conclusions)}
         )
 
 
 def output_tables_of(rows: Rows) -> OutputTables:
-    records = array_of(Output, rows.outputs), array_of(Conclusion, rows.conclusions), array_of(Factor, rows.factors)
+    records = (
+        array_of(OutputRecord, rows.outputs),
+        array_of(Conclusion, rows.conclusions),
+        array_of(Factor, rows.factors),
+    )
     return OutputTables(*records, cast(Any, np.concatenate([np.empty(0), *rows.samples])))
 
 

@@ -8,8 +8,8 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
-from cunning.kernel.jit import inline, jit, part, sweep
-from cunning.kernel.records import Array, Grid, Record
+from cunning.base.kernel.jit import inline, jit, part, sweep
+from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.conditions import read
 from cunning.mind.curves import algebraic_sum, membership
 from cunning.mind.ranking import best_match, grade_class
@@ -18,7 +18,7 @@ from cunning.mind.tables import SELF, Clause, Frame, Operand, Registers, Scratch
 _AS_HIGH = 1.0 - 1e-12  # or rounding in a sum would pick some samples of a plateau and not others
 
 
-class Method(IntEnum):
+class Defuzzifier(IntEnum):
     CENTROID = 0
     MAXIMUM = 1
     AVERAGE = 2
@@ -30,7 +30,7 @@ class Aggregation(IntEnum):
     TOTAL = 2
 
 
-class Output(Record):
+class OutputRecord(Record):
     method: int
     aggregation: int
     scales: bool  # a rule scales its term, and does not clip it
@@ -59,13 +59,13 @@ class Factor(Record):
 
 
 class OutputTables(NamedTuple):
-    outputs: Array[Output]
+    outputs: Array[OutputRecord]
     conclusions: Array[Conclusion]
     factors: Array[Factor]
     samples: Array[float]
 
 
-class Easel(NamedTuple):
+class OutputBuffers(NamedTuple):
     """Scratch space."""
 
     degrees: Grid[float]  # [rule, self]: its match times its weight
@@ -119,7 +119,12 @@ def _add(totals: Array[float], degrees: Array[float], factor: float) -> None:
 
 @part
 def _average(
-    fuzzy: OutputTables, output: Output, frame: Frame, registers: Registers, easel: Easel, values: Array[float]
+    fuzzy: OutputTables,
+    output: OutputRecord,
+    frame: Frame,
+    registers: Registers,
+    easel: OutputBuffers,
+    values: Array[float],
 ) -> None:
     count = len(values)
     joined, totals, moments = easel.sums[0][:count], easel.sums[1][:count], easel.sums[2][:count]
@@ -145,7 +150,7 @@ def _average(
 
 
 @part
-def _middle(fuzzy: OutputTables, output: Output, easel: Easel, own: int) -> float:
+def _middle(fuzzy: OutputTables, output: OutputRecord, easel: OutputBuffers, own: int) -> float:
     """Of the area under the joined shapes, or of their highest stretch."""
     canvas, degree, first, last = easel.canvas, 0.0, output.samples, 0
     for index in range(output.first_conclusion, output.last_conclusion):
@@ -158,7 +163,7 @@ def _middle(fuzzy: OutputTables, output: Output, easel: Easel, own: int) -> floa
                 canvas[at] = _joined(aggregation, canvas[at], height * degree if scales else min(height, degree))
             first, last, degree = min(first, conclusion.first), max(last, conclusion.last), 0.0
     highest = total = moment = 0.0
-    for at in range(first, last if output.method == Method.MAXIMUM else first):
+    for at in range(first, last if output.method == Defuzzifier.MAXIMUM else first):
         highest = max(highest, canvas[at])
     for at in range(first, last):
         mass = canvas[at] if highest == 0.0 else 1.0 if canvas[at] >= highest * _AS_HIGH else 0.0
@@ -168,7 +173,13 @@ def _middle(fuzzy: OutputTables, output: Output, easel: Easel, own: int) -> floa
 
 @jit
 def set_outputs(
-    tables: Tables, fuzzy: OutputTables, brain: int, weights: Array[float], frame: Frame, scratch: Scratch, easel: Easel
+    tables: Tables,
+    fuzzy: OutputTables,
+    brain: int,
+    weights: Array[float],
+    frame: Frame,
+    scratch: Scratch,
+    easel: OutputBuffers,
 ) -> None:
     """Leave them on the easel, and the first object's in the registers too. A missing sense sets `missing_row`."""
     plan, registers, first_row, count = (
@@ -193,9 +204,9 @@ def set_outputs(
     registers.binding[SELF] = first_row
     for index in range(plan.last_output - plan.first_output):
         output, values = fuzzy.outputs[plan.first_output + index], easel.values[index][:count]
-        if output.method == Method.AVERAGE:
+        if output.method == Defuzzifier.AVERAGE:
             _average(fuzzy, output, frame, registers, easel, values)
         for own in range(count):
-            value = values[own] if output.method == Method.AVERAGE else _middle(fuzzy, output, easel, own)
+            value = values[own] if output.method == Defuzzifier.AVERAGE else _middle(fuzzy, output, easel, own)
             values[own] = output.default if math.isnan(value) else min(max(value, output.low), output.high)
         registers.outputs[index] = values[0]

@@ -7,20 +7,22 @@ of `Frame.barred`, an action and the number of a reason.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cunning.kernel.jit import jit
-from cunning.kernel.records import Array, Grid, as_numpy, new_array, new_grid
+from cunning.base.kernel.jit import jit
+from cunning.base.kernel.records import Array, Grid, as_numpy, new_array, new_grid
 from cunning.mind.tables import Frame
 
 
-class Shape(NamedTuple):
+class SceneShape(NamedTuple):
     widths: Array[int]  # [class]: how many senses each of its objects has in the run
     columns: Grid[int]  # [class, that sense]: its column in the frame
     senses: int
     actions: int
 
 
-def new_shape(columns_by_class: Sequence[Sequence[int]], senses: int, actions: int) -> Shape:
-    shape = Shape(new_array(int, len(columns_by_class)), new_grid(int, len(columns_by_class), senses), senses, actions)
+def new_shape(columns_by_class: Sequence[Sequence[int]], senses: int, actions: int) -> SceneShape:
+    shape = SceneShape(
+        new_array(int, len(columns_by_class)), new_grid(int, len(columns_by_class), senses), senses, actions
+    )
     for group, columns in enumerate(columns_by_class):
         shape.widths[group] = len(columns)
         as_numpy(shape.columns)[group, : len(columns)] = columns
@@ -32,12 +34,12 @@ def blank_frame(senses: int, actions: int, classes: int, rows: int, largest_clas
     return Frame(new_grid(float, rows, senses), members, counts, new_grid(int, 1 + rows, actions))
 
 
-def new_frame(shape: Shape, rows: int) -> Frame:
+def new_frame(shape: SceneShape, rows: int) -> Frame:
     return blank_frame(shape.senses, shape.actions, len(shape.widths), rows, rows)
 
 
 @jit
-def unpack(shape: Shape, numbers: Array[float], frame: Frame) -> None:
+def unpack(shape: SceneShape, numbers: Array[float], frame: Frame) -> None:
     at, row = len(shape.widths), 0
     for group in range(len(shape.widths)):
         frame.counts[group] = int(numbers[group])

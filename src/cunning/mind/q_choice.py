@@ -5,13 +5,13 @@
 
 import math
 
-from cunning.kernel.jit import inline, jit, part
-from cunning.kernel.random import uniform
-from cunning.kernel.records import Array
-from cunning.language.limits import MOST_MEASURES
+from cunning.base.kernel.jit import inline, jit, part
+from cunning.base.kernel.random import uniform
+from cunning.base.kernel.records import Array
+from cunning.language.limits import MAX_MEASURES
 from cunning.language.q_model import HEAD, ROW_HEAD
-from cunning.mind.conditions import Machine, read_any, run
-from cunning.mind.tables import NONE, SELF, Candidate, Frame, Gauge, Memory, Plan, QPlan, Registers, Rule
+from cunning.mind.conditions import ConditionTables, read_any, run
+from cunning.mind.tables import NONE, SELF, BrainRecord, Candidate, Frame, Memory, QRecord, QTerm, Registers, RuleRecord
 
 _LARGEST = 1e200  # of a reward or a value, so that their sums and differences are finite too
 _NO_ROW = 0
@@ -19,7 +19,7 @@ _NO_ROW = 0
 
 @part
 def gauge(
-    machine: Machine, gauges: Array[Gauge], q: QPlan, rewarded: bool, frame: Frame, registers: Registers
+    machine: ConditionTables, gauges: Array[QTerm], q: QRecord, rewarded: bool, frame: Frame, registers: Registers
 ) -> float:
     """Leave the state's number in the registers. Returns the scene's share of the reward, if asked."""
     state, case, best, reward = 0, 0, 0.0, 0.0
@@ -46,7 +46,7 @@ def _bounded(amount: float) -> float:
 
 
 @inline
-def row_of(q: QPlan, values: Array[float], state: int, learns: bool) -> int:
+def row_of(q: QRecord, values: Array[float], state: int, learns: bool) -> int:
     """Where the state's values start. Only a learner gives a new state a row."""
     entry = q.first_value + HEAD + state
     if values[entry] == _NO_ROW and learns:
@@ -57,14 +57,14 @@ def row_of(q: QPlan, values: Array[float], state: int, learns: bool) -> int:
 
 
 @inline
-def value_of(rule: Rule, values: Array[float], row: int) -> float:
+def value_of(rule: RuleRecord, values: Array[float], row: int) -> float:
     if row == _NO_ROW:
         return 0.0
     return values[row + rule.column] + (0.0 if rule.other_column == NONE else values[row + rule.other_column])
 
 
 @inline
-def curiosity_of(q: QPlan, rule: Rule, values: Array[float], row: int) -> float:
+def curiosity_of(q: QRecord, rule: RuleRecord, values: Array[float], row: int) -> float:
     if row == _NO_ROW:
         return 0.0
     bonus = 1.0 / math.sqrt(1.0 + values[row + q.width + rule.column])
@@ -74,7 +74,7 @@ def curiosity_of(q: QPlan, rule: Rule, values: Array[float], row: int) -> float:
 
 
 @inline
-def temperature_of(q: QPlan, values: Array[float], learns: bool) -> float:
+def temperature_of(q: QRecord, values: Array[float], learns: bool) -> float:
     """It falls by a like factor with each decision, or in a straight line if it is to reach 0."""
     left = 1.0 - values[q.first_value] / q.cooling
     if not learns or left <= 0.0:
@@ -85,17 +85,17 @@ def temperature_of(q: QPlan, values: Array[float], learns: bool) -> float:
 
 
 @inline
-def _move(q: QPlan, values: Array[float], cell: int, error: float) -> None:
+def _move(q: QRecord, values: Array[float], cell: int, error: float) -> None:
     values[cell + q.width] += 1.0
     rate = max(q.first_rate * values[cell + q.width] ** -q.decay, q.last_rate)
     values[cell] = _bounded(values[cell] + rate * error)
 
 
 @part
-def settle(q: QPlan, values: Array[float], memory: Memory, rest: float) -> None:
+def settle(q: QRecord, values: Array[float], memory: Memory, rest: float) -> None:
     """The paper's update, for the last choice. `rest` is all of its target but the measures' share."""
     earned = 0.0
-    for measure in range(MOST_MEASURES):
+    for measure in range(MAX_MEASURES):
         earned += q.factors[measure] * memory.totals[measure]
     target, memory.paid = _bounded(earned - memory.paid + q.constant + rest), earned
     if memory.cell == _NO_ROW:
@@ -110,7 +110,7 @@ def settle(q: QPlan, values: Array[float], memory: Memory, rest: float) -> None:
 
 
 @inline
-def note_choice(q: QPlan, rule: Rule, values: Array[float], row: int, memory: Memory) -> None:
+def note_choice(q: QRecord, rule: RuleRecord, values: Array[float], row: int, memory: Memory) -> None:
     values[q.first_value] += 1.0
     values[row - 1] += 1.0
     for cell in range(row + q.width, row + 2 * q.width if q.memory < math.inf else 0):
@@ -147,11 +147,11 @@ def draw(options: Array[Candidate], temperature: float, memory: Memory) -> int:
 
 
 @inline
-def conclude(plan: Plan, values: Array[float], memory: Memory, outcome: float) -> None:
+def conclude(plan: BrainRecord, values: Array[float], memory: Memory, outcome: float) -> None:
     """The fight is over, so the last choice leads nowhere."""
     settle(plan.q, values, memory, plan.q.outcome_factor * outcome)
 
 
 @jit
-def conclude_at(plans: Array[Plan], values: Array[float], memory: Array[Memory], outcome: float) -> None:
+def conclude_at(plans: Array[BrainRecord], values: Array[float], memory: Array[Memory], outcome: float) -> None:
     conclude(plans[0], values, memory[0], outcome)

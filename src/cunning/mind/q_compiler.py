@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cunning.language.limits import MOST_MEASURES
+from cunning.language.limits import MAX_MEASURES
 from cunning.language.q_model import OUTCOME, QModel, QReward
 from cunning.mind.conditions import TRUE_FROM
 from cunning.mind.programs import Programs, Row, Rows, Scope
@@ -35,6 +35,6 @@ def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs
         "states": q.states,
         "width": len(q.columns),
         "constant": reward.constant,
-        "factors": [*map(factor_of, measures), *[0.0] * MOST_MEASURES][:MOST_MEASURES],
+        "factors": [*map(factor_of, measures), *[0.0] * MAX_MEASURES][:MAX_MEASURES],
         "outcome_factor": factor_of(OUTCOME),
     }

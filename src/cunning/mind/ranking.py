@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from cunning.kernel.jit import inline, part, peek, put
-from cunning.kernel.records import Array
-from cunning.mind.conditions import Machine, grade_plain, grade_rare, machine_of, repeats, run
+from cunning.base.kernel.jit import inline, part, peek, put
+from cunning.base.kernel.records import Array
+from cunning.mind.conditions import ConditionTables, grade_plain, grade_rare, machine_of, repeats, run
 from cunning.mind.tables import (
     NONE,
     SELF,
     SLOTS,
     WATCHED_CLAUSES,
+    BrainRecord,
     Candidate,
     Clause,
     Frame,
-    Plan,
     Registers,
-    Rule,
+    RuleRecord,
     Scratch,
     Tables,
 )
@@ -47,13 +47,13 @@ def score_of(match: float, weight: float, contribution: float) -> float:
 
 
 @inline
-def best_match(tables: Tables, rule: Rule, frame: Frame, scratch: Scratch) -> float:
+def best_match(tables: Tables, rule: RuleRecord, frame: Frame, scratch: Scratch) -> float:
     """Of the rule's second stretch: the best over every variable but the target, which is bound already."""
     return _best_match(machine_of(tables, scratch), rule, frame, scratch.registers)
 
 
 @part
-def _best_match(machine: Machine, rule: Rule, frame: Frame, registers: Registers) -> float:
+def _best_match(machine: ConditionTables, rule: RuleRecord, frame: Frame, registers: Registers) -> float:
     first, last = rule.target_slot + 1, rule.variable_count
     for slot in range(first, last + 1):
         registers.position[slot] = 0
@@ -79,7 +79,7 @@ def _best_match(machine: Machine, rule: Rule, frame: Frame, registers: Registers
 
 
 @peek
-def _match(tables: Tables, rule: Rule, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
+def _match(tables: Tables, rule: RuleRecord, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
     """Algorithm 1 of the thesis, for one target."""
     match = 1.0
     for at in range(rule.start, rule.rest):
@@ -127,7 +127,7 @@ def _room_for(candidates: Array[Candidate], index: int) -> Candidate:
 
 
 @peek
-def gather_candidates(tables: Tables, plan: Plan, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
+def gather_candidates(tables: Tables, plan: BrainRecord, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
     registers = scratch.registers
     registers.missing_row = NONE
     own_row = registers.binding[SELF] = frame.members[SELF, 0]

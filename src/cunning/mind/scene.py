@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from cunning.caching import cached_property
-from cunning.errors import MOST_ERRORS, CunningError, Problem
-from cunning.files.key_offsets import KeyPath
-from cunning.kernel.records import Array
+from cunning.base.caching import cached_property
+from cunning.base.errors import MAX_ERRORS, CunningError, Problem
+from cunning.base.files.key_offsets import KeyPath
+from cunning.base.kernel.records import Array
+from cunning.base.names import closest, fold, name_of, shorten, suggestion
 from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, ORDERS, Sense
 from cunning.mind.keys import ABSENT, keys_of, look_up, meaning
 from cunning.mind.layout import Layout
-from cunning.mind.packing import Shape, new_frame, unpack
+from cunning.mind.packing import SceneShape, new_frame, unpack
 from cunning.mind.tables import NO_LABEL, SELF, Frame
-from cunning.names import closest, fold, name_of, shorten, suggestion
 
 
 class SceneError(CunningError):
@@ -39,7 +39,7 @@ class Scene:
 
     def __init__(
         self,
-        shape: Shape,
+        shape: SceneShape,
         columns: list[list[int]],
         numbers: Array[float],
         objects: list[Any],
@@ -98,7 +98,7 @@ def sense_error(layout: Layout, scene: Scene, row: int, column: int, *, steering
         for needed in layout.columns_by_class[group]
         if (group, needed) in layout.rule_needs and math.isnan(scene.frame.values[other_row, needed])
     }
-    faults = [_sense_fault(layout, scene, *spot) for spot in sorted(faulty)[:MOST_ERRORS]]
+    faults = [_sense_fault(layout, scene, *spot) for spot in sorted(faulty)[:MAX_ERRORS]]
     return SceneError([Problem(message) for message, _ in faults], *(path for _, path in faults))
 
 

@@ -3,15 +3,15 @@
 from enum import IntEnum
 from typing import Annotated, NamedTuple
 
-from cunning.kernel.random import Stream
-from cunning.kernel.records import Array, Grid, Record
-from cunning.language.limits import MOST_MEASURES, MOST_NESTING, MOST_OUTPUTS, MOST_VARIABLES
+from cunning.base.kernel.random import Stream
+from cunning.base.kernel.records import Array, Grid, Record
+from cunning.language.limits import MAX_MEASURES, MAX_NESTING, MAX_OUTPUTS, MAX_VARIABLES
 
 NONE = -1
 NO_LABEL = -1.0  # the objective, while there is none that a brain has a label for
 SELF = 0  # the class, and the variable's slot
 TARGET = 1  # the slot of a rule's target, unless that is self
-SLOTS = MOST_VARIABLES + 1
+SLOTS = MAX_VARIABLES + 1
 WATCHED_CLAUSES = 63  # as many as a word has bits for
 HOLDS, FAILS = -1, -2  # where a precondition's tests end
 
@@ -92,7 +92,7 @@ class Operation(Record):
     other: int
 
 
-class Rule(Record):
+class RuleRecord(Record):
     """Its operations are in two stretches. The first just lists graded clauses on self and the target that
     the rule joins by AND, which is all that most rules hold. The second is a program for the rest."""
 
@@ -115,7 +115,7 @@ class Rule(Record):
     other_column: int  # whose value is added; or NONE
 
 
-class Step(Record):
+class StepRecord(Record):
     action: int
     first_test: int  # or HOLDS
     first_swap: int  # the steps that may replace it
@@ -132,7 +132,7 @@ class Test(Record):
     if_false: int
 
 
-class Field(Record):
+class FieldRecord(Record):
     group: int
     attracts: bool
     radius: float
@@ -143,7 +143,7 @@ class Field(Record):
     stop: int
 
 
-class Gauge(Record):
+class QTerm(Record):
     """One case of a part of a Q-brain's state, or one term of its reward."""
 
     start: int  # its condition's operations, unless it `reads`
@@ -156,7 +156,7 @@ class Gauge(Record):
     ends_part: bool
 
 
-class QPlan(Record):
+class QRecord(Record):
     first_case: int  # among the gauges
     first_term: int
     last_term: int
@@ -165,7 +165,7 @@ class QPlan(Record):
     width: int
     may_learn: bool
     constant: float
-    factors: Annotated[Array[float], MOST_MEASURES]
+    factors: Annotated[Array[float], MAX_MEASURES]
     outcome_factor: float
     first_rate: float
     last_rate: float
@@ -179,7 +179,7 @@ class QPlan(Record):
     memory: float
 
 
-class Plan(Record):
+class BrainRecord(Record):
     """One brain: its stretches of the tables, and its settings."""
 
     first_rule: int
@@ -198,21 +198,21 @@ class Plan(Record):
     commitment: float
     commitment_seconds: float
     variety: float
-    q: QPlan
+    q: QRecord
 
 
 class Tables(NamedTuple):
     """Any number of brains. Editing one changes these arrays, and never recompiles a kernel."""
 
-    plans: Array[Plan]
-    rules: Array[Rule]
+    plans: Array[BrainRecord]
+    rules: Array[RuleRecord]
     operations: Array[Operation]
     clauses: Array[Clause]
-    steps: Array[Step]
+    steps: Array[StepRecord]
     tests: Array[Test]
-    fields: Array[Field]
+    fields: Array[FieldRecord]
     points: Array[float]  # x and y in turn
-    gauges: Array[Gauge]
+    gauges: Array[QTerm]
 
 
 class Frame(NamedTuple):
@@ -248,7 +248,7 @@ class Memory(Record):
     state: int  # in which it chose
     cell: int  # the value that awaits its reward, or 0
     other_cell: int
-    totals: Annotated[Array[float], MOST_MEASURES]  # running, and kept by the world
+    totals: Annotated[Array[float], MAX_MEASURES]  # running, and kept by the world
     paid: float  # what they were worth at the last choice
 
 
@@ -277,7 +277,7 @@ class Registers(Record):
     binding: Annotated[Array[int], SLOTS]  # the row in each slot; NONE where the class is empty
     position: Annotated[Array[int], SLOTS]  # and that row's position in its class
     witness: Annotated[Array[int], SLOTS]  # the binding that gave the best match
-    stack: Annotated[Array[float], 3 * MOST_NESTING + 8]
+    stack: Annotated[Array[float], 3 * MAX_NESTING + 8]
     candidate_count: int
     option_count: int  # 0 unless the table was consulted
     state: int
@@ -288,7 +288,7 @@ class Registers(Record):
     missing_row: int  # the first NaN that was read; NONE if there was none
     missing_sense: int
     choice: Choice
-    outputs: Annotated[Array[float], MOST_OUTPUTS]  # NaN where nothing fired, and there is no default
+    outputs: Annotated[Array[float], MAX_OUTPUTS]  # NaN where nothing fired, and there is no default
 
 
 class Scratch(NamedTuple):

@@ -2,17 +2,17 @@
 
 import math
 
-from cunning.kernel.jit import inline, jit, part, peek
-from cunning.kernel.random import fixed_draw, uniform
-from cunning.kernel.records import Array
+from cunning.base.kernel.jit import inline, jit, part, peek
+from cunning.base.kernel.random import fixed_draw, uniform
+from cunning.base.kernel.records import Array
 from cunning.mind.conditions import machine_of, precondition_holds
 from cunning.mind.q_choice import curiosity_of, draw, gauge, note_choice, row_of, settle, temperature_of, value_of
 from cunning.mind.ranking import build_heap, gather_candidates, pop_best, rounded
-from cunning.mind.tables import NONE, TARGET, Candidate, Exploration, Frame, Memory, Plan, Scratch, Tables
+from cunning.mind.tables import NONE, TARGET, BrainRecord, Candidate, Exploration, Frame, Memory, Scratch, Tables
 
 
 @inline
-def _is_committed(plan: Plan, memory: Memory) -> bool:
+def _is_committed(plan: BrainRecord, memory: Memory) -> bool:
     return memory.behavior != NONE and 0.0 <= memory.now - memory.since < plan.commitment_seconds
 
 
@@ -42,7 +42,7 @@ def _lapse(tables: Tables, memory: Memory, scratch: Scratch) -> None:
 
 
 @inline
-def _sway(tables: Tables, plan: Plan, memory: Memory, scratch: Scratch) -> None:
+def _sway(tables: Tables, plan: BrainRecord, memory: Memory, scratch: Scratch) -> None:
     """Move the candidates' priorities away from their scores. Fallbacks stay last."""
     if _lapses(memory):
         scratch.registers.by_chance = True
@@ -103,7 +103,9 @@ def _take(tables: Tables, candidate: Candidate, step: int, frame: Frame, memory:
 
 
 @part
-def _consult(tables: Tables, plan: Plan, values: Array[float], frame: Frame, memory: Memory, scratch: Scratch) -> None:
+def _consult(
+    tables: Tables, plan: BrainRecord, values: Array[float], frame: Frame, memory: Memory, scratch: Scratch
+) -> None:
     """Choose by the Q-table, among the choices that are usable; and learn from the choice before."""
     q, registers, count, held = plan.q, scratch.registers, 0, NONE
     options = scratch.candidates[registers.candidate_count :]

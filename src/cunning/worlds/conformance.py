@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
-from cunning.kernel.seeds import derive_seed
+from cunning.base.kernel.seeds import derive_seed
 from cunning.language.vocabulary import OfferedSense
-from cunning.learning.contract import Trial
 from cunning.worlds.contract import Draw, Fight, Matchup, Result, Seat, Steppable
 
 _DRAWS = [Draw(derive_seed(0, "conformance", index), index % 2 == 1) for index in range(8)]
-_MOST_STEPS = 1_000_000
+_MAX_STEPS = 1_000_000
 _OBSERVED_EVERY = 97  # steps at first, and ever more seldom
 
 
@@ -48,7 +48,7 @@ def _faults_in_steps(fight: Fight, expected: object) -> Iterator[str]:
     fight.reset(_DRAWS[0])
     faults: dict[str, None] = {}
     observed = {_OBSERVED_EVERY * look * look for look in range(100)}
-    for step in range(_MOST_STEPS):
+    for step in range(_MAX_STEPS):
         for member, seat in enumerate(fight.seats if step in observed else ()):
             faults |= dict.fromkeys(_faults_in_scene(fight.observe(member), seat))
         if (result := fight.step({})) is not None:

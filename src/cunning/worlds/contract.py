@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Place, Problem, Problems
+from cunning.base.errors import CunningError, Place, Problem, Problems
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
 
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from cunning.learning.contract import Trial
-    from cunning.learning.reward_models import Scale
+    from cunning.agent.learning.contract import Trial
+    from cunning.agent.learning.reward_models import Scale
 
 
 class Draw(NamedTuple):

@@ -1,4 +1,4 @@
-"""Learning from each fight's result, as `learning.online`; and the dial of `learning.difficulty`."""
+"""Learning from each fight's result, as `agent.learning.online`; and the dial of `agent.learning.difficulty`."""
 
 from math import cos, log, sqrt
 
@@ -23,7 +23,7 @@ def _shake(agent: Agent) -> None:
         for at in range(brain.FIRST_TRAITS[rule], brain.FIRST_TRAITS[rule + 1]):
             shared += _normal(agent, brain.RULES + brain.TRAITS[at])
         shared /= sqrt(float(brain.FIRST_TRAITS[rule + 1] - brain.FIRST_TRAITS[rule]))
-        room: float = brain.MOST_WEIGHTS[rule] - brain.LEAST_WEIGHTS[rule]
+        room: float = brain.MAX_WEIGHTS[rule] - brain.MIN_WEIGHTS[rule]
         agent._shakes[rule] = size * room * (sqrt(0.2) * _normal(agent, rule) + sqrt(0.8) * shared)
     agent._is_shaken = True
 
@@ -39,7 +39,7 @@ def _learn_from(agent: Agent, fitness: float) -> None:
         pull: float = 0.2 * _clamp(gap / sqrt(agent._variance), -3.0, 3.0)
         for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
             moved: float = agent.weights[rule] + pull * agent._shakes[rule]
-            agent.weights[rule] = _clamp(moved, brain.LEAST_WEIGHTS[rule], brain.MOST_WEIGHTS[rule])
+            agent.weights[rule] = _clamp(moved, brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
 
 
 def _turn_dial(agent: Agent, won: float) -> None:

@@ -11,9 +11,7 @@ from cunning.export.runtime.written import Action, Behavior, Group, Long, Scene,
 def _weight(agent: Agent, rule: int) -> float:
     if brain.HAS_LEARNING:
         if agent._is_shaken:
-            return _clamp(
-                agent.weights[rule] + agent._shakes[rule], brain.LEAST_WEIGHTS[rule], brain.MOST_WEIGHTS[rule]
-            )
+            return _clamp(agent.weights[rule] + agent._shakes[rule], brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
     return agent.weights[rule]
 
 
@@ -69,7 +67,7 @@ def _offer(
         score = _rounded(truth * (1.0 - contribution) + truth * _weight(agent, rule) * contribution)
         priority = score
         if agent._is_lapsing:
-            if brain.LEAST_WEIGHTS[rule] < brain.MOST_WEIGHTS[rule]:
+            if brain.MIN_WEIGHTS[rule] < brain.MAX_WEIGHTS[rule]:
                 priority = _by_chance(agent, scene, rule, group, index, score)
         else:
             if brain.HAS_COMMITMENT:

@@ -41,7 +41,7 @@ class Agent:
     "The share of fights that it should win, as 0.3. At 0 it does its best."
     coordinator: "Agent"
     "The agent whose orders it hears, if any."
-    weights: Annotated[list[float], "MOST_RULES"]
+    weights: Annotated[list[float], "MAX_RULES"]
     "As learned so far, in the order of the rules in this file."
 
     _brain: Brain
@@ -65,7 +65,7 @@ class Agent:
     _highest: float
     _luckiest: float
     _heading: Heading
-    _degrees: Annotated[list[float], "MOST_DEGREES"]
+    _degrees: Annotated[list[float], "MAX_DEGREES"]
 
     _behavior: Behavior
     _since: float
@@ -87,7 +87,7 @@ class Agent:
     _odds: float
 
     _is_shaken: bool
-    _shakes: Annotated[list[float], "MOST_RULES"]
+    _shakes: Annotated[list[float], "MAX_RULES"]
     _results: float
     _mean: float
     _variance: float
@@ -97,14 +97,14 @@ class Agent:
     _dial_fights: float
     _dial_win_rate: float
 
-    _updates: Annotated[list[float], "MOST_RULES"]
+    _updates: Annotated[list[float], "MAX_RULES"]
     _totals: Annotated[list[float], "MEASURES"]
     _peaks: Annotated[list[float], "MEASURES"]
     _peaks_at: float
     _clock: float
     _lesson_count: int
     _is_extendable: bool
-    _lesson_rules: Annotated[list[int], "MOST_LESSONS"]
-    _lesson_starts: Annotated[list[float], "MOST_LESSONS"]
-    _lesson_ends: Annotated[list[float], "MOST_LESSONS"]
-    _openings: Annotated[list[float], "MOST_OPENINGS"]
+    _lesson_rules: Annotated[list[int], "MAX_LESSONS"]
+    _lesson_starts: Annotated[list[float], "MAX_LESSONS"]
+    _lesson_ends: Annotated[list[float], "MAX_LESSONS"]
+    _openings: Annotated[list[float], "MAX_OPENINGS"]

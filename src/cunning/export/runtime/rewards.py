@@ -1,4 +1,4 @@
-"""Learning from rewards, as `learning.reward_models`. A lesson is a rule that has acted and awaits what it earns."""
+"""Learning from rewards, as `agent.learning.reward_models`."""
 
 from math import pow
 
@@ -38,7 +38,7 @@ def _pay(agent: Agent, lesson: int) -> None:
     if brain.LESSONS[rule] > 0:
         pace: float = 0.01 + max(0.0, 0.09 * (200.0 - agent._updates[rule]) / 200.0)
         moved: float = agent.weights[rule] + pace * (_clamp(earned, 0.0, 1.0) - agent.weights[rule])
-        agent.weights[rule] = _clamp(moved, brain.LEAST_WEIGHTS[rule], brain.MOST_WEIGHTS[rule])
+        agent.weights[rule] = _clamp(moved, brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
         agent._updates[rule] += 1.0
 
 
@@ -46,7 +46,7 @@ def _close_lessons(agent: Agent, everything: bool) -> None:
     """Those that are due. The oldest also makes way when there is no room for another."""
     kept: int = 0
     for lesson in range(agent._lesson_count):
-        is_crowded: bool = lesson == 0 and agent._lesson_count == brain.MOST_LESSONS
+        is_crowded: bool = lesson == 0 and agent._lesson_count == brain.MAX_LESSONS
         if everything or is_crowded or agent._lesson_ends[lesson] <= agent._clock + 1e-9:
             _pay(agent, lesson)
             agent._is_extendable = agent._is_extendable and lesson < agent._lesson_count - 1

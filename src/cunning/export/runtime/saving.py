@@ -1,4 +1,4 @@
-"""What an agent has learned, as plain numbers. `agent.numbers` reads the same."""
+"""What an agent has learned, as plain numbers. `agent.learning.exported_state` reads the same."""
 
 from collections.abc import Sequence
 
@@ -75,7 +75,7 @@ def _read_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
         for offset in range(rules if numbers[at + 1] >= 0.0 else 0):
             rule: int = first + (found + offset) % rules
             if numbers[at] == float(brain.RULE_IDS[rule]):
-                agent.weights[rule] = _clamp(numbers[at + 1], brain.LEAST_WEIGHTS[rule], brain.MOST_WEIGHTS[rule])
+                agent.weights[rule] = _clamp(numbers[at + 1], brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
                 agent._updates[rule] = max(numbers[at + 2], 0.0)
                 found = rule - first
                 break

@@ -23,7 +23,7 @@ HAS_VARIETY: bool
 
 COORDINATOR: int
 MEASURES: int
-MOST_LESSONS: int
+MAX_LESSONS: int
 RULES: int
 TABLE_WIDTH: int
 
@@ -41,10 +41,10 @@ VARIETIES: list[float]
 # By rule
 FIRST_TRAITS: list[int]
 IS_FALLBACK: list[bool]
-LEAST_WEIGHTS: list[float]
+MIN_WEIGHTS: list[float]
 LESSONS: list[int]
 LINES: list[int]
-MOST_WEIGHTS: list[float]
+MAX_WEIGHTS: list[float]
 RULE_IDS: list[int]
 WEIGHTS: list[float]
 
@@ -68,7 +68,7 @@ _pull_fields: Callable[[Any, Scene], None]
 _set_outputs: Callable[[Any, Scene], None]
 _state_of: Callable[[Any, Scene], int]
 
-# Each language's own. The last three are SplitMix64, as in `kernel.random`.
+# Each language's own. The last three are SplitMix64, as in `base.kernel.random`.
 crisp: Callable[[bool], float]
 is_number: Callable[[float], bool]  # it is not NaN
 widened: Callable[[float], Long]

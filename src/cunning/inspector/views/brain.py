@@ -7,17 +7,17 @@ from pathlib import Path
 
 from nicegui import ui
 
-from cunning.errors import CunningError, Problem
+from cunning.base.errors import CunningError, Problem
 from cunning.inspector.brain_files import BrainFile
+from cunning.inspector.compare_panel import ComparePanel
 from cunning.inspector.draft import Draft
 from cunning.inspector.marks import Mark, marks_of
 from cunning.inspector.session import Session
-from cunning.inspector.verdict import Verdict
+from cunning.inspector.team_editor import TeamEditor
 from cunning.inspector.view import View
 from cunning.inspector.widgets.editor import Editor, editor_button
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select
-from cunning.inspector.workshop import Workshop
-from cunning.replays.cameras.camera import COLOURS
+from cunning.worlds.compiled.frame_writer import COLOURS
 
 _PAUSE = 0.3  # seconds without typing, after which the text is checked
 _MAX_LISTED = 4  # problems
@@ -39,13 +39,13 @@ class _OpenFile:
         return self.draft.typed if self.draft and self.is_unsaved else self.saved
 
 
-class Brain(View):
+class BrainView(View):
     TITLE, ORDER, WIDTH = "Brain", 50, "roomy"
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         super().__init__(session, redraw)
         self._editor = Editor(self._take_drafts, self._act)
-        self._verdict = Verdict(session, redraw)
+        self._verdict = ComparePanel(session, redraw)
         self._shown: _OpenFile | None = None
         self._file: BrainFile | None = None
         self._picks = session.picks
@@ -60,7 +60,7 @@ class Brain(View):
         return session.workshop is not None
 
     @property
-    def _workshop(self) -> Workshop:
+    def _workshop(self) -> TeamEditor:
         assert self.session.workshop
         return self.session.workshop
 

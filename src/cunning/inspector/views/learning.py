@@ -5,22 +5,22 @@ from collections.abc import Callable
 
 from nicegui import ui
 
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
 from cunning.inspector.charts import Chart, colours_of, generations_chart, interval_chart, weights_chart
-from cunning.inspector.course import Course, RuleCourse, read_course, stamp_of
+from cunning.inspector.result_widgets import job_state, standing_tile
+from cunning.inspector.run_summary import RuleSummary, RunSummary, read_course, stamp_of
 from cunning.inspector.session import Session
-from cunning.inspector.tellings import job_state, standing_tile
 from cunning.inspector.training_form import TrainingForm
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark, select, table
 from cunning.inspector.widgets.panel import Panel
-from cunning.lab.statistics import verdict_of
+from cunning.lab.match.statistics import verdict_of
 
 _LOOK_EVERY = 1.0  # seconds
-_MOST_LINES = 400
+_MAX_LINES = 400
 
 
-class Learning(View):
+class LearningView(View):
     TITLE, ORDER, WIDTH = "Learning", 70, "wide"
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
@@ -32,7 +32,7 @@ class Learning(View):
                 self._weights_box = ui.element().classes("charts")
                 self._details = Panel(self, redraw)
         self._charts: dict[str, ui.echart] = {}
-        self._course: Course | None = None
+        self._course: RunSummary | None = None
         self._stamp: object = None
         self._looked_at, self._file, self._error = 0.0, "", ""
 
@@ -136,13 +136,13 @@ class Learning(View):
                 self._charts.pop(name).delete()
 
 
-def _aim(course: Course) -> Node:
+def _aim(course: RunSummary) -> Node:
     if course.learns_from_rewards:
         return [" · it learns from its brains' rewards", course.fitness and f", and is only judged by {course.fitness}"]
     return course.fitness and f" · for {course.fitness}"
 
 
-def _edited_files(course: Course) -> Node:
+def _edited_files(course: RunSummary) -> Node:
     if not (course.learned and (course.learned.edited or course.learned.lost)):
         return None
     return alert(
@@ -155,11 +155,11 @@ def _edited_files(course: Course) -> Node:
     )
 
 
-def _movement(course: Course, file: str) -> float:
+def _movement(course: RunSummary, file: str) -> float:
     return sum(abs(rule.weights[-1] - rule.weights[0]) for rule in course.rules if rule.file == file and rule.weights)
 
 
-def _rules(rules: list[RuleCourse]) -> Node:
+def _rules(rules: list[RuleSummary]) -> Node:
     most = max(rule.share for rule in rules) or 1.0
     rows = (
         [
@@ -168,12 +168,12 @@ def _rules(rules: list[RuleCourse]) -> Node:
             rule.weights and f"{rule.weights[0]:.2f} → {rule.weights[-1]:.2f}",
             bar(rule.share / most, text=f"{rule.share:.1%}"),
         ]
-        for rule, colour in zip(rules[:_MOST_LINES], colours_of(rules), strict=False)
+        for rule, colour in zip(rules[:_MAX_LINES], colours_of(rules), strict=False)
     )
     return h(".long", table(["Line", "Rule", ">Weight", ">Chosen"], rows))
 
 
-def _policies(course: Course) -> Node:
+def _policies(course: RunSummary) -> Node:
     for policy in course.policies:
         rows = (
             [*found.state, h("b", found.best), f"{found.value:.3g}", f"{found.share:.1%}"] for found in policy.commonest
@@ -182,8 +182,8 @@ def _policies(course: Course) -> Node:
         yield h(".long", table([*(f" {part}" for part in policy.parts), "Best choice", ">Q-value", ">Met"], rows))
 
 
-def _diffs(course: Course) -> Node:
+def _diffs(course: RunSummary) -> Node:
     for name, lines in course.diffs.items():
-        shown = (h("ins" if line.startswith("+") else "del", f"{line[0]} {line[1:]}") for line in lines[:_MOST_LINES])
-        rest = len(lines) > _MOST_LINES and remark(f"And {len(lines) - _MOST_LINES:,} more lines.")
+        shown = (h("ins" if line.startswith("+") else "del", f"{line[0]} {line[1:]}") for line in lines[:_MAX_LINES])
+        rest = len(lines) > _MAX_LINES and remark(f"And {len(lines) - _MAX_LINES:,} more lines.")
         yield h("h3", f"What changed in {name}"), h(".diff.long", shown, rest)

@@ -2,9 +2,9 @@
 
 from itertools import islice
 
+from cunning.agent.recording.logs import combat_log, reward_log
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, button, clock, h, remark, table
-from cunning.replays.logs import combat_log, reward_log
 
 _PAGE = 40  # lines
 

@@ -1,18 +1,18 @@
 """Many fights of the two teams, and the worst of them."""
 
 from cunning.inspector.jobs import Job
+from cunning.inspector.result_widgets import job_state, standing_tile
 from cunning.inspector.session import Session
-from cunning.inspector.tellings import job_state, standing_tile
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, bar, h, remark, select, table
-from cunning.lab.match import MatchResult, play_match
-from cunning.lab.statistics import Score, show_amount
+from cunning.lab.match.match import MatchResult, play_match
+from cunning.lab.match.statistics import Score, show_amount
 
 _SIZES = (20, 100, 1000, 10_000)
-_MOST_ACTIONS = 10
+_MAX_ACTIONS = 10
 
 
-class Match(View):
+class MatchView(View):
     TITLE, ORDER = "Match", 60
     _job: Job[MatchResult] | None = None
     _version: object = None
@@ -63,7 +63,7 @@ class Match(View):
         yield not result.worst and remark("It lost none.")
         means = ([name, show_amount(total / standing.fights)] for name, total in result.measures.items())
         yield table(["Measure", ">A fight"], means)
-        uses = list(result.action_uses.items())[:_MOST_ACTIONS]
+        uses = list(result.action_uses.items())[:_MAX_ACTIONS]
         yield table(
             ["Commonest actions", ">A fight"], ([a, bar(n / most, text=f"{n / standing.fights:.1f}")] for a, n in uses)
         )

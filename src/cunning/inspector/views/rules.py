@@ -1,21 +1,21 @@
 """Every rule of one decision, and a Q-brain's choices."""
 
+from cunning.agent.recording.recorded_decision import RecordedDecision, RuleOutcome
+from cunning.inspector.decision_widgets import bindings_of, headline, rule_text
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, bar, button, h, remark, select, table
-from cunning.inspector.workings import bindings_of, headline, rule_text
-from cunning.mind.trace import Refusal
-from cunning.replays.moment import Moment, Standing
+from cunning.mind.explain.trace import Refusal
 
 _PAGE = 100  # rules
 _SIGNS = {"chosen": "✓ chosen", "blocked": "✕ blocked", "outranked": "outranked", "no match": "no match"}
 
 
-class Rules(DecisionView):
+class RulesView(DecisionView):
     TITLE, ORDER = "Rules", 10
     _opened: tuple[str, int] | None = None  # a brain's name, and a rule of it
     _is_ranked, _shown = True, _PAGE
 
-    def explain(self, moment: Moment) -> Node:
+    def explain(self, moment: RecordedDecision) -> Node:
         standings = sorted(moment.standings, key=_rank) if self._is_ranked else moment.standings
         order = select("Order", {True: "By rank", False: "As written"}, self._is_ranked, "reorder")
         rest = len(standings) - self._shown
@@ -39,7 +39,7 @@ class Rules(DecisionView):
     def on_more(self) -> None:
         self._shown += _PAGE
 
-    def _rule(self, moment: Moment, standing: Standing) -> Node:
+    def _rule(self, moment: RecordedDecision, standing: RuleOutcome) -> Node:
         best, rule, is_open = standing.best, standing.rule, self._opened == (moment.reel.name, standing.index)
         match, score = (best.match, best.score) if best else (0.0, 0.0)
         refusals = moment.trace.refusals(best) if best else []
@@ -68,7 +68,7 @@ class Rules(DecisionView):
             key=standing.index,
         )
 
-    def _workings(self, moment: Moment, standing: Standing) -> Node:
+    def _workings(self, moment: RecordedDecision, standing: RuleOutcome) -> Node:
         rule = standing.rule
         for candidate in standing.candidates:
             if refusals := moment.trace.refusals(candidate):
@@ -78,7 +78,7 @@ class Rules(DecisionView):
         yield self.session.workshop and button("Edit this rule", "edit", rule.source.name, rule.place.line)
 
 
-def _rank(standing: Standing) -> tuple[int, float]:
+def _rank(standing: RuleOutcome) -> tuple[int, float]:
     return list(_SIGNS).index(standing.verdict), -(standing.best.priority if standing.best else 0.0)
 
 
@@ -87,7 +87,7 @@ def _refusals(refusals: list[Refusal], count: int) -> Node:
     return h("ul.refusals", listed, count > len(refusals) and h("li", f"and {count - len(refusals)} more"))
 
 
-def _choices(moment: Moment) -> Node:
+def _choices(moment: RecordedDecision) -> Node:
     if not moment.model.q:
         return None
     if not moment.options:
@@ -108,7 +108,7 @@ def _choices(moment: Moment) -> Node:
     ]
 
 
-def _outputs(moment: Moment) -> Node:
+def _outputs(moment: RecordedDecision) -> Node:
     for key, output in moment.model.outputs.items():
         value, setters = moment.trace.output(key)
         rules = moment.model.all_rules

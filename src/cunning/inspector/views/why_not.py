@@ -1,20 +1,20 @@
 """The question that a designer asks most."""
 
+from cunning.agent.recording.recorded_decision import RecordedDecision
+from cunning.agent.recording.why_not import Stop, Way, actions_of, why_not
+from cunning.inspector.decision_widgets import headline, rule_text
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
-from cunning.inspector.workings import headline, rule_text
-from cunning.replays.moment import Moment
-from cunning.replays.why_not import Stop, Way, actions_of, why_not
 
-_MOST_WAYS = 20
+_MAX_WAYS = 20
 _LOOKS = {Stop.CHOSEN: "chosen", Stop.BLOCKED: "blocked", Stop.NO_MATCH: "no-match"}
 
 
-class WhyNot(DecisionView):
+class WhyNotView(DecisionView):
     TITLE, ORDER = "Why not?", 20
     _action = _target = ""
 
-    def explain(self, moment: Moment) -> Node:
+    def explain(self, moment: RecordedDecision) -> Node:
         actions = actions_of(moment)
         rows = {name: row for row, name in moment.names.items() if row >= 0}
         action, target = self._action if self._action in actions else "", self._target if self._target in rows else ""
@@ -34,8 +34,8 @@ class WhyNot(DecisionView):
         answer = why_not(moment, action, rows.get(target))
         yield h("p.answer", answer.headline)
         yield answer.ways and h("h3", "Every way to it, the nearest first")
-        yield (self._way(moment, way) for way in answer.ways[:_MOST_WAYS])
-        yield len(answer.ways) > _MOST_WAYS and remark(f"And {len(answer.ways) - _MOST_WAYS:,} more.")
+        yield (self._way(moment, way) for way in answer.ways[:_MAX_WAYS])
+        yield len(answer.ways) > _MAX_WAYS and remark(f"And {len(answer.ways) - _MAX_WAYS:,} more.")
 
     def on_action(self, name: str) -> None:
         self._action = name
@@ -43,7 +43,7 @@ class WhyNot(DecisionView):
     def on_target(self, name: str) -> None:
         self._target = name
 
-    def _way(self, moment: Moment, way: Way) -> Node:
+    def _way(self, moment: RecordedDecision, way: Way) -> Node:
         rule, verdict = way.rule, h("span.verdict", way.stop.name.lower().replace("_", " "))
         edit = button("Edit", "edit", rule.source.name, rule.place.line, look="quiet")
         place = h(

@@ -4,7 +4,7 @@ const INK = "#e8ebf0", NIGHT = "#12151b", HURT = "#ff8fa3", WELL = "#63d6ad";
 const PATCHES = { floor: "#1d232d", wall: "#434d5e", crate: "#5a5347", town: "#27303a" };
 const ITEMS = { health: ["+", WELL], armour: ["▲", "#b9c2d0"], weapon: ["★", "#f0e442"] };
 const FONT = "Roboto, sans-serif";
-const TURN = 2 * Math.PI, MARGIN = 26, MOST_ZOOM = 12;
+const TURN = 2 * Math.PI, MARGIN = 26, MAX_ZOOM = 12;
 
 const mix = (from, to, share) => from + (to - from) * share;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -292,7 +292,7 @@ export default {
       return { width, height, scale, x, y };
     },
     zoom(by) {
-      this.closeness = clamp((this.closeness ?? 1) * Math.exp(by), 1, MOST_ZOOM);
+      this.closeness = clamp((this.closeness ?? 1) * Math.exp(by), 1, MAX_ZOOM);
       this.request();
     },
     pick({ offsetX, offsetY }) {

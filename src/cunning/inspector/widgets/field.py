@@ -6,7 +6,7 @@ from typing import Any
 from nicegui import ui
 
 
-class Field(ui.element, component="field.js"):
+class FieldCanvas(ui.element, component="field.js"):
     def __init__(self, on_pick: Callable[[int | None, float, float], None]) -> None:
         """A click comes with the figure that is there, if any, and the spot."""
         super().__init__()

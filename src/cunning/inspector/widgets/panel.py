@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from nicegui import ui
 
-from cunning.errors import CunningError
+from cunning.base.errors import CunningError
 from cunning.inspector.widgets.markup import Node, h
 
 

@@ -1,10 +1,10 @@
 """Kernels: putting auras on and taking them off, diminishing returns, and what auras add up to."""
 
-from cunning.kernel.jit import inline, part, peek
+from cunning.base.kernel.jit import inline, part, peek
 from cunning.mind.tables import NONE
-from cunning.worlds.arena.book import BLEED, Book, Control
 from cunning.worlds.arena.geometry import form_of
 from cunning.worlds.arena.state import NEVER, FightState, Unit
+from cunning.worlds.arena.tables import BLEED, ArenaTables, Control
 
 IMMUNE_AT = 3  # full, half and a quarter of the duration, and then none
 
@@ -15,7 +15,7 @@ def times_diminished(fight: FightState, unit: Unit, category: int) -> int:
 
 
 @part
-def add_up(book: Book, unit: Unit) -> None:
+def add_up(book: ArenaTables, unit: Unit) -> None:
     """Work out the unit's condition. Only the strongest slow counts; other factors multiply."""
     kind, form, now = book.classes[unit.kind], form_of(book, unit), unit.condition
     now.speed, now.armour = form.speed, kind.armour * form.armour_factor
@@ -62,7 +62,7 @@ def add_up(book: Book, unit: Unit) -> None:
 
 
 @part
-def remove_aura(fight: FightState, book: Book, unit: Unit, slot: int) -> None:
+def remove_aura(fight: FightState, book: ArenaTables, unit: Unit, slot: int) -> None:
     held = unit.auras[slot]
     category = book.auras[held.kind].category
     if category != NONE:
@@ -75,7 +75,7 @@ def remove_aura(fight: FightState, book: Book, unit: Unit, slot: int) -> None:
 
 
 @peek
-def find_aura(book: Book, unit: Unit, kind: int, caster: int) -> int:
+def find_aura(book: ArenaTables, unit: Unit, kind: int, caster: int) -> int:
     """Its slot, or NONE. Each caster has its own copy of an aura that ticks; the others are shared."""
     if unit.condition.stacks[kind] > 0:
         for slot in range(unit.slots_used):
@@ -86,7 +86,7 @@ def find_aura(book: Book, unit: Unit, kind: int, caster: int) -> int:
 
 
 @inline
-def _free_slot(fight: FightState, book: Book, unit: Unit) -> int:
+def _free_slot(fight: FightState, book: ArenaTables, unit: Unit) -> int:
     first_to_end = 0
     for slot in range(len(unit.auras)):
         if slot >= unit.slots_used or unit.auras[slot].kind == NONE:
@@ -98,7 +98,7 @@ def _free_slot(fight: FightState, book: Book, unit: Unit) -> int:
 
 
 @part
-def apply_aura(fight: FightState, book: Book, caster: int, unit: Unit, kind: int, combo_points: int) -> int:
+def apply_aura(fight: FightState, book: ArenaTables, caster: int, unit: Unit, kind: int, combo_points: int) -> int:
     """Returns its slot, or NONE if the unit is immune."""
     aura = book.auras[kind]
     duration = aura.duration + aura.duration_per_combo * combo_points
@@ -135,14 +135,14 @@ def apply_aura(fight: FightState, book: Book, caster: int, unit: Unit, kind: int
 
 
 @part
-def end_stealth(fight: FightState, book: Book, unit: Unit) -> None:
+def end_stealth(fight: FightState, book: ArenaTables, unit: Unit) -> None:
     for slot in range(unit.slots_used):
         if unit.auras[slot].kind != NONE and book.auras[unit.auras[slot].kind].stealth:
             remove_aura(fight, book, unit, slot)
 
 
 @part
-def shift(fight: FightState, book: Book, unit: Unit, form: int) -> None:
+def shift(fight: FightState, book: ArenaTables, unit: Unit, form: int) -> None:
     """Shifting clears slows, but not roots."""
     unit.form = form
     for slot in range(unit.slots_used):

@@ -2,14 +2,14 @@
 
 import math
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
+from cunning.mind.motion.ground import Ground, in_sight, nearest_footing
 from cunning.mind.tables import NONE
-from cunning.motion.ground import Ground, in_sight, nearest_footing
 from cunning.worlds.arena.auras import apply_aura, end_stealth, find_aura, remove_aura, shift
-from cunning.worlds.arena.book import Ability, Aim, Book, Does, Effect
 from cunning.worlds.arena.geometry import distance, face, form_of, within_reach
 from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.tables import AbilityRecord, Aim, ArenaTables, EffectKind, EffectRecord
 from cunning.worlds.arena.vitals import dodges, enter_combat, gain, heal, hurt, rolls_critical
 
 ARMS_LENGTH = 2.5  # yards from its target at which a melee character likes to stand
@@ -17,8 +17,8 @@ _LEAP_STEPS = 30
 
 
 @inline
-def _leap(fight: FightState, ground: Ground, unit: Unit, target: Unit, effect: Effect) -> None:
-    if effect.does == Does.MOVE_BACK:  # away from the nearest enemy, as far as the way is clear
+def _leap(fight: FightState, ground: Ground, unit: Unit, target: Unit, effect: EffectRecord) -> None:
+    if effect.does == EffectKind.MOVE_BACK:  # away from the nearest enemy, as far as the way is clear
         nearest = math.inf
         for index in range(fight.unit_count):
             other = fight.units[index]
@@ -31,13 +31,13 @@ def _leap(fight: FightState, ground: Ground, unit: Unit, target: Unit, effect: E
             if in_sight(ground, unit.x, unit.y, x, y):
                 unit.x, unit.y = nearest_footing(ground, x, y)
         return
-    leader = target if effect.does == Does.MOVE_BEHIND else unit
+    leader = target if effect.does == EffectKind.MOVE_BEHIND else unit
     x, y = target.x - leader.facing_x * ARMS_LENGTH, target.y - leader.facing_y * ARMS_LENGTH
     unit.x, unit.y = nearest_footing(ground, x, y)
 
 
 @inline
-def _lay_trap(fight: FightState, unit: Unit, target: Unit, effect: Effect) -> None:
+def _lay_trap(fight: FightState, unit: Unit, target: Unit, effect: EffectRecord) -> None:
     trap = fight.traps[0]
     for index in range(len(fight.traps)):
         other = fight.traps[index]
@@ -50,7 +50,7 @@ def _lay_trap(fight: FightState, unit: Unit, target: Unit, effect: Effect) -> No
 
 
 @inline
-def _dispel(fight: FightState, book: Book, unit: Unit, most: int) -> None:
+def _dispel(fight: FightState, book: ArenaTables, unit: Unit, most: int) -> None:
     for slot in range(unit.slots_used):
         if most > 0 and unit.auras[slot].kind != NONE and book.auras[unit.auras[slot].kind].dispellable:
             remove_aura(fight, book, unit, slot)
@@ -59,7 +59,13 @@ def _dispel(fight: FightState, book: Book, unit: Unit, most: int) -> None:
 
 @inline
 def _strike(
-    fight: FightState, book: Book, unit: Unit, target: Unit, ability: Ability, effect: Effect, amount: float
+    fight: FightState,
+    book: ArenaTables,
+    unit: Unit,
+    target: Unit,
+    ability: AbilityRecord,
+    effect: EffectRecord,
+    amount: float,
 ) -> bool:
     """Returns whether it was a critical hit."""
     critical = rolls_critical(fight, book, unit)
@@ -75,7 +81,13 @@ def _strike(
 
 @inline
 def _take_effect(
-    fight: FightState, book: Book, ground: Ground, unit: Unit, aimed_at: Unit, ability: Ability, points: int
+    fight: FightState,
+    book: ArenaTables,
+    ground: Ground,
+    unit: Unit,
+    aimed_at: Unit,
+    ability: AbilityRecord,
+    points: int,
 ) -> None:
     critical = False
     for index in range(ability.effect_count):
@@ -84,41 +96,43 @@ def _take_effect(
         amount = effect.amount + effect.per_combo * points
         if not target.alive or (effect.chance_per_combo and uniform(fight.rolls) >= effect.chance_per_combo * points):
             continue
-        if does == Does.DAMAGE:
+        if does == EffectKind.DAMAGE:
             critical = _strike(fight, book, unit, target, ability, effect, amount)
-        elif does == Does.HEAL:
+        elif does == EffectKind.HEAL:
             heal(fight, unit, target, amount * (book.critical if rolls_critical(fight, book, unit) else 1.0))
-        elif does == Does.HEAL_SHARE:
+        elif does == EffectKind.HEAL_SHARE:
             heal(fight, unit, target, amount * target.most_health)
-        elif does == Does.APPLY or does == Does.REFRESH:
-            if does == Does.APPLY or find_aura(book, target, effect.subject, unit.index) != NONE:
+        elif does == EffectKind.APPLY or does == EffectKind.REFRESH:
+            if does == EffectKind.APPLY or find_aura(book, target, effect.subject, unit.index) != NONE:
                 apply_aura(fight, book, unit.index, target, effect.subject, points)
-        elif does == Does.GAIN:
+        elif does == EffectKind.GAIN:
             gain(book, unit, effect.subject, amount)
-        elif does == Does.COMBO:
+        elif does == EffectKind.COMBO:
             kept = unit.combo_points if unit.combo_target == target.index else 0
             unit.combo_points = min(kept + int(amount) + int(critical), book.most_combo_points)
             unit.combo_target = target.index
-        elif does == Does.INTERRUPT:
+        elif does == EffectKind.INTERRUPT:
             if target.casting != NONE:
                 target.locked_until[book.abilities[target.casting].school] = fight.now + int(amount)
                 target.casting = NONE
-        elif does == Does.DISPEL:
+        elif does == EffectKind.DISPEL:
             _dispel(fight, book, target, int(amount))
-        elif does == Does.BURN:
+        elif does == EffectKind.BURN:
             burnt = min(amount, target.resources[effect.subject])
             target.resources[effect.subject] -= burnt
             hurt(fight, book, unit, target, burnt * effect.damage_share, ability.school)
-        elif does == Does.TRAP:
+        elif does == EffectKind.TRAP:
             _lay_trap(fight, unit, target, effect)
-        elif does == Does.SHIFT:
+        elif does == EffectKind.SHIFT:
             shift(fight, book, unit, effect.subject)
         else:
             _leap(fight, ground, unit, target, effect)
 
 
 @part
-def land(fight: FightState, book: Book, ground: Ground, unit: Unit, aimed_at: Unit, ability: Ability) -> bool:
+def land(
+    fight: FightState, book: ArenaTables, ground: Ground, unit: Unit, aimed_at: Unit, ability: AbilityRecord
+) -> bool:
     """Returns False if it was dodged."""
     if ability.aim == Aim.ENEMY:
         face(unit, aimed_at.x, aimed_at.y)

@@ -7,11 +7,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from cunning.errors import CunningError, Place, Problems
-from cunning.files.documents import Document, read_toml
-from cunning.files.schema import validate
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.documents import Document, read_toml
+from cunning.base.files.schema import validate
+from cunning.base.names import fold, suggestion
 from cunning.language.tokens import RESERVED
-from cunning.names import fold, suggestion
 from cunning.worlds.arena import limits, schema
 
 DATA = Path(__file__).parent / "data"
@@ -24,7 +24,7 @@ V = TypeVar("V")
 
 
 @dataclass(frozen=True)
-class Entry(Generic[T]):
+class DataEntry(Generic[T]):
     name: str
     value: T
     document: Document = field(repr=False)
@@ -36,7 +36,7 @@ class Entry(Generic[T]):
 
 @dataclass(frozen=True)
 class CharacterClass:
-    body: schema.Body
+    body: schema.BaseStats
     resources: dict[str, schema.Pool]  # by folded name, as are the forms
     forms: dict[str, schema.Form]
     spellings: dict[str, str]
@@ -46,7 +46,7 @@ class CharacterClass:
 class Variant:
     """An ability in one of its forms: one row of the arena's table."""
 
-    ability: Entry[schema.Ability]
+    ability: DataEntry[schema.Ability]
     owner: str
     form: str | None  # None: whichever the character is in
     use: schema.Use
@@ -54,11 +54,11 @@ class Variant:
 
 @dataclass
 class GameData:
-    rules: schema.Rules
-    classes: dict[str, Entry[CharacterClass]] = field(default_factory=dict)
-    abilities: dict[str, Entry[schema.Ability]] = field(default_factory=dict)
+    rules: schema.ArenaRules
+    classes: dict[str, DataEntry[CharacterClass]] = field(default_factory=dict)
+    abilities: dict[str, DataEntry[schema.Ability]] = field(default_factory=dict)
     variants: list[Variant] = field(default_factory=list)
-    auras: dict[str, Entry[schema.Aura]] = field(default_factory=dict)
+    auras: dict[str, DataEntry[schema.Aura]] = field(default_factory=dict)
 
     @property
     def resources(self) -> dict[str, str]:
@@ -84,7 +84,7 @@ class GameData:
 
 
 def read_game_data(additions: Iterable[Path] = ()) -> GameData:
-    data = GameData(validate(schema.Rules, read_toml(DATA / "rules.toml", "arena data")))
+    data = GameData(validate(schema.ArenaRules, read_toml(DATA / "rules.toml", "arena data")))
     problems = Problems()
     seen: list[object] = []
     for path in (*sorted((DATA / "classes").glob("*.toml")), *additions):
@@ -152,14 +152,14 @@ def _add_file(data: GameData, document: Document, problems: Problems) -> None:
             {fold(name): form for name, form in forms.items()},
             _by_key([*file.resources, *forms]),
         )
-        _add(data.classes, Entry(file.name, kind, document, ("class",)), "class", problems)
+        _add(data.classes, DataEntry(file.name, kind, document, ("class",)), "class", problems)
     elif owner not in data.classes or file.resources or file.forms:
         hint = suggestion(file.name, [kind.name for kind in data.classes.values()]) if owner not in data.classes else ""
         raise CunningError(f"a new class, resource or form needs a [body] table{hint}", document.place("class"))
     for name, aura in file.auras.items():
-        _add(data.auras, Entry(name, aura, document, ("auras", name)), "aura", problems)
+        _add(data.auras, DataEntry(name, aura, document, ("auras", name)), "aura", problems)
     for name, ability in file.abilities.items():
-        entry = Entry(name, ability, document, ("abilities", name))
+        entry = DataEntry(name, ability, document, ("abilities", name))
         _add(data.abilities, entry, "ability", problems)
         changes = {fold(form): use for form, use in ability.in_form.items()}
         for form in map(fold, ability.forms or [ANY_FORM]):
@@ -169,7 +169,7 @@ def _add_file(data: GameData, document: Document, problems: Problems) -> None:
             problems.error(f"'{form}' is not among this ability's forms", entry.place("in_form", form))
 
 
-def _add(entries: dict[str, Entry[V]], entry: Entry[V], what: str, problems: Problems) -> None:
+def _add(entries: dict[str, DataEntry[V]], entry: DataEntry[V], what: str, problems: Problems) -> None:
     if not entry.name.isidentifier() or fold(entry.name) in RESERVED:
         problems.error(f"a brain could not write the name '{entry.name}'; use letters, digits and _", entry.place())
     if (first := entries.setdefault(fold(entry.name), entry)) is not entry:
@@ -192,7 +192,7 @@ def _check_references(data: GameData, problems: Problems) -> None:
             problems.error("an aura that ticks needs 'every': the seconds between its ticks", aura.place())
 
 
-_Reference = tuple[str, str | None, dict[str, str], Entry[object], tuple[str, ...]]
+_Reference = tuple[str, str | None, dict[str, str], DataEntry[object], tuple[str, ...]]
 
 
 def _references(data: GameData, auras: dict[str, str]) -> Iterator[_Reference]:
@@ -223,12 +223,12 @@ def _references(data: GameData, auras: dict[str, str]) -> Iterator[_Reference]:
 
 def _check_capacities(data: GameData, problems: Problems) -> None:
     for what, count, most in (
-        ("classes", len(data.classes), limits.MOST_CLASSES),
-        ("abilities", len(data.variants), limits.MOST_ABILITIES),
-        ("auras", len(data.auras), limits.MOST_AURAS),
-        ("resources", len(data.resources), limits.MOST_RESOURCES),
-        ("schools", len(data.schools), limits.MOST_SCHOOLS),
-        ("categories of control", len(data.categories), limits.MOST_CATEGORIES),
+        ("classes", len(data.classes), limits.MAX_CLASSES),
+        ("abilities", len(data.variants), limits.MAX_ABILITIES),
+        ("auras", len(data.auras), limits.MAX_AURAS),
+        ("resources", len(data.resources), limits.MAX_RESOURCES),
+        ("schools", len(data.schools), limits.MAX_SCHOOLS),
+        ("categories of control", len(data.categories), limits.MAX_CATEGORIES),
     ):
         if count > most:
             last_file = Place(data.variants[-1].ability.place().file)

@@ -1,13 +1,13 @@
 """Kernels: how characters stand to one another."""
 
-from cunning.kernel.jit import inline, peek
-from cunning.motion.ground import Ground, in_sight, length
-from cunning.worlds.arena.book import Book, Form
+from cunning.base.kernel.jit import inline, peek
+from cunning.mind.motion.ground import Ground, in_sight, length
 from cunning.worlds.arena.state import Unit
+from cunning.worlds.arena.tables import ArenaTables, FormRecord
 
 
 @peek
-def form_of(book: Book, unit: Unit) -> Form:
+def form_of(book: ArenaTables, unit: Unit) -> FormRecord:
     return book.classes[unit.kind].forms[unit.form]
 
 
@@ -27,7 +27,7 @@ def within_reach(ground: Ground, x: float, y: float, target: Unit, reach: float)
 
 
 @inline
-def notices(book: Book, observer: Unit, other: Unit) -> bool:
+def notices(book: ArenaTables, observer: Unit, other: Unit) -> bool:
     """Pillars hide nobody, as the thesis's agents read positions from the game's memory. Stealth does."""
     if not other.condition.stealthed or other.side == observer.side:
         return other.alive

@@ -2,39 +2,39 @@
 
 from typing import NamedTuple
 
-from cunning.kernel.jit import inline, jit, part
-from cunning.kernel.random import seed_stream, uniform
-from cunning.kernel.records import Array
-from cunning.mind.outputs import Easel, OutputTables, set_outputs
+from cunning.base.kernel.jit import inline, jit, part
+from cunning.base.kernel.random import seed_stream, uniform
+from cunning.base.kernel.records import Array
+from cunning.mind.motion.ground import Ground, length, nearest_footing
+from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.steering import force_of
 from cunning.mind.tables import NONE
-from cunning.motion.ground import Ground, length, nearest_footing
 from cunning.worlds.arena.auras import add_up
-from cunning.worlds.arena.book import Book
-from cunning.worlds.arena.limits import MOST_ABILITIES, TICK
+from cunning.worlds.arena.limits import MAX_ABILITIES, TICK
 from cunning.worlds.arena.measures import close_due_models, note_begun, take_totals, tally
 from cunning.worlds.arena.micro import act
 from cunning.worlds.arena.movement import move
 from cunning.worlds.arena.senses import Wiring, observe, position_of
 from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.tables import ArenaTables
 from cunning.worlds.arena.upkeep import age, spring_traps
-from cunning.worlds.command import open_post
-from cunning.worlds.minds import Minds, practice_of, scratch_of, take_turn
-from cunning.worlds.recall import conclude_for, learns
+from cunning.worlds.compiled.coordinator import open_post
+from cunning.worlds.compiled.q_tables import conclude_for, learns
+from cunning.worlds.compiled.turn import BrainState, practice_of, scratch_of, take_turn
 
 _RANK_SPACING = 4.0  # yards between members as they start
 _START_SCATTER = 4.0
 _LONG_AGO = -36_000  # ticks
 
 
-class Rig(NamedTuple):
+class ArenaBrains(NamedTuple):
     wirings: Array[Wiring]
     output_tables: OutputTables
-    easel: Easel
+    easel: OutputBuffers
 
 
 @jit
-def reset(fight: FightState, book: Book, ground: Ground, seed: int, swapped: bool) -> None:
+def reset(fight: FightState, book: ArenaTables, ground: Ground, seed: int, swapped: bool) -> None:
     """`fight` must be blank but for its units' sides, classes and brains."""
     seed_stream(fight.rolls, seed, 0)
     seed_stream(fight.turns, seed, 1)
@@ -58,13 +58,13 @@ def reset(fight: FightState, book: Book, ground: Ground, seed: int, swapped: boo
         unit.health = unit.most_health = 1.0  # `add_up` keeps the share
         for resource in range(book.resource_count):
             unit.resources[resource] = book.classes[unit.kind].pools[resource].start
-        for family in range(MOST_ABILITIES):
+        for family in range(MAX_ABILITIES):
             unit.used_at[family] = _LONG_AGO
         add_up(book, unit)
 
 
 @inline
-def _steer(fight: FightState, minds: Minds[Rig], unit: Unit) -> None:
+def _steer(fight: FightState, minds: BrainState[ArenaBrains], unit: Unit) -> None:
     """The sum of the brain's fields, round the objects of the frame just observed."""
     tables, frame, scratch, rig, order = minds.tables, minds.frame, scratch_of(minds), minds.wiring, unit.order
     plan = tables.plans[unit.brain]
@@ -100,7 +100,9 @@ def _leader(fight: FightState, side: int) -> int:
 
 
 @inline
-def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds[Rig], unit: Unit, leads: bool) -> None:
+def _decide(
+    fight: FightState, book: ArenaTables, ground: Ground, minds: BrainState[ArenaBrains], unit: Unit, leads: bool
+) -> None:
     """For itself, or as the leader for its team."""
     post, choice, order = fight.posts[unit.side], minds.registers[0].choice, unit.order
     brain = post.brain if leads else unit.brain
@@ -121,7 +123,7 @@ def _decide(fight: FightState, book: Book, ground: Ground, minds: Minds[Rig], un
 
 
 @part
-def _play_tick(fight: FightState, book: Book, ground: Ground) -> None:
+def _play_tick(fight: FightState, book: ArenaTables, ground: Ground) -> None:
     """Everyone has decided on the same state. A coin says which side acts first, so that neither is favoured."""
     first = int(uniform(fight.turns) < 0.5)
     for turn in range(4):
@@ -150,7 +152,7 @@ def _play_tick(fight: FightState, book: Book, ground: Ground) -> None:
 
 
 @jit
-def advance(fight: FightState, book: Book, ground: Ground, minds: Minds[Rig], ticks: int) -> None:
+def advance(fight: FightState, book: ArenaTables, ground: Ground, minds: BrainState[ArenaBrains], ticks: int) -> None:
     practice = practice_of(minds)
     learners = len(practice.pupils) if practice.schooling.active else 0
     for _ in range(ticks):

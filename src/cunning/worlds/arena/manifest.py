@@ -6,12 +6,12 @@ from enum import IntEnum
 from functools import cached_property
 
 from cunning.agent.team import Member, Team
-from cunning.errors import CunningError, Problems
+from cunning.base.errors import CunningError, Problems
+from cunning.base.names import fold
 from cunning.language.model import BrainModel, SenseKind
 from cunning.language.vocabulary import OfferedSense, Vocabulary, check_vocabulary
-from cunning.names import fold
 from cunning.worlds.arena.gamedata import GameData
-from cunning.worlds.arena.limits import MOST_A_SIDE
+from cunning.worlds.arena.limits import MAX_A_SIDE
 
 
 class Group(IntEnum):
@@ -22,7 +22,7 @@ class Group(IntEnum):
     CENTRE = 4
 
 
-class Probe(IntEnum):
+class SenseCode(IntEnum):
     """How a sense is read. Those that take an index stand for one sense each resource, aura, category or ability."""
 
     DISTANCE = 0
@@ -54,7 +54,7 @@ _CHARACTERS = CLASSES[: Group.TRAP]
 
 @dataclass(frozen=True)
 class ArenaSense(OfferedSense):
-    probe: Probe = Probe.DISTANCE
+    probe: SenseCode = SenseCode.DISTANCE
     index: int = 0
 
 
@@ -105,8 +105,8 @@ class Manifest:
         return owners.pop() if len(owners) == 1 else None
 
     def check(self, team: Team, problems: Problems) -> None:
-        if len(team.members) > MOST_A_SIDE:
-            problems.error(f"the arena takes at most {MOST_A_SIDE} members a side", team.members[MOST_A_SIDE].place)
+        if len(team.members) > MAX_A_SIDE:
+            problems.error(f"the arena takes at most {MAX_A_SIDE} members a side", team.members[MAX_A_SIDE].place)
         names = [kind.name for kind in self.data.classes.values()]
         for member in team.members:
             kind = self.class_of(member)
@@ -125,33 +125,35 @@ class Manifest:
 
 
 def _senses(data: GameData) -> dict[str, ArenaSense]:
-    def sense(name: str, kind: SenseKind, probe: Probe, index: int = 0, labels: tuple[str, ...] = ()) -> ArenaSense:
-        everywhere = probe in (Probe.DISTANCE, Probe.IN_SIGHT)
+    def sense(name: str, kind: SenseKind, probe: SenseCode, index: int = 0, labels: tuple[str, ...] = ()) -> ArenaSense:
+        everywhere = probe in (SenseCode.DISTANCE, SenseCode.IN_SIGHT)
         return ArenaSense(name, kind, CLASSES if everywhere else _CHARACTERS, labels, probe, index)
 
     offered = [
-        sense("Distance", "number", Probe.DISTANCE),
-        sense("InSight", "flag", Probe.IN_SIGHT),
-        sense("Health", "number", Probe.HEALTH),
-        sense("Power", "number", Probe.POWER),
-        sense("DamageTaken", "number", Probe.DAMAGE_TAKEN),
-        sense("ComboPoints", "number", Probe.COMBO_POINTS),
-        sense("PlayerType", "label", Probe.ROLE, labels=tuple(data.roles.values())),
-        sense("Class", "label", Probe.CLASS, labels=tuple(kind.name for kind in data.classes.values())),
-        sense("Form", "label", Probe.FORM, labels=tuple(data.forms.values())),
-        sense("MyTarget", "flag", Probe.MY_TARGET),
-        sense("InCombat", "flag", Probe.IN_COMBAT),
-        sense("Casting", "flag", Probe.CASTING),
-        sense("Controlled", "flag", Probe.CONTROLLED),
-        sense("Dispellable", "flag", Probe.DISPELLABLE),
-        sense("Beast", "flag", Probe.BEAST),
+        sense("Distance", "number", SenseCode.DISTANCE),
+        sense("InSight", "flag", SenseCode.IN_SIGHT),
+        sense("Health", "number", SenseCode.HEALTH),
+        sense("Power", "number", SenseCode.POWER),
+        sense("DamageTaken", "number", SenseCode.DAMAGE_TAKEN),
+        sense("ComboPoints", "number", SenseCode.COMBO_POINTS),
+        sense("PlayerType", "label", SenseCode.ROLE, labels=tuple(data.roles.values())),
+        sense("Class", "label", SenseCode.CLASS, labels=tuple(kind.name for kind in data.classes.values())),
+        sense("Form", "label", SenseCode.FORM, labels=tuple(data.forms.values())),
+        sense("MyTarget", "flag", SenseCode.MY_TARGET),
+        sense("InCombat", "flag", SenseCode.IN_COMBAT),
+        sense("Casting", "flag", SenseCode.CASTING),
+        sense("Controlled", "flag", SenseCode.CONTROLLED),
+        sense("Dispellable", "flag", SenseCode.DISPELLABLE),
+        sense("Beast", "flag", SenseCode.BEAST),
     ]
-    offered += [sense(name, "number", Probe.RESOURCE, i) for i, name in enumerate(data.resources.values())]
-    offered += [sense(f"{name}DR", "number", Probe.DIMINISHED, i) for i, name in enumerate(data.categories.values())]
-    offered += [sense(f"Since{a.name}", "number", Probe.SINCE, i) for i, a in enumerate(data.abilities.values())]
+    offered += [sense(name, "number", SenseCode.RESOURCE, i) for i, name in enumerate(data.resources.values())]
+    offered += [
+        sense(f"{name}DR", "number", SenseCode.DIMINISHED, i) for i, name in enumerate(data.categories.values())
+    ]
+    offered += [sense(f"Since{a.name}", "number", SenseCode.SINCE, i) for i, a in enumerate(data.abilities.values())]
     for index, aura in enumerate(data.auras.values()):
-        offered.append(sense(aura.name, "flag", Probe.AURA, index))
-        offered += [sense(f"{aura.name}Stacks", "number", Probe.STACKS, index)] if aura.value.stacks > 1 else []
+        offered.append(sense(aura.name, "flag", SenseCode.AURA, index))
+        offered += [sense(f"{aura.name}Stacks", "number", SenseCode.STACKS, index)] if aura.value.stacks > 1 else []
     senses: dict[str, ArenaSense] = {}
     for new in offered:
         if senses.setdefault(key := fold(new.name), new) is not new:

@@ -1,32 +1,45 @@
-"""Two teams in the arena: their brains wired to its senses, and fights between them."""
+"""Two teams in the arena, and one fight of theirs: played whole, or a step at a time."""
 
-from typing import cast
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, cast
 
+import numpy as np
+
+from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
-from cunning.kernel.records import assign, new_array, new_record
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
 from cunning.mind.layout import Layout
+from cunning.mind.motion.ground import Ground
+from cunning.mind.motion.paths import lay_out
 from cunning.mind.tables import NONE
-from cunning.motion.ground import Ground
-from cunning.motion.paths import lay_out
 from cunning.worlds.arena import schema
-from cunning.worlds.arena.book import Book
-from cunning.worlds.arena.bookbinder import bind_book
-from cunning.worlds.arena.fight import ArenaFight
-from cunning.worlds.arena.manifest import Manifest
+from cunning.worlds.arena.build_tables import bind_book
+from cunning.worlds.arena.frames import ArenaFrameWriter
+from cunning.worlds.arena.limits import TICK
+from cunning.worlds.arena.loop import ArenaBrains, advance, reset
+from cunning.worlds.arena.manifest import CLASSES, Manifest
 from cunning.worlds.arena.measures import SCALES
+from cunning.worlds.arena.scenes import LARGEST_CLASS, SceneBuilder, fill_wiring
 from cunning.worlds.arena.senses import Wiring
-from cunning.worlds.arena.state import FightState
-from cunning.worlds.arena.view import fill_wiring
-from cunning.worlds.lineup import CompiledMatchup
-from cunning.worlds.tape import NO_TAP, Tap
+from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, ROWS, FightState
+from cunning.worlds.arena.tables import ArenaTables
+from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
+from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.matchup import CompiledMatchup
+from cunning.worlds.compiled.workspace import Workspace
+from cunning.worlds.contract import Command, Draw, Result, Seat
 
 
 class ArenaMatchup(CompiledMatchup):
     reward_measures = SCALES
+    frame_writer = ArenaFrameWriter
     fights_a_task = 1
 
     def __init__(
-        self, manifest: Manifest, layout: schema.Map, first: Team, second: Team, book: Book | None = None
+        self, manifest: Manifest, layout: schema.Map, first: Team, second: Team, book: ArenaTables | None = None
     ) -> None:
         self.manifest, self._map = manifest, layout
         self.book = bind_book(manifest.data, layout.start) if book is None else book
@@ -39,7 +52,7 @@ class ArenaMatchup(CompiledMatchup):
             self._wire(wiring, brain_layout)
         self.blank = self._line_up(first, second)
 
-    def fight(self, tap: Tap = NO_TAP) -> ArenaFight:
+    def fight(self, tap: Observer = NO_TAP) -> "ArenaFight":
         return ArenaFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "ArenaMatchup":
@@ -70,3 +83,89 @@ class ArenaMatchup(CompiledMatchup):
                 )
                 blank.unit_count += 1
         return blank
+
+
+class ArenaFight:
+    """The state and scratch space of one fight at a time."""
+
+    def __init__(self, matchup: ArenaMatchup, tap: Observer) -> None:
+        self._matchup = matchup
+        self.book = matchup.book
+        self.ground: Ground = cast(Any, matchup.ground).copy()  # pathfinding scribbles in it
+        self.state: FightState = cast(Any, matchup.blank).copy()
+        self._views: dict[int, SceneBuilder] = {}
+        rig = ArenaBrains(matchup.wirings, matchup.compiled.output_tables, matchup.compiled.easel())
+        self._workspace = Workspace(matchup.lineup, rig, tap, len(CLASSES), ROWS, LARGEST_CLASS)
+
+    def reset(self, draw: Draw) -> None:
+        self.state = cast(Any, self._matchup.blank).copy()
+        self._workspace.reset()
+        reset(self.state, self.book, self.ground, draw.seed, draw.swapped)
+
+    def play(self, draw: Draw, trial: Trial | None) -> Result:
+        self.reset(draw)
+        with self._workspace.trying(trial) as minds:
+            schooling = minds.schooling[0]
+            for unit in self.state.units[: len(minds.pupils)]:
+                assign(unit.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
+            advance(self.state, self.book, self.ground, minds, int(self.book.time_limit))
+        return self._result()
+
+    def step(self, commands: Mapping[int, Command]) -> Result | None:
+        orders = {member: self._order(member, command) for member, command in commands.items()}
+        for index in range(self.state.unit_count):
+            unit = self.state.units[index]
+            unit.driven = index in orders
+            assign(unit, order=orders.get(index, (NONE, NONE, NONE, 0.0, 0.0, False)))
+        advance(self.state, self.book, self.ground, self._workspace.minds, 1)
+        return self._result() if self.state.over else None
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        manifest, units = self._matchup.manifest, as_numpy(self.state.units)[: self.state.unit_count]
+        sides, seats = units["side"].tolist(), []
+        for member, kind in enumerate(list(manifest.data.classes)[index] for index in units["kind"]):
+            ids = [[member], *friends_and_enemies(sides, member), range(FIRST_TRAP_ROW, CENTRE_ROW), [CENTRE_ROW]]
+            vocabulary = manifest.vocabulary(kind)
+            barring = {text: manifest.barring_names[key] for key, text in vocabulary.actions.items()}
+            seats.append(Seat(kind, sides[member], vocabulary, dict(zip(CLASSES, ids, strict=True)), barring))
+        return seats
+
+    def stands(self, member: int) -> bool:
+        return bool(self.state.units[member].alive)
+
+    def observe(self, member: int) -> dict[str, Any]:
+        seat = seat_of(self.seats, member)
+        if member not in self._views:
+            self._views[member] = SceneBuilder(
+                self._matchup.manifest, seat, self._matchup.lineup.coordinator_of(seat.side)
+            )
+        return self._views[member].scene(self.state, self.book, self.ground, member)
+
+    def _order(self, member: int, command: Command) -> tuple[int, int, int, float, float, bool]:
+        key, ability = action_key(self.seats, member, command.action), NONE
+        target = member if command.target is None else command.target
+        if key is not None:
+            if target not in range(self.state.unit_count):
+                raise CunningError(f"the target of {command.action} must be a character's id, not {target!r}")
+            ability = self._matchup.manifest.actions[key][1]
+        x, y = command.heading or (0.0, 0.0)
+        if not math.isfinite(x * x + y * y):
+            raise CunningError(f"the heading of member {member} must be two finite numbers")
+        return ability, target if ability != NONE else NONE, NONE, x, y, command.heading is not None
+
+    def _result(self) -> Result:
+        state, variants = self.state, self._matchup.manifest.data.variants
+        units = as_numpy(state.units)[: state.unit_count]
+        own = units["side"] == 0
+        measures = {
+            "damage_done": float(units["damage_suffered"][~own].sum()),
+            "damage_taken": float(units["damage_suffered"][own].sum()),
+            "healing_done": float(units["healing_done"][own].sum()),
+        }
+        action_uses: dict[str, int] = {}
+        for row in np.flatnonzero(as_numpy(state.action_uses)).tolist():
+            name = variants[row].ability.name
+            action_uses[name] = action_uses.get(name, 0) + int(state.action_uses[row])
+        rule_uses = self._workspace.rule_uses()
+        return Result(int(state.outcome), round(int(state.now) * TICK, 1), measures, rule_uses, action_uses)

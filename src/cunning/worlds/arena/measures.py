@@ -1,13 +1,21 @@
 """Kernels: the running totals behind the arena's reward measures, handed to the reward learner."""
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.records import Array
-from cunning.learning.reward_models import Practice, Pupil, Scale, close_model, due_model, lifetime_end, note_action
+from cunning.agent.learning.reward_models import (
+    RewardLearning,
+    RewardTracker,
+    Scale,
+    close_model,
+    due_model,
+    lifetime_end,
+    note_action,
+)
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, Memory
-from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.limits import TICK
 from cunning.worlds.arena.manifest import MEASURES
 from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.tables import ArenaTables
 
 SCALES = dict(zip(MEASURES, (Scale.PEAK, Scale.PEAK, Scale.SHARE, Scale.PEAK, Scale.SIGNED_PEAK), strict=True))
 
@@ -15,7 +23,7 @@ _SHORTEST_GCD = 1.0  # seconds; an action off the global cooldown is still watch
 
 
 @inline
-def take_totals(fight: FightState, unit: Unit, target: int, pupil: Pupil) -> None:
+def take_totals(fight: FightState, unit: Unit, target: int, pupil: RewardTracker) -> None:
     """In the order of MEASURES."""
     pupil.totals[0] = unit.damage_done[target]
     pupil.totals[1] = unit.healing_done
@@ -42,7 +50,7 @@ def tally(fight: FightState, unit: Unit, leads: bool, memory: Memory) -> None:
 
 
 @inline
-def note_begun(fight: FightState, book: Book, unit: Unit, practice: Practice) -> None:
+def note_begun(fight: FightState, book: ArenaTables, unit: Unit, practice: RewardLearning) -> None:
     """For an action begun in the tick just played. The pupil's totals are still those from before it."""
     ability, start = book.abilities[unit.began], (fight.now - 1) * TICK
     gcd, busy = max(ability.gcd * TICK, _SHORTEST_GCD), (ability.cast + ability.channel) * TICK
@@ -51,7 +59,7 @@ def note_begun(fight: FightState, book: Book, unit: Unit, practice: Practice) ->
 
 
 @part
-def close_due_models(fight: FightState, unit: Unit, practice: Practice, weights: Array[float]) -> None:
+def close_due_models(fight: FightState, unit: Unit, practice: RewardLearning, weights: Array[float]) -> None:
     pupil, now, is_done = practice.pupils[unit.index], fight.now * TICK, fight.over or not unit.alive
     for _ in range(pupil.model_count):
         index = due_model(pupil, now + TICK / 2, is_done)

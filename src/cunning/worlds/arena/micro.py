@@ -4,20 +4,20 @@ An order names an ability and a target. The character takes the form that it nee
 global cooldown and for movement to bring it in reach, and then begins.
 """
 
-from cunning.kernel.jit import inline, part
+from cunning.base.kernel.jit import inline, part
+from cunning.mind.motion.ground import Ground
 from cunning.mind.tables import NONE
-from cunning.motion.ground import Ground
 from cunning.worlds.arena.auras import remove_aura, shift
-from cunning.worlds.arena.book import PHYSICAL, Ability, Aim, Book
 from cunning.worlds.arena.effects import land
 from cunning.worlds.arena.geometry import distance, face, form_of, is_behind, notices, within_reach
 from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.tables import PHYSICAL, AbilityRecord, Aim, ArenaTables
 from cunning.worlds.arena.usability import Reason, cost_of, is_quickened, why_immune, why_unusable
 from cunning.worlds.arena.vitals import dodges, enter_combat, gain, hurt, rolls_critical
 
 
 @inline
-def _can_reach(book: Book, ground: Ground, unit: Unit, ability: Ability, target: Unit) -> bool:
+def _can_reach(book: ArenaTables, ground: Ground, unit: Unit, ability: AbilityRecord, target: Unit) -> bool:
     if ability.aim == Aim.SELF:
         return True
     in_position = is_behind(unit, target) or not ability.behind
@@ -25,14 +25,16 @@ def _can_reach(book: Book, ground: Ground, unit: Unit, ability: Ability, target:
 
 
 @part
-def _is_allowed(fight: FightState, book: Book, unit: Unit, ability: Ability, target: Unit) -> bool:
+def _is_allowed(fight: FightState, book: ArenaTables, unit: Unit, ability: AbilityRecord, target: Unit) -> bool:
     """Asked again when acting, as the fight has moved on since the decision."""
     usable = why_unusable(fight, book, unit, ability) == Reason.NONE
     return usable and target.alive and why_immune(fight, book, unit, ability, target) == Reason.NONE
 
 
 @inline
-def _pay_and_land(fight: FightState, book: Book, ground: Ground, unit: Unit, ability: Ability, target: Unit) -> None:
+def _pay_and_land(
+    fight: FightState, book: ArenaTables, ground: Ground, unit: Unit, ability: AbilityRecord, target: Unit
+) -> None:
     cost = cost_of(book, unit, ability)
     if is_quickened(book, unit, ability):
         remove_aura(fight, book, unit, unit.condition.quickened)
@@ -45,7 +47,7 @@ def _pay_and_land(fight: FightState, book: Book, ground: Ground, unit: Unit, abi
 
 
 @inline
-def _ability_to_begin(fight: FightState, book: Book, ground: Ground, unit: Unit) -> int:
+def _ability_to_begin(fight: FightState, book: ArenaTables, ground: Ground, unit: Unit) -> int:
     """The ordered ability, or the shift that must come before it, or NONE if it is not yet time for either."""
     if unit.order.ability == NONE:
         return NONE
@@ -67,7 +69,7 @@ def _ability_to_begin(fight: FightState, book: Book, ground: Ground, unit: Unit)
 
 
 @inline
-def _begin(fight: FightState, book: Book, unit: Unit, row: int) -> None:
+def _begin(fight: FightState, book: ArenaTables, unit: Unit, row: int) -> None:
     """An instant is a cast that is due at once. One off the global cooldown cuts a cast in progress short."""
     ability = book.abilities[row]
     is_ordered = row == unit.order.ability
@@ -79,7 +81,7 @@ def _begin(fight: FightState, book: Book, unit: Unit, row: int) -> None:
 
 
 @part
-def _carry_on_casting(fight: FightState, book: Book, ground: Ground, unit: Unit) -> None:
+def _carry_on_casting(fight: FightState, book: ArenaTables, ground: Ground, unit: Unit) -> None:
     """The cost is paid when a cast ends, or a channel starts. Either needs its target in reach and sight."""
     if unit.casting == NONE or fight.now < unit.cast_due:
         return
@@ -99,7 +101,7 @@ def _carry_on_casting(fight: FightState, book: Book, ground: Ground, unit: Unit)
 
 
 @inline
-def _swing(fight: FightState, book: Book, ground: Ground, unit: Unit) -> None:
+def _swing(fight: FightState, book: ArenaTables, ground: Ground, unit: Unit) -> None:
     """The automatic attack, which holds off a target whose control it would break."""
     weapon, own = form_of(book, unit).weapon, unit.condition
     if fight.now < unit.swing_due or unit.mark == NONE or not weapon.damage:
@@ -122,7 +124,7 @@ def _swing(fight: FightState, book: Book, ground: Ground, unit: Unit) -> None:
 
 
 @part
-def act(fight: FightState, book: Book, ground: Ground, unit: Unit) -> None:
+def act(fight: FightState, book: ArenaTables, ground: Ground, unit: Unit) -> None:
     _carry_on_casting(fight, book, ground, unit)
     row = _ability_to_begin(fight, book, ground, unit)
     if row != NONE:

@@ -6,16 +6,16 @@ allows it follows its fields, unless it fights in melee.
 
 import math
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
+from cunning.mind.motion.ground import Ground, length, nearest_footing
+from cunning.mind.motion.paths import next_waypoint
 from cunning.mind.tables import NONE
-from cunning.motion.ground import Ground, length, nearest_footing
-from cunning.motion.paths import next_waypoint
-from cunning.worlds.arena.book import Aim, Book
 from cunning.worlds.arena.effects import ARMS_LENGTH
 from cunning.worlds.arena.geometry import distance, face, form_of, is_behind, notices, within_reach
 from cunning.worlds.arena.limits import TICK
 from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.tables import Aim, ArenaTables
 
 _LOOK_AHEAD = 6.0  # yards along the field's direction to which a path is found
 _PANIC_TICKS = 10  # the feared turn this often
@@ -30,7 +30,9 @@ def _stride_toward(ground: Ground, unit: Unit, x: float, y: float, stride: float
 
 
 @inline
-def _destination(fight: FightState, book: Book, ground: Ground, unit: Unit, stride: float) -> tuple[float, float]:
+def _destination(
+    fight: FightState, book: ArenaTables, ground: Ground, unit: Unit, stride: float
+) -> tuple[float, float]:
     order, weapon = unit.order, form_of(book, unit).weapon
     target, reach, behind = NONE, 0.0, False
     if order.ability != NONE and book.abilities[order.ability].aim != Aim.SELF and order.target != unit.index:
@@ -59,7 +61,7 @@ def _destination(fight: FightState, book: Book, ground: Ground, unit: Unit, stri
 
 
 @part
-def move(fight: FightState, book: Book, ground: Ground, unit: Unit) -> None:
+def move(fight: FightState, book: ArenaTables, ground: Ground, unit: Unit) -> None:
     """A character faces the way that it runs; standing, it faces its mark."""
     condition, x, y = unit.condition, unit.x, unit.y
     stride = 0.0 if condition.rooted else book.run_speed * condition.speed * TICK

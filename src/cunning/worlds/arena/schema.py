@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from cunning.files.schema import Schema
-from cunning.worlds.arena.limits import MOST_EFFECTS, MOST_FORMS, MOST_PILLARS, TICK
+from cunning.base.files.schema import Schema
+from cunning.worlds.arena.limits import MAX_EFFECTS, MAX_FORMS, MAX_PILLARS, TICK
 
 Amount = Annotated[float, Field(ge=0, le=1e9)]
 Positive = Annotated[float, Field(gt=0, le=1e9)]
@@ -16,7 +16,7 @@ Resource = Annotated[dict[str, Amount], Field(max_length=1)]  # as in { Energy =
 AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 
 
-class Rules(Schema):
+class ArenaRules(Schema):
     damage_factor: Positive
     time_limit: Period
     run_speed: Positive
@@ -34,7 +34,7 @@ class Rules(Schema):
     diminishing_resets: Period
 
 
-class Weapon(Schema):
+class AutoAttack(Schema):
     damage: Amount = 0
     every: Period = 1
     range: Amount = 5
@@ -45,7 +45,7 @@ class Weapon(Schema):
 
 class Form(Schema):
     power: str | None = None
-    weapon: Weapon = Weapon()
+    weapon: AutoAttack = AutoAttack()
     beast: bool = False
     speed: Amount = 1
     health_factor: Positive = 1
@@ -53,7 +53,7 @@ class Form(Schema):
     enters_with: Resource = {}
 
 
-class Body(Form):
+class BaseStats(Form):
     """A class with no forms is its own one."""
 
     role: str
@@ -138,7 +138,7 @@ class Use(Schema):
     barred_by: str | None = None
     beasts_only: bool = False
     health_at_most: Share = 1
-    effects: Annotated[tuple[Effect, ...], Field(max_length=MOST_EFFECTS)] = ()
+    effects: Annotated[tuple[Effect, ...], Field(max_length=MAX_EFFECTS)] = ()
 
 
 class Ability(Use):
@@ -199,9 +199,9 @@ class ClassFile(Schema):
     """With a body, a new class; without one, more abilities for a class that exists."""
 
     name: Annotated[str, Field(alias="class")]
-    body: Body | None = None
+    body: BaseStats | None = None
     resources: dict[str, Pool] = {}
-    forms: Annotated[dict[str, Form], Field(max_length=MOST_FORMS)] = {}
+    forms: Annotated[dict[str, Form], Field(max_length=MAX_FORMS)] = {}
     abilities: dict[str, Ability] = {}
     auras: dict[str, Aura] = {}
 
@@ -215,4 +215,4 @@ class Pillar(Schema):
 class Map(Schema):
     radius: Annotated[float, Field(ge=10, le=1000)]
     start: Amount  # how far from the centre each team starts
-    pillar: Annotated[tuple[Pillar, ...], Field(max_length=MOST_PILLARS)] = ()
+    pillar: Annotated[tuple[Pillar, ...], Field(max_length=MAX_PILLARS)] = ()

@@ -2,30 +2,30 @@
 
 from typing import Annotated
 
-from cunning.kernel.jit import inline, jit, peek, put
-from cunning.kernel.records import Array, Record
+from cunning.base.kernel.jit import inline, jit, peek, put
+from cunning.base.kernel.records import Array, Record
+from cunning.mind.motion.ground import Ground, in_sight, length
 from cunning.mind.tables import NONE, Frame
-from cunning.motion.ground import Ground, in_sight, length
 from cunning.worlds.arena.auras import find_aura, times_diminished
-from cunning.worlds.arena.book import Book
 from cunning.worlds.arena.geometry import form_of, notices
-from cunning.worlds.arena.limits import MOST_ABILITIES, MOST_AURAS, TICK
-from cunning.worlds.arena.manifest import Group, Probe
+from cunning.worlds.arena.limits import MAX_ABILITIES, MAX_AURAS, TICK
+from cunning.worlds.arena.manifest import Group, SenseCode
 from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, RECENT_TICKS, ROWS, FightState, Unit
+from cunning.worlds.arena.tables import ArenaTables
 from cunning.worlds.arena.usability import Reason, why_immune, why_unusable
 
-_MOST_NEEDS = 3 * (MOST_ABILITIES + 2 * MOST_AURAS + 64)  # every sense, of each class of character
+_MAX_NEEDS = 3 * (MAX_ABILITIES + 2 * MAX_AURAS + 64)  # every sense, of each class of character
 _GROUPS = len(Group)
 
 
-class Need(Record):
+class SenseWiring(Record):
     group: int
     column: int
     probe: int
     index: int
 
 
-class Offer(Record):
+class ActionWiring(Record):
     ability: int
     groups: int  # a bit for each class at which the brain may aim it
 
@@ -35,9 +35,9 @@ class Wiring(Record):
 
     leads: bool  # it is a coordinator: its friends include its leader, and its actions are never barred
     need_count: int
-    needs: Annotated[Array[Need], _MOST_NEEDS]
+    needs: Annotated[Array[SenseWiring], _MAX_NEEDS]
     action_count: int
-    actions: Annotated[Array[Offer], 2 * MOST_ABILITIES]
+    actions: Annotated[Array[ActionWiring], 2 * MAX_ABILITIES]
 
 
 @peek
@@ -50,42 +50,42 @@ def position_of(fight: FightState, row: int) -> tuple[float, float]:
 
 
 @peek
-def _read_character(fight: FightState, book: Book, observer: Unit, unit: Unit, need: Need) -> float:
+def _read_character(fight: FightState, book: ArenaTables, observer: Unit, unit: Unit, need: SenseWiring) -> float:
     probe, index = need.probe, need.index
-    if probe == Probe.AURA:
+    if probe == SenseCode.AURA:
         return 1.0 if find_aura(book, unit, index, observer.index) != NONE else 0.0
-    if probe == Probe.HEALTH:
+    if probe == SenseCode.HEALTH:
         return 100.0 * unit.health / unit.most_health
-    if probe == Probe.DAMAGE_TAKEN:
+    if probe == SenseCode.DAMAGE_TAKEN:
         return 100.0 * unit.recent_total / (unit.most_health * RECENT_TICKS * TICK)
-    if probe == Probe.ROLE:
+    if probe == SenseCode.ROLE:
         return float(book.classes[unit.kind].role)
-    if probe == Probe.POWER:
+    if probe == SenseCode.POWER:
         power = form_of(book, unit).power
         return 0.0 if power == NONE else 100.0 * unit.resources[power] / book.classes[unit.kind].pools[power].most
-    if probe == Probe.RESOURCE:
+    if probe == SenseCode.RESOURCE:
         return unit.resources[index]
-    if probe == Probe.COMBO_POINTS:
+    if probe == SenseCode.COMBO_POINTS:
         return float(observer.combo_points if unit.index in (observer.combo_target, observer.index) else 0)
-    if probe == Probe.MY_TARGET:
+    if probe == SenseCode.MY_TARGET:
         return 1.0 if observer.mark == unit.index else 0.0
-    if probe == Probe.IN_COMBAT:
+    if probe == SenseCode.IN_COMBAT:
         return 1.0 if fight.now < unit.combat_until else 0.0
-    if probe == Probe.CASTING:
+    if probe == SenseCode.CASTING:
         return 1.0 if unit.casting != NONE else 0.0
-    if probe == Probe.CONTROLLED:
+    if probe == SenseCode.CONTROLLED:
         return 1.0 if unit.condition.disabled else 0.0
-    if probe == Probe.DISPELLABLE:
+    if probe == SenseCode.DISPELLABLE:
         return 1.0 if unit.condition.dispellable else 0.0
-    if probe == Probe.BEAST:
+    if probe == SenseCode.BEAST:
         return 1.0 if form_of(book, unit).beast else 0.0
-    if probe == Probe.FORM:
+    if probe == SenseCode.FORM:
         return float(form_of(book, unit).label)
-    if probe == Probe.DIMINISHED:
+    if probe == SenseCode.DIMINISHED:
         return float(times_diminished(fight, unit, index))
-    if probe == Probe.SINCE:
+    if probe == SenseCode.SINCE:
         return (fight.now - unit.used_at[index]) / round(1.0 / TICK)
-    if probe == Probe.STACKS:
+    if probe == SenseCode.STACKS:
         slot = find_aura(book, unit, index, observer.index)
         return 0.0 if slot == NONE else float(unit.auras[slot].stacks)
     return float(unit.kind)
@@ -98,7 +98,7 @@ def _join(frame: Frame, group: int, row: int) -> None:
 
 
 @inline
-def _list_objects(fight: FightState, book: Book, observer: Unit, leads: bool, frame: Frame) -> None:
+def _list_objects(fight: FightState, book: ArenaTables, observer: Unit, leads: bool, frame: Frame) -> None:
     for group in range(_GROUPS):
         frame.counts[group] = 0
     for index in range(fight.unit_count):
@@ -115,16 +115,18 @@ def _list_objects(fight: FightState, book: Book, observer: Unit, leads: bool, fr
 
 
 @peek
-def _read_senses(fight: FightState, book: Book, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
+def _read_senses(
+    fight: FightState, book: ArenaTables, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame
+) -> None:
     for index in range(wiring.need_count):
         need = wiring.needs[index]
         group, column = need.group, need.column
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            if need.probe == Probe.DISTANCE:
+            if need.probe == SenseCode.DISTANCE:
                 x, y = position_of(fight, row)
                 value = length(x - observer.x, y - observer.y)
-            elif need.probe == Probe.IN_SIGHT:
+            elif need.probe == SenseCode.IN_SIGHT:
                 x, y = position_of(fight, row)
                 value = 1.0 if in_sight(ground, observer.x, observer.y, x, y) else 0.0
             else:
@@ -133,7 +135,7 @@ def _read_senses(fight: FightState, book: Book, ground: Ground, observer: Unit, 
 
 
 @peek
-def _bar_actions(fight: FightState, book: Book, observer: Unit, wiring: Wiring, frame: Frame) -> None:
+def _bar_actions(fight: FightState, book: ArenaTables, observer: Unit, wiring: Wiring, frame: Frame) -> None:
     for action in range(wiring.action_count if wiring.leads else 0):
         for row in range(1 + ROWS):
             put(frame.barred, row, action, 0)
@@ -154,7 +156,7 @@ def _bar_actions(fight: FightState, book: Book, observer: Unit, wiring: Wiring, 
 
 
 @jit
-def observe(fight: FightState, book: Book, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
+def observe(fight: FightState, book: ArenaTables, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
     _list_objects(fight, book, observer, wiring.leads, frame)
     _read_senses(fight, book, ground, observer, wiring, frame)
     _bar_actions(fight, book, observer, wiring, frame)

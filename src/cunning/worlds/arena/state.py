@@ -2,27 +2,27 @@
 
 from typing import Annotated
 
-from cunning.kernel.random import Stream
-from cunning.kernel.records import Array, Record
+from cunning.base.kernel.random import Stream
+from cunning.base.kernel.records import Array, Record
 from cunning.mind.tables import Memory
 from cunning.worlds.arena.limits import (
-    MOST_ABILITIES,
-    MOST_AURAS,
-    MOST_AURAS_HELD,
-    MOST_CATEGORIES,
-    MOST_RESOURCES,
-    MOST_SCHOOLS,
-    MOST_TRAPS,
-    MOST_UNITS,
+    MAX_ABILITIES,
+    MAX_AURAS,
+    MAX_AURAS_HELD,
+    MAX_CATEGORIES,
+    MAX_RESOURCES,
+    MAX_SCHOOLS,
+    MAX_TRAPS,
+    MAX_UNITS,
 )
-from cunning.worlds.command import Post
+from cunning.worlds.compiled.coordinator import CoordinatorState
 
 NEVER = 1 << 40
 RECENT_TICKS = 40  # what DamageTaken looks back over
 
 # Rows of a frame: the characters, then these.
-FIRST_TRAP_ROW = MOST_UNITS
-CENTRE_ROW = FIRST_TRAP_ROW + MOST_TRAPS
+FIRST_TRAP_ROW = MAX_UNITS
+CENTRE_ROW = FIRST_TRAP_ROW + MAX_TRAPS
 ROWS = CENTRE_ROW + 1
 
 
@@ -46,7 +46,7 @@ class Condition(Record):
     physical_done: float
     weapon_done: float
     armour: float
-    cost_factors: Annotated[Array[float], MOST_RESOURCES]
+    cost_factors: Annotated[Array[float], MAX_RESOURCES]
     disabled: bool  # cannot act
     feared: bool
     rooted: bool
@@ -59,10 +59,10 @@ class Condition(Record):
     untouchable: bool
     deflecting: bool
     quickened: int  # the slot of an aura that makes a spell instant, or NONE
-    stacks: Annotated[Array[int], MOST_AURAS]
+    stacks: Annotated[Array[int], MAX_AURAS]
 
 
-class Order(Record):
+class Intent(Record):
     ability: int  # NONE: nothing
     target: int
     rule: int  # NONE where it came from outside
@@ -77,7 +77,7 @@ class Unit(Record):
     kind: int
     brain: int  # NONE for a dummy
     driven: bool  # `order` comes from outside
-    order: Order
+    order: Intent
     memory: Memory
 
     alive: bool
@@ -88,7 +88,7 @@ class Unit(Record):
     form: int
     health: float
     most_health: float
-    resources: Annotated[Array[float], MOST_RESOURCES]
+    resources: Annotated[Array[float], MAX_RESOURCES]
     combo_points: int
     combo_target: int
     mark: int  # the enemy that it last chose to attack
@@ -102,19 +102,19 @@ class Unit(Record):
     swing_due: int
     combat_until: int
     refund_due: int
-    ready_at: Annotated[Array[int], MOST_ABILITIES]  # by ability, whatever its form
-    used_at: Annotated[Array[int], MOST_ABILITIES]
-    locked_until: Annotated[Array[int], MOST_SCHOOLS]
-    diminished: Annotated[Array[int], MOST_CATEGORIES]
-    diminished_until: Annotated[Array[int], MOST_CATEGORIES]
+    ready_at: Annotated[Array[int], MAX_ABILITIES]  # by ability, whatever its form
+    used_at: Annotated[Array[int], MAX_ABILITIES]
+    locked_until: Annotated[Array[int], MAX_SCHOOLS]
+    diminished: Annotated[Array[int], MAX_CATEGORIES]
+    diminished_until: Annotated[Array[int], MAX_CATEGORIES]
 
     slots_used: int
-    auras: Annotated[Array[HeldAura], MOST_AURAS_HELD]
+    auras: Annotated[Array[HeldAura], MAX_AURAS_HELD]
     condition: Condition
 
     recent_damage: Annotated[Array[float], RECENT_TICKS]  # whole numbers, so that their running sum is exact
     recent_total: float
-    damage_done: Annotated[Array[float], MOST_UNITS]  # by victim
+    damage_done: Annotated[Array[float], MAX_UNITS]  # by victim
     damage_suffered: float
     healing_done: float
     active_ticks: int
@@ -135,11 +135,11 @@ class FightState(Record):
     over: bool
     outcome: int  # from side 0
     unit_count: int
-    units: Annotated[Array[Unit], MOST_UNITS]
-    posts: Annotated[Array[Post], 2]
-    traps: Annotated[Array[Trap], MOST_TRAPS]
+    units: Annotated[Array[Unit], MAX_UNITS]
+    posts: Annotated[Array[CoordinatorState], 2]
+    traps: Annotated[Array[Trap], MAX_TRAPS]
     net_damage: Annotated[Array[float], 2]  # that each side has suffered, less its healing
-    action_uses: Annotated[Array[int], MOST_ABILITIES]  # of side 0
+    action_uses: Annotated[Array[int], MAX_ABILITIES]  # of side 0
     rolls: Stream  # dodges, critical hits and procs
     turns: Stream  # who acts first
     places: Stream  # where they start, and where the feared run

@@ -1,16 +1,16 @@
 """Kernels: what the passing of a tick does by itself."""
 
-from cunning.kernel.jit import inline, part
+from cunning.base.kernel.jit import inline, part
+from cunning.mind.motion.ground import length
 from cunning.mind.tables import NONE
-from cunning.motion.ground import length
 from cunning.worlds.arena.auras import apply_aura, end_stealth, remove_aura
-from cunning.worlds.arena.book import BLEED, Book
 from cunning.worlds.arena.state import RECENT_TICKS, FightState, HeldAura, Unit
+from cunning.worlds.arena.tables import BLEED, ArenaTables
 from cunning.worlds.arena.vitals import gain, heal, hurt, rolls_critical
 
 
 @inline
-def _tick_aura(fight: FightState, book: Book, unit: Unit, held: HeldAura) -> None:
+def _tick_aura(fight: FightState, book: ArenaTables, unit: Unit, held: HeldAura) -> None:
     aura, caster = book.auras[held.kind], fight.units[held.caster]
     held.next_tick += aura.every
     critical = rolls_critical(fight, book, caster)
@@ -26,7 +26,7 @@ def _tick_aura(fight: FightState, book: Book, unit: Unit, held: HeldAura) -> Non
 
 
 @part
-def age(fight: FightState, book: Book, unit: Unit) -> None:
+def age(fight: FightState, book: ArenaTables, unit: Unit) -> None:
     """Called once `now` has moved on."""
     oldest = fight.now % RECENT_TICKS
     unit.recent_total -= unit.recent_damage[oldest]
@@ -44,7 +44,7 @@ def age(fight: FightState, book: Book, unit: Unit) -> None:
 
 
 @part
-def spring_traps(fight: FightState, book: Book) -> None:
+def spring_traps(fight: FightState, book: ArenaTables) -> None:
     """An armed trap takes the nearest enemy that touches it."""
     for index in range(len(fight.traps)):
         trap = fight.traps[index]

@@ -5,12 +5,12 @@ Distance, sight, form and the global cooldown are no reasons: micro management s
 
 from enum import IntEnum
 
-from cunning.kernel.jit import peek
+from cunning.base.kernel.jit import peek
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.auras import IMMUNE_AT, times_diminished
-from cunning.worlds.arena.book import Ability, Aim, Book
 from cunning.worlds.arena.geometry import distance, form_of
 from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.tables import AbilityRecord, Aim, ArenaTables
 
 
 class Reason(IntEnum):
@@ -41,20 +41,20 @@ class Reason(IntEnum):
 
 
 @peek
-def is_quickened(book: Book, unit: Unit, ability: Ability) -> bool:
+def is_quickened(book: ArenaTables, unit: Unit, ability: AbilityRecord) -> bool:
     slot = unit.condition.quickened
     return slot != NONE and ability.cast > 0 and book.auras[unit.auras[slot].kind].quickens == ability.school
 
 
 @peek
-def cost_of(book: Book, unit: Unit, ability: Ability) -> float:
+def cost_of(book: ArenaTables, unit: Unit, ability: AbilityRecord) -> float:
     if is_quickened(book, unit, ability):
         return 0.0
     return ability.cost.amount * unit.condition.cost_factors[ability.cost.resource]
 
 
 @peek
-def why_unusable(fight: FightState, book: Book, unit: Unit, ability: Ability) -> Reason:
+def why_unusable(fight: FightState, book: ArenaTables, unit: Unit, ability: AbilityRecord) -> Reason:
     condition = unit.condition
     if ability.cooldown > 0 and fight.now < unit.ready_at[ability.family]:
         return Reason.ON_COOLDOWN
@@ -92,7 +92,7 @@ def why_unusable(fight: FightState, book: Book, unit: Unit, ability: Ability) ->
 
 
 @peek
-def why_immune(fight: FightState, book: Book, unit: Unit, ability: Ability, target: Unit) -> Reason:
+def why_immune(fight: FightState, book: ArenaTables, unit: Unit, ability: AbilityRecord, target: Unit) -> Reason:
     """An ability on oneself goes with any target, so that one can stand in a behavior aimed at an enemy."""
     if ability.finisher and (unit.combo_target != target.index or unit.combo_points == 0):
         return Reason.NO_COMBO_POINTS_ON_IT

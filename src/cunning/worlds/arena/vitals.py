@@ -2,35 +2,35 @@
 
 import math
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.auras import apply_aura, remove_aura
-from cunning.worlds.arena.book import BLEED, PHYSICAL, Book
 from cunning.worlds.arena.geometry import distance, is_behind
 from cunning.worlds.arena.state import RECENT_TICKS, FightState, Unit
+from cunning.worlds.arena.tables import BLEED, PHYSICAL, ArenaTables
 
 
 @inline
-def gain(book: Book, unit: Unit, resource: int, amount: float) -> None:
+def gain(book: ArenaTables, unit: Unit, resource: int, amount: float) -> None:
     most = book.classes[unit.kind].pools[resource].most
     unit.resources[resource] = min(max(unit.resources[resource] + amount, 0.0), most)
 
 
 @inline
-def rolls_critical(fight: FightState, book: Book, unit: Unit) -> bool:
+def rolls_critical(fight: FightState, book: ArenaTables, unit: Unit) -> bool:
     return uniform(fight.rolls) < book.classes[unit.kind].critical
 
 
 @inline
-def dodges(fight: FightState, book: Book, attacker: Unit, victim: Unit) -> bool:
+def dodges(fight: FightState, book: ArenaTables, attacker: Unit, victim: Unit) -> bool:
     if victim.condition.disabled or is_behind(attacker, victim):
         return False
     return uniform(fight.rolls) < book.classes[victim.kind].dodge
 
 
 @inline
-def enter_combat(fight: FightState, book: Book, one: Unit, other: Unit) -> None:
+def enter_combat(fight: FightState, book: ArenaTables, one: Unit, other: Unit) -> None:
     one.combat_until = other.combat_until = fight.now + book.combat_lasts
 
 
@@ -44,7 +44,7 @@ def heal(fight: FightState, healer: Unit, unit: Unit, amount: float) -> None:
 
 
 @inline
-def _mend(fight: FightState, book: Book, unit: Unit, slot: int) -> None:
+def _mend(fight: FightState, book: ArenaTables, unit: Unit, slot: int) -> None:
     """Heal the one who was hit, then jump to the most hurt friend in reach."""
     held = unit.auras[slot]
     kind, caster, charges = held.kind, fight.units[held.caster], held.left - 1
@@ -64,7 +64,7 @@ def _mend(fight: FightState, book: Book, unit: Unit, slot: int) -> None:
 
 
 @inline
-def _absorb(fight: FightState, book: Book, unit: Unit, slot: int, amount: float) -> float:
+def _absorb(fight: FightState, book: ArenaTables, unit: Unit, slot: int, amount: float) -> float:
     held = unit.auras[slot]
     aura, caster, absorbed = book.auras[held.kind], fight.units[held.caster], min(amount, held.left)
     held.left -= absorbed
@@ -78,7 +78,7 @@ def _absorb(fight: FightState, book: Book, unit: Unit, slot: int, amount: float)
 
 
 @part
-def hurt(fight: FightState, book: Book, attacker: Unit, unit: Unit, amount: float, school: int) -> None:
+def hurt(fight: FightState, book: ArenaTables, attacker: Unit, unit: Unit, amount: float, school: int) -> None:
     """`amount` is a data file's net figure: after resilience and, if physical, after typical armour."""
     if not unit.alive or unit.condition.untouchable:
         return

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Problems
+from cunning.base.errors import CunningError, Problems
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.arena.gamedata import map_path, read_game_data, read_map

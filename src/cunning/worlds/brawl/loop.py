@@ -1,15 +1,15 @@
 """Kernels: deciding in the brawl, round after round. A whole fight and a single step are the same loop."""
 
-from cunning.kernel.jit import inline, jit, part
-from cunning.kernel.records import Array
-from cunning.learning.reward_models import Practice, Pupil, close_model, note_action
+from cunning.agent.learning.reward_models import RewardLearning, RewardTracker, close_model, note_action
+from cunning.base.kernel.jit import inline, jit, part
+from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, SELF, Frame, Memory
 from cunning.worlds.brawl.rounds import begin, play_round
-from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, Book, BrawlState, Fighter, Wiring
-from cunning.worlds.minds import KEEP_GOING, Minds, practice_of, take_turn
-from cunning.worlds.recall import conclude_for, learns
+from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, BrawlState, BrawlTables, Fighter, Wiring
+from cunning.worlds.compiled.q_tables import conclude_for, learns
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, practice_of, take_turn
 
-BrawlMinds = Minds[Array[Wiring]]
+BrawlMinds = BrainState[Array[Wiring]]
 
 
 @inline
@@ -90,7 +90,7 @@ def _choose(brawl: BrawlState, minds: BrawlMinds) -> None:
 
 
 @part
-def _learn(fighter: Fighter, practice: Practice, pupil: Pupil, now: float, weights: Array[float]) -> None:
+def _learn(fighter: Fighter, practice: RewardLearning, pupil: RewardTracker, now: float, weights: Array[float]) -> None:
     """An action is judged by its own round. The pupil's totals are still those from before it."""
     if fighter.rule != NONE:
         note_action(pupil, fighter.rule, fighter.target, now - 1.0, now)
@@ -102,7 +102,7 @@ def _learn(fighter: Fighter, practice: Practice, pupil: Pupil, now: float, weigh
 @jit
 def advance(
     states: Array[BrawlState],
-    books: Array[Book],
+    books: Array[BrawlTables],
     minds: BrawlMinds,
     seed: int,
     rounds: int,

@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from cunning.errors import CunningError
-from cunning.files.documents import read_toml
-from cunning.files.schema import Schema, validate
+from cunning.base.errors import CunningError
+from cunning.base.files.documents import read_toml
+from cunning.base.files.schema import Schema, validate
+from cunning.base.names import fold
 from cunning.language.vocabulary import OfferedSense, Vocabulary
-from cunning.names import fold
 
 STOCK_RULES = Path(__file__).parent / "data" / "rules.toml"
-MOST_A_SIDE, MOST_ACTIONS = 10, 32
+MAX_A_SIDE, MAX_ACTIONS = 10, 32
 CLASSES = ("self", "opponent", "friend", "enemy")
 MEASURES = ("DamageDone", "DamageSuffered")
 HEALTH, ROUND = "Health", "Round"
@@ -24,7 +24,7 @@ _Amount = Annotated[float, Field(ge=0, le=1e6)]
 _Rounds = Annotated[int, Field(ge=1, le=100_000)]
 
 
-class Move(Schema):
+class Attack(Schema):
     damage: _Amount = 0.0
     exposure: _Amount = 1.0
 
@@ -40,13 +40,13 @@ class Stalemate(Schema):
     ends: Annotated[Literal["healthier", "draw"], _ANY_CASE]
 
 
-class Rules(Schema):
+class BrawlRules(Schema):
     defeat_at: _Health
     start: Start
     pairing: Annotated[Literal["rotating", "fixed", "shuffled"], _ANY_CASE]
     spread: Annotated[float, Field(ge=0, le=1)]
     stalemate: Stalemate
-    actions: Annotated[dict[str, Move], Field(min_length=1, max_length=MOST_ACTIONS)]
+    actions: Annotated[dict[str, Attack], Field(min_length=1, max_length=MAX_ACTIONS)]
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -54,11 +54,11 @@ class Rules(Schema):
         return Vocabulary(CLASSES, senses, {fold(name): name for name in self.actions}, MEASURES)
 
 
-def read_rules(path: Path) -> Rules:
+def read_rules(path: Path) -> BrawlRules:
     document = read_toml(path, "brawl rules")
     stock = read_toml(STOCK_RULES, "brawl rules").content  # a key that the file leaves out keeps its stock value
     rules = validate(
-        Rules, replace(document, content=stock | {fold(key): part for key, part in document.content.items()})
+        BrawlRules, replace(document, content=stock | {fold(key): part for key, part in document.content.items()})
     )
     if not 0 < rules.start.least <= rules.start.most:
         raise CunningError(

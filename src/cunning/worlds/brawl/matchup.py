@@ -1,42 +1,56 @@
-"""Two teams in the brawl: their brains wired to its senses, and fights between them."""
+"""Two teams in the brawl, and one fight of theirs: played whole, or a round at a time."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar
 
+from cunning.agent.learning.contract import Trial
+from cunning.agent.learning.reward_models import Scale
 from cunning.agent.team import Team
-from cunning.kernel.records import as_numpy, assign, new_array
+from cunning.base.errors import CunningError
+from cunning.base.kernel.jit import direct
+from cunning.base.kernel.records import as_numpy, assign, new_array
+from cunning.base.names import fold
 from cunning.language.checker import classes_named
-from cunning.learning.reward_models import Scale
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
-from cunning.names import fold
-from cunning.worlds.brawl.fight import BrawlFight
-from cunning.worlds.brawl.manifest import HEALTH, MEASURES, ROUND, Rules
-from cunning.worlds.brawl.state import Book, BrawlState, Pairing, Wiring
-from cunning.worlds.lineup import CompiledMatchup
-from cunning.worlds.tape import NO_TAP, Tap
+from cunning.worlds.brawl.frames import BrawlFrameWriter
+from cunning.worlds.brawl.loop import advance
+from cunning.worlds.brawl.manifest import CLASSES, HEALTH, MAX_A_SIDE, MEASURES, ROUND, BrawlRules
+from cunning.worlds.brawl.state import ROWS, BrawlState, BrawlTables, Pairing, Wiring
+from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
+from cunning.worlds.compiled.coordinator import orders_in_words
+from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.matchup import CompiledMatchup
+from cunning.worlds.compiled.turn import KEEP_GOING
+from cunning.worlds.compiled.workspace import Workspace
+from cunning.worlds.contract import Command, Draw, Result, Seat
+
+_TOTALS = ["outcome", "rounds", "damage_done", "damage_taken", "health"]
 
 
 class BrawlMatchup(CompiledMatchup):
     reward_measures: ClassVar = dict.fromkeys(MEASURES, Scale.PEAK)
+    frame_writer = BrawlFrameWriter
     fights_a_task = 128
 
-    def __init__(self, rules: Rules, first: Team, second: Team) -> None:
+    def __init__(self, rules: BrawlRules, first: Team, second: Team) -> None:
         self.rules, self.vocabulary = rules, rules.vocabulary
         super().__init__(first, second, self.vocabulary)
-        self.books, self.blank = new_array(Book, 1), new_array(BrawlState, 1)
+        self.books, self.blank = new_array(BrawlTables, 1), new_array(BrawlState, 1)
         self._bind(self.books[0])
         self._seat(self.blank[0])
         self.wirings = new_array(Wiring, len(self.lineup.compiled.layouts))
         for wiring, layout in zip(self.wirings, self.lineup.compiled.layouts, strict=True):
             self._wire(wiring, layout)
 
-    def fight(self, tap: Tap = NO_TAP) -> BrawlFight:
+    def fight(self, tap: Observer = NO_TAP) -> "BrawlFight":
         return BrawlFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "BrawlMatchup":
         return BrawlMatchup(self.rules, first, second)
 
-    def _bind(self, book: Book) -> None:
+    def _bind(self, book: BrawlTables) -> None:
         rules, stalemate, moves = self.rules, self.rules.stalemate, list(self.rules.actions.values())
         assign(book, defeat_at=rules.defeat_at, least_start=rules.start.least, most_start=rules.start.most)
         assign(book, pairing=Pairing[rules.pairing.upper()], spread=rules.spread)
@@ -60,3 +74,76 @@ class BrawlMatchup(CompiledMatchup):
         wiring.sees_teams = any(name.key in ("friend", "enemy") for name in classes_named(layout.model))
         for index, action in enumerate(() if self.lineup.coordinates(layout) else layout.actions):
             wiring.actions[index] = actions.index(action.key)
+
+
+class BrawlFight:
+    """The state and scratch space of one brawl at a time."""
+
+    def __init__(self, matchup: BrawlMatchup, tap: Observer) -> None:
+        self._matchup = matchup
+        self._states: Any = as_numpy(matchup.blank).copy()
+        self.state: BrawlState = self._states[0]
+        self._workspace = Workspace(matchup.lineup, matchup.wirings, tap, len(CLASSES), ROWS, MAX_A_SIDE)
+        self._opening = self._states, matchup.books
+        self._advance: Any = direct(advance, *self._opening, self._workspace.minds, 0, 0)
+        # Views, as reading a record's fields one by one would cost as much as a round.
+        self._totals, self._action_uses = self._states[_TOTALS], as_numpy(self.state.action_uses)
+        self._driven = as_numpy(self.state.fighters)["driven"]
+        self._actions, self._most_rounds = list(matchup.rules.actions), matchup.rules.stalemate.most_rounds
+
+    def reset(self, draw: Draw) -> None:
+        self._driven[:] = False
+        self._workspace.reset()
+        self._advance(*self._opening, self._workspace.minds, draw.seed, 0)
+
+    def play(self, draw: Draw, trial: Trial | None) -> Result:
+        with self._workspace.trying(trial) as minds:
+            self._advance(*self._opening, minds, draw.seed, self._most_rounds)
+        return self._result()
+
+    def step(self, commands: Mapping[int, Command]) -> Result | None:
+        orders = {member: self._order(member, command) for member, command in commands.items()}
+        self._driven[:] = False
+        for member, (action, target) in orders.items():
+            assign(self.state.fighters[member], driven=True, action=action, target=target)
+        self._advance(*self._opening, self._workspace.minds, KEEP_GOING, 1)
+        return self._result() if self.state.over else None
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        sides, seats = as_numpy(self.state.fighters)["side"][: self.state.count].tolist(), []
+        for member, side in enumerate(sides):
+            friends, enemies = friends_and_enemies(sides, member)
+            ids = dict(zip(CLASSES, ([member], enemies, friends, enemies), strict=True))
+            names = {name: name for name in self._actions}
+            seats.append(Seat("fighter", side, self._matchup.vocabulary, ids, names, walks=False))
+        return seats
+
+    def stands(self, member: int) -> bool:
+        return bool(self.state.fighters[member].health > 0.0)
+
+    def observe(self, member: int) -> dict[str, Any]:
+        seat, state = seat_of(self.seats, member), self.state
+        post, coordinator = state.posts[seat.side], self._matchup.lineup.coordinator_of(seat.side)
+
+        def seen(row: int) -> dict[str, Any]:
+            senses = {"id": row, HEALTH: float(state.fighters[row].health), ROUND: int(state.rounds)}
+            return senses | orders_in_words(post, coordinator, row)
+
+        ids = {**seat.ids, "opponent": [int(state.fighters[member].opponent)]}
+        return {group: list(map(seen, rows)) for group, rows in ids.items()} | {"self": seen(member)}
+
+    def _order(self, member: int, command: Command) -> tuple[int, int]:
+        key, target = (
+            action_key(self.seats, member, command.action),
+            member if command.target is None else command.target,
+        )
+        if target not in range(self.state.count):
+            raise CunningError(f"the target of {command.action} must be a fighter's id, not {target!r}")
+        return NONE if key is None else list(self._matchup.vocabulary.actions).index(key), target
+
+    def _result(self) -> Result:
+        outcome, rounds, done, taken, health = self._totals.item()
+        uses = {name: count for name, count in zip(self._actions, self._action_uses.tolist(), strict=False) if count}
+        measures = {"damage_done": done, "damage_taken": taken, "health": health}
+        return Result(outcome, float(rounds), measures, self._workspace.rule_uses(), uses)

@@ -1,14 +1,14 @@
 """Kernels: the brawl's rules. All choose at once, and then all blows land."""
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import seed_stream, uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import seed_stream, uniform
 from cunning.mind.tables import NONE
-from cunning.worlds.brawl.state import Book, BrawlState, Fighter, Pairing
-from cunning.worlds.command import open_post
+from cunning.worlds.brawl.state import BrawlState, BrawlTables, Fighter, Pairing
+from cunning.worlds.compiled.coordinator import open_post
 
 
 @part
-def begin(brawl: BrawlState, book: Book, seed: int) -> None:
+def begin(brawl: BrawlState, book: BrawlTables, seed: int) -> None:
     """The sides are alike in every way, so there are none to swap."""
     brawl.rounds = brawl.quiet_rounds = brawl.outcome = 0
     brawl.over = False
@@ -28,7 +28,7 @@ def begin(brawl: BrawlState, book: Book, seed: int) -> None:
 
 
 @inline
-def _line_up(brawl: BrawlState, book: Book, side: int) -> int:
+def _line_up(brawl: BrawlState, book: BrawlTables, side: int) -> int:
     """List a side's fighters who stand. Returns how many they are."""
     count = 0
     for index in range(side * brawl.first_count, brawl.count if side else brawl.first_count):
@@ -41,7 +41,7 @@ def _line_up(brawl: BrawlState, book: Book, side: int) -> int:
 
 
 @part
-def pair_off(brawl: BrawlState, book: Book) -> None:
+def pair_off(brawl: BrawlState, book: BrawlTables) -> None:
     """Where both sides have as many standing, each is its opponent's opponent. Else the spare ones gang up."""
     first, second = _line_up(brawl, book, 0), _line_up(brawl, book, 1)
     turn = brawl.rounds if book.pairing == Pairing.ROTATING else 0
@@ -59,7 +59,7 @@ def victim_of(brawl: BrawlState, fighter: Fighter) -> Fighter:
 
 
 @part
-def play_round(brawl: BrawlState, book: Book) -> None:
+def play_round(brawl: BrawlState, book: BrawlTables) -> None:
     brawl.quiet_rounds += 1
     for index in range(brawl.count):
         brawl.fighters[index].wound = 0.0
@@ -89,7 +89,7 @@ def play_round(brawl: BrawlState, book: Book) -> None:
 
 
 @inline
-def _judge(brawl: BrawlState, book: Book, first: float, second: float) -> None:
+def _judge(brawl: BrawlState, book: BrawlTables, first: float, second: float) -> None:
     """By each side's mean health. If both are beaten in one round, it is a draw."""
     if min(first, second) <= book.defeat_at:
         brawl.over, brawl.outcome = True, int(first > book.defeat_at) - int(second > book.defeat_at)

@@ -3,13 +3,13 @@
 from enum import IntEnum
 from typing import Annotated
 
-from cunning.kernel.random import Stream
-from cunning.kernel.records import Array, Grid, Record
+from cunning.base.kernel.random import Stream
+from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.tables import Memory
-from cunning.worlds.brawl.manifest import MOST_A_SIDE, MOST_ACTIONS
-from cunning.worlds.command import Post
+from cunning.worlds.brawl.manifest import MAX_A_SIDE, MAX_ACTIONS
+from cunning.worlds.compiled.coordinator import CoordinatorState
 
-ROWS = 2 * MOST_A_SIDE
+ROWS = 2 * MAX_A_SIDE
 OPPONENT, FRIEND, ENEMY = 1, 2, 3  # the classes
 
 
@@ -19,7 +19,7 @@ class Pairing(IntEnum):
     SHUFFLED = 2
 
 
-class Book(Record):
+class BrawlTables(Record):
     defeat_at: float
     least_start: float
     most_start: float
@@ -28,8 +28,8 @@ class Book(Record):
     quiet_rounds: int
     most_rounds: int
     stalemate_is_a_draw: bool
-    damage: Annotated[Array[float], MOST_ACTIONS]
-    exposure: Annotated[Array[float], MOST_ACTIONS]
+    damage: Annotated[Array[float], MAX_ACTIONS]
+    exposure: Annotated[Array[float], MAX_ACTIONS]
 
 
 class Fighter(Record):
@@ -55,12 +55,12 @@ class BrawlState(Record):
     count: int
     first_count: int
     fighters: Annotated[Array[Fighter], ROWS]
-    posts: Annotated[Array[Post], 2]
-    standing: Annotated[Grid[int], 2, MOST_A_SIDE]  # scratch for pairing
+    posts: Annotated[Array[CoordinatorState], 2]
+    standing: Annotated[Grid[int], 2, MAX_A_SIDE]  # scratch for pairing
     damage_done: float
     damage_taken: float
     health: float  # the mean
-    action_uses: Annotated[Array[int], MOST_ACTIONS]
+    action_uses: Annotated[Array[int], MAX_ACTIONS]
     rolls: Stream
     pairs: Stream
 
@@ -71,4 +71,4 @@ class Wiring(Record):
     health_column: int
     round_column: int
     sees_teams: bool  # most brains read only themselves and their opponent
-    actions: Annotated[Array[int], MOST_ACTIONS]
+    actions: Annotated[Array[int], MAX_ACTIONS]

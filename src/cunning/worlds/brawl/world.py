@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Problems
+from cunning.base.errors import CunningError, Problems
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
-from cunning.worlds.brawl.manifest import MOST_A_SIDE, STOCK_RULES, read_rules
+from cunning.worlds.brawl.manifest import MAX_A_SIDE, STOCK_RULES, read_rules
+from cunning.worlds.compiled.checks import check_plain_team
 from cunning.worlds.contract import Matchup
-from cunning.worlds.seating import check_plain_team
 
 
 class Brawl:
@@ -21,7 +21,7 @@ class Brawl:
         self.inputs = {"map.toml": file.read_bytes()}
 
     def check(self, team: Team, problems: Problems) -> None:
-        check_plain_team(team, "brawl", MOST_A_SIDE, self.rules.vocabulary, problems)
+        check_plain_team(team, "brawl", MAX_A_SIDE, self.rules.vocabulary, problems)
 
     def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary:
         return self.rules.vocabulary

@@ -1,9 +1,9 @@
 """Kernels: blows, deaths and EXP."""
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
 from cunning.mind.tables import NONE
-from cunning.worlds.hunt.manifest import Act
+from cunning.worlds.hunt.manifest import ActionCode
 from cunning.worlds.hunt.players import (
     CLAYMORE,
     KNIGHT_LUK,
@@ -15,7 +15,7 @@ from cunning.worlds.hunt.players import (
     dexterity,
     vitality,
 )
-from cunning.worlds.hunt.state import Book, HuntState, Monster, Pair, Player
+from cunning.worlds.hunt.state import HuntState, HuntTables, Monster, Pair, Player
 
 _RESPAWN_MS = 4000  # OpenKore's stock wait
 _MASTERY = 40  # of the two-handed sword, at level 10
@@ -49,7 +49,7 @@ def turn_on(hunt: HuntState, monster: Monster, foe: int, knight: bool) -> None:
 
 
 @part
-def strike(hunt: HuntState, book: Book, index: int, monster: Monster) -> None:
+def strike(hunt: HuntState, book: HuntTables, index: int, monster: Monster) -> None:
     """One blow of that pair's knight. A priest gets half of the EXP if it lives, and is in the field."""
     pair = hunt.pairs[index]
     knight, priest, dex = pair.knight, pair.priest, dexterity(pair.knight)
@@ -59,8 +59,8 @@ def strike(hunt: HuntState, book: Book, index: int, monster: Monster) -> None:
     monster.hunter = index
     if not _lands(hunt, LEVEL + dex, book.flee):
         return
-    strength = KNIGHT_STR + knight.levels[Act.BLESSING.value]
-    most = CLAYMORE + 5 * knight.levels[Act.IMPOSITIO.value]
+    strength = KNIGHT_STR + knight.levels[ActionCode.BLESSING.value]
+    most = CLAYMORE + 5 * knight.levels[ActionCode.IMPOSITIO.value]
     least = min(dex * 14 // 10, most)
     weapon = (least + below(hunt, most - least + 1)) * (100 if book.large else 75) // 100
     damage = strength + (strength // 10) * (strength // 10) + dex // 5 + KNIGHT_LUK // 5 + weapon
@@ -74,7 +74,7 @@ def strike(hunt: HuntState, book: Book, index: int, monster: Monster) -> None:
 
 
 @part
-def maul(hunt: HuntState, book: Book, monster: Monster) -> None:
+def maul(hunt: HuntState, book: HuntTables, monster: Monster) -> None:
     """One blow of a monster. Each attacker beyond the second costs its victim a share of flee and defence."""
     victim = victim_of(hunt, monster)
     monster.ready_at = after(monster.ready_at, hunt.now, book.attack_ms)
@@ -85,14 +85,14 @@ def maul(hunt: HuntState, book: Book, monster: Monster) -> None:
         return
     kept = max(20 - crowd, 0)
     hard = (22 if victim.is_knight else 18) * kept // 20
-    soft = (vit // 2 + below(hunt, vit * (vit - 15) // 150)) * (20 + victim.levels[Act.ANGELUS.value]) // 20
+    soft = (vit // 2 + below(hunt, vit * (vit - 15) // 150)) * (20 + victim.levels[ActionCode.ANGELUS.value]) // 20
     damage = book.least_attack + below(hunt, book.most_attack - book.least_attack + 1)
     damage = max(damage * (100 - hard) // 100 - soft * kept // 20, 1)
-    if victim.levels[Act.KYRIE.value]:
+    if victim.levels[ActionCode.KYRIE.value]:
         absorbed = min(damage, victim.shield)
         damage, victim.shield, victim.shield_hits = damage - absorbed, victim.shield - absorbed, victim.shield_hits - 1
         if victim.shield == 0 or victim.shield_hits == 0:
-            victim.levels[Act.KYRIE.value] = 0
+            victim.levels[ActionCode.KYRIE.value] = 0
     if damage:
         _wound(hunt, hunt.pairs[monster.foe], victim, damage)
 

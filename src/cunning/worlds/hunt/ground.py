@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from cunning.errors import CunningError
-from cunning.files.documents import read_toml
-from cunning.files.schema import Schema, validate
-from cunning.files.versions import FORMATS
+from cunning.base.errors import CunningError
+from cunning.base.files.documents import read_toml
+from cunning.base.files.schema import Schema, validate
+from cunning.base.files.versions import FORMATS
+from cunning.base.names import fold, shorten, suggestion
 from cunning.language.tokens import RESERVED
-from cunning.names import fold, shorten, suggestion
 
-MOST_PAIRS, MOST_MONSTERS, MOST_STYLES = 64, 500, 8
+MAX_PAIRS, MAX_MONSTERS, MAX_STYLES = 64, 500, 8
 TOLD, UNTOLD = "told", "nothing"
 
 _DATA = Path(__file__).parent / "data"
@@ -48,21 +48,21 @@ class Style(Schema):
     roams: Annotated[int, Field(ge=0, le=1000)] = 0  # cells
 
 
-class Ground(Schema):
-    pairs: Annotated[int, Field(ge=1, le=MOST_PAIRS)]
+class HuntingGround(Schema):
+    pairs: Annotated[int, Field(ge=1, le=MAX_PAIRS)]
     minutes: _Minutes
     side: Annotated[int, Field(ge=2, le=2000)]
-    monsters: Annotated[int, Field(ge=1, le=MOST_MONSTERS)]
+    monsters: Annotated[int, Field(ge=1, le=MAX_MONSTERS)]
     respawn_seconds: _Seconds
     road: Annotated[int, Field(ge=1, le=10_000)]
     gemstones: _Count
-    knights: Annotated[tuple[str, ...], Field(min_length=1, max_length=MOST_STYLES)]
+    knights: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_STYLES)]
     style_minutes: _Minutes
     told: bool
     monster: Species
     styles: dict[str, Style]
 
-    def with_knights(self, *styles: str, told: bool = False) -> "Ground":
+    def with_knights(self, *styles: str, told: bool = False) -> "HuntingGround":
         return self.model_copy(update={"knights": styles, "told": told})
 
     def as_toml(self) -> bytes:
@@ -75,7 +75,7 @@ class Ground(Schema):
         return "".join(f"{key} = {written(value)}\n" for key, value in entries.items()).encode()
 
 
-def find_ground(map_name: str | None) -> Ground:
+def find_ground(map_name: str | None) -> HuntingGround:
     """A stock name or a file; and after a colon the knights' styles, and perhaps `told`: `orcs:steady,roamer`."""
     name, colon, tail = (map_name or "").rpartition(":")
     if not colon or tail.lower().endswith(".toml"):
@@ -93,17 +93,17 @@ def find_ground(map_name: str | None) -> Ground:
     return ground.with_knights(*(styles or ground.knights), told=ground.told or TOLD in words)
 
 
-def read_ground(path: Path) -> Ground:
+def read_ground(path: Path) -> HuntingGround:
     document, stock = read_toml(path, _KIND), read_toml(_DATA / f"{_USUAL}.toml", _KIND).content
     content = stock | {fold(key): part for key, part in document.content.items()}
     if isinstance(content["styles"], dict):
         content["styles"] = stock["styles"] | {fold(name): style for name, style in content["styles"].items()}
-    ground = validate(Ground, replace(document, content=content))
+    ground = validate(HuntingGround, replace(document, content=content))
     ground = ground.with_knights(*dict.fromkeys(map(fold, ground.knights)), told=ground.told)
     if ground.monster.attack[0] > ground.monster.attack[1]:
         raise CunningError("the attack runs from its least to its most", document.place("monster", "attack"))
-    if len(ground.styles) > MOST_STYLES:
-        raise CunningError(f"the ground is over the limit of {MOST_STYLES} styles", document.place("styles"))
+    if len(ground.styles) > MAX_STYLES:
+        raise CunningError(f"the ground is over the limit of {MAX_STYLES} styles", document.place("styles"))
     for name in ground.styles:
         if not (name.isascii() and name.isalpha()) or name in (*RESERVED, TOLD, UNTOLD, "none", "config"):
             raise CunningError(

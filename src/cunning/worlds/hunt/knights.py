@@ -1,11 +1,11 @@
 """Kernels: the knights, who stand in for players. Each attacks the nearest free monster, and rests when hurt."""
 
-from cunning.kernel.jit import inline, part
+from cunning.base.kernel.jit import inline, part
 from cunning.mind.tables import NONE
 from cunning.worlds.hunt.combat import strike
 from cunning.worlds.hunt.monsters import SIGHT, somewhere
 from cunning.worlds.hunt.players import cells_between, most_hp, walk
-from cunning.worlds.hunt.state import Book, HuntState, Manner, Pair
+from cunning.worlds.hunt.state import HuntState, HuntTables, Pair, StyleRecord
 
 _WAIT_MS = 500
 _ANY_DISTANCE = 1_000_000
@@ -35,7 +35,7 @@ def _pursuers(hunt: HuntState, index: int) -> int:
 
 
 @inline
-def _after_a_kill(hunt: HuntState, book: Book, pair: Pair, style: Manner) -> None:
+def _after_a_kill(hunt: HuntState, book: HuntTables, pair: Pair, style: StyleRecord) -> None:
     pair.quarry, pair.pauses_until, pair.is_roaming = NONE, hunt.now + style.pauses, style.roams > 0
     if pair.is_roaming:
         pair.goal_x = min(max(pair.knight.x + style.roams * (2 * somewhere(hunt, 2) - 1), 0), book.side - 1)
@@ -43,7 +43,7 @@ def _after_a_kill(hunt: HuntState, book: Book, pair: Pair, style: Manner) -> Non
 
 
 @part
-def knight_acts(hunt: HuntState, book: Book, index: int) -> None:
+def knight_acts(hunt: HuntState, book: HuntTables, index: int) -> None:
     pair = hunt.pairs[index]
     knight, style = pair.knight, book.styles[pair.style]
     if pair.quarry != NONE and hunt.monsters[pair.quarry].hunter != index:

@@ -1,20 +1,30 @@
 """Kernels: a period, tick after tick, and the priests' deciding in it. A single step is the same loop."""
 
-from cunning.kernel.jit import inline, jit, part
-from cunning.kernel.random import seed_stream
-from cunning.kernel.records import Array
-from cunning.learning.reward_models import Practice, close_model, due_model, note_action
+from cunning.agent.learning.reward_models import RewardLearning, close_model, due_model, note_action
+from cunning.base.kernel.jit import inline, jit, part
+from cunning.base.kernel.random import seed_stream
+from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE
-from cunning.worlds.command import open_post
+from cunning.worlds.compiled.coordinator import open_post
+from cunning.worlds.compiled.q_tables import learns
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, practice_of, take_turn
 from cunning.worlds.hunt.knights import knight_acts, watch_knight
-from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
+from cunning.worlds.hunt.manifest import SKILL_COUNT, ActionCode
 from cunning.worlds.hunt.monsters import monster_acts, somewhere
 from cunning.worlds.hunt.players import most_hp, most_sp, recover, walk
 from cunning.worlds.hunt.senses import bar, find_foes, observe
 from cunning.worlds.hunt.skills import begin_cast, finish_cast, why_immune, why_unusable
-from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, Book, Deed, HuntState, Pair, Player, Wiring
-from cunning.worlds.minds import KEEP_GOING, Minds, practice_of, take_turn
-from cunning.worlds.recall import learns
+from cunning.worlds.hunt.state import (
+    FIRST_MONSTER_ROW,
+    KNIGHT_ROW,
+    TICK,
+    ActionWiring,
+    HuntState,
+    HuntTables,
+    Pair,
+    Player,
+    Wiring,
+)
 
 _THINK_MS, _ORDERS_MS, _UPKEEP_MS = 200, 1000, 500
 _LONG_AGO = -1_000_000_000
@@ -28,7 +38,7 @@ def _enter(player: Player, x: int, y: int) -> None:
 
 
 @part
-def _begin(hunt: HuntState, book: Book, seed: int) -> None:
+def _begin(hunt: HuntState, book: HuntTables, seed: int) -> None:
     """From a blank state, in which the monsters have yet to spawn."""
     seed_stream(hunt.rolls, seed, 0)
     seed_stream(hunt.places, seed, 1)
@@ -46,7 +56,7 @@ def _begin(hunt: HuntState, book: Book, seed: int) -> None:
 
 
 @part
-def _step(book: Book, priest: Player, dx: int, dy: int, now: int) -> None:
+def _step(book: HuntTables, priest: Player, dx: int, dy: int, now: int) -> None:
     dx = 0 if (dx < 0 and priest.x <= -book.road) or (dx > 0 and priest.x >= book.side - 1) else dx
     dy = 0 if (dy < 0 and priest.y <= 0) or (dy > 0 and priest.y >= book.side - 1) else dy
     if dx or dy:
@@ -54,18 +64,18 @@ def _step(book: Book, priest: Player, dx: int, dy: int, now: int) -> None:
 
 
 @part
-def _carry_out(hunt: HuntState, book: Book, pair: Pair, deed: Deed, row: int) -> None:
+def _carry_out(hunt: HuntState, book: HuntTables, pair: Pair, deed: ActionWiring, row: int) -> None:
     """A cast interrupts resting and following, and ends neither."""
     priest, now = pair.priest, hunt.now
     hunt.action_uses[deed.act] += 1 if pair.side == 0 else 0
-    pair.busy_at = pair.busy_at if deed.act == Act.SIT else now
+    pair.busy_at = pair.busy_at if deed.act == ActionCode.SIT else now
     if deed.act < SKILL_COUNT:
         begin_cast(book, pair, deed, row, now)
         if priest.ready_at <= now:
             finish_cast(book, pair, now)
         return
-    priest.resting, pair.following = deed.act == Act.REST, deed.act == Act.FOLLOW
-    if deed.act == Act.SIT or priest.resting:
+    priest.resting, pair.following = deed.act == ActionCode.REST, deed.act == ActionCode.FOLLOW
+    if deed.act == ActionCode.SIT or priest.resting:
         priest.sitting = priest.aggressives == 0
         return
     dx, dy = (pair.knight.x - priest.x, pair.knight.y - priest.y) if row == KNIGHT_ROW else (0, 0)
@@ -79,7 +89,7 @@ def _carry_out(hunt: HuntState, book: Book, pair: Pair, deed: Deed, row: int) ->
 
 
 @part
-def _obey(hunt: HuntState, book: Book, index: int) -> None:
+def _obey(hunt: HuntState, book: HuntTables, index: int) -> None:
     pair = hunt.pairs[index]
     deed, row = pair.command, pair.command_row
     is_there = row < FIRST_MONSTER_ROW + find_foes(hunt, index)
@@ -97,7 +107,7 @@ def _tally(pair: Pair, totals: Array[float]) -> None:
 
 
 @part
-def _learn(pair: Pair, practice: Practice, now: float, everything: bool, weights: Array[float]) -> None:
+def _learn(pair: Pair, practice: RewardLearning, now: float, everything: bool, weights: Array[float]) -> None:
     pupil = practice.pupils[pair.pupil]
     _tally(pair, pupil.totals)
     for _ in range(pupil.model_count):
@@ -107,7 +117,7 @@ def _learn(pair: Pair, practice: Practice, now: float, everything: bool, weights
 
 
 @inline
-def _decide(hunt: HuntState, book: Book, minds: Minds[Wiring], practice: Practice, index: int) -> None:
+def _decide(hunt: HuntState, book: HuntTables, minds: BrainState[Wiring], practice: RewardLearning, index: int) -> None:
     """Each priest has a coordinator of its own, which goes first, once a second."""
     pair, choice, seconds = hunt.pairs[index], minds.registers[0].choice, hunt.now / 1000
     for turn in range(0 if pair.post.brain != NONE and pair.orders_at <= hunt.now else 1, 2):
@@ -134,7 +144,7 @@ def _decide(hunt: HuntState, book: Book, minds: Minds[Wiring], practice: Practic
 
 
 @part
-def _keep_up(hunt: HuntState, book: Book) -> None:
+def _keep_up(hunt: HuntState, book: HuntTables) -> None:
     for index in range(hunt.pair_count):
         pair = hunt.pairs[index]
         pair.style = (index // 2 + hunt.now // book.style_ms) % book.style_count  # alike for both sides
@@ -149,8 +159,8 @@ def _keep_up(hunt: HuntState, book: Book) -> None:
 @jit
 def advance(
     states: Array[HuntState],
-    books: Array[Book],
-    minds: Minds[Wiring],
+    books: Array[HuntTables],
+    minds: BrainState[Wiring],
     seed: int,
     ticks: int,
 ) -> None:

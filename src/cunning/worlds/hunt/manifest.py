@@ -3,11 +3,11 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from cunning.formats.openkore import skills
+from cunning.base.names import fold
+from cunning.language.formats.openkore import skills
 from cunning.language.model import SenseKind
 from cunning.language.vocabulary import OfferedSense, Vocabulary
-from cunning.names import fold
-from cunning.worlds.hunt.ground import UNTOLD, Ground
+from cunning.worlds.hunt.ground import UNTOLD, HuntingGround
 
 CLASSES = ("self", "friend", "enemy")
 REWARD_MEASURES = ("Experience", "HealingDone", "DamageSuffered", "SPSpent")
@@ -15,8 +15,8 @@ SKILL_COUNT = len(skills.SKILLS)
 SMART = 0  # in place of Heal's level: the lowest that covers the wounds
 
 
-class Act(IntEnum):
-    """The skills, in the order of `formats.openkore.skills`, and then the moves."""
+class ActionCode(IntEnum):
+    """The skills, in the order of `language.formats.openkore.skills`, and then the moves."""
 
     HEAL = 0
     BLESSING = 1
@@ -32,7 +32,7 @@ class Act(IntEnum):
     REST = 11
 
 
-class Probe(IntEnum):
+class SenseCode(IntEnum):
     """How a sense is read. Monsters have the first three. The last two are each the first of one for each skill."""
 
     DISTANCE = 0
@@ -58,7 +58,7 @@ class Probe(IntEnum):
     SINCE = 27
 
 
-class Offer(NamedTuple):
+class HuntAction(NamedTuple):
     """An action."""
 
     text: str
@@ -71,36 +71,40 @@ HABITS = ("Crowd", "Walking", "Seated")  # what shows a knight's style
 
 _ANYONE, _PLAYERS, _PRIEST, _KNIGHT = CLASSES, CLASSES[:2], CLASSES[:1], CLASSES[1:2]
 _SENSES: list[tuple[str, int, SenseKind, tuple[str, ...]]] = [
-    ("Distance", Probe.DISTANCE, "number", _ANYONE),
-    ("Health", Probe.HEALTH, "number", _ANYONE),
-    ("HP", Probe.HP, "number", _ANYONE),
-    ("Mana", Probe.MANA, "number", _PRIEST),
-    ("SP", Probe.SP, "number", _PRIEST),
-    ("DeltaHP", Probe.DELTA_HP, "number", _PLAYERS),
-    ("Aggressives", Probe.AGGRESSIVES, "number", _PLAYERS),
-    ("PartyAggressives", Probe.PARTY_AGGRESSIVES, "number", _PLAYERS),
-    ("Sitting", Probe.SITTING, "flag", _PLAYERS),
-    ("Dead", Probe.DEAD, "flag", _PLAYERS),
-    ("InTown", Probe.IN_TOWN, "flag", _PLAYERS),
-    ("Resting", Probe.RESTING, "flag", _PLAYERS),
-    ("Following", Probe.FOLLOWING, "flag", _PRIEST),
-    ("Idle", Probe.IDLE, "number", _PRIEST),
-    ("Gemstones", Probe.GEMSTONES, "number", _PRIEST),
-    *((name, Probe[name.upper()], "number", _KNIGHT) for name in HABITS),
-    ("Told", Probe.TOLD, "label", _KNIGHT),
-    *((skill.action, Probe.STATUS + at, "flag", _PLAYERS) for at, skill in enumerate(skills.SKILLS) if skill.status),
-    *((f"Since{skill.action}", Probe.SINCE + at, "number", _PLAYERS) for at, skill in enumerate(skills.SKILLS)),
+    ("Distance", SenseCode.DISTANCE, "number", _ANYONE),
+    ("Health", SenseCode.HEALTH, "number", _ANYONE),
+    ("HP", SenseCode.HP, "number", _ANYONE),
+    ("Mana", SenseCode.MANA, "number", _PRIEST),
+    ("SP", SenseCode.SP, "number", _PRIEST),
+    ("DeltaHP", SenseCode.DELTA_HP, "number", _PLAYERS),
+    ("Aggressives", SenseCode.AGGRESSIVES, "number", _PLAYERS),
+    ("PartyAggressives", SenseCode.PARTY_AGGRESSIVES, "number", _PLAYERS),
+    ("Sitting", SenseCode.SITTING, "flag", _PLAYERS),
+    ("Dead", SenseCode.DEAD, "flag", _PLAYERS),
+    ("InTown", SenseCode.IN_TOWN, "flag", _PLAYERS),
+    ("Resting", SenseCode.RESTING, "flag", _PLAYERS),
+    ("Following", SenseCode.FOLLOWING, "flag", _PRIEST),
+    ("Idle", SenseCode.IDLE, "number", _PRIEST),
+    ("Gemstones", SenseCode.GEMSTONES, "number", _PRIEST),
+    *((name, SenseCode[name.upper()], "number", _KNIGHT) for name in HABITS),
+    ("Told", SenseCode.TOLD, "label", _KNIGHT),
+    *(
+        (skill.action, SenseCode.STATUS + at, "flag", _PLAYERS)
+        for at, skill in enumerate(skills.SKILLS)
+        if skill.status
+    ),
+    *((f"Since{skill.action}", SenseCode.SINCE + at, "number", _PLAYERS) for at, skill in enumerate(skills.SKILLS)),
 ]
 PROBES = {fold(name): int(probe) for name, probe, _, _ in _SENSES}
 
 
-def _offers() -> list[Offer]:
-    offers = [Offer(move.name.title(), move.value) for move in Act if move >= SKILL_COUNT]
+def _offers() -> list[HuntAction]:
+    offers = [HuntAction(move.name.title(), move.value) for move in ActionCode if move >= SKILL_COUNT]
     for act, skill in enumerate(skills.SKILLS):
-        offers.append(Offer(skill.action, act, skill.highest))
+        offers.append(HuntAction(skill.action, act, skill.highest))
         for level in range(SMART if skill == skills.HEAL else 1, skill.highest + 1):
-            offers.append(Offer(f"{skill.action}(level {level or 'smart'})", act, level))
-            offers += [] if skill.is_for_all else [Offer(f"{offers[-1].text[:-1]}, on self)", act, level, True)]
+            offers.append(HuntAction(f"{skill.action}(level {level or 'smart'})", act, level))
+            offers += [] if skill.is_for_all else [HuntAction(f"{offers[-1].text[:-1]}, on self)", act, level, True)]
     return offers
 
 
@@ -112,7 +116,7 @@ def papers_measures(exp_per_hour: float, deaths: float) -> dict[str, float]:
     return {"score": exp_per_hour / max(deaths, 1) ** 2, "exp_per_hour": exp_per_hour, "deaths": deaths}
 
 
-def vocabulary_of(ground: Ground) -> Vocabulary:
+def vocabulary_of(ground: HuntingGround) -> Vocabulary:
     labels = (UNTOLD, *ground.styles)
     senses = {
         fold(name): OfferedSense(name, kind, classes, labels * (kind == "label")) for name, _, kind, classes in _SENSES

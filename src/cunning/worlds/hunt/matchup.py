@@ -1,39 +1,54 @@
-"""One team of priests on a hunting ground, or two that share it: their brains wired to its senses."""
+"""One or two teams of priests on a hunting ground, and one period there: played whole, or a tick at a time."""
 
-from typing import ClassVar
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from statistics import fmean
+from typing import Any, ClassVar
 
+from cunning.agent.learning.contract import Trial
+from cunning.agent.learning.reward_models import Scale
 from cunning.agent.team import Team
-from cunning.errors import Place, Problem
-from cunning.formats.openkore.skills import SKILLS
-from cunning.formats.openkore.translation import ScriptModel
-from cunning.kernel.records import as_numpy, assign, new_array, new_grid
+from cunning.base.errors import CunningError, Place, Problem
+from cunning.base.kernel.jit import direct
+from cunning.base.kernel.records import as_numpy, assign, new_array, new_grid
 from cunning.language.checker import classes_named
-from cunning.learning.reward_models import Scale
+from cunning.language.formats.openkore.skills import SKILLS
+from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.mind.tables import NONE
-from cunning.worlds.contract import Draw
-from cunning.worlds.hunt.fight import HuntFight
-from cunning.worlds.hunt.ground import Ground
-from cunning.worlds.hunt.manifest import OFFERS, PROBES, REWARD_MEASURES, vocabulary_of
-from cunning.worlds.hunt.state import TICK, Book, Deed, HuntState, Wiring
-from cunning.worlds.lineup import CompiledMatchup, Lineup
-from cunning.worlds.tape import NO_TAP, Tap
+from cunning.worlds.compiled.checks import action_key, seat_of
+from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.matchup import CompiledMatchup, Lineup
+from cunning.worlds.compiled.turn import KEEP_GOING
+from cunning.worlds.compiled.workspace import Workspace
+from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.hunt.frames import HuntFrameWriter
+from cunning.worlds.hunt.ground import HuntingGround
+from cunning.worlds.hunt.loop import advance
+from cunning.worlds.hunt.manifest import CLASSES, OFFERS, PROBES, REWARD_MEASURES, papers_measures, vocabulary_of
+from cunning.worlds.hunt.scenes import BARRING_NAMES, ids_of, scene_of
+from cunning.worlds.hunt.state import MAX_SEEN, ROWS, TICK, ActionWiring, HuntState, HuntTables, Pair, Wiring
 
-_MOST_NAMED = 4  # of the ignored keys
+_ACTS = {offer.act: offer.text for offer in OFFERS.values() if "(" not in offer.text}
+
+
+_MAX_NAMED = 4  # of the ignored keys
 
 
 class HuntMatchup(CompiledMatchup):
     reward_measures: ClassVar = dict.fromkeys(REWARD_MEASURES, Scale.PEAK)
+    frame_writer = HuntFrameWriter
     fights_a_task = 1
 
-    def __init__(self, ground: Ground, first: Team, second: Team) -> None:
+    def __init__(self, ground: HuntingGround, first: Team, second: Team) -> None:
         self.ground, self.vocabulary = ground, vocabulary_of(ground)
         super().__init__(first, second, self.vocabulary)
-        self.books, self.blank = new_array(Book, 1), new_array(HuntState, 1)
+        self.books, self.blank = new_array(HuntTables, 1), new_array(HuntState, 1)
         self._bind(self.books[0])
         self._seat(self.blank[0])
         self.wiring = _wiring(self.lineup)
 
-    def fight(self, tap: Tap = NO_TAP) -> HuntFight:
+    def fight(self, tap: Observer = NO_TAP) -> "HuntFight":
         return HuntFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "HuntMatchup":
@@ -43,7 +58,7 @@ class HuntMatchup(CompiledMatchup):
         self.fight().reset(Draw(0, False))
         return [warning for team in self.lineup.teams for warning in unplayed_parts(team)]
 
-    def _bind(self, book: Book) -> None:
+    def _bind(self, book: HuntTables) -> None:
         ground, monster = self.ground, self.ground.monster
         assign(book, period=_ms(60 * ground.minutes), style_ms=_ms(60 * ground.style_minutes), told=ground.told)
         assign(
@@ -74,7 +89,10 @@ class HuntMatchup(CompiledMatchup):
 
 def _wiring(lineup: Lineup) -> Wiring:
     layouts = lineup.compiled.layouts
-    probes, deeds = new_grid(int, len(layouts), lineup.most_senses), new_grid(Deed, len(layouts), lineup.most_actions)
+    probes, deeds = (
+        new_grid(int, len(layouts), lineup.most_senses),
+        new_grid(ActionWiring, len(layouts), lineup.most_actions),
+    )
     sees_monsters = new_array(int, len(layouts))
     as_numpy(probes)[:] = as_numpy(deeds)["act"] = NONE
     for brain, layout in enumerate(layouts):
@@ -93,7 +111,7 @@ def unplayed_parts(team: Team) -> list[Problem]:
     for brain in (brain for brain in team.brains if isinstance(brain, ScriptModel)):
         script, remarks = brain.script, []
         if script.ignored:
-            named = ", ".join(script.ignored[:_MOST_NAMED]) + ", ..." * (len(script.ignored) > _MOST_NAMED)
+            named = ", ".join(script.ignored[:_MAX_NAMED]) + ", ..." * (len(script.ignored) > _MAX_NAMED)
             remarks.append(
                 f"the hunt ignores {len(script.ignored)} of its keys ({named}); `cunning openkore translate` lists them"
             )
@@ -105,3 +123,88 @@ def unplayed_parts(team: Team) -> list[Problem]:
 
 def _ms(seconds: float) -> int:
     return round(1000 * seconds / TICK) * TICK
+
+
+class HuntFight:
+    """The state and scratch space of one period at a time. A member is a pair's priest."""
+
+    def __init__(self, matchup: HuntMatchup, tap: Observer) -> None:
+        self._matchup = matchup
+        self._states: Any = as_numpy(matchup.blank).copy()
+        self.state: HuntState = self._states[0]
+        self._workspace = Workspace(matchup.lineup, matchup.wiring, tap, len(CLASSES), ROWS, MAX_SEEN)
+        self._opening = self._states, matchup.books
+        self._advance: Any = direct(advance, *self._opening, self._workspace.minds, 0, 0)
+        self._pairs = as_numpy(self.state.pairs)[: self.state.pair_count]
+        self._period = int(matchup.books[0].period)
+
+    def reset(self, draw: Draw) -> None:
+        """Pairs start at random, so there are no sides to swap."""
+        self._states[:] = self._matchup.blank
+        self._workspace.reset()
+        self._advance(*self._opening, self._workspace.minds, draw.seed, 0)
+
+    def play(self, draw: Draw, trial: Trial | None) -> Result:
+        self.reset(draw)
+        with self._workspace.trying(trial) as minds:
+            schooling, as_numpy(minds.pupils)["peaks_at"] = minds.schooling[0], 0.0
+            for pair in (pair for pair in self._pairs if 0 <= pair.pupil < len(minds.pupils)):
+                assign(pair.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
+            self._advance(*self._opening, minds, KEEP_GOING, self._period // TICK)
+        return self._result()
+
+    def step(self, commands: Mapping[int, Command], ticks: int = 1) -> Result | None:
+        orders = {member: self._order(member, command) for member, command in commands.items()}
+        self._pairs["driven"] = False
+        for member, order in orders.items():
+            assign(self.state.pairs[member], driven=True, **order)
+        self._advance(*self._opening, self._workspace.minds, KEEP_GOING, ticks)
+        return self._result() if self.state.now >= self._period else None
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        seats = []
+        for member, side in enumerate(self._pairs["side"].tolist()):
+            ids = ids_of(member)
+            targets = {name: name for name in (*ids["friend"], *ids["enemy"])}
+            seats.append(
+                Seat("priest", side, self._matchup.vocabulary, ids, BARRING_NAMES, targets={"self": member, **targets})
+            )
+        return seats
+
+    def stands(self, member: int) -> bool:
+        """A priest that dies comes back."""
+        return True
+
+    def observe(self, member: int) -> dict[str, Any]:
+        coordinator = self._matchup.lineup.coordinator_of(seat_of(self.seats, member).side)
+        return scene_of(self.state, self._matchup.books[0], member, self._matchup.vocabulary, coordinator)
+
+    def _order(self, member: int, command: Command) -> dict[str, Any]:
+        rows = [identity for ids in seat_of(self.seats, member).ids.values() for identity in ids]
+        target = member if command.target is None else command.target
+        key = action_key(self.seats, member, command.action)
+        if target not in rows:
+            raise CunningError(f"the target of {command.action} must be an id in the priest's scene, not {target!r}")
+        x, y = command.heading or (0.0, 0.0)
+        dx, dy = (round(1.3 * part / (math.hypot(x, y) or 1.0)) for part in (x, y))  # the nearest of eight ways
+        deed = (NONE, 0, False) if key is None else OFFERS[key][1:]
+        return {"command": deed, "command_row": rows.index(target), "command_x": dx, "command_y": dy}
+
+    def _result(self) -> Result:
+        hours = self._period / 3_600_000
+        own, rivals = ([_measures(pair, hours) for pair in self._pairs if pair.side == side] for side in range(2))
+        measures = {name: fmean(pair[name] for pair in own) for name in own[0]}
+        lead = measures["score"] - fmean(pair["score"] for pair in rivals) if rivals else None
+        uses = {_ACTS[act]: count for act, count in enumerate(as_numpy(self.state.action_uses).tolist()) if count}
+        outcome = None if lead is None else (lead > 0) - (lead < 0)
+        return Result(outcome, self._period / 1000, measures, self._workspace.rule_uses(), uses, own)
+
+
+def _measures(pair: Pair, hours: float) -> dict[str, float]:
+    return papers_measures(int(pair.priest.exp) / hours, float(pair.priest.deaths)) | {
+        "knight_deaths": float(pair.knight.deaths),
+        "healing_done": float(pair.healing_done),
+        "damage_taken": float(pair.priest.damage_suffered + pair.knight.damage_suffered),
+        "sp_spent": float(pair.sp_spent),
+    }

@@ -1,11 +1,11 @@
 """Kernels: monsters wander, chase, strike and respawn."""
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
 from cunning.mind.tables import NONE
 from cunning.worlds.hunt.combat import maul, turn_on, victim_of
 from cunning.worlds.hunt.players import after, cells_between, sign
-from cunning.worlds.hunt.state import Book, HuntState, Monster
+from cunning.worlds.hunt.state import HuntState, HuntTables, Monster
 
 SIGHT, _CHASE = 10, 12  # cells
 _IDLE_MS = 1000
@@ -30,7 +30,7 @@ def _look_round(hunt: HuntState, monster: Monster) -> None:
 
 
 @part
-def monster_acts(hunt: HuntState, book: Book, monster: Monster) -> None:
+def monster_acts(hunt: HuntState, book: HuntTables, monster: Monster) -> None:
     if monster.hp == 0:
         monster.hp, monster.x, monster.y = book.monster_hp, somewhere(hunt, book.side), somewhere(hunt, book.side)
     if monster.foe == NONE and book.aggressive:

@@ -4,8 +4,8 @@ The formulas are those of pre-renewal Ragnarok Online, as the Hercules server ha
 Both are of level 65. Their stats, with gear, are our choice.
 """
 
-from cunning.kernel.jit import inline, part
-from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
+from cunning.base.kernel.jit import inline, part
+from cunning.worlds.hunt.manifest import SKILL_COUNT, ActionCode
 from cunning.worlds.hunt.state import TICK, Player
 
 LEVEL = 65
@@ -15,7 +15,7 @@ _STEP_MS = 150
 
 @inline
 def agility(player: Player) -> int:
-    level = player.levels[Act.INCREASE_AGI.value]
+    level = player.levels[ActionCode.INCREASE_AGI.value]
     return (36 if player.is_knight else 3) + (2 + level if level else 0)
 
 
@@ -26,12 +26,12 @@ def vitality(player: Player) -> int:
 
 @inline
 def dexterity(player: Player) -> int:
-    return (38 if player.is_knight else 44) + player.levels[Act.BLESSING.value]
+    return (38 if player.is_knight else 44) + player.levels[ActionCode.BLESSING.value]
 
 
 @inline
 def intelligence(player: Player) -> int:
-    return (1 if player.is_knight else 81) + player.levels[Act.BLESSING.value]
+    return (1 if player.is_knight else 81) + player.levels[ActionCode.BLESSING.value]
 
 
 @inline
@@ -63,7 +63,7 @@ def after(ready_at: int, now: int, duration: int) -> int:
 @part
 def walk(player: Player, dx: int, dy: int, now: int) -> None:
     player.x, player.y, player.sitting = player.x + sign(dx), player.y + sign(dy), False
-    pace = _STEP_MS * 3 // 4 if player.levels[Act.INCREASE_AGI.value] else _STEP_MS
+    pace = _STEP_MS * 3 // 4 if player.levels[ActionCode.INCREASE_AGI.value] else _STEP_MS
     player.ready_at = after(player.ready_at, now, pace)
     player.walks_until = player.ready_at + TICK  # through the tick of its next step
 
@@ -82,7 +82,7 @@ def recover(player: Player, now: int, passed: int) -> None:
         if player.ends[skill] <= now:
             player.levels[skill] = 0
     pace = 2 * passed if player.sitting else passed
-    player.sp_clock += 2 * pace if player.levels[Act.MAGNIFICAT.value] else pace
+    player.sp_clock += 2 * pace if player.levels[ActionCode.MAGNIFICAT.value] else pace
     if player.walks_until <= now:
         player.hp_clock += pace
         player.passive_clock += passed

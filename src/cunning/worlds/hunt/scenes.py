@@ -4,11 +4,11 @@ from typing import Any
 
 from cunning.language.vocabulary import Vocabulary
 from cunning.mind.layout import Layout
-from cunning.worlds.command import orders_in_words
+from cunning.worlds.compiled.coordinator import orders_in_words
 from cunning.worlds.hunt.manifest import OFFERS, PROBES
 from cunning.worlds.hunt.senses import find_foes, monster_sense, player_sense
 from cunning.worlds.hunt.skills import BARS, why_immune, why_unusable
-from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, MOST_SEEN, Book, HuntState
+from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, MAX_SEEN, HuntState, HuntTables
 
 # A bare name would bar every level of a skill, so the one with no level has empty brackets.
 _DEEDS: dict[str, Any] = {offer.text + "()" * ("(" not in offer.text): offer for offer in OFFERS.values()}
@@ -17,11 +17,11 @@ BARRING_NAMES = {name.removesuffix("()"): name for name in _DEEDS if name.endswi
 
 
 def ids_of(member: int) -> dict[str, list[Any]]:
-    return {"self": [member], "friend": ["knight"], "enemy": [f"monster {n + 1}" for n in range(MOST_SEEN)]}
+    return {"self": [member], "friend": ["knight"], "enemy": [f"monster {n + 1}" for n in range(MAX_SEEN)]}
 
 
 def scene_of(
-    hunt: HuntState, book: Book, member: int, vocabulary: Vocabulary, coordinator: Layout | None
+    hunt: HuntState, book: HuntTables, member: int, vocabulary: Vocabulary, coordinator: Layout | None
 ) -> dict[str, Any]:
     pair, now, ids = hunt.pairs[member], int(hunt.now), ids_of(member)
     monsters = [hunt.monsters[hunt.seen[position]] for position in range(find_foes(hunt, member))]

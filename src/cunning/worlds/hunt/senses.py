@@ -1,9 +1,9 @@
 """Kernels: what a priest sees: itself, its knight, and the monsters that are after either."""
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.records import Array
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, SELF, Frame
-from cunning.worlds.hunt.manifest import Probe
+from cunning.worlds.hunt.manifest import SenseCode
 from cunning.worlds.hunt.players import cells_between, most_hp, most_sp
 from cunning.worlds.hunt.skills import why_immune, why_unusable
 from cunning.worlds.hunt.state import (
@@ -11,11 +11,11 @@ from cunning.worlds.hunt.state import (
     FIRST_MONSTER_ROW,
     FRIEND,
     KNIGHT_ROW,
-    MOST_SEEN,
+    MAX_SEEN,
     PRIEST_ROW,
-    Book,
-    Deed,
+    ActionWiring,
     HuntState,
+    HuntTables,
     Monster,
     Pair,
     Player,
@@ -28,51 +28,51 @@ def _flag(holds: bool) -> float:
 
 
 @inline
-def player_sense(book: Book, pair: Pair, player: Player, probe: int, now: int) -> float:
-    if probe >= Probe.SINCE:
-        return (now - player.cast_on_at[probe - Probe.SINCE.value]) / 1000
-    if probe >= Probe.STATUS:
-        return _flag(player.levels[probe - Probe.STATUS.value] > 0)
-    if probe == Probe.DISTANCE:
+def player_sense(book: HuntTables, pair: Pair, player: Player, probe: int, now: int) -> float:
+    if probe >= SenseCode.SINCE:
+        return (now - player.cast_on_at[probe - SenseCode.SINCE.value]) / 1000
+    if probe >= SenseCode.STATUS:
+        return _flag(player.levels[probe - SenseCode.STATUS.value] > 0)
+    if probe == SenseCode.DISTANCE:
         return float(cells_between(pair.priest, player.x, player.y))
-    if probe == Probe.HEALTH:
+    if probe == SenseCode.HEALTH:
         return 100 * player.hp / most_hp(player)
-    if probe == Probe.HP:
+    if probe == SenseCode.HP:
         return float(player.hp)
-    if probe == Probe.MANA:
+    if probe == SenseCode.MANA:
         return 100 * player.sp / most_sp(player)
-    if probe == Probe.SP:
+    if probe == SenseCode.SP:
         return float(player.sp)
-    if probe == Probe.DELTA_HP:
+    if probe == SenseCode.DELTA_HP:
         return float(player.hp - most_hp(player))
-    if probe == Probe.AGGRESSIVES:
+    if probe == SenseCode.AGGRESSIVES:
         return float(player.aggressives)
-    if probe == Probe.PARTY_AGGRESSIVES:
+    if probe == SenseCode.PARTY_AGGRESSIVES:
         return float(pair.priest.aggressives + pair.knight.aggressives)
-    if probe == Probe.SITTING:
+    if probe == SenseCode.SITTING:
         return _flag(player.sitting)
-    if probe == Probe.DEAD:
+    if probe == SenseCode.DEAD:
         return _flag(player.hp == 0)
-    if probe == Probe.IN_TOWN:
+    if probe == SenseCode.IN_TOWN:
         return _flag(player.x < 0)
-    if probe == Probe.RESTING:
+    if probe == SenseCode.RESTING:
         return _flag(player.resting)
-    if probe == Probe.FOLLOWING:
+    if probe == SenseCode.FOLLOWING:
         return _flag(pair.following)
-    if probe == Probe.IDLE:
+    if probe == SenseCode.IDLE:
         return (now - pair.busy_at) / 1000
-    if probe == Probe.GEMSTONES:
+    if probe == SenseCode.GEMSTONES:
         return float(pair.gemstones)
-    if probe == Probe.TOLD:
+    if probe == SenseCode.TOLD:
         return float(book.styles[pair.style].label if book.told else 0)
-    return pair.crowd if probe == Probe.CROWD else pair.walking if probe == Probe.WALKING else pair.seated
+    return pair.crowd if probe == SenseCode.CROWD else pair.walking if probe == SenseCode.WALKING else pair.seated
 
 
 @inline
-def monster_sense(book: Book, pair: Pair, monster: Monster, probe: int) -> float:
-    if probe == Probe.DISTANCE:
+def monster_sense(book: HuntTables, pair: Pair, monster: Monster, probe: int) -> float:
+    if probe == SenseCode.DISTANCE:
         return float(cells_between(pair.priest, monster.x, monster.y))
-    return 100 * monster.hp / book.monster_hp if probe == Probe.HEALTH else float(monster.hp)
+    return 100 * monster.hp / book.monster_hp if probe == SenseCode.HEALTH else float(monster.hp)
 
 
 @part
@@ -80,14 +80,14 @@ def find_foes(hunt: HuntState, index: int) -> int:
     """Lists them in `hunt.seen`, and returns how many they are."""
     count = 0
     for number in range(hunt.monster_count):
-        if hunt.monsters[number].foe == index and count < MOST_SEEN:
+        if hunt.monsters[number].foe == index and count < MAX_SEEN:
             hunt.seen[count] = number
             count += 1
     return count
 
 
 @part
-def observe(hunt: HuntState, book: Book, pair: Pair, foes: int, probes: Array[int], frame: Frame) -> None:
+def observe(hunt: HuntState, book: HuntTables, pair: Pair, foes: int, probes: Array[int], frame: Frame) -> None:
     frame.counts[SELF], frame.counts[FRIEND], frame.counts[ENEMY] = 1, 1, foes
     frame.members[SELF, 0], frame.members[FRIEND, 0] = PRIEST_ROW, KNIGHT_ROW
     for position in range(foes):
@@ -105,7 +105,7 @@ def observe(hunt: HuntState, book: Book, pair: Pair, foes: int, probes: Array[in
 
 
 @part
-def bar(book: Book, pair: Pair, now: int, deeds: Array[Deed], frame: Frame) -> None:
+def bar(book: HuntTables, pair: Pair, now: int, deeds: Array[ActionWiring], frame: Frame) -> None:
     for action in range(len(deeds)):
         deed = deeds[action]
         reason = frame.barred[0, action] = 0 if deed.act == NONE else why_unusable(book, pair, deed, now)

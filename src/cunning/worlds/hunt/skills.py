@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
-from cunning.kernel.jit import inline, part
+from cunning.base.kernel.jit import inline, part
 from cunning.mind.tables import NONE
-from cunning.worlds.hunt.manifest import SKILL_COUNT, SMART, Act
+from cunning.worlds.hunt.manifest import SKILL_COUNT, SMART, ActionCode
 from cunning.worlds.hunt.players import LEVEL, cells_between, dexterity, intelligence, most_hp
-from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, Book, Deed, Pair, Player
+from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, ActionWiring, HuntTables, Pair, Player
 
 _REACH, _VIEW = 9, 14  # cells
 _AGI_COST = 15  # HP
@@ -19,7 +19,7 @@ _LASTS_A_LEVEL = (0, 20_000, 20_000, 0, 15_000, 0, 30_000, 0)
 _REVIVED = (0, 10, 30, 50, 80)  # percent of its HP
 
 
-class Bar(IntEnum):
+class Reason(IntEnum):
     NONE = 0
     DELAY = 1
     SP = 2
@@ -46,77 +46,77 @@ BARS = (
 
 @inline
 def _is_for_all(act: int) -> bool:
-    return act == Act.MAGNIFICAT or act == Act.ANGELUS
+    return act == ActionCode.MAGNIFICAT or act == ActionCode.ANGELUS
 
 
 @inline
-def why_unusable(book: Book, pair: Pair, deed: Deed, now: int) -> int:
+def why_unusable(book: HuntTables, pair: Pair, deed: ActionWiring, now: int) -> int:
     if deed.act >= SKILL_COUNT:
-        return Bar.NONE.value
+        return Reason.NONE.value
     if now < pair.delay_until:
-        return Bar.DELAY.value
+        return Reason.DELAY.value
     if pair.priest.sp < book.costs[deed.act, max(deed.level, 1)]:
-        return Bar.SP.value
-    if deed.act == Act.INCREASE_AGI and pair.priest.hp <= _AGI_COST:
-        return Bar.HP.value
-    return Bar.GEMSTONE.value if deed.act == Act.RESURRECTION and pair.gemstones == 0 else Bar.NONE.value
+        return Reason.SP.value
+    if deed.act == ActionCode.INCREASE_AGI and pair.priest.hp <= _AGI_COST:
+        return Reason.HP.value
+    return Reason.GEMSTONE.value if deed.act == ActionCode.RESURRECTION and pair.gemstones == 0 else Reason.NONE.value
 
 
 @inline
-def why_immune(pair: Pair, deed: Deed, row: int) -> int:
+def why_immune(pair: Pair, deed: ActionWiring, row: int) -> int:
     if deed.act >= SKILL_COUNT or _is_for_all(deed.act):
-        return Bar.NONE.value
+        return Reason.NONE.value
     if row >= FIRST_MONSTER_ROW and not deed.on_self:
-        return Bar.MONSTER.value
+        return Reason.MONSTER.value
     target = pair.knight if row == KNIGHT_ROW and not deed.on_self else pair.priest
     if cells_between(pair.priest, target.x, target.y) > _REACH:
-        return Bar.REACH.value
-    if deed.act == Act.RESURRECTION:
-        return Bar.ALIVE.value if target.hp > 0 else Bar.NONE.value
-    return Bar.NONE.value if target.hp > 0 else Bar.DEAD.value
+        return Reason.REACH.value
+    if deed.act == ActionCode.RESURRECTION:
+        return Reason.ALIVE.value if target.hp > 0 else Reason.NONE.value
+    return Reason.NONE.value if target.hp > 0 else Reason.DEAD.value
 
 
 @inline
-def _smart_level(book: Book, priest: Player, target: Player) -> int:
+def _smart_level(book: HuntTables, priest: Player, target: Player) -> int:
     """As OpenKore's smart heal, which goes by INT without Blessing."""
-    unit, level = (LEVEL + intelligence(priest) - priest.levels[Act.BLESSING.value]) // 8, 1
+    unit, level = (LEVEL + intelligence(priest) - priest.levels[ActionCode.BLESSING.value]) // 8, 1
     while level < 10 and unit * (4 + 8 * level) < most_hp(target) - target.hp:
-        if priest.sp < book.costs[Act.HEAL.value, level + 1]:
+        if priest.sp < book.costs[ActionCode.HEAL.value, level + 1]:
             break
         level += 1
     return level
 
 
 @part
-def begin_cast(book: Book, pair: Pair, deed: Deed, row: int, now: int) -> None:
+def begin_cast(book: HuntTables, pair: Pair, deed: ActionWiring, row: int, now: int) -> None:
     priest, cast = pair.priest, pair.casting
     aimed_at = pair.knight if row == KNIGHT_ROW else priest
     cast.act, cast.on_self, pair.casts_on_knight = deed.act, deed.on_self, row == KNIGHT_ROW
     cast.level = _smart_level(book, priest, aimed_at) if deed.level == SMART else deed.level
     if not pair.casts_on_knight:  # OpenKore times a skill on oneself from its choice, and any other from its effect
         priest.cast_on_at[cast.act] = now
-    takes = 2000 * (4 - cast.level) if cast.act == Act.RESURRECTION else _CAST[cast.act]
+    takes = 2000 * (4 - cast.level) if cast.act == ActionCode.RESURRECTION else _CAST[cast.act]
     priest.sitting, priest.ready_at = False, now + takes * (150 - dexterity(priest)) // 150
 
 
 @part
-def finish_cast(book: Book, pair: Pair, now: int) -> None:
+def finish_cast(book: HuntTables, pair: Pair, now: int) -> None:
     """SP is only spent on a cast that ends, with its target still there."""
     priest, knight, act, level = pair.priest, pair.knight, pair.casting.act, pair.casting.level
     target = knight if pair.casts_on_knight and not pair.casting.on_self else priest
-    is_lost = why_immune(pair, pair.casting, KNIGHT_ROW if pair.casts_on_knight else 0) != Bar.NONE
+    is_lost = why_immune(pair, pair.casting, KNIGHT_ROW if pair.casts_on_knight else 0) != Reason.NONE
     pair.casting.act, priest.ready_at = NONE, now + TICK
     if is_lost or priest.sp < book.costs[act, level]:
         return
     priest.sp -= book.costs[act, level]
     pair.sp_spent += book.costs[act, level]
-    pair.delay_until = now + (1000 * (level - 1) if act == Act.RESURRECTION else _DELAY[act])
+    pair.delay_until = now + (1000 * (level - 1) if act == ActionCode.RESURRECTION else _DELAY[act])
     if pair.casts_on_knight:
         knight.cast_on_at[act] = now
-    if act == Act.HEAL:
+    if act == ActionCode.HEAL:
         healed = min((LEVEL + intelligence(priest)) // 8 * (4 + 8 * level), most_hp(target) - target.hp)
         target.hp, pair.healing_done = target.hp + healed, pair.healing_done + healed
-    elif act == Act.RESURRECTION:
+    elif act == ActionCode.RESURRECTION:
         target.hp, target.ready_at, pair.gemstones = most_hp(target) * _REVIVED[level] // 100, now, pair.gemstones - 1
     elif _is_for_all(act):
         _grant(priest, act, level, now)
@@ -124,11 +124,11 @@ def finish_cast(book: Book, pair: Pair, now: int) -> None:
             _grant(knight, act, level, now)
     else:
         _grant(target, act, level, now)
-        priest.hp = max(priest.hp - _AGI_COST, 1) if act == Act.INCREASE_AGI else priest.hp
+        priest.hp = max(priest.hp - _AGI_COST, 1) if act == ActionCode.INCREASE_AGI else priest.hp
 
 
 @part
 def _grant(player: Player, act: int, level: int, now: int) -> None:
     player.levels[act], player.ends[act] = level, now + _LASTS[act] + level * _LASTS_A_LEVEL[act]
-    if act == Act.KYRIE:
+    if act == ActionCode.KYRIE:
         player.shield, player.shield_hits = most_hp(player) * (10 + 2 * level) // 100, 5 + level // 2

@@ -2,21 +2,21 @@
 
 from typing import Annotated, NamedTuple
 
-from cunning.kernel.random import Stream
-from cunning.kernel.records import Array, Grid, Record
+from cunning.base.kernel.random import Stream
+from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.tables import Memory
-from cunning.worlds.command import Post
-from cunning.worlds.hunt.ground import MOST_MONSTERS, MOST_PAIRS, MOST_STYLES
-from cunning.worlds.hunt.manifest import SKILL_COUNT, Act
+from cunning.worlds.compiled.coordinator import CoordinatorState
+from cunning.worlds.hunt.ground import MAX_MONSTERS, MAX_PAIRS, MAX_STYLES
+from cunning.worlds.hunt.manifest import SKILL_COUNT, ActionCode
 
 TICK = 100
 FRIEND, ENEMY = 1, 2  # the classes
 PRIEST_ROW, KNIGHT_ROW, FIRST_MONSTER_ROW = 0, 1, 2
-MOST_SEEN = 6  # monsters in a scene
-ROWS = FIRST_MONSTER_ROW + MOST_SEEN
+MAX_SEEN = 6  # monsters in a scene
+ROWS = FIRST_MONSTER_ROW + MAX_SEEN
 
 
-class Manner(Record):
+class StyleRecord(Record):
     """A knight's style."""
 
     label: int  # as `Told` numbers it
@@ -26,7 +26,7 @@ class Manner(Record):
     roams: int
 
 
-class Book(Record):
+class HuntTables(Record):
     period: int
     side: int
     road: int  # the town is all that lies left of 0
@@ -47,7 +47,7 @@ class Book(Record):
     told: bool
     style_count: int
     style_ms: int
-    styles: Annotated[Array[Manner], MOST_STYLES]
+    styles: Annotated[Array[StyleRecord], MAX_STYLES]
     costs: Annotated[Grid[int], SKILL_COUNT, 11]  # by level
 
 
@@ -75,7 +75,7 @@ class Player(Record):
     exp: int
 
 
-class Deed(Record):
+class ActionWiring(Record):
     act: int  # NONE for nothing
     level: int
     on_self: bool
@@ -98,7 +98,7 @@ class Pair(Record):
     walking: float
     seated: float
     # The priest's.
-    casting: Deed
+    casting: ActionWiring
     casts_on_knight: bool
     delay_until: int
     following: bool
@@ -107,10 +107,10 @@ class Pair(Record):
     healing_done: int
     sp_spent: int
     memory: Memory
-    post: Post
+    post: CoordinatorState
     orders_at: int
     driven: bool  # the rest comes from outside
-    command: Deed
+    command: ActionWiring
     command_row: int
     command_x: int
     command_y: int
@@ -133,15 +133,15 @@ class HuntState(Record):
     now: int
     pair_count: int
     monster_count: int
-    pairs: Annotated[Array[Pair], MOST_PAIRS]
-    monsters: Annotated[Array[Monster], MOST_MONSTERS]
-    seen: Annotated[Array[int], MOST_SEEN]  # the monsters of the last scene
-    action_uses: Annotated[Array[int], len(Act)]
+    pairs: Annotated[Array[Pair], MAX_PAIRS]
+    monsters: Annotated[Array[Monster], MAX_MONSTERS]
+    seen: Annotated[Array[int], MAX_SEEN]  # the monsters of the last scene
+    action_uses: Annotated[Array[int], len(ActionCode)]
     rolls: Stream
     places: Stream
 
 
 class Wiring(NamedTuple):
     probes: Grid[int]  # [brain, column]; NONE for one that the hunt does not fill
-    deeds: Grid[Deed]  # [brain, action]
+    deeds: Grid[ActionWiring]  # [brain, action]
     sees_monsters: Array[int]

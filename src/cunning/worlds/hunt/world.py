@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from cunning.agent.team import Team
-from cunning.errors import Problems
+from cunning.base.errors import Problems
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
+from cunning.worlds.compiled.checks import check_plain_team
 from cunning.worlds.contract import Matchup
-from cunning.worlds.hunt.ground import MOST_PAIRS, Ground, find_ground
+from cunning.worlds.hunt.ground import MAX_PAIRS, HuntingGround, find_ground
 from cunning.worlds.hunt.manifest import vocabulary_of
-from cunning.worlds.seating import check_plain_team
 
 
 class Hunt:
-    def __init__(self, teams: Sequence[Team], map_name: str | Ground | None) -> None:
-        self.ground = map_name if isinstance(map_name, Ground) else find_ground(map_name)
+    def __init__(self, teams: Sequence[Team], map_name: str | HuntingGround | None) -> None:
+        self.ground = map_name if isinstance(map_name, HuntingGround) else find_ground(map_name)
         self.inputs = {"map.toml": self.ground.as_toml()}
-        self._most_members = MOST_PAIRS // min(max(len(teams), 1), 2)
+        self._most_members = MAX_PAIRS // min(max(len(teams), 1), 2)
 
     def check(self, team: Team, problems: Problems) -> None:
         check_plain_team(team, "hunt", self._most_members, vocabulary_of(self.ground), problems)

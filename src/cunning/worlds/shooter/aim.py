@@ -2,10 +2,10 @@
 
 import math
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
 from cunning.worlds.shooter.arsenal import EYE, FEET, TICK, WEAPON_COUNT, Weapon
-from cunning.worlds.shooter.manifest import Hands
+from cunning.worlds.shooter.manifest import WeaponAction
 from cunning.worlds.shooter.perception import distance_to, length
 from cunning.worlds.shooter.senses import best_weapon, rounds
 from cunning.worlds.shooter.state import MISSILE_SPEED, REACH, REACTION, Body, Pilot
@@ -22,15 +22,15 @@ def take_up(pilot: Pilot, body: Body) -> None:
     size, turn = AIM_ERROR * math.sqrt(-2.0 * math.log(1.0 - uniform(pilot.chance))), math.tau * uniform(pilot.chance)
     pilot.yaw_error, pilot.pitch_error = size * math.cos(turn), size * math.sin(turn)
     hands, controls = pilot.deed.hands, pilot.controls
-    if hands == Hands.BEST:
+    if hands == WeaponAction.BEST:
         controls.weapon = pilot.best_weapon
-    elif hands == Hands.NEXT:
+    elif hands == WeaponAction.NEXT:
         for step in range(1, WEAPON_COUNT):
             weapon = (controls.weapon + step) % WEAPON_COUNT
             if weapon != Weapon.GAUNTLET and rounds(body, weapon):
                 controls.weapon = weapon
                 break
-    elif Hands.IDLE < hands < WEAPON_COUNT and rounds(body, hands):
+    elif WeaponAction.IDLE < hands < WEAPON_COUNT and rounds(body, hands):
         controls.weapon = hands
 
 
@@ -60,4 +60,4 @@ def aim(pilot: Pilot, body: Body, now: int) -> None:
     share = 1.0 if left <= most else most / left
     controls.yaw, controls.pitch = _turned(controls.yaw + across * share), controls.pitch + up * share
     is_lined_up = left - most < _ON_TARGET and away < REACH[weapon] + 30.0
-    controls.fires = pilot.deed.hands == Hands.SHOOT and pilot.visible and is_lined_up
+    controls.fires = pilot.deed.hands == WeaponAction.SHOOT and pilot.visible and is_lined_up

@@ -2,9 +2,9 @@
 
 import math
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
-from cunning.kernel.records import Grid
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
+from cunning.base.kernel.records import Grid
 from cunning.mind.tables import NONE
 from cunning.worlds.shooter.arsenal import (
     ARMOUR_SHARE,
@@ -22,8 +22,8 @@ from cunning.worlds.shooter.floor import clear_share
 from cunning.worlds.shooter.perception import length
 from cunning.worlds.shooter.state import (
     DAMAGE,
+    MAX_MISSILES,
     MISSILE_SPEED,
-    MOST_MISSILES,
     PELLETS,
     RADIUS,
     REACH,
@@ -101,7 +101,7 @@ def _fire(battle: Battle, heights: Grid[float], index: int) -> None:
             struck, share = _first_struck(battle, index, body.x, body.y, z, dx, dy, dz)
             if struck != NONE and clear_share(heights, body.x, body.y, z, dx * share, dy * share, dz * share) >= 1.0:
                 wound(battle, index, struck, DAMAGE[weapon], dx, dy, dz)
-        elif battle.missile_count < MOST_MISSILES:
+        elif battle.missile_count < MAX_MISSILES:
             missile = battle.missiles[battle.missile_count]
             missile.owner, missile.weapon, missile.x, missile.y, missile.z = index, weapon, body.x, body.y, z
             missile.vx, missile.vy, missile.vz = dx, dy, dz

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from cunning.kernel.jit import inline, jit
-from cunning.kernel.records import Array, Grid
+from cunning.base.kernel.jit import inline, jit
+from cunning.base.kernel.records import Array, Grid
 from cunning.worlds.shooter.arsenal import EYE, FEET, HALF_WIDTH
 from cunning.worlds.shooter.level import CELL
 

@@ -9,18 +9,18 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from cunning.errors import CunningError, Place, Problems
-from cunning.files.documents import Document, read_toml
-from cunning.files.schema import Schema, validate
-from cunning.files.text import INVISIBLE_SPACES
-from cunning.names import fold, suggestion
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.documents import Document, read_toml
+from cunning.base.files.schema import Schema, validate
+from cunning.base.files.text import INVISIBLE_SPACES
+from cunning.base.names import fold, suggestion
 from cunning.worlds.shooter.arsenal import ITEMS, STEP
-from cunning.worlds.shooter.manifest import MOST_ITEMS
+from cunning.worlds.shooter.manifest import MAX_ITEMS
 
-CELL, STAIR, CRATE_HEIGHT, MOST_CELLS = 64, 16, 64, 48
+CELL, STAIR, CRATE_HEIGHT, MAX_CELLS = 64, 16, 64, 48
 WALL, CRATE, ROOFED, OPEN, START = "#", "x", ".", ",", "@"
 STOCK_LEVELS = {path.stem: path for path in sorted((Path(__file__).parent / "levels").glob("*.toml"))}
-USUAL_LEVEL = "gatehouse"
+DEFAULT_LEVEL = "gatehouse"
 
 Cell = tuple[int, int]  # east and north, from the south-west corner
 
@@ -92,18 +92,18 @@ def is_a_level(name: str) -> bool:
 def level_file(name: str | None) -> Path:
     if name and (name.lower().endswith(".toml") or Path(name).is_file()):
         return Path(name)
-    if fold(name or USUAL_LEVEL) not in STOCK_LEVELS:
+    if fold(name or DEFAULT_LEVEL) not in STOCK_LEVELS:
         hint = suggestion(name or "", STOCK_LEVELS)
         raise CunningError(f"the shooter has no level '{name}'{hint}; the name of a level's file ends in .toml")
-    return STOCK_LEVELS[fold(name or USUAL_LEVEL)]
+    return STOCK_LEVELS[fold(name or DEFAULT_LEVEL)]
 
 
 def read_level(path: Path) -> Level:
     document = read_toml(path, "level")
     entries = validate(_LevelFile, document)
     drawn, problems = _drawn(document, entries.plan), Problems()
-    if not drawn or max(len(drawn), *map(len, drawn)) > MOST_CELLS:
-        raise CunningError(f"a plan needs from 1 to {MOST_CELLS} cells each way", document.place("plan"))
+    if not drawn or max(len(drawn), *map(len, drawn)) > MAX_CELLS:
+        raise CunningError(f"a plan needs from 1 to {MAX_CELLS} cells each way", document.place("plan"))
     width = Counter(map(len, drawn)).most_common(1)[0][0]
     for row in drawn:
         if len(row) != width:
@@ -132,8 +132,8 @@ def _drawn(document: Document, plan: str) -> list[list[tuple[str, Place]]]:
 def _require_playable(level: Level, place_of: Callable[[Cell], Place], whole: Place) -> None:
     if len(starts := level.cells(START)) < 2:
         raise CunningError(f"a level needs at least two places to start, each drawn as {START}", whole)
-    if len(level.items) > MOST_ITEMS:
-        raise CunningError(f"the level is over the limit of {MOST_ITEMS} items", whole)
+    if len(level.items) > MAX_ITEMS:
+        raise CunningError(f"the level is over the limit of {MAX_ITEMS} items", whole)
     for outward, fault in ((True, "nobody can get here"), (False, "nobody can get back from here")):
         reached, queue = {starts[0]}, deque(starts[:1])
         while queue:

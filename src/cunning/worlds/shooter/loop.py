@@ -2,11 +2,11 @@
 
 import math
 
-from cunning.kernel.jit import inline, jit, part
-from cunning.kernel.random import seed_stream, uniform
-from cunning.kernel.records import Array, Grid
+from cunning.base.kernel.jit import inline, jit, part
+from cunning.base.kernel.random import seed_stream, uniform
+from cunning.base.kernel.records import Array, Grid
 from cunning.mind.tables import NONE
-from cunning.worlds.minds import KEEP_GOING, Minds
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState
 from cunning.worlds.shooter.arsenal import (
     ACCELERATION,
     EYE,
@@ -21,13 +21,13 @@ from cunning.worlds.shooter.arsenal import (
     STOP_SPEED,
     TICK,
     WEAPON_COUNT,
-    Gift,
+    PickupEffect,
     Weapon,
 )
-from cunning.worlds.shooter.chart import Chart, Item
 from cunning.worlds.shooter.combat import fly, use_weapon
 from cunning.worlds.shooter.floor import Floor, clear_share, ground_under
 from cunning.worlds.shooter.level import CELL
+from cunning.worlds.shooter.nav_graph import Item, NavGraph
 from cunning.worlds.shooter.perception import length
 from cunning.worlds.shooter.piloting import pilot_all
 from cunning.worlds.shooter.state import DECISION, Battle, Body, Controls, Wiring
@@ -81,13 +81,13 @@ def walk(floor: Floor, body: Body, controls: Controls) -> None:
 @part
 def pick_up(body: Body, item: Item) -> bool:
     """Returns whether it takes the item."""
-    if item.gift == Gift.HEALTH or item.gift == Gift.ARMOUR:
-        had = body.health if item.gift == Gift.HEALTH else body.armour
+    if item.gift == PickupEffect.HEALTH or item.gift == PickupEffect.ARMOUR:
+        had = body.health if item.gift == PickupEffect.HEALTH else body.armour
         has = max(had, min(had + item.amount, item.most))
-        body.health, body.armour = (has, body.armour) if item.gift == Gift.HEALTH else (body.health, has)
+        body.health, body.armour = (has, body.armour) if item.gift == PickupEffect.HEALTH else (body.health, has)
         return has > had
     held = body.ammo[item.weapon]
-    if item.gift == Gift.AMMO:
+    if item.gift == PickupEffect.AMMO:
         body.ammo[item.weapon] = min(held + item.amount, item.most)
         return held < item.most
     body.owns |= 1 << item.weapon
@@ -109,7 +109,7 @@ def _look_about(battle: Battle, heights: Grid[float]) -> None:
 
 
 @inline
-def _play_tick(battle: Battle, floor: Floor, chart: Chart) -> None:
+def _play_tick(battle: Battle, floor: Floor, chart: NavGraph) -> None:
     """All move, and then all shoot, so that two can kill each other. A coin says who reaches an item first."""
     backwards = uniform(battle.rolls) < 0.5
     for turn in range(battle.count):
@@ -144,8 +144,8 @@ def _play_tick(battle: Battle, floor: Floor, chart: Chart) -> None:
 def advance(
     battles: Array[Battle],
     floor: Floor,
-    chart: Chart,
-    minds: Minds[Wiring],
+    chart: NavGraph,
+    minds: BrainState[Wiring],
     seed: int,
     ticks: int,
 ) -> None:

@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
+from cunning.base.names import fold
 from cunning.language.vocabulary import OfferedSense, Vocabulary
-from cunning.names import fold
 from cunning.worlds.shooter.arsenal import FIGURES, Weapon
 
-MOST_A_SIDE, MOST_ITEMS = 8, 128
+MAX_A_SIDE, MAX_ITEMS = 8, 128
 CLASSES = ("self", "enemy", "friend")
 MEASURES = ("DamageDone", "DamageSuffered", "Kills", "Deaths", "Supplies", "Weapons")
 
@@ -27,7 +27,7 @@ class Move(IntEnum):
     Strafe = 10
 
 
-class Hands(IntEnum):
+class WeaponAction(IntEnum):
     """A weapon's own number stands for changing to it."""
 
     IDLE = 0
@@ -36,7 +36,7 @@ class Hands(IntEnum):
     BEST = 22
 
 
-class Probe(IntEnum):
+class SenseCode(IntEnum):
     Health = 0
     Weapon = 1
     Distance = 2
@@ -58,31 +58,33 @@ class Probe(IntEnum):
     Cells = 18
 
 
-PROBE_COUNT, MOVE_COUNT = len(Probe), len(Move)
+PROBE_COUNT, MOVE_COUNT = len(SenseCode), len(Move)
 WEAPON_LABELS = tuple(weapon.name.lower() for weapon in Weapon)
 
-_FLAGS = (Probe.Visible, Probe.BeingShot, Probe.Armed, Probe.BestWeapon, Probe.Loaded)
+_FLAGS = (SenseCode.Visible, SenseCode.BeingShot, SenseCode.Armed, SenseCode.BestWeapon, SenseCode.Loaded)
 _OWNERS = {
-    Probe.Health: CLASSES,
-    Probe.Weapon: CLASSES,
-    Probe.Distance: ("enemy", "friend"),
-    Probe.Visible: ("enemy",),
-    Probe.LastSeen: ("enemy",),
+    SenseCode.Health: CLASSES,
+    SenseCode.Weapon: CLASSES,
+    SenseCode.Distance: ("enemy", "friend"),
+    SenseCode.Visible: ("enemy",),
+    SenseCode.LastSeen: ("enemy",),
 }
 
 
-def _sense(probe: Probe) -> OfferedSense:
+def _sense(probe: SenseCode) -> OfferedSense:
     owners = _OWNERS.get(probe, ("self",))
-    if probe == Probe.Weapon:
+    if probe == SenseCode.Weapon:
         return OfferedSense(probe.name, "label", owners, WEAPON_LABELS)
     return OfferedSense(probe.name, "flag" if probe in _FLAGS else "number", owners)
 
 
-_DEEDS = {move.name: (int(move), int(Hands.IDLE)) for move in Move} | {
-    f"{move.name}(hands {hands.name.lower()})": (int(move), int(hands)) for move in Move for hands in (*Hands, *FIGURES)
+_DEEDS = {move.name: (int(move), int(WeaponAction.IDLE)) for move in Move} | {
+    f"{move.name}(hands {hands.name.lower()})": (int(move), int(hands))
+    for move in Move
+    for hands in (*WeaponAction, *FIGURES)
 }
 DEEDS = {fold(text): deed for text, deed in _DEEDS.items()}
-PROBES = {fold(probe.name): probe for probe in Probe}
+PROBES = {fold(probe.name): probe for probe in SenseCode}
 VOCABULARY = Vocabulary(
     CLASSES, {key: _sense(probe) for key, probe in PROBES.items()}, {fold(text): text for text in _DEEDS}, MEASURES
 )

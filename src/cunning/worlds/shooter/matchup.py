@@ -7,36 +7,38 @@ from typing import Any
 
 import numpy as np
 
+from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
-from cunning.kernel.jit import direct
-from cunning.kernel.records import as_numpy, assign
-from cunning.learning.contract import Trial
-from cunning.worlds.command import orders_in_words
+from cunning.base.kernel.jit import direct
+from cunning.base.kernel.records import as_numpy, assign
+from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
+from cunning.worlds.compiled.coordinator import orders_in_words
+from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.matchup import CompiledMatchup
+from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.contract import Command, Draw, Result, Seat
-from cunning.worlds.lineup import CompiledMatchup
-from cunning.worlds.minds import KEEP_GOING
-from cunning.worlds.seating import action_key, friends_and_enemies, seat_of
 from cunning.worlds.shooter.arsenal import TICK, WEAPON_COUNT
-from cunning.worlds.shooter.crew import SCALES, Crew
+from cunning.worlds.shooter.build_graph import survey
+from cunning.worlds.shooter.frames import ShooterFrameWriter
 from cunning.worlds.shooter.level import Level
 from cunning.worlds.shooter.loop import FULL_TIME, SUDDEN_DEATH, advance
-from cunning.worlds.shooter.manifest import CLASSES, DEEDS, PROBES, VOCABULARY, Hands, Move
+from cunning.worlds.shooter.manifest import CLASSES, DEEDS, PROBES, VOCABULARY, Move, WeaponAction
 from cunning.worlds.shooter.perception import reckon
+from cunning.worlds.shooter.pilots import SCALES, Pilots
 from cunning.worlds.shooter.senses import rounds, take_readings
 from cunning.worlds.shooter.state import DECISION
-from cunning.worlds.shooter.survey import survey
-from cunning.worlds.tape import NO_TAP, Tap
 
 
 class ShooterMatchup(CompiledMatchup):
     reward_measures = SCALES
+    frame_writer = ShooterFrameWriter
     fights_a_task = 2
 
     def __init__(self, level: Level, first: Team, second: Team) -> None:
         super().__init__(first, second, VOCABULARY)
         self.level, (self.floor, self.chart) = level, survey(level)
 
-    def fight(self, tap: Tap = NO_TAP) -> "ShooterFight":
+    def fight(self, tap: Observer = NO_TAP) -> "ShooterFight":
         return ShooterFight(self, tap)
 
     def rematch(self, first: Team, second: Team) -> "ShooterMatchup":
@@ -44,8 +46,8 @@ class ShooterMatchup(CompiledMatchup):
 
 
 class ShooterFight:
-    def __init__(self, matchup: ShooterMatchup, tap: Tap) -> None:
-        self._crew = crew = Crew(matchup.lineup, tap=tap)
+    def __init__(self, matchup: ShooterMatchup, tap: Observer) -> None:
+        self._crew = crew = Pilots(matchup.lineup, tap=tap)
         self.state, self._chart = crew.battle, matchup.chart
         self._opening = crew.battles, matchup.floor, matchup.chart
         self._advance: Any = direct(advance, *self._opening, crew.minds, 0, 0)
@@ -110,7 +112,7 @@ class ShooterFight:
 
     def _deed(self, member: int, command: Command) -> tuple[int, int]:
         key = action_key(self.seats, member, command.action)
-        return (Move.Stay, Hands.IDLE) if key is None else DEEDS[key]
+        return (Move.Stay, WeaponAction.IDLE) if key is None else DEEDS[key]
 
     def _result(self) -> Result:
         own = self._bodies[self._bodies["side"] == 0]

@@ -2,12 +2,12 @@
 
 import math
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
 from cunning.mind.tables import NONE
 from cunning.worlds.shooter.arsenal import SPEED
-from cunning.worlds.shooter.chart import Chart, Gait
 from cunning.worlds.shooter.manifest import Move
+from cunning.worlds.shooter.nav_graph import LinkKind, NavGraph
 from cunning.worlds.shooter.perception import length
 from cunning.worlds.shooter.state import Body, Pilot
 
@@ -21,7 +21,7 @@ _STUCK_SPEED, _STUCK_TICKS, _SIDESTEP = 40.0, 8, 300
 
 
 @inline
-def _appeal(chart: Chart, pilot: Pilot, body: Body, spot: int) -> float:
+def _appeal(chart: NavGraph, pilot: Pilot, body: Body, spot: int) -> float:
     """What a stride towards that spot gains, for the pilot's move."""
     move, target, strides = pilot.deed.move, pilot.contact.spot, chart.walk[spot, body.spot]
     if move == Move.Strafe:
@@ -37,7 +37,7 @@ def _appeal(chart: Chart, pilot: Pilot, body: Body, spot: int) -> float:
 
 
 @inline
-def _gives_up(chart: Chart, pilot: Pilot, body: Body, spot: int, x: float, y: float) -> bool:
+def _gives_up(chart: NavGraph, pilot: Pilot, body: Body, spot: int, x: float, y: float) -> bool:
     """Make that its goal. It gives up if it gets no nearer for long, as at a locked door."""
     walk = chart.walk[spot, body.spot]
     if spot != pilot.goal or walk < pilot.closest:
@@ -47,7 +47,7 @@ def _gives_up(chart: Chart, pilot: Pilot, body: Body, spot: int, x: float, y: fl
 
 
 @part
-def set_goal(chart: Chart, pilot: Pilot, body: Body, now: int) -> None:
+def set_goal(chart: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
     move, goal, contact = pilot.deed.move, NONE, pilot.contact
     if move == Move.Fetch and pilot.wanted != NONE:
         item = chart.items[pilot.wanted]
@@ -74,7 +74,7 @@ def set_goal(chart: Chart, pilot: Pilot, body: Body, now: int) -> None:
 
 
 @inline
-def steer(chart: Chart, pilot: Pilot, body: Body, now: int) -> None:
+def steer(chart: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
     controls = pilot.controls
     controls.jumps = False
     if now < pilot.free_at:
@@ -88,12 +88,12 @@ def steer(chart: Chart, pilot: Pilot, body: Body, now: int) -> None:
         return
     x, y, near_enough = pilot.goal_x, pilot.goal_y, _AT_TARGET if pilot.deed.move == Move.TowardTarget else _AT_GOAL
     way = NONE if pilot.goal == NONE else chart.via[pilot.goal, body.spot]
-    if not body.grounded and pilot.link != NONE and chart.links[pilot.link].gait != Gait.WALK:
+    if not body.grounded and pilot.link != NONE and chart.links[pilot.link].gait != LinkKind.WALK:
         way = pilot.link
     if way != NONE:
         link, near_enough = chart.links[way], 0.0
         if way == pilot.link or length(link.x - body.x, link.y - body.y, 0.0) < _AT_LINK:
-            x, y, pilot.link, controls.jumps = link.end_x, link.end_y, way, link.gait == Gait.JUMP and body.grounded
+            x, y, pilot.link, controls.jumps = link.end_x, link.end_y, way, link.gait == LinkKind.JUMP and body.grounded
         else:
             x, y, pilot.link = link.x, link.y, NONE
     else:

@@ -2,12 +2,12 @@
 
 import math
 
-from cunning.kernel.jit import inline, part
-from cunning.kernel.random import uniform
+from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.random import uniform
 from cunning.mind.tables import NONE
 from cunning.worlds.shooter.arsenal import FIRST_HEALTH, TICK, WEAPON_COUNT, Weapon
-from cunning.worlds.shooter.chart import Chart
-from cunning.worlds.shooter.state import GLIMPSES, LONG_AGO, USUAL_HIT, Battle, Body, Glimpse, Pilot
+from cunning.worlds.shooter.nav_graph import NavGraph
+from cunning.worlds.shooter.state import DEFAULT_HIT, GLIMPSES, LONG_AGO, Battle, Body, Pilot, Sighting
 
 HALF_VIEW = math.radians(60.0)
 EARSHOT = 400.0  # for footsteps
@@ -22,7 +22,7 @@ def length(dx: float, dy: float, dz: float) -> float:
 
 
 @inline
-def distance_to(body: Body, seen: Glimpse) -> float:
+def distance_to(body: Body, seen: Sighting) -> float:
     return length(seen.x - body.x, seen.y - body.y, seen.z - body.z)
 
 
@@ -38,7 +38,7 @@ def feel(battle: Battle, pilot: Pilot, body: Body) -> None:
         for weapon in range(WEAPON_COUNT if body.owns != pilot.owned else 0):
             pilot.totals[5] += (body.owns & ~pilot.owned) >> weapon & 1
     if body.hits > pilot.hits:
-        damage, who = (body.hits - pilot.hits) * USUAL_HIT[pilot.last_fired], pilot.contact.who
+        damage, who = (body.hits - pilot.hits) * DEFAULT_HIT[pilot.last_fired], pilot.contact.who
         pilot.totals[0] += damage
         pilot.guessed_health[who] = max(pilot.guessed_health[who] - damage, 1.0)
     pilot.last_fired = body.weapon if body.firing else pilot.last_fired
@@ -92,7 +92,7 @@ def watch(battle: Battle, index: int) -> None:
 
 
 @part
-def reckon(battle: Battle, chart: Chart, pilot: Pilot, body: Body) -> None:
+def reckon(battle: Battle, chart: NavGraph, pilot: Pilot, body: Body) -> None:
     """Before a decision: note the items in sight, and guess anew if the target is not where it was thought to be."""
     for index in range(len(chart.items)):
         item = chart.items[index]

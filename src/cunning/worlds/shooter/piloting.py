@@ -1,18 +1,18 @@
 """Kernels: from the bodies of a battle to its pilots' controls. The simulation and the real engine both call this."""
 
-from cunning.kernel.jit import inline, jit, part
-from cunning.kernel.random import seed_stream
-from cunning.kernel.records import Array
-from cunning.learning.reward_models import Practice, close_model, due_model, note_action
+from cunning.agent.learning.reward_models import RewardLearning, close_model, due_model, note_action
+from cunning.base.kernel.jit import inline, jit, part
+from cunning.base.kernel.random import seed_stream
+from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, SELF, Memory
-from cunning.worlds.command import open_post
-from cunning.worlds.minds import Minds, practice_of, take_turn
-from cunning.worlds.recall import learns
+from cunning.worlds.compiled.coordinator import open_post
+from cunning.worlds.compiled.q_tables import learns
+from cunning.worlds.compiled.turn import BrainState, practice_of, take_turn
 from cunning.worlds.shooter.aim import aim, take_up
 from cunning.worlds.shooter.arsenal import FIRST_HEALTH, WEAPON_COUNT, Weapon
-from cunning.worlds.shooter.chart import Chart
-from cunning.worlds.shooter.manifest import MEASURES, Hands, Move
+from cunning.worlds.shooter.manifest import MEASURES, Move, WeaponAction
 from cunning.worlds.shooter.moves import set_goal, steer
+from cunning.worlds.shooter.nav_graph import NavGraph
 from cunning.worlds.shooter.perception import feel, reckon, watch
 from cunning.worlds.shooter.senses import rounds, take_readings
 from cunning.worlds.shooter.state import DECISION, ENEMY, FRIEND, GLIMPSES, LONG_AGO, Battle, Pilot, Wiring
@@ -42,7 +42,7 @@ def brief(battles: Array[Battle], seed: int) -> None:
 
 
 @inline
-def _fill_frame(battle: Battle, minds: Minds[Wiring], index: int, brain: int, leads: bool) -> None:
+def _fill_frame(battle: Battle, minds: BrainState[Wiring], index: int, brain: int, leads: bool) -> None:
     frame, body, target = minds.frame, battle.bodies[index], battle.pilots[index].contact.who
     frame.members[SELF, 0], frame.members[ENEMY, 0] = index, target
     frame.counts[SELF], frame.counts[ENEMY], frame.counts[FRIEND] = 1, 1, 0
@@ -56,7 +56,7 @@ def _fill_frame(battle: Battle, minds: Minds[Wiring], index: int, brain: int, le
                 frame.values[row, column] = battle.readings[row, minds.wiring.probes[brain, column]]
     for action in range(len(minds.wiring.deeds[brain])):
         hands = minds.wiring.deeds[brain, action].hands
-        frame.barred[0, action] = Hands.IDLE < hands < WEAPON_COUNT and not rounds(body, hands)
+        frame.barred[0, action] = WeaponAction.IDLE < hands < WEAPON_COUNT and not rounds(body, hands)
 
 
 @inline
@@ -79,7 +79,7 @@ def _tally(battle: Battle, own: int, leads: bool, memory: Memory) -> None:
 
 
 @part
-def _practise(pilot: Pilot, practice: Practice, rule: int, now: float, weights: Array[float]) -> None:
+def _practise(pilot: Pilot, practice: RewardLearning, rule: int, now: float, weights: Array[float]) -> None:
     pupil = practice.pupils[pilot.pupil]
     for measure in range(_MEASURE_COUNT):
         pupil.totals[measure] = pilot.totals[measure]
@@ -92,7 +92,7 @@ def _practise(pilot: Pilot, practice: Practice, rule: int, now: float, weights: 
 
 
 @inline
-def _decide(battle: Battle, minds: Minds[Wiring], index: int) -> None:
+def _decide(battle: Battle, minds: BrainState[Wiring], index: int) -> None:
     """A leader decides for its team first."""
     pilot, side = battle.pilots[index], battle.bodies[index].side
     post, choice = battle.posts[side], minds.registers[0].choice
@@ -105,7 +105,7 @@ def _decide(battle: Battle, minds: Minds[Wiring], index: int) -> None:
         take_turn(minds, index, side, post, not turn, brain, memory)
     if pilot.driven:
         return
-    pilot.deed.move, pilot.deed.hands = Move.Stay, Hands.IDLE
+    pilot.deed.move, pilot.deed.hands = Move.Stay, WeaponAction.IDLE
     if choice.rule != NONE:
         deed = minds.wiring.deeds[pilot.brain, choice.action]
         pilot.deed.move, pilot.deed.hands = deed.move, deed.hands
@@ -116,7 +116,7 @@ def _decide(battle: Battle, minds: Minds[Wiring], index: int) -> None:
 
 
 @inline
-def _deliberate(battle: Battle, chart: Chart, minds: Minds[Wiring], index: int) -> None:
+def _deliberate(battle: Battle, chart: NavGraph, minds: BrainState[Wiring], index: int) -> None:
     pilot, body = battle.pilots[index], battle.bodies[index]
     reckon(battle, chart, pilot, body)
     take_readings(battle, chart, index)
@@ -126,7 +126,7 @@ def _deliberate(battle: Battle, chart: Chart, minds: Minds[Wiring], index: int) 
 
 
 @inline
-def pilot_all(battle: Battle, chart: Chart, minds: Minds[Wiring]) -> None:
+def pilot_all(battle: Battle, chart: NavGraph, minds: BrainState[Wiring]) -> None:
     for index in range(battle.count):
         pilot, body = battle.pilots[index], battle.bodies[index]
         if pilot.brain == NONE and not pilot.driven:
@@ -143,6 +143,6 @@ def pilot_all(battle: Battle, chart: Chart, minds: Minds[Wiring]) -> None:
 
 
 @jit
-def pilot_tick(battles: Array[Battle], chart: Chart, minds: Minds[Wiring]) -> None:
+def pilot_tick(battles: Array[Battle], chart: NavGraph, minds: BrainState[Wiring]) -> None:
     """For a battle whose bodies another game moves."""
     pilot_all(battles[0], chart, minds)

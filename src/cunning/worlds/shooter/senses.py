@@ -1,16 +1,16 @@
 """Kernels: a pilot's knowledge as a brain's senses."""
 
-from cunning.kernel.jit import inline, part
+from cunning.base.kernel.jit import inline, part
 from cunning.mind.tables import NONE
-from cunning.worlds.shooter.arsenal import FULL_HEALTH, WEAPON_COUNT, WORTH_AT, Gift, Weapon
-from cunning.worlds.shooter.chart import NO_WAY, Chart, Item
-from cunning.worlds.shooter.manifest import Probe
+from cunning.worlds.shooter.arsenal import FULL_HEALTH, WEAPON_COUNT, WORTH_AT, PickupEffect, Weapon
+from cunning.worlds.shooter.manifest import SenseCode
+from cunning.worlds.shooter.nav_graph import NO_WAY, Item, NavGraph
 from cunning.worlds.shooter.perception import distance_to, length
 from cunning.worlds.shooter.state import WORTH, Battle, Body, Pilot
 
 FAR, FORGOTTEN = 4000.0, 60.0  # the most of any distance, and of LastSeen
 UNDER_FIRE = 1000  # ms after a wound
-_USUAL_RANGE = 400.0  # at which it expects to meet one who is out of sight
+_DEFAULT_RANGE = 400.0  # at which it expects to meet one who is out of sight
 _GOOD_ENOUGH = 0.75  # of the best weapon's worth: changing takes half a second
 _DETOUR = 200.0  # added to the walk to each item, or the nearest would always win
 
@@ -45,23 +45,23 @@ def best_weapon(body: Body, away: float) -> int:
 @inline
 def _item_worth(item: Item, body: Body, firepower: float) -> float:
     """Roughly in points of health. `firepower` is the worth of the best weapon that it has."""
-    if item.gift == Gift.HEALTH:
+    if item.gift == PickupEffect.HEALTH:
         return min(item.amount, item.most - body.health) * max(1.0, 3.0 - 2.0 * body.health / FULL_HEALTH)
-    if item.gift == Gift.ARMOUR:
+    if item.gift == PickupEffect.ARMOUR:
         return min(item.amount, item.most - body.armour)
     left = rounds(body, item.weapon) / item.amount
-    if item.gift == Gift.AMMO:
+    if item.gift == PickupEffect.AMMO:
         return 20.0 * (1.0 - left) if body.owns >> item.weapon & 1 else 0.0
-    own = _worth_at(item.weapon, _USUAL_RANGE / 1.5)
+    own = _worth_at(item.weapon, _DEFAULT_RANGE / 1.5)
     return 20.0 + 1.5 * max(own - firepower, 0.0) if left == 0.0 else 0.5 * own * (0.6 - left)
 
 
 @inline
-def _choose_item(battle: Battle, chart: Chart, pilot: Pilot, body: Body) -> float:
+def _choose_item(battle: Battle, chart: NavGraph, pilot: Pilot, body: Body) -> float:
     """Returns its worth."""
     firepower, keenest, chosen_worth = 0.0, 0.0, 0.0
     for weapon in range(WEAPON_COUNT):
-        firepower = max(firepower, _worth_at(weapon, _USUAL_RANGE / 1.5) if rounds(body, weapon) else 0.0)
+        firepower = max(firepower, _worth_at(weapon, _DEFAULT_RANGE / 1.5) if rounds(body, weapon) else 0.0)
     pilot.wanted = NONE
     for index in range(len(chart.items)):
         item = chart.items[index]
@@ -78,7 +78,7 @@ def _choose_item(battle: Battle, chart: Chart, pilot: Pilot, body: Body) -> floa
 
 
 @inline
-def _find_cover(chart: Chart, spot: int, threat: int) -> int:
+def _find_cover(chart: NavGraph, spot: int, threat: int) -> int:
     """The nearest spot that no ray from the threat reaches; NONE if there is none."""
     for rank in range(len(chart.nearest[spot])):
         if not chart.sees[threat, chart.nearest[spot, rank]]:
@@ -87,38 +87,43 @@ def _find_cover(chart: Chart, spot: int, threat: int) -> int:
 
 
 @part
-def take_readings(battle: Battle, chart: Chart, index: int) -> None:
+def take_readings(battle: Battle, chart: NavGraph, index: int) -> None:
     """Into `battle.readings`: of itself, its target, and its friends, whom a team's overlay shows."""
     pilot, body, readings = battle.pilots[index], battle.bodies[index], battle.readings
     contact, away = pilot.contact, distance_to(body, pilot.contact)
     for row in range(battle.count):
         other = battle.bodies[row]
         if other.side == body.side:
-            readings[row, Probe.Health.value], readings[row, Probe.Weapon.value] = max(other.health, 0.0), other.weapon
-            readings[row, Probe.Distance.value] = min(length(other.x - body.x, other.y - body.y, other.z - body.z), FAR)
+            readings[row, SenseCode.Health.value], readings[row, SenseCode.Weapon.value] = (
+                max(other.health, 0.0),
+                other.weapon,
+            )
+            readings[row, SenseCode.Distance.value] = min(
+                length(other.x - body.x, other.y - body.y, other.z - body.z), FAR
+            )
     target, own = readings[contact.who], readings[index]
-    target[Probe.Health.value], target[Probe.Weapon.value] = pilot.guessed_health[contact.who], contact.weapon
-    target[Probe.Distance.value], target[Probe.Visible.value] = min(away, FAR), pilot.visible
-    target[Probe.LastSeen.value] = min((battle.now - pilot.seen_at) / 1000, FORGOTTEN)
+    target[SenseCode.Health.value], target[SenseCode.Weapon.value] = pilot.guessed_health[contact.who], contact.weapon
+    target[SenseCode.Distance.value], target[SenseCode.Visible.value] = min(away, FAR), pilot.visible
+    target[SenseCode.LastSeen.value] = min((battle.now - pilot.seen_at) / 1000, FORGOTTEN)
     pilot.cover = _find_cover(chart, body.spot, contact.spot)
-    pilot.best_weapon = best_weapon(body, away if pilot.visible else min(away, _USUAL_RANGE))
-    own[Probe.ItemWorth.value] = _choose_item(battle, chart, pilot, body)
-    own[Probe.ItemDistance.value] = (
+    pilot.best_weapon = best_weapon(body, away if pilot.visible else min(away, _DEFAULT_RANGE))
+    own[SenseCode.ItemWorth.value] = _choose_item(battle, chart, pilot, body)
+    own[SenseCode.ItemDistance.value] = (
         FAR if pilot.wanted == NONE else min(chart.walk[chart.items[pilot.wanted].spot, body.spot], FAR)
     )
-    own[Probe.CoverDistance.value] = FAR if pilot.cover == NONE else min(chart.walk[pilot.cover, body.spot], FAR)
-    own[Probe.Armour.value], own[Probe.Ammo.value] = body.armour, rounds(body, body.weapon)
-    own[Probe.BeingShot.value] = battle.now - pilot.hurt_at < UNDER_FIRE
-    own[Probe.BestWeapon.value] = pilot.controls.weapon == pilot.best_weapon
-    own[Probe.Loaded.value] = body.busy <= 200
-    own[Probe.Shells.value], own[Probe.Rockets.value] = (
+    own[SenseCode.CoverDistance.value] = FAR if pilot.cover == NONE else min(chart.walk[pilot.cover, body.spot], FAR)
+    own[SenseCode.Armour.value], own[SenseCode.Ammo.value] = body.armour, rounds(body, body.weapon)
+    own[SenseCode.BeingShot.value] = battle.now - pilot.hurt_at < UNDER_FIRE
+    own[SenseCode.BestWeapon.value] = pilot.controls.weapon == pilot.best_weapon
+    own[SenseCode.Loaded.value] = body.busy <= 200
+    own[SenseCode.Shells.value], own[SenseCode.Rockets.value] = (
         rounds(body, Weapon.SHOTGUN.value),
         rounds(body, Weapon.ROCKET.value),
     )
-    own[Probe.Bolts.value], own[Probe.Slugs.value] = (
+    own[SenseCode.Bolts.value], own[SenseCode.Slugs.value] = (
         rounds(body, Weapon.LIGHTNING.value),
         rounds(body, Weapon.RAIL.value),
     )
-    own[Probe.Cells.value], own[Probe.Armed.value] = rounds(body, Weapon.PLASMA.value), 0.0
-    for probe in range(Probe.Shells.value, Probe.Cells.value + 1):
-        own[Probe.Armed.value] = max(own[Probe.Armed.value], min(own[probe], 1.0))
+    own[SenseCode.Cells.value], own[SenseCode.Armed.value] = rounds(body, Weapon.PLASMA.value), 0.0
+    for probe in range(SenseCode.Shells.value, SenseCode.Cells.value + 1):
+        own[SenseCode.Armed.value] = max(own[SenseCode.Armed.value], min(own[probe], 1.0))

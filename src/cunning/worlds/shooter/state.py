@@ -4,21 +4,21 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from cunning.kernel.random import Stream
-from cunning.kernel.records import Array, Grid, Record
+from cunning.base.kernel.random import Stream
+from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.tables import Memory
-from cunning.worlds.command import Post
-from cunning.worlds.shooter.arsenal import FIGURES, TICK, WEAPON_COUNT, Figures, Weapon
-from cunning.worlds.shooter.manifest import MEASURES, MOST_A_SIDE, MOST_ITEMS, MOVE_COUNT, PROBE_COUNT
+from cunning.worlds.compiled.coordinator import CoordinatorState
+from cunning.worlds.shooter.arsenal import FIGURES, TICK, WEAPON_COUNT, Weapon, WeaponStats
+from cunning.worlds.shooter.manifest import MAX_A_SIDE, MAX_ITEMS, MEASURES, MOVE_COUNT, PROBE_COUNT
 
-ROWS, MOST_MISSILES = 2 * MOST_A_SIDE, 256
+ROWS, MAX_MISSILES = 2 * MAX_A_SIDE, 256
 ENEMY, FRIEND = 1, 2  # the classes
 DECISION, REACTION = 250, 150
 GLIMPSES = REACTION // TICK + 1
 LONG_AGO = -1_000_000
 
-_FIGURES = [FIGURES.get(weapon, Figures()) for weapon in Weapon]
-DAMAGE, RELOAD, PELLETS, SPREAD, REACH, MISSILE_SPEED, SPLASH, RADIUS, USUAL_HIT, WORTH = (
+_FIGURES = [FIGURES.get(weapon, WeaponStats()) for weapon in Weapon]
+DAMAGE, RELOAD, PELLETS, SPREAD, REACH, MISSILE_SPEED, SPLASH, RADIUS, DEFAULT_HIT, WORTH = (
     np.array(column) for column in zip(*_FIGURES, strict=True)
 )
 
@@ -51,7 +51,7 @@ class Body(Record):
     damage_taken: float
 
 
-class Glimpse(Record):
+class Sighting(Record):
     who: int  # NONE if nobody was noticed
     x: float
     y: float
@@ -63,7 +63,7 @@ class Glimpse(Record):
     weapon: int
 
 
-class Deed(Record):
+class ActionWiring(Record):
     move: int
     hands: int
 
@@ -84,18 +84,18 @@ class Pilot(Record):
     brain: int  # NONE for one that somebody else plays
     pupil: int
     driven: bool  # its deed comes from outside
-    deed: Deed
+    deed: ActionWiring
     controls: Controls
     memory: Memory
     chance: Stream
-    glimpses: Annotated[Array[Glimpse], GLIMPSES]  # on their way from the eye to the mind
-    contact: Glimpse  # its target, as last seen or else guessed
+    glimpses: Annotated[Array[Sighting], GLIMPSES]  # on their way from the eye to the mind
+    contact: Sighting  # its target, as last seen or else guessed
     visible: bool
     seen_at: int
     guessed_health: Annotated[Array[float], ROWS]
     known_deaths: Annotated[Array[int], ROWS]
-    back_at: Annotated[Array[int], MOST_ITEMS]  # when it thinks that each item is there
-    shunned_until: Annotated[Array[int], MOST_ITEMS]  # as it failed to get there
+    back_at: Annotated[Array[int], MAX_ITEMS]  # when it thinks that each item is there
+    shunned_until: Annotated[Array[int], MAX_ITEMS]  # as it failed to get there
     was_alive: bool
     stock: float  # health and armour, a tick ago; as are the next two
     owned: int
@@ -135,13 +135,13 @@ class Battle(Record):
     count: int
     bodies: Annotated[Array[Body], ROWS]
     in_sight: Annotated[Grid[int], ROWS, ROWS]
-    stocked_at: Annotated[Array[int], MOST_ITEMS]  # from when each item is there
+    stocked_at: Annotated[Array[int], MAX_ITEMS]  # from when each item is there
     pilots: Annotated[Array[Pilot], ROWS]
-    posts: Annotated[Array[Post], 2]
+    posts: Annotated[Array[CoordinatorState], 2]
     readings: Annotated[Grid[float], ROWS, PROBE_COUNT]  # scratch
     move_uses: Annotated[Array[int], MOVE_COUNT]
     missile_count: int  # this and the rest are the simulation's alone
-    missiles: Annotated[Array[Missile], MOST_MISSILES]
+    missiles: Annotated[Array[Missile], MAX_MISSILES]
     rolls: Stream
     over: bool
     outcome: int
@@ -149,4 +149,4 @@ class Battle(Record):
 
 class Wiring(NamedTuple):
     probes: Grid[int]  # [brain, column]; NONE for one that the shooter does not fill
-    deeds: Grid[Deed]  # [brain, action]
+    deeds: Grid[ActionWiring]  # [brain, action]

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from cunning.agent.team import Team
-from cunning.errors import CunningError, Problems
+from cunning.base.errors import CunningError, Problems
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
+from cunning.worlds.compiled.checks import check_plain_team
 from cunning.worlds.contract import Matchup
-from cunning.worlds.seating import check_plain_team
 from cunning.worlds.shooter.level import level_file, read_level
-from cunning.worlds.shooter.manifest import MOST_A_SIDE, VOCABULARY
+from cunning.worlds.shooter.manifest import MAX_A_SIDE, VOCABULARY
 
 
 def check_soldiers(team: Team, problems: Problems) -> None:
-    check_plain_team(team, "shooter", MOST_A_SIDE, VOCABULARY, problems)
+    check_plain_team(team, "shooter", MAX_A_SIDE, VOCABULARY, problems)
     for brain in team.brains:
         for steering in brain.steering:
             problems.error("the shooter has no fields, as its actions are moves; leave this out", steering.group.place)

@@ -1,0 +1,169 @@
+"""One version of a brain's text, compiled."""
+
+import math
+import threading
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from cunning.agent.decision import Decision, Moment
+from cunning.agent.learning.contract import Subject
+from cunning.agent.learning.online import OnlineLearner
+from cunning.agent.learning.q_tables import QTable
+from cunning.agent.learning.reward_driver import compile_reward_driver
+from cunning.agent.orders import Orders
+from cunning.base.caching import cached_property
+from cunning.base.kernel.jit import direct
+from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
+from cunning.language.model import BrainModel, Rule
+from cunning.mind.batch.decide import compile_batch
+from cunning.mind.compiler import compile_brains
+from cunning.mind.entry import FAULT, DecisionBuffers, decide_at, infer_at, new_desk, weigh_fields
+from cunning.mind.explain.q_trace import QTrace
+from cunning.mind.explain.trace import Trace, compile_tracing
+from cunning.mind.output_compiler import compile_sampling
+from cunning.mind.outputs import set_outputs
+from cunning.mind.q_choice import conclude_at
+from cunning.mind.scene import Scene, SceneError, sense_error
+from cunning.mind.scene_reader import Consumed, SceneReader
+from cunning.mind.tables import NONE, Memory
+from cunning.mind.think import think
+
+NO_MEMORY = new_array(Memory, 1)
+_BLANK = as_numpy(NO_MEMORY).tobytes()
+
+
+class CompiledBrain:
+    """It never changes, so threads share it, and a decision can be explained after a reload."""
+
+    def __init__(self, model: BrainModel, team: Subject | None = None, may_grow: bool = False) -> None:
+        """With a team, its weights are numbered as that team's are. One that `may_grow` by edits has every kernel."""
+        self.model, self._team = model, team
+        self.rules: Sequence[Rule] = team.rules if team else model.all_rules  # one for each weight
+        self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
+        self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
+        self.compiled = compile_brains([model], lambda _, rule: self.weight_index(rule))
+        self.values = QTable(model.q).load(model.q.table).numbers if model.q else new_array(float, 0)  # its file's
+        self.layout = layout = self.compiled.layouts[0]
+        self.reader = SceneReader(layout, layout.needs)
+        self.actions = [
+            (layout.action_name(step.action), {name.text: value for name, value in step.action.arguments})
+            for step in self.compiled.steps
+        ]
+        self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
+        self._per_thread = threading.local()
+        self._output_names = [output.name.text for output in model.outputs.values()]
+        self._decide_at, self._infer_at, self._weigh_fields = self._kernels(may_grow)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CompiledBrain, (self.model, self._team)
+
+    def __deepcopy__(self, _: object) -> "CompiledBrain":
+        return self
+
+    @cached_property
+    def steering_reader(self) -> SceneReader:
+        return SceneReader(self.layout, self.layout.steering_needs, also_read=("x", "y"))
+
+    @cached_property
+    def online_learner(self) -> OnlineLearner:
+        return OnlineLearner(self.rules)
+
+    def read(self, scene: Any, orders: Orders | None, consumed: Consumed, *, steering: bool = False) -> Scene:
+        read = (self.steering_reader if steering else self.reader).read(scene, consumed)
+        if orders:
+            orders.write_into(self.layout, read)
+        return read
+
+    def decide_afresh(self, scene: Any, orders: Orders | None, consumed: Consumed) -> Decision:
+        """With the file's weights, and no memory."""
+        return self.decide(self.read(scene, orders, consumed), orders, self.weights)
+
+    def decide(
+        self,
+        scene: Scene,
+        orders: Orders | None,
+        weights: Array[float],
+        memory: Array[Memory] = NO_MEMORY,
+        now: float = 0.0,
+        held: int = NONE,
+        table: QTable | None = None,
+    ) -> Decision:
+        """The decision keeps `weights` to explain itself, so they must not change afterwards."""
+        before = _BLANK if memory is NO_MEMORY else as_numpy(memory).tobytes()
+        outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
+        desk, values = self._desk_for(scene), self.values if table is None else table.numbers
+        found = self._decide_at(desk, scene.shape, scene.numbers, weights, values, memory, now, held)
+        if found[0] == FAULT:
+            as_numpy(memory)[:] = _memory_from(before)
+            raise self._missing_sense(scene, steering=False)
+        decision = Decision(self, scene, found, outputs, (weights, before, now, held), orders)
+        if self.model.q and (registers := desk.registers[0]).option_count:
+            decision._consultation = QTrace.of(self.model.q, registers, desk.candidates, values)
+        return decision
+
+    def conclude(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
+        """Learn from a fight's last choice."""
+        conclude_at(self.compiled.tables.plans, table.numbers, memory, outcome)
+
+    def retrace(self, scene: Scene, moment: Moment) -> Trace:
+        weights, before, now, held = moment
+        memory = _memory_from(before)[0]
+        memory.now, memory.row, memory.learns = now, held, False
+        return Trace(self.compiled, weights, self.values, scene, memory)
+
+    def forces(self, scene: Scene, weights: Array[float], distances: Sequence[float]) -> list[list[float]]:
+        """For each object, the pull of the fields round it, and their push, which is negative."""
+        if any(steering.output for steering in self.model.steering):
+            self._outputs(scene, weights, steering=True)
+        forces, desk = new_grid(float, len(distances), 2), self._desk_for(scene)
+        arrays = scene.shape, scene.numbers, np.array(distances, float), forces
+        if self.model.steering and not self._weigh_fields(desk, *arrays):
+            raise self._missing_sense(scene, steering=True)
+        return cast(list[list[float]], as_numpy(forces).tolist())
+
+    def _outputs(self, scene: Scene, weights: Array[float], steering: bool) -> dict[str, float | None]:
+        desk, tables = self._desk_for(scene), self.compiled.output_tables
+        if not self._infer_at(desk, scene.shape, scene.numbers, weights, tables, self._per_thread.easel):
+            raise self._missing_sense(scene, steering)
+        values = self._per_thread.outputs.tolist()
+        return {
+            name: value if math.isfinite(value) else None
+            for name, value in zip(self._output_names, values, strict=True)
+        }
+
+    def _missing_sense(self, scene: Scene, steering: bool) -> SceneError:
+        registers = self._desk_for(scene).registers[0]
+        return sense_error(self.layout, scene, registers.missing_row, registers.missing_sense, steering=steering)
+
+    def _desk_for(self, scene: Scene) -> DecisionBuffers:
+        held = self._per_thread.__dict__
+        if held.get("rows", 0) < len(scene.objects):
+            held["rows"], held["desk"] = len(scene.objects), new_desk(self.compiled, scene.shape, len(scene.objects))
+            held["easel"] = self.compiled.easel()
+            held["outputs"] = held["desk"].registers["outputs"][0, : len(self._output_names)]
+        desk: DecisionBuffers = held["desk"]
+        return desk
+
+    def _kernels(self, may_grow: bool) -> tuple[Any, Any, Any]:
+        """Compile them now, and never in the middle of a game. The empty scene's missing senses do not matter."""
+        scene, compiled, weights = self.reader.read({"self": {}}, {}), self.compiled, self.weights
+        scratch, opening = compiled.scratch(1, 1), (self._desk_for(scene), scene.shape, scene.numbers)
+        think(compiled.tables, 0, weights, self.values, scene.frame, NO_MEMORY[0], scratch)
+        conclude_at(compiled.tables.plans, self.values, new_array(Memory, 1), 0.0)
+        compile_tracing(compiled.tables, scene.frame, scratch)
+        compile_reward_driver()
+        compile_batch(compiled, weights, has_outputs := may_grow or bool(self.model.outputs))
+        infer = weigh = None
+        if has_outputs:
+            compile_sampling()
+            set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, scratch, compiled.easel())
+            infer = direct(infer_at, *opening, weights, compiled.output_tables, compiled.easel())
+        if may_grow or self.model.steering:
+            weigh = direct(weigh_fields, *opening, weights, new_grid(float, 1, 2))
+        return direct(decide_at, *opening, weights, self.values, NO_MEMORY, 0.0, NONE), infer, weigh
+
+
+def _memory_from(saved: bytes) -> Any:
+    return np.frombuffer(bytearray(saved), dtype_of(Memory))

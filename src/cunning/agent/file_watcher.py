@@ -1,0 +1,58 @@
+"""Noticing that a brain's files have been saved.
+
+It looks at the files when asked, and keeps no thread, so a brain changes only between two of a game's
+calls. It compares contents by path, so a save by rename, or within one tick of the clock, counts too.
+"""
+
+import math
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from cunning.base.files.text import MAX_BYTES
+
+_EVERY = 0.1  # seconds; also how long a file must have been left alone
+
+_Contents = dict[Path, bytes | list[str] | None]
+
+
+class FileWatcher:
+    def __init__(self) -> None:
+        self.due = 0.0  # by `time.monotonic`
+        self._known: _Contents = {}
+        self._unsettled: _Contents | None = None
+
+    def cover(self, paths: Iterable[Path], contents: _Contents | None = None) -> None:
+        """Watch these files and folders. Those not watched already count as they are now, or as in `contents`."""
+        known = self._known | (contents or {})
+        self._known = {path: known[path] if path in known else _contents_of(path) for path in paths}
+
+    def has_changed(self) -> bool:
+        """True once for each save, when the editor has finished with it."""
+        self.due = time.monotonic() + _EVERY
+        found, last_found = {path: _contents_of(path) for path in self._known}, self._unsettled
+        self._unsettled = None
+        if found == self._known:
+            return False
+        if found != last_found and not all(_age_of(path) > _EVERY for path in found):
+            self._unsettled = found
+            return False
+        self._known = found
+        return True
+
+
+def _contents_of(path: Path) -> bytes | list[str] | None:
+    try:
+        if not path.is_file():
+            return sorted(entry.name for entry in path.iterdir())
+        with path.open("rb") as stream:
+            return stream.read(MAX_BYTES + 1)
+    except OSError:
+        return None
+
+
+def _age_of(path: Path) -> float:
+    try:
+        return math.inf if path.is_dir() else time.time() - path.stat().st_mtime
+    except OSError:
+        return 0.0

@@ -1,0 +1,1 @@
+"""Learning while a game runs, and saving what was learned."""

@@ -1,0 +1,71 @@
+"""What the lab may ask of a learner."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.agent.learning.q_tables import QTables
+from cunning.agent.learning.reward_models import RewardLearning
+from cunning.base.kernel.records import as_numpy
+from cunning.language.model import BrainModel, Rule
+
+Weights = NDArray[np.float64]
+
+
+class Subject(Protocol):
+    """The team that learns."""
+
+    @property
+    def members(self) -> Sequence[object]: ...
+
+    @property
+    def brains(self) -> Sequence[BrainModel]: ...
+
+    @property
+    def rules(self) -> Sequence[Rule]:
+        """One for each weight."""
+
+    def weight_index(self, rule: Rule) -> int: ...
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The weights for one fight. With a practice, the world changes them in place as the fight goes on."""
+
+    weights: Weights
+    practice: RewardLearning | None = None
+    tables: QTables | None = None  # in place of those in the brains' files
+
+    @property
+    def learns(self) -> bool:
+        """In the fight itself."""
+        return bool(self.practice or (self.tables and self.tables.learns))
+
+    def take_over(self, copy: "Trial") -> None:
+        """What a copy of this trial has learned in another process."""
+        self.weights[:] = copy.weights
+        if self.tables and copy.tables:
+            self.tables.take_over(copy.tables)
+        if self.practice and copy.practice:
+            as_numpy(self.practice.pupils)[:] = copy.practice.pupils
+            as_numpy(self.practice.updates)[:] = copy.practice.updates
+
+
+class Learner(Protocol):
+    @property
+    def weights(self) -> Weights:
+        """Its best guess so far."""
+
+    def ask(self, most: int) -> Sequence[Trial]:
+        """The next batch: from one to `most` fights, which may be played in any order or all at once."""
+
+    def tell(self, outcomes: Sequence[float]) -> None:
+        """For each fight, 1, 0 or -1, or else a score on any scale."""
+
+    def state(self) -> dict[str, Any]:
+        """Plain JSON from which `restore` goes on exactly as this learner would."""
+
+    def restore(self, state: dict[str, Any]) -> None: ...

@@ -1,0 +1,61 @@
+"""A win rate held to a target by one dial, skill: the share of seconds in which the weights decide.
+
+In the other seconds the character takes any of the options that its rules offer. The dial turns only
+between fights, by the stochastic approximation of Robbins and Monro.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+_FIRST_GAIN, _LAST_GAIN = 0.5, 0.06  # it never stops turning, as a player improves
+_SLACK = 0.25  # how far past its ends it may turn: stopping dead there would bias the rate near an end
+_REMEMBERED_FIGHTS = 100
+_MIN_FIGHTS_AT_AN_END = 15
+_SURE = 3.0  # standard errors; more than the usual two, as the question is asked after every fight
+
+
+@dataclass
+class SkillController:
+    position: float = 1.0
+    fights: float = 0.0
+    win_rate: float = 0.0  # of recent fights
+    fights_at_end: float = 0.0  # since it last came to an end of its range
+    wins_at_end: float = 0.0
+
+    @property
+    def skill(self) -> float:
+        return min(max(self.position, 0.0), 1.0)
+
+    def turn(self, target: float, won: bool, say: float) -> None:
+        """`say` is how much this result counts, up to 1."""
+        skill_before = self.skill
+        self.fights += say
+        self.win_rate += (won - self.win_rate) * say / min(self.fights, _REMEMBERED_FIGHTS)
+        gain = max(_FIRST_GAIN / math.sqrt(max(self.fights, 1.0)), _LAST_GAIN)
+        self.position = min(max(self.position + say * gain * (target - won), -_SLACK), 1.0 + _SLACK)
+        fading = 1.0 - say / _REMEMBERED_FIGHTS
+        if skill_before in (0.0, 1.0):
+            self.fights_at_end = self.fights_at_end * fading + say
+            self.wins_at_end = self.wins_at_end * fading + say * won
+        if abs(self.skill - 0.5) < 0.25:
+            self.fights_at_end = self.wins_at_end = 0.0
+
+    def out_of_reach(self, target: float) -> Literal["too high", "too low"] | None:
+        if self.fights_at_end < _MIN_FIGHTS_AT_AN_END:
+            return None
+        gap = self.wins_at_end / self.fights_at_end - target
+        doubt = _SURE * math.sqrt(target * (1 - target) / self.fights_at_end)
+        if self.skill > 0.5:
+            return "too high" if gap < -doubt else None
+        return "too low" if gap > doubt else None
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    """How an agent stands with its target win rate."""
+
+    target: float
+    skill: float  # from 0 to 1
+    win_rate: float | None  # of its last hundred fights or so
+    out_of_reach: Literal["too high", "too low"] | None

@@ -1,0 +1,89 @@
+"""What an exported agent has learned, as the numbers that its game stored. `export.runtime.saving` writes them."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cunning.agent.learning.rewards import PLAIN_MEASURE
+from cunning.agent.results import is_finite
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.decimals import number_in
+from cunning.base.files.text import INVISIBLE_SPACES, TextFile
+from cunning.base.files.versions import require_format
+from cunning.base.names import fold, shorten
+from cunning.language.model import BrainModel, Rule
+
+HEAD = 9
+_IDS = 999_983  # so that one survives a 32-bit float, and the six digits that C and C++ print by default
+
+
+def names_of(rules: Sequence[Rule]) -> list[str]:
+    """Their identities, as written. Rules that say the same are told apart by their order."""
+    seen: Counter[str] = Counter()
+    names = []
+    for rule in rules:
+        seen[rule.identity] += 1
+        names.append((rule.name or rule.text) + (f" #{seen[rule.identity]}" if seen[rule.identity] > 1 else ""))
+    return names
+
+
+def rule_ids(rules: Sequence[Rule]) -> list[int]:
+    ids: dict[int, None] = {}
+    for name in names_of(rules):
+        number = zlib.crc32(fold(name).encode()) % _IDS
+        while number in ids:
+            number = (number + 1) % _IDS
+        ids[number] = None
+    return list(ids)
+
+
+def measure_id(key: str) -> int:
+    return -1 - zlib.crc32(key.encode()) % _IDS
+
+
+def numbers_in(file: TextFile) -> list[float]:
+    """A JSON list, or numbers with any separators. Where spaces or semicolons part them, a comma may be a point."""
+    text = re.sub(f'[]["{INVISIBLE_SPACES}]', " ", file.text)
+    has_decimal_commas = "." not in text and (";" in text or not re.search(r",\s|,\S*,|,\s*$", text))
+    numbers = []
+    for found in re.finditer(r"[^\s;]+" if has_decimal_commas else r"[^\s;,]+", text):
+        try:
+            numbers.append(number_in(found[0].replace(",", ".")))
+        except ValueError:
+            raise CunningError(f"'{shorten(found[0])}' is no number", file.place_at(found.start())) from None
+    return numbers
+
+
+def state_of(numbers: Sequence[Any], brain: BrainModel, file: Path | None = None) -> dict[str, Any]:
+    """As `Agent.state` gives it."""
+    place = Place(str(file)) if file else None
+    if len(numbers) < HEAD or not all(map(is_finite, numbers)):
+        raise CunningError(f"an exported agent's state is {HEAD} finite numbers or more, and this is not", place)
+    version, count, fights, mean, variance, form, dial, dial_fights, win_rate, *rest = map(float, numbers)
+    require_format("state", version, place)
+    if count != len(numbers) or len(rest) % 3:
+        raise CunningError(f"this state is damaged: it should have {count:g} numbers, and has {len(numbers)}", place)
+    entries = {key: (value, updates) for key, value, updates in zip(*[iter(rest)] * 3, strict=True)}
+    names = dict(zip(map(float, rule_ids(brain.all_rules)), names_of(brain.all_rules), strict=True))
+    if names and not names.keys() & entries.keys():
+        cause = "it is another brain's, or was stored with too few digits"
+        raise CunningError(f"this state has none of the rules of {brain.path.name}; {cause}", place)
+    learned = ((names[key], *entry) for key, entry in entries.items() if key in names and entry[0] >= 0)
+    measures = {key: entries.get(measure_id(key)) for key in (*brain.measures, PLAIN_MEASURE)}
+    return {
+        "format": 1,  # which names no origin
+        "brain": brain.path.name,
+        "rules": [{"rule": name, "weight": weight, "updates": int(updates)} for name, weight, updates in learned],
+        "form": {"fights": int(fights), "mean": mean, "variance": variance, "win_rate": form},
+        "difficulty": {
+            "position": dial,
+            "fights": dial_fights,
+            "win_rate": win_rate,
+            "fights_at_end": 0,
+            "wins_at_end": 0,
+        },
+        "peaks": {key: entry[0] for key, entry in measures.items() if entry},
+    }

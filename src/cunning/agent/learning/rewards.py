@@ -1,0 +1,104 @@
+"""The thesis's learner (section 5.3): each rule's weight follows the rewards of its behavior."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.learning.contract import Subject, Trial, Weights
+from cunning.agent.learning.reward_models import RewardLearning, RewardParameters, RewardTracker, RuleReward, Scale
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
+from cunning.base.names import fold
+from cunning.language.limits import MAX_MEASURES
+from cunning.language.model import BrainModel, Rule
+from cunning.mind.tables import Exploration
+
+LONGEST_EFFECT = 4.0  # seconds: the thesis's T_md
+PEAK_HALF_LIFE = 300.0  # seconds; the thesis says only "slowly"
+PLAIN_MEASURE = "reward"  # what rewards every behavior of a brain that has no `reward` lines
+
+
+@dataclass(frozen=True)
+class RewardSettings:
+    """The thesis gives none of these figures."""
+
+    proportional: bool = False  # explore with the scores as odds (chapter 8), not uniformly
+    epsilon: float = 0.1
+    first_rate: float = 0.1
+    last_rate: float = 0.01
+    updates_to_last_rate: int = 200
+
+
+def measures_named(brains: Sequence[BrainModel]) -> dict[str, Scale]:
+    """For a user's game, which declares none: the measures that the brains ask for."""
+    names = {key: name.text for brain in brains for key, name in brain.measures.items()}
+    names |= {PLAIN_MEASURE: PLAIN_MEASURE} if not all(brain.rewards or brain.q for brain in brains) else {}
+    return {name: Scale.SIGNED_PEAK if key == PLAIN_MEASURE else Scale.PEAK for key, name in names.items()}
+
+
+def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> RewardLearning:
+    if len(measures) > MAX_MEASURES:
+        raise CunningError(f"the team's rewards are over the limit of {MAX_MEASURES} measures: {', '.join(measures)}")
+    schooling = new_record(
+        RewardParameters,
+        active=True,
+        exploration=Exploration.PROPORTIONAL if settings.proportional else Exploration.UNIFORM,
+        epsilon=settings.epsilon,
+        first_rate=settings.first_rate,
+        last_rate=settings.last_rate,
+        uses_to_last_rate=settings.updates_to_last_rate,
+        longest_effect=LONGEST_EFFECT,
+        peak_half_life=PEAK_HALF_LIFE,
+        measure_count=len(measures),
+    )
+    as_numpy(schooling.scales)[: len(measures)] = list(measures.values())
+    rules = [(brain, rule) for brain in subject.brains for rule in brain.all_rules]
+    lessons = new_array(RuleReward, len(rules))
+    for lesson, (brain, rule) in zip(lessons, rules, strict=True):
+        assign(lesson, weight=subject.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
+        _set_reward(lesson, brain, rule, [fold(name) for name in measures])
+    return RewardLearning(
+        schooling, lessons, new_array(RewardTracker, len(subject.members)), new_array(int, len(subject.rules))
+    )
+
+
+class RewardLearner:
+    """It changes weights in the middle of a fight, and so learns one fight at a time."""
+
+    def __init__(self, subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> None:
+        if PLAIN_MEASURE not in measures and not any(brain.rewards for brain in subject.brains):
+            raise CunningError(
+                "this method needs rewards, and no brain of the team has a line such as "
+                f"'reward Attack: {next(iter(measures))}'; add some, or learn with --method outcomes"
+            )
+        self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
+        self._practice = new_reward_learning(subject, measures, settings)
+
+    def ask(self, most: int) -> list[Trial]:
+        return [Trial(self.weights, self._practice)]
+
+    def tell(self, outcomes: Sequence[float]) -> None:
+        """It has learned during the fight, and takes no note of who won."""
+
+    def state(self) -> dict[str, Any]:
+        return {name: array.tolist() for name, array in self._arrays().items()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for name, array in self._arrays().items():
+            array[:] = np.reshape(state[name], array.shape)
+
+    def _arrays(self) -> dict[str, Any]:
+        peaks = as_numpy(self._practice.pupils)["peaks"]
+        return {"weights": self.weights, "updates": as_numpy(self._practice.updates), "peaks": peaks}
+
+
+def _set_reward(lesson: RuleReward, brain: BrainModel, rule: Rule, measures: list[str]) -> None:
+    if not brain.rewards and PLAIN_MEASURE in measures:
+        lesson.rewarded, lesson.factors[measures.index(PLAIN_MEASURE)] = True, 1.0
+    for reward in brain.rewards:
+        if rule.conclusion.name in reward.behaviors:
+            lesson.rewarded, lesson.constant = True, reward.constant
+            for measure, factor in reward.factors:
+                lesson.factors[measures.index(measure.key)] += factor

@@ -1,0 +1,57 @@
+"""Which rules belong together, going by their text. A learner that knows this needs far fewer fights."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.language.expressions import Is, conjuncts
+from cunning.language.model import Rule
+
+_TOGETHER = 0.8  # the share of a shake's variance that comes from a rule's traits
+_MAX_CLAUSES = 12  # of one rule, and terms of one sense, that are looked at: the work grows with their square
+
+
+class RuleFeatures:
+    """A rule's traits are its behavior and its clauses. Rules in any of a team's brains may share them."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        numbers: dict[object, int] = {}
+        held = [
+            (index, numbers.setdefault(trait, len(numbers)))
+            for index, rule in enumerate(rules)
+            for trait in (rule.conclusion.key, *conjuncts(rule.condition))
+        ]
+        self._rule_count, self._trait_count = len(rules), len(numbers)
+        self._rules, self._traits = np.array(held, np.int64).reshape(-1, 2).T
+
+    def shake(self, draws: np.random.Generator) -> NDArray[np.float64]:
+        """A standard normal number for each rule.
+
+        Rules with a trait in common move together: "all attack the healer" is one step, not a dozen lucky ones.
+        """
+        own, by_trait = draws.standard_normal(self._rule_count), draws.standard_normal(self._trait_count)
+        shared = np.bincount(self._rules, by_trait[self._traits]) / np.sqrt(np.bincount(self._rules))
+        mixed: NDArray[np.float64] = math.sqrt(1 - _TOGETHER) * own + math.sqrt(_TOGETHER) * shared
+        return mixed
+
+
+def exchanges(rules: Sequence[Rule]) -> list[list[tuple[int, int]]]:
+    """For each two terms of a sense, the pairs of rules that differ in nothing else. The most pairs come first."""
+    families: dict[object, dict[str, int]] = {}
+    senses: dict[object, str] = {}
+    for index, rule in enumerate(rules):
+        clauses = conjuncts(rule.condition)
+        for clause in clauses if len(clauses) <= _MAX_CLAUSES else ():
+            if isinstance(clause, Is):
+                others = frozenset(clauses) - {clause}
+                family = (rule.source, rule.conclusion.key, rule.target, others, clause.reading, clause.hedges)
+                families.setdefault(family, {}).setdefault(clause.term.key, index)
+                senses[family] = clause.reading.sense.key
+    pairs: dict[tuple[str, str, str], list[tuple[int, int]]] = {}
+    for key, by_term in families.items():
+        for one, other in combinations(sorted(by_term)[:_MAX_CLAUSES], 2):
+            pairs.setdefault((senses[key], one, other), []).append((by_term[one], by_term[other]))
+    return [pairs[terms] for terms in sorted(pairs, key=lambda terms: (-len(pairs[terms]), terms))]

@@ -1,0 +1,108 @@
+"""What an agent has learned, as it is stored."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from cunning.agent.learning.exported_state import names_of, numbers_in, state_of
+from cunning.agent.learning.save_owner import SaveFit, SaveOwner, rule_hash
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.documents import Document, read_json
+from cunning.base.files.schema import Schema, validate
+from cunning.base.files.text import TextFile, read_text
+from cunning.base.files.versions import require_format
+from cunning.base.names import fold, shorten
+from cunning.language.formats.q_tables import TableEntry
+from cunning.language.model import BrainModel, Rule
+
+MAX_BYTES = 64 << 20
+
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Amount = Annotated[float, Field(ge=0)]
+_Count = Annotated[int, Field(ge=0, lt=1 << 62)]
+
+
+class SavedRule(Schema):
+    rule: str
+    weight: _Share
+    updates: _Count = 0
+
+
+class _SavedResults(Schema):
+    fights: _Count
+    mean: Annotated[float, Field(ge=-1e150, le=1e150)]
+    variance: _Amount
+    win_rate: _Share
+
+
+class _SavedSkill(Schema):
+    position: float
+    fights: _Amount
+    win_rate: _Share
+    fights_at_end: _Amount
+    wins_at_end: _Amount
+
+
+class _Origin(Schema):
+    folder: str
+    rules: tuple[int, ...]
+
+
+class Save(Schema):
+    brain: str
+    origin: _Origin | None = None  # format 1 has none
+    rules: tuple[SavedRule, ...]
+    form: _SavedResults
+    difficulty: _SavedSkill
+    peaks: dict[str, _Amount]
+    table: TableEntry | None = None
+    earlier_tables: tuple[TableEntry, ...] = ()  # learned for another state, to which an edit may go back
+
+    def owner(self) -> SaveOwner:
+        if self.origin:
+            return SaveOwner(self.brain, self.origin.folder, frozenset(self.origin.rules))
+        return SaveOwner(self.brain, None, frozenset(rule_hash(saved.rule) for saved in self.rules))
+
+
+def parse_save(path: Path) -> Save:
+    return validate(Save, read_json(path, "save", MAX_BYTES))
+
+
+def read_save(path: Path, brain: BrainModel) -> Save:
+    """Or the numbers of an exported agent."""
+    if "{" not in (file := read_text(path, MAX_BYTES)).text and re.search(r"\d", file.text):
+        return save_from(state_of(numbers_in(file), brain, path), brain)
+    return _if_own(parse_save(path), brain, Place(str(path)))
+
+
+def another_brains(saved: SaveOwner, owner: SaveOwner) -> str:
+    names = [f"{each.folder}/{each.name}" if saved.name == owner.name else each.name for each in (saved, owner)]
+    return f"this is the save of {shorten(names[0])}, not of {names[1]}"
+
+
+def _if_own(save: Save, brain: BrainModel, place: Place | None) -> Save:
+    if (owner := SaveOwner.of(brain)).match(save.owner()) == SaveFit.NONE:
+        raise CunningError(f"{another_brains(save.owner(), owner)}; give each brain a save of its own", place)
+    return save
+
+
+def weights_in(save: Save, rules: Sequence[Rule]) -> list[float]:
+    saved = {fold(each.rule): each.weight for each in save.rules}
+    named = zip(rules, map(fold, names_of(rules)), strict=True)
+    return [min(max(saved.get(name, rule.weight), rule.bounds[0]), rule.bounds[1]) for rule, name in named]
+
+
+def save_from(state: Any, brain: BrainModel) -> Save:
+    state = state_of(state, brain) if isinstance(state, list | tuple) else state
+    if not isinstance(state, Mapping):
+        raise CunningError(f"the state must be what agent.state() returned, not a {type(state).__name__}")
+    content = dict(state)
+    require_format("save", content.pop("format", 1), Place("the state"))
+    try:
+        save = validate(Save, Document(TextFile(Path(), ""), content, is_json=True))
+    except CunningError as error:
+        raise CunningError(f"this is no agent's state: {'; '.join(p.message for p in error.problems)}") from None
+    return _if_own(save, brain, None)

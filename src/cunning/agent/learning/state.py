@@ -1,0 +1,158 @@
+"""What one agent has learned, or several that share. It outlives edits to the brain, and the game itself."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.learning.difficulty import SkillController
+from cunning.agent.learning.exported_state import names_of
+from cunning.agent.learning.online import RecentResults
+from cunning.agent.learning.q_tables import QTable
+from cunning.agent.learning.save_owner import SaveOwner
+from cunning.agent.reloader import log
+from cunning.agent.results import is_finite
+from cunning.base.errors import CunningError
+from cunning.base.files.versions import FORMATS
+from cunning.base.names import fold, name_of, shorten, suggestion
+from cunning.language.q_model import SavedTable
+
+if TYPE_CHECKING:
+    from cunning.agent.learning.saves import Save
+
+OUTCOMES, REWARDS = "outcomes", "rewards"
+
+
+class _LearnedRule(NamedTuple):
+    rule: str
+    weight: float
+    updates: int
+
+
+class LearnedState:
+    """`weights` and `updates` have an entry for each rule of the edition that it last followed."""
+
+    def __init__(self, edition: CompiledBrain, method: str | None = None, target: float | None = None) -> None:
+        self.method, self.target = method, target
+        self.last_told: str | None = None  # that its target is out of reach
+        self.dial = SkillController()
+        self.results = 0  # that its agents have reported
+        self.version = 0  # goes up when the arrays are replaced
+        self.loaded: set[str] = set()  # the folded names of the brains whose saves it has taken
+        self.edition = edition
+        self.forget()
+
+    def require_aims(self, method: str | None, target: float | None) -> None:
+        for name, asked, own in (("learn", method, self.method), ("win_rate", target, self.target)):
+            if asked not in (None, own):
+                raise CunningError(f"agents that share have one '{name}', and the first has {own!r}, not {asked!r}")
+
+    def aim_at(self, target: float | None) -> None:
+        if target != self.target:
+            self.target, self.dial, self.last_told = target, SkillController(self.dial.skill), None
+
+    def forget(self) -> None:
+        self.form, self.dial = RecentResults(), SkillController()
+        self.last_told = None
+        self.peaks: dict[str, float] = {}
+        self._saved_table: SavedTable | None = None
+        self._unfit_tables: list[SavedTable] = []  # since an edit, which may be undone
+        self._learned: dict[
+            str, _LearnedRule
+        ] = {}  # also of rules that the brain no longer has, as an edit may be undone
+        self._apply()
+
+    def follow(self, edition: CompiledBrain) -> None:
+        if edition.rules is not self.edition.rules:
+            self._collect()
+            self.edition = edition
+            self._apply()
+
+    def named_weights(self) -> dict[str, float]:
+        rules = self.edition.rules
+        named = zip(names_of(rules), self.weights.tolist(), rules, strict=True)
+        return {name: weight for name, weight, rule in named if not rule.columns}
+
+    def state(self) -> dict[str, Any]:
+        self._collect()
+        state = {
+            "format": FORMATS["save"],
+            "brain": self.edition.model.path.name,
+            "origin": SaveOwner.of(self.edition.model).as_json(),
+            "rules": [learned._asdict() for learned in self._learned.values()],
+            "form": asdict(self.form),
+            "difficulty": asdict(self.dial),
+            "peaks": dict(self.peaks),
+        }
+        if self._saved_table:
+            from cunning.language.formats.q_tables import as_json  # pydantic is slow to import
+
+            state["table"] = as_json(self._saved_table)
+            if earlier := [as_json(table) for table in self._unfit_tables if table != self._saved_table]:
+                state["earlier_tables"] = earlier
+        return state
+
+    def restore(self, save: Save) -> None:
+        self.form, self.dial = RecentResults(**save.form.model_dump()), SkillController(**save.difficulty.model_dump())
+        self._unfit_tables = [entry.table() for entry in save.earlier_tables]
+        self.loaded.add(fold(save.brain))
+        self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
+        self._learned = {
+            fold(saved.rule): _LearnedRule(saved.rule, saved.weight, saved.updates) for saved in save.rules
+        }
+        self._apply()
+        if self._learned and self._learned.keys().isdisjoint(map(fold, names_of(self.edition.rules))):
+            log.warning("%s has none of the rules that were saved for %s", self.edition.model.path, shorten(save.brain))
+
+    def _apply(self) -> None:
+        """A rule that has learned nothing has its file's weight."""
+        rules = self.edition.rules
+        self.weights, self.updates = np.array(self.edition.weights), np.zeros(len(rules), np.int64)
+        for index, name in enumerate(names_of(rules) if self._learned else ()):
+            if learned := self._learned.get(fold(name)):
+                self.weights[index] = min(max(learned.weight, rules[index].bounds[0]), rules[index].bounds[1])
+                self.updates[index] = learned.updates
+        self._collected = self.weights.copy(), self.updates.copy()
+        self.table = self._own_table()
+        self._decisions = self.table.decisions if self.table else 0
+        self.version += 1
+
+    def _own_table(self) -> QTable | None:
+        """None for an agent that needs only the edition's."""
+        model, saved = self.edition.model, self._saved_table
+        if model.q and saved:
+            from cunning.language.formats.q_tables import why_unfit
+
+            if misfit := why_unfit(saved, model.q):
+                self._unfit_tables += [saved] * (saved not in self._unfit_tables)
+                if saved := next((old for old in self._unfit_tables[::-1] if not why_unfit(old, model.q)), None):
+                    self._saved_table = saved
+                    self._unfit_tables.remove(saved)
+                else:
+                    log.warning("%s: %s; it starts again while that is so", model.path, misfit)
+        if model.q and (saved or (self.method and model.learns_by_table)):
+            return QTable(model.q).load(saved or model.q.table)
+        return None
+
+    def _collect(self) -> None:
+        if self.table and self.table.decisions != self._decisions:
+            self._saved_table = self.table.saved()
+        names = names_of(self.edition.rules)
+        for index in np.flatnonzero((self.weights != self._collected[0]) | (self.updates != self._collected[1])):
+            learned = _LearnedRule(names[index], float(self.weights[index]), int(self.updates[index]))
+            self._learned[fold(learned.rule)] = learned
+        self._collected = self.weights.copy(), self.updates.copy()
+
+
+def read_aims(learn: Any, win_rate: Any) -> tuple[str | None, float | None]:
+    method = OUTCOMES if learn is True else fold(name_of(learn)) if learn else None
+    if method not in (None, OUTCOMES, REWARDS):
+        raise CunningError(
+            f"there is no way to learn from {shorten(repr(learn))}{suggestion(str(learn), [OUTCOMES, REWARDS])}"
+        )
+    if win_rate is not None and not (is_finite(win_rate) and 0 < win_rate < 1):
+        raise CunningError(f"'win_rate' must lie between 0 and 1, as 0.3 does, not {shorten(repr(win_rate))}")
+    return method, None if win_rate is None else float(win_rate)

@@ -1,0 +1,110 @@
+"""A replay's file: xz, holding a line of JSON and then the columns that it lists, one after another."""
+
+import json
+import lzma
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from cunning.agent.recording.recording import Header, Recording
+from cunning.agent.recording.tables import COLUMNS, FIGURE, REEL, THING, WORD
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.text import read_bytes
+from cunning.base.files.versions import FORMATS, require_format
+from cunning.base.names import shorten
+
+SUFFIX = ".replay"
+
+_XZ = b"\xfd7zXZ\0"
+_MAX_BYTES, _MAX_UNPACKED = 512 << 20, 2 << 30
+_NUMBERS = "numbers"
+_KINDS = re.compile(r"[<>|=]?(b1|[iu][1248]|f[48])")
+
+
+def replay_bytes(recording: Recording) -> bytes:
+    columns = {_NUMBERS: recording.numbers.rows.astype("<f8", copy=False)} | {
+        f"{name}.{column}": sheet.rows[column]
+        for name, sheet in recording.sheets.items()
+        for column in ("frame", *COLUMNS[name])
+    }
+    listed = [[name, values.dtype.str, len(values)] for name, values in columns.items()]
+    head = {"format": FORMATS["replay"], **recording.header.model_dump(), "columns": listed}
+    packer = lzma.LZMACompressor(preset=2)
+    parts = [packer.compress(json.dumps(head).encode() + b"\n")]
+    parts += [packer.compress(values.tobytes()) for values in columns.values()]
+    return b"".join([*parts, packer.flush()])
+
+
+def looks_like_a_replay(path: Path) -> bool:
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(len(_XZ)) == _XZ
+    return False
+
+
+def read_replay(path: Path) -> Recording:
+    raw, place = read_bytes(path, _MAX_BYTES), Place(str(path))
+    if not raw.startswith(_XZ):
+        what = "this file is empty" if not raw else "this is no replay"
+        raise CunningError(f"{what}; a replay is saved by the inspector, `match --replays` or a Recorder", place)
+    try:
+        unpacker = lzma.LZMADecompressor()
+        content = unpacker.decompress(raw, _MAX_UNPACKED)
+        if not unpacker.eof:
+            raise ValueError("it is cut short" if unpacker.needs_input else "it holds more than 2 GB")
+        head = json.loads(content[: (end := content.index(b"\n"))])
+        require_format("replay", head["format"], place)
+        recording = Recording(Header.model_validate(head))
+        _fill(recording, head["columns"], memoryview(content)[end + 1 :])
+        _require_sound(recording)
+    except ValidationError as failure:
+        cause = f"{'.'.join(map(str, failure.errors()[0]['loc']))}: {failure.errors()[0]['msg']}"
+    except KeyError as failure:
+        cause = f"it lacks {failure}"
+    except (lzma.LZMAError, ValueError, TypeError, RecursionError) as failure:
+        cause = str(failure)
+    else:
+        return recording
+    raise CunningError(f"this replay is damaged: {cause[:1].lower()}{cause[1:]}", place)
+
+
+def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
+    columns, at = {}, 0
+    for name, kind, count in listed:
+        if not _KINDS.fullmatch(kind) or not 0 <= count <= len(content):
+            raise ValueError(f"its column '{shorten(str(name))}' has a wrong type or length")
+        columns[name] = np.frombuffer(content, np.dtype(kind), count, at)
+        at += columns[name].nbytes
+    recording.numbers.append(columns[_NUMBERS])
+    for name, sheet in recording.sheets.items():
+        rows = sheet.grow(len(columns[f"{name}.frame"]))
+        for column in ("frame", *COLUMNS[name]):
+            values = columns[f"{name}.{column}"]
+            if len(values) != len(rows) or not np.can_cast(values.dtype, rows[column].dtype, "same_kind"):
+                raise ValueError(f"its column '{name}.{column}' has a wrong type or length")
+            rows[column] = values
+
+
+def _require_sound(recording: Recording) -> None:
+    header, frames = recording.header, recording.frames.rows
+    if not (len(frames) and header.figures and header.words) or len(header.things) < len(header.figures):
+        raise ValueError("it holds no fight")
+    if (np.diff(frames["time"]) < 0).any():
+        raise ValueError("its time runs backwards")
+    for name, sheet in recording.sheets.items():
+        if (np.diff(sheet.rows["frame"], prepend=0, append=len(frames) - 1) < 0).any():
+            raise ValueError(f"its {name} are out of order")
+        for column, kind in COLUMNS[name].items():
+            values = sheet.rows[column]
+            if kind in (FIGURE, THING, WORD, REEL):
+                least = -1 if kind == THING or (kind, name) == (REEL, "payments") else 0
+                is_sound = bool(((values >= least) & (values < len(getattr(header, kind)))).all())
+            else:
+                is_sound = name in ("takes", "payments") or bool(np.isfinite(values).all())
+            if not is_sound:
+                raise ValueError(f"its {name} have a wrong {column}")

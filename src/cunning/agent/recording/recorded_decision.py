@@ -1,0 +1,203 @@
+"""One recorded decision, worked through again by the brain's text as it then was."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, cast
+
+import numpy as np
+
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.learning.q_tables import QTable
+from cunning.agent.recording.brain_snapshot import BrainSnapshot
+from cunning.agent.recording.decision_record import OPTION
+from cunning.agent.recording.recording import Recording
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
+from cunning.base.names import fold
+from cunning.language.model import Action, Rule
+from cunning.mind.compiler import compile_brains
+from cunning.mind.explain.trace import CandidateTrace, Trace
+from cunning.mind.packing import new_frame, new_shape
+from cunning.mind.scene import Scene
+from cunning.mind.tables import NO_LABEL, NONE, SELF, Frame, Memory
+
+_MAX_ROWS = 1 << 16
+_REMEMBERED = ("now", "behavior", "since", "exploration", "epsilon", "lapses", "whim")
+
+
+@dataclass(frozen=True)
+class RuleOutcome:
+    """How one rule fared."""
+
+    index: int
+    rule: Rule
+    weight: float
+    candidates: list[CandidateTrace]  # best first
+
+    @property
+    def best(self) -> CandidateTrace | None:
+        return next((c for c in self.candidates if c.verdict == "chosen"), next(iter(self.candidates), None))
+
+    @property
+    def verdict(self) -> Literal["chosen", "blocked", "outranked", "no match"]:
+        return self.best.verdict if self.best else "no match"
+
+
+@dataclass(frozen=True)
+class QOption:
+    """One of a Q-brain's."""
+
+    rule: int
+    row: int
+    usable: bool
+    curiosity: float
+    value: float
+    probability: float
+    visits: float
+
+
+class _RecordedScene(Scene):
+    """Its rows are the world's, so a class need not lie in one stretch of them."""
+
+    def __init__(self, frame: Frame, reasons: list[str]) -> None:
+        self.frame, self.reasons, self.objects = frame, reasons, [None] * len(frame.values)
+
+
+class _RecompiledBrain:
+    """A reel's brain, compiled by itself, and how the reel's names map onto it."""
+
+    def __init__(self, reel: BrainSnapshot) -> None:
+        self.reel, model = reel, reel.model()
+        indices = {rule: at for at, rule in enumerate(model.all_rules)}
+        self.compiled = compile_brains([model], lambda _, rule: indices[rule])
+        self.layout = layout = self.compiled.layouts[0]
+        self.weights = np.array([rule.weight for rule in model.all_rules], float)
+        self.values = QTable(model.q).numbers if model.q else new_array(float, 0)
+        keys, actions = list(model.senses), [str(action) for action in layout.actions]
+        self.groups = [layout.groups.get(fold(name), NONE) for name in reel.classes]
+        self.columns = [[keys.index(key) for key in senses] for senses in reel.senses]
+        self.actions = [actions.index(name) for name in reel.actions]
+        self.labels = {
+            (column := keys.index(key)): {
+                float(number): float(layout.labels[column].index(label))
+                for number, label in enumerate(labels)
+                if label in layout.labels[column]
+            }
+            for key, labels in reel.labels.items()
+        }
+
+    def frame(self, numbers: list[float], bars: list[float]) -> tuple[Frame, dict[int, int]]:
+        """With each row's thing."""
+        objects, at = [], len(self.groups)
+        for group, columns, count in zip(self.groups, self.columns, numbers, strict=False):
+            for _ in range(int(count)):
+                objects.append((group, int(numbers[at]), int(numbers[at + 1]), columns, at + 2))
+                at += 2 + len(columns)
+        rows = [row for _, row, *_ in objects]
+        if at != len(numbers) or not 0 <= min(rows) <= max(rows) < _MAX_ROWS:
+            raise ValueError("a scene is garbled")
+        shape = new_shape([[]] * len(self.layout.classes), len(self.layout.senses), len(self.layout.actions))
+        frame = new_frame(shape, max(rows) + 1)
+        for group, row, _, columns, start in (each for each in objects if each[0] != NONE):
+            frame.members[group, frame.counts[group]] = row
+            frame.counts[group] += 1
+            for column, value in zip(columns, numbers[start : start + len(columns)], strict=True):
+                frame.values[row, column] = self.labels[column].get(value, NO_LABEL) if column in self.labels else value
+        for row, action, reason in zip(*[map(int, bars)] * 3, strict=True):
+            if not 0 <= reason < len(self.reel.reasons):
+                raise ValueError("a reason is unknown")
+            if row < len(frame.barred):
+                frame.barred[row, self.actions[action]] = reason
+        self.layout.require_within_limits(as_numpy(frame.counts).tolist())
+        return frame, {row: thing for _, row, thing, *_ in objects}
+
+
+class RecordedDecision:
+    """Made by `RecordedDecisions.at`. What was chosen is as recorded; all the rest is worked out again."""
+
+    def __init__(self, recording: Recording, take: Any, brain: _RecompiledBrain) -> None:
+        self.recording, self.take, self.reel, self.model = recording, take, brain.reel, brain.layout.model
+        self.figure, self.frame, self.rule, self.row = (int(take[n]) for n in ("member", "frame", "rule", "row"))
+        numbers, first = recording.numbers.rows, int(take["weights"])
+        own = numbers[take["start"] : take["start"] + take["length"]].tolist()
+        frame, self.things = brain.frame(own[: take["bars"]], own[take["bars"] : take["options"]])
+        self.weights = brain.weights if first == NONE else numbers[first : first + len(brain.weights)].copy()
+        self.options = [
+            QOption(int(rule), int(row), bool(usable), *figures)
+            for rule, row, usable, *figures in zip(*[iter(own[take["options"] :])] * len(OPTION), strict=True)
+        ]
+        self.action: Action | None = None
+        if self.rule != NONE:
+            self.action = brain.layout.actions[brain.actions[take["action"]]]
+        self.names = {row: recording.name_of(thing) for row, thing in self.things.items()} | {NONE: "nothing"}
+        self.names[int(frame.members[SELF, 0])] = "itself"
+        aimed = [(option.rule, option.row) for option in self.options] + [(self.rule, self.row)] * (self.rule != NONE)
+        if not all(0 <= rule < len(self.model.rules) and row in self.things for rule, row in aimed):
+            raise ValueError("a choice is unknown")
+        memory = new_record(Memory)
+        assign(memory, kept=True, row=take["held"], stream=(take["stream"],), **{n: take[n] for n in _REMEMBERED})
+        scene = _RecordedScene(frame, self.reel.reasons)
+        self.trace = Trace(brain.compiled, cast(Any, self.weights), brain.values, scene, memory)
+
+    @cached_property
+    def standings(self) -> list[RuleOutcome]:
+        """Of the rules that choose, in the order of the text. A Q-brain's choices are among its `options` instead."""
+        rules = [(index, rule) for index, rule in enumerate(self.model.rules) if not rule.columns]
+        found = [RuleOutcome(index, rule, float(self.weights[index]), []) for index, rule in rules]
+        for candidate in map(self.trace.candidate, range(self.trace.candidate_count)):
+            found[candidate.index].candidates.append(candidate)
+        return found
+
+    @cached_property
+    def state(self) -> dict[str, str]:
+        """In which a Q-brain consulted its table."""
+        if not (self.options and (q := self.model.q)):
+            return {}
+        return dict(zip((part.text for part in q.parts), q.names_of(int(self.take["state"])), strict=True))
+
+    def steps_of(self, rule: int) -> range:
+        row = self.trace.compiled.tables.rules[rule]
+        return range(row.first_step, row.last_step)
+
+    def targets_of(self, rule: Rule) -> Iterator[int]:
+        frame, group = self.trace.scene.frame, self.trace.layout.groups[rule.target.group.key]
+        yield from as_numpy(frame.members)[group, : frame.counts[group]].tolist()
+
+    def where(self, rule: Rule) -> str:
+        return f"line {rule.place.line}" + ("" if rule.source.name == self.reel.name else f" of {rule.source.name}")
+
+
+class RecordedDecisions:
+    """Of one recording. It keeps the brains compiled."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording, self._brains = recording, dict[int, _RecompiledBrain]()
+
+    def at(self, figure: int, frame: int, leads: bool = False) -> RecordedDecision | None:
+        """That figure's latest decision."""
+        if (position := self._recording.last_take(figure, frame, leads)) is None:
+            return None
+        take = self._recording.takes.rows[position].copy()
+        try:
+            return RecordedDecision(self._recording, take, self._brain(int(take["brain"])))
+        except (ValueError, IndexError, OverflowError, CunningError) as error:
+            raise CunningError(f"this replay is damaged, and cannot explain this decision: {error}") from None
+
+    def compile_kernels(self) -> None:
+        """All that explaining needs, so that no page stalls on its first explanation."""
+        for reel in range(len(self._recording.header.reels)):
+            with suppress(ValueError, IndexError, CunningError):  # `at` tells of the damage
+                CompiledBrain(self._brain(reel).layout.model)
+
+    def rule(self, reel: int, index: int) -> Rule | None:
+        try:
+            return self._brain(reel).layout.model.rules[index] if NONE not in (reel, index) else None
+        except (ValueError, IndexError, CunningError):
+            return None
+
+    def _brain(self, reel: int) -> _RecompiledBrain:
+        if reel not in self._brains:
+            self._brains[reel] = _RecompiledBrain(self._recording.header.reels[reel])
+        return self._brains[reel]

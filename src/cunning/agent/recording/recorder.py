@@ -1,0 +1,94 @@
+"""Recording the agents of a user's own game, for the inspector."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from cunning.agent.agent import Agent
+from cunning.agent.decision import Decision
+from cunning.agent.recording.file import replay_bytes
+from cunning.agent.recording.recording import Figure, Recording
+from cunning.agent.recording.transcript import DecisionEvent, RewardEvent, sighting_of, transcribe
+from cunning.agent.squad import Squad
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.atomic import write_file
+from cunning.base.names import shorten
+
+
+class Recorder:
+    """Keeps the latest decisions of the agents that it watches, and saves them for `cunning inspect`.
+
+    As a context manager it saves at the end, also when the game fails.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *, decisions: int = 100_000) -> None:
+        if isinstance(decisions, bool) or not isinstance(decisions, int) or decisions < 1:
+            raise CunningError(f"'decisions' must be a whole number above 0, not {shorten(repr(decisions))}")
+        self.path = Path(path)
+        self._events: deque[DecisionEvent | RewardEvent] = deque(maxlen=decisions)
+        self._figures: list[Figure] = []
+        self._is_open = True
+
+    def watch(self, agent: Agent | Squad, name: str | None = None, *, side: int = 0) -> None:
+        """An agent, or a whole team. `side` is 0 or 1, and sets its colour."""
+        if side not in (0, 1):
+            raise CunningError(f"'side' must be 0 or 1, not {shorten(repr(side))}")
+        if isinstance(agent, Squad):
+            for number, member in enumerate(agent, start=1):
+                self.watch(member, name and f"{name} {number}", side=side)
+            if agent.coordinator:
+                self.watch(agent.coordinator, name and f"{name} coordinator", side=side)
+            return
+        if not isinstance(agent, Agent):
+            raise CunningError(
+                f"a recorder watches an agent, from brain.agent(), or a team; not {shorten(repr(agent))}"
+            )
+        name = _unused(str(name or agent.brain.path.stem), (figure.name for figure in self._figures))
+        agent._witness = _AgentListener(self, len(self._figures))
+        badge = name[0].upper() + (name[-1] if name[-1].isdigit() and len(name) > 1 else "")
+        self._figures.append(Figure(name=name, side=1 if side else 0, badge=badge))
+
+    def save(self) -> None:
+        """Write all that it holds so far. It goes on recording."""
+        content = replay_bytes(self._recording())
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_file(self.path, content)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self._is_open = False
+        if not failure or self._has_decisions():  # the game's own error must not be hidden by ours
+            self.save()
+
+    def _has_decisions(self) -> bool:
+        return any(isinstance(event, DecisionEvent) for event in list(self._events))
+
+    def _recording(self) -> Recording:
+        if not self._has_decisions():
+            raise CunningError("no agent that this recorder watches has decided anything yet", Place(str(self.path)))
+        return transcribe(self._figures, list(self._events))
+
+
+class _AgentListener:
+    def __init__(self, recorder: Recorder, figure: int) -> None:
+        self._recorder, self._figure = recorder, figure
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()  # a copy of the agent is not watched
+
+    def decided(self, decision: Decision) -> None:
+        if self._recorder._is_open:
+            self._recorder._events.append(sighting_of(self._figure, decision))
+
+    def rewarded(self, measures: Mapping[str, float]) -> None:
+        if self._recorder._is_open:
+            self._recorder._events.append(RewardEvent(self._figure, dict(measures)))
+
+
+def _unused(name: str, others: Iterable[str]) -> str:
+    taken = set(others)
+    return next(each for n in range(1, len(taken) + 2) if (each := f"{name} {n}" if n > 1 else name) not in taken)

@@ -1,0 +1,145 @@
+"""A fight in terms that need no world: figures on a stage, frame by frame, and each decision with its scene."""
+
+from bisect import bisect_right
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from cunning.agent.recording.brain_snapshot import BrainSnapshot
+from cunning.agent.recording.tables import COLUMNS, GrowableArray, Rows, Table
+
+
+class _HeaderPart(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+class Figure(_HeaderPart):
+    name: str
+    side: Literal[0, 1]
+    badge: str  # a letter or two, for the field
+    thinks: bool = True
+
+
+class Patch(_HeaderPart):
+    """Of scenery, by its centre."""
+
+    role: Literal["floor", "wall", "crate", "town"]
+    x: float
+    y: float
+    width: float
+    height: float
+    is_round: bool = False
+    shade: float = 0.0  # how high a floor is, from 0 to 1
+
+
+class Scenery(_HeaderPart):
+    bounds: tuple[float, float, float, float]  # west, south, east and north
+    figure_size: Annotated[float, Field(gt=0)]
+    patches: list[Patch] = []
+    close_up: float | None = None  # how much to show round a character, where the whole is too large
+
+
+class Header(_HeaderPart):
+    world: str | None  # None for a user's game
+    teams: tuple[str, str]
+    title: str = ""
+    stage: Scenery | None = None
+    figures: list[Figure] = []
+    things: list[str] = []  # all that a brain may see: the figures, and then the rest
+    words: list[str] = [""]
+    reels: list[BrainSnapshot] = []
+    score_name: str = ""
+    outcome: Literal[1, 0, -1] | None = None
+
+
+def team_title(name: str) -> str:
+    """The end of its path, which is short and tells nothing of its maker's folders."""
+    return "/".join(PurePath(name).parts[-2:]) or name
+
+
+class Recording:
+    def __init__(self, header: Header) -> None:
+        self.header, self.numbers = header, GrowableArray(np.zeros(0))
+        self.sheets = sheets = {name: Table(name) for name in COLUMNS}
+        self.frames, self.poses, self.props, self.effects = (sheets[n] for n in ("frames", "poses", "props", "effects"))
+        self.paths, self.hits, self.payments, self.takes = (sheets[n] for n in ("paths", "hits", "payments", "takes"))
+        self._words = {word: number for number, word in enumerate(header.words)}
+
+    @property
+    def last_frame(self) -> int:
+        return len(self.frames) - 1
+
+    def word(self, text: str) -> int:
+        if text not in self._words:
+            self._words[text] = len(self.header.words)
+            self.header.words.append(text)
+        return self._words[text]
+
+    def reel(self, reel: BrainSnapshot) -> int:
+        if reel not in self.header.reels:
+            self.header.reels.append(reel)
+        return self.header.reels.index(reel)
+
+    def name_of(self, thing: int) -> str:
+        return self.header.things[thing] if thing >= 0 else ""
+
+    def time_of(self, frame: int) -> float:
+        return float(self.frames.rows["time"][frame])
+
+    def frame_at(self, time: float) -> int:
+        return max(bisect_right(self.frames.rows["time"], time + 1e-6) - 1, 0)
+
+    def last_take(self, figure: int, frame: int, leads: bool = False) -> int | None:
+        """Where among the takes that figure's latest decision is."""
+        return _last_of(self.takes.within(0, frame), member=figure, leads=leads)
+
+    def deeds_of(self, figure: int, first: int, last: int) -> list[int]:
+        """The frames in which it found an action."""
+        takes = self.takes.within(first, last)
+        frames: list[int] = takes["frame"][
+            (takes["member"] == figure) & ~takes["leads"] & (takes["rule"] >= 0)
+        ].tolist()
+        return frames
+
+    def changes_of(self, figure: int, leads: bool) -> list[int]:
+        """The frames in which it, or its coordinator, found another action or target than just before."""
+        takes = self.takes.rows
+        members = takes["member"][(wanted := takes["leads"] == leads)]
+        wanted[wanted] = self._shares_a_leader(figure)[members] if leads else members == figure
+        frames, rules, actions, things = (takes[name][wanted] for name in ("frame", "rule", "action", "thing"))
+        is_new = np.diff([rules >= 0, actions, things], prepend=-2).any(axis=0)
+        found: list[int] = frames[is_new & (rules >= 0)].tolist()
+        return found
+
+    def leader_of(self, figure: int, frame: int) -> int | None:
+        """Who last decided as that figure's coordinator."""
+        takes = self.takes.within(0, frame)
+        leaders = takes["member"][takes["leads"]]
+        return next(map(int, leaders[self._shares_a_leader(figure)[leaders]][::-1]), None)
+
+    def _shares_a_leader(self, figure: int) -> Rows:
+        """By figure. In the hunt each priest has a coordinator to itself."""
+        figures, is_hunt = self.header.figures, self.header.world == "hunt"
+        return np.array(
+            [at == figure if is_hunt else own.side == figures[figure].side for at, own in enumerate(figures)]
+        )
+
+    def poses_at(self, frame: int) -> Rows:
+        """In a user's game a figure has a pose only when it decides, and keeps it until the next time."""
+        if self.header.world:
+            return self.poses.at(frame)
+        poses = self.poses.within(0, frame)
+        return poses[
+            [at for figure in range(len(self.header.figures)) if (at := _last_of(poses, figure=figure)) is not None]
+        ]
+
+
+def _last_of(rows: Rows, **wanted: int) -> int | None:
+    for first in (max(len(rows) - 512, 0), 0):  # it is nearly always recent
+        if len(
+            found := np.flatnonzero(np.all([rows[name][first:] == value for name, value in wanted.items()], axis=0))
+        ):
+            return first + int(found[-1])
+    return None

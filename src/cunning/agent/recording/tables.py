@@ -1,0 +1,112 @@
+"""The tables of a recording. Each row belongs to a frame, and rows lie in the order of their frames."""
+
+from bisect import bisect_left
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.recording.decision_record import DecisionRecord
+from cunning.base.kernel.records import dtype_of
+from cunning.mind.tables import NONE
+
+Rows = np.ndarray[Any, Any]
+
+# A column of these kinds is a place in the header's list of that name. A thing or a reel may be NONE.
+FIGURE, THING, WORD, REEL = "figures", "things", "words", "reels"
+_TYPES = {FIGURE: "<i4", THING: "<i4", WORD: "<i4", REEL: "<i4"}
+_AMOUNT, _EXACT, _COUNT = "<f4", "<f8", "<i8"
+
+COLUMNS: dict[str, dict[str, str]] = {
+    "frames": {"time": _EXACT, "first_score": _AMOUNT, "second_score": _AMOUNT},
+    "poses": {
+        "figure": FIGURE,
+        **dict.fromkeys(("x", "y", "facing", "health", "most_health", "power", "most_power", "progress"), _AMOUNT),
+        **dict.fromkeys(("power_name", "cast", "began", "stance", "objective"), WORD),
+        **dict.fromkeys(("target", "cast_target"), THING),
+        "is_nowhere": "|b1",  # its game gave it no x and y
+    },
+    "props": {  # all else that is on the field
+        **dict.fromkeys(("kind", "name"), WORD),
+        **dict.fromkeys(("x", "y", "size", "level"), _AMOUNT),
+        **dict.fromkeys(("thing", "owner", "target"), THING),
+    },
+    "effects": {"figure": FIGURE, "name": WORD, "harmful": "|b1", "stacks": "<i2", "ends": _AMOUNT},
+    "paths": {"figure": FIGURE, "x": _AMOUNT, "y": _AMOUNT},
+    "hits": {"figure": FIGURE, "target": FIGURE, "amount": _AMOUNT},
+    # Its earnings are `length` numbers from `start`: a word and an amount in turn.
+    "payments": {
+        "figure": FIGURE,
+        "reel": REEL,
+        "rule": "<i4",
+        "target": THING,
+        "began": _AMOUNT,
+        "reward": _AMOUNT,
+        "start": _COUNT,
+        "length": _COUNT,
+    },
+    "takes": {name: dtype_of(DecisionRecord)[name].str for name in dtype_of(DecisionRecord).names or ()}
+    # `weights` is where they start among the numbers; NONE for those of the brain's text.
+    | {"member": FIGURE, "brain": REEL, "thing": THING, "weights": _COUNT},
+}
+_BLANKS = {THING: NONE, REEL: NONE}
+
+
+class GrowableArray:
+    """An array that is cheap to add to."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._room, self._count = rows, len(rows)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def rows(self) -> Rows:
+        return self._room[: self._count]
+
+    def grow(self, count: int) -> Rows:
+        """Returns the new rows, to be filled in."""
+        if self._count + count > len(self._room):
+            room = np.empty(2 * (self._count + count), self._room.dtype)
+            room[: self._count] = self.rows
+            self._room = room
+        self._count += count
+        return self._room[self._count - count : self._count]
+
+    def append(self, values: Any) -> int:
+        """Returns where they start."""
+        self.grow(len(values))[:] = values
+        return self._count - len(values)
+
+    def keep(self, count: int) -> None:
+        self._count = count
+
+
+class Table(GrowableArray):
+    def __init__(self, name: str) -> None:
+        columns = {"frame": "<i4"} | COLUMNS[name]
+        self._blank = np.zeros(1, [(column, _TYPES.get(kind, kind)) for column, kind in columns.items()])
+        for column, kind in columns.items():
+            self._blank[column] = _BLANKS.get(kind, 0)
+        super().__init__(self._blank[:0].copy())
+
+    def add(self, frame: int, count: int = 1, /, **columns: Any) -> Rows:
+        """Each column is one value, or one for each row."""
+        rows = self.grow(count)
+        if count:
+            self._blank["frame"] = frame
+            rows.view(np.uint8).reshape(count, -1)[:] = self._blank.view(np.uint8)  # far faster than by fields
+            for column, values in columns.items():
+                rows[column] = values
+        return rows
+
+    def within(self, first: int, last: int) -> Rows:
+        """Of these frames and all between."""
+        frames = self.rows["frame"]
+        return self.rows[bisect_left(frames, first) : bisect_left(frames, last + 1)]
+
+    def at(self, frame: int) -> Rows:
+        return self.within(frame, frame)
+
+    def drop_from(self, frame: int) -> None:
+        self.keep(bisect_left(self.rows["frame"], frame))

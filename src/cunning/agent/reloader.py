@@ -1,0 +1,128 @@
+"""Which edition of a brain is in use, as its files are edited."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.file_watcher import FileWatcher
+from cunning.base.errors import CunningError, Place, Problem, Problems
+from cunning.language.check_coordinator import check_hearing
+from cunning.language.formats.opener import is_foreign, read_brain
+from cunning.language.model import BrainModel
+from cunning.mind.scene import SceneError
+
+_MAX_EARLIER = 8
+
+T = TypeVar("T")
+
+log = logging.getLogger("cunning")
+
+# Held while any brain is compiled or swapped. A fork waits for it, or the child would inherit half an edit,
+# and locks (Numba's too) that none of its threads will release.
+RELOAD_LOCK = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=RELOAD_LOCK.acquire, after_in_parent=RELOAD_LOCK.release, after_in_child=RELOAD_LOCK.release
+    )
+
+
+class BrainReloader:
+    def __init__(self, first: CompiledBrain, follows_files: bool) -> None:
+        self.error: CunningError | None = None
+        self._current = first
+        self._earlier: list[CompiledBrain] = []  # newest first
+        self._path = first.model.path.absolute()  # the game may change its working folder
+        self.watch = FileWatcher() if follows_files else None
+        self._watch_files_of(first.model)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return BrainReloader, (self._current, self.watch is not None)
+
+    def current(self) -> CompiledBrain:
+        # A decision never waits for another thread's reload; it looks again at the next call.
+        if self.watch and time.monotonic() >= self.watch.due and RELOAD_LOCK.acquire(blocking=False):
+            try:
+                if self.watch.has_changed():
+                    self.reload()
+            finally:
+                RELOAD_LOCK.release()
+        return self._current
+
+    def reload(self) -> bool:
+        with RELOAD_LOCK:
+            problems, model = Problems(), self._current.model
+            try:
+                model = read_brain(self._path, problems)
+                problems.raise_errors()
+                if (
+                    self._current.model.all_rules and not model.all_rules
+                ):  # as when an editor has only emptied it so far
+                    raise CunningError("the brain has no rules", Place(str(self._path)))
+            except CunningError as error:
+                self._refuse(error)
+            else:
+                self._earlier = [self._current, *self._earlier]
+                del self._earlier[_MAX_EARLIER:-1]  # the first of all has surely worked, and stays
+                self._current, self.error = (
+                    CompiledBrain(model.locked() if self._current.model.is_locked else model),
+                    None,
+                )
+                log.info("%s: reloaded", self._path)
+            self._watch_files_of(model)
+            return self.error is None
+
+    def attempt(self, job: Callable[[CompiledBrain], T]) -> T:
+        """A job that leaves no mark, on the current edition, or else on the one that it falls back to."""
+        try:
+            return job(self.current())
+        except SceneError as error:
+            return job(self.fall_back(error, job))
+
+    def fall_back(self, error: SceneError, attempt: Callable[[CompiledBrain], object]) -> CompiledBrain:
+        """The newest earlier edition that can read a scene which the current one could not; else raise the error.
+
+        An edit that asks for a sense which the game lacks shows only now, and must not end the game.
+        """
+        if not (self._earlier or self.error):
+            raise error
+        with RELOAD_LOCK:
+            editions = self._current, *self._earlier
+        for edition in editions:
+            try:
+                attempt(edition)  # without the lock, as it runs the game's properties
+            except SceneError:
+                continue
+            with RELOAD_LOCK:
+                if edition in self._earlier:  # or else another thread has gone back already
+                    self._current, self._earlier = edition, self._earlier[self._earlier.index(edition) + 1 :]
+                    self._refuse(CunningError(Problem(p.message, Place(str(self._path))) for p in error.problems))
+            return edition
+        raise error
+
+    def _refuse(self, error: CunningError) -> None:
+        if str(error) != str(self.error):
+            log.error("%s\n%s: the last good brain stays in use", error, self._path)
+        self.error = error
+
+    def _watch_files_of(self, model: BrainModel) -> None:
+        """After a bad edit, their folders too: what is wrong may be an included file that is not there yet."""
+        if self.watch is None:
+            return
+        as_read = {path: file.encode(file.text) for path, file in model.sources.items() if not is_foreign(path)}
+        files: list[Path] = [self._path, *model.sources, *([model.table_path.absolute()] if model.q else [])]
+        folders = [file.parent for file in files] if self.error else []
+        self.watch.cover([*files, *folders], {} if self.error else dict(as_read))
+
+
+@lru_cache(maxsize=16)  # once, and not for each member
+def warn_of_deafness(member: CompiledBrain, coordinator: CompiledBrain) -> None:
+    """Only a warning: an objective is renamed in two files, and one of them is saved first."""
+    check_hearing(coordinator.model, [member.model], problems := Problems())
+    for problem in problems.errors:
+        log.warning("%s", problem)

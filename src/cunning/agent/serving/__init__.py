@@ -1,0 +1,1 @@
+"""`cunning serve`: agents for games in other languages, over JSON lines."""

@@ -1,0 +1,96 @@
+"""The one way in which a function becomes a kernel."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from cunning.base.kernel.cache import cache_folder, world_of
+from cunning.base.kernel.shortcuts import PartCompiler, compile_once_for_all_constants, take_over_cache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels never allocate, so they need no reference counts (`_nrt`), which cost an atomic operation for each
+# array at each call. There is no fastmath: NaN marks a missing sense, and one seed must give one result.
+_OPTIONS = {"nogil": True, "boundscheck": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def jit(function: F) -> F:
+    """A kernel that Python may call. It is compiled at its first call, and cached on disk."""
+    folder = cache_folder(numba.__version__, world_of(function.__module__.split(".")[1:]))
+    users_folder = numba.config.CACHE_DIR  # Numba reads it now, and the game may have kernels of its own
+    numba.config.CACHE_DIR = str(folder or "")
+    try:
+        kernel = numba.njit(function, cache=folder is not None, **_OPTIONS)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    if not numba.config.DISABLE_JIT:
+        compile_once_for_all_constants(kernel)
+        take_over_cache(kernel)
+    return cast(F, kernel)
+
+
+def direct(kernel: F, *sample: Any) -> F:
+    """The kernel, compiled now for arguments like these, and called without a look at their types.
+
+    That look costs more than a whole decision. Arguments of any other type would crash the process.
+    """
+    if not hasattr(kernel, "overloads"):  # NUMBA_DISABLE_JIT is set
+        return kernel
+    return cast(F, cast(Any, kernel).compile(tuple(map(numba.typeof, sample))))
+
+
+def part(function: F) -> F:
+    """A part of a kernel: compiled into the kernels that call it, and plain Python when Python calls it."""
+    return _as_part(function, forceinline=False)
+
+
+def inline(function: F) -> F:
+    """A part that is small and hot enough to be copied into each caller."""
+    return _as_part(function, forceinline=True)
+
+
+def spliced(function: F) -> F:
+    """A part that is compiled only within its caller.
+
+    For one that joins large parts, which each level would optimise again, or that returns a tuple with a record.
+    """
+    return _as_part(function, inline="always")
+
+
+def peek(function: F) -> F:
+    """An inlined part that checks no bounds, as its indices come from our own tables.
+
+    It writes only where it has been checked to fit, as by `put`.
+    """
+    return _as_part(function, forceinline=True, boundscheck=False)
+
+
+def sweep(function: F) -> F:
+    """An inlined loop that checks no bounds, and so is vectorised. It must stop at the shortest of its arrays."""
+    return _as_part(function, forceinline=True, boundscheck=False)
+
+
+def _as_part(function: F, **options: object) -> F:
+    return function if numba.config.DISABLE_JIT else cast(F, _Part(function, **options))
+
+
+class _Part:
+    """Compiled without the wrapper that unpacks Python's arguments, which is often larger than the function."""
+
+    def __init__(self, function: Callable[..., Any], **options: object) -> None:
+        self.py_func = function
+        self._compiled = numba.njit(
+            function, no_cpython_wrapper=True, pipeline_class=PartCompiler, **(_OPTIONS | options)
+        )
+        self.targetoptions = self._compiled.targetoptions  # with `py_func`, what Numba splices by
+        self._numba_type_ = numba.types.Dispatcher(self._compiled)
+        compile_once_for_all_constants(self._compiled)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.py_func(*arguments)
+
+
+@inline
+def put(grid: Any, row: int, column: int, value: float) -> None:
+    grid[row, column] = value

@@ -1,0 +1,149 @@
+"""The names that a team's brains share: of senses, classes, actions and behaviors."""
+
+import keyword
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from cunning.base.errors import CunningError
+from cunning.export.identifiers import Namespace, pascal, snake
+from cunning.export.program import Struct, StructField
+from cunning.language.checker import classes_named
+from cunning.language.expressions import Name, show_number
+from cunning.language.model import OBJECTIVE, ORDERS, Action, BrainModel, Sense
+
+_LOCALS = (
+    "agent scene target truth needed best index own value action total degree moment lowest highest state case other"
+)
+_IN_SCOPE = (
+    "min max len range crisp is_number product either float int inf nan learning horizon win_rate coordinator weights"
+)
+_TAKEN = {
+    "thing": ("id", "unusable", "immune"),
+    "action": ("none",),
+    "behavior": ("none",),
+    "group": ("none",),
+    "output": ("outputs",),
+    "local": f"{_LOCALS} {_IN_SCOPE}".split(),
+}
+_KINDS = {"number": "float", "flag": "bool"}
+
+
+class TeamNames:
+    def __init__(self, brains: Sequence[BrainModel], has_orders: bool) -> None:
+        self.has_orders, self._steers = has_orders, any(brain.steering for brain in brains)
+        self._spaces: dict[Hashable, Namespace] = {}
+        self._enums = Namespace()
+        self.readers = defaultdict[str, dict[str, None]](dict)  # by sense: the objects of which it is read
+        self.senses: dict[str, Sense] = {}
+        self.labels: dict[str, dict[str, Name]] = {OBJECTIVE: {}} if has_orders else {}
+        self.groups: dict[str, str] = {"self": "self"}
+        self.actions: dict[str, Action] = {}
+        self.behaviors: dict[str, Action] = {}
+        self.outputs: dict[str, Name] = {}
+        for key in (OBJECTIVE, "x", "y"):
+            self.label_enum(key)
+        for brain in brains:
+            self._add(brain)
+
+    def name(self, space: Hashable, key: Hashable, text: str) -> str:
+        if space not in self._spaces:
+            self._spaces[space] = Namespace(keyword.kwlist, _TAKEN.get(str(space), ()))
+        return self._spaces[space].name(key, snake(text))
+
+    def sense(self, key: str) -> str:
+        return self.name("thing", key, self.senses[key].name.text if key in self.senses else key)
+
+    def label_enum(self, key: str) -> str:
+        return self._enums.name(key, pascal(self.sense(key)) + "Label")
+
+    def label(self, key: str, label: str | None) -> str:
+        """None stands for anything that is none of its labels."""
+        text = "other" if label is None else self.labels[key][label].text
+        return f"{self.label_enum(key)}.{self.name(('label', key), label, text).upper()}"
+
+    def group(self, key: str) -> str:
+        return self.name("group", key, self.groups[key])
+
+    def action(self, action: Action) -> str:
+        return self.name("action", action.key, str(action))
+
+    def behavior(self, conclusion: Action) -> str:
+        return self.name("behavior", conclusion.key, str(conclusion))
+
+    def output(self, key: str) -> str:
+        return self.name("output", key, self.outputs[key].text)
+
+    def enums(self) -> dict[str, dict[str, str]]:
+        def listed(named: dict[str, str]) -> dict[str, str]:
+            return {name.upper(): _unless_plain(text, name) for name, text in named.items()}
+
+        enums = {
+            "Action": listed({"none": ""} | {self.action(each): str(each) for each in self.actions.values()}),
+            "Behavior": listed({"none": ""} | {self.behavior(each): str(each) for each in self.behaviors.values()}),
+            "Group": listed({"none": ""} | {self.group(key): text for key, text in self.groups.items()}),
+        }
+        for key, labels in self.labels.items():
+            texts = {None: "none of the labels"} | {label: name.text for label, name in labels.items()}
+            enums[self.label_enum(key)] = listed({self.label(key, k).partition(".")[2]: t for k, t in texts.items()})
+        return enums
+
+    def records(self) -> dict[str, Struct]:
+        """Once the brains' code has been written, which tells who reads each sense."""
+        bars = {self.action(bar): bar for each in self.actions.values() for bar in (Action(each.name), each)}
+        thing = [
+            StructField("id", "Long", "By which it is remembered when lists change; at 0, by its place in its list.")
+        ]
+        thing += [
+            StructField(axis, "float", "Where it is.") for axis in "xy" if self._steers and axis not in self.senses
+        ]
+        thing += [self._field(key) for key in self.senses if self._is_an_input(key)]
+        thing += [StructField("unusable", "Actions", "Of the one who decides: what it cannot do now.")] * bool(bars)
+        thing += [StructField("immune", "Actions", "Of a target: what cannot be done to it.")] * bool(bars)
+        scene = [StructField(self.group(key), "Thing" if key == "self" else "Things") for key in self.groups]
+        flags = [StructField(name, "bool", _unless_plain(str(bar), name)) for name, bar in bars.items()]
+        outputs = [
+            StructField(self.output(k), "float", _unless_plain(n.text, self.output(k))) for k, n in self.outputs.items()
+        ]
+        records = [
+            Struct("Actions", "A flag for each action. One with no arguments stands for all of that name.", flags),
+            Struct("Thing", "One object of a scene. What is not set is 0 or false.", thing),
+            Struct("Scene", "The one who decides, and all that it sees.", scene),
+            Struct("Outputs", "One that no rule set, and that has no default, is not a number.", outputs),
+        ]
+        return {record.name: record for record in records if record.fields}
+
+    def _add(self, brain: BrainModel) -> None:
+        for key, sense in brain.senses.items():
+            if (first := self.senses.setdefault(key, sense)).kind != sense.kind:
+                told = f"{sense.name} is a {sense.kind} here, and a {first.kind} at {first.name.place}"
+                raise CunningError(
+                    f"{told}; a team's export has one input of each name, so rename one", sense.name.place
+                )
+            if self._steers and key in ("x", "y") and sense.kind != "number":
+                raise CunningError(f"steering needs {key} as a number, so rename this {sense.kind}", sense.name.place)
+            if sense.kind == "label":
+                self.labels[key] = self.labels.get(key, {}) | sense.labels
+                for label in sense.labels:  # before `other` is given to the one that stands for none
+                    self.label(key, label)
+        for name in (*(brain.declared_classes or {}).values(), *classes_named(brain)):
+            self.groups.setdefault(name.key, name.text)
+        for action in (*map(Action, (brain.declared_actions or {}).values()), *brain.actions()):
+            self.actions.setdefault(action.key, action)
+        for rule in brain.rules:
+            self.behaviors.setdefault(rule.conclusion.key, rule.conclusion)
+        self.outputs |= {key: output.name for key, output in brain.outputs.items()}
+
+    def _is_an_input(self, key: str) -> bool:
+        return not (self.has_orders and key in ORDERS) and (key != "count" or key in self.readers)
+
+    def _field(self, key: str) -> StructField:
+        sense, name = self.senses[key], self.sense(key)
+        span = f"{show_number(sense.low)}..{show_number(sense.high)}".replace("-inf..inf", "")
+        readers = f"of {', '.join(self.readers[key])}" if key in self.readers else "no rule reads it"
+        told = "; ".join(filter(None, [_unless_plain(sense.name.text, name), span, readers]))
+        return StructField(name, _KINDS.get(sense.kind) or self.label_enum(key), told)
+
+
+def _unless_plain(text: str, name: str) -> str:
+    """As the brain spells it, where the identifier does not show that."""
+    return "" if pascal(text).lower() == pascal(name).lower() else text

@@ -1,1 +1,0 @@
-"""Real games: a Python function, another process, a server for any language, and PettingZoo."""

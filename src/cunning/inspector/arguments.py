@@ -1,0 +1,80 @@
+"""What the inspector was opened on: teams, a run's folder, or replays. Every tab starts from it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cunning.agent.recording.file import SUFFIX, looks_like_a_replay, read_replay
+from cunning.agent.team import TEAM_FILE
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.text import find_beside
+from cunning.base.names import fold
+from cunning.inspector.run_summary import open_run
+from cunning.inspector.team_editor import TeamVersion
+from cunning.worlds.catalog import find_contest, find_team
+
+STOCK_FIGHT = ("arena/expert", "arena/scripted")
+_DEFAULT_OPPONENTS = {"arena": "arena/expert", "brawl": "brawl/controller", "shooter": "shooter/fsm"}
+
+
+@dataclass
+class LaunchArguments:
+    names: list[str] = field(default_factory=list)  # of the teams; none where there is no world to play in
+    map_name: str | None = None
+    seed: int = 0
+    fight: int = 0  # its index in the match of that seed
+    run: Path | None = None
+    replays: list[Path] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)  # resolved: the only ones in which files may be changed
+    out: Path = Path("runs")  # where training runs go
+    history: list[TeamVersion] = field(default_factory=list)  # the good versions that the teams' files have held
+
+
+def open_on(names: Sequence[str], map_name: str | None, seed: int, fight: int, out: Path | None) -> LaunchArguments:
+    """Every mistake that can be found before a page is served is raised here."""
+    if replays := [path for name in names for path in _replays_at(Path(name))]:
+        if not all(_replays_at(Path(name)) for name in names) or map_name:
+            raise CunningError("a replay holds its own teams and map; name replays alone")
+        if len(replays) == 1:
+            read_replay(replays[0])
+        return LaunchArguments(replays=replays)
+    if len(names) > 2:
+        raise CunningError(f"a fight has two teams, and {len(names)} are named")
+    opening = LaunchArguments(list(names or STOCK_FIGHT), map_name, seed, fight)
+    if names and (run := open_run(Path(names[0]))):
+        opening.run, (inputs, own_map) = run.path, run.inputs()
+        if getattr(run.settings, "world", None) or getattr(run.settings, "world_command", None):
+            return LaunchArguments(run=run.path)  # opening a run never starts its game
+        opening.names, opening.map_name = [names[0], *(names[1:] or inputs[1:2])], map_name or own_map
+    if len(opening.names) == 1:
+        world = find_team(opening.names[0], Problems()).world
+        opening.names += [_DEFAULT_OPPONENTS[fold(world)]] if fold(world or "") in _DEFAULT_OPPONENTS and world else []
+    teams = _teams_of(opening)
+    opening.folders = [folder.resolve() for name, folder in zip(names, teams, strict=False) if Path(name).exists()]
+    opening.out = out or (teams[0] if names and Path(names[0]).exists() else Path()) / "runs"
+    return opening
+
+
+def _teams_of(opening: LaunchArguments) -> list[Path]:
+    problems = Problems()
+    teams = [find_team(name, problems) for name in opening.names]
+    problems.raise_errors()
+    if not any(team.world for team in teams):
+        raise CunningError(
+            "no team here names a built-in world; to inspect a game of your own, record it with cunning.Recorder "
+            "or `cunning match --replays`, and open the replay"
+        )
+    return [team.folder for team in find_contest(opening.names, opening.map_name)[0]]
+
+
+def _replays_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path] if path.suffix.lower() == SUFFIX or looks_like_a_replay(path) else []
+    found = []
+    with suppress(OSError):
+        if not (find_beside(path, TEAM_FILE).exists() or open_run(path)):
+            found = [file for file in path.iterdir() if file.suffix.lower() == SUFFIX and not file.name.startswith(".")]
+            if not found:
+                raise CunningError(f"this folder has no {TEAM_FILE} and no {SUFFIX} file", Place(str(path)))
+    return sorted(found, key=lambda file: (len(file.name), file.name))

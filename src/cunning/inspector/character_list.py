@@ -1,0 +1,114 @@
+"""The list of characters, with how each is doing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from cunning.inspector.session import Session
+from cunning.inspector.widgets.markup import Node, bar, button, h, select
+from cunning.inspector.widgets.panel import Panel
+from cunning.worlds.compiled.frame_writer import COLOURS
+
+_RATE_OVER = 2.0  # seconds
+
+
+class CharacterList:
+    def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
+        self._session, self._panel = session, Panel(self, redraw, "roster")
+
+    def refresh(self) -> None:
+        session = self._session
+        if not session.playback:
+            self._panel.show()
+            return
+        recording, frame = session.recording, session.frame
+        poses, figures = {int(pose["figure"]): pose for pose in recording.poses_at(frame)}, recording.header.figures
+        now, last = recording.time_of(frame), frame - (frame > 0)
+        first = min(recording.frame_at(now - _RATE_OVER), last)
+        takes = recording.takes.within(first, last)
+        seconds = now - recording.time_of(first) or np.inf
+        rates = np.bincount(takes["member"][~takes["leads"]], minlength=len(figures)) / seconds
+        sides = {side: [at for at, figure in enumerate(figures) if figure.side == side] for side in (0, 1)}
+        self._panel.show(
+            h("section", self._heading(side, own[0]), (self._card(at, poses.get(at), rates[at]) for at in own))
+            for side, own in sides.items()
+            if own
+        )
+
+    def on_look(self, figure: int, leads: bool = False) -> None:
+        self._session.look_at(figure, leads)
+
+    def on_swap(self, figure: int, name: str) -> None:
+        self._session.swap(figure, name)
+
+    def on_take_over(self, figure: int) -> None:
+        self._session.take_over(figure)
+
+    def on_hand_back(self) -> None:
+        self._session.hand_back()
+
+    def _heading(self, side: int, first: int) -> Node:
+        session, header = self._session, self._session.recording.header
+        is_own = header.figures[session.figure].side == side
+        figure, is_on = session.figure if is_own else first, is_own and session.leads
+        is_led = session.recording.leader_of(figure, session.frame) is not None
+        coordinator = button("Coordinator", "look", figure, not is_on, look="quiet", aria_pressed=is_on)
+        return h(".spread", h(f"h3.side-{side}", header.teams[side] or COLOURS[side]), is_led and coordinator)
+
+    def _card(self, figure: int, pose: Any, rate: float) -> Node:
+        session, recording = self._session, self._session.recording
+        own, is_looked_at = recording.header.figures[figure], figure == session.figure and not session.leads
+        is_person = bool(session.person and session.person.figure == figure)
+        is_down = pose is not None and pose["most_health"] > 0 >= pose["health"]
+        pace = "you" if is_person else "down" if is_down else f"{rate:.1f}/s" * own.thinks
+        head = h(
+            "button.card-head",
+            h(f"span.badge.side-{own.side}", h("span", own.badge)),
+            h("b", own.name),
+            h("small", pace, title="Decisions a second"),
+            click=("look", figure),
+            aria_pressed=is_looked_at,
+        )
+        return h(
+            f".card.of-{own.side}" + ".looked-at" * is_looked_at + ".down" * int(is_down),
+            head,
+            pose is not None and self._condition(pose),
+            is_looked_at and [self._controls(figure, is_person), self._effects(figure)],
+            click=("look", figure),
+        )
+
+    def _condition(self, pose: Any) -> Node:
+        recording = self._session.recording
+        words = recording.header.words
+        for look, name in (("health", words[pose["stance"]]), ("power", words[pose["power_name"]])):
+            if most := float(pose[f"most_{look}"]):
+                told = f"{pose[look]:,.0f} / {most:,.0f}" + f" · {name}" * bool(name)
+                yield bar(float(pose[look]) / most, look, told)
+        aim = int(pose["cast_target" if pose["cast"] else "target"])
+        target = "itself" if aim == pose["figure"] else recording.name_of(aim)
+        yield h("small.fact", f"{words[pose['cast']] or 'Target'} → ", h("b", target or "none"))
+        yield bool(pose["objective"]) and h("small.fact", "Objective: ", h("b", words[pose["objective"]]))
+
+    def _effects(self, figure: int) -> Node:
+        recording, frame = self._session.recording, self._session.frame
+        held, chips = recording.effects.at(frame), []
+        for name, is_harmful, stacks, ends in held[held["figure"] == figure][
+            ["name", "harmful", "stacks", "ends"]
+        ].tolist():
+            left = f" {max(ends - recording.time_of(frame), 0):.0f} s" * bool(ends)
+            told = "▾ " * is_harmful + recording.header.words[name] + f" ×{stacks}" * (stacks > 1) + left
+            chips.append(h("span.chip" + ".harmful" * is_harmful, told))
+        return len(recording.effects) and h(".chips.effects", chips)
+
+    def _controls(self, figure: int, is_person: bool) -> Node:
+        session = self._session
+        if is_person:
+            return button("Hand back", "hand_back", title="Esc")
+        offers = {name: name for name in session.brains_for(figure)}
+        return h(
+            ".spread",
+            offers
+            and select("Swap its brain", {"": "Its own brain"} | offers, session.swaps.get(figure, ""), "swap", figure),
+            session.film and session.recording.header.world == "arena" and button("Take over", "take_over", figure),
+        )

@@ -1,0 +1,106 @@
+"""The top of the page: which fight this is, its score, and what went wrong."""
+
+from collections.abc import Callable
+from copy import deepcopy
+
+from nicegui import ui
+
+from cunning.agent.recording.file import SUFFIX, replay_bytes
+from cunning.base.errors import CunningError
+from cunning.inspector.jobs import Job
+from cunning.inspector.session import Session
+from cunning.inspector.widgets.markup import Node, alert, button, h, select
+from cunning.inspector.widgets.panel import Panel
+from cunning.worlds.compiled.frame_writer import COLOURS
+
+
+class PageHeader:
+    def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
+        self._session, self._panel = session, Panel(self, redraw, "masthead")
+        self._saving: tuple[str, Job[bytes]] | None = None
+
+    def refresh(self) -> None:
+        session = self._session
+        if self._saving and not (job := self._saving[1]).is_running:
+            ui.download.content(job.result, self._saving[0]) if job.result else ui.notify(job.error, type="negative")
+            self._saving = None
+        errors = session.workshop.errors if session.workshop else []
+        self._panel.show(
+            h(
+                "header",
+                h("h1", "Cunning"),
+                h(".score", session.playback and self._score()),
+                h(".spread", self._choice()),
+            ),
+            self._watched_run(),
+            session.notice and alert(session.notice),
+            errors
+            and alert(
+                h("b", "The last good version plays on. "),
+                str(errors[0]),
+                len(errors) > 1 and f" (and {len(errors) - 1} more)",
+            ),
+        )
+
+    def on_fight(self, number: str) -> None:
+        if not (number.isdecimal() and 0 < int(number) <= 10**9):
+            raise CunningError("a fight's number is a whole number from 1 to 1,000,000,000")
+        self._session.begin(int(number) - 1)
+
+    def on_replay(self, place: str) -> None:
+        self._session.open_replay(self._session.opening.replays[int(place)])
+
+    def on_save(self) -> None:
+        session, recording = self._session, deepcopy(self._session.recording)  # the fight may go on meanwhile
+        self._saving = f"fight-{session.index + 1}{SUFFIX}", session.start_job(lambda _: replay_bytes(recording))
+
+    def on_leave_run(self) -> None:
+        self._session.leave_run()
+
+    def _watched_run(self) -> Node:
+        session = self._session
+        if not session.watched:
+            return None
+        if session.learned_copy:
+            told = (
+                f"{COLOURS[0]} is a read-only copy of what {session.watched} learned, as its folder holds other text."
+            )
+        else:
+            told = f"{COLOURS[0]} is the team in {session.watched}. Saves of its brains go into that folder."
+        return h(".banner.spread", told, button(f"Back to {session.opening.names[0]}", "leave_run"))
+
+    def _team(self, side: int) -> str:
+        name, workshop = self._session.recording.header.teams[side], self._session.workshop
+        return workshop.current.marked(side, name) if workshop else name
+
+    def _score(self) -> Node:
+        session, header = self._session, self._session.recording.header
+        if not header.world:
+            return h("b", header.title or "Your game")
+        row, has_two = session.recording.frames.rows[session.frame], bool(header.teams[1])
+        first, second = (f"{row[name]:,.0f}" for name in ("first_score", "second_score"))
+        is_over = session.is_whole and session.is_frame_new and header.outcome is not None
+        ending = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "A draw"}[header.outcome or 0]
+        return [
+            h("span.side-0", f"● {self._team(0)}"),
+            h(
+                "span.points",
+                h("strong", first, has_two and f" : {second}"),
+                h("small" + ".ending" * is_over, ending if is_over else header.score_name),
+            ),
+            h("span.side-1", has_two and f"◆ {self._team(1)}"),
+        ]
+
+    def _choice(self) -> Node:
+        session, replays = self._session, self._session.opening.replays
+        if session.replay:
+            names = {at: path.name for at, path in enumerate(replays)}
+            title = session.playback and session.recording.header.world and h("small", session.recording.header.title)
+            return [title, select("Replay", names, replays.index(session.replay), "replay")]
+        number = h("input", type="number", min=1, value=session.index + 1, change=("fight",), aria_label="Fight number")
+        return session.film and [
+            h("label", "Fight ", number),
+            button("Restart", "fight", str(session.index + 1)),
+            button("Next fight", "fight", str(session.index + 2)),
+            button("Save replay", "save", disabled=bool(self._saving) or not (session.is_whole or session.person)),
+        ]

@@ -1,0 +1,29 @@
+"""Results and work in progress, as several views show them."""
+
+from typing import Any
+
+from cunning.inspector.jobs import Job
+from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark
+from cunning.lab.match.statistics import Score, Standing, show_amount
+
+
+def job_state(job: Job[Any]) -> Node:
+    """Its button calls `on_stop`."""
+    if job.is_running:
+        told = job.stage + f": {job.done:,} of {job.total:,}" * bool(job.total)
+        return h(".spread.working", bar(job.done / max(job.total, 1), text=told), button("Stop", "stop"))
+    return alert(job.error) if job.error else job.result is None and remark("Stopped.")
+
+
+def standing_tile(standing: Standing, whose: str) -> Node:
+    is_score = isinstance(standing, Score)
+    value, low, high = (f"{x:.1%}" if is_score else show_amount(x) for x in (standing.value, *standing.interval))
+    title = standing.title if is_score or standing.title.count(" ") == 1 else "Mean fitness"  # a formula is too long
+    score = getattr(standing, "score", None)
+    return h(
+        ".tile",
+        h("small", f"{title} · {whose}"),
+        h("strong", value),
+        h("small", f"95% interval {low} to {high}, in {standing.fights:,} fights"),
+        score and h("small", f"Win rate {score.win_rate:.1%}"),
+    )

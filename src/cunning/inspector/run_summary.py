@@ -1,0 +1,154 @@
+"""The course of a run of any kind, read from its folder while it goes on or afterwards."""
+
+import difflib
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from cunning.agent.bundle import bundle
+from cunning.agent.learning.q_tables import QTable
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.atomic import create_folder
+from cunning.base.files.text import LINE_END, read_text
+from cunning.inspector.learned_team import LearnedTeam, learned_team
+from cunning.lab.evolve.history import EvolutionRun, Generation
+from cunning.lab.match.statistics import Standing
+from cunning.lab.run.folder import INPUTS, RESERVED, RunFolder
+from cunning.lab.train.curves import Point, mean_curve, win_rate_curve
+from cunning.lab.train.methods import METHODS
+from cunning.lab.train.policies import Policy, policy_of
+from cunning.lab.train.run import TrainingRun
+from cunning.language.q_model import TABLE_SUFFIX
+from cunning.papers.openkore.manager import ManagedRun
+from cunning.papers.quake.training import DuelRun
+from cunning.worlds.catalog import find_team
+
+_KINDS: tuple[type[RunFolder[Any, Any]], ...] = (TrainingRun, DuelRun, EvolutionRun, ManagedRun)
+
+
+@dataclass(frozen=True)
+class RuleSummary:
+    file: str
+    line: int
+    text: str
+    weights: list[float]  # at each of the course's `fights`; none for a Q-brain's choice
+    share: float  # of the actions that its file's rules began
+
+
+@dataclass
+class RunSummary:
+    title: str
+    progress: str
+    is_finished: bool
+    can_resume: bool = False
+    fitness: str | None = None
+    learns_from_rewards: bool = False  # and not from the fitness, which then only judges it
+    learned: LearnedTeam | None = None  # once it is finished
+    judgements: list[tuple[Standing, Standing | None]] = field(default_factory=list)  # before and after
+    win_rates: list[Point] = field(default_factory=list)
+    fitnesses: list[Point] = field(default_factory=list)
+    fights: list[int] = field(default_factory=list)
+    rules: list[RuleSummary] = field(default_factory=list)
+    generations: list[Generation] = field(default_factory=list)
+    policies: list[Policy] = field(default_factory=list)
+    diffs: dict[str, list[str]] = field(default_factory=dict)  # by file: lines that begin with + or -
+
+
+def open_run(folder: Path) -> RunFolder[Any, Any] | None:
+    return next((kind(folder) for kind in _KINDS if (folder / kind.FILE).is_file()), None)
+
+
+def is_run_input(path: Path) -> bool:
+    inputs = (folder for folder in path.parents if folder.name == INPUTS)
+    return any((folder.parent / kind.FILE).is_file() for folder in inputs for kind in _KINDS)
+
+
+def stamp_of(folder: Path, course: RunSummary | None) -> object:
+    """It changes whenever the run is saved, or a file of its finished team."""
+    paths = [folder / kind.FILE for kind in _KINDS]
+    if course and course.learned:
+        paths += [course.learned.folder / name for name in course.learned.files]
+    return folder, [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
+
+
+def read_course(folder: Path) -> RunSummary:
+    if (run := open_run(folder)) is None:
+        raise CunningError("there is no run here any more", Place(str(folder)))
+    team = find_team(run.inputs()[0][0], problems := Problems())
+    problems.raise_errors()
+    try:
+        course, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
+        course.learned = learned_team(run, team) if run.finished else None
+    except (ValueError, IndexError):
+        raise CunningError(
+            "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
+        ) from None
+    if course.learned:
+        with TemporaryDirectory(prefix="cunning-") as scratch:
+            folder = course.learned.folder
+            if course.learned.edited:
+                create_folder(folder := Path(scratch, "learned"), course.learned.files)
+            learned = find_team(str(folder), Problems())
+            names = (name for name in _brain_files(learned) if (folder / name).is_file())
+            texts = {name: read_text(folder / name).text for name in names} | texts
+        tables = ((brain, QTable(brain.q).load(brain.q.table)) for brain in learned.brains if brain.q and brain.q.table)
+        course.policies = [policy_of(brain, table) for brain, table in tables]
+    course.diffs = {name: lines for name, text in texts.items() if (lines := _diff(run.original_text(name), text))}
+    return course
+
+
+def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, str]]:
+    settings, history = run.settings, run.history
+    played = f"{len(history.outcomes):,} of {settings.fights:,} {settings.FIGHTS}, by the method {settings.method}"
+    is_ours = type(run) is TrainingRun and not settings.in_own_game
+    course = RunSummary(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
+    course.learns_from_rewards = METHODS[settings.method].by_table or METHODS[settings.method].uses_rewards
+    course.judgements = [(history.before, history.after)] if history.before else []
+    if not history.outcomes:
+        return course, {}
+    course.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])
+    course.fitnesses = mean_curve(history.fitnesses) if history.fitnesses else []
+    course.fights, uses = history.curve_fights, list(zip(team.rules, history.rule_uses, strict=True))
+    totals = {source: sum(n for rule, n in uses if rule.source == source) for source in {r.source for r in team.rules}}
+    for at, (rule, count) in enumerate(uses):
+        weights = [] if rule.columns else [point[at] for point in history.curve_weights]
+        share = count / max(totals[rule.source], 1)
+        course.rules.append(RuleSummary(rule.source.name, rule.place.line, rule.name or rule.text, weights, share))
+    if run.finished or any(brain.q for brain in team.brains):
+        return course, {}
+    files, encodings = bundle(team, history.curve_weights[-1], RESERVED), _brain_files(team)
+    return course, {
+        name: files[name].decode(code).lstrip("\ufeff") for name, code in encodings.items() if name in files
+    }
+
+
+def _of_evolution(run: RunFolder[Any, Any]) -> tuple[RunSummary, dict[str, str]]:
+    settings, history = run.settings, run.history
+    title = f"{settings.team}, evolved" if isinstance(run, EvolutionRun) else f"{settings.bots} OpenKore bots"
+    played = f"{len(history.generations):,} generations, by the method {settings.method}"
+    course = RunSummary(title, played, run.finished, fitness=settings.fitness, generations=history.generations)
+    if isinstance(run, EvolutionRun) and history.before:
+        course.judgements = list(zip(history.before, history.after or [None] * len(history.before), strict=True))
+    return course, getattr(history, "winner", None) or {}
+
+
+def _brain_files(team: Team) -> dict[str, str]:
+    """Those in its folder, each with its encoding."""
+    folder, sources = team.folder.resolve(), (item for brain in team.brains for item in brain.sources.items())
+    return {
+        path.relative_to(folder).as_posix(): file.encoding
+        for path, file in sources
+        if path.is_relative_to(folder) and path.suffix != TABLE_SUFFIX
+    }
+
+
+def _diff(before: str, after: str) -> list[str]:
+    """Where as many lines come as go, each old one stands by its new one."""
+    old, new, lines = LINE_END.split(before), LINE_END.split(after), list[str]()
+    for change, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        gone, come = [f"-{line}" for line in old[i:j]], [f"+{line}" for line in new[k:m]]
+        if change != "equal":
+            lines += [line for pair in zip(gone, come, strict=True) for line in pair] if j - i == m - k else gone + come
+    return [line for line in lines if line[1:].strip()]

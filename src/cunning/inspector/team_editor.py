@@ -1,0 +1,220 @@
+"""The teams of one tab, as they are edited. It always holds a version that can play."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from cunning.agent.file_watcher import FileWatcher
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError, Place, Problem, Problems
+from cunning.base.files.text import TextFile, read_bytes, read_text
+from cunning.inspector.brain_files import BrainFile, BrainFiles
+from cunning.inspector.draft import Draft, plain
+from cunning.language.check_coordinator import check_hearing
+from cunning.language.formats.opener import is_foreign, read_brain
+from cunning.language.formats.openkore.translation import ScriptModel
+from cunning.language.lints import lint
+from cunning.language.model import BrainModel
+from cunning.language.reader import BRAIN_SUFFIXES, Opener
+from cunning.worlds.catalog import WORLDS_FOLDER, find_contest
+from cunning.worlds.contract import World
+
+_MAX_VERSIONS = 12
+_OUT_OF_BOUNDS = "this lies outside the folders that the inspector was opened on"
+
+Texts = Mapping[Path, str]  # to read in place of those files
+
+
+@dataclass(frozen=True)
+class TeamVersion:
+    teams: tuple[Team, Team]
+    world: World
+    label: str
+    edited_sides: frozenset[int] = frozenset()  # those that play with a tab edit
+
+    def marked(self, side: int, name: str) -> str:
+        """So that a result is not taken for that of the team's files."""
+        return f"{name} (edited)" if side in self.edited_sides else name
+
+    @cached_property
+    def texts(self) -> list[object]:
+        """By side: all that its brains are made of."""
+        return [
+            [({p: f.text for p, f in b.sources.items()}, b.q and b.q.table) for b in team.brains] for team in self.teams
+        ]
+
+    @cached_property
+    def setting(self) -> object:
+        """All the rest. A fight cannot go on across a change of it."""
+        files = [(team.file and team.file.text, [read_bytes(path) for path in team.data]) for team in self.teams]
+        return files, dict(self.world.inputs)
+
+
+class TeamEditor:
+    def __init__(
+        self, names: Sequence[str], map_name: str | None, store: BrainFiles, history: list[TeamVersion]
+    ) -> None:
+        """`history` has the good versions that the files have held. Tabs share it, so one can open on a faulty file."""
+        self.names, self.map_name, self.store, self._history = list(names), map_name, store, history
+        self.errors: list[Problem] = []  # of the files as they now are
+        self._watch = FileWatcher()
+        if not history:
+            history.append(self._read_files("as opened"))
+        self.versions = list(history)
+        self.reload()
+
+    @property
+    def current(self) -> TeamVersion:
+        return self.versions[-1]
+
+    def files(self) -> list[BrainFile]:
+        """Those that play, and then any brain with an error that keeps it from playing."""
+        teams = self.current.teams
+        files = [BrainFile(side, path) for side in (0, 1) for brain in teams[side].brains for path in brain.sources]
+        faulty = {Path(error.place.file).resolve() for error in self.errors if error.place and error.place.line}
+        for path in sorted(faulty - {file.path for file in files}):
+            if path.suffix.lower() in BRAIN_SUFFIXES and self.store.is_in_folders(path):
+                files.append(BrainFile(int(not path.is_relative_to(teams[0].folder.resolve())), path))
+        return list(dict.fromkeys(files))
+
+    def why_read_only(self, file: BrainFile) -> str | None:
+        if self._is_translated(file):
+            return f"This is {file.path.name} as a brain. Edit the file itself in your own editor."
+        return self.store.why_read_only(file)
+
+    def played_text(self, file: BrainFile) -> str | None:
+        brain = self._brain_with(file)
+        return plain(brain.sources[file.path].text) if brain else None
+
+    def text_of(self, file: BrainFile) -> str:
+        """As last saved, with any errors."""
+        if self._is_translated(file):
+            return self.played_text(file) or ""
+        if not (self._brain_with(file) or file.is_stock or self.store.is_in_folders(file.path)):
+            raise CunningError(_OUT_OF_BOUNDS, Place(str(file.path)))
+        return self.store.read(file)
+
+    def problems_of(self, file: BrainFile, text: str) -> list[Problem]:
+        """What would be wrong if the file held this text."""
+        problems, texts = Problems(), {**self._tab_edits(file.side), file.path: text}
+        team = self._redrafted(self.current.teams[file.side], texts, problems)
+        self._check(team, self.current.world, problems)
+        for brain in (brain for brain in team.brains if file.path in brain.sources and not problems.errors):
+            lint(brain, problems, in_world=True)
+        return problems.errors + problems.warnings
+
+    def save(self, file: BrainFile, draft: Draft) -> None:
+        """Errors in the text do not stop the save."""
+        if reason := self.why_read_only(file):
+            raise CunningError(reason)
+        found = self.problems_of(file, draft.typed)
+        if not self._brain_with(file):  # it may play as soon as it is saved
+            opener = self._opener(self.current.teams[file.side], {file.path: draft.typed})
+            alone = Problems()
+            with suppress(CunningError):
+                read_brain(file.path, alone, opener=opener)
+            found = alone.errors
+        if strays := [problem for problem in found if _OUT_OF_BOUNDS in problem.message]:
+            raise CunningError(strays)
+        self.store.save(file, draft)
+
+    def has_changed(self) -> bool:
+        return time.monotonic() >= self._watch.due and self._watch.has_changed()
+
+    def reload(self) -> bool:
+        """Whether there is a new version."""
+        self._watch.cover(())
+        self._cover()  # as the files are now, so that a save of ours is not read twice
+        try:
+            version, self.errors = self._read(f"saved at {time.strftime('%H:%M:%S')}"), []
+        except CunningError as error:
+            version, self.errors = self.current, list(error.problems)
+        is_new = _append(self.versions, version)
+        self._cover()
+        return is_new
+
+    def with_drafts(self, side: int, team: Team) -> Team:
+        team = self._redrafted(team, self._tab_edits(side), problems := Problems())
+        self._check(team, self.current.world, problems)
+        problems.raise_errors()
+        return team
+
+    def _brain_with(self, file: BrainFile) -> BrainModel | None:
+        return next((brain for brain in self.current.teams[file.side].brains if file.path in brain.sources), None)
+
+    def _is_translated(self, file: BrainFile) -> bool:
+        return is_foreign(file.path) or isinstance(self._brain_with(file), ScriptModel)
+
+    def _tab_edits(self, side: int) -> Texts:
+        return {file.path: text for file, text in self.store.tab_edits.items() if file.side == side}
+
+    def _read_files(self, label: str) -> TeamVersion:
+        teams, world = find_contest(self.names, self.map_name)
+        version = TeamVersion((teams[0], teams[1]), world, label)
+        assert version.setting  # now, before the files change again
+        return version
+
+    def _read(self, label: str) -> TeamVersion:
+        _append(self._history, version := self._read_files(label))
+        teams, problems = list(version.teams), Problems()
+        for side in {file.side for file in self.store.tab_edits}:
+            teams[side] = self._redrafted(teams[side], self._tab_edits(side), problems)
+            self._check(teams[side], version.world, problems)
+        problems.raise_errors()
+        edited = (
+            file.side for file in self.store.tab_edits if any(file.path in b.sources for b in teams[file.side].brains)
+        )
+        return replace(version, teams=(teams[0], teams[1]), edited_sides=frozenset(edited))
+
+    def _check(self, team: Team, world: World, problems: Problems) -> None:
+        if team.coordinator and not problems.errors:
+            check_hearing(team.coordinator, team.brains, problems)
+        world.check(team, problems)
+
+    def _opener(self, team: Team, texts: Texts) -> Opener:
+        known = {path for brain in team.brains for path in brain.sources}
+
+        def opener(path: Path) -> TextFile:
+            real = path.resolve()
+            if real not in known and not (real.is_relative_to(WORLDS_FOLDER) or self.store.is_in_folders(real)):
+                raise CunningError(_OUT_OF_BOUNDS, Place(str(path)))
+            return TextFile(path, texts[real]) if real in texts else read_text(path)
+
+        return opener
+
+    def _redrafted(self, team: Team, texts: Texts, problems: Problems) -> Team:
+        opener = self._opener(team, texts)
+
+        def reread(brain: BrainModel) -> BrainModel:
+            if not texts.keys() & brain.sources.keys():
+                return brain
+            try:
+                model = read_brain(brain.path, problems, opener=opener)
+            except CunningError as error:  # its own file is gone, and one that it includes is being edited
+                problems.absorb(error)
+                return brain
+            return model.locked() if brain.is_locked else model
+
+        brains = {id(brain): reread(brain) for brain in team.brains}
+        members = tuple(replace(member, brain=brains.get(id(member.brain))) for member in team.members)
+        return replace(team, members=members, coordinator=brains.get(id(team.coordinator)))
+
+    def _cover(self) -> None:
+        teams = [team for team in self.current.teams if team.members]
+        paths = [path for team in teams for path in (team.folder, *team.data, *([team.file.path] if team.file else []))]
+        for brain in (brain for team in teams for brain in team.brains):
+            paths += [brain.path, *brain.sources, *([brain.table_path] if brain.q else [])]
+        paths += [Path(problem.place.file) for problem in self.errors if problem.place]
+        self._watch.cover({real for path in paths if not (real := path.resolve()).is_relative_to(WORLDS_FOLDER)})
+
+
+def _append(versions: list[TeamVersion], version: TeamVersion) -> bool:
+    """Whether it was added, which it is if it differs from the latest."""
+    if (version.texts, version.setting) == (versions[-1].texts, versions[-1].setting):
+        return False
+    versions.append(version)
+    del versions[1:-_MAX_VERSIONS]
+    return True

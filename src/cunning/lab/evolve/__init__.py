@@ -1,0 +1,1 @@
+"""`cunning evolve`: evolving the numbers, the order and the rules of a team's brains."""

@@ -1,0 +1,230 @@
+"""The evolution of a team's brains: CMA-ES for the numbers, races for the leaps, and its own champions as opponents."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError, Problems
+from cunning.base.kernel.seeds import derive_seed
+from cunning.lab.evolve.discovery import Change, Discovery
+from cunning.lab.evolve.evaluate import CandidateResult, Evaluator, Fixtures
+from cunning.lab.evolve.genome import Genome
+from cunning.lab.evolve.history import Generation
+from cunning.lab.evolve.race import Terms, is_ahead, race
+from cunning.lab.evolve.revision import revised, sources_of
+from cunning.lab.evolve.settings import EvolutionSettings
+from cunning.lab.evolve.strategy import CmaState, CmaStrategy
+from cunning.worlds.contract import World
+
+_NOVELTY = 0.7  # what being the least alike is worth, in standard deviations of a fight
+_CROWNINGS = 14  # a run's champions, evenly spaced
+_EXCHANGES_AT, _MAX_EXCHANGES = (0.1, 0.2, 0.35), 3  # shares of the run
+_FINAL = 24  # a race's final is so many times as long as a candidate's showing
+_DOUBT = 1.0  # standard errors by which a change of structure must be ahead
+_DISCOVERIES = 8  # races in a run
+_FIRST_PACE, _LAST_PACE = 1.8, 0.7
+_AVERAGING = 0.2  # each step is mostly noise, so the best guess is a running mean with this share of the latest
+_TIDYINGS = (1.0, 0.5, 0.0)  # in the play-off, genes this near to 0 are put back, for a smaller diff
+
+
+@dataclass
+class _State:
+    structure: dict[str, str] = field(default_factory=dict)  # the texts that discovery has changed
+    course: CmaState = field(default_factory=CmaState)
+    guess: dict[str, float] = field(default_factory=dict)
+    champions: list[dict[str, str]] = field(default_factory=list)
+    ease: float = 0.0  # above 0 while the named opponents give less trouble than the champions
+
+
+@dataclass(frozen=True)
+class _Mutation:
+    what: str
+    structure: dict[str, str]
+    genes: dict[str, float]
+    team: Team
+
+
+class BrainEvolver:
+    def __init__(
+        self,
+        teams: Sequence[Team],
+        world: World,
+        ground: Evaluator,
+        settings: EvolutionSettings,
+        state: dict[str, Any] | None,
+    ) -> None:
+        """`teams` are the one that evolves, and its opponents."""
+        self._team, *self._opponents = teams
+        self._world, self._ground, self._settings = world, ground, settings
+        self.generations = settings.generations
+        self._state = (
+            TypeAdapter(_State).validate_python(state) if state else _State(course=CmaState(seed=settings.seed))
+        )
+        self._champions = [self.team_of(texts) for texts in self._state.champions]
+        self._begin()
+        if not (self._genome.keys or (settings.discover and not all(brain.is_locked for brain in self._team.brains))):
+            raise CunningError(
+                f"{settings.team} has nothing to evolve: no {' or '.join(settings.only)} that is not locked"
+            )
+
+    @property
+    def fights(self) -> int:
+        return self._ground.fights
+
+    def advance(self, number: int) -> tuple[Generation, list[str]]:
+        state, settings = self._state, self._settings
+        fixtures = self._fixtures_of(number)
+        showings = self._ground.play(map(self._genome.express, self._strategy.ask()), fixtures)
+        self._strategy.tell(_merits(showings), _FIRST_PACE * (_LAST_PACE / _FIRST_PACE) ** (number / self.generations))
+        share, centre = max(_AVERAGING, 1 / len(state.course.told)), state.course.centre
+        state.guess = {key: (1 - share) * state.guess.get(key, 0.0) + share * centre[key] for key in centre}
+        against_named = [fmean(showing.fitnesses[: len(fixtures[0][1])]) for showing in showings]
+        state.ease += _AVERAGING * (fmean(against_named) - fmean(showing.mean for showing in showings) - state.ease)
+        changes = self._leap(number + 1)
+        if settings.champions and self._is_due(number + 1, _CROWNINGS):
+            self._crown(number)
+        return Generation(max(against_named), fmean(against_named)), changes
+
+    def winner(self) -> dict[str, str]:
+        """By a play-off. Of equals, the one nearest to the text as written wins."""
+        guess, settings = self._state.guess, self._settings
+        tidied = (self._texts({key: gene for key, gene in guess.items() if abs(gene) > least}) for least in _TIDYINGS)
+        finalists: list[dict[str, str]] = []
+        for texts in ({}, *tidied):
+            finalists += [] if texts in finalists else [texts]
+        fights = min(settings.judge_fights, settings.fights_each * settings.generations)
+        showings = self._ground.play(map(self.team_of, finalists), self._against_all("play-off", fights))
+        return finalists[max(range(len(finalists)), key=lambda at: showings[at].mean)]
+
+    def team_of(self, texts: dict[str, str]) -> Team:
+        return revised(self._team, texts)
+
+    def files(self, texts: dict[str, str]) -> dict[str, bytes]:
+        sources = sources_of(self._team)
+        return {name: sources[name].encode(text) for name, text in texts.items()}
+
+    def state(self) -> dict[str, Any]:
+        return asdict(self._state)
+
+    def _begin(self) -> None:
+        self._genome = Genome(self.team_of(self._state.structure), self._settings.only)
+        self._strategy = CmaStrategy(self._genome.keys, self._settings.population, self._state.course)
+
+    def _texts(self, genes: dict[str, float]) -> dict[str, str]:
+        return self._state.structure | self._genome.texts(genes)
+
+    def _is_due(self, played: int, times: int) -> bool:
+        """So many times in a run, evenly spaced, and the last at its end."""
+        return played * times // self.generations > (played - 1) * times // self.generations
+
+    def _fixtures_of(self, number: int) -> Fixtures:
+        """A named opponent and a champion, each in its turn; more would cost more compiling. The harder is met most."""
+        fights, purpose = self._settings.fights_each, f"evolve {number}"
+        with_champion = fights * (3 if self._state.ease > 0 else 1) // 8 * 2 if self._champions else 0
+        named = [self._opponents[number % len(self._opponents)]]
+        champion = [self._champions[number % len(self._champions)]] if with_champion else []
+        return [
+            *self._ground.fixtures(purpose, named, fights - with_champion),
+            *self._ground.fixtures(f"{purpose}, champion", champion, with_champion),
+        ]
+
+    def _against_all(self, purpose: str, fights: int) -> Fixtures:
+        """Half of the fights are against champions, if there are any."""
+        champions = self._champions
+        against_champions = fights // 4 * 2 if champions else 0
+        return [
+            *self._ground.fixtures(purpose, self._opponents, fights - against_champions),
+            *self._ground.fixtures(f"{purpose}, champions", champions, against_champions),
+        ]
+
+    def _crown(self, number: int) -> None:
+        """The team as it is joins the champions, and so do its other plans.
+
+        Those stay that give it most trouble and are least like it, since its own twin always gives some.
+        """
+        state, settings = self._state, self._settings
+        plans = [state.guess, *islice(self._genome.exchanged(state.guess), _MAX_EXCHANGES)]
+        entrants = [*map(self._texts, plans), *state.champions]
+        teams = [*map(self._genome.express, plans), *self._champions]
+        fixtures = [self._ground.fixtures(f"crowning {number}", [team], 4 * settings.fights_each)[0] for team in teams]
+        (showing,) = self._ground.play(teams[:1], fixtures)
+        ease = np.reshape(showing.fitnesses, (len(teams), -1)).mean(axis=1)
+        unlikeness = np.array([_unlikeness(teams[0], team) for team in teams])
+        ease -= _NOVELTY * np.std(showing.fitnesses) * unlikeness / (unlikeness.max() or 1.0)
+        kept = np.argsort(ease, kind="stable")[: settings.champions]
+        state.champions, self._champions = [entrants[at] for at in kept], [teams[at] for at in kept]
+
+    def _leap(self, played: int) -> list[str]:
+        state, settings, changes = self._state, self._settings, []
+        if any(played == round(share * self.generations) for share in _EXCHANGES_AT):
+            exchanged = islice(self._genome.exchanged(state.course.centre), _MAX_EXCHANGES)
+            leaps = [_Mutation("", state.structure, genes, self._genome.express(genes)) for genes in exchanged]
+            self._race(f"exchange {played}", leaps, 12 * settings.fights_each, doubt=0.0)
+        if settings.discover and self._is_due(played, _DISCOVERIES):
+            proposed = self._discovery(played).changes(2 * settings.population)
+            changes += self._race(
+                f"discovery {played}", list(self._leaps(proposed, state.course.centre)), settings.fights_each, _DOUBT
+            )
+        if settings.discover and played == self.generations:
+            changes += self._prune()
+        return changes
+
+    def _discovery(self, played: int) -> Discovery:
+        return Discovery(self._genome.team, self._world.vocabulary, derive_seed(self._settings.seed, "changes", played))
+
+    def _leaps(self, changes: Iterable[Change], genes: dict[str, float]) -> Iterator[_Mutation]:
+        """Of the changes that the language and the world accept."""
+        for change in changes:
+            structure, problems = self._state.structure | change.texts, Problems()
+            with suppress(CunningError):
+                self._world.check(team := self.team_of(structure), problems)
+                problems.raise_errors()
+                yield _Mutation(change.what, structure, genes, Genome(team, self._settings.only).express(genes))
+
+    def _race(self, purpose: str, leaps: Sequence[_Mutation], fights: int, doubt: float) -> list[str]:
+        """`fights` are those of the first heat."""
+        holder, racers = self._genome.express(self._state.course.centre), [leap.team for leap in leaps]
+        terms = Terms(fights, _FINAL * self._settings.fights_each, self._settings.size_cost, doubt)
+        winner = race(self._ground, holder, racers, lambda heat, n: self._against_all(f"{purpose}, {heat}", n), terms)
+        return [] if winner is None else self._take(leaps[winner])
+
+    def _prune(self) -> list[str]:
+        """Remove the rules that were never chosen, if fresh fights show that nothing is lost."""
+        holder, fights = self._genome.express(self._state.guess), _FINAL * self._settings.fights_each
+        (showing,) = self._ground.play([holder], self._against_all("idle rules", fights))
+        idle = [rule for rule, uses in zip(self._genome.team.rules, showing.rule_uses, strict=True) if not uses]
+        change = self._discovery(0).without(idle)
+        for leap in self._leaps([change] if change else [], self._state.guess):
+            held, pruned = self._ground.play([holder, leap.team], self._against_all("pruning", fights), may_fail=True)
+            if is_ahead(pruned, held, -self._settings.size_cost * len(idle), _DOUBT):
+                return self._take(leap)
+        return []
+
+    def _take(self, leap: _Mutation) -> list[str]:
+        state = self._state
+        state.structure, state.guess = leap.structure, leap.genes
+        state.course = CmaState(leap.genes, state.course.last_step, derive_seed(state.course.seed, "again"))
+        self._begin()
+        return leap.what.split("; ") if leap.what else []
+
+
+def _unlikeness(team: Team, other: Team) -> float:
+    weights = {(rule.source, rule.identity): rule.weight for rule in other.rules}
+    return sum((rule.weight - weights.get((rule.source, rule.identity), 0.0)) ** 2 for rule in team.rules)
+
+
+def _merits(showings: Sequence[CandidateResult]) -> list[float]:
+    """Where only winning counts, a quick win and a slow loss rank higher, so that each fight says more."""
+    seconds = np.array([[result.seconds for result in showing.results] for showing in showings])
+    fitnesses = np.array([showing.fitnesses for showing in showings])
+    if all(showing.is_by_outcome for showing in showings) and seconds.min() > 0:
+        fitnesses *= seconds.mean() / (seconds.mean() + seconds)
+    return [math.fsum(own) for own in fitnesses]

@@ -1,0 +1,162 @@
+"""Changes to what a team's brains are made of: new rules, fewer rules, and behaviors filled from the world's actions.
+
+This is the future work of the thesis's chapter 9. The changes are drawn at random, and fights then decide.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from cunning.agent.team import Team
+from cunning.base.files.text import LINE_END
+from cunning.lab.evolve.revision import Statements, name_of
+from cunning.lab.evolve.rule_vocabulary import RuleVocabulary
+from cunning.language.expressions import ALWAYS, And, Clause, Expression, walk
+from cunning.language.model import Behavior, BrainModel, Rule
+from cunning.language.vocabulary import Vocabulary
+from cunning.language.writer import Edit, apply_edits
+
+_MARK = "   # discovered"
+_ATTEMPTS = 20  # for each change that is wanted
+
+
+@dataclass(frozen=True)
+class Change:
+    what: str  # for the report
+    texts: dict[str, str]
+
+
+def size_of(team: Team) -> int:
+    """How much there is to read: each rule and each action of a behavior counts one, and so does each clause."""
+
+    def size(condition: Expression) -> int:
+        return 1 + sum(isinstance(part, Clause) for part, _ in walk(condition))
+
+    blocks = {(block.name.key, block.name.place): block for b in team.brains for block in b.behaviors.values()}
+    steps = (step for block in blocks.values() for step in block.steps)
+    return sum(size(rule.condition) for rule in team.rules) + sum(size(step.precondition) for step in steps)
+
+
+class Discovery:
+    def __init__(self, team: Team, vocabulary: Callable[[Team, BrainModel], Vocabulary | None], seed: int) -> None:
+        self._team, self._statements, self._chance = team, Statements(team), random.Random(seed)
+        self._brains = [
+            (brain, RuleVocabulary(brain, vocabulary(team, brain), brain is team.coordinator, self._chance))
+            for brain in team.brains
+            if not brain.is_locked
+        ]
+
+    def changes(self, wanted: int) -> Iterator[Change]:
+        """At most so many, all different. Some may not pass the checker."""
+        kinds = {self._new_rule: 4, self._narrower_rule: 2, self._new_behavior: 1, self._new_step: 3}
+        kinds |= {self._fewer_rules: 1, self._fewer_steps: 1}
+        made: set[str] = set()
+        for _ in range(_ATTEMPTS * wanted if self._brains else 0):
+            (kind,) = self._chance.choices(list(kinds), list(kinds.values()))
+            if len(made) < wanted and (change := kind(*self._chance.choice(self._brains))) and change.what not in made:
+                made.add(change.what)
+                yield change
+
+    def without(self, rules: Sequence[Rule]) -> Change | None:
+        """Locked rules stay, and the last for an objective or a reward. Any other behavior goes with its last rule."""
+        team = self._team
+        gone = {self._statements.at(r.place): r for r in rules if r.bounds[0] < r.bounds[1] and self._is_free(r)}
+        for brain in team.brains:
+            named = {name for reward in brain.rewards for name in reward.behaviors}
+            named |= {rule.conclusion.name for rule in brain.rules if brain is team.coordinator}
+            named -= {rule.conclusion.name for rule in brain.rules if self._statements.at(rule.place) not in gone}
+            for rule in {rule.conclusion.name: rule for rule in brain.rules if rule.conclusion.name in named}.values():
+                del gone[self._statements.at(rule.place)]
+        leading = {rule.conclusion.name for rule in team.rules if self._statements.at(rule.place) not in gone}
+        if not gone:
+            return None
+        lines, orphans = list(gone), {rule.conclusion.name for rule in gone.values()} - leading
+        for block in (block for brain, _ in self._brains for block in brain.behaviors.values()):
+            if block.name in orphans and self._statements.is_free(block.name.place):
+                lines += map(self._statements.at, [block.name.place, *(s.action.name.place for s in block.steps)])
+        edits: dict[str, list[Edit]] = {}
+        for statement in dict.fromkeys(lines):
+            edits.setdefault(statement.file, []).append((statement.lines, ""))
+        told = {statement: rule.text for statement, rule in gone.items()}
+        told |= {line: f"behavior {line.tokens[1].text}" for line in lines if line.words.startswith("behavio")}
+        what = "; ".join(f"{statement.file}: removed {text}" for statement, text in told.items())
+        return Change(what, {name: apply_edits(self._statements.texts[name], own) for name, own in edits.items()})
+
+    def _new_rule(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
+        if not phrases.conclusions:
+            return None
+        conclusion, target = self._chance.choice(phrases.conclusions)
+        return self._appended(brain, [self._rule(phrases, conclusion, target)])
+
+    def _narrower_rule(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
+        """A rule again, with one more clause and more weight: a special case that comes first."""
+        rule = self._chance.choice(brain.rules) if brain.rules else None
+        clauses = phrases.clauses(str(rule.target), str(rule.target.group), 1) if rule else []
+        if not rule or not clauses or rule.distinct or clauses[0] in rule.text:
+            return None
+        known = [] if rule.condition == ALWAYS else [str(And((rule.condition,)))]
+        weight = round(self._chance.uniform(rule.weight, 1), 2)
+        line = f"IF {' AND '.join(known + clauses)} THEN {rule.conclusion}[{rule.target}] WITH {weight:g}"
+        return self._appended(brain, [line])
+
+    def _new_behavior(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
+        if len(phrases.actions) < 2 or not phrases.conclusions:
+            return None
+        _, target = self._chance.choice(phrases.conclusions)
+        actions = self._chance.sample(phrases.actions, min(self._chance.randint(2, 3), len(phrases.actions)))
+        name = next(f"Plan{number}" for number in count(1) if f"plan{number}" not in brain.behaviors)
+        steps = [f"  {self._step(phrases, action, target)}" for action in actions]
+        return self._appended(brain, [self._rule(phrases, name, target), f"behavior {name}", *steps])
+
+    def _new_step(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
+        if not (found := self._some_behavior(brain)) or not phrases.actions:
+            return None
+        behavior, target = found
+        step = self._step(phrases, self._chance.choice(phrases.actions), target)
+        beside = self._statements.at(self._chance.choice(behavior.steps).action.name.place)
+        text, (start, end) = self._statements.texts[beside.file], beside.span
+        line_break = _line_end_of(text) + text[beside.lines[0] : start]
+        edits = [((start, start), step + _MARK + line_break), ((end, end), line_break + step + _MARK)]
+        edited = apply_edits(text, [self._chance.choice(edits)])
+        return Change(f"{beside.file}: added {step} to {behavior.name}", {beside.file: edited})
+
+    def _fewer_rules(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
+        return self.without([self._chance.choice(brain.rules)]) if len(brain.rules) > 1 else None
+
+    def _fewer_steps(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
+        if not (found := self._some_behavior(brain)) or len(found[0].steps) < 2:
+            return None
+        action = self._chance.choice(found[0].steps).action
+        line = self._statements.at(action.name.place)
+        edited = apply_edits(self._statements.texts[line.file], [(line.lines, "")])
+        return Change(f"{line.file}: removed {action} from {found[0].name}", {line.file: edited})
+
+    def _some_behavior(self, brain: BrainModel) -> tuple[Behavior, str] | None:
+        """One that may change, and a class that it is aimed at."""
+        aimed = [(brain.behaviors.get(rule.conclusion.name.key), rule.target.group.text) for rule in brain.rules]
+        free = [(block, group) for block, group in aimed if block and self._statements.is_free(block.name.place)]
+        return self._chance.choice(free) if free else None
+
+    def _rule(self, phrases: RuleVocabulary, conclusion: str, target: str) -> str:
+        clauses = phrases.clauses(target, target, self._chance.choice((0, 1, 1, 1, 2, 2)))
+        opening = f"IF {' AND '.join(clauses)} THEN" if clauses else "ALWAYS"
+        return f"{opening} {conclusion}[{target}] WITH {self._chance.randint(4, 10) / 10:g}"
+
+    def _step(self, phrases: RuleVocabulary, action: str, target: str) -> str:
+        return " IF ".join([action, *phrases.clauses("target", target, self._chance.randint(0, 1))])
+
+    def _appended(self, brain: BrainModel, lines: list[str]) -> Change:
+        name = name_of(self._team, brain.path.resolve())
+        text = self._statements.texts[name]
+        line_end = _line_end_of(text)
+        opening = "" if not text or LINE_END.match(text[-1]) else line_end
+        added = opening + line_end.join([lines[0] + _MARK, *lines[1:], ""])
+        return Change(f"{name}: added {' / '.join(map(str.strip, lines))}", {name: text + added})
+
+    def _is_free(self, rule: Rule) -> bool:
+        return self._statements.is_free(rule.place)
+
+
+def _line_end_of(text: str) -> str:
+    return found[0] if (found := LINE_END.search(text)) else "\n"

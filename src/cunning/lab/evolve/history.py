@@ -1,0 +1,55 @@
+"""What a run of `evolve` has done so far."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from cunning.agent.team import Team
+from cunning.lab.evolve.settings import BRAIN_METHOD, SCRIPT_METHODS, EvolutionSettings
+from cunning.lab.match.statistics import Standing
+from cunning.lab.run.folder import RunFolder
+
+
+@dataclass(frozen=True)
+class Generation:
+    best: float
+    mean: float
+    series: str = ""  # which population, where a run has several
+
+
+@dataclass
+class EvolutionHistory:
+    generations: list[Generation] = field(default_factory=list)
+    fights: int = 0  # but for the judging
+    changes: list[str] = field(default_factory=list)  # that discovery made
+    breeder: dict[str, Any] | None = None
+    before: list[Standing] | None = None  # against each opponent
+    after: list[Standing] | None = None
+    winner: dict[str, str] | None = None  # the text of each file that differs, or is new
+    kept_start: bool = False  # as the winner proved worse
+
+
+class EvolutionRun(RunFolder[EvolutionSettings, EvolutionHistory]):
+    FILE, KIND = "evolution.json", "evolution"
+    SETTINGS, HISTORY, METHODS = EvolutionSettings, EvolutionHistory, (BRAIN_METHOD, *SCRIPT_METHODS)
+
+
+class Evolver(Protocol):
+    """Each generation depends on nothing but its number and the state, so a run can go on from any of them."""
+
+    @property
+    def generations(self) -> int: ...
+
+    @property
+    def fights(self) -> int:
+        """Played since it was made."""
+
+    def advance(self, number: int) -> tuple[Generation, list[str]]:
+        """Play this generation, and breed the next. Returns how it did, and any changes of structure."""
+
+    def winner(self) -> dict[str, str]: ...
+
+    def team_of(self, texts: dict[str, str]) -> Team: ...
+
+    def files(self, texts: dict[str, str]) -> dict[str, bytes]: ...
+
+    def state(self) -> dict[str, Any]: ...

@@ -1,0 +1,69 @@
+"""The report of an evolution: fitness by generation, the judgement, and what changed in the files."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+
+from cunning.lab.evolve.findings import Evolved
+from cunning.lab.evolve.history import Generation
+from cunning.lab.match.statistics import Score
+from cunning.lab.run.folder import PLOTS, REPORT
+from cunning.lab.run.page import page, table, verdict
+from cunning.lab.run.plots import plot
+
+_CURVE = f"{PLOTS}/generations.png"
+_IMAGE = f'<img src="{_CURVE}" alt="Fitness by generation">'
+
+
+def evolved_report(evolved: Evolved, originals: Mapping[str, str]) -> dict[str, bytes]:
+    settings, history, (_, _, first) = evolved.settings, evolved.history, evolved.standings[0]
+    body = [
+        f"<h1>{escape(settings.title)}</h1>",
+        f"<p>{settings.generations:,} generations of {settings.population} with the method <i>{escape(settings.method)}"
+        f"</i> and seed {settings.seed}: {history.fights:,} fights. Judged on {settings.judge_fights:,} that evolution "
+        "never saw.</p>",
+        verdict(evolved.gain, evolved.learned_folder, settings.not_swapped),
+        table([first.title, "Before", "After"], _standing_rows(evolved)),
+        _IMAGE,
+    ]
+    if history.changes:
+        body += ["<h2>What was discovered</h2>", table(["Change"], ([change] for change in history.changes), "rules")]
+    for name, text in (history.winner or {}).items():
+        body += [f"<h2>{escape(name)}</h2>", "<pre>" + "\n".join(_differences(originals[name], text)) + "</pre>"]
+    fitness = "wins less losses, a fight" if isinstance(first, Score) else first.measure
+    return {_CURVE: _curve(history.generations, fitness), REPORT: page("Evolution report", body)}
+
+
+def managed_report(generations: Sequence[Generation], fitness: str, lost_periods: int) -> dict[str, bytes]:
+    body = [
+        "<h1>OpenKore bots</h1>",
+        f"<p>{len(generations):,} generations, in which bots lost {lost_periods:,} periods.</p>",
+    ]
+    return {_CURVE: _curve(generations, fitness), REPORT: page("Bot manager's report", [*body, _IMAGE])}
+
+
+def _standing_rows(evolved: Evolved) -> Iterator[tuple[object, ...]]:
+    for name, before, after in evolved.standings:
+        yield f"against {name}" if name else "", before, after
+        if isinstance(before, Score) and isinstance(after, Score):
+            yield "", before.counts, after.counts
+            yield from ((f"as {side}", old, after.by_side[side]) for side, old in before.by_side.items())
+
+
+def _differences(old: str, new: str) -> Iterator[str]:
+    for line in list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm=""))[2:]:
+        tag, start = {"+": "ins", "-": "del"}.get(line[0], "span"), re.match(r"@@ \S+ \+(\d+)", line)
+        yield f"\n<b>From line {start[1]}</b>" if start else f"<{tag}>{escape(line)}</{tag}>"
+
+
+def _curve(generations: Sequence[Generation], fitness: str) -> bytes:
+    with plot("The candidates' mean fitness, and dotted the best one's, luck included", "generation", fitness) as drawn:
+        for series in dict.fromkeys(generation.series for generation in generations):
+            own = [generation for generation in generations if generation.series == series]
+            numbers = range(1, len(own) + 1)
+            (line,) = drawn.axes.plot(numbers, [generation.mean for generation in own], marker=".", label=series)
+            drawn.axes.plot(numbers, [generation.best for generation in own], ":", color=line.get_color())
+        if generations[0].series:
+            drawn.axes.legend()
+    return drawn.png

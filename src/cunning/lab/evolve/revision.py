@@ -1,0 +1,102 @@
+"""A team with other text in its files, read in memory. So what is judged is exactly what gets written."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from cunning.agent.team import Team
+from cunning.base.errors import Place, Problems
+from cunning.base.files.text import LINE_END, TextFile
+from cunning.language.check_coordinator import check_hearing
+from cunning.language.model import BrainModel, Span
+from cunning.language.reader import read_model
+from cunning.language.tokens import Token, statements
+
+Texts = Mapping[str, str]  # by each file's name in the team's folder
+
+
+def name_of(team: Team, source: Path) -> str:
+    return source.relative_to(team.folder.resolve()).as_posix()
+
+
+def sources_of(team: Team) -> dict[str, TextFile]:
+    """The team must be a bundle, with all its files inside its folder."""
+    return {name_of(team, path): file for brain in team.brains for path, file in brain.sources.items()}
+
+
+def revised(team: Team, texts: Texts) -> Team:
+    """Raises a `CunningError` if they have a mistake."""
+    sources, problems = sources_of(team), Problems()
+
+    def opened(path: Path) -> TextFile:
+        name = name_of(team, path.resolve())
+        return replace(sources[name], text=texts.get(name, sources[name].text))
+
+    def read(brain: BrainModel) -> BrainModel:
+        if not any(name_of(team, path) in texts for path in brain.sources):
+            return brain
+        model = read_model(opened(brain.path), problems, opened)
+        return model.locked() if brain.is_locked else model
+
+    brains = {id(brain): read(brain) for brain in team.brains}
+    if team.coordinator:
+        check_hearing(brains[id(team.coordinator)], brains.values(), problems)
+    problems.raise_errors()
+    members = tuple(replace(member, brain=brains.get(id(member.brain))) for member in team.members)
+    return replace(team, members=members, coordinator=brains.get(id(team.coordinator)))
+
+
+class Statement:
+    """One statement of one file, as it is written."""
+
+    def __init__(self, name: str, text: str, tokens: list[Token]) -> None:
+        self.file, self.tokens, self._text = name, tokens, text
+
+    @cached_property
+    def words(self) -> str:
+        return " ".join(token.key for token in self.tokens)
+
+    @property
+    def span(self) -> Span:
+        """With any comment at its end."""
+        line_end = LINE_END.search(self._text, self.tokens[-1].end)
+        return self.tokens[0].start, line_end.start() if line_end else len(self._text)
+
+    @property
+    def lines(self) -> Span:
+        """With its indent, and its line end."""
+        line_end = LINE_END.match(self._text, self.span[1])
+        return self.tokens[0].start - self.tokens[0].column + 1, line_end.end() if line_end else len(self._text)
+
+    def numbers(self, after: str | None = None, before: str | None = None) -> Iterator[tuple[Span, float]]:
+        """Those between two words, with their signs."""
+        keys = [token.key for token in self.tokens]
+        first = keys.index(after) if after in keys else 0 if after is None else len(keys)
+        for at in range(first + 1, keys.index(before) if before in keys else len(keys)):
+            if (token := self.tokens[at]).kind == "number":
+                signed = keys[at - 1] in ("-", "+")
+                yield (self.tokens[at - signed].start, token.end), float("".join(keys[at - signed : at + 1]))
+
+
+class Statements:
+    """Finds the statement that a part of a team's model came from."""
+
+    def __init__(self, team: Team) -> None:
+        self.texts = {name: file.text for name, file in sources_of(team).items()}
+        self._names = {
+            str(file.path): name_of(team, path) for brain in team.brains for path, file in brain.sources.items()
+        }
+        self._by_line: dict[tuple[str, int], Statement] = {}
+        for name, text in self.texts.items():
+            for tokens in statements(text):
+                statement = Statement(name, text, tokens)
+                self._by_line |= {(name, token.line): statement for token in tokens}
+        self._locked = {name_of(team, path) for brain in team.brains if brain.is_locked for path in brain.sources}
+
+    def at(self, place: Place) -> Statement:
+        return self._by_line[self._names[place.file], place.line]
+
+    def is_free(self, place: Place) -> bool:
+        """A file that a locked member reads stays as it is."""
+        return self._names[place.file] not in self._locked

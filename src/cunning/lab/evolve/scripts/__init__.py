@@ -1,0 +1,1 @@
+"""Evolving OpenKore scripts with a genetic algorithm."""

@@ -1,0 +1,56 @@
+"""All that decides the result of `evolve`, beside its input files."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cunning.worlds.own_game.game_version import GameVersion
+
+PARTS = ("weights", "terms", "steering", "thresholds", "order")
+
+BRAIN_METHOD = "cma"
+SCRIPT_METHODS = ("guided", "paper")  # the first is the default
+
+# What a user who names none gets, for brains and for OpenKore scripts.
+DEFAULT_FOR_BRAINS: dict[str, Any] = {
+    "method": BRAIN_METHOD,
+    "generations": 100,
+    "population": 48,
+    "fights_each": 8,
+    "judge_fights": 400,
+    "champions": 3,
+}
+DEFAULT_FOR_SCRIPTS: dict[str, Any] = {
+    "method": SCRIPT_METHODS[0],
+    "generations": 50,
+    "population": 16,
+    "fights_each": 1,
+    "judge_fights": 20,
+    "champions": 0,
+}
+
+
+@dataclass(frozen=True)
+class EvolutionSettings:
+    team: str
+    method: str
+    generations: int
+    population: int
+    fights_each: int  # a candidate's, in a generation
+    judge_fights: int
+    champions: int  # how many of its latest are among the opponents
+    against: tuple[str, ...] = ()
+    seed: int = 0
+    map: str | None = None
+    world: str | None = None
+    world_command: str | None = None
+    swap: bool = False
+    not_swapped: str | None = None  # why not, if the user left that open
+    game: GameVersion | None = None
+    fitness: str | None = None
+    only: tuple[str, ...] = PARTS
+    discover: bool = False
+    size_cost: float = 0.005  # of a fight's standard deviation, for each rule, action and clause
+
+    @property
+    def title(self) -> str:
+        return self.team + (f" against {', '.join(self.against)}" if self.against else "")

@@ -1,1 +1,0 @@
-"""Runs of `evolve`: its settings and folder, the loops for brains and for scripts, and its report."""

@@ -1,0 +1,1 @@
+"""Playing many fights and judging them: matches, tournaments, fitness and statistics."""

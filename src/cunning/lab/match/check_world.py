@@ -1,0 +1,39 @@
+"""`cunning.check_world`: whether a game can be trusted for matches and training."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from cunning.base.errors import CunningError, Problem
+from cunning.worlds.catalog import TeamName, find_contest, find_game, team_name
+from cunning.worlds.own_game.world import DEFAULT_TIMEOUT, Game
+
+
+def check_world(
+    world: Callable[[Any, Any, int], Any] | str | None,
+    team: TeamName,
+    against: TeamName | None = None,
+    *,
+    timeout: float | None = None,
+) -> None:
+    """Play some fights, and raise a `CunningError` that lists all that would spoil a match or a training run.
+
+    `world` is your function `(a, b, seed)`, which then runs in this process; or what `--world` takes, which
+    runs in processes of its own, so that a hang, or a fight that depends on its process, is caught too; or None,
+    for the world that the teams name.
+    """
+    from cunning.lab.match.survey import Purpose, survey
+    from cunning.worlds.conformance import faults_of
+
+    if callable(world) and timeout is not None:
+        raise CunningError('a function in this process cannot be timed out; name it as "mygame.py:fight"')
+    game = Game(world, False, DEFAULT_TIMEOUT, 1.0) if callable(world) else find_game(world, None, None, timeout)
+    teams, found = find_contest([team_name(name) for name in (team, against) if name is not None], None, game)
+    if game and not callable(world):
+        found = survey(replace(game, swap=False), teams, Purpose()).game
+    with closing(found.matchup(*teams)) as matchup:
+        if faults := list(faults_of(matchup, teams[0])):
+            raise CunningError(map(Problem, faults))

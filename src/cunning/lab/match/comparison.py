@@ -1,0 +1,38 @@
+"""Whether a change to a team helped: both versions play the same fights, and the differences are judged."""
+
+from dataclasses import dataclass
+
+from cunning.lab.match.executor import Progress, draw_of, start_all
+from cunning.lab.match.judge import Judge
+from cunning.lab.match.statistics import Standing, gain_of, verdict_of
+from cunning.worlds.contract import Matchup
+
+
+@dataclass(frozen=True)
+class Comparison:
+    before: Standing
+    after: Standing
+    gain: float  # as `Gain.value`
+    interval: tuple[float, float]  # of the gain, at 95%
+    changed: int  # how many fights went otherwise
+
+    @property
+    def verdict(self) -> str:
+        return verdict_of(self.before, self.after)
+
+
+def compare(before: Matchup, after: Matchup, fights: int, seed: int, progress: Progress) -> Comparison:
+    size = before.fights_a_task
+    stretches = [range(first, min(first + size, fights)) for first in range(0, fights, size)]
+    tasks = (
+        (m, [(draw_of(seed, "compare", i), None) for i in stretch]) for stretch in stretches for m in (before, after)
+    )
+    judges, courses = (Judge(None), Judge(None)), (list[object](), list[object]())
+    for turn, wait in enumerate(start_all(tasks, None)):
+        for result in wait():
+            judges[turn % 2].fitness(result)
+            courses[turn % 2].append((result.outcome, result.seconds, result.measures))
+        progress("Comparing", len(courses[1]), fights)
+    first, second = (judge.standing() for judge in judges)
+    gain, changed = gain_of([first], [second]), sum(one != other for one, other in zip(*courses, strict=True))
+    return Comparison(first, second, gain.value, gain.interval, changed)

@@ -1,0 +1,72 @@
+"""Playing many fights at once. Threads will do: a compiled world releases the GIL, and a user's game is a process."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice, starmap
+
+from cunning.agent.learning.contract import Trial
+from cunning.base.kernel.seeds import derive_seed
+from cunning.worlds.contract import Draw, Matchup, Remote, Result
+
+Progress = Callable[[str, int, int], None]  # the stage, the fights done, and the fights in all
+Bout = tuple[Draw, Trial | None]
+
+_QUEUED_A_THREAD = 8
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """For a caller that shows none."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def threads_for(jobs: int | None) -> int:
+    return min(jobs or usable_cores(), 4 * usable_cores())
+
+
+def draw_of(seed: int, purpose: str, index: int) -> Draw:
+    """Each purpose has seeds of its own, so no match or judgement meets a fight that training saw."""
+    return Draw(derive_seed(seed, purpose, index), swapped=index % 2 == 1)
+
+
+def play_all(matchup: Matchup, fights: Iterable[Bout], jobs: int | None) -> Iterator[Result]:
+    """Results come in the order of the fights, whatever `jobs` is."""
+    waiting = iter(fights)
+    first = list(islice(waiting, matchup.fights_a_task))
+    if len(first) < matchup.fights_a_task and not isinstance(matchup, Remote):  # too little to hand over
+        yield from starmap(matchup.play, first)
+        return
+    tasks = chain([first], iter(lambda: list(islice(waiting, matchup.fights_a_task)), []))
+    for wait in start_all(((matchup, task) for task in tasks), jobs):
+        yield from wait()
+
+
+def start_all(
+    tasks: Iterable[tuple[Matchup, Sequence[Bout]]], jobs: int | None
+) -> Iterator[Callable[[], list[Result]]]:
+    """For each task in turn, what waits for its results. Call each before taking the next.
+
+    Tasks are taken from `tasks` only a little ahead of the play, so they may be made as they are needed.
+    """
+    threads = threads_for(jobs)
+    pool, pending = ThreadPoolExecutor(threads), deque[Callable[[], list[Result]]]()
+    try:
+        for matchup, fights in tasks:
+            if isinstance(matchup, Remote):
+                threads = matchup.cores
+                pending.append(matchup.submit(fights))
+            else:
+                pending.append(pool.submit(_play_through, matchup, fights).result)
+            if len(pending) > threads * _QUEUED_A_THREAD:
+                yield pending.popleft()
+        yield from pending
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # a game that hangs ends when its matchup is closed
+
+
+def _play_through(matchup: Matchup, fights: Sequence[Bout]) -> list[Result]:
+    return list(starmap(matchup.play, fights))

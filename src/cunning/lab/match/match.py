@@ -1,0 +1,92 @@
+"""A series of fights between two teams."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cunning.agent.learning.contract import Trial, Weights
+from cunning.agent.learning.q_tables import QTables
+from cunning.base.errors import Problem
+from cunning.lab.match.executor import Progress, draw_of, no_progress, play_all, threads_for
+from cunning.lab.match.judge import Judge
+from cunning.lab.match.statistics import Score, Standing
+from cunning.lab.match.worst import WorstLosses
+from cunning.worlds.contract import Draw, Matchup, Result
+
+WARMING_UP = "Starting (the first time, kernels take up to a minute to compile)"
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """From the first team's side. Measures and uses are totals."""
+
+    standing: Standing
+    game_seconds: float
+    seconds: float  # of play alone
+    measures: dict[str, float]
+    measured_fights: int  # those behind `measures`: in a user's game, the ones in which the team was a
+    action_uses: dict[str, int]
+    worst: WorstLosses
+
+    @property
+    def score(self) -> Score:
+        """Of a match that was judged by who won."""
+        assert isinstance(self.standing, Score)
+        return self.standing
+
+    def as_json(self) -> dict[str, Any]:
+        timing = {"game_seconds": self.game_seconds, "seconds": self.seconds}
+        totals = {"measures": self.measures, "measured_fights": self.measured_fights, "actions": self.action_uses}
+        return self.standing.as_json() | timing | totals
+
+
+def warm_up(
+    matchup: Matchup, progress: Progress = no_progress, jobs: int | None = None, needs_rewards: bool = False
+) -> list[Problem]:
+    """On this thread, where Ctrl-C can reach it and no clock is running. Returns the world's warnings."""
+    progress(WARMING_UP, 0, 0)
+    return matchup.warm_up(threads_for(jobs), needs_rewards)
+
+
+def play_match(
+    matchup: Matchup,
+    fights: int,
+    seed: int,
+    jobs: int | None = None,
+    *,
+    weights: Weights | None = None,
+    tables: QTables | None = None,
+    fitness: str | None = None,
+    purpose: str = "match",
+    progress: Progress = no_progress,
+    stage: str = "Fighting",
+) -> MatchResult:
+    trial = None if weights is None else Trial(weights, tables=tables)
+    results = play_all(matchup, ((draw_of(seed, purpose, index), trial) for index in range(fights)), jobs)
+    return _add_up(results, fitness, fights, progress, stage)
+
+
+def play_again(matchup: Matchup, draws: Sequence[Draw], fitness: str | None) -> MatchResult:
+    """The fights that an error named, and nothing before them."""
+    matchup.warm_up(1, probing=False)
+    return _add_up(map(matchup.play, draws), fitness, len(draws), no_progress, "")
+
+
+def _add_up(results: Iterable[Result], fitness: str | None, fights: int, progress: Progress, stage: str) -> MatchResult:
+    judge, uses, measures = Judge(fitness), Counter[str](), defaultdict[str, float](float)
+    game_seconds, measured, worst, started = 0.0, 0, WorstLosses(), time.perf_counter()
+    for done, result in enumerate(results, start=1):
+        value = judge.fitness(result)
+        worst.note(done - 1, result, judge.measure, value)
+        uses.update(result.action_uses)
+        for name, amount in result.measures.items():
+            measures[name] += amount
+        measured += result.side != "b"
+        game_seconds += result.seconds
+        progress(stage, done, fights)
+    seconds = time.perf_counter() - started
+    return MatchResult(
+        judge.standing(), round(game_seconds, 3), seconds, dict(measures), measured, dict(uses.most_common()), worst
+    )

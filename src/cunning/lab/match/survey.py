@@ -1,0 +1,122 @@
+"""A first look at a user's game, in a process of its own, before anything is measured in it."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError
+from cunning.base.names import fold
+from cunning.lab.match.executor import Progress, no_progress
+from cunning.lab.match.formula import reads_measures
+from cunning.lab.match.match import WARMING_UP
+from cunning.worlds.contract import FightError
+from cunning.worlds.own_game.fight import FightReport, FightRequest
+from cunning.worlds.own_game.game_version import GameVersion
+from cunning.worlds.own_game.modules import digest_of_file, game_files
+from cunning.worlds.own_game.pool import HASH_SEED, WorkerPool
+from cunning.worlds.own_game.probes import PATIENCE, PROBE_SEEDS, Play
+from cunning.worlds.own_game.sides import obstacle_to_swapping
+from cunning.worlds.own_game.source import CommandSource, FunctionSource
+from cunning.worlds.own_game.worker import Setup
+from cunning.worlds.own_game.world import Game
+
+_SEEDS = PROBE_SEEDS[:8]
+_OTHER_HASH_SEED = "1"
+_MEASURES_ARE_OF_A = "and the game's measures are those of a"
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What the game is about to be played for."""
+
+    fitness: str | None = None
+    is_run: bool = False
+    trains_tables: bool = False
+
+
+@dataclass(frozen=True)
+class Survey:
+    game: Game  # with `swap` settled
+    version: GameVersion
+    files: dict[str, Path]  # by their names in `version`
+    not_swapped: str | None = None  # why not, where that was ours to decide and the game has an opponent and a winner
+
+
+def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progress = no_progress) -> Survey:
+    """`teams` are the first team and its opponents. The process has ended before any other starts the game.
+
+    It hashes strings otherwise than those that play, so that the check of the game's seeds can compare the two.
+    """
+    if game.swap and not teams[1].members:
+        raise CunningError("--swap needs an opponent to change places with")
+    progress(WARMING_UP, 0, 0)
+    try:
+        return _survey(game, teams, purpose, _OTHER_HASH_SEED)
+    except FightError:  # it is only worth telling if a process like those of `--fight-seed` fails too
+        found = _survey(game, teams, purpose, HASH_SEED)
+        return replace(found, game=replace(found.game, fingerprints=(b"a failure",)))
+
+
+def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str) -> Survey:
+    source = game.source
+    assert isinstance(source, FunctionSource | CommandSource)
+    pairs = [(teams[0], opponent) for opponent in teams[1:]]
+    with closing(WorkerPool(Setup(source, game.timeout, game.horizon), hash_seed)) as workers:
+        workers.start(1, pairs[0])
+        play_anew = partial(workers.play, pairs[0])
+        play = cache(play_anew)
+        reports, deadline = list[FightReport](), time.monotonic() + PATIENCE
+        for seed in _SEEDS:
+            reports.append(play(FightRequest.probe(seed)))
+            if time.monotonic() > deadline and len(reports) > 1 and not purpose.is_run:
+                break
+        again = [play_anew(FightRequest.probe(seed)) for seed in _SEEDS] if purpose.is_run else []
+        files = game_files(source, workers.modules())
+        digests = {name: digest_of_file(file) for name, file in sorted(files.items())}
+        game = replace(
+            game,
+            fingerprints=tuple(report.fingerprint for report in reports),
+            digests={file.absolute(): digests[name] for name, file in files.items()},
+        )
+        results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
+        found = Survey(game, version=GameVersion(digests, results), files=files)
+        if not teams[1].members or reports[0].result.outcome is None or game.swap is False:
+            return replace(found, game=replace(found.game, swap=bool(game.swap)))
+        obstacle = _need_for_measures(teams[0], reports[0], purpose)
+        if game.swap and obstacle:
+            raise CunningError(f"sides cannot be swapped, as {obstacle}; leave out --swap")
+        for pair in pairs:
+            if game.swap is None and obstacle is None:
+                obstacle = _obstacle_for(pair, play if pair is pairs[0] else partial(workers.play, pair))
+        return replace(found, game=replace(found.game, swap=not obstacle), not_swapped=obstacle)
+
+
+def _obstacle_for(pair: tuple[Team, Team], play: Play) -> str | None:
+    try:
+        return obstacle_to_swapping(play, pair)
+    except FightError as error:
+        error.teams = [team.name for team in pair]
+        raise
+
+
+def _need_for_measures(team: Team, report: FightReport, purpose: Purpose) -> str | None:
+    if purpose.fitness and reads_measures(purpose.fitness):
+        return f"the fitness needs a measure, {_MEASURES_ARE_OF_A}"
+    only_returned = set(map(fold, report.result.measures)) - set(map(fold, report.measures_given))
+    for brain in team.brains if purpose.trains_tables else ():
+        if brain.learns_by_table and (needed := only_returned & brain.measures.keys()):
+            return f"{brain.path.name} learns from '{min(needed)}', {_MEASURES_ARE_OF_A}"
+    return None
+
+
+def _digest_of(reports: Sequence[FightReport]) -> str:
+    """Of what the game gave, and not of fingerprints, which another release of Cunning may take otherwise."""
+    results = [
+        (r.result.outcome, sorted(r.result.measures.items()), sorted(r.result.action_uses.items())) for r in reports
+    ]
+    return hashlib.sha256(repr(results).encode()).hexdigest()

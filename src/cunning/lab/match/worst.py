@@ -1,0 +1,44 @@
+"""The fights of a match that are most worth watching: its worst losses."""
+
+from bisect import insort
+from dataclasses import dataclass, field
+
+from cunning.lab.match.statistics import show_amount
+from cunning.worlds.contract import Result
+
+MAX_KEPT = 5
+
+
+@dataclass(frozen=True, order=True)
+class Loss:
+    margin: float
+    index: int  # in its match
+    account: str = field(compare=False)
+
+
+class WorstLosses(list[Loss]):
+    """The worst first. Where nobody wins, or a fitness was asked for, they are the fights of the lowest fitness."""
+
+    def note(self, index: int, result: Result, measure: str | None, fitness: float) -> None:
+        if measure:
+            insort(self, Loss(fitness, index, f"{measure} {show_amount(fitness)}"))
+        elif result.outcome == -1:
+            margin, account = _margin(result)
+            insort(self, Loss(margin, index, account))
+        del self[MAX_KEPT:]
+
+
+def _margin(result: Result) -> tuple[float, str]:
+    amounts, lasted = result.measures, f"lost in {show_amount(result.seconds)} s" if result.seconds else "lost"
+    if result.side:  # only half of such fights have measures, which would rank them apart
+        return result.seconds, f"{lasted} as {result.side}"
+    for gained, lost, words in (
+        ("frags", "deaths", "{} frags to {}"),
+        ("damage_done", "damage_taken", "{} damage to {}"),
+    ):
+        if gained in amounts and amounts.get(lost, 0) > 0:
+            told = words.format(show_amount(amounts[gained]), show_amount(amounts[lost]))
+            return amounts[gained] / amounts[lost], f"{lasted}, {told}"
+    if "score" in amounts:
+        return amounts["score"], f"{lasted}, score {show_amount(amounts['score'])}"
+    return result.seconds, lasted

@@ -1,0 +1,1 @@
+"""What every kind of run shares: its folder, resuming, and the parts of its report."""

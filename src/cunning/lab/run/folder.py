@@ -1,0 +1,238 @@
+"""A run's folder: the team, copies of the inputs, and the file from which a broken run goes on."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+
+from pydantic import TypeAdapter, ValidationError
+
+from cunning.agent.bundle import bundle
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.atomic import create_folder, remove_folder, write_file
+from cunning.base.files.documents import read_json
+from cunning.base.files.locks import LOCK, sole_writer
+from cunning.base.files.text import read_text
+from cunning.base.files.versions import FORMATS
+from cunning.base.names import fold
+
+INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
+# By the file of each.
+_COMMANDS = {
+    "run.json": "train",
+    "evolution.json": "evolve",
+    "manager.json": "openkore manage",
+    "quake.json": "quake train",
+}
+RESERVED = (*_COMMANDS, INPUTS, REPORT, PLOTS, FAILED)
+_LEARNED = "learned"
+_MAP = f"{INPUTS}/map.toml"
+_MAX_RUN_BYTES = 256 << 20
+_STEPS = re.compile(r"[/\\]")  # of a path
+
+S = TypeVar("S")
+H = TypeVar("H")
+
+
+@dataclass
+class _Saved(Generic[S, H]):
+    settings: S
+    inputs: dict[str, str]  # each file's SHA-256
+    history: H
+    finished: bool = False
+
+
+class RunFolder(Generic[S, H]):
+    """Each command that makes runs has a subclass. Its settings and its history are dataclasses."""
+
+    FILE: ClassVar[str]
+    KIND: ClassVar[str]  # of that file's format
+    METHODS: ClassVar[Collection[str]]
+    SETTINGS: ClassVar[Any]
+    HISTORY: ClassVar[Any]
+
+    def __init__(self, path: Path) -> None:
+        """Open an existing run."""
+        self.path, self.is_new = path, False
+        if not (path / self.FILE).is_file():
+            other = next((command for file, command in _COMMANDS.items() if (path / file).is_file()), None)
+            message = (
+                f"resume this run with `cunning {other}`"
+                if other
+                else f"there is no run here to resume: it has no {self.FILE}"
+            )
+            raise CunningError(message, Place(str(path)))
+        self._saved = self._read()
+
+    @classmethod
+    def create(cls, path: Path, settings: S, team: Team, against: Sequence[Team], world: Mapping[str, bytes]) -> Self:
+        """The folder appears whole, and is a team from its first moment: at first, the untrained one."""
+        own = bundle(team, reserved=RESERVED)
+        inputs = {f"{INPUTS}/team/{name}": content for name, content in own.items()}
+        for number, opponent in enumerate((opponent for opponent in against if opponent.members), start=1):
+            folder = f"{INPUTS}/against" + f"-{number}" * (number > 1)
+            inputs |= {f"{folder}/{name}": content for name, content in bundle(opponent).items()}
+        inputs |= {f"{INPUTS}/{name}": content for name, content in world.items()}
+        saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, cls.HISTORY())
+        create_folder(path, own | inputs | {cls.FILE: _encode(cls.KIND, saved)})
+        run = cls(path)
+        run.is_new = True
+        return run
+
+    @property
+    def settings(self) -> S:
+        return self._saved.settings
+
+    @property
+    def history(self) -> H:
+        return self._saved.history
+
+    @property
+    def finished(self) -> bool:
+        return self._saved.finished
+
+    def inputs(self) -> tuple[list[str], str | None]:
+        """The run's own copies of the teams and any map, as names for the resolver."""
+        for name, digest in self._saved.inputs.items():
+            file = self.path / name
+            if not file.is_file() or _digest(file.read_bytes()) != digest:
+                raise CunningError(
+                    "this copy of the run's input has been changed or removed; put it back, or start a new run",
+                    Place(str(file)),
+                )
+        folders = dict.fromkeys(name.split("/")[1] for name in self._saved.inputs if name.count("/") > 1)
+        teams = [str(self.path / INPUTS / name) for name in folders]
+        return teams, str(self.path / _MAP) if _MAP in self._saved.inputs else None
+
+    def original_text(self, name: str) -> str:
+        """Of one of the team's files; empty for a new one."""
+        return read_text(self.path / key).text if (key := f"{INPUTS}/team/{name}") in self._saved.inputs else ""
+
+    def digest_of_input(self, name: str) -> str | None:
+        return self._saved.inputs.get(f"{INPUTS}/{name}")
+
+    @property
+    def learned_folder(self) -> str:
+        """Where a team goes that proved worse than its start. No file of the team itself is in there."""
+        taken = {fold(PurePosixPath(name).parts[0]) for name in self._original_names()}
+        return next(name for name in chain([_LEARNED], (f"{_LEARNED}-{n}" for n in count(2))) if name not in taken)
+
+    @contextmanager
+    def on_probation(self) -> Iterator[None]:
+        """A mistake removes a run that has just been created, if nothing is lost, so that it can be started again."""
+        try:
+            yield
+        except CunningError:
+            with suppress(CunningError):  # another process has taken it up
+                if self.is_new and self._is_dispensable():
+                    remove_folder(self.path)
+            raise
+
+    @contextmanager
+    def restoring(self) -> Iterator[None]:
+        """For putting a learner's saved state back."""
+        try:
+            yield
+        except (KeyError, TypeError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            message = f"this run is damaged: its state does not fit its team ({cause})"
+            raise CunningError(message, Place(str(self.path / self.FILE))) from None
+
+    def keep_failed(self, files: Mapping[str, bytes]) -> Path:
+        """The team as it was in a fight that the game failed in."""
+        folder = next(path for number in count(1) if not (path := self.path / FAILED / str(number)).exists())
+        create_folder(folder, files)
+        return folder
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        with sole_writer(self.path, "another process is training in this folder"):
+            self._saved = self._read()  # the last writer may have gone on since it was opened
+            yield
+
+    def save(self) -> None:
+        write_file(self.path / self.FILE, _encode(self.KIND, self._saved))
+
+    def change_settings(self, settings: S) -> None:
+        self._saved.settings = settings
+        self.save()
+
+    def finish(self, report: Mapping[str, bytes]) -> None:
+        for name, content in report.items():
+            self.write(name, content)
+        self._saved.finished = True
+        self.save()
+
+    def write_team(self, files: Mapping[str, bytes]) -> dict[str, str]:
+        """Put the learned files in place of the untrained ones.
+
+        A file that its user has edited meanwhile stays, and the learned one goes beside it. Returns those names.
+        """
+        set_aside = {}
+        for name, content in files.items():
+            original, target, attempt = self.path / INPUTS / "team" / name, PurePosixPath(name), 0
+            untrained = original.read_bytes() if original.exists() else None
+            if content == untrained and (self.path / name).exists():
+                continue
+            while (self.path / target).exists() and (self.path / target).read_bytes() not in (untrained, content):
+                attempt += 1
+                target = target.with_stem(f"{PurePosixPath(name).stem}.learned{attempt if attempt > 1 else ''}")
+                set_aside[name] = str(target)
+            self.write(str(target), content)
+        return set_aside
+
+    def write_beside(self, files: Mapping[str, bytes]) -> None:
+        """Leave the team as it began, and put a whole team with these learned files in `learned_folder`."""
+        originals = {name: (self.path / INPUTS / "team" / name).read_bytes() for name in self._original_names()}
+        for name, content in {**originals, **files}.items():
+            self.write(f"{self.learned_folder}/{name}", content)
+
+    def write(self, name: str, content: bytes) -> None:
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_file(self.path / name, content)
+
+    def _original_names(self) -> list[str]:
+        prefix = f"{INPUTS}/team/"
+        return [name.removeprefix(prefix) for name in self._saved.inputs if name.startswith(prefix)]
+
+    def _is_dispensable(self) -> bool:
+        """It has played nothing, and no file in it is its user's."""
+        own = {name.removeprefix(f"{INPUTS}/team/"): digest for name, digest in self._saved.inputs.items()}
+        with self.claimed():
+            files = (file for file in self.path.rglob("*") if file.is_file() and file.name not in (self.FILE, LOCK))
+            found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
+        return self.history == self.HISTORY() and found == own | self._saved.inputs
+
+    def _read(self) -> _Saved[S, H]:
+        document = read_json(self.path / self.FILE, self.KIND, _MAX_RUN_BYTES)
+        try:
+            saved: _Saved[Any, H] = TypeAdapter(cast(Any, _Saved)[self.SETTINGS, self.HISTORY]).validate_python(
+                document.content
+            )
+        except ValidationError as failure:
+            first = failure.errors()[0]
+            where = ".".join(map(str, first["loc"]))
+            raise CunningError(f"this run is damaged: {where}: {first['msg']}", document.place(*first["loc"])) from None
+        for name in (name for name in saved.inputs if not name.startswith(f"{INPUTS}/") or ".." in _STEPS.split(name)):
+            raise CunningError("this run is damaged: it names a file outside itself", document.place("inputs", name))
+        if saved.settings.method not in self.METHODS:
+            message = f"this release has no method '{saved.settings.method}'; upgrade Cunning to resume the run"
+            raise CunningError(message, document.place("settings", "method"))
+        return saved
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _encode(kind: str, saved: _Saved[Any, Any]) -> bytes:
+    parts = {"format": FORMATS[kind], **vars(saved)}
+    return (
+        "{\n" + ",\n".join(f'"{key}": {json.dumps(value, default=vars)}' for key, value in parts.items()) + "\n}\n"
+    ).encode()

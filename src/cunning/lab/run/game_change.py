@@ -1,0 +1,92 @@
+"""Holding a resumed run to the game that it began in."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from cunning.base.errors import CunningError, Place, Problem
+from cunning.lab.match.executor import Progress
+from cunning.lab.match.survey import Purpose, Survey, survey
+from cunning.lab.run.folder import RunFolder
+from cunning.lab.run.resuming import ACCEPT_CHANGES, GAME
+from cunning.lab.train.run import Warn
+from cunning.worlds.catalog import find_contest
+from cunning.worlds.own_game.game_version import MAIN_FILE, GameVersion
+from cunning.worlds.own_game.source import CommandSource, FunctionSource, split_command, split_function
+from cunning.worlds.own_game.world import GAME_FILE, Game
+
+
+def resumed_game(
+    run: RunFolder[Any, Any],
+    game: Game | None,
+    given: Mapping[str, Any],
+    accepts_changes: bool,
+    progress: Progress,
+    warn: Warn,
+) -> Game | None:
+    """The game for a run to go on in. A run that accepts changes takes them up, and forgets what it had judged."""
+    settings, found = run.settings, None
+    if run.finished:  # it plays nothing more, and its figures are of the game that it had
+        if game and (change := _change_of_name(run, game)):
+            raise CunningError(f"{change}, and has finished; name that game, or start a new run", Place(str(run.path)))
+        return game
+    if game:
+        names = run.inputs()[0]
+        found = survey(game, find_contest(names, None, game)[0], Purpose(given.get("fitness"), is_run=True), progress)
+        if not accepts_changes and (change := _change_of_name(run, game) or _change_of_content(run, found)):
+            advice = f"put it back, or add {ACCEPT_CHANGES} to go on in the changed game"
+            raise CunningError(f"{change}, so its figures would mix two games; {advice}", Place(str(run.path)))
+        if accepts_changes or settings.game is None:
+            settings = replace(settings, game=found.version, **{name: given.get(name) for name in GAME})
+    if accepts_changes:
+        settings = replace(settings, fitness=given.get("fitness", settings.fitness))
+        message = "what the team has learned so far stays, and its start is judged again as things are now"
+        warn([Problem(message, Place(str(run.path)), "warning")])
+    if accepts_changes or settings != run.settings:
+        with run.claimed():
+            if accepts_changes:
+                run.history.before = run.history.after = None
+            run.change_settings(settings)
+    return found.game if found else None
+
+
+def _version_of(run: RunFolder[Any, Any]) -> GameVersion:
+    """A run of format 1 knows only its copy of the game's own file."""
+    digest = run.digest_of_input(GAME_FILE)
+    version: GameVersion = run.settings.game or GameVersion({MAIN_FILE: digest} if digest else {})
+    return version
+
+
+def _change_of_name(run: RunFolder[Any, Any], game: Game) -> str | None:
+    """A game may move, so its folders do not count; nor does its file's name, where its content is known."""
+    settings, source = run.settings, game.source
+    if isinstance(source, CommandSource):
+        old, new = (
+            [PurePath(w).name for w in words] for words in (split_command(settings.world_command), source.words)
+        )
+        is_same = old == new
+    else:
+        assert isinstance(source, FunctionSource)
+        module, function = split_function(settings.world)
+        is_known = MAIN_FILE in _version_of(run).files and not run.finished
+        is_same = function == source.function and (is_known or _stem_of(module) == _stem_of(source.module))
+    return None if is_same else f"this run began in {settings.world or settings.world_command}, not {source}"
+
+
+def _stem_of(module: str) -> str:
+    return PurePath(module).name.removesuffix(".py")
+
+
+def _change_of_content(run: RunFolder[Any, Any], found: Survey) -> str | None:
+    old, new = _version_of(run), found.version
+    changed = [found.files[name] for name, digest in new.files.items() if old.files.get(name, digest) != digest]
+    if changed:
+        return f"the game has changed since this run began, in {', '.join(map(_shown, changed))}"
+    if old.results and new.results != old.results:
+        return "the game has changed since this run began: the same seeds give other fights"
+    return None
+
+
+def _shown(file: Path) -> str:
+    return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)

@@ -1,0 +1,69 @@
+"""Whether a command starts a run or resumes one, and what a resumed run is held to."""
+
+import shlex
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cunning.base.errors import CunningError, Place
+from cunning.base.files.atomic import is_unused, require_unused
+from cunning.base.names import shorten, suggestion
+from cunning.lab.run.folder import RunFolder
+
+GAME = ("world", "world_command")
+ACCEPT_CHANGES = "--accept-changes"
+
+R = TypeVar("R", bound=RunFolder[Any, Any])
+
+
+def open_run(
+    kind: type[R],
+    folder: Path,
+    given: Mapping[str, Any],
+    resume: bool,
+    start: Callable[[], R],
+    needs_team: bool = True,
+    accepts_changes: bool = False,
+) -> R:
+    """`given` holds the settings that the user named. A run that died before it had a folder resumes by starting."""
+    if accepts_changes and not resume:
+        raise CunningError(f"{ACCEPT_CHANGES} is for a run that has begun; add --resume")
+    can_start = is_unused(folder) and ("team" in given or not needs_team)
+    if resume and not can_start:
+        _require_same(run := kind(folder), given, accepts_changes)
+        return run
+    require_unused(folder, "choose another" + (", or add --resume" if (folder / kind.FILE).is_file() else ""))
+    return start()
+
+
+def require_known(method: str, methods: Collection[str]) -> None:
+    if method not in methods:
+        raise CunningError(f"unknown method '{shorten(method)}'{suggestion(method, methods)}")
+
+
+def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_changes: bool) -> None:
+    for setting in GAME:
+        if (saved := getattr(run.settings, setting, None)) is not None and setting not in given:
+            message = f"a run never starts code by itself, so name its game again: {flag(setting)} {shlex.quote(saved)}"
+            raise CunningError(message, Place(str(run.path)))
+    for setting, value in given.items():
+        saved = getattr(run.settings, setting)
+        if value == saved or (setting in GAME and saved is not None):  # `resumed_game` compares the games themselves
+            continue
+        advice = "leave that out to resume it, or start a new one"
+        if setting == "fitness" and saved is not None and not run.finished and hasattr(run.history, "before"):
+            if accepts_changes:
+                continue
+            advice = f"leave that out, or add {ACCEPT_CHANGES} to go on with the new one"
+        began = f"{flag(setting)} {_shown(saved)}, not {_shown(value)}"
+        if setting == "swap":
+            began = "its sides swapped" if saved else "its sides not swapped"
+        raise CunningError(f"this run began with {began}; {advice}", Place(str(run.path)))
+
+
+def flag(setting: str) -> str:
+    return "the team" if setting == "team" else "--" + setting.replace("_", "-")
+
+
+def _shown(value: object) -> str:
+    return (", ".join(value) or "none") if isinstance(value, tuple) else str(value)

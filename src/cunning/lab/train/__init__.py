@@ -1,0 +1,1 @@
+"""`cunning train`: the learners of weights and Q-tables, and their reports."""

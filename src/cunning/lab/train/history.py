@@ -1,0 +1,53 @@
+"""What a training run has done so far, and the loop that takes it further."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.learning.contract import Learner, Weights
+from cunning.lab.match.executor import draw_of, play_all
+from cunning.lab.match.judge import Judge
+from cunning.lab.match.statistics import LETTERS, Standing
+from cunning.lab.train.methods import Settings
+from cunning.worlds.contract import Matchup
+
+_MAX_POINTS = 250  # on a weight's curve
+
+
+@dataclass
+class History:
+    outcomes: str = ""  # a letter a training fight: W, D or L, or - where nobody wins
+    fitnesses: list[float] = field(default_factory=list)  # of each, if it learns from a measure
+    rule_uses: list[int] = field(default_factory=list)
+    curve_fights: list[int] = field(default_factory=list)
+    curve_weights: list[list[float]] = field(default_factory=list)
+    learner: dict[str, Any] | None = None
+    before: Standing | None = None
+    after: Standing | None = None
+    kept_start: bool = False  # as the learned team proved worse
+
+    def add_point(self, weights: Weights) -> None:
+        self.curve_fights.append(len(self.outcomes))
+        self.curve_weights.append(np.round(weights, 4).tolist())
+
+
+def learn(matchup: Matchup, learner: Learner, settings: Settings, history: History, jobs: int | None) -> Iterator[int]:
+    """Yields the fights played after each batch. Only then is `history` whole, but for the learner's state."""
+    if not history.outcomes:
+        history.rule_uses = [0] * len(learner.weights)
+        history.add_point(learner.weights)
+    spacing, judge = math.ceil(settings.fights / _MAX_POINTS), Judge(settings.fitness)
+    while (played := len(history.outcomes)) < settings.fights:
+        trials = learner.ask(settings.fights - played)
+        draws = (draw_of(settings.seed, "train", played + index) for index in range(len(trials)))
+        results = list(play_all(matchup, zip(draws, trials, strict=True), jobs))
+        learner.tell(fitnesses := [judge.fitness(result) for result in results])
+        history.fitnesses += fitnesses if judge.measure else []
+        history.outcomes += "".join("-" if result.outcome is None else LETTERS[result.outcome] for result in results)
+        history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
+        if len(history.outcomes) >= min(history.curve_fights[-1] + spacing, settings.fights):
+            history.add_point(learner.weights)
+        yield len(history.outcomes)

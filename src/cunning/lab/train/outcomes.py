@@ -1,0 +1,122 @@
+"""Weights learned from wins and losses alone: an evolution strategy, with races to leave a second-best plan.
+
+Each fight is played with the weights shaken at random, and they then move toward the shakes that won.
+That climbs whichever hill is nearest, such as "all attack the druid". So twice in a run the weights are
+raced against copies with two terms exchanged, which make the same plan for the hunter or the priest.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.learning.contract import Trial, Weights
+from cunning.agent.learning.rule_similarity import RuleFeatures, exchanges
+from cunning.base.kernel.seeds import derive_seed
+from cunning.language.model import Rule
+
+BATCH = 32
+_SHAKE = (0.45, 0.12)  # its standard deviation as a share of a weight's range, first and last
+_STEP = (3.0, 1.5)
+_AVERAGED_OVER = 0.08  # of the run. Each step is mostly noise, so the best guess is a running mean of them
+
+_RACES_AT = (0.33, 0.55)  # of the run
+_RACERS, _HEAT = 8, 128  # each heat of so many fights halves the field
+_HEAD_START = 0.08  # points a fight: a challenger that is ahead by less is more likely lucky than better
+_MIN_FIGHTS_FOR_RACES = 2000
+
+
+@dataclass
+class _Racer:
+    exchange: int | None  # None: the weights as they are
+    points: float = 0
+    fights: int = 0
+
+    @property
+    def standing(self) -> float:
+        return self.points / max(self.fights, 1) + (_HEAD_START if self.exchange is None else 0.0)
+
+
+class OutcomeLearner:
+    def __init__(self, rules: Sequence[Rule], fights: int, seed: int) -> None:
+        self.weights: Weights = np.array([rule.weight for rule in rules], float)
+        self._centre = self.weights.copy()  # of the shakes
+        self._fights, self._seed = fights, seed
+        self._low, self._high = np.array([rule.bounds for rule in rules], float).T
+        self._traits = RuleFeatures(rules)
+        self._exchanges = exchanges(rules)[: _RACERS - 1] if fights >= _MIN_FIGHTS_FOR_RACES else []
+        self._played = self._races_run = 0
+        self._racers: list[_Racer] = []
+        self._shakes = np.empty((0, len(rules)))
+
+    def ask(self, most: int) -> list[Trial]:
+        if self._racers:
+            field = [Trial(self._exchanged(self.weights, racer.exchange)) for racer in self._racers]
+            # Two fights in a row each, so that every racer meets both sides alike.
+            return [field[fight // 2 % len(field)] for fight in range(min(most, _HEAT))]
+        draws = np.random.default_rng(derive_seed(self._seed, "shakes", self._played))
+        shakes = [self._shake(draws) for _ in range(math.ceil(min(most, BATCH) / 2))]
+        self._shakes = np.concatenate([shakes, np.negative(shakes)])[:most]
+        return [Trial(self._bounded(self._centre + shake)) for shake in self._shakes]
+
+    def tell(self, outcomes: Sequence[float]) -> None:
+        if self._racers:
+            self._end_heat(outcomes)
+        elif len(set(outcomes)) > 1:
+            advantages = (np.array(outcomes) - np.mean(outcomes)) / np.std(outcomes)
+            direction = (advantages[:, None] * self._shakes).sum(axis=0) / BATCH
+            self._centre = self._bounded(self._centre + self._scheduled(*_STEP) * direction)
+            share = min(1.0, BATCH / (_AVERAGED_OVER * self._fights))
+            self.weights = self._bounded(self.weights + share * (self._centre - self.weights))
+        self._played += len(outcomes)
+        races_due = sum(self._played >= share * self._fights for share in _RACES_AT)
+        if self._exchanges and not self._racers and self._races_run < races_due:
+            self._racers = [_Racer(None), *map(_Racer, range(len(self._exchanges)))]
+            self._races_run += 1
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "weights": self.weights.tolist(),
+            "centre": self._centre.tolist(),
+            "played": self._played,
+            "races": self._races_run,
+            "racers": [asdict(racer) for racer in self._racers],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.weights, self._centre = np.array([state["weights"], state["centre"]], float).reshape(2, len(self.weights))
+        self._played, self._races_run = int(state["played"]), int(state["races"])
+        self._racers = [_Racer(**racer) for racer in state["racers"]]
+
+    def _shake(self, draws: np.random.Generator) -> Weights:
+        shake: Weights = self._scheduled(*_SHAKE) * (self._high - self._low) * self._traits.shake(draws)
+        return shake
+
+    def _end_heat(self, outcomes: Sequence[float]) -> None:
+        """The weights as they are stay in until the last heat."""
+        if not set(outcomes) <= {-1, 0, 1}:  # scores, put on the scale of wins and losses
+            outcomes = ((np.array(outcomes) - np.mean(outcomes)) / (np.std(outcomes) or 1.0)).tolist()
+        for fight, outcome in enumerate(outcomes):
+            racer = self._racers[fight // 2 % len(self._racers)]
+            racer.points, racer.fights = racer.points + outcome, racer.fights + 1
+        ranked = sorted(self._racers, key=lambda racer: -racer.standing)
+        if len(ranked) == 2:
+            self.weights, self._centre = (self._exchanged(w, ranked[0].exchange) for w in (self.weights, self._centre))
+            self._racers = []
+        else:
+            challengers = [racer for racer in ranked if racer.exchange is not None]
+            self._racers = [self._racers[0], *challengers[: math.ceil(len(ranked) / 2) - 1]]
+
+    def _exchanged(self, weights: Weights, exchange: int | None) -> Weights:
+        weights = weights.copy()
+        for one, other in [] if exchange is None else self._exchanges[exchange]:
+            weights[[one, other]] = weights[[other, one]]
+        return self._bounded(weights)
+
+    def _bounded(self, weights: Weights) -> Weights:
+        return np.clip(weights, self._low, self._high)
+
+    def _scheduled(self, first: float, last: float) -> float:
+        return float(first * (last / first) ** (self._played / self._fights))

@@ -1,0 +1,122 @@
+"""A run's report: one page and its plots."""
+
+from collections.abc import Iterable
+from html import escape
+
+import numpy as np
+
+from cunning.lab.match.statistics import Score
+from cunning.lab.run.folder import PLOTS, REPORT
+from cunning.lab.run.page import page, table, verdict
+from cunning.lab.run.plots import MAX_NAMED_LINES, ORANGE, draw_means, draw_values, draw_weights, draw_win_rate, plot
+from cunning.lab.train.findings import Findings, RuleFinding
+from cunning.lab.train.policies import Policy
+
+_MAX_FILES_PLOTTED = 10
+
+
+def report_files(findings: Findings) -> dict[str, bytes]:
+    settings = findings.settings
+    curve = f"{PLOTS}/{'win-rate' if isinstance(findings.after, Score) else 'fitness'}.png"
+    plots = {curve: _progress_plot(findings)}
+    game = settings.world or settings.world_command
+    swapped = ", with sides swapped in every other one" if settings.swaps_sides else ""
+    body = [
+        f"<h1>{escape(settings.title)}</h1>",
+        f"<p>{settings.fights:,} training {settings.FIGHTS}{f' of <i>{escape(game)}</i>' if game else ''} "
+        f"with the method <i>{escape(settings.method)}</i> and seed {settings.seed}. "
+        f"Judged on {settings.judge_fights:,} "
+        f"{settings.FIGHTS} that training never saw{swapped}.</p>",
+        verdict(findings.gain, findings.learned_folder, settings.not_swapped),
+        _judgements(findings),
+        f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
+    ]
+    if findings.policies:
+        plots[name := f"{PLOTS}/values.png"] = _values_plot(findings)
+        body += [f'<img src="{name}" alt="The Q-values during training">', *map(_policy, findings.policies)]
+        return plots | {REPORT: page("Training report", body)}
+    body += ["<h2>Weights that moved most</h2>", _rule_table(findings.moved_most(10))]
+    body += ["<h2>Weights that never settled</h2>", _unsettled(findings)]
+    for number, file in enumerate(dict.fromkeys(rule.file for rule in findings.rules), start=1):
+        body.append(f"<h2>{escape(file)}</h2>")
+        if number <= _MAX_FILES_PLOTTED:
+            plots[name := f"{PLOTS}/weights-{number}.png"] = _weights_plot(findings, file)
+            body.append(f'<img src="{name}" alt="The weights of {escape(file)} during training">')
+        body.append(_rule_table(rule for rule in findings.rules if rule.file == file))
+    return plots | {REPORT: page("Training report", body)}
+
+
+def _judgements(findings: Findings) -> str:
+    before, after = findings.before, findings.after
+    if isinstance(before, Score) and isinstance(after, Score):
+        scores = {"Before": before, "After": after}
+        scores |= {f"{name}, as {side}": own for name, s in scores.items() for side, own in s.by_side.items()}
+        rows = [(name, s.wins, s.losses, s.draws, s) for name, s in scores.items()]
+        return table(["", "Wins", "Losses", "Draws", after.title], rows)
+    return table(["", after.title], [("Before", before), ("After", after)])
+
+
+def _policy(policy: Policy) -> str:
+    rows = [(*state.state, f"{state.share:.1%}", f"{state.value:.4g}", state.best) for state in policy.commonest]
+    return f"<h2>{escape(policy.file)}</h2><p>{policy.summary} Its best choice in the commonest:</p>" + table(
+        [*policy.parts, "Share", "Value", "Best choice"], rows, "rules"
+    )
+
+
+def _values_plot(findings: Findings) -> bytes:
+    with plot("Q-values during training, weighted by their visits", f"training {findings.settings.FIGHTS}") as drawn:
+        draw_values(drawn.axes, findings.course)
+    return drawn.png
+
+
+def _unsettled(findings: Findings) -> str:
+    if not findings.unsettled:
+        return "<p>None.</p>"
+    return (
+        f"<p>These ranged over more than {findings.settled_within} in the last third of the run. One that swings "
+        "may cover unlike situations, and be worth splitting in two, or may hardly matter. One that is still "
+        f"rising or falling wants more fights.</p>{_rule_table(findings.unsettled)}"
+    )
+
+
+def _rule_table(rules: Iterable[RuleFinding]) -> str:
+    rows = (
+        (r.where, f"{r.before:g}", f"{r.after:g}", f"{r.share:.1%}" if r.share else "never", r.unsettled or "", r.rule)
+        for r in rules
+    )
+    return table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
+
+
+def _progress_plot(findings: Findings) -> bytes:
+    history, label = findings.history, "in training, while it explores"
+    with plot(f"{findings.after.title}, with 95% intervals", f"training {findings.settings.FIGHTS}") as drawn:
+        if history.fitnesses:
+            draw_means(drawn.axes, history.fitnesses, label)
+        else:
+            draw_win_rate(drawn.axes, [history.outcomes], label)
+        standings = (findings.before, findings.after)
+        errors = np.abs([np.subtract(standing.interval, standing.value) for standing in standings]).T
+        drawn.axes.errorbar(
+            [0, findings.settings.fights],
+            [standing.value for standing in standings],
+            np.nan_to_num(errors, posinf=0.0),
+            fmt="o",
+            color=ORANGE,
+            capsize=4,
+            clip_on=False,
+            label="before and after, on unseen fights",
+        )
+        drawn.axes.legend()
+    return drawn.png
+
+
+def _weights_plot(findings: Findings, file: str) -> bytes:
+    weighted = (index for index, rule in enumerate(findings.team.rules) if not rule.columns)
+    own = {index: rule for index, rule in zip(weighted, findings.rules, strict=True) if rule.file == file}
+    columns, rules = list(own), list(own.values())
+    notable = sorted(range(len(rules)), key=lambda at: -rules[at].share)[:MAX_NAMED_LINES]
+    weights = np.array(findings.history.curve_weights)[:, columns]
+    with plot(f"{file}: weights, with the most chosen rules in colour", "training fights", "weight", 4.6) as drawn:
+        named = {at: f"line {rules[at].line}: {rules[at].rule}" for at in sorted(notable)}
+        draw_weights(drawn.axes, findings.history.curve_fights, weights, named)
+    return drawn.png

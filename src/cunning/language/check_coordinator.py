@@ -1,0 +1,34 @@
+"""Whether a team's brains can hear its coordinator."""
+
+from collections.abc import Iterable
+
+from cunning.base.errors import Place, Problems
+from cunning.language.limits import MAX_OBJECTIVES
+from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, TEAM_TARGET, BrainModel
+
+
+def check_hearing(coordinator: BrainModel, brains: Iterable[BrainModel], problems: Problems) -> None:
+    """A brain may listen for objectives that the coordinator declares in an `actions:` line, and never gives."""
+    objectives = {action.name.key: action.name for action in coordinator.actions()} | (
+        coordinator.declared_actions or {}
+    )
+    if len({action.key for action in coordinator.actions()}) > MAX_OBJECTIVES:
+        problems.error(f"a coordinator is over the limit of {MAX_OBJECTIVES} objectives", Place(str(coordinator.path)))
+    for brain in brains:
+        check_kinds_of_orders(brain, problems)
+        for key, label in brain.senses[OBJECTIVE].labels.items() if OBJECTIVE in brain.senses else ():
+            if key not in objectives and key != NO_OBJECTIVE:
+                problems.unknown("objective", label.text, map(str, objectives.values()), label.place)
+
+
+def check_kinds_of_orders(brain: BrainModel, problems: Problems) -> None:
+    wanted = {
+        OBJECTIVE: (
+            "label",
+            "the coordinator's choice; declare it as in 'sense objective: attack, retreat', and use IS",
+        ),
+        TEAM_TARGET: ("flag", "true of the coordinator's target; write it alone, or after NOT"),
+    }
+    for key, (kind, advice) in wanted.items():
+        if (sense := brain.senses.get(key)) and sense.kind != kind:
+            problems.error(f"in a team, {sense.name} is {advice}", sense.name.place)

@@ -1,0 +1,196 @@
+"""An engine in the FuzzyLite Language, by Juan Rada-Vilela, as brain text.
+
+Each line stays on its line, so that errors and explanations point into the FLL file. Whatever the brain
+language cannot say exactly is refused, never approximated.
+"""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.text import INVISIBLE_SPACES, LINE_END, TextFile
+from cunning.base.names import fold, shorten
+from cunning.language.expressions import show_number
+from cunning.language.formats.fll_parts import (
+    FllLine,
+    FllVariable,
+    Named,
+    UnknownNameError,
+    number_in,
+    rule_text,
+    shape_text,
+)
+from cunning.language.tokens import RESERVED
+
+_COMMON = ("description", "enabled")
+_KEYS = {
+    "Engine": ("description",),
+    "InputVariable": (*_COMMON, "range", "lock-range", "term"),
+    "OutputVariable": (
+        *_COMMON,
+        "range",
+        "lock-range",
+        "aggregation",
+        "defuzzifier",
+        "default",
+        "lock-previous",
+        "term",
+    ),
+    "RuleBlock": (*_COMMON, "conjunction", "disjunction", "implication", "activation", "rule"),
+}
+_T_NORMS = {"Minimum": "minimum", "AlgebraicProduct": "product"}
+_S_NORMS = {"Maximum": "maximum", "AlgebraicSum": "sum"}
+_DEFUZZIFIERS = {"Centroid": "centroid", "MeanOfMaximum": "maximum", "WeightedAverage": "average"}
+
+
+@dataclass
+class _Section:
+    kind: str
+    head: FllLine
+    settings: dict[str, FllLine] = field(default_factory=dict)
+    listed: list[FllLine] = field(default_factory=list)  # its terms, or its rules
+
+    def choice(self, key: str, covered: dict[str, str], needed_by: str = "") -> str | None:
+        """The setting in the brain language's word. None where it is absent, or `none`."""
+        entry = self.settings.get(key)
+        if entry is None or not entry.words or fold(entry.words[0]) == "none":
+            if needed_by:
+                raise CunningError(f"{needed_by} needs the {key} to be set", (entry or self.head).place)
+            return None
+        for name, word in covered.items():
+            if fold(name) == fold(entry.words[0]):
+                return word
+        raise entry.refusal(f"the {key} {entry.words[0]}", " and ".join(covered))
+
+    def is_true(self, key: str, usual: bool) -> bool:
+        return usual if key not in self.settings else self.choice(key, {"true": "true", "false": ""}) == "true"
+
+
+def opens_like_an_engine(text: str) -> bool:
+    lines = (line.partition("#")[0].strip() for line in LINE_END.split(re.sub(f"[{INVISIBLE_SPACES}]", " ", text)))
+    key, colon, _ = next(filter(None, lines), "").partition(":")
+    return bool(colon) and fold(key.strip()) in map(fold, _KEYS)
+
+
+def fll_as_brain_text(file: TextFile) -> TextFile:
+    problems, lines = Problems(), [line.partition("#") for line in LINE_END.split(file.text)]
+    blocks = _blocks([content for content, _, _ in lines], str(file.path), problems)
+    engine = _Engine(blocks, problems)
+    if not engine.outputs and not problems.errors:
+        problems.error("this engine has no OutputVariable", Place(str(file.path), 1, 1))
+    problems.raise_errors()
+    written = (f"{engine.lines.get(at, '')} {mark}{comment}".rstrip() for at, (_, mark, comment) in enumerate(lines, 1))
+    return TextFile(file.path, "\n".join(written).rstrip() + "\n")
+
+
+def _blocks(lines: list[str], file: str, problems: Problems) -> list[_Section]:
+    blocks: list[_Section] = []
+    kinds = {fold(kind): kind for kind in _KEYS}
+    for number, line in enumerate(lines, start=1):
+        key, colon, value = re.sub(f"[{INVISIBLE_SPACES}]", " ", line).partition(":")
+        entry = FllLine(fold(key.strip()), value.split(), Place(file, number, len(key) - len(key.lstrip()) + 1))
+        if not (entry.key or colon):
+            continue
+        if not colon:
+            problems.error(f"expected 'key: value', found '{shorten(line.strip())}'", entry.place)
+        elif entry.key in kinds:
+            blocks.append(_Section(kinds[entry.key], entry))
+        elif not blocks or entry.key not in _KEYS[blocks[-1].kind]:
+            problems.unknown("key", key.strip(), [*(_KEYS[blocks[-1].kind] if blocks else ()), *_KEYS], entry.place)
+        elif entry.key in ("term", "rule"):
+            blocks[-1].listed.append(entry)
+        else:
+            blocks[-1].settings[entry.key] = entry
+    return blocks
+
+
+class _Engine:
+    def __init__(self, blocks: list[_Section], problems: Problems) -> None:
+        self.lines: dict[int, str] = {}
+        self.outputs = Named[FllVariable]()
+        self._inputs = Named[FllVariable]()
+        self._agreed: dict[tuple[str, str], str] = {}
+        self._methods: dict[str, str] = {}
+        self._problems = problems
+        readers = {"InputVariable": self._input, "OutputVariable": self._output, "RuleBlock": self._rules}
+        for kind, reader in readers.items():
+            for block in (block for block in blocks if block.kind == kind):
+                try:
+                    reader(block)
+                    if not block.is_true("enabled", True):
+                        raise block.settings["enabled"].refusal("'enabled: false'")
+                except CunningError as error:
+                    problems.absorb(error)
+
+    def _variable(self, block: _Section, among: Named[FllVariable]) -> tuple[FllVariable, str]:
+        """And its range, as the brain language writes one; or nothing, if that is endless."""
+        name = " ".join(block.head.words)
+        variable = among[name] = FllVariable(name, block.head.place.line)
+        for entry in block.listed:
+            try:
+                if len(entry.words) < 2:
+                    raise CunningError("a term needs a name, a shape and its numbers", entry.place)
+                term = variable.add_term(entry.words[0])
+                self.lines[entry.place.line] = f"  {term} {shape_text(entry, self._inputs, among is self.outputs)}"
+            except CunningError as error:
+                self._problems.absorb(error)
+        if not name.isidentifier() or fold(name) in RESERVED:
+            raise CunningError(
+                f"'{shorten(name)}' cannot be a variable's name; use letters, digits and _", block.head.place
+            )
+        if (span := block.settings.get("range")) is None:
+            return variable, ""
+        low, high = span.numbers(span.words, 2)
+        if max(-low, high) == math.inf and not block.is_true("lock-range", False):
+            return variable, ""
+        return variable, f" {show_number(max(low, -1e300))}..{show_number(min(high, 1e300))}"
+
+    def _input(self, block: _Section) -> None:
+        variable, span = self._variable(block, self._inputs)
+        self.lines[variable.line] = f"sense {variable.name}{span if block.is_true('lock-range', False) else ''}"
+
+    def _output(self, block: _Section) -> None:
+        variable, span = self._variable(block, self.outputs)
+        method = self._methods[variable.name] = str(block.choice("defuzzifier", _DEFUZZIFIERS, "an output"))
+        defuzzifier, is_locked = block.settings["defuzzifier"], block.is_true("lock-range", False)
+        line = f"output {variable.name}{span if is_locked or method != 'average' else ''} by {method}"
+        if method == "average":
+            kinds = {fold(entry.words[1]) for entry in block.listed if len(entry.words) > 1}
+            if "tsukamoto" in map(fold, defuzzifier.words) or not kinds <= {"constant", "linear", "function"}:
+                raise defuzzifier.refusal("a WeightedAverage of shapes (Tsukamoto)", "Constant and Linear terms")
+        elif defuzzifier.words[1:]:
+            line += f" samples {show_number(defuzzifier.numbers(defuzzifier.words[1:], 1)[0])}"
+        needed_by = "" if method == "average" else defuzzifier.words[0]
+        if aggregation := block.choice("aggregation", _S_NORMS | {"UnboundedSum": "total"}, needed_by):
+            line += f" aggregation {aggregation}"
+        if (entry := block.settings.get("default")) and not math.isnan(default := number_in(entry, *entry.words[:1])):
+            low, high = (span_entry := block.settings["range"]).numbers(span_entry.words, 2) if span else (default,) * 2
+            line += f" default {show_number(min(max(default, low), high) if is_locked else default)}"
+        self.lines[variable.line] = line
+        if block.is_true("lock-previous", False):
+            raise block.settings["lock-previous"].refusal("'lock-previous: true'")
+
+    def _rules(self, block: _Section) -> None:
+        for entry in block.listed:
+            try:
+                self.lines[entry.place.line], joins, outputs = rule_text(entry, self._inputs, self.outputs)
+                for key, word, covered in (("conjunction", "and", _T_NORMS), ("disjunction", "or", _S_NORMS)):
+                    if word in joins and (choice := self._agree(block, key, "", covered, f"a rule with '{word}'")):
+                        self.lines[block.settings[key].place.line] = f"{key} {choice}"
+                for output in (output for output in outputs if self._methods.get(output.name, "average") != "average"):
+                    if choice := self._agree(block, "implication", output.name, _T_NORMS, f"the output {output.name}"):
+                        self.lines[output.line] = f"{self.lines.get(output.line)} implication {choice}"
+            except UnknownNameError as unknown:
+                what, name, known = unknown.args
+                self._problems.unknown(what, name, known, entry.place)
+            except CunningError as error:
+                self._problems.absorb(error)
+        block.choice("activation", {"General": "general"})
+
+    def _agree(self, block: _Section, key: str, subject: str, covered: dict[str, str], needed_by: str) -> str | None:
+        """A brain has one conjunction and disjunction, and an output one implication. Returns it the first time."""
+        choice, is_first = str(block.choice(key, covered, needed_by)), (key, subject) not in self._agreed
+        if self._agreed.setdefault((key, subject), choice) != choice:
+            raise block.settings[key].refusal(f"another {key} than an earlier RuleBlock's")
+        return choice if is_first else None

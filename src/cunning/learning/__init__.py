@@ -1,1 +1,0 @@
-"""Learners of rule weights. They are asked and told, and never play."""

@@ -1,0 +1,1 @@
+"""Deciding for many characters at once, with the processor's vector instructions."""

@@ -1,0 +1,73 @@
+"""Laying a batch out in lanes, for `mind.batch.choice`."""
+
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_record
+from cunning.mind.batch.choice import MAX_ROWS, SPARE_LANES, BatchBuffers, BatchChoice, BatchColumn, choose_for_crowd
+from cunning.mind.batch.conditions import LaneBlock
+from cunning.mind.batch.input import Batch
+from cunning.mind.compiler import Compiled
+from cunning.mind.tables import Registers
+
+_MAX_BENCH_CELLS = 1 << 22
+_MIN_LANES, _MAX_LANES = 32, 256  # fewer would not repay a sweep's start, and more would leave the cache
+
+
+def compile_crowd(compiled: Compiled, weights: Array[float]) -> None:
+    space = _space(compiled, np.zeros(1, np.int64), 1)
+    choose_for_crowd(compiled.tables, weights, weights, new_array(BatchColumn, 0), *space, new_array(BatchChoice, 0))
+
+
+def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], picks: Any) -> NDArray[np.bool_]:
+    """Returns who must decide alone: whoever lacks a sense, as that is an error only if it is read."""
+    layout, rows, starts = compiled.layouts[0], len(batch.spots), batch.starts
+    senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
+    affordable = _MAX_BENCH_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
+    lanes = min(_MAX_LANES, affordable, batch.length, batch.at_once) // _MIN_LANES * _MIN_LANES
+    if not lanes or rows > MAX_ROWS:
+        return np.ones(batch.length, bool)
+    space, singly = _space(compiled, starts, lanes), np.zeros(batch.length, bool)
+    first_value, first_count = (1 + rows) * actions, (1 + rows) * actions + rows * senses
+    for start in range(0, batch.length, batch.at_once):
+        some = slice(start, start + batch.at_once)
+        counts = batch.counts[some]
+        arrays: list[tuple[Any, int, int]] = [(counts, first_count, 1)]
+        arrays += [(mask, row * actions + action, actions) for (row, action), mask in batch.bars(some).items()]
+        for group, column, numbers in batch.readings(some):
+            arrays.append((numbers, first_value + starts[group] * senses + column, senses))
+            if numbers.dtype.kind == "f" and np.isnan(numbers.min()):
+                singly[some] |= (np.isnan(numbers) & (np.arange(numbers.shape[1]) < counts[:, [group]])).any(axis=1)
+        choose_for_crowd(compiled.tables, weights, *_strips(arrays), *space, picks[some])
+    return singly
+
+
+def _strips(arrays: list[tuple[Any, int, int]]) -> tuple[Any, Any]:
+    strips, start = [], 0
+    for array, first_lane, lane_step in arrays:
+        strips.append((start, array.shape[1], first_lane, lane_step))
+        start += array.size
+    return np.concatenate([array for array, *_ in arrays], axis=None, dtype=float), np.array(
+        strips, dtype_of(BatchColumn)
+    )
+
+
+def _depths(compiled: Compiled) -> tuple[int, int]:
+    """The numbers of graded clauses and of behaviors."""
+    return compiled.tables.plans[0].last_graded, int(as_numpy(compiled.tables.rules)["behavior"].max(initial=0)) + 1
+
+
+def _space(compiled: Compiled, starts: NDArray[np.int64], lanes: int) -> tuple[LaneBlock, BatchBuffers]:
+    layout, tables, rows, registers = compiled.layouts[0], compiled.tables, int(starts[-1]), new_record(Registers)
+    senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
+    inputs = np.zeros(((1 + rows) * actions + rows * senses + len(starts) - 1, lanes))
+    barred, values, counts = np.split(inputs, np.cumsum([(1 + rows) * actions, rows * senses]))
+    grades, rounded, steps = (np.empty((depth, rows, lanes)) for depth in (graded, graded, behaviors))
+    present, stack, spare = (np.empty((depth, lanes)) for depth in (rows, len(registers.stack) + 1, SPARE_LANES))
+    block = (values.reshape(rows, senses, lanes), counts, starts, present, grades, stack, registers)
+    bench = (inputs, barred.reshape(1 + rows, actions, lanes), rounded, steps, spare)
+    return LaneBlock(tables.operations, tables.clauses, tables.points, *cast(Any, block)), BatchBuffers(
+        *cast(Any, bench)
+    )

@@ -1,0 +1,62 @@
+"""Kernels: sight among convex solids that a tree of planes sorts, as in Quake's maps."""
+
+from typing import NamedTuple
+
+from cunning.base.kernel.jit import inline, jit
+from cunning.base.kernel.records import Array, Grid
+
+
+class Solids(NamedTuple):
+    planes: Grid[float]  # a normal and a distance
+    nodes: Grid[int]  # plane, front and back; a negative child c is the leaf -c - 1
+    leaves: Grid[int]  # its stretch of `members`
+    members: Array[int]  # brushes
+    brushes: Grid[int]  # its stretch of `sides`
+    sides: Array[int]  # planes
+    stack: Array[int]  # room for as many as there are nodes, and one
+
+
+@inline
+def _height(solids: Solids, plane: int, point: Array[float]) -> float:
+    own = solids.planes
+    return own[plane, 0] * point[0] + own[plane, 1] * point[1] + own[plane, 2] * point[2] - own[plane, 3]
+
+
+@inline
+def _pierces(solids: Solids, brush: int, start: Array[float], end: Array[float]) -> bool:
+    enters, leaves = 0.0, 1.0
+    for side in range(solids.brushes[brush, 0], solids.brushes[brush, 1]):
+        first, last = _height(solids, solids.sides[side], start), _height(solids, solids.sides[side], end)
+        if first >= 0.0 and last >= 0.0:
+            return False
+        if first >= 0.0:
+            enters = max(enters, first / (first - last))
+        elif last >= 0.0:
+            leaves = min(leaves, first / (first - last))
+    return enters <= leaves
+
+
+@inline
+def _is_clear(solids: Solids, start: Array[float], end: Array[float]) -> bool:
+    solids.stack[0], top = 0, 1
+    while top:
+        top -= 1
+        node = solids.stack[top]
+        if node < 0:
+            for member in range(solids.leaves[-node - 1, 0], solids.leaves[-node - 1, 1]):
+                if _pierces(solids, solids.members[member], start, end):
+                    return False
+            continue
+        first, last = _height(solids, solids.nodes[node, 0], start), _height(solids, solids.nodes[node, 0], end)
+        if max(first, last) >= 0.0:
+            solids.stack[top], top = solids.nodes[node, 1], top + 1
+        if min(first, last) <= 0.0:
+            solids.stack[top], top = solids.nodes[node, 2], top + 1
+    return True
+
+
+@jit
+def look(solids: Solids, eye: Array[float], points: Grid[float], count: int, seen: Array[bool]) -> None:
+    """Whether each of the first `count` points is in sight."""
+    for index in range(count):
+        seen[index] = _is_clear(solids, eye, points[index])

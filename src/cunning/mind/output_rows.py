@@ -1,0 +1,35 @@
+"""Kernels: a brain's outputs for a whole table, in which each row is the senses of one `self`."""
+
+from cunning.base.kernel.jit import jit
+from cunning.base.kernel.records import Array, Grid
+from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
+from cunning.mind.tables import NONE, SELF, Frame, Scratch, Tables
+
+
+@jit
+def infer_rows(
+    tables: Tables,
+    fuzzy: OutputTables,
+    weights: Array[float],
+    frame: Frame,
+    scratch: Scratch,
+    easel: OutputBuffers,
+    rows: Array[Array[float]],
+    results: Grid[float],
+) -> int:
+    """A block of rows at a time, as many as the frame holds. Returns a row that lacks a needed sense, or NONE."""
+    block = len(frame.members[SELF])
+    scratch.registers.missing_row = NONE
+    for first in range(0, len(rows), block):
+        frame.counts[SELF] = min(block, len(rows) - first)
+        for own in range(frame.counts[SELF]):
+            frame.members[SELF, own] = own
+            for column in range(len(rows[first])):
+                frame.values[own, column] = rows[first + own][column]
+        set_outputs(tables, fuzzy, 0, weights, frame, scratch, easel)
+        if scratch.registers.missing_row != NONE:
+            return first + scratch.registers.missing_row
+        for output in range(len(fuzzy.outputs)):
+            for own in range(frame.counts[SELF]):
+                results[first + own, output] = easel.values[output, own]
+    return NONE

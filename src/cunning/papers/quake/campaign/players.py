@@ -1,0 +1,95 @@
+"""Who plays against the squad: a person in the game's own client, or a stand-in."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import Protocol
+
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError
+from cunning.papers.quake.engine.client import LOOPBACK, Client
+from cunning.papers.quake.engine.install import GAME, find_client
+from cunning.papers.quake.engine.maps import QuakeMap
+from cunning.papers.quake.engine.session import QuakeSession
+from cunning.papers.quake.engine.team_clients import TeamClients
+
+
+class CampaignPlayer(Protocol):
+    in_lock_step: bool
+
+    def invite(self, session: QuakeSession) -> None: ...
+
+    def face(self, session: QuakeSession, stage: QuakeMap, enemies: list[Client], seed: int) -> None:
+        """As each attempt begins."""
+
+    def has_quit(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+class HumanPlayer:
+    in_lock_step = False
+
+    def __init__(self, starts_client: bool, tell: Callable[[str], None]) -> None:
+        self._install, self._starts_client, self._tell = find_client(), starts_client, tell
+        if starts_client and sys.platform == "linux" and not ({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
+            raise CunningError("there is no screen to play on; add --stand-in TEAM, or --no-client")
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def invite(self, session: QuakeSession) -> None:
+        """The client keeps its user's own settings, and finds our levels by a further search path."""
+        settings = {"com_basegame": GAME, "fs_basepath": self._install.base, "com_homepath": ".openarena"}
+        settings |= {"com_protocol": 71, "com_legacyprotocol": 71, "cl_motd": 0, "fs_steampath": session.server.home}
+        words = [word for name, value in settings.items() for word in ("+set", name, str(value))]
+        command = [str(self._install.program), *words, "+connect", f"{LOOPBACK}:{session.server.port}"]
+        if not self._starts_client:
+            self._tell(f"To join, run:\n  {shlex.join(command)}")
+            return
+        self._log = session.server.home / "client.log"
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+
+    def face(self, session: QuakeSession, stage: QuakeMap, enemies: list[Client], seed: int) -> None:
+        """They need no telling."""
+
+    def has_quit(self) -> bool:
+        if self._process and self._process.poll():
+            last = self._log.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise CunningError(f"the game's client has failed; it needs a screen with OpenGL. It said: {last!r}")
+        return bool(self._process and self._process.returncode == 0)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.terminate()
+            try:
+                self._process.wait(5.0)
+            except subprocess.TimeoutExpired:
+                self._process.kill()
+                self._process.wait()
+
+
+class StandIn:
+    """It joins once and stays through each change of map, as a person does."""
+
+    in_lock_step = True
+
+    def __init__(self, team: Team) -> None:
+        if len(team.members) != 1:
+            raise CunningError(f"a stand-in is a team of one, and {team.name} has {len(team.members)}")
+        self._team = team
+
+    def invite(self, session: QuakeSession) -> None:
+        self._clients = session.join([{"name": "Stand-in", "model": "sarge"}])
+
+    def face(self, session: QuakeSession, stage: QuakeMap, enemies: list[Client], seed: int) -> None:
+        troop = TeamClients(self._team, stage, len(enemies), seed)
+        troop.clients, troop.enemies = self._clients, [client.number for client in enemies]
+        session.troops.append(troop)
+
+    def has_quit(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        """The session closes its client."""

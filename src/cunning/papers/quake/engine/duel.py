@@ -1,0 +1,72 @@
+"""The real engine as a world: a team against one of its built-in bots, in lock-step."""
+
+import sys
+
+from cunning.agent.learning.contract import Trial
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError, Problem
+from cunning.papers.quake.engine.install import find_server
+from cunning.papers.quake.engine.maps import require_map, stock_stage
+from cunning.papers.quake.engine.opponent import BotOpponent
+from cunning.papers.quake.engine.session import QuakeSession
+from cunning.papers.quake.engine.team_clients import HITS, TeamClients
+from cunning.worlds.contract import Draw, Result
+from cunning.worlds.shooter.arsenal import TICK
+from cunning.worlds.shooter.level import is_a_level
+from cunning.worlds.shooter.pilots import SCALES
+
+ROUND = 60_000  # ms: a "fight" is one minute of a game that goes on
+
+_BOT_TICKS = 200  # that a bot may take to join
+
+
+class Duel:
+    """A matchup. Its rounds are played one after the other, and no seed repeats them."""
+
+    reward_measures = SCALES
+    fights_a_task = sys.maxsize  # so that none is handed to another thread
+
+    def __init__(self, team: Team, rival: BotOpponent, seed: int) -> None:
+        if len(team.members) != 1:
+            raise CunningError(f"a duel with a bot takes a team of one, and {team.name} has {len(team.members)}")
+        if is_a_level(rival.map):
+            raise CunningError("the game's bots play only on its own maps, such as aggressor, and not on our levels")
+        self._install, self._team, self._seed = find_server(), team, seed
+        self._rival = BotOpponent(require_map(self._install, rival.map), self._install.bot(rival.bot), rival.skill)
+        self._session: QuakeSession | None = None
+
+    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
+        stage = stock_stage(self._install, self._rival.map)
+        self._troop = troop = TeamClients(self._team, stage, 1, self._seed)
+        self._session = session = QuakeSession(self._install, stage, {"g_gametype": 0}, lock_step=True)
+        session.enlist(troop, [{"name": "Cunning", "model": "sarge"}])
+        session.lock()
+        session.server.order(f"addbot {self._rival.bot} {self._rival.skill}")
+        for _ in range(_BOT_TICKS):
+            session.tick({})
+            if others := session.players().keys() - {troop.clients[0].number}:
+                troop.enemies = list(others)
+                return []
+        raise session.server.failure(f"did not add the bot {self._rival.bot}")
+
+    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+        """Damage counts as done only in a tick in which we hit, since a bot also hurts itself."""
+        with self._troop.crew.trying(trial) as self._troop.minds:
+            assert self._session
+            score, (client,), (bot,), done = self._session.score, self._troop.clients, self._troop.enemies, 0
+            before = score.frags[client.number], score.deaths[client.number], score.wounds[client.number]
+            for _ in range(ROUND // TICK):
+                hits, wounds = client.snapshot.lasting[HITS], score.wounds[bot]
+                self._session.tick()
+                done += score.wounds[bot] - wounds if client.snapshot.lasting[HITS] != hits else 0
+            after = score.frags[client.number], score.deaths[client.number], score.wounds[client.number]
+            frags, deaths, taken = (float(new - old) for old, new in zip(before, after, strict=True))
+            measures = {"frags": frags, "deaths": deaths, "damage_done": float(done), "damage_taken": taken}
+            return Result(None, ROUND / 1000, measures | {"score": done - taken}, *self._troop.crew.uses())
+
+    def rematch(self, first: Team, second: Team) -> "Duel":
+        raise CunningError("a duel in the real engine seats one team; evolve it in the shooter")
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()

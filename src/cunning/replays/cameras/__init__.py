@@ -1,1 +1,0 @@
-"""How each built-in world looks: its state, as the rows of a recording."""

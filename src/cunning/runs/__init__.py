@@ -1,1 +1,0 @@
-"""Starting a run from what a user asked for, or taking one up again."""

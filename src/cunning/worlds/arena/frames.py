@@ -1,0 +1,139 @@
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.recording.recording import Patch, Recording, Scenery
+from cunning.agent.recording.tables import Rows
+from cunning.mind.motion.paths import next_corner
+from cunning.mind.tables import NONE
+from cunning.worlds.arena.limits import MAX_TRAPS, MAX_UNITS, TICK
+from cunning.worlds.arena.usability import Reason
+from cunning.worlds.compiled.frame_writer import FrameWriter, coarse
+
+_MAX_CORNERS = 12
+
+
+class ArenaFrameWriter(FrameWriter):
+    WORLD, SECONDS, SCORE, STEERS = "arena", TICK, "standing", True
+    REASONS = ("", *(reason.name.lower().replace("_", " ") for reason in Reason if reason))
+
+    def stage(self) -> Scenery:
+        ground = self.matchup.ground
+        reach = float(ground.radius)
+        circles: list[Any] = [
+            ("floor", 0, 0, reach),
+            *(("wall", *pillar) for pillar in ground.pillars[: ground.pillar_count]),
+        ]
+        patches = [Patch(role=role, x=x, y=y, width=2 * r, height=2 * r, is_round=True) for role, x, y, r in circles]
+        return Scenery(bounds=(-reach, -reach, reach, reach), figure_size=1.1, patches=patches)
+
+    def other_things(self) -> list[str]:
+        return [*(f"trap {number + 1}" for number in range(MAX_TRAPS)), "the centre"]
+
+    def things_seen_by(self, member: int) -> Sequence[int]:
+        return [*range(MAX_UNITS), *range(count := len(self.fight.seats), count + MAX_TRAPS + 1)]
+
+    def minds(self, state: Any) -> list[Rows]:
+        return [state["units"][: state["unit_count"]], state["posts"]]
+
+    def shoot(self, recording: Recording, frame: int, before: Any) -> None:
+        state, book, data = self.fight.state, self.matchup.book, self.matchup.manifest.data
+        (units, posts), now = self.minds(state), int(state["now"])
+        everyone, kinds, alive = np.arange(len(units)), units["kind"], units["alive"]
+        forms = book["classes"]["forms"][kinds, units["form"]]
+        power, casting = forms["power"], np.where(alive, units["casting"], NONE)
+        spells = book["abilities"][casting]
+        lasts = np.where(spells["channel"] > 0, spells["channel"] / np.maximum(spells["pulses"] - 1, 1), spells["cast"])
+        left = (units["cast_due"] - now) * units["condition"]["haste"] / np.maximum(lasts, 1)
+
+        def words(names: Sequence[str], numbers: Rows) -> list[int]:
+            return [0 if number == NONE else recording.word(names[number]) for number in numbers.tolist()]
+
+        shifts = self._has_forms[kinds]
+        recording.poses.add(
+            frame,
+            len(units),
+            figure=everyone,
+            x=coarse(units["x"]),
+            y=coarse(units["y"]),
+            facing=coarse(np.arctan2(units["facing_y"], units["facing_x"])),
+            health=np.where(alive, np.ceil(units["health"]), 0),
+            most_health=np.ceil(units["most_health"]),
+            power=np.floor(units["resources"][everyone, power]),
+            most_power=np.where(power == NONE, 0, book["classes"]["pools"]["most"][kinds, power]),
+            power_name=words(self._resources, power),
+            cast=words(self._abilities, casting),
+            cast_target=np.where(casting == NONE, NONE, units["cast_target"]),
+            progress=np.where(casting == NONE, 0, coarse(np.clip(1 - left, 0, 1))),
+            began=words(self._abilities, units["began"]),
+            target=np.where(units["began"] == NONE, units["mark"], units["order"]["target"]),
+            stance=words(self._forms, np.where(shifts, forms["label"], NONE)),
+            objective=np.take(self.objectives(recording, posts, np.arange(2)), units["side"]),
+        )
+        standing = np.bincount(units["side"], alive, 2)
+        recording.frames.add(frame, time=round(now * TICK, 1), first_score=standing[0], second_score=standing[1])
+        held = units["auras"]
+        owners, slots = np.nonzero(
+            (held["kind"] != NONE) & (self._slots < units["slots_used"][:, None]) & alive[:, None]
+        )
+        held = held[owners, slots]
+        recording.effects.add(
+            frame,
+            len(held),
+            figure=owners,
+            name=words([aura.name for aura in data.auras.values()] if len(held) else [], held["kind"]),
+            harmful=units["side"][held["caster"]] != units["side"][owners],
+            stacks=held["stacks"],
+            ends=np.where(held["ends"] > book["time_limit"] * 10, 0, held["ends"] * TICK),
+        )
+        dealt = units["damage_done"] - before["units"]["damage_done"][: len(units)]
+        dealers, victims = np.nonzero(dealt)
+        recording.hits.add(frame, len(dealers), figure=dealers, target=victims, amount=dealt[dealers, victims].round())
+        self._shoot_props(recording, frame, state["traps"], now, len(units))
+        self._shoot_paths(recording, frame, units)
+
+    def _shoot_props(self, recording: Recording, frame: int, traps: Rows, now: int, first_thing: int) -> None:
+        recording.props.add(frame, thing=first_thing + MAX_TRAPS)
+        for slot in np.flatnonzero(traps["ends"] > now).tolist():
+            trap = traps[slot]
+            name = list(self.matchup.manifest.data.auras.values())[trap["aura"]].name
+            looks = {"kind": recording.word("trap"), "name": recording.word(name), "size": trap["radius"]}
+            recording.props.add(frame, x=trap["x"], y=trap["y"], thing=first_thing + slot, owner=trap["owner"], **looks)
+
+    def _shoot_paths(self, recording: Recording, frame: int, units: Rows) -> None:
+        """The shortest way to its target, for each that is not there yet."""
+        places, orders = np.column_stack([units["x"], units["y"]]).tolist(), units["order"]
+        for figure in np.flatnonzero(units["alive"] & (orders["ability"] != NONE) & ~orders["steered"]).tolist():
+            way, goal = [tuple(places[figure])], tuple(places[orders["target"][figure]])
+            while way[-1] != goal and len(way) < _MAX_CORNERS:
+                way.append(next_corner(self.fight.ground, *way[-1], *goal) if self._has_pillars else goal)
+            reach = self.matchup.book["abilities"]["range"][orders["ability"][figure]]
+            if len(way) > 2 or np.hypot(goal[0] - way[0][0], goal[1] - way[0][1]) > reach > 0:
+                x, y = coarse(np.array(way[1:]).T)
+                recording.paths.add(frame, len(x), figure=figure, x=x, y=y)
+
+    @cached_property
+    def _abilities(self) -> list[str]:
+        return [variant.ability.name for variant in self.matchup.manifest.data.variants]
+
+    @cached_property
+    def _resources(self) -> list[str]:
+        return list(self.matchup.manifest.data.resources.values())
+
+    @cached_property
+    def _forms(self) -> list[str]:
+        return list(self.matchup.manifest.data.forms.values())
+
+    @cached_property
+    def _has_forms(self) -> Rows:
+        return np.array([len(kind.value.forms) > 1 for kind in self.matchup.manifest.data.classes.values()])
+
+    @cached_property
+    def _has_pillars(self) -> bool:
+        return bool(self.matchup.ground.pillar_count)
+
+    @cached_property
+    def _slots(self) -> Rows:
+        return np.arange(self.fight.state["units"]["auras"].shape[1])

@@ -1,0 +1,277 @@
+"""From the names that a user types to brains, teams and the worlds that they play in."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.text import find_beside, read_text
+from cunning.base.names import closest, fold, suggestion
+from cunning.language.check_coordinator import check_hearing
+from cunning.language.formats.opener import is_openkore, is_plain_text, read_brain
+from cunning.language.lints import lint
+from cunning.language.model import ORDERS, BrainModel
+from cunning.language.q_model import TABLE_SUFFIX
+from cunning.language.reader import BRAIN_SUFFIXES, opens_like_a_brain
+
+if TYPE_CHECKING:
+    from cunning.agent.brain import Brain
+    from cunning.agent.team import Team
+    from cunning.language.formats.openkore.config import Config
+    from cunning.worlds.contract import World, WorldMaker
+    from cunning.worlds.own_game.world import Game
+
+WORLDS_FOLDER = Path(__file__).resolve().parent
+_WORLDS = ("arena", "brawl", "hunt", "shooter")  # each has a folder of that name, with its stock teams under `teams`
+TeamName = str | os.PathLike[str]
+_TEAM_FILE = "team.toml"
+
+
+def team_name(team: object) -> str:
+    if not isinstance(team, str | os.PathLike):
+        raise CunningError(f"name a team by its folder, its stock name or a brain's file, not as {team!r}")
+    return str(os.fspath(team))
+
+
+def find_brains(names: Sequence[str], reload: bool) -> dict[str, Brain]:
+    """By the folded name of each file, without its suffix. A team stands for its members' brains."""
+    problems = Problems()
+    models: dict[str, BrainModel] = {}
+    for name in names:
+        try:
+            brains = find_team(name, problems).brains
+        except CunningError as error:
+            problems.absorb(error)
+            continue
+        for model in brains:
+            if not models.setdefault(key := fold(model.path.stem), model).path.samefile(model.path):
+                problems.error(f"{models[key].path} is called '{key}' too; rename one", Place(str(model.path)))
+    problems.raise_errors()
+    from cunning.agent.brain import Brain
+
+    return {key: Brain(model, reload=reload) for key, model in models.items()}
+
+
+def stock_teams() -> dict[str, Path]:
+    files = sorted(file for world in _WORLDS for file in (WORLDS_FOLDER / world / "teams").glob(f"*/{_TEAM_FILE}"))
+    return {f"{file.parents[2].name}/{file.parent.name}": file.parent for file in files}
+
+
+def find_team(name: str, problems: Problems, encoding: str | None = None) -> Team:
+    """A folder, its `team.toml`, one brain or config, or a stock name. A file or folder of that name comes first."""
+    from cunning.agent.team import read_team, team_of_one  # a lone `check` of a brain never needs pydantic
+
+    path, stock = Path(name), stock_teams()
+    if path.is_dir() and not find_beside(path, _TEAM_FILE).exists():
+        raise CunningError(f"this folder is no team, as it has no {_TEAM_FILE}; name its brains instead", Place(name))
+    if path.is_dir() or (path.is_file() and fold(path.name) == _TEAM_FILE):
+        return read_team(path if path.is_dir() else path.parent, name, problems, encoding)
+    if is_openkore(path) or is_plain_text(path):
+        return team_of_one(path, problems, encoding)
+    if path.suffix.lower() in BRAIN_SUFFIXES:
+        alone = team_of_one(path, problems)
+        around = team_around(alone.brains[0])
+        return (
+            replace(around, name=name, members=around.members[:1], file=None)
+            if around and around.coordinator is not alone.brains[0]
+            else alone
+        )
+    key = fold(name).replace("\\", "/").strip("/")
+    if key in stock:
+        return read_team(stock[key], key, problems)
+    likely = closest(name, stock)
+    hint = f"did you mean '{likely}'?" if likely else f"the stock teams are {', '.join(stock)}"
+    raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
+
+
+def find_alone(name: str, problems: Problems, encoding: str | None = None) -> Team:
+    """As `find_team`, but a brain comes without the team that lies round it."""
+    from cunning.agent.team import team_of_one
+
+    is_brain = Path(name).suffix.lower() in BRAIN_SUFFIXES
+    return team_of_one(Path(name), problems, encoding) if is_brain else find_team(name, problems, encoding)
+
+
+def find_soldiers(name: str) -> Team:
+    """A team for the real Quake engine, which offers what the shooter does."""
+    from cunning.worlds.shooter.world import check_soldiers
+
+    team = find_team(name, problems := Problems())
+    if team.world and fold(team.world) != "shooter":
+        problems.error(f"this team is of the {team.world}, and the real engine takes the shooter's", team.world_place)
+    else:
+        check_soldiers(team, problems)
+    for member in (member for member in team.members if member.brain is None):
+        problems.error("in the real engine, each member needs a brain", member.place)
+    problems.raise_errors()
+    return team
+
+
+def find_script(name: str, encoding: str | None) -> Config:
+    """An OpenKore config with a priest's script in it, or the `config.txt` in a folder or a stock team."""
+    from cunning.language.formats.openkore.config import read_config
+    from cunning.language.formats.openkore.script import script_of
+
+    path = Path(name) if Path(name).exists() else stock_teams().get(fold(name), Path(name))
+    config = read_config(find_beside(path, "config.txt") if path.is_dir() else path, encoding).whole()
+    if not script_of(config).casts:
+        raise CunningError("this is no priest's script: it has no block of a skill that the hunt knows", Place(name))
+    return config
+
+
+def find_game(
+    function: str | None,
+    command: str | None,
+    swap: bool | None = None,
+    timeout: float | None = None,
+    horizon: float = 1.0,
+) -> Game | None:
+    """The user's own game, if one is named."""
+    from cunning.worlds.own_game.source import command_source, function_source
+    from cunning.worlds.own_game.world import DEFAULT_TIMEOUT, Game
+
+    if function is not None and command is not None:
+        raise CunningError("give --world or --world-command, not both")
+    if timeout is not None and not 0 < timeout <= 1e6:
+        raise CunningError(f"--timeout must be a number of seconds above 0 and up to a million, not {timeout:g}")
+    if function is not None and fold(function) in _WORLDS:
+        raise CunningError(
+            f'--world is for a game of your own; for this one, put world = "{function}" in a {_TEAM_FILE}'
+        )
+    source = function_source(function) if function is not None else None if command is None else command_source(command)
+    if source is None and (swap is not None or timeout is not None):
+        raise CunningError("--swap, --no-swap and --timeout are for a game of your own; add --world")
+    return Game(source, swap, timeout or DEFAULT_TIMEOUT, horizon) if source else None
+
+
+def find_contest(
+    names: Sequence[str], map_name: str | None = None, game: World | None = None, encoding: str | None = None
+) -> tuple[list[Team], World]:
+    """Teams and their world, with the errors of all raised together. With one name, a second team is empty."""
+    from cunning.agent.team import NOBODY
+
+    problems = Problems()
+    teams = []
+    for name in names:
+        try:
+            teams.append(find_team(name, problems, encoding))
+        except CunningError as error:
+            problems.absorb(error)
+    if game and map_name:
+        problems.error("--map is for the built-in worlds; your own game sets up its own level", None)
+    for team in teams if game else ():
+        cast("World", game).check(team, problems)
+    world = game or _checked_world(teams, map_name, problems)
+    problems.raise_errors()
+    if world is None:
+        raise CunningError(
+            "no team here names a world to play in; "
+            f'add --world mygame.py:fight, or put world = "NAME" in a {_TEAM_FILE}: {", ".join(_WORLDS)}'
+        )
+    return teams if len(teams) > 1 else [*teams, NOBODY], world
+
+
+def check(name: str, problems: Problems, map_name: str | None = None, encoding: str | None = None) -> None:
+    """Collect the errors and warnings of a brain or a team. A brain in a team's folder is held to that world."""
+    path = Path(name)
+    if path.suffix.lower() == TABLE_SUFFIX and path.is_file():  # it is read with its brain
+        path = find_beside(path.parent, f"{path.stem}.brain")
+    is_brain = path.is_file() and fold(path.name) != _TEAM_FILE
+    own = Problems()
+    try:
+        if is_openkore(path):
+            check_config(path, problems, encoding)
+            return
+        if is_brain and path.suffix.lower() == ".toml" and not opens_like_a_brain(read_text(path).text):
+            advice = "a map or level is checked with a team, as in: cunning check shooter/fsm --map FILE"
+            raise CunningError(f"this is no brain and no {_TEAM_FILE}; {advice}", Place(name))
+        if is_brain or path.suffix.lower() in BRAIN_SUFFIXES:
+            brains = [read_brain(path, own)]
+            team = team_around(brains[0])
+        else:
+            team = find_team(name, own, encoding)
+            brains = team.brains
+        if is_brain and team and team.coordinator:
+            check_hearing(team.coordinator, team.brains, own)
+        world = _checked_world([team], map_name, own) if team else None
+        own.raise_errors()
+    except CunningError as error:
+        problems.absorb(error)
+        return
+    for brain in brains if team and team.file and not team.coordinator else ():
+        for sense in (brain.senses[key].name for key in ORDERS if key in brain.senses):
+            problems.warn(f"{sense} is a coordinator's to set, and this team names no coordinator", sense.place)
+    for brain in brains:
+        if is_openkore(brain.path):
+            check_config(brain.path, problems, encoding)
+        else:
+            lint(brain, problems, in_world=world is not None)
+
+
+def check_config(path: Path, problems: Problems, encoding: str | None) -> None:
+    """Warnings come with the error too, as one often explains it."""
+    from cunning.language.formats.openkore.config import read_config
+    from cunning.language.formats.openkore.lints import lint_config
+
+    lint_config(config := read_config(path, encoding), problems)
+    if config.failure:
+        problems.error(config.failure.message, config.failure.place)
+
+
+def team_around(brain: BrainModel) -> Team | None:
+    """The team in the brain's folder: cut down to the members that have it, or whole if it is the coordinator."""
+    if not find_beside(brain.path.parent, _TEAM_FILE).is_file():
+        return None
+    try:
+        team = find_team(str(brain.path.parent), Problems())
+    except CunningError:
+        return None  # the team's own errors are for a check of the team
+    if team.coordinator and team.coordinator.path.samefile(brain.path):
+        return replace(team, coordinator=brain)
+    members = [replace(m, brain=brain) for m in team.members if m.brain and m.brain.path.samefile(brain.path)]
+    return replace(team, members=tuple(members)) if members else None
+
+
+def _checked_world(teams: Sequence[Team], map_name: str | None, problems: Problems) -> World | None:
+    named: dict[str, Place | None] = {}
+    for team in teams:
+        if team.world and fold(team.world) not in _WORLDS:
+            problems.error(f"unknown world '{team.world}'{suggestion(team.world, _WORLDS)}", team.world_place)
+        elif team.world:
+            named.setdefault(fold(team.world), team.world_place)
+    if len(named) > 1:
+        problems.error(f"these teams are of different worlds: {' and '.join(named)}", list(named.values())[-1])
+    if len(named) != 1:
+        return None
+    (name,) = named
+    try:
+        world = _world_maker(name)(teams, map_name)
+    except CunningError as error:
+        problems.absorb(error)
+        return None
+    for team in teams:
+        world.check(team, problems)
+    return world
+
+
+def _world_maker(name: str) -> WorldMaker:
+    """Only the world that is asked for is imported."""
+    if name == "arena":
+        from cunning.worlds.arena.world import Arena
+
+        return Arena
+    if name == "brawl":
+        from cunning.worlds.brawl.world import Brawl
+
+        return Brawl
+    if name == "hunt":
+        from cunning.worlds.hunt.world import Hunt
+
+        return Hunt
+    from cunning.worlds.shooter.world import Shooter
+
+    return Shooter

@@ -1,0 +1,79 @@
+"""What filming asks of a world."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from cunning.agent.recording.recording import Figure, Recording, Scenery
+from cunning.agent.recording.tables import Rows
+from cunning.mind.tables import NONE
+from cunning.worlds.contract import Command, Result
+
+COLOURS = ("Blue", "Orange")
+
+
+class FrameWriter(ABC):
+    """Members are the first of the figures, and in the same order."""
+
+    WORLD: ClassVar[str]
+    SECONDS: ClassVar[float]  # from a frame to the next
+    SCORE: ClassVar[str]
+    REASONS: ClassVar[Sequence[str]] = ("",)
+    STEERS: ClassVar[bool] = False  # whether its characters follow their brains' fields
+
+    def __init__(self, matchup: Any, fight: Any) -> None:
+        self.matchup, self.fight = matchup, fight
+
+    @abstractmethod
+    def stage(self) -> Scenery: ...
+
+    @abstractmethod
+    def minds(self, state: Any) -> list[Rows]:
+        """The records that have a `brain` and a `memory`: the members, and then the coordinators' posts."""
+
+    @abstractmethod
+    def shoot(self, recording: Recording, frame: int, before: Any) -> None:
+        """Add the fight as it is now. `before` is its state a frame ago."""
+
+    def figures(self) -> list[Figure]:
+        seats = self.fight.seats
+        alike, met = Counter((seat.side, seat.name) for seat in seats), Counter[tuple[int, str]]()
+        figures = []
+        for seat in seats:
+            met[key := (seat.side, seat.name)] += 1
+            number = str(met[key]) if alike[key] > 1 else ""
+            is_only_kind = len({name for _, name in alike}) == 1
+            badge = number if number and is_only_kind else seat.name[0].upper() + number
+            figures.append(
+                Figure(name=f"{COLOURS[seat.side]} {seat.name} {number}".strip(), side=seat.side, badge=badge)
+            )
+        return figures
+
+    def other_things(self) -> list[str]:
+        return []
+
+    def things_seen_by(self, member: int) -> Sequence[int]:
+        """By row of its frame."""
+        return range(len(self.fight.seats))
+
+    def advance(self, commands: Mapping[int, Command]) -> Result | None:
+        result: Result | None = self.fight.step(commands)
+        return result
+
+    def objectives(self, recording: Recording, posts: Rows, sides: Rows) -> list[int]:
+        """A word for each post."""
+        coordinators = [self.matchup.lineup.coordinator_of(side) for side in range(2)]
+        return [
+            0
+            if objective == NONE or not (layout := coordinators[side])
+            else recording.word(str(layout.actions[objective]))
+            for objective, side in zip(posts["objective"].tolist(), sides, strict=True)
+        ]
+
+
+def coarse(values: Any) -> Any:
+    """Finer than a screen shows, and far smaller in a file."""
+    return np.round(values * 32) / 32

@@ -1,0 +1,94 @@
+"""What every compiled world needs: two teams' brains in one set of tables, and a fight for each thread."""
+
+import threading
+from abc import ABC, abstractmethod
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from cunning.agent.learning.contract import Trial
+from cunning.agent.learning.q_tables import QTables
+from cunning.agent.team import Team
+from cunning.base.errors import Problem
+from cunning.base.kernel.records import as_numpy, assign, new_array
+from cunning.language.model import BrainModel, Rule
+from cunning.language.vocabulary import Vocabulary
+from cunning.mind.compiler import compile_brains
+from cunning.mind.layout import Layout
+from cunning.mind.tables import NONE
+from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, fill_hearing
+from cunning.worlds.compiled.frame_writer import FrameWriter
+from cunning.worlds.compiled.q_tables import QTableRefs
+from cunning.worlds.contract import Draw, Result
+
+
+class Lineup:
+    """The first team's brains and weights come first."""
+
+    def __init__(self, first: Team, second: Team, vocabulary: Vocabulary) -> None:
+        self.teams = (first, second)
+        sides = [side for side, team in enumerate(self.teams) for _ in team.brains]
+
+        def weight_index(brain: int, rule: Rule) -> int:
+            return sides[brain] * len(first.rules) + self.teams[sides[brain]].weight_index(rule)
+
+        brains = [*first.brains, *second.brains] or [BrainModel(first.folder)]  # dummies on both sides
+        self.compiled = compile_brains(brains, weight_index, vocabulary)
+        self.most_senses = max(len(layout.senses) for layout in self.compiled.layouts)
+        self.most_actions = max(len(layout.actions) for layout in self.compiled.layouts)
+        self.weights = np.array([rule.weight for team in self.teams for rule in team.rules], float)
+        self._tables = QTables(first.brains), QTables(second.brains)
+        starts = [*self._tables[0].starts, *self._tables[1].starts]
+        as_numpy(self.compiled.tables.plans)["q"]["first_value"][: len(starts)] = starts
+        self.recall = QTableRefs((self._tables[0].numbers, self._tables[1].numbers), False)
+        self.hearings = new_array(OrderWiring, len(brains))
+        for hearing, layout, side in zip(self.hearings, self.compiled.layouts, sides, strict=False):
+            fill_hearing(hearing, layout, self.coordinator_of(side))
+
+    def recall_in(self, trial: Trial | None) -> QTableRefs:
+        if trial is None or trial.tables is None:
+            return self.recall
+        return QTableRefs((trial.tables.numbers, self.recall.values[1]), trial.tables.learns)
+
+    def number_of(self, side: int, brain: BrainModel | None) -> int:
+        own = next((index for index, other in enumerate(self.teams[side].brains) if other is brain), None)
+        return NONE if own is None else side * len(self.teams[0].brains) + own
+
+    def coordinator_of(self, side: int) -> Layout | None:
+        number = self.number_of(side, self.teams[side].coordinator)
+        return None if number == NONE else self.compiled.layouts[number]
+
+    def coordinates(self, layout: Layout) -> bool:
+        return layout is self.coordinator_of(0) or layout is self.coordinator_of(1)
+
+    def fill_post(self, post: CoordinatorState, side: int) -> None:
+        team = self.teams[side]
+        assign(post, brain=self.number_of(side, team.coordinator), succession=team.succession)
+
+
+class _WholeFights(Protocol):
+    def play(self, draw: Draw, trial: Trial | None) -> Result: ...
+
+
+class CompiledMatchup(ABC):
+    frame_writer: ClassVar[type[FrameWriter] | None] = None  # without one, its fights cannot be watched
+
+    def __init__(self, first: Team, second: Team, vocabulary: Vocabulary) -> None:
+        self.lineup = Lineup(first, second, vocabulary)
+        self._per_thread = threading.local()
+
+    @abstractmethod
+    def fight(self) -> _WholeFights: ...
+
+    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
+        self.play(Draw(0, False))  # compiles it
+        return []
+
+    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+        if not hasattr(self._per_thread, "fight"):
+            self._per_thread.fight = self.fight()
+        own: _WholeFights = self._per_thread.fight
+        return own.play(draw, trial)
+
+    def close(self) -> None:
+        self._per_thread = threading.local()

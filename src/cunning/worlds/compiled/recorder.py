@@ -1,0 +1,214 @@
+"""Playing a fight of a built-in world into a recording, and going back to play on from any frame of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, cast
+
+import numpy as np
+
+from cunning.agent.learning.contract import Subject
+from cunning.agent.learning.reward_models import PAYMENTS_KEPT
+from cunning.agent.learning.rewards import RewardSettings, new_reward_learning
+from cunning.agent.recording.brain_snapshot import snapshot_of
+from cunning.agent.recording.recording import Header, Recording, team_title
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import as_numpy, new_array
+from cunning.base.names import fold
+from cunning.language.model import BrainModel
+from cunning.mind.tables import NONE, Exploration
+from cunning.worlds.compiled.decision_log import DecisionLog, Observer
+from cunning.worlds.compiled.frame_writer import FrameWriter
+from cunning.worlds.contract import Command, Draw, Matchup, Result
+
+_KEYFRAME_EVERY = 200
+
+
+class _ObservedFight:
+    """One line-up's fight, with a camera on it and a tape in it."""
+
+    def __init__(self, matchup: Any, draw: Draw) -> None:
+        self.lineup, members = matchup.lineup, len(matchup.fight().seats)
+        both = SimpleNamespace(brains=[layout.model for layout in self.lineup.compiled.layouts], members=range(members))
+        both.rules, both.weight_index = self.lineup.weights, lambda rule: 0
+        practice = new_reward_learning(
+            cast(Subject, both), matchup.reward_measures, RewardSettings(first_rate=0, last_rate=0)
+        )
+        practice.schooling.exploration = Exploration.NONE
+        lessons = as_numpy(practice.lessons)
+        self.is_rewarded, lessons["rewarded"] = lessons["rewarded"].copy(), False
+        tap = Observer(new_array(DecisionLog, 1), cast(Any, np.array([practice.schooling])), *practice[1:])
+        self.tape, self.pupils, self.fight = cast(Any, tap.tapes[0]), as_numpy(tap.pupils), matchup.fight(tap)
+        self.fight.reset(draw)
+        if matchup.frame_writer is None:
+            raise CunningError("this world cannot be watched or recorded, as its matchup names no frame_writer")
+        self.camera: FrameWriter = matchup.frame_writer(matchup, self.fight)
+        if "pupil" in (minds := self.camera.minds(self.fight.state)[0]).dtype.names:
+            minds["pupil"] = range(members)
+        self.measures = list(matchup.reward_measures)
+        self.reels = np.zeros(0, int)  # by brain
+
+    def label(self, recording: Recording) -> None:
+        """Tell the tape what to note, and the recording what those numbers mean."""
+        tape, camera, reels = self.tape, self.camera, []
+        users = camera.minds(self.fight.state)[0]["brain"].tolist()
+        for brain, layout in enumerate(self.lineup.compiled.layouts):
+            needs = layout.needs | (layout.steering_needs if camera.STEERS else set())
+            for group, column in needs:
+                tape["needs"][brain, column] |= 1 << group
+            tape["sense_counts"][brain], tape["action_counts"][brain] = len(layout.senses), len(layout.actions)
+            actions = self.fight.seats[users.index(brain)].vocabulary.actions if brain in users else {}
+            offered = dict.fromkeys(text.partition("(")[0] for text in actions.values())
+            reels.append(
+                recording.reel(snapshot_of(layout, needs, camera.REASONS, offered)) if layout.model.sources else NONE
+            )
+        for member in range(len(users)):
+            seen = camera.things_seen_by(member)
+            tape["things"][member, : len(seen)] = seen
+        self.reels = np.array(reels)
+
+    def advance(self, commands: Mapping[int, Command]) -> Result | None:
+        self.tape["count"] = self.tape["used"] = self.pupils["paid"] = 0
+        return self.camera.advance(commands)
+
+
+@dataclass
+class _Keyframe:
+    set: _ObservedFight
+    state: Any
+    pupils: Any
+
+
+class FightRecorder:
+    """A frame shows the fight before a step, and holds the decisions that were made in that step."""
+
+    def __init__(self, matchup: Matchup, draw: Draw, title: str = "") -> None:
+        self.draw, self._set = draw, _ObservedFight(matchup, draw)
+        self.result: Result | None = None
+        camera, (first, second) = self.camera, self._set.lineup.teams
+        figures = camera.figures()
+        header = Header(
+            world=camera.WORLD,
+            teams=(team_title(first.name), team_title(second.name) if second.members else ""),
+            title=title,
+            stage=camera.stage(),
+            figures=figures,
+            things=[*(figure.name for figure in figures), *camera.other_things()],
+            score_name=camera.SCORE,
+        )
+        self.recording = Recording(header)
+        self._set.label(self.recording)
+        self._keyframes: dict[int, _Keyframe] = {}
+        self._commands: list[Mapping[int, Command]] = []  # by frame
+        self._numbers: list[int] = []  # how many the recording had before each step
+        camera.shoot(self.recording, 0, self._set.fight.state)
+        self._mark()
+
+    @property
+    def camera(self) -> FrameWriter:
+        return self._set.camera
+
+    def shoot(self, commands: Mapping[int, Command] | None = None) -> None:
+        """One step more."""
+        own, recording, frame = self._set, self.recording, self.recording.last_frame
+        before = own.fight.state.copy()
+        self.result = own.advance(commands or {})
+        self._commands.append(commands or {})
+        self._numbers.append(len(recording.numbers))
+        self._keep_takes(frame, list(commands or ()))
+        self._keep_payments(frame + 1)
+        own.camera.shoot(recording, frame + 1, before)
+        recording.header.outcome = cast(Any, self.result and self.result.outcome)
+        if (frame + 1) % _KEYFRAME_EVERY == 0 and not self.result:
+            self._mark()
+
+    def finish(self) -> Recording:
+        while not self.result:
+            self.shoot()
+        return self.recording
+
+    def rewind(self, frame: int) -> None:
+        """Forget all that came after this frame."""
+        if frame >= self.recording.last_frame:
+            return
+        self._keyframes = {at: keyframe for at, keyframe in self._keyframes.items() if at <= frame}
+        keyframe = self._keyframes[start := max(self._keyframes)]
+        self._set = own = keyframe.set
+        _copy_into(own.fight.state, keyframe.state)
+        own.pupils[:] = keyframe.pupils
+        for commands in self._commands[start:frame]:
+            own.advance(commands)
+        for sheet in self.recording.sheets.values():
+            sheet.drop_from(frame if sheet is self.recording.takes else frame + 1)
+        self.recording.numbers.keep(self._numbers[frame])
+        del self._commands[frame:], self._numbers[frame:]
+        self.result = self.recording.header.outcome = None
+
+    def recast(self, matchup: Matchup) -> None:
+        """Go on from the last frame with other brains. The members must be the same but for those."""
+        old, new = self._set, _ObservedFight(matchup, self.draw)
+        new.label(self.recording)
+        brains = [minds["brain"].copy() for minds in new.camera.minds(new.fight.state)]
+        _copy_into(new.fight.state, old.fight.state)
+        for minds, numbers in zip(new.camera.minds(new.fight.state), brains, strict=True):
+            has_changed = np.append(old.reels, NONE)[minds["brain"]] != np.append(new.reels, NONE)[numbers]
+            minds["memory"]["behavior"][has_changed], minds["brain"] = NONE, numbers
+            if "objective" in minds.dtype.names:  # which is numbered by the old brain
+                minds["objective"][has_changed] = NONE
+        new.pupils["peaks"], new.pupils["peaks_at"] = old.pupils["peaks"], old.pupils["peaks_at"]
+        new.pupils["totals"] = old.pupils["totals"]
+        self._set = new
+        self._mark()
+
+    def _mark(self) -> None:
+        own, recording = self._set, self.recording
+        state, pupils = own.fight.state.copy(), own.pupils.copy()
+        self._keyframes[recording.last_frame] = _Keyframe(own, state, pupils)
+
+    def _keep_takes(self, frame: int, driven: list[int]) -> None:
+        """A brain that somebody has taken over may still think, but nothing comes of it."""
+        tape = self._set.tape
+        takes = tape["takes"][: tape["count"]]
+        takes = takes[takes["leads"] | ~np.isin(takes["member"], driven)] if driven else takes
+        first = self.recording.numbers.append(tape["numbers"][: tape["used"]])
+        kept = self.recording.takes.add(frame, len(takes), weights=NONE)
+        kept[list(takes.dtype.names)] = takes
+        kept["brain"], kept["start"] = self._set.reels[takes["brain"]], takes["start"] + first
+
+    def _keep_payments(self, frame: int) -> None:
+        own, recording = self._set, self.recording
+        for member in np.flatnonzero(own.pupils["paid"]).tolist():
+            payments = own.pupils["payments"][member, : min(own.pupils["paid"][member], PAYMENTS_KEPT)].tolist()
+            brain = own.camera.minds(own.fight.state)[0]["brain"][member]
+            model, first_rule = (
+                own.lineup.compiled.layouts[brain].model,
+                own.lineup.compiled.tables.plans["first_rule"][brain],
+            )
+            for rule, target, began, _, reward, growth in payments:
+                earned = {name: amount for name, amount in zip(own.measures, growth, strict=False) if amount}
+                pairs = [
+                    number for name, amount in earned.items() for number in (recording.word(name), round(amount, 2))
+                ]
+                recording.payments.add(
+                    frame,
+                    figure=member,
+                    reel=own.reels[brain],
+                    rule=rule - first_rule,
+                    target=own.tape["things"][member, target],
+                    began=began,
+                    reward=reward if own.is_rewarded[rule] else _worth_to_a_table(model, earned),
+                    start=recording.numbers.append(pairs),
+                    length=len(pairs),
+                )
+
+
+def _worth_to_a_table(model: BrainModel, earned: Mapping[str, float]) -> float:
+    if not (model.q and model.q.reward and model.q.reward.measures):
+        return np.nan
+    amounts = {fold(name): amount for name, amount in earned.items()}
+    return sum(factor * amounts.get(name.key, 0.0) for name, factor in model.q.reward.measures)
+
+
+def _copy_into(state: Any, other: Any) -> None:
+    for name in state.dtype.names:
+        state[name] = other[name]

@@ -1,0 +1,48 @@
+"""The space in which one fight's brains think, and what a learner's trial changes in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Generic
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.agent.learning.contract import Trial
+from cunning.base.kernel.records import new_array
+from cunning.mind.packing import blank_frame
+from cunning.mind.tables import Registers
+from cunning.worlds.compiled.decision_log import Observer
+from cunning.worlds.compiled.matchup import Lineup
+from cunning.worlds.compiled.turn import BrainState, W
+
+
+class Workspace(Generic[W]):
+    def __init__(self, lineup: Lineup, wiring: W, tap: Observer, classes: int, rows: int, largest_class: int) -> None:
+        self._lineup, self._own = lineup, slice(len(lineup.teams[0].rules))
+        self._weights, self._uses = lineup.weights.copy(), np.zeros(len(lineup.weights), np.int64)
+        frame = blank_frame(lineup.most_senses, lineup.most_actions, classes, rows, largest_class)
+        brains = lineup.compiled.tables, wiring, lineup.hearings, self._weights, lineup.recall, self._uses
+        scratch = new_array(Registers, 1), *lineup.compiled.scratch(rows, largest_class)[1:]
+        self.minds: BrainState[W] = BrainState._make((*brains, frame, *scratch, *tap))
+
+    def reset(self) -> None:
+        self._weights[:], self._uses[:] = self._lineup.weights, 0
+
+    @contextmanager
+    def trying(self, trial: Trial | None) -> Iterator[BrainState[W]]:
+        """The minds for a stretch of play. The weights that its practice learns go back into the trial."""
+        self.reset()
+        if trial is None:
+            yield self.minds
+            return
+        self._weights[self._own] = trial.weights
+        changes: dict[str, Any] = {"recall": self._lineup.recall_in(trial)}
+        if trial.practice:
+            changes |= trial.practice._asdict() | {"schooling": np.array([trial.practice.schooling])}
+        yield self.minds._replace(**changes)
+        if trial.practice:
+            trial.weights[:] = self._weights[self._own]
+
+    def rule_uses(self) -> NDArray[np.int64]:
+        """Of the first team."""
+        return self._uses[self._own].copy()

@@ -1,0 +1,78 @@
+"""A named team, ready to decide in a caller's own scenes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from cunning.agent.loading import read_model
+from cunning.base.errors import CunningError, Problems
+from cunning.base.names import fold
+from cunning.language.model import ORDERS
+from cunning.worlds.catalog import find_team, stock_teams, team_around
+
+if TYPE_CHECKING:
+    from cunning.agent.decision import Decision
+    from cunning.agent.squad import Squad
+    from cunning.agent.team import Team
+
+
+def load_team(
+    team: str | os.PathLike[str],
+    *,
+    reload: bool = False,
+    seed: int = 0,
+    learn: bool | Literal["outcomes", "rewards"] | None = None,
+    win_rate: float | None = None,
+) -> Squad:
+    """A team's folder or stock name as an agent for each member, who all hear its coordinator if it has one.
+
+    The options are those of `load` and `Brain.agent`. Members with one brain learn as one, as they do in `train`.
+    """
+    found = _read(os.fspath(team))
+    for member in found.members:
+        if member.brain is None:
+            raise CunningError("this member has no brain, and so cannot be an agent", member.place)
+    from cunning.agent.brain import Brain
+    from cunning.agent.squad import Squad
+
+    brains = {id(model): Brain(model, reload=reload) for model in found.brains}
+    leading = brains.get(id(found.coordinator))
+    coordinator = leading.agent(seed=seed, learn=learn, win_rate=win_rate) if leading else None
+    squad = Squad([], coordinator)
+    for number, brain in enumerate((brains[id(member.brain)] for member in found.members), start=1):
+        options: dict[str, Any] = {"learn": learn, "win_rate": win_rate, "coordinator": coordinator}
+        fellow = next((agent for agent in squad if agent.brain is brain), None)
+        squad.append(brain.agent(seed=seed + (number << 32), share=fellow, **options))
+    return squad
+
+
+def find_decider(name: str, member: int) -> Callable[[Any], Decision]:
+    """How a brain, or a team's member, decides with no memory. Any coordinator decides first, on the same scene."""
+    path = Path(name)
+    if path.is_dir() or fold(path.name) == "team.toml" or (not path.exists() and fold(name) in stock_teams()):
+        team: Team | None = (found := _read(name))
+        if member > len(found.members) or (model := found.members[member - 1].brain) is None:
+            raise CunningError(f"{name} has no member {member} with a brain; it has {len(found.members)} members")
+    else:
+        model = read_model(path)
+        team = team_around(model)
+    from cunning.agent.brain import Brain
+    from cunning.agent.orders import Orders, gives_orders
+
+    brain, coordinator = Brain(model), team and team.coordinator
+    if coordinator is model:
+        return brain._coordinate
+    if not coordinator or not any(key in model.senses for key in ORDERS):
+        return brain.decide
+    leader = Brain(coordinator)
+    return lambda scene: brain._decide(scene, None if gives_orders(scene) else Orders(leader._coordinate(scene)))
+
+
+def _read(name: str) -> Team:
+    problems = Problems()
+    team = find_team(name, problems)
+    problems.raise_errors()
+    return team

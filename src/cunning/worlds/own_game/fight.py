@@ -1,0 +1,211 @@
+"""Playing one fight of a user's game in this process, with its errors told as the user's own."""
+
+import hashlib
+import importlib
+import importlib.util
+import inspect
+import math
+import random
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from cunning.agent.learning.contract import Trial
+from cunning.agent.results import OUTCOME, read_result
+from cunning.agent.squad import Squad
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError, Place
+from cunning.base.kernel.seeds import derive_seed
+from cunning.base.names import suggestion
+from cunning.worlds.contract import FightError, Result
+from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
+from cunning.worlds.own_game.team_agents import TalliedAgent, TeamAgents
+
+if TYPE_CHECKING:
+    from cunning.agent.recording.recorder import Recorder
+    from cunning.agent.recording.recording import Recording
+
+FightFunction = Callable[[Any, Any, int], Any]
+
+
+@dataclass(frozen=True)
+class FightRequest:
+    """In play the three seeds are one. A probe varies them apart, to see which the game heeds."""
+
+    seed: int
+    agents_seed: int
+    global_seed: int  # of Python's and NumPy's global generators
+    swapped: bool = False
+    trial: Trial | None = None
+    probing: bool = False
+    recorded: bool = False
+    idle: frozenset[int] = frozenset()  # the teams, 0 for the first, whose actions are kept from the game
+    max_decisions: float = math.inf  # of each agent
+
+    @classmethod
+    def probe(cls, seed: int) -> "FightRequest":
+        """The very fight that `--fight-seed` plays, with a fingerprint."""
+        return cls(seed, seed, seed, probing=True)
+
+
+@dataclass(frozen=True)
+class FightReport:
+    result: Result
+    trial: Trial | None  # as the fight left it, if it learned in the fight
+    fingerprint: bytes  # when probing: of all that the agents saw, and the result
+    asked: list[list[bool]]  # for each team: whether each member, and then any coordinator, was asked to decide
+    decisions: int  # of all the agents
+    measures_given: list[str]  # when probing: to the first team, as rewards
+    classes_seen: list[set[str]]  # when probing: in any scene of each team
+    recording: "Recording | None" = None
+
+
+class FightRunner:
+    def __init__(self, fight: FightFunction, first: Team, second: Team, horizon: float) -> None:
+        self._fight = fight
+        self._first, self._second = TeamAgents(first, horizon), TeamAgents(second, horizon)
+
+    def play(self, order: FightRequest) -> FightReport:
+        first = self._first.players(derive_seed(order.agents_seed, "first"), order.trial, order.probing)
+        second = self._second.players(derive_seed(order.agents_seed, "second"), None, order.probing)
+        random.seed(order.global_seed)
+        np.random.seed(order.global_seed)
+        squads = self._first.squad(first), self._second.squad(second)
+        for member in (member for at in order.idle for member in squads[at]):
+            cast(TalliedAgent, member).is_idle = True
+        for player in (*first, *second):
+            player.decisions_left = order.max_decisions
+        recorder = _recorder_of(squads) if order.recorded else None
+        returned = self._call(squads[order.swapped], squads[not order.swapped], order.seed)
+        try:
+            outcome, measures = read_result(returned)
+            if order.swapped and outcome is None:
+                raise CunningError("swapping sides needs a winner, and this fight has only measures")
+        except CunningError as error:
+            raise FightError(
+                f"in the fight with seed {order.seed}: {error}", order.seed, _place_of(self._fight)
+            ) from None
+        seen = hashlib.blake2b(repr((outcome, measures)).encode())
+        outcome = -outcome if outcome and order.swapped else outcome
+        for player in (*first, *second):
+            seen.update(player.fingerprint.digest() if player.fingerprint else b"")
+            player.finish({**({} if order.swapped else measures), OUTCOME: outcome or 0} if player in first else None)
+        seconds = max((player.times[-1] - player.times[0] for player in (*first, *second) if player.times), default=0.0)
+        return FightReport(
+            Result(outcome, seconds, measures, *self._first.uses(first)),
+            order.trial if order.trial and order.trial.learns else None,
+            seen.digest(),
+            [[bool(player.times) for player in team] for team in (first, second)],
+            sum(player.chosen.total() for player in (*first, *second)),
+            list({name: None for player in first for name in player.measures_given}),
+            [{name for player in team for name in player.classes_seen} for team in (first, second)],
+            recorder._recording() if recorder else None,
+        )
+
+    def _call(self, a: list[Any], b: list[Any], seed: int) -> Any:
+        alone = not b
+        try:
+            return self._fight(a, b, seed)
+        except FightError:
+            raise
+        except (Exception, SystemExit) as error:
+            told, place = _users_traceback(error)
+            hint = "\nNo opponent was named, so the team b is empty." if alone else ""
+            raise FightError(f"the game failed in the fight with seed {seed}:\n{told}{hint}", seed, place) from None
+
+
+def _recorder_of(squads: Sequence[Squad]) -> "Recorder":
+    from cunning.agent.recording.recorder import Recorder
+
+    recorder = Recorder("the fight")
+    for side, squad in enumerate(squads):
+        recorder.watch(squad, side=side)
+    return recorder
+
+
+class LocalWorker:
+    """Stands in for the worker processes, where the caller has handed over the function itself."""
+
+    def __init__(self, fight: FightFunction, horizon: float) -> None:
+        require_signature(fight)
+        self._fight, self._horizon, self._one_at_a_time = fight, horizon, threading.Lock()
+        self._teams: tuple[Team, Team] | None = None
+        self._callers_states = random.getstate(), np.random.get_state()
+
+    def start(self, count: int, teams: tuple[Team, Team]) -> None:
+        """It is ready already."""
+
+    def play(self, teams: tuple[Team, Team], order: FightRequest) -> FightReport:
+        with self._one_at_a_time:
+            if teams is not self._teams:
+                self._teams, self._referee = teams, FightRunner(self._fight, *teams, self._horizon)
+            return self._referee.play(order)
+
+    def close(self) -> None:
+        random.setstate(self._callers_states[0])
+        np.random.set_state(self._callers_states[1])
+
+
+def import_fight(source: FunctionSource) -> FightFunction:
+    try:
+        module = _import_file(source.file) if source.file else _import_module(source.module)
+    except (Exception, SystemExit) as error:
+        told, place = _users_traceback(error)
+        raise CunningError(f"the game failed as it was imported:\n{told}", place or Place(source.module)) from None
+    fight = getattr(module, source.function, None)
+    if not callable(fight):
+        functions = [name for name, value in vars(module).items() if inspect.isfunction(value)]
+        hint = suggestion(source.function, functions)
+        raise CunningError(f"this has no function '{source.function}'{hint}", Place(source.module))
+    require_signature(fight)
+    found: FightFunction = fight
+    return found
+
+
+def require_signature(fight: FightFunction) -> None:
+    try:
+        inspect.signature(fight).bind("a", "b", "seed")
+    except TypeError:
+        raise CunningError(
+            "the game's function must take (a, b, seed): two teams and a seed", _place_of(fight)
+        ) from None
+    except ValueError:
+        pass  # a compiled function may not say what it takes
+
+
+def _import_module(name: str) -> Any:
+    sys.path.insert(0, str(Path.cwd()))
+    return importlib.import_module(name)
+
+
+def _import_file(file: Path) -> Any:
+    """As `python FILE` would, so that it finds the modules beside it; but its main block does not run."""
+    sys.path.insert(0, str(file.resolve().parent))
+    name = file.stem if file.stem not in sys.modules else f"{file.stem}_game"
+    spec = importlib.util.spec_from_loader(name, loader := SourceFileLoader(name, str(file.absolute())))
+    assert spec
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def _users_traceback(error: BaseException) -> tuple[str, Place | None]:
+    told = traceback.TracebackException.from_exception(error)
+    told.stack[:] = [frame for frame in told.stack if not is_ours(frame.filename)]
+    own = [frame for frame in told.stack if not is_library(frame.filename)]
+    place = Place(own[-1].filename, own[-1].lineno or 0, (own[-1].colno or 0) + 1) if own else None
+    if isinstance(error, SyntaxError) and error.filename:
+        place = Place(error.filename, error.lineno or 0, error.offset or 1)
+    return "".join(told.format()).rstrip(), place
+
+
+def _place_of(fight: FightFunction) -> Place | None:
+    code = getattr(fight, "__code__", None)
+    return Place(code.co_filename, code.co_firstlineno, 1) if code else None

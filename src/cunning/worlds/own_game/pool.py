@@ -1,0 +1,160 @@
+"""The processes that play a user's game, from the side that gives the orders."""
+
+from __future__ import annotations
+
+import json
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING, Any, cast
+
+from cunning.base.errors import CunningError, Place
+from cunning.worlds.contract import FightError
+from cunning.worlds.own_game.process import ending_of
+from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
+from cunning.worlds.own_game.worker import ANSWER, LIST_MODULES, Setup, main
+
+if TYPE_CHECKING:
+    from cunning.agent.team import Team
+    from cunning.worlds.own_game.fight import FightReport, FightRequest
+
+_START = f"import json, sys; sys.path[:] = json.loads(sys.argv.pop()); from {main.__module__} import main; main()"
+_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_TIME_TO_LEAVE = 3.0  # seconds
+
+HASH_SEED = "0"  # one seed must give one result, even in a game that loops over a set of strings
+_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class WorkerPool:
+    """Any number of threads may call `play`. Each gets a process to itself."""
+
+    def __init__(self, setup: Setup, hash_seed: str = HASH_SEED) -> None:
+        self._setup, self._hash_seed, self._lock = setup, hash_seed, threading.Lock()
+        self._all: list[_Worker] = []
+        self._idle: list[_Worker] = []
+        self._closed = False
+
+    def start(self, count: int, teams: tuple[Team, Team]) -> None:
+        """The first alone, so that a game that cannot start says so once, and kernels compile once."""
+        for wanted in (1, count):
+            fresh = [self._new() for _ in range(wanted - len(self._all))]
+            for worker in fresh:
+                worker.seat(teams)
+            for worker in fresh:
+                worker.await_ready()
+            self._idle[:0] = fresh
+
+    def play(self, teams: tuple[Team, Team], order: FightRequest) -> FightReport:
+        with self._lock:
+            worker = self._idle.pop() if self._idle else None
+        worker = worker or self._new()
+        if worker.teams is not teams:
+            worker.seat(teams)
+            worker.await_ready()
+        try:
+            return worker.play(order)
+        finally:
+            if worker.is_ready:
+                self._idle.append(worker)
+
+    def modules(self) -> dict[str, str]:
+        """The user's modules that the game has imported so far, with their files. No fight may be going on."""
+        return {name: file for worker in self._idle for name, file in worker.modules().items()}
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for worker in self._all:
+            worker.dismiss()
+        for worker in self._all:
+            worker.end(_TIME_TO_LEAVE if worker in self._idle else 0.0)
+
+    def _new(self) -> _Worker:
+        with self._lock:
+            if self._closed:
+                raise CunningError("the match is over")
+            self._all.append(_Worker(self._setup, self._hash_seed))
+            return self._all[-1]
+
+
+class _Worker:
+    def __init__(self, setup: Setup, hash_seed: str) -> None:
+        self._setup = setup
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path)))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_ONE_CORE | dict(os.environ) | {"PYTHONHASHSEED": hash_seed},
+            start_new_session=True,  # Ctrl-C is ours to handle, and whatever the game starts ends with it
+        )
+        self._orders, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        self._send(setup)
+        self.teams: tuple[Team, Team] | None = None
+        self.is_ready = False  # for an order
+
+    def seat(self, teams: tuple[Team, Team]) -> None:
+        self.teams = teams
+        self._send(teams)
+
+    def await_ready(self) -> None:
+        self._receive(None)
+
+    def play(self, order: FightRequest) -> FightReport:
+        self.is_ready = False
+        self._send(order)
+        return cast("FightReport", self._receive(order.seed))
+
+    def modules(self) -> dict[str, str]:
+        self._send(LIST_MODULES)
+        return cast("dict[str, str]", self._receive(None))
+
+    def dismiss(self) -> None:
+        with suppress(OSError):
+            self._orders.close()
+
+    def end(self, patience: float) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(patience)
+        with suppress(OSError):
+            os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
+        self._process.wait()
+        self._answers.close()
+
+    def _send(self, message: object) -> None:
+        with suppress(BrokenPipeError):  # the next answer tells why it died
+            self._orders.write(pickle.dumps(message))
+            self._orders.flush()
+
+    def _receive(self, seed: int | None) -> Any:
+        if (first := self._answers.read(1)) != ANSWER:
+            raise self._death((first + self._answers.read()).decode(errors="replace"), seed)
+        answer = pickle.load(self._answers)
+        goes_on = isinstance(answer, FightError) and isinstance(self._setup.source, FunctionSource)
+        self.is_ready = goes_on or not isinstance(answer, CunningError)
+        if isinstance(answer, CunningError):
+            raise answer
+        return answer
+
+    def _death(self, account: str, seed: int | None) -> CunningError:
+        status, setup = self._process.wait(), self._setup
+        when = "as it was imported" if seed is None else f"in the fight with seed {seed}"
+        if not account.startswith("Timeout"):
+            what = f"the game's process {ending_of(status)} {when}"
+        elif seed is None:
+            advice = "put its main loop under 'if __name__ == \"__main__\":'"
+            what = f"the game hangs {when}: it was not ready after {setup.time_to_start:g} s; {advice}"
+        else:
+            what = f"the game hangs {when}: it had not ended after {setup.timeout:g} s (--timeout allows more)"
+        main_thread = account.rpartition("(most recent call first)")[2]
+        frames = [frame for frame in reversed(_FRAME.findall(main_thread)) if not is_ours(frame[0])]
+        lines = [f'  File "{file}", line {line}, in {function}' for file, line, function in frames]
+        message = "\n".join([what + (". It was here (most recent call last):" if lines else ""), *lines])
+        places = [Place(file, int(line), 1) for file, line, _ in frames if not is_library(file)]
+        place = places[-1] if places else Place(str(setup.source))
+        return CunningError(message, place) if seed is None else FightError(message, seed, place)

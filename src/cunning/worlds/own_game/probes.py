@@ -1,0 +1,100 @@
+"""A few fights before the real ones, to find what would make their figures mean nothing."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from cunning.agent.learning.modes import never_given
+from cunning.agent.learning.rewards import measures_named
+from cunning.agent.team import Team
+from cunning.base.kernel.seeds import derive_seed
+from cunning.base.names import closest, fold
+from cunning.language.checker import classes_named
+from cunning.worlds.own_game.fight import FightReport, FightRequest
+
+PROBE_SEEDS = [derive_seed(0, "probe", index) % (1 << 31) for index in range(16)]
+PATIENCE = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
+_LONG_PATIENCE, _MIN_SEEDS = 10.0, 4  # for a slow game whose fights have all been alike so far
+_LIKE_AN_OUTCOME = ("result", "win", "won", "winner")
+_ADVICE = "take all chance from the seed, as with random.Random(seed)"
+
+Play = Callable[[FightRequest], FightReport]
+
+
+def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool, fingerprints: Sequence[bytes]) -> Iterator[str]:
+    """Each fault of the game. `fingerprints` are of the first seeds' fights in another process, if one played them."""
+    reports: list[FightReport] = []
+    if fault := _fault_with_seeds(play, reports):
+        yield f"the game ignores its seed{fault}; {_ADVICE}"
+    elif (seed := _seed_that_differs(play, fingerprints)) is not None:
+        yield (
+            f"a fight depends on its process: the seed {seed} gave another fight in another one. Look for chance that "
+            "is drawn as the game starts, for id() or hash(), and for a loop over a set, which sorted() would settle"
+        )
+    for side, team in enumerate(teams):
+        if team.members and not any(any(report.asked[side][: len(team.members)]) for report in reports):
+            yield f"the game never asked {team.name} for a decision; call {'ab'[side]}[0].decide(scene)"
+        if team.coordinator and not any(report.asked[side][-1] for report in reports):
+            yield f"the game never asked the coordinator of {team.name}; call {'ab'[side]}.coordinate(scene)"
+    yield from _idle_brains(reports, teams)
+    if all(report.result.outcome is None and set(report.result.measures.values()) <= {1, 0, -1} for report in reports):
+        for name in (name for name in reports[0].result.measures if fold(name) in _LIKE_AN_OUTCOME):
+            yield f"'{name}' is taken as a score; if it says who won, call it 'outcome'"
+    given = list({name: None for report in reports for name in report.measures_given})
+    given += reports[0].result.measures if any(brain.q for brain in teams[0].brains) else ()
+    if needs_rewards and (advice := never_given(list(measures_named(teams[0].brains)), given)):
+        yield f"in {len(reports)} fights {advice}"
+
+
+def _idle_brains(reports: list[FightReport], teams: tuple[Team, Team]) -> Iterator[str]:
+    """A class may be absent for good reasons, so one is named only where the scenes have another that is nearly it."""
+    seen = {fold(name): name for report in reports for classes in report.classes_seen for name in classes}
+    named = {name: None for team in teams for brain in team.brains for name in classes_named(brain)}
+    strays = [text for key, text in seen.items() if key not in {name.key for name in named}]
+    for name in named:
+        if name.key not in seen and (likely := closest(name.text, strays, cutoff=0.75)):
+            yield f"no scene had the class '{name}' of {name.place}; did you mean '{likely}'?"
+    chooses = any(brain.rules or not brain.output_rules for brain in teams[0].brains)
+    if chooses and any(any(r.asked[0]) for r in reports) and not any(r.result.action_uses for r in reports):
+        yield f"{teams[0].name} never found an action to take; `cunning explain` on one of its scenes says why"
+
+
+def _fault_with_seeds(play: Play, reports: list[FightReport]) -> str | None:
+    """Each seed is played twice, with other seeds for the global generators. The agents' own draws never change."""
+    deadline = time.monotonic() + PATIENCE
+    for index, seed in enumerate(PROBE_SEEDS):
+        order = FightRequest(seed, agents_seed=0, global_seed=0, probing=True)
+        reports.append(play(order))
+        if play(replace(order, global_seed=1 + index)).fingerprint != reports[-1].fingerprint:
+            if _repeats(play, order, reports[-1]):
+                return ", and draws from the global generator of Python or NumPy, which only Cunning will seed for it"
+            return (
+                f", or carries something over between fights: the seed {order.seed} gave two different fights, "
+                "so results will not repeat"
+            )
+        if time.monotonic() > deadline and reports[0].fingerprint != reports[-1].fingerprint:
+            return None
+        if time.monotonic() > deadline + _LONG_PATIENCE and len(reports) >= _MIN_SEEDS:
+            break
+    if len({report.fingerprint for report in reports}) > 1:
+        return None
+    return (
+        f": {len(reports)} seeds gave the very same fight, so an interval means little, and training learns only that"
+    )
+
+
+def _seed_that_differs(play: Play, fingerprints: Sequence[bytes]) -> int | None:
+    known = zip(PROBE_SEEDS, fingerprints, strict=False)
+    return next(
+        (seed for seed, fingerprint in known if play(FightRequest.probe(seed)).fingerprint != fingerprint), None
+    )
+
+
+def _repeats(play: Play, order: FightRequest, first: FightReport) -> bool:
+    deadline = time.monotonic() + PATIENCE
+    for _ in PROBE_SEEDS:
+        if play(order).fingerprint != first.fingerprint:
+            return False
+        if time.monotonic() > deadline:
+            break
+    return True

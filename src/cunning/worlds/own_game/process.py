@@ -1,0 +1,137 @@
+"""A game that is another process, made to look like a fight function.
+
+It is started once, connects to the port in CUNNING_PORT, and then asks for one fight after another.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from typing import Any, Self
+
+from cunning.agent.serving.protocol import ProtocolSession, Reply, encoded, lines_of
+from cunning.agent.serving.server import HOST
+from cunning.agent.squad import Squad
+from cunning.base.errors import CunningError, Place
+from cunning.worlds.contract import FightError
+from cunning.worlds.own_game.source import CommandSource
+
+_TIME_TO_LEAVE = 1.0  # seconds
+
+
+class _FightSession(ProtocolSession):
+    def __init__(self, a: Squad, b: Squad, seed: int) -> None:
+        super().__init__()
+        self._teams, self._seed = {"a": a, "b": b}, seed
+        self.has_begun = self.has_ended = False
+        self.result: Any = None
+        self.first_error: str | None = None
+
+    def failed(self, call: Any, error: str) -> None:
+        self.first_error = self.first_error or error
+
+    def call_next_fight(self) -> Reply:
+        if self.has_begun:
+            raise CunningError("send end_fight first, and then next_fight in a request of its own")
+        self.has_begun = True
+        names = {side: [f"{side}{index}" for index in range(len(team))] for side, team in self._teams.items()}
+        self.agents = {
+            name: agent for side in names for name, agent in zip(names[side], self._teams[side], strict=True)
+        }
+        self.agents |= {side: team.coordinator for side, team in self._teams.items() if team.coordinator}
+        return {"seed": self._seed, **names}
+
+    def call_coordinate(self, agent: Any, scene: Any, now: Any = None, explain: Any = False) -> Reply:
+        """A team's coordinator goes by the team's name. A team that has none does nothing, as in Python."""
+        if agent in ("a", "b") and agent not in self.agents:
+            return {}
+        return super().call_coordinate(agent, scene, now, explain)
+
+    def call_end_fight(self, result: Any) -> Reply:
+        if not self.has_begun:
+            raise CunningError("no fight has begun; send next_fight first")
+        self.has_ended, self.result = True, result
+        return {}
+
+
+class ProcessGame:
+    def __init__(self, source: CommandSource, timeout: float, time_to_start: float) -> None:
+        self._place, self._timeout = Place(str(source)), timeout
+        with socket.create_server((HOST, 0)) as listener:
+            environment = os.environ | {"CUNNING_PORT": str(listener.getsockname()[1])}
+            try:
+                self._process = subprocess.Popen(source.words, env=environment)
+            except OSError as error:
+                raise CunningError(f"the game cannot be started: {error.strerror}", self._place) from None
+            self._socket = self._await_connection(listener, time_to_start)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._stream = self._socket.makefile("rb")
+        self._lines = lines_of(self._stream)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """The game's cue to quit is the end of the stream. Closing with its last request unread would be a reset."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+        self._has_exited()
+        self._process.kill()
+        self._stream.close()
+        self._socket.close()
+
+    def __call__(self, a: Squad, b: Squad, seed: int) -> Any:
+        session = _FightSession(a, b, seed)
+        try:
+            self._converse(session, time.monotonic() + self._timeout)
+        except TimeoutError:
+            stage = "sent end_fight" if session.has_begun else "asked for it with next_fight"
+            what, why = "hangs", f"it had not {stage} after {self._timeout:g} s (--timeout allows more)"
+        except (OSError, StopIteration):
+            what, why = (
+                "vanished",
+                f"it {ending_of(self._process.returncode) if self._has_exited() else 'closed the connection'}",
+            )
+        else:
+            if session.first_error is None:
+                return session.result
+            what, why = "made a faulty call", session.first_error
+        raise FightError(f"the game {what} in the fight with seed {seed}: {why}", seed, self._place)
+
+    def _converse(self, session: _FightSession, deadline: float) -> None:
+        """A faulty call ends it, as an exception would: a fight played without its agents' decisions means nothing."""
+        while not (session.has_ended or session.first_error):
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            self._socket.settimeout(left)
+            reply = session.answer(next(self._lines))
+            if "error" in reply:
+                print(f"{self._place}: warning: {reply['error']}", file=sys.stderr)
+            self._socket.sendall(encoded(reply))
+
+    def _await_connection(self, listener: socket.socket, patience: float) -> socket.socket:
+        listener.settimeout(0.1)
+        deadline = time.monotonic() + patience
+        while time.monotonic() < deadline:
+            status = self._process.poll()
+            with suppress(TimeoutError):
+                return listener.accept()[0]
+            if status is not None:
+                message = f"the game {ending_of(status)} without connecting to {HOST} at the port in CUNNING_PORT"
+                raise CunningError(message, self._place)
+        self._process.kill()
+        message = f"the game hangs: it had not connected to {HOST} at the port in CUNNING_PORT after {patience:g} s"
+        message += " (a longer --timeout allows more)"
+        raise CunningError(message, self._place)
+
+    def _has_exited(self) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_TIME_TO_LEAVE)
+        return self._process.returncode is not None
+
+
+def ending_of(status: int) -> str:
+    return f"was ended by the signal '{signal.strsignal(-status)}'" if status < 0 else f"exited with status {status}"

@@ -1,0 +1,77 @@
+"""Where a user's game is: a Python function, or a command that starts it."""
+
+import os
+import re
+import shlex
+import shutil
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+from cunning.base.errors import CunningError, Place
+from cunning.base.names import closest, shorten
+
+_PACKAGE = str(Path(__file__).parents[2]) + os.sep
+_DEFAULT_FUNCTION = "fight"
+
+
+@dataclass(frozen=True)
+class FunctionSource:
+    module: str  # as it was named: a file, or a module to import
+    function: str
+    file: Path | None
+
+    def __str__(self) -> str:
+        return f"{self.module}:{self.function}"
+
+
+@dataclass(frozen=True)
+class CommandSource:
+    words: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return shlex.join(self.words)
+
+
+def function_source(name: str) -> FunctionSource:
+    """From `game.py:fight`, `game.py` or `package.module:fight`."""
+    module, function = split_function(name)
+    if not module.lower().endswith(".py") and re.fullmatch(r"\w+(\.\w+)*", module):
+        return FunctionSource(module, function, None)
+    file = Path(module)
+    if not file.is_file():
+        likely = closest(file.name, (other.name for other in file.parent.glob("*.py")))
+        hint = f"did you mean '{likely}'?" if likely else "write the world as mygame.py:fight"
+        raise CunningError(f"no such file; {hint}", Place(module))
+    return FunctionSource(module, function, file)
+
+
+def split_function(name: str) -> tuple[str, str]:
+    """The file or module, and the function."""
+    module, _, function = name.rpartition(":")
+    return (module, function) if module and function.isidentifier() else (name.removesuffix(":"), _DEFAULT_FUNCTION)
+
+
+def split_command(command: str) -> list[str]:
+    """No shell takes part: the words are only split as one would."""
+    try:
+        return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise CunningError(f"the game's command cannot be read: {str(error).lower()}") from None
+
+
+def command_source(command: str) -> CommandSource:
+    words = split_command(command)
+    if not words or not shutil.which(words[0]):
+        why = "is not executable" if words and Path(words[0]).is_file() and os.sep in words[0] else "is no program here"
+        raise CunningError(f"the game's command starts with '{shorten(''.join(words[:1]))}', which {why}")
+    return CommandSource(tuple(words))
+
+
+def is_ours(file: str) -> bool:
+    """Whether a line of a traceback is of the machinery round the game, and so no help to its author."""
+    return file.startswith((_PACKAGE, "<frozen ", "<string>")) or file.endswith(f"importlib{os.sep}__init__.py")
+
+
+def is_library(file: str) -> bool:
+    return file.startswith(tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")))

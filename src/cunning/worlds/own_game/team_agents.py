@@ -1,0 +1,116 @@
+"""A team as agents for a user's game to play with, one fight at a time, and a tally of what they did."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.agent.agent import Agent
+from cunning.agent.brain import Brain
+from cunning.agent.decision import Decision
+from cunning.agent.learning.contract import Trial
+from cunning.agent.learning.modes import FromRewards
+from cunning.agent.learning.rewards import PLAIN_MEASURE, measures_named
+from cunning.agent.learning.state import REWARDS, LearnedState
+from cunning.agent.orders import Orders
+from cunning.agent.squad import Squad
+from cunning.agent.team import Team
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import as_numpy, assign
+from cunning.base.kernel.seeds import derive_seed
+from cunning.language.model import BrainModel
+from cunning.mind.keys import names_in
+from cunning.mind.tables import NONE
+
+
+class TalliedAgent(Agent):
+    """An agent for one fight, which keeps count."""
+
+    def __init__(
+        self, brain: Brain, seed: int, knowledge: LearnedState, fingerprinted: bool, coordinator: Agent | None
+    ) -> None:
+        super().__init__(brain, seed, knowledge, coordinator=coordinator)
+        self.chosen: Counter[tuple[int, int]] = Counter()  # by rule and step
+        self.output_decisions = 0
+        self.times: list[float] = []  # of its first decision, and its last
+        self.measures_given: dict[str, None] = {}
+        self.classes_seen: set[str] = set()
+        self.fingerprint = hashlib.blake2b() if fingerprinted else None  # of all that it saw
+        self.is_idle = False  # the game is then told that it found no action
+        self.decisions_left = math.inf
+
+    def _decide_under(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
+        self.decisions_left -= 1
+        if self.decisions_left < 0:
+            raise CunningError("the fight does not end")
+        decision = super()._decide_under(orders, scene, now)
+        if decision.outputs:
+            self.output_decisions += 1
+        self.chosen[decision._rule, decision._step] += 1
+        self.times[1:] = [self._now]
+        if self.fingerprint:
+            self.fingerprint.update(b"." + bytes(as_numpy(decision._scene.numbers)))
+            self.classes_seen |= names_in(scene, decision._edition.layout.classes)
+        if self.is_idle:
+            decision.action = decision.behavior = decision.target = decision.score = None
+        return decision
+
+    def reward(self, amount: float | None = None, /, **measures: float) -> None:
+        super().reward(amount, **measures)
+        if self.fingerprint:
+            self.measures_given |= dict.fromkeys(measures if amount is None else [PLAIN_MEASURE, *measures])
+
+
+class TeamAgents:
+    def __init__(self, team: Team, horizon: float) -> None:
+        self._team, self._horizon = team, horizon
+        self._brains = {id(model): Brain(model, team=team) for model in team.brains}
+        self._measures = list(measures_named(team.brains))
+
+    def players(self, seed: int, trial: Trial | None = None, fingerprinted: bool = False) -> list[TalliedAgent]:
+        """The members, and then the coordinator if the team has one."""
+
+        def player(model: BrainModel | None, number: int, coordinator: Agent | None) -> TalliedAgent:
+            brain = self._brains[id(model)]
+            knowledge = LearnedState(brain._editions.current())
+            knowledge.weights = trial.weights if trial else knowledge.weights
+            if trial and trial.tables:
+                knowledge.table = trial.tables.by_brain.get(list(self._brains).index(id(model)))
+                knowledge.method = REWARDS if knowledge.table and trial.tables.learns else None
+            return TalliedAgent(brain, derive_seed(seed, number), knowledge, fingerprinted, coordinator)
+
+        coordinator = player(self._team.coordinator, NONE, None) if self._team.coordinator else None
+        members = [player(member.brain, index, coordinator) for index, member in enumerate(self._team.members)]
+        for index, member in enumerate(members if trial and trial.practice else ()):
+            self._enrol(member, index, cast(Trial, trial))
+        return [*members, coordinator] if coordinator else members
+
+    def squad(self, players: list[TalliedAgent]) -> Squad:
+        return Squad(players[:-1], players[-1]) if self._team.coordinator else Squad(players)
+
+    def _enrol(self, player: TalliedAgent, index: int, trial: Trial) -> None:
+        """The team's lessons are those of each of its brains in turn."""
+        assert trial.practice
+        schooling, lessons, pupils, _ = trial.practice
+        position = list(self._brains.values()).index(player.brain)
+        first = sum(len(model.all_rules) for model in self._team.brains[:position])
+        own = trial.practice._replace(lessons=as_numpy(lessons)[first:], pupils=as_numpy(pupils)[index : index + 1])
+        player._schooling = FromRewards(player._knowledge, own, self._measures, self._horizon)
+        assign(player._memory[0], exploration=schooling.exploration, epsilon=schooling.epsilon)
+
+    def uses(self, players: Sequence[TalliedAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
+        """How often each weight's rule was chosen, and each action."""
+        rules, actions = np.zeros(len(self._team.rules), np.int64), Counter[str]()
+        for player in players:
+            edition = player._edition
+            for (rule, step), count in player.chosen.items():
+                if rule != NONE:
+                    rules[edition.weight_index(edition.model.rules[rule])] += count
+                    actions[edition.actions[step][0]] += count
+            for output_rule in edition.model.output_rules:  # they are never chosen, but all have their say each time
+                rules[edition.weight_index(output_rule)] += player.output_decisions
+        return rules, actions

@@ -1,0 +1,105 @@
+"""A process that plays a user's game: so games run on all cores, and one that hangs or crashes takes nothing along.
+
+Teams and orders come pickled on standard input. Each answer on standard output is a zero byte and a pickle. Anything
+else there is Python's own account of where the process stood when it crashed or ran out of time.
+"""
+
+import faulthandler
+import gc
+import os
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from cunning.base.errors import CunningError
+from cunning.worlds.contract import FightError
+from cunning.worlds.own_game.modules import loaded_modules
+from cunning.worlds.own_game.source import CommandSource, FunctionSource
+
+ANSWER = b"\0"
+LIST_MODULES = "modules"  # an order
+_MIN_TIME_TO_START = 30.0  # seconds
+
+
+@dataclass(frozen=True)
+class Setup:
+    source: FunctionSource | CommandSource
+    timeout: float
+    horizon: float
+
+    @property
+    def time_to_start(self) -> float:
+        return max(self.timeout, _MIN_TIME_TO_START)
+
+
+def main() -> None:
+    gc.set_threshold(20_000)  # importing makes many objects, and little garbage
+    orders, answers = _take_the_pipes()
+    faulthandler.enable(answers)
+    with suppress(EOFError, BrokenPipeError), ExitStack() as stack:  # either means that the parent has gone
+        try:
+            _serve(pickle.load(orders), orders, answers, stack)
+        except CunningError as error:
+            _answer(answers, error)
+    sys.stderr.flush()
+    os._exit(0)  # threads that the game has left running must not keep it alive
+
+
+def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) -> None:
+    from cunning.worlds.own_game.fight import FightFunction, FightRunner, import_fight
+    from cunning.worlds.own_game.process import ProcessGame
+
+    fight: FightFunction
+    if isinstance(setup.source, CommandSource):
+        fight, limit = stack.enter_context(ProcessGame(setup.source, setup.timeout, setup.time_to_start)), None
+    else:
+        with _watchdog(setup.time_to_start, answers):
+            fight, limit = import_fight(setup.source), setup.timeout
+    while True:
+        if isinstance(message := pickle.load(orders), tuple):
+            referee = FightRunner(fight, message[0], message[1], setup.horizon)
+            _answer(answers, None)
+            continue
+        if message == LIST_MODULES:
+            _answer(answers, loaded_modules())
+            continue
+        try:
+            with _watchdog(limit, answers):
+                report = referee.play(message)
+        except FightError as error:
+            if isinstance(setup.source, CommandSource):  # which may be halfway through a line
+                raise
+            _answer(answers, error)
+        else:
+            _answer(answers, report)
+
+
+def _take_the_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """The game reads nothing, and what it prints goes to standard error."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    if hasattr(os, "register_at_fork"):  # or a child of the game would hold the pipe open after this process has died
+        os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, pipes[1].fileno()))
+    return pipes
+
+
+@contextmanager
+def _watchdog(seconds: float | None, answers: BinaryIO) -> Iterator[None]:
+    """It works even while the game holds the GIL in compiled code."""
+    if seconds is not None:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=answers)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _answer(answers: BinaryIO, answer: object) -> None:
+    answers.write(ANSWER + pickle.dumps(answer))
+    answers.flush()

@@ -1,0 +1,137 @@
+"""A user's own game as a world."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from cunning.agent.team import Team
+from cunning.base.errors import Place, Problem, Problems
+from cunning.language.model import BrainModel
+from cunning.language.writer import writable_weight
+from cunning.worlds.contract import Draw, FightError, Result
+from cunning.worlds.own_game.source import CommandSource, FunctionSource
+
+if TYPE_CHECKING:
+    from cunning.agent.learning.contract import Trial
+    from cunning.agent.learning.reward_models import Scale
+    from cunning.agent.recording.recording import Recording
+    from cunning.worlds.own_game.fight import FightFunction, FightReport, FightRequest
+
+DEFAULT_TIMEOUT = 30.0
+GAME_FILE = "game.py"  # among a run's inputs
+_SEED_BITS = (1 << 31) - 1  # so that a seed fits any engine's generator
+
+
+@dataclass(frozen=True)
+class Game:
+    source: FunctionSource | CommandSource | FightFunction  # the last is played in this process
+    swap: bool | None  # None until a survey has found whether the teams can play each other's side
+    timeout: float  # seconds a fight
+    horizon: float  # seconds, for the reward methods
+    fingerprints: tuple[bytes, ...] = ()  # of the first probes, in the survey's process
+    digests: Mapping[Path, str] = field(default_factory=dict)  # of the user's files that the survey found
+
+    @property
+    def inputs(self) -> dict[str, bytes]:
+        file = self.source.file if isinstance(self.source, FunctionSource) else None
+        return {GAME_FILE: file.read_bytes()} if file else {}
+
+    def check(self, team: Team, problems: Problems) -> None:
+        for member in team.members:
+            if member.brain is None:
+                problems.error("in a game of your own, each member needs a brain", member.place)
+
+    def vocabulary(self, team: Team, brain: BrainModel) -> None:
+        """It declares none."""
+
+    def matchup(self, first: Team, second: Team) -> GameMatchup:
+        return GameMatchup(self, first, second)
+
+
+class GameMatchup:
+    fights_a_task = 1
+
+    def __init__(self, game: Game, first: Team, second: Team) -> None:
+        from cunning.worlds.own_game.fight import LocalWorker
+        from cunning.worlds.own_game.pool import WorkerPool
+        from cunning.worlds.own_game.worker import Setup
+
+        self._game, self._teams = game, (first, second)
+        self._workers: WorkerPool | LocalWorker
+        if callable(game.source):
+            self._workers = LocalWorker(game.source, game.horizon)
+        else:
+            self._workers = WorkerPool(Setup(game.source, game.timeout, game.horizon))
+
+    @property
+    def reward_measures(self) -> Mapping[str, Scale]:
+        from cunning.agent.learning.rewards import measures_named
+
+        return measures_named(self._teams[0].brains)
+
+    def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
+        from cunning.worlds.own_game.probes import probe
+
+        self._workers.start(threads, self._teams)
+        faults = probe(self._play_probe, self._teams, needs_rewards, self._game.fingerprints) if probing else ()
+        return [Problem(fault, Place(str(self._game.source)), "warning") for fault in faults]
+
+    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+        sent = trial if trial is None or trial.learns else self._as_written(trial)
+        order = self._order(draw, sent)
+        try:
+            report = self._workers.play(self._teams, order)
+        except FightError as error:
+            error.swapped, error.trial = order.swapped, sent
+            error.match_repeats_it = not (sent and sent.learns)
+            raise
+        if trial and report.trial:
+            trial.take_over(report.trial)
+        if order.swapped:  # the game's measures are of its team a, which was the opponent
+            return replace(report.result, measures={}, side="b")
+        return replace(report.result, side="a") if self._game.swap else report.result
+
+    def record(self, draw: Draw) -> Recording:
+        from cunning.agent.recording.recording import team_title
+
+        report = self._workers.play(self._teams, replace(self._order(draw, None), recorded=True))
+        assert report.recording
+        header, (first, second) = report.recording.header, self._teams
+        header.teams = team_title(first.name), team_title(second.name) if second.members else ""
+        header.outcome = cast(Any, report.result.outcome)
+        return report.recording
+
+    def rematch(self, first: Team, second: Team) -> GameMatchup:
+        other = copy(self)  # with the same processes
+        other._teams = (first, second)
+        return other
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _order(self, draw: Draw, trial: Trial | None) -> FightRequest:
+        from cunning.worlds.own_game.fight import FightRequest
+
+        seed = draw.seed & _SEED_BITS
+        if not self._game.swap:  # the last bit then alternates, as it has in every stored run
+            seed = seed & ~1 | draw.swapped
+        return FightRequest(seed, seed, seed, draw.swapped and bool(self._game.swap), trial)
+
+    def _play_probe(self, order: FightRequest) -> FightReport:
+        """A probe may seed the agents otherwise than a match does. The failure to tell is one that a match repeats."""
+        try:
+            return self._workers.play(self._teams, order)
+        except FightError as error:
+            self._workers.play(self._teams, order.probe(order.seed))
+            error.match_repeats_it = False
+            raise
+
+    def _as_written(self, trial: Trial) -> Trial:
+        """So that a fight that fails can be repeated exactly from brain files."""
+        weights = trial.weights.copy()
+        weights[:] = list(map(writable_weight, self._teams[0].rules, weights.tolist()))
+        return replace(trial, weights=weights)

@@ -1,0 +1,157 @@
+"""A built-in world as a PettingZoo parallel environment."""
+
+import math
+import secrets
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from cunning.base.errors import CunningError
+from cunning.base.kernel.seeds import derive_seed
+from cunning.base.names import shorten, suggestion
+from cunning.worlds.contract import Command, Draw, Fight, Seat
+
+_COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
+_FALLEN = -1.0  # a fallen member's last reward. With 0, falling early would pay better than losing
+
+_ByAgent = dict[str, Any]
+
+
+class _Encoding:
+    """One member's scenes as vectors, and numbers as its commands. Each object has a place of its own for good."""
+
+    def __init__(self, seat: Seat, names: Sequence[str]) -> None:
+        """`names` are those of all members, by id."""
+        self.observation_names: list[str] = []
+        self._starts: dict[tuple[str, Any], int] = {}
+        self._features: dict[str, list[tuple[str, str | None]]] = {}  # by class: a sense, and one of its labels
+        for group, ids in seat.ids.items():
+            senses = [sense for sense in seat.vocabulary.senses.values() if group in sense.classes]
+            features: list[tuple[str, str | None]] = [("x", None), ("y", None)] if seat.walks else []
+            features += [(sense.name, label) for sense in senses for label in sense.labels or [None]]
+            self._features[group] = features
+            for position, identity in enumerate(ids):
+                name = names[identity] if identity in range(len(names)) else f"{group} {position}"
+                name = f"{name} as {group}" if any(identity == known for _, known in self._starts) else name
+                self._starts[group, identity] = len(self.observation_names)
+                self.observation_names += [f"{name}: seen"]
+                self.observation_names += [f"{name}: {s}" + (f" is {label}" if label else "") for s, label in features]
+        turns = (index * math.tau / len(_COMPASS) for index in range(len(_COMPASS)))
+        walks = {
+            f"walk {way}": Command(heading=(math.cos(a), math.sin(a))) for way, a in zip(_COMPASS, turns, strict=True)
+        }
+        targets = seat.targets or {name: member for member, name in enumerate(names)}
+        deeds = {
+            f"{action} on {name}": Command(action, target)
+            for name, target in targets.items()
+            for action in seat.barring_names
+        }
+        self.commands = {"wait": Command(), **(walks if seat.walks else {}), **deeds}
+        self._barring_names, self._targets = list(seat.barring_names.values()), list(targets.values())
+        self.action_space: spaces.Discrete[Any] = spaces.Discrete(len(self.commands))
+        vector = spaces.Box(-np.inf, np.inf, (len(self.observation_names),), np.float32)
+        self.observation_space = spaces.Dict(observation=vector, action_mask=spaces.MultiBinary(len(self.commands)))
+
+    def observation(self, scene: Mapping[str, Any]) -> dict[str, Any]:
+        vector, mask = np.zeros(len(self.observation_names), np.float32), np.ones(len(self.commands), np.int8)
+        deeds = mask[len(mask) - len(self._targets) * len(self._barring_names) :].reshape(len(self._targets), -1)
+        deeds[:] = 0
+        unusable = scene["self"].get("unusable", ())
+        for group, features in self._features.items():
+            for thing in [scene[group]] if group == "self" else scene[group]:
+                start = self._starts[group, thing["id"]]
+                values = [thing[sense] if label is None else thing[sense] == label for sense, label in features]
+                vector[start : start + 1 + len(values)] = [1.0, *values]
+                if thing["id"] in self._targets:
+                    deeds[self._targets.index(thing["id"])] = [
+                        not (a in unusable or a in thing.get("immune", ())) for a in self._barring_names
+                    ]
+        return {"observation": vector, "action_mask": mask}
+
+
+class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no types
+    """Made by `cunning.parallel_env`."""
+
+    metadata: ClassVar[dict[str, Any]] = {"name": "cunning_v1", "render_modes": []}
+    render_mode = None
+
+    def __init__(self, fight: Fight, both_teams: bool, repeat: int, max_cycles: int | None) -> None:
+        self.max_cycles = max_cycles
+        self._fight, self._repeat = fight, repeat
+        names, counts = [], Counter[tuple[int, str]]()
+        for seat in fight.seats:
+            names.append(f"{'ab'[seat.side]}_{seat.name}_{counts[seat.side, seat.name]}")
+            counts[seat.side, seat.name] += 1
+        self._members = {names[m]: m for m, seat in enumerate(fight.seats) if both_teams or seat.side == 0}
+        self._encodings = {agent: _Encoding(fight.seats[member], names) for agent, member in self._members.items()}
+        self._commands = {agent: list(encoding.commands.values()) for agent, encoding in self._encodings.items()}
+        self.possible_agents = list(self._members)
+        self.agents: list[str] = []
+        self._seed, self._episodes, self._cycles = secrets.randbits(63), 0, 0
+
+    def observation_space(self, agent: str) -> Any:
+        return self._encodings[agent].observation_space
+
+    def action_space(self, agent: str) -> Any:
+        return self._encodings[agent].action_space
+
+    def observation_names(self, agent: str) -> list[str]:
+        return list(self._encodings[agent].observation_names)
+
+    def action_names(self, agent: str) -> list[str]:
+        return list(self._encodings[agent].commands)
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[_ByAgent, _ByAgent]:
+        if seed is not None:
+            self._seed, self._episodes = seed, 0
+        draw = derive_seed(self._seed, "episode", self._episodes)
+        self._fight.reset(Draw(draw, swapped=draw % 2 == 1))
+        self._episodes, self._cycles, self.agents = self._episodes + 1, 0, list(self.possible_agents)
+        return self._observe()
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[_ByAgent, _ByAgent, _ByAgent, _ByAgent, _ByAgent]:
+        """An agent that is given no action follows its brain."""
+        commands = {self._members[a]: self._command(a, actions[a]) for a in self._playing_among(actions)}
+        if not self.agents:
+            return {}, {}, {}, {}, {}
+        result = None
+        for _ in range(self._repeat):
+            result = result or self._fight.step(commands)
+        self._cycles += 1
+        outcome = (result and result.outcome) or 0
+        is_cut_short = result is not None or (self.max_cycles is not None and self._cycles >= self.max_cycles)
+        rewards, terminated = {}, {}
+        for agent in self.agents:
+            member = self._members[agent]
+            own, stands = -outcome if self._fight.seats[member].side else outcome, self._fight.stands(member)
+            rewards[agent], terminated[agent] = float(own) if stands or result else _FALLEN, own != 0 or not stands
+        truncated = {agent: is_cut_short and not terminated[agent] for agent in self.agents}
+        observations, infos = self._observe()
+        self.agents = [agent for agent in self.agents if not (terminated[agent] or truncated[agent])]
+        return observations, rewards, terminated, truncated, infos
+
+    def render(self) -> None:
+        """It has no render modes."""
+
+    def _observe(self) -> tuple[_ByAgent, _ByAgent]:
+        scenes = {agent: self._fight.observe(self._members[agent]) for agent in self.agents}
+        observations = {agent: self._encodings[agent].observation(scene) for agent, scene in scenes.items()}
+        return observations, {agent: {"scene": scene} for agent, scene in scenes.items()}
+
+    def _playing_among(self, actions: Mapping[str, Any]) -> list[str]:
+        if not self._episodes:
+            raise CunningError("call reset before the first step")
+        for agent in actions.keys() - self._members.keys():
+            raise CunningError(f"there is no agent '{shorten(str(agent))}'{suggestion(str(agent), self._members)}")
+        return [agent for agent in self.agents if agent in actions]
+
+    def _command(self, agent: str, action: Any) -> Command:
+        commands = self._commands[agent]
+        if np.ndim(action) or np.asarray(action).dtype.kind not in "iu" or not 0 <= action < len(commands):
+            wanted = f"a whole number from 0 to {len(commands) - 1}"
+            raise CunningError(f"the action of {agent} must be {wanted}, not {shorten(repr(action))}")
+        return commands[int(action)]

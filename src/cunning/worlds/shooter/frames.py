@@ -1,0 +1,86 @@
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.recording.recording import Patch, Recording, Scenery
+from cunning.agent.recording.tables import Rows
+from cunning.mind.tables import NONE
+from cunning.worlds.compiled.frame_writer import FrameWriter, coarse
+from cunning.worlds.shooter.arsenal import FULL_HEALTH, MOST, PickupEffect, Weapon
+from cunning.worlds.shooter.level import CELL, CRATE, STAIR, WALL
+from cunning.worlds.shooter.state import DECISION
+
+_MAX_LINKS = 64
+_WEAPONS = [weapon.name.title() for weapon in Weapon]
+
+
+class ShooterFrameWriter(FrameWriter):
+    WORLD, SECONDS, SCORE, REASONS = "shooter", DECISION / 1000, "deaths dealt", ("", "no ammunition")
+
+    def stage(self) -> Scenery:
+        level, patches = self.matchup.level, []
+        for y, row in enumerate(level.rows):
+            looks = [(s if s in (WALL, CRATE) else "", level.heights.get((x, y), 0)) for x, s in enumerate(row)]
+            for (symbol, height), run in groupby(range(len(row)), looks.__getitem__):
+                cells = list(run)
+                role: Any = "wall" if symbol == WALL else "crate" if symbol == CRATE else "floor"
+                centre = {"x": CELL * (cells[0] + len(cells) / 2), "y": CELL * (y + 0.5), "shade": height / STAIR / 9}
+                patches.append(
+                    Patch.model_validate({"role": role, "width": CELL * len(cells), "height": CELL} | centre)
+                )
+        return Scenery(
+            bounds=(0, 0, CELL * len(level.rows[0]), CELL * len(level.rows)), figure_size=26, patches=patches
+        )
+
+    def minds(self, state: Any) -> list[Rows]:
+        return [state["pilots"][: state["count"]], state["posts"]]
+
+    def shoot(self, recording: Recording, frame: int, before: Any) -> None:
+        state = self.fight.state
+        (pilots, posts), now = self.minds(state), int(state["now"])
+        bodies, earlier = state["bodies"][: len(pilots)], before["bodies"][: len(pilots)]
+        weapons = np.array([recording.word(name) for name in _WEAPONS])[bodies["weapon"]]
+        has_fired = (bodies["ammo"] < earlier["ammo"]).any(axis=1) & bodies["alive"] & earlier["alive"]
+        recording.poses.add(
+            frame,
+            len(pilots),
+            figure=np.arange(len(pilots)),
+            x=bodies["x"].round(),
+            y=bodies["y"].round(),
+            facing=coarse(pilots["controls"]["yaw"]),
+            health=np.ceil(bodies["health"]) * bodies["alive"],
+            most_health=FULL_HEALTH,
+            power=np.ceil(bodies["armour"]),
+            most_power=MOST,
+            power_name=recording.word("Armour"),
+            began=weapons * has_fired,
+            target=np.where(pilots["visible"] | has_fired, pilots["contact"]["who"], NONE),
+            stance=weapons,
+            objective=np.take(self.objectives(recording, posts, np.arange(2)), bodies["side"]),
+        )
+        deaths = np.bincount(bodies["side"], bodies["deaths"], 2)
+        recording.frames.add(frame, time=now / 1000, first_score=deaths[1], second_score=deaths[0])
+        items, missiles = self.matchup.chart.items, state["missiles"][: state["missile_count"]]
+        kinds, names = ([recording.word(word) for word in words] for words in self._item_words)
+        there = state["stocked_at"][: len(items)] <= now
+        recording.props.add(frame, len(items), kind=kinds, name=names, x=items["x"], y=items["y"], level=there)
+        spots = {"x": missiles["x"].round(), "y": missiles["y"].round(), "owner": missiles["owner"]}
+        recording.props.add(frame, len(missiles), kind=recording.word("missile"), level=1, **spots)
+        for figure in np.flatnonzero(bodies["alive"] & (pilots["goal"] != NONE)).tolist():
+            x, y = np.array(self._way(pilots[figure], int(bodies["spot"][figure]))).T.round()
+            recording.paths.add(frame, len(x), figure=figure, x=x, y=y)
+
+    def _way(self, pilot: Any, spot: int) -> list[tuple[float, float]]:
+        chart, way = self.matchup.chart, list[tuple[float, float]]()
+        while len(way) < _MAX_LINKS and (link := chart.via[pilot["goal"], spot]) != NONE:
+            way.append(end := (chart.links["end_x"][link], chart.links["end_y"][link]))
+            spot = self.matchup.floor.spots[int(end[0] / CELL), int(end[1] / CELL)]
+        return [*way, (pilot["goal_x"], pilot["goal_y"])]
+
+    @cached_property
+    def _item_words(self) -> tuple[list[str], list[str]]:
+        items = self.matchup.chart.items
+        kinds = [PickupEffect(gift).name.lower() for gift in items["gift"]]
+        return kinds, [_WEAPONS[weapon] if weapon else "" for weapon in items["weapon"]]

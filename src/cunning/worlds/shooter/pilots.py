@@ -1,0 +1,78 @@
+"""Two teams' brains wired to pilots, for the simulation or the real engine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+import numpy as np
+
+from cunning.agent.learning.contract import Trial
+from cunning.agent.learning.reward_models import Scale
+from cunning.base.kernel.records import as_numpy, assign, new_array, new_grid
+from cunning.mind.tables import NONE
+from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.matchup import Lineup
+from cunning.worlds.compiled.turn import BrainState
+from cunning.worlds.compiled.workspace import Workspace
+from cunning.worlds.shooter.manifest import CLASSES, DEEDS, MEASURES, PROBES, Move
+from cunning.worlds.shooter.piloting import brief
+from cunning.worlds.shooter.state import ROWS, ActionWiring, Battle, Wiring
+
+SCALES = dict.fromkeys(MEASURES, Scale.PEAK)
+
+
+class Pilots:
+    """The state and scratch space of one battle at a time."""
+
+    def __init__(self, lineup: Lineup, strangers: int = 0, tap: Observer = NO_TAP) -> None:
+        """`strangers` are bodies of the second side that somebody else plays."""
+        self.lineup = lineup
+        self._blank: Any = new_array(Battle, 1)
+        self._seat(self._blank[0], strangers)
+        self.battles: Any = as_numpy(self._blank).copy()
+        self.battle: Battle = self.battles[0]
+        self._workspace = Workspace(lineup, _wiring(lineup), tap, len(CLASSES), ROWS, ROWS)
+        self.minds = self._workspace.minds
+
+    def reset(self, seed: int) -> None:
+        self.battles[:] = self._blank
+        self._workspace.reset()
+        brief(self.battles, seed)
+
+    @contextmanager
+    def trying(self, trial: Trial | None) -> Iterator[BrainState[Wiring]]:
+        """The minds for a stretch of play that starts its counts anew."""
+        as_numpy(self.battle.move_uses)[:] = 0
+        with self._workspace.trying(trial) as minds:
+            schooling = minds.schooling[0]
+            for pilot in self.battle.pilots[: len(self.lineup.teams[0].members)]:
+                assign(pilot.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
+            for pupil in minds.pupils:  # play is only broken off, so open rewards are dropped
+                assign(pupil, model_count=0, extendable=False, peaks_at=self.battle.now / 1000)
+            yield minds
+
+    def uses(self) -> tuple[Any, dict[str, int]]:
+        """Of the first team's rules, and of its moves."""
+        counts = zip(Move, as_numpy(self.battle.move_uses).tolist(), strict=True)
+        return self._workspace.rule_uses(), {move.name: count for move, count in counts if count}
+
+    def _seat(self, blank: Battle, strangers: int) -> None:
+        lineup = self.lineup
+        seats = [(side, member.brain) for side, team in enumerate(lineup.teams) for member in team.members]
+        for index, (side, brain) in enumerate(seats + [(1, None)] * strangers):
+            blank.bodies[index].side = side
+            assign(blank.pilots[index], brain=lineup.number_of(side, brain), pupil=NONE if side else index)
+        blank.count = len(seats) + strangers
+        for side in range(2):
+            lineup.fill_post(blank.posts[side], side)
+
+
+def _wiring(lineup: Lineup) -> Wiring:
+    layouts = lineup.compiled.layouts
+    probes = np.full((len(layouts), lineup.most_senses), NONE, np.int64)
+    deeds = as_numpy(new_grid(ActionWiring, len(layouts), lineup.most_actions))
+    for brain, layout in enumerate(layouts):
+        probes[brain, : len(layout.senses)] = [PROBES.get(key, NONE) for key in layout.model.senses]
+        for index, action in enumerate(() if lineup.coordinates(layout) else layout.actions):
+            deeds[brain, index] = DEEDS[action.key]
+    return Wiring(*cast(Any, (probes, deeds)))

@@ -1,0 +1,88 @@
+import json
+import lzma
+import random
+from pathlib import Path
+
+import pytest
+from folders import EXAMPLES
+
+import cunning
+from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.logs import combat_log, reward_log
+from cunning.agent.recording.recorded_decision import RecordedDecisions
+from cunning.agent.recording.why_not import actions_of, why_not
+from cunning.base.errors import CunningError
+
+
+def hunt(agent, steps=30):
+    dice, decisions = random.Random(1), []
+    for _ in range(steps):
+        scene = json.loads((EXAMPLES / "pasture.scene.json").read_text())
+        for thing in (scene["self"], *scene["prey"]):
+            thing |= {"health": dice.uniform(0, 100), "distance": dice.uniform(0, 30)}
+        decisions.append(agent.decide(scene))
+    return decisions
+
+
+@pytest.fixture
+def wolf():
+    return cunning.load(EXAMPLES / "wolf.brain")
+
+
+@pytest.fixture
+def recorded(wolf):
+    with cunning.Recorder("wolf.replay") as recorder:
+        recorder.watch(agent := wolf.agent())
+        return hunt(agent)
+
+
+def test_a_recording_changes_no_decision_and_explains_each(wolf, recorded):
+    assert [(d.action, d.target) for d in recorded] == [(d.action, d.target) for d in hunt(wolf.agent())]
+    moments = RecordedDecisions(read_replay(Path("wolf.replay")))
+    for frame, decision in enumerate(recorded):
+        moment = moments.at(0, frame)
+        (chosen,) = (standing for standing in moment.standings if standing.verdict == "chosen")
+        assert (str(moment.action), chosen.best.score) == (decision.action, decision.score)
+    assert why_not(moment, "snarl").headline == "snarl cannot be used now: out of breath."
+
+
+def test_it_keeps_the_latest_decisions_and_saves_when_the_game_fails(wolf):
+    with pytest.raises(ZeroDivisionError), cunning.Recorder("wolf.replay", decisions=5) as recorder:
+        recorder.watch(agent := wolf.agent())
+        agent.decide(1 / len(hunt(agent)[:0]))
+    assert read_replay(Path("wolf.replay")).frames.rows["time"].tolist() == [25, 26, 27, 28, 29]
+
+
+def test_a_match_in_a_user_s_game_saves_its_losses(cli):
+    game = EXAMPLES / "squirrels"
+    teams = (game / "novice.brain", game / "squirrel.brain")
+    cli("match", *teams, "--world", f"{game / 'game.py'}:fight", "--fights", 3, "--jobs", 1, "--replays", "losses")
+    recording = read_replay(next(Path("losses").iterdir()))
+    assert (recording.header.outcome, recording.header.teams[0]) == (-1, "squirrels/novice.brain")
+    assert RecordedDecisions(recording).at(1, 10).reel.name == "squirrel.brain"
+
+
+def test_a_damaged_replay_gets_a_message_and_nothing_worse(recorded, write):
+    whole, dice, refused = lzma.decompress(Path("wolf.replay").read_bytes()), random.Random(0), 0
+    for _ in range(150):
+        damaged = bytearray(whole)
+        for _ in range(6):
+            damaged[dice.randrange(whole.index(b'"columns"') if dice.random() < 0.9 else 0, len(whole))] = dice.choice(
+                b"\0\x01\x7f\xff19"
+            )
+        try:
+            recording = read_replay(write("bad.replay", lzma.compress(damaged, preset=0)))
+            moments = RecordedDecisions(recording)
+            list(combat_log(recording, 0, recording.last_frame)), list(reward_log(recording, moments, 0, 29))
+            for moment in filter(None, (moments.at(0, frame) for frame in range(0, recording.last_frame, 4))):
+                why_not(moment, actions_of(moment)[0])
+        except CunningError as error:
+            assert "damaged" in str(error)
+            refused += 1
+    assert 0 < refused < 150
+
+
+def test_a_replay_from_a_later_release_says_so(recorded, write):
+    later = lzma.decompress(Path("wolf.replay").read_bytes()).replace(b'"format": 1', b'"format": 2', 1)
+    with pytest.raises(CunningError, match="format 2"):
+        read_replay(write("later.replay", lzma.compress(later)))

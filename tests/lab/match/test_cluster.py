@@ -1,0 +1,90 @@
+"""A real Dask scheduler and two workers, on 127.0.0.1."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+
+@pytest.fixture
+def cluster():
+    started = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        started.append(subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], stderr=subprocess.DEVNULL))
+
+    try:
+        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        for _ in range(2):
+            start("worker", "--scheduler-file", "scheduler.json", "--nthreads", "1", "--no-nanny")
+        with Client(scheduler_file="scheduler.json", set_as_default=False, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client, started[1:]
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster, cli, game, monkeypatch):
+    monkeypatch.setattr("cunning.lab.train.report.report_files", lambda _: {})  # slow to draw, and not compared
+    client, workers = cluster
+    there = ("--cluster", client.scheduler.address)
+
+    def both(*command):
+        answers = [cli(*command, *where, "--json") for where in ((), there)]
+        return [{key: value for key, value in answer.items() if key not in ("seconds", "out")} for answer in answers]
+
+    pair, few = ("brawl/coordinated", "--against", "brawl/controller"), ("--judge-fights", 20)
+    for command in [
+        (
+            "match",
+            "a.brain",
+            "b.brain",
+            *game("return chance.choice([1, -1]) if a[0].decide({'self': {}}) and b[0].decide({'self': {}}) else 0"),
+            "--fights",
+            9,
+            "--jobs",
+            1,
+        ),
+        ("train", *pair, *few, "--fights", 64),
+        ("train", "hunt/rules", "--method", "rewards", "--fights", 2, "--judge-fights", 1),
+    ]:
+        local, remote = both(*command)
+        assert local == remote
+
+    world = game(
+        "[team[0].decide({'self': {}}) for team in (a, b)]\nassert len(b[0].weights) > 1 or seed % 11\nreturn 1"
+    )
+    Path("c.brain").write_text("ALWAYS left")
+    told = cli("match", "c.brain", "b.brain", *world, "--swap", *there, status=2).stderr
+    assert "--fight-side b" in told
+
+    evolve, was_midway = ("evolve", *pair, *few, "--generations", 2, "--population", 6, "--fights-each", 4), []
+
+    def kill_one():
+        while not Path("there/evolution.json").exists() or not all(client.processing().values()):
+            time.sleep(0.002)
+        workers[0].kill()
+        was_midway.append(not json.loads(Path("there/evolution.json").read_text())["history"]["winner"])
+
+    cli(*evolve, "--out", "here")
+    threading.Thread(target=kill_one, daemon=True).start()
+    cli(*evolve, "--out", "there", *there)
+    assert was_midway == [True] and len(client.nthreads()) == 1
+    for name in ("evolution.json", "coordinator.brain"):
+        assert Path("there", name).read_bytes() == Path("here", name).read_bytes()
+
+
+def test_an_address_that_is_none_is_a_mistake_and_leaves_no_run(cli):
+    for command in ("train", "evolve"):
+        told = cli(
+            command, "brawl/random", "--against", "brawl/random", "--cluster", "xyz://", "--out", "run", status=2
+        )
+        assert "no Dask scheduler answers at 'xyz://'" in told.stderr and not Path("run").exists()

@@ -1,0 +1,195 @@
+import math
+import re
+
+import numpy as np
+import pytest
+from folders import EXAMPLES
+
+import cunning
+
+DIMMER = (EXAMPLES / "dimmer.fll").read_text()
+
+
+def test_the_public_engines_match_their_tables_or_are_refused_by_name_and_line(shared, cli):
+    matched, engines = [], sorted((shared / "fll").rglob("*.fll"))
+    for engine in engines:
+        table = engine.with_suffix(".fld")
+        try:
+            cunning.load(engine)
+        except cunning.CunningError as error:
+            assert all(
+                re.match(rf".*{engine.name}:\d+:\d+: .+ is not supported", line) for line in str(error).split("\n")
+            )
+            continue
+        rows, expected = cli("eval", engine, table, "--json")["rows"], np.genfromtxt(table, names=True)
+        for name, low, high in re.findall(
+            r"OutputVariable: (\S+)\n(?:.*\n)*?\s*range: (\S+) (\S+)", engine.read_text()
+        ):
+            found = [math.nan if row[name] is None else row[name] for row in rows]
+            assert found == pytest.approx(expected[name], abs=1e-4 * (float(high) - float(low)), nan_ok=True), engine
+        matched.append(engine)
+    assert (len(matched), len(engines)) == (22, 40)
+
+
+def test_the_mean_of_the_maximum_matches_the_one_public_table_that_has_it(shared, write, cli):
+    """Without the engine's rules that read an output, which leaves its first output as it is."""
+    engine = shared / "fll" / "mamdani" / "laundry.fll"
+    unchained = write("e.fll", re.sub(r"rule: if Detergent.*", "", engine.read_text()))
+    rows = cli("eval", unchained, engine.with_suffix(".fld"), "--json")["rows"]
+    expected = np.genfromtxt(engine.with_suffix(".fld"), names=True)["Detergent"]
+    assert [math.nan if row["Detergent"] is None else row["Detergent"] for row in rows] == pytest.approx(
+        expected, abs=0.01, nan_ok=True
+    )
+
+
+def lamp(write, text, daylight=0.5):
+    return cunning.load(write("e.fll", text)).decide({"self": {"daylight": daylight}}).outputs["Lamp"]
+
+
+def test_an_engine_is_a_brain_that_explains_itself_by_its_own_lines(write, cli):
+    dark, bright = (40 * height * (1 - height / 2) for height in (0.2, 0.2**2 * 0.8))  # the clipped triangles' areas
+    assert lamp(write, DIMMER) == pytest.approx((80 * dark + 20 * bright) / (dark + bright), abs=0.05)
+    assert (
+        "0.2    line 17: IF Daylight[self] IS dark THEN Lamp IS full"
+        in cli("explain", "e.fll", write("s.json", '{"self": {"Daylight": 0.5}}')).stdout
+    )
+    cli("new", "e.fll", "copy")
+    assert cunning.load("copy/e.brain").decide({"self": {"daylight": 0.5}}).outputs["Lamp"] == lamp(write, DIMMER)
+
+
+def test_an_engine_named_txt_is_read_as_an_engine(write, cli):
+    write("e.txt", f"# A lamp.\n{DIMMER}")
+    scene = {"self": {"daylight": 0.5}}
+    assert cunning.load("e.txt").decide(scene).outputs["Lamp"] == lamp(write, DIMMER)
+    cli("new", "e.txt", "copy")
+    assert cunning.load("copy/e.brain").decide(scene).outputs["Lamp"] == lamp(write, DIMMER)
+    assert "e.txt:2:1: " in cli("check", write("bad/e.txt", "Engine: a\nfollow 1"), status=2).stderr
+    for command in (["parse"], ["translate"], ["apply", "hunt/manual"]):
+        assert "this is an FLL engine" in cli("openkore", *command, "e.txt", status=2).stderr
+
+
+def test_lock_range_and_the_default(write):
+    open_ended = DIMMER.replace("dark Ramp 0.6 0.1", "dark Triangle -1 0 0.3").replace("default: nan", "default: 7")
+    assert lamp(write, open_ended, -5) == pytest.approx(80)
+    assert lamp(write, open_ended.replace("lock-range: true", "lock-range: false"), -5) == 7
+    sugeno = re.sub(r"Triangle (\d+).*", r"Linear 1000 \1", DIMMER).replace("Centroid 200", "WeightedAverage")
+    assert lamp(write, sugeno, 0.1) == pytest.approx(160)
+    assert lamp(write, sugeno.replace("  default", "  lock-range: true\n  default"), 0.1) == 100
+
+
+def test_names_and_spelling_that_the_brain_language_lacks(write):
+    odd = (
+        DIMMER.replace("dark", "0.5").replace("dim", "FULL").replace("bright", "else").replace("rule: if", "RULE : IF")
+    )
+    assert lamp(write, f"# a title\n{odd}".replace("\n", "  # note\r\n").encode("utf-16")) == lamp(write, DIMMER)
+    assert lamp(write, DIMMER.replace("is dark", "is any"), 0) == pytest.approx(80)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("dark Ramp 0.6 0.1", "dark Cosine 0.6 0.1", "5:3: the term Cosine is not supported"),
+        ("Ramp 0.6 0.1", "Ramp 0.6 0.1 0.5", "5:3: a term's height is not supported"),
+        ("Ramp 0.6 0.1", "Ramp 0,6 0.1", "5:3: '0,6' is not a number; write a decimal with a point"),
+        ("Triangle 0 20 40", "Triangle 0 20", "12:3: expected 3 numbers"),
+        ("Triangle 0 20 40", "Triangle 30 20 40", r"12:\d+: a term's points must never decrease"),
+        ("Centroid 200", "Bisector", "10:3: the defuzzifier Bisector is not supported"),
+        ("Centroid 200", "WeightedAverage", "10:3: .*Tsukamoto.* is not supported"),
+        ("aggregation: Maximum", "aggregation: none", "9:3: Centroid needs the aggregation"),
+        ("default: nan", "lock-previous: true", "11:3: 'lock-previous: true' is not supported"),
+        ("lock-range: true", "enabled: false", "4:3: 'enabled: false' is not supported"),
+        ("lock-range: true", "lock-rnage: true", "4:3: unknown key 'lock-rnage'; did you mean 'lock-range'"),
+        ("General", "Highest 1", "16:3: the activation Highest is not supported"),
+        ("is dark then", "is dark and Daylight is bright then", "14:1: a rule with 'and' needs the conjunction"),
+        ("is dark then", "is drak then", "17:3: unknown Daylight term 'drak'; did you mean 'dark'"),
+        ("if Daylight is dark", "if Lamp is dim", "17:3: an output in a condition"),
+        ("Lamp is full", "Lamp is very full", "17:3: a hedge in a conclusion"),
+        ("with 0.8", "with 1.5", r"18:\d+: a weight must lie in 0..1"),
+        (
+            "with 0.8",
+            "\nRuleBlock:\nimplication: AlgebraicProduct\nrule: if Daylight is dark then Lamp is dim",
+            "20:1: another implication",
+        ),
+    ],
+)
+def test_what_it_cannot_do_exactly_is_refused_by_name_and_line(write, old, new, message):
+    with pytest.raises(cunning.CunningError, match=rf"^e.fll:{message}"):
+        lamp(write, DIMMER.replace(old, new))
+
+
+SUM = "sense a\nsense b\noutput y\n sum linear 0 + a + 10 * b\nALWAYS y IS sum"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "a b\n1.5 2\n3 4",
+        "# comment\n1.5  2  99\n\n3\t4 99\n",
+        "#a b\n1.5 2\n3 4",
+        'B,note,A\r\n2,"x, y",1.5\r\n4,,3\r\n,,\r\n',
+        "\ufeffsep=;\nMy table;\n\na;b\n1,5;2\n3;4\n",
+        '"a","b"\n"1,5","2"\n3,4',
+        "a\tb\n1,5\t2\n 3 \t4".encode("utf-16"),
+        "1.5,2\n3,4",
+        "a\tb\n1.500\t2.000\n3.000\t4.000",
+        "a;b\n1,500;2\n3;4",
+        "n,a,b\nx,1.5,2\nx Total,1.5,2\ny,3,4\nGrand Total,4.5,6\nAverage,2.25,3",
+        "a;b\n1,5;2\n3;4\nSumme:;6",
+        "n,a,b\naverage,1.5,2\nTotal War,3,4",
+    ],
+)
+def test_eval_reads_tables_as_people_save_them(write, cli, table):
+    assert cli("eval", write("s.brain", SUM), write("t.csv", table), "--json")["rows"] == [{"y": 21.5}, {"y": 43}]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("a,b\n1,5,2", "t.csv:2:1: this row has 3 values, not 2; in a file with commas"),
+        ("a,b\n1,2\n,2", "t.csv:3:1: a is empty"),
+        ("a,b\n1,nan", "t.csv:2:1: b is NaN"),
+        ("a b\n1 x", "t.csv:2:1: b is 'x', but must be a plain number"),
+        ('a,b\n"1,234",2', "could be a decimal or thousands"),
+        ("a;b\n1.800;2", "t.csv:2:1: a is '1.800', which could be a decimal or thousands; write 1800, or 1.8000"),
+        ("a\tb\n1.800\t2,5", "could be a decimal or thousands"),
+        ("a;b\n1,5;0\n2.5;0\n1.800;0", "t.csv:4:1: a is '1.800', which could be"),
+        ("a,b\n1,2\n3,4\n5,6\n9,12", "t.csv:5:1: this row looks like totals"),
+        ("n,a,b\nx,1,2\ny,3,4\n,4,6", "t.csv:4:1: this row looks like totals"),
+        ("n,a,b\nx,1,2\ny,3,4\nAverage,2,3", "t.csv:4:1: this row looks like totals"),
+        ("a,bb\n1,2", "t.csv:1:1: the header has no column 'b'; it has 'bb'"),
+        ("a,b,a\n1,2,3", "two columns are called 'a'"),
+        ("a,b\n#DIV/0!,2", "t.csv:2:1: a is '#DIV/0!'"),
+        ("1\n2", "give each the values of a, b"),
+        ("\n", "this table is empty"),
+    ],
+)
+def test_a_faulty_table_is_named(write, cli, table, message):
+    assert message in cli("eval", write("s.brain", SUM), write("t.csv", table), status=2).stderr
+
+
+@pytest.mark.parametrize("cell", ["1,250.25", "1.250,25", "1\u00a0250,25", "１２５０．２５"])
+def test_eval_reads_grouped_and_full_width_numbers(write, cli, cell):
+    assert cli("eval", write("s.brain", SUM), write("t.csv", f"a;b\n{cell};0"), "--json")["rows"] == [{"y": 1250.25}]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1.250,5", "300", "1.800"], [1250.5, 300, 1800]),
+        (["1.800", "2.000.000"], [1800, 2e6]),
+        (["1,250.5", "1,800"], [1250.5, 1800]),
+        (["0.125", "1.800"], [0.125, 1.8]),
+        (["1", "2", "3"], [1, 2, 3]),
+    ],
+)
+def test_a_columns_other_cells_say_what_its_marks_mean(write, cli, cells, numbers):
+    table = write("t.csv", "a;b\n" + "".join(f"{cell};0\n" for cell in cells))
+    assert [row["y"] for row in cli("eval", write("s.brain", SUM), table, "--json")["rows"]] == numbers
+
+
+def test_eval_prints_a_table_like_the_one_that_it_read_with_labels_flags_and_no_value(write, cli):
+    write("k.brain", "sense kind: Orc, Elf\noutput y\n one constant 1\nIF kind IS orc AND awake THEN y IS one")
+    assert (
+        cli("eval", "k.brain", write("t.csv", "kind,awake\norc,TRUE\nelf,1")).stdout
+        == "kind,awake,y\nOrc,1,1\nElf,1,nan\n"
+    )

@@ -1,0 +1,24 @@
+import pytest
+
+from cunning.papers.quake.engine import server
+from cunning.papers.quake.engine.install import find_server
+
+
+@pytest.fixture
+def engine(program, monkeypatch):
+    program("openarena-server")
+    monkeypatch.setattr(server, "PATIENCE", 60.0)  # other tests may be compiling on every core
+    return find_server()
+
+
+@pytest.fixture
+def servers(monkeypatch):
+    """All that the test has started."""
+    started, start = [], server.QuakeServer._start
+
+    def noting(self, install):
+        start(self, install)
+        started.append(self)
+
+    monkeypatch.setattr(server.QuakeServer, "_start", noting)
+    return started

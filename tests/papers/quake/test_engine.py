@@ -1,0 +1,194 @@
+import json
+import os
+import random
+import re
+import signal
+import time
+from contextlib import closing, suppress
+from copy import copy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cunning import CunningError
+from cunning.mind.motion.brushes import look
+from cunning.papers.quake.engine.aas import Aas
+from cunning.papers.quake.engine.bits import BitReader, BitWriter, compress
+from cunning.papers.quake.engine.bsp import read_bsp
+from cunning.papers.quake.engine.client import Client
+from cunning.papers.quake.engine.duel import Duel
+from cunning.papers.quake.engine.maps import level_stage, stock_stage
+from cunning.papers.quake.engine.session import QuakeSession
+from cunning.papers.quake.engine.team_clients import TeamClients
+from cunning.worlds.catalog import find_soldiers
+from cunning.worlds.shooter.arsenal import EYE
+from cunning.worlds.shooter.level import STOCK_LEVELS, read_level
+
+
+def test_the_connect_packets_coding_gives_the_known_bytes():
+    assert compress(b'"\\a\\b"').hex() == "00064474303c4601"
+
+
+@given(st.lists(st.tuples(st.sampled_from([1, 5, 8, 10, 13, 16, 19, 32, -8, -16]), st.integers(0, 2**32))))
+def test_numbers_survive_the_fixed_code(fields):
+    values = [value % 2 ** abs(width) - (width < 0) * 2 ** (abs(width) - 1) for width, value in fields]
+    out = BitWriter()
+    for (width, _), value in zip(fields, values, strict=True):
+        out.number(value, width)
+    bits = BitReader(out.packed())
+    assert [bits.number(width) for width, _ in fields] == values
+
+
+def is_gone(server):
+    return server.process.poll() is not None and not server.home.exists()
+
+
+def test_a_rule_brain_beats_a_bot_and_the_server_is_gone_afterwards(engine, servers, cli):
+    told = cli("quake", "match", "shooter/fsm", "--skill", 1, "--minutes", 4, "--json")
+    assert told["game_seconds"] == 240
+    assert told["frags"] > told["deaths"]
+    assert told["damage_done"] > told["damage_taken"]
+    assert is_gone(*servers)
+    words = " ".join(map(str, servers[0].process.args))
+    assert "net_ip 127.0.0.1" in words
+    assert 'sv_master1 ""' in words
+
+
+def test_a_dead_server_is_named_and_the_run_goes_on_with_its_table(engine, servers, cli, monkeypatch):
+    play, rounds = Duel.play, []
+
+    def dying(duel, draw, trial=None):
+        rounds.append(draw)
+        if len(rounds) == 3:
+            servers[0].process.kill()
+        return play(duel, draw, trial)
+
+    monkeypatch.setattr("cunning.lab.train.run.SAVE_EVERY", 0.0)
+    monkeypatch.setattr(Duel, "play", dying)
+    options = ["--minutes", 2, "--judge-minutes", 1, "--out", "run"]
+    told = cli("quake", "train", "shooter/untrained", *options, status=1).stderr
+    assert "the game's server has stopped; to go on: cunning quake train --resume --out run" in told
+    (kept, _), *_ = json.loads(Path("run/quake.json").read_text())["history"]["learner"]["tables"]
+    (table,) = cli("quake", "train", "--resume", "--out", "run", "--json")["tables"]
+    assert 0 < kept < table["decisions"] == json.loads(Path("run/soldier.qtable").read_text())["decisions"]
+    assert all(map(is_gone, servers))
+
+
+def test_a_rule_brains_weights_learn_in_the_engine(engine, cli):
+    options = ["--method", "rewards", "--minutes", 1, "--judge-minutes", 1, "--json"]
+    assert any(rule["after"] != rule["before"] for rule in cli("quake", "train", "shooter/rules", *options)["rules"])
+
+
+def test_the_server_ends_even_if_we_are_killed(engine, spawn, tmp_path):
+    (home := tmp_path / "scratch").mkdir()
+    process = spawn("quake", "match", "shooter/fsm", "--minutes", 9999, env=os.environ | {"TMPDIR": str(home)})
+
+    def users_of_home():
+        found = []
+        for file in Path("/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):
+                found += [file] * (str(home).encode() in file.read_bytes())
+        return found
+
+    def eventually(holds):
+        deadline = time.monotonic() + 180
+        while not holds() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return holds()
+
+    assert eventually(lambda: len(users_of_home()) == 2)  # the server, and its watcher
+    process.send_signal(signal.SIGKILL)
+    assert eventually(lambda: not users_of_home() and not any(home.iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["shooter/fsm", "--map", "agressor"], "did you mean 'aggressor'"),
+        (["shooter/fsm", "--map", "islandctf"], "no navigation file"),
+        (["shooter/fsm", "--map", "gatehouse"], "only on its own maps"),
+        (["shooter/fsm", "--bot", "Sarge;quit"], "has no bot"),
+        (["brawl/random"], "the real engine takes the shooter's"),
+    ],
+)
+def test_a_mistake_starts_no_server_and_leaves_no_run(engine, servers, cli, arguments, told):
+    assert told in cli("quake", "match", *arguments, status=2).stderr
+    assert told in cli("quake", "train", *arguments, "--out", "run", status=2).stderr
+    assert not servers
+    assert not Path("run").exists()
+
+
+def test_a_missing_game_gets_the_command_that_installs_it(cli, monkeypatch):
+    monkeypatch.setenv("CUNNING_QUAKE_SERVER", "nowhere")
+    assert "sudo apt-get install openarena-server" in cli("quake", "match", "shooter/fsm", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["aggressor", *STOCK_LEVELS])
+def test_a_pilot_finds_its_way_at_the_simulations_speed(engine, write, name):
+    stage = stock_stage(engine, name) if name == "aggressor" else level_stage(read_level(STOCK_LEVELS[name]))
+    troop = TeamClients(find_soldiers(str(write("gatherer.brain", "ALWAYS Fetch"))), stage, 1, 0)
+    body, speeds, times = troop.crew.battle.bodies[0], [], []
+    with closing(QuakeSession(engine, stage, {}, lock_step=True)) as session:
+        session.enlist(troop, [{"name": "gatherer"}])
+        session.lock()
+        for _ in range(900):
+            session.tick()
+            speeds.append(np.hypot(body.vx, body.vy))
+            times.append(troop.clients[0].snapshot.time)
+    assert set(np.diff(times[5:])) == {50}
+    assert np.median(speeds) == pytest.approx(320, abs=15)
+    assert troop.crew.battle.pilots[0].totals[5] >= 4  # weapons, from all over the map
+
+
+@pytest.mark.parametrize("name", STOCK_LEVELS)
+def test_a_compiled_level_has_the_sight_lines_of_its_plan(name):
+    stage = level_stage(read_level(STOCK_LEVELS[name]))
+    eyes, agreed = stage.chart.spots + np.array([0.0, 0.0, EYE]), []
+    for spot in range(0, len(eyes), 11):
+        look(stage.solids, eyes[spot], eyes, len(eyes), seen := np.zeros(len(eyes), bool))
+        agreed.append((seen == stage.chart.sees[spot]).mean())
+    assert np.mean(agreed) > 0.97  # they differ on rays that graze a corner
+
+
+def damaged(data, chance, span):
+    data = bytearray(data)
+    for _ in range(chance.randint(1, 4)):
+        data[chance.randrange(min(span, len(data)))] = chance.randrange(256)
+    return bytes(data[: chance.choice([len(data), chance.randrange(len(data))])])
+
+
+@pytest.mark.parametrize(("read", "file"), [(read_bsp, "maps/aggressor.bsp"), (Aas, "maps/aggressor.aas")])
+def test_a_damaged_map_is_named(engine, read, file):
+    data, chance, refused = engine.read(file), random.Random(1), 0
+    for span in [150, len(data)] * 60:
+        try:
+            read(file, damaged(data, chance, span))
+        except CunningError as error:
+            refused += str(error).startswith(f"{file}: this map is damaged: ")
+    assert refused > 50
+
+
+def test_a_damaged_packet_is_named(engine, monkeypatch):
+    heard, take, chance, causes = [], Client.take, random.Random(1), set()
+
+    def noting(client, packet):
+        before = copy(client)
+        before.strings, before._snapshots, before._baselines = map(
+            dict, (client.strings, client._snapshots, client._baselines)
+        )
+        heard.append((before, packet))
+        take(client, packet)
+
+    monkeypatch.setattr(Client, "take", noting)
+    with closing(QuakeSession(engine, stock_stage(engine, "aggressor"), {}, lock_step=False)) as session:
+        session.join([{"name": "listener"}])
+        session.tick({})
+    for client, packet in heard * 100:
+        try:
+            take(copy(client), damaged(packet, chance, len(packet)))
+        except CunningError as error:
+            causes.add(re.fullmatch("a packet from the game's server is damaged: (.*)", str(error))[1])
+    assert {"it ends too soon", "its check word is wrong"} <= causes

@@ -1,0 +1,122 @@
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from cunning.agent.recording.file import read_replay, replay_bytes
+from cunning.agent.recording.logs import combat_log, reward_log
+from cunning.agent.recording.recorded_decision import RecordedDecisions
+from cunning.agent.recording.why_not import Stop, actions_of, why_not
+from cunning.inspector.potential import pull_at
+from cunning.lab.match.executor import draw_of
+from cunning.mind.tables import NONE
+from cunning.worlds.catalog import find_contest, stock_teams
+from cunning.worlds.compiled.recorder import FightRecorder
+from cunning.worlds.contract import Command
+
+DRAW = draw_of(3, "match", 1)
+
+
+def matchup_of(*names, map_name=None):
+    teams, world = find_contest(names, map_name)
+    return world.matchup(*teams)
+
+
+@pytest.fixture
+def short_hunt(write):
+    ground = find_contest(["hunt/manual"])[1].ground
+    return str(write("short.toml", ground.model_copy(update={"minutes": 1}).as_toml()))
+
+
+CONTESTS = [
+    ("arena/coordinated", "arena/published", "pillars"),
+    ("arena/scripted", "arena/random", None),
+    ("brawl/coordinated", "brawl/controller", None),
+    ("hunt/manual", "hunt/rules", "short"),
+    ("shooter/trained", "shooter/fsm", None),
+]
+
+
+@pytest.mark.parametrize(("first", "second", "map_name"), CONTESTS)
+def test_a_filmed_fight_is_the_fight_and_its_file_explains_each_choice(first, second, map_name, short_hunt, write):
+    with closing(matchup_of(first, second, map_name=short_hunt if map_name == "short" else map_name)) as matchup:
+        film, played = FightRecorder(matchup, DRAW), matchup.play(DRAW)
+        recording = read_replay(write("fight.replay", replay_bytes(film.finish())))
+    seen = film.result
+    assert (seen.outcome, seen.seconds, seen.measures) == (played.outcome, played.seconds, played.measures)
+    assert seen.action_uses == played.action_uses
+    assert recording.header == film.recording.header
+    moments, takes = RecordedDecisions(recording), recording.takes.rows
+    for take in takes[np.random.default_rng(0).permutation(len(takes))[:60]]:
+        moment = moments.at(int(take["member"]), int(take["frame"]), bool(take["leads"]))
+        chosen = [(s.index, s.best.row) for s in moment.standings if s.verdict == "chosen"]
+        assert chosen == ([] if moment.options or moment.rule == NONE else [(moment.rule, moment.row)])
+        for name in actions_of(moment)[:: 1 if take["frame"] % 8 == 0 else 9]:
+            answer = why_not(moment, name)
+            was_chosen = moment.action is not None and moment.action.name.key == name.casefold()
+            assert answer.headline.startswith("It did choose") == was_chosen
+            assert "None" not in answer.headline + "".join(way.why for way in answer.ways)
+    assert any(entry.kind == "act" for entry in combat_log(recording, 0, recording.last_frame))
+
+
+def test_every_stock_brain_can_be_read_back_from_a_recording():
+    for name in stock_teams():
+        film = FightRecorder(matchup_of(name, name), DRAW)
+        counts = {len(reel.model().rules) for reel in film.recording.header.reels}
+        assert counts == {len(brain.rules) for brain in film.camera.matchup.lineup.teams[0].brains}
+
+
+@pytest.fixture(scope="module")
+def expert_fight():
+    return FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW).finish()
+
+
+def test_going_back_and_playing_on_gives_the_same_fight(expert_fight):
+    film = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    for _ in range(250):
+        film.shoot()
+    film.rewind(230)
+    film.recast(matchup_of("arena/expert", "arena/scripted"))
+    film.shoot({0: Command(heading=(1, 0))})
+    film.rewind(210)
+    assert film.finish().poses.rows.tobytes() == expert_fight.poses.rows.tobytes()
+
+
+def test_a_brain_swapped_in_mid_fight_decides_from_then_on(expert_fight):
+    film = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    for _ in range(50):
+        film.shoot()
+    film.recast(matchup_of("arena/random", "arena/scripted"))
+    film.shoot()
+    moments, before = RecordedDecisions(film.recording), RecordedDecisions(expert_fight).at(0, 49)
+    assert moments.at(0, 49).reel == before.reel != moments.at(0, 50).reel
+    assert film.recording.poses.at(50).tobytes() == expert_fight.poses.at(50).tobytes()
+
+
+def test_the_arrows_show_the_way_that_the_character_is_drawn():
+    film = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    for frame in range(150):
+        film.shoot()
+        if frame % 30 == 29:
+            pose, order = film.recording.poses.at(frame)[0], film.camera.fight.state["units"]["order"][0]
+            (pull,) = pull_at(RecordedDecisions(film.recording).at(0, frame), np.array([[pose["x"], pose["y"]]]))
+            assert pull == pytest.approx([order["heading_x"], order["heading_y"]], rel=0.05, abs=0.2)
+    assert np.hypot(*pull) > 0.5
+
+
+def test_the_logs_account_for_the_fight(expert_fight):
+    last, poses = expert_fight.last_frame, expert_fight.poses.at(expert_fight.last_frame)
+    fallen = int(np.flatnonzero(poses["health"] == 0)[0])
+    entries = list(combat_log(expert_fight, fallen, last))
+    assert [entry.text for entry in entries if entry.kind == "death"] == ["Falls"]
+    assert [entry.frame for entry in entries] == sorted((entry.frame for entry in entries), reverse=True)
+    earnings = list(reward_log(expert_fight, RecordedDecisions(expert_fight), 0, last))
+    assert any(earning.reward and " on " in earning.purpose and earning.measures for earning in earnings)
+
+
+def test_why_not_names_the_world_s_reason(expert_fight):
+    moments = RecordedDecisions(expert_fight)
+    answers = [why_not(moments.at(1, frame), "Kick") for frame in range(0, expert_fight.last_frame, 10)]
+    answers += [why_not(moment := moments.at(1, 200), name) for name in actions_of(moments.at(1, 200))]
+    assert moment and any(answer.headline.endswith("cannot be used now: on cooldown.") for answer in answers)
+    assert {way.stop for answer in answers for way in answer.ways} >= {Stop.BLOCKED, Stop.OUTRANKED, Stop.NO_MATCH}
