@@ -30,11 +30,10 @@ EDGES = [b" " + word for word in b"0 -1 1e300 -1e300 1e-320 1e999 inf -inf nan 9
 
 importlib.import_module("cunning.mind.motion.brushes")  # first, as Numba cannot compile instrumented code
 with atheris.instrument_imports(include=["cunning"]):
-    from cunning.language.formats import fll, xml_rules  # noqa: F401 (or they would be imported later, uninstrumented)
-
     from cunning.base.errors import CunningError, Problems
     from cunning.base.files.csv_table import number_in, read_table
     from cunning.base.files.text import TextFile
+    from cunning.language.formats import fll, xml_rules  # noqa: F401 (or they would be imported later, uninstrumented)
     from cunning.language.formats.opener import read_brain
     from cunning.language.formats.openkore.config import read_config
     from cunning.language.formats.openkore.lints import lint_config
@@ -172,7 +171,7 @@ def small_aas():
     return b"EAAS\5\0\0\0" + bytes(byte ^ at * 119 & 255 for at, byte in enumerate(bytes(4) + directory)) + body
 
 
-def chart(solids, areas):
+def nav_graph(solids, areas):
     from cunning.papers.quake.engine.navigation import Navigation
 
     return Navigation("map", bsp.read_bsp("map.bsp", solids), Aas("map.aas", areas))
@@ -185,8 +184,8 @@ TARGETS = {  # what reads an input, and its seeds
     "openkore": (openkore, lambda: [part for text in files("priest.txt") for part in text.split(b"\n\n")]),
     "table": (table, lambda: files("*.csv")),
     "packets": (packets, packet_seeds),
-    "bsp": (lambda data: chart(data, small_aas()), lambda: [small_bsp()]),
-    "aas": (lambda data: chart(small_bsp(), data), lambda: [small_aas()]),
+    "bsp": (lambda data: nav_graph(data, small_aas()), lambda: [small_bsp()]),
+    "aas": (lambda data: nav_graph(small_bsp(), data), lambda: [small_aas()]),
 }
 
 

@@ -29,7 +29,7 @@ def win_rate(method: str, fights: int, seed: int) -> float:
 
 def main() -> None:
     for method in sys.argv[1:] or METHODS:
-        for fights in sorted({10, 100, METHODS[method].usual_fights}, reverse=True):
+        for fights in sorted({10, 100, METHODS[method].default_fights}, reverse=True):
             rates = [win_rate(method, fights, seed) for seed in SEEDS]
             each, interval = " ".join(f"{r:.1%}" for r in rates), "{:.1%} to {:.1%}".format(*mean_interval(rates, 0, 1))
             print(f"| `{method}` | {fights:,} | {each} | {fmean(rates):.1%} | {interval} |", flush=True)

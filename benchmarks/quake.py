@@ -120,14 +120,16 @@ def speed():
             speeds.append(60 / (time.perf_counter() - started))
     print(f"lock-step training: {median(speeds):.0f} times real time ({min(speeds):.0f} to {max(speeds):.0f})")
     stage, squad = level_stage(read_level(level_file("temple"))), Enemies(teams[0], "normal")
-    troop, player = TeamClients(squad.of(5), stage, 1, 0), TeamClients(teams[1], stage, 5, 0)
+    team_clients, player = TeamClients(squad.of(5), stage, 1, 0), TeamClients(teams[1], stage, 5, 0)
     with closing(QuakeSession(find_server(), stage, {"g_gametype": 3}, lock_step=False)) as session:
-        session.enlist(troop, [{"name": f"enemy {number}"} for number in range(5)])
+        session.enlist(team_clients, [{"name": f"enemy {number}"} for number in range(5)])
         session.enlist(player, [{"name": "player"}])
-        troop.enemies, player.enemies = ([client.number for client in other.clients] for other in (player, troop))
+        team_clients.enemies, player.enemies = (
+            [client.number for client in other.clients] for other in (player, team_clients)
+        )
         for client in session.clients:
-            client.command("team red" if client in troop.clients else "team blue")
-        with troop.crew.trying(squad.trial) as troop.minds:
+            client.command("team red" if client in team_clients.clients else "team blue")
+        with team_clients.crew.trying(squad.trial) as team_clients.brain_state:
             started, busy = time.perf_counter(), time.process_time()
             for _ in range(400):
                 session.tick()

@@ -173,8 +173,8 @@ def test_every_format_has_a_sample():
 @pytest.mark.parametrize("name", ["arena", "shooter", "own-game"])
 def test_the_sample_replays_open_and_explain_their_choices(name):
     recording = read_replay(SAMPLES / "replay-1" / f"{name}.replay")
-    moments, takes = RecordedDecisions(recording), recording.takes.rows
-    for take in takes[takes["rule"] >= 0][:20]:
+    moments, decisions = RecordedDecisions(recording), recording.decisions.rows
+    for take in decisions[decisions["rule"] >= 0][:20]:
         moment = moments.at(take["member"], take["frame"], take["leads"])
         assert why_not(moment, moment.action.name.text).headline.startswith("It did choose")
         assert moment.options or moment.standings[moment.rule].verdict == "chosen"

@@ -8,7 +8,7 @@ import pytest
 from agent.learning.test_learning import DOORS, NOTHING, play
 
 import cunning
-from cunning.agent import reloader as editions
+from cunning.agent import reloader as reloader
 
 
 def eventually(holds):
@@ -145,14 +145,14 @@ def test_an_iterator_in_a_scene_acts_as_a_list_when_an_edit_is_taken_back(follow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_fork_in_the_middle_of_another_threads_reload_decides_with_the_edit(followed, monkeypatch):
-    brain, is_reading, read_brain = followed("ALWAYS walk"), threading.Event(), editions.read_brain
+    brain, is_reading, read_brain = followed("ALWAYS walk"), threading.Event(), reloader.read_brain
 
     def slowly(*arguments):
         is_reading.set()
         time.sleep(0.2)
         return read_brain(*arguments)
 
-    monkeypatch.setattr(editions, "read_brain", slowly)
+    monkeypatch.setattr(reloader, "read_brain", slowly)
     save_in_place("ALWAYS jump")
     (thread := threading.Thread(target=brain.reload)).start()
     is_reading.wait()

@@ -72,15 +72,17 @@ def test_outcomes_move_the_weights_as_python_would_from_the_same_shakes(language
         script += [*(("decide", 0, {"self": {"n": n}}, 0.0) for n in range(3)), ("finish", 0, result), ("state", 0)]
     (answers,) = play(language, [Case(path, script)])
     python, exported = (cunning.load(path).agent(learn="outcomes") for _ in range(2))
-    known, shakes = python._knowledge, []
+    known, perturbations = python._learned, []
     for fight, result in enumerate(results):
         *decisions, state = answers[4 * fight : 4 * fight + 4]
-        shakes.append(np.array([decision["score"] for decision in decisions]) - known.weights)
-        known.edition.online_learner.learn(known.weights, known.form, shakes[-1], result, result == 1, 1.0)
+        perturbations.append(np.array([decision["score"] for decision in decisions]) - known.weights)
+        known.compiled_brain.online_learner.learn(
+            known.weights, known.form, perturbations[-1], result, result == 1, 1.0
+        )
         exported.restore(state)
         assert exported.weights == pytest.approx(python.weights, abs=1e-7)
         assert exported.state()["form"] == pytest.approx(python.state()["form"])
-    assert 0.07 < np.std(shakes) < 0.2 and set(python.weights.values()) != {0.5}
+    assert 0.07 < np.std(perturbations) < 0.2 and set(python.weights.values()) != {0.5}
 
 
 def test_a_state_outlives_an_edit_keeps_within_bounds_and_is_refused_if_damaged(language, write):

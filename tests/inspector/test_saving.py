@@ -16,7 +16,7 @@ from inspector.steps import TEAM, TIMID, session_on
 from cunning.base.errors import CunningError
 from cunning.inspector.brain_files import BrainFile, BrainFiles, ConflictError
 from cunning.inspector.draft import Draft, plain, with_line_ends
-from cunning.inspector.run_summary import open_run, read_course
+from cunning.inspector.run_summary import open_run, read_run_summary
 from cunning.inspector.session import Session
 
 
@@ -36,7 +36,7 @@ def edit(file, base, added="# ours\n"):
 
 
 def save_with(session, file, added):
-    session.workshop.save(file, edit(file, session.workshop.text_of(file), added))
+    session.team_editor.save(file, edit(file, session.team_editor.text_of(file), added))
     session.reload()
 
 
@@ -104,14 +104,14 @@ def test_no_file_outside_the_opened_folders_is_read_or_written(timid, write):
     Path("mine/link.brain").symlink_to(linked.path)
     timid.path.write_text(base := TIMID + 'include "link.brain"\n')
     unused = BrainFile(0, write("mine/unused.brain", base).resolve())
-    workshop = session_on("mine").workshop
+    team_editor = session_on("mine").team_editor
     with pytest.raises(CunningError, match="outside the folders"):
-        workshop.text_of(private)
+        team_editor.text_of(private)
     with pytest.raises(CunningError, match="outside the folders"):
-        workshop.save(linked, edit(linked, "format 1\n"))
+        team_editor.save(linked, edit(linked, "format 1\n"))
     for file in (timid, unused):
         with pytest.raises(CunningError, match="outside the folders") as refusal:
-            workshop.save(file, edit(file, base, 'include "../private.brain"\n'))
+            team_editor.save(file, edit(file, base, 'include "../private.brain"\n'))
         assert "secret" not in str(refusal.value) and file.path.read_text() == base
     assert linked.path.read_text() == "format 1\n"
 
@@ -131,20 +131,20 @@ def test_a_new_tab_opens_on_faulty_files_and_can_mend_them(timid, write):
     new = BrainFile(0, write("mine/new.brain", "format 1\nIF typo\n").resolve())
     timid.path.write_text(TIMID + 'include "new.brain"\n')
     second = Session(first.opening, first.trainer)
-    workshop = second.workshop
-    assert workshop.errors and new in workshop.files()
-    assert (workshop.played_text(timid), len(workshop.versions)) == (TIMID + "# good\n", 2)
-    workshop.save(new, Draft(new.key, workshop.text_of(new), "format 1\n"))
+    team_editor = second.team_editor
+    assert team_editor.errors and new in team_editor.files()
+    assert (team_editor.played_text(timid), len(team_editor.versions)) == (TIMID + "# good\n", 2)
+    team_editor.save(new, Draft(new.key, team_editor.text_of(new), "format 1\n"))
     second.reload()
-    assert not workshop.errors and workshop.played_text(new) == "format 1\n"
+    assert not team_editor.errors and team_editor.played_text(new) == "format 1\n"
 
 
 def test_an_edit_to_a_stock_brain_plays_on_one_side_and_leaves_the_file():
     session = session_on("brawl/random", "brawl/random")
-    path = (file := session.workshop.files()[0]).path
-    session.workshop.save(file, Draft(file.key, base := path.read_text(), "format 1\nALWAYS RunAway\n"))
+    path = (file := session.team_editor.files()[0]).path
+    session.team_editor.save(file, Draft(file.key, base := path.read_text(), "format 1\nALWAYS RunAway\n"))
     session.reload()
-    assert [session.moments.at(figure, 0).reel.files[path.name] == base for figure in (0, 5)] == [False, True]
+    assert [session.moments.at(figure, 0).snapshot.files[path.name] == base for figure in (0, 5)] == [False, True]
     assert path.read_text() == base
 
 
@@ -152,11 +152,11 @@ def test_an_edit_to_a_stock_brain_plays_on_one_side_and_leaves_the_file():
 def test_a_run_s_inputs_are_edited_only_in_the_tab(names):
     shutil.copytree(SAMPLES / "run-1" / "finished", "run")
     session = session_on(*names)
-    file = next(file for file in session.workshop.files() if file.side == 1)
+    file = next(file for file in session.team_editor.files() if file.side == 1)
     save_with(session, file, "# ours\n")
-    assert session.workshop.played_text(file).endswith("# ours\n")
+    assert session.team_editor.played_text(file).endswith("# ours\n")
     with pytest.raises(CunningError, match="download"):
-        session.workshop.store.save_beside(file, edit(file, ""))
+        session.team_editor.store.save_beside(file, edit(file, ""))
     assert open_run(Path("run")).inputs()
 
 
@@ -164,7 +164,7 @@ def test_a_run_s_inputs_are_edited_only_in_the_tab(names):
 def test_watching_a_run_plays_what_it_learned_whatever_was_edited_in_its_folder(timid, mistake):
     session = session_on("mine", "brawl/random")
     trainer = session.trainer
-    trainer.start(session.workshop.current, None, 200, "outcome", 1)
+    trainer.start(session.team_editor.current, None, 200, "outcome", 1)
     trainer.stop(patience=60)
     (trainer.run / "timid.brain").write_text(TIMID + mistake)
     trainer.resume()
@@ -173,24 +173,24 @@ def test_watching_a_run_plays_what_it_learned_whatever_was_edited_in_its_folder(
 
     def watched():
         session.watch_run(trainer.run)
-        return session.workshop.played_text(session.workshop.files()[0])
+        return session.team_editor.played_text(session.team_editor.files()[0])
 
-    course = read_course(trainer.run)
-    assert course.learned.edited == {"timid.brain": "timid.learned.brain"}
-    assert f"+{mistake.strip()}" not in course.diffs["timid.brain"]
+    summary = read_run_summary(trainer.run)
+    assert summary.learned.edited == {"timid.brain": "timid.learned.brain"}
+    assert f"+{mistake.strip()}" not in summary.diffs["timid.brain"]
     assert watched() == learned != TIMID
     copy = Path(session.learned_copy.name)
 
     (trainer.run / "timid.learned.brain").replace(trainer.run / "timid.brain")
     assert watched() == learned and not session.learned_copy and not copy.exists()
-    save_with(session, session.workshop.files()[0], "# after the run\n")
-    assert read_course(trainer.run).learned.edited == {"timid.brain": None}
+    save_with(session, session.team_editor.files()[0], "# after the run\n")
+    assert read_run_summary(trainer.run).learned.edited == {"timid.brain": None}
     assert "# after the run" not in watched() != TIMID
     session.close()
 
 
 def test_an_untouched_run_of_the_first_release_is_not_called_edited():
-    learned = read_course(SAMPLES / "run-1" / "finished").learned
+    learned = read_run_summary(SAMPLES / "run-1" / "finished").learned
     assert learned.files and not learned.edited
 
 
@@ -199,19 +199,19 @@ def test_an_evolved_file_that_was_set_aside_is_the_one_to_watch(cli, sample, nam
     run = Path(shutil.copytree(SAMPLES / "evolution-1" / sample, "run"))
     (run / name).write_text((run / name).read_text() + "# mine\n")
     cli("evolve", "--resume", "--out", run, "--jobs", 1)
-    learned, (beside,) = read_course(run).learned, run.glob("*.learned.*")
+    learned, (beside,) = read_run_summary(run).learned, run.glob("*.learned.*")
     assert (learned.edited, learned.files[name]) == ({name: beside.name}, beside.read_bytes())
 
 
 def test_a_q_brain_is_not_trained_for_a_fitness_that_it_would_ignore():
     session = session_on("shooter/untrained")
     with pytest.raises(CunningError, match="'reward:' line"):
-        session.trainer.start(session.workshop.current, None, 2, "-frags", 0)
+        session.trainer.start(session.team_editor.current, None, 2, "-frags", 0)
     assert not Path("runs").exists()
-    session.trainer.start(session.workshop.current, None, 2, "outcome", 0)
+    session.trainer.start(session.team_editor.current, None, 2, "outcome", 0)
     finish(session.trainer)
-    course = read_course(session.trainer.run)
-    assert course.learns_from_rewards and course.policies and not course.learned.edited
+    summary = read_run_summary(session.trainer.run)
+    assert summary.learns_from_rewards and summary.policies and not summary.learned.edited
     (session.trainer.run / "soldier.qtable").unlink()
     with pytest.raises(CunningError, match=r"soldier.qtable: what the run learned"):
         session.watch_run(session.trainer.run)

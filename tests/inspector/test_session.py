@@ -7,7 +7,7 @@ from inspector.steps import session_on
 from cunning.inspector import views
 from cunning.inspector.arguments import open_on
 from cunning.inspector.guard import Access
-from cunning.inspector.run_summary import read_course
+from cunning.inspector.run_summary import read_run_summary
 from cunning.inspector.trainer import fitness_of
 from cunning.inspector.views import all_views
 
@@ -33,21 +33,21 @@ def test_a_person_walks_by_keys_and_by_clicks():
 def test_a_stopped_run_resumes_to_its_end():
     session = session_on("brawl/coordinated")
     trainer = session.trainer
-    trainer.start(session.workshop.current, None, 200, "outcome", 1)
+    trainer.start(session.team_editor.current, None, 200, "outcome", 1)
     trainer.stop(patience=60)
-    assert not trainer.is_busy and read_course(trainer.run).can_resume
+    assert not trainer.is_busy and read_run_summary(trainer.run).can_resume
     trainer.resume()
     while trainer.is_busy:
         time.sleep(0.02)
-    course = read_course(trainer.run)
-    assert course.is_finished and course.diffs.keys() == {"coordinator.brain"}
-    assert all(point.low <= point.value <= point.high for point in course.win_rates)
+    summary = read_run_summary(trainer.run)
+    assert summary.is_finished and summary.diffs.keys() == {"coordinator.brain"}
+    assert all(point.low <= point.value <= point.high for point in summary.win_rates)
 
 
 @pytest.mark.parametrize("run", ["run-1/finished", "evolution-1/brains", "evolution-1/styles", "manager-1/run"])
 def test_every_kind_of_run_has_a_curve(run):
-    course = read_course(open_on([str(SAMPLES / run)], None, 0, 0, None).run)
-    assert course.generations or course.win_rates
+    summary = read_run_summary(open_on([str(SAMPLES / run)], None, 0, 0, None).run)
+    assert summary.generations or summary.win_rates
 
 
 def test_sliders_make_a_formula():

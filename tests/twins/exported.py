@@ -97,7 +97,7 @@ class Case:
         for call, number, *arguments in self.script:
             agent = agents[number]
             if call == "decide":
-                leads = agent.brain._editions.current().model is self.team.coordinator
+                leads = agent.brain._reloader.current().model is self.team.coordinator
                 yield self._told((agent.coordinate if leads else agent.decide)(*arguments))
             elif call == "steer":
                 yield list(agent.steer(*arguments))
@@ -109,7 +109,10 @@ class Case:
     def _told(self, decision):
         found = decision._summary()
         target = found["target"] or {"class": "", "index": -1}
-        action = decision.action and self.glossary.actions[decision._edition.compiled.steps[decision._step].action.key]
+        action = (
+            decision.action
+            and self.glossary.actions[decision._compiled_brain.compiled.steps[decision._step].action.key]
+        )
         told = {"action": action and str(action), "group": fold(target["class"]) or None, "index": target["index"]}
         outputs = {f"output {fold(name)}": value for name, value in decision.outputs.items() if value is not None}
         return told | {"score": decision.score or 0} | outputs

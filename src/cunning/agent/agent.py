@@ -14,7 +14,7 @@ import numpy as np
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.learning.difficulty import Difficulty
-from cunning.agent.learning.modes import schooling_for
+from cunning.agent.learning.modes import learning_mode_for
 from cunning.agent.learning.rewards import PLAIN_MEASURE
 from cunning.agent.learning.save_owner import SaveOwner
 from cunning.agent.learning.state import LearnedState, read_aims
@@ -47,17 +47,17 @@ class DecisionListener(Protocol):
 class Agent:
     """Made by `brain.agent()`. One thread at a time may use it, and the agents that it shares with."""
 
-    _witness: DecisionListener | None = None
+    _listener: DecisionListener | None = None
 
     def __init__(
-        self, brain: Brain, seed: int, knowledge: LearnedState, horizon: float = 1.0, coordinator: Agent | None = None
+        self, brain: Brain, seed: int, learned: LearnedState, horizon: float = 1.0, coordinator: Agent | None = None
     ) -> None:
         if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
             raise CunningError(f"an agent's seed must be a whole number, not {shorten(repr(seed))}")
         if not (is_finite(horizon) and horizon > 0):
             raise CunningError(f"'horizon' must be a number of seconds above 0, not {shorten(repr(horizon))}")
         self.brain = brain
-        self._seed, self._knowledge, self._horizon = seed, knowledge, float(horizon)
+        self._seed, self._learned, self._horizon = seed, learned, float(horizon)
         self._memory = new_array(Memory, 1)
         assign(self._memory[0], kept=True, stream=(derive_seed(seed, "agent"),))
         self._now = -1.0
@@ -67,7 +67,7 @@ class Agent:
         self._checked: tuple[CompiledBrain, CompiledBrain] | None = None  # its own and its coordinator's
         self._fights = 0
         self._results_before: int | None = None  # how many the knowledge had when this fight began; None between fights
-        self._take_up(brain._editions.current())
+        self._take_up(brain._reloader.current())
 
     def __repr__(self) -> str:
         return f"<Agent of {self.brain.path.name}, seed {self._seed}>"
@@ -103,38 +103,38 @@ class Agent:
         try:
             return self._decide(self._catch_up(), orders, scene, consumed, float(now))
         except SceneError as error:
-            self.brain._editions.fall_back(error, lambda other: other.decide_afresh(scene, orders, consumed))
+            self.brain._reloader.fall_back(error, lambda other: other.decide_afresh(scene, orders, consumed))
         return self._decide(self._catch_up(), orders, scene, consumed, float(now))
 
     def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
         """As `Brain.steer`."""
         job = partial(steer, orders=self._heard(), scene=scene, consumed={}, terrain=terrain)
         try:
-            return job(self._catch_up(), self._schooling.weights())
+            return job(self._catch_up(), self._mode.weights())
         except SceneError as error:
-            self.brain._editions.fall_back(error, lambda other: job(other, other.weights))
-        return job(self._catch_up(), self._schooling.weights())
+            self.brain._reloader.fall_back(error, lambda other: job(other, other.weights))
+        return job(self._catch_up(), self._mode.weights())
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
         given = measures if amount is None else {PLAIN_MEASURE: amount, **measures}
-        self._schooling.reward(amounts := {name_of(name): as_amount(value, name) for name, value in given.items()})
-        if self._witness:
-            self._witness.rewarded(amounts)
+        self._mode.reward(amounts := {name_of(name): as_amount(value, name) for name, value in given.items()})
+        if self._listener:
+            self._listener.rewarded(amounts)
 
     def finish(self, result: Any = None) -> None:
         """End a fight. `result` is 1 if the character won, -1 if it lost, 0 for a draw, or a mapping of measures."""
         outcome, measures = (None, {}) if result is None else read_result(result)
-        knowledge = self._knowledge
-        if knowledge.target is not None and outcome is None:
+        learned = self._learned
+        if learned.target is not None and outcome is None:
             raise CunningError("this agent has a win rate to keep, so finish needs the outcome: 1, -1 or 0")
         self._catch_up()
         # Agents that share, and fought at the same time, mostly report the same news.
-        say = 1 / (1 + (0 if self._results_before is None else knowledge.results - self._results_before))
-        self._schooling.finish(outcome, measures, say)
-        if knowledge.target is not None:
-            self._turn_dial(knowledge.target, outcome == 1, say)
-        knowledge.results += 1
+        sample_weight = 1 / (1 + (0 if self._results_before is None else learned.results - self._results_before))
+        self._mode.finish(outcome, measures, sample_weight)
+        if learned.target is not None:
+            self._adjust_skill(learned.target, outcome == 1, sample_weight)
+        learned.results += 1
         self._fights, self._orders = self._fights + 1, NO_ORDERS
         self._results_before, self._now, self._memory[0].behavior = None, -1.0, NONE
 
@@ -142,21 +142,21 @@ class Agent:
     def weights(self) -> dict[str, float]:
         """Each rule's weight as learned so far, by the rule's name or text."""
         self._catch_up()
-        return self._knowledge.named_weights()
+        return self._learned.named_weights()
 
     @property
     def win_rate(self) -> float | None:
         """The target. It can be set in play, as by a menu; None is full skill."""
-        return self._knowledge.target
+        return self._learned.target
 
     @win_rate.setter
     def win_rate(self, target: float | None) -> None:
-        self._knowledge.aim_at(read_aims(None, target)[1])
+        self._learned.aim_at(read_aims(None, target)[1])
 
     @property
     def difficulty(self) -> Difficulty | None:
         """How it stands with its `win_rate`, if it has one."""
-        target, dial = self._knowledge.target, self._knowledge.dial
+        target, dial = self._learned.target, self._learned.dial
         if target is None:
             return None
         return Difficulty(target, dial.skill, dial.win_rate if dial.fights else None, dial.out_of_reach(target))
@@ -164,8 +164,8 @@ class Agent:
     def state(self) -> dict[str, Any]:
         """All that it has learned, as plain JSON for a save file of your own."""
         self._catch_up()
-        self._schooling.hand_in()
-        return self._knowledge.state()
+        self._mode.hand_in()
+        return self._learned.state()
 
     def restore(self, state: dict[str, Any] | list[float]) -> None:
         """Replace what it has learned with what `state` returned, here or in an export."""
@@ -180,7 +180,7 @@ class Agent:
         """
         from cunning.agent.learning.save_files import write_save
 
-        write_save(Path(path), self.state(), self._owner(), self._knowledge.loaded)
+        write_save(Path(path), self.state(), self._owner(), self._learned.loaded)
 
     def load(self, path: str | os.PathLike[str]) -> bool:
         """Replace what it has learned with a save. With no such file, as for a new player, forget, and return False."""
@@ -190,9 +190,9 @@ class Agent:
 
     def _take_save(self, save: Save | None) -> bool:
         if save:
-            self._knowledge.restore(save)
+            self._learned.restore(save)
         else:
-            self._knowledge.forget()
+            self._learned.forget()
         self._catch_up()
         return save is not None
 
@@ -201,58 +201,58 @@ class Agent:
 
     def forget(self) -> None:
         """Go back to the weights and any table in the brain's files, and to full skill."""
-        self._knowledge.forget()
+        self._learned.forget()
         self._catch_up()
 
     def _decide(
-        self, edition: CompiledBrain, orders: Orders | None, scene: Any, consumed: Consumed, now: float
+        self, compiled_brain: CompiledBrain, orders: Orders | None, scene: Any, consumed: Consumed, now: float
     ) -> Decision:
-        read, schooling = edition.read(scene, orders, consumed), self._schooling
-        if orders and orders.decision and self._checked != (edition, orders.decision._edition):
-            self._checked = edition, orders.decision._edition
+        read, mode = compiled_brain.read(scene, orders, consumed), self._mode
+        if orders and orders.decision and self._checked != (compiled_brain, orders.decision._compiled_brain):
+            self._checked = compiled_brain, orders.decision._compiled_brain
             warn_of_deafness(*self._checked)
         if self._results_before is None:
             self._begin_fight()
-        commits = edition.model.commitment > 0.0 or edition.model.q is not None
+        commits = compiled_brain.model.commitment > 0.0 or compiled_brain.model.q is not None
         held = _row_of(self._target, read) if commits else NONE
-        decision = edition.decide(
-            read, orders, schooling.weights_at(now), self._memory, now, held, self._knowledge.table
+        decision = compiled_brain.decide(
+            read, orders, mode.weights_at(now), self._memory, now, held, self._learned.table
         )
         self._now = now
-        if decision.action is not None and (commits or schooling.follows_targets):
+        if decision.action is not None and (commits or mode.follows_targets):
             self._target = _identity(read, decision._row)
-            schooling.note(decision._rule, self._target)
-        if self._witness:
-            self._witness.decided(decision)
+            mode.note(decision._rule, self._target)
+        if self._listener:
+            self._listener.decided(decision)
         return decision
 
     def _catch_up(self) -> CompiledBrain:
         """With an edit of the brain, or a save that this agent or one that shares with it has loaded."""
-        edition = self.brain._editions.current()
-        if edition is not self._edition or self._knowledge.version != self._version:
-            if self._knowledge.version == self._version:
-                self._schooling.hand_in()
-            self._take_up(edition)
-        return edition
+        compiled_brain = self.brain._reloader.current()
+        if compiled_brain is not self._compiled_brain or self._learned.version != self._version:
+            if self._learned.version == self._version:
+                self._mode.hand_in()
+            self._take_up(compiled_brain)
+        return compiled_brain
 
-    def _take_up(self, edition: CompiledBrain) -> None:
-        self._knowledge.follow(edition)
-        self._edition, self._version = edition, self._knowledge.version
-        self._schooling = schooling_for(self._knowledge, edition, self._memory, self._seed, self._horizon)
+    def _take_up(self, compiled_brain: CompiledBrain) -> None:
+        self._learned.follow(compiled_brain)
+        self._compiled_brain, self._version = compiled_brain, self._learned.version
+        self._mode = learning_mode_for(self._learned, compiled_brain, self._memory, self._seed, self._horizon)
         self._results_before, self._memory[0].behavior = None, NONE
 
     def _begin_fight(self) -> None:
-        knowledge, memory = self._knowledge, self._memory[0]
-        self._results_before = knowledge.results
-        lapses = max(self._schooling.explores, 0.0 if knowledge.target is None else 1.0 - knowledge.dial.skill)
-        assign(memory, lapses=lapses, whim=derive_seed(self._seed, "whim", self._fights))
+        learned, memory = self._learned, self._memory[0]
+        self._results_before = learned.results
+        random_share = max(self._mode.explores, 0.0 if learned.target is None else 1.0 - learned.dial.skill)
+        assign(memory, random_share=random_share, noise_seed=derive_seed(self._seed, "whim", self._fights))
 
-    def _turn_dial(self, target: float, won: bool, say: float) -> None:
-        dial = self._knowledge.dial
-        dial.turn(target, won, say)
+    def _adjust_skill(self, target: float, won: bool, sample_weight: float) -> None:
+        dial = self._learned.dial
+        dial.turn(target, won, sample_weight)
         verdict = dial.out_of_reach(target)
-        if verdict and verdict != self._knowledge.last_told:
-            self._knowledge.last_told = verdict
+        if verdict and verdict != self._learned.last_told:
+            self._learned.last_told = verdict
             how = "at its best" if verdict == "too high" else "even choosing among its rules by chance"
             message = "%s: a win rate of %.0f%% is out of reach: %s it has won %.0f of its last %.0f fights"
             log.warning(message, self.brain.path, 100 * target, how, dial.wins_at_end, dial.fights_at_end)

@@ -33,10 +33,10 @@ class Brain:
     def __init__(self, model: BrainModel, *, reload: bool = False, team: Subject | None = None) -> None:
         self.path: Path = model.path
         with RELOAD_LOCK:
-            self._editions = BrainReloader(CompiledBrain(model, team, may_grow=reload), follows_files=reload)
+            self._reloader = BrainReloader(CompiledBrain(model, team, may_grow=reload), follows_files=reload)
 
     def __repr__(self) -> str:
-        return f"<Brain {self.path.name}: {len(self._editions.current().model.all_rules)} rules>"
+        return f"<Brain {self.path.name}: {len(self._reloader.current().model.all_rules)} rules>"
 
     def __deepcopy__(self, _: object) -> "Brain":
         """A copy of a game's state, its agents included, goes on with the same brain."""
@@ -45,28 +45,28 @@ class Brain:
     @property
     def error(self) -> CunningError | None:
         """Why the last edit is not in use. None if it is."""
-        self._editions.current()
-        return self._editions.error
+        self._reloader.current()
+        return self._reloader.error
 
     def reload(self) -> bool:
         """Read the files again now. A bad edit returns False, sets `error`, and keeps the last good brain."""
-        return self._editions.reload()
+        return self._reloader.reload()
 
     def decide(self, scene: Any) -> Decision:
         """`scene` maps `self` to one object and each other class to a list: mappings, or the game's own objects."""
         return self._decide(scene, None)
 
     def _decide(self, scene: Any, orders: Orders | None) -> Decision:
-        edition = self._editions.current()
+        compiled_brain = self._reloader.current()
         consumed: Consumed = {}
         try:  # `attempt`, written out, as its calls would cost a tenth of a decision
-            return edition.decide(edition.read(scene, orders, consumed), orders, edition.weights)
+            return compiled_brain.decide(compiled_brain.read(scene, orders, consumed), orders, compiled_brain.weights)
         except SceneError as error:
             job = partial(CompiledBrain.decide_afresh, scene=scene, orders=orders, consumed=consumed)
-            return job(self._editions.fall_back(error, job))
+            return job(self._reloader.fall_back(error, job))
 
     def _coordinate(self, scene: Any) -> Decision:
-        decision = self._decide(coordinators_scene(self._editions.current().layout, scene), NO_ORDERS)
+        decision = self._decide(coordinators_scene(self._reloader.current().layout, scene), NO_ORDERS)
         decision._orders = None
         return decision
 
@@ -76,7 +76,9 @@ class Brain:
         With a terrain, a field that attracts pulls along the shortest path.
         """
         consumed: Consumed = {}
-        return self._editions.attempt(lambda edition: steer(edition, edition.weights, None, scene, consumed, terrain))
+        return self._reloader.attempt(
+            lambda compiled_brain: steer(compiled_brain, compiled_brain.weights, None, scene, consumed, terrain)
+        )
 
     def decide_batch(self, scenes: Mapping[str, Any], counts: Mapping[str, Any] | None = None) -> Decisions:
         """Decide for many characters at once.
@@ -85,7 +87,7 @@ class Brain:
         (characters, objects) for the others. `counts` says how many objects of a class each character
         really has, where that is fewer than the arrays hold.
         """
-        return self._editions.attempt(partial(_decide_batch, scenes, {} if counts is None else counts))
+        return self._reloader.attempt(partial(_decide_batch, scenes, {} if counts is None else counts))
 
     def agent(
         self,
@@ -109,25 +111,25 @@ class Brain:
         if not (coordinator is None or isinstance(coordinator, Agent)):
             raise CunningError(f"'coordinator' must be an agent, not {shorten(repr(coordinator))}")
         if share is None:
-            return Agent(self, seed, LearnedState(self._editions.current(), *aims), horizon, coordinator)
+            return Agent(self, seed, LearnedState(self._reloader.current(), *aims), horizon, coordinator)
         if not isinstance(share, Agent) or share.brain is not self:
             raise CunningError(f"'share' must be another agent of this same loaded brain, not {shorten(repr(share))}")
-        share._knowledge.require_aims(*aims)
-        return Agent(self, seed, share._knowledge, horizon, coordinator)
+        share._learned.require_aims(*aims)
+        return Agent(self, seed, share._learned, horizon, coordinator)
 
 
-def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], edition: CompiledBrain) -> Decisions:
-    layout = edition.layout
+def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], compiled_brain: CompiledBrain) -> Decisions:
+    layout = compiled_brain.layout
     batch = Batch(layout, scenes, counts)
-    choices, outputs = decide_batch(batch, edition.compiled, edition.weights, edition.values)
+    choices, outputs = decide_batch(batch, compiled_brain.compiled, compiled_brain.weights, compiled_brain.values)
 
     def pick(field: str, options: list[Any]) -> Any:
         return np.array([*options, None], object).take(choices[field])  # NONE is -1, and so picks the None
 
     return Decisions(
-        action=pick("step", [name for name, _ in edition.actions]),
-        arguments=pick("step", [MappingProxyType(arguments) for _, arguments in edition.actions]),
-        behavior=pick("rule", edition.behaviors),
+        action=pick("step", [name for name, _ in compiled_brain.actions]),
+        arguments=pick("step", [MappingProxyType(arguments) for _, arguments in compiled_brain.actions]),
+        behavior=pick("rule", compiled_brain.behaviors),
         target_class=pick("row", [layout.classes[group] for group, _ in batch.spots]),
         target_index=np.array([*(position for _, position in batch.spots), NONE], np.int64)[choices["row"]],
         score=choices["score"].copy(),

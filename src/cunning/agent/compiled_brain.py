@@ -19,7 +19,7 @@ from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, ne
 from cunning.language.model import BrainModel, Rule
 from cunning.mind.batch.decide import compile_batch
 from cunning.mind.compiler import compile_brains
-from cunning.mind.entry import FAULT, DecisionBuffers, decide_at, infer_at, new_desk, weigh_fields
+from cunning.mind.entry import FAULT, DecisionBuffers, decide_at, infer_at, new_decision_buffers, weigh_fields
 from cunning.mind.explain.q_trace import QTrace
 from cunning.mind.explain.trace import Trace, compile_tracing
 from cunning.mind.output_compiler import compile_sampling
@@ -93,14 +93,14 @@ class CompiledBrain:
         """The decision keeps `weights` to explain itself, so they must not change afterwards."""
         before = _BLANK if memory is NO_MEMORY else as_numpy(memory).tobytes()
         outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
-        desk, values = self._desk_for(scene), self.values if table is None else table.numbers
-        found = self._decide_at(desk, scene.shape, scene.numbers, weights, values, memory, now, held)
+        buffers, values = self._buffers_for(scene), self.values if table is None else table.numbers
+        found = self._decide_at(buffers, scene.shape, scene.numbers, weights, values, memory, now, held)
         if found[0] == FAULT:
             as_numpy(memory)[:] = _memory_from(before)
             raise self._missing_sense(scene, steering=False)
         decision = Decision(self, scene, found, outputs, (weights, before, now, held), orders)
-        if self.model.q and (registers := desk.registers[0]).option_count:
-            decision._consultation = QTrace.of(self.model.q, registers, desk.candidates, values)
+        if self.model.q and (registers := buffers.registers[0]).option_count:
+            decision._q_trace = QTrace.of(self.model.q, registers, buffers.candidates, values)
         return decision
 
     def conclude(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
@@ -117,15 +117,15 @@ class CompiledBrain:
         """For each object, the pull of the fields round it, and their push, which is negative."""
         if any(steering.output for steering in self.model.steering):
             self._outputs(scene, weights, steering=True)
-        forces, desk = new_grid(float, len(distances), 2), self._desk_for(scene)
+        forces, buffers = new_grid(float, len(distances), 2), self._buffers_for(scene)
         arrays = scene.shape, scene.numbers, np.array(distances, float), forces
-        if self.model.steering and not self._weigh_fields(desk, *arrays):
+        if self.model.steering and not self._weigh_fields(buffers, *arrays):
             raise self._missing_sense(scene, steering=True)
         return cast(list[list[float]], as_numpy(forces).tolist())
 
     def _outputs(self, scene: Scene, weights: Array[float], steering: bool) -> dict[str, float | None]:
-        desk, tables = self._desk_for(scene), self.compiled.output_tables
-        if not self._infer_at(desk, scene.shape, scene.numbers, weights, tables, self._per_thread.easel):
+        buffers, tables = self._buffers_for(scene), self.compiled.output_tables
+        if not self._infer_at(buffers, scene.shape, scene.numbers, weights, tables, self._per_thread.output_buffers):
             raise self._missing_sense(scene, steering)
         values = self._per_thread.outputs.tolist()
         return {
@@ -134,22 +134,25 @@ class CompiledBrain:
         }
 
     def _missing_sense(self, scene: Scene, steering: bool) -> SceneError:
-        registers = self._desk_for(scene).registers[0]
+        registers = self._buffers_for(scene).registers[0]
         return sense_error(self.layout, scene, registers.missing_row, registers.missing_sense, steering=steering)
 
-    def _desk_for(self, scene: Scene) -> DecisionBuffers:
+    def _buffers_for(self, scene: Scene) -> DecisionBuffers:
         held = self._per_thread.__dict__
         if held.get("rows", 0) < len(scene.objects):
-            held["rows"], held["desk"] = len(scene.objects), new_desk(self.compiled, scene.shape, len(scene.objects))
-            held["easel"] = self.compiled.easel()
-            held["outputs"] = held["desk"].registers["outputs"][0, : len(self._output_names)]
-        desk: DecisionBuffers = held["desk"]
-        return desk
+            held["rows"], held["buffers"] = (
+                len(scene.objects),
+                new_decision_buffers(self.compiled, scene.shape, len(scene.objects)),
+            )
+            held["output_buffers"] = self.compiled.output_buffers()
+            held["outputs"] = held["buffers"].registers["outputs"][0, : len(self._output_names)]
+        buffers: DecisionBuffers = held["buffers"]
+        return buffers
 
     def _kernels(self, may_grow: bool) -> tuple[Any, Any, Any]:
         """Compile them now, and never in the middle of a game. The empty scene's missing senses do not matter."""
         scene, compiled, weights = self.reader.read({"self": {}}, {}), self.compiled, self.weights
-        scratch, opening = compiled.scratch(1, 1), (self._desk_for(scene), scene.shape, scene.numbers)
+        scratch, opening = compiled.scratch(1, 1), (self._buffers_for(scene), scene.shape, scene.numbers)
         think(compiled.tables, 0, weights, self.values, scene.frame, NO_MEMORY[0], scratch)
         conclude_at(compiled.tables.plans, self.values, new_array(Memory, 1), 0.0)
         compile_tracing(compiled.tables, scene.frame, scratch)
@@ -158,8 +161,10 @@ class CompiledBrain:
         infer = weigh = None
         if has_outputs:
             compile_sampling()
-            set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, scratch, compiled.easel())
-            infer = direct(infer_at, *opening, weights, compiled.output_tables, compiled.easel())
+            set_outputs(
+                compiled.tables, compiled.output_tables, 0, weights, scene.frame, scratch, compiled.output_buffers()
+            )
+            infer = direct(infer_at, *opening, weights, compiled.output_tables, compiled.output_buffers())
         if may_grow or self.model.steering:
             weigh = direct(weigh_fields, *opening, weights, new_grid(float, 1, 2))
         return direct(decide_at, *opening, weights, self.values, NO_MEMORY, 0.0, NONE), infer, weigh

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cunning.base.caching import cached_property
 from cunning.base.kernel.records import Array
-from cunning.mind.explain.q_trace import QTrace, narrate_consultation
+from cunning.mind.explain.q_trace import QTrace, narrate_q_trace
 from cunning.mind.explain.text import narrate
 from cunning.mind.explain.trace import Trace
 from cunning.mind.scene import Scene
@@ -33,11 +33,11 @@ class Decision:
     behavior: str | None
     target: Any  # the caller's own object
     score: float | None
-    _consultation: QTrace | None = None
+    _q_trace: QTrace | None = None
 
     def __init__(
         self,
-        edition: CompiledBrain,
+        compiled_brain: CompiledBrain,
         scene: Scene,
         found: Found,
         outputs: dict[str, float | None],
@@ -45,15 +45,15 @@ class Decision:
         orders: Orders | None,
     ) -> None:
         self.outputs = outputs  # None for one that no rule set, and that has no default
-        self._edition, self._scene, self._moment, self._orders = edition, scene, moment, orders
+        self._compiled_brain, self._scene, self._moment, self._orders = compiled_brain, scene, moment, orders
         self._rule, self._row, self._step, self.score = found
         if self._rule == NONE:
             self.action = self.behavior = self.target = self.score = None
             self.arguments = {}
         else:
-            self.action, arguments = edition.actions[self._step]
+            self.action, arguments = compiled_brain.actions[self._step]
             self.arguments = arguments.copy()
-            self.behavior = edition.behaviors[self._rule]
+            self.behavior = compiled_brain.behaviors[self._rule]
             self.target = scene.objects[self._row]
 
     def __repr__(self) -> str:
@@ -61,9 +61,9 @@ class Decision:
 
     def explain(self) -> str:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
-        in_full = str(self._edition.compiled.steps[self._step].action) if self.arguments else self.action
+        in_full = str(self._compiled_brain.compiled.steps[self._step].action) if self.arguments else self.action
         by_table = self._by_table()
-        own = narrate(self._trace, in_full, None if by_table is None else narrate_consultation(by_table, in_full))
+        own = narrate(self._trace, in_full, None if by_table is None else narrate_q_trace(by_table, in_full))
         if self._orders is None:
             return own
         theirs = self._orders.decision.explain() if self._orders.decision else "It has given no orders."
@@ -73,11 +73,11 @@ class Decision:
         """What `cunning explain --json` prints: the decision, and all candidates in order."""
         orders = self._orders and self._orders.decision
         ranking = [self._ranked(rank) for rank in range(self._trace.candidate_count)]
-        table = {"table": self._by_table()} if self._edition.model.q else {}
+        table = {"table": self._by_table()} if self._compiled_brain.model.q else {}
         return self._summary() | {"ranking": ranking, "coordinator": orders.as_json() if orders else None} | table
 
     def _by_table(self) -> dict[str, Any] | None:
-        return self._consultation.as_json(self._trace, self._rule, self._row) if self._consultation else None
+        return self._q_trace.as_json(self._trace, self._rule, self._row) if self._q_trace else None
 
     def _summary(self) -> dict[str, Any]:
         return {
@@ -91,11 +91,11 @@ class Decision:
 
     @cached_property
     def _trace(self) -> Trace:
-        return self._edition.retrace(self._scene, self._moment)
+        return self._compiled_brain.retrace(self._scene, self._moment)
 
     def _spot(self, row: int) -> dict[str, Any]:
         group, position = self._scene.spots[row]
-        return {"class": self._edition.layout.classes[group], "index": position}
+        return {"class": self._compiled_brain.layout.classes[group], "index": position}
 
     def _ranked(self, rank: int) -> dict[str, Any]:
         trace = self._trace

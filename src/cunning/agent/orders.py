@@ -30,7 +30,7 @@ class Orders:
         self._target: tuple[str, int, Any, Any] | None = None  # its class, position, id and object
         if decision and decision._row not in (NONE, SELF):
             group, position = decision._scene.spots[decision._row]
-            name = fold(decision._edition.layout.classes[group])
+            name = fold(decision._compiled_brain.layout.classes[group])
             self._target = name, position, decision._scene.ids[decision._row], decision.target
 
     def write_into(self, layout: Layout, scene: Scene) -> None:

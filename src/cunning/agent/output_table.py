@@ -46,7 +46,14 @@ class TableEvaluator:
         compiled, layout = self._compiled, self.layout
         frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), _BLOCK)
         results = np.empty((len(rows), len(layout.model.outputs)))
-        arrays: Any = (self._weights, frame, compiled.scratch(_BLOCK, 1), compiled.easel(_BLOCK), rows, results)
+        arrays: Any = (
+            self._weights,
+            frame,
+            compiled.scratch(_BLOCK, 1),
+            compiled.output_buffers(_BLOCK),
+            rows,
+            results,
+        )
         if (faulty := infer_rows(compiled.tables, compiled.output_tables, *arrays)) != NONE:
             raise CunningError(f"row {faulty + 1} lacks a sense")
         return results

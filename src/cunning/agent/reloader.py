@@ -12,7 +12,7 @@ from typing import TypeVar
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.file_watcher import FileWatcher
 from cunning.base.errors import CunningError, Place, Problem, Problems
-from cunning.language.check_coordinator import check_hearing
+from cunning.language.check_coordinator import check_coordinator
 from cunning.language.formats.opener import is_foreign, read_brain
 from cunning.language.model import BrainModel
 from cunning.mind.scene import SceneError
@@ -92,17 +92,20 @@ class BrainReloader:
         if not (self._earlier or self.error):
             raise error
         with RELOAD_LOCK:
-            editions = self._current, *self._earlier
-        for edition in editions:
+            reloader = self._current, *self._earlier
+        for compiled_brain in reloader:
             try:
-                attempt(edition)  # without the lock, as it runs the game's properties
+                attempt(compiled_brain)  # without the lock, as it runs the game's properties
             except SceneError:
                 continue
             with RELOAD_LOCK:
-                if edition in self._earlier:  # or else another thread has gone back already
-                    self._current, self._earlier = edition, self._earlier[self._earlier.index(edition) + 1 :]
+                if compiled_brain in self._earlier:  # or else another thread has gone back already
+                    self._current, self._earlier = (
+                        compiled_brain,
+                        self._earlier[self._earlier.index(compiled_brain) + 1 :],
+                    )
                     self._refuse(CunningError(Problem(p.message, Place(str(self._path))) for p in error.problems))
-            return edition
+            return compiled_brain
         raise error
 
     def _refuse(self, error: CunningError) -> None:
@@ -123,6 +126,6 @@ class BrainReloader:
 @lru_cache(maxsize=16)  # once, and not for each member
 def warn_of_deafness(member: CompiledBrain, coordinator: CompiledBrain) -> None:
     """Only a warning: an objective is renamed in two files, and one of them is saved first."""
-    check_hearing(coordinator.model, [member.model], problems := Problems())
+    check_coordinator(coordinator.model, [member.model], problems := Problems())
     for problem in problems.errors:
         log.warning("%s", problem)

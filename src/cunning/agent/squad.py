@@ -50,7 +50,7 @@ class Squad(list[Agent]):
 
     def _learners(self) -> dict[str, list[Agent]]:
         """Members that share what they learn count once."""
-        members = list({id(agent._knowledge): agent for agent in self}.values())
+        members = list({id(agent._learned): agent for agent in self}.values())
         return {"member": members, "coordinator": [self.coordinator] if self.coordinator else []}
 
 

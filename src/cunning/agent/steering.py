@@ -16,7 +16,7 @@ from cunning.mind.scene_reader import Consumed
 
 
 def steer(
-    edition: CompiledBrain,
+    compiled_brain: CompiledBrain,
     weights: Array[float],
     orders: Orders | None,
     scene: Any,
@@ -25,13 +25,17 @@ def steer(
 ) -> Point:
     if not (terrain is None or isinstance(terrain, Terrain)):
         raise CunningError(f"'terrain' must be a cunning.Terrain, not {shorten(repr(terrain))}")
-    read = edition.read(scene, orders, consumed, steering=True)
-    steered_by = {edition.layout.groups[steering.group.key] for steering in edition.model.steering}
-    here = _position(edition, read, 0)
-    places = [_position(edition, read, row) if spot[0] in steered_by else here for row, spot in enumerate(read.spots)]
+    read = compiled_brain.read(scene, orders, consumed, steering=True)
+    steered_by = {compiled_brain.layout.groups[steering.group.key] for steering in compiled_brain.model.steering}
+    here = _position(compiled_brain, read, 0)
+    places = [
+        _position(compiled_brain, read, row) if spot[0] in steered_by else here for row, spot in enumerate(read.spots)
+    ]
     distances = [math.dist(here, place) for place in places]
     x = y = 0.0
-    for place, distance, (pull, push) in zip(places, distances, edition.forces(read, weights, distances), strict=True):
+    for place, distance, (pull, push) in zip(
+        places, distances, compiled_brain.forces(read, weights, distances), strict=True
+    ):
         # From the very middle of a field, any way is out.
         straight = ((place[0] - here[0]) / distance, (place[1] - here[1]) / distance) if distance else (-1.0, 0.0)
         way = terrain.heading(here, place) if terrain and pull else straight
@@ -40,11 +44,13 @@ def steer(
     return x / excess, y / excess
 
 
-def _position(edition: CompiledBrain, scene: Scene, row: int) -> Point:
+def _position(compiled_brain: CompiledBrain, scene: Scene, row: int) -> Point:
     point = [look_up(scene.objects[row], axis) for axis in "xy"]
     for axis, value in zip("xy", point, strict=True):
         if not is_finite(value):
             fault = "is missing" if value is ABSENT else f"is {shorten(repr(value))}"
-            message = f"'{axis}' of {describe(edition.layout, scene, row)} {fault}, and steering needs a number there"
-            raise SceneError(message, (*keys_to(edition.layout, scene, row), axis))
+            message = (
+                f"'{axis}' of {describe(compiled_brain.layout, scene, row)} {fault}, and steering needs a number there"
+            )
+            raise SceneError(message, (*keys_to(compiled_brain.layout, scene, row), axis))
     return float(point[0]), float(point[1])

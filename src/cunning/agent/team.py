@@ -12,7 +12,7 @@ from cunning.base.files.documents import read_toml
 from cunning.base.files.schema import Schema, validate
 from cunning.base.files.text import TextFile, find_beside, read_text
 from cunning.base.names import fold, suggestion
-from cunning.language.check_coordinator import check_hearing
+from cunning.language.check_coordinator import check_coordinator
 from cunning.language.expressions import ALWAYS, Name, Variable
 from cunning.language.formats.opener import read_brain
 from cunning.language.formats.openkore.translation import ScriptModel
@@ -124,7 +124,7 @@ def read_team(folder: Path, name: str, problems: Problems, encoding: str | None 
     team = Team(name, folder, tuple(members), entries.world, document.place("world"), data, read_text(path))
     team = replace(team, coordinator=coordinator, succession=entries.succession)
     if coordinator and len(problems.errors) == errors_before:  # or its faulty rules' objectives would be missed
-        check_hearing(coordinator, team.brains, problems)
+        check_coordinator(coordinator, team.brains, problems)
     return team
 
 

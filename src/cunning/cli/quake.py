@@ -162,11 +162,11 @@ def campaign(
     """
     with reporting_errors(as_json, lambda: "; your progress is saved"):
         from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN
-        from cunning.papers.quake.campaign.progress import ENEMIES, usual_folder
+        from cunning.papers.quake.campaign.progress import ENEMIES, default_folder
         from cunning.papers.quake.campaign.running import CampaignOptions, play_campaign
 
         file = file or STOCK_CAMPAIGN
-        folder = save or usual_folder(file, f"{player} ({stand_in})" if stand_in else player)
+        folder = save or default_folder(file, f"{player} ({stand_in})" if stand_in else player)
         minutes = 60.0 if stand_in and minutes is None else minutes
         summary = play_campaign(
             file, folder, CampaignOptions(difficulty, restart, stand_in, not no_client, minutes, seed), say

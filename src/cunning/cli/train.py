@@ -47,7 +47,7 @@ _NOTHING_MOVED = (
 
 
 _DEFAULT_METHOD = f"{Settings.method}, or {BY_TABLE} for a Q-brain"
-_DEFAULT_FIGHTS = ", ".join(f"{method.usual_fights} for {name}" for name, method in METHODS.items())
+_DEFAULT_FIGHTS = ", ".join(f"{method.default_fights} for {name}" for name, method in METHODS.items())
 
 
 def train(

@@ -26,9 +26,9 @@ class CharacterList:
         poses, figures = {int(pose["figure"]): pose for pose in recording.poses_at(frame)}, recording.header.figures
         now, last = recording.time_of(frame), frame - (frame > 0)
         first = min(recording.frame_at(now - _RATE_OVER), last)
-        takes = recording.takes.within(first, last)
+        decisions = recording.decisions.within(first, last)
         seconds = now - recording.time_of(first) or np.inf
-        rates = np.bincount(takes["member"][~takes["leads"]], minlength=len(figures)) / seconds
+        rates = np.bincount(decisions["member"][~decisions["leads"]], minlength=len(figures)) / seconds
         sides = {side: [at for at, figure in enumerate(figures) if figure.side == side] for side in (0, 1)}
         self._panel.show(
             h("section", self._heading(side, own[0]), (self._card(at, poses.get(at), rates[at]) for at in own))
@@ -110,5 +110,7 @@ class CharacterList:
             ".spread",
             offers
             and select("Swap its brain", {"": "Its own brain"} | offers, session.swaps.get(figure, ""), "swap", figure),
-            session.film and session.recording.header.world == "arena" and button("Take over", "take_over", figure),
+            session.fight_recorder
+            and session.recording.header.world == "arena"
+            and button("Take over", "take_over", figure),
         )

@@ -24,8 +24,8 @@ class ComparePanel:
         self._baseline = 0
 
     def refresh(self, side: int) -> None:
-        assert self._session.workshop
-        *versions, latest = self._session.workshop.versions
+        assert self._session.team_editor
+        *versions, latest = self._session.team_editor.versions
         if not self._subject or self._subject[0] != side or self._subject[1] is not latest:
             self.on_stop()
             self._subject, self._job, self._baseline = (side, latest), None, 0
@@ -66,10 +66,10 @@ class ComparePanel:
 
     def _obstacle(self) -> str | None:
         """Why a verdict would not be of the text in the editor."""
-        assert self._session.workshop
+        assert self._session.team_editor
         if unsaved := self._session.unsaved_names():
             return f"Save or discard your text in {', '.join(unsaved)} first."
-        if self._session.workshop.errors:
+        if self._session.team_editor.errors:
             return "Mend the saved errors first."
         return None if self._earlier else "Save an edit first."
 

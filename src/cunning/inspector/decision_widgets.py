@@ -24,7 +24,7 @@ def headline(session: Session, moment: RecordedDecision) -> Node:
     how = f" · {moment.where(moment.model.rules[moment.rule])}" if moment.action else ""
     swapped = moment.action and moment.trace.replacement
     details = remark(
-        f"At {clock(recording.time_of(moment.frame))} · {moment.reel.name}{how}",
+        f"At {clock(recording.time_of(moment.frame))} · {moment.snapshot.name}{how}",
         swapped and f" · in place of {swapped[0]}",
         moment.trace.by_chance and " · by chance, as it explores",
     )

@@ -24,7 +24,7 @@ class PageHeader:
         if self._saving and not (job := self._saving[1]).is_running:
             ui.download.content(job.result, self._saving[0]) if job.result else ui.notify(job.error, type="negative")
             self._saving = None
-        errors = session.workshop.errors if session.workshop else []
+        errors = session.team_editor.errors if session.team_editor else []
         self._panel.show(
             h(
                 "header",
@@ -70,8 +70,8 @@ class PageHeader:
         return h(".banner.spread", told, button(f"Back to {session.opening.names[0]}", "leave_run"))
 
     def _team(self, side: int) -> str:
-        name, workshop = self._session.recording.header.teams[side], self._session.workshop
-        return workshop.current.marked(side, name) if workshop else name
+        name, team_editor = self._session.recording.header.teams[side], self._session.team_editor
+        return team_editor.current.marked(side, name) if team_editor else name
 
     def _score(self) -> Node:
         session, header = self._session, self._session.recording.header
@@ -98,7 +98,7 @@ class PageHeader:
             title = session.playback and session.recording.header.world and h("small", session.recording.header.title)
             return [title, select("Replay", names, replays.index(session.replay), "replay")]
         number = h("input", type="number", min=1, value=session.index + 1, change=("fight",), aria_label="Fight number")
-        return session.film and [
+        return session.fight_recorder and [
             h("label", "Fight ", number),
             button("Restart", "fight", str(session.index + 1)),
             button("Next fight", "fight", str(session.index + 2)),

@@ -65,61 +65,61 @@ def is_run_input(path: Path) -> bool:
     return any((folder.parent / kind.FILE).is_file() for folder in inputs for kind in _KINDS)
 
 
-def stamp_of(folder: Path, course: RunSummary | None) -> object:
+def stamp_of(folder: Path, summary: RunSummary | None) -> object:
     """It changes whenever the run is saved, or a file of its finished team."""
     paths = [folder / kind.FILE for kind in _KINDS]
-    if course and course.learned:
-        paths += [course.learned.folder / name for name in course.learned.files]
+    if summary and summary.learned:
+        paths += [summary.learned.folder / name for name in summary.learned.files]
     return folder, [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
 
 
-def read_course(folder: Path) -> RunSummary:
+def read_run_summary(folder: Path) -> RunSummary:
     if (run := open_run(folder)) is None:
         raise CunningError("there is no run here any more", Place(str(folder)))
     team = find_team(run.inputs()[0][0], problems := Problems())
     problems.raise_errors()
     try:
-        course, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
-        course.learned = learned_team(run, team) if run.finished else None
+        summary, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
+        summary.learned = learned_team(run, team) if run.finished else None
     except (ValueError, IndexError):
         raise CunningError(
             "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
         ) from None
-    if course.learned:
+    if summary.learned:
         with TemporaryDirectory(prefix="cunning-") as scratch:
-            folder = course.learned.folder
-            if course.learned.edited:
-                create_folder(folder := Path(scratch, "learned"), course.learned.files)
+            folder = summary.learned.folder
+            if summary.learned.edited:
+                create_folder(folder := Path(scratch, "learned"), summary.learned.files)
             learned = find_team(str(folder), Problems())
             names = (name for name in _brain_files(learned) if (folder / name).is_file())
             texts = {name: read_text(folder / name).text for name in names} | texts
         tables = ((brain, QTable(brain.q).load(brain.q.table)) for brain in learned.brains if brain.q and brain.q.table)
-        course.policies = [policy_of(brain, table) for brain, table in tables]
-    course.diffs = {name: lines for name, text in texts.items() if (lines := _diff(run.original_text(name), text))}
-    return course
+        summary.policies = [policy_of(brain, table) for brain, table in tables]
+    summary.diffs = {name: lines for name, text in texts.items() if (lines := _diff(run.original_text(name), text))}
+    return summary
 
 
 def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, str]]:
     settings, history = run.settings, run.history
     played = f"{len(history.outcomes):,} of {settings.fights:,} {settings.FIGHTS}, by the method {settings.method}"
     is_ours = type(run) is TrainingRun and not settings.in_own_game
-    course = RunSummary(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
-    course.learns_from_rewards = METHODS[settings.method].by_table or METHODS[settings.method].uses_rewards
-    course.judgements = [(history.before, history.after)] if history.before else []
+    summary = RunSummary(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
+    summary.learns_from_rewards = METHODS[settings.method].by_table or METHODS[settings.method].uses_rewards
+    summary.judgements = [(history.before, history.after)] if history.before else []
     if not history.outcomes:
-        return course, {}
-    course.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])
-    course.fitnesses = mean_curve(history.fitnesses) if history.fitnesses else []
-    course.fights, uses = history.curve_fights, list(zip(team.rules, history.rule_uses, strict=True))
+        return summary, {}
+    summary.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])
+    summary.fitnesses = mean_curve(history.fitnesses) if history.fitnesses else []
+    summary.fights, uses = history.curve_fights, list(zip(team.rules, history.rule_uses, strict=True))
     totals = {source: sum(n for rule, n in uses if rule.source == source) for source in {r.source for r in team.rules}}
     for at, (rule, count) in enumerate(uses):
         weights = [] if rule.columns else [point[at] for point in history.curve_weights]
         share = count / max(totals[rule.source], 1)
-        course.rules.append(RuleSummary(rule.source.name, rule.place.line, rule.name or rule.text, weights, share))
+        summary.rules.append(RuleSummary(rule.source.name, rule.place.line, rule.name or rule.text, weights, share))
     if run.finished or any(brain.q for brain in team.brains):
-        return course, {}
+        return summary, {}
     files, encodings = bundle(team, history.curve_weights[-1], RESERVED), _brain_files(team)
-    return course, {
+    return summary, {
         name: files[name].decode(code).lstrip("\ufeff") for name, code in encodings.items() if name in files
     }
 
@@ -128,10 +128,10 @@ def _of_evolution(run: RunFolder[Any, Any]) -> tuple[RunSummary, dict[str, str]]
     settings, history = run.settings, run.history
     title = f"{settings.team}, evolved" if isinstance(run, EvolutionRun) else f"{settings.bots} OpenKore bots"
     played = f"{len(history.generations):,} generations, by the method {settings.method}"
-    course = RunSummary(title, played, run.finished, fitness=settings.fitness, generations=history.generations)
+    summary = RunSummary(title, played, run.finished, fitness=settings.fitness, generations=history.generations)
     if isinstance(run, EvolutionRun) and history.before:
-        course.judgements = list(zip(history.before, history.after or [None] * len(history.before), strict=True))
-    return course, getattr(history, "winner", None) or {}
+        summary.judgements = list(zip(history.before, history.after or [None] * len(history.before), strict=True))
+    return summary, getattr(history, "winner", None) or {}
 
 
 def _brain_files(team: Team) -> dict[str, str]:

@@ -40,7 +40,7 @@ def warm_up(opening: LaunchArguments) -> None:
     session = Session(opening, Trainer(opening.out, None))
     if session.playback:
         session.moments.compile_kernels()
-        stock_of(session.recording.header.world if session.film and session.recording.header.world else "")
+        stock_of(session.recording.header.world if session.fight_recorder and session.recording.header.world else "")
 
 
 def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_ready: Callable[[], None]) -> None:

@@ -19,7 +19,7 @@ from cunning.inspector.draft import Draft
 from cunning.inspector.jobs import Job
 from cunning.inspector.keyboard_player import KeyboardPlayer
 from cunning.inspector.playback import Playback
-from cunning.inspector.run_summary import read_course
+from cunning.inspector.run_summary import read_run_summary
 from cunning.inspector.team_editor import TeamEditor
 from cunning.inspector.trainer import Trainer
 from cunning.lab.match.executor import Progress, draw_of
@@ -46,20 +46,22 @@ class Session:
         self.swaps: dict[int, str] = {}  # by figure: a name from `brains_for`
         self.edits: list[int] = []  # the frames at which brains changed
         self.replay: Path | None = None
-        self.film: FightRecorder | None = None
+        self.fight_recorder: FightRecorder | None = None
         self.person: KeyboardPlayer | None = None
         self.playback: Playback | None = None
         self.drafts: dict[str, Draft] = {}  # by key: the text that only the browser holds, as it last reported it
         self.watched: Path | None = None  # the run whose team plays in place of the first
         self.learned_copy: TemporaryDirectory[str] | None = None  # of that team, if the run's folder has been edited
         store = BrainFiles(opening.folders)
-        self.workshop = TeamEditor(opening.names, opening.map_name, store, opening.history) if opening.names else None
-        self._own_workshop = self.workshop
+        self.team_editor = (
+            TeamEditor(opening.names, opening.map_name, store, opening.history) if opening.names else None
+        )
+        self._own_team_editor = self.team_editor
         self._jobs: list[Job[Any]] = []
         self._ticked, self._rested = time.monotonic(), 0.0
         self._offers: dict[int, list[str]] = {}
         self._explained: tuple[object, RecordedDecision | None] = (None, None)
-        if self.workshop:
+        if self.team_editor:
             self.begin(self.index)
         elif opening.replays:
             self.open_replay(opening.replays[0])
@@ -76,7 +78,7 @@ class Session:
     @property
     def is_whole(self) -> bool:
         """Whether the recording reaches the end of its fight."""
-        return not self.film or self.film.result is not None
+        return not self.fight_recorder or self.fight_recorder.result is not None
 
     @property
     def is_playing(self) -> bool:
@@ -93,7 +95,7 @@ class Session:
             recording, frame = self.recording, self.frame
             recent = recording.frame_at(recording.time_of(frame) - _DWELL)
             if self.is_playing and not self.leads:
-                frame = max(recording.deeds_of(self.figure, recent, frame), default=frame)
+                frame = max(recording.action_frames(self.figure, recent, frame), default=frame)
             figure = recording.leader_of(self.figure, frame) if self.leads else self.figure
             self._explained = key, None if figure is None else self.moments.at(figure, frame, self.leads)
         return self._explained[1]
@@ -105,12 +107,12 @@ class Session:
 
     def unsaved_names(self) -> list[str]:
         """Of the teams' files whose text in the editor is not the one that is saved."""
-        assert self.workshop
+        assert self.team_editor
         names = {}
-        for file in self.workshop.files() if self.drafts else ():
+        for file in self.team_editor.files() if self.drafts else ():
             if draft := self.drafts.get(file.key):
                 try:
-                    saved = self.workshop.text_of(file)
+                    saved = self.team_editor.text_of(file)
                 except CunningError:
                     saved = draft.base
                 if draft.is_unsaved(saved):
@@ -119,19 +121,19 @@ class Session:
 
     def restore_tab_edits(self) -> None:
         """Those that the browser has kept from before its page was loaded."""
-        assert self.workshop
+        assert self.team_editor
         drafts = [draft for draft in self.drafts.values() if draft.is_tab_edit]
         if edits := {file: draft.base for draft in drafts if (file := BrainFile.from_key(draft.key)).is_protected}:
-            self.workshop.store.tab_edits |= edits
+            self.team_editor.store.tab_edits |= edits
             self.reload()
             self.begin(self.index)
 
     def begin(self, index: int) -> None:
         """That fight of the seed's match, from its start."""
         self.index, self.edits, seed = index, [], self.opening.seed
-        self.film = FightRecorder(self._matchup(), draw_of(seed, "match", index), title_of(seed, index))
-        self._show(self.film.recording)
-        self._go_on(self.film)
+        self.fight_recorder = FightRecorder(self._matchup(), draw_of(seed, "match", index), title_of(seed, index))
+        self._show(self.fight_recorder.recording)
+        self._go_on(self.fight_recorder)
 
     def watch(self, index: int) -> None:
         """As the match played it."""
@@ -150,8 +152,8 @@ class Session:
 
     def watch_run(self, run: Path) -> None:
         """What a finished run learned, in place of the first team."""
-        assert self.workshop
-        learned, copy = read_course(run).learned, None
+        assert self.team_editor
+        learned, copy = read_run_summary(run).learned, None
         folder = learned.folder if learned else run
         if learned and learned.lost:
             raise CunningError(
@@ -160,22 +162,22 @@ class Session:
         if learned and learned.edited:
             copy = TemporaryDirectory(prefix="cunning-")
             create_folder(folder := Path(copy.name, run.resolve().name, "learned"), learned.files)
-        store = self.workshop.store
-        self._change_teams(TeamEditor([str(folder), *self.workshop.names[1:]], self.workshop.map_name, store, []))
+        store = self.team_editor.store
+        self._change_teams(TeamEditor([str(folder), *self.team_editor.names[1:]], self.team_editor.map_name, store, []))
         store.folders.append(run.resolve())
         self.watched, self.learned_copy = run, copy
 
     def leave_run(self) -> None:
         """Back to the team that the inspector was opened on."""
-        assert self._own_workshop
-        self._own_workshop.reload()
-        self._change_teams(self._own_workshop)
+        assert self._own_team_editor
+        self._own_team_editor.reload()
+        self._change_teams(self._own_team_editor)
         self.watched = None
 
     def tick(self) -> None:
         now = time.monotonic()
         elapsed, self._ticked = now - self._ticked, now
-        if self.workshop and self.workshop.has_changed():
+        if self.team_editor and self.team_editor.has_changed():
             self.reload()
         if not (playback := self.playback):
             return
@@ -183,8 +185,8 @@ class Session:
         if self.person:
             self._play_live(self.person, playback, elapsed)
         else:
-            while self.film and not self.film.result and time.monotonic() < now + _AHEAD:
-                self.film.shoot()
+            while self.fight_recorder and not self.fight_recorder.result and time.monotonic() < now + _AHEAD:
+                self.fight_recorder.shoot()
         playback.catch_up()
         if self.is_whole and self.is_frame_new and not self.person:
             playback.is_playing = False
@@ -196,8 +198,8 @@ class Session:
         self.playback.is_playing = not self.playback.is_playing
 
     def step(self, frames: int) -> None:
-        if frames > 0 and self.is_frame_new and self.film and not self.film.result:
-            self.film.shoot({self.person.figure: self.person.command()} if self.person else None)
+        if frames > 0 and self.is_frame_new and self.fight_recorder and not self.fight_recorder.result:
+            self.fight_recorder.shoot({self.person.figure: self.person.command()} if self.person else None)
         self.seek(self.frame + frames)
 
     def seek(self, frame: int) -> None:
@@ -214,20 +216,29 @@ class Session:
 
     def reload(self) -> None:
         """Take up what has been saved, from the frame on show."""
-        assert self.workshop
-        before = self.workshop.current
-        if not self.workshop.reload():
+        assert self.team_editor
+        before = self.team_editor.current
+        if not self.team_editor.reload():
             return
         self._offers = {}
-        if before.setting == self.workshop.current.setting:
+        if before.setting == self.team_editor.current.setting:
             with suppress(CunningError):  # a swapped brain may no longer fit
                 self._recast()
                 return
         self._start_afresh()
 
     def brains_for(self, figure: int) -> list[str]:
-        if figure not in self._offers and self.workshop and self.film and figure < len(self.film.camera.fight.seats):
-            seat, world, version = self.film.camera.fight.seats[figure], self.film.camera.WORLD, self.workshop.current
+        if (
+            figure not in self._offers
+            and self.team_editor
+            and self.fight_recorder
+            and figure < len(self.fight_recorder.frame_writer.fight.seats)
+        ):
+            seat, world, version = (
+                self.fight_recorder.frame_writer.fight.seats[figure],
+                self.fight_recorder.frame_writer.WORLD,
+                self.team_editor.current,
+            )
             offers, kind = brains_on_offer(version, world), seat.name if world == "arena" else None
             self._offers[figure] = [name for name, brain in offers.items() if fits(version, brain, seat.side, kind)]
         return self._offers.get(figure, [])
@@ -244,12 +255,14 @@ class Session:
             raise
 
     def take_over(self, figure: int) -> None:
-        assert self.film and self.playback
-        if self.film.result and self.is_frame_new:
+        assert self.fight_recorder and self.playback
+        if self.fight_recorder.result and self.is_frame_new:
             self.begin(self.index + 1)
-        self.film.rewind(self.frame)
+        self.fight_recorder.rewind(self.frame)
         self.edits = [frame for frame in self.edits if frame <= self.frame]
-        self.person = KeyboardPlayer(figure, self.film.camera.fight, self.film.camera.matchup.manifest)
+        self.person = KeyboardPlayer(
+            figure, self.fight_recorder.frame_writer.fight, self.fight_recorder.frame_writer.matchup.manifest
+        )
         self.playback.is_playing, self.playback.speed = True, min(self.playback.speed, 1.0)
         self.revision += 1
 
@@ -271,15 +284,15 @@ class Session:
         self.playback.speed = before.speed if before else 1.0
         self.revision, self._rested = self.revision + 1, 0.0
 
-    def _go_on(self, film: FightRecorder) -> None:
+    def _go_on(self, fight_recorder: FightRecorder) -> None:
         """With a new fight, or new brains. Unless a person plays, its next decisions are made at once."""
         if self.person:
-            self.person.join(film.camera.fight, film.camera.matchup.manifest)
+            self.person.join(fight_recorder.frame_writer.fight, fight_recorder.frame_writer.matchup.manifest)
         else:
-            film.shoot()
+            fight_recorder.shoot()
 
-    def _change_teams(self, workshop: TeamEditor) -> None:
-        self.workshop = workshop
+    def _change_teams(self, team_editor: TeamEditor) -> None:
+        self.team_editor = team_editor
         self._drop_learned_copy()
         self._start_afresh()
 
@@ -293,37 +306,43 @@ class Session:
         self.begin(self.index)
 
     def _matchup(self) -> Matchup:
-        assert self.workshop
-        version = self.workshop.current
+        assert self.team_editor
+        version = self.team_editor.current
         teams = list(version.teams)
-        if self.swaps and self.film:
-            offers, seats = brains_on_offer(version, self.film.camera.WORLD), self.film.camera.fight.seats
+        if self.swaps and self.fight_recorder:
+            offers, seats = (
+                brains_on_offer(version, self.fight_recorder.frame_writer.WORLD),
+                self.fight_recorder.frame_writer.fight.seats,
+            )
             for side in {seats[figure].side for figure in self.swaps}:
                 figures = [figure for figure, seat in enumerate(seats) if seat.side == side]
                 named = {at: self.swaps.get(figure, "") for at, figure in enumerate(figures)}
                 brains = {at: offers[name] for at, name in named.items() if name in offers}
-                teams[side] = self.workshop.with_drafts(side, recast(teams[side], len(figures), brains))
+                teams[side] = self.team_editor.with_drafts(side, recast(teams[side], len(figures), brains))
         return version.world.matchup(*teams)
 
     def _recast(self) -> None:
-        assert self.film and self.playback
-        matchup, frame = self._matchup(), self.frame - bool(self.film.result and self.is_frame_new)
-        self.film.rewind(frame)
-        self.film.recast(matchup)
-        self._go_on(self.film)
+        assert self.fight_recorder and self.playback
+        matchup, frame = self._matchup(), self.frame - bool(self.fight_recorder.result and self.is_frame_new)
+        self.fight_recorder.rewind(frame)
+        self.fight_recorder.recast(matchup)
+        self._go_on(self.fight_recorder)
         self.playback.seek(frame)
         self.edits, self.revision = [*(at for at in self.edits if at < frame), frame], self.revision + 1
 
     def _play_live(self, person: KeyboardPlayer, playback: Playback, elapsed: float) -> None:
-        film, recording = self.film, playback.recording
-        assert film
-        while not film.result and playback.clock >= recording.time_of(recording.last_frame) + film.camera.SECONDS:
-            film.shoot({person.figure: person.command()})
+        fight_recorder, recording = self.fight_recorder, playback.recording
+        assert fight_recorder
+        while (
+            not fight_recorder.result
+            and playback.clock >= recording.time_of(recording.last_frame) + fight_recorder.frame_writer.SECONDS
+        ):
+            fight_recorder.shoot({person.figure: person.command()})
             if time.monotonic() > self._ticked + _AHEAD:  # on a slow machine the fight slows, and the keys still work
                 break
-        if film.result and playback.is_playing and self.is_frame_new:
+        if fight_recorder.result and playback.is_playing and self.is_frame_new:
             if not self._rested:
-                person.tally[(film.result.outcome or 0) * (1 - 2 * person.side)] += 1
+                person.tally[(fight_recorder.result.outcome or 0) * (1 - 2 * person.side)] += 1
             self._rested += elapsed
             if self._rested > _BETWEEN_FIGHTS:
                 self.begin(self.index + 1)

@@ -13,7 +13,7 @@ from cunning.base.errors import CunningError, Place, Problem, Problems
 from cunning.base.files.text import TextFile, read_bytes, read_text
 from cunning.inspector.brain_files import BrainFile, BrainFiles
 from cunning.inspector.draft import Draft, plain
-from cunning.language.check_coordinator import check_hearing
+from cunning.language.check_coordinator import check_coordinator
 from cunning.language.formats.opener import is_foreign, read_brain
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.lints import lint
@@ -171,7 +171,7 @@ class TeamEditor:
 
     def _check(self, team: Team, world: World, problems: Problems) -> None:
         if team.coordinator and not problems.errors:
-            check_hearing(team.coordinator, team.brains, problems)
+            check_coordinator(team.coordinator, team.brains, problems)
         world.check(team, problems)
 
     def _opener(self, team: Team, texts: Texts) -> Opener:

@@ -11,7 +11,7 @@ from cunning.inspector.jobs import Job
 from cunning.inspector.team_editor import TeamVersion
 from cunning.lab.match.executor import Progress, draw_of, play_all
 from cunning.lab.train.findings import Findings
-from cunning.lab.train.methods import METHODS, Settings, usual_method
+from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.run import TrainingRun, make_learner
 from cunning.lab.train.start import start_or_resume
 
@@ -19,7 +19,7 @@ _SAMPLE = 16  # fights
 
 
 def method_for(version: TeamVersion) -> str:
-    return usual_method(version.teams[0])
+    return default_method(version.teams[0])
 
 
 def takes_fitness(version: TeamVersion) -> bool:

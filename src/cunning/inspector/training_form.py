@@ -17,17 +17,17 @@ _SIZES = (20, 200, 1000, 5000, 20_000)
 
 
 class TrainingForm:
-    def __init__(self, session: Session, workshop: TeamEditor, redraw: Callable[[], None]) -> None:
-        self._session, self._panel, version = session, Panel(self, redraw, "training-form"), workshop.current
+    def __init__(self, session: Session, team_editor: TeamEditor, redraw: Callable[[], None]) -> None:
+        self._session, self._panel, version = session, Panel(self, redraw, "training-form"), team_editor.current
         self._measuring: Job[dict[str, float]] = session.start_job(lambda progress: spreads_of(version, progress))
         self._sliders: dict[str, float] = {}
-        self._fights = usual = METHODS[method_for(version)].usual_fights
+        self._fights = usual = METHODS[method_for(version)].default_fights
         self._sizes = {size: f"{size:,} fights" for size in sorted({*_SIZES, usual})}
 
     def refresh(self) -> None:
-        assert self._session.workshop
+        assert self._session.team_editor
         title = h("h2", f"Train {self._session.recording.header.teams[0]}")
-        if not takes_fitness(self._session.workshop.current):
+        if not takes_fitness(self._session.team_editor.current):
             advice = "A Q-brain learns from its 'reward:' line. To change what it wants, edit that line in Brain."
             self._panel.show(title, remark(advice), self._start())
         elif spreads := self._measuring.result:
@@ -42,16 +42,16 @@ class TrainingForm:
         self._fights = int(fights)
 
     def on_start(self) -> None:
-        session, workshop = self._session, self._session.workshop
-        assert workshop
-        if workshop.errors:
+        session, team_editor = self._session, self._session.team_editor
+        assert team_editor
+        if team_editor.errors:
             raise CunningError("a saved brain has errors; mend them first")
         if unsaved := session.unsaved_names():
             raise CunningError(f"your text in {', '.join(unsaved)} is not saved; save or discard it first")
         fitness = (
-            fitness_of(self._sliders, self._measuring.result or {}) if takes_fitness(workshop.current) else OUTCOME
+            fitness_of(self._sliders, self._measuring.result or {}) if takes_fitness(team_editor.current) else OUTCOME
         )
-        session.trainer.start(workshop.current, workshop.map_name, self._fights, fitness, session.opening.seed)
+        session.trainer.start(team_editor.current, team_editor.map_name, self._fights, fitness, session.opening.seed)
 
     def on_stop(self) -> None:
         self._measuring.stop()

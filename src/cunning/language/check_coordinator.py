@@ -7,7 +7,7 @@ from cunning.language.limits import MAX_OBJECTIVES
 from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, TEAM_TARGET, BrainModel
 
 
-def check_hearing(coordinator: BrainModel, brains: Iterable[BrainModel], problems: Problems) -> None:
+def check_coordinator(coordinator: BrainModel, brains: Iterable[BrainModel], problems: Problems) -> None:
     """A brain may listen for objectives that the coordinator declares in an `actions:` line, and never gives."""
     objectives = {action.name.key: action.name for action in coordinator.actions()} | (
         coordinator.declared_actions or {}

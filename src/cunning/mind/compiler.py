@@ -63,7 +63,7 @@ class Compiled:
             new_array(int, most_candidates),
         )
 
-    def easel(self, selves: int = 1) -> OutputBuffers:
+    def output_buffers(self, selves: int = 1) -> OutputBuffers:
         samples = max((output.samples for output in self.output_tables.outputs), default=0)
         grids = (new_grid(float, rows, selves) for rows in (len(self.rules), 3, len(self.output_tables.outputs)))
         return OutputBuffers(next(grids), next(grids), next(grids), new_array(float, samples))
@@ -89,7 +89,7 @@ def compile_brains(
         array_of(Test, rows.tests),
         array_of(FieldRecord, rows.fields),
         cast("Array[float]", np.array(rows.points, float)),
-        array_of(QTerm, rows.gauges),
+        array_of(QTerm, rows.q_terms),
     )
     as_numpy(tables.plans)["q"] = array_of(QRecord, q_plans)
     rules = [rule for model in models for rule in model.all_rules]

@@ -25,14 +25,14 @@ class DecisionBuffers(NamedTuple):
     heap: Array[int]
 
 
-def new_desk(compiled: Compiled, shape: SceneShape, rows: int) -> DecisionBuffers:
+def new_decision_buffers(compiled: Compiled, shape: SceneShape, rows: int) -> DecisionBuffers:
     _, grades, candidates, heap = compiled.scratch(rows, rows)
     return DecisionBuffers(compiled.tables, new_frame(shape, rows), new_array(Registers, 1), grades, candidates, heap)
 
 
 @jit
 def decide_at(
-    desk: DecisionBuffers,
+    buffers: DecisionBuffers,
     shape: SceneShape,
     numbers: Array[float],
     weights: Array[float],
@@ -42,42 +42,44 @@ def decide_at(
     held: int,
 ) -> tuple[int, int, int, float]:
     """The rule, row, step and score. `held` is the row that the last decision's target has now."""
-    scratch, own = Scratch(desk.registers[0], desk.grades, desk.candidates, desk.heap), memory[0]
-    unpack(shape, numbers, desk.frame)
+    scratch, own = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap), memory[0]
+    unpack(shape, numbers, buffers.frame)
     own.now, own.row = now, held
-    think(desk.tables, 0, weights, values, desk.frame, own, scratch)
+    think(buffers.tables, 0, weights, values, buffers.frame, own, scratch)
     choice = scratch.registers.choice
     return choice.rule if scratch.registers.missing_row == NONE else FAULT, choice.row, choice.step, choice.score
 
 
 @jit
 def infer_at(
-    desk: DecisionBuffers,
+    buffers: DecisionBuffers,
     shape: SceneShape,
     numbers: Array[float],
     weights: Array[float],
     fuzzy: OutputTables,
-    easel: OutputBuffers,
+    output_buffers: OutputBuffers,
 ) -> bool:
     """Leave the outputs in the registers. False if a sense is missing."""
-    scratch = Scratch(desk.registers[0], desk.grades, desk.candidates, desk.heap)
-    unpack(shape, numbers, desk.frame)
+    scratch = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap)
+    unpack(shape, numbers, buffers.frame)
     scratch.registers.missing_row = NONE
-    set_outputs(desk.tables, fuzzy, 0, weights, desk.frame, scratch, easel)
+    set_outputs(buffers.tables, fuzzy, 0, weights, buffers.frame, scratch, output_buffers)
     return scratch.registers.missing_row == NONE
 
 
 @jit
 def weigh_fields(
-    desk: DecisionBuffers, shape: SceneShape, numbers: Array[float], distances: Array[float], forces: Grid[float]
+    buffers: DecisionBuffers, shape: SceneShape, numbers: Array[float], distances: Array[float], forces: Grid[float]
 ) -> bool:
     """Add up each row's pulls in `forces[row, 0]`, and its pushes in `forces[row, 1]`. False if a sense is missing."""
-    scratch, frame = Scratch(desk.registers[0], desk.grades, desk.candidates, desk.heap), desk.frame
+    scratch, frame = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap), buffers.frame
     unpack(shape, numbers, frame)
     scratch.registers.missing_row, scratch.registers.binding[SELF] = NONE, 0
-    for index in range(len(desk.tables.fields)):
-        field = desk.tables.fields[index]
+    for index in range(len(buffers.tables.fields)):
+        field = buffers.tables.fields[index]
         for position in range(frame.counts[field.group]):
             row = frame.members[field.group, position]
-            forces[row, 0 if field.attracts else 1] += force_of(desk.tables, field, row, distances[row], frame, scratch)
+            forces[row, 0 if field.attracts else 1] += force_of(
+                buffers.tables, field, row, distances[row], frame, scratch
+            )
     return scratch.registers.missing_row == NONE

@@ -13,7 +13,7 @@ def infer_rows(
     weights: Array[float],
     frame: Frame,
     scratch: Scratch,
-    easel: OutputBuffers,
+    output_buffers: OutputBuffers,
     rows: Array[Array[float]],
     results: Grid[float],
 ) -> int:
@@ -26,10 +26,10 @@ def infer_rows(
             frame.members[SELF, own] = own
             for column in range(len(rows[first])):
                 frame.values[own, column] = rows[first + own][column]
-        set_outputs(tables, fuzzy, 0, weights, frame, scratch, easel)
+        set_outputs(tables, fuzzy, 0, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return first + scratch.registers.missing_row
         for output in range(len(fuzzy.outputs)):
             for own in range(frame.counts[SELF]):
-                results[first + own, output] = easel.values[output, own]
+                results[first + own, output] = output_buffers.values[output, own]
     return NONE

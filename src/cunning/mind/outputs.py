@@ -123,16 +123,20 @@ def _average(
     output: OutputRecord,
     frame: Frame,
     registers: Registers,
-    easel: OutputBuffers,
+    output_buffers: OutputBuffers,
     values: Array[float],
 ) -> None:
     count = len(values)
-    joined, totals, moments = easel.sums[0][:count], easel.sums[1][:count], easel.sums[2][:count]
+    joined, totals, moments = (
+        output_buffers.sums[0][:count],
+        output_buffers.sums[1][:count],
+        output_buffers.sums[2][:count],
+    )
     _fill(totals, 0.0)
     _fill(moments, 0.0)
     for index in range(output.first_conclusion, output.last_conclusion):
         conclusion = fuzzy.conclusions[index]
-        _join(joined, easel.degrees[conclusion.rule], output.aggregation)
+        _join(joined, output_buffers.degrees[conclusion.rule], output.aggregation)
         if conclusion.goes_on:
             continue
         _add(totals, joined, 1.0)
@@ -150,12 +154,12 @@ def _average(
 
 
 @part
-def _middle(fuzzy: OutputTables, output: OutputRecord, easel: OutputBuffers, own: int) -> float:
+def _middle(fuzzy: OutputTables, output: OutputRecord, output_buffers: OutputBuffers, own: int) -> float:
     """Of the area under the joined shapes, or of their highest stretch."""
-    canvas, degree, first, last = easel.canvas, 0.0, output.samples, 0
+    canvas, degree, first, last = output_buffers.canvas, 0.0, output.samples, 0
     for index in range(output.first_conclusion, output.last_conclusion):
         conclusion = fuzzy.conclusions[index]
-        degree = max(degree, easel.degrees[conclusion.rule, own])
+        degree = max(degree, output_buffers.degrees[conclusion.rule, own])
         if degree > 0.0 and not conclusion.goes_on:
             start, scales, aggregation = conclusion.start, output.scales, output.aggregation
             for at in range(conclusion.first, conclusion.last):
@@ -179,7 +183,7 @@ def set_outputs(
     weights: Array[float],
     frame: Frame,
     scratch: Scratch,
-    easel: OutputBuffers,
+    output_buffers: OutputBuffers,
 ) -> None:
     """Leave them on the easel, and the first object's in the registers too. A missing sense sets `missing_row`."""
     plan, registers, first_row, count = (
@@ -191,7 +195,7 @@ def set_outputs(
     for index in range(plan.last_graded, plan.last_output_graded):
         grade_class(tables, index, frame, scratch)
     for index in range(plan.last_rule, plan.last_output_rule):
-        rule, degrees = tables.rules[index], easel.degrees[index][:count]
+        rule, degrees = tables.rules[index], output_buffers.degrees[index][:count]
         _fill(degrees, 1.0)
         for at in range(rule.start, rule.rest):
             _meet(degrees, scratch.grades[tables.operations[at].subject][first_row:], rule.multiplies)
@@ -203,10 +207,10 @@ def set_outputs(
         _scale(degrees, weights[rule.weight])
     registers.binding[SELF] = first_row
     for index in range(plan.last_output - plan.first_output):
-        output, values = fuzzy.outputs[plan.first_output + index], easel.values[index][:count]
+        output, values = fuzzy.outputs[plan.first_output + index], output_buffers.values[index][:count]
         if output.method == Defuzzifier.AVERAGE:
-            _average(fuzzy, output, frame, registers, easel, values)
+            _average(fuzzy, output, frame, registers, output_buffers, values)
         for own in range(count):
-            value = values[own] if output.method == Defuzzifier.AVERAGE else _middle(fuzzy, output, easel, own)
+            value = values[own] if output.method == Defuzzifier.AVERAGE else _middle(fuzzy, output, output_buffers, own)
             values[own] = output.default if math.isnan(value) else min(max(value, output.low), output.high)
         registers.outputs[index] = values[0]

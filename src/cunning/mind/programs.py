@@ -32,7 +32,7 @@ class Rows:
     steps: list[Row] = field(default_factory=list)
     tests: list[Row] = field(default_factory=list)
     fields: list[Row] = field(default_factory=list)
-    gauges: list[Row] = field(default_factory=list)
+    q_terms: list[Row] = field(default_factory=list)
     points: list[float] = field(default_factory=list)
     outputs: list[Row] = field(default_factory=list)
     conclusions: list[Row] = field(default_factory=list)

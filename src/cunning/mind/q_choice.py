@@ -18,13 +18,13 @@ _NO_ROW = 0
 
 
 @part
-def gauge(
-    machine: ConditionTables, gauges: Array[QTerm], q: QRecord, rewarded: bool, frame: Frame, registers: Registers
+def q_term(
+    machine: ConditionTables, q_terms: Array[QTerm], q: QRecord, rewarded: bool, frame: Frame, registers: Registers
 ) -> float:
     """Leave the state's number in the registers. Returns the scene's share of the reward, if asked."""
     state, case, best, reward = 0, 0, 0.0, 0.0
     for index in range(q.first_case, q.last_term if rewarded else q.first_term):
-        own = gauges[index]
+        own = q_terms[index]
         if own.reads:
             amount = read_any(own.operand, frame.members[SELF, 0], frame, registers)
         else:

@@ -14,16 +14,16 @@ _RATES = ("first_rate", "last_rate", "decay", "discount", "first_temperature", "
 def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs) -> Row:
     """The fields of its QPlan. `measures` are the folded names of the totals that a memory will be given."""
     scope, reward = Scope({}, (frozenset([SELF]),)), q.reward or QReward()
-    first_case, stride = len(rows.gauges), 1
+    first_case, stride = len(rows.q_terms), 1
     for part in q.parts:
         for case, condition in enumerate(part.conditions, start=1):
             figures = {"number": case * stride, "least": TRUE_FROM * part.is_flag}
-            rows.gauges.append(programs.program(condition, scope) | figures)
-        rows.gauges[-1]["ends_part"] = True
+            rows.q_terms.append(programs.program(condition, scope) | figures)
+        rows.q_terms[-1]["ends_part"] = True
         stride *= len(part.names)
-    first_term = len(rows.gauges)
-    rows.gauges += (programs.program(condition, scope) | {"factor": factor} for condition, factor in reward.conditions)
-    rows.gauges += ({"reads": True, "operand": programs.operand(r, scope), "factor": f} for r, f in reward.readings)
+    first_term = len(rows.q_terms)
+    rows.q_terms += (programs.program(condition, scope) | {"factor": factor} for condition, factor in reward.conditions)
+    rows.q_terms += ({"reads": True, "operand": programs.operand(r, scope), "factor": f} for r, f in reward.readings)
 
     def factor_of(key: str) -> float:
         return sum(factor for name, factor in reward.measures if name.key == key)
@@ -31,7 +31,7 @@ def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs
     return {name: getattr(q, name) for name in (*_RATES, "hold", "curiosity", "memory")} | {
         "first_case": first_case,
         "first_term": first_term,
-        "last_term": len(rows.gauges),
+        "last_term": len(rows.q_terms),
         "states": q.states,
         "width": len(q.columns),
         "constant": reward.constant,

@@ -212,7 +212,7 @@ class Tables(NamedTuple):
     tests: Array[Test]
     fields: Array[FieldRecord]
     points: Array[float]  # x and y in turn
-    gauges: Array[QTerm]
+    q_terms: Array[QTerm]
 
 
 class Frame(NamedTuple):
@@ -241,8 +241,8 @@ class Memory(Record):
     exploration: int
     epsilon: float
     stream: Stream
-    lapses: float  # the share of seconds in which it ranks its candidates by chance
-    whim: int  # the seed of those
+    random_share: float  # the share of seconds in which it ranks its candidates by chance
+    noise_seed: int  # the seed of those
     learns: bool  # this and the rest are a Q-brain's
     chosen_at: float
     state: int  # in which it chose

@@ -6,7 +6,7 @@ from cunning.base.kernel.jit import inline, jit, part, peek
 from cunning.base.kernel.random import fixed_draw, uniform
 from cunning.base.kernel.records import Array
 from cunning.mind.conditions import machine_of, precondition_holds
-from cunning.mind.q_choice import curiosity_of, draw, gauge, note_choice, row_of, settle, temperature_of, value_of
+from cunning.mind.q_choice import curiosity_of, draw, note_choice, q_term, row_of, settle, temperature_of, value_of
 from cunning.mind.ranking import build_heap, gather_candidates, pop_best, rounded
 from cunning.mind.tables import NONE, TARGET, BrainRecord, Candidate, Exploration, Frame, Memory, Scratch, Tables
 
@@ -17,8 +17,8 @@ def _is_committed(plan: BrainRecord, memory: Memory) -> bool:
 
 
 @inline
-def _lapses(memory: Memory) -> bool:
-    return memory.lapses > 0.0 and fixed_draw(memory.whim, math.floor(memory.now), 0) < memory.lapses
+def _random_share(memory: Memory) -> bool:
+    return memory.random_share > 0.0 and fixed_draw(memory.noise_seed, math.floor(memory.now), 0) < memory.random_share
 
 
 @part
@@ -32,7 +32,7 @@ def _lapse(tables: Tables, memory: Memory, scratch: Scratch) -> None:
     for index in range(count):
         candidate = scratch.candidates[index]
         if not tables.rules[candidate.rule].locked:
-            candidate.priority = fixed_draw(memory.whim, second, (candidate.rule + 1 << 32) + candidate.row)
+            candidate.priority = fixed_draw(memory.noise_seed, second, (candidate.rule + 1 << 32) + candidate.row)
             lowest, highest = min(lowest, candidate.score), max(highest, candidate.score)
             luckiest = max(luckiest, candidate.priority)
     for index in range(count):
@@ -44,7 +44,7 @@ def _lapse(tables: Tables, memory: Memory, scratch: Scratch) -> None:
 @inline
 def _sway(tables: Tables, plan: BrainRecord, memory: Memory, scratch: Scratch) -> None:
     """Move the candidates' priorities away from their scores. Fallbacks stay last."""
-    if _lapses(memory):
+    if _random_share(memory):
         scratch.registers.by_chance = True
         _lapse(tables, memory, scratch)
         return
@@ -110,7 +110,7 @@ def _consult(
     q, registers, count, held = plan.q, scratch.registers, 0, NONE
     options = scratch.candidates[registers.candidate_count :]
     learns, since = memory.learns and q.may_learn, memory.now - memory.chosen_at
-    reward = gauge(machine_of(tables, scratch), tables.gauges, q, learns, frame, registers)
+    reward = q_term(machine_of(tables, scratch), tables.q_terms, q, learns, frame, registers)
     may_hold = memory.kept and 0.0 <= since < q.hold - 1e-9 and registers.state == memory.state
     for index in range(plan.first_choice, plan.last_rule):
         rule = tables.rules[index]
@@ -136,7 +136,7 @@ def _consult(
             rule = tables.rules[option.rule]
             option.score, option.match = value_of(rule, values, row), curiosity_of(q, rule, values, row)
     registers.option_count, registers.holds = count, held != NONE
-    registers.temperature = math.inf if _lapses(memory) else temperature_of(q, values, learns)
+    registers.temperature = math.inf if _random_share(memory) else temperature_of(q, values, learns)
     chosen = draw(options[:count], registers.temperature, memory)
     if chosen == NONE:
         return

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import find_beside, read_text
 from cunning.base.names import closest, fold, suggestion
-from cunning.language.check_coordinator import check_hearing
+from cunning.language.check_coordinator import check_coordinator
 from cunning.language.formats.opener import is_openkore, is_plain_text, read_brain
 from cunning.language.lints import lint
 from cunning.language.model import ORDERS, BrainModel
@@ -196,7 +196,7 @@ def check(name: str, problems: Problems, map_name: str | None = None, encoding: 
             team = find_team(name, own, encoding)
             brains = team.brains
         if is_brain and team and team.coordinator:
-            check_hearing(team.coordinator, team.brains, own)
+            check_coordinator(team.coordinator, team.brains, own)
         world = _checked_world([team], map_name, own) if team else None
         own.raise_errors()
     except CunningError as error:

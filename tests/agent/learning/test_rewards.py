@@ -27,17 +27,17 @@ reward control, guard: NOT activity
 
 
 @jit
-def pass_time(practice, now, weights):
-    pupil = practice.pupils[0]
-    for _ in range(pupil.model_count):
-        index = models.due_model(pupil, now, False)
+def pass_time(reward_learning, now, weights):
+    tracker = reward_learning.trackers[0]
+    for _ in range(tracker.model_count):
+        index = models.due_model(tracker, now, False)
         if index != NONE:
-            models.close_model(practice, pupil, index, now, weights)
+            models.close_model(reward_learning, tracker, index, now, weights)
 
 
 @jit
-def act(practice, rule, target, now, end):
-    models.note_action(practice.pupils[0], rule, target, now, end)
+def act(reward_learning, rule, target, now, end):
+    models.note_action(reward_learning.trackers[0], rule, target, now, end)
 
 
 def new_trial(first_rate=0.5, last_rate=0.1, updates=4):
@@ -51,24 +51,24 @@ def test_the_thesis_worked_lifetime_and_reward():
     end = models.lifetime_end(100, 0, 1.5, 10, 4)
     assert end == 105.5
     trial = new_trial(first_rate=1)
-    act(trial.practice, 1, 0, 100.0, end)
-    trial.practice.pupils[0].totals[1] = 0.2 * 5.5
-    pass_time(trial.practice, 105.4, trial.weights)
+    act(trial.reward_learning, 1, 0, 100.0, end)
+    trial.reward_learning.trackers[0].totals[1] = 0.2 * 5.5
+    pass_time(trial.reward_learning, 105.4, trial.weights)
     assert trial.weights[1] == 1
-    pass_time(trial.practice, 105.5, trial.weights)
+    pass_time(trial.reward_learning, 105.5, trial.weights)
     assert trial.weights[1] == pytest.approx(0.8)
 
 
 def test_the_learning_rate_falls_in_a_line_and_then_stays():
-    schooling = new_record(models.RewardParameters, first_rate=0.5, last_rate=0.1, uses_to_last_rate=4)
-    assert [models.learning_rate(schooling, uses) for uses in (0, 1, 4, 400)] == pytest.approx([0.5, 0.4, 0.1, 0.1])
+    mode = new_record(models.RewardParameters, first_rate=0.5, last_rate=0.1, uses_to_last_rate=4)
+    assert [models.learning_rate(mode, uses) for uses in (0, 1, 4, 400)] == pytest.approx([0.5, 0.4, 0.1, 0.1])
 
 
 def test_bounds_hold_and_a_rule_without_a_reward_keeps_its_weight():
     trial = new_trial()
     for rule in (2, 3):
-        act(trial.practice, rule, 0, 0.0, 1.0)
-    pass_time(trial.practice, 2.0, trial.weights)
+        act(trial.reward_learning, rule, 0, 0.0, 1.0)
+    pass_time(trial.reward_learning, 2.0, trial.weights)
     assert trial.weights[2:].tolist() == [0.55, 0.3]
 
 
@@ -88,13 +88,13 @@ def test_the_kernel_learns_as_its_plain_twin_does(story):
     trial = new_trial()
     rewards = [lambda damage, _, combat: 1.5 * damage - 0.1 + 0.1 * combat, lambda _, activity, __: 1 - activity]
     twin = PlainLearner([1, 1], rewards, [scale.name for scale in SCALES.values()], 0.5, 0.1, 4, PEAK_HALF_LIFE)
-    now, totals = 0.0, trial.practice.pupils[0].totals[:3]
+    now, totals = 0.0, trial.reward_learning.trackers[0].totals[:3]
     for rule, target, wait, lifetime, damage, activity, combat in story:
-        act(trial.practice, rule, target, now, now + lifetime)
+        act(trial.reward_learning, rule, target, now, now + lifetime)
         twin.act(rule, target, now, now + lifetime, totals)
         now += wait
         totals += [damage, activity * wait, combat]
-        pass_time(trial.practice, now, trial.weights)
+        pass_time(trial.reward_learning, now, trial.weights)
         twin.pass_time(now, totals)
         assert trial.weights[:2] == pytest.approx(twin.weights)
 

@@ -59,7 +59,7 @@ def test_a_match_in_a_user_s_game_saves_its_losses(cli):
     cli("match", *teams, "--world", f"{game / 'game.py'}:fight", "--fights", 3, "--jobs", 1, "--replays", "losses")
     recording = read_replay(next(Path("losses").iterdir()))
     assert (recording.header.outcome, recording.header.teams[0]) == (-1, "squirrels/novice.brain")
-    assert RecordedDecisions(recording).at(1, 10).reel.name == "squirrel.brain"
+    assert RecordedDecisions(recording).at(1, 10).snapshot.name == "squirrel.brain"
 
 
 def test_a_damaged_replay_gets_a_message_and_nothing_worse(recorded, write):

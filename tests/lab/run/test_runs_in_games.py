@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from folders import SAMPLES
 
-from cunning.inspector.run_summary import read_course
+from cunning.inspector.run_summary import read_run_summary
 from cunning.lab.run.folder import RunFolder
 from cunning.worlds.own_game.modules import game_files
 from cunning.worlds.own_game.source import CommandSource, FunctionSource
@@ -86,7 +86,7 @@ def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, com
     assert Path("run/a.brain").read_text() == start != Path("run/learned/a.brain").read_text()
     assert "holds the team as it was" in Path("run/report.html").read_text()
     assert cli("check", "run/learned", "--json")["errors"] == []
-    shown = read_course(Path("run"))
+    shown = read_run_summary(Path("run"))
     assert shown.learned.folder == Path("run/learned") and not shown.learned.edited and shown.diffs
     result = cli(command, "--resume", "--out", "run", *world, "--json")
     assert (result["verdict"], result["learned_folder"], result["warnings"]) == ("worse", "learned", [])

@@ -129,27 +129,27 @@ def test_a_missing_game_gets_the_command_that_installs_it(cli, monkeypatch):
 @pytest.mark.parametrize("name", ["aggressor", *STOCK_LEVELS])
 def test_a_pilot_finds_its_way_at_the_simulations_speed(engine, write, name):
     stage = stock_stage(engine, name) if name == "aggressor" else level_stage(read_level(STOCK_LEVELS[name]))
-    troop = TeamClients(find_soldiers(str(write("gatherer.brain", "ALWAYS Fetch"))), stage, 1, 0)
-    body, speeds, times = troop.crew.battle.bodies[0], [], []
+    team_clients = TeamClients(find_soldiers(str(write("gatherer.brain", "ALWAYS Fetch"))), stage, 1, 0)
+    body, speeds, times = team_clients.crew.battle.bodies[0], [], []
     with closing(QuakeSession(engine, stage, {}, lock_step=True)) as session:
-        session.enlist(troop, [{"name": "gatherer"}])
+        session.enlist(team_clients, [{"name": "gatherer"}])
         session.lock()
         for _ in range(900):
             session.tick()
             speeds.append(np.hypot(body.vx, body.vy))
-            times.append(troop.clients[0].snapshot.time)
+            times.append(team_clients.clients[0].snapshot.time)
     assert set(np.diff(times[5:])) == {50}
     assert np.median(speeds) == pytest.approx(320, abs=15)
-    assert troop.crew.battle.pilots[0].totals[5] >= 4  # weapons, from all over the map
+    assert team_clients.crew.battle.pilots[0].totals[5] >= 4  # weapons, from all over the map
 
 
 @pytest.mark.parametrize("name", STOCK_LEVELS)
 def test_a_compiled_level_has_the_sight_lines_of_its_plan(name):
     stage = level_stage(read_level(STOCK_LEVELS[name]))
-    eyes, agreed = stage.chart.spots + np.array([0.0, 0.0, EYE]), []
+    eyes, agreed = stage.nav_graph.spots + np.array([0.0, 0.0, EYE]), []
     for spot in range(0, len(eyes), 11):
         look(stage.solids, eyes[spot], eyes, len(eyes), seen := np.zeros(len(eyes), bool))
-        agreed.append((seen == stage.chart.sees[spot]).mean())
+        agreed.append((seen == stage.nav_graph.sees[spot]).mean())
     assert np.mean(agreed) > 0.97  # they differ on rays that graze a corner
 
 

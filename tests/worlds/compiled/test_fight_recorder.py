@@ -40,18 +40,18 @@ CONTESTS = [
 @pytest.mark.parametrize(("first", "second", "map_name"), CONTESTS)
 def test_a_filmed_fight_is_the_fight_and_its_file_explains_each_choice(first, second, map_name, short_hunt, write):
     with closing(matchup_of(first, second, map_name=short_hunt if map_name == "short" else map_name)) as matchup:
-        film, played = FightRecorder(matchup, DRAW), matchup.play(DRAW)
-        recording = read_replay(write("fight.replay", replay_bytes(film.finish())))
-    seen = film.result
+        fight_recorder, played = FightRecorder(matchup, DRAW), matchup.play(DRAW)
+        recording = read_replay(write("fight.replay", replay_bytes(fight_recorder.finish())))
+    seen = fight_recorder.result
     assert (seen.outcome, seen.seconds, seen.measures) == (played.outcome, played.seconds, played.measures)
     assert seen.action_uses == played.action_uses
-    assert recording.header == film.recording.header
-    moments, takes = RecordedDecisions(recording), recording.takes.rows
-    for take in takes[np.random.default_rng(0).permutation(len(takes))[:60]]:
-        moment = moments.at(int(take["member"]), int(take["frame"]), bool(take["leads"]))
+    assert recording.header == fight_recorder.recording.header
+    moments, decisions = RecordedDecisions(recording), recording.decisions.rows
+    for record in decisions[np.random.default_rng(0).permutation(len(decisions))[:60]]:
+        moment = moments.at(int(record["member"]), int(record["frame"]), bool(record["leads"]))
         chosen = [(s.index, s.best.row) for s in moment.standings if s.verdict == "chosen"]
         assert chosen == ([] if moment.options or moment.rule == NONE else [(moment.rule, moment.row)])
-        for name in actions_of(moment)[:: 1 if take["frame"] % 8 == 0 else 9]:
+        for name in actions_of(moment)[:: 1 if record["frame"] % 8 == 0 else 9]:
             answer = why_not(moment, name)
             was_chosen = moment.action is not None and moment.action.name.key == name.casefold()
             assert answer.headline.startswith("It did choose") == was_chosen
@@ -61,9 +61,9 @@ def test_a_filmed_fight_is_the_fight_and_its_file_explains_each_choice(first, se
 
 def test_every_stock_brain_can_be_read_back_from_a_recording():
     for name in stock_teams():
-        film = FightRecorder(matchup_of(name, name), DRAW)
-        counts = {len(reel.model().rules) for reel in film.recording.header.reels}
-        assert counts == {len(brain.rules) for brain in film.camera.matchup.lineup.teams[0].brains}
+        fight_recorder = FightRecorder(matchup_of(name, name), DRAW)
+        counts = {len(snapshot.model().rules) for snapshot in fight_recorder.recording.header.snapshots}
+        assert counts == {len(brain.rules) for brain in fight_recorder.frame_writer.matchup.lineup.teams[0].brains}
 
 
 @pytest.fixture(scope="module")
@@ -72,34 +72,39 @@ def expert_fight():
 
 
 def test_going_back_and_playing_on_gives_the_same_fight(expert_fight):
-    film = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for _ in range(250):
-        film.shoot()
-    film.rewind(230)
-    film.recast(matchup_of("arena/expert", "arena/scripted"))
-    film.shoot({0: Command(heading=(1, 0))})
-    film.rewind(210)
-    assert film.finish().poses.rows.tobytes() == expert_fight.poses.rows.tobytes()
+        fight_recorder.shoot()
+    fight_recorder.rewind(230)
+    fight_recorder.recast(matchup_of("arena/expert", "arena/scripted"))
+    fight_recorder.shoot({0: Command(heading=(1, 0))})
+    fight_recorder.rewind(210)
+    assert fight_recorder.finish().poses.rows.tobytes() == expert_fight.poses.rows.tobytes()
 
 
 def test_a_brain_swapped_in_mid_fight_decides_from_then_on(expert_fight):
-    film = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for _ in range(50):
-        film.shoot()
-    film.recast(matchup_of("arena/random", "arena/scripted"))
-    film.shoot()
-    moments, before = RecordedDecisions(film.recording), RecordedDecisions(expert_fight).at(0, 49)
-    assert moments.at(0, 49).reel == before.reel != moments.at(0, 50).reel
-    assert film.recording.poses.at(50).tobytes() == expert_fight.poses.at(50).tobytes()
+        fight_recorder.shoot()
+    fight_recorder.recast(matchup_of("arena/random", "arena/scripted"))
+    fight_recorder.shoot()
+    moments, before = RecordedDecisions(fight_recorder.recording), RecordedDecisions(expert_fight).at(0, 49)
+    assert moments.at(0, 49).snapshot == before.snapshot != moments.at(0, 50).snapshot
+    assert fight_recorder.recording.poses.at(50).tobytes() == expert_fight.poses.at(50).tobytes()
 
 
 def test_the_arrows_show_the_way_that_the_character_is_drawn():
-    film = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for frame in range(150):
-        film.shoot()
+        fight_recorder.shoot()
         if frame % 30 == 29:
-            pose, order = film.recording.poses.at(frame)[0], film.camera.fight.state["units"]["order"][0]
-            (pull,) = pull_at(RecordedDecisions(film.recording).at(0, frame), np.array([[pose["x"], pose["y"]]]))
+            pose, order = (
+                fight_recorder.recording.poses.at(frame)[0],
+                fight_recorder.frame_writer.fight.state["units"]["order"][0],
+            )
+            (pull,) = pull_at(
+                RecordedDecisions(fight_recorder.recording).at(0, frame), np.array([[pose["x"], pose["y"]]])
+            )
             assert pull == pytest.approx([order["heading_x"], order["heading_y"]], rel=0.05, abs=0.2)
     assert np.hypot(*pull) > 0.5
 

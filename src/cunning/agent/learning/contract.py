@@ -36,22 +36,22 @@ class Trial:
     """The weights for one fight. With a practice, the world changes them in place as the fight goes on."""
 
     weights: Weights
-    practice: RewardLearning | None = None
+    reward_learning: RewardLearning | None = None
     tables: QTables | None = None  # in place of those in the brains' files
 
     @property
     def learns(self) -> bool:
         """In the fight itself."""
-        return bool(self.practice or (self.tables and self.tables.learns))
+        return bool(self.reward_learning or (self.tables and self.tables.learns))
 
     def take_over(self, copy: "Trial") -> None:
         """What a copy of this trial has learned in another process."""
         self.weights[:] = copy.weights
         if self.tables and copy.tables:
             self.tables.take_over(copy.tables)
-        if self.practice and copy.practice:
-            as_numpy(self.practice.pupils)[:] = copy.practice.pupils
-            as_numpy(self.practice.updates)[:] = copy.practice.updates
+        if self.reward_learning and copy.reward_learning:
+            as_numpy(self.reward_learning.trackers)[:] = copy.reward_learning.trackers
+            as_numpy(self.reward_learning.updates)[:] = copy.reward_learning.updates
 
 
 class Learner(Protocol):

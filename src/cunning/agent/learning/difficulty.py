@@ -27,17 +27,17 @@ class SkillController:
     def skill(self) -> float:
         return min(max(self.position, 0.0), 1.0)
 
-    def turn(self, target: float, won: bool, say: float) -> None:
-        """`say` is how much this result counts, up to 1."""
+    def turn(self, target: float, won: bool, sample_weight: float) -> None:
+        """`sample_weight` is how much this result counts, up to 1."""
         skill_before = self.skill
-        self.fights += say
-        self.win_rate += (won - self.win_rate) * say / min(self.fights, _REMEMBERED_FIGHTS)
+        self.fights += sample_weight
+        self.win_rate += (won - self.win_rate) * sample_weight / min(self.fights, _REMEMBERED_FIGHTS)
         gain = max(_FIRST_GAIN / math.sqrt(max(self.fights, 1.0)), _LAST_GAIN)
-        self.position = min(max(self.position + say * gain * (target - won), -_SLACK), 1.0 + _SLACK)
-        fading = 1.0 - say / _REMEMBERED_FIGHTS
+        self.position = min(max(self.position + sample_weight * gain * (target - won), -_SLACK), 1.0 + _SLACK)
+        fading = 1.0 - sample_weight / _REMEMBERED_FIGHTS
         if skill_before in (0.0, 1.0):
-            self.fights_at_end = self.fights_at_end * fading + say
-            self.wins_at_end = self.wins_at_end * fading + say * won
+            self.fights_at_end = self.fights_at_end * fading + sample_weight
+            self.wins_at_end = self.wins_at_end * fading + sample_weight * won
         if abs(self.skill - 0.5) < 0.25:
             self.fights_at_end = self.wins_at_end = 0.0
 

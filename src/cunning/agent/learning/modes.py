@@ -27,11 +27,11 @@ class LearningMode:
     explores = 0.0  # the share of seconds
     follows_targets = False
 
-    def __init__(self, knowledge: LearnedState) -> None:
-        self._knowledge = knowledge
+    def __init__(self, learned: LearnedState) -> None:
+        self._learned = learned
 
     def weights(self) -> Array[float]:
-        return cast("Array[float]", self._knowledge.weights)
+        return cast("Array[float]", self._learned.weights)
 
     def weights_at(self, now: float) -> Array[float]:
         """For a decision, which keeps them: they must not change afterwards."""
@@ -43,61 +43,63 @@ class LearningMode:
     def reward(self, measures: Mapping[str, float]) -> None:
         """Amounts earned just now."""
 
-    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
-        """`say` is how much this result counts, up to 1."""
+    def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
+        """`sample_weight` is how much this result counts, up to 1."""
 
     def hand_in(self) -> None:
         """Leave all that it knows in the knowledge."""
 
 
 class FromOutcomes(LearningMode):
-    def __init__(self, knowledge: LearnedState, edition: CompiledBrain, seed: int) -> None:
-        super().__init__(knowledge)
-        self._learner, self._seed = edition.online_learner, seed
-        self._shake: Weights | None = None
-        self._shaken: Any = None  # until the fight's first decision
+    def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, seed: int) -> None:
+        super().__init__(learned)
+        self._learner, self._seed = compiled_brain.online_learner, seed
+        self._perturbation: Weights | None = None
+        self._perturbed: Any = None  # until the fight's first decision
 
     def weights(self) -> Array[float]:
-        if self._shaken is None:
-            knowledge = self._knowledge
+        if self._perturbed is None:
+            learned = self._learned
             # While it holds back to meet a win rate, it need not get better, and its results are mostly chance.
-            at_its_best = knowledge.target is None or knowledge.dial.skill == 1.0
-            self._shake = self._learner.shake(knowledge.form, self._seed) if at_its_best else None
-            self._shaken = self._learner.bounded(knowledge.weights + (0.0 if self._shake is None else self._shake))
-        return cast("Array[float]", self._shaken)
+            at_its_best = learned.target is None or learned.dial.skill == 1.0
+            self._perturbation = self._learner.perturbation(learned.form, self._seed) if at_its_best else None
+            self._perturbed = self._learner.bounded(
+                learned.weights + (0.0 if self._perturbation is None else self._perturbation)
+            )
+        return cast("Array[float]", self._perturbed)
 
-    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
+    def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
         if outcome is None and not measures:
             raise CunningError("this agent learns from outcomes, so finish needs the result: 1, -1, 0 or a score")
-        name, knowledge = judged_measure(outcome, measures), self._knowledge
+        name, learned = judged_measure(outcome, measures), self._learned
         fitness, won = (float(outcome or 0), outcome == 1) if name is None else (measures[name], None)
-        if self._shake is not None:
-            self._learner.learn(knowledge.weights, knowledge.form, self._shake, fitness, won, say)
-        self._shake = self._shaken = None
+        if self._perturbation is not None:
+            self._learner.learn(learned.weights, learned.form, self._perturbation, fitness, won, sample_weight)
+        self._perturbation = self._perturbed = None
 
 
 class FromRewards(LearningMode):
     follows_targets = True
 
     def __init__(
-        self, knowledge: LearnedState, practice: RewardLearning, measures: Sequence[str], horizon: float
+        self, learned: LearnedState, reward_learning: RewardLearning, measures: Sequence[str], horizon: float
     ) -> None:
-        super().__init__(knowledge)
-        self._tutor = RewardDriver(practice, measures, cast("Array[float]", knowledge.weights), horizon)
+        super().__init__(learned)
+        self._driver = RewardDriver(reward_learning, measures, cast("Array[float]", learned.weights), horizon)
 
     def weights_at(self, now: float) -> Array[float]:
-        self._tutor.pass_time(now)
-        return cast("Array[float]", self._knowledge.weights.copy())
+        self._driver.pass_time(now)
+        return cast("Array[float]", self._learned.weights.copy())
 
     def note(self, rule: int, target: object) -> None:
-        self._tutor.note(rule, target)
+        self._driver.note(rule, target)
 
     def reward(self, measures: Mapping[str, float]) -> None:
         for name, amount in measures.items():
-            self._tutor.add(fold(name), amount)
+            self._driver.add(fold(name), amount)
 
-    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
-        self._tutor.finish()
+    def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
+        self._driver.finish()
 
 
 class _LiveFromRewards(FromRewards):
@@ -105,14 +107,16 @@ class _LiveFromRewards(FromRewards):
 
     explores = RewardSettings.epsilon
 
-    def __init__(self, knowledge: LearnedState, edition: CompiledBrain, horizon: float) -> None:
-        measures = measures_named([edition.model])
-        practice = new_reward_learning(
-            _SingleBrain([edition.model], edition.rules, edition.weight_index), measures, RewardSettings()
+    def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, horizon: float) -> None:
+        measures = measures_named([compiled_brain.model])
+        reward_learning = new_reward_learning(
+            _SingleBrain([compiled_brain.model], compiled_brain.rules, compiled_brain.weight_index),
+            measures,
+            RewardSettings(),
         )
-        super().__init__(knowledge, practice._replace(updates=cast(Any, knowledge.updates)), list(measures), horizon)
-        self._tutor.peaks = knowledge.peaks
-        self._watch = _MissingRewardCheck(edition.model.path, list(measures))
+        super().__init__(learned, reward_learning._replace(updates=cast(Any, learned.updates)), list(measures), horizon)
+        self._driver.peaks = learned.peaks
+        self._watch = _MissingRewardCheck(compiled_brain.model.path, list(measures))
 
     def note(self, rule: int, target: object) -> None:
         super().note(rule, target)
@@ -123,7 +127,7 @@ class _LiveFromRewards(FromRewards):
         self._watch.hear(measures)
 
     def hand_in(self) -> None:
-        self._knowledge.peaks |= self._tutor.peaks
+        self._learned.peaks |= self._driver.peaks
 
 
 class ByTable(LearningMode):
@@ -131,11 +135,13 @@ class ByTable(LearningMode):
 
     follows_targets = True
 
-    def __init__(self, knowledge: LearnedState, edition: CompiledBrain, memory: Array[Memory]) -> None:
-        super().__init__(knowledge)
-        self._edition, self._memory = edition, memory
-        self._measures = {key: index for index, key in enumerate(edition.model.measures)}
-        self._watch = _MissingRewardCheck(edition.model.path, [name.text for name in edition.model.measures.values()])
+    def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, memory: Array[Memory]) -> None:
+        super().__init__(learned)
+        self._compiled_brain, self._memory = compiled_brain, memory
+        self._measures = {key: index for index, key in enumerate(compiled_brain.model.measures)}
+        self._watch = _MissingRewardCheck(
+            compiled_brain.model.path, [name.text for name in compiled_brain.model.measures.values()]
+        )
         self._given: set[str] = set()  # in this fight, so that its result does not count them again
         assign(memory[0], learns=True, cell=0, totals=0.0, paid=0.0)
 
@@ -149,11 +155,11 @@ class ByTable(LearningMode):
                 self._memory[0].totals[index] += amount
                 self._given.add(fold(name))
 
-    def finish(self, outcome: int | None, measures: Mapping[str, float], say: float) -> None:
-        assert self._knowledge.table
+    def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
+        assert self._learned.table
         self.reward({name: total for name, total in measures.items() if fold(name) not in self._given})
         self._given.clear()
-        self._edition.conclude(self._knowledge.table, self._memory, float(outcome or 0))
+        self._compiled_brain.conclude(self._learned.table, self._memory, float(outcome or 0))
         assign(self._memory[0], totals=0.0, paid=0.0)
 
 
@@ -181,16 +187,16 @@ class _SingleBrain(NamedTuple):
     members: Sequence[object] = (None,)
 
 
-def schooling_for(
-    knowledge: LearnedState, edition: CompiledBrain, memory: Array[Memory], seed: int, horizon: float
+def learning_mode_for(
+    learned: LearnedState, compiled_brain: CompiledBrain, memory: Array[Memory], seed: int, horizon: float
 ) -> LearningMode:
     memory[0].learns = False
-    if edition.model.q:
-        learns = knowledge.method and edition.model.learns_by_table
-        return ByTable(knowledge, edition, memory) if learns else LearningMode(knowledge)
-    if knowledge.method == OUTCOMES:
-        return FromOutcomes(knowledge, edition, seed)
-    return _LiveFromRewards(knowledge, edition, horizon) if knowledge.method == REWARDS else LearningMode(knowledge)
+    if compiled_brain.model.q:
+        learns = learned.method and compiled_brain.model.learns_by_table
+        return ByTable(learned, compiled_brain, memory) if learns else LearningMode(learned)
+    if learned.method == OUTCOMES:
+        return FromOutcomes(learned, compiled_brain, seed)
+    return _LiveFromRewards(learned, compiled_brain, horizon) if learned.method == REWARDS else LearningMode(learned)
 
 
 def never_given(awaited: Sequence[str], given: Sequence[str]) -> str | None:

@@ -15,7 +15,7 @@ from cunning.agent.learning.rule_similarity import RuleFeatures
 from cunning.base.kernel.seeds import derive_seed
 from cunning.language.model import Rule
 
-_SHAKE_WINNING, _SHAKE_LOSING = 0.05, 0.4  # its standard deviation, as a share of a weight's range
+_SIGMA_WINNING, _SIGMA_LOSING = 0.05, 0.4  # its standard deviation, as a share of a weight's range
 _STEP = 0.2
 _REMEMBERED_FIGHTS = 20
 _MAX_SURPRISE = 3.0  # standard deviations
@@ -36,25 +36,31 @@ class OnlineLearner:
         self._low, self._high = np.array([rule.bounds for rule in rules], float).reshape(-1, 2).T
         self._traits = RuleFeatures(rules)
 
-    def shake(self, form: RecentResults, seed: int) -> Weights:
+    def perturbation(self, form: RecentResults, seed: int) -> Weights:
         draws = np.random.default_rng(derive_seed(seed, "shakes", form.fights))
-        size = _SHAKE_WINNING + (_SHAKE_LOSING - _SHAKE_WINNING) * (1 - form.win_rate) ** 2
-        shake: Weights = size * (self._high - self._low) * self._traits.shake(draws)
-        return shake
+        size = _SIGMA_WINNING + (_SIGMA_LOSING - _SIGMA_WINNING) * (1 - form.win_rate) ** 2
+        perturbation: Weights = size * (self._high - self._low) * self._traits.perturbation(draws)
+        return perturbation
 
     def bounded(self, weights: Weights) -> Weights:
         return np.clip(weights, self._low, self._high)
 
     def learn(
-        self, weights: Weights, form: RecentResults, shake: Weights, fitness: float, won: bool | None, say: float
+        self,
+        weights: Weights,
+        form: RecentResults,
+        perturbation: Weights,
+        fitness: float,
+        won: bool | None,
+        sample_weight: float,
     ) -> None:
-        """Changes `weights` and `form`. `say` is how much this result counts, up to 1."""
+        """Changes `weights` and `form`. `sample_weight` is how much this result counts, up to 1."""
         form.fights += 1
-        gap, share = fitness - form.mean, max(1 / form.fights, say / _REMEMBERED_FIGHTS)
+        gap, share = fitness - form.mean, max(1 / form.fights, sample_weight / _REMEMBERED_FIGHTS)
         form.mean += share * gap
         form.variance = (1 - share) * (form.variance + share * gap * gap)
         if won is not None:
-            form.win_rate += say * (won - form.win_rate) / _REMEMBERED_FIGHTS
+            form.win_rate += sample_weight * (won - form.win_rate) / _REMEMBERED_FIGHTS
         if form.variance > 0.0:
             surprise = min(max(gap / math.sqrt(form.variance), -_MAX_SURPRISE), _MAX_SURPRISE)
-            weights[:] = self.bounded(weights + say * _STEP * surprise * shake)
+            weights[:] = self.bounded(weights + sample_weight * _STEP * surprise * perturbation)

@@ -24,24 +24,27 @@ from cunning.mind.tables import NONE
 class _RewardArrays(NamedTuple):
     """A practice for one pupil, with its record as an array of one, which Numba takes far faster from Python."""
 
-    schooling: Array[RewardParameters]
-    lessons: Array[RuleReward]
-    pupils: Array[RewardTracker]
+    parameters: Array[RewardParameters]
+    rule_rewards: Array[RuleReward]
+    trackers: Array[RewardTracker]
     updates: Array[int]
 
 
 @jit
 def _close_due(room: _RewardArrays, now: float, everything: bool, weights: Array[float]) -> None:
-    practice, pupil = RewardLearning(room.schooling[0], room.lessons, room.pupils, room.updates), room.pupils[0]
-    for _ in range(pupil.model_count):
-        index = due_model(pupil, now + 1e-9, everything)
+    reward_learning, tracker = (
+        RewardLearning(room.parameters[0], room.rule_rewards, room.trackers, room.updates),
+        room.trackers[0],
+    )
+    for _ in range(tracker.model_count):
+        index = due_model(tracker, now + 1e-9, everything)
         if index != NONE:
-            close_model(practice, pupil, index, now, weights)
+            close_model(reward_learning, tracker, index, now, weights)
 
 
 @jit
 def _open(room: _RewardArrays, rule: int, target: int, now: float, end: float) -> None:
-    note_action(room.pupils[0], rule, target, now, end)
+    note_action(room.trackers[0], rule, target, now, end)
 
 
 @cache
@@ -54,13 +57,13 @@ def compile_reward_driver() -> tuple[Any, Any]:
 
 class RewardDriver:
     def __init__(
-        self, practice: RewardLearning, measures: Iterable[str], weights: Array[float], horizon: float
+        self, reward_learning: RewardLearning, measures: Iterable[str], weights: Array[float], horizon: float
     ) -> None:
-        """`practice` has one pupil, and its brain's lessons. It changes `weights` in place.
+        """`reward_learning` has one pupil, and its brain's lessons. It changes `weights` in place.
 
         A decision is credited with the rewards of the `horizon` seconds after it.
         """
-        self._room = _RewardArrays(cast(Any, np.array([practice.schooling])), *practice[1:])
+        self._room = _RewardArrays(cast(Any, np.array([reward_learning.parameters])), *reward_learning[1:])
         self._measures = {fold(name): index for index, name in enumerate(measures)}
         self._weights, self._horizon = weights, horizon
         self._now = 0.0
@@ -74,7 +77,7 @@ class RewardDriver:
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Kernels cannot be copied, and the copy of a view is a view no longer."""
         vars(self).update(state)
-        self._totals, self._peaks = (as_numpy(self._room.pupils)[field][0] for field in ("totals", "peaks"))
+        self._totals, self._peaks = (as_numpy(self._room.trackers)[field][0] for field in ("totals", "peaks"))
         self._close_due, self._open = compile_reward_driver()
 
     @property
@@ -103,4 +106,4 @@ class RewardDriver:
 
     def finish(self) -> None:
         self._close_due(self._room, self._now, True, self._weights)
-        self._now = self._room.pupils[0].peaks_at = 0.0
+        self._now = self._room.trackers[0].peaks_at = 0.0

@@ -80,9 +80,9 @@ class RewardTracker(Record):
 
 
 class RewardLearning(NamedTuple):
-    schooling: RewardParameters
-    lessons: Array[RuleReward]
-    pupils: Array[RewardTracker]
+    parameters: RewardParameters
+    rule_rewards: Array[RuleReward]
+    trackers: Array[RewardTracker]
     updates: Array[int]  # by weight
 
 
@@ -93,63 +93,65 @@ def lifetime_end(start: float, cast_time: float, global_cooldown: float, duratio
 
 
 @inline
-def learning_rate(schooling: RewardParameters, updates: int) -> float:
+def learning_rate(parameters: RewardParameters, updates: int) -> float:
     """Section 5.3.1: it falls in a straight line as the rule is used."""
-    left = (schooling.uses_to_last_rate - updates) / schooling.uses_to_last_rate
-    return schooling.last_rate + max(0.0, (schooling.first_rate - schooling.last_rate) * left)
+    left = (parameters.uses_to_last_rate - updates) / parameters.uses_to_last_rate
+    return parameters.last_rate + max(0.0, (parameters.first_rate - parameters.last_rate) * left)
 
 
 @part
-def note_action(pupil: RewardTracker, rule: int, target: int, now: float, end: float) -> None:
+def note_action(tracker: RewardTracker, rule: int, target: int, now: float, end: float) -> None:
     """The same rule on the same target extends its model; anything else starts a new one."""
-    if pupil.extendable:
-        last = pupil.models[pupil.model_count - 1]
+    if tracker.extendable:
+        last = tracker.models[tracker.model_count - 1]
         if last.rule == rule and last.target == target:
             last.end = max(last.end, end)
             return
-    model = pupil.models[pupil.model_count]
+    model = tracker.models[tracker.model_count]
     model.rule, model.target, model.start, model.end = rule, target, now, end
     for measure in range(MAX_MEASURES):
-        model.opening[measure] = pupil.totals[measure]
-    pupil.model_count += 1
-    pupil.extendable = True
+        model.opening[measure] = tracker.totals[measure]
+    tracker.model_count += 1
+    tracker.extendable = True
 
 
 @inline
-def due_model(pupil: RewardTracker, now: float, everything: bool) -> int:
+def due_model(tracker: RewardTracker, now: float, everything: bool) -> int:
     """A model to close now, or NONE. The oldest also makes way when there is no room for another."""
-    for index in range(pupil.model_count):
-        if everything or pupil.models[index].end <= now or pupil.model_count == MAX_OPEN_MODELS:
+    for index in range(tracker.model_count):
+        if everything or tracker.models[index].end <= now or tracker.model_count == MAX_OPEN_MODELS:
             return index
     return NONE
 
 
 @part
-def close_model(practice: RewardLearning, pupil: RewardTracker, index: int, now: float, weights: Array[float]) -> None:
+def close_model(
+    reward_learning: RewardLearning, tracker: RewardTracker, index: int, now: float, weights: Array[float]
+) -> None:
     """Reward the model's rule (equation 5.5), and forget the model."""
-    schooling, model = practice.schooling, pupil.models[index]
-    lesson = practice.lessons[model.rule]
-    fading = 0.5 ** (max(now - pupil.peaks_at, 0.0) / schooling.peak_half_life)
-    pupil.peaks_at = now
-    reward, payment = lesson.constant, pupil.payments[pupil.paid % PAYMENTS_KEPT]
-    for measure in range(schooling.measure_count):
-        payment.growth[measure] = pupil.totals[measure] - model.opening[measure]
+    parameters, model = reward_learning.parameters, tracker.models[index]
+    rule_reward = reward_learning.rule_rewards[model.rule]
+    fading = 0.5 ** (max(now - tracker.peaks_at, 0.0) / parameters.peak_half_life)
+    tracker.peaks_at = now
+    reward, payment = rule_reward.constant, tracker.payments[tracker.paid % PAYMENTS_KEPT]
+    for measure in range(parameters.measure_count):
+        payment.growth[measure] = tracker.totals[measure] - model.opening[measure]
         rate = payment.growth[measure] / max(now - model.start, 1.0)
-        peak = pupil.peaks[measure] = max(pupil.peaks[measure] * fading, abs(rate))
-        if schooling.scales[measure] != Scale.SHARE:
+        peak = tracker.peaks[measure] = max(tracker.peaks[measure] * fading, abs(rate))
+        if parameters.scales[measure] != Scale.SHARE:
             rate = rate / peak if peak > 0.0 else 0.0
-        reward += lesson.factors[measure] * (
-            0.5 + 0.5 * rate if schooling.scales[measure] == Scale.SIGNED_PEAK else rate
+        reward += rule_reward.factors[measure] * (
+            0.5 + 0.5 * rate if parameters.scales[measure] == Scale.SIGNED_PEAK else rate
         )
     payment.rule, payment.target, payment.start, payment.end = model.rule, model.target, model.start, now
     payment.reward = min(max(reward, 0.0), 1.0)
-    pupil.paid += 1
-    if lesson.rewarded:
-        weight = weights[lesson.weight]
-        weight += learning_rate(schooling, practice.updates[lesson.weight]) * (payment.reward - weight)
-        weights[lesson.weight] = min(max(weight, lesson.low), lesson.high)
-        practice.updates[lesson.weight] += 1
-    pupil.model_count -= 1
-    pupil.extendable = pupil.extendable and index < pupil.model_count
-    for later in range(index, pupil.model_count):
-        pupil.models[later] = pupil.models[later + 1]
+    tracker.paid += 1
+    if rule_reward.rewarded:
+        weight = weights[rule_reward.weight]
+        weight += learning_rate(parameters, reward_learning.updates[rule_reward.weight]) * (payment.reward - weight)
+        weights[rule_reward.weight] = min(max(weight, rule_reward.low), rule_reward.high)
+        reward_learning.updates[rule_reward.weight] += 1
+    tracker.model_count -= 1
+    tracker.extendable = tracker.extendable and index < tracker.model_count
+    for later in range(index, tracker.model_count):
+        tracker.models[later] = tracker.models[later + 1]

@@ -41,7 +41,7 @@ def measures_named(brains: Sequence[BrainModel]) -> dict[str, Scale]:
 def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> RewardLearning:
     if len(measures) > MAX_MEASURES:
         raise CunningError(f"the team's rewards are over the limit of {MAX_MEASURES} measures: {', '.join(measures)}")
-    schooling = new_record(
+    parameters = new_record(
         RewardParameters,
         active=True,
         exploration=Exploration.PROPORTIONAL if settings.proportional else Exploration.UNIFORM,
@@ -53,14 +53,14 @@ def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], setting
         peak_half_life=PEAK_HALF_LIFE,
         measure_count=len(measures),
     )
-    as_numpy(schooling.scales)[: len(measures)] = list(measures.values())
+    as_numpy(parameters.scales)[: len(measures)] = list(measures.values())
     rules = [(brain, rule) for brain in subject.brains for rule in brain.all_rules]
-    lessons = new_array(RuleReward, len(rules))
-    for lesson, (brain, rule) in zip(lessons, rules, strict=True):
-        assign(lesson, weight=subject.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
-        _set_reward(lesson, brain, rule, [fold(name) for name in measures])
+    rule_rewards = new_array(RuleReward, len(rules))
+    for rule_reward, (brain, rule) in zip(rule_rewards, rules, strict=True):
+        assign(rule_reward, weight=subject.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
+        _set_reward(rule_reward, brain, rule, [fold(name) for name in measures])
     return RewardLearning(
-        schooling, lessons, new_array(RewardTracker, len(subject.members)), new_array(int, len(subject.rules))
+        parameters, rule_rewards, new_array(RewardTracker, len(subject.members)), new_array(int, len(subject.rules))
     )
 
 
@@ -74,10 +74,10 @@ class RewardLearner:
                 f"'reward Attack: {next(iter(measures))}'; add some, or learn with --method outcomes"
             )
         self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
-        self._practice = new_reward_learning(subject, measures, settings)
+        self._reward_learning = new_reward_learning(subject, measures, settings)
 
     def ask(self, most: int) -> list[Trial]:
-        return [Trial(self.weights, self._practice)]
+        return [Trial(self.weights, self._reward_learning)]
 
     def tell(self, outcomes: Sequence[float]) -> None:
         """It has learned during the fight, and takes no note of who won."""
@@ -90,15 +90,15 @@ class RewardLearner:
             array[:] = np.reshape(state[name], array.shape)
 
     def _arrays(self) -> dict[str, Any]:
-        peaks = as_numpy(self._practice.pupils)["peaks"]
-        return {"weights": self.weights, "updates": as_numpy(self._practice.updates), "peaks": peaks}
+        peaks = as_numpy(self._reward_learning.trackers)["peaks"]
+        return {"weights": self.weights, "updates": as_numpy(self._reward_learning.updates), "peaks": peaks}
 
 
-def _set_reward(lesson: RuleReward, brain: BrainModel, rule: Rule, measures: list[str]) -> None:
+def _set_reward(rule_reward: RuleReward, brain: BrainModel, rule: Rule, measures: list[str]) -> None:
     if not brain.rewards and PLAIN_MEASURE in measures:
-        lesson.rewarded, lesson.factors[measures.index(PLAIN_MEASURE)] = True, 1.0
+        rule_reward.rewarded, rule_reward.factors[measures.index(PLAIN_MEASURE)] = True, 1.0
     for reward in brain.rewards:
         if rule.conclusion.name in reward.behaviors:
-            lesson.rewarded, lesson.constant = True, reward.constant
+            rule_reward.rewarded, rule_reward.constant = True, reward.constant
             for measure, factor in reward.factors:
-                lesson.factors[measures.index(measure.key)] += factor
+                rule_reward.factors[measures.index(measure.key)] += factor

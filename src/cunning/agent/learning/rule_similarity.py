@@ -27,7 +27,7 @@ class RuleFeatures:
         self._rule_count, self._trait_count = len(rules), len(numbers)
         self._rules, self._traits = np.array(held, np.int64).reshape(-1, 2).T
 
-    def shake(self, draws: np.random.Generator) -> NDArray[np.float64]:
+    def perturbation(self, draws: np.random.Generator) -> NDArray[np.float64]:
         """A standard normal number for each rule.
 
         Rules with a trait in common move together: "all attack the healer" is one step, not a dozen lucky ones.

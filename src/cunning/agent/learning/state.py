@@ -35,14 +35,14 @@ class _LearnedRule(NamedTuple):
 class LearnedState:
     """`weights` and `updates` have an entry for each rule of the edition that it last followed."""
 
-    def __init__(self, edition: CompiledBrain, method: str | None = None, target: float | None = None) -> None:
+    def __init__(self, compiled_brain: CompiledBrain, method: str | None = None, target: float | None = None) -> None:
         self.method, self.target = method, target
         self.last_told: str | None = None  # that its target is out of reach
         self.dial = SkillController()
         self.results = 0  # that its agents have reported
         self.version = 0  # goes up when the arrays are replaced
         self.loaded: set[str] = set()  # the folded names of the brains whose saves it has taken
-        self.edition = edition
+        self.compiled_brain = compiled_brain
         self.forget()
 
     def require_aims(self, method: str | None, target: float | None) -> None:
@@ -65,14 +65,14 @@ class LearnedState:
         ] = {}  # also of rules that the brain no longer has, as an edit may be undone
         self._apply()
 
-    def follow(self, edition: CompiledBrain) -> None:
-        if edition.rules is not self.edition.rules:
+    def follow(self, compiled_brain: CompiledBrain) -> None:
+        if compiled_brain.rules is not self.compiled_brain.rules:
             self._collect()
-            self.edition = edition
+            self.compiled_brain = compiled_brain
             self._apply()
 
     def named_weights(self) -> dict[str, float]:
-        rules = self.edition.rules
+        rules = self.compiled_brain.rules
         named = zip(names_of(rules), self.weights.tolist(), rules, strict=True)
         return {name: weight for name, weight, rule in named if not rule.columns}
 
@@ -80,8 +80,8 @@ class LearnedState:
         self._collect()
         state = {
             "format": FORMATS["save"],
-            "brain": self.edition.model.path.name,
-            "origin": SaveOwner.of(self.edition.model).as_json(),
+            "brain": self.compiled_brain.model.path.name,
+            "origin": SaveOwner.of(self.compiled_brain.model).as_json(),
             "rules": [learned._asdict() for learned in self._learned.values()],
             "form": asdict(self.form),
             "difficulty": asdict(self.dial),
@@ -104,13 +104,15 @@ class LearnedState:
             fold(saved.rule): _LearnedRule(saved.rule, saved.weight, saved.updates) for saved in save.rules
         }
         self._apply()
-        if self._learned and self._learned.keys().isdisjoint(map(fold, names_of(self.edition.rules))):
-            log.warning("%s has none of the rules that were saved for %s", self.edition.model.path, shorten(save.brain))
+        if self._learned and self._learned.keys().isdisjoint(map(fold, names_of(self.compiled_brain.rules))):
+            log.warning(
+                "%s has none of the rules that were saved for %s", self.compiled_brain.model.path, shorten(save.brain)
+            )
 
     def _apply(self) -> None:
         """A rule that has learned nothing has its file's weight."""
-        rules = self.edition.rules
-        self.weights, self.updates = np.array(self.edition.weights), np.zeros(len(rules), np.int64)
+        rules = self.compiled_brain.rules
+        self.weights, self.updates = np.array(self.compiled_brain.weights), np.zeros(len(rules), np.int64)
         for index, name in enumerate(names_of(rules) if self._learned else ()):
             if learned := self._learned.get(fold(name)):
                 self.weights[index] = min(max(learned.weight, rules[index].bounds[0]), rules[index].bounds[1])
@@ -122,7 +124,7 @@ class LearnedState:
 
     def _own_table(self) -> QTable | None:
         """None for an agent that needs only the edition's."""
-        model, saved = self.edition.model, self._saved_table
+        model, saved = self.compiled_brain.model, self._saved_table
         if model.q and saved:
             from cunning.language.formats.q_tables import why_unfit
 
@@ -140,7 +142,7 @@ class LearnedState:
     def _collect(self) -> None:
         if self.table and self.table.decisions != self._decisions:
             self._saved_table = self.table.saved()
-        names = names_of(self.edition.rules)
+        names = names_of(self.compiled_brain.rules)
         for index in np.flatnonzero((self.weights != self._collected[0]) | (self.updates != self._collected[1])):
             learned = _LearnedRule(names[index], float(self.weights[index]), int(self.updates[index]))
             self._learned[fold(learned.rule)] = learned

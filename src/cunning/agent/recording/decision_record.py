@@ -30,8 +30,8 @@ class DecisionRecord(Record):
     exploration: int
     epsilon: float
     stream: np.uint64
-    lapses: float
-    whim: int
+    random_share: float
+    noise_seed: int
 
 
 OPTION = ("rule", "row", "usable", "curiosity", "value", "probability", "visits")

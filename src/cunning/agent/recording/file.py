@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from cunning.agent.recording.recording import Header, Recording
-from cunning.agent.recording.tables import COLUMNS, FIGURE, REEL, THING, WORD
+from cunning.agent.recording.tables import COLUMNS, FIGURE, SNAPSHOT, THING, WORD
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.text import read_bytes
 from cunning.base.files.versions import FORMATS, require_format
@@ -23,16 +23,18 @@ _XZ = b"\xfd7zXZ\0"
 _MAX_BYTES, _MAX_UNPACKED = 512 << 20, 2 << 30
 _NUMBERS = "numbers"
 _KINDS = re.compile(r"[<>|=]?(b1|[iu][1248]|f[48])")
+# The names that the file has for these tables and columns.
+_STORED = {"decisions": "takes", "snapshot": "reel", "random_share": "lapses", "noise_seed": "whim"}
 
 
 def replay_bytes(recording: Recording) -> bytes:
     columns = {_NUMBERS: recording.numbers.rows.astype("<f8", copy=False)} | {
-        f"{name}.{column}": sheet.rows[column]
-        for name, sheet in recording.sheets.items()
+        _stored_name(name, column): table.rows[column]
+        for name, table in recording.tables.items()
         for column in ("frame", *COLUMNS[name])
     }
     listed = [[name, values.dtype.str, len(values)] for name, values in columns.items()]
-    head = {"format": FORMATS["replay"], **recording.header.model_dump(), "columns": listed}
+    head = {"format": FORMATS["replay"], **recording.header.model_dump(by_alias=True), "columns": listed}
     packer = lzma.LZMACompressor(preset=2)
     parts = [packer.compress(json.dumps(head).encode() + b"\n")]
     parts += [packer.compress(values.tobytes()) for values in columns.values()]
@@ -73,6 +75,10 @@ def read_replay(path: Path) -> Recording:
     raise CunningError(f"this replay is damaged: {cause[:1].lower()}{cause[1:]}", place)
 
 
+def _stored_name(table: str, column: str) -> str:
+    return f"{_STORED.get(table, table)}.{_STORED.get(column, column)}"
+
+
 def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
     columns, at = {}, 0
     for name, kind, count in listed:
@@ -81,10 +87,10 @@ def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
         columns[name] = np.frombuffer(content, np.dtype(kind), count, at)
         at += columns[name].nbytes
     recording.numbers.append(columns[_NUMBERS])
-    for name, sheet in recording.sheets.items():
-        rows = sheet.grow(len(columns[f"{name}.frame"]))
+    for name, table in recording.tables.items():
+        rows = table.grow(len(columns[_stored_name(name, "frame")]))
         for column in ("frame", *COLUMNS[name]):
-            values = columns[f"{name}.{column}"]
+            values = columns[_stored_name(name, column)]
             if len(values) != len(rows) or not np.can_cast(values.dtype, rows[column].dtype, "same_kind"):
                 raise ValueError(f"its column '{name}.{column}' has a wrong type or length")
             rows[column] = values
@@ -96,15 +102,15 @@ def _require_sound(recording: Recording) -> None:
         raise ValueError("it holds no fight")
     if (np.diff(frames["time"]) < 0).any():
         raise ValueError("its time runs backwards")
-    for name, sheet in recording.sheets.items():
-        if (np.diff(sheet.rows["frame"], prepend=0, append=len(frames) - 1) < 0).any():
+    for name, table in recording.tables.items():
+        if (np.diff(table.rows["frame"], prepend=0, append=len(frames) - 1) < 0).any():
             raise ValueError(f"its {name} are out of order")
         for column, kind in COLUMNS[name].items():
-            values = sheet.rows[column]
-            if kind in (FIGURE, THING, WORD, REEL):
-                least = -1 if kind == THING or (kind, name) == (REEL, "payments") else 0
+            values = table.rows[column]
+            if kind in (FIGURE, THING, WORD, SNAPSHOT):
+                least = -1 if kind == THING or (kind, name) == (SNAPSHOT, "payments") else 0
                 is_sound = bool(((values >= least) & (values < len(getattr(header, kind)))).all())
             else:
-                is_sound = name in ("takes", "payments") or bool(np.isfinite(values).all())
+                is_sound = name in ("decisions", "payments") or bool(np.isfinite(values).all())
             if not is_sound:
                 raise ValueError(f"its {name} have a wrong {column}")

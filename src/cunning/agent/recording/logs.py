@@ -44,7 +44,7 @@ def reward_log(recording: Recording, moments: RecordedDecisions, figure: int, la
         numbers = recording.numbers.rows[payment["start"] : payment["start"] + payment["length"]].tolist()
         pairs = ((word, amount) for word, amount in zip(numbers[::2], numbers[1::2], strict=False))
         measures = ", ".join(f"{words[int(w)]} {_amount(amount)}" for w, amount in pairs if 0 <= w < len(words))
-        rule, reward = moments.rule(int(payment["reel"]), int(payment["rule"])), float(payment["reward"])
+        rule, reward = moments.rule(int(payment["snapshot"]), int(payment["rule"])), float(payment["reward"])
         purpose = f"{rule.conclusion} on {_whom(recording, figure, payment['target'])}" if rule else ""
         yield RewardEntry(int(payment["frame"]), purpose, measures, reward if math.isfinite(reward) else None)
 

@@ -24,7 +24,7 @@ from cunning.mind.scene import Scene
 from cunning.mind.tables import NO_LABEL, NONE, SELF, Frame, Memory
 
 _MAX_ROWS = 1 << 16
-_REMEMBERED = ("now", "behavior", "since", "exploration", "epsilon", "lapses", "whim")
+_REMEMBERED = ("now", "behavior", "since", "exploration", "epsilon", "random_share", "noise_seed")
 
 
 @dataclass(frozen=True)
@@ -68,24 +68,24 @@ class _RecordedScene(Scene):
 class _RecompiledBrain:
     """A reel's brain, compiled by itself, and how the reel's names map onto it."""
 
-    def __init__(self, reel: BrainSnapshot) -> None:
-        self.reel, model = reel, reel.model()
+    def __init__(self, snapshot: BrainSnapshot) -> None:
+        self.snapshot, model = snapshot, snapshot.model()
         indices = {rule: at for at, rule in enumerate(model.all_rules)}
         self.compiled = compile_brains([model], lambda _, rule: indices[rule])
         self.layout = layout = self.compiled.layouts[0]
         self.weights = np.array([rule.weight for rule in model.all_rules], float)
         self.values = QTable(model.q).numbers if model.q else new_array(float, 0)
         keys, actions = list(model.senses), [str(action) for action in layout.actions]
-        self.groups = [layout.groups.get(fold(name), NONE) for name in reel.classes]
-        self.columns = [[keys.index(key) for key in senses] for senses in reel.senses]
-        self.actions = [actions.index(name) for name in reel.actions]
+        self.groups = [layout.groups.get(fold(name), NONE) for name in snapshot.classes]
+        self.columns = [[keys.index(key) for key in senses] for senses in snapshot.senses]
+        self.actions = [actions.index(name) for name in snapshot.actions]
         self.labels = {
             (column := keys.index(key)): {
                 float(number): float(layout.labels[column].index(label))
                 for number, label in enumerate(labels)
                 if label in layout.labels[column]
             }
-            for key, labels in reel.labels.items()
+            for key, labels in snapshot.labels.items()
         }
 
     def frame(self, numbers: list[float], bars: list[float]) -> tuple[Frame, dict[int, int]]:
@@ -106,7 +106,7 @@ class _RecompiledBrain:
             for column, value in zip(columns, numbers[start : start + len(columns)], strict=True):
                 frame.values[row, column] = self.labels[column].get(value, NO_LABEL) if column in self.labels else value
         for row, action, reason in zip(*[map(int, bars)] * 3, strict=True):
-            if not 0 <= reason < len(self.reel.reasons):
+            if not 0 <= reason < len(self.snapshot.reasons):
                 raise ValueError("a reason is unknown")
             if row < len(frame.barred):
                 frame.barred[row, self.actions[action]] = reason
@@ -117,28 +117,28 @@ class _RecompiledBrain:
 class RecordedDecision:
     """Made by `RecordedDecisions.at`. What was chosen is as recorded; all the rest is worked out again."""
 
-    def __init__(self, recording: Recording, take: Any, brain: _RecompiledBrain) -> None:
-        self.recording, self.take, self.reel, self.model = recording, take, brain.reel, brain.layout.model
-        self.figure, self.frame, self.rule, self.row = (int(take[n]) for n in ("member", "frame", "rule", "row"))
-        numbers, first = recording.numbers.rows, int(take["weights"])
-        own = numbers[take["start"] : take["start"] + take["length"]].tolist()
-        frame, self.things = brain.frame(own[: take["bars"]], own[take["bars"] : take["options"]])
+    def __init__(self, recording: Recording, record: Any, brain: _RecompiledBrain) -> None:
+        self.recording, self.record, self.snapshot, self.model = recording, record, brain.snapshot, brain.layout.model
+        self.figure, self.frame, self.rule, self.row = (int(record[n]) for n in ("member", "frame", "rule", "row"))
+        numbers, first = recording.numbers.rows, int(record["weights"])
+        own = numbers[record["start"] : record["start"] + record["length"]].tolist()
+        frame, self.things = brain.frame(own[: record["bars"]], own[record["bars"] : record["options"]])
         self.weights = brain.weights if first == NONE else numbers[first : first + len(brain.weights)].copy()
         self.options = [
             QOption(int(rule), int(row), bool(usable), *figures)
-            for rule, row, usable, *figures in zip(*[iter(own[take["options"] :])] * len(OPTION), strict=True)
+            for rule, row, usable, *figures in zip(*[iter(own[record["options"] :])] * len(OPTION), strict=True)
         ]
         self.action: Action | None = None
         if self.rule != NONE:
-            self.action = brain.layout.actions[brain.actions[take["action"]]]
+            self.action = brain.layout.actions[brain.actions[record["action"]]]
         self.names = {row: recording.name_of(thing) for row, thing in self.things.items()} | {NONE: "nothing"}
         self.names[int(frame.members[SELF, 0])] = "itself"
         aimed = [(option.rule, option.row) for option in self.options] + [(self.rule, self.row)] * (self.rule != NONE)
         if not all(0 <= rule < len(self.model.rules) and row in self.things for rule, row in aimed):
             raise ValueError("a choice is unknown")
         memory = new_record(Memory)
-        assign(memory, kept=True, row=take["held"], stream=(take["stream"],), **{n: take[n] for n in _REMEMBERED})
-        scene = _RecordedScene(frame, self.reel.reasons)
+        assign(memory, kept=True, row=record["held"], stream=(record["stream"],), **{n: record[n] for n in _REMEMBERED})
+        scene = _RecordedScene(frame, self.snapshot.reasons)
         self.trace = Trace(brain.compiled, cast(Any, self.weights), brain.values, scene, memory)
 
     @cached_property
@@ -155,7 +155,7 @@ class RecordedDecision:
         """In which a Q-brain consulted its table."""
         if not (self.options and (q := self.model.q)):
             return {}
-        return dict(zip((part.text for part in q.parts), q.names_of(int(self.take["state"])), strict=True))
+        return dict(zip((part.text for part in q.parts), q.names_of(int(self.record["state"])), strict=True))
 
     def steps_of(self, rule: int) -> range:
         row = self.trace.compiled.tables.rules[rule]
@@ -166,7 +166,7 @@ class RecordedDecision:
         yield from as_numpy(frame.members)[group, : frame.counts[group]].tolist()
 
     def where(self, rule: Rule) -> str:
-        return f"line {rule.place.line}" + ("" if rule.source.name == self.reel.name else f" of {rule.source.name}")
+        return f"line {rule.place.line}" + ("" if rule.source.name == self.snapshot.name else f" of {rule.source.name}")
 
 
 class RecordedDecisions:
@@ -177,27 +177,27 @@ class RecordedDecisions:
 
     def at(self, figure: int, frame: int, leads: bool = False) -> RecordedDecision | None:
         """That figure's latest decision."""
-        if (position := self._recording.last_take(figure, frame, leads)) is None:
+        if (position := self._recording.last_decision(figure, frame, leads)) is None:
             return None
-        take = self._recording.takes.rows[position].copy()
+        record = self._recording.decisions.rows[position].copy()
         try:
-            return RecordedDecision(self._recording, take, self._brain(int(take["brain"])))
+            return RecordedDecision(self._recording, record, self._brain(int(record["brain"])))
         except (ValueError, IndexError, OverflowError, CunningError) as error:
             raise CunningError(f"this replay is damaged, and cannot explain this decision: {error}") from None
 
     def compile_kernels(self) -> None:
         """All that explaining needs, so that no page stalls on its first explanation."""
-        for reel in range(len(self._recording.header.reels)):
+        for snapshot in range(len(self._recording.header.snapshots)):
             with suppress(ValueError, IndexError, CunningError):  # `at` tells of the damage
-                CompiledBrain(self._brain(reel).layout.model)
+                CompiledBrain(self._brain(snapshot).layout.model)
 
-    def rule(self, reel: int, index: int) -> Rule | None:
+    def rule(self, snapshot: int, index: int) -> Rule | None:
         try:
-            return self._brain(reel).layout.model.rules[index] if NONE not in (reel, index) else None
+            return self._brain(snapshot).layout.model.rules[index] if NONE not in (snapshot, index) else None
         except (ValueError, IndexError, CunningError):
             return None
 
-    def _brain(self, reel: int) -> _RecompiledBrain:
-        if reel not in self._brains:
-            self._brains[reel] = _RecompiledBrain(self._recording.header.reels[reel])
-        return self._brains[reel]
+    def _brain(self, snapshot: int) -> _RecompiledBrain:
+        if snapshot not in self._brains:
+            self._brains[snapshot] = _RecompiledBrain(self._recording.header.snapshots[snapshot])
+        return self._brains[snapshot]

@@ -46,7 +46,7 @@ class Recorder:
                 f"a recorder watches an agent, from brain.agent(), or a team; not {shorten(repr(agent))}"
             )
         name = _unused(str(name or agent.brain.path.stem), (figure.name for figure in self._figures))
-        agent._witness = _AgentListener(self, len(self._figures))
+        agent._listener = _AgentListener(self, len(self._figures))
         badge = name[0].upper() + (name[-1] if name[-1].isdigit() and len(name) > 1 else "")
         self._figures.append(Figure(name=name, side=1 if side else 0, badge=badge))
 

@@ -49,7 +49,7 @@ class Header(_HeaderPart):
     figures: list[Figure] = []
     things: list[str] = []  # all that a brain may see: the figures, and then the rest
     words: list[str] = [""]
-    reels: list[BrainSnapshot] = []
+    snapshots: list[BrainSnapshot] = Field(default_factory=list, alias="reels")  # as the file names them
     score_name: str = ""
     outcome: Literal[1, 0, -1] | None = None
 
@@ -62,9 +62,11 @@ def team_title(name: str) -> str:
 class Recording:
     def __init__(self, header: Header) -> None:
         self.header, self.numbers = header, GrowableArray(np.zeros(0))
-        self.sheets = sheets = {name: Table(name) for name in COLUMNS}
-        self.frames, self.poses, self.props, self.effects = (sheets[n] for n in ("frames", "poses", "props", "effects"))
-        self.paths, self.hits, self.payments, self.takes = (sheets[n] for n in ("paths", "hits", "payments", "takes"))
+        self.tables = tables = {name: Table(name) for name in COLUMNS}
+        self.frames, self.poses, self.props, self.effects = (tables[n] for n in ("frames", "poses", "props", "effects"))
+        self.paths, self.hits, self.payments, self.decisions = (
+            tables[n] for n in ("paths", "hits", "payments", "decisions")
+        )
         self._words = {word: number for number, word in enumerate(header.words)}
 
     @property
@@ -77,10 +79,10 @@ class Recording:
             self.header.words.append(text)
         return self._words[text]
 
-    def reel(self, reel: BrainSnapshot) -> int:
-        if reel not in self.header.reels:
-            self.header.reels.append(reel)
-        return self.header.reels.index(reel)
+    def snapshot(self, snapshot: BrainSnapshot) -> int:
+        if snapshot not in self.header.snapshots:
+            self.header.snapshots.append(snapshot)
+        return self.header.snapshots.index(snapshot)
 
     def name_of(self, thing: int) -> str:
         return self.header.things[thing] if thing >= 0 else ""
@@ -91,32 +93,32 @@ class Recording:
     def frame_at(self, time: float) -> int:
         return max(bisect_right(self.frames.rows["time"], time + 1e-6) - 1, 0)
 
-    def last_take(self, figure: int, frame: int, leads: bool = False) -> int | None:
+    def last_decision(self, figure: int, frame: int, leads: bool = False) -> int | None:
         """Where among the takes that figure's latest decision is."""
-        return _last_of(self.takes.within(0, frame), member=figure, leads=leads)
+        return _last_of(self.decisions.within(0, frame), member=figure, leads=leads)
 
-    def deeds_of(self, figure: int, first: int, last: int) -> list[int]:
+    def action_frames(self, figure: int, first: int, last: int) -> list[int]:
         """The frames in which it found an action."""
-        takes = self.takes.within(first, last)
-        frames: list[int] = takes["frame"][
-            (takes["member"] == figure) & ~takes["leads"] & (takes["rule"] >= 0)
+        decisions = self.decisions.within(first, last)
+        frames: list[int] = decisions["frame"][
+            (decisions["member"] == figure) & ~decisions["leads"] & (decisions["rule"] >= 0)
         ].tolist()
         return frames
 
     def changes_of(self, figure: int, leads: bool) -> list[int]:
         """The frames in which it, or its coordinator, found another action or target than just before."""
-        takes = self.takes.rows
-        members = takes["member"][(wanted := takes["leads"] == leads)]
+        decisions = self.decisions.rows
+        members = decisions["member"][(wanted := decisions["leads"] == leads)]
         wanted[wanted] = self._shares_a_leader(figure)[members] if leads else members == figure
-        frames, rules, actions, things = (takes[name][wanted] for name in ("frame", "rule", "action", "thing"))
+        frames, rules, actions, things = (decisions[name][wanted] for name in ("frame", "rule", "action", "thing"))
         is_new = np.diff([rules >= 0, actions, things], prepend=-2).any(axis=0)
         found: list[int] = frames[is_new & (rules >= 0)].tolist()
         return found
 
     def leader_of(self, figure: int, frame: int) -> int | None:
         """Who last decided as that figure's coordinator."""
-        takes = self.takes.within(0, frame)
-        leaders = takes["member"][takes["leads"]]
+        decisions = self.decisions.within(0, frame)
+        leaders = decisions["member"][decisions["leads"]]
         return next(map(int, leaders[self._shares_a_leader(figure)[leaders]][::-1]), None)
 
     def _shares_a_leader(self, figure: int) -> Rows:

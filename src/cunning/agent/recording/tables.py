@@ -12,8 +12,8 @@ from cunning.mind.tables import NONE
 Rows = np.ndarray[Any, Any]
 
 # A column of these kinds is a place in the header's list of that name. A thing or a reel may be NONE.
-FIGURE, THING, WORD, REEL = "figures", "things", "words", "reels"
-_TYPES = {FIGURE: "<i4", THING: "<i4", WORD: "<i4", REEL: "<i4"}
+FIGURE, THING, WORD, SNAPSHOT = "figures", "things", "words", "snapshots"
+_TYPES = {FIGURE: "<i4", THING: "<i4", WORD: "<i4", SNAPSHOT: "<i4"}
 _AMOUNT, _EXACT, _COUNT = "<f4", "<f8", "<i8"
 
 COLUMNS: dict[str, dict[str, str]] = {
@@ -36,7 +36,7 @@ COLUMNS: dict[str, dict[str, str]] = {
     # Its earnings are `length` numbers from `start`: a word and an amount in turn.
     "payments": {
         "figure": FIGURE,
-        "reel": REEL,
+        "snapshot": SNAPSHOT,
         "rule": "<i4",
         "target": THING,
         "began": _AMOUNT,
@@ -44,11 +44,11 @@ COLUMNS: dict[str, dict[str, str]] = {
         "start": _COUNT,
         "length": _COUNT,
     },
-    "takes": {name: dtype_of(DecisionRecord)[name].str for name in dtype_of(DecisionRecord).names or ()}
+    "decisions": {name: dtype_of(DecisionRecord)[name].str for name in dtype_of(DecisionRecord).names or ()}
     # `weights` is where they start among the numbers; NONE for those of the brain's text.
-    | {"member": FIGURE, "brain": REEL, "thing": THING, "weights": _COUNT},
+    | {"member": FIGURE, "brain": SNAPSHOT, "thing": THING, "weights": _COUNT},
 }
-_BLANKS = {THING: NONE, REEL: NONE}
+_BLANKS = {THING: NONE, SNAPSHOT: NONE}
 
 
 class GrowableArray:

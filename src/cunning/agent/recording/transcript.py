@@ -26,7 +26,7 @@ class DecisionEvent:
     """A decision without the game's own objects, which go on changing."""
 
     figure: int
-    edition: CompiledBrain
+    compiled_brain: CompiledBrain
     numbers: Any
     ids: list[str | None]
     places: list[tuple[float, float] | None]
@@ -34,7 +34,7 @@ class DecisionEvent:
     reasons: list[str]
     moment: Any
     found: tuple[int, int, int]  # the rule, row and step
-    consultation: QTrace | None
+    q_trace: QTrace | None
     objective: str
 
 
@@ -49,7 +49,7 @@ def sighting_of(figure: int, decision: Decision) -> DecisionEvent:
     places = [(_number(thing, "x"), _number(thing, "y")) for thing in scene.objects]
     return DecisionEvent(
         figure,
-        decision._edition,
+        decision._compiled_brain,
         scene.numbers,
         [None if name is None else shorten(name_of(name)) for name in scene.ids],
         [None if x is None or y is None else (x, y) for x, y in places],
@@ -57,7 +57,7 @@ def sighting_of(figure: int, decision: Decision) -> DecisionEvent:
         scene.reasons,
         decision._moment,
         (decision._rule, decision._row, decision._step),
-        decision._consultation,
+        decision._q_trace,
         (orders and orders.action) or "",
     )
 
@@ -112,16 +112,18 @@ class _Writer:
         self._last_choice: dict[int, tuple[str | None, int]] = {}
         self._reasons: dict[CompiledBrain, dict[str, int]] = {}
         for sighting in sightings:
-            reasons = self._reasons.setdefault(sighting.edition, {"": 0})
+            reasons = self._reasons.setdefault(sighting.compiled_brain, {"": 0})
             for reason in sighting.reasons[1:]:
                 reasons.setdefault(reason or "no reason given", len(reasons))
-            sense = sighting.edition.model.senses.get("health")
+            sense = sighting.compiled_brain.model.senses.get("health")
             declared = sense.high if sense and sense.high < _FARTHEST and sighting.health is not None else 0.0
             most = self._most_health.get(sighting.figure, declared)
             self._most_health[sighting.figure] = max(most, sighting.health or 0.0)
-        self._reels = {
-            edition: self.recording.reel(snapshot_of(edition.layout, edition.layout.needs, list(reasons)))
-            for edition, reasons in self._reasons.items()
+        self._snapshots = {
+            compiled_brain: self.recording.snapshot(
+                snapshot_of(compiled_brain.layout, compiled_brain.layout.needs, list(reasons))
+            )
+            for compiled_brain, reasons in self._reasons.items()
         }
 
     def add_reward(self, gift: RewardEvent) -> None:
@@ -134,11 +136,11 @@ class _Writer:
         recording, (weights, before, now, held), (rule, row, step) = self.recording, seen.moment, seen.found
         frame, memory = self._frame_for(seen.figure, now), np.frombuffer(before, dtype_of(Memory))[0]
         objects, bars, things = self._scene(seen)
-        options, table = _options(seen), seen.consultation
-        recording.takes.add(
+        options, table = _options(seen), seen.q_trace
+        recording.decisions.add(
             frame,
             member=seen.figure,
-            brain=self._reels[seen.edition],
+            brain=self._snapshots[seen.compiled_brain],
             start=recording.numbers.append([*objects, *bars, *options]),
             bars=len(objects),
             options=len(objects) + len(bars),
@@ -146,15 +148,18 @@ class _Writer:
             rule=rule,
             row=row,
             thing=(target := NONE if rule == NONE else things[row]),
-            action=NONE if rule == NONE else seen.edition.compiled.tables.steps[step].action,
+            action=NONE if rule == NONE else seen.compiled_brain.compiled.tables.steps[step].action,
             now=now,
             held=held,
             stream=memory["stream"]["state"],
-            weights=self._kept_weights(seen.edition, weights),
-            **{name: memory[name] for name in ("behavior", "since", "exploration", "epsilon", "lapses", "whim")},
+            weights=self._kept_weights(seen.compiled_brain, weights),
+            **{
+                name: memory[name]
+                for name in ("behavior", "since", "exploration", "epsilon", "random_share", "noise_seed")
+            },
             **({"state": table.state, "temperature": table.temperature, "holds": table.holds} if table else {}),
         )
-        self._add_pose(frame, seen, None if rule == NONE else seen.edition.actions[step][0], target)
+        self._add_pose(frame, seen, None if rule == NONE else seen.compiled_brain.actions[step][0], target)
         for thing, place in zip(things, seen.places, strict=True):
             if place and thing >= len(recording.header.figures):
                 looks = {"kind": recording.word("object"), "name": recording.word(recording.name_of(thing)), "level": 1}
@@ -190,13 +195,13 @@ class _Writer:
         return self.recording.last_frame
 
     def _scene(self, seen: DecisionEvent) -> tuple[list[float], list[float], list[int]]:
-        layout, numbers, things = seen.edition.layout, list(seen.numbers), list[int]()
+        layout, numbers, things = seen.compiled_brain.layout, list(seen.numbers), list[int]()
         objects = numbers[: (at := len(layout.classes))]
         for name, columns, count in zip(layout.classes, layout.columns_by_class, numbers, strict=False):
             for position in range(int(count)):
                 things.append(self._thing(name, position, seen.ids[len(things)]) if things else seen.figure)
                 objects += [len(things) - 1, things[-1], *numbers[at : (at := at + len(columns))]]
-        bars, codes = numbers[at:], self._reasons[seen.edition]
+        bars, codes = numbers[at:], self._reasons[seen.compiled_brain]
         bars[2::3] = [codes[seen.reasons[int(code)] or "no reason given"] for code in bars[2::3]]
         return objects, bars, things
 
@@ -207,17 +212,17 @@ class _Writer:
             self.recording.header.things.append(name)
         return self._things[key]
 
-    def _kept_weights(self, edition: CompiledBrain, weights: Any) -> int:
-        own = np.array([weights[edition.weight_index(rule)] for rule in edition.model.all_rules], float)
+    def _kept_weights(self, compiled_brain: CompiledBrain, weights: Any) -> int:
+        own = np.array([weights[compiled_brain.weight_index(rule)] for rule in compiled_brain.model.all_rules], float)
         if (key := own.tobytes()) not in self._weights:
             self._weights[key] = self.recording.numbers.append(own)
         return self._weights[key]
 
 
 def _options(seen: DecisionEvent) -> list[float]:
-    if not (table := seen.consultation):
+    if not (table := seen.q_trace):
         return []
-    rules = seen.edition.model.rules
+    rules = seen.compiled_brain.model.rules
     return [
         float(number)
         for rule, row, step, *figures in table.options.tolist()

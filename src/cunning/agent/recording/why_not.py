@@ -38,7 +38,7 @@ class Answer:
 
 def actions_of(moment: RecordedDecision) -> list[str]:
     """All that can be asked about, by name."""
-    names = [*moment.reel.offered, *(action.name.text for action in moment.model.actions())]
+    names = [*moment.snapshot.offered, *(action.name.text for action in moment.model.actions())]
     return sorted({fold(name): name for name in reversed(names)}.values(), key=fold)
 
 
@@ -52,7 +52,7 @@ def why_not(moment: RecordedDecision, name: str, target: int | None = None) -> A
     layout, frame = moment.trace.layout, moment.trace.scene.frame
     codes = [frame.barred[0, action] for action in layout.actions_by_name[fold(name)]]
     if all(codes):
-        return Answer(f"{name} cannot be used now: {moment.reel.reasons[codes[0]]}.", ways)
+        return Answer(f"{name} cannot be used now: {moment.snapshot.reasons[codes[0]]}.", ways)
     return Answer(f"The nearest was {moment.where(ways[0].rule)}, on {ways[0].target}. {ways[0].why}", ways)
 
 
@@ -72,7 +72,7 @@ def _why_no_way(moment: RecordedDecision, name: str, target: int | None) -> str:
     for behavior in moment.model.behaviors.values():
         if any(step.action.name.key == fold(name) for step in behavior.steps):
             return f"No rule leads to {name}: it stands in the behavior {behavior.name}, which no rule concludes."
-    return f"No rule leads to {name}: {moment.reel.name} has it in no behavior and no rule."
+    return f"No rule leads to {name}: {moment.snapshot.name} has it in no behavior and no rule."
 
 
 def _ways(moment: RecordedDecision, key: str, target: int | None) -> Iterator[Way]:
@@ -126,7 +126,7 @@ def _by_table(moment: RecordedDecision, option: QOption | None, obstacle: str | 
     if obstacle:
         return Stop.BLOCKED, f"Its value is {option.value:.3g}, but {obstacle}.", option.value
     taken = next(other for other in moment.options if (other.rule, other.row) == (moment.rule, moment.row))
-    how = "is holding to" if moment.take["holds"] else "drew"
+    how = "is holding to" if moment.record["holds"] else "drew"
     why = (
         f"Its value is {option.value:.3g} and its probability {option.probability:.1%}; the brain {how} "
         f"{moment.model.rules[taken.rule].conclusion}, at {taken.value:.3g} and {taken.probability:.1%}."

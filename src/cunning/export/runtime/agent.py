@@ -4,7 +4,7 @@ from math import sqrt
 
 from cunning.export.runtime import written as brain
 from cunning.export.runtime.curves import _clamp
-from cunning.export.runtime.outcomes import _learn_from, _shake, _turn_dial
+from cunning.export.runtime.outcomes import _adjust_skill, _learn_from, _perturbation
 from cunning.export.runtime.ranking import _is_held, _rank
 from cunning.export.runtime.records import Agent, Decision, Heading, Learn
 from cunning.export.runtime.rewards import _close_lessons, _open_lesson
@@ -37,14 +37,14 @@ def _begin(agent: Agent, scene: Scene) -> None:
     """Before it decides or steers."""
     if not agent._is_fighting:
         agent._is_fighting = True
-        agent._whim = stirred(advanced(agent._seed), agent._fights + 1)
-        agent._lapses = 1.0 - skill(agent)
+        agent._noise_seed = stirred(advanced(agent._seed), agent._fights + 1)
+        agent._random_share = 1.0 - skill(agent)
         if brain.HAS_LEARNING:
             if agent.learning == Learn.FROM_REWARDS and brain.MAY_LEARN[int(agent._brain)]:
-                agent._lapses = max(agent._lapses, 0.1)
+                agent._random_share = max(agent._random_share, 0.1)
             "While it holds back to meet a win rate, it need not get better."
             if agent.learning == Learn.FROM_OUTCOMES and brain.MAY_LEARN[int(agent._brain)] and skill(agent) == 1.0:
-                _shake(agent)
+                _perturbation(agent)
     if brain.HAS_ORDERS:
         _hear(agent, scene, agent if int(agent._brain) == brain.COORDINATOR else agent.coordinator)
 
@@ -83,9 +83,9 @@ def _remember(agent: Agent) -> None:
 
 def _end_fight(agent: Agent, fitness: float) -> None:
     if brain.HAS_LEARNING:
-        if agent._is_shaken and is_number(fitness) and abs(fitness) <= 1e150:
+        if agent._is_perturbed and is_number(fitness) and abs(fitness) <= 1e150:
             _learn_from(agent, fitness)
-        agent._is_shaken = False
+        agent._is_perturbed = False
         _close_lessons(agent, True)
     agent._fights += 1
     agent._is_fighting = False
@@ -146,10 +146,10 @@ def reward(agent: Agent, measure: Measure, amount: float) -> None:
 def finish(agent: Agent, outcome: int) -> None:
     """End a fight, which the character has won (1), lost (-1) or drawn (0)."""
     if brain.HAS_LEARNING:
-        if agent._is_shaken:
+        if agent._is_perturbed:
             agent._form += (crisp(outcome == 1) - agent._form) / 20.0
     if agent.win_rate > 0.0:
-        _turn_dial(agent, crisp(outcome == 1))
+        _adjust_skill(agent, crisp(outcome == 1))
     _end_fight(agent, float(outcome))
 
 
@@ -180,6 +180,6 @@ def forget(agent: Agent) -> None:
     agent._is_fighting = False
     agent._behavior = Behavior.NONE
     if brain.HAS_LEARNING:
-        agent._is_shaken = False
+        agent._is_perturbed = False
         agent._is_extendable = False
         agent._lesson_count = 0

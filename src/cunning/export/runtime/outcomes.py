@@ -15,7 +15,7 @@ def _normal(agent: Agent, number: int) -> float:
     return reach * cos(6.283185307179586 * _draw(agent._seed, fight, 2 * number + 1))
 
 
-def _shake(agent: Agent) -> None:
+def _perturbation(agent: Agent) -> None:
     """Play this fight with slightly other weights. Rules with a behavior or a clause in common move together."""
     size: float = 0.05 + 0.35 * (1.0 - agent._form) * (1.0 - agent._form)
     for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
@@ -24,8 +24,8 @@ def _shake(agent: Agent) -> None:
             shared += _normal(agent, brain.RULES + brain.TRAITS[at])
         shared /= sqrt(float(brain.FIRST_TRAITS[rule + 1] - brain.FIRST_TRAITS[rule]))
         room: float = brain.MAX_WEIGHTS[rule] - brain.MIN_WEIGHTS[rule]
-        agent._shakes[rule] = size * room * (sqrt(0.2) * _normal(agent, rule) + sqrt(0.8) * shared)
-    agent._is_shaken = True
+        agent._perturbations[rule] = size * room * (sqrt(0.2) * _normal(agent, rule) + sqrt(0.8) * shared)
+    agent._is_perturbed = True
 
 
 def _learn_from(agent: Agent, fitness: float) -> None:
@@ -38,11 +38,11 @@ def _learn_from(agent: Agent, fitness: float) -> None:
     if agent._variance > 0.0:
         pull: float = 0.2 * _clamp(gap / sqrt(agent._variance), -3.0, 3.0)
         for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
-            moved: float = agent.weights[rule] + pull * agent._shakes[rule]
+            moved: float = agent.weights[rule] + pull * agent._perturbations[rule]
             agent.weights[rule] = _clamp(moved, brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
 
 
-def _turn_dial(agent: Agent, won: float) -> None:
+def _adjust_skill(agent: Agent, won: float) -> None:
     agent._dial_fights += 1.0
     agent._dial_win_rate += (won - agent._dial_win_rate) / min(agent._dial_fights, 100.0)
     gain: float = max(0.5 / sqrt(agent._dial_fights), 0.06)

@@ -10,8 +10,10 @@ from cunning.export.runtime.written import Action, Behavior, Group, Long, Scene,
 
 def _weight(agent: Agent, rule: int) -> float:
     if brain.HAS_LEARNING:
-        if agent._is_shaken:
-            return _clamp(agent.weights[rule] + agent._shakes[rule], brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
+        if agent._is_perturbed:
+            return _clamp(
+                agent.weights[rule] + agent._perturbations[rule], brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule]
+            )
     return agent.weights[rule]
 
 
@@ -39,7 +41,7 @@ def _by_chance(agent: Agent, scene: Scene, rule: int, group: Group, index: int, 
     key: Long = widened(float(rule - brain.FIRST_RULES[int(agent._brain)] + 1) * 4294967296.0) + index
     for earlier in range(int(group)):
         key += brain._count(scene, earlier)
-    luck: float = _draw(agent._whim, widened(floor(agent._now)), key)
+    luck: float = _draw(agent._noise_seed, widened(floor(agent._now)), key)
     agent._lowest = min(agent._lowest, score)
     agent._highest = max(agent._highest, score)
     agent._luckiest = max(agent._luckiest, luck)
@@ -90,7 +92,9 @@ def _rank(agent: Agent, scene: Scene) -> None:
     if brain.HAS_COMMITMENT:
         held_for: float = agent._now - agent._since
         agent._is_committed = held_for >= 0.0 and held_for < brain.COMMITMENT_SECONDS[int(agent._brain)]
-    agent._is_lapsing = agent._lapses > 0.0 and _draw(agent._whim, widened(floor(agent._now)), 0) < agent._lapses
+    agent._is_lapsing = (
+        agent._random_share > 0.0 and _draw(agent._noise_seed, widened(floor(agent._now)), 0) < agent._random_share
+    )
     agent._lead = 0.0
     if agent._is_lapsing:
         agent._lowest = 1.0

@@ -47,10 +47,10 @@ class Agent:
     _brain: Brain
     _seed: Long
     _stream: Long
-    _whim: Long
+    _noise_seed: Long
     _fights: int
     _is_fighting: bool
-    _lapses: float
+    _random_share: float
 
     _choice: Decision
     _rule: int
@@ -86,8 +86,8 @@ class Agent:
     _temperature: float
     _odds: float
 
-    _is_shaken: bool
-    _shakes: Annotated[list[float], "MAX_RULES"]
+    _is_perturbed: bool
+    _perturbations: Annotated[list[float], "MAX_RULES"]
     _results: float
     _mean: float
     _variance: float

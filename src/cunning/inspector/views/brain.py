@@ -57,17 +57,17 @@ class BrainView(View):
 
     @classmethod
     def applies(cls, session: Session) -> bool:
-        return session.workshop is not None
+        return session.team_editor is not None
 
     @property
-    def _workshop(self) -> TeamEditor:
-        assert self.session.workshop
-        return self.session.workshop
+    def _team_editor(self) -> TeamEditor:
+        assert self.session.team_editor
+        return self.session.team_editor
 
     def render(self) -> Node:
         if not self._has_report:  # until the browser has said what it kept, a tab edit would look undone
             return None
-        in_teams = self._workshop.files()
+        in_teams = self._team_editor.files()
         keys = {file.key for file in in_teams}
         drafted = [BrainFile.from_key(key) for key in self.session.drafts]
         others = [file for file in drafted if file.key not in keys]
@@ -79,7 +79,7 @@ class BrainView(View):
         self._shown = shown = opened[file.key]
         reason = self._why_read_only(file)
         self._check(shown, line)
-        tab_edits = self._workshop.store.tab_edits
+        tab_edits = self._team_editor.store.tab_edits
         saved = {key: (each.saved, each.file in tab_edits) for key, each in opened.items()}
         self._editor.show(file.key, file.path.name, bool(reason) and not shown.is_unsaved, saved, self._marks)
         if line:
@@ -113,17 +113,17 @@ class BrainView(View):
 
     def on_original(self) -> None:
         assert self._file
-        self._editor.replace(self._file.key, self._workshop.store.original(self._file))
+        self._editor.replace(self._file.key, self._team_editor.store.original(self._file))
 
     def on_save(self, draft: Draft) -> None:
         file = self._file_of(draft)
         if draft.typed != draft.base or draft.sent or not file.path.exists():
-            self._workshop.save(file, draft)
+            self._team_editor.save(file, draft)
             self.session.reload()
 
     def on_keep_both(self, draft: Draft) -> None:
         if draft.typed != draft.base:  # or this is the second click, and the outside version is on show
-            copy = self._workshop.store.save_beside(self._file_of(draft), draft)
+            copy = self._team_editor.store.save_beside(self._file_of(draft), draft)
             ui.notify(f"Your text is in {copy.name}.")
             self._editor.release(draft)
 
@@ -143,18 +143,20 @@ class BrainView(View):
         self.redraw()
 
     def _file_of(self, draft: Draft) -> BrainFile:
-        return next((file for file in self._workshop.files() if file.key == draft.key), BrainFile.from_key(draft.key))
+        return next(
+            (file for file in self._team_editor.files() if file.key == draft.key), BrainFile.from_key(draft.key)
+        )
 
     def _follow(self, in_teams: list[BrainFile], others: list[BrainFile]) -> int | None:
         """Open the brain of the character that is looked at, or the spot that was asked for. Returns its line."""
         session = self.session
         (name, line), session.spot = session.spot or ("", None), None
         is_in_use = self._file in in_teams or (self._file and self._file.key in session.drafts)
-        has_left = self._version is not self._workshop.current and not is_in_use
-        has_picked, self._picks, self._version = session.picks != self._picks, session.picks, self._workshop.current
+        has_left = self._version is not self._team_editor.current and not is_in_use
+        has_picked, self._picks, self._version = session.picks != self._picks, session.picks, self._team_editor.current
         if name or has_picked or has_left or not self._file:  # never by itself while there is unsaved text on show
             side, moment = session.recording.header.figures[session.figure].side, session.moment
-            wanted = name or (moment and moment.reel.name)
+            wanted = name or (moment and moment.snapshot.name)
             self._file = min(in_teams or others, key=lambda f: (f.path.name != wanted, f.side != side), default=None)
             if name and not (self._file and self._file.path.name == name):
                 ui.notify(f"{name} belongs to neither team, so it cannot be edited here.")
@@ -164,30 +166,30 @@ class BrainView(View):
     def _open(self, file: BrainFile) -> _OpenFile:
         draft = self.session.drafts.get(file.key)
         try:
-            return _OpenFile(file, self._workshop.text_of(file), draft, None)
+            return _OpenFile(file, self._team_editor.text_of(file), draft, None)
         except CunningError as error:
             if draft:
                 known = draft.base
             elif self._shown and self._shown.file == file:
                 known = self._shown.saved
             else:
-                known = self._workshop.played_text(file) or ""
+                known = self._team_editor.played_text(file) or ""
             return _OpenFile(file, known, draft, str(error))
 
     def _why_read_only(self, file: BrainFile) -> str | None:
         if (copy := self.session.learned_copy) and file.path.is_relative_to(Path(copy.name).resolve()):
             return "This is a read-only copy of what the run learned."
-        return self._workshop.why_read_only(file)
+        return self._team_editor.why_read_only(file)
 
     def _check(self, shown: _OpenFile, line: int | None) -> None:
-        file, text, workshop = shown.file, shown.text, self._workshop
-        state = (file, text, id(workshop.current), tuple(workshop.errors))
+        file, text, team_editor = shown.file, shown.text, self._team_editor
+        state = (file, text, id(team_editor.current), tuple(team_editor.errors))
         if not line and (state == self._checked or time.monotonic() < self._typed_at + _PAUSE):
             return
-        if workshop.played_text(file) is None:  # no brain that plays has it, so it can be checked only once saved
-            self._problems = [] if shown.is_unsaved else [p for p in workshop.errors if _is_in(p, file.path)]
+        if team_editor.played_text(file) is None:  # no brain that plays has it, so it can be checked only once saved
+            self._problems = [] if shown.is_unsaved else [p for p in team_editor.errors if _is_in(p, file.path)]
         else:
-            self._problems = [] if workshop.why_read_only(file) else workshop.problems_of(file, text)
+            self._problems = [] if team_editor.why_read_only(file) else team_editor.problems_of(file, text)
         self._checked = state
         self._marks = text, marks_of(text, [p for p in self._problems if _is_in(p, file.path)], line)
 
@@ -198,7 +200,11 @@ class BrainView(View):
             return ""
         if not is_in_teams:
             return "Saved"
-        return "Saved with errors" if self._workshop.errors else f"Playing the version {self._workshop.current.label}"
+        return (
+            "Saved with errors"
+            if self._team_editor.errors
+            else f"Playing the version {self._team_editor.current.label}"
+        )
 
     def _listed_problems(self, path: Path) -> Node:
         errors = [problem for problem in self._problems if problem.severity == "error"]

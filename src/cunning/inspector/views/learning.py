@@ -8,7 +8,7 @@ from nicegui import ui
 from cunning.base.errors import CunningError
 from cunning.inspector.charts import Chart, colours_of, generations_chart, interval_chart, weights_chart
 from cunning.inspector.result_widgets import job_state, standing_tile
-from cunning.inspector.run_summary import RuleSummary, RunSummary, read_course, stamp_of
+from cunning.inspector.run_summary import RuleSummary, RunSummary, read_run_summary, stamp_of
 from cunning.inspector.session import Session
 from cunning.inspector.training_form import TrainingForm
 from cunning.inspector.view import View
@@ -25,47 +25,47 @@ class LearningView(View):
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         with ui.element().classes("learning"):
-            self._form = session.workshop and TrainingForm(session, session.workshop, redraw)
+            self._form = session.team_editor and TrainingForm(session, session.team_editor, redraw)
             with ui.element().classes("course"):
                 super().__init__(session, redraw)
                 self._chart_box, self._picker = ui.element().classes("charts"), Panel(self, redraw)
                 self._weights_box = ui.element().classes("charts")
                 self._details = Panel(self, redraw)
         self._charts: dict[str, ui.echart] = {}
-        self._course: RunSummary | None = None
+        self._summary: RunSummary | None = None
         self._stamp: object = None
         self._looked_at, self._file, self._error = 0.0, "", ""
 
     @classmethod
     def applies(cls, session: Session) -> bool:
-        return bool(session.workshop or session.trainer.run)
+        return bool(session.team_editor or session.trainer.run)
 
     def render(self) -> Node:
         trainer = self.session.trainer
         if self._form:
             self._form.refresh()
         self._read()
-        if not (course := self._course):
+        if not (summary := self._summary):
             waiting = "Start a run, and its curves appear here as it learns. Or open one: cunning inspect RUN-FOLDER"
             return alert(self._error) if self._error else h(".empty", waiting)
         is_idle = not trainer.is_busy
-        can_watch = is_idle and course.is_finished and self.session.workshop
+        can_watch = is_idle and summary.is_finished and self.session.team_editor
         return [
             h(
                 ".headline.spread",
                 h(
                     "div",
-                    h("h2", course.title),
-                    remark(f"{trainer.run} · saved at {course.progress}", _aim(course)),
+                    h("h2", summary.title),
+                    remark(f"{trainer.run} · saved at {summary.progress}", _aim(summary)),
                 ),
                 is_idle
-                and course.can_resume
+                and summary.can_resume
                 and not (trainer.job and trainer.job.result)
                 and button("Resume", "resume", look="main"),
                 can_watch and button("Watch what it learned", "watch", look="main"),
             ),
             self._error and alert(self._error),
-            _edited_files(course),
+            _edited_files(summary),
             trainer.job and job_state(trainer.job),
             (
                 h(
@@ -77,7 +77,7 @@ class LearningView(View):
                         f".tile.{(v := verdict_of(before, after))}", h("small", "Verdict"), h("strong", v.capitalize())
                     ),
                 )
-                for before, after in course.judgements
+                for before, after in summary.judgements
             ),
         ]
 
@@ -100,29 +100,29 @@ class LearningView(View):
         if not (folder := self.session.trainer.run) or time.monotonic() < self._looked_at + _LOOK_EVERY:
             return
         try:
-            if (stamp := stamp_of(folder, self._course)) != self._stamp:
-                self._course, self._stamp, self._error = read_course(folder), stamp, ""
+            if (stamp := stamp_of(folder, self._summary)) != self._stamp:
+                self._summary, self._stamp, self._error = read_run_summary(folder), stamp, ""
                 self._draw()
         except (CunningError, OSError) as error:
             self._error = str(error)
         self._looked_at = time.monotonic()
 
     def _draw(self) -> None:
-        course = self._course
-        assert course
-        files = {rule.file: rule.file for rule in course.rules}
-        shown = self._file if self._file in files else max(files, key=lambda file: _movement(course, file), default="")
-        rules = [rule for rule in course.rules if rule.file == shown]
+        summary = self._summary
+        assert summary
+        files = {rule.file: rule.file for rule in summary.rules}
+        shown = self._file if self._file in files else max(files, key=lambda file: _movement(summary, file), default="")
+        rules = [rule for rule in summary.rules if rule.file == shown]
         self._show_charts(
             {
-                "wins": course.win_rates and interval_chart("Win rate", course.win_rates, is_share=True),
-                "fitness": course.fitnesses and interval_chart("Fitness", course.fitnesses, is_share=False),
-                "generations": course.generations and generations_chart(course.generations),
-                "weights": any(rule.weights for rule in rules) and weights_chart(course.fights, rules),
+                "wins": summary.win_rates and interval_chart("Win rate", summary.win_rates, is_share=True),
+                "fitness": summary.fitnesses and interval_chart("Fitness", summary.fitnesses, is_share=False),
+                "generations": summary.generations and generations_chart(summary.generations),
+                "weights": any(rule.weights for rule in rules) and weights_chart(summary.fights, rules),
             }
         )
         self._picker.show(rules and h(".question", "The rules of", select("Brain", files, shown, "file")))
-        self._details.show(rules and _rules(rules), _policies(course), _diffs(course))
+        self._details.show(rules and _rules(rules), _policies(summary), _diffs(summary))
 
     def _show_charts(self, charts: dict[str, Chart | object]) -> None:
         for name, chart in charts.items():
@@ -136,27 +136,30 @@ class LearningView(View):
                 self._charts.pop(name).delete()
 
 
-def _aim(course: RunSummary) -> Node:
-    if course.learns_from_rewards:
-        return [" · it learns from its brains' rewards", course.fitness and f", and is only judged by {course.fitness}"]
-    return course.fitness and f" · for {course.fitness}"
+def _aim(summary: RunSummary) -> Node:
+    if summary.learns_from_rewards:
+        return [
+            " · it learns from its brains' rewards",
+            summary.fitness and f", and is only judged by {summary.fitness}",
+        ]
+    return summary.fitness and f" · for {summary.fitness}"
 
 
-def _edited_files(course: RunSummary) -> Node:
-    if not (course.learned and (course.learned.edited or course.learned.lost)):
+def _edited_files(summary: RunSummary) -> Node:
+    if not (summary.learned and (summary.learned.edited or summary.learned.lost)):
         return None
     return alert(
         (
             h("p", f"{name} in this folder is not what the run learned", f", which is in {beside}." if beside else ".")
-            for name, beside in course.learned.edited.items()
+            for name, beside in summary.learned.edited.items()
         ),
-        (h("p", f"{name} held what the run learned, and is gone.") for name in course.learned.lost),
+        (h("p", f"{name} held what the run learned, and is gone.") for name in summary.learned.lost),
         h("p", "The figures here are of what it learned, and not of the folder's team as it stands."),
     )
 
 
-def _movement(course: RunSummary, file: str) -> float:
-    return sum(abs(rule.weights[-1] - rule.weights[0]) for rule in course.rules if rule.file == file and rule.weights)
+def _movement(summary: RunSummary, file: str) -> float:
+    return sum(abs(rule.weights[-1] - rule.weights[0]) for rule in summary.rules if rule.file == file and rule.weights)
 
 
 def _rules(rules: list[RuleSummary]) -> Node:
@@ -173,8 +176,8 @@ def _rules(rules: list[RuleSummary]) -> Node:
     return h(".long", table(["Line", "Rule", ">Weight", ">Chosen"], rows))
 
 
-def _policies(course: RunSummary) -> Node:
-    for policy in course.policies:
+def _policies(summary: RunSummary) -> Node:
+    for policy in summary.policies:
         rows = (
             [*found.state, h("b", found.best), f"{found.value:.3g}", f"{found.share:.1%}"] for found in policy.commonest
         )
@@ -182,8 +185,8 @@ def _policies(course: RunSummary) -> Node:
         yield h(".long", table([*(f" {part}" for part in policy.parts), "Best choice", ">Q-value", ">Met"], rows))
 
 
-def _diffs(course: RunSummary) -> Node:
-    for name, lines in course.diffs.items():
+def _diffs(summary: RunSummary) -> Node:
+    for name, lines in summary.diffs.items():
         shown = (h("ins" if line.startswith("+") else "del", f"{line[0]} {line[1:]}") for line in lines[:_MAX_LINES])
         rest = len(lines) > _MAX_LINES and remark(f"And {len(lines) - _MAX_LINES:,} more lines.")
         yield h("h3", f"What changed in {name}"), h(".diff.long", shown, rest)

@@ -20,11 +20,11 @@ class MatchView(View):
 
     @classmethod
     def applies(cls, session: Session) -> bool:
-        return session.workshop is not None
+        return session.team_editor is not None
 
     def render(self) -> Node:
-        assert self.session.workshop
-        if self._version is not self.session.workshop.current:
+        assert self.session.team_editor
+        if self._version is not self.session.team_editor.current:
             self.on_play(str(self._fights))
         assert self._job
         sizes = select("Fights", {size: f"{size:,} fights" for size in _SIZES}, self._fights, "play")
@@ -38,9 +38,9 @@ class MatchView(View):
         ]
 
     def on_play(self, size: str) -> None:
-        assert self.session.workshop
+        assert self.session.team_editor
         self.on_stop()
-        self._fights, self._version = fights, version = int(size), self.session.workshop.current
+        self._fights, self._version = fights, version = int(size), self.session.team_editor.current
         matchup, seed = version.world.matchup(*version.teams), self.session.opening.seed
         self._job = self.session.start_job(lambda progress: play_match(matchup, fights, seed, progress=progress))
 

@@ -40,7 +40,7 @@ class RulesView(DecisionView):
         self._shown += _PAGE
 
     def _rule(self, moment: RecordedDecision, standing: RuleOutcome) -> Node:
-        best, rule, is_open = standing.best, standing.rule, self._opened == (moment.reel.name, standing.index)
+        best, rule, is_open = standing.best, standing.rule, self._opened == (moment.snapshot.name, standing.index)
         match, score = (best.match, best.score) if best else (0.0, 0.0)
         refusals = moment.trace.refusals(best) if best else []
         verdict = h("span.verdict", _SIGNS[standing.verdict])
@@ -60,7 +60,7 @@ class RulesView(DecisionView):
                 bar(match, text=f"{match:.2f}"),
                 bar(score, text=f"{score:.2f}"),
                 rule_text(rule),
-                press=("open", moment.reel.name, standing.index, moment.frame),
+                press=("open", moment.snapshot.name, standing.index, moment.frame),
                 aria_expanded=is_open,
             ),
             standing.verdict == "blocked" and not is_open and _refusals(refusals[:2], len(refusals)),
@@ -75,7 +75,7 @@ class RulesView(DecisionView):
                 told = "Passed over" if candidate.verdict == "chosen" else "Blocked"
                 yield h("h3", f"{told} on {moment.names[candidate.row]}"), _refusals(refusals, len(refusals))
         yield h("h3", "Bindings"), bindings_of(moment, standing.index)
-        yield self.session.workshop and button("Edit this rule", "edit", rule.source.name, rule.place.line)
+        yield self.session.team_editor and button("Edit this rule", "edit", rule.source.name, rule.place.line)
 
 
 def _rank(standing: RuleOutcome) -> tuple[int, float]:
@@ -103,7 +103,7 @@ def _choices(moment: RecordedDecision) -> Node:
     return [
         h("h3", "Its state"),
         h(".chips", (h("span.chip", f"{part}: ", h("b", value)) for part, value in moment.state.items())),
-        bool(moment.take["holds"]) and remark("It is holding to a choice that it drew earlier."),
+        bool(moment.record["holds"]) and remark("It is holding to a choice that it drew earlier."),
         table(["Choice", ">Q-value", ">Probability", ">Tried"], rows),
     ]
 

@@ -49,6 +49,6 @@ class WhyNotView(DecisionView):
         place = h(
             ".spread",
             h("span", verdict, h("small", f"{moment.where(rule)} · on {way.target}")),
-            self.session.workshop and edit,
+            self.session.team_editor and edit,
         )
         return h(f".rule.way.{_LOOKS.get(way.stop, 'outranked')}", place, rule_text(rule), h("p", way.why))

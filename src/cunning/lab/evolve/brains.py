@@ -82,12 +82,14 @@ class BrainEvolver:
     def advance(self, number: int) -> tuple[Generation, list[str]]:
         state, settings = self._state, self._settings
         fixtures = self._fixtures_of(number)
-        showings = self._ground.play(map(self._genome.express, self._strategy.ask()), fixtures)
-        self._strategy.tell(_merits(showings), _FIRST_PACE * (_LAST_PACE / _FIRST_PACE) ** (number / self.generations))
+        all_played = self._ground.play(map(self._genome.express, self._strategy.ask()), fixtures)
+        self._strategy.tell(
+            _merits(all_played), _FIRST_PACE * (_LAST_PACE / _FIRST_PACE) ** (number / self.generations)
+        )
         share, centre = max(_AVERAGING, 1 / len(state.course.told)), state.course.centre
         state.guess = {key: (1 - share) * state.guess.get(key, 0.0) + share * centre[key] for key in centre}
-        against_named = [fmean(showing.fitnesses[: len(fixtures[0][1])]) for showing in showings]
-        state.ease += _AVERAGING * (fmean(against_named) - fmean(showing.mean for showing in showings) - state.ease)
+        against_named = [fmean(played.fitnesses[: len(fixtures[0][1])]) for played in all_played]
+        state.ease += _AVERAGING * (fmean(against_named) - fmean(played.mean for played in all_played) - state.ease)
         changes = self._leap(number + 1)
         if settings.champions and self._is_due(number + 1, _CROWNINGS):
             self._crown(number)
@@ -101,8 +103,8 @@ class BrainEvolver:
         for texts in ({}, *tidied):
             finalists += [] if texts in finalists else [texts]
         fights = min(settings.judge_fights, settings.fights_each * settings.generations)
-        showings = self._ground.play(map(self.team_of, finalists), self._against_all("play-off", fights))
-        return finalists[max(range(len(finalists)), key=lambda at: showings[at].mean)]
+        all_played = self._ground.play(map(self.team_of, finalists), self._against_all("play-off", fights))
+        return finalists[max(range(len(finalists)), key=lambda at: all_played[at].mean)]
 
     def team_of(self, texts: dict[str, str]) -> Team:
         return revised(self._team, texts)
@@ -155,10 +157,10 @@ class BrainEvolver:
         entrants = [*map(self._texts, plans), *state.champions]
         teams = [*map(self._genome.express, plans), *self._champions]
         fixtures = [self._ground.fixtures(f"crowning {number}", [team], 4 * settings.fights_each)[0] for team in teams]
-        (showing,) = self._ground.play(teams[:1], fixtures)
-        ease = np.reshape(showing.fitnesses, (len(teams), -1)).mean(axis=1)
+        (played,) = self._ground.play(teams[:1], fixtures)
+        ease = np.reshape(played.fitnesses, (len(teams), -1)).mean(axis=1)
         unlikeness = np.array([_unlikeness(teams[0], team) for team in teams])
-        ease -= _NOVELTY * np.std(showing.fitnesses) * unlikeness / (unlikeness.max() or 1.0)
+        ease -= _NOVELTY * np.std(played.fitnesses) * unlikeness / (unlikeness.max() or 1.0)
         kept = np.argsort(ease, kind="stable")[: settings.champions]
         state.champions, self._champions = [entrants[at] for at in kept], [teams[at] for at in kept]
 
@@ -199,8 +201,8 @@ class BrainEvolver:
     def _prune(self) -> list[str]:
         """Remove the rules that were never chosen, if fresh fights show that nothing is lost."""
         holder, fights = self._genome.express(self._state.guess), _FINAL * self._settings.fights_each
-        (showing,) = self._ground.play([holder], self._against_all("idle rules", fights))
-        idle = [rule for rule, uses in zip(self._genome.team.rules, showing.rule_uses, strict=True) if not uses]
+        (played,) = self._ground.play([holder], self._against_all("idle rules", fights))
+        idle = [rule for rule, uses in zip(self._genome.team.rules, played.rule_uses, strict=True) if not uses]
         change = self._discovery(0).without(idle)
         for leap in self._leaps([change] if change else [], self._state.guess):
             held, pruned = self._ground.play([holder, leap.team], self._against_all("pruning", fights), may_fail=True)
@@ -221,10 +223,10 @@ def _unlikeness(team: Team, other: Team) -> float:
     return sum((rule.weight - weights.get((rule.source, rule.identity), 0.0)) ** 2 for rule in team.rules)
 
 
-def _merits(showings: Sequence[CandidateResult]) -> list[float]:
+def _merits(all_played: Sequence[CandidateResult]) -> list[float]:
     """Where only winning counts, a quick win and a slow loss rank higher, so that each fight says more."""
-    seconds = np.array([[result.seconds for result in showing.results] for showing in showings])
-    fitnesses = np.array([showing.fitnesses for showing in showings])
-    if all(showing.is_by_outcome for showing in showings) and seconds.min() > 0:
+    seconds = np.array([[result.seconds for result in played.results] for played in all_played])
+    fitnesses = np.array([played.fitnesses for played in all_played])
+    if all(played.is_by_outcome for played in all_played) and seconds.min() > 0:
         fitnesses *= seconds.mean() / (seconds.mean() + seconds)
     return [math.fsum(own) for own in fitnesses]

@@ -54,30 +54,30 @@ class Evaluator:
 
     def play(self, teams: Iterable[Team], fixtures: Fixtures, may_fail: bool = False) -> list[CandidateResult]:
         """With `may_fail`, a team that the game cannot cope with has lost, and is no error."""
-        showings: list[CandidateResult] = []
+        all_played: list[CandidateResult] = []
         owners: list[tuple[CandidateResult, Team]] = []  # of each task
         judge, most = Judge(self.fitness), _LONGEST_TASK * self._matchup.fights_a_task
 
         def tasks() -> Iterator[tuple[Matchup, list[tuple[Draw, None]]]]:
             for team in teams:
-                showings.append(CandidateResult(team))
+                all_played.append(CandidateResult(team))
                 for opponent, draws in fixtures:
                     matchup = self._matchup.rematch(team, opponent)
                     for first in range(0, len(draws), most):
-                        owners.append((showings[-1], opponent))
+                        owners.append((all_played[-1], opponent))
                         yield matchup, [(draw, None) for draw in draws[first : first + most]]
 
         for index, wait in enumerate(start_all(tasks(), self._jobs)):
-            showing, opponent = owners[index]
+            played, opponent = owners[index]
             try:
                 results = wait()
             except FightError as error:
                 if not may_fail:
-                    raise CandidateError(error, (showing.team, opponent)) from None
-                showing.failure = error
+                    raise CandidateError(error, (played.team, opponent)) from None
+                played.failure = error
                 continue
-            showing.results += results
-            showing.fitnesses += map(judge.fitness, results)
-            showing.is_by_outcome = judge.measure is None
+            played.results += results
+            played.fitnesses += map(judge.fitness, results)
+            played.is_by_outcome = judge.measure is None
             self.fights += len(results)
-        return showings
+        return all_played

@@ -28,11 +28,11 @@ def race(
     fitnesses: dict[int, list[float]] = {number: [] for number in range(len(racers))}
     length = terms.first_heat
     while len(fitnesses) > 1:
-        showings = ground.play((racers[number] for number in fitnesses), fixtures(f"heat {length}", length), True)
+        all_played = ground.play((racers[number] for number in fitnesses), fixtures(f"heat {length}", length), True)
         fitnesses = {
-            number: fitnesses[number] + showing.fitnesses
-            for number, showing in zip(fitnesses, showings, strict=True)
-            if not showing.failure
+            number: fitnesses[number] + played.fitnesses
+            for number, played in zip(fitnesses, all_played, strict=True)
+            if not played.failure
         }
         cost = terms.size_cost * _spread([value for values in fitnesses.values() for value in values])
         ranked = sorted(fitnesses, key=lambda number: cost * growth[number] - fmean(fitnesses[number]))

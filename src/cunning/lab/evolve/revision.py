@@ -8,7 +8,7 @@ from pathlib import Path
 from cunning.agent.team import Team
 from cunning.base.errors import Place, Problems
 from cunning.base.files.text import LINE_END, TextFile
-from cunning.language.check_coordinator import check_hearing
+from cunning.language.check_coordinator import check_coordinator
 from cunning.language.model import BrainModel, Span
 from cunning.language.reader import read_model
 from cunning.language.tokens import Token, statements
@@ -41,7 +41,7 @@ def revised(team: Team, texts: Texts) -> Team:
 
     brains = {id(brain): read(brain) for brain in team.brains}
     if team.coordinator:
-        check_hearing(brains[id(team.coordinator)], brains.values(), problems)
+        check_coordinator(brains[id(team.coordinator)], brains.values(), problems)
     problems.raise_errors()
     members = tuple(replace(member, brain=brains.get(id(member.brain))) for member in team.members)
     return replace(team, members=members, coordinator=brains.get(id(team.coordinator)))

@@ -19,7 +19,7 @@ def evolve(
     run: EvolutionRun,
     teams: Sequence[Team],
     matchup: Matchup,
-    make_breeder: Callable[[dict[str, Any] | None], Evolver],
+    make_evolver: Callable[[dict[str, Any] | None], Evolver],
     jobs: int | None,
     progress: Progress,
     warn: Warn,
@@ -28,8 +28,8 @@ def evolve(
     with run.claimed():
         settings, history = run.settings, run.history
         with run.restoring():
-            breeder = make_breeder(history.breeder)
-            if history.winner is not None and not history.winner.keys() <= breeder.files(history.winner).keys():
+            evolver = make_evolver(history.evolver)
+            if history.winner is not None and not history.winner.keys() <= evolver.files(history.winner).keys():
                 raise ValueError("its winner has a file that is not the team's")
 
         def judge(stage: str, team: Team) -> list[Standing]:
@@ -53,10 +53,10 @@ def evolve(
         if history.before is None:
             history.before = judge("Judging the team as it is", teams[0])
             run.save()
-        _breed(run, breeder, progress)
+        _breed(run, evolver, progress)
         assert history.winner is not None
         if history.after is None:
-            history.after = judge("Judging the winner", breeder.team_of(history.winner))
+            history.after = judge("Judging the winner", evolver.team_of(history.winner))
             run.save()
         names = settings.against or [None]
         evolved = Evolved(settings, history, list(zip(names, history.before, history.after, strict=True)))
@@ -67,27 +67,27 @@ def evolve(
             from cunning.lab.evolve.report import evolved_report  # Matplotlib is slow to import
 
             if history.kept_start:
-                run.write_beside(breeder.files(history.winner))
+                run.write_beside(evolver.files(history.winner))
             else:
-                evolved.set_aside = run.write_team(breeder.files(history.winner))
+                evolved.set_aside = run.write_team(evolver.files(history.winner))
             originals = {name: run.original_text(name) for name in history.winner}
             run.finish(evolved_report(evolved, originals))
         return evolved
 
 
-def _breed(run: EvolutionRun, breeder: Evolver, progress: Progress) -> None:
+def _breed(run: EvolutionRun, evolver: Evolver, progress: Progress) -> None:
     history, saved_at, fights_before = run.history, time.monotonic(), run.history.fights
-    for number in range(len(history.generations), breeder.generations):
-        progress("Evolving", number, breeder.generations)
-        generation, changes = breeder.advance(number)
+    for number in range(len(history.generations), evolver.generations):
+        progress("Evolving", number, evolver.generations)
+        generation, changes = evolver.advance(number)
         history.generations.append(generation)
         history.changes += changes
-        if number + 1 == breeder.generations or time.monotonic() - saved_at > SAVE_EVERY:
-            history.breeder, history.fights = breeder.state(), fights_before + breeder.fights
+        if number + 1 == evolver.generations or time.monotonic() - saved_at > SAVE_EVERY:
+            history.evolver, history.fights = evolver.state(), fights_before + evolver.fights
             saved_at = time.monotonic()
             run.save()
     if history.winner is None:
-        progress("Evolving", breeder.generations, breeder.generations)
-        history.winner = breeder.winner()
-        history.fights = fights_before + breeder.fights
+        progress("Evolving", evolver.generations, evolver.generations)
+        history.winner = evolver.winner()
+        history.fights = fights_before + evolver.fights
         run.save()

@@ -87,7 +87,7 @@ def start_or_resume(
 
                 matchup = matchup_in(world)
 
-                def breeder(state: dict[str, Any] | None) -> Evolver:
+                def evolver(state: dict[str, Any] | None) -> Evolver:
                     if run.settings.method == BRAIN_METHOD:
                         return BrainEvolver(teams, world, prover(matchup), run.settings, state)
                     if not isinstance(world, Hunt) or len(world.ground.knights) == 1:
@@ -97,7 +97,7 @@ def start_or_resume(
                     return StyledScriptEvolver(teams[0], ground, by_style, run.settings, state)
 
                 # A built-in world warns only of configs, and `_start` has told that of the user's own.
-                return evolve(run, teams, matchup, breeder, means.jobs, progress, warn if game else lambda _: None)
+                return evolve(run, teams, matchup, evolver, means.jobs, progress, warn if game else lambda _: None)
         except CandidateError as failure:
             error = failure.cause
             error.teams = [str(run.keep_failed(bundle(team))) for team in failure.teams if team.members]

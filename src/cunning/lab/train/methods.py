@@ -55,7 +55,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class TrainingMethod:
-    usual_fights: int
+    default_fights: int
     make: Callable[[Team, Matchup, Settings], Learner]
     settled_within: float  # how far its weights wander late in a run by chance alone
     uses_rewards: bool = False
@@ -92,5 +92,5 @@ METHODS = {
 }
 
 
-def usual_method(team: Team) -> str:
+def default_method(team: Team) -> str:
     return BY_TABLE if any(brain.learns_by_table for brain in team.brains) else Settings.method

@@ -18,7 +18,7 @@ from cunning.base.kernel.seeds import derive_seed
 from cunning.language.model import Rule
 
 BATCH = 32
-_SHAKE = (0.45, 0.12)  # its standard deviation as a share of a weight's range, first and last
+_SIGMA = (0.45, 0.12)  # its standard deviation as a share of a weight's range, first and last
 _STEP = (3.0, 1.5)
 _AVERAGED_OVER = 0.08  # of the run. Each step is mostly noise, so the best guess is a running mean of them
 
@@ -49,7 +49,7 @@ class OutcomeLearner:
         self._exchanges = exchanges(rules)[: _RACERS - 1] if fights >= _MIN_FIGHTS_FOR_RACES else []
         self._played = self._races_run = 0
         self._racers: list[_Racer] = []
-        self._shakes = np.empty((0, len(rules)))
+        self._perturbations = np.empty((0, len(rules)))
 
     def ask(self, most: int) -> list[Trial]:
         if self._racers:
@@ -57,16 +57,16 @@ class OutcomeLearner:
             # Two fights in a row each, so that every racer meets both sides alike.
             return [field[fight // 2 % len(field)] for fight in range(min(most, _HEAT))]
         draws = np.random.default_rng(derive_seed(self._seed, "shakes", self._played))
-        shakes = [self._shake(draws) for _ in range(math.ceil(min(most, BATCH) / 2))]
-        self._shakes = np.concatenate([shakes, np.negative(shakes)])[:most]
-        return [Trial(self._bounded(self._centre + shake)) for shake in self._shakes]
+        perturbations = [self._perturbation(draws) for _ in range(math.ceil(min(most, BATCH) / 2))]
+        self._perturbations = np.concatenate([perturbations, np.negative(perturbations)])[:most]
+        return [Trial(self._bounded(self._centre + perturbation)) for perturbation in self._perturbations]
 
     def tell(self, outcomes: Sequence[float]) -> None:
         if self._racers:
             self._end_heat(outcomes)
         elif len(set(outcomes)) > 1:
             advantages = (np.array(outcomes) - np.mean(outcomes)) / np.std(outcomes)
-            direction = (advantages[:, None] * self._shakes).sum(axis=0) / BATCH
+            direction = (advantages[:, None] * self._perturbations).sum(axis=0) / BATCH
             self._centre = self._bounded(self._centre + self._scheduled(*_STEP) * direction)
             share = min(1.0, BATCH / (_AVERAGED_OVER * self._fights))
             self.weights = self._bounded(self.weights + share * (self._centre - self.weights))
@@ -90,9 +90,9 @@ class OutcomeLearner:
         self._played, self._races_run = int(state["played"]), int(state["races"])
         self._racers = [_Racer(**racer) for racer in state["racers"]]
 
-    def _shake(self, draws: np.random.Generator) -> Weights:
-        shake: Weights = self._scheduled(*_SHAKE) * (self._high - self._low) * self._traits.shake(draws)
-        return shake
+    def _perturbation(self, draws: np.random.Generator) -> Weights:
+        perturbation: Weights = self._scheduled(*_SIGMA) * (self._high - self._low) * self._traits.perturbation(draws)
+        return perturbation
 
     def _end_heat(self, outcomes: Sequence[float]) -> None:
         """The weights as they are stay in until the last heat."""

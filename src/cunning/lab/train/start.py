@@ -16,7 +16,7 @@ from cunning.lab.match.survey import Purpose, survey
 from cunning.lab.run.game_change import resumed_game
 from cunning.lab.run.resuming import GAME, flag, open_run, require_known
 from cunning.lab.train.findings import Findings
-from cunning.lab.train.methods import METHODS, Settings, usual_method
+from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.run import TrainingRun, Warn, make_learner, train
 from cunning.worlds.catalog import find_contest, find_game
 from cunning.worlds.contract import FightError
@@ -77,7 +77,7 @@ def _start(
 ) -> tuple[TrainingRun, Game | None]:
     game = _game(given, given.get("swap"), timeout, settings := _settings(given))
     (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
-    settings = _settings({"method": usual_method(team), **given})
+    settings = _settings({"method": default_method(team), **given})
     make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
     if game:
         purpose = Purpose(settings.fitness, is_run=True, trains_tables=METHODS[settings.method].by_table)
@@ -98,4 +98,4 @@ def _settings(given: Mapping[str, Any]) -> Settings:
             raise CunningError(f"{flag(setting)} must lie in 0..1, and {given[setting]} does not")
     if "horizon" in given and not (in_own_game and 0 < given["horizon"] < 1e9):
         raise CunningError("--horizon is a number of seconds above 0, for a game of your own")
-    return Settings(**{"against": None, "fights": METHODS[name].usual_fights, **given})
+    return Settings(**{"against": None, "fights": METHODS[name].default_fights, **given})

@@ -81,9 +81,9 @@ def _prefer(steps: Lane, index: int, settled: Lane, unusable: Lane, immune: Lane
 
 @part
 def _first_usable(
-    found: Lane, first: int, last: int, row: int, tables: Tables, block: LaneBlock, bench: BatchBuffers
+    found: Lane, first: int, last: int, row: int, tables: Tables, block: LaneBlock, buffers: BatchBuffers
 ) -> None:
-    barred, next_test = bench.barred, bench.spare[_TEST]
+    barred, next_test = buffers.barred, buffers.spare[_TEST]
     fill(found, float(NONE))
     block.registers.binding[TARGET] = row
     for index in range(last - 1, first - 1, -1):
@@ -101,13 +101,13 @@ def _first_usable(
 
 
 @inline
-def _find_steps(rule: RuleRecord, row: int, tables: Tables, block: LaneBlock, bench: BatchBuffers) -> None:
-    steps, swaps = bench.steps[rule.behavior][row], bench.spare[_SWAP]
-    _first_usable(steps, rule.first_step, rule.last_step, row, tables, block, bench)
+def _find_steps(rule: RuleRecord, row: int, tables: Tables, block: LaneBlock, buffers: BatchBuffers) -> None:
+    steps, swaps = buffers.steps[rule.behavior][row], buffers.spare[_SWAP]
+    _first_usable(steps, rule.first_step, rule.last_step, row, tables, block, buffers)
     for index in range(rule.first_step, rule.last_step):
         step = tables.steps[index]
         if step.last_swap > step.first_swap:
-            _first_usable(swaps, step.first_swap, step.last_swap, row, tables, block, bench)
+            _first_usable(swaps, step.first_swap, step.last_swap, row, tables, block, buffers)
             for at in range(len(steps)):
                 if steps[at] == index and swaps[at] != NONE:
                     steps[at] = swaps[at]
@@ -160,15 +160,15 @@ def _is_crisp(clause: Clause) -> bool:
 
 
 @inline
-def _truths(rule: RuleRecord, row: int, block: LaneBlock, bench: BatchBuffers) -> tuple[Lane, Lane, Lane]:
+def _truths(rule: RuleRecord, row: int, block: LaneBlock, buffers: BatchBuffers) -> tuple[Lane, Lane, Lane]:
     """Three lanes whose least is the rule's rounded match. Most rules join three clauses or fewer, and need no work."""
-    one = two = three = bench.spare[_ONES]
+    one = two = three = buffers.spare[_ONES]
     if rule.rest < rule.stop or rule.rest - rule.start > 3 or rule.multiplies:
-        _match(rule, row, block, bench.spare)
-        return bench.spare[_MATCH], two, three
+        _match(rule, row, block, buffers.spare)
+        return buffers.spare[_MATCH], two, three
     for at in range(rule.start, rule.rest):
         operation = block.operations[at]
-        grades = block.grades if _is_crisp(block.clauses[operation.subject]) else bench.rounded
+        grades = block.grades if _is_crisp(block.clauses[operation.subject]) else buffers.rounded
         one, two, three = grades[operation.subject][0 if operation.slot == SELF else row], one, two
     return one, two, three
 
@@ -191,19 +191,19 @@ def _mark_present(present: Lane, counts: Lane, position: int) -> None:
 
 
 @part
-def _choose(tables: Tables, weights: Array[float], block: LaneBlock, bench: BatchBuffers) -> None:
-    plan, starts, spare = tables.plans[0], block.starts, bench.spare
+def _choose(tables: Tables, weights: Array[float], block: LaneBlock, buffers: BatchBuffers) -> None:
+    plan, starts, spare = tables.plans[0], block.starts, buffers.spare
     for group in range(len(block.counts)):
         for row in range(starts[group], starts[group + 1]):
             _mark_present(block.present[row], block.counts[group], row - starts[group])
-            for behavior in range(len(bench.steps)):
-                bench.steps[behavior][row, 0] = _UNKNOWN
+            for behavior in range(len(buffers.steps)):
+                buffers.steps[behavior][row, 0] = _UNKNOWN
     for index in range(plan.last_graded):
         clause = tables.clauses[index]
         for row in range(starts[clause.group], starts[clause.group + 1]):
             grade(block.grades[index][row], clause, row, row, block)
             if not _is_crisp(clause):
-                _round(bench.rounded[index][row], block.grades[index][row])
+                _round(buffers.rounded[index][row], block.grades[index][row])
     fill(spare[_ONES], 1.0)
     fill(spare[_BEST], float(_UNRANKED))
     for index in range(plan.first_choice):
@@ -211,10 +211,10 @@ def _choose(tables: Tables, weights: Array[float], block: LaneBlock, bench: Batc
         group = rule.groups[rule.target_slot]
         weight, contribution = (0.0, 1.0) if rule.fallback else (weights[rule.weight], plan.contribution)
         for row in range(starts[group], starts[group + 1]):
-            steps, place = bench.steps[rule.behavior][row], rule.fallback * _PLACES + index * MAX_ROWS + row
+            steps, place = buffers.steps[rule.behavior][row], rule.fallback * _PLACES + index * MAX_ROWS + row
             if steps[0] == _UNKNOWN:
-                _find_steps(rule, row, tables, block, bench)
-            _challenge(spare[_BEST], place, _truths(rule, row, block, bench), steps, weight, contribution)
+                _find_steps(rule, row, tables, block, buffers)
+            _challenge(spare[_BEST], place, _truths(rule, row, block, buffers), steps, weight, contribution)
 
 
 @jit
@@ -224,17 +224,17 @@ def choose_for_crowd(
     numbers: Array[float],
     strips: Array[BatchColumn],
     block: LaneBlock,
-    bench: BatchBuffers,
+    buffers: BatchBuffers,
     picks: Array[BatchChoice],
 ) -> None:
     """By the first brain's rules, and not by its Q-table."""
-    ranks = bench.spare[_BEST]
+    ranks = buffers.spare[_BEST]
     for first in range(0, len(picks), len(ranks)):
         for strip in strips:
             some = numbers[strip.start + first * strip.objects : strip.start + len(picks) * strip.objects]
             for position in range(strip.objects):
-                _gather(bench.inputs[strip.first_lane + position * strip.lane_step], some[position:], strip.objects)
-        _choose(tables, weights, block, bench)
+                _gather(buffers.inputs[strip.first_lane + position * strip.lane_step], some[position:], strip.objects)
+        _choose(tables, weights, block, buffers)
         for at in range(min(len(ranks), len(picks) - first)):
             pick, rank = picks[first + at], int(ranks[at])
             if rank == _UNRANKED:
@@ -243,5 +243,5 @@ def choose_for_crowd(
             else:
                 place = -rank & (_PLACES - 1)
                 pick.rule, pick.row = place // MAX_ROWS, place % MAX_ROWS
-                pick.step = int(bench.steps[tables.rules[pick.rule].behavior][pick.row, at])
+                pick.step = int(buffers.steps[tables.rules[pick.rule].behavior][pick.row, at])
                 pick.score = max((rank + place) // _PLACES, 0) / BILLION

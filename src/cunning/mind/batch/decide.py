@@ -54,13 +54,13 @@ def _infer_each(
     weights: Array[float],
     scenes: _Scenes,
     scratch: Scratch,
-    easel: OutputBuffers,
+    output_buffers: OutputBuffers,
     values: Grid[float],
 ) -> int:
     """As `_think_each`, for the outputs. It is a kernel apart, so that a brain with none need not compile it."""
     for agent in range(len(scenes.counts)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
-        set_outputs(tables, fuzzy, 0, weights, frame, scratch, easel)
+        set_outputs(tables, fuzzy, 0, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return agent
         for index in range(len(fuzzy.outputs)):
@@ -76,7 +76,9 @@ def compile_batch(compiled: Compiled, weights: Array[float], with_outputs: bool)
     _think_each(tables, weights, weights, scenes, new_record(Memory), scratch, nobody)
     compile_crowd(compiled, weights)
     if with_outputs:
-        _infer_each(tables, compiled.output_tables, weights, scenes, scratch, compiled.easel(), new_grid(float, 1, 1))
+        _infer_each(
+            tables, compiled.output_tables, weights, scenes, scratch, compiled.output_buffers(), new_grid(float, 1, 1)
+        )
 
 
 def decide_batch(
@@ -93,7 +95,11 @@ def decide_batch(
         singly |= choices["rule"] == NONE
     if not (singly.any() or layout.model.outputs):
         return choices, outputs
-    scratch, memory, easel = compiled.scratch(rows, max(batch.widths)), new_record(Memory), compiled.easel()
+    scratch, memory, output_buffers = (
+        compiled.scratch(rows, max(batch.widths)),
+        new_record(Memory),
+        compiled.output_buffers(),
+    )
     left, at_once = np.flatnonzero(singly | bool(layout.model.outputs)), batch.at_once
     for start in range(0, len(left), at_once):
         some = left[start : start + at_once]
@@ -102,7 +108,9 @@ def decide_batch(
         if singly[some].any():
             faulty = _think_each(compiled.tables, weights, table, scenes, memory, scratch, chosen)
         if faulty == NONE and layout.model.outputs:
-            faulty = _infer_each(compiled.tables, compiled.output_tables, weights, scenes, scratch, easel, values)
+            faulty = _infer_each(
+                compiled.tables, compiled.output_tables, weights, scenes, scratch, output_buffers, values
+            )
         if faulty != NONE:
             raise batch.error(some[faulty], scratch.registers.missing_row, scratch.registers.missing_sense)
         choices[some], outputs[some] = chosen, values

@@ -12,7 +12,7 @@ from cunning.mind.batch.input import Batch
 from cunning.mind.compiler import Compiled
 from cunning.mind.tables import Registers
 
-_MAX_BENCH_CELLS = 1 << 22
+_MAX_BUFFER_CELLS = 1 << 22
 _MIN_LANES, _MAX_LANES = 32, 256  # fewer would not repay a sweep's start, and more would leave the cache
 
 
@@ -25,7 +25,7 @@ def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], pic
     """Returns who must decide alone: whoever lacks a sense, as that is an error only if it is read."""
     layout, rows, starts = compiled.layouts[0], len(batch.spots), batch.starts
     senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
-    affordable = _MAX_BENCH_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
+    affordable = _MAX_BUFFER_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
     lanes = min(_MAX_LANES, affordable, batch.length, batch.at_once) // _MIN_LANES * _MIN_LANES
     if not lanes or rows > MAX_ROWS:
         return np.ones(batch.length, bool)
@@ -67,7 +67,7 @@ def _space(compiled: Compiled, starts: NDArray[np.int64], lanes: int) -> tuple[L
     grades, rounded, steps = (np.empty((depth, rows, lanes)) for depth in (graded, graded, behaviors))
     present, stack, spare = (np.empty((depth, lanes)) for depth in (rows, len(registers.stack) + 1, SPARE_LANES))
     block = (values.reshape(rows, senses, lanes), counts, starts, present, grades, stack, registers)
-    bench = (inputs, barred.reshape(1 + rows, actions, lanes), rounded, steps, spare)
+    buffers = (inputs, barred.reshape(1 + rows, actions, lanes), rounded, steps, spare)
     return LaneBlock(tables.operations, tables.clauses, tables.points, *cast(Any, block)), BatchBuffers(
-        *cast(Any, bench)
+        *cast(Any, buffers)
     )

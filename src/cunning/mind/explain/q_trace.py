@@ -59,7 +59,7 @@ class QTrace:
         }
 
 
-def narrate_consultation(told: dict[str, Any], action: str | None) -> str:
+def narrate_q_trace(told: dict[str, Any], action: str | None) -> str:
     """`told` is what `QTrace.as_json` gave."""
     choices, temperature = told["choices"], told["temperature"]
     chosen = next((choice for choice in choices if choice["chosen"]), None)

@@ -99,9 +99,11 @@ class Trace:
         self.compiled, self.scene, self.layout = compiled, scene, compiled.layouts[0]
         self._scratch = compiled.scratch(len(scene.objects), max(scene.frame.counts))
         think(compiled.tables, 0, weights, values, scene.frame, memory, self._scratch)
-        self._easel = compiled.easel()
+        self._output_buffers = compiled.output_buffers()
         if self.layout.model.outputs:
-            set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, self._scratch, self._easel)
+            set_outputs(
+                compiled.tables, compiled.output_tables, 0, weights, scene.frame, self._scratch, self._output_buffers
+            )
         self._choice = self._scratch.registers.choice
         found = as_numpy(self._scratch.candidates)[: self._scratch.registers.candidate_count]
         self._ranked = found[np.lexsort((found["order"], -found["priority"]))]
@@ -123,7 +125,7 @@ class Trace:
         """Its value, and the rules that set it, each with its degree: the strongest first."""
         model = self.layout.model
         setters = [
-            (index, float(self._easel.degrees[index, 0]))
+            (index, float(self._output_buffers.degrees[index, 0]))
             for index, rule in enumerate(model.output_rules, start=len(model.rules))
             if any(name.key == key for name, _ in rule.settings)
         ]

@@ -10,7 +10,7 @@ from cunning.base.errors import CunningError
 from cunning.lab.match.executor import Progress
 from cunning.lab.run.resuming import open_run, require_known
 from cunning.lab.train.findings import Findings
-from cunning.lab.train.methods import METHODS, Settings, usual_method
+from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.run import TrainingRun, Warn, make_learner, train
 from cunning.papers.quake.engine.duel import Duel
 from cunning.papers.quake.engine.opponent import BotOpponent
@@ -62,7 +62,7 @@ def _start(folder: Path, named: Mapping[str, Any]) -> DuelRun:
     if "team" not in named:
         raise CunningError("name the team: cunning quake train shooter/untrained")
     team = find_soldiers(named["team"])
-    require_known(method := named.get("method", usual_method(team)), METHODS)
+    require_known(method := named.get("method", default_method(team)), METHODS)
     saved: dict[str, Any] = {_AS_SAVED.get(name, name): value for name, value in named.items()}
     saved |= {"method": method, "against": f"{saved['bot']} at skill {saved['skill']} on {saved['map']}"}
     settings = DuelSettings(**saved)

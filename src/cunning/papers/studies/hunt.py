@@ -53,13 +53,13 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
     fixtures = ground.fixtures("judge", [NOBODY], max(fights, 2))
     (baseline,) = ground.play([manual], fixtures)
     for done, ((method, number), run) in enumerate(runs.items(), start=1):
-        showings = ground.play((scripted(untrained, [script]) for script in run.best.values()), fixtures)
-        for (generation, claimed), showing in zip(_JUDGED_AT.items(), showings, strict=True):
-            share = showing.mean / baseline.mean
+        candidates = ground.play((scripted(untrained, [script]) for script in run.best.values()), fixtures)
+        for (generation, claimed), candidate in zip(_JUDGED_AT.items(), candidates, strict=True):
+            share = candidate.mean / baseline.mean
             # The interval of a ratio of means, by the delta method.
             terms = [
                 share + (own - share * other) / baseline.mean
-                for own, other in zip(showing.fitnesses, baseline.fitnesses, strict=True)
+                for own, other in zip(candidate.fitnesses, baseline.fitnesses, strict=True)
             ]
             claim = f"{method}, run {number}, generation {generation}: the best script's fitness over the manual one's"
             rows.append(Claim(claim, claimed, share, mean_interval(terms)))
@@ -82,10 +82,10 @@ def _run(team: Team, matchup: Matchup, seed: int, count: Callable[[], None], pla
     """Both methods start from the same random scripts."""
     method, own_seed, run = plan[0], derive_seed(seed, "run", plan[1]), _Run()
     settings = replace(EvolutionSettings(team.name, **DEFAULT_FOR_SCRIPTS), method=method, seed=own_seed)
-    breeder = ScriptEvolver(team, Evaluator(matchup, None, own_seed, 1), settings, None)
+    evolver = ScriptEvolver(team, Evaluator(matchup, None, own_seed, 1), settings, None)
     for number in range(_GENERATIONS):
-        run.curve.append(breeder.advance(number)[0])
-        run.best |= {number + 1: breeder.manager.best()} if number + 1 in _JUDGED_AT else {}
+        run.curve.append(evolver.advance(number)[0])
+        run.best |= {number + 1: evolver.manager.best()} if number + 1 in _JUDGED_AT else {}
         count()
     return run
 

@@ -79,14 +79,14 @@ class _Experiments:
         with ThreadPoolExecutor(threads_for(self._jobs)) as pool:
             return list(pool.map(job, runs))
 
-    def _pupils(self, team: Team, runs: int = _RUNS) -> list[_Training]:
+    def _trackers(self, team: Team, runs: int = _RUNS) -> list[_Training]:
         return [_Training(team, derive_seed(self._seed, "run", run)) for run in range(runs)]
 
     def _trained(self, team: Team, against: str, runs: int = _RUNS) -> list[_Training]:
-        return self._each(lambda pupil: pupil.train(self._teams[against], self._fights), self._pupils(team, runs))
+        return self._each(lambda tracker: tracker.train(self._teams[against], self._fights), self._trackers(team, runs))
 
-    def _judged(self, pupils: list[_Training], against: str) -> list[MatchResult]:
-        return self._each(lambda pupil: pupil.judge(self._teams[against], -(-self._fights // 3)), pupils)
+    def _judged(self, trackers: list[_Training], against: str) -> list[MatchResult]:
+        return self._each(lambda tracker: tracker.judge(self._teams[against], -(-self._fights // 3)), trackers)
 
     def _claim(self, claim: str, values: list[float], unit: Literal["share", "number"] = "share") -> None:
         limits = (0, 1) if unit == "share" else ()
@@ -96,17 +96,17 @@ class _Experiments:
         stops = sorted({-(-self._fights // share) for share in (64, 16, 4, 2, 1)})
         with plot("Duels won against the state machine", "training duels") as wins:
             for done, (name, title) in enumerate(_LEARNERS.items(), start=1):
-                pupils, frozen = self._pupils(self._teams[name]), []
+                trackers, frozen = self._trackers(self._teams[name]), []
                 for stop in stops:
-                    more = stop - len(pupils[0].outcomes)
-                    self._each(partial(_Training.train, against=self._teams["fsm"], fights=more), pupils)
-                    frozen.append(fmean(result.score.win_rate for result in self._judged(pupils, "fsm")))
+                    more = stop - len(trackers[0].outcomes)
+                    self._each(partial(_Training.train, against=self._teams["fsm"], fights=more), trackers)
+                    frozen.append(fmean(result.score.win_rate for result in self._judged(trackers, "fsm")))
                 for control in _CONTROLS:
-                    self._claim(f"{title} beats {control}", [r.score.win_rate for r in self._judged(pupils, control)])
-                self._claim(f"{title} beats fsm while it explores", [p.outcomes.count("W") / stop for p in pupils])
+                    self._claim(f"{title} beats {control}", [r.score.win_rate for r in self._judged(trackers, control)])
+                self._claim(f"{title} beats fsm while it explores", [p.outcomes.count("W") / stop for p in trackers])
                 wins.axes.plot(stops, frozen, marker="o", label=f"{title}, frozen")
-                draw_win_rate(wins.axes, [pupil.outcomes for pupil in pupils], f"{title}, while it explores")
-                courses = np.array([pupil.learner.course for pupil in pupils])
+                draw_win_rate(wins.axes, [tracker.outcomes for tracker in trackers], f"{title}, while it explores")
+                courses = np.array([tracker.learner.course for tracker in trackers])
                 for what, column in (("states met", 0), ("mean Q-value, from 0 at first", 1)):
                     self._claim(f"{title}: {what}", courses[:, -1, column].tolist(), "number")
                 with plot(f"The Q-values of {title}, weighted by their visits", "training duels") as drawn:
@@ -118,16 +118,16 @@ class _Experiments:
 
     def changes_of_style(self) -> None:
         by_style = {style: self._trained(self._teams["untrained"], style, 2 * _RUNS) for style in ("rusher", "sniper")}
-        for style, pupils in by_style.items():
-            closing = sum(pupil.closes_in() for pupil in pupils)
+        for style, trackers in by_style.items():
+            closing = sum(tracker.closes_in() for tracker in trackers)
             claim = f"taught by the {style}: runs that close in or stay in the open, when near and armed"
-            self.rows.append(Claim(claim, None, closing / len(pupils), wilson_interval(closing, len(pupils))))
+            self.rows.append(Claim(claim, None, closing / len(trackers), wilson_interval(closing, len(trackers))))
         for done, (first, then) in enumerate(_SWITCHES, start=1):
             frozen = by_style[first]
             adapted = self._each(
                 partial(_Training.train, against=self._teams[then], fights=self._fights // 2), deepcopy(frozen)
             )
-            leads = [list(map(_frag_lead, self._judged(pupils, then))) for pupils in (frozen, adapted)]
+            leads = [list(map(_frag_lead, self._judged(trackers, then))) for trackers in (frozen, adapted)]
             self._claim(f"{first}, then {then}: frag lead, frozen", leads[0], "number")
             self._claim(f"{first}, then {then}: frag lead, after learning on", leads[1], "number")
             self._claim(
@@ -141,8 +141,10 @@ class _Experiments:
         assert brain.q
         for done, (name, rates) in enumerate(_SWEEP.items(), start=1):
             changed = replace(brain, q=replace(brain.q, **rates))
-            pupils = self._trained(replace(team, members=(replace(team.members[0], brain=changed),)), "fsm")
-            self._claim(f"with {name}, it beats fsm", [result.score.win_rate for result in self._judged(pupils, "fsm")])
+            trackers = self._trained(replace(team, members=(replace(team.members[0], brain=changed),)), "fsm")
+            self._claim(
+                f"with {name}, it beats fsm", [result.score.win_rate for result in self._judged(trackers, "fsm")]
+            )
             self._progress("The sweep", done, len(_SWEEP))
         rows = [self.rows[_CONTROLS.index("fsm")], *self.rows[first:]]
         with plot("The default learner with one rate changed", "duels won against the state machine") as drawn:

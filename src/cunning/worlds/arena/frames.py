@@ -35,12 +35,12 @@ class ArenaFrameWriter(FrameWriter):
     def things_seen_by(self, member: int) -> Sequence[int]:
         return [*range(MAX_UNITS), *range(count := len(self.fight.seats), count + MAX_TRAPS + 1)]
 
-    def minds(self, state: Any) -> list[Rows]:
+    def brain_state(self, state: Any) -> list[Rows]:
         return [state["units"][: state["unit_count"]], state["posts"]]
 
     def shoot(self, recording: Recording, frame: int, before: Any) -> None:
         state, book, data = self.fight.state, self.matchup.book, self.matchup.manifest.data
-        (units, posts), now = self.minds(state), int(state["now"])
+        (units, posts), now = self.brain_state(state), int(state["now"])
         everyone, kinds, alive = np.arange(len(units)), units["kind"], units["alive"]
         forms = book["classes"]["forms"][kinds, units["form"]]
         power, casting = forms["power"], np.where(alive, units["casting"], NONE)

@@ -20,7 +20,7 @@ from cunning.worlds.arena.tables import ArenaTables
 from cunning.worlds.arena.upkeep import age, spring_traps
 from cunning.worlds.compiled.coordinator import open_post
 from cunning.worlds.compiled.q_tables import conclude_for, learns
-from cunning.worlds.compiled.turn import BrainState, practice_of, scratch_of, take_turn
+from cunning.worlds.compiled.turn import BrainState, reward_learning_of, scratch_of, take_turn
 
 _RANK_SPACING = 4.0  # yards between members as they start
 _START_SCATTER = 4.0
@@ -30,7 +30,7 @@ _LONG_AGO = -36_000  # ticks
 class ArenaBrains(NamedTuple):
     wirings: Array[Wiring]
     output_tables: OutputTables
-    easel: OutputBuffers
+    output_buffers: OutputBuffers
 
 
 @jit
@@ -64,15 +64,21 @@ def reset(fight: FightState, book: ArenaTables, ground: Ground, seed: int, swapp
 
 
 @inline
-def _steer(fight: FightState, minds: BrainState[ArenaBrains], unit: Unit) -> None:
+def _steer(fight: FightState, brain_state: BrainState[ArenaBrains], unit: Unit) -> None:
     """The sum of the brain's fields, round the objects of the frame just observed."""
-    tables, frame, scratch, rig, order = minds.tables, minds.frame, scratch_of(minds), minds.wiring, unit.order
+    tables, frame, scratch, rig, order = (
+        brain_state.tables,
+        brain_state.frame,
+        scratch_of(brain_state),
+        brain_state.wiring,
+        unit.order,
+    )
     plan = tables.plans[unit.brain]
     order.heading_x = order.heading_y = 0.0
     if plan.steers_by_outputs:
-        set_outputs(tables, rig.output_tables, unit.brain, minds.weights, frame, scratch, rig.easel)
+        set_outputs(tables, rig.output_tables, unit.brain, brain_state.weights, frame, scratch, rig.output_buffers)
         for index in range(plan.last_rule, plan.last_output_rule):
-            minds.uses[tables.rules[index].weight] += rig.easel.degrees[index, 0] > 0.0
+            brain_state.uses[tables.rules[index].weight] += rig.output_buffers.degrees[index, 0] > 0.0
     for index in range(plan.first_field, plan.last_field):
         field = tables.fields[index]
         for position in range(frame.counts[field.group]):
@@ -101,25 +107,25 @@ def _leader(fight: FightState, side: int) -> int:
 
 @inline
 def _decide(
-    fight: FightState, book: ArenaTables, ground: Ground, minds: BrainState[ArenaBrains], unit: Unit, leads: bool
+    fight: FightState, book: ArenaTables, ground: Ground, brain_state: BrainState[ArenaBrains], unit: Unit, leads: bool
 ) -> None:
     """For itself, or as the leader for its team."""
-    post, choice, order = fight.posts[unit.side], minds.registers[0].choice, unit.order
+    post, choice, order = fight.posts[unit.side], brain_state.registers[0].choice, unit.order
     brain = post.brain if leads else unit.brain
     memory = post.memory if leads else unit.memory
-    wiring = minds.wiring.wirings[brain]
-    observe(fight, book, ground, unit, wiring, minds.frame)
+    wiring = brain_state.wiring.wirings[brain]
+    observe(fight, book, ground, unit, wiring, brain_state.frame)
     memory.now = fight.now * TICK
-    if learns(minds.recall, unit.side, memory):
+    if learns(brain_state.q_tables, unit.side, memory):
         tally(fight, unit, leads, memory)
-    take_turn(minds, unit.index, unit.side, post, leads, brain, memory)
+    take_turn(brain_state, unit.index, unit.side, post, leads, brain, memory)
     if leads:
         return
     if not unit.driven:
         order.ability = NONE if choice.rule == NONE else wiring.actions[choice.action].ability
         order.target, order.rule = choice.row, choice.rule
     if not order.steered:
-        _steer(fight, minds, unit)
+        _steer(fight, brain_state, unit)
 
 
 @part
@@ -152,9 +158,11 @@ def _play_tick(fight: FightState, book: ArenaTables, ground: Ground) -> None:
 
 
 @jit
-def advance(fight: FightState, book: ArenaTables, ground: Ground, minds: BrainState[ArenaBrains], ticks: int) -> None:
-    practice = practice_of(minds)
-    learners = len(practice.pupils) if practice.schooling.active else 0
+def advance(
+    fight: FightState, book: ArenaTables, ground: Ground, brain_state: BrainState[ArenaBrains], ticks: int
+) -> None:
+    reward_learning = reward_learning_of(brain_state)
+    learners = len(reward_learning.trackers) if reward_learning.parameters.active else 0
     for _ in range(ticks):
         if fight.over:
             return
@@ -162,24 +170,26 @@ def advance(fight: FightState, book: ArenaTables, ground: Ground, minds: BrainSt
             index = _leader(fight, turn + 2) if turn < 0 else turn
             unit = fight.units[max(index, 0)]
             if index != NONE and unit.alive and (turn < 0 or unit.brain != NONE):
-                _decide(fight, book, ground, minds, unit, turn < 0)
+                _decide(fight, book, ground, brain_state, unit, turn < 0)
             if 0 <= turn < learners and unit.order.ability != NONE:
-                take_totals(fight, unit, unit.order.target, practice.pupils[index])
+                take_totals(fight, unit, unit.order.target, reward_learning.trackers[index])
         _play_tick(fight, book, ground)
         for index in range(fight.unit_count):
             unit = fight.units[index]
             if unit.side == 0 and unit.began != NONE:
                 fight.action_uses[unit.began] += 1
                 if unit.order.rule != NONE:
-                    minds.uses[minds.tables.rules[unit.order.rule].weight] += 1
+                    brain_state.uses[brain_state.tables.rules[unit.order.rule].weight] += 1
             if index < learners:
                 if unit.began != NONE and unit.order.rule != NONE:
-                    note_begun(fight, book, unit, practice)
-                close_due_models(fight, unit, practice, minds.weights)
-        if fight.over and minds.recall.learns:
+                    note_begun(fight, book, unit, reward_learning)
+                close_due_models(fight, unit, reward_learning, brain_state.weights)
+        if fight.over and brain_state.q_tables.learns:
             for index in range(fight.unit_count):
                 unit = fight.units[index]
                 tally(fight, unit, False, unit.memory)
-                conclude_for(minds.tables, unit.brain, minds.recall, unit.memory, fight.outcome)
+                conclude_for(brain_state.tables, unit.brain, brain_state.q_tables, unit.memory, fight.outcome)
             tally(fight, fight.units[0], True, fight.posts[0].memory)
-            conclude_for(minds.tables, fight.posts[0].brain, minds.recall, fight.posts[0].memory, fight.outcome)
+            conclude_for(
+                brain_state.tables, fight.posts[0].brain, brain_state.q_tables, fight.posts[0].memory, fight.outcome
+            )

@@ -27,7 +27,7 @@ from cunning.worlds.arena.senses import Wiring
 from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, ROWS, FightState
 from cunning.worlds.arena.tables import ArenaTables
 from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
-from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.workspace import Workspace
 from cunning.worlds.contract import Command, Draw, Result, Seat
@@ -52,8 +52,8 @@ class ArenaMatchup(CompiledMatchup):
             self._wire(wiring, brain_layout)
         self.blank = self._line_up(first, second)
 
-    def fight(self, tap: Observer = NO_TAP) -> "ArenaFight":
-        return ArenaFight(self, tap)
+    def fight(self, observer: Observer = NO_OBSERVER) -> "ArenaFight":
+        return ArenaFight(self, observer)
 
     def rematch(self, first: Team, second: Team) -> "ArenaMatchup":
         return ArenaMatchup(self.manifest, self._map, first, second, self.book)
@@ -88,14 +88,14 @@ class ArenaMatchup(CompiledMatchup):
 class ArenaFight:
     """The state and scratch space of one fight at a time."""
 
-    def __init__(self, matchup: ArenaMatchup, tap: Observer) -> None:
+    def __init__(self, matchup: ArenaMatchup, observer: Observer) -> None:
         self._matchup = matchup
         self.book = matchup.book
         self.ground: Ground = cast(Any, matchup.ground).copy()  # pathfinding scribbles in it
         self.state: FightState = cast(Any, matchup.blank).copy()
         self._views: dict[int, SceneBuilder] = {}
-        rig = ArenaBrains(matchup.wirings, matchup.compiled.output_tables, matchup.compiled.easel())
-        self._workspace = Workspace(matchup.lineup, rig, tap, len(CLASSES), ROWS, LARGEST_CLASS)
+        rig = ArenaBrains(matchup.wirings, matchup.compiled.output_tables, matchup.compiled.output_buffers())
+        self._workspace = Workspace(matchup.lineup, rig, observer, len(CLASSES), ROWS, LARGEST_CLASS)
 
     def reset(self, draw: Draw) -> None:
         self.state = cast(Any, self._matchup.blank).copy()
@@ -104,11 +104,11 @@ class ArenaFight:
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self.reset(draw)
-        with self._workspace.trying(trial) as minds:
-            schooling = minds.schooling[0]
-            for unit in self.state.units[: len(minds.pupils)]:
-                assign(unit.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
-            advance(self.state, self.book, self.ground, minds, int(self.book.time_limit))
+        with self._workspace.trying(trial) as brain_state:
+            parameters = brain_state.parameters[0]
+            for unit in self.state.units[: len(brain_state.trackers)]:
+                assign(unit.memory, exploration=parameters.exploration, epsilon=parameters.epsilon)
+            advance(self.state, self.book, self.ground, brain_state, int(self.book.time_limit))
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
@@ -117,7 +117,7 @@ class ArenaFight:
             unit = self.state.units[index]
             unit.driven = index in orders
             assign(unit, order=orders.get(index, (NONE, NONE, NONE, 0.0, 0.0, False)))
-        advance(self.state, self.book, self.ground, self._workspace.minds, 1)
+        advance(self.state, self.book, self.ground, self._workspace.brain_state, 1)
         return self._result() if self.state.over else None
 
     @cached_property

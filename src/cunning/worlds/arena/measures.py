@@ -23,13 +23,13 @@ _SHORTEST_GCD = 1.0  # seconds; an action off the global cooldown is still watch
 
 
 @inline
-def take_totals(fight: FightState, unit: Unit, target: int, pupil: RewardTracker) -> None:
+def take_totals(fight: FightState, unit: Unit, target: int, tracker: RewardTracker) -> None:
     """In the order of MEASURES."""
-    pupil.totals[0] = unit.damage_done[target]
-    pupil.totals[1] = unit.healing_done
-    pupil.totals[2] = fight.units[target].active_ticks * TICK
-    pupil.totals[3] = unit.damage_suffered
-    pupil.totals[4] = fight.net_damage[1 - unit.side] - fight.net_damage[unit.side]
+    tracker.totals[0] = unit.damage_done[target]
+    tracker.totals[1] = unit.healing_done
+    tracker.totals[2] = fight.units[target].active_ticks * TICK
+    tracker.totals[3] = unit.damage_suffered
+    tracker.totals[4] = fight.net_damage[1 - unit.side] - fight.net_damage[unit.side]
 
 
 @part
@@ -50,22 +50,22 @@ def tally(fight: FightState, unit: Unit, leads: bool, memory: Memory) -> None:
 
 
 @inline
-def note_begun(fight: FightState, book: ArenaTables, unit: Unit, practice: RewardLearning) -> None:
+def note_begun(fight: FightState, book: ArenaTables, unit: Unit, reward_learning: RewardLearning) -> None:
     """For an action begun in the tick just played. The pupil's totals are still those from before it."""
     ability, start = book.abilities[unit.began], (fight.now - 1) * TICK
     gcd, busy = max(ability.gcd * TICK, _SHORTEST_GCD), (ability.cast + ability.channel) * TICK
-    end = lifetime_end(start, busy, gcd, ability.duration * TICK, practice.schooling.longest_effect)
-    note_action(practice.pupils[unit.index], unit.order.rule, unit.order.target, start, end)
+    end = lifetime_end(start, busy, gcd, ability.duration * TICK, reward_learning.parameters.longest_effect)
+    note_action(reward_learning.trackers[unit.index], unit.order.rule, unit.order.target, start, end)
 
 
 @part
-def close_due_models(fight: FightState, unit: Unit, practice: RewardLearning, weights: Array[float]) -> None:
-    pupil, now, is_done = practice.pupils[unit.index], fight.now * TICK, fight.over or not unit.alive
-    for _ in range(pupil.model_count):
-        index = due_model(pupil, now + TICK / 2, is_done)
+def close_due_models(fight: FightState, unit: Unit, reward_learning: RewardLearning, weights: Array[float]) -> None:
+    tracker, now, is_done = reward_learning.trackers[unit.index], fight.now * TICK, fight.over or not unit.alive
+    for _ in range(tracker.model_count):
+        index = due_model(tracker, now + TICK / 2, is_done)
         if index == NONE:
             break
-        take_totals(fight, unit, pupil.models[index].target, pupil)
-        close_model(practice, pupil, index, now, weights)
+        take_totals(fight, unit, tracker.models[index].target, tracker)
+        close_model(reward_learning, tracker, index, now, weights)
     if fight.over:
-        pupil.peaks_at = 0.0  # the next fight's clock starts again
+        tracker.peaks_at = 0.0  # the next fight's clock starts again

@@ -20,12 +20,12 @@ class BrawlFrameWriter(FrameWriter):
         floor = Patch(role="floor", x=0, y=0, width=width, height=height)
         return Scenery(bounds=(-width / 2, -height / 2, width / 2, height / 2), figure_size=0.8, patches=[floor])
 
-    def minds(self, state: Any) -> list[Rows]:
+    def brain_state(self, state: Any) -> list[Rows]:
         return [state["fighters"][: state["count"]], state["posts"]]
 
     def shoot(self, recording: Recording, frame: int, before: Any) -> None:
         state, actions = self.fight.state, list(self.matchup.rules.actions)
-        (fighters, posts), earlier = self.minds(state), self.minds(before)[0]
+        (fighters, posts), earlier = self.brain_state(state), self.brain_state(before)[0]
         sides, everyone = fighters["side"], np.arange(len(fighters))
         sizes = np.bincount(sides)
         dealt = fighters["damage_done"] - earlier["damage_done"]

@@ -7,7 +7,7 @@ from cunning.mind.tables import NONE, SELF, Frame, Memory
 from cunning.worlds.brawl.rounds import begin, play_round
 from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, BrawlState, BrawlTables, Fighter, Wiring
 from cunning.worlds.compiled.q_tables import conclude_for, learns
-from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, practice_of, take_turn
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, reward_learning_of, take_turn
 
 BrawlMinds = BrainState[Array[Wiring]]
 
@@ -23,9 +23,9 @@ def _see(brawl: BrawlState, wiring: Wiring, frame: Frame, group: int, row: int) 
 
 
 @inline
-def _observe(brawl: BrawlState, minds: BrawlMinds, own: int, brain: int, leads: bool) -> None:
+def _observe(brawl: BrawlState, brain_state: BrawlMinds, own: int, brain: int, leads: bool) -> None:
     """Those who are down stay in the scene, since they count in a team's mean."""
-    wiring, frame, fighter = minds.wiring[brain], minds.frame, brawl.fighters[own]
+    wiring, frame, fighter = brain_state.wiring[brain], brain_state.frame, brawl.fighters[own]
     frame.counts[SELF] = frame.counts[OPPONENT] = frame.counts[FRIEND] = frame.counts[ENEMY] = 0
     _see(brawl, wiring, frame, SELF, own)
     _see(brawl, wiring, frame, OPPONENT, fighter.opponent)
@@ -58,25 +58,25 @@ def _tally(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
 
 
 @inline
-def _decide(brawl: BrawlState, minds: BrawlMinds, index: int, leads: bool) -> None:
+def _decide(brawl: BrawlState, brain_state: BrawlMinds, index: int, leads: bool) -> None:
     """For itself, or as the leader for its team."""
-    fighter, choice = brawl.fighters[index], minds.registers[0].choice
+    fighter, choice = brawl.fighters[index], brain_state.registers[0].choice
     post = brawl.posts[fighter.side]
     brain = post.brain if leads else fighter.brain
     memory = post.memory if leads else fighter.memory
-    _observe(brawl, minds, index, brain, leads)
+    _observe(brawl, brain_state, index, brain, leads)
     memory.now = brawl.rounds
-    if learns(minds.recall, fighter.side, memory):
+    if learns(brain_state.q_tables, fighter.side, memory):
         _tally(brawl, index, leads, memory)
-    take_turn(minds, index, fighter.side, post, leads, brain, memory)
+    take_turn(brain_state, index, fighter.side, post, leads, brain, memory)
     if not leads and choice.rule != NONE:
-        fighter.action, fighter.target = minds.wiring[brain].actions[choice.action], choice.row
+        fighter.action, fighter.target = brain_state.wiring[brain].actions[choice.action], choice.row
         fighter.rule = choice.rule
-        minds.uses[minds.tables.rules[choice.rule].weight] += 1
+        brain_state.uses[brain_state.tables.rules[choice.rule].weight] += 1
 
 
 @inline
-def _choose(brawl: BrawlState, minds: BrawlMinds) -> None:
+def _choose(brawl: BrawlState, brain_state: BrawlMinds) -> None:
     for index in range(brawl.count):
         fighter = brawl.fighters[index]
         fighter.rule, fighter.action = NONE, fighter.action if fighter.driven and fighter.health > 0.0 else NONE
@@ -84,46 +84,57 @@ def _choose(brawl: BrawlState, minds: BrawlMinds) -> None:
         index = _leader(brawl, turn + 2) if turn < 0 else turn
         fighter = brawl.fighters[max(index, 0)]
         if index != NONE and fighter.health > 0.0 and (turn < 0 or not (fighter.driven or fighter.brain == NONE)):
-            _decide(brawl, minds, index, turn < 0)
+            _decide(brawl, brain_state, index, turn < 0)
         if 0 <= turn < brawl.first_count and fighter.action != NONE:
             brawl.action_uses[fighter.action] += 1
 
 
 @part
-def _learn(fighter: Fighter, practice: RewardLearning, pupil: RewardTracker, now: float, weights: Array[float]) -> None:
+def _learn(
+    fighter: Fighter, reward_learning: RewardLearning, tracker: RewardTracker, now: float, weights: Array[float]
+) -> None:
     """An action is judged by its own round. The pupil's totals are still those from before it."""
     if fighter.rule != NONE:
-        note_action(pupil, fighter.rule, fighter.target, now - 1.0, now)
-    pupil.totals[0], pupil.totals[1] = fighter.damage_done, fighter.damage_suffered
+        note_action(tracker, fighter.rule, fighter.target, now - 1.0, now)
+    tracker.totals[0], tracker.totals[1] = fighter.damage_done, fighter.damage_suffered
     if fighter.rule != NONE:
-        close_model(practice, pupil, 0, now, weights)
+        close_model(reward_learning, tracker, 0, now, weights)
 
 
 @jit
 def advance(
     states: Array[BrawlState],
     books: Array[BrawlTables],
-    minds: BrawlMinds,
+    brain_state: BrawlMinds,
     seed: int,
     rounds: int,
 ) -> None:
     """With a seed, a new brawl begins first. Records are arrays of one, which Numba takes far faster from Python."""
-    brawl, book, practice = states[0], books[0], practice_of(minds)
+    brawl, book, reward_learning = states[0], books[0], reward_learning_of(brain_state)
     if seed != KEEP_GOING:
         begin(brawl, book, seed)
-        for index in range(len(minds.pupils)):
-            memory, pupil = brawl.fighters[index].memory, minds.pupils[index]
-            memory.exploration, memory.epsilon = practice.schooling.exploration, practice.schooling.epsilon
-            pupil.totals[0] = pupil.totals[1] = pupil.peaks_at = 0.0
+        for index in range(len(brain_state.trackers)):
+            memory, tracker = brawl.fighters[index].memory, brain_state.trackers[index]
+            memory.exploration, memory.epsilon = (
+                reward_learning.parameters.exploration,
+                reward_learning.parameters.epsilon,
+            )
+            tracker.totals[0] = tracker.totals[1] = tracker.peaks_at = 0.0
     for _ in range(rounds):
         if brawl.over:
             return
-        _choose(brawl, minds)
+        _choose(brawl, brain_state)
         play_round(brawl, book)
-        for index in range(len(minds.pupils)):
-            _learn(brawl.fighters[index], practice, minds.pupils[index], float(brawl.rounds), minds.weights)
-        for turn in range(-1, brawl.first_count if brawl.over and minds.recall.learns else -1):
+        for index in range(len(brain_state.trackers)):
+            _learn(
+                brawl.fighters[index],
+                reward_learning,
+                brain_state.trackers[index],
+                float(brawl.rounds),
+                brain_state.weights,
+            )
+        for turn in range(-1, brawl.first_count if brawl.over and brain_state.q_tables.learns else -1):
             post, fighter = brawl.posts[0], brawl.fighters[max(turn, 0)]
             brain, memory = (post.brain, post.memory) if turn < 0 else (fighter.brain, fighter.memory)
             _tally(brawl, turn, turn < 0, memory)
-            conclude_for(minds.tables, brain, minds.recall, memory, brawl.outcome)
+            conclude_for(brain_state.tables, brain, brain_state.q_tables, memory, brawl.outcome)

@@ -20,7 +20,7 @@ from cunning.worlds.brawl.manifest import CLASSES, HEALTH, MAX_A_SIDE, MEASURES,
 from cunning.worlds.brawl.state import ROWS, BrawlState, BrawlTables, Pairing, Wiring
 from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
 from cunning.worlds.compiled.coordinator import orders_in_words
-from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.compiled.workspace import Workspace
@@ -44,8 +44,8 @@ class BrawlMatchup(CompiledMatchup):
         for wiring, layout in zip(self.wirings, self.lineup.compiled.layouts, strict=True):
             self._wire(wiring, layout)
 
-    def fight(self, tap: Observer = NO_TAP) -> "BrawlFight":
-        return BrawlFight(self, tap)
+    def fight(self, observer: Observer = NO_OBSERVER) -> "BrawlFight":
+        return BrawlFight(self, observer)
 
     def rematch(self, first: Team, second: Team) -> "BrawlMatchup":
         return BrawlMatchup(self.rules, first, second)
@@ -79,13 +79,13 @@ class BrawlMatchup(CompiledMatchup):
 class BrawlFight:
     """The state and scratch space of one brawl at a time."""
 
-    def __init__(self, matchup: BrawlMatchup, tap: Observer) -> None:
+    def __init__(self, matchup: BrawlMatchup, observer: Observer) -> None:
         self._matchup = matchup
         self._states: Any = as_numpy(matchup.blank).copy()
         self.state: BrawlState = self._states[0]
-        self._workspace = Workspace(matchup.lineup, matchup.wirings, tap, len(CLASSES), ROWS, MAX_A_SIDE)
+        self._workspace = Workspace(matchup.lineup, matchup.wirings, observer, len(CLASSES), ROWS, MAX_A_SIDE)
         self._opening = self._states, matchup.books
-        self._advance: Any = direct(advance, *self._opening, self._workspace.minds, 0, 0)
+        self._advance: Any = direct(advance, *self._opening, self._workspace.brain_state, 0, 0)
         # Views, as reading a record's fields one by one would cost as much as a round.
         self._totals, self._action_uses = self._states[_TOTALS], as_numpy(self.state.action_uses)
         self._driven = as_numpy(self.state.fighters)["driven"]
@@ -94,11 +94,11 @@ class BrawlFight:
     def reset(self, draw: Draw) -> None:
         self._driven[:] = False
         self._workspace.reset()
-        self._advance(*self._opening, self._workspace.minds, draw.seed, 0)
+        self._advance(*self._opening, self._workspace.brain_state, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
-        with self._workspace.trying(trial) as minds:
-            self._advance(*self._opening, minds, draw.seed, self._most_rounds)
+        with self._workspace.trying(trial) as brain_state:
+            self._advance(*self._opening, brain_state, draw.seed, self._most_rounds)
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
@@ -106,7 +106,7 @@ class BrawlFight:
         self._driven[:] = False
         for member, (action, target) in orders.items():
             assign(self.state.fighters[member], driven=True, action=action, target=target)
-        self._advance(*self._opening, self._workspace.minds, KEEP_GOING, 1)
+        self._advance(*self._opening, self._workspace.brain_state, KEEP_GOING, 1)
         return self._result() if self.state.over else None
 
     @cached_property

@@ -32,12 +32,12 @@ class OrderWiring(Record):
     silence: float  # and for none
 
 
-def fill_hearing(hearing: OrderWiring, layout: Layout, coordinator: Layout | None) -> None:
-    hearing.objective_column, hearing.target_column = layout.order_columns
-    labels = layout.labels[hearing.objective_column] if hearing.objective_column != NONE else []
+def fill_order_wiring(order_wiring: OrderWiring, layout: Layout, coordinator: Layout | None) -> None:
+    order_wiring.objective_column, order_wiring.target_column = layout.order_columns
+    labels = layout.labels[order_wiring.objective_column] if order_wiring.objective_column != NONE else []
     keys = [action.name.key for action in coordinator.actions] if coordinator else []
-    as_numpy(hearing.labels)[: len(keys)] = [labels.index(key) if key in labels else NO_LABEL for key in keys]
-    hearing.silence = labels.index(NO_OBJECTIVE) if NO_OBJECTIVE in labels else NO_LABEL
+    as_numpy(order_wiring.labels)[: len(keys)] = [labels.index(key) if key in labels else NO_LABEL for key in keys]
+    order_wiring.silence = labels.index(NO_OBJECTIVE) if NO_OBJECTIVE in labels else NO_LABEL
 
 
 def orders_in_words(post: CoordinatorState, coordinator: Layout | None, row: int) -> dict[str, object]:
@@ -56,18 +56,18 @@ def open_post(post: CoordinatorState, seed: int, side: int) -> None:
 
 
 @inline
-def hear(hearing: OrderWiring, post: CoordinatorState, frame: Frame) -> None:
+def hear(order_wiring: OrderWiring, post: CoordinatorState, frame: Frame) -> None:
     """Write the orders into a frame that has just been observed."""
-    if hearing.objective_column == NONE and hearing.target_column == NONE:
+    if order_wiring.objective_column == NONE and order_wiring.target_column == NONE:
         return
-    objective = hearing.silence if post.objective == NONE else hearing.labels[post.objective]
+    objective = order_wiring.silence if post.objective == NONE else order_wiring.labels[post.objective]
     for group in range(len(frame.counts)):
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            if hearing.objective_column != NONE:
-                frame.values[row, hearing.objective_column] = objective
-            if hearing.target_column != NONE:
-                frame.values[row, hearing.target_column] = 1.0 if row == post.target else 0.0
+            if order_wiring.objective_column != NONE:
+                frame.values[row, order_wiring.objective_column] = objective
+            if order_wiring.target_column != NONE:
+                frame.values[row, order_wiring.target_column] = 1.0 if row == post.target else 0.0
 
 
 @inline

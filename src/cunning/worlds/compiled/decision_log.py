@@ -21,7 +21,7 @@ class DecisionLog(Record):
     action_counts: Annotated[Array[int], _MAX_BRAINS]
     things: Annotated[Grid[int], _MAX_MEMBERS, _MAX_ROWS]  # [member, row]: the watcher's number for that object
     count: int
-    takes: Annotated[Array[DecisionRecord], 2 * _MAX_MEMBERS]
+    decisions: Annotated[Array[DecisionRecord], 2 * _MAX_MEMBERS]
     used: int
     numbers: Annotated[Array[float], 1 << 20]
 
@@ -29,14 +29,14 @@ class DecisionLog(Record):
 class Observer(NamedTuple):
     """What a watched fight steps with. Its practice pays rewards, and changes no weight."""
 
-    tapes: Array[DecisionLog]  # one or none
-    schooling: Array[RewardParameters]
-    lessons: Array[RuleReward]
-    pupils: Array[RewardTracker]
+    decision_logs: Array[DecisionLog]  # one or none
+    parameters: Array[RewardParameters]
+    rule_rewards: Array[RuleReward]
+    trackers: Array[RewardTracker]
     updates: Array[int]
 
 
-NO_TAP = Observer(
+NO_OBSERVER = Observer(
     new_array(DecisionLog, 0),
     new_array(RewardParameters, 1),
     new_array(RuleReward, 0),
@@ -46,55 +46,57 @@ NO_TAP = Observer(
 
 
 @part
-def open_take(tape: DecisionLog, member: int, leads: bool, brain: int, memory: Memory) -> None:
+def open_record(decision_log: DecisionLog, member: int, leads: bool, brain: int, memory: Memory) -> None:
     """Just before it thinks."""
-    take = tape.takes[tape.count]
-    take.member, take.leads, take.brain, take.start = member, leads, brain, tape.used
-    take.now, take.behavior, take.held, take.since = memory.now, memory.behavior, memory.row, memory.since
-    take.exploration, take.epsilon, take.stream = memory.exploration, memory.epsilon, memory.stream.state
-    take.lapses, take.whim = memory.lapses, memory.whim
+    record = decision_log.decisions[decision_log.count]
+    record.member, record.leads, record.brain, record.start = member, leads, brain, decision_log.used
+    record.now, record.behavior, record.held, record.since = memory.now, memory.behavior, memory.row, memory.since
+    record.exploration, record.epsilon, record.stream = memory.exploration, memory.epsilon, memory.stream.state
+    record.random_share, record.noise_seed = memory.random_share, memory.noise_seed
 
 
 @part
-def _put(tape: DecisionLog, number: float) -> None:
-    tape.numbers[tape.used] = number
-    tape.used += 1
+def _put(decision_log: DecisionLog, number: float) -> None:
+    decision_log.numbers[decision_log.used] = number
+    decision_log.used += 1
 
 
 @part
-def _put_objects(tape: DecisionLog, take: DecisionRecord, frame: Frame) -> None:
+def _put_objects(decision_log: DecisionLog, record: DecisionRecord, frame: Frame) -> None:
     for group in range(len(frame.counts)):
-        _put(tape, float(frame.counts[group]))
+        _put(decision_log, float(frame.counts[group]))
     for group in range(len(frame.counts)):
         for row in frame.members[group][: frame.counts[group]]:
-            _put(tape, float(row))
-            _put(tape, float(tape.things[take.member, row]))
-            for column in range(tape.sense_counts[take.brain]):
-                if tape.needs[take.brain, column] >> group & 1:
-                    _put(tape, frame.values[row, column])
+            _put(decision_log, float(row))
+            _put(decision_log, float(decision_log.things[record.member, row]))
+            for column in range(decision_log.sense_counts[record.brain]):
+                if decision_log.needs[record.brain, column] >> group & 1:
+                    _put(decision_log, frame.values[row, column])
 
 
 @part
-def _put_bars(tape: DecisionLog, take: DecisionRecord, frame: Frame) -> None:
+def _put_bars(decision_log: DecisionLog, record: DecisionRecord, frame: Frame) -> None:
     """They are wiped once noted: a world writes only those that the next brain will read, and leaves the rest."""
     for row in range(len(frame.barred)):
         for action in range(len(frame.barred[row])):
-            if frame.barred[row, action] and action < tape.action_counts[take.brain]:
-                _put(tape, float(row))
-                _put(tape, float(action))
-                _put(tape, float(frame.barred[row, action]))
+            if frame.barred[row, action] and action < decision_log.action_counts[record.brain]:
+                _put(decision_log, float(row))
+                _put(decision_log, float(action))
+                _put(decision_log, float(frame.barred[row, action]))
             frame.barred[row, action] = 0
 
 
 @part
-def close_take(tape: DecisionLog, tables: Tables, values: Array[float], frame: Frame, scratch: Scratch) -> None:
+def close_record(
+    decision_log: DecisionLog, tables: Tables, values: Array[float], frame: Frame, scratch: Scratch
+) -> None:
     """Just after."""
-    take, registers = tape.takes[tape.count], scratch.registers
-    plan, choice = tables.plans[take.brain], registers.choice
-    _put_objects(tape, take, frame)
-    take.bars = tape.used - take.start
-    _put_bars(tape, take, frame)
-    take.options = tape.used - take.start
+    record, registers = decision_log.decisions[decision_log.count], scratch.registers
+    plan, choice = tables.plans[record.brain], registers.choice
+    _put_objects(decision_log, record, frame)
+    record.bars = decision_log.used - record.start
+    _put_bars(decision_log, record, frame)
+    record.options = decision_log.used - record.start
     first = registers.candidate_count
     for option in scratch.candidates[first : first + registers.option_count]:
         row = row_of(plan.q, values, registers.state, False)
@@ -102,11 +104,11 @@ def close_take(tape: DecisionLog, tables: Tables, values: Array[float], frame: F
         usable = 0.0 if option.order == NONE else 1.0
         own = float(option.rule - plan.first_rule), float(option.row), usable
         for number in (*own, option.match, option.score, option.priority, visits):
-            _put(tape, number)
-    take.length = tape.used - take.start
-    take.state, take.temperature, take.holds = registers.state, registers.temperature, registers.holds
-    take.rule = take.thing = NONE
-    take.row, take.action = choice.row, choice.action
+            _put(decision_log, number)
+    record.length = decision_log.used - record.start
+    record.state, record.temperature, record.holds = registers.state, registers.temperature, registers.holds
+    record.rule = record.thing = NONE
+    record.row, record.action = choice.row, choice.action
     if choice.rule != NONE:
-        take.rule, take.thing = choice.rule - plan.first_rule, tape.things[take.member, choice.row]
-    tape.count += 1
+        record.rule, record.thing = choice.rule - plan.first_rule, decision_log.things[record.member, choice.row]
+    decision_log.count += 1

@@ -31,7 +31,7 @@ class FrameWriter(ABC):
     def stage(self) -> Scenery: ...
 
     @abstractmethod
-    def minds(self, state: Any) -> list[Rows]:
+    def brain_state(self, state: Any) -> list[Rows]:
         """The records that have a `brain` and a `memory`: the members, and then the coordinators' posts."""
 
     @abstractmethod

@@ -16,7 +16,7 @@ from cunning.language.vocabulary import Vocabulary
 from cunning.mind.compiler import compile_brains
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
-from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, fill_hearing
+from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, fill_order_wiring
 from cunning.worlds.compiled.frame_writer import FrameWriter
 from cunning.worlds.compiled.q_tables import QTableRefs
 from cunning.worlds.contract import Draw, Result
@@ -40,15 +40,15 @@ class Lineup:
         self._tables = QTables(first.brains), QTables(second.brains)
         starts = [*self._tables[0].starts, *self._tables[1].starts]
         as_numpy(self.compiled.tables.plans)["q"]["first_value"][: len(starts)] = starts
-        self.recall = QTableRefs((self._tables[0].numbers, self._tables[1].numbers), False)
-        self.hearings = new_array(OrderWiring, len(brains))
-        for hearing, layout, side in zip(self.hearings, self.compiled.layouts, sides, strict=False):
-            fill_hearing(hearing, layout, self.coordinator_of(side))
+        self.q_tables = QTableRefs((self._tables[0].numbers, self._tables[1].numbers), False)
+        self.order_wirings = new_array(OrderWiring, len(brains))
+        for order_wiring, layout, side in zip(self.order_wirings, self.compiled.layouts, sides, strict=False):
+            fill_order_wiring(order_wiring, layout, self.coordinator_of(side))
 
-    def recall_in(self, trial: Trial | None) -> QTableRefs:
+    def q_tables_in(self, trial: Trial | None) -> QTableRefs:
         if trial is None or trial.tables is None:
-            return self.recall
-        return QTableRefs((trial.tables.numbers, self.recall.values[1]), trial.tables.learns)
+            return self.q_tables
+        return QTableRefs((trial.tables.numbers, self.q_tables.values[1]), trial.tables.learns)
 
     def number_of(self, side: int, brain: BrainModel | None) -> int:
         own = next((index for index, other in enumerate(self.teams[side].brains) if other is brain), None)

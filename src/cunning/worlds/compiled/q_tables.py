@@ -14,14 +14,14 @@ class QTableRefs(NamedTuple):
 
 
 @inline
-def learns(recall: QTableRefs, side: int, memory: Memory) -> bool:
+def learns(q_tables: QTableRefs, side: int, memory: Memory) -> bool:
     """If so, the world must write its measures into `memory.totals` before it thinks."""
-    memory.learns = recall.learns and side == 0
+    memory.learns = q_tables.learns and side == 0
     return memory.learns
 
 
 @inline
-def conclude_for(tables: Tables, brain: int, recall: QTableRefs, memory: Memory, outcome: int) -> None:
+def conclude_for(tables: Tables, brain: int, q_tables: QTableRefs, memory: Memory, outcome: int) -> None:
     """At a fight's end, for a member or the coordinator of the first side. Its totals must be up to date."""
     if brain != NONE:
-        conclude(tables.plans[brain], recall.values[0], memory, float(outcome))
+        conclude(tables.plans[brain], q_tables.values[0], memory, float(outcome))

@@ -31,52 +31,63 @@ class _ObservedFight:
         self.lineup, members = matchup.lineup, len(matchup.fight().seats)
         both = SimpleNamespace(brains=[layout.model for layout in self.lineup.compiled.layouts], members=range(members))
         both.rules, both.weight_index = self.lineup.weights, lambda rule: 0
-        practice = new_reward_learning(
+        reward_learning = new_reward_learning(
             cast(Subject, both), matchup.reward_measures, RewardSettings(first_rate=0, last_rate=0)
         )
-        practice.schooling.exploration = Exploration.NONE
-        lessons = as_numpy(practice.lessons)
-        self.is_rewarded, lessons["rewarded"] = lessons["rewarded"].copy(), False
-        tap = Observer(new_array(DecisionLog, 1), cast(Any, np.array([practice.schooling])), *practice[1:])
-        self.tape, self.pupils, self.fight = cast(Any, tap.tapes[0]), as_numpy(tap.pupils), matchup.fight(tap)
+        reward_learning.parameters.exploration = Exploration.NONE
+        rule_rewards = as_numpy(reward_learning.rule_rewards)
+        self.is_rewarded, rule_rewards["rewarded"] = rule_rewards["rewarded"].copy(), False
+        observer = Observer(
+            new_array(DecisionLog, 1), cast(Any, np.array([reward_learning.parameters])), *reward_learning[1:]
+        )
+        self.decision_log, self.trackers, self.fight = (
+            cast(Any, observer.decision_logs[0]),
+            as_numpy(observer.trackers),
+            matchup.fight(observer),
+        )
         self.fight.reset(draw)
         if matchup.frame_writer is None:
             raise CunningError("this world cannot be watched or recorded, as its matchup names no frame_writer")
-        self.camera: FrameWriter = matchup.frame_writer(matchup, self.fight)
-        if "pupil" in (minds := self.camera.minds(self.fight.state)[0]).dtype.names:
-            minds["pupil"] = range(members)
+        self.frame_writer: FrameWriter = matchup.frame_writer(matchup, self.fight)
+        if "tracker" in (brain_state := self.frame_writer.brain_state(self.fight.state)[0]).dtype.names:
+            brain_state["tracker"] = range(members)
         self.measures = list(matchup.reward_measures)
-        self.reels = np.zeros(0, int)  # by brain
+        self.snapshots = np.zeros(0, int)  # by brain
 
     def label(self, recording: Recording) -> None:
         """Tell the tape what to note, and the recording what those numbers mean."""
-        tape, camera, reels = self.tape, self.camera, []
-        users = camera.minds(self.fight.state)[0]["brain"].tolist()
+        decision_log, frame_writer, snapshots = self.decision_log, self.frame_writer, []
+        users = frame_writer.brain_state(self.fight.state)[0]["brain"].tolist()
         for brain, layout in enumerate(self.lineup.compiled.layouts):
-            needs = layout.needs | (layout.steering_needs if camera.STEERS else set())
+            needs = layout.needs | (layout.steering_needs if frame_writer.STEERS else set())
             for group, column in needs:
-                tape["needs"][brain, column] |= 1 << group
-            tape["sense_counts"][brain], tape["action_counts"][brain] = len(layout.senses), len(layout.actions)
+                decision_log["needs"][brain, column] |= 1 << group
+            decision_log["sense_counts"][brain], decision_log["action_counts"][brain] = (
+                len(layout.senses),
+                len(layout.actions),
+            )
             actions = self.fight.seats[users.index(brain)].vocabulary.actions if brain in users else {}
             offered = dict.fromkeys(text.partition("(")[0] for text in actions.values())
-            reels.append(
-                recording.reel(snapshot_of(layout, needs, camera.REASONS, offered)) if layout.model.sources else NONE
+            snapshots.append(
+                recording.snapshot(snapshot_of(layout, needs, frame_writer.REASONS, offered))
+                if layout.model.sources
+                else NONE
             )
         for member in range(len(users)):
-            seen = camera.things_seen_by(member)
-            tape["things"][member, : len(seen)] = seen
-        self.reels = np.array(reels)
+            seen = frame_writer.things_seen_by(member)
+            decision_log["things"][member, : len(seen)] = seen
+        self.snapshots = np.array(snapshots)
 
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
-        self.tape["count"] = self.tape["used"] = self.pupils["paid"] = 0
-        return self.camera.advance(commands)
+        self.decision_log["count"] = self.decision_log["used"] = self.trackers["paid"] = 0
+        return self.frame_writer.advance(commands)
 
 
 @dataclass
 class _Keyframe:
     set: _ObservedFight
     state: Any
-    pupils: Any
+    trackers: Any
 
 
 class FightRecorder:
@@ -85,28 +96,28 @@ class FightRecorder:
     def __init__(self, matchup: Matchup, draw: Draw, title: str = "") -> None:
         self.draw, self._set = draw, _ObservedFight(matchup, draw)
         self.result: Result | None = None
-        camera, (first, second) = self.camera, self._set.lineup.teams
-        figures = camera.figures()
+        frame_writer, (first, second) = self.frame_writer, self._set.lineup.teams
+        figures = frame_writer.figures()
         header = Header(
-            world=camera.WORLD,
+            world=frame_writer.WORLD,
             teams=(team_title(first.name), team_title(second.name) if second.members else ""),
             title=title,
-            stage=camera.stage(),
+            stage=frame_writer.stage(),
             figures=figures,
-            things=[*(figure.name for figure in figures), *camera.other_things()],
-            score_name=camera.SCORE,
+            things=[*(figure.name for figure in figures), *frame_writer.other_things()],
+            score_name=frame_writer.SCORE,
         )
         self.recording = Recording(header)
         self._set.label(self.recording)
         self._keyframes: dict[int, _Keyframe] = {}
         self._commands: list[Mapping[int, Command]] = []  # by frame
         self._numbers: list[int] = []  # how many the recording had before each step
-        camera.shoot(self.recording, 0, self._set.fight.state)
+        frame_writer.shoot(self.recording, 0, self._set.fight.state)
         self._mark()
 
     @property
-    def camera(self) -> FrameWriter:
-        return self._set.camera
+    def frame_writer(self) -> FrameWriter:
+        return self._set.frame_writer
 
     def shoot(self, commands: Mapping[int, Command] | None = None) -> None:
         """One step more."""
@@ -115,9 +126,9 @@ class FightRecorder:
         self.result = own.advance(commands or {})
         self._commands.append(commands or {})
         self._numbers.append(len(recording.numbers))
-        self._keep_takes(frame, list(commands or ()))
+        self._keep_decisions(frame, list(commands or ()))
         self._keep_payments(frame + 1)
-        own.camera.shoot(recording, frame + 1, before)
+        own.frame_writer.shoot(recording, frame + 1, before)
         recording.header.outcome = cast(Any, self.result and self.result.outcome)
         if (frame + 1) % _KEYFRAME_EVERY == 0 and not self.result:
             self._mark()
@@ -135,11 +146,11 @@ class FightRecorder:
         keyframe = self._keyframes[start := max(self._keyframes)]
         self._set = own = keyframe.set
         _copy_into(own.fight.state, keyframe.state)
-        own.pupils[:] = keyframe.pupils
+        own.trackers[:] = keyframe.trackers
         for commands in self._commands[start:frame]:
             own.advance(commands)
-        for sheet in self.recording.sheets.values():
-            sheet.drop_from(frame if sheet is self.recording.takes else frame + 1)
+        for table in self.recording.tables.values():
+            table.drop_from(frame if table is self.recording.decisions else frame + 1)
         self.recording.numbers.keep(self._numbers[frame])
         del self._commands[frame:], self._numbers[frame:]
         self.result = self.recording.header.outcome = None
@@ -148,38 +159,40 @@ class FightRecorder:
         """Go on from the last frame with other brains. The members must be the same but for those."""
         old, new = self._set, _ObservedFight(matchup, self.draw)
         new.label(self.recording)
-        brains = [minds["brain"].copy() for minds in new.camera.minds(new.fight.state)]
+        brains = [brain_state["brain"].copy() for brain_state in new.frame_writer.brain_state(new.fight.state)]
         _copy_into(new.fight.state, old.fight.state)
-        for minds, numbers in zip(new.camera.minds(new.fight.state), brains, strict=True):
-            has_changed = np.append(old.reels, NONE)[minds["brain"]] != np.append(new.reels, NONE)[numbers]
-            minds["memory"]["behavior"][has_changed], minds["brain"] = NONE, numbers
-            if "objective" in minds.dtype.names:  # which is numbered by the old brain
-                minds["objective"][has_changed] = NONE
-        new.pupils["peaks"], new.pupils["peaks_at"] = old.pupils["peaks"], old.pupils["peaks_at"]
-        new.pupils["totals"] = old.pupils["totals"]
+        for brain_state, numbers in zip(new.frame_writer.brain_state(new.fight.state), brains, strict=True):
+            has_changed = (
+                np.append(old.snapshots, NONE)[brain_state["brain"]] != np.append(new.snapshots, NONE)[numbers]
+            )
+            brain_state["memory"]["behavior"][has_changed], brain_state["brain"] = NONE, numbers
+            if "objective" in brain_state.dtype.names:  # which is numbered by the old brain
+                brain_state["objective"][has_changed] = NONE
+        new.trackers["peaks"], new.trackers["peaks_at"] = old.trackers["peaks"], old.trackers["peaks_at"]
+        new.trackers["totals"] = old.trackers["totals"]
         self._set = new
         self._mark()
 
     def _mark(self) -> None:
         own, recording = self._set, self.recording
-        state, pupils = own.fight.state.copy(), own.pupils.copy()
-        self._keyframes[recording.last_frame] = _Keyframe(own, state, pupils)
+        state, trackers = own.fight.state.copy(), own.trackers.copy()
+        self._keyframes[recording.last_frame] = _Keyframe(own, state, trackers)
 
-    def _keep_takes(self, frame: int, driven: list[int]) -> None:
+    def _keep_decisions(self, frame: int, driven: list[int]) -> None:
         """A brain that somebody has taken over may still think, but nothing comes of it."""
-        tape = self._set.tape
-        takes = tape["takes"][: tape["count"]]
-        takes = takes[takes["leads"] | ~np.isin(takes["member"], driven)] if driven else takes
-        first = self.recording.numbers.append(tape["numbers"][: tape["used"]])
-        kept = self.recording.takes.add(frame, len(takes), weights=NONE)
-        kept[list(takes.dtype.names)] = takes
-        kept["brain"], kept["start"] = self._set.reels[takes["brain"]], takes["start"] + first
+        decision_log = self._set.decision_log
+        decisions = decision_log["decisions"][: decision_log["count"]]
+        decisions = decisions[decisions["leads"] | ~np.isin(decisions["member"], driven)] if driven else decisions
+        first = self.recording.numbers.append(decision_log["numbers"][: decision_log["used"]])
+        kept = self.recording.decisions.add(frame, len(decisions), weights=NONE)
+        kept[list(decisions.dtype.names)] = decisions
+        kept["brain"], kept["start"] = self._set.snapshots[decisions["brain"]], decisions["start"] + first
 
     def _keep_payments(self, frame: int) -> None:
         own, recording = self._set, self.recording
-        for member in np.flatnonzero(own.pupils["paid"]).tolist():
-            payments = own.pupils["payments"][member, : min(own.pupils["paid"][member], PAYMENTS_KEPT)].tolist()
-            brain = own.camera.minds(own.fight.state)[0]["brain"][member]
+        for member in np.flatnonzero(own.trackers["paid"]).tolist():
+            payments = own.trackers["payments"][member, : min(own.trackers["paid"][member], PAYMENTS_KEPT)].tolist()
+            brain = own.frame_writer.brain_state(own.fight.state)[0]["brain"][member]
             model, first_rule = (
                 own.lineup.compiled.layouts[brain].model,
                 own.lineup.compiled.tables.plans["first_rule"][brain],
@@ -192,9 +205,9 @@ class FightRecorder:
                 recording.payments.add(
                     frame,
                     figure=member,
-                    reel=own.reels[brain],
+                    snapshot=own.snapshots[brain],
                     rule=rule - first_rule,
-                    target=own.tape["things"][member, target],
+                    target=own.decision_log["things"][member, target],
                     began=began,
                     reward=reward if own.is_rewarded[rule] else _worth_to_a_table(model, earned),
                     start=recording.numbers.append(pairs),

@@ -8,7 +8,7 @@ from cunning.base.kernel.records import Array, Grid
 from cunning.mind.tables import Candidate, Frame, Memory, Registers, Scratch, Tables
 from cunning.mind.think import think
 from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, give_orders, hear
-from cunning.worlds.compiled.decision_log import DecisionLog, close_take, open_take
+from cunning.worlds.compiled.decision_log import DecisionLog, close_record, open_record
 from cunning.worlds.compiled.q_tables import QTableRefs
 
 KEEP_GOING = -1  # in place of the seed that would begin a fight
@@ -21,43 +21,51 @@ class BrainState(NamedTuple, Generic[W]):
 
     tables: Tables
     wiring: W  # how the brains' columns and actions map to the world's own
-    hearings: Array[OrderWiring]
+    order_wirings: Array[OrderWiring]
     weights: Array[float]
-    recall: QTableRefs
+    q_tables: QTableRefs
     uses: Array[int]  # by weight
     frame: Frame
     registers: Array[Registers]  # this and the next three are a `Scratch`
     grades: Grid[float]
     candidates: Array[Candidate]
     heap: Array[int]
-    tapes: Array[DecisionLog]  # this and the rest are a `Tap`
-    schooling: Array[RewardParameters]
-    lessons: Array[RuleReward]
-    pupils: Array[RewardTracker]
+    decision_logs: Array[DecisionLog]  # this and the rest are a `Tap`
+    parameters: Array[RewardParameters]
+    rule_rewards: Array[RuleReward]
+    trackers: Array[RewardTracker]
     updates: Array[int]
 
 
 @spliced
-def scratch_of(minds: BrainState[Any]) -> Scratch:
-    return Scratch(minds.registers[0], minds.grades, minds.candidates, minds.heap)
+def scratch_of(brain_state: BrainState[Any]) -> Scratch:
+    return Scratch(brain_state.registers[0], brain_state.grades, brain_state.candidates, brain_state.heap)
 
 
 @spliced
-def practice_of(minds: BrainState[Any]) -> RewardLearning:
-    return RewardLearning(minds.schooling[0], minds.lessons, minds.pupils, minds.updates)
+def reward_learning_of(brain_state: BrainState[Any]) -> RewardLearning:
+    return RewardLearning(
+        brain_state.parameters[0], brain_state.rule_rewards, brain_state.trackers, brain_state.updates
+    )
 
 
 @spliced
 def take_turn(
-    minds: BrainState[Any], member: int, side: int, post: CoordinatorState, leads: bool, brain: int, memory: Memory
+    brain_state: BrainState[Any],
+    member: int,
+    side: int,
+    post: CoordinatorState,
+    leads: bool,
+    brain: int,
+    memory: Memory,
 ) -> None:
     """Decide on the frame just observed. A leader's choice becomes its team's orders."""
-    scratch, values = scratch_of(minds), minds.recall.values[side]
-    hear(minds.hearings[brain], post, minds.frame)
-    for tape in minds.tapes:
-        open_take(tape, member, leads, brain, memory)
-    think(minds.tables, brain, minds.weights, values, minds.frame, memory, scratch)
-    for tape in minds.tapes:
-        close_take(tape, minds.tables, values, minds.frame, scratch)
+    scratch, values = scratch_of(brain_state), brain_state.q_tables.values[side]
+    hear(brain_state.order_wirings[brain], post, brain_state.frame)
+    for decision_log in brain_state.decision_logs:
+        open_record(decision_log, member, leads, brain, memory)
+    think(brain_state.tables, brain, brain_state.weights, values, brain_state.frame, memory, scratch)
+    for decision_log in brain_state.decision_logs:
+        close_record(decision_log, brain_state.tables, values, brain_state.frame, scratch)
     if leads:
-        give_orders(minds.tables, scratch.registers.choice, post, minds.uses)
+        give_orders(brain_state.tables, scratch.registers.choice, post, brain_state.uses)

@@ -17,13 +17,15 @@ from cunning.worlds.compiled.turn import BrainState, W
 
 
 class Workspace(Generic[W]):
-    def __init__(self, lineup: Lineup, wiring: W, tap: Observer, classes: int, rows: int, largest_class: int) -> None:
+    def __init__(
+        self, lineup: Lineup, wiring: W, observer: Observer, classes: int, rows: int, largest_class: int
+    ) -> None:
         self._lineup, self._own = lineup, slice(len(lineup.teams[0].rules))
         self._weights, self._uses = lineup.weights.copy(), np.zeros(len(lineup.weights), np.int64)
         frame = blank_frame(lineup.most_senses, lineup.most_actions, classes, rows, largest_class)
-        brains = lineup.compiled.tables, wiring, lineup.hearings, self._weights, lineup.recall, self._uses
+        brains = lineup.compiled.tables, wiring, lineup.order_wirings, self._weights, lineup.q_tables, self._uses
         scratch = new_array(Registers, 1), *lineup.compiled.scratch(rows, largest_class)[1:]
-        self.minds: BrainState[W] = BrainState._make((*brains, frame, *scratch, *tap))
+        self.brain_state: BrainState[W] = BrainState._make((*brains, frame, *scratch, *observer))
 
     def reset(self) -> None:
         self._weights[:], self._uses[:] = self._lineup.weights, 0
@@ -33,14 +35,14 @@ class Workspace(Generic[W]):
         """The minds for a stretch of play. The weights that its practice learns go back into the trial."""
         self.reset()
         if trial is None:
-            yield self.minds
+            yield self.brain_state
             return
         self._weights[self._own] = trial.weights
-        changes: dict[str, Any] = {"recall": self._lineup.recall_in(trial)}
-        if trial.practice:
-            changes |= trial.practice._asdict() | {"schooling": np.array([trial.practice.schooling])}
-        yield self.minds._replace(**changes)
-        if trial.practice:
+        changes: dict[str, Any] = {"q_tables": self._lineup.q_tables_in(trial)}
+        if trial.reward_learning:
+            changes |= trial.reward_learning._asdict() | {"parameters": np.array([trial.reward_learning.parameters])}
+        yield self.brain_state._replace(**changes)
+        if trial.reward_learning:
             trial.weights[:] = self._weights[self._own]
 
     def rule_uses(self) -> NDArray[np.int64]:

@@ -43,7 +43,7 @@ class HuntFrameWriter(FrameWriter):
         count = len(self.fight.seats)
         return [member, count + member, *range(2 * count, 2 * count + MAX_SEEN)]
 
-    def minds(self, state: Any) -> list[Rows]:
+    def brain_state(self, state: Any) -> list[Rows]:
         return [pairs := state["pairs"][: state["pair_count"]], pairs["post"]]
 
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
@@ -52,7 +52,7 @@ class HuntFrameWriter(FrameWriter):
 
     def shoot(self, recording: Recording, frame: int, before: Any) -> None:
         state = self.fight.state
-        (pairs, posts), now = self.minds(state), int(state["now"])
+        (pairs, posts), now = self.brain_state(state), int(state["now"])
         count, priests, knights = len(pairs), pairs["priest"], pairs["knight"]
         skills = np.array([*(recording.word(skill.action) for skill in SKILLS), 0])
         sitting, members, casting = recording.word("sitting"), np.arange(count), pairs["casting"]["act"]

@@ -7,7 +7,7 @@ from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE
 from cunning.worlds.compiled.coordinator import open_post
 from cunning.worlds.compiled.q_tables import learns
-from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, practice_of, take_turn
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, reward_learning_of, take_turn
 from cunning.worlds.hunt.knights import knight_acts, watch_knight
 from cunning.worlds.hunt.manifest import SKILL_COUNT, ActionCode
 from cunning.worlds.hunt.monsters import monster_acts, somewhere
@@ -107,40 +107,42 @@ def _tally(pair: Pair, totals: Array[float]) -> None:
 
 
 @part
-def _learn(pair: Pair, practice: RewardLearning, now: float, everything: bool, weights: Array[float]) -> None:
-    pupil = practice.pupils[pair.pupil]
-    _tally(pair, pupil.totals)
-    for _ in range(pupil.model_count):
-        due = due_model(pupil, now, everything)
+def _learn(pair: Pair, reward_learning: RewardLearning, now: float, everything: bool, weights: Array[float]) -> None:
+    tracker = reward_learning.trackers[pair.tracker]
+    _tally(pair, tracker.totals)
+    for _ in range(tracker.model_count):
+        due = due_model(tracker, now, everything)
         if due != NONE:
-            close_model(practice, pupil, due, now, weights)
+            close_model(reward_learning, tracker, due, now, weights)
 
 
 @inline
-def _decide(hunt: HuntState, book: HuntTables, minds: BrainState[Wiring], practice: RewardLearning, index: int) -> None:
+def _decide(
+    hunt: HuntState, book: HuntTables, brain_state: BrainState[Wiring], reward_learning: RewardLearning, index: int
+) -> None:
     """Each priest has a coordinator of its own, which goes first, once a second."""
-    pair, choice, seconds = hunt.pairs[index], minds.registers[0].choice, hunt.now / 1000
+    pair, choice, seconds = hunt.pairs[index], brain_state.registers[0].choice, hunt.now / 1000
     for turn in range(0 if pair.post.brain != NONE and pair.orders_at <= hunt.now else 1, 2):
         brain, memory = (pair.brain, pair.memory) if turn else (pair.post.brain, pair.post.memory)
-        foes = find_foes(hunt, index) if minds.wiring.sees_monsters[brain] else 0
-        observe(hunt, book, pair, foes, minds.wiring.probes[brain], minds.frame)
-        bar(book, pair, hunt.now, minds.wiring.deeds[brain], minds.frame)
+        foes = find_foes(hunt, index) if brain_state.wiring.sees_monsters[brain] else 0
+        observe(hunt, book, pair, foes, brain_state.wiring.probes[brain], brain_state.frame)
+        bar(book, pair, hunt.now, brain_state.wiring.deeds[brain], brain_state.frame)
         memory.now = seconds
-        if learns(minds.recall, pair.side, memory):
+        if learns(brain_state.q_tables, pair.side, memory):
             _tally(pair, memory.totals)
-        take_turn(minds, index, pair.side, pair.post, not turn, brain, memory)
+        take_turn(brain_state, index, pair.side, pair.post, not turn, brain, memory)
         if not turn:
             pair.orders_at = hunt.now + _ORDERS_MS
-    if 0 <= pair.pupil < len(practice.pupils):
-        _learn(pair, practice, seconds, False, minds.weights)
+    if 0 <= pair.tracker < len(reward_learning.trackers):
+        _learn(pair, reward_learning, seconds, False, brain_state.weights)
         if choice.rule != NONE:
-            ends = seconds + practice.schooling.longest_effect
-            note_action(practice.pupils[pair.pupil], choice.rule, choice.row, seconds, ends)
+            ends = seconds + reward_learning.parameters.longest_effect
+            note_action(reward_learning.trackers[pair.tracker], choice.rule, choice.row, seconds, ends)
     if choice.rule == NONE:
         pair.priest.resting = pair.following = False
     else:
-        minds.uses[minds.tables.rules[choice.rule].weight] += 1
-        _carry_out(hunt, book, pair, minds.wiring.deeds[pair.brain, choice.action], choice.row)
+        brain_state.uses[brain_state.tables.rules[choice.rule].weight] += 1
+        _carry_out(hunt, book, pair, brain_state.wiring.deeds[pair.brain, choice.action], choice.row)
 
 
 @part
@@ -160,12 +162,12 @@ def _keep_up(hunt: HuntState, book: HuntTables) -> None:
 def advance(
     states: Array[HuntState],
     books: Array[HuntTables],
-    minds: BrainState[Wiring],
+    brain_state: BrainState[Wiring],
     seed: int,
     ticks: int,
 ) -> None:
     """With a seed, a period begins first. Records are arrays of one, which Numba takes far faster from Python."""
-    hunt, book, practice = states[0], books[0], practice_of(minds)
+    hunt, book, reward_learning = states[0], books[0], reward_learning_of(brain_state)
     if seed != KEEP_GOING:
         _begin(hunt, book, seed)
     for now in range(hunt.now, min(hunt.now + ticks * TICK, book.period), TICK):
@@ -185,9 +187,9 @@ def advance(
             elif pair.driven:
                 _obey(hunt, book, index)
             elif pair.brain != NONE:
-                _decide(hunt, book, minds, practice, index)
+                _decide(hunt, book, brain_state, reward_learning, index)
                 pair.priest.ready_at = pair.priest.ready_at if pair.priest.ready_at > now else now + _THINK_MS
         hunt.now += TICK
     for index in range(hunt.pair_count if hunt.now >= book.period else 0):
-        if 0 <= hunt.pairs[index].pupil < len(practice.pupils):
-            _learn(hunt.pairs[index], practice, hunt.now / 1000, True, minds.weights)
+        if 0 <= hunt.pairs[index].tracker < len(reward_learning.trackers):
+            _learn(hunt.pairs[index], reward_learning, hunt.now / 1000, True, brain_state.weights)

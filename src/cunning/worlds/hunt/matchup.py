@@ -17,7 +17,7 @@ from cunning.language.formats.openkore.skills import SKILLS
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.mind.tables import NONE
 from cunning.worlds.compiled.checks import action_key, seat_of
-from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup, Lineup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.compiled.workspace import Workspace
@@ -48,8 +48,8 @@ class HuntMatchup(CompiledMatchup):
         self._seat(self.blank[0])
         self.wiring = _wiring(self.lineup)
 
-    def fight(self, tap: Observer = NO_TAP) -> "HuntFight":
-        return HuntFight(self, tap)
+    def fight(self, observer: Observer = NO_OBSERVER) -> "HuntFight":
+        return HuntFight(self, observer)
 
     def rematch(self, first: Team, second: Team) -> "HuntMatchup":
         return HuntMatchup(self.ground, first, second)
@@ -83,7 +83,7 @@ class HuntMatchup(CompiledMatchup):
             (turn, side), pair = divmod(index, len(teams)), blank.pairs[index]
             members = teams[side].members
             assign(pair, side=side, brain=self.lineup.number_of(side, members[turn % len(members)].brain))
-            pair.pupil = turn if side == 0 else NONE
+            pair.tracker = turn if side == 0 else NONE
             self.lineup.fill_post(pair.post, side)
 
 
@@ -128,13 +128,13 @@ def _ms(seconds: float) -> int:
 class HuntFight:
     """The state and scratch space of one period at a time. A member is a pair's priest."""
 
-    def __init__(self, matchup: HuntMatchup, tap: Observer) -> None:
+    def __init__(self, matchup: HuntMatchup, observer: Observer) -> None:
         self._matchup = matchup
         self._states: Any = as_numpy(matchup.blank).copy()
         self.state: HuntState = self._states[0]
-        self._workspace = Workspace(matchup.lineup, matchup.wiring, tap, len(CLASSES), ROWS, MAX_SEEN)
+        self._workspace = Workspace(matchup.lineup, matchup.wiring, observer, len(CLASSES), ROWS, MAX_SEEN)
         self._opening = self._states, matchup.books
-        self._advance: Any = direct(advance, *self._opening, self._workspace.minds, 0, 0)
+        self._advance: Any = direct(advance, *self._opening, self._workspace.brain_state, 0, 0)
         self._pairs = as_numpy(self.state.pairs)[: self.state.pair_count]
         self._period = int(matchup.books[0].period)
 
@@ -142,15 +142,15 @@ class HuntFight:
         """Pairs start at random, so there are no sides to swap."""
         self._states[:] = self._matchup.blank
         self._workspace.reset()
-        self._advance(*self._opening, self._workspace.minds, draw.seed, 0)
+        self._advance(*self._opening, self._workspace.brain_state, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self.reset(draw)
-        with self._workspace.trying(trial) as minds:
-            schooling, as_numpy(minds.pupils)["peaks_at"] = minds.schooling[0], 0.0
-            for pair in (pair for pair in self._pairs if 0 <= pair.pupil < len(minds.pupils)):
-                assign(pair.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
-            self._advance(*self._opening, minds, KEEP_GOING, self._period // TICK)
+        with self._workspace.trying(trial) as brain_state:
+            parameters, as_numpy(brain_state.trackers)["peaks_at"] = brain_state.parameters[0], 0.0
+            for pair in (pair for pair in self._pairs if 0 <= pair.tracker < len(brain_state.trackers)):
+                assign(pair.memory, exploration=parameters.exploration, epsilon=parameters.epsilon)
+            self._advance(*self._opening, brain_state, KEEP_GOING, self._period // TICK)
         return self._result()
 
     def step(self, commands: Mapping[int, Command], ticks: int = 1) -> Result | None:
@@ -158,7 +158,7 @@ class HuntFight:
         self._pairs["driven"] = False
         for member, order in orders.items():
             assign(self.state.pairs[member], driven=True, **order)
-        self._advance(*self._opening, self._workspace.minds, KEEP_GOING, ticks)
+        self._advance(*self._opening, self._workspace.brain_state, KEEP_GOING, ticks)
         return self._result() if self.state.now >= self._period else None
 
     @cached_property

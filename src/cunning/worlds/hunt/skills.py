@@ -95,8 +95,8 @@ def begin_cast(book: HuntTables, pair: Pair, deed: ActionWiring, row: int, now: 
     cast.level = _smart_level(book, priest, aimed_at) if deed.level == SMART else deed.level
     if not pair.casts_on_knight:  # OpenKore times a skill on oneself from its choice, and any other from its effect
         priest.cast_on_at[cast.act] = now
-    takes = 2000 * (4 - cast.level) if cast.act == ActionCode.RESURRECTION else _CAST[cast.act]
-    priest.sitting, priest.ready_at = False, now + takes * (150 - dexterity(priest)) // 150
+    decisions = 2000 * (4 - cast.level) if cast.act == ActionCode.RESURRECTION else _CAST[cast.act]
+    priest.sitting, priest.ready_at = False, now + decisions * (150 - dexterity(priest)) // 150
 
 
 @part

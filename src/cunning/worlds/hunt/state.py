@@ -84,7 +84,7 @@ class ActionWiring(Record):
 class Pair(Record):
     side: int
     brain: int  # NONE for a priest who never acts
-    pupil: int  # or NONE
+    tracker: int  # or NONE
     priest: Player
     knight: Player
     # The knight's mind.

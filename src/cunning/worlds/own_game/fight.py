@@ -145,8 +145,8 @@ class LocalWorker:
     def play(self, teams: tuple[Team, Team], order: FightRequest) -> FightReport:
         with self._one_at_a_time:
             if teams is not self._teams:
-                self._teams, self._referee = teams, FightRunner(self._fight, *teams, self._horizon)
-            return self._referee.play(order)
+                self._teams, self._runner = teams, FightRunner(self._fight, *teams, self._horizon)
+            return self._runner.play(order)
 
     def close(self) -> None:
         random.setstate(self._callers_states[0])

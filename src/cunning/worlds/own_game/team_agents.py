@@ -31,9 +31,9 @@ class TalliedAgent(Agent):
     """An agent for one fight, which keeps count."""
 
     def __init__(
-        self, brain: Brain, seed: int, knowledge: LearnedState, fingerprinted: bool, coordinator: Agent | None
+        self, brain: Brain, seed: int, learned: LearnedState, fingerprinted: bool, coordinator: Agent | None
     ) -> None:
-        super().__init__(brain, seed, knowledge, coordinator=coordinator)
+        super().__init__(brain, seed, learned, coordinator=coordinator)
         self.chosen: Counter[tuple[int, int]] = Counter()  # by rule and step
         self.output_decisions = 0
         self.times: list[float] = []  # of its first decision, and its last
@@ -54,7 +54,7 @@ class TalliedAgent(Agent):
         self.times[1:] = [self._now]
         if self.fingerprint:
             self.fingerprint.update(b"." + bytes(as_numpy(decision._scene.numbers)))
-            self.classes_seen |= names_in(scene, decision._edition.layout.classes)
+            self.classes_seen |= names_in(scene, decision._compiled_brain.layout.classes)
         if self.is_idle:
             decision.action = decision.behavior = decision.target = decision.score = None
         return decision
@@ -76,16 +76,16 @@ class TeamAgents:
 
         def player(model: BrainModel | None, number: int, coordinator: Agent | None) -> TalliedAgent:
             brain = self._brains[id(model)]
-            knowledge = LearnedState(brain._editions.current())
-            knowledge.weights = trial.weights if trial else knowledge.weights
+            learned = LearnedState(brain._reloader.current())
+            learned.weights = trial.weights if trial else learned.weights
             if trial and trial.tables:
-                knowledge.table = trial.tables.by_brain.get(list(self._brains).index(id(model)))
-                knowledge.method = REWARDS if knowledge.table and trial.tables.learns else None
-            return TalliedAgent(brain, derive_seed(seed, number), knowledge, fingerprinted, coordinator)
+                learned.table = trial.tables.by_brain.get(list(self._brains).index(id(model)))
+                learned.method = REWARDS if learned.table and trial.tables.learns else None
+            return TalliedAgent(brain, derive_seed(seed, number), learned, fingerprinted, coordinator)
 
         coordinator = player(self._team.coordinator, NONE, None) if self._team.coordinator else None
         members = [player(member.brain, index, coordinator) for index, member in enumerate(self._team.members)]
-        for index, member in enumerate(members if trial and trial.practice else ()):
+        for index, member in enumerate(members if trial and trial.reward_learning else ()):
             self._enrol(member, index, cast(Trial, trial))
         return [*members, coordinator] if coordinator else members
 
@@ -94,23 +94,27 @@ class TeamAgents:
 
     def _enrol(self, player: TalliedAgent, index: int, trial: Trial) -> None:
         """The team's lessons are those of each of its brains in turn."""
-        assert trial.practice
-        schooling, lessons, pupils, _ = trial.practice
+        assert trial.reward_learning
+        mode, rule_rewards, trackers, _ = trial.reward_learning
         position = list(self._brains.values()).index(player.brain)
         first = sum(len(model.all_rules) for model in self._team.brains[:position])
-        own = trial.practice._replace(lessons=as_numpy(lessons)[first:], pupils=as_numpy(pupils)[index : index + 1])
-        player._schooling = FromRewards(player._knowledge, own, self._measures, self._horizon)
-        assign(player._memory[0], exploration=schooling.exploration, epsilon=schooling.epsilon)
+        own = trial.reward_learning._replace(
+            rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
+        )
+        player._mode = FromRewards(player._learned, own, self._measures, self._horizon)
+        assign(player._memory[0], exploration=mode.exploration, epsilon=mode.epsilon)
 
     def uses(self, players: Sequence[TalliedAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
         """How often each weight's rule was chosen, and each action."""
         rules, actions = np.zeros(len(self._team.rules), np.int64), Counter[str]()
         for player in players:
-            edition = player._edition
+            compiled_brain = player._compiled_brain
             for (rule, step), count in player.chosen.items():
                 if rule != NONE:
-                    rules[edition.weight_index(edition.model.rules[rule])] += count
-                    actions[edition.actions[step][0]] += count
-            for output_rule in edition.model.output_rules:  # they are never chosen, but all have their say each time
-                rules[edition.weight_index(output_rule)] += player.output_decisions
+                    rules[compiled_brain.weight_index(compiled_brain.model.rules[rule])] += count
+                    actions[compiled_brain.actions[step][0]] += count
+            for (
+                output_rule
+            ) in compiled_brain.model.output_rules:  # they are never chosen, but all have their say each time
+                rules[compiled_brain.weight_index(output_rule)] += player.output_decisions
         return rules, actions

@@ -60,7 +60,7 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
             fight, limit = import_fight(setup.source), setup.timeout
     while True:
         if isinstance(message := pickle.load(orders), tuple):
-            referee = FightRunner(fight, message[0], message[1], setup.horizon)
+            runner = FightRunner(fight, message[0], message[1], setup.horizon)
             _answer(answers, None)
             continue
         if message == LIST_MODULES:
@@ -68,7 +68,7 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
             continue
         try:
             with _watchdog(limit, answers):
-                report = referee.play(message)
+                report = runner.play(message)
         except FightError as error:
             if isinstance(setup.source, CommandSource):  # which may be halfway through a line
                 raise

@@ -13,7 +13,7 @@ from cunning.base.kernel.records import array_of
 from cunning.mind.tables import NONE
 from cunning.worlds.shooter.floor import WALL_HEIGHT, Floor, standing_at, survey_sight
 from cunning.worlds.shooter.level import CELL, CRATE, CRATE_HEIGHT, START, Level
-from cunning.worlds.shooter.nav_graph import Link, NavGraph, draw_chart
+from cunning.worlds.shooter.nav_graph import Link, NavGraph, build_nav_graph
 
 
 @lru_cache(maxsize=4)
@@ -41,5 +41,5 @@ def survey(level: Level) -> tuple[Floor, NavGraph]:
     starts: Any = np.array([numbers[cell] for cell in level.cells(START)])
     item_at: Any = np.full(len(spots), NONE, np.int64)
     item_at[[spot for _, _, spot in items]] = range(len(items))
-    chart = draw_chart(spots, walk, np.maximum(via, NONE), sees, links, items, starts)
-    return Floor(heights, numbers, item_at, starts), chart
+    nav_graph = build_nav_graph(spots, walk, np.maximum(via, NONE), sees, links, items, starts)
+    return Floor(heights, numbers, item_at, starts), nav_graph

@@ -34,12 +34,12 @@ class ShooterFrameWriter(FrameWriter):
             bounds=(0, 0, CELL * len(level.rows[0]), CELL * len(level.rows)), figure_size=26, patches=patches
         )
 
-    def minds(self, state: Any) -> list[Rows]:
+    def brain_state(self, state: Any) -> list[Rows]:
         return [state["pilots"][: state["count"]], state["posts"]]
 
     def shoot(self, recording: Recording, frame: int, before: Any) -> None:
         state = self.fight.state
-        (pilots, posts), now = self.minds(state), int(state["now"])
+        (pilots, posts), now = self.brain_state(state), int(state["now"])
         bodies, earlier = state["bodies"][: len(pilots)], before["bodies"][: len(pilots)]
         weapons = np.array([recording.word(name) for name in _WEAPONS])[bodies["weapon"]]
         has_fired = (bodies["ammo"] < earlier["ammo"]).any(axis=1) & bodies["alive"] & earlier["alive"]
@@ -62,7 +62,7 @@ class ShooterFrameWriter(FrameWriter):
         )
         deaths = np.bincount(bodies["side"], bodies["deaths"], 2)
         recording.frames.add(frame, time=now / 1000, first_score=deaths[1], second_score=deaths[0])
-        items, missiles = self.matchup.chart.items, state["missiles"][: state["missile_count"]]
+        items, missiles = self.matchup.nav_graph.items, state["missiles"][: state["missile_count"]]
         kinds, names = ([recording.word(word) for word in words] for words in self._item_words)
         there = state["stocked_at"][: len(items)] <= now
         recording.props.add(frame, len(items), kind=kinds, name=names, x=items["x"], y=items["y"], level=there)
@@ -73,14 +73,14 @@ class ShooterFrameWriter(FrameWriter):
             recording.paths.add(frame, len(x), figure=figure, x=x, y=y)
 
     def _way(self, pilot: Any, spot: int) -> list[tuple[float, float]]:
-        chart, way = self.matchup.chart, list[tuple[float, float]]()
-        while len(way) < _MAX_LINKS and (link := chart.via[pilot["goal"], spot]) != NONE:
-            way.append(end := (chart.links["end_x"][link], chart.links["end_y"][link]))
+        nav_graph, way = self.matchup.nav_graph, list[tuple[float, float]]()
+        while len(way) < _MAX_LINKS and (link := nav_graph.via[pilot["goal"], spot]) != NONE:
+            way.append(end := (nav_graph.links["end_x"][link], nav_graph.links["end_y"][link]))
             spot = self.matchup.floor.spots[int(end[0] / CELL), int(end[1] / CELL)]
         return [*way, (pilot["goal_x"], pilot["goal_y"])]
 
     @cached_property
     def _item_words(self) -> tuple[list[str], list[str]]:
-        items = self.matchup.chart.items
+        items = self.matchup.nav_graph.items
         kinds = [PickupEffect(gift).name.lower() for gift in items["gift"]]
         return kinds, [_WEAPONS[weapon] if weapon else "" for weapon in items["weapon"]]

@@ -109,7 +109,7 @@ def _look_about(battle: Battle, heights: Grid[float]) -> None:
 
 
 @inline
-def _play_tick(battle: Battle, floor: Floor, chart: NavGraph) -> None:
+def _play_tick(battle: Battle, floor: Floor, nav_graph: NavGraph) -> None:
     """All move, and then all shoot, so that two can kill each other. A coin says who reaches an item first."""
     backwards = uniform(battle.rolls) < 0.5
     for turn in range(battle.count):
@@ -118,10 +118,10 @@ def _play_tick(battle: Battle, floor: Floor, chart: NavGraph) -> None:
         if body.alive:
             walk(floor, body, battle.pilots[index].controls)
             item = floor.item_at[body.spot]
-            if item != NONE and battle.stocked_at[item] <= battle.now and pick_up(body, chart.items[item]):
-                battle.stocked_at[item] = battle.now + chart.items[item].returns
+            if item != NONE and battle.stocked_at[item] <= battle.now and pick_up(body, nav_graph.items[item]):
+                battle.stocked_at[item] = battle.now + nav_graph.items[item].returns
         elif body.returns_at <= battle.now:
-            _spawn(battle, floor, chart.spots, index)
+            _spawn(battle, floor, nav_graph.spots, index)
     for index in range(battle.count):
         if battle.bodies[index].alive:
             use_weapon(battle, floor.heights, index)
@@ -144,8 +144,8 @@ def _play_tick(battle: Battle, floor: Floor, chart: NavGraph) -> None:
 def advance(
     battles: Array[Battle],
     floor: Floor,
-    chart: NavGraph,
-    minds: BrainState[Wiring],
+    nav_graph: NavGraph,
+    brain_state: BrainState[Wiring],
     seed: int,
     ticks: int,
 ) -> None:
@@ -154,13 +154,13 @@ def advance(
     if seed != KEEP_GOING:
         seed_stream(battle.rolls, seed, 0)
         for index in range(battle.count):
-            _spawn(battle, floor, chart.spots, index)
+            _spawn(battle, floor, nav_graph.spots, index)
     for _ in range(ticks):
         if battle.over:
             return
         _look_about(battle, floor.heights)
-        pilot_all(battle, chart, minds)
-        _play_tick(battle, floor, chart)
+        pilot_all(battle, nav_graph, brain_state)
+        _play_tick(battle, floor, nav_graph)
         if battle.now >= FULL_TIME and battle.now % DECISION == 0:
             lead = 0
             for body in battle.bodies[: battle.count]:

@@ -13,7 +13,7 @@ from cunning.base.kernel.jit import direct
 from cunning.base.kernel.records import as_numpy, assign
 from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
 from cunning.worlds.compiled.coordinator import orders_in_words
-from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.contract import Command, Draw, Result, Seat
@@ -36,32 +36,32 @@ class ShooterMatchup(CompiledMatchup):
 
     def __init__(self, level: Level, first: Team, second: Team) -> None:
         super().__init__(first, second, VOCABULARY)
-        self.level, (self.floor, self.chart) = level, survey(level)
+        self.level, (self.floor, self.nav_graph) = level, survey(level)
 
-    def fight(self, tap: Observer = NO_TAP) -> "ShooterFight":
-        return ShooterFight(self, tap)
+    def fight(self, observer: Observer = NO_OBSERVER) -> "ShooterFight":
+        return ShooterFight(self, observer)
 
     def rematch(self, first: Team, second: Team) -> "ShooterMatchup":
         return ShooterMatchup(self.level, first, second)
 
 
 class ShooterFight:
-    def __init__(self, matchup: ShooterMatchup, tap: Observer) -> None:
-        self._crew = crew = Pilots(matchup.lineup, tap=tap)
-        self.state, self._chart = crew.battle, matchup.chart
-        self._opening = crew.battles, matchup.floor, matchup.chart
-        self._advance: Any = direct(advance, *self._opening, crew.minds, 0, 0)
+    def __init__(self, matchup: ShooterMatchup, observer: Observer) -> None:
+        self._crew = crew = Pilots(matchup.lineup, observer=observer)
+        self.state, self._nav_graph = crew.battle, matchup.nav_graph
+        self._opening = crew.battles, matchup.floor, matchup.nav_graph
+        self._advance: Any = direct(advance, *self._opening, crew.brain_state, 0, 0)
         self._bodies = as_numpy(self.state.bodies)[: self.state.count]
 
     def reset(self, draw: Draw) -> None:
         """All start at random, so there are no sides to swap."""
         self._crew.reset(draw.seed)
-        self._advance(*self._opening, self._crew.minds, draw.seed, 0)
+        self._advance(*self._opening, self._crew.brain_state, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self._crew.reset(draw.seed)
-        with self._crew.trying(trial) as minds:
-            self._advance(*self._opening, minds, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
+        with self._crew.trying(trial) as brain_state:
+            self._advance(*self._opening, brain_state, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
@@ -69,7 +69,7 @@ class ShooterFight:
         as_numpy(self.state.pilots)["driven"] = False
         for member, deed in deeds.items():
             assign(self.state.pilots[member], driven=True, deed=deed)
-        self._advance(*self._opening, self._crew.minds, KEEP_GOING, DECISION // TICK)
+        self._advance(*self._opening, self._crew.brain_state, KEEP_GOING, DECISION // TICK)
         return self._result() if self.state.over else None
 
     @cached_property
@@ -90,8 +90,8 @@ class ShooterFight:
         seat, battle = seat_of(self.seats, member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
         pilot, body = battle.pilots[member], battle.bodies[member]
         with np.errstate(over="ignore"):  # a random stream wraps round on purpose
-            reckon(battle, self._chart, pilot, body)
-        take_readings(battle, self._chart, member)
+            reckon(battle, self._nav_graph, pilot, body)
+        take_readings(battle, self._nav_graph, member)
         coordinator = self._crew.lineup.coordinator_of(seat.side)
 
         def seen(group: str, row: int) -> dict[str, Any]:

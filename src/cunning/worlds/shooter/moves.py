@@ -21,25 +21,25 @@ _STUCK_SPEED, _STUCK_TICKS, _SIDESTEP = 40.0, 8, 300
 
 
 @inline
-def _appeal(chart: NavGraph, pilot: Pilot, body: Body, spot: int) -> float:
+def _appeal(nav_graph: NavGraph, pilot: Pilot, body: Body, spot: int) -> float:
     """What a stride towards that spot gains, for the pilot's move."""
-    move, target, strides = pilot.deed.move, pilot.contact.spot, chart.walk[spot, body.spot]
+    move, target, strides = pilot.deed.move, pilot.contact.spot, nav_graph.walk[spot, body.spot]
     if move == Move.Strafe:
         dx, dy = pilot.contact.x - body.x, pilot.contact.y - body.y
-        aside = (chart.spots[spot, 1] - body.y) * dx - (chart.spots[spot, 0] - body.x) * dy
+        aside = (nav_graph.spots[spot, 1] - body.y) * dx - (nav_graph.spots[spot, 0] - body.x) * dy
         return pilot.circling * aside / max(length(dx, dy, 0.0), 1.0) / strides + (
-            0.7 if chart.sees[target, spot] else 0.0
+            0.7 if nav_graph.sees[target, spot] else 0.0
         )
-    gain = _TO_TARGET[move] * (chart.walk[target, body.spot] - chart.walk[target, spot])
+    gain = _TO_TARGET[move] * (nav_graph.walk[target, body.spot] - nav_graph.walk[target, spot])
     if pilot.cover != NONE:
-        gain += _TO_COVER[move] * (chart.walk[pilot.cover, body.spot] - chart.walk[pilot.cover, spot])
-    return gain / strides + (-0.5 if chart.sees[target, spot] else 0.5) * _TO_COVER[move]
+        gain += _TO_COVER[move] * (nav_graph.walk[pilot.cover, body.spot] - nav_graph.walk[pilot.cover, spot])
+    return gain / strides + (-0.5 if nav_graph.sees[target, spot] else 0.5) * _TO_COVER[move]
 
 
 @inline
-def _gives_up(chart: NavGraph, pilot: Pilot, body: Body, spot: int, x: float, y: float) -> bool:
+def _gives_up(nav_graph: NavGraph, pilot: Pilot, body: Body, spot: int, x: float, y: float) -> bool:
     """Make that its goal. It gives up if it gets no nearer for long, as at a locked door."""
-    walk = chart.walk[spot, body.spot]
+    walk = nav_graph.walk[spot, body.spot]
     if spot != pilot.goal or walk < pilot.closest:
         pilot.closest, pilot.stalled = walk, 0
     pilot.goal, pilot.goal_x, pilot.goal_y, pilot.stalled = spot, x, y, pilot.stalled + 1
@@ -47,15 +47,15 @@ def _gives_up(chart: NavGraph, pilot: Pilot, body: Body, spot: int, x: float, y:
 
 
 @part
-def set_goal(chart: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
+def set_goal(nav_graph: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
     move, goal, contact = pilot.deed.move, NONE, pilot.contact
     if move == Move.Fetch and pilot.wanted != NONE:
-        item = chart.items[pilot.wanted]
-        if _gives_up(chart, pilot, body, item.spot, item.x, item.y):
+        item = nav_graph.items[pilot.wanted]
+        if _gives_up(nav_graph, pilot, body, item.spot, item.x, item.y):
             pilot.shunned_until[pilot.wanted] = now + _SHUNNED
         return
     if move == Move.TowardTarget or move == Move.Fetch:
-        if _gives_up(chart, pilot, body, contact.spot, contact.x, contact.y) and not pilot.visible:
+        if _gives_up(nav_graph, pilot, body, contact.spot, contact.x, contact.y) and not pilot.visible:
             contact.spot = NONE
         return
     if move == Move.TowardCover:
@@ -64,17 +64,17 @@ def set_goal(chart: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
         if move == Move.Strafe and uniform(pilot.chance) < _TURNING_ABOUT:
             pilot.circling = -pilot.circling
         best = -math.inf
-        for spot in chart.ring[body.spot]:
-            appeal = -math.inf if spot == NONE else _appeal(chart, pilot, body, spot)
+        for spot in nav_graph.ring[body.spot]:
+            appeal = -math.inf if spot == NONE else _appeal(nav_graph, pilot, body, spot)
             if appeal > best:
                 goal, best = spot, appeal
     pilot.goal = goal
     if goal != NONE:
-        pilot.goal_x, pilot.goal_y = chart.spots[goal, 0], chart.spots[goal, 1]
+        pilot.goal_x, pilot.goal_y = nav_graph.spots[goal, 0], nav_graph.spots[goal, 1]
 
 
 @inline
-def steer(chart: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
+def steer(nav_graph: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
     controls = pilot.controls
     controls.jumps = False
     if now < pilot.free_at:
@@ -87,11 +87,11 @@ def steer(chart: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
         pilot.slow_ticks, pilot.free_at, pilot.link = 0, now + _SIDESTEP, NONE
         return
     x, y, near_enough = pilot.goal_x, pilot.goal_y, _AT_TARGET if pilot.deed.move == Move.TowardTarget else _AT_GOAL
-    way = NONE if pilot.goal == NONE else chart.via[pilot.goal, body.spot]
-    if not body.grounded and pilot.link != NONE and chart.links[pilot.link].gait != LinkKind.WALK:
+    way = NONE if pilot.goal == NONE else nav_graph.via[pilot.goal, body.spot]
+    if not body.grounded and pilot.link != NONE and nav_graph.links[pilot.link].gait != LinkKind.WALK:
         way = pilot.link
     if way != NONE:
-        link, near_enough = chart.links[way], 0.0
+        link, near_enough = nav_graph.links[way], 0.0
         if way == pilot.link or length(link.x - body.x, link.y - body.y, 0.0) < _AT_LINK:
             x, y, pilot.link, controls.jumps = link.end_x, link.end_y, way, link.gait == LinkKind.JUMP and body.grounded
         else:

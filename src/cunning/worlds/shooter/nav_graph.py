@@ -55,7 +55,7 @@ class NavGraph(NamedTuple):
     haunts: Array[int]  # spots that are worth a look for someone who is out of sight
 
 
-def draw_chart(
+def build_nav_graph(
     spots: NDArray[np.float64],
     walk: NDArray[np.float64],
     via: NDArray[np.int32],

@@ -92,11 +92,11 @@ def watch(battle: Battle, index: int) -> None:
 
 
 @part
-def reckon(battle: Battle, chart: NavGraph, pilot: Pilot, body: Body) -> None:
+def reckon(battle: Battle, nav_graph: NavGraph, pilot: Pilot, body: Body) -> None:
     """Before a decision: note the items in sight, and guess anew if the target is not where it was thought to be."""
-    for index in range(len(chart.items)):
-        item = chart.items[index]
-        if not chart.sees[body.spot, item.spot]:
+    for index in range(len(nav_graph.items)):
+        item = nav_graph.items[index]
+        if not nav_graph.sees[body.spot, item.spot]:
             continue
         if battle.stocked_at[index] <= battle.now:
             pilot.back_at[index] = battle.now
@@ -106,12 +106,12 @@ def reckon(battle: Battle, chart: NavGraph, pilot: Pilot, body: Body) -> None:
     contact = pilot.contact
     if contact.spot == NONE or (not pilot.visible and distance_to(body, contact) < _ARRIVED):
         for _ in range(8):
-            contact.spot = chart.haunts[int(uniform(pilot.chance) * len(chart.haunts))]
-            if not chart.sees[body.spot, contact.spot]:
+            contact.spot = nav_graph.haunts[int(uniform(pilot.chance) * len(nav_graph.haunts))]
+            if not nav_graph.sees[body.spot, contact.spot]:
                 break
         contact.x, contact.y, contact.z = (
-            chart.spots[contact.spot, 0],
-            chart.spots[contact.spot, 1],
-            chart.spots[contact.spot, 2],
+            nav_graph.spots[contact.spot, 0],
+            nav_graph.spots[contact.spot, 1],
+            nav_graph.spots[contact.spot, 2],
         )
         contact.vx = contact.vy = contact.vz = 0.0

@@ -7,7 +7,7 @@ from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, SELF, Memory
 from cunning.worlds.compiled.coordinator import open_post
 from cunning.worlds.compiled.q_tables import learns
-from cunning.worlds.compiled.turn import BrainState, practice_of, take_turn
+from cunning.worlds.compiled.turn import BrainState, reward_learning_of, take_turn
 from cunning.worlds.shooter.aim import aim, take_up
 from cunning.worlds.shooter.arsenal import FIRST_HEALTH, WEAPON_COUNT, Weapon
 from cunning.worlds.shooter.manifest import MEASURES, Move, WeaponAction
@@ -42,8 +42,8 @@ def brief(battles: Array[Battle], seed: int) -> None:
 
 
 @inline
-def _fill_frame(battle: Battle, minds: BrainState[Wiring], index: int, brain: int, leads: bool) -> None:
-    frame, body, target = minds.frame, battle.bodies[index], battle.pilots[index].contact.who
+def _fill_frame(battle: Battle, brain_state: BrainState[Wiring], index: int, brain: int, leads: bool) -> None:
+    frame, body, target = brain_state.frame, battle.bodies[index], battle.pilots[index].contact.who
     frame.members[SELF, 0], frame.members[ENEMY, 0] = index, target
     frame.counts[SELF], frame.counts[ENEMY], frame.counts[FRIEND] = 1, 1, 0
     for row in range(battle.count):
@@ -51,11 +51,11 @@ def _fill_frame(battle: Battle, minds: BrainState[Wiring], index: int, brain: in
         if is_friend and (row != index or leads):
             frame.members[FRIEND, frame.counts[FRIEND]] = row
             frame.counts[FRIEND] += 1
-        for column in range(len(minds.wiring.probes[brain]) if is_friend or row == target else 0):
-            if minds.wiring.probes[brain, column] != NONE:
-                frame.values[row, column] = battle.readings[row, minds.wiring.probes[brain, column]]
-    for action in range(len(minds.wiring.deeds[brain])):
-        hands = minds.wiring.deeds[brain, action].hands
+        for column in range(len(brain_state.wiring.probes[brain]) if is_friend or row == target else 0):
+            if brain_state.wiring.probes[brain, column] != NONE:
+                frame.values[row, column] = battle.readings[row, brain_state.wiring.probes[brain, column]]
+    for action in range(len(brain_state.wiring.deeds[brain])):
+        hands = brain_state.wiring.deeds[brain, action].hands
         frame.barred[0, action] = WeaponAction.IDLE < hands < WEAPON_COUNT and not rounds(body, hands)
 
 
@@ -79,54 +79,54 @@ def _tally(battle: Battle, own: int, leads: bool, memory: Memory) -> None:
 
 
 @part
-def _practise(pilot: Pilot, practice: RewardLearning, rule: int, now: float, weights: Array[float]) -> None:
-    pupil = practice.pupils[pilot.pupil]
+def _practise(pilot: Pilot, reward_learning: RewardLearning, rule: int, now: float, weights: Array[float]) -> None:
+    tracker = reward_learning.trackers[pilot.tracker]
     for measure in range(_MEASURE_COUNT):
-        pupil.totals[measure] = pilot.totals[measure]
-    for _ in range(pupil.model_count):
-        due = due_model(pupil, now, False)
+        tracker.totals[measure] = pilot.totals[measure]
+    for _ in range(tracker.model_count):
+        due = due_model(tracker, now, False)
         if due != NONE:
-            close_model(practice, pupil, due, now, weights)
+            close_model(reward_learning, tracker, due, now, weights)
     if rule != NONE:
-        note_action(pupil, rule, pilot.contact.who, now, now + 1.0)
+        note_action(tracker, rule, pilot.contact.who, now, now + 1.0)
 
 
 @inline
-def _decide(battle: Battle, minds: BrainState[Wiring], index: int) -> None:
+def _decide(battle: Battle, brain_state: BrainState[Wiring], index: int) -> None:
     """A leader decides for its team first."""
     pilot, side = battle.pilots[index], battle.bodies[index].side
-    post, choice = battle.posts[side], minds.registers[0].choice
+    post, choice = battle.posts[side], brain_state.registers[0].choice
     for turn in range(0 if _leads(battle, index) else 1, 1 if pilot.driven else 2):
         brain, memory = (pilot.brain, pilot.memory) if turn else (post.brain, post.memory)
-        _fill_frame(battle, minds, index, brain, not turn)
+        _fill_frame(battle, brain_state, index, brain, not turn)
         memory.now = battle.now / 1000
-        if learns(minds.recall, side, memory):
+        if learns(brain_state.q_tables, side, memory):
             _tally(battle, index, not turn, memory)
-        take_turn(minds, index, side, post, not turn, brain, memory)
+        take_turn(brain_state, index, side, post, not turn, brain, memory)
     if pilot.driven:
         return
     pilot.deed.move, pilot.deed.hands = Move.Stay, WeaponAction.IDLE
     if choice.rule != NONE:
-        deed = minds.wiring.deeds[pilot.brain, choice.action]
+        deed = brain_state.wiring.deeds[pilot.brain, choice.action]
         pilot.deed.move, pilot.deed.hands = deed.move, deed.hands
-        minds.uses[minds.tables.rules[choice.rule].weight] += 1
+        brain_state.uses[brain_state.tables.rules[choice.rule].weight] += 1
         battle.move_uses[deed.move] += side == 0
-    if 0 <= pilot.pupil < len(minds.pupils):
-        _practise(pilot, practice_of(minds), choice.rule, battle.now / 1000, minds.weights)
+    if 0 <= pilot.tracker < len(brain_state.trackers):
+        _practise(pilot, reward_learning_of(brain_state), choice.rule, battle.now / 1000, brain_state.weights)
 
 
 @inline
-def _deliberate(battle: Battle, chart: NavGraph, minds: BrainState[Wiring], index: int) -> None:
+def _deliberate(battle: Battle, nav_graph: NavGraph, brain_state: BrainState[Wiring], index: int) -> None:
     pilot, body = battle.pilots[index], battle.bodies[index]
-    reckon(battle, chart, pilot, body)
-    take_readings(battle, chart, index)
-    _decide(battle, minds, index)
-    set_goal(chart, pilot, body, battle.now)
+    reckon(battle, nav_graph, pilot, body)
+    take_readings(battle, nav_graph, index)
+    _decide(battle, brain_state, index)
+    set_goal(nav_graph, pilot, body, battle.now)
     take_up(pilot, body)
 
 
 @inline
-def pilot_all(battle: Battle, chart: NavGraph, minds: BrainState[Wiring]) -> None:
+def pilot_all(battle: Battle, nav_graph: NavGraph, brain_state: BrainState[Wiring]) -> None:
     for index in range(battle.count):
         pilot, body = battle.pilots[index], battle.bodies[index]
         if pilot.brain == NONE and not pilot.driven:
@@ -137,12 +137,12 @@ def pilot_all(battle: Battle, chart: NavGraph, minds: BrainState[Wiring]) -> Non
             pilot.controls.fires, pilot.controls.weapon, pilot.goal = False, Weapon.MACHINEGUN, NONE
             continue
         if battle.now % DECISION == 0:
-            _deliberate(battle, chart, minds, index)
-        steer(chart, pilot, body, battle.now)
+            _deliberate(battle, nav_graph, brain_state, index)
+        steer(nav_graph, pilot, body, battle.now)
         aim(pilot, body, battle.now)
 
 
 @jit
-def pilot_tick(battles: Array[Battle], chart: NavGraph, minds: BrainState[Wiring]) -> None:
+def pilot_tick(battles: Array[Battle], nav_graph: NavGraph, brain_state: BrainState[Wiring]) -> None:
     """For a battle whose bodies another game moves."""
-    pilot_all(battles[0], chart, minds)
+    pilot_all(battles[0], nav_graph, brain_state)

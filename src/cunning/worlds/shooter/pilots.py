@@ -10,7 +10,7 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.reward_models import Scale
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_grid
 from cunning.mind.tables import NONE
-from cunning.worlds.compiled.decision_log import NO_TAP, Observer
+from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import Lineup
 from cunning.worlds.compiled.turn import BrainState
 from cunning.worlds.compiled.workspace import Workspace
@@ -24,15 +24,15 @@ SCALES = dict.fromkeys(MEASURES, Scale.PEAK)
 class Pilots:
     """The state and scratch space of one battle at a time."""
 
-    def __init__(self, lineup: Lineup, strangers: int = 0, tap: Observer = NO_TAP) -> None:
+    def __init__(self, lineup: Lineup, strangers: int = 0, observer: Observer = NO_OBSERVER) -> None:
         """`strangers` are bodies of the second side that somebody else plays."""
         self.lineup = lineup
         self._blank: Any = new_array(Battle, 1)
         self._seat(self._blank[0], strangers)
         self.battles: Any = as_numpy(self._blank).copy()
         self.battle: Battle = self.battles[0]
-        self._workspace = Workspace(lineup, _wiring(lineup), tap, len(CLASSES), ROWS, ROWS)
-        self.minds = self._workspace.minds
+        self._workspace = Workspace(lineup, _wiring(lineup), observer, len(CLASSES), ROWS, ROWS)
+        self.brain_state = self._workspace.brain_state
 
     def reset(self, seed: int) -> None:
         self.battles[:] = self._blank
@@ -43,13 +43,13 @@ class Pilots:
     def trying(self, trial: Trial | None) -> Iterator[BrainState[Wiring]]:
         """The minds for a stretch of play that starts its counts anew."""
         as_numpy(self.battle.move_uses)[:] = 0
-        with self._workspace.trying(trial) as minds:
-            schooling = minds.schooling[0]
+        with self._workspace.trying(trial) as brain_state:
+            parameters = brain_state.parameters[0]
             for pilot in self.battle.pilots[: len(self.lineup.teams[0].members)]:
-                assign(pilot.memory, exploration=schooling.exploration, epsilon=schooling.epsilon)
-            for pupil in minds.pupils:  # play is only broken off, so open rewards are dropped
-                assign(pupil, model_count=0, extendable=False, peaks_at=self.battle.now / 1000)
-            yield minds
+                assign(pilot.memory, exploration=parameters.exploration, epsilon=parameters.epsilon)
+            for tracker in brain_state.trackers:  # play is only broken off, so open rewards are dropped
+                assign(tracker, model_count=0, extendable=False, peaks_at=self.battle.now / 1000)
+            yield brain_state
 
     def uses(self) -> tuple[Any, dict[str, int]]:
         """Of the first team's rules, and of its moves."""
@@ -61,7 +61,7 @@ class Pilots:
         seats = [(side, member.brain) for side, team in enumerate(lineup.teams) for member in team.members]
         for index, (side, brain) in enumerate(seats + [(1, None)] * strangers):
             blank.bodies[index].side = side
-            assign(blank.pilots[index], brain=lineup.number_of(side, brain), pupil=NONE if side else index)
+            assign(blank.pilots[index], brain=lineup.number_of(side, brain), tracker=NONE if side else index)
         blank.count = len(seats) + strangers
         for side in range(2):
             lineup.fill_post(blank.posts[side], side)

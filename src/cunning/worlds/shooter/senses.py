@@ -57,19 +57,19 @@ def _item_worth(item: Item, body: Body, firepower: float) -> float:
 
 
 @inline
-def _choose_item(battle: Battle, chart: NavGraph, pilot: Pilot, body: Body) -> float:
+def _choose_item(battle: Battle, nav_graph: NavGraph, pilot: Pilot, body: Body) -> float:
     """Returns its worth."""
     firepower, keenest, chosen_worth = 0.0, 0.0, 0.0
     for weapon in range(WEAPON_COUNT):
         firepower = max(firepower, _worth_at(weapon, _DEFAULT_RANGE / 1.5) if rounds(body, weapon) else 0.0)
     pilot.wanted = NONE
-    for index in range(len(chart.items)):
-        item = chart.items[index]
-        walk = chart.walk[item.spot, body.spot]
+    for index in range(len(nav_graph.items)):
+        item = nav_graph.items[index]
+        walk = nav_graph.walk[item.spot, body.spot]
         if (
             walk < NO_WAY
             and pilot.shunned_until[index] <= battle.now
-            and pilot.back_at[index] <= battle.now + (0 if chart.sees[body.spot, item.spot] else 1000)
+            and pilot.back_at[index] <= battle.now + (0 if nav_graph.sees[body.spot, item.spot] else 1000)
         ):
             worth = _item_worth(item, body, firepower)
             if worth > keenest * (walk + _DETOUR):
@@ -78,16 +78,16 @@ def _choose_item(battle: Battle, chart: NavGraph, pilot: Pilot, body: Body) -> f
 
 
 @inline
-def _find_cover(chart: NavGraph, spot: int, threat: int) -> int:
+def _find_cover(nav_graph: NavGraph, spot: int, threat: int) -> int:
     """The nearest spot that no ray from the threat reaches; NONE if there is none."""
-    for rank in range(len(chart.nearest[spot])):
-        if not chart.sees[threat, chart.nearest[spot, rank]]:
-            return int(chart.nearest[spot, rank])
+    for rank in range(len(nav_graph.nearest[spot])):
+        if not nav_graph.sees[threat, nav_graph.nearest[spot, rank]]:
+            return int(nav_graph.nearest[spot, rank])
     return NONE
 
 
 @part
-def take_readings(battle: Battle, chart: NavGraph, index: int) -> None:
+def take_readings(battle: Battle, nav_graph: NavGraph, index: int) -> None:
     """Into `battle.readings`: of itself, its target, and its friends, whom a team's overlay shows."""
     pilot, body, readings = battle.pilots[index], battle.bodies[index], battle.readings
     contact, away = pilot.contact, distance_to(body, pilot.contact)
@@ -105,13 +105,15 @@ def take_readings(battle: Battle, chart: NavGraph, index: int) -> None:
     target[SenseCode.Health.value], target[SenseCode.Weapon.value] = pilot.guessed_health[contact.who], contact.weapon
     target[SenseCode.Distance.value], target[SenseCode.Visible.value] = min(away, FAR), pilot.visible
     target[SenseCode.LastSeen.value] = min((battle.now - pilot.seen_at) / 1000, FORGOTTEN)
-    pilot.cover = _find_cover(chart, body.spot, contact.spot)
+    pilot.cover = _find_cover(nav_graph, body.spot, contact.spot)
     pilot.best_weapon = best_weapon(body, away if pilot.visible else min(away, _DEFAULT_RANGE))
-    own[SenseCode.ItemWorth.value] = _choose_item(battle, chart, pilot, body)
+    own[SenseCode.ItemWorth.value] = _choose_item(battle, nav_graph, pilot, body)
     own[SenseCode.ItemDistance.value] = (
-        FAR if pilot.wanted == NONE else min(chart.walk[chart.items[pilot.wanted].spot, body.spot], FAR)
+        FAR if pilot.wanted == NONE else min(nav_graph.walk[nav_graph.items[pilot.wanted].spot, body.spot], FAR)
     )
-    own[SenseCode.CoverDistance.value] = FAR if pilot.cover == NONE else min(chart.walk[pilot.cover, body.spot], FAR)
+    own[SenseCode.CoverDistance.value] = (
+        FAR if pilot.cover == NONE else min(nav_graph.walk[pilot.cover, body.spot], FAR)
+    )
     own[SenseCode.Armour.value], own[SenseCode.Ammo.value] = body.armour, rounds(body, body.weapon)
     own[SenseCode.BeingShot.value] = battle.now - pilot.hurt_at < UNDER_FIRE
     own[SenseCode.BestWeapon.value] = pilot.controls.weapon == pilot.best_weapon

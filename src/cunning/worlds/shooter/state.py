@@ -82,7 +82,7 @@ class Controls(Record):
 
 class Pilot(Record):
     brain: int  # NONE for one that somebody else plays
-    pupil: int
+    tracker: int
     driven: bool  # its deed comes from outside
     deed: ActionWiring
     controls: Controls

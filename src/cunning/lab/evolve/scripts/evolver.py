@@ -55,11 +55,11 @@ class ScriptEvolver:
         """Where the map has more pairs than there are bots, some scripts play twice, and get their mean."""
         scripts, judge = self.manager.ask(), Judge(self._settings.fitness)
         fixtures = self._ground.fixtures(f"evolve {number}", [NOBODY], self._settings.fights_each)
-        (showing,) = self._ground.play([scripted(self._team, scripts)], fixtures)
+        (played,) = self._ground.play([scripted(self._team, scripts)], fixtures)
         fitnesses = [
             fmean(
                 judge.fitness(replace(result, measures=own, members=()))
-                for result in showing.results
+                for result in played.results
                 for own in result.members[bot :: len(scripts)]
             )
             for bot in range(len(scripts))

@@ -59,7 +59,7 @@ class BotManager:
         parents: Rows = bots[better]
         if guide:
             children = [
-                refined(parents, SIZES, BLOCKS, guide.hunch(bold, chance), _ROUNDS, chance)
+                refined(parents, SIZES, BLOCKS, guide.thompson_sample(bold, chance), _ROUNDS, chance)
                 for bold in np.linspace(*_BOLDNESS, len(worse))
             ]
         else:

@@ -42,7 +42,7 @@ class StyledScriptEvolver:
         state: dict[str, Any] | None,
     ) -> None:
         self._team, self._ground, self._settings = team, ground, settings
-        self._breeders = {
+        self._evolvers = {
             style: ScriptEvolver(team, prover, settings, state[style] if state else None)
             for style, prover in provers.items()
         }
@@ -50,17 +50,17 @@ class StyledScriptEvolver:
 
     @property
     def fights(self) -> int:
-        return sum(breeder.fights for breeder in self._breeders.values())
+        return sum(evolver.fights for evolver in self._evolvers.values())
 
     def advance(self, number: int) -> tuple[Generation, list[str]]:
         turn, own_number = divmod(number, self._settings.generations)
         style = self._ground.knights[turn]
-        return replace(self._breeders[style].advance(own_number)[0], series=style), []
+        return replace(self._evolvers[style].advance(own_number)[0], series=style), []
 
     def winner(self) -> dict[str, str]:
-        scripts = {style: breeder.manager.best() for style, breeder in self._breeders.items()}
+        scripts = {style: evolver.manager.best() for style, evolver in self._evolvers.items()}
         habits = {style: self._habits(style, scripts) for style in scripts}
-        texts = {f"{style}.txt": breeder.winner()[CONFIG] for style, breeder in self._breeders.items()}
+        texts = {f"{style}.txt": evolver.winner()[CONFIG] for style, evolver in self._evolvers.items()}
         brains = {BUDDY: _buddy(scripts), RECOGNISER: _recogniser(habits)}
         return {CONFIG: next(iter(texts.values())), **texts} | {
             name: "\n".join([*own, ""]) for name, own in brains.items()
@@ -77,11 +77,11 @@ class StyledScriptEvolver:
 
     def files(self, texts: dict[str, str]) -> dict[str, bytes]:
         """By our own names, as `texts` may come from a run that someone else has shared."""
-        names = (CONFIG, *(f"{style}.txt" for style in self._breeders))
+        names = (CONFIG, *(f"{style}.txt" for style in self._evolvers))
         return {name: texts[name].encode() for name in names} | bundle(self.team_of(texts))
 
     def state(self) -> dict[str, Any]:
-        return {style: breeder.state() for style, breeder in self._breeders.items()}
+        return {style: evolver.state() for style, evolver in self._evolvers.items()}
 
     def _habits(self, style: str, scripts: Mapping[str, Script]) -> dict[str, tuple[float, float]]:
         """The middle and the spread of each, under all the scripts: the buddy must know a style while it is wrong."""

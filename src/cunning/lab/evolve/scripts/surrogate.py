@@ -36,15 +36,15 @@ class Surrogate:
         """Fit for ranking, as it is on a scale of its own."""
         return np.asarray(self._prior(rows) + self._likeness(self._traits_of(rows)) @ self._lessons)
 
-    def hunch(self, boldness: float, chance: np.random.Generator) -> Guess:
+    def thompson_sample(self, boldness: float, chance: np.random.Generator) -> Guess:
         """One way that things might be (Thompson sampling), so that the unknown gets tried. A boldness of 1 is fair."""
         slopes = boldness * chance.normal(0, math.sqrt(_STRAIGHT), self._traits.shape[1])
         noise = boldness * chance.normal(0, np.sqrt(self._noise))
-        lessons = self._lessons - self._inverse @ (self._traits @ slopes + noise)
+        rule_rewards = self._lessons - self._inverse @ (self._traits @ slopes + noise)
 
         def guess(rows: Rows) -> Numbers:
             traits = self._traits_of(rows)
-            return np.asarray(self._prior(rows) + traits @ slopes + self._likeness(traits) @ lessons)
+            return np.asarray(self._prior(rows) + traits @ slopes + self._likeness(traits) @ rule_rewards)
 
         return guess
 

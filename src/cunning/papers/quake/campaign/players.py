@@ -84,9 +84,9 @@ class StandIn:
         self._clients = session.join([{"name": "Stand-in", "model": "sarge"}])
 
     def face(self, session: QuakeSession, stage: QuakeMap, enemies: list[Client], seed: int) -> None:
-        troop = TeamClients(self._team, stage, len(enemies), seed)
-        troop.clients, troop.enemies = self._clients, [client.number for client in enemies]
-        session.troops.append(troop)
+        team_clients = TeamClients(self._team, stage, len(enemies), seed)
+        team_clients.clients, team_clients.enemies = self._clients, [client.number for client in enemies]
+        session.teams_clients.append(team_clients)
 
     def has_quit(self) -> bool:
         return False

@@ -37,7 +37,7 @@ class Progress(Schema):
     attempts: tuple[Attempt, ...] = ()
 
 
-def usual_folder(campaign: Path, player: str) -> Path:
+def default_folder(campaign: Path, player: str) -> Path:
     saves = Path(platformdirs.user_data_dir("cunning", appauthor=False), "campaigns")
     return saves / campaign.stem / quote(fold(player), safe=" ").replace(".", "%2E")
 

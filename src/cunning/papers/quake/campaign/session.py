@@ -68,24 +68,26 @@ class CampaignSession:
                 self._pause(session, verdict if level <= len(stages) else "You have won the campaign!")
                 if level > len(stages):
                     return
-                session.change_map(stages[level - 1], leaving=session.troops[0].clients)
+                session.change_map(stages[level - 1], leaving=session.teams_clients[0].clients)
 
     def _attempt(self, session: QuakeSession, stage: QuakeMap, level: int) -> Attempt:
         chapter, score = self._plan.chapters[level - 1], session.score
         self._attempts += 1
-        troop = TeamClients(self._squad.of(chapter.enemies), stage, 1, derive_seed(self._seed, "squad", self._attempts))
-        session.enlist(troop, [_userinfo(number) for number in range(chapter.enemies)])
-        self._player.face(session, stage, troop.clients, derive_seed(self._seed, "player", self._attempts))
+        team_clients = TeamClients(
+            self._squad.of(chapter.enemies), stage, 1, derive_seed(self._seed, "squad", self._attempts)
+        )
+        session.enlist(team_clients, [_userinfo(number) for number in range(chapter.enemies)])
+        self._player.face(session, stage, team_clients.clients, derive_seed(self._seed, "player", self._attempts))
         if self._player.in_lock_step:
             session.lock()
-        if (player := self._muster(session, troop.clients)) is None:
+        if (player := self._muster(session, team_clients.clients)) is None:
             return Attempt(level=level, end="left", frags=0, deaths=0, seconds=0.0)
-        troop.enemies, first_frags, first_deaths = [player], score.frags[player], score.deaths[player]
+        team_clients.enemies, first_frags, first_deaths = [player], score.frags[player], score.deaths[player]
         task = f"enemies {chapter.enemies}, frags to win {chapter.frags}, lives {chapter.lives}"
         self._tell(f"Level {level} of {len(self._plan.chapters)}, {chapter.title}: {task}.")
         _show(session, f"{chapter.title}: {chapter.frags} frags to win")
         ticks, frags, deaths = 0, 0, 0
-        with troop.crew.trying(self._squad.trial) as troop.minds:
+        with team_clients.crew.trying(self._squad.trial) as team_clients.brain_state:
             while frags < chapter.frags and deaths < chapter.lives and ticks < self._ticks_left:
                 session.tick()
                 ticks += 1

@@ -37,23 +37,28 @@ class Duel:
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
         stage = stock_stage(self._install, self._rival.map)
-        self._troop = troop = TeamClients(self._team, stage, 1, self._seed)
+        self._team_clients = team_clients = TeamClients(self._team, stage, 1, self._seed)
         self._session = session = QuakeSession(self._install, stage, {"g_gametype": 0}, lock_step=True)
-        session.enlist(troop, [{"name": "Cunning", "model": "sarge"}])
+        session.enlist(team_clients, [{"name": "Cunning", "model": "sarge"}])
         session.lock()
         session.server.order(f"addbot {self._rival.bot} {self._rival.skill}")
         for _ in range(_BOT_TICKS):
             session.tick({})
-            if others := session.players().keys() - {troop.clients[0].number}:
-                troop.enemies = list(others)
+            if others := session.players().keys() - {team_clients.clients[0].number}:
+                team_clients.enemies = list(others)
                 return []
         raise session.server.failure(f"did not add the bot {self._rival.bot}")
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         """Damage counts as done only in a tick in which we hit, since a bot also hurts itself."""
-        with self._troop.crew.trying(trial) as self._troop.minds:
+        with self._team_clients.crew.trying(trial) as self._team_clients.brain_state:
             assert self._session
-            score, (client,), (bot,), done = self._session.score, self._troop.clients, self._troop.enemies, 0
+            score, (client,), (bot,), done = (
+                self._session.score,
+                self._team_clients.clients,
+                self._team_clients.enemies,
+                0,
+            )
             before = score.frags[client.number], score.deaths[client.number], score.wounds[client.number]
             for _ in range(ROUND // TICK):
                 hits, wounds = client.snapshot.lasting[HITS], score.wounds[bot]
@@ -62,7 +67,7 @@ class Duel:
             after = score.frags[client.number], score.deaths[client.number], score.wounds[client.number]
             frags, deaths, taken = (float(new - old) for old, new in zip(before, after, strict=True))
             measures = {"frags": frags, "deaths": deaths, "damage_done": float(done), "damage_taken": taken}
-            return Result(None, ROUND / 1000, measures | {"score": done - taken}, *self._troop.crew.uses())
+            return Result(None, ROUND / 1000, measures | {"score": done - taken}, *self._team_clients.crew.uses())
 
     def rematch(self, first: Team, second: Team) -> "Duel":
         raise CunningError("a duel in the real engine seats one team; evolve it in the shooter")

@@ -20,7 +20,7 @@ from cunning.worlds.shooter.nav_graph import NavGraph
 @dataclass(frozen=True)
 class QuakeMap:
     name: str  # as the engine knows it
-    chart: NavGraph
+    nav_graph: NavGraph
     solids: Solids
     locate: Callable[[float, float, float], int]
     compiled: bytes | None = None  # of a level of ours
@@ -39,12 +39,12 @@ def stock_stage(install: Install, name: str, others: Iterable[str] = ()) -> Quak
     name = require_map(install, name, others)
     bsp = read_bsp(f"maps/{name}.bsp", install.read(f"maps/{name}.bsp"))
     navigation = Navigation(name, bsp, Aas(f"maps/{name}.aas", install.read(f"maps/{name}.aas")))
-    return QuakeMap(name, navigation.chart, bsp.solids, navigation.locate)
+    return QuakeMap(name, navigation.nav_graph, bsp.solids, navigation.locate)
 
 
 def level_stage(level: Level) -> QuakeMap:
     """It is named for its content, so that a client never takes an older one for it."""
-    compiled, (_, chart) = compile_level(level), survey(level)
+    compiled, (_, nav_graph) = compile_level(level), survey(level)
     spots = {cell: spot for spot, cell in enumerate(level.floor)}
 
     def locate(x: float, y: float, z: float) -> int:
@@ -54,4 +54,4 @@ def level_stage(level: Level) -> QuakeMap:
         return spots[cell]
 
     name = f"cunning-{hashlib.sha256(compiled).hexdigest()[:10]}"
-    return QuakeMap(name, chart, read_bsp(name, compiled).solids, locate, compiled)
+    return QuakeMap(name, nav_graph, read_bsp(name, compiled).solids, locate, compiled)

@@ -18,7 +18,7 @@ from cunning.papers.quake.engine.aas import DROP, JUMP_PAD, JUMP_UP, TELEPORT, W
 from cunning.papers.quake.engine.bsp import Bsp
 from cunning.worlds.shooter.arsenal import EYE, ITEMS
 from cunning.worlds.shooter.manifest import MAX_ITEMS
-from cunning.worlds.shooter.nav_graph import NO_WAY, Link, LinkKind, draw_chart
+from cunning.worlds.shooter.nav_graph import NO_WAY, Link, LinkKind, build_nav_graph
 
 MAX_AREAS = 3000
 
@@ -62,7 +62,7 @@ class Navigation:
         for row, eye in enumerate(eyes):
             look(bsp.solids, eye, eyes, row + 1, sees[row])
         links = array_of(Link, [_link(*link[2:]) for link in aas.links])
-        self.chart = draw_chart(self._spots, walk, via, sees | sees.T, links, items, starts)
+        self.nav_graph = build_nav_graph(self._spots, walk, via, sees | sees.T, links, items, starts)
 
     def locate(self, x: float, y: float, z: float) -> int:
         """The nearest spot of the area there, or of one just below."""

@@ -22,7 +22,7 @@ _FIRST_WEAPONS = 1 << Weapon.GAUNTLET | 1 << Weapon.MACHINEGUN
 class QuakeSession:
     def __init__(self, install: Install, stage: QuakeMap, settings: Mapping[str, object], lock_step: bool) -> None:
         self.server = QuakeServer(install, stage.name, stage.compiled, settings, lock_step)
-        self.score, self.clients, self.troops = Scoreboard(), list[Client](), list[TeamClients]()
+        self.score, self.clients, self.teams_clients = Scoreboard(), list[Client](), list[TeamClients]()
         self.server.on_line = self.score.hear
 
     def join(self, userinfos: Sequence[dict[str, str]]) -> list[Client]:
@@ -45,9 +45,9 @@ class QuakeSession:
                 raise CunningError("this game numbers a player's stats otherwise than Debian's OpenArena 0.8.8 does")
         return joining
 
-    def enlist(self, troop: TeamClients, userinfos: Sequence[dict[str, str]]) -> None:
-        troop.clients = self.join(userinfos)
-        self.troops.append(troop)
+    def enlist(self, team_clients: TeamClients, userinfos: Sequence[dict[str, str]]) -> None:
+        team_clients.clients = self.join(userinfos)
+        self.teams_clients.append(team_clients)
 
     def change_map(self, stage: QuakeMap, leaving: Sequence[Client]) -> None:
         """All troops are disbanded. The clients that stay are in the new map once the next ones have joined."""
@@ -57,7 +57,7 @@ class QuakeSession:
             with self._minding_the_server():
                 client.send(UserCommand(), TICK)
             client.close()
-        self.troops.clear()
+        self.teams_clients.clear()
         self.server.change_map(stage.name, stage.compiled)
         self.score.entered.clear()
         for client in self.clients:
@@ -76,7 +76,9 @@ class QuakeSession:
     def tick(self, moves: Mapping[Client, UserCommand] | None = None) -> None:
         """Without `moves`, the troops' own. A client that has none stands still."""
         if moves is None:
-            moves = {c: move for t in self.troops for c, move in zip(t.clients, t.moves(self.score), strict=True)}
+            moves = {
+                c: move for t in self.teams_clients for c, move in zip(t.clients, t.moves(self.score), strict=True)
+            }
         with self._minding_the_server():
             for client in self.clients:
                 client.send(moves.get(client, UserCommand()), TICK)

@@ -40,15 +40,15 @@ class TeamClients:
         self.size, self._stage = len(team.members), stage
         self.crew = crew = Pilots(Lineup(team, NOBODY, VOCABULARY), enemies)
         crew.reset(seed)
-        self.minds = crew.minds  # or what `crew.trying` gives
-        self._pilot_tick: Any = direct(pilot_tick, crew.battles, stage.chart, self.minds)
+        self.brain_state = crew.brain_state  # or what `crew.trying` gives
+        self._pilot_tick: Any = direct(pilot_tick, crew.battles, stage.nav_graph, self.brain_state)
         battle, bodies = crew.battles[0], as_numpy(crew.battle.bodies)
         self._seen, self._felt, self._news = bodies[_SEEN], bodies[_FELT], bodies[["frags", "deaths"]]
         self._controls, self._now = as_numpy(battle.pilots)["controls"], crew.battles["now"]
         self._in_sight, self._stocked_at = as_numpy(battle.in_sight), as_numpy(battle.stocked_at)
         self._eye, self._eyes, self._is_clear = np.zeros(3), np.zeros((1, 3)), np.zeros(1, bool)
         self._look: Any = direct(look, stage.solids, self._eye, self._eyes, 0, self._is_clear)
-        self._items = {(round(item.x), round(item.y)): index for index, item in enumerate(stage.chart.items)}
+        self._items = {(round(item.x), round(item.y)): index for index, item in enumerate(stage.nav_graph.items)}
 
     def moves(self, score: Scoreboard) -> list[UserCommand]:
         """For the next tick."""
@@ -60,7 +60,7 @@ class TeamClients:
         self._watch_enemies(snapshots)
         if self._now[0] % DECISION == 0:
             self._note_items(snapshots)
-        self._pilot_tick(self.crew.battles, self._stage.chart, self.minds)
+        self._pilot_tick(self.crew.battles, self._stage.nav_graph, self.brain_state)
         self._now[0] += TICK
         return [_move(snapshot, *self._controls[index].item()) for index, snapshot in enumerate(snapshots)]
 
