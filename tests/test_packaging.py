@@ -1,7 +1,5 @@
 import json
 import os
-import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,7 +8,6 @@ from pathlib import Path
 import pytest
 from folders import PROJECT
 
-from cunning.base.kernel.cache import source_digest
 from cunning.base.kernel.records import Record
 
 
@@ -42,21 +39,7 @@ def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
     assert {"field.js", "style.css"} <= {path.name for path in Path("site/cunning/inspector/widgets").iterdir()}
     assert b"All is well" in python("-m", "cunning", "check", "arena/coordinated")
     python("-c", "from cunning.mind.output_compiler import compile_sampling; compile_sampling()")
-    assert list(Path("cache").rglob("*.nbc")) and not list(Path("site").rglob("*.nbc"))
-
-
-def test_an_edit_to_any_file_that_a_kernel_imports_moves_the_cache():
-    package = Path(shutil.copytree(PROJECT / "src" / "cunning", "cunning"))
-    with_kernels = [
-        file
-        for file in package.rglob("*.py")
-        if re.search("^@(jit|part|inline|spliced|peek|sweep)", file.read_text(), re.M)
-    ]
-    digests = {source_digest(package)}
-    for file in (*with_kernels, package / "base" / "kernel" / "jit.py", package / "language" / "limits.py"):
-        file.write_text(file.read_text() + "\n")
-        digests.add(source_digest(package))
-    assert len(digests) == len(with_kernels) + 3 > 20
+    assert list(Path("cache").rglob("*.kernel")) and not list(Path("site").rglob("*.kernel"))
 
 
 def test_a_field_that_numpy_would_hide_is_refused():

@@ -1,10 +1,13 @@
 """Kernels: membership functions and hedges. They are those of fuzzylite, by Juan Rada-Vilela."""
 
 import math
+import sys
 
 from cunning.base.kernel.jit import inline, part, peek
 from cunning.base.kernel.records import Array
 from cunning.mind.tables import Clause, ClauseKind, Hedge
+
+_MAX_EXPONENT = math.log(sys.float_info.max)  # beyond it, `math.exp` raises where it is not compiled
 
 
 @peek
@@ -38,11 +41,13 @@ def _between_points(value: float, points: Array[float], first: int, last: int) -
 def _curve(value: float, clause: Clause, points: Array[float]) -> float:
     kind, first, second = clause.kind, clause.corners[0], clause.corners[1]
     if kind == ClauseKind.GAUSSIAN:
-        return math.exp(-0.5 * ((value - first) / second) ** 2)
+        deviations = (value - first) / second
+        return math.exp(-0.5 * (deviations * deviations))
     if kind == ClauseKind.BELL:
-        return 1.0 / (1.0 + math.pow(abs((value - first) / second), 2.0 * clause.corners[2]))
+        return 1.0 / (1.0 + float(abs((value - first) / second) ** (2.0 * clause.corners[2])))
     if kind == ClauseKind.SIGMOID:
-        return 1.0 / (1.0 + math.exp(-second * (value - first))) if second != 0.0 else 0.5
+        exponent = -second * (value - first) if second != 0.0 else 0.0
+        return 0.0 if exponent > _MAX_EXPONENT else 1.0 / (1.0 + math.exp(exponent))
     if kind == ClauseKind.POINTS:
         return _between_points(value, points, int(first), int(second))
     risen = 0.0 if value <= first else 1.0 if value >= second else _eased((value - first) / (second - first))

@@ -4,6 +4,7 @@ A world keeps running totals of its measures. It copies a character's into `Rewa
 `note_action` and `close_model`; what a reward sees is how they grew in between.
 """
 
+import math
 from enum import IntEnum
 from typing import Annotated, NamedTuple
 
@@ -131,7 +132,8 @@ def close_model(
     """Reward the model's rule (equation 5.5), and forget the model."""
     parameters, model = reward_learning.parameters, tracker.models[index]
     rule_reward = reward_learning.rule_rewards[model.rule]
-    fading = 0.5 ** (max(now - tracker.peaks_at, 0.0) / parameters.peak_half_life)
+    # Not `0.5 ** x`, which LLVM turns into this, and Python rounds differently.
+    fading = math.exp2(-max(now - tracker.peaks_at, 0.0) / parameters.peak_half_life)
     tracker.peaks_at = now
     reward, payment = rule_reward.constant, tracker.payments[tracker.paid % PAYMENTS_KEPT]
     for measure in range(parameters.measure_count):

@@ -1,80 +1,65 @@
-"""Where compiled kernels are kept.
-
-Numba notices an edit to a function's own file, but not to a callee or a constant in another. So the
-folder's name is a hash of every source that a kernel can depend on, and a stale kernel is never found.
-"""
+"""Compiled kernels on disk: a file for each, named by all that its machine code depends on."""
 
 import hashlib
 import os
 import pickle
-import tempfile
-from collections.abc import Callable, Sequence
+import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numba
 import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
 
-_PACKAGE = Path(__file__).parents[2]
-_KERNEL_SOURCES = (
-    "base/kernel",
-    "mind",
-    "agent/learning",
-    "agent/recording/decision_record.py",
-    "worlds",
-    "language/limits.py",
-    "language/q_model.py",
-    "language/formats/openkore/skills.py",
-)
+from cunning.base.files.atomic import write_file
+from cunning.base.kernel.digest import digest_of
+
+_ROOT = Path(os.environ.get("CUNNING_CACHE") or platformdirs.user_cache_dir("cunning", appauthor=False)).absolute()
+FOLDER = _ROOT / f"kernels-{numba.__version__}-{sys.implementation.cache_tag}"
+_CHECKSUM_BYTES = 32
 
 
-def source_digest(package: Path = _PACKAGE, world: str | None = None) -> str:
-    """With `world`, the other worlds' folders are left out, so that an edit to one recompiles no other."""
-    digest = hashlib.sha256()
-    for entry in _KERNEL_SOURCES:
-        for source in sorted(package.glob(entry if entry.endswith(".py") else f"{entry}/**/*.py")):
-            if world is None or world_of(source.relative_to(package).parts) in ("", world):
-                digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+class KernelCache(NullCache):  # type: ignore[misc]
+    """In place of Numba's cache, which would run stale or damaged machine code. A failing disk is only a miss."""
 
+    def __init__(self, kernel: Any) -> None:
+        self._kernel = kernel
 
-def world_of(path: Sequence[str]) -> str:
-    """Of a module, by its path within the package; "" for one that no world owns."""
-    return path[1] if len(path) > 2 and path[0] == "worlds" and path[1] != "compiled" else ""
-
-
-@cache
-def cache_folder(compiler: str, world: str) -> Path | None:
-    """None where it cannot be written: kernels are then compiled anew in each process."""
-    root = Path(os.environ.get("CUNNING_CACHE") or platformdirs.user_cache_dir("cunning", appauthor=False))
-    folder = root / f"kernels-{compiler}-{source_digest(world=world)}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-class CheckedFiles:
-    """Numba's files of one kernel, whose machine code it would run unseen. What is damaged is compiled again."""
-
-    def __init__(self, files: Any, dumps: Callable[[object], bytes]) -> None:
-        self._files, self._dumps, self.flush = files, dumps, files.flush
-
-    def save(self, key: object, compiled: object) -> None:
-        packed = self._dumps((key, compiled))
-        self._files.save(key, (hashlib.sha256(packed).digest(), packed))
-
-    def load(self, key: object) -> object:
+    def read(self, signature: tuple[Any, ...]) -> bytes | None:
         try:
-            digest, packed = self._files.load(key) or (None, b"")
-        except Exception:  # a damaged pickle may raise anything
-            with suppress(OSError):
-                self.flush()
+            content = self._path(signature).read_bytes()
+        except OSError:
             return None
-        if hashlib.sha256(packed).digest() != digest:
+        checksum, packed = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        return packed if hashlib.sha256(packed).digest() == checksum else None
+
+    def load_overload(self, signature: tuple[Any, ...], context: Any) -> Any:
+        if (packed := self.read(signature)) is None:
             return None
-        saved_key, compiled = pickle.loads(packed)
-        return compiled if saved_key == key else None  # two processes may give two signatures one file's name
+        # Numba would first refresh the context, which imports all that compiling needs.
+        return CompileResult._rebuild(context, *pickle.loads(packed))
+
+    def save_overload(self, signature: tuple[Any, ...], compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses, which hold only in this process
+            return
+        packed = dumps(compiled._reduce())
+        with suppress(OSError):
+            FOLDER.mkdir(parents=True, exist_ok=True)
+            write_file(self._path(signature), hashlib.sha256(packed).digest() + packed)
+
+    def _path(self, signature: tuple[Any, ...]) -> Path:
+        processor = self._kernel.targetctx.codegen().magic_tuple()
+        key = repr((digest_of(self._kernel), list(map(_describe_type, signature)), processor))
+        return FOLDER / f"{self._kernel.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.kernel"
+
+
+def _describe_type(kind: Any) -> object:
+    """Numba's name for a named tuple leaves out its class's module and the names of its fields."""
+    if isinstance(kind, numba.types.BaseNamedTuple):
+        return kind.instance_class, kind.fields, list(map(_describe_type, kind))
+    if isinstance(kind, numba.types.BaseTuple):
+        return list(map(_describe_type, kind))
+    return kind.name

@@ -5,8 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from cunning.base.kernel.cache import cache_folder, world_of
-from cunning.base.kernel.shortcuts import PartCompiler, compile_once_for_all_constants, take_over_cache
+from cunning.base.kernel.cache import KernelCache
+from cunning.base.kernel.shortcuts import PartCompiler, compile_once_for_all_constants
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -17,16 +17,10 @@ _OPTIONS = {"nogil": True, "boundscheck": True, "_nrt": False, "error_model": "n
 
 def jit(function: F) -> F:
     """A kernel that Python may call. It is compiled at its first call, and cached on disk."""
-    folder = cache_folder(numba.__version__, world_of(function.__module__.split(".")[1:]))
-    users_folder = numba.config.CACHE_DIR  # Numba reads it now, and the game may have kernels of its own
-    numba.config.CACHE_DIR = str(folder or "")
-    try:
-        kernel = numba.njit(function, cache=folder is not None, **_OPTIONS)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    kernel = numba.njit(function, **_OPTIONS)
     if not numba.config.DISABLE_JIT:
         compile_once_for_all_constants(kernel)
-        take_over_cache(kernel)
+        kernel._cache = KernelCache(kernel)
     return cast(F, kernel)
 
 

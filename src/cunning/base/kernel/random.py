@@ -34,8 +34,8 @@ def _fraction(bits: np.uint64) -> float:
 
 @inline
 def fixed_draw(seed: int, first: int, second: int) -> float:
-    """As `uniform`, but the same whenever it is asked with the same three numbers."""
-    return _fraction(_mix(_mix(np.uint64(seed) + _GOLDEN) + np.uint64(first)) + np.uint64(second))
+    """As `uniform`, but the same whenever it is asked with the same three numbers. `first` may be negative."""
+    return _fraction(_mix(_mix(np.uint64(seed) + _GOLDEN) + np.uint64(np.int64(first))) + np.uint64(second))
 
 
 @inline
