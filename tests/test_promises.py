@@ -26,13 +26,13 @@ from cunning.papers.quake.campaign.progress import read_progress
 COMMANDS = {
     "new": "STOCK DIR --encoding --json",
     "check": "FILE... --map --encoding --json",
-    "explain": "BRAIN SCENE.json --member --json",
-    "test": "BRAIN CASES... --member --json",
+    "explain": "BRAIN SCENE.json --member --encoding --json",
+    "test": "BRAIN CASES... --member --encoding --json",
     "match": "A B --fights --seed --jobs --cluster --map --world --world-command --swap --timeout --fitness "
     "--fight-seed --fight-side --behavior --replays --keep --encoding --json",
     "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command --swap "
     "--timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume "
-    "--accept-changes --json",
+    "--accept-changes --encoding --json",
     "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
     "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command --swap --timeout "
     "--encoding --resume --accept-changes --json",
@@ -44,20 +44,21 @@ COMMANDS = {
     "openkore plugin": "DIR --json",
     "openkore manage": "DIR... --out --generations --minutes --grace --fitness --method --seed --encoding --resume "
     "--json",
-    "quake match": "TEAM --map --bot --skill --minutes --seed --json",
-    "quake train": "TEAM --map --bot --skill --minutes --judge-minutes --method --seed --out --resume --json",
+    "quake match": "TEAM --map --bot --skill --minutes --seed --encoding --json",
+    "quake train": "TEAM --map --bot --skill --minutes --judge-minutes --method --seed --out --resume "
+    "--encoding --json",
     "quake campaign": "CAMPAIGN.toml --player --save --difficulty --restart --no-client --stand-in --minutes --seed "
-    "--json",
-    "inspect": "[WHAT]... --port --no-browser --map --seed --fight --out --json",
+    "--encoding --json",
+    "inspect": "[WHAT]... --port --no-browser --map --seed --fight --out --encoding --json",
     "export": "BRAIN_OR_TEAM --to --out --name --encoding --json",
-    "learned": "BRAIN STATE --out --json",
-    "eval": "FILE.fll ROWS --json",
-    "serve": "BRAIN... --port --saves --json",
+    "learned": "BRAIN STATE --out --encoding --json",
+    "eval": "FILE.fll ROWS --encoding --json",
+    "serve": "BRAIN... --port --saves --encoding --json",
     "reproduce": "WORLD --fights --seed --jobs --out --json",
 }
 CALLS = {
-    "load": "path reload",
-    "load_team": "team reload seed learn win_rate",
+    "load": "path reload encoding",
+    "load_team": "team reload seed learn win_rate encoding",
     "Squad.coordinate": "self scene now",
     "Squad.save": "self folder",
     "Squad.load": "self folder",

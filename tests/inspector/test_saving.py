@@ -49,7 +49,12 @@ def finish(trainer):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("mark", "encoding"),
-    [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_BE, "utf-16-be"), (b"", "utf-16-le")],
+    [
+        (b"", "utf-8"),
+        (codecs.BOM_UTF8, "utf-8"),
+        (codecs.BOM_UTF16_BE, "utf-16-be"),
+        (codecs.BOM_UTF16_LE, "utf-16-le"),
+    ],
 )
 def test_a_save_keeps_the_encoding_and_line_ends_also_of_a_file_that_is_gone(timid, store, mark, encoding, end):
     timid.path.write_bytes(mark + TIMID.replace("\n", end).encode(encoding))

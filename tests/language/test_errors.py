@@ -76,7 +76,7 @@ def test_an_error_has_its_line_column_and_cause(check, line, column, told):
         ("sens hp\n low falling 1 2\nIF hp IS low THEN a", "1:1: unknown statement 'sens'"),
         ('include "gone.brain"\nIF hp IS low THEN a', "1:9: cannot include"),
         ("ALWAYS a AS x\nALWAYS b AS X", "2:1: another rule is already named"),
-        (b"# caf\xe9\n", "1:6: this is not UTF-8 or UTF-16"),
+        (b"# caf\xe9\n", "1:6: this is not UTF-8 text"),
         ("ALWAYS a\n" * 5001, "5001:1: the brain is over the limit of 5,000 rules"),
         ("#" * (2 * 1024 * 1024 + 1), " the file is over the limit of 2 MB"),
         ("format 7\nwhatever @ it may be", "1:8: this brain file has format 7"),

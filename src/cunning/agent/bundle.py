@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from cunning.agent.team import TEAM_FILE, Team
-from cunning.base.files.text import find_beside, read_text
+from cunning.base.files.text import find_beside, read_copy
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold
 from cunning.language.formats.opener import is_foreign
@@ -41,9 +41,9 @@ def bundle(
     for rule, weight in zip(team.rules, weights, strict=True) if weights is not None else ():
         if (written_weight := writable_weight(rule, weight)) != rule.weight:
             edits[rule.source].append(weight_edit(rule, written_weight))
-    files = {names[path]: file.encode(apply_edits(file.text, edits[path])) for path, file in sources.items()}
+    files = {names[path]: file.encode_copy(apply_edits(file.text, edits[path])) for path, file in sources.items()}
     files |= {names[b.path.resolve()]: _script_file(b) for b in team.brains if isinstance(b, ScriptModel)}
-    files |= {names[path]: (file := read_text(path)).encode(file.text) for path in data}
+    files |= {names[path]: read_copy(path) for path in data}
     for position, brain in enumerate(team.brains):
         if brain.q and (table := (tables or {}).get(position, brain.q.table)):
             files[str(PurePosixPath(names[brain.path.resolve()]).with_suffix(TABLE_SUFFIX))] = table_file(table)
@@ -83,7 +83,7 @@ def _same_path(written: str, wanted: str) -> bool:
 def _team_file(team: Team, names: dict[Path, str]) -> bytes:
     listed = [*(brain.path for brain in team.brains), *team.data]
     if team.file and all(path == find_beside(team.folder, names[path.resolve()]) for path in listed):
-        return team.file.encode(team.file.text)
+        return team.file.encode_copy(team.file.text)
 
     def quoted(text: object) -> str:
         return json.dumps(text, ensure_ascii=False)  # JSON's strings and lists are also TOML's

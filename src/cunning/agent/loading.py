@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cunning.base.errors import Problems
+from cunning.base.files.text import reading_as
 from cunning.language.formats.opener import read_brain
 from cunning.language.model import BrainModel
 
@@ -14,12 +15,13 @@ if TYPE_CHECKING:
     from cunning.agent.brain import Brain
 
 
-def load(path: str | os.PathLike[str], *, reload: bool = False) -> Brain:
+def load(path: str | os.PathLike[str], *, reload: bool = False, encoding: str | None = None) -> Brain:
     """Read, check and compile a brain. A `CunningError` lists every mistake in it.
 
-    With `reload`, it and its agents follow the file as it is edited.
+    With `reload`, it and its agents follow the file as it is edited. `encoding` is that of files that are not UTF-8.
     """
-    model = read_model(Path(path))
+    with reading_as(encoding):
+        model = read_model(Path(path))
     from cunning.agent.brain import Brain  # only now is Numba needed
 
     return Brain(model, reload=reload)

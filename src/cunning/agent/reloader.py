@@ -12,6 +12,7 @@ from typing import TypeVar
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.file_watcher import FileWatcher
 from cunning.base.errors import CunningError, Place, Problem, Problems
+from cunning.base.files.text import reading_as
 from cunning.language.check_coordinator import check_coordinator
 from cunning.language.formats.opener import is_foreign, read_brain
 from cunning.language.model import BrainModel
@@ -58,7 +59,8 @@ class BrainReloader:
         with RELOAD_LOCK:
             problems, model = Problems(), self._current.model
             try:
-                model = read_brain(self._path, problems)
+                with reading_as(model.encoding):
+                    model = read_brain(self._path, problems)
                 problems.raise_errors()
                 if (
                     self._current.model.all_rules and not model.all_rules

@@ -95,7 +95,7 @@ class Team:
 NOBODY = Team("nobody", Path(), ())  # the opponent in a game that has none
 
 
-def read_team(folder: Path, name: str, problems: Problems, encoding: str | None = None) -> Team:
+def read_team(folder: Path, name: str, problems: Problems) -> Team:
     path = find_beside(folder, TEAM_FILE)
     document = read_toml(path, "team")
     entries = validate(_TeamFile, document)
@@ -107,7 +107,7 @@ def read_team(folder: Path, name: str, problems: Problems, encoding: str | None 
             brain_path = find_beside(folder, entry.brain)
             try:
                 if (key := brain_path.resolve()) not in brains:
-                    found = read_brain(brain_path, problems, encoding)
+                    found = read_brain(brain_path, problems)
                     brains[key] = found.locked() if entry.locked else found
             except (CunningError, ValueError) as error:
                 problems.absorb(_placed(error, place))
@@ -128,8 +128,8 @@ def read_team(folder: Path, name: str, problems: Problems, encoding: str | None 
     return team
 
 
-def team_of_one(path: Path, problems: Problems, encoding: str | None = None) -> Team:
-    brain, place = read_brain(path, problems, encoding), Place(str(path))
+def team_of_one(path: Path, problems: Problems) -> Team:
+    brain, place = read_brain(path, problems), Place(str(path))
     return Team(
         str(path),
         path.parent,

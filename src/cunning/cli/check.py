@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from cunning.base.files.text import reading_as
 from cunning.cli.console import MISTAKE, Encoding, Json, Map, print_json, reporting_errors, say
 
 
@@ -22,10 +23,10 @@ def check(
     from cunning.base.errors import Problems
     from cunning.worlds import catalog as resolver
 
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         problems = Problems()
         for name in files:
-            resolver.check(name, problems, map_name, encoding)
+            resolver.check(name, problems, map_name)
         errors, warnings = problems.errors, problems.warnings
         for problem in (*errors, *warnings):
             say(problem)

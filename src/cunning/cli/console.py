@@ -65,9 +65,7 @@ Cluster = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Play on the Dask cluster whose scheduler is there; the result is the same."),
 ]
-Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Of OpenKore configs that are not UTF-8, such as cp1252.")
-]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of files that are not UTF-8, such as cp1252.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")]
 AcceptChanges = Annotated[
     bool,

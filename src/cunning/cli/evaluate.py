@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import Json, print_json, reporting_errors, say
+from cunning.base.files.text import reading_as
+from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
 
 
 def evaluate(
     file: Annotated[Path, typer.Argument(metavar="FILE.fll", help="A FuzzyLite engine, or a brain with outputs.")],
     rows: Annotated[Path, typer.Argument(metavar="ROWS", help="Its inputs, as FLD or CSV.")],
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Work out a brain's numeric outputs for each row of a table.
@@ -21,7 +23,7 @@ def evaluate(
     """
     from cunning.agent.loading import read_model
 
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         model = read_model(file)
         from cunning.agent.output_table import TableEvaluator
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cunning.base.files.text import reading_as
 from cunning.cli.console import (
     MAX_FIGHTS,
     AcceptChanges,
@@ -102,10 +103,10 @@ def evolve(
     given = {name: value for name, value in (sizes | what | parts | game | judging).items() if value is not None}
     folder, game_flags = folder_of_run("evolve", out, resume, team), flags_of_game(world, world_command, timeout)
     way_on = way_to_resume("evolve", folder / "evolution.json", game_flags, cluster)
-    with reporting_errors(as_json, way_on):
+    with reporting_errors(as_json, way_on), reading_as(encoding):
         from cunning.lab.evolve.start import ExecutionOptions, start_or_resume
 
-        warnings, means = Warnings(), ExecutionOptions(jobs, cluster, timeout, encoding)
+        warnings, means = Warnings(), ExecutionOptions(jobs, cluster, timeout)
         with telling_how_to_repeat([team, *(against or ())[:1]], game_flags, way_on), progress_bars() as progress:
             evolved = start_or_resume(folder, given, resume, means, progress, warnings.tell, accepts_changes)
         tell_of_set_aside(folder, evolved.set_aside)

@@ -3,13 +3,15 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import Json, Member, explaining_a_wait, print_json, reporting_errors
+from cunning.base.files.text import reading_as
+from cunning.cli.console import Encoding, Json, Member, explaining_a_wait, print_json, reporting_errors
 
 
 def explain(
     brain: Annotated[str, typer.Argument(metavar="BRAIN", help="A brain file, or a team.")],
     scene: Annotated[Path, typer.Argument(metavar="SCENE.json", help="What the character sees.")],
     member: Member = 1,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Say what a brain does in a scene, why, and why not something else.
@@ -21,7 +23,7 @@ def explain(
     from cunning.agent.cases import read_scene_file
     from cunning.worlds.load_team import find_decider
 
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         scene_file = read_scene_file(scene)
         with explaining_a_wait():
             decision = scene_file.decide(find_decider(brain, member))

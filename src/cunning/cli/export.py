@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from cunning.base.errors import Problem, Problems
+from cunning.base.files.text import reading_as
 from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
 
 
@@ -28,11 +29,11 @@ def export(
       cunning export wolf.brain --to c
       cunning export runs/first --to csharp --name Raiders --out Assets/RaidersAgent.cs
     """
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         from cunning.export import exporter
         from cunning.worlds.catalog import find_alone
 
-        team = find_alone(name, problems := Problems(), encoding)
+        team = find_alone(name, problems := Problems())
         problems.raise_errors()
         written = exporter.export(team, language, prefix, out)
     told = "an exported Q-table plays as it was trained, and learns no more"

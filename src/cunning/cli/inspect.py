@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from cunning.base.errors import CunningError
-from cunning.cli.console import MAX_FIGHTS, Json, Map, Seed, print_json, progress_bars, reporting_errors
+from cunning.base.files.text import reading_as
+from cunning.cli.console import MAX_FIGHTS, Encoding, Json, Map, Seed, print_json, progress_bars, reporting_errors
 
 
 def inspect(
@@ -31,6 +32,7 @@ def inspect(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where training runs go. [default: runs, in the first team]")
     ] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Watch a fight in your browser, ask why, edit the brains, train them, and play against them.
@@ -42,7 +44,7 @@ def inspect(
       cunning inspect runs/first
       cunning inspect losses/fight-12.replay
     """
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         if not find_spec("nicegui"):
             raise CunningError("the inspector is an extra; install it with: pip install 'cunning[inspector]'")
         from cunning.inspector.arguments import open_on
@@ -68,5 +70,5 @@ def inspect(
             threading.Thread(target=webbrowser.open, args=(launch_url,), daemon=True).start()
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with listener, suppress(KeyboardInterrupt):
+    with listener, suppress(KeyboardInterrupt), reading_as(encoding):
         serve(opening, listener, access, on_ready)

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from cunning.base.errors import Problems
-from cunning.cli.console import Json, print_json, print_table, reporting_errors
+from cunning.base.files.text import reading_as
+from cunning.cli.console import Encoding, Json, print_json, print_table, reporting_errors
 
 
 def learned(
@@ -13,6 +14,7 @@ def learned(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the brain with these weights, into a new folder.")
     ] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Show what a player has taught an agent.
@@ -21,7 +23,7 @@ def learned(
     Example:
       cunning learned wolf.brain player-1.txt --out taught
     """
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         from cunning.agent.bundle import bundle
         from cunning.agent.learning.difficulty import SkillController
         from cunning.agent.learning.saves import read_save, weights_in

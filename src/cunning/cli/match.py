@@ -10,6 +10,7 @@ import typer
 
 from cunning.base.errors import CunningError
 from cunning.base.files.atomic import require_unused
+from cunning.base.files.text import reading_as
 from cunning.cli.console import (
     MAX_FIGHTS,
     Cluster,
@@ -87,13 +88,13 @@ def match(
     from cunning.lab.match.cluster import cluster_at
     from cunning.worlds.catalog import find_contest, find_game
 
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         names = [name for name in (first, second) if name is not None]
         _check_replays(replays, keep or [], fights, {"--behavior": behavior, "--fight-seed": fight_seed})
         game = find_game(world, world_command, swap, timeout)
         if fight_side and (fight_seed is None or game is None):
             raise CunningError("--fight-side is for one fight of your own game; add --world and --fight-seed")
-        (team, opponent), found = find_contest(names, map_name, game, encoding)
+        (team, opponent), found = find_contest(names, map_name, game)
         team, warnings, not_swapped = team.with_only(behavior) if behavior else team, Warnings(), None
         from cunning.lab.match.match import play_again, play_match, warm_up
         from cunning.lab.match.survey import Purpose, survey

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from cunning.base.files.text import reading_as
 from cunning.cli.console import Encoding, Json, print_json, quoted, reporting_errors
 
 
@@ -32,9 +33,9 @@ def new(
     from cunning.base.files.atomic import create_folder
     from cunning.worlds.catalog import find_team
 
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         problems = Problems()
-        team = find_team(stock, problems, encoding)
+        team = find_team(stock, problems)
         problems.raise_errors()
         files = bundle(team)
         create_folder(folder, files)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from cunning.base.files.text import reading_as
 from cunning.cli.console import (
     MISTAKE,
     Encoding,
@@ -53,8 +54,8 @@ def parse(
     from cunning.language.formats.openkore.masking import masked_values
     from cunning.language.formats.openkore.recognition import require_config
 
-    with reporting_errors(as_json):
-        found = require_config(read_config(config, encoding), needs_stock_key=False)
+    with reporting_errors(as_json), reading_as(encoding):
+        found = require_config(read_config(config), needs_stock_key=False)
         values = found.values if show_secrets else masked_values(found)
         if found.failure:
             say(found.failure)
@@ -82,8 +83,8 @@ def translate(config: _Config, encoding: Encoding = None, as_json: Json = False)
     from cunning.language.formats.openkore.script import script_of
     from cunning.language.formats.openkore.translation import brain_text
 
-    with reporting_errors(as_json):
-        script, warnings = script_of(require_config(read_config(config, encoding)).whole()), Warnings()
+    with reporting_errors(as_json), reading_as(encoding):
+        script, warnings = script_of(require_config(read_config(config)).whole()), Warnings()
         warnings.tell(script.left_out)
         if as_json:
             print_json({"brain": brain_text(script), "ignored": script.ignored, "warnings": warnings})
@@ -110,10 +111,10 @@ def apply(
     from cunning.language.formats.openkore.writer import apply_script
     from cunning.worlds.catalog import find_script
 
-    with reporting_errors(as_json):
-        lint_config(source := find_script(script, encoding), problems := Problems())
+    with reporting_errors(as_json), reading_as(encoding):
+        lint_config(source := find_script(script), problems := Problems())
         (warnings := Warnings()).tell(problems.warnings)
-        is_changed = apply_script(source, config, encoding)
+        is_changed = apply_script(source, config)
         if as_json:
             print_json({"file": str(config), "changed": is_changed, "warnings": warnings})
         elif is_changed:
@@ -170,11 +171,14 @@ def manage(
     options = {"generations": generations, "minutes": minutes, "fitness": fitness, "method": method, "seed": seed}
     given = {name: value for name, value in options.items() if value is not None}
     folder = folder_of_run("openkore manage", out, resume, None)
-    with reporting_errors(as_json, way_to_resume("openkore manage", folder / "manager.json", list(map(quoted, bots)))):
+    with (
+        reporting_errors(as_json, way_to_resume("openkore manage", folder / "manager.json", list(map(quoted, bots)))),
+        reading_as(encoding),
+    ):
         from cunning.papers.openkore.bot import Bot
         from cunning.papers.openkore.manager import start_or_resume
 
-        warnings, found = Warnings(), [Bot(path, encoding) for path in bots]
+        warnings, found = Warnings(), [Bot(path) for path in bots]
         with progress_bars() as progress:
             history = start_or_resume(folder, found, given, resume, grace, progress, warnings.tell).history
         if as_json:

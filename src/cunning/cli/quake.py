@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from cunning.base.files.text import reading_as
 from cunning.cli.console import (
+    Encoding,
     Json,
     Resume,
     Warnings,
@@ -47,6 +49,7 @@ def match(
     skill: Annotated[int, typer.Option(min=1, max=5, metavar="K", help=_SKILL)] = BotOpponent.skill,
     minutes: Annotated[int, typer.Option(min=1, max=_MAX_MINUTES, metavar="N", help="Of the game's time.")] = 10,
     seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Duel with a built-in bot, as fast as the machine allows. Nothing is learned.
@@ -55,7 +58,7 @@ def match(
     Example:
       cunning quake match shooter/fsm --skill 5 --minutes 30
     """
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         from cunning.worlds.catalog import find_soldiers
 
         found = find_soldiers(team)
@@ -99,6 +102,7 @@ def train(
     seed: Annotated[int | None, setting(_SEED, 0)] = None,
     out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
     resume: Resume = False,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Learn a Q-table, or a rule brain's weights, against a built-in bot.
@@ -115,7 +119,7 @@ def train(
     options |= {"minutes": minutes, "judge_minutes": judge_minutes}
     given = {name: value for name, value in options.items() if value is not None}
     folder = folder_of_run("quake train", out, resume, team)
-    with reporting_errors(as_json, way_to_resume("quake train", folder / "quake.json", [])):
+    with reporting_errors(as_json, way_to_resume("quake train", folder / "quake.json", [])), reading_as(encoding):
         from cunning.papers.quake.training import start_or_resume
 
         warnings = Warnings()
@@ -151,6 +155,7 @@ def campaign(
         setting("Stop after so many game-minutes.", "no limit, or 60 for a stand-in", min=0, max=_MAX_MINUTES),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Play level after level in OpenArena, against a squad that learns how you fight and remembers it.
@@ -160,7 +165,7 @@ def campaign(
       cunning quake campaign --difficulty easy
       cunning quake campaign --stand-in shooter/sniper --save saves/trial
     """
-    with reporting_errors(as_json, lambda: "; your progress is saved"):
+    with reporting_errors(as_json, lambda: "; your progress is saved"), reading_as(encoding):
         from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN
         from cunning.papers.quake.campaign.progress import ENEMIES, default_folder
         from cunning.papers.quake.campaign.running import CampaignOptions, play_campaign

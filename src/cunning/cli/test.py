@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cunning.cli.console import FAILURE, Json, Member, explaining_a_wait, print_json, reporting_errors
+from cunning.base.files.text import reading_as
+from cunning.cli.console import FAILURE, Encoding, Json, Member, explaining_a_wait, print_json, reporting_errors
 
 
 def test(
@@ -17,6 +18,7 @@ def test(
         ),
     ],
     member: Member = 1,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Hold a brain to scenes and the actions that you expect. Exits 1 if any differs.
@@ -28,7 +30,7 @@ def test(
     from cunning.agent.cases import run_cases
     from cunning.worlds.load_team import find_decider
 
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         with explaining_a_wait():
             decider = find_decider(brain, member)
         verdicts = run_cases(decider, cases)

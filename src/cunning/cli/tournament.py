@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cunning.base.errors import CunningError
+from cunning.base.files.text import reading_as
 from cunning.cli.console import (
     MAX_FIGHTS,
     Cluster,
@@ -58,11 +59,11 @@ def tournament(
     from cunning.lab.match.cluster import cluster_at
     from cunning.worlds.catalog import find_contest, find_game
 
-    with reporting_errors(as_json):
+    with reporting_errors(as_json), reading_as(encoding):
         if len(names) < 2 or len(set(names)) < len(names):
             raise CunningError("a tournament needs two teams at least, and each named once")
         game = find_game(world, world_command, True if world or world_command else None, timeout)
-        teams, found = find_contest(names, map_name, game, encoding)
+        teams, found = find_contest(names, map_name, game)
         from cunning.lab.match.match import warm_up
         from cunning.lab.match.survey import Purpose, survey
         from cunning.lab.match.tournament import ratings, round_robin

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cunning.base.files.text import reading_as
 from cunning.cli.console import (
     MAX_FIGHTS,
     AcceptChanges,
     Cluster,
+    Encoding,
     Fitness,
     Jobs,
     Json,
@@ -81,6 +83,7 @@ def train(
     ] = None,
     resume: Resume = False,
     accepts_changes: AcceptChanges = False,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Learn a team's weights or Q-tables. The run's folder is then the learned team, unless that proved worse.
@@ -99,7 +102,7 @@ def train(
     game_flags = flags_of_game(world, world_command, timeout)
     folder = folder_of_run("train", out, resume, team)
     way_on = way_to_resume("train", folder / "run.json", game_flags, cluster)
-    with reporting_errors(as_json, way_on):
+    with reporting_errors(as_json, way_on), reading_as(encoding):
         from cunning.lab.train.start import start_or_resume
 
         warnings = Warnings()

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Generic, TypeVar
 
 from cunning.base.errors import CunningError
@@ -21,7 +22,8 @@ class Job(Generic[T]):
         self.result: T | None = None
         self.error: str | None = None
         self._is_wanted = True
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        # A copy of the context carries --encoding into the thread.
+        self._thread = threading.Thread(target=copy_context().run, args=(self._run, work), daemon=True)
         self._thread.start()
 
     @property

@@ -8,7 +8,7 @@ from typing import Literal
 
 from cunning.base.caching import cached_property
 from cunning.base.errors import Place
-from cunning.base.files.text import TextFile, find_beside
+from cunning.base.files.text import TextFile, find_beside, named_encoding
 from cunning.base.names import fold
 from cunning.language.expressions import ALWAYS, Expression, Name, Variable, free_variables, show_number
 from cunning.language.q_model import OUTCOME, TABLE_SUFFIX, QModel
@@ -171,6 +171,7 @@ class Include:
 class BrainModel:
     path: Path
     sources: dict[Path, TextFile] = field(default_factory=dict)  # by resolved path, the brain's own file first
+    encoding: str | None = field(default_factory=named_encoding)  # as named when it was read; reloads use it too
     includes: list[Include] = field(default_factory=list)
     senses: dict[str, Sense] = field(default_factory=dict)
     behaviors: dict[str, Behavior] = field(default_factory=dict)

@@ -61,7 +61,7 @@ def stock_teams() -> dict[str, Path]:
     return {f"{file.parents[2].name}/{file.parent.name}": file.parent for file in files}
 
 
-def find_team(name: str, problems: Problems, encoding: str | None = None) -> Team:
+def find_team(name: str, problems: Problems) -> Team:
     """A folder, its `team.toml`, one brain or config, or a stock name. A file or folder of that name comes first."""
     from cunning.agent.team import read_team, team_of_one  # a lone `check` of a brain never needs pydantic
 
@@ -69,9 +69,9 @@ def find_team(name: str, problems: Problems, encoding: str | None = None) -> Tea
     if path.is_dir() and not find_beside(path, _TEAM_FILE).exists():
         raise CunningError(f"this folder is no team, as it has no {_TEAM_FILE}; name its brains instead", Place(name))
     if path.is_dir() or (path.is_file() and fold(path.name) == _TEAM_FILE):
-        return read_team(path if path.is_dir() else path.parent, name, problems, encoding)
+        return read_team(path if path.is_dir() else path.parent, name, problems)
     if is_openkore(path) or is_plain_text(path):
-        return team_of_one(path, problems, encoding)
+        return team_of_one(path, problems)
     if path.suffix.lower() in BRAIN_SUFFIXES:
         alone = team_of_one(path, problems)
         around = team_around(alone.brains[0])
@@ -88,12 +88,12 @@ def find_team(name: str, problems: Problems, encoding: str | None = None) -> Tea
     raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
 
 
-def find_alone(name: str, problems: Problems, encoding: str | None = None) -> Team:
+def find_alone(name: str, problems: Problems) -> Team:
     """As `find_team`, but a brain comes without the team that lies round it."""
     from cunning.agent.team import team_of_one
 
     is_brain = Path(name).suffix.lower() in BRAIN_SUFFIXES
-    return team_of_one(Path(name), problems, encoding) if is_brain else find_team(name, problems, encoding)
+    return team_of_one(Path(name), problems) if is_brain else find_team(name, problems)
 
 
 def find_soldiers(name: str) -> Team:
@@ -111,13 +111,13 @@ def find_soldiers(name: str) -> Team:
     return team
 
 
-def find_script(name: str, encoding: str | None) -> Config:
+def find_script(name: str) -> Config:
     """An OpenKore config with a priest's script in it, or the `config.txt` in a folder or a stock team."""
     from cunning.language.formats.openkore.config import read_config
     from cunning.language.formats.openkore.script import script_of
 
     path = Path(name) if Path(name).exists() else stock_teams().get(fold(name), Path(name))
-    config = read_config(find_beside(path, "config.txt") if path.is_dir() else path, encoding).whole()
+    config = read_config(find_beside(path, "config.txt") if path.is_dir() else path).whole()
     if not script_of(config).casts:
         raise CunningError("this is no priest's script: it has no block of a skill that the hunt knows", Place(name))
     return config
@@ -149,7 +149,7 @@ def find_game(
 
 
 def find_contest(
-    names: Sequence[str], map_name: str | None = None, game: World | None = None, encoding: str | None = None
+    names: Sequence[str], map_name: str | None = None, game: World | None = None
 ) -> tuple[list[Team], World]:
     """Teams and their world, with the errors of all raised together. With one name, a second team is empty."""
     from cunning.agent.team import NOBODY
@@ -158,7 +158,7 @@ def find_contest(
     teams = []
     for name in names:
         try:
-            teams.append(find_team(name, problems, encoding))
+            teams.append(find_team(name, problems))
         except CunningError as error:
             problems.absorb(error)
     if game and map_name:
@@ -175,7 +175,7 @@ def find_contest(
     return teams if len(teams) > 1 else [*teams, NOBODY], world
 
 
-def check(name: str, problems: Problems, map_name: str | None = None, encoding: str | None = None) -> None:
+def check(name: str, problems: Problems, map_name: str | None = None) -> None:
     """Collect the errors and warnings of a brain or a team. A brain in a team's folder is held to that world."""
     path = Path(name)
     if path.suffix.lower() == TABLE_SUFFIX and path.is_file():  # it is read with its brain
@@ -184,7 +184,7 @@ def check(name: str, problems: Problems, map_name: str | None = None, encoding: 
     own = Problems()
     try:
         if is_openkore(path):
-            check_config(path, problems, encoding)
+            check_config(path, problems)
             return
         if is_brain and path.suffix.lower() == ".toml" and not opens_like_a_brain(read_text(path).text):
             advice = "a map or level is checked with a team, as in: cunning check shooter/fsm --map FILE"
@@ -193,7 +193,7 @@ def check(name: str, problems: Problems, map_name: str | None = None, encoding: 
             brains = [read_brain(path, own)]
             team = team_around(brains[0])
         else:
-            team = find_team(name, own, encoding)
+            team = find_team(name, own)
             brains = team.brains
         if is_brain and team and team.coordinator:
             check_coordinator(team.coordinator, team.brains, own)
@@ -207,17 +207,17 @@ def check(name: str, problems: Problems, map_name: str | None = None, encoding: 
             problems.warn(f"{sense} is a coordinator's to set, and this team names no coordinator", sense.place)
     for brain in brains:
         if is_openkore(brain.path):
-            check_config(brain.path, problems, encoding)
+            check_config(brain.path, problems)
         else:
             lint(brain, problems, in_world=world is not None)
 
 
-def check_config(path: Path, problems: Problems, encoding: str | None) -> None:
+def check_config(path: Path, problems: Problems) -> None:
     """Warnings come with the error too, as one often explains it."""
     from cunning.language.formats.openkore.config import read_config
     from cunning.language.formats.openkore.lints import lint_config
 
-    lint_config(config := read_config(path, encoding), problems)
+    lint_config(config := read_config(path), problems)
     if config.failure:
         problems.error(config.failure.message, config.failure.place)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from cunning.agent.loading import read_model
 from cunning.base.errors import CunningError, Problems
+from cunning.base.files.text import reading_as
 from cunning.base.names import fold
 from cunning.language.model import ORDERS
 from cunning.worlds.catalog import find_team, stock_teams, team_around
@@ -26,12 +27,14 @@ def load_team(
     seed: int = 0,
     learn: bool | Literal["outcomes", "rewards"] | None = None,
     win_rate: float | None = None,
+    encoding: str | None = None,
 ) -> Squad:
     """A team's folder or stock name as an agent for each member, who all hear its coordinator if it has one.
 
     The options are those of `load` and `Brain.agent`. Members with one brain learn as one, as they do in `train`.
     """
-    found = _read(os.fspath(team))
+    with reading_as(encoding):
+        found = _read(os.fspath(team))
     for member in found.members:
         if member.brain is None:
             raise CunningError("this member has no brain, and so cannot be an agent", member.place)

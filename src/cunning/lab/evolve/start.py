@@ -49,7 +49,6 @@ class ExecutionOptions:
     jobs: int | None = None
     cluster: str | None = None
     timeout: float | None = None
-    encoding: str | None = None
 
 
 def start_or_resume(
@@ -119,7 +118,7 @@ def _start(
     if "team" not in given:
         raise CunningError("name the team: cunning evolve TEAM --against TEAM")
     names, game = [given["team"], *given.get("against", ())], _game(given, given.get("swap"), means)
-    (team, *opponents), world = find_contest(names, given.get("map"), game, means.encoding)
+    (team, *opponents), world = find_contest(names, given.get("map"), game)
     for q in (brain.q for brain in team.brains if brain.q):
         raise CunningError(
             "a Q-brain does not evolve, though it may be an opponent; it learns with `cunning train`", q.place

@@ -59,14 +59,13 @@ def _is_absent(path: Path) -> bool:
         return True
 
 
-def read_brain(path: Path, problems: Problems, encoding: str | None = None, opener: Opener = read_text) -> BrainModel:
-    """`encoding` is for an OpenKore config."""
+def read_brain(path: Path, problems: Problems, opener: Opener = read_text) -> BrainModel:
     if is_openkore(path):
         from cunning.language.formats.openkore.config import read_config
         from cunning.language.formats.openkore.script import script_of
         from cunning.language.formats.openkore.translation import model_of
 
-        return model_of(script_of(read_config(path, encoding).whole()), path)
+        return model_of(script_of(read_config(path).whole()), path)
     file = _open_brain_text(opener, path)
     if is_plain_text(path) and not opens_like_a_brain(file.text):
         raise CunningError(

@@ -53,10 +53,10 @@ class Status:
 
 
 class Bot:
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path) -> None:
         """`path` is its config, or the folder that holds its `config.txt`."""
         self.config = find_beside(path, "config.txt") if path.is_dir() else path
-        self.folder, self._encoding = self.config.parent / "cunning", encoding
+        self.folder = self.config.parent / "cunning"
 
     def check(self) -> list[Problem]:
         """Raises if it would not run its scripts as they are sent. Returns warnings."""
@@ -65,7 +65,7 @@ class Bot:
             self.folder.mkdir(exist_ok=True)
             if not script.exists():
                 script.touch()
-        config, problems = require_config(read_config(self.config, self._encoding)).whole(), Problems()
+        config, problems = require_config(read_config(self.config)).whole(), Problems()
         self._check_include(config, script.resolve(), problems)
         _check_blocks(config, script.resolve(), problems)
         problems.raise_errors()

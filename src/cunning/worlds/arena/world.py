@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problems
+from cunning.base.files.text import read_copy
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.arena.gamedata import map_path, read_game_data, read_map
@@ -16,7 +17,7 @@ class Arena:
         self.manifest = Manifest(read_game_data(path for team in teams for path in team.data))
         map_file = map_path(map_name or "circle")
         self._map = read_map(map_file)
-        self.inputs = {"map.toml": map_file.read_bytes()}
+        self.inputs = {"map.toml": read_copy(map_file)}
 
     def check(self, team: Team, problems: Problems) -> None:
         self.manifest.check(team, problems)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problems
+from cunning.base.files.text import read_copy
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.brawl.manifest import MAX_A_SIDE, STOCK_RULES, read_rules
@@ -18,7 +19,7 @@ class Brawl:
             raise CunningError(f"the brawl has no map '{map_name}'; its --map is a TOML file of rules")
         file = Path(map_name) if map_name else STOCK_RULES
         self.rules = read_rules(file)
-        self.inputs = {"map.toml": file.read_bytes()}
+        self.inputs = {"map.toml": read_copy(file)}
 
     def check(self, team: Team, problems: Problems) -> None:
         check_plain_team(team, "brawl", MAX_A_SIDE, self.rules.vocabulary, problems)

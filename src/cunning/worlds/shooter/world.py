@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problems
+from cunning.base.files.text import read_copy
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.compiled.checks import check_plain_team
@@ -22,7 +23,7 @@ def check_soldiers(team: Team, problems: Problems) -> None:
 class Shooter:
     def __init__(self, teams: Sequence[Team], map_name: str | None) -> None:
         self.level = read_level(file := level_file(map_name))
-        self.inputs = {"map.toml": file.read_bytes()}
+        self.inputs = {"map.toml": read_copy(file)}
 
     def check(self, team: Team, problems: Problems) -> None:
         check_soldiers(team, problems)

@@ -67,21 +67,21 @@ def test_what_openkore_would_not_load(write, text, told):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "name", "words"),
+    ("encoding", "words"),
     [
-        ("cp1252", "Windows-1252", "Configuração extra, não mexa"),
-        ("cp1251", "Windows-1251", "Настройки для священника, не трогать без необходимости"),
-        ("cp1251", "Windows-1251", "привет"),
-        ("cp874", "Windows-874", "การตั้งค่าสำหรับตัวละครนักบวช ห้ามแก้ไข"),
-        ("cp950", "Big5", "這是祭司的設定檔案，請不要隨便修改裡面的內容"),
-        ("cp932", "Shift JIS", "これはプリーストの設定ファイルです。変更しないでください"),
-        ("utf-16", "UTF-16", "Configuração"),
+        ("cp1252", "Configuração extra, não mexa"),
+        ("cp1251", "Настройки для священника, не трогать без необходимости"),
+        ("cp1251", "привет"),
+        ("cp874", "การตั้งค่าสำหรับตัวละครนักบวช ห้ามแก้ไข"),
+        ("cp950", "這是祭司的設定檔案，請不要隨便修改裡面的內容"),
+        ("cp932", "これはプリーストの設定ファイルです。変更しないでください"),
+        ("utf-16", "Configuração"),
     ],
 )
-def test_an_older_encoding_is_named_and_can_be_read(write, cli, encoding, name, words):
+def test_an_older_encoding_is_read_once_it_is_named(write, cli, encoding, words):
     write("config.txt", f"follow 1\r\nfollowTarget {words}\r\n".encode(encoding))
     told = cli("openkore", "parse", "config.txt", status=2).stderr
-    assert name in told and f"--encoding {encoding}" in told
+    assert told.startswith("config.txt:") and "--encoding" in told
     answer = cli("openkore", "parse", "config.txt", "--encoding", encoding, "--json")
     assert answer["config"] == {"follow": "1", "followTarget": words}
     assert cli("check", "config.txt", "--encoding", encoding).stdout == "All is well.\n"

@@ -3,17 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from cunning.base.errors import CunningError, Place, Problem
-from cunning.base.files.text import LINE_END, MAX_BYTES, TextFile, find_beside
-from cunning.language.formats.openkore.decoding import read_config_text
+from cunning.base.files.text import LINE_END, MAX_BYTES, TextFile, find_beside, named_encoding, read_valid_part
 from cunning.language.limits import MAX_INCLUDED_FILES
 
 _INCLUDE = re.compile(r"!include(_create_if_missing)?(?:\s+(.*))?", re.DOTALL)
 _PLAIN_PATH = re.compile(r"[\w./\\-]+")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _UNNUMBERED = "teleportAuto"
 _LONGEST_BLOCK_NAME = 200  # each key in the block repeats it
 
@@ -117,18 +117,33 @@ class Config:
         return self
 
 
-def read_config(path: Path, encoding: str | None = None) -> Config:
+def read_config(path: Path) -> Config:
     """Only a file that cannot be opened raises. See `Config.whole`."""
-    return parse_config(*read_config_text(path, encoding), encoding=encoding)
+    return parse_config(*_read_loadable_part(path))
 
 
-def parse_config(file: TextFile, failure: Problem | None = None, encoding: str | None = None) -> Config:
+def parse_config(file: TextFile, failure: Problem | None = None) -> Config:
     config = Config(file.path)
     try:
-        _take_in(config, _ConfigReader(config, encoding).lines(file, failure))
+        _take_in(config, _ConfigReader(config).lines(file, failure))
     except CunningError as error:
         config.failure = error.problems[0]
     return config
+
+
+def _read_loadable_part(path: Path) -> tuple[TextFile, Problem | None]:
+    """The lines before the first that OpenKore refuses, and why it does."""
+    file, failure = read_valid_part(path)
+    end = len(file.text)
+    if file.encoding.startswith("utf-16") and not named_encoding():
+        message = "this is UTF-16, which OpenKore cannot load; save it as UTF-8, or read it with --encoding utf-16"
+        end, failure = 0, Problem(message, file.place_at(0))
+    elif control := _CONTROL.search(file.text):
+        message = f"OpenKore refuses a control character (0x{ord(control[0]):02x}), even in a comment; remove it"
+        end, failure = control.start(), Problem(message, file.place_at(control.start()))
+    if failure:
+        file = replace(file, text=file.text[: file.text.rfind("\n", 0, end) + 1])
+    return file, failure
 
 
 def _take_in(config: Config, lines: Iterator[Line]) -> None:
@@ -164,8 +179,8 @@ def _take_in(config: Config, lines: Iterator[Line]) -> None:
 
 
 class _ConfigReader:
-    def __init__(self, config: Config, encoding: str | None) -> None:
-        self._config, self._encoding = config, encoding
+    def __init__(self, config: Config) -> None:
+        self._config = config
         self._reading: list[Path] = []
         self._length = 0
 
@@ -198,7 +213,7 @@ class _ConfigReader:
         try:
             if may_be_missing and not path.exists():  # OpenKore would create it empty, but reading writes nothing
                 return
-            found = read_config_text(path, self._encoding)
+            found = _read_loadable_part(path)
         except (CunningError, OSError) as error:
             # The rest of the line is part of the name, so only a plain one is quoted.
             cause = error if _PLAIN_PATH.fullmatch(name) else "this: all the rest of the line is taken as a file's name"

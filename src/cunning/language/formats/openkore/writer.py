@@ -15,18 +15,18 @@ from cunning.language.formats.openkore.script import EVOLVED, script_of
 from cunning.language.writer import Edit, apply_edits
 
 
-def apply_script(source: Config, path: Path, encoding: str | None) -> bool:
+def apply_script(source: Config, path: Path) -> bool:
     """Returns whether the file had to change."""
-    config = require_config(read_config(path, encoding)).whole()
+    config = require_config(read_config(path)).whole()
     if config.files[0].text.startswith(f"# {EVOLVED}"):
         raise CunningError("this is an evolved script; name it first, and your own config second", Place(str(path)))
-    content = _with_script(config, source, encoding)
+    content = _with_script(config, source)
     if is_changed := content != path.read_bytes():
         write_file(path.resolve(), content)
     return is_changed
 
 
-def _with_script(config: Config, source: Config, encoding: str | None) -> bytes:
+def _with_script(config: Config, source: Config) -> bytes:
     """The config's own file. What the script replaces is commented out, and blocks that the hunt leaves out stay."""
     file, old, settings = config.files[0], script_of(config).settings, script_of(source).settings
     line_end = "\r\n" if "\r\n" in file.text else "\n"
@@ -57,12 +57,8 @@ def _with_script(config: Config, source: Config, encoding: str | None) -> bytes:
     text = apply_edits(file.text, edits)
     if appended:
         text += line_end * (not text.endswith("\n") and bool(text)) + line_end.join([*appended, ""])
-    _require_effect(parse_config(replace(file, text=text), encoding=encoding).whole(), settings, wanted)
-    try:
-        return file.encode(text)
-    except UnicodeEncodeError:
-        message = f"the script has a name that {file.encoding} cannot hold; save this file as UTF-8"
-        raise CunningError(message, Place(str(file.path))) from None
+    _require_effect(parse_config(replace(file, text=text)).whole(), settings, wanted)
+    return file.encode(text)
 
 
 def _replaced(config: Config, family: str, new: list[SkillBlock]) -> list[SkillBlock]:
