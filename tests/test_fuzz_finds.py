@@ -23,7 +23,7 @@ FINDS = {
     "many variables": ("a.brain", "choose: a\nstate: " + " AND ".join(FLAGS), "limit of 4 variables"),
     "many in a reward": ("a.brain", f"choose: a\nreward: ({' AND '.join(FLAGS)})", "limit of 4 variables"),
     "countless states": ("a.brain", "choose: a\nstate: " + ", ".join(FLAGS), "states alone are over the limit"),
-    "long block name": ("config.txt", "k" * 201 + " {\n}", "limit of 200 letters"),
+    "long block name": ("config.txt", "follow 1\n" + "k" * 201 + " {\n}", "limit of 200 letters"),
     "unclosed string": ("team.toml", 'a = "' + '\\"' * 50_000, "unterminated string"),
     "unclosed prologues": ("a.xml", "<?xml " * 50_000, "not valid XML"),
     "long file name": ("team.toml", f'[[member]]\nbrain = "{"a" * 300}.brain"', "cannot read the brain"),

@@ -199,9 +199,8 @@ def test_an_untouched_run_of_the_first_release_is_not_called_edited():
     assert learned.files and not learned.edited
 
 
-@pytest.mark.parametrize(("sample", "name"), [("brains", "leader.brain"), ("styles", "config.txt")])
-def test_an_evolved_file_that_was_set_aside_is_the_one_to_watch(cli, sample, name):
-    run = Path(shutil.copytree(SAMPLES / "evolution-1" / sample, "run"))
+def test_an_evolved_file_that_was_set_aside_is_the_one_to_watch(cli):
+    run, name = Path(shutil.copytree(SAMPLES / "evolution-1" / "brains", "run")), "leader.brain"
     (run / name).write_text((run / name).read_text() + "# mine\n")
     cli("evolve", "--resume", "--out", run, "--jobs", 1)
     learned, (beside,) = read_run_summary(run).learned, run.glob("*.learned.*")

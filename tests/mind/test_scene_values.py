@@ -170,11 +170,29 @@ def test_an_objects_own_attribute_comes_before_a_constant_of_its_class(brain):
     assert brain("IF Health < 10 THEN flee").decide({"self": hero}).action == "flee"
 
 
-def test_a_generator_that_was_used_up_is_refused(brain):
-    wolf, scene = brain(WOLF), {"self": {"hungry": True}, "prey": (each for each in [LAMB])}
+@pytest.mark.parametrize("once", [iter, lambda things: filter(None, things), lambda things: (each for each in things)])
+def test_an_iterator_that_was_used_up_is_refused(brain, once):
+    wolf, scene = brain(WOLF), {"self": {"hungry": True}, "prey": once([LAMB])}
     assert wolf.decide(scene).action == "bite"
-    with pytest.raises(CunningError, match="'prey' is a generator that has been used up"):
+    with pytest.raises(CunningError, match="'prey' is an iterator that has been used up"):
         wolf.decide(scene)
+    assert wolf.decide(scene | {"prey": once([])}).action != "bite"
+
+
+@pytest.mark.parametrize("broken", ["unusable", "hungry"])
+def test_an_error_in_a_property_comes_through_a_proxy(brain, broken):
+    class Proxy:
+        def __init__(self, real):
+            self.real = real
+
+        def __getattr__(self, name):
+            return getattr(self.real, name)
+
+    wolf, sound = brain(WOLF), type("Wolf", (), {"hungry": True})
+    assert wolf.decide({"self": Proxy(sound()), "prey": [LAMB]}).action == "bite"
+    faulty = type("Faulty", (sound,), {broken: property(lambda self: self.cooldwons)})
+    with pytest.raises((AttributeError, CunningError), match="cooldwons"):
+        wolf.decide({"self": Proxy(faulty()), "prey": [LAMB]})
 
 
 def test_enums_name_measures_and_stand_by_name_in_a_recording(brain):

@@ -62,7 +62,7 @@ def test_a_faulty_game_is_named(teams, fight, message):
 
 def test_a_misspelt_class_and_a_misnamed_outcome_are_named(write, teams):
     def fight(a, b, seed):
-        a[0].decide({"self": {}, "foe": [{}]})
+        a[0].decide({"self": {}, "foe": []})
         return {name: 1 if seeded(seed) < 0.5 else -1}
 
     name = "outcome"

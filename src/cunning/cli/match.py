@@ -35,6 +35,7 @@ from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_re
 
 if TYPE_CHECKING:
     from cunning.lab.match.match import MatchResult
+    from cunning.lab.match.statistics import Score
     from cunning.worlds.contract import Draw
 
 
@@ -148,6 +149,11 @@ def _check_replays(folder: Path | None, keep: list[int], fights: int, others: di
         require_unused(folder)
 
 
+def _sides_differ(score: Score) -> bool:
+    intervals = [own.interval for own in score.by_side.values()]
+    return bool(intervals) and max(low for low, _ in intervals) > min(high for _, high in intervals)
+
+
 def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool, not_swapped: str | None) -> None:
     from cunning.lab.match.statistics import Score, show_amount
 
@@ -157,6 +163,8 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
     print(f"{standing.title} {standing}")
     if score:
         print_table([(f"as {side}", str(own)) for side, own in score.by_side.items()])
+        if _sides_differ(score):
+            print("The sides are not alike. If a is your hero and b its monsters, give --no-swap to keep them so.")
     tell_of_sides(not_swapped)
     if seconds:
         length = show_amount(round(seconds / fights, 1))

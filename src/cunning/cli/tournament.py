@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from cunning.lab.match.statistics import Score
     from cunning.lab.match.tournament import Rating
 
+_NEEDS_A_WINNER = "a tournament needs an 'outcome' of 1, 0 or -1 among them"
 _BOTH_ORDERS = "A tournament needs teams that can play either side; compare others with `cunning match`."
 
 
@@ -75,7 +76,7 @@ def tournament(
             progress_bars() as progress,
         ):
             if game:
-                found = survey(game, teams[:2], Purpose(), progress).game
+                found = survey(game, teams[:2], Purpose(swap_advice=_NEEDS_A_WINNER), progress).game
             with closing(spread(found).matchup(*teams[:2])) as matchup:
                 warnings.tell(warm_up(matchup, progress, jobs))
                 scores = round_robin(matchup, teams, fights, seed, jobs, progress)

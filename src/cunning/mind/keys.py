@@ -32,8 +32,9 @@ def attribute(holder: Any, name: str, default: Any) -> Any:
     """As `getattr`, which would take an AttributeError inside the game's own property for an absent attribute."""
     try:
         return getattr(holder, name)
-    except AttributeError:
-        if is_property(holder, name):
+    except AttributeError as error:
+        is_of_another_name = error.name is not None and _fold(name) not in _fold(error.name)  # behind a proxy
+        if is_property(holder, name) or is_of_another_name:
             raise
         return default
 

@@ -5,6 +5,7 @@ Names match in any letter case. So how each kind of object spells them is worked
 
 import inspect
 from array import array
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from functools import partial
@@ -27,6 +28,8 @@ from cunning.mind.tables import SELF
 _MAX_KEPT = 512  # of each thing learned about a game's scenes, so that memory stays flat whatever they hold
 _LARGEST_EXACT = 1 << 53
 _LISTS = list, tuple, GeneratorType
+# A `filter` or a `map` cannot say whether it is used up or empty, so the latest ones are remembered.
+_LATELY_READ: deque[Iterator[Any]] = deque(maxlen=64)
 
 # What a scene's iterators gave, by their ids. One call may read its scene twice, if it takes back an edit.
 Consumed = dict[int, tuple[Iterator[Any], list[Any]]]
@@ -152,7 +155,9 @@ class SceneReader:
         senses = [(spelling(thing, n), self._codes[c], c) for n, c in zip(names, self._columns[group], strict=True)]
         keys = [spelling(thing, name) for name in ("id", IMMUNE, UNUSABLE)]
         id_key, immune, unusable = (key if type(thing) is not dict or key in thing else None for key in keys)
-        has_properties = not isinstance(thing, Mapping) and any(is_property(thing, key) for key in keys)
+        has_properties = not isinstance(thing, Mapping) and (
+            hasattr(type(thing), "__getattr__") or any(is_property(thing, key) for key in keys)
+        )
         strays = [(key, wanted) for key, wanted in key_checks.near_bars(thing) if group == SELF or wanted == IMMUNE]
         learned = senses, id_key, immune, unusable if group == SELF else None, has_properties, strays
         _keep(self._objects[group], key_of_kind, learned)
@@ -255,9 +260,13 @@ def listed(found: Any, name: str, consumed: Consumed) -> list[Any]:
     if not isinstance(found, Iterator):
         return list(found if hasattr(found, "__len__") else islice(found, MAX_OBJECTS + 1))
     if id(found) not in consumed:
-        if isinstance(found, GeneratorType) and inspect.getgeneratorstate(found) == inspect.GEN_CLOSED:
+        is_closed = isinstance(found, GeneratorType) and inspect.getgeneratorstate(found) == inspect.GEN_CLOSED
+        things = list(islice(found, MAX_OBJECTS + 1))
+        if is_closed or (not things and any(found is other for other in tuple(_LATELY_READ))):
             raise SceneError(
-                f"'{name}' is a generator that has been used up; to use a scene twice, give a list", (name,)
+                f"'{name}' is an iterator that has been used up; to use a scene twice, give a list", (name,)
             )
-        consumed[id(found)] = found, list(islice(found, MAX_OBJECTS + 1))
+        if things and type(found).__module__ in ("builtins", "itertools"):  # a game's own may fill up again
+            _LATELY_READ.append(found)
+        consumed[id(found)] = found, things
     return consumed[id(found)][1]

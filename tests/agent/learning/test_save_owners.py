@@ -71,6 +71,24 @@ def test_a_renamed_or_moved_brain_takes_its_own(taught, name, text):
     assert json.loads(files()["ada.json"])["brain"] == Path(name).name
 
 
+def test_the_save_of_a_renamed_brain_does_not_go_to_a_neighbour_with_one_of_its_rules(taught):
+    taught("wolf.brain").save("saves/ada.json")
+    Path("wolf.brain").rename("grey.brain")
+    with pytest.raises(CunningError, match=r"this is the save of wolf\.brain"):
+        taught("bull.brain", BULL).load("saves/ada.json")
+    assert cunning.load("grey.brain").agent().load("saves/ada.json")
+
+
+def test_like_named_brains_in_like_named_folders_do_not_lose_each_others_saves(taught):
+    taught("orc/ai/main.brain").save("saves/ada.json")
+    elf, before = taught("elf/ai/main.brain", BULL), files()
+    with pytest.raises(CunningError, match="never overwritten"):
+        elf.save("saves/ada.json")
+    assert elf.load("saves/ada.json")  # as the orc would, if it had been rewritten
+    elf.save("saves/ada.json")
+    assert files()["ada.json.earlier-1"] == before["ada.json"]
+
+
 def test_a_save_of_format_1_knows_its_brain_by_its_rules(taught):
     shutil.copytree(SAMPLES / "brain-1", "old")
     Path("old/sentry.brain").rename("old/guard.brain")

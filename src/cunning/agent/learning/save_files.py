@@ -72,6 +72,7 @@ def write_save(path: Path, state: Mapping[str, Any], owner: SaveOwner, loaded: C
         elif (match := owner.match(saved := found.save.owner())) < SaveFit.EXACT:
             # A brain with much the same rules may be this one before a renaming, or another that is still in use.
             is_doubtful = match == SaveFit.OTHER_NAME and (owner.lies_beside(saved) or not saved.rules)
+            is_doubtful |= match == SaveFit.SAME_NAME and not owner.has_most_rules_of(saved)
             if match == SaveFit.NONE or (is_doubtful and fold(saved.name) not in loaded):
                 raise CunningError(
                     f"{another_brains(saved, owner)}, and is never overwritten; choose another name", place

@@ -37,6 +37,7 @@ class Purpose:
     fitness: str | None = None
     is_run: bool = False
     trains_tables: bool = False
+    swap_advice: str = "leave out --swap"
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Survey:
     game: Game  # with `swap` settled
     version: GameVersion
     files: dict[str, Path]  # by their names in `version`
-    not_swapped: str | None = None  # why not, where that was ours to decide and the game has an opponent and a winner
+    not_swapped: str | None = None  # why not, where that was ours to decide and the game has an opponent
 
 
 def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progress = no_progress) -> Survey:
@@ -85,11 +86,11 @@ def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str)
         )
         results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
         found = Survey(game, version=GameVersion(digests, results), files=files)
-        if not teams[1].members or reports[0].result.outcome is None or game.swap is False:
-            return replace(found, game=replace(found.game, swap=bool(game.swap)))
+        if not teams[1].members or game.swap is False:
+            return replace(found, game=replace(found.game, swap=False))
         obstacle = _need_for_measures(teams[0], reports[0], purpose)
         if game.swap and obstacle:
-            raise CunningError(f"sides cannot be swapped, as {obstacle}; leave out --swap")
+            raise CunningError(f"sides cannot be swapped, as {obstacle}; {purpose.swap_advice}")
         for pair in pairs:
             if game.swap is None and obstacle is None:
                 obstacle = _obstacle_for(pair, play if pair is pairs[0] else partial(workers.play, pair))
@@ -105,6 +106,8 @@ def _obstacle_for(pair: tuple[Team, Team], play: Play) -> str | None:
 
 
 def _need_for_measures(team: Team, report: FightReport, purpose: Purpose) -> str | None:
+    if report.result.outcome is None:
+        return f"a fight has no winner, {_MEASURES_ARE_OF_A}"
     if purpose.fitness and reads_measures(purpose.fitness):
         return f"the fitness needs a measure, {_MEASURES_ARE_OF_A}"
     only_returned = set(map(fold, report.result.measures)) - set(map(fold, report.measures_given))
