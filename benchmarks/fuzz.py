@@ -31,7 +31,8 @@ EDGES = [b" " + word for word in b"0 -1 1e300 -1e300 1e-320 1e999 inf -inf nan 9
 importlib.import_module("cunning.mind.motion.brushes")  # first, as Numba cannot compile instrumented code
 with atheris.instrument_imports(include=["cunning"]):
     from cunning.base.errors import CunningError, Problems
-    from cunning.base.files.csv_table import number_in, read_table
+    from cunning.base.files.csv_table import read_table
+    from cunning.base.files.decimals import parse_number
     from cunning.base.files.text import TextFile
     from cunning.language.formats import fll, xml_rules  # noqa: F401 (or they would be imported later, uninstrumented)
     from cunning.language.formats.opener import read_brain
@@ -106,7 +107,7 @@ def table(data):
     read = read_table(saved(data), ["ambient", "hour"], ["ambient"])
     for cell in read.columns["ambient"]:
         with suppress(ValueError):
-            number_in(cell, read.separator)
+            parse_number(cell, read.separator)
 
 
 class NoSocket:

@@ -17,13 +17,13 @@ from cunning.mind.packing import new_frame, new_shape
 from cunning.mind.scene import as_number, wrong_value
 from cunning.mind.tables import NONE, SELF
 
-_BLOCK = 128  # rows
+_BATCH_ROWS = 128
 _FLAGS = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0}
 
 
 @dataclass(frozen=True)
 class OutputTable:
-    separator: str | None  # of the table that was read
+    separator: str  # of the table that was read
     inputs: dict[str, list[Any]]
     outputs: dict[str, list[float]]  # NaN where there is no value
     totals: list[int]  # the lines that were left out
@@ -44,13 +44,13 @@ class TableEvaluator:
     def outputs(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         """From [row, sense] to [row, output]. A sense that is needed must not be NaN."""
         compiled, layout = self._compiled, self.layout
-        frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), _BLOCK)
+        frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), _BATCH_ROWS)
         results = np.empty((len(rows), len(layout.model.outputs)))
         arrays: Any = (
             self._weights,
             frame,
-            compiled.scratch(_BLOCK, 1),
-            compiled.output_buffers(_BLOCK),
+            compiled.scratch(_BATCH_ROWS, 1),
+            compiled.output_buffers(_BATCH_ROWS),
             rows,
             results,
         )
@@ -61,15 +61,15 @@ class TableEvaluator:
     def evaluate(self, path: Path) -> OutputTable:
         layout = self.layout
         needed = {column: layout.senses[column] for _, column in sorted(layout.output_needs)}
-        in_turn, wanted = ([sense.name.text for sense in senses] for senses in (layout.senses, needed.values()))
-        table = read_table(path, in_turn, wanted, {label for labels in layout.labels for label in labels})
+        names, wanted = ([sense.name.text for sense in senses] for senses in (layout.senses, needed.values()))
+        table = read_table(path, names, wanted, {label for labels in layout.labels for label in labels})
         rows, inputs = np.zeros((len(table.lines), len(layout.senses))), {}
         for column, sense in needed.items():
             rows[:, column] = _numbers(table, sense, layout.labels[column])
             labels, values = [label.text for label in sense.labels.values()], rows[:, column].tolist()
             inputs[sense.name.text] = [labels[int(value)] for value in values] if labels else values
-        names = [output.name.text for output in layout.model.outputs.values()]
-        outputs = dict(zip(names, self.outputs(rows).T.tolist(), strict=True))
+        output_names = [output.name.text for output in layout.model.outputs.values()]
+        outputs = dict(zip(output_names, self.outputs(rows).T.tolist(), strict=True))
         return OutputTable(table.separator, inputs, outputs, table.totals)
 
 

@@ -36,7 +36,7 @@ def evaluate(
             )
             print_json({"rows": [dict(zip(found.outputs, row, strict=True)) for row in zip(*values, strict=True)]})
             return
-        separator, columns = " " if found.separator is None else ",", [*found.inputs.values(), *found.outputs.values()]
+        separator, columns = " " if found.separator == " " else ",", [*found.inputs.values(), *found.outputs.values()]
         line = separator.join("%s" if column and isinstance(column[0], str) else "%.10g" for column in columns) + "\n"
         print(*found.inputs, *found.outputs, sep=separator)
         sys.stdout.writelines(line % row for row in zip(*columns, strict=True))

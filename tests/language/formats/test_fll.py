@@ -136,6 +136,10 @@ SUM = "sense a\nsense b\noutput y\n sum linear 0 + a + 10 * b\nALWAYS y IS sum"
         "n,a,b\nx,1.5,2\nx Total,1.5,2\ny,3,4\nGrand Total,4.5,6\nAverage,2.25,3",
         "a;b\n1,5;2\n3;4\nSumme:;6",
         "n,a,b\naverage,1.5,2\nTotal War,3,4",
+        "n;a;b\nTotal;4,5;6\nTotal War;1,5;2\ny;3;4",
+        "n;a;b\nx;1,5;2\nZwischensumme;1,5;2\ny;3;4\ny Ergebnis;3;4\nGesamtergebnis;4,5;6",
+        "n;a;b\n#1;1,5;2\n# left out;9;9\n#a note\n#2;3;4",
+        'a,b\n1.5,2\n#9,9\n# see,"this" too\n"3" , "4" ',
     ],
 )
 def test_eval_reads_tables_as_people_save_them(write, cli, table):
@@ -151,6 +155,8 @@ def test_eval_reads_tables_as_people_save_them(write, cli, table):
         ("a b\n1 x", "t.csv:2:1: b is 'x', but must be a plain number"),
         ('a,b\n"1,234",2', "could be a decimal or thousands"),
         ("a;b\n1.800;2", "t.csv:2:1: a is '1.800', which could be a decimal or thousands; write 1800, or 1.8000"),
+        ("a\tb\n1.250\t1\n800\t2", "t.csv:2:1: a is '1.250', which could be a decimal or thousands"),
+        ('a,b,note\n1,2,"open\n3,4,x', "t.csv:2:1: this row is not valid CSV"),
         ("a\tb\n1.800\t2,5", "could be a decimal or thousands"),
         ("a;b\n1,5;0\n2.5;0\n1.800;0", "t.csv:4:1: a is '1.800', which could be"),
         ("a,b\n1,2\n3,4\n5,6\n9,12", "t.csv:5:1: this row looks like totals"),
@@ -185,6 +191,20 @@ def test_eval_reads_grouped_and_full_width_numbers(write, cli, cell):
 def test_a_columns_other_cells_say_what_its_marks_mean(write, cli, cells, numbers):
     table = write("t.csv", "a;b\n" + "".join(f"{cell};0\n" for cell in cells))
     assert [row["y"] for row in cli("eval", write("s.brain", SUM), table, "--json")["rows"]] == numbers
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "a\tb\n1.250\t0\n0.125\t0",
+        "a\tb\n1.250\t0\n800\t0.5",
+        "a\tb\n1.250\t0\n1500\t0",
+        "1.250 0\n800 0",
+        "1.250,0\n800,0",
+    ],
+)
+def test_a_point_is_decimal_where_anything_shows_it(write, cli, table):
+    assert cli("eval", write("s.brain", SUM), write("t.csv", table), "--json")["rows"][0] == {"y": 1.25}
 
 
 def test_eval_prints_a_table_like_the_one_that_it_read_with_labels_flags_and_no_value(write, cli):

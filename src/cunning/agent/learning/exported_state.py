@@ -10,7 +10,7 @@ from typing import Any
 from cunning.agent.learning.rewards import PLAIN_MEASURE
 from cunning.agent.results import is_finite
 from cunning.base.errors import CunningError, Place
-from cunning.base.files.decimals import number_in
+from cunning.base.files.decimals import parse_number
 from cunning.base.files.text import INVISIBLE_SPACES, TextFile
 from cunning.base.files.versions import require_format
 from cunning.base.names import fold, shorten
@@ -51,7 +51,7 @@ def numbers_in(file: TextFile) -> list[float]:
     numbers = []
     for found in re.finditer(r"[^\s;]+" if has_decimal_commas else r"[^\s;,]+", text):
         try:
-            numbers.append(number_in(found[0].replace(",", ".")))
+            numbers.append(parse_number(found[0].replace(",", ".")))
         except ValueError:
             raise CunningError(f"'{shorten(found[0])}' is no number", file.place_at(found.start())) from None
     return numbers

@@ -3,31 +3,34 @@
 import csv
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from cunning.base.caching import cached_property
 from cunning.base.errors import CunningError, Place
-from cunning.base.files.decimals import PLAIN_NUMBER, marks_shown, number_in
+from cunning.base.files.decimals import PLAIN_NUMBER, decimal_marks, may_be_thousands, parse_number
 from cunning.base.files.text import INVISIBLE_SPACES, LINE_END, read_text
 from cunning.base.names import closest, fold, shorten
 
 _MAX_BYTES = 256 << 20
 _MAX_TITLE_ROWS = 50
-_SEPARATORS = ("\t", ";", "|", ",", None)  # None is any space
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
-_TOTAL = re.compile(  # as spreadsheets label such a row, in the commonest languages
-    r"(grand |sub-?)?totals?|sum|summe|gesamt(ergebnis|summe)?|totale|totaal|razem|итого|всего|合計|合计|総計|总计|합계"
+_SEPARATORS = "\t;|, "  # a space stands for any run of white space, as in FLD
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's error, such as #DIV/0!
+_TOTAL = re.compile(  # as spreadsheets label a total or a subtotal, in the commonest languages
+    r"(grand |sub-?|sous-)?total[se]?|sum|(sub)?totaal|(zwischen|teil|gesamt)?(summe|ergebnis)|gesamt"
+    r"|razem|итого|всего|[合小総]計|[合小总]计|[합소]계"
 )
-_MAYBE_TOTAL = re.compile(r"total .*|.* total|average|mean")  # a character or a level may have such a name
+_MAYBE_TOTAL = re.compile(r"total .*|.* (total|ergebnis)|average|mean")  # a character or a level may have such a name
+
+_Rows = dict[int, list[str]]  # cells, by the number of the row's first line
 
 
 @dataclass(frozen=True)
 class InputTable:
     file: str
-    separator: str | None
+    separator: str
     lines: list[int]  # of each row
     columns: dict[str, Sequence[str]]  # the cells, by the folded name that was asked for
     totals: list[int]  # the lines that were left out, as they are labelled as totals
@@ -36,20 +39,21 @@ class InputTable:
         return Place(self.file, self.lines[row], 1)
 
     def numbers(self, name: str) -> list[float]:
-        """A column's. Its other cells show whether 1.800 has a decimal point, or a point between its thousands."""
+        """A column's numbers. Its other cells show whether 1.800 has a decimal point or a thousands separator."""
         cells = self.columns[fold(name)]
-        if self._is_plain:
+        # Commas go with decimal points and semicolons with decimal commas, but tabs are used with both.
+        is_doubtful = self.separator == "\t" and may_be_thousands(cells)
+        if self._is_plain and not is_doubtful:
             with suppress(ValueError):
                 return list(map(float, cells))
-        own = marks_shown(cells)
-        # Other columns, or the separator, can only confirm that a mark is decimal. Semicolons go with decimal commas.
-        usual = self._marks or {"," if self.separator == ";" else "."}
+        own = decimal_marks(cells)
+        usual = set() if is_doubtful else {"," if self.separator == ";" else "."}
         numbers = []
         for row, cell in enumerate(cells):
-            try:
-                numbers.append(number_in(cell, own or usual, may_group=bool(own)))
-            except ValueError as fault:
-                raise CunningError(f"{name} {fault}", self.place(row)) from None
+            try:  # other columns, or the separator, can only confirm that a mark is decimal
+                numbers.append(parse_number(cell, own or self._marks or usual, may_group=bool(own)))
+            except ValueError as error:
+                raise CunningError(f"{name} {error}", self.place(row)) from None
         return numbers
 
     @cached_property
@@ -58,7 +62,7 @@ class InputTable:
 
     @cached_property
     def _marks(self) -> set[str]:
-        return {mark for cells in self.columns.values() for mark in marks_shown(cells)}
+        return {mark for cells in self.columns.values() for mark in decimal_marks(cells)}
 
 
 def read_table(path: Path, names: Sequence[str], needed: Collection[str], labels: Collection[str] = ()) -> InputTable:
@@ -66,36 +70,58 @@ def read_table(path: Path, names: Sequence[str], needed: Collection[str], labels
 
     `labels` are folded words that are data, though they may look like the label of a totals row.
     """
-    lines = LINE_END.split(re.sub(f"[{INVISIBLE_SPACES}]", "", read_text(path, _MAX_BYTES).text))
-    first, separator, header = _opening(lines, names, needed, str(path))
-    if separator:
-        _join_broken_cells(lines, first, separator)
-    kept = [at for at in range(first, len(lines)) if (line := lines[at].strip(' \t,;|"')) and not _is_comment(line)]
+    file, lines = str(path), LINE_END.split(re.sub(f"[{INVISIBLE_SPACES}]", "", read_text(path, _MAX_BYTES).text))
+    start, separator, header = _find_header(lines, names, needed, file)
+    if repeated := [name for name in needed if header.count(fold(name)) > 1]:
+        raise CunningError(f"two columns are called '{repeated[0]}'", Place(file, start, 1))
     positions = {fold(name): header.index(fold(name)) for name in needed}
-    by_line = {at: _cells(lines[at], separator) for at in kept}
-    totals = _labelled_totals(by_line, labels)
-    kept = [at for at in kept if at not in totals]
-    rows = [by_line[at] for at in kept]
-    for name in (name for name in needed if header.count(fold(name)) > 1):
-        raise CunningError(f"two columns are called '{name}'", Place(str(path), first, 1))
+    starts_with_names = separator != " " and 0 not in positions.values()
+    rows: _Rows = {}
+    for number, cells in _read_rows(lines, start, separator, file):
+        is_comment = _COMMENT.match(lines[number - 1])
+        is_name = is_comment and starts_with_names and len(cells) == len(header) and not cells[0].startswith("# ")
+        if is_name or not is_comment:  # a name may start with #, as in #3
+            rows[number] = cells
+    totals = _labelled_totals(rows, labels)
+    for number in totals:
+        del rows[number]
     fewest, most = max(positions.values(), default=0) + 1, len(header)
-    for at, cells in zip(kept, rows, strict=True):
+    for number, cells in rows.items():
         if len(cells) < fewest or (len(cells) > most and "".join(cells[most:]).strip()):
-            advice = (
-                "; in a file with commas, write a decimal with a point"
-                if separator == "," and len(cells) > most
-                else ""
-            )
-            raise CunningError(f"this row has {len(cells)} values, not {most}{advice}", Place(str(path), at + 1, 1))
-    columns: dict[str, Sequence[str]] = {name: [cells[at] for cells in rows] for name, at in positions.items()}
-    table = InputTable(str(path), separator, [at + 1 for at in kept], columns, sorted(at + 1 for at in totals))
-    label = _label(rows[-1]) if len(rows) > 2 else ""
-    if not totals and ((_MAYBE_TOTAL.fullmatch(label) and label not in labels) or _ends_with_sums(table, rows)):
-        message = (
-            "this row looks like totals of those above; label it 'Total' or remove it, or if it is data, move it up"
-        )
-        raise CunningError(message, table.place(-1))
+            message = f"this row has {len(cells)} values, not {most}"
+            if separator == "," and len(cells) > most:
+                message += "; in a file with commas, write a decimal with a point"
+            raise CunningError(message, Place(file, number, 1))
+    data = list(rows.values())
+    columns: dict[str, Sequence[str]] = {name: [cells[at] for cells in data] for name, at in positions.items()}
+    table = InputTable(file, separator, list(rows), columns, totals)
+    if not totals and len(data) > 2 and _ends_with_totals(table, data, labels):
+        advice = "label it 'Total' or remove it, or if it is data, move it up"
+        raise CunningError(f"this row looks like totals of those above; {advice}", table.place(-1))
     return table
+
+
+def _read_rows(lines: list[str], start: int, separator: str, file: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with the number of its first line. A quoted cell may span lines."""
+    source = (_tidy(line, separator) for line in lines[start:])
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    while (number := start + reader.line_num + 1) <= len(lines):
+        try:
+            cells = next(reader)
+        except csv.Error as error:  # strict, or a stray quote would swallow the rows below it
+            if _COMMENT.match(lines[number - 1]) and start + reader.line_num == number:
+                continue
+            advice = 'close each quoted cell, and write a quote inside it as ""'
+            raise CunningError(f"this row is not valid CSV ({error}); {advice}", Place(file, number, 1)) from None
+        if "".join(cells).strip():
+            yield number, cells
+
+
+def _tidy(line: str, separator: str) -> str:
+    """Without the spaces that `csv` would take for empty cells, or refuse after a quote."""
+    if separator == " ":
+        return " ".join(line.split())
+    return re.sub(rf'" +(?=[{separator}]|$)', '"', line) if '" ' in line else line
 
 
 def _label(cells: list[str]) -> str:
@@ -103,20 +129,23 @@ def _label(cells: list[str]) -> str:
     return fold(next(filter(None, map(str.strip, cells)), "")).rstrip(": ")
 
 
-def _labelled_totals(rows: dict[int, list[str]], labels: Collection[str]) -> set[int]:
+def _labelled_totals(rows: _Rows, labels: Collection[str]) -> list[int]:
+    """A label that could be a name counts only in a table that has a sure one."""
     words = {at: word for at, cells in rows.items() if (word := _label(cells))[:1].isalpha() and word not in labels}
     totals = {at for at, word in words.items() if _TOTAL.fullmatch(word)}
-    if not totals or next(iter(rows)) in totals:  # in the first row, it is a value of that column
-        return set()
-    last = max(totals)
-    subtotals = {at for at, word in words.items() if word.endswith(" total")}
-    return totals | subtotals | {at for at, word in words.items() if at >= last - 1 and _MAYBE_TOTAL.fullmatch(word)}
+    if not totals:
+        return []
+    subtotals = {at for at, word in words.items() if word.endswith((" total", " ergebnis"))}
+    averages = {at for at, word in words.items() if word in ("average", "mean") and totals & {at - 1, at + 1}}
+    return sorted(totals | subtotals | averages)
 
 
-def _ends_with_sums(table: InputTable, rows: list[list[str]]) -> bool:
-    """Whether the last row is one of totals with no label that we know. 1, 2 and 3 are not enough to tell."""
+def _ends_with_totals(table: InputTable, rows: list[list[str]], labels: Collection[str]) -> bool:
+    """Whether the last row seems to be totals, by its label or its sums. 1, 2 and 3 are not enough to tell."""
+    if _MAYBE_TOTAL.fullmatch(label := _label(rows[-1])) and label not in labels:
+        return True
     terms = []
-    for name, cells in table.columns.items() if len(rows) > 2 else ():
+    for name, cells in table.columns.items():
         try:
             *above, last = table.numbers(name)
         except CunningError:
@@ -126,74 +155,51 @@ def _ends_with_sums(table: InputTable, rows: list[list[str]]) -> bool:
         if not (math.isfinite(last) and math.isclose(sum(above), last, rel_tol=1e-9)):
             return False
         terms.append(sum(number != 0 for number in above))
-    has_gaps = len(rows) > 2 and any(a.strip() and not b.strip() for a, b in zip(*rows[-2:], strict=False))
+    has_gaps = any(a.strip() and not b.strip() for a, b in zip(*rows[-2:], strict=False))
     return max(terms, default=0) >= (2 if has_gaps else 3)
 
 
-def _join_broken_cells(lines: list[str], first: int, separator: str) -> None:
-    """A spreadsheet's cell may hold line ends. Its row moves to its first line, and leaves the others blank."""
-    mark = re.escape(separator)
-    leaves_open = re.compile(rf'(?:(?:"(?:[^"]|"")*+"|[^"{mark}]*+){mark})*+"(?:[^"]|"")*+')
-    start = None  # of the row whose cell is open
-    for at in (at for at in range(first, len(lines)) if '"' in lines[at]):
-        is_open = leaves_open.fullmatch(lines[at] if start is None else f'"{lines[at]}')
-        if start is None and is_open:
-            start = at
-        elif start is not None and not is_open:
-            if re.match(rf'(?:[^"]|"")*+"(?:{mark}|$)', lines[at]):  # or the first quote was a stray one
-                lines[start : at + 1] = [" ".join(lines[start : at + 1]), *[""] * (at - start)]
-            start = None
-
-
-def _is_comment(line: str) -> bool:
-    return line[0] == "#" and not _SPREADSHEET_ERROR.match(line)
-
-
-def _cells(line: str, separator: str | None) -> list[str]:
-    if '"' not in line:
-        return line.split(separator)
-    try:
-        return next(csv.reader([line.strip()], delimiter=separator or " ", skipinitialspace=True))
-    except csv.Error:  # a cell of absurd length, which is no number either way
-        return line.split(separator)
-
-
-def _opening(
+def _find_header(
     lines: list[str], names: Sequence[str], needed: Collection[str], file: str
-) -> tuple[int, str | None, list[str]]:
-    """The first line of rows, the separator, and the columns' folded names."""
+) -> tuple[int, str, list[str]]:
+    """The number of lines above the rows, the separator, and the columns' folded names."""
     wanted = {fold(name) for name in needed}
-    words: list[tuple[int, list[str]]] = []  # the lines that might have been meant as a header
-    openings = [(at, line) for at, line in enumerate(lines[:1000]) if line.strip()][:_MAX_TITLE_ROWS]
-    for at, line in openings:
-        splits = {mark: _cells(line.lstrip("# "), mark) for mark in _SEPARATORS if mark is None or mark in line}
+    titles: _Rows = {}  # the lines that might have been meant as a header
+    for at, line in [(at, line) for at, line in enumerate(lines[:1000]) if line.strip()][:_MAX_TITLE_ROWS]:
+        splits = {mark: _split(line.lstrip("# "), mark) for mark in _SEPARATORS if mark == " " or mark in line}
         for separator, cells in splits.items():
             if wanted <= set(header := [fold(cell.strip()) for cell in cells]) and (wanted or names):
                 return at + 1, separator, header
-        if _is_comment(line.lstrip()):
+        if _COMMENT.match(line):
             continue
         for separator, cells in splits.items():
             if all(PLAIN_NUMBER.fullmatch(cell.strip()) for cell in cells):
-                if words:
-                    raise _no_header(words, needed, file)
+                if titles:
+                    raise _no_header(titles, needed, file)
                 if len(cells) < len(names) or (separator == "," and len(names) == 1):
                     message = f"put a header above the rows, or give each the values of {', '.join(names)}"
                     raise CunningError(message, Place(file, at + 1, 1))
                 return at, separator, [*map(fold, names), *[""] * (len(cells) - len(names))]
-        words.append((at, max(splits.values(), key=len)))
-    if not words:
+        titles[at + 1] = max(splits.values(), key=len)
+    if not titles:
         raise CunningError("this table is empty", Place(file))
-    raise _no_header(words, needed, file)
+    raise _no_header(titles, needed, file)
 
 
-def _no_header(words: list[tuple[int, list[str]]], needed: Collection[str], file: str) -> CunningError:
+def _split(line: str, separator: str) -> list[str]:
+    """The cells of a line that may be a header. `csv` refuses a cell over its limit, so longer lines are cut."""
+    line = _tidy(line, separator)[: csv.field_size_limit()]
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _no_header(titles: _Rows, needed: Collection[str], file: str) -> CunningError:
     if not needed:
         return CunningError("the outputs read no sense, so there is no column to look for", Place(file))
 
     def missing(cells: list[str]) -> list[str]:
         return [name for name in needed if fold(name) not in (fold(cell.strip()) for cell in cells)]
 
-    at, cells = min(words, key=lambda line: (len(missing(line[1])), not closest(missing(line[1])[0], line[1])))
+    at, cells = min(titles.items(), key=lambda line: (len(missing(line[1])), not closest(missing(line[1])[0], line[1])))
     name = missing(cells)[0]
     hint = f"; it has '{shorten(likely)}', which may be meant" if (likely := closest(name, cells)) else ""
-    return CunningError(f"the header has no column '{name}'{hint}", Place(file, at + 1, 1))
+    return CunningError(f"the header has no column '{name}'{hint}", Place(file, at, 1))
