@@ -41,7 +41,7 @@ class FieldPanel:
             self._panel.show()
             return
         self._arrows, is_played = [], session.person and session.person.figure == session.figure
-        if (stage := session.recording.header.stage) and self._layers["FieldCanvas"] and not is_played:
+        if (stage := session.recording.header.stage) and self._layers["Field"] and not is_played:
             with suppress(CunningError):  # the views tell of it
                 self._arrows = arrows_of(stage, session.moment)
         self._panel.show(self._transport(playback), session.person and _action_bar(session.person))
