@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -22,6 +23,8 @@ DOORS = "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\n"
 
 # Or a test that moves HOME would compile every kernel again.
 os.environ.setdefault("CUNNING_CACHE", platformdirs.user_cache_dir("cunning", appauthor=False))
+# A shell starts a background job with Ctrl-C ignored, and the commands that we start and interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(50_000)  # as the command does
 
 settings.register_profile(

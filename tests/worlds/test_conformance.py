@@ -76,6 +76,12 @@ def test_a_misspelt_class_and_a_misnamed_outcome_are_named(write, teams):
         cunning.check_world(fight, teams[0])
 
 
+def test_a_failure_is_shown_once_with_the_games_own_frames(teams):
+    with pytest.raises(cunning.CunningError) as caught:
+        cunning.check_world(lambda a, b, seed: 1 / 0, teams[0])
+    assert str(caught.value).count("Traceback") == str(caught.value).count('File "') == 1
+
+
 def test_a_game_with_its_opponent_built_in_passes(teams):
     assert cunning.check_world(game_with(seeded, sides=1), teams[0]) is None
 

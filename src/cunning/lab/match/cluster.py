@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from cunning.agent.learning.contract import Trial
     from cunning.agent.learning.reward_models import Scale
 
-_CONNECTING, _WITHOUT_WORKERS, _GLANCE = 10, 60, 5  # seconds
+_CONNECT_SECONDS, _MAX_SECONDS_WITHOUT_WORKERS, _POLL_SECONDS = 10, 60, 5  # seconds
 
 
 @contextmanager
@@ -46,8 +46,8 @@ def cluster_at(address: str | None) -> Iterator[Callable[[World], World]]:
     for name in [name for name in logging.root.manager.loggerDict if name.startswith(("distributed", "tornado"))]:
         logging.getLogger(name).setLevel(logging.CRITICAL)  # we say in one line what it would in fifty
     try:
-        _knock(address)
-        client = Client(address, timeout=_CONNECTING, set_as_default=False)
+        _require_listener(address)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         cause, example = getattr(error, "strerror", None) or error, "its address is as in tcp://127.0.0.1:8786"
         raise CunningError(f"no Dask scheduler answers at '{shorten(address)}' ({cause}); {example}") from None
@@ -55,15 +55,15 @@ def cluster_at(address: str | None) -> Iterator[Callable[[World], World]]:
         yield partial(_ClusterWorld, client)
     finally:
         with suppress(OSError, CancelledError):
-            client.close(timeout=_GLANCE)
+            client.close(timeout=_POLL_SECONDS)
 
 
-def _knock(address: str) -> None:
+def _require_listener(address: str) -> None:
     """A Dask client that fails to connect takes long to say so, and longer to go."""
     parts = urlsplit(address if "://" in address else f"tcp://{address}")
     if parts.scheme not in ("tcp", "tls") or not parts.hostname or not parts.port:
         raise ValueError("it needs tcp or tls, a host and a port")
-    socket.create_connection((parts.hostname, parts.port), _CONNECTING).close()
+    socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
 
 
 class _ClusterWorld:
@@ -82,20 +82,20 @@ class _ClusterWorld:
 
 class _ClusterMatchup:
     def __init__(self, client: Any, world: World, teams: tuple[Team, Team]) -> None:
-        self._client, self._teams, self._here = client, teams, world.matchup(*teams)
+        self._client, self._teams, self._local = client, teams, world.matchup(*teams)
         if isinstance(world, Game) and isinstance(source := world.source, FunctionSource) and source.file:
             world = replace(world, source=replace(source, file=source.file.absolute()))
         self._world_name = secrets.token_hex(8)
-        self._world = self._parcel(self._world_name, (world, dict(world.inputs)))
-        self.fights_a_task = 2 * self._here.fights_a_task
+        self._world = self._send(self._world_name, (world, dict(world.inputs)))
+        self.fights_a_task = 2 * self._local.fights_a_task
         self.cores = max(sum(client.nthreads().values()), 1)
 
     @property
     def reward_measures(self) -> Mapping[str, Scale]:
-        return self._here.reward_measures
+        return self._local.reward_measures
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
-        warnings: list[Problem] = self._answer(self._ask(cluster_worker.warm_up, needs_rewards, probing))
+        warnings: list[Problem] = self._result_of(self._submit(cluster_worker.warm_up, needs_rewards, probing))
         self.cores = max(sum(self._client.nthreads().values()), 1)
         return warnings
 
@@ -103,10 +103,10 @@ class _ClusterMatchup:
         return self.submit([(draw, trial)])()[0]
 
     def submit(self, fights: Sequence[tuple[Draw, Trial | None]]) -> Callable[[], list[Result]]:
-        future = self._ask(cluster_worker.play, pickle.dumps(fights))
+        future = self._submit(cluster_worker.play, pickle.dumps(fights))
 
         def results() -> list[Result]:
-            played = self._answer(future)
+            played = self._result_of(future)
             for (_, trial), (_, learned) in zip(fights, played, strict=True):
                 if trial and learned:
                     trial.take_over(learned)
@@ -117,37 +117,41 @@ class _ClusterMatchup:
     def rematch(self, first: Team, second: Team) -> _ClusterMatchup:
         other = copy(self)
         other._teams = (first, second)
-        vars(other).pop("_cast", None)
+        vars(other).pop("_sent_teams", None)
         return other
 
     def close(self) -> None:
-        self._here.close()
+        self._local.close()
         if self._client.status == "running":
             with suppress(Exception):  # whatever has ended the run is the error to tell
                 self._client.run(cluster_worker.forget, self._world_name, on_error="ignore")
 
     @cached_property
-    def _cast(self) -> Any:
-        return self._parcel(secrets.token_hex(8), self._teams)
+    def _sent_teams(self) -> Any:
+        return self._send(secrets.token_hex(8), self._teams)
 
-    def _parcel(self, name: str, content: object) -> Any:
+    def _send(self, name: str, content: object) -> Any:
         """As a task, and not as scattered data, which would be lost with the worker that held it."""
-        return self._client.submit(cluster_worker.parcel, name, pickle.dumps(content), key=f"cunning-parcel-{name}")
+        return self._client.submit(cluster_worker.payload, name, pickle.dumps(content), key=f"cunning-payload-{name}")
 
-    def _ask(self, task: Callable[..., bytes], *arguments: object) -> Any:
+    def _submit(self, task: Callable[..., bytes], *arguments: object) -> Any:
         if self._client.status != "running":
             raise ConnectionError("the cluster's scheduler has gone")
-        return self._client.submit(task, cluster_worker.fingerprint(), self._world, self._cast, *arguments, pure=False)
+        return self._client.submit(
+            task, cluster_worker.fingerprint(), self._world, self._sent_teams, *arguments, pure=False
+        )
 
-    def _answer(self, future: Any) -> Any:
-        manned_at, packed = time.monotonic(), None
+    def _result_of(self, future: Any) -> Any:
+        had_workers_at, packed = time.monotonic(), None
         while packed is None:
             try:
-                packed = future.result(_GLANCE)
+                packed = future.result(_POLL_SECONDS)
             except TimeoutError:
-                manned_at = time.monotonic() if self._client.nthreads() else manned_at
-                if time.monotonic() - manned_at > _WITHOUT_WORKERS:
-                    raise ConnectionError(f"the cluster has had no worker for {_WITHOUT_WORKERS} s") from None
+                had_workers_at = time.monotonic() if self._client.nthreads() else had_workers_at
+                if time.monotonic() - had_workers_at > _MAX_SECONDS_WITHOUT_WORKERS:
+                    raise ConnectionError(
+                        f"the cluster has had no worker for {_MAX_SECONDS_WITHOUT_WORKERS} s"
+                    ) from None
             except (CancelledError, OSError):
                 raise ConnectionError("the cluster's scheduler has gone") from None
             except Exception as error:

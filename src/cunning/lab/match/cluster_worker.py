@@ -13,7 +13,7 @@ from cunning.worlds.contract import Matchup
 from cunning.worlds.own_game.modules import digest_of_file
 from cunning.worlds.own_game.world import Game
 
-Parcel = tuple[str, bytes]  # a name, and a pickle
+Payload = tuple[str, bytes]  # a name, and a pickle
 
 _MAX_KEPT = 32  # matchups
 
@@ -29,22 +29,22 @@ def fingerprint() -> str:
     return hashlib.sha256(b"".join(file.read_bytes().replace(b"\r", b"") for file in sources)).hexdigest()
 
 
-def parcel(name: str, content: bytes) -> Parcel:
+def payload(name: str, content: bytes) -> Payload:
     return name, content
 
 
-def warm_up(expected: str, world: Parcel, teams: Parcel, needs_rewards: bool, probing: bool) -> bytes:
-    return _answer(lambda: _matchup(expected, world, teams).warm_up(1, needs_rewards, probing))
+def warm_up(expected: str, world: Payload, teams: Payload, needs_rewards: bool, probing: bool) -> bytes:
+    return _pickled_result(lambda: _matchup(expected, world, teams).warm_up(1, needs_rewards, probing))
 
 
-def play(expected: str, world: Parcel, teams: Parcel, fights: bytes) -> bytes:
+def play(expected: str, world: Payload, teams: Payload, fights: bytes) -> bytes:
     """With each result, its trial, if that has learned in the fight."""
 
     def played() -> object:
         matchup = _matchup(expected, world, teams)
         return [(matchup.play(draw, trial), trial and trial.learns and trial) for draw, trial in pickle.loads(fights)]
 
-    return _answer(played)
+    return _pickled_result(played)
 
 
 def forget(world: str) -> None:
@@ -55,14 +55,14 @@ def forget(world: str) -> None:
             first.close()
 
 
-def _answer(work: Callable[[], object]) -> bytes:
+def _pickled_result(work: Callable[[], object]) -> bytes:
     try:
         return pickle.dumps(work())
     except CunningError as error:
         return pickle.dumps(error)
 
 
-def _matchup(expected: str, world: Parcel, teams: Parcel) -> Matchup:
+def _matchup(expected: str, world: Payload, teams: Payload) -> Matchup:
     if fingerprint() != expected:
         raise CunningError("a worker of the cluster has another release of Cunning; install this one on all")
     with _lock:

@@ -13,7 +13,7 @@ from cunning.worlds.contract import Draw, Matchup, Remote, Result
 Progress = Callable[[str, int, int], None]  # the stage, the fights done, and the fights in all
 Bout = tuple[Draw, Trial | None]
 
-_QUEUED_A_THREAD = 8
+_QUEUED_PER_THREAD = 8
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -60,13 +60,13 @@ def start_all(
                 threads = matchup.cores
                 pending.append(matchup.submit(fights))
             else:
-                pending.append(pool.submit(_play_through, matchup, fights).result)
-            if len(pending) > threads * _QUEUED_A_THREAD:
+                pending.append(pool.submit(_play_in_order, matchup, fights).result)
+            if len(pending) > threads * _QUEUED_PER_THREAD:
                 yield pending.popleft()
         yield from pending
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # a game that hangs ends when its matchup is closed
 
 
-def _play_through(matchup: Matchup, fights: Sequence[Bout]) -> list[Result]:
+def _play_in_order(matchup: Matchup, fights: Sequence[Bout]) -> list[Result]:
     return list(starmap(matchup.play, fights))

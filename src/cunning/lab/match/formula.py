@@ -16,7 +16,7 @@ from cunning.agent.results import OUTCOME, is_finite
 from cunning.base.errors import CunningError
 from cunning.base.names import fold, shorten, suggestion
 
-_LONGEST = 300  # characters, which also keeps the tree shallow
+_MAX_LENGTH = 300  # characters, which also keeps the tree shallow
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -32,11 +32,11 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
 }
-_OF_ONE: dict[str, Callable[..., float]] = {"abs": abs, "sqrt": math.sqrt, "log": math.log}
-_OF_SEVERAL: dict[str, Callable[..., float]] = {"min": min, "max": max}
+_UNARY_FUNCTIONS: dict[str, Callable[..., float]] = {"abs": abs, "sqrt": math.sqrt, "log": math.log}
+_VARIADIC_FUNCTIONS: dict[str, Callable[..., float]] = {"min": min, "max": max}
 _ALLOWED = "a formula has measures, numbers, + - * / ^, comparisons, and min, max, abs, sqrt and log"
 
-_Part = Callable[[Mapping[str, float]], float]
+_Evaluator = Callable[[Mapping[str, float]], float]
 
 
 class NoValueError(CunningError):
@@ -47,16 +47,16 @@ class Formula:
     def __init__(self, text: str) -> None:
         self._text = text
         self._names: dict[str, None] = {}
-        if len(text) > _LONGEST:
-            raise CunningError(f"the fitness is over the limit of {_LONGEST} characters")
+        if len(text) > _MAX_LENGTH:
+            raise CunningError(f"the fitness is over the limit of {_MAX_LENGTH} characters")
         plain = fold(" ".join(text.split())).replace("^", "**").replace("\u2212", "-").replace("\u00d7", "*")
         plain = re.sub(r"(?<![<>=!])=(?!=)", "==", plain)  # as in a brain
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(plain, mode="eval")
         except (SyntaxError, ValueError):
-            raise self._mistake(f"cannot be read; {_ALLOWED}") from None
-        self._whole = self._part(tree.body)
+            raise self._error(f"cannot be read; {_ALLOWED}") from None
+        self._evaluate = self._compile(tree.body)
 
     @property
     def names(self) -> list[str]:
@@ -65,14 +65,16 @@ class Formula:
 
     def require(self, measures: Iterable[str]) -> None:
         known = {fold(name): name for name in measures}
-        for name in self._names.keys() - known.keys():
-            raise CunningError(f"a fight has no measure '{shorten(name)}'{suggestion(name, known.values())}")
+        if missing := [name for name in self._names if name not in known]:
+            raise CunningError(
+                f"a fight has no measure '{shorten(missing[0])}'{suggestion(missing[0], known.values())}"
+            )
 
     def value(self, measures: Mapping[str, float]) -> float:
         self.require(measures)
         amounts = {fold(name): float(amount) for name, amount in measures.items()}
         try:
-            if is_finite(value := self._whole(amounts)):
+            if is_finite(value := self._evaluate(amounts)):
                 return value
             fault, advice = "is too large", ""
         except ZeroDivisionError:
@@ -80,9 +82,11 @@ class Formula:
         except (OverflowError, ValueError):
             fault, advice = "has no value", ""
         where = " and ".join(f"{name} is {amounts[name]:g}" for name in self._names)
-        raise NoValueError(f"the fitness '{shorten(self._text)}' {fault}{f' where {where}' * bool(where)}{advice}")
+        if where:
+            fault += f" where {where}"
+        raise NoValueError(f"the fitness '{shorten(self._text)}' {fault}{advice}")
 
-    def _part(self, node: ast.expr) -> _Part:
+    def _compile(self, node: ast.expr) -> _Evaluator:
         match node:
             case ast.Constant(float(number) | int(number)) if abs(number) < 1e150:
                 return lambda amounts: float(number)
@@ -90,24 +94,26 @@ class Formula:
                 self._names[name] = None
                 return operator.itemgetter(name)
             case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]) if type(sign) in _OPERATORS:
-                return self._applied(_OPERATORS[type(sign)], [left, right])
+                return self._compile_call(_OPERATORS[type(sign)], [left, right])
             case ast.UnaryOp(prefix, operand) if type(prefix) in _OPERATORS:
-                return self._applied(_OPERATORS[type(prefix)], [operand])
-            case ast.Call(ast.Name(name), [only], []) if name in _OF_ONE:
-                return self._applied(_OF_ONE[name], [only])
-            case ast.Call(ast.Name(name), [_, _, *_] as arguments, []) if name in _OF_SEVERAL:
-                return self._applied(_OF_SEVERAL[name], arguments)
-            case ast.Call(ast.Name(name)) if name in _OF_ONE or name in _OF_SEVERAL:
-                raise self._mistake(f"must give {name} {'one value' if name in _OF_ONE else 'two values or more'}")
+                return self._compile_call(_OPERATORS[type(prefix)], [operand])
+            case ast.Call(ast.Name(name), [only], []) if name in _UNARY_FUNCTIONS:
+                return self._compile_call(_UNARY_FUNCTIONS[name], [only])
+            case ast.Call(ast.Name(name), [_, _, *_] as arguments, []) if name in _VARIADIC_FUNCTIONS:
+                return self._compile_call(_VARIADIC_FUNCTIONS[name], arguments)
+            case ast.Call(ast.Name(name)) if name in _UNARY_FUNCTIONS or name in _VARIADIC_FUNCTIONS:
+                raise self._error(
+                    f"must give {name} {'one value' if name in _UNARY_FUNCTIONS else 'two values or more'}"
+                )
             case ast.Tuple():
-                raise self._mistake("has a stray comma; write a decimal with a point")
-        raise self._mistake(f"cannot hold '{shorten(ast.unparse(node))}'; {_ALLOWED}")
+                raise self._error("has a stray comma; write a decimal with a point")
+        raise self._error(f"cannot hold '{shorten(ast.unparse(node))}'; {_ALLOWED}")
 
-    def _applied(self, function: Callable[..., Any], operands: Iterable[ast.expr]) -> _Part:
-        parts = [self._part(operand) for operand in operands]
+    def _compile_call(self, function: Callable[..., Any], operands: Iterable[ast.expr]) -> _Evaluator:
+        parts = [self._compile(operand) for operand in operands]
         return lambda amounts: float(function(*[part(amounts) for part in parts]))
 
-    def _mistake(self, what: str) -> CunningError:
+    def _error(self, what: str) -> CunningError:
         return CunningError(f"the fitness '{shorten(self._text)}' {what}")
 
 

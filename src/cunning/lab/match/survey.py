@@ -19,7 +19,7 @@ from cunning.worlds.own_game.fight import FightReport, FightRequest
 from cunning.worlds.own_game.game_version import GameVersion
 from cunning.worlds.own_game.modules import digest_of_file, game_files
 from cunning.worlds.own_game.pool import HASH_SEED, WorkerPool
-from cunning.worlds.own_game.probes import PATIENCE, PROBE_SEEDS, Play
+from cunning.worlds.own_game.probes import PROBE_SECONDS, PROBE_SEEDS, Play
 from cunning.worlds.own_game.sides import obstacle_to_swapping
 from cunning.worlds.own_game.source import CommandSource, FunctionSource
 from cunning.worlds.own_game.worker import Setup
@@ -71,7 +71,7 @@ def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str)
         workers.start(1, pairs[0])
         play_anew = partial(workers.play, pairs[0])
         play = cache(play_anew)
-        reports, deadline = list[FightReport](), time.monotonic() + PATIENCE
+        reports, deadline = list[FightReport](), time.monotonic() + PROBE_SECONDS
         for seed in _SEEDS:
             reports.append(play(FightRequest.probe(seed)))
             if time.monotonic() > deadline and len(reports) > 1 and not purpose.is_run:

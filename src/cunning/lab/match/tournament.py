@@ -14,8 +14,8 @@ from cunning.lab.match.match import play_match
 from cunning.lab.match.statistics import Z95, Score
 from cunning.worlds.contract import FightError, Matchup
 
-_MIDDLE, _ELO = 1500, 400 / math.log(10)
-_IMAGINED_DRAWS = 1.0  # of each pair, or a team that never lost would have no finite rating
+_MEAN_RATING, _ELO = 1500, 400 / math.log(10)
+_PRIOR_DRAWS = 1.0  # of each pair, or a team that never lost would have no finite rating
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def ratings(scores: Mapping[tuple[int, int], Score], count: int) -> list[Rating]
     """Bradley and Terry's model on Elo's scale, by Newton's method. A draw is half a win."""
     points = np.zeros((count, count))
     for (first, second), score in scores.items():
-        shared = (score.draws + _IMAGINED_DRAWS) / 2
+        shared = (score.draws + _PRIOR_DRAWS) / 2
         points[first, second], points[second, first] = score.wins + shared, score.losses + shared
     games, strengths = points + points.T, np.zeros(count)
     for _ in range(200):
@@ -60,5 +60,5 @@ def ratings(scores: Mapping[tuple[int, int], Score], count: int) -> list[Rating]
         strengths += step / max(1.0, np.abs(step).max())
         if np.abs(step).max() < 1e-9:
             break
-    middles, spreads = _MIDDLE + _ELO * strengths, Z95 * _ELO * np.sqrt(np.diag(covariance))
+    middles, spreads = _MEAN_RATING + _ELO * strengths, Z95 * _ELO * np.sqrt(np.diag(covariance))
     return [Rating(m, (m - s, m + s)) for m, s in zip(middles.tolist(), spreads.tolist(), strict=True)]

@@ -37,8 +37,8 @@ def _margin(result: Result) -> tuple[float, str]:
         ("damage_done", "damage_taken", "{} damage to {}"),
     ):
         if gained in amounts and amounts.get(lost, 0) > 0:
-            told = words.format(show_amount(amounts[gained]), show_amount(amounts[lost]))
-            return amounts[gained] / amounts[lost], f"{lasted}, {told}"
+            text = words.format(show_amount(amounts[gained]), show_amount(amounts[lost]))
+            return amounts[gained] / amounts[lost], f"{lasted}, {text}"
     if "score" in amounts:
         return amounts["score"], f"{lasted}, score {show_amount(amounts['score'])}"
     return result.seconds, lasted

@@ -72,35 +72,35 @@ class FightRunner:
         self._fight = fight
         self._first, self._second = TeamAgents(first, horizon), TeamAgents(second, horizon)
 
-    def play(self, order: FightRequest) -> FightReport:
-        first = self._first.players(derive_seed(order.agents_seed, "first"), order.trial, order.probing)
-        second = self._second.players(derive_seed(order.agents_seed, "second"), None, order.probing)
-        random.seed(order.global_seed)
-        np.random.seed(order.global_seed)
+    def play(self, request: FightRequest) -> FightReport:
+        first = self._first.players(derive_seed(request.agents_seed, "first"), request.trial, request.probing)
+        second = self._second.players(derive_seed(request.agents_seed, "second"), None, request.probing)
+        random.seed(request.global_seed)
+        np.random.seed(request.global_seed)
         squads = self._first.squad(first), self._second.squad(second)
-        for member in (member for at in order.idle for member in squads[at]):
+        for member in (member for at in request.idle for member in squads[at]):
             cast(TalliedAgent, member).is_idle = True
         for player in (*first, *second):
-            player.decisions_left = order.max_decisions
-        recorder = _recorder_of(squads) if order.recorded else None
-        returned = self._call(squads[order.swapped], squads[not order.swapped], order.seed)
+            player.decisions_left = request.max_decisions
+        recorder = _recorder_of(squads) if request.recorded else None
+        returned = self._call(squads[request.swapped], squads[not request.swapped], request.seed)
         try:
             outcome, measures = read_result(returned)
-            if order.swapped and outcome is None:
+            if request.swapped and outcome is None:
                 raise CunningError("swapping sides needs a winner, and this fight has only measures")
         except CunningError as error:
             raise FightError(
-                f"in the fight with seed {order.seed}: {error}", order.seed, _place_of(self._fight)
+                f"in the fight with seed {request.seed}: {error}", request.seed, _place_of(self._fight)
             ) from None
         seen = hashlib.blake2b(repr((outcome, measures)).encode())
-        outcome = -outcome if outcome and order.swapped else outcome
+        outcome = -outcome if outcome and request.swapped else outcome
         for player in (*first, *second):
             seen.update(player.fingerprint.digest() if player.fingerprint else b"")
-            player.finish({**({} if order.swapped else measures), OUTCOME: outcome or 0} if player in first else None)
+            player.finish({**({} if request.swapped else measures), OUTCOME: outcome or 0} if player in first else None)
         seconds = max((player.times[-1] - player.times[0] for player in (*first, *second) if player.times), default=0.0)
         return FightReport(
             Result(outcome, seconds, measures, *self._first.uses(first)),
-            order.trial if order.trial and order.trial.learns else None,
+            request.trial if request.trial and request.trial.learns else None,
             seen.digest(),
             [[bool(player.times) for player in team] for team in (first, second)],
             sum(player.chosen.total() for player in (*first, *second)),
@@ -116,9 +116,9 @@ class FightRunner:
         except FightError:
             raise
         except (Exception, SystemExit) as error:
-            told, place = _users_traceback(error)
+            text, place = _users_traceback(error)
             hint = "\nNo opponent was named, so the team b is empty." if alone else ""
-            raise FightError(f"the game failed in the fight with seed {seed}:\n{told}{hint}", seed, place) from None
+            raise FightError(f"the game failed in the fight with seed {seed}:\n{text}{hint}", seed, place) from None
 
 
 def _recorder_of(squads: Sequence[Squad]) -> "Recorder":
@@ -142,11 +142,11 @@ class LocalWorker:
     def start(self, count: int, teams: tuple[Team, Team]) -> None:
         """It is ready already."""
 
-    def play(self, teams: tuple[Team, Team], order: FightRequest) -> FightReport:
+    def play(self, teams: tuple[Team, Team], request: FightRequest) -> FightReport:
         with self._one_at_a_time:
             if teams is not self._teams:
                 self._teams, self._runner = teams, FightRunner(self._fight, *teams, self._horizon)
-            return self._runner.play(order)
+            return self._runner.play(request)
 
     def close(self) -> None:
         random.setstate(self._callers_states[0])
@@ -157,8 +157,8 @@ def import_fight(source: FunctionSource) -> FightFunction:
     try:
         module = _import_file(source.file) if source.file else _import_module(source.module)
     except (Exception, SystemExit) as error:
-        told, place = _users_traceback(error)
-        raise CunningError(f"the game failed as it was imported:\n{told}", place or Place(source.module)) from None
+        text, place = _users_traceback(error)
+        raise CunningError(f"the game failed as it was imported:\n{text}", place or Place(source.module)) from None
     fight = getattr(module, source.function, None)
     if not callable(fight):
         functions = [name for name, value in vars(module).items() if inspect.isfunction(value)]
@@ -197,13 +197,13 @@ def _import_file(file: Path) -> Any:
 
 
 def _users_traceback(error: BaseException) -> tuple[str, Place | None]:
-    told = traceback.TracebackException.from_exception(error)
-    told.stack[:] = [frame for frame in told.stack if not is_ours(frame.filename)]
-    own = [frame for frame in told.stack if not is_library(frame.filename)]
+    text = traceback.TracebackException.from_exception(error)
+    text.stack[:] = [frame for frame in text.stack if not is_ours(frame.filename)]
+    own = [frame for frame in text.stack if not is_library(frame.filename)]
     place = Place(own[-1].filename, own[-1].lineno or 0, (own[-1].colno or 0) + 1) if own else None
     if isinstance(error, SyntaxError) and error.filename:
         place = Place(error.filename, error.lineno or 0, error.offset or 1)
-    return "".join(told.format()).rstrip(), place
+    return "".join(text.format()).rstrip(), place
 
 
 def _place_of(fight: FightFunction) -> Place | None:

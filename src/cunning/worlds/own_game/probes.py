@@ -13,8 +13,8 @@ from cunning.language.checker import classes_named
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 
 PROBE_SEEDS = [derive_seed(0, "probe", index) % (1 << 31) for index in range(16)]
-PATIENCE = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
-_LONG_PATIENCE, _MIN_SEEDS = 10.0, 4  # for a slow game whose fights have all been alike so far
+PROBE_SECONDS = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
+_MAX_PROBE_SECONDS, _MIN_SEEDS = 10.0, 4  # for a slow game whose fights have all been alike so far
 _LIKE_AN_OUTCOME = ("result", "win", "won", "winner")
 _ADVICE = "take all chance from the seed, as with random.Random(seed)"
 
@@ -50,9 +50,9 @@ def _idle_brains(reports: list[FightReport], teams: tuple[Team, Team]) -> Iterat
     """A class may be absent for good reasons, so one is named only where the scenes have another that is nearly it."""
     seen = {fold(name): name for report in reports for classes in report.classes_seen for name in classes}
     named = {name: None for team in teams for brain in team.brains for name in classes_named(brain)}
-    strays = [text for key, text in seen.items() if key not in {name.key for name in named}]
+    unread = [text for key, text in seen.items() if key not in {name.key for name in named}]
     for name in named:
-        if name.key not in seen and (likely := closest(name.text, strays, cutoff=0.75)):
+        if name.key not in seen and (likely := closest(name.text, unread, cutoff=0.75)):
             yield f"no scene had the class '{name}' of {name.place}; did you mean '{likely}'?"
     chooses = any(brain.rules or not brain.output_rules for brain in teams[0].brains)
     if chooses and any(any(r.asked[0]) for r in reports) and not any(r.result.action_uses for r in reports):
@@ -61,20 +61,20 @@ def _idle_brains(reports: list[FightReport], teams: tuple[Team, Team]) -> Iterat
 
 def _fault_with_seeds(play: Play, reports: list[FightReport]) -> str | None:
     """Each seed is played twice, with other seeds for the global generators. The agents' own draws never change."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + PROBE_SECONDS
     for index, seed in enumerate(PROBE_SEEDS):
-        order = FightRequest(seed, agents_seed=0, global_seed=0, probing=True)
-        reports.append(play(order))
-        if play(replace(order, global_seed=1 + index)).fingerprint != reports[-1].fingerprint:
-            if _repeats(play, order, reports[-1]):
+        request = FightRequest(seed, agents_seed=0, global_seed=0, probing=True)
+        reports.append(play(request))
+        if play(replace(request, global_seed=1 + index)).fingerprint != reports[-1].fingerprint:
+            if _repeats(play, request, reports[-1]):
                 return ", and draws from the global generator of Python or NumPy, which only Cunning will seed for it"
             return (
-                f", or carries something over between fights: the seed {order.seed} gave two different fights, "
+                f", or carries something over between fights: the seed {request.seed} gave two different fights, "
                 "so results will not repeat"
             )
         if time.monotonic() > deadline and reports[0].fingerprint != reports[-1].fingerprint:
             return None
-        if time.monotonic() > deadline + _LONG_PATIENCE and len(reports) >= _MIN_SEEDS:
+        if time.monotonic() > deadline + _MAX_PROBE_SECONDS and len(reports) >= _MIN_SEEDS:
             break
     if len({report.fingerprint for report in reports}) > 1:
         return None
@@ -90,10 +90,10 @@ def _seed_that_differs(play: Play, fingerprints: Sequence[bytes]) -> int | None:
     )
 
 
-def _repeats(play: Play, order: FightRequest, first: FightReport) -> bool:
-    deadline = time.monotonic() + PATIENCE
+def _repeats(play: Play, request: FightRequest, first: FightReport) -> bool:
+    deadline = time.monotonic() + PROBE_SECONDS
     for _ in PROBE_SEEDS:
-        if play(order).fingerprint != first.fingerprint:
+        if play(request).fingerprint != first.fingerprint:
             return False
         if time.monotonic() > deadline:
             break

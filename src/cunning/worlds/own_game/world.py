@@ -82,23 +82,23 @@ class GameMatchup:
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         sent = trial if trial is None or trial.learns else self._as_written(trial)
-        order = self._order(draw, sent)
+        request = self._request(draw, sent)
         try:
-            report = self._workers.play(self._teams, order)
+            report = self._workers.play(self._teams, request)
         except FightError as error:
-            error.swapped, error.trial = order.swapped, sent
+            error.swapped, error.trial = request.swapped, sent
             error.match_repeats_it = not (sent and sent.learns)
             raise
         if trial and report.trial:
             trial.take_over(report.trial)
-        if order.swapped:  # the game's measures are of its team a, which was the opponent
+        if request.swapped:  # the game's measures are of its team a, which was the opponent
             return replace(report.result, measures={}, side="b")
         return replace(report.result, side="a") if self._game.swap else report.result
 
     def record(self, draw: Draw) -> Recording:
         from cunning.agent.recording.recording import team_title
 
-        report = self._workers.play(self._teams, replace(self._order(draw, None), recorded=True))
+        report = self._workers.play(self._teams, replace(self._request(draw, None), recorded=True))
         assert report.recording
         header, (first, second) = report.recording.header, self._teams
         header.teams = team_title(first.name), team_title(second.name) if second.members else ""
@@ -113,7 +113,7 @@ class GameMatchup:
     def close(self) -> None:
         self._workers.close()
 
-    def _order(self, draw: Draw, trial: Trial | None) -> FightRequest:
+    def _request(self, draw: Draw, trial: Trial | None) -> FightRequest:
         from cunning.worlds.own_game.fight import FightRequest
 
         seed = draw.seed & _SEED_BITS
@@ -121,14 +121,15 @@ class GameMatchup:
             seed = seed & ~1 | draw.swapped
         return FightRequest(seed, seed, seed, draw.swapped and bool(self._game.swap), trial)
 
-    def _play_probe(self, order: FightRequest) -> FightReport:
+    def _play_probe(self, request: FightRequest) -> FightReport:
         """A probe may seed the agents otherwise than a match does. The failure to tell is one that a match repeats."""
         try:
-            return self._workers.play(self._teams, order)
+            return self._workers.play(self._teams, request)
         except FightError as error:
-            self._workers.play(self._teams, order.probe(order.seed))
-            error.match_repeats_it = False
-            raise
+            failure = error
+        self._workers.play(self._teams, request.probe(request.seed))  # outside `except`, or both would be shown
+        failure.match_repeats_it = False
+        raise failure
 
     def _as_written(self, trial: Trial) -> Trial:
         """So that a fight that fails can be repeated exactly from brain files."""
