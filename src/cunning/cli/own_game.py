@@ -34,7 +34,7 @@ def telling_how_to_repeat(
         command = ["cunning match", *names, *flags, f"--fight-seed {error.seed}"]
         if error.swapped:
             command.append("--fight-side b")
-        if error.match_repeats_it:
+        if error.match_reproduces:
             advice = [f"To repeat it: {' '.join(command)}"]
         elif way_on():
             advice = [f"To repeat it: {way_on().partition(': ')[2]}"]

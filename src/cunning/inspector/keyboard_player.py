@@ -32,14 +32,14 @@ class ActionSlot:
 
 class KeyboardPlayer:
     def __init__(self, figure: int, fight: Any, manifest: Any) -> None:
-        self.figure, self.side, self.tally = figure, fight.seats[figure].side, Counter[int]()
+        self.figure, self.side, self.tally = figure, fight.specs[figure].side, Counter[int]()
         self.target: int | None = None
         self._held: set[str] = set()
         self.join(fight, manifest)
 
     def join(self, fight: Any, manifest: Any) -> None:
         """A new fight, or the same one with other brains."""
-        self._fight, seat = fight, fight.seats[self.figure]
+        self._fight, seat = fight, fight.specs[self.figure]
         self._rows = {text: manifest.actions[key][1] for key, text in seat.vocabulary.actions.items()}
         self._actions = [text for text in self._rows if "(" not in text]
         self._goal: tuple[float, float] | None = None
@@ -62,7 +62,7 @@ class KeyboardPlayer:
         self._goal, self._asked = (x, y), None
 
     def ask(self, name: str) -> None:
-        if name in self._actions and self._fight.stands(self.figure):
+        if name in self._actions and self._fight.in_play(self.figure):
             self._asked, self._patience, self._goal = (name, self._aim_of(name)), _PATIENCE, None
 
     def command(self) -> Command:
@@ -70,7 +70,7 @@ class KeyboardPlayer:
         unit = self._units[self.figure]
         if self._asked and unit["began"] != NONE and self._patience < _PATIENCE:
             self._asked, self.remark = None, ""
-        if self.target is None or not self._fight.stands(self.target):
+        if self.target is None or not self._fight.in_play(self.target):
             self._next_target(friendly=False)
         heading = self._heading()
         if not (self._asked and unit["alive"]):
@@ -78,7 +78,7 @@ class KeyboardPlayer:
         name, target = self._asked
         scene = self._fight.observe(self.figure)
         action, reason = self._variant(name, target, scene)
-        ability, seen = self._fight.book["abilities"][self._rows[action]], _seen(scene, target)
+        ability, seen = self._fight.tables["abilities"][self._rows[action]], _seen(scene, target)
         is_far = ability["aim"] != Aim.SELF and seen and (seen["Distance"] > ability["range"] or not seen["InSight"])
         if is_far and not reason:
             heading = heading if self._held else self._toward(seen["x"], seen["y"])
@@ -94,7 +94,7 @@ class KeyboardPlayer:
         scene = self._fight.observe(self.figure)
         for name, key in zip(self._actions, [*KEYS, *[""] * len(self._actions)], strict=False):
             action, reason = self._variant(name, self._aim_of(name), scene)
-            ability = self._fight.book["abilities"][self._rows[action]]
+            ability = self._fight.tables["abilities"][self._rows[action]]
             left = max(int(unit["ready_at"][ability["family"]]) - now, 0)
             shared = max(int(unit["gcd_until"]) - now, 0) / ability["gcd"] if ability["gcd"] else 0.0
             share = min(left / ability["cooldown"] if left and ability["cooldown"] else shared, 1.0)
@@ -110,17 +110,17 @@ class KeyboardPlayer:
 
     def _variant(self, name: str, target: int, scene: dict[str, Any]) -> tuple[str, str]:
         """Of the forms in which an action can be taken, the one that needs no shift; with why it is barred."""
-        abilities, form = self._fight.book["abilities"], self._units[self.figure]["form"]
+        abilities, form = self._fight.tables["abilities"], self._units[self.figure]["form"]
         own = [text for text in self._rows if text.partition("(")[0] == name]
         action = next((text for text in own if abilities[self._rows[text]]["form"] == form), name)
-        barring, seen = self._fight.seats[self.figure].barring_names[action], _seen(scene, target)
+        barring, seen = self._fight.specs[self.figure].blocking_names[action], _seen(scene, target)
         return action, scene["self"]["unusable"].get(barring) or (
             seen["immune"].get(barring, "") if seen else "no target in sight"
         )
 
     def _aim_of(self, name: str) -> int:
         """A spell for friends goes to oneself, unless a friend is the target."""
-        ability = self._fight.book["abilities"][self._rows[name]]
+        ability = self._fight.tables["abilities"][self._rows[name]]
         target = self.figure if self.target is None else self.target
         if ability["aim"] == Aim.ENEMY or ability["finisher"]:
             return target

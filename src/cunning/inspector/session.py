@@ -186,7 +186,7 @@ class Session:
             self._play_live(self.person, playback, elapsed)
         else:
             while self.fight_recorder and not self.fight_recorder.result and time.monotonic() < now + _AHEAD:
-                self.fight_recorder.shoot()
+                self.fight_recorder.step()
         playback.catch_up()
         if self.is_whole and self.is_frame_new and not self.person:
             playback.is_playing = False
@@ -199,7 +199,7 @@ class Session:
 
     def step(self, frames: int) -> None:
         if frames > 0 and self.is_frame_new and self.fight_recorder and not self.fight_recorder.result:
-            self.fight_recorder.shoot({self.person.figure: self.person.command()} if self.person else None)
+            self.fight_recorder.step({self.person.figure: self.person.command()} if self.person else None)
         self.seek(self.frame + frames)
 
     def seek(self, frame: int) -> None:
@@ -232,10 +232,10 @@ class Session:
             figure not in self._offers
             and self.team_editor
             and self.fight_recorder
-            and figure < len(self.fight_recorder.frame_writer.fight.seats)
+            and figure < len(self.fight_recorder.frame_writer.fight.specs)
         ):
             seat, world, version = (
-                self.fight_recorder.frame_writer.fight.seats[figure],
+                self.fight_recorder.frame_writer.fight.specs[figure],
                 self.fight_recorder.frame_writer.WORLD,
                 self.team_editor.current,
             )
@@ -289,7 +289,7 @@ class Session:
         if self.person:
             self.person.join(fight_recorder.frame_writer.fight, fight_recorder.frame_writer.matchup.manifest)
         else:
-            fight_recorder.shoot()
+            fight_recorder.step()
 
     def _change_teams(self, team_editor: TeamEditor) -> None:
         self.team_editor = team_editor
@@ -312,7 +312,7 @@ class Session:
         if self.swaps and self.fight_recorder:
             offers, seats = (
                 brains_on_offer(version, self.fight_recorder.frame_writer.WORLD),
-                self.fight_recorder.frame_writer.fight.seats,
+                self.fight_recorder.frame_writer.fight.specs,
             )
             for side in {seats[figure].side for figure in self.swaps}:
                 figures = [figure for figure, seat in enumerate(seats) if seat.side == side]
@@ -325,7 +325,7 @@ class Session:
         assert self.fight_recorder and self.playback
         matchup, frame = self._matchup(), self.frame - bool(self.fight_recorder.result and self.is_frame_new)
         self.fight_recorder.rewind(frame)
-        self.fight_recorder.recast(matchup)
+        self.fight_recorder.swap_brains(matchup)
         self._go_on(self.fight_recorder)
         self.playback.seek(frame)
         self.edits, self.revision = [*(at for at in self.edits if at < frame), frame], self.revision + 1
@@ -337,7 +337,7 @@ class Session:
             not fight_recorder.result
             and playback.clock >= recording.time_of(recording.last_frame) + fight_recorder.frame_writer.SECONDS
         ):
-            fight_recorder.shoot({person.figure: person.command()})
+            fight_recorder.step({person.figure: person.command()})
             if time.monotonic() > self._ticked + _AHEAD:  # on a slow machine the fight slows, and the keys still work
                 break
         if fight_recorder.result and playback.is_playing and self.is_frame_new:

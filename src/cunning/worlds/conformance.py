@@ -10,7 +10,7 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
 from cunning.language.vocabulary import OfferedSense
-from cunning.worlds.contract import Draw, Fight, Matchup, Result, Seat, Steppable
+from cunning.worlds.contract import Draw, Fight, Matchup, MemberSpec, Result, Steppable
 
 _DRAWS = [Draw(derive_seed(0, "conformance", index), index % 2 == 1) for index in range(8)]
 _MAX_STEPS = 1_000_000
@@ -49,8 +49,8 @@ def _faults_in_steps(fight: Fight, expected: object) -> Iterator[str]:
     faults: dict[str, None] = {}
     observed = {_OBSERVED_EVERY * look * look for look in range(100)}
     for step in range(_MAX_STEPS):
-        for member, seat in enumerate(fight.seats if step in observed else ()):
-            faults |= dict.fromkeys(_faults_in_scene(fight.observe(member), seat))
+        for member, spec in enumerate(fight.specs if step in observed else ()):
+            faults |= dict.fromkeys(_faults_in_scene(fight.observe(member), spec))
         if (result := fight.step({})) is not None:
             break
     yield from faults
@@ -58,12 +58,12 @@ def _faults_in_steps(fight: Fight, expected: object) -> Iterator[str]:
         yield "a fight that is stepped and observed ends otherwise than the same fight played whole"
 
 
-def _faults_in_scene(scene: Mapping[str, Any], seat: Seat) -> Iterator[str]:
-    for group in seat.vocabulary.classes:
+def _faults_in_scene(scene: Mapping[str, Any], spec: MemberSpec) -> Iterator[str]:
+    for group in spec.vocabulary.classes:
         for thing in [scene[group]] if group == "self" else scene.get(group, ()):
-            if thing.get("id") not in seat.ids[group]:
+            if thing.get("id") not in spec.ids[group]:
                 yield f"a scene's {group} has an id that its seat does not list"
-            for sense in seat.vocabulary.senses.values():
+            for sense in spec.vocabulary.senses.values():
                 if group in sense.classes and not _fits(thing.get(sense.name), sense):
                     yield f"a scene's {group} lacks its {sense.name}, or that is no {sense.kind}"
 

@@ -48,21 +48,21 @@ class FightError(CunningError):
         self.swapped = False
         self.trial: Trial | None = None
         self.teams: list[str] | None = None  # where a run knows better than the command line
-        self.match_repeats_it = True  # not so if the team was learning in it, or it was one of the checks
+        self.match_reproduces = True  # not so if the team was learning in it, or it was one of the checks
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FightError, (self.problems[0].message, self.seed, self.problems[0].place), vars(self)
 
 
 @dataclass(frozen=True)
-class Seat:
+class MemberSpec:
     """What one member of a fight can see and do."""
 
     name: str
     side: int  # 0 in the first team
     vocabulary: Vocabulary
     ids: Mapping[str, Sequence[Any]]  # by class: all that may ever be in its scene
-    barring_names: Mapping[str, str]  # by action: how `unusable` and `immune` name it
+    blocking_names: Mapping[str, str]  # by action: how `unusable` and `immune` name it
     walks: bool = True  # whether objects have an `x` and a `y`, and commands a heading
     targets: Mapping[str, Any] | None = None  # by name, the ids that it may aim at; if None, every member's
 
@@ -80,11 +80,11 @@ class Fight(Protocol):
     """One fight, a step at a time. Members are numbered through both teams, and a member's number is its `id`."""
 
     @property
-    def seats(self) -> Sequence[Seat]: ...
+    def specs(self) -> Sequence[MemberSpec]: ...
 
     def reset(self, draw: Draw) -> None: ...
 
-    def stands(self, member: int) -> bool: ...
+    def in_play(self, member: int) -> bool: ...
 
     def observe(self, member: int) -> dict[str, Any]:
         """The member's scene, as `brain.decide` takes it."""
@@ -97,7 +97,7 @@ class Matchup(Protocol):
     """Two teams in a world. `play` may be called from several threads at once."""
 
     @property
-    def fights_a_task(self) -> int:
+    def fights_per_task(self) -> int:
         """How many make it worth handing them to a thread."""
 
     @property

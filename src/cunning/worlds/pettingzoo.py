@@ -13,7 +13,7 @@ from pettingzoo import ParallelEnv
 from cunning.base.errors import CunningError
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import shorten, suggestion
-from cunning.worlds.contract import Command, Draw, Fight, Seat
+from cunning.worlds.contract import Command, Draw, Fight, MemberSpec
 
 _COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
 _FALLEN = -1.0  # a fallen member's last reward. With 0, falling early would pay better than losing
@@ -24,14 +24,14 @@ _ByAgent = dict[str, Any]
 class _Encoding:
     """One member's scenes as vectors, and numbers as its commands. Each object has a place of its own for good."""
 
-    def __init__(self, seat: Seat, names: Sequence[str]) -> None:
+    def __init__(self, spec: MemberSpec, names: Sequence[str]) -> None:
         """`names` are those of all members, by id."""
         self.observation_names: list[str] = []
         self._starts: dict[tuple[str, Any], int] = {}
         self._features: dict[str, list[tuple[str, str | None]]] = {}  # by class: a sense, and one of its labels
-        for group, ids in seat.ids.items():
-            senses = [sense for sense in seat.vocabulary.senses.values() if group in sense.classes]
-            features: list[tuple[str, str | None]] = [("x", None), ("y", None)] if seat.walks else []
+        for group, ids in spec.ids.items():
+            senses = [sense for sense in spec.vocabulary.senses.values() if group in sense.classes]
+            features: list[tuple[str, str | None]] = [("x", None), ("y", None)] if spec.walks else []
             features += [(sense.name, label) for sense in senses for label in sense.labels or [None]]
             self._features[group] = features
             for position, identity in enumerate(ids):
@@ -44,21 +44,21 @@ class _Encoding:
         walks = {
             f"walk {way}": Command(heading=(math.cos(a), math.sin(a))) for way, a in zip(_COMPASS, turns, strict=True)
         }
-        targets = seat.targets or {name: member for member, name in enumerate(names)}
+        targets = spec.targets or {name: member for member, name in enumerate(names)}
         deeds = {
             f"{action} on {name}": Command(action, target)
             for name, target in targets.items()
-            for action in seat.barring_names
+            for action in spec.blocking_names
         }
-        self.commands = {"wait": Command(), **(walks if seat.walks else {}), **deeds}
-        self._barring_names, self._targets = list(seat.barring_names.values()), list(targets.values())
+        self.commands = {"wait": Command(), **(walks if spec.walks else {}), **deeds}
+        self._blocking_names, self._targets = list(spec.blocking_names.values()), list(targets.values())
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(len(self.commands))
         vector = spaces.Box(-np.inf, np.inf, (len(self.observation_names),), np.float32)
         self.observation_space = spaces.Dict(observation=vector, action_mask=spaces.MultiBinary(len(self.commands)))
 
     def observation(self, scene: Mapping[str, Any]) -> dict[str, Any]:
         vector, mask = np.zeros(len(self.observation_names), np.float32), np.ones(len(self.commands), np.int8)
-        deeds = mask[len(mask) - len(self._targets) * len(self._barring_names) :].reshape(len(self._targets), -1)
+        deeds = mask[len(mask) - len(self._targets) * len(self._blocking_names) :].reshape(len(self._targets), -1)
         deeds[:] = 0
         unusable = scene["self"].get("unusable", ())
         for group, features in self._features.items():
@@ -68,7 +68,7 @@ class _Encoding:
                 vector[start : start + 1 + len(values)] = [1.0, *values]
                 if thing["id"] in self._targets:
                     deeds[self._targets.index(thing["id"])] = [
-                        not (a in unusable or a in thing.get("immune", ())) for a in self._barring_names
+                        not (a in unusable or a in thing.get("immune", ())) for a in self._blocking_names
                     ]
         return {"observation": vector, "action_mask": mask}
 
@@ -83,11 +83,11 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
         self.max_cycles = max_cycles
         self._fight, self._repeat = fight, repeat
         names, counts = [], Counter[tuple[int, str]]()
-        for seat in fight.seats:
-            names.append(f"{'ab'[seat.side]}_{seat.name}_{counts[seat.side, seat.name]}")
-            counts[seat.side, seat.name] += 1
-        self._members = {names[m]: m for m, seat in enumerate(fight.seats) if both_teams or seat.side == 0}
-        self._encodings = {agent: _Encoding(fight.seats[member], names) for agent, member in self._members.items()}
+        for spec in fight.specs:
+            names.append(f"{'ab'[spec.side]}_{spec.name}_{counts[spec.side, spec.name]}")
+            counts[spec.side, spec.name] += 1
+        self._members = {names[m]: m for m, spec in enumerate(fight.specs) if both_teams or spec.side == 0}
+        self._encodings = {agent: _Encoding(fight.specs[member], names) for agent, member in self._members.items()}
         self._commands = {agent: list(encoding.commands.values()) for agent, encoding in self._encodings.items()}
         self.possible_agents = list(self._members)
         self.agents: list[str] = []
@@ -127,7 +127,7 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
         rewards, terminated = {}, {}
         for agent in self.agents:
             member = self._members[agent]
-            own, stands = -outcome if self._fight.seats[member].side else outcome, self._fight.stands(member)
+            own, stands = -outcome if self._fight.specs[member].side else outcome, self._fight.in_play(member)
             rewards[agent], terminated[agent] = float(own) if stands or result else _FALLEN, own != 0 or not stands
         truncated = {agent: is_cut_short and not terminated[agent] for agent in self.agents}
         observations, infos = self._observe()

@@ -21,10 +21,10 @@ class Sparring:
     def __init__(self, ours, theirs, apart=3, map_name=None, lucky=False):
         matchup = _matchup(ours, theirs, map_name)
         self.fight = matchup.fight()
-        self.fight.book = matchup.book.copy()
+        self.fight.tables = matchup.tables.copy()
         if not lucky:
-            self.fight.book.classes["critical"] = self.fight.book.classes["dodge"] = 0
-        self.fight.book.classes["forms"]["weapon"]["damage"] = 0
+            self.fight.tables.classes["critical"] = self.fight.tables.classes["dodge"] = 0
+        self.fight.tables.classes["forms"]["weapon"]["damage"] = 0
         self.fight.reset(Draw(1, False))
         self.data, self.units = matchup.manifest.data, self.fight.state.units
         for unit in self.units[: self.fight.state.unit_count]:

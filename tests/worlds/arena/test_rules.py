@@ -211,10 +211,10 @@ def test_damage_agrees_with_the_fact_sheets_formulas(on_victim, on_attacker, blo
     s = Sparring("Druid", "Hunter")
     for unit, auras in ((s.units[0], on_attacker), (s.units[1], on_victim)):
         for name in auras:
-            put_on(s.fight.state, s.fight.book, unit, list(s.data.auras).index(name))
+            put_on(s.fight.state, s.fight.tables, unit, list(s.data.auras).index(name))
     health, shield = 150_000, 24_000 * ("powerwordshield" in on_victim)
     for amount, school in blows:
-        strike(s.fight.state, s.fight.book, s.units[0], s.units[1], float(amount), list(s.data.schools).index(school))
+        strike(s.fight.state, s.fight.tables, s.units[0], s.units[1], float(amount), list(s.data.schools).index(school))
         factors = {"barkskin": 0.8, "painsuppression": 0.6, "cyclone": 0}
         if school != "nature":
             factors |= {"tigersfury": 1.15, "demoralizingroar": 0.9, "mangle": 1.3 if school == "bleed" else 1}

@@ -82,7 +82,7 @@ def test_when_the_leader_falls_the_next_takes_over_or_the_orders_end(mob, option
     fight = BrawlMatchup(RULES, *find_contest([mob(options), "brawl/random"])[0]).fight()
     fight.reset(Draw(0, False))
     fight.state.fighters["health"][:3] = 1, 100, 100
-    while fight.stands(0):
+    while fight.in_play(0):
         fight.step({enemy: Command("KickStrong", 0) for enemy in range(3, 8)})
     assert fight.observe(1)["self"]["Objective"] == "gang"
     fight.step({})

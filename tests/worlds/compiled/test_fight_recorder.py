@@ -74,10 +74,10 @@ def expert_fight():
 def test_going_back_and_playing_on_gives_the_same_fight(expert_fight):
     fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for _ in range(250):
-        fight_recorder.shoot()
+        fight_recorder.step()
     fight_recorder.rewind(230)
-    fight_recorder.recast(matchup_of("arena/expert", "arena/scripted"))
-    fight_recorder.shoot({0: Command(heading=(1, 0))})
+    fight_recorder.swap_brains(matchup_of("arena/expert", "arena/scripted"))
+    fight_recorder.step({0: Command(heading=(1, 0))})
     fight_recorder.rewind(210)
     assert fight_recorder.finish().poses.rows.tobytes() == expert_fight.poses.rows.tobytes()
 
@@ -85,9 +85,9 @@ def test_going_back_and_playing_on_gives_the_same_fight(expert_fight):
 def test_a_brain_swapped_in_mid_fight_decides_from_then_on(expert_fight):
     fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for _ in range(50):
-        fight_recorder.shoot()
-    fight_recorder.recast(matchup_of("arena/random", "arena/scripted"))
-    fight_recorder.shoot()
+        fight_recorder.step()
+    fight_recorder.swap_brains(matchup_of("arena/random", "arena/scripted"))
+    fight_recorder.step()
     moments, before = RecordedDecisions(fight_recorder.recording), RecordedDecisions(expert_fight).at(0, 49)
     assert moments.at(0, 49).snapshot == before.snapshot != moments.at(0, 50).snapshot
     assert fight_recorder.recording.poses.at(50).tobytes() == expert_fight.poses.at(50).tobytes()
@@ -96,7 +96,7 @@ def test_a_brain_swapped_in_mid_fight_decides_from_then_on(expert_fight):
 def test_the_arrows_show_the_way_that_the_character_is_drawn():
     fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for frame in range(150):
-        fight_recorder.shoot()
+        fight_recorder.step()
         if frame % 30 == 29:
             pose, order = (
                 fight_recorder.recording.poses.at(frame)[0],

@@ -56,7 +56,7 @@ class Evaluator:
         """With `may_fail`, a team that the game cannot cope with has lost, and is no error."""
         all_played: list[CandidateResult] = []
         owners: list[tuple[CandidateResult, Team]] = []  # of each task
-        judge, most = Judge(self.fitness), _LONGEST_TASK * self._matchup.fights_a_task
+        judge, most = Judge(self.fitness), _LONGEST_TASK * self._matchup.fights_per_task
 
         def tasks() -> Iterator[tuple[Matchup, list[tuple[Draw, None]]]]:
             for team in teams:

@@ -87,7 +87,7 @@ class _ClusterMatchup:
             world = replace(world, source=replace(source, file=source.file.absolute()))
         self._world_name = secrets.token_hex(8)
         self._world = self._send(self._world_name, (world, dict(world.inputs)))
-        self.fights_a_task = 2 * self._local.fights_a_task
+        self.fights_per_task = 2 * self._local.fights_per_task
         self.cores = max(sum(client.nthreads().values()), 1)
 
     @property

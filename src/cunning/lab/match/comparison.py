@@ -22,7 +22,7 @@ class Comparison:
 
 
 def compare(before: Matchup, after: Matchup, fights: int, seed: int, progress: Progress) -> Comparison:
-    size = before.fights_a_task
+    size = before.fights_per_task
     stretches = [range(first, min(first + size, fights)) for first in range(0, fights, size)]
     tasks = (
         (m, [(draw_of(seed, "compare", i), None) for i in stretch]) for stretch in stretches for m in (before, after)

@@ -36,11 +36,11 @@ def draw_of(seed: int, purpose: str, index: int) -> Draw:
 def play_all(matchup: Matchup, fights: Iterable[Bout], jobs: int | None) -> Iterator[Result]:
     """Results come in the order of the fights, whatever `jobs` is."""
     waiting = iter(fights)
-    first = list(islice(waiting, matchup.fights_a_task))
-    if len(first) < matchup.fights_a_task and not isinstance(matchup, Remote):  # too little to hand over
+    first = list(islice(waiting, matchup.fights_per_task))
+    if len(first) < matchup.fights_per_task and not isinstance(matchup, Remote):  # too little to hand over
         yield from starmap(matchup.play, first)
         return
-    tasks = chain([first], iter(lambda: list(islice(waiting, matchup.fights_a_task)), []))
+    tasks = chain([first], iter(lambda: list(islice(waiting, matchup.fights_per_task)), []))
     for wait in start_all(((matchup, task) for task in tasks), jobs):
         yield from wait()
 

@@ -57,7 +57,7 @@ def start_or_resume(
         except FightError as error:
             if run.path.exists():
                 error.teams = names
-                if error.trial and error.match_repeats_it:
+                if error.trial and error.match_reproduces:
                     error.teams = [str(run.keep_failed(_files_in(teams[0], error.trial))), *names[1:]]
             raise
 

@@ -21,7 +21,7 @@ from cunning.language.formats.openkore.config import Config, ConfigEntry, parse_
 from cunning.language.formats.openkore.recognition import require_config
 from cunning.language.formats.openkore.script import Script, script_of
 from cunning.language.formats.openkore.skills import find_skill
-from cunning.worlds.hunt.manifest import papers_measures
+from cunning.worlds.hunt.manifest import paper_measures
 
 PLUGIN = Path(__file__).with_name("cunning.pl")
 INCLUDE = "!include cunning/script.txt"  # the only kind of include that OpenKore keeps when it saves its config
@@ -129,7 +129,7 @@ class Bot:
             seconds = exp = deaths = math.nan
         if not (0.001 <= seconds < 1e9 and 0 <= exp < 1e18 and 0 <= deaths < 1e9):
             return Status(fault="its report is damaged")
-        return Status(papers_measures(3600 * exp / seconds, deaths), in_effect=in_effect)
+        return Status(paper_measures(3600 * exp / seconds, deaths), in_effect=in_effect)
 
 
 def _check_blocks(config: Config, script: Path, problems: Problems) -> None:

@@ -24,7 +24,7 @@ from cunning.lab.train.run import Warn
 from cunning.language.formats.openkore.script import Script
 from cunning.papers.openkore.bot import Bot, Status
 from cunning.worlds.catalog import find_contest
-from cunning.worlds.hunt.manifest import papers_measures
+from cunning.worlds.hunt.manifest import paper_measures
 
 _FEWEST = 2  # bots, and results that a generation needs
 _LONGEST_NAP = 1.0  # seconds
@@ -97,7 +97,7 @@ def start_or_resume(
 
 def _check(settings: ManagerSettings, bots: Sequence[Bot]) -> None:
     require_method(settings.method, SCRIPT_METHODS)
-    formula(settings.fitness).value(papers_measures(1000, 0))  # now, and not after half an hour
+    formula(settings.fitness).value(paper_measures(1000, 0))  # now, and not after half an hour
     if not 0 < settings.minutes <= 1440:
         raise CunningError("--minutes must be above 0, and a day at most")
     if len(bots) < _FEWEST:

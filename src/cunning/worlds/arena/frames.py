@@ -33,13 +33,13 @@ class ArenaFrameWriter(FrameWriter):
         return [*(f"trap {number + 1}" for number in range(MAX_TRAPS)), "the centre"]
 
     def things_seen_by(self, member: int) -> Sequence[int]:
-        return [*range(MAX_UNITS), *range(count := len(self.fight.seats), count + MAX_TRAPS + 1)]
+        return [*range(MAX_UNITS), *range(count := len(self.fight.specs), count + MAX_TRAPS + 1)]
 
     def brain_state(self, state: Any) -> list[Rows]:
         return [state["units"][: state["unit_count"]], state["posts"]]
 
     def shoot(self, recording: Recording, frame: int, before: Any) -> None:
-        state, book, data = self.fight.state, self.matchup.book, self.matchup.manifest.data
+        state, book, data = self.fight.state, self.matchup.tables, self.matchup.manifest.data
         (units, posts), now = self.brain_state(state), int(state["now"])
         everyone, kinds, alive = np.arange(len(units)), units["kind"], units["alive"]
         forms = book["classes"]["forms"][kinds, units["form"]]
@@ -109,7 +109,7 @@ class ArenaFrameWriter(FrameWriter):
             way, goal = [tuple(places[figure])], tuple(places[orders["target"][figure]])
             while way[-1] != goal and len(way) < _MAX_CORNERS:
                 way.append(next_corner(self.fight.ground, *way[-1], *goal) if self._has_pillars else goal)
-            reach = self.matchup.book["abilities"]["range"][orders["ability"][figure]]
+            reach = self.matchup.tables["abilities"]["range"][orders["ability"][figure]]
             if len(way) > 2 or np.hypot(goal[0] - way[0][0], goal[1] - way[0][1]) > reach > 0:
                 x, y = coarse(np.array(way[1:]).T)
                 recording.paths.add(frame, len(x), figure=figure, x=x, y=y)

@@ -2,8 +2,8 @@
 
 TICK = 0.1  # seconds; every character may react once in each
 
-MAX_A_SIDE = 5
-MAX_UNITS = 2 * MAX_A_SIDE
+MAX_PER_SIDE = 5
+MAX_UNITS = 2 * MAX_PER_SIDE
 MAX_CLASSES = 16
 MAX_FORMS = 4
 MAX_RESOURCES = 8

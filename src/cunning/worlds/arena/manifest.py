@@ -11,7 +11,7 @@ from cunning.base.names import fold
 from cunning.language.model import BrainModel, SenseKind
 from cunning.language.vocabulary import OfferedSense, Vocabulary, check_vocabulary
 from cunning.worlds.arena.gamedata import GameData
-from cunning.worlds.arena.limits import MAX_A_SIDE
+from cunning.worlds.arena.limits import MAX_PER_SIDE
 
 
 class Group(IntEnum):
@@ -74,7 +74,7 @@ class Manifest:
         return actions
 
     @cached_property
-    def barring_names(self) -> dict[str, str]:
+    def blocking_names(self) -> dict[str, str]:
         """How `unusable` and `immune` name each action. A bare name bars every form, so one of several has brackets."""
         rows = Counter(variant.ability.name for variant in self.data.variants)
         names = {}
@@ -105,8 +105,8 @@ class Manifest:
         return owners.pop() if len(owners) == 1 else None
 
     def check(self, team: Team, problems: Problems) -> None:
-        if len(team.members) > MAX_A_SIDE:
-            problems.error(f"the arena takes at most {MAX_A_SIDE} members a side", team.members[MAX_A_SIDE].place)
+        if len(team.members) > MAX_PER_SIDE:
+            problems.error(f"the arena takes at most {MAX_PER_SIDE} members a side", team.members[MAX_PER_SIDE].place)
         names = [kind.name for kind in self.data.classes.values()]
         for member in team.members:
             kind = self.class_of(member)

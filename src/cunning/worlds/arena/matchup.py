@@ -26,23 +26,23 @@ from cunning.worlds.arena.scenes import LARGEST_CLASS, SceneBuilder, fill_wiring
 from cunning.worlds.arena.senses import Wiring
 from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, ROWS, FightState
 from cunning.worlds.arena.tables import ArenaTables
-from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
+from cunning.worlds.compiled.checks import action_key, friends_and_enemies, spec_of
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.contract import Command, Draw, MemberSpec, Result
 
 
 class ArenaMatchup(CompiledMatchup):
     reward_measures = SCALES
     frame_writer = ArenaFrameWriter
-    fights_a_task = 1
+    fights_per_task = 1
 
     def __init__(
         self, manifest: Manifest, layout: schema.Map, first: Team, second: Team, book: ArenaTables | None = None
     ) -> None:
         self.manifest, self._map = manifest, layout
-        self.book = bind_book(manifest.data, layout.start) if book is None else book
+        self.tables = bind_book(manifest.data, layout.start) if book is None else book
         self.ground = new_record(Ground)
         lay_out(self.ground, layout.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in layout.pillar])
         super().__init__(first, second, manifest.vocabulary())
@@ -56,7 +56,7 @@ class ArenaMatchup(CompiledMatchup):
         return ArenaFight(self, observer)
 
     def rematch(self, first: Team, second: Team) -> "ArenaMatchup":
-        return ArenaMatchup(self.manifest, self._map, first, second, self.book)
+        return ArenaMatchup(self.manifest, self._map, first, second, self.tables)
 
     def _wire(self, wiring: Wiring, layout: Layout) -> None:
         senses, actions = self.manifest.senses, self.manifest.actions
@@ -90,7 +90,7 @@ class ArenaFight:
 
     def __init__(self, matchup: ArenaMatchup, observer: Observer) -> None:
         self._matchup = matchup
-        self.book = matchup.book
+        self.tables = matchup.tables
         self.ground: Ground = cast(Any, matchup.ground).copy()  # pathfinding scribbles in it
         self.state: FightState = cast(Any, matchup.blank).copy()
         self._views: dict[int, SceneBuilder] = {}
@@ -100,7 +100,7 @@ class ArenaFight:
     def reset(self, draw: Draw) -> None:
         self.state = cast(Any, self._matchup.blank).copy()
         self._workspace.reset()
-        reset(self.state, self.book, self.ground, draw.seed, draw.swapped)
+        reset(self.state, self.tables, self.ground, draw.seed, draw.swapped)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         self.reset(draw)
@@ -108,7 +108,7 @@ class ArenaFight:
             parameters = brain_state.parameters[0]
             for unit in self.state.units[: len(brain_state.trackers)]:
                 assign(unit.memory, exploration=parameters.exploration, epsilon=parameters.epsilon)
-            advance(self.state, self.book, self.ground, brain_state, int(self.book.time_limit))
+            advance(self.state, self.tables, self.ground, brain_state, int(self.tables.time_limit))
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
@@ -117,33 +117,33 @@ class ArenaFight:
             unit = self.state.units[index]
             unit.driven = index in orders
             assign(unit, order=orders.get(index, (NONE, NONE, NONE, 0.0, 0.0, False)))
-        advance(self.state, self.book, self.ground, self._workspace.brain_state, 1)
+        advance(self.state, self.tables, self.ground, self._workspace.brain_state, 1)
         return self._result() if self.state.over else None
 
     @cached_property
-    def seats(self) -> list[Seat]:
+    def specs(self) -> list[MemberSpec]:
         manifest, units = self._matchup.manifest, as_numpy(self.state.units)[: self.state.unit_count]
-        sides, seats = units["side"].tolist(), []
+        sides, specs = units["side"].tolist(), []
         for member, kind in enumerate(list(manifest.data.classes)[index] for index in units["kind"]):
             ids = [[member], *friends_and_enemies(sides, member), range(FIRST_TRAP_ROW, CENTRE_ROW), [CENTRE_ROW]]
             vocabulary = manifest.vocabulary(kind)
-            barring = {text: manifest.barring_names[key] for key, text in vocabulary.actions.items()}
-            seats.append(Seat(kind, sides[member], vocabulary, dict(zip(CLASSES, ids, strict=True)), barring))
-        return seats
+            barring = {text: manifest.blocking_names[key] for key, text in vocabulary.actions.items()}
+            specs.append(MemberSpec(kind, sides[member], vocabulary, dict(zip(CLASSES, ids, strict=True)), barring))
+        return specs
 
-    def stands(self, member: int) -> bool:
+    def in_play(self, member: int) -> bool:
         return bool(self.state.units[member].alive)
 
     def observe(self, member: int) -> dict[str, Any]:
-        seat = seat_of(self.seats, member)
+        spec = spec_of(self.specs, member)
         if member not in self._views:
             self._views[member] = SceneBuilder(
-                self._matchup.manifest, seat, self._matchup.lineup.coordinator_of(seat.side)
+                self._matchup.manifest, spec, self._matchup.lineup.coordinator_of(spec.side)
             )
-        return self._views[member].scene(self.state, self.book, self.ground, member)
+        return self._views[member].scene(self.state, self.tables, self.ground, member)
 
     def _order(self, member: int, command: Command) -> tuple[int, int, int, float, float, bool]:
-        key, ability = action_key(self.seats, member, command.action), NONE
+        key, ability = action_key(self.specs, member, command.action), NONE
         target = member if command.target is None else command.target
         if key is not None:
             if target not in range(self.state.unit_count):

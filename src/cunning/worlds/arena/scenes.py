@@ -16,23 +16,23 @@ from cunning.worlds.arena.state import ROWS, FightState
 from cunning.worlds.arena.tables import ArenaTables
 from cunning.worlds.arena.usability import Reason
 from cunning.worlds.compiled.coordinator import orders_in_words
-from cunning.worlds.contract import Seat
+from cunning.worlds.contract import MemberSpec
 
 LARGEST_CLASS = max(MAX_UNITS, MAX_TRAPS)
 _REASONS = {reason.value: reason.name.lower().replace("_", " ") for reason in Reason}
 
 
 class SceneBuilder:
-    def __init__(self, manifest: Manifest, seat: Seat, coordinator: Layout | None) -> None:
-        self._side, self._coordinator = seat.side, coordinator
+    def __init__(self, manifest: Manifest, spec: MemberSpec, coordinator: Layout | None) -> None:
+        self._side, self._coordinator = spec.side, coordinator
         senses = list(enumerate(manifest.senses.values()))
         self._senses = [[(c, s, _decoder(s)) for c, s in senses if name in s.classes] for name in CLASSES]
-        self._actions = list(seat.barring_names.values())
+        self._actions = list(spec.blocking_names.values())
         self._wiring = new_record(Wiring)
         self._frame = blank_frame(len(senses), len(self._actions), len(Group), ROWS, LARGEST_CLASS)
         needs = [(group, column, sense) for group in Group for column, sense, _ in self._senses[group]]
         everyone = (1 << len(Group)) - 1
-        fill_wiring(self._wiring, needs, [(manifest.actions[key][1], everyone) for key in seat.vocabulary.actions])
+        fill_wiring(self._wiring, needs, [(manifest.actions[key][1], everyone) for key in spec.vocabulary.actions])
 
     def scene(self, state: FightState, book: ArenaTables, ground: Ground, member: int) -> dict[str, Any]:
         frame = self._frame

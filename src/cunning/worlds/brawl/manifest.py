@@ -13,7 +13,7 @@ from cunning.base.names import fold
 from cunning.language.vocabulary import OfferedSense, Vocabulary
 
 STOCK_RULES = Path(__file__).parent / "data" / "rules.toml"
-MAX_A_SIDE, MAX_ACTIONS = 10, 32
+MAX_PER_SIDE, MAX_ACTIONS = 10, 32
 CLASSES = ("self", "opponent", "friend", "enemy")
 MEASURES = ("DamageDone", "DamageSuffered")
 HEALTH, ROUND = "Health", "Round"

@@ -16,15 +16,15 @@ from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
 from cunning.worlds.brawl.frames import BrawlFrameWriter
 from cunning.worlds.brawl.loop import advance
-from cunning.worlds.brawl.manifest import CLASSES, HEALTH, MAX_A_SIDE, MEASURES, ROUND, BrawlRules
+from cunning.worlds.brawl.manifest import CLASSES, HEALTH, MAX_PER_SIDE, MEASURES, ROUND, BrawlRules
 from cunning.worlds.brawl.state import ROWS, BrawlState, BrawlTables, Pairing, Wiring
-from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
+from cunning.worlds.compiled.checks import action_key, friends_and_enemies, spec_of
 from cunning.worlds.compiled.coordinator import orders_in_words
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.contract import Command, Draw, MemberSpec, Result
 
 _TOTALS = ["outcome", "rounds", "damage_done", "damage_taken", "health"]
 
@@ -32,7 +32,7 @@ _TOTALS = ["outcome", "rounds", "damage_done", "damage_taken", "health"]
 class BrawlMatchup(CompiledMatchup):
     reward_measures: ClassVar = dict.fromkeys(MEASURES, Scale.PEAK)
     frame_writer = BrawlFrameWriter
-    fights_a_task = 128
+    fights_per_task = 128
 
     def __init__(self, rules: BrawlRules, first: Team, second: Team) -> None:
         self.rules, self.vocabulary = rules, rules.vocabulary
@@ -83,7 +83,7 @@ class BrawlFight:
         self._matchup = matchup
         self._states: Any = as_numpy(matchup.blank).copy()
         self.state: BrawlState = self._states[0]
-        self._workspace = Workspace(matchup.lineup, matchup.wirings, observer, len(CLASSES), ROWS, MAX_A_SIDE)
+        self._workspace = Workspace(matchup.lineup, matchup.wirings, observer, len(CLASSES), ROWS, MAX_PER_SIDE)
         self._opening = self._states, matchup.books
         self._advance: Any = direct(advance, *self._opening, self._workspace.brain_state, 0, 0)
         # Views, as reading a record's fields one by one would cost as much as a round.
@@ -110,32 +110,32 @@ class BrawlFight:
         return self._result() if self.state.over else None
 
     @cached_property
-    def seats(self) -> list[Seat]:
-        sides, seats = as_numpy(self.state.fighters)["side"][: self.state.count].tolist(), []
+    def specs(self) -> list[MemberSpec]:
+        sides, specs = as_numpy(self.state.fighters)["side"][: self.state.count].tolist(), []
         for member, side in enumerate(sides):
             friends, enemies = friends_and_enemies(sides, member)
             ids = dict(zip(CLASSES, ([member], enemies, friends, enemies), strict=True))
             names = {name: name for name in self._actions}
-            seats.append(Seat("fighter", side, self._matchup.vocabulary, ids, names, walks=False))
-        return seats
+            specs.append(MemberSpec("fighter", side, self._matchup.vocabulary, ids, names, walks=False))
+        return specs
 
-    def stands(self, member: int) -> bool:
+    def in_play(self, member: int) -> bool:
         return bool(self.state.fighters[member].health > 0.0)
 
     def observe(self, member: int) -> dict[str, Any]:
-        seat, state = seat_of(self.seats, member), self.state
-        post, coordinator = state.posts[seat.side], self._matchup.lineup.coordinator_of(seat.side)
+        spec, state = spec_of(self.specs, member), self.state
+        post, coordinator = state.posts[spec.side], self._matchup.lineup.coordinator_of(spec.side)
 
         def seen(row: int) -> dict[str, Any]:
             senses = {"id": row, HEALTH: float(state.fighters[row].health), ROUND: int(state.rounds)}
             return senses | orders_in_words(post, coordinator, row)
 
-        ids = {**seat.ids, "opponent": [int(state.fighters[member].opponent)]}
+        ids = {**spec.ids, "opponent": [int(state.fighters[member].opponent)]}
         return {group: list(map(seen, rows)) for group, rows in ids.items()} | {"self": seen(member)}
 
     def _order(self, member: int, command: Command) -> tuple[int, int]:
         key, target = (
-            action_key(self.seats, member, command.action),
+            action_key(self.specs, member, command.action),
             member if command.target is None else command.target,
         )
         if target not in range(self.state.count):

@@ -6,10 +6,10 @@ from typing import Annotated
 from cunning.base.kernel.random import Stream
 from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.tables import Memory
-from cunning.worlds.brawl.manifest import MAX_A_SIDE, MAX_ACTIONS
+from cunning.worlds.brawl.manifest import MAX_ACTIONS, MAX_PER_SIDE
 from cunning.worlds.compiled.coordinator import CoordinatorState
 
-ROWS = 2 * MAX_A_SIDE
+ROWS = 2 * MAX_PER_SIDE
 OPPONENT, FRIEND, ENEMY = 1, 2, 3  # the classes
 
 
@@ -56,7 +56,7 @@ class BrawlState(Record):
     first_count: int
     fighters: Annotated[Array[Fighter], ROWS]
     posts: Annotated[Array[CoordinatorState], 2]
-    standing: Annotated[Grid[int], 2, MAX_A_SIDE]  # scratch for pairing
+    standing: Annotated[Grid[int], 2, MAX_PER_SIDE]  # scratch for pairing
     damage_done: float
     damage_taken: float
     health: float  # the mean

@@ -8,7 +8,7 @@ from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import read_copy
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
-from cunning.worlds.brawl.manifest import MAX_A_SIDE, STOCK_RULES, read_rules
+from cunning.worlds.brawl.manifest import MAX_PER_SIDE, STOCK_RULES, read_rules
 from cunning.worlds.compiled.checks import check_plain_team
 from cunning.worlds.contract import Matchup
 
@@ -22,7 +22,7 @@ class Brawl:
         self.inputs = {"map.toml": read_copy(file)}
 
     def check(self, team: Team, problems: Problems) -> None:
-        check_plain_team(team, "brawl", MAX_A_SIDE, self.rules.vocabulary, problems)
+        check_plain_team(team, "brawl", MAX_PER_SIDE, self.rules.vocabulary, problems)
 
     def vocabulary(self, team: Team, brain: BrainModel) -> Vocabulary:
         return self.rules.vocabulary

@@ -6,7 +6,7 @@ from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problems
 from cunning.base.names import fold, suggestion
 from cunning.language.vocabulary import Vocabulary, check_vocabulary
-from cunning.worlds.contract import Seat
+from cunning.worlds.contract import MemberSpec
 
 
 def check_plain_team(team: Team, world: str, most: int, vocabulary: Vocabulary, problems: Problems) -> None:
@@ -26,15 +26,15 @@ def friends_and_enemies(sides: Sequence[int], member: int) -> tuple[list[int], l
     return friends, [other for other, side in enumerate(sides) if side != sides[member]]
 
 
-def seat_of(seats: Sequence[Seat], member: int) -> Seat:
-    if not 0 <= member < len(seats):
-        raise CunningError(f"there is no member {member}; they count from 0 to {len(seats) - 1}")
-    return seats[member]
+def spec_of(specs: Sequence[MemberSpec], member: int) -> MemberSpec:
+    if not 0 <= member < len(specs):
+        raise CunningError(f"there is no member {member}; they count from 0 to {len(specs) - 1}")
+    return specs[member]
 
 
-def action_key(seats: Sequence[Seat], member: int, action: str | None) -> str | None:
+def action_key(specs: Sequence[MemberSpec], member: int, action: str | None) -> str | None:
     """Of an action that the member has."""
-    actions = seat_of(seats, member).vocabulary.actions
+    actions = spec_of(specs, member).vocabulary.actions
     if action is not None and fold(action) not in actions:
         raise CunningError(f"member {member} has no action '{action}'{suggestion(action, actions.values())}")
     return None if action is None else fold(action)

@@ -39,16 +39,16 @@ class FrameWriter(ABC):
         """Add the fight as it is now. `before` is its state a frame ago."""
 
     def figures(self) -> list[Figure]:
-        seats = self.fight.seats
-        alike, met = Counter((seat.side, seat.name) for seat in seats), Counter[tuple[int, str]]()
+        specs = self.fight.specs
+        alike, met = Counter((spec.side, spec.name) for spec in specs), Counter[tuple[int, str]]()
         figures = []
-        for seat in seats:
-            met[key := (seat.side, seat.name)] += 1
+        for spec in specs:
+            met[key := (spec.side, spec.name)] += 1
             number = str(met[key]) if alike[key] > 1 else ""
             is_only_kind = len({name for _, name in alike}) == 1
-            badge = number if number and is_only_kind else seat.name[0].upper() + number
+            badge = number if number and is_only_kind else spec.name[0].upper() + number
             figures.append(
-                Figure(name=f"{COLOURS[seat.side]} {seat.name} {number}".strip(), side=seat.side, badge=badge)
+                Figure(name=f"{COLOURS[spec.side]} {spec.name} {number}".strip(), side=spec.side, badge=badge)
             )
         return figures
 
@@ -57,7 +57,7 @@ class FrameWriter(ABC):
 
     def things_seen_by(self, member: int) -> Sequence[int]:
         """By row of its frame."""
-        return range(len(self.fight.seats))
+        return range(len(self.fight.specs))
 
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
         result: Result | None = self.fight.step(commands)

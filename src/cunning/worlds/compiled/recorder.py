@@ -28,7 +28,7 @@ class _ObservedFight:
     """One line-up's fight, with a camera on it and a tape in it."""
 
     def __init__(self, matchup: Any, draw: Draw) -> None:
-        self.lineup, members = matchup.lineup, len(matchup.fight().seats)
+        self.lineup, members = matchup.lineup, len(matchup.fight().specs)
         both = SimpleNamespace(brains=[layout.model for layout in self.lineup.compiled.layouts], members=range(members))
         both.rules, both.weight_index = self.lineup.weights, lambda rule: 0
         reward_learning = new_reward_learning(
@@ -66,7 +66,7 @@ class _ObservedFight:
                 len(layout.senses),
                 len(layout.actions),
             )
-            actions = self.fight.seats[users.index(brain)].vocabulary.actions if brain in users else {}
+            actions = self.fight.specs[users.index(brain)].vocabulary.actions if brain in users else {}
             offered = dict.fromkeys(text.partition("(")[0] for text in actions.values())
             snapshots.append(
                 recording.snapshot(snapshot_of(layout, needs, frame_writer.REASONS, offered))
@@ -119,7 +119,7 @@ class FightRecorder:
     def frame_writer(self) -> FrameWriter:
         return self._set.frame_writer
 
-    def shoot(self, commands: Mapping[int, Command] | None = None) -> None:
+    def step(self, commands: Mapping[int, Command] | None = None) -> None:
         """One step more."""
         own, recording, frame = self._set, self.recording, self.recording.last_frame
         before = own.fight.state.copy()
@@ -135,7 +135,7 @@ class FightRecorder:
 
     def finish(self) -> Recording:
         while not self.result:
-            self.shoot()
+            self.step()
         return self.recording
 
     def rewind(self, frame: int) -> None:
@@ -155,7 +155,7 @@ class FightRecorder:
         del self._commands[frame:], self._numbers[frame:]
         self.result = self.recording.header.outcome = None
 
-    def recast(self, matchup: Matchup) -> None:
+    def swap_brains(self, matchup: Matchup) -> None:
         """Go on from the last frame with other brains. The members must be the same but for those."""
         old, new = self._set, _ObservedFight(matchup, self.draw)
         new.label(self.recording)

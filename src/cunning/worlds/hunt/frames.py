@@ -40,7 +40,7 @@ class HuntFrameWriter(FrameWriter):
         return [f"monster {number + 1}" for number in range(MAX_SEEN)]
 
     def things_seen_by(self, member: int) -> Sequence[int]:
-        count = len(self.fight.seats)
+        count = len(self.fight.specs)
         return [member, count + member, *range(2 * count, 2 * count + MAX_SEEN)]
 
     def brain_state(self, state: Any) -> list[Rows]:

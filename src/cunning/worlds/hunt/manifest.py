@@ -111,7 +111,7 @@ def _offers() -> list[HuntAction]:
 OFFERS = {fold(offer.text): offer for offer in _offers()}
 
 
-def papers_measures(exp_per_hour: float, deaths: float) -> dict[str, float]:
+def paper_measures(exp_per_hour: float, deaths: float) -> dict[str, float]:
     """The score is the paper's fitness. That has no value without a death, so none counts as one."""
     return {"score": exp_per_hour / max(deaths, 1) ** 2, "exp_per_hour": exp_per_hour, "deaths": deaths}
 

@@ -16,16 +16,16 @@ from cunning.language.checker import classes_named
 from cunning.language.formats.openkore.skills import SKILLS
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.mind.tables import NONE
-from cunning.worlds.compiled.checks import action_key, seat_of
+from cunning.worlds.compiled.checks import action_key, spec_of
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup, Lineup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.contract import Command, Draw, MemberSpec, Result
 from cunning.worlds.hunt.frames import HuntFrameWriter
 from cunning.worlds.hunt.ground import HuntingGround
 from cunning.worlds.hunt.loop import advance
-from cunning.worlds.hunt.manifest import CLASSES, OFFERS, PROBES, REWARD_MEASURES, papers_measures, vocabulary_of
+from cunning.worlds.hunt.manifest import CLASSES, OFFERS, PROBES, REWARD_MEASURES, paper_measures, vocabulary_of
 from cunning.worlds.hunt.scenes import BARRING_NAMES, ids_of, scene_of
 from cunning.worlds.hunt.state import MAX_SEEN, ROWS, TICK, ActionWiring, HuntState, HuntTables, Pair, Wiring
 
@@ -38,7 +38,7 @@ _MAX_NAMED = 4  # of the ignored keys
 class HuntMatchup(CompiledMatchup):
     reward_measures: ClassVar = dict.fromkeys(REWARD_MEASURES, Scale.PEAK)
     frame_writer = HuntFrameWriter
-    fights_a_task = 1
+    fights_per_task = 1
 
     def __init__(self, ground: HuntingGround, first: Team, second: Team) -> None:
         self.ground, self.vocabulary = ground, vocabulary_of(ground)
@@ -162,28 +162,26 @@ class HuntFight:
         return self._result() if self.state.now >= self._period else None
 
     @cached_property
-    def seats(self) -> list[Seat]:
-        seats = []
+    def specs(self) -> list[MemberSpec]:
+        specs = []
         for member, side in enumerate(self._pairs["side"].tolist()):
             ids = ids_of(member)
-            targets = {name: name for name in (*ids["friend"], *ids["enemy"])}
-            seats.append(
-                Seat("priest", side, self._matchup.vocabulary, ids, BARRING_NAMES, targets={"self": member, **targets})
-            )
-        return seats
+            targets = {"self": member} | {name: name for name in (*ids["friend"], *ids["enemy"])}
+            specs.append(MemberSpec("priest", side, self._matchup.vocabulary, ids, BARRING_NAMES, targets=targets))
+        return specs
 
-    def stands(self, member: int) -> bool:
+    def in_play(self, member: int) -> bool:
         """A priest that dies comes back."""
         return True
 
     def observe(self, member: int) -> dict[str, Any]:
-        coordinator = self._matchup.lineup.coordinator_of(seat_of(self.seats, member).side)
+        coordinator = self._matchup.lineup.coordinator_of(spec_of(self.specs, member).side)
         return scene_of(self.state, self._matchup.books[0], member, self._matchup.vocabulary, coordinator)
 
     def _order(self, member: int, command: Command) -> dict[str, Any]:
-        rows = [identity for ids in seat_of(self.seats, member).ids.values() for identity in ids]
+        rows = [identity for ids in spec_of(self.specs, member).ids.values() for identity in ids]
         target = member if command.target is None else command.target
-        key = action_key(self.seats, member, command.action)
+        key = action_key(self.specs, member, command.action)
         if target not in rows:
             raise CunningError(f"the target of {command.action} must be an id in the priest's scene, not {target!r}")
         x, y = command.heading or (0.0, 0.0)
@@ -202,7 +200,7 @@ class HuntFight:
 
 
 def _measures(pair: Pair, hours: float) -> dict[str, float]:
-    return papers_measures(int(pair.priest.exp) / hours, float(pair.priest.deaths)) | {
+    return paper_measures(int(pair.priest.exp) / hours, float(pair.priest.deaths)) | {
         "knight_deaths": float(pair.knight.deaths),
         "healing_done": float(pair.healing_done),
         "damage_taken": float(pair.priest.damage_suffered + pair.knight.damage_suffered),

@@ -26,9 +26,9 @@ def scene_of(
     pair, now, ids = hunt.pairs[member], int(hunt.now), ids_of(member)
     monsters = [hunt.monsters[hunt.seen[position]] for position in range(find_foes(hunt, member))]
     things: list[Any] = [pair.priest, pair.knight, *monsters]
-    seats = [(group, identity) for group, own in ids.items() for identity in own]
+    specs = [(group, identity) for group, own in ids.items() for identity in own]
     scene: dict[str, Any] = {group: [] for group in ids}
-    for row, (thing, (group, identity)) in enumerate(zip(things, seats, strict=False)):
+    for row, (thing, (group, identity)) in enumerate(zip(things, specs, strict=False)):
         seen = {"id": identity, "x": float(thing.x), "y": float(thing.y)}
         for key, sense in vocabulary.senses.items():
             if group not in sense.classes:

@@ -53,7 +53,7 @@ class Game:
 
 
 class GameMatchup:
-    fights_a_task = 1
+    fights_per_task = 1
 
     def __init__(self, game: Game, first: Team, second: Team) -> None:
         from cunning.worlds.own_game.fight import LocalWorker
@@ -87,7 +87,7 @@ class GameMatchup:
             report = self._workers.play(self._teams, request)
         except FightError as error:
             error.swapped, error.trial = request.swapped, sent
-            error.match_repeats_it = not (sent and sent.learns)
+            error.match_reproduces = not (sent and sent.learns)
             raise
         if trial and report.trial:
             trial.take_over(report.trial)
@@ -128,7 +128,7 @@ class GameMatchup:
         except FightError as error:
             failure = error
         self._workers.play(self._teams, request.probe(request.seed))  # outside `except`, or both would be shown
-        failure.match_repeats_it = False
+        failure.match_reproduces = False
         raise failure
 
     def _as_written(self, trial: Trial) -> Trial:

@@ -17,7 +17,7 @@ from cunning.worlds.shooter.nav_graph import Link, NavGraph, build_nav_graph
 
 
 @lru_cache(maxsize=4)
-def survey(level: Level) -> tuple[Floor, NavGraph]:
+def build_floor_and_graph(level: Level) -> tuple[Floor, NavGraph]:
     """Each cell is a spot, and the way to a cell is a link of the same number."""
     heights: Any = np.full((len(level.rows[0]), len(level.rows)), WALL_HEIGHT)
     numbers: Any = np.full(heights.shape, NONE, np.int64)

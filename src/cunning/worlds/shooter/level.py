@@ -75,17 +75,17 @@ class Level:
 
     def _spread(self, known: dict[Cell, int]) -> dict[Cell, int]:
         left = set(self.cells(_SYMBOLS.replace(WALL, ""))) - known.keys()
-        while votes := {c: n for c in left if (n := Counter(sorted(known[b] for b in beside(c) if b in known)))}:
+        while votes := {c: n for c in left if (n := Counter(sorted(known[b] for b in neighbours(c) if b in known)))}:
             known |= {cell: counted.most_common(1)[0][0] for cell, counted in votes.items()}
             left -= votes.keys()
         return dict.fromkeys(left, 0) | known
 
 
-def beside(cell: Cell) -> Iterator[Cell]:
+def neighbours(cell: Cell) -> Iterator[Cell]:
     return ((cell[0] + dx, cell[1] + dy) for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)))
 
 
-def is_a_level(name: str) -> bool:
+def is_level(name: str) -> bool:
     return fold(name) in STOCK_LEVELS or name.lower().endswith(".toml") or Path(name).is_file()
 
 
@@ -137,7 +137,7 @@ def _require_playable(level: Level, place_of: Callable[[Cell], Place], whole: Pl
     for outward, fault in ((True, "nobody can get here"), (False, "nobody can get back from here")):
         reached, queue = {starts[0]}, deque(starts[:1])
         while queue:
-            for other in beside(cell := queue.popleft()):
+            for other in neighbours(cell := queue.popleft()):
                 if other not in reached and level.can_walk(*((cell, other) if outward else (other, cell))):
                     reached.add(other)
                     queue.append(other)

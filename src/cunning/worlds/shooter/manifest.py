@@ -6,7 +6,7 @@ from cunning.base.names import fold
 from cunning.language.vocabulary import OfferedSense, Vocabulary
 from cunning.worlds.shooter.arsenal import FIGURES, Weapon
 
-MAX_A_SIDE, MAX_ITEMS = 8, 128
+MAX_PER_SIDE, MAX_ITEMS = 8, 128
 CLASSES = ("self", "enemy", "friend")
 MEASURES = ("DamageDone", "DamageSuffered", "Kills", "Deaths", "Supplies", "Weapons")
 

@@ -11,14 +11,14 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
 from cunning.base.kernel.jit import direct
 from cunning.base.kernel.records import as_numpy, assign
-from cunning.worlds.compiled.checks import action_key, friends_and_enemies, seat_of
+from cunning.worlds.compiled.checks import action_key, friends_and_enemies, spec_of
 from cunning.worlds.compiled.coordinator import orders_in_words
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
-from cunning.worlds.contract import Command, Draw, Result, Seat
+from cunning.worlds.contract import Command, Draw, MemberSpec, Result
 from cunning.worlds.shooter.arsenal import TICK, WEAPON_COUNT
-from cunning.worlds.shooter.build_graph import survey
+from cunning.worlds.shooter.build_graph import build_floor_and_graph
 from cunning.worlds.shooter.frames import ShooterFrameWriter
 from cunning.worlds.shooter.level import Level
 from cunning.worlds.shooter.loop import FULL_TIME, SUDDEN_DEATH, advance
@@ -32,11 +32,11 @@ from cunning.worlds.shooter.state import DECISION
 class ShooterMatchup(CompiledMatchup):
     reward_measures = SCALES
     frame_writer = ShooterFrameWriter
-    fights_a_task = 2
+    fights_per_task = 2
 
     def __init__(self, level: Level, first: Team, second: Team) -> None:
         super().__init__(first, second, VOCABULARY)
-        self.level, (self.floor, self.nav_graph) = level, survey(level)
+        self.level, (self.floor, self.nav_graph) = level, build_floor_and_graph(level)
 
     def fight(self, observer: Observer = NO_OBSERVER) -> "ShooterFight":
         return ShooterFight(self, observer)
@@ -73,26 +73,26 @@ class ShooterFight:
         return self._result() if self.state.over else None
 
     @cached_property
-    def seats(self) -> list[Seat]:
-        sides, seats = self._bodies["side"].tolist(), []
+    def specs(self) -> list[MemberSpec]:
+        sides, specs = self._bodies["side"].tolist(), []
         names = {text: text for text in VOCABULARY.actions.values() if "(" in text}
         for member, side in enumerate(sides):
             friends, enemies = friends_and_enemies(sides, member)
             ids = dict(zip(CLASSES, ([member], enemies, friends), strict=True))
-            seats.append(Seat("soldier", side, VOCABULARY, ids, names, walks=False, targets={"self": member}))
-        return seats
+            specs.append(MemberSpec("soldier", side, VOCABULARY, ids, names, walks=False, targets={"self": member}))
+        return specs
 
-    def stands(self, member: int) -> bool:
+    def in_play(self, member: int) -> bool:
         """A soldier that dies comes back."""
         return True
 
     def observe(self, member: int) -> dict[str, Any]:
-        seat, battle = seat_of(self.seats, member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
+        spec, battle = spec_of(self.specs, member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
         pilot, body = battle.pilots[member], battle.bodies[member]
         with np.errstate(over="ignore"):  # a random stream wraps round on purpose
             reckon(battle, self._nav_graph, pilot, body)
         take_readings(battle, self._nav_graph, member)
-        coordinator = self._crew.lineup.coordinator_of(seat.side)
+        coordinator = self._crew.lineup.coordinator_of(spec.side)
 
         def seen(group: str, row: int) -> dict[str, Any]:
             senses: dict[str, Any] = {"id": row}
@@ -101,17 +101,17 @@ class ShooterFight:
                 senses[sense.name] = (
                     sense.labels[int(value)] if sense.labels else bool(value) if sense.kind == "flag" else value
                 )
-            return senses | orders_in_words(battle.posts[seat.side], coordinator, row)
+            return senses | orders_in_words(battle.posts[spec.side], coordinator, row)
 
         lacking = (key for key, (_, hands) in DEEDS.items() if 0 < hands < WEAPON_COUNT and not rounds(body, hands))
         return {
             "self": seen("self", member) | {"unusable": {VOCABULARY.actions[key]: "no ammunition" for key in lacking}},
             "enemy": [seen("enemy", int(pilot.contact.who))],
-            "friend": [seen("friend", row) for row in seat.ids["friend"] if battle.bodies[row].alive],
+            "friend": [seen("friend", row) for row in spec.ids["friend"] if battle.bodies[row].alive],
         }
 
     def _deed(self, member: int, command: Command) -> tuple[int, int]:
-        key = action_key(self.seats, member, command.action)
+        key = action_key(self.specs, member, command.action)
         return (Move.Stay, WeaponAction.IDLE) if key is None else DEEDS[key]
 
     def _result(self) -> Result:

@@ -88,12 +88,12 @@ def steer(nav_graph: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
         return
     x, y, near_enough = pilot.goal_x, pilot.goal_y, _AT_TARGET if pilot.deed.move == Move.TowardTarget else _AT_GOAL
     way = NONE if pilot.goal == NONE else nav_graph.via[pilot.goal, body.spot]
-    if not body.grounded and pilot.link != NONE and nav_graph.links[pilot.link].gait != LinkKind.WALK:
+    if not body.grounded and pilot.link != NONE and nav_graph.links[pilot.link].kind != LinkKind.WALK:
         way = pilot.link
     if way != NONE:
         link, near_enough = nav_graph.links[way], 0.0
         if way == pilot.link or length(link.x - body.x, link.y - body.y, 0.0) < _AT_LINK:
-            x, y, pilot.link, controls.jumps = link.end_x, link.end_y, way, link.gait == LinkKind.JUMP and body.grounded
+            x, y, pilot.link, controls.jumps = link.end_x, link.end_y, way, link.kind == LinkKind.JUMP and body.grounded
         else:
             x, y, pilot.link = link.x, link.y, NONE
     else:

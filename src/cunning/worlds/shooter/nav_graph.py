@@ -28,7 +28,7 @@ class Link(Record):
     y: float
     end_x: float
     end_y: float
-    gait: int
+    kind: int
 
 
 class Item(Record):

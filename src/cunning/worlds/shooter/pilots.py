@@ -58,11 +58,11 @@ class Pilots:
 
     def _seat(self, blank: Battle, strangers: int) -> None:
         lineup = self.lineup
-        seats = [(side, member.brain) for side, team in enumerate(lineup.teams) for member in team.members]
-        for index, (side, brain) in enumerate(seats + [(1, None)] * strangers):
+        specs = [(side, member.brain) for side, team in enumerate(lineup.teams) for member in team.members]
+        for index, (side, brain) in enumerate(specs + [(1, None)] * strangers):
             blank.bodies[index].side = side
             assign(blank.pilots[index], brain=lineup.number_of(side, brain), tracker=NONE if side else index)
-        blank.count = len(seats) + strangers
+        blank.count = len(specs) + strangers
         for side in range(2):
             lineup.fill_post(blank.posts[side], side)
 

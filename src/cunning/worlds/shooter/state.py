@@ -9,9 +9,9 @@ from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.tables import Memory
 from cunning.worlds.compiled.coordinator import CoordinatorState
 from cunning.worlds.shooter.arsenal import FIGURES, TICK, WEAPON_COUNT, Weapon, WeaponStats
-from cunning.worlds.shooter.manifest import MAX_A_SIDE, MAX_ITEMS, MEASURES, MOVE_COUNT, PROBE_COUNT
+from cunning.worlds.shooter.manifest import MAX_ITEMS, MAX_PER_SIDE, MEASURES, MOVE_COUNT, PROBE_COUNT
 
-ROWS, MAX_MISSILES = 2 * MAX_A_SIDE, 256
+ROWS, MAX_MISSILES = 2 * MAX_PER_SIDE, 256
 ENEMY, FRIEND = 1, 2  # the classes
 DECISION, REACTION = 250, 150
 GLIMPSES = REACTION // TICK + 1

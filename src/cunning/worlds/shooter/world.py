@@ -10,11 +10,11 @@ from cunning.language.vocabulary import Vocabulary
 from cunning.worlds.compiled.checks import check_plain_team
 from cunning.worlds.contract import Matchup
 from cunning.worlds.shooter.level import level_file, read_level
-from cunning.worlds.shooter.manifest import MAX_A_SIDE, VOCABULARY
+from cunning.worlds.shooter.manifest import MAX_PER_SIDE, VOCABULARY
 
 
 def check_soldiers(team: Team, problems: Problems) -> None:
-    check_plain_team(team, "shooter", MAX_A_SIDE, VOCABULARY, problems)
+    check_plain_team(team, "shooter", MAX_PER_SIDE, VOCABULARY, problems)
     for brain in team.brains:
         for steering in brain.steering:
             problems.error("the shooter has no fields, as its actions are moves; leave this out", steering.group.place)

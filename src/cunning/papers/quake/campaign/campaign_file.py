@@ -10,15 +10,15 @@ from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.documents import read_toml
 from cunning.base.files.schema import Schema, validate
 from cunning.base.files.text import find_beside
-from cunning.worlds.shooter.level import Level, is_a_level, level_file, read_level
-from cunning.worlds.shooter.manifest import MAX_A_SIDE
+from cunning.worlds.shooter.level import Level, is_level, level_file, read_level
+from cunning.worlds.shooter.manifest import MAX_PER_SIDE
 
 STOCK_CAMPAIGN = Path(__file__).with_name("q-boltz.toml")
 
 
 class _LevelEntry(Schema):
     map: Annotated[str, Field(min_length=1)]
-    enemies: Annotated[int, Field(ge=1, le=MAX_A_SIDE)] = 2
+    enemies: Annotated[int, Field(ge=1, le=MAX_PER_SIDE)] = 2
     frags: Annotated[int, Field(ge=1, le=1000)] = 5
     lives: Annotated[int, Field(ge=1, le=1000)] = 10
 
@@ -55,7 +55,7 @@ def read_plan(path: Path) -> Campaign:
         file, place = find_beside(path.parent, entry.map), document.place("level", index, "map")
         name = str(file) if file.is_file() or file.suffix.lower() == ".toml" else entry.map
         try:
-            found = read_level(level_file(name)) if is_a_level(name) else name
+            found = read_level(level_file(name)) if is_level(name) else name
         except CunningError as error:
             problems.absorb(error)
         else:

@@ -12,7 +12,7 @@ from cunning.papers.quake.engine.session import QuakeSession
 from cunning.papers.quake.engine.team_clients import HITS, TeamClients
 from cunning.worlds.contract import Draw, Result
 from cunning.worlds.shooter.arsenal import TICK
-from cunning.worlds.shooter.level import is_a_level
+from cunning.worlds.shooter.level import is_level
 from cunning.worlds.shooter.pilots import SCALES
 
 ROUND = 60_000  # ms: a "fight" is one minute of a game that goes on
@@ -24,12 +24,12 @@ class Duel:
     """A matchup. Its rounds are played one after the other, and no seed repeats them."""
 
     reward_measures = SCALES
-    fights_a_task = sys.maxsize  # so that none is handed to another thread
+    fights_per_task = sys.maxsize  # so that none is handed to another thread
 
     def __init__(self, team: Team, rival: BotOpponent, seed: int) -> None:
         if len(team.members) != 1:
             raise CunningError(f"a duel with a bot takes a team of one, and {team.name} has {len(team.members)}")
-        if is_a_level(rival.map):
+        if is_level(rival.map):
             raise CunningError("the game's bots play only on its own maps, such as aggressor, and not on our levels")
         self._install, self._team, self._seed = find_server(), team, seed
         self._rival = BotOpponent(require_map(self._install, rival.map), self._install.bot(rival.bot), rival.skill)

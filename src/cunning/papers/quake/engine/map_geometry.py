@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, product
 from typing import NamedTuple
 
-from cunning.worlds.shooter.level import CELL, CRATE, CRATE_HEIGHT, WALL, Cell, Level, beside
+from cunning.worlds.shooter.level import CELL, CRATE, CRATE_HEIGHT, WALL, Cell, Level, neighbours
 
 Point = tuple[float, float, float]
 
@@ -147,7 +147,7 @@ class Building:
             yield Face((x, y, top), (CELL, 0, 0), (0, CELL, 0), *covering)
             overhead = theme.sky if is_open else theme.ceiling
             yield Face((x, y, self.ceilings[cell]), (0, CELL, 0), (CELL, 0, 0), overhead, glows=is_open)
-            for other in beside(cell):
+            for other in neighbours(cell):
                 yield from self._side(cell, other)
         for x, y, z in map(self.lamp_at, self.lamps):
             yield Face((x - _LAMP / 2, y - _LAMP / 2, z), (0, _LAMP, 0), (_LAMP, 0, 0), theme.lamp, 0.0, glows=True)

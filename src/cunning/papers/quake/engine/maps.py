@@ -12,7 +12,7 @@ from cunning.papers.quake.engine.bsp import read_bsp
 from cunning.papers.quake.engine.compiler import compile_level
 from cunning.papers.quake.engine.install import Install
 from cunning.papers.quake.engine.navigation import Navigation
-from cunning.worlds.shooter.build_graph import survey
+from cunning.worlds.shooter.build_graph import build_floor_and_graph
 from cunning.worlds.shooter.level import CELL, Level
 from cunning.worlds.shooter.nav_graph import NavGraph
 
@@ -44,7 +44,7 @@ def stock_stage(install: Install, name: str, others: Iterable[str] = ()) -> Quak
 
 def level_stage(level: Level) -> QuakeMap:
     """It is named for its content, so that a client never takes an older one for it."""
-    compiled, (_, nav_graph) = compile_level(level), survey(level)
+    compiled, (_, nav_graph) = compile_level(level), build_floor_and_graph(level)
     spots = {cell: spot for spot, cell in enumerate(level.floor)}
 
     def locate(x: float, y: float, z: float) -> int:

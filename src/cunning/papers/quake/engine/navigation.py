@@ -133,8 +133,8 @@ def _toll(kind: int, start: Any, end: Any) -> float:
 def _link(kind: int, start: Any, end: Any) -> dict[str, float]:
     way = np.zeros(2) if kind == TELEPORT else (end - start)[:2]
     way *= 1.0 + (_OVERSHOOT / max(math.hypot(*way), 1e-6) if kind in (WALK, DROP, JUMP_UP) else 0.0)
-    gait = LinkKind.JUMP if kind == JUMP_UP else LinkKind.FLIGHT if kind in (DROP, JUMP_PAD) else LinkKind.WALK
-    return {"x": start[0], "y": start[1], "end_x": start[0] + way[0], "end_y": start[1] + way[1], "gait": gait}
+    link_kind = LinkKind.JUMP if kind == JUMP_UP else LinkKind.FLIGHT if kind in (DROP, JUMP_PAD) else LinkKind.WALK
+    return {"x": start[0], "y": start[1], "end_x": start[0] + way[0], "end_y": start[1] + way[1], "kind": link_kind}
 
 
 def _placed(bsp: Bsp, *kinds: str) -> Iterator[tuple[str, Point]]:
