@@ -23,6 +23,7 @@ DOORS = "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\n"
 
 # Or a test that moves HOME would compile every kernel again.
 os.environ.setdefault("CUNNING_CACHE", platformdirs.user_cache_dir("cunning", appauthor=False))
+os.environ["CUNNING_WAIT"] = "1"  # tests are of the compiled kernels, and leave no compiler running
 # A shell starts a background job with Ctrl-C ignored, and the commands that we start and interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(50_000)  # as the command does

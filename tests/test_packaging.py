@@ -38,7 +38,7 @@ def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
     assert Path(json.loads(python("-m", "cunning", *train, NUMBA_DISABLE_JIT="1"))["out"], "report.html").is_file()
     assert {"field.js", "style.css"} <= {path.name for path in Path("site/cunning/inspector/widgets").iterdir()}
     assert b"All is well" in python("-m", "cunning", "check", "arena/coordinated")
-    python("-c", "from cunning.mind.output_compiler import compile_sampling; compile_sampling()")
+    python("-c", "from cunning.mind.packing import unpack; unpack.compile()")
     assert list(Path("cache").rglob("*.kernel")) and not list(Path("site").rglob("*.kernel"))
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cunning.agent.recording.recorder import Recorder
     from cunning.agent.squad import Squad
     from cunning.base.errors import CunningError
+    from cunning.base.kernel.background import wait_for_kernels
     from cunning.lab.match.check_world import check_world
     from cunning.mind.motion.terrain import Terrain
     from cunning.worlds.load_team import load_team
@@ -35,6 +36,7 @@ __all__ = [
     "load",
     "load_team",
     "parallel_env",
+    "wait_for_kernels",
 ]
 
 # Imported on first use: Numba takes a second, and the commands that only read text never need it.
@@ -51,6 +53,7 @@ _HOMES = {
     "load": "agent.loading",
     "load_team": "worlds.load_team",
     "parallel_env": "worlds.parallel_env",
+    "wait_for_kernels": "base.kernel.background",
 }
 
 

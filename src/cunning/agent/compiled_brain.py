@@ -11,24 +11,21 @@ from cunning.agent.decision import Decision, Moment
 from cunning.agent.learning.contract import Subject
 from cunning.agent.learning.online import OnlineLearner
 from cunning.agent.learning.q_tables import QTable
-from cunning.agent.learning.reward_driver import compile_reward_driver
+from cunning.agent.learning.reward_driver import REWARD_KERNELS
 from cunning.agent.orders import Orders
 from cunning.base.caching import cached_property
-from cunning.base.kernel.jit import direct
+from cunning.base.kernel.background import Compilable, prepare
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
 from cunning.language.model import BrainModel, Rule
-from cunning.mind.batch.decide import compile_batch
 from cunning.mind.compiler import compile_brains
 from cunning.mind.entry import FAULT, DecisionBuffers, decide_at, infer_at, new_decision_buffers, weigh_fields
 from cunning.mind.explain.q_trace import QTrace
-from cunning.mind.explain.trace import Trace, compile_tracing
-from cunning.mind.output_compiler import compile_sampling
-from cunning.mind.outputs import set_outputs
+from cunning.mind.explain.trace import TRACE_KERNELS, Trace
+from cunning.mind.outputs import sample, set_outputs
 from cunning.mind.q_choice import conclude_at
 from cunning.mind.scene import Scene, SceneError, sense_error
 from cunning.mind.scene_reader import Consumed, SceneReader
 from cunning.mind.tables import NONE, Memory
-from cunning.mind.think import think
 
 NO_MEMORY = new_array(Memory, 1)
 _BLANK = as_numpy(NO_MEMORY).tobytes()
@@ -40,6 +37,7 @@ class CompiledBrain:
     def __init__(self, model: BrainModel, team: Subject | None = None, may_grow: bool = False) -> None:
         """With a team, its weights are numbered as that team's are. One that `may_grow` by edits has every kernel."""
         self.model, self._team = model, team
+        self._prepare_kernels(may_grow)
         self.rules: Sequence[Rule] = team.rules if team else model.all_rules  # one for each weight
         self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
         self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
@@ -54,7 +52,6 @@ class CompiledBrain:
         self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
         self._per_thread = threading.local()
         self._output_names = [output.name.text for output in model.outputs.values()]
-        self._decide_at, self._infer_at, self._weigh_fields = self._kernels(may_grow)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledBrain, (self.model, self._team)
@@ -94,7 +91,7 @@ class CompiledBrain:
         before = _BLANK if memory is NO_MEMORY else as_numpy(memory).tobytes()
         outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
         buffers, values = self._buffers_for(scene), self.values if table is None else table.numbers
-        found = self._decide_at(buffers, scene.shape, scene.numbers, weights, values, memory, now, held)
+        found = decide_at.unchecked(buffers, scene.shape, scene.numbers, weights, values, memory, now, held)
         if found[0] == FAULT:
             as_numpy(memory)[:] = _memory_from(before)
             raise self._missing_sense(scene, steering=False)
@@ -118,14 +115,16 @@ class CompiledBrain:
         if any(steering.output for steering in self.model.steering):
             self._outputs(scene, weights, steering=True)
         forces, buffers = new_grid(float, len(distances), 2), self._buffers_for(scene)
-        arrays = scene.shape, scene.numbers, np.array(distances, float), forces
-        if self.model.steering and not self._weigh_fields(buffers, *arrays):
+        arrays: Any = scene.shape, scene.numbers, np.array(distances, float), forces
+        if self.model.steering and not weigh_fields.unchecked(buffers, *arrays):
             raise self._missing_sense(scene, steering=True)
         return cast(list[list[float]], as_numpy(forces).tolist())
 
     def _outputs(self, scene: Scene, weights: Array[float], steering: bool) -> dict[str, float | None]:
         buffers, tables = self._buffers_for(scene), self.compiled.output_tables
-        if not self._infer_at(buffers, scene.shape, scene.numbers, weights, tables, self._per_thread.output_buffers):
+        if not infer_at.unchecked(
+            buffers, scene.shape, scene.numbers, weights, tables, self._per_thread.output_buffers
+        ):
             raise self._missing_sense(scene, steering)
         values = self._per_thread.outputs.tolist()
         return {
@@ -149,25 +148,14 @@ class CompiledBrain:
         buffers: DecisionBuffers = held["buffers"]
         return buffers
 
-    def _kernels(self, may_grow: bool) -> tuple[Any, Any, Any]:
-        """Compile them now, and never in the middle of a game. The empty scene's missing senses do not matter."""
-        scene, compiled, weights = self.reader.read({"self": {}}, {}), self.compiled, self.weights
-        scratch, opening = compiled.scratch(1, 1), (self._buffers_for(scene), scene.shape, scene.numbers)
-        think(compiled.tables, 0, weights, self.values, scene.frame, NO_MEMORY[0], scratch)
-        conclude_at(compiled.tables.plans, self.values, new_array(Memory, 1), 0.0)
-        compile_tracing(compiled.tables, scene.frame, scratch)
-        compile_reward_driver()
-        compile_batch(compiled, weights, has_outputs := may_grow or bool(self.model.outputs))
-        infer = weigh = None
-        if has_outputs:
-            compile_sampling()
-            set_outputs(
-                compiled.tables, compiled.output_tables, 0, weights, scene.frame, scratch, compiled.output_buffers()
-            )
-            infer = direct(infer_at, *opening, weights, compiled.output_tables, compiled.output_buffers())
+    def _prepare_kernels(self, may_grow: bool) -> None:
+        """All that it can need but a batch's, so that none is loaded in the middle of a game."""
+        kernels: list[Compilable] = [decide_at]
+        if may_grow or self.model.outputs:
+            kernels += [infer_at, set_outputs, sample]
         if may_grow or self.model.steering:
-            weigh = direct(weigh_fields, *opening, weights, new_grid(float, 1, 2))
-        return direct(decide_at, *opening, weights, self.values, NO_MEMORY, 0.0, NONE), infer, weigh
+            kernels.append(weigh_fields)
+        prepare(*kernels, *REWARD_KERNELS, conclude_at, *TRACE_KERNELS)
 
 
 def _memory_from(saved: bytes) -> Any:

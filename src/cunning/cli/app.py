@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cunning
+from cunning.base.kernel.notice import enable_compiling_notice
 
 if TYPE_CHECKING:  # only the command that is asked for is imported; import-linter sees them all here
     from cunning.cli import (  # noqa: F401
@@ -84,6 +85,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names may be in a script that the console lacks
+    enable_compiling_notice()
     make_app(*sys.argv[1:2])(prog_name="cunning")
 
 

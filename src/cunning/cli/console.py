@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import sys
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -17,7 +16,6 @@ from cunning.base.errors import CunningError, EngineError, Problem
 from cunning.base.files.versions import FORMATS
 
 MISTAKE, FAILURE, INTERRUPTED = 2, 1, 130
-_PATIENCE = 4.0  # seconds
 MAX_FIGHTS = 10_000_000
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
@@ -136,18 +134,6 @@ def reporting_errors(as_json: bool, way_on: Callable[[], str] = str) -> Iterator
     if as_json:
         print_json({"errors": [problem.as_json() for problem in problems]})
     raise typer.Exit(status)
-
-
-@contextmanager
-def explaining_a_wait() -> Iterator[None]:
-    """Tells whoever waits at a terminal why loading takes so long."""
-    notice = threading.Timer(_PATIENCE, say, ["The first time, kernels take up to a minute to compile."])
-    if sys.stderr.isatty():
-        notice.start()
-    try:
-        yield
-    finally:
-        notice.cancel()
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, Member, explaining_a_wait, print_json, reporting_errors
+from cunning.cli.console import Encoding, Json, Member, print_json, reporting_errors
 
 
 def explain(
@@ -25,8 +25,7 @@ def explain(
 
     with reporting_errors(as_json), reading_as(encoding):
         scene_file = read_scene_file(scene)
-        with explaining_a_wait():
-            decision = scene_file.decide(find_decider(brain, member))
+        decision = scene_file.decide(find_decider(brain, member))
         if as_json:
             print_json(decision.as_json())
         else:

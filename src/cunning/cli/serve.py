@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, explaining_a_wait, print_json, reporting_errors, say
+from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
 
 
 def serve(
@@ -26,8 +26,7 @@ def serve(
     from cunning.worlds.catalog import find_brains
 
     with reporting_errors(as_json), reading_as(encoding):
-        with explaining_a_wait():
-            found = find_brains(brains, reload=True)
+        found = find_brains(brains, reload=True)
         from cunning.agent.serving.server import HOST, AgentServer
 
         server = AgentServer(port, found, saves.absolute(), say)

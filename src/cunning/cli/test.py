@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cunning.base.files.text import reading_as
-from cunning.cli.console import FAILURE, Encoding, Json, Member, explaining_a_wait, print_json, reporting_errors
+from cunning.cli.console import FAILURE, Encoding, Json, Member, print_json, reporting_errors
 
 
 def test(
@@ -31,8 +31,7 @@ def test(
     from cunning.worlds.load_team import find_decider
 
     with reporting_errors(as_json), reading_as(encoding):
-        with explaining_a_wait():
-            decider = find_decider(brain, member)
+        decider = find_decider(brain, member)
         verdicts = run_cases(decider, cases)
         failed = [verdict for verdict in verdicts if verdict.differences]
         passed = len(verdicts) - len(failed)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from cunning.base.kernel.jit import jit
-from cunning.base.kernel.records import Array, Grid, new_array
+from cunning.base.kernel.records import Array, Grid, PythonFloats, new_array
+from cunning.base.kernel.tiered import tiered
 from cunning.mind.compiler import Compiled
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.packing import SceneShape, new_frame, unpack
@@ -30,11 +30,11 @@ def new_decision_buffers(compiled: Compiled, shape: SceneShape, rows: int) -> De
     return DecisionBuffers(compiled.tables, new_frame(shape, rows), new_array(Registers, 1), grades, candidates, heap)
 
 
-@jit
+@tiered
 def decide_at(
     buffers: DecisionBuffers,
     shape: SceneShape,
-    numbers: Array[float],
+    numbers: PythonFloats,
     weights: Array[float],
     values: Array[float],
     memory: Array[Memory],
@@ -50,11 +50,11 @@ def decide_at(
     return choice.rule if scratch.registers.missing_row == NONE else FAULT, choice.row, choice.step, choice.score
 
 
-@jit
+@tiered
 def infer_at(
     buffers: DecisionBuffers,
     shape: SceneShape,
-    numbers: Array[float],
+    numbers: PythonFloats,
     weights: Array[float],
     fuzzy: OutputTables,
     output_buffers: OutputBuffers,
@@ -67,9 +67,9 @@ def infer_at(
     return scratch.registers.missing_row == NONE
 
 
-@jit
+@tiered
 def weigh_fields(
-    buffers: DecisionBuffers, shape: SceneShape, numbers: Array[float], distances: Array[float], forces: Grid[float]
+    buffers: DecisionBuffers, shape: SceneShape, numbers: PythonFloats, distances: Array[float], forces: Grid[float]
 ) -> bool:
     """Add up each row's pulls in `forces[row, 0]`, and its pushes in `forces[row, 1]`. False if a sense is missing."""
     scratch, frame = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap), buffers.frame

@@ -50,11 +50,6 @@ def output_tables_of(rows: Rows) -> OutputTables:
     return OutputTables(*records, cast(Any, np.concatenate([np.empty(0), *rows.samples])))
 
 
-def compile_sampling() -> None:
-    """Now, so that an edit which adds a brain's first output does not compile in the middle of a game."""
-    sample(new_record(Clause), cast(Any, np.empty(0)), 0.0, 1.0, cast(Any, np.empty(0)))
-
-
 def _linear(term: text.Term, rows: Rows, programs: Programs) -> Row:
     first, scope = len(rows.factors), Scope({}, (frozenset([SELF]),), for_outputs=True)
     for name, factor in term.factors:

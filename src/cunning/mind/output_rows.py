@@ -1,12 +1,12 @@
 """Kernels: a brain's outputs for a whole table, in which each row is the senses of one `self`."""
 
-from cunning.base.kernel.jit import jit
 from cunning.base.kernel.records import Array, Grid
+from cunning.base.kernel.tiered import tiered
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.tables import NONE, SELF, Frame, Scratch, Tables
 
 
-@jit
+@tiered
 def infer_rows(
     tables: Tables,
     fuzzy: OutputTables,

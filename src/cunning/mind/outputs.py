@@ -8,8 +8,9 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
-from cunning.base.kernel.jit import inline, jit, part, sweep
+from cunning.base.kernel.jit import inline, part, sweep
 from cunning.base.kernel.records import Array, Grid, Record
+from cunning.base.kernel.tiered import tiered
 from cunning.mind.conditions import read
 from cunning.mind.curves import algebraic_sum, membership
 from cunning.mind.ranking import best_match, grade_class
@@ -74,7 +75,7 @@ class OutputBuffers(NamedTuple):
     canvas: Array[float]  # the shapes that fired, joined; blank between uses
 
 
-@jit
+@tiered
 def sample(shape: Clause, points: Array[float], low: float, high: float, samples: Array[float]) -> None:
     for index in range(len(samples)):
         samples[index] = membership(low + (index + 0.5) * ((high - low) / len(samples)), shape, points)
@@ -175,7 +176,7 @@ def _middle(fuzzy: OutputTables, output: OutputRecord, output_buffers: OutputBuf
     return output.low + (output.high - output.low) * (moment / total) / output.samples if total > 0.0 else math.nan
 
 
-@jit
+@tiered
 def set_outputs(
     tables: Tables,
     fuzzy: OutputTables,

@@ -7,8 +7,8 @@ of `Frame.barred`, an action and the number of a reason.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cunning.base.kernel.jit import jit
-from cunning.base.kernel.records import Array, Grid, as_numpy, new_array, new_grid
+from cunning.base.kernel.records import Array, Grid, PythonFloats, as_numpy, new_array, new_grid
+from cunning.base.kernel.tiered import tiered
 from cunning.mind.tables import Frame
 
 
@@ -38,8 +38,8 @@ def new_frame(shape: SceneShape, rows: int) -> Frame:
     return blank_frame(shape.senses, shape.actions, len(shape.widths), rows, rows)
 
 
-@jit
-def unpack(shape: SceneShape, numbers: Array[float], frame: Frame) -> None:
+@tiered
+def unpack(shape: SceneShape, numbers: PythonFloats, frame: Frame) -> None:
     at, row = len(shape.widths), 0
     for group in range(len(shape.widths)):
         frame.counts[group] = int(numbers[group])

@@ -5,9 +5,10 @@
 
 import math
 
-from cunning.base.kernel.jit import inline, jit, part
+from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.random import uniform
 from cunning.base.kernel.records import Array
+from cunning.base.kernel.tiered import tiered
 from cunning.language.limits import MAX_MEASURES
 from cunning.language.q_model import HEAD, ROW_HEAD
 from cunning.mind.conditions import ConditionTables, read_any, run
@@ -152,6 +153,6 @@ def conclude(plan: BrainRecord, values: Array[float], memory: Memory, outcome: f
     settle(plan.q, values, memory, plan.q.outcome_factor * outcome)
 
 
-@jit
+@tiered
 def conclude_at(plans: Array[BrainRecord], values: Array[float], memory: Array[Memory], outcome: float) -> None:
     conclude(plans[0], values, memory[0], outcome)

@@ -2,9 +2,10 @@
 
 import math
 
-from cunning.base.kernel.jit import inline, jit, part, peek
+from cunning.base.kernel.jit import inline, part, peek
 from cunning.base.kernel.random import fixed_draw, uniform
 from cunning.base.kernel.records import Array
+from cunning.base.kernel.tiered import tiered
 from cunning.mind.conditions import machine_of, precondition_holds
 from cunning.mind.q_choice import curiosity_of, draw, note_choice, q_term, row_of, settle, temperature_of, value_of
 from cunning.mind.ranking import build_heap, gather_candidates, pop_best, rounded
@@ -148,7 +149,7 @@ def _consult(
     _take(tables, option, option.order, frame, memory, scratch)
 
 
-@jit
+@tiered
 def think(
     tables: Tables,
     brain: int,

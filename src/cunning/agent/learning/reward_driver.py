@@ -1,7 +1,6 @@
 """The reward learner, driven from Python by one character's decisions and its game's rewards."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -15,14 +14,14 @@ from cunning.agent.learning.reward_models import (
     due_model,
     note_action,
 )
-from cunning.base.kernel.jit import direct, jit
-from cunning.base.kernel.records import Array, as_numpy, new_array
+from cunning.base.kernel.records import Array, as_numpy
+from cunning.base.kernel.tiered import tiered
 from cunning.base.names import fold
 from cunning.mind.tables import NONE
 
 
 class _RewardArrays(NamedTuple):
-    """A practice for one pupil, with its record as an array of one, which Numba takes far faster from Python."""
+    """One character's `RewardLearning`. Its record is an array of one, which Numba takes far faster from Python."""
 
     parameters: Array[RewardParameters]
     rule_rewards: Array[RuleReward]
@@ -30,7 +29,7 @@ class _RewardArrays(NamedTuple):
     updates: Array[int]
 
 
-@jit
+@tiered
 def _close_due(room: _RewardArrays, now: float, everything: bool, weights: Array[float]) -> None:
     reward_learning, tracker = (
         RewardLearning(room.parameters[0], room.rule_rewards, room.trackers, room.updates),
@@ -42,24 +41,19 @@ def _close_due(room: _RewardArrays, now: float, everything: bool, weights: Array
             close_model(reward_learning, tracker, index, now, weights)
 
 
-@jit
+@tiered
 def _open(room: _RewardArrays, rule: int, target: int, now: float, end: float) -> None:
     note_action(room.trackers[0], rule, target, now, end)
 
 
-@cache
-def compile_reward_driver() -> tuple[Any, Any]:
-    room = _RewardArrays(
-        new_array(RewardParameters, 0), new_array(RuleReward, 0), new_array(RewardTracker, 0), new_array(int, 0)
-    )
-    return direct(_close_due, room, 0.0, False, new_array(float, 0)), direct(_open, room, 0, 0, 0.0, 0.0)
+REWARD_KERNELS = (_close_due, _open)
 
 
 class RewardDriver:
     def __init__(
         self, reward_learning: RewardLearning, measures: Iterable[str], weights: Array[float], horizon: float
     ) -> None:
-        """`reward_learning` has one pupil, and its brain's lessons. It changes `weights` in place.
+        """`reward_learning` has one tracker, and its brain's rewards. It changes `weights` in place.
 
         A decision is credited with the rewards of the `horizon` seconds after it.
         """
@@ -71,14 +65,10 @@ class RewardDriver:
         self._targets_met = 0
         self.__setstate__({})
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: part for name, part in vars(self).items() if name not in ("_close_due", "_open")}
-
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Kernels cannot be copied, and the copy of a view is a view no longer."""
+        """The copy of a view is a view no longer."""
         vars(self).update(state)
         self._totals, self._peaks = (as_numpy(self._room.trackers)[field][0] for field in ("totals", "peaks"))
-        self._close_due, self._open = compile_reward_driver()
 
     @property
     def peaks(self) -> dict[str, float]:
@@ -96,14 +86,14 @@ class RewardDriver:
     def pass_time(self, now: float) -> None:
         if now < self._now:  # the game's clock has started again
             self.finish()
-        self._close_due(self._room, now, False, self._weights)
+        _close_due.unchecked(self._room, now, False, self._weights)
         self._now = now
 
     def note(self, rule: int, target: object) -> None:
         self._targets_met += target != self._target
         self._target = target
-        self._open(self._room, rule, self._targets_met, self._now, self._now + self._horizon)
+        _open.unchecked(self._room, rule, self._targets_met, self._now, self._now + self._horizon)
 
     def finish(self) -> None:
-        self._close_due(self._room, self._now, True, self._weights)
+        _close_due.unchecked(self._room, self._now, True, self._weights)
         self._now = self._room.trackers[0].peaks_at = 0.0

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,19 @@ import numba
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 from cunning.base.files.atomic import write_file
 from cunning.base.kernel.digest import digest_of
+from cunning.base.kernel.notice import announce_compiling
 
 _ROOT = Path(os.environ.get("CUNNING_CACHE") or platformdirs.user_cache_dir("cunning", appauthor=False)).absolute()
 FOLDER = _ROOT / f"kernels-{numba.__version__}-{sys.implementation.cache_tag}"
 _CHECKSUM_BYTES = 32
+
+with suppress(OSError):
+    FOLDER.mkdir(parents=True, exist_ok=True)
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -38,6 +44,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: tuple[Any, ...], context: Any) -> Any:
         if (packed := self.read(signature)) is None:
+            announce_compiling()
             return None
         # Numba would first refresh the context, which imports all that compiling needs.
         return CompileResult._rebuild(context, *pickle.loads(packed))
@@ -47,13 +54,16 @@ class KernelCache(NullCache):  # type: ignore[misc]
             return
         packed = dumps(compiled._reduce())
         with suppress(OSError):
-            FOLDER.mkdir(parents=True, exist_ok=True)
             write_file(self._path(signature), hashlib.sha256(packed).digest() + packed)
 
     def _path(self, signature: tuple[Any, ...]) -> Path:
-        processor = self._kernel.targetctx.codegen().magic_tuple()
-        key = repr((digest_of(self._kernel), list(map(_describe_type, signature)), processor))
+        key = repr((digest_of(self._kernel), list(map(_describe_type, signature)), _processor()))
         return FOLDER / f"{self._kernel.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.kernel"
+
+
+@cache
+def _processor() -> object:
+    return cpu_target.target_context.codegen().magic_tuple()
 
 
 def _describe_type(kind: Any) -> object:

@@ -16,7 +16,7 @@ _OPTIONS = {"nogil": True, "boundscheck": True, "_nrt": False, "error_model": "n
 
 
 def jit(function: F) -> F:
-    """A kernel that Python may call. It is compiled at its first call, and cached on disk."""
+    """A kernel that Python may call. Its first call waits until it is compiled, or loaded from the cache."""
     kernel = numba.njit(function, **_OPTIONS)
     if not numba.config.DISABLE_JIT:
         compile_once_for_all_constants(kernel)

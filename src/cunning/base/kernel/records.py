@@ -5,6 +5,7 @@ each use against the class. The classes are never instantiated.
 """
 
 import typing
+from array import array as python_array
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
@@ -42,6 +43,9 @@ class Grid(Protocol[T]):
     def __len__(self) -> int: ...
 
 
+PythonFloats = Annotated[Array[float], python_array]  # an `array("d")`, which Python builds faster than NumPy's
+
+
 class Record:
     def __init_subclass__(cls) -> None:
         # Outside a kernel, NumPy's own attribute would be found instead of the field.
@@ -62,6 +66,19 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
     *offsets, size = accumulate((-(-field.itemsize // _WORD) * _WORD for field in formats), initial=0)
     layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size, "aligned": True}
     return np.dtype((np.record, np.dtype(layout)))
+
+
+def sample_of(kind: Any) -> Any:
+    """A value of the type that an annotation of a kernel's argument stands for."""
+    if kind == PythonFloats:
+        return python_array("d")
+    if hasattr(kind, "_fields"):
+        return kind(*map(sample_of, typing.get_type_hints(kind).values()))
+    shape: tuple[int, ...] = ()
+    while container := typing.get_origin(kind):
+        shape += (1, 1) if container is Grid else (1,)
+        (kind,) = typing.get_args(kind)
+    return np.zeros(shape, dtype_of(kind))[()]
 
 
 def new_array(kind: type[T], length: int) -> Array[T]:

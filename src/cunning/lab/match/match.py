@@ -15,7 +15,7 @@ from cunning.lab.match.statistics import Score, Standing
 from cunning.lab.match.worst import WorstLosses
 from cunning.worlds.contract import Draw, Matchup, Result
 
-WARMING_UP = "Starting (the first time, kernels take up to a minute to compile)"
+WARMING_UP = "Starting"
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cunning.base.kernel.jit import inline, jit, part, sweep
+from cunning.base.kernel.jit import inline, part, sweep
 from cunning.base.kernel.records import Array, Grid, Record
+from cunning.base.kernel.tiered import tiered
 from cunning.mind.batch.conditions import ANSWER, Lane, LaneBlock, fill, grade, join, keep_where, run
 from cunning.mind.conditions import TRUE_FROM, repeats
 from cunning.mind.ranking import BILLION, billionths, rounded, weighed
@@ -217,7 +218,7 @@ def _choose(tables: Tables, weights: Array[float], block: LaneBlock, buffers: Ba
             _challenge(spare[_BEST], place, _truths(rule, row, block, buffers), steps, weight, contribution)
 
 
-@jit
+@tiered
 def choose_for_crowd(
     tables: Tables,
     weights: Array[float],

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.base.kernel.jit import jit
-from cunning.base.kernel.records import Array, Grid, as_numpy, new_array, new_grid, new_record
+from cunning.base.kernel.records import Array, Grid, as_numpy, new_array, new_record
+from cunning.base.kernel.tiered import tiered
 from cunning.mind.batch.choice import BatchChoice
 from cunning.mind.batch.input import Batch
-from cunning.mind.batch.layout import choose_in_lanes, compile_crowd
+from cunning.mind.batch.layout import choose_in_lanes
 from cunning.mind.compiler import Compiled
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.tables import NONE, Frame, Memory, Scratch, Tables
@@ -25,7 +25,7 @@ class _Scenes(NamedTuple):
     barred: Array[Grid[int]]
 
 
-@jit
+@tiered
 def _think_each(
     tables: Tables,
     weights: Array[float],
@@ -47,7 +47,7 @@ def _think_each(
     return NONE
 
 
-@jit
+@tiered
 def _infer_each(
     tables: Tables,
     fuzzy: OutputTables,
@@ -58,6 +58,7 @@ def _infer_each(
     values: Grid[float],
 ) -> int:
     """As `_think_each`, for the outputs. It is a kernel apart, so that a brain with none need not compile it."""
+    scratch.registers.missing_row = NONE
     for agent in range(len(scenes.counts)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
         set_outputs(tables, fuzzy, 0, weights, frame, scratch, output_buffers)
@@ -66,19 +67,6 @@ def _infer_each(
         for index in range(len(fuzzy.outputs)):
             values[agent, index] = scratch.registers.outputs[index]
     return NONE
-
-
-def compile_batch(compiled: Compiled, weights: Array[float], with_outputs: bool) -> None:
-    """Compile the kernels now, by running them for no characters."""
-    members, counts = np.zeros((2, 1, 1), np.int64)
-    scenes = _Scenes(*cast(Any, (np.zeros((0, 1, 1)), members, counts[:0], np.zeros((0, 1, 1), np.int64))))
-    tables, scratch, nobody = compiled.tables, compiled.scratch(1, 1), new_array(BatchChoice, 0)
-    _think_each(tables, weights, weights, scenes, new_record(Memory), scratch, nobody)
-    compile_crowd(compiled, weights)
-    if with_outputs:
-        _infer_each(
-            tables, compiled.output_tables, weights, scenes, scratch, compiled.output_buffers(), new_grid(float, 1, 1)
-        )
 
 
 def decide_batch(

@@ -5,8 +5,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_record
-from cunning.mind.batch.choice import MAX_ROWS, SPARE_LANES, BatchBuffers, BatchChoice, BatchColumn, choose_for_crowd
+from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_record
+from cunning.mind.batch.choice import MAX_ROWS, SPARE_LANES, BatchBuffers, BatchColumn, choose_for_crowd
 from cunning.mind.batch.conditions import LaneBlock
 from cunning.mind.batch.input import Batch
 from cunning.mind.compiler import Compiled
@@ -16,18 +16,14 @@ _MAX_BUFFER_CELLS = 1 << 22
 _MIN_LANES, _MAX_LANES = 32, 256  # fewer would not repay a sweep's start, and more would leave the cache
 
 
-def compile_crowd(compiled: Compiled, weights: Array[float]) -> None:
-    space = _space(compiled, np.zeros(1, np.int64), 1)
-    choose_for_crowd(compiled.tables, weights, weights, new_array(BatchColumn, 0), *space, new_array(BatchChoice, 0))
-
-
 def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], picks: Any) -> NDArray[np.bool_]:
     """Returns who must decide alone: whoever lacks a sense, as that is an error only if it is read."""
     layout, rows, starts = compiled.layouts[0], len(batch.spots), batch.starts
     senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
     affordable = _MAX_BUFFER_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
     lanes = min(_MAX_LANES, affordable, batch.length, batch.at_once) // _MIN_LANES * _MIN_LANES
-    if not lanes or rows > MAX_ROWS:
+    # As plain Python, the lanes would be far slower than one character at a time.
+    if not lanes or rows > MAX_ROWS or not choose_for_crowd.is_ready():
         return np.ones(batch.length, bool)
     space, singly = _space(compiled, starts, lanes), np.zeros(batch.length, bool)
     first_value, first_count = (1 + rows) * actions, (1 + rows) * actions + rows * senses

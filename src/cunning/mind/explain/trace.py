@@ -12,13 +12,14 @@ from typing import Literal
 import numpy as np
 
 from cunning.base.errors import Place
-from cunning.base.kernel.jit import jit
 from cunning.base.kernel.records import Array, as_numpy
+from cunning.base.kernel.tiered import tiered
 from cunning.language import model as text
 from cunning.language.expressions import Expression, Reading, readings_of, show_number, walk
 from cunning.mind.compiler import Compiled
 from cunning.mind.conditions import aggregate, evaluate, precondition_holds
 from cunning.mind.outputs import set_outputs
+from cunning.mind.packing import unpack
 from cunning.mind.ranking import best_match
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE, SELF, SLOTS, TARGET, Candidate, Frame, Memory, Operand, Scratch, Tables
@@ -59,7 +60,7 @@ class CandidateTrace:
     verdict: Verdict
 
 
-@jit
+@tiered
 def _bind_best(tables: Tables, rule_index: int, row: int, frame: Frame, scratch: Scratch) -> None:
     rule, registers = tables.rules[rule_index], scratch.registers
     registers.binding[rule.target_slot] = row
@@ -68,22 +69,17 @@ def _bind_best(tables: Tables, rule_index: int, row: int, frame: Frame, scratch:
         registers.binding[slot] = registers.witness[slot]
 
 
-@jit
+@tiered
 def _truth(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
     return evaluate(tables, start, stop, distinct, frame, scratch)
 
 
-@jit
+@tiered
 def _holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> bool:
     return precondition_holds(tables, first_test, frame, scratch)
 
 
-def compile_tracing(tables: Tables, frame: Frame, scratch: Scratch) -> None:
-    """Compile now what explaining needs, so that no game stalls on its first explanation."""
-    _truth(tables, 0, 0, False, frame, scratch)
-    _holds(tables, NONE, frame, scratch)
-    if len(tables.rules):
-        _bind_best(tables, 0, SELF, frame, scratch)
+TRACE_KERNELS = (think, unpack, _bind_best, _truth, _holds)
 
 
 def _place_of(leaf: Expression) -> Place:

@@ -22,6 +22,7 @@ from cunning.agent.results import OUTCOME, read_result
 from cunning.agent.squad import Squad
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place
+from cunning.base.kernel.background import wait_for_kernels
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import suggestion
 from cunning.worlds.contract import FightError, Result
@@ -71,6 +72,7 @@ class FightRunner:
     def __init__(self, fight: FightFunction, first: Team, second: Team, horizon: float) -> None:
         self._fight = fight
         self._first, self._second = TeamAgents(first, horizon), TeamAgents(second, horizon)
+        wait_for_kernels()  # now, while no fight's time is running
 
     def play(self, request: FightRequest) -> FightReport:
         first = self._first.players(derive_seed(request.agents_seed, "first"), request.trial, request.probing)

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from cunning.base.errors import CunningError
+from cunning.base.kernel.notice import enable_compiling_notice
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.modules import loaded_modules
 from cunning.worlds.own_game.source import CommandSource, FunctionSource
@@ -39,6 +40,7 @@ def main() -> None:
     gc.set_threshold(20_000)  # importing makes many objects, and little garbage
     orders, answers = _take_the_pipes()
     faulthandler.enable(answers)
+    enable_compiling_notice()
     with suppress(EOFError, BrokenPipeError), ExitStack() as stack:  # either means that the parent has gone
         try:
             _serve(pickle.load(orders), orders, answers, stack)
