@@ -18,9 +18,10 @@ from cunning.agent.learning.modes import learning_mode_for
 from cunning.agent.learning.rewards import PLAIN_MEASURE
 from cunning.agent.learning.save_owner import SaveOwner
 from cunning.agent.learning.state import LearnedState, read_aims
-from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene
+from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene, read_scene
 from cunning.agent.reloader import log, warn_of_deafness
 from cunning.agent.results import as_amount, is_finite, read_result
+from cunning.agent.stateless_brain import StatelessBrain, decide_afresh
 from cunning.agent.steering import steer
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import assign, new_array
@@ -32,7 +33,6 @@ from cunning.mind.scene_reader import Consumed
 from cunning.mind.tables import NONE, Memory
 
 if TYPE_CHECKING:
-    from cunning.agent.brain import Brain
     from cunning.agent.learning.saves import Save
 
 _LATEST = 1e15  # seconds; whole ones must stay exact
@@ -50,7 +50,12 @@ class Agent:
     _listener: DecisionListener | None = None
 
     def __init__(
-        self, brain: Brain, seed: int, learned: LearnedState, horizon: float = 1.0, coordinator: Agent | None = None
+        self,
+        brain: StatelessBrain,
+        seed: int,
+        learned: LearnedState,
+        horizon: float = 1.0,
+        coordinator: Agent | None = None,
     ) -> None:
         if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
             raise CunningError(f"an agent's seed must be a whole number, not {shorten(repr(seed))}")
@@ -103,7 +108,7 @@ class Agent:
         try:
             return self._decide(self._catch_up(), orders, scene, consumed, float(now))
         except SceneError as error:
-            self.brain._reloader.fall_back(error, lambda other: other.decide_afresh(scene, orders, consumed))
+            self.brain._reloader.fall_back(error, lambda other: decide_afresh(other, scene, orders, consumed))
         return self._decide(self._catch_up(), orders, scene, consumed, float(now))
 
     def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
@@ -207,7 +212,7 @@ class Agent:
     def _decide(
         self, compiled_brain: CompiledBrain, orders: Orders | None, scene: Any, consumed: Consumed, now: float
     ) -> Decision:
-        read, mode = compiled_brain.read(scene, orders, consumed), self._mode
+        read, mode = read_scene(compiled_brain, scene, orders, consumed), self._mode
         if orders and orders.decision and self._checked != (compiled_brain, orders.decision._compiled_brain):
             self._checked = compiled_brain, orders.decision._compiled_brain
             warn_of_deafness(*self._checked)
@@ -215,9 +220,8 @@ class Agent:
             self._begin_fight()
         commits = compiled_brain.model.commitment > 0.0 or compiled_brain.model.q is not None
         held = _row_of(self._target, read) if commits else NONE
-        decision = compiled_brain.decide(
-            read, orders, mode.weights_at(now), self._memory, now, held, self._learned.table
-        )
+        chosen = compiled_brain.choose(read, mode.weights_at(now), self._memory, now, held, self._learned.table)
+        decision = Decision(compiled_brain, read, chosen, orders)
         self._now = now
         if decision.action is not None and (commits or mode.follows_targets):
             self._target = _identity(read, decision._row)

@@ -7,12 +7,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from cunning.agent.decision import Decision, Moment
 from cunning.agent.learning.contract import Subject
 from cunning.agent.learning.online import OnlineLearner
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.learning.reward_driver import REWARD_KERNELS
-from cunning.agent.orders import Orders
 from cunning.base.caching import cached_property
 from cunning.base.kernel.background import Compilable, prepare
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
@@ -24,8 +22,12 @@ from cunning.mind.explain.trace import TRACE_KERNELS, Trace
 from cunning.mind.outputs import sample, set_outputs
 from cunning.mind.q_choice import conclude_at
 from cunning.mind.scene import Scene, SceneError, sense_error
-from cunning.mind.scene_reader import Consumed, SceneReader
+from cunning.mind.scene_reader import SceneReader
 from cunning.mind.tables import NONE, Memory
+
+Found = tuple[int, int, int, float]  # the rule, row, step and score
+Moment = tuple[Array[float], bytes, float, int]  # the weights, memory, time and held row that went into a decision
+Chosen = tuple[Found, dict[str, float | None], Moment, QTrace | None]  # the second is the outputs
 
 NO_MEMORY = new_array(Memory, 1)
 _BLANK = as_numpy(NO_MEMORY).tobytes()
@@ -67,26 +69,15 @@ class CompiledBrain:
     def online_learner(self) -> OnlineLearner:
         return OnlineLearner(self.rules)
 
-    def read(self, scene: Any, orders: Orders | None, consumed: Consumed, *, steering: bool = False) -> Scene:
-        read = (self.steering_reader if steering else self.reader).read(scene, consumed)
-        if orders:
-            orders.write_into(self.layout, read)
-        return read
-
-    def decide_afresh(self, scene: Any, orders: Orders | None, consumed: Consumed) -> Decision:
-        """With the file's weights, and no memory."""
-        return self.decide(self.read(scene, orders, consumed), orders, self.weights)
-
-    def decide(
+    def choose(
         self,
         scene: Scene,
-        orders: Orders | None,
         weights: Array[float],
         memory: Array[Memory] = NO_MEMORY,
         now: float = 0.0,
         held: int = NONE,
         table: QTable | None = None,
-    ) -> Decision:
+    ) -> Chosen:
         """The decision keeps `weights` to explain itself, so they must not change afterwards."""
         before = _BLANK if memory is NO_MEMORY else as_numpy(memory).tobytes()
         outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
@@ -95,10 +86,10 @@ class CompiledBrain:
         if found[0] == FAULT:
             as_numpy(memory)[:] = _memory_from(before)
             raise self._missing_sense(scene, steering=False)
-        decision = Decision(self, scene, found, outputs, (weights, before, now, held), orders)
+        q_trace = None
         if self.model.q and (registers := buffers.registers[0]).option_count:
-            decision._q_trace = QTrace.of(self.model.q, registers, buffers.candidates, values)
-        return decision
+            q_trace = QTrace.of(self.model.q, registers, buffers.candidates, values)
+        return found, outputs, (weights, before, now, held), q_trace
 
     def conclude(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
         """Learn from a fight's last choice."""

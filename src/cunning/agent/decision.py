@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import textwrap
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.agent.compiled_brain import Chosen, CompiledBrain
 from cunning.base.caching import cached_property
-from cunning.base.kernel.records import Array
-from cunning.mind.explain.q_trace import QTrace, narrate_q_trace
+from cunning.mind.explain.q_trace import narrate_q_trace
 from cunning.mind.explain.text import narrate
 from cunning.mind.explain.trace import Trace
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
-    from cunning.agent.compiled_brain import CompiledBrain
-    from cunning.agent.orders import Orders
+class HeardOrders(Protocol):
+    """What a member heard from its coordinator."""
 
-Found = tuple[int, int, int, float]  # the rule, row, step and score
-Moment = tuple[Array[float], bytes, float, int]  # the weights, memory, time and held row that went into a decision
+    decision: Decision | None
 
 
 class Decision:
@@ -33,19 +32,11 @@ class Decision:
     behavior: str | None
     target: Any  # the caller's own object
     score: float | None
-    _q_trace: QTrace | None = None
+    outputs: dict[str, float | None]  # None for one that no rule set, and that has no default
 
-    def __init__(
-        self,
-        compiled_brain: CompiledBrain,
-        scene: Scene,
-        found: Found,
-        outputs: dict[str, float | None],
-        moment: Moment,
-        orders: Orders | None,
-    ) -> None:
-        self.outputs = outputs  # None for one that no rule set, and that has no default
-        self._compiled_brain, self._scene, self._moment, self._orders = compiled_brain, scene, moment, orders
+    def __init__(self, compiled_brain: CompiledBrain, scene: Scene, chosen: Chosen, orders: HeardOrders | None) -> None:
+        self._compiled_brain, self._scene, self._orders = compiled_brain, scene, orders
+        found, self.outputs, self._moment, self._q_trace = chosen
         self._rule, self._row, self._step, self.score = found
         if self._rule == NONE:
             self.action = self.behavior = self.target = self.score = None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def load(path: str | os.PathLike[str], *, reload: bool = False, encoding: str | None = None) -> Brain:
-    """Read, check and compile a brain. A `CunningError` lists every mistake in it.
+    """Read and check a brain. A `CunningError` lists every mistake in it.
 
     With `reload`, it and its agents follow the file as it is edited. `encoding` is that of files that are not UTF-8.
     """

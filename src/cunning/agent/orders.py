@@ -1,10 +1,10 @@
 """What a coordinator has decided, and how it reaches a member's scene."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.decision import Decision
 from cunning.base.errors import CunningError
 from cunning.base.names import fold
 from cunning.language.model import NO_OBJECTIVE, ORDERS
@@ -12,11 +12,8 @@ from cunning.mind.key_checks import near_classes
 from cunning.mind.keys import ABSENT, look_up, spelling
 from cunning.mind.layout import Layout
 from cunning.mind.scene import Scene
-from cunning.mind.scene_reader import listed, refuse_near_classes
+from cunning.mind.scene_reader import Consumed, listed, refuse_near_classes
 from cunning.mind.tables import NO_LABEL, NONE, SELF
-
-if TYPE_CHECKING:
-    from cunning.agent.decision import Decision
 
 _TEAM = "friend"
 
@@ -64,6 +61,15 @@ class Orders:
 
 
 NO_ORDERS = Orders()
+
+
+def read_scene(
+    compiled_brain: CompiledBrain, scene: Any, orders: Orders | None, consumed: Consumed, *, steering: bool = False
+) -> Scene:
+    read = (compiled_brain.steering_reader if steering else compiled_brain.reader).read(scene, consumed)
+    if orders:
+        orders.write_into(compiled_brain.layout, read)
+    return read
 
 
 def coordinators_scene(layout: Layout, scene: Any) -> Any:

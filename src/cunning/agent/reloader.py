@@ -1,4 +1,4 @@
-"""Which edition of a brain is in use, as its files are edited."""
+"""Which version of a brain is in use, as its files are edited."""
 
 import logging
 import os
@@ -25,7 +25,7 @@ T = TypeVar("T")
 log = logging.getLogger("cunning")
 
 # Held while any brain is compiled or swapped. A fork waits for it, or the child would inherit half an edit,
-# and locks (Numba's too) that none of its threads will release.
+# and a lock that none of its threads will release.
 RELOAD_LOCK = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
@@ -80,22 +80,22 @@ class BrainReloader:
             return self.error is None
 
     def attempt(self, job: Callable[[CompiledBrain], T]) -> T:
-        """A job that leaves no mark, on the current edition, or else on the one that it falls back to."""
+        """A job that leaves no mark, on the current version, or else on the one that it falls back to."""
         try:
             return job(self.current())
         except SceneError as error:
             return job(self.fall_back(error, job))
 
     def fall_back(self, error: SceneError, attempt: Callable[[CompiledBrain], object]) -> CompiledBrain:
-        """The newest earlier edition that can read a scene which the current one could not; else raise the error.
+        """The newest earlier version that can read a scene which the current one could not; else raise the error.
 
         An edit that asks for a sense which the game lacks shows only now, and must not end the game.
         """
         if not (self._earlier or self.error):
             raise error
         with RELOAD_LOCK:
-            reloader = self._current, *self._earlier
-        for compiled_brain in reloader:
+            versions = self._current, *self._earlier
+        for compiled_brain in versions:
             try:
                 attempt(compiled_brain)  # without the lock, as it runs the game's properties
             except SceneError:

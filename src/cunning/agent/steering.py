@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from cunning.agent.compiled_brain import CompiledBrain
-from cunning.agent.orders import Orders
+from cunning.agent.orders import Orders, read_scene
 from cunning.agent.results import is_finite
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import Array
@@ -25,7 +25,7 @@ def steer(
 ) -> Point:
     if not (terrain is None or isinstance(terrain, Terrain)):
         raise CunningError(f"'terrain' must be a cunning.Terrain, not {shorten(repr(terrain))}")
-    read = compiled_brain.read(scene, orders, consumed, steering=True)
+    read = read_scene(compiled_brain, scene, orders, consumed, steering=True)
     steered_by = {compiled_brain.layout.groups[steering.group.key] for steering in compiled_brain.model.steering}
     here = _position(compiled_brain, read, 0)
     places = [

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from cunning.agent.agent import Agent
 from cunning.agent.brain import Brain
@@ -46,7 +46,7 @@ class ServedSession(ProtocolSession):
         if len(self.agents) >= _MAX_AGENTS:
             raise CunningError(f"this connection is at its limit of {_MAX_AGENTS:,} agents; remove those that are done")
         fellow, leader = (None if other is None else self.agent_named(other) for other in (share, coordinator))
-        source = fellow.brain if fellow and brain is None else self._brain_named(brain)
+        source = cast(Brain, fellow.brain) if fellow and brain is None else self._brain_named(brain)
         self.agents[name] = source.agent(
             seed=whole(seed), learn=learn, win_rate=win_rate, share=fellow, horizon=horizon, coordinator=leader
         )

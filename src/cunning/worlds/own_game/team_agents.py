@@ -96,7 +96,7 @@ class TeamAgents:
         """The team's lessons are those of each of its brains in turn."""
         assert trial.reward_learning
         mode, rule_rewards, trackers, _ = trial.reward_learning
-        position = list(self._brains.values()).index(player.brain)
+        position = list(self._brains.values()).index(cast(Brain, player.brain))
         first = sum(len(model.all_rules) for model in self._team.brains[:position])
         own = trial.reward_learning._replace(
             rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
