@@ -176,7 +176,7 @@ def test_the_sample_replays_open_and_explain_their_choices(name):
     recording = read_replay(SAMPLES / "replay-1" / f"{name}.replay")
     moments, decisions = RecordedDecisions(recording), recording.decisions.rows
     for take in decisions[decisions["rule"] >= 0][:20]:
-        moment = moments.at(take["member"], take["frame"], take["leads"])
+        moment = moments.at(take["member"], take["frame"], take["as_coordinator"])
         assert why_not(moment, moment.action.name.text).headline.startswith("It did choose")
         assert moment.options or moment.standings[moment.rule].verdict == "chosen"
 

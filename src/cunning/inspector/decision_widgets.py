@@ -15,7 +15,7 @@ _MAX_WEIGHED, _MAX_SHOWN = 400, 12  # bindings
 
 def headline(session: Session, moment: RecordedDecision) -> Node:
     recording, header = moment.recording, moment.recording.header
-    who = "The coordinator" if session.leads else recording.name_of(moment.figure)
+    who = "The coordinator" if session.as_coordinator else recording.name_of(moment.character)
     told = (
         [" chose ", h("b", str(moment.action)), f" on {moment.names[moment.row]}"]
         if moment.action
@@ -29,7 +29,7 @@ def headline(session: Session, moment: RecordedDecision) -> Node:
         moment.trace.by_chance and " · by chance, as it explores",
     )
     skips = (button("‹ Last choice", "skip", False, look="quiet"), button("Next ›", "skip", True, look="quiet"))
-    title = h("h2", h(f"span.side-{header.figures[moment.figure].side}", who), told)
+    title = h("h2", h(f"span.side-{header.characters[moment.character].side}", who), told)
     return h(".headline.decision", title, h(".spread", details, not session.person and h(".spread", skips)))
 
 

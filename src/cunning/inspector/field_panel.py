@@ -40,10 +40,10 @@ class FieldPanel:
         if not (playback := session.playback):
             self._panel.show()
             return
-        self._arrows, is_played = [], session.person and session.person.figure == session.figure
-        if (stage := session.recording.header.stage) and self._layers["Field"] and not is_played:
+        self._arrows, is_played = [], session.person and session.person.character == session.character
+        if (scenery := session.recording.header.scenery) and self._layers["Field"] and not is_played:
             with suppress(CunningError):  # the views tell of it
-                self._arrows = arrows_of(stage, session.moment)
+                self._arrows = arrows_of(scenery, session.moment)
         self._panel.show(self._transport(playback), session.person and _action_bar(session.person))
 
     def draw(self) -> None:
@@ -55,11 +55,11 @@ class FieldPanel:
         if self._staged is not recording.header:
             self._staged = recording.header
             self._field.set_scenery(scenery_of(recording))
-        state = (session.revision, session.figure, aim, self._layers["Paths"], self._arrows)
-        if (state, frame) == self._drawn or not recording.header.stage:
+        state = (session.revision, session.character, aim, self._layers["Paths"], self._arrows)
+        if (state, frame) == self._drawn or not recording.header.scenery:
             return
-        picture = picture_of(recording, frame, session.figure)
-        picture |= {"frame": frame, "figure": session.figure, "aim": aim, "arrows": self._arrows}
+        picture = picture_of(recording, frame, session.character)
+        picture |= {"frame": frame, "character": session.character, "aim": aim, "arrows": self._arrows}
         step = (recording.time_of(frame) - recording.time_of(max(frame - 1, 0))) / playback.speed
         glides = playback.is_playing and frame >= self._drawn[1]
         self._field.show(picture | ({} if self._layers["Paths"] else {"paths": []}), min(step * 1.2, 0.5) * glides)
@@ -85,14 +85,14 @@ class FieldPanel:
         if self._session.person:
             self._session.person.ask(action)
 
-    def _pick(self, figure: int | None, x: float, y: float) -> None:
+    def _pick(self, character: int | None, x: float, y: float) -> None:
         person = self._session.person
-        if person and figure is None:
+        if person and character is None:
             person.walk_to(x, y)
         elif person:
-            person.target = figure
-        elif figure is not None:
-            self._session.look_at(figure)
+            person.target = character
+        elif character is not None:
+            self._session.look_at(character)
         self._redraw()
 
     def _key(self, key: str, is_down: bool) -> None:
@@ -123,7 +123,7 @@ class FieldPanel:
         ]
         speeds = {speed: f"{speed:g}×" for speed in SPEEDS}
         return [
-            not recording.header.stage and remark("These agents have no x and y, so there is no field to draw."),
+            not recording.header.scenery and remark("These agents have no x and y, so there is no field to draw."),
             h(".timeline", h(".marks", not is_live and self._marked()), slider),
             h(
                 ".transport",
@@ -141,8 +141,8 @@ class FieldPanel:
         session, recording = self._session, self._session.recording
         if session.is_whole and self._marks[0] != session.revision:
             marks = [(frame, "edit", "A brain changed") for frame in session.edits]
-            for figure, own in enumerate(recording.header.figures):
-                poses = recording.poses.rows[["frame", "health"]][recording.poses.rows["figure"] == figure]
+            for character, own in enumerate(recording.header.characters):
+                poses = recording.poses.rows[["frame", "health"]][recording.poses.rows["character"] == character]
                 falls = poses["frame"][1:][np.diff((poses["health"] > 0).astype(int)) < 0].tolist()
                 marks += [(frame, f"side-{own.side}", f"{own.name} falls") for frame in falls]
             nodes = [

@@ -31,15 +31,15 @@ class ActionSlot:
 
 
 class KeyboardPlayer:
-    def __init__(self, figure: int, fight: Any, manifest: Any) -> None:
-        self.figure, self.side, self.tally = figure, fight.specs[figure].side, Counter[int]()
+    def __init__(self, character: int, fight: Any, manifest: Any) -> None:
+        self.character, self.side, self.tally = character, fight.specs[character].side, Counter[int]()
         self.target: int | None = None
         self._held: set[str] = set()
         self.join(fight, manifest)
 
     def join(self, fight: Any, manifest: Any) -> None:
         """A new fight, or the same one with other brains."""
-        self._fight, seat = fight, fight.specs[self.figure]
+        self._fight, seat = fight, fight.specs[self.character]
         self._rows = {text: manifest.actions[key][1] for key, text in seat.vocabulary.actions.items()}
         self._actions = [text for text in self._rows if "(" not in text]
         self._goal: tuple[float, float] | None = None
@@ -62,12 +62,12 @@ class KeyboardPlayer:
         self._goal, self._asked = (x, y), None
 
     def ask(self, name: str) -> None:
-        if name in self._actions and self._fight.in_play(self.figure):
+        if name in self._actions and self._fight.in_play(self.character):
             self._asked, self._patience, self._goal = (name, self._aim_of(name)), _PATIENCE, None
 
     def command(self) -> Command:
         """For the next step."""
-        unit = self._units[self.figure]
+        unit = self._units[self.character]
         if self._asked and unit["began"] != NONE and self._patience < _PATIENCE:
             self._asked, self.remark = None, ""
         if self.target is None or not self._fight.in_play(self.target):
@@ -76,7 +76,7 @@ class KeyboardPlayer:
         if not (self._asked and unit["alive"]):
             return Command(heading=heading)
         name, target = self._asked
-        scene = self._fight.observe(self.figure)
+        scene = self._fight.observe(self.character)
         action, reason = self._variant(name, target, scene)
         ability, seen = self._fight.tables["abilities"][self._rows[action]], _seen(scene, target)
         is_far = ability["aim"] != Aim.SELF and seen and (seen["Distance"] > ability["range"] or not seen["InSight"])
@@ -90,8 +90,8 @@ class KeyboardPlayer:
         return Command(action, target, heading)
 
     def bar(self) -> list[ActionSlot]:
-        unit, now, slots = self._units[self.figure], int(self._fight.state["now"]), []
-        scene = self._fight.observe(self.figure)
+        unit, now, slots = self._units[self.character], int(self._fight.state["now"]), []
+        scene = self._fight.observe(self.character)
         for name, key in zip(self._actions, [*KEYS, *[""] * len(self._actions)], strict=False):
             action, reason = self._variant(name, self._aim_of(name), scene)
             ability = self._fight.tables["abilities"][self._rows[action]]
@@ -110,10 +110,10 @@ class KeyboardPlayer:
 
     def _variant(self, name: str, target: int, scene: dict[str, Any]) -> tuple[str, str]:
         """Of the forms in which an action can be taken, the one that needs no shift; with why it is barred."""
-        abilities, form = self._fight.tables["abilities"], self._units[self.figure]["form"]
+        abilities, form = self._fight.tables["abilities"], self._units[self.character]["form"]
         own = [text for text in self._rows if text.partition("(")[0] == name]
         action = next((text for text in own if abilities[self._rows[text]]["form"] == form), name)
-        barring, seen = self._fight.specs[self.figure].blocking_names[action], _seen(scene, target)
+        barring, seen = self._fight.specs[self.character].blocking_names[action], _seen(scene, target)
         return action, scene["self"]["unusable"].get(barring) or (
             seen["immune"].get(barring, "") if seen else "no target in sight"
         )
@@ -121,10 +121,10 @@ class KeyboardPlayer:
     def _aim_of(self, name: str) -> int:
         """A spell for friends goes to oneself, unless a friend is the target."""
         ability = self._fight.tables["abilities"][self._rows[name]]
-        target = self.figure if self.target is None else self.target
+        target = self.character if self.target is None else self.target
         if ability["aim"] == Aim.ENEMY or ability["finisher"]:
             return target
-        return target if ability["aim"] == Aim.FRIEND and self._units["side"][target] == self.side else self.figure
+        return target if ability["aim"] == Aim.FRIEND and self._units["side"][target] == self.side else self.character
 
     def _next_target(self, friendly: bool) -> None:
         units = self._units
@@ -141,9 +141,11 @@ class KeyboardPlayer:
         return heading
 
     def _toward(self, x: float, y: float) -> tuple[float, float]:
-        unit = self._units[self.figure]
+        unit = self._units[self.character]
         return x - float(unit["x"]), y - float(unit["y"])
 
 
-def _seen(scene: dict[str, Any], figure: int) -> Any:
-    return next((thing for thing in (scene["self"], *scene["friend"], *scene["enemy"]) if thing["id"] == figure), None)
+def _seen(scene: dict[str, Any], character: int) -> Any:
+    return next(
+        (entity for entity in (scene["self"], *scene["friend"], *scene["enemy"]) if entity["id"] == character), None
+    )

@@ -70,7 +70,7 @@ class Page:
         shown = next((kind for kind in kinds if session.view == kind.TITLE), next(iter(kinds), None))
         tabs = (button(kind.TITLE, "view", kind.TITLE, role="tab", aria_selected=kind is shown) for kind in kinds)
         self._tabs.show(h("nav", tabs, role="tablist"))
-        has_field = session.playback and session.recording.header.stage
+        has_field = session.playback and session.recording.header.scenery
         width = shown.WIDTH if shown else "wide"
         if width == "wide" and session.is_playing:  # nobody can see it
             session.seek(session.frame)

@@ -14,28 +14,30 @@ _ARROWS_ACROSS = 25
 
 
 def scenery_of(recording: Recording) -> dict[str, Any] | None:
-    stage, figures = recording.header.stage, recording.header.figures
-    return stage.model_dump() | {"figures": [figure.model_dump() for figure in figures]} if stage else None
+    scenery, characters = recording.header.scenery, recording.header.characters
+    return (
+        scenery.model_dump() | {"characters": [character.model_dump() for character in characters]} if scenery else None
+    )
 
 
-def picture_of(recording: Recording, frame: int, figure: int) -> dict[str, Any]:
-    """`figure` is the one looked at: in a user's game, the objects are those that it last saw."""
+def picture_of(recording: Recording, frame: int, character: int) -> dict[str, Any]:
+    """`character` is the one looked at: in a user's game, the objects are those that it last saw."""
     words, now, poses = recording.header.words, recording.time_of(frame), recording.poses_at(frame)
     props = recording.props.at(frame)
     if recording.header.world is None:
-        props = recording.props.at(next(iter(poses["frame"][poses["figure"] == figure]), -1))
-        props = props[props["owner"] == figure]
+        props = recording.props.at(next(iter(poses["frame"][poses["character"] == character]), -1))
+        props = props[props["owner"] == character]
     first = max(min(recording.frame_at(now - _LINGER) + 1, frame), frame - 10)
     ages = (now - recording.frames.rows["time"][first : frame + 1]) / _LINGER
     begun = (recent := recording.poses.within(first, frame))[recent["began"] > 0]
     return {
         "poses": _named(poses[~poses["is_nowhere"]], words, "cast", "stance"),
         "props": _named(props, words, "kind", "name"),
-        "effects": recording.effects.at(frame)[["figure", "harmful"]].tolist(),
-        "paths": recording.paths.at(frame)[["figure", "x", "y"]].tolist(),
+        "effects": recording.effects.at(frame)[["character", "harmful"]].tolist(),
+        "paths": recording.paths.at(frame)[["character", "x", "y"]].tolist(),
         "deeds": [
             (who, target, words[what], float(ages[at - first]))
-            for at, who, target, what in begun[["frame", "figure", "target", "began"]].tolist()
+            for at, who, target, what in begun[["frame", "character", "target", "began"]].tolist()
         ],
         "hits": [
             (target, round(amount), float(ages[at - first]))
@@ -44,13 +46,13 @@ def picture_of(recording: Recording, frame: int, figure: int) -> dict[str, Any]:
     }
 
 
-def arrows_of(stage: Scenery, moment: RecordedDecision | None) -> list[list[float]]:
+def arrows_of(scenery: Scenery, moment: RecordedDecision | None) -> list[list[float]]:
     """Each is a spot, an angle, and a strength up to 1."""
     if not (moment and has_field(moment)):
         return []
-    west, south, east, north = stage.bounds
+    west, south, east, north = scenery.bounds
     spots = np.stack(np.meshgrid(*np.linspace((west, south), (east, north), _ARROWS_ACROSS).T), -1).reshape(-1, 2)
-    for patch in (patch for patch in stage.patches if patch.is_round):
+    for patch in (patch for patch in scenery.patches if patch.is_round):
         is_inside = np.hypot(*(spots - (patch.x, patch.y)).T) < patch.width / 2 - 0.5
         spots = spots[is_inside == (patch.role == "floor")]
     pulls = pull_at(moment, spots)

@@ -20,8 +20,8 @@ def pull_at(moment: RecordedDecision, spots: Any) -> Any:
     """Which way, and how hard, the character would be drawn from each spot, with all that it senses unchanged."""
     places, pulls = _places(moment), np.zeros((len(spots), 2))
     for steering, row, strength in moment.trace.fields():
-        if strength and moment.things[row] in places and moment.things[row] != moment.figure:
-            ways = np.subtract(places[moment.things[row]], spots)
+        if strength and moment.entities[row] in places and moment.entities[row] != moment.character:
+            ways = np.subtract(places[moment.entities[row]], spots)
             distances, law = np.hypot(*ways.T), attraction if steering.attracts else repulsion
             forces = [law(distance, steering.radius, steering.spread, strength) for distance in distances.tolist()]
             pulls += ways * (np.array(forces) / np.maximum(distances, 1e-9) * (1 if steering.attracts else -1))[:, None]
@@ -31,5 +31,6 @@ def pull_at(moment: RecordedDecision, spots: Any) -> Any:
 def _places(moment: RecordedDecision) -> Mapping[int, Point]:
     poses, props = moment.recording.poses.at(moment.frame), moment.recording.props.at(moment.frame)
     return {
-        thing: (x, y) for thing, x, y in (*poses[["figure", "x", "y"]].tolist(), *props[["thing", "x", "y"]].tolist())
+        entity: (x, y)
+        for entity, x, y in (*poses[["character", "x", "y"]].tolist(), *props[["entity", "x", "y"]].tolist())
     }

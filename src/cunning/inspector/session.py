@@ -37,13 +37,13 @@ _BETWEEN_FIGHTS = 3.0  # seconds, while a person plays
 class Session:
     def __init__(self, opening: LaunchArguments, trainer: Trainer) -> None:
         self.opening, self.trainer, self.index = opening, trainer, opening.fight
-        self.figure, self.leads = 0, False  # who is looked at; and whether as its team's coordinator
+        self.character, self.as_coordinator = 0, False  # who is looked at; and whether as its team's coordinator
         self.picks = 0  # how often the user has picked a character, or a brain for one
         self.view = "Learning" if opening.run else ""  # the title of the one on show
         self.spot: tuple[str, int] | None = None  # a file's name and a line, for the editor to go to
-        self.notice = ""  # the latest thing that went wrong
+        self.notice = ""  # the latest entity that went wrong
         self.revision = 0  # grows whenever frames that were on show are replaced
-        self.swaps: dict[int, str] = {}  # by figure: a name from `brains_for`
+        self.swaps: dict[int, str] = {}  # by character: a name from `brains_for`
         self.edits: list[int] = []  # the frames at which brains changed
         self.replay: Path | None = None
         self.fight_recorder: FightRecorder | None = None
@@ -90,14 +90,14 @@ class Session:
 
         Most of a fast character's decisions find nothing to do, so in play it is a recent one that did, if any.
         """
-        key = (self.revision, self.frame, self.figure, self.leads, self.is_frame_new, self.is_playing)
+        key = (self.revision, self.frame, self.character, self.as_coordinator, self.is_frame_new, self.is_playing)
         if self._explained[0] != key:
             recording, frame = self.recording, self.frame
             recent = recording.frame_at(recording.time_of(frame) - _DWELL)
-            if self.is_playing and not self.leads:
-                frame = max(recording.action_frames(self.figure, recent, frame), default=frame)
-            figure = recording.leader_of(self.figure, frame) if self.leads else self.figure
-            self._explained = key, None if figure is None else self.moments.at(figure, frame, self.leads)
+            if self.is_playing and not self.as_coordinator:
+                frame = max(recording.action_frames(self.character, recent, frame), default=frame)
+            character = recording.leader_of(self.character, frame) if self.as_coordinator else self.character
+            self._explained = key, None if character is None else self.moments.at(character, frame, self.as_coordinator)
         return self._explained[1]
 
     @property
@@ -140,11 +140,11 @@ class Session:
         self.swaps, self.person = {}, None
         self.begin(index)
 
-    def look_at(self, figure: int, leads: bool = False) -> None:
-        self.figure, self.leads, self.picks = figure, leads, self.picks + 1
+    def look_at(self, character: int, as_coordinator: bool = False) -> None:
+        self.character, self.as_coordinator, self.picks = character, as_coordinator, self.picks + 1
 
     def open_replay(self, path: Path) -> None:
-        self.replay, self.playback, self.notice, self.figure, self.leads = path, None, "", 0, False
+        self.replay, self.playback, self.notice, self.character, self.as_coordinator = path, None, "", 0, False
         try:
             self._show(read_replay(path))
         except CunningError as error:
@@ -199,7 +199,7 @@ class Session:
 
     def step(self, frames: int) -> None:
         if frames > 0 and self.is_frame_new and self.fight_recorder and not self.fight_recorder.result:
-            self.fight_recorder.step({self.person.figure: self.person.command()} if self.person else None)
+            self.fight_recorder.step({self.person.character: self.person.command()} if self.person else None)
         self.seek(self.frame + frames)
 
     def seek(self, frame: int) -> None:
@@ -210,7 +210,7 @@ class Session:
 
     def skip(self, onward: bool) -> None:
         """To where the character that is looked at next, or last, chose something else."""
-        changes = self.recording.changes_of(self.figure, self.leads)
+        changes = self.recording.changes_of(self.character, self.as_coordinator)
         ahead = [frame for frame in changes if frame != self.frame and (frame > self.frame) == onward]
         self.seek((min if onward else max)(ahead, default=self.frame))
 
@@ -227,41 +227,41 @@ class Session:
                 return
         self._start_afresh()
 
-    def brains_for(self, figure: int) -> list[str]:
+    def brains_for(self, character: int) -> list[str]:
         if (
-            figure not in self._offers
+            character not in self._offers
             and self.team_editor
             and self.fight_recorder
-            and figure < len(self.fight_recorder.frame_writer.fight.specs)
+            and character < len(self.fight_recorder.frame_writer.fight.specs)
         ):
             seat, world, version = (
-                self.fight_recorder.frame_writer.fight.specs[figure],
+                self.fight_recorder.frame_writer.fight.specs[character],
                 self.fight_recorder.frame_writer.WORLD,
                 self.team_editor.current,
             )
             offers, kind = brains_on_offer(version, world), seat.name if world == "arena" else None
-            self._offers[figure] = [name for name, brain in offers.items() if fits(version, brain, seat.side, kind)]
-        return self._offers.get(figure, [])
+            self._offers[character] = [name for name, brain in offers.items() if fits(version, brain, seat.side, kind)]
+        return self._offers.get(character, [])
 
-    def swap(self, figure: int, name: str) -> None:
+    def swap(self, character: int, name: str) -> None:
         """With an empty name, it gets its own brain back."""
         before, self.picks = self.swaps, self.picks + 1
-        self.swaps = {other: own for other, own in before.items() if other != figure}
-        self.swaps |= {figure: name} if name in self.brains_for(figure) else {}
+        self.swaps = {other: own for other, own in before.items() if other != character}
+        self.swaps |= {character: name} if name in self.brains_for(character) else {}
         try:
             self._recast()
         except CunningError:
             self.swaps = before
             raise
 
-    def take_over(self, figure: int) -> None:
+    def take_over(self, character: int) -> None:
         assert self.fight_recorder and self.playback
         if self.fight_recorder.result and self.is_frame_new:
             self.begin(self.index + 1)
         self.fight_recorder.rewind(self.frame)
         self.edits = [frame for frame in self.edits if frame <= self.frame]
         self.person = KeyboardPlayer(
-            figure, self.fight_recorder.frame_writer.fight, self.fight_recorder.frame_writer.matchup.manifest
+            character, self.fight_recorder.frame_writer.fight, self.fight_recorder.frame_writer.matchup.manifest
         )
         self.playback.is_playing, self.playback.speed = True, min(self.playback.speed, 1.0)
         self.revision += 1
@@ -302,7 +302,7 @@ class Session:
         self.learned_copy = None
 
     def _start_afresh(self) -> None:
-        self.swaps, self.person, self.figure, self.leads, self._offers = {}, None, 0, False, {}
+        self.swaps, self.person, self.character, self.as_coordinator, self._offers = {}, None, 0, False, {}
         self.begin(self.index)
 
     def _matchup(self) -> Matchup:
@@ -314,11 +314,11 @@ class Session:
                 brains_on_offer(version, self.fight_recorder.frame_writer.WORLD),
                 self.fight_recorder.frame_writer.fight.specs,
             )
-            for side in {seats[figure].side for figure in self.swaps}:
-                figures = [figure for figure, seat in enumerate(seats) if seat.side == side]
-                named = {at: self.swaps.get(figure, "") for at, figure in enumerate(figures)}
+            for side in {seats[character].side for character in self.swaps}:
+                characters = [character for character, seat in enumerate(seats) if seat.side == side]
+                named = {at: self.swaps.get(character, "") for at, character in enumerate(characters)}
                 brains = {at: offers[name] for at, name in named.items() if name in offers}
-                teams[side] = self.team_editor.with_drafts(side, recast(teams[side], len(figures), brains))
+                teams[side] = self.team_editor.with_drafts(side, recast(teams[side], len(characters), brains))
         return version.world.matchup(*teams)
 
     def _recast(self) -> None:
@@ -337,7 +337,7 @@ class Session:
             not fight_recorder.result
             and playback.clock >= recording.time_of(recording.last_frame) + fight_recorder.frame_writer.SECONDS
         ):
-            fight_recorder.step({person.figure: person.command()})
+            fight_recorder.step({person.character: person.command()})
             if time.monotonic() > self._ticked + _AHEAD:  # on a slow machine the fight slows, and the keys still work
                 break
         if fight_recorder.result and playback.is_playing and self.is_frame_new:

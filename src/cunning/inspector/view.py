@@ -40,14 +40,14 @@ class DecisionView(View):
 
     def render(self) -> Node:
         session = self.session
-        name = session.recording.name_of(session.figure)
-        if session.person and session.person.figure == session.figure and not session.leads:
+        name = session.recording.name_of(session.character)
+        if session.person and session.person.character == session.character and not session.as_coordinator:
             return remark(f"You are playing {name}. Pick another character to see it think.")
         if moment := session.moment:
             return self.explain(moment)
-        if not session.recording.header.figures[session.figure].thinks:
+        if not session.recording.header.characters[session.character].has_brain:
             return remark(f"{name} is run by the world, and has no brain.")
-        return remark(f"{'The coordinator' if session.leads else name} has made no decision yet.")
+        return remark(f"{'The coordinator' if session.as_coordinator else name} has made no decision yet.")
 
     def explain(self, moment: RecordedDecision) -> Node:
         raise NotImplementedError

@@ -4,14 +4,16 @@ import random
 from pathlib import Path
 
 import pytest
-from folders import EXAMPLES
+from folders import EXAMPLES, SAMPLES
 
 import cunning
-from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.file import read_replay, replay_bytes
 from cunning.agent.recording.logs import combat_log, reward_log
 from cunning.agent.recording.recorded_decision import RecordedDecisions
+from cunning.agent.recording.tables import COLUMNS, ENTITY
 from cunning.agent.recording.why_not import actions_of, why_not
 from cunning.base.errors import CunningError
+from cunning.mind.tables import NONE
 
 
 def hunt(agent, steps=30):
@@ -86,3 +88,17 @@ def test_a_replay_from_a_later_release_says_so(recorded, write):
     later = lzma.decompress(Path("wolf.replay").read_bytes()).replace(b'"format": 1', b'"format": 2', 1)
     with pytest.raises(CunningError, match="format 2"):
         read_replay(write("later.replay", lzma.compress(later)))
+
+
+@pytest.mark.parametrize("name", ["arena", "shooter", "own-game"])
+def test_a_sample_replay_is_written_back_with_the_same_names_and_values(name):
+    path = SAMPLES / "replay-1" / f"{name}.replay"
+    assert lzma.decompress(replay_bytes(read_replay(path))) == lzma.decompress(path.read_bytes())
+
+
+def test_a_new_column_is_blank_in_older_replays_and_is_saved_in_new_ones(monkeypatch, write):
+    monkeypatch.setitem(COLUMNS, "poses", COLUMNS["poses"] | {"speed": "<f4", "threat": ENTITY})
+    recording = read_replay(SAMPLES / "replay-1" / "arena.replay")
+    assert set(recording.poses.rows[["speed", "threat"]].tolist()) == {(0, NONE)}
+    recording.poses.rows["speed"] = 7
+    assert set(read_replay(write("new.replay", replay_bytes(recording))).poses.rows["speed"]) == {7}

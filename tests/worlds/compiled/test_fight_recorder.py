@@ -48,7 +48,7 @@ def test_a_filmed_fight_is_the_fight_and_its_file_explains_each_choice(first, se
     assert recording.header == fight_recorder.recording.header
     moments, decisions = RecordedDecisions(recording), recording.decisions.rows
     for record in decisions[np.random.default_rng(0).permutation(len(decisions))[:60]]:
-        moment = moments.at(int(record["member"]), int(record["frame"]), bool(record["leads"]))
+        moment = moments.at(int(record["member"]), int(record["frame"]), bool(record["as_coordinator"]))
         chosen = [(s.index, s.best.row) for s in moment.standings if s.verdict == "chosen"]
         assert chosen == ([] if moment.options or moment.rule == NONE else [(moment.rule, moment.row)])
         for name in actions_of(moment)[:: 1 if record["frame"] % 8 == 0 else 9]:

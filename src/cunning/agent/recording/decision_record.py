@@ -6,19 +6,19 @@ from cunning.base.kernel.records import Record
 
 
 class DecisionRecord(Record):
-    """One decision. Its scene is a stretch of numbers: each class's count; for each object its row, its thing and
-    its senses; from `bars`, threes as in `mind.packing`; and from `options`, a Q-brain's as OPTION lists them."""
+    """One decision. Its scene is a stretch of numbers: each class's count; for each object its row, its entity and
+    its senses; from `barred`, threes as in `mind.packing`; and from `options`, a Q-brain's as OPTION lists them."""
 
     member: int
-    leads: bool  # it decided as its team's coordinator
+    as_coordinator: bool  # it decided as its team's coordinator
     brain: int
     start: int
-    bars: int  # this and the next two count from `start`
+    barred: int  # this and the next two count from `start`
     options: int
     length: int
     rule: int  # within its brain; NONE where no action was found
     row: int
-    thing: int
+    entity: int
     action: int
     state: int  # this and the next two are a Q-brain's
     temperature: float

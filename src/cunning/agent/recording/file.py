@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from cunning.agent.recording.recording import Header, Recording
-from cunning.agent.recording.tables import COLUMNS, FIGURE, SNAPSHOT, THING, WORD
+from cunning.agent.recording.tables import CHARACTER, COLUMNS, ENTITY, SNAPSHOT, WORD, stored_name
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.text import read_bytes
 from cunning.base.files.versions import FORMATS, require_format
@@ -23,13 +23,11 @@ _XZ = b"\xfd7zXZ\0"
 _MAX_BYTES, _MAX_UNPACKED = 512 << 20, 2 << 30
 _NUMBERS = "numbers"
 _KINDS = re.compile(r"[<>|=]?(b1|[iu][1248]|f[48])")
-# The names that the file has for these tables and columns.
-_STORED = {"decisions": "takes", "snapshot": "reel", "random_share": "lapses", "noise_seed": "whim"}
 
 
 def replay_bytes(recording: Recording) -> bytes:
     columns = {_NUMBERS: recording.numbers.rows.astype("<f8", copy=False)} | {
-        _stored_name(name, column): table.rows[column]
+        _column_name(name, column): table.rows[column]
         for name, table in recording.tables.items()
         for column in ("frame", *COLUMNS[name])
     }
@@ -75,8 +73,8 @@ def read_replay(path: Path) -> Recording:
     raise CunningError(f"this replay is damaged: {cause[:1].lower()}{cause[1:]}", place)
 
 
-def _stored_name(table: str, column: str) -> str:
-    return f"{_STORED.get(table, table)}.{_STORED.get(column, column)}"
+def _column_name(table: str, column: str) -> str:
+    return f"{stored_name(table)}.{stored_name(column)}"
 
 
 def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
@@ -88,9 +86,11 @@ def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
         at += columns[name].nbytes
     recording.numbers.append(columns[_NUMBERS])
     for name, table in recording.tables.items():
-        rows = table.grow(len(columns[_stored_name(name, "frame")]))
+        rows = table.add(0, len(columns.get(_column_name(name, "frame"), ())))
         for column in ("frame", *COLUMNS[name]):
-            values = columns[_stored_name(name, column)]
+            values = columns.get(_column_name(name, column))
+            if values is None:  # the replay is older than this column, which stays blank
+                continue
             if len(values) != len(rows) or not np.can_cast(values.dtype, rows[column].dtype, "same_kind"):
                 raise ValueError(f"its column '{name}.{column}' has a wrong type or length")
             rows[column] = values
@@ -98,7 +98,7 @@ def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
 
 def _require_sound(recording: Recording) -> None:
     header, frames = recording.header, recording.frames.rows
-    if not (len(frames) and header.figures and header.words) or len(header.things) < len(header.figures):
+    if not (len(frames) and header.characters and header.words) or len(header.entities) < len(header.characters):
         raise ValueError("it holds no fight")
     if (np.diff(frames["time"]) < 0).any():
         raise ValueError("its time runs backwards")
@@ -107,8 +107,8 @@ def _require_sound(recording: Recording) -> None:
             raise ValueError(f"its {name} are out of order")
         for column, kind in COLUMNS[name].items():
             values = table.rows[column]
-            if kind in (FIGURE, THING, WORD, SNAPSHOT):
-                least = -1 if kind == THING or (kind, name) == (SNAPSHOT, "payments") else 0
+            if kind in (CHARACTER, ENTITY, WORD, SNAPSHOT):
+                least = -1 if kind == ENTITY or (kind, name) == (SNAPSHOT, "payments") else 0
                 is_sound = bool(((values >= least) & (values < len(getattr(header, kind)))).all())
             else:
                 is_sound = name in ("decisions", "payments") or bool(np.isfinite(values).all())

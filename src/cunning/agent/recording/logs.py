@@ -29,46 +29,46 @@ class RewardEntry:
     reward: float | None  # None where the brain has no `reward` line for it
 
 
-def combat_log(recording: Recording, figure: int, last: int) -> Iterator[LogEntry]:
+def combat_log(recording: Recording, character: int, last: int) -> Iterator[LogEntry]:
     """The newest first."""
     for end in range(last, -1, -_STRETCH):
         first = max(end - _STRETCH + 1, 0)
-        entries = [entry for read in (_deeds, _blows, _effects) for entry in read(recording, figure, first, end)]
+        entries = [entry for read in (_deeds, _blows, _effects) for entry in read(recording, character, first, end)]
         yield from sorted(entries, key=lambda entry: entry.frame)[::-1]
 
 
-def reward_log(recording: Recording, moments: RecordedDecisions, figure: int, last: int) -> Iterator[RewardEntry]:
+def reward_log(recording: Recording, moments: RecordedDecisions, character: int, last: int) -> Iterator[RewardEntry]:
     """The newest first."""
     payments, words = recording.payments.within(0, last), recording.header.words
-    for payment in payments[payments["figure"] == figure][::-1]:
+    for payment in payments[payments["character"] == character][::-1]:
         numbers = recording.numbers.rows[payment["start"] : payment["start"] + payment["length"]].tolist()
         pairs = ((word, amount) for word, amount in zip(numbers[::2], numbers[1::2], strict=False))
         measures = ", ".join(f"{words[int(w)]} {_amount(amount)}" for w, amount in pairs if 0 <= w < len(words))
         rule, reward = moments.rule(int(payment["snapshot"]), int(payment["rule"])), float(payment["reward"])
-        purpose = f"{rule.conclusion} on {_whom(recording, figure, payment['target'])}" if rule else ""
+        purpose = f"{rule.conclusion} on {_whom(recording, character, payment['target'])}" if rule else ""
         yield RewardEntry(int(payment["frame"]), purpose, measures, reward if math.isfinite(reward) else None)
 
 
-def _deeds(recording: Recording, figure: int, first: int, last: int) -> Iterator[LogEntry]:
+def _deeds(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
     poses = recording.poses.within(first, last)
-    own = poses[(poses["figure"] == figure) & (poses["began"] > 0)]
+    own = poses[(poses["character"] == character) & (poses["began"] > 0)]
     for frame, began, target in own[["frame", "began", "target"]].tolist():
-        aim = f" on {_whom(recording, figure, target)}" if target >= 0 else ""
+        aim = f" on {_whom(recording, character, target)}" if target >= 0 else ""
         yield LogEntry(frame, "act", recording.header.words[began] + aim)
 
 
-def _blows(recording: Recording, figure: int, first: int, last: int) -> Iterator[LogEntry]:
+def _blows(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
     """Where the world does not say who dealt a blow, the fall in health stands for it."""
     taken: dict[int, float] = {}
     for frame, dealer, target, amount in recording.hits.within(first, last).tolist():
-        if target == figure:
+        if target == character:
             taken[frame] = taken.get(frame, 0.0) + amount
             yield LogEntry(frame, "hurt", f"Takes {_amount(amount)} from {recording.name_of(dealer)}")
-        elif dealer == figure:
+        elif dealer == character:
             yield LogEntry(frame, "dealt", f"Deals {_amount(amount)} to {recording.name_of(target)}")
     poses = recording.poses.within(first - 1, last)
-    own = poses[poses["figure"] == figure]
-    frames, healths, most = own["frame"].tolist(), own["health"].tolist(), own["most_health"].tolist()
+    own = poses[poses["character"] == character]
+    frames, healths, most = own["frame"].tolist(), own["health"].tolist(), own["max_health"].tolist()
     for at in range(1, len(own)):
         change = healths[at] - healths[at - 1] + taken.get(frames[at], 0.0)
         if healths[at - 1] <= 0 < healths[at]:
@@ -80,18 +80,18 @@ def _blows(recording: Recording, figure: int, first: int, last: int) -> Iterator
             yield LogEntry(frames[at], "death", "Falls")
 
 
-def _effects(recording: Recording, figure: int, first: int, last: int) -> Iterator[LogEntry]:
+def _effects(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
     effects = recording.effects.within(first - 1, last)
     held: dict[int, set[int]] = {frame: set() for frame in range(first - 1, last + 1)}
-    for frame, name in effects[np.flatnonzero(effects["figure"] == figure)][["frame", "name"]].tolist():
+    for frame, name in effects[np.flatnonzero(effects["character"] == character)][["frame", "name"]].tolist():
         held[frame].add(name)
     for frame in range(first, last + 1):
         for names, verb in ((held[frame - 1] - held[frame], "ends"), (held[frame] - held[frame - 1], "takes hold")):
             yield from (LogEntry(frame, "effect", f"{recording.header.words[name]} {verb}") for name in sorted(names))
 
 
-def _whom(recording: Recording, figure: int, thing: int) -> str:
-    return "itself" if thing == figure else recording.name_of(thing) or "nothing"
+def _whom(recording: Recording, character: int, entity: int) -> str:
+    return "itself" if entity == character else recording.name_of(entity) or "nothing"
 
 
 def _amount(amount: float) -> str:

@@ -88,8 +88,8 @@ class _RecompiledBrain:
             for key, labels in snapshot.labels.items()
         }
 
-    def frame(self, numbers: list[float], bars: list[float]) -> tuple[Frame, dict[int, int]]:
-        """With each row's thing."""
+    def frame(self, numbers: list[float], barred: list[float]) -> tuple[Frame, dict[int, int]]:
+        """With each row's entity."""
         objects, at = [], len(self.groups)
         for group, columns, count in zip(self.groups, self.columns, numbers, strict=False):
             for _ in range(int(count)):
@@ -105,13 +105,13 @@ class _RecompiledBrain:
             frame.counts[group] += 1
             for column, value in zip(columns, numbers[start : start + len(columns)], strict=True):
                 frame.values[row, column] = self.labels[column].get(value, NO_LABEL) if column in self.labels else value
-        for row, action, reason in zip(*[map(int, bars)] * 3, strict=True):
+        for row, action, reason in zip(*[map(int, barred)] * 3, strict=True):
             if not 0 <= reason < len(self.snapshot.reasons):
                 raise ValueError("a reason is unknown")
             if row < len(frame.barred):
                 frame.barred[row, self.actions[action]] = reason
         self.layout.require_within_limits(as_numpy(frame.counts).tolist())
-        return frame, {row: thing for _, row, thing, *_ in objects}
+        return frame, {row: entity for _, row, entity, *_ in objects}
 
 
 class RecordedDecision:
@@ -119,22 +119,22 @@ class RecordedDecision:
 
     def __init__(self, recording: Recording, record: Any, brain: _RecompiledBrain) -> None:
         self.recording, self.record, self.snapshot, self.model = recording, record, brain.snapshot, brain.layout.model
-        self.figure, self.frame, self.rule, self.row = (int(record[n]) for n in ("member", "frame", "rule", "row"))
+        self.character, self.frame, self.rule, self.row = (int(record[n]) for n in ("member", "frame", "rule", "row"))
         numbers, first = recording.numbers.rows, int(record["weights"])
         own = numbers[record["start"] : record["start"] + record["length"]].tolist()
-        frame, self.things = brain.frame(own[: record["bars"]], own[record["bars"] : record["options"]])
+        frame, self.entities = brain.frame(own[: record["barred"]], own[record["barred"] : record["options"]])
         self.weights = brain.weights if first == NONE else numbers[first : first + len(brain.weights)].copy()
         self.options = [
-            QOption(int(rule), int(row), bool(usable), *figures)
-            for rule, row, usable, *figures in zip(*[iter(own[record["options"] :])] * len(OPTION), strict=True)
+            QOption(int(rule), int(row), bool(usable), *scores)
+            for rule, row, usable, *scores in zip(*[iter(own[record["options"] :])] * len(OPTION), strict=True)
         ]
         self.action: Action | None = None
         if self.rule != NONE:
             self.action = brain.layout.actions[brain.actions[record["action"]]]
-        self.names = {row: recording.name_of(thing) for row, thing in self.things.items()} | {NONE: "nothing"}
+        self.names = {row: recording.name_of(entity) for row, entity in self.entities.items()} | {NONE: "nothing"}
         self.names[int(frame.members[SELF, 0])] = "itself"
         aimed = [(option.rule, option.row) for option in self.options] + [(self.rule, self.row)] * (self.rule != NONE)
-        if not all(0 <= rule < len(self.model.rules) and row in self.things for rule, row in aimed):
+        if not all(0 <= rule < len(self.model.rules) and row in self.entities for rule, row in aimed):
             raise ValueError("a choice is unknown")
         memory = new_record(Memory)
         assign(memory, kept=True, row=record["held"], stream=(record["stream"],), **{n: record[n] for n in _REMEMBERED})
@@ -175,9 +175,9 @@ class RecordedDecisions:
     def __init__(self, recording: Recording) -> None:
         self._recording, self._brains = recording, dict[int, _RecompiledBrain]()
 
-    def at(self, figure: int, frame: int, leads: bool = False) -> RecordedDecision | None:
-        """That figure's latest decision."""
-        if (position := self._recording.last_decision(figure, frame, leads)) is None:
+    def at(self, character: int, frame: int, as_coordinator: bool = False) -> RecordedDecision | None:
+        """That character's latest decision."""
+        if (position := self._recording.last_decision(character, frame, as_coordinator)) is None:
             return None
         record = self._recording.decisions.rows[position].copy()
         try:

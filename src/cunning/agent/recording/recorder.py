@@ -9,7 +9,7 @@ from typing import Any, Self
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
 from cunning.agent.recording.file import replay_bytes
-from cunning.agent.recording.recording import Figure, Recording
+from cunning.agent.recording.recording import Character, Recording
 from cunning.agent.recording.transcript import DecisionEvent, RewardEvent, sighting_of, transcribe
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError, Place
@@ -28,7 +28,7 @@ class Recorder:
             raise CunningError(f"'decisions' must be a whole number above 0, not {shorten(repr(decisions))}")
         self.path = Path(path)
         self._events: deque[DecisionEvent | RewardEvent] = deque(maxlen=decisions)
-        self._figures: list[Figure] = []
+        self._characters: list[Character] = []
         self._is_open = True
 
     def watch(self, agent: Agent | Squad, name: str | None = None, *, side: int = 0) -> None:
@@ -45,10 +45,10 @@ class Recorder:
             raise CunningError(
                 f"a recorder watches an agent, from brain.agent(), or a team; not {shorten(repr(agent))}"
             )
-        name = _unused(str(name or agent.brain.path.stem), (figure.name for figure in self._figures))
-        agent._listener = _AgentListener(self, len(self._figures))
+        name = _unused(str(name or agent.brain.path.stem), (character.name for character in self._characters))
+        agent._listener = _AgentListener(self, len(self._characters))
         badge = name[0].upper() + (name[-1] if name[-1].isdigit() and len(name) > 1 else "")
-        self._figures.append(Figure(name=name, side=1 if side else 0, badge=badge))
+        self._characters.append(Character(name=name, side=1 if side else 0, badge=badge))
 
     def save(self) -> None:
         """Write all that it holds so far. It goes on recording."""
@@ -70,23 +70,23 @@ class Recorder:
     def _recording(self) -> Recording:
         if not self._has_decisions():
             raise CunningError("no agent that this recorder watches has decided anything yet", Place(str(self.path)))
-        return transcribe(self._figures, list(self._events))
+        return transcribe(self._characters, list(self._events))
 
 
 class _AgentListener:
-    def __init__(self, recorder: Recorder, figure: int) -> None:
-        self._recorder, self._figure = recorder, figure
+    def __init__(self, recorder: Recorder, character: int) -> None:
+        self._recorder, self._character = recorder, character
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()  # a copy of the agent is not watched
 
     def decided(self, decision: Decision) -> None:
         if self._recorder._is_open:
-            self._recorder._events.append(sighting_of(self._figure, decision))
+            self._recorder._events.append(sighting_of(self._character, decision))
 
     def rewarded(self, measures: Mapping[str, float]) -> None:
         if self._recorder._is_open:
-            self._recorder._events.append(RewardEvent(self._figure, dict(measures)))
+            self._recorder._events.append(RewardEvent(self._character, dict(measures)))
 
 
 def _unused(name: str, others: Iterable[str]) -> str:

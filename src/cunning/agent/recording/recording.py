@@ -1,4 +1,4 @@
-"""A fight in terms that need no world: figures on a stage, frame by frame, and each decision with its scene."""
+"""A fight in terms that need no world: characters on a stage, frame by frame, and each decision with its scene."""
 
 from bisect import bisect_right
 from pathlib import PurePath
@@ -8,18 +8,18 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from cunning.agent.recording.brain_snapshot import BrainSnapshot
-from cunning.agent.recording.tables import COLUMNS, GrowableArray, Rows, Table
+from cunning.agent.recording.tables import COLUMNS, GrowableArray, Rows, Table, stored_name
 
 
 class _HeaderPart(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, alias_generator=stored_name, populate_by_name=True)
 
 
-class Figure(_HeaderPart):
+class Character(_HeaderPart):
     name: str
     side: Literal[0, 1]
     badge: str  # a letter or two, for the field
-    thinks: bool = True
+    has_brain: bool = True
 
 
 class Patch(_HeaderPart):
@@ -36,7 +36,7 @@ class Patch(_HeaderPart):
 
 class Scenery(_HeaderPart):
     bounds: tuple[float, float, float, float]  # west, south, east and north
-    figure_size: Annotated[float, Field(gt=0)]
+    character_size: Annotated[float, Field(gt=0)]
     patches: list[Patch] = []
     close_up: float | None = None  # how much to show round a character, where the whole is too large
 
@@ -45,11 +45,11 @@ class Header(_HeaderPart):
     world: str | None  # None for a user's game
     teams: tuple[str, str]
     title: str = ""
-    stage: Scenery | None = None
-    figures: list[Figure] = []
-    things: list[str] = []  # all that a brain may see: the figures, and then the rest
+    scenery: Scenery | None = None
+    characters: list[Character] = []
+    entities: list[str] = []  # all that a brain may see: the characters, and then the rest
     words: list[str] = [""]
-    snapshots: list[BrainSnapshot] = Field(default_factory=list, alias="reels")  # as the file names them
+    snapshots: list[BrainSnapshot] = []
     score_name: str = ""
     outcome: Literal[1, 0, -1] | None = None
 
@@ -84,8 +84,8 @@ class Recording:
             self.header.snapshots.append(snapshot)
         return self.header.snapshots.index(snapshot)
 
-    def name_of(self, thing: int) -> str:
-        return self.header.things[thing] if thing >= 0 else ""
+    def name_of(self, entity: int) -> str:
+        return self.header.entities[entity] if entity >= 0 else ""
 
     def time_of(self, frame: int) -> float:
         return float(self.frames.rows["time"][frame])
@@ -93,48 +93,55 @@ class Recording:
     def frame_at(self, time: float) -> int:
         return max(bisect_right(self.frames.rows["time"], time + 1e-6) - 1, 0)
 
-    def last_decision(self, figure: int, frame: int, leads: bool = False) -> int | None:
-        """Where among the takes that figure's latest decision is."""
-        return _last_of(self.decisions.within(0, frame), member=figure, leads=leads)
+    def last_decision(self, character: int, frame: int, as_coordinator: bool = False) -> int | None:
+        """Where among the takes that character's latest decision is."""
+        return _last_of(self.decisions.within(0, frame), member=character, as_coordinator=as_coordinator)
 
-    def action_frames(self, figure: int, first: int, last: int) -> list[int]:
+    def action_frames(self, character: int, first: int, last: int) -> list[int]:
         """The frames in which it found an action."""
         decisions = self.decisions.within(first, last)
         frames: list[int] = decisions["frame"][
-            (decisions["member"] == figure) & ~decisions["leads"] & (decisions["rule"] >= 0)
+            (decisions["member"] == character) & ~decisions["as_coordinator"] & (decisions["rule"] >= 0)
         ].tolist()
         return frames
 
-    def changes_of(self, figure: int, leads: bool) -> list[int]:
+    def changes_of(self, character: int, as_coordinator: bool) -> list[int]:
         """The frames in which it, or its coordinator, found another action or target than just before."""
         decisions = self.decisions.rows
-        members = decisions["member"][(wanted := decisions["leads"] == leads)]
-        wanted[wanted] = self._shares_a_leader(figure)[members] if leads else members == figure
-        frames, rules, actions, things = (decisions[name][wanted] for name in ("frame", "rule", "action", "thing"))
-        is_new = np.diff([rules >= 0, actions, things], prepend=-2).any(axis=0)
+        members = decisions["member"][(wanted := decisions["as_coordinator"] == as_coordinator)]
+        wanted[wanted] = self._shares_a_leader(character)[members] if as_coordinator else members == character
+        frames, rules, actions, entities = (decisions[name][wanted] for name in ("frame", "rule", "action", "entity"))
+        is_new = np.diff([rules >= 0, actions, entities], prepend=-2).any(axis=0)
         found: list[int] = frames[is_new & (rules >= 0)].tolist()
         return found
 
-    def leader_of(self, figure: int, frame: int) -> int | None:
-        """Who last decided as that figure's coordinator."""
+    def leader_of(self, character: int, frame: int) -> int | None:
+        """Who last decided as that character's coordinator."""
         decisions = self.decisions.within(0, frame)
-        leaders = decisions["member"][decisions["leads"]]
-        return next(map(int, leaders[self._shares_a_leader(figure)[leaders]][::-1]), None)
+        leaders = decisions["member"][decisions["as_coordinator"]]
+        return next(map(int, leaders[self._shares_a_leader(character)[leaders]][::-1]), None)
 
-    def _shares_a_leader(self, figure: int) -> Rows:
-        """By figure. In the hunt each priest has a coordinator to itself."""
-        figures, is_hunt = self.header.figures, self.header.world == "hunt"
+    def _shares_a_leader(self, character: int) -> Rows:
+        """By character. In the hunt each priest has a coordinator to itself."""
+        characters, is_hunt = self.header.characters, self.header.world == "hunt"
         return np.array(
-            [at == figure if is_hunt else own.side == figures[figure].side for at, own in enumerate(figures)]
+            [
+                at == character if is_hunt else own.side == characters[character].side
+                for at, own in enumerate(characters)
+            ]
         )
 
     def poses_at(self, frame: int) -> Rows:
-        """In a user's game a figure has a pose only when it decides, and keeps it until the next time."""
+        """In a user's game a character has a pose only when it decides, and keeps it until the next time."""
         if self.header.world:
             return self.poses.at(frame)
         poses = self.poses.within(0, frame)
         return poses[
-            [at for figure in range(len(self.header.figures)) if (at := _last_of(poses, figure=figure)) is not None]
+            [
+                at
+                for character in range(len(self.header.characters))
+                if (at := _last_of(poses, character=character)) is not None
+            ]
         ]
 
 

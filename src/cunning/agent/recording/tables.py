@@ -1,4 +1,8 @@
-"""The tables of a recording. Each row belongs to a frame, and rows lie in the order of their frames."""
+"""The tables of a recording. Each row belongs to a frame, and rows lie in the order of their frames.
+
+To add a column to replays, add it to `COLUMNS`, or to `DecisionRecord` if it is part of a decision. It is then saved
+and read. Where nothing fills it, as in older replays, it is blank: 0, or NONE for an entity or a snapshot.
+"""
 
 from bisect import bisect_left
 from typing import Any
@@ -11,34 +15,34 @@ from cunning.mind.tables import NONE
 
 Rows = np.ndarray[Any, Any]
 
-# A column of these kinds is a place in the header's list of that name. A thing or a reel may be NONE.
-FIGURE, THING, WORD, SNAPSHOT = "figures", "things", "words", "snapshots"
-_TYPES = {FIGURE: "<i4", THING: "<i4", WORD: "<i4", SNAPSHOT: "<i4"}
+# A column of these kinds is a place in the header's list of that name. A entity or a reel may be NONE.
+CHARACTER, ENTITY, WORD, SNAPSHOT = "characters", "entities", "words", "snapshots"
+_TYPES = {CHARACTER: "<i4", ENTITY: "<i4", WORD: "<i4", SNAPSHOT: "<i4"}
 _AMOUNT, _EXACT, _COUNT = "<f4", "<f8", "<i8"
 
 COLUMNS: dict[str, dict[str, str]] = {
     "frames": {"time": _EXACT, "first_score": _AMOUNT, "second_score": _AMOUNT},
     "poses": {
-        "figure": FIGURE,
-        **dict.fromkeys(("x", "y", "facing", "health", "most_health", "power", "most_power", "progress"), _AMOUNT),
+        "character": CHARACTER,
+        **dict.fromkeys(("x", "y", "facing", "health", "max_health", "power", "max_power", "progress"), _AMOUNT),
         **dict.fromkeys(("power_name", "cast", "began", "stance", "objective"), WORD),
-        **dict.fromkeys(("target", "cast_target"), THING),
+        **dict.fromkeys(("target", "cast_target"), ENTITY),
         "is_nowhere": "|b1",  # its game gave it no x and y
     },
     "props": {  # all else that is on the field
         **dict.fromkeys(("kind", "name"), WORD),
         **dict.fromkeys(("x", "y", "size", "level"), _AMOUNT),
-        **dict.fromkeys(("thing", "owner", "target"), THING),
+        **dict.fromkeys(("entity", "owner", "target"), ENTITY),
     },
-    "effects": {"figure": FIGURE, "name": WORD, "harmful": "|b1", "stacks": "<i2", "ends": _AMOUNT},
-    "paths": {"figure": FIGURE, "x": _AMOUNT, "y": _AMOUNT},
-    "hits": {"figure": FIGURE, "target": FIGURE, "amount": _AMOUNT},
+    "effects": {"character": CHARACTER, "name": WORD, "harmful": "|b1", "stacks": "<i2", "ends": _AMOUNT},
+    "paths": {"character": CHARACTER, "x": _AMOUNT, "y": _AMOUNT},
+    "hits": {"character": CHARACTER, "target": CHARACTER, "amount": _AMOUNT},
     # Its earnings are `length` numbers from `start`: a word and an amount in turn.
     "payments": {
-        "figure": FIGURE,
+        "character": CHARACTER,
         "snapshot": SNAPSHOT,
         "rule": "<i4",
-        "target": THING,
+        "target": ENTITY,
         "began": _AMOUNT,
         "reward": _AMOUNT,
         "start": _COUNT,
@@ -46,9 +50,33 @@ COLUMNS: dict[str, dict[str, str]] = {
     },
     "decisions": {name: dtype_of(DecisionRecord)[name].str for name in dtype_of(DecisionRecord).names or ()}
     # `weights` is where they start among the numbers; NONE for those of the brain's text.
-    | {"member": FIGURE, "brain": SNAPSHOT, "thing": THING, "weights": _COUNT},
+    | {"member": CHARACTER, "brain": SNAPSHOT, "entity": ENTITY, "weights": _COUNT},
 }
-_BLANKS = {THING: NONE, SNAPSHOT: NONE}
+_BLANKS = {ENTITY: NONE, SNAPSHOT: NONE}
+
+# Where the file has another name for a table, a column or a key of the header.
+_STORED_NAMES = {
+    "as_coordinator": "leads",
+    "barred": "bars",
+    "character": "figure",
+    "character_size": "figure_size",
+    "characters": "figures",
+    "decisions": "takes",
+    "entities": "things",
+    "entity": "thing",
+    "has_brain": "thinks",
+    "max_health": "most_health",
+    "max_power": "most_power",
+    "noise_seed": "whim",
+    "random_share": "lapses",
+    "scenery": "stage",
+    "snapshot": "reel",
+    "snapshots": "reels",
+}
+
+
+def stored_name(name: str) -> str:
+    return _STORED_NAMES.get(name, name)
 
 
 class GrowableArray:

@@ -98,7 +98,8 @@ class BrainView(View):
                 editor_button("Download", "download"),
                 editor_button("Save", "save", "main", disabled=bool(reason), title="Ctrl+S"),
             ),
-            (swapped := self.session.swaps.get(self.session.figure)) and remark(f"This character now plays {swapped}."),
+            (swapped := self.session.swaps.get(self.session.character))
+            and remark(f"This character now plays {swapped}."),
             _trouble(shown, can_save=not reason),
             file not in in_teams and remark(f"Neither team uses {file.path}."),
             file.is_protected and _protection(file, file in tab_edits),
@@ -155,7 +156,7 @@ class BrainView(View):
         has_left = self._version is not self._team_editor.current and not is_in_use
         has_picked, self._picks, self._version = session.picks != self._picks, session.picks, self._team_editor.current
         if name or has_picked or has_left or not self._file:  # never by itself while there is unsaved text on show
-            side, moment = session.recording.header.figures[session.figure].side, session.moment
+            side, moment = session.recording.header.characters[session.character].side, session.moment
             wanted = name or (moment and moment.snapshot.name)
             self._file = min(in_teams or others, key=lambda f: (f.path.name != wanted, f.side != side), default=None)
             if name and not (self._file and self._file.path.name == name):

@@ -23,9 +23,9 @@ class _Log(View):
         return h("button.link", time, press=("seek", frame), title="Go to this moment")
 
     def _listed(self, headings: list[str], rows: list[list[Node]], otherwise: str) -> Node:
-        recording, figure = self.session.recording, self.session.figure
+        recording, character = self.session.recording, self.session.character
         return [
-            h(".headline", h(f"h2.side-{recording.header.figures[figure].side}", recording.name_of(figure))),
+            h(".headline", h(f"h2.side-{recording.header.characters[character].side}", recording.name_of(character))),
             table(headings, rows) if rows else remark(otherwise),
             len(rows) == self._shown and button("Show earlier ones", "more"),
         ]
@@ -36,7 +36,7 @@ class CombatLog(_Log):
 
     def render(self) -> Node:
         session = self.session
-        entries = islice(combat_log(session.recording, session.figure, session.frame), self._shown)
+        entries = islice(combat_log(session.recording, session.character, session.frame), self._shown)
         rows = [[self._time(entry.frame), h(f"span.entry-{entry.kind}", entry.text)] for entry in entries]
         return self._listed(["Time", "Event"], rows, "Nothing has happened to it yet.")
 
@@ -46,7 +46,7 @@ class RewardLog(_Log):
 
     def render(self) -> Node:
         session = self.session
-        earnings = islice(reward_log(session.recording, session.moments, session.figure, session.frame), self._shown)
+        earnings = islice(reward_log(session.recording, session.moments, session.character, session.frame), self._shown)
         rows = [
             [self._time(e.frame), e.purpose, e.measures or "nothing", "–" if e.reward is None else f"{e.reward:.3g}"]
             for e in earnings

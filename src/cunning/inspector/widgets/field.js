@@ -13,10 +13,10 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 class Painter {
   constructor(pen, view, scenery, picture) {
     Object.assign(this, { pen, view, scenery, picture, labels: [] });
-    this.radius = clamp(scenery.figure_size * view.scale, 10, 22);
+    this.radius = clamp(scenery.character_size * view.scale, 10, 22);
     this.spots = new Map();
-    for (const prop of picture.props) this.spots.set(prop.thing, this.at(prop));
-    for (const pose of picture.poses) this.spots.set(pose.figure, this.at(pose));
+    for (const prop of picture.props) this.spots.set(prop.entity, this.at(prop));
+    for (const pose of picture.poses) this.spots.set(pose.character, this.at(pose));
     this.spots.delete(-1);
     for (const [x, y] of picture.poses.map((pose) => this.at(pose))) {
       this.labels.push({ x, y: y - 6, half: this.radius + 3, reach: this.radius + 17 });
@@ -28,8 +28,8 @@ class Painter {
     return [view.width / 2 + (x - view.x) * view.scale, view.height / 2 - (y - view.y) * view.scale];
   }
 
-  colourOf(figure) {
-    return TEAMS[this.scenery.figures[figure]?.side] ?? INK;
+  colourOf(character) {
+    return TEAMS[this.scenery.characters[character]?.side] ?? INK;
   }
 
   paint() {
@@ -37,10 +37,10 @@ class Painter {
     this.scenery.patches.forEach((patch) => this.patch(patch));
     this.arrows(picture.arrows);
     picture.props.forEach((prop) => this.prop(prop));
-    const looked = (pose) => pose.figure === picture.figure;
+    const looked = (pose) => pose.character === picture.character;
     const poses = picture.poses.toSorted((a, b) => (a.health > 0) - (b.health > 0) || looked(a) - looked(b));
     for (const pose of poses) this.intent(pose, looked(pose));
-    for (const pose of poses) this.figure(pose, looked(pose));
+    for (const pose of poses) this.character(pose, looked(pose));
     for (const pose of poses.toReversed()) this.caption(pose);
     this.pen.globalAlpha = 1;
   }
@@ -138,9 +138,9 @@ class Painter {
   }
 
   intent(pose, isLookedAt) {
-    if (pose.most_health && pose.health <= 0) return;
-    const from = this.spots.get(pose.figure), colour = this.colourOf(pose.figure);
-    const way = this.picture.paths.filter(([figure]) => figure === pose.figure).map(([, x, y]) => this.at({ x, y }));
+    if (pose.max_health && pose.health <= 0) return;
+    const from = this.spots.get(pose.character), colour = this.colourOf(pose.character);
+    const way = this.picture.paths.filter(([character]) => character === pose.character).map(([, x, y]) => this.at({ x, y }));
     this.line([from, ...way]);
     this.stroke(colour, 2, isLookedAt ? 0.8 : 0.35, [2, 5]);
     const to = this.spots.get(pose.cast ? pose.cast_target : pose.target);
@@ -153,10 +153,10 @@ class Painter {
     this.stroke(colour, isLookedAt ? 1.75 : 1, isLookedAt ? 0.9 : 0.4);
   }
 
-  figure(pose, isLookedAt) {
-    const { radius: r, picture } = this, [x, y] = this.spots.get(pose.figure);
-    const { side, badge } = this.scenery.figures[pose.figure], isDown = pose.most_health > 0 && pose.health <= 0;
-    if (isLookedAt || pose.figure === picture.aim) {
+  character(pose, isLookedAt) {
+    const { radius: r, picture } = this, [x, y] = this.spots.get(pose.character);
+    const { side, badge } = this.scenery.characters[pose.character], isDown = pose.max_health > 0 && pose.health <= 0;
+    if (isLookedAt || pose.character === picture.aim) {
       this.circle(x, y, r * 1.25 + 5);
       this.stroke(INK, 1.5, 0.9, isLookedAt ? [] : [4, 3]);
     }
@@ -176,13 +176,13 @@ class Painter {
       this.stroke("#f0e442", 2.5, 1);
     }
     const top = y - tip - 12;
-    if (pose.most_health) {
+    if (pose.max_health) {
       this.box(x - 15, top, 30, 4, 2);
       this.fill("#000", 0.7);
-      this.box(x - 15, top, 30 * clamp(pose.health / pose.most_health, 0, 1), 4, 2);
+      this.box(x - 15, top, 30 * clamp(pose.health / pose.max_health, 0, 1), 4, 2);
       this.fill(TEAMS[side]);
     }
-    const effects = picture.effects.filter(([figure]) => figure === pose.figure).slice(0, 6);
+    const effects = picture.effects.filter(([character]) => character === pose.character).slice(0, 6);
     effects.forEach(([, isHarmful], place) => {
       const left = x + (place - (effects.length - 1) / 2) * 6;
       if (isHarmful) this.line([[left - 3, top - 7], [left + 3, top - 7], [left, top - 1.5]]);
@@ -192,17 +192,17 @@ class Painter {
   }
 
   caption(pose) {
-    const [x, y] = this.spots.get(pose.figure), { deeds, hits } = this.picture;
-    const [, , deed, age] = deeds.findLast(([figure]) => figure === pose.figure) ?? [];
-    const below = y + this.radius * 1.25 + 16, colour = this.colourOf(pose.figure);
+    const [x, y] = this.spots.get(pose.character), { deeds, hits } = this.picture;
+    const [, , deed, age] = deeds.findLast(([character]) => character === pose.character) ?? [];
+    const below = y + this.radius * 1.25 + 16, colour = this.colourOf(pose.character);
     if (pose.cast) this.label(`${pose.cast}…`, x, below, colour, 1);
     else if (deed) this.label(deed, x, below, colour, 1 - age * age * 0.8);
-    const blows = hits.filter(([figure]) => figure === pose.figure);
+    const blows = hits.filter(([character]) => character === pose.character);
     const amount = blows.reduce((sum, [, each]) => sum + each, 0);
     if (amount) this.label(`−${amount.toLocaleString("en")}`, x + this.radius + 32, y - 4, HURT, 1 - blows.at(-1)[2] * 0.8);
   }
 
-  // Moved down until it covers no other, and no figure.
+  // Moved down until it covers no other, and no character.
   label(words, x, y, colour, alpha) {
     this.pen.font = `500 12px ${FONT}`;
     const half = this.pen.measureText(words).width / 2 + 4;
@@ -270,7 +270,7 @@ export default {
       const leap = (scenery.bounds[2] - scenery.bounds[0]) / 6;
       const ease = (olds) => (now, place) => {
         const old = olds[place];
-        if (!old || old.figure !== now.figure || old.kind !== now.kind) return now;
+        if (!old || old.character !== now.character || old.kind !== now.kind) return now;
         if (Math.hypot(old.x - now.x, old.y - now.y) > leap) return now;
         return { ...now, x: mix(old.x, now.x, share), y: mix(old.y, now.y, share) };
       };
@@ -283,7 +283,7 @@ export default {
       const whole = Math.min((width - 2 * MARGIN) / (east - west || 1), (height - 2 * MARGIN) / (north - south || 1));
       this.closeness ??= scenery.close_up ? Math.max((north - south) / scenery.close_up, 1) : 1;
       const scale = Math.max(whole, 1e-30) * this.closeness;
-      const followed = this.shown.poses.find((pose) => pose.figure === this.shown.figure);
+      const followed = this.shown.poses.find((pose) => pose.character === this.shown.character);
       const centre = (at, low, high, pixels) => {
         const half = (pixels / 2 - MARGIN) / scale;
         return at === undefined || high - low <= 2 * half ? (low + high) / 2 : clamp(at, low + half, high - half);
@@ -298,10 +298,10 @@ export default {
     pick({ offsetX, offsetY }) {
       if (!this.painter) return;
       const { view, spots, radius } = this.painter;
-      const gap = ({ figure }) => Math.hypot(spots.get(figure)[0] - offsetX, spots.get(figure)[1] - offsetY);
+      const gap = ({ character }) => Math.hypot(spots.get(character)[0] - offsetX, spots.get(character)[1] - offsetY);
       const [nearest] = this.shown.poses.filter((pose) => gap(pose) < radius + 6).sort((a, b) => gap(a) - gap(b));
       const x = view.x + (offsetX - view.width / 2) / view.scale, y = view.y - (offsetY - view.height / 2) / view.scale;
-      this.$emit("pick", { figure: nearest?.figure ?? null, x, y });
+      this.$emit("pick", { character: nearest?.character ?? null, x, y });
     },
   },
 };

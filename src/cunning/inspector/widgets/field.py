@@ -8,9 +8,9 @@ from nicegui import ui
 
 class FieldCanvas(ui.element, component="field.js"):
     def __init__(self, on_pick: Callable[[int | None, float, float], None]) -> None:
-        """A click comes with the figure that is there, if any, and the spot."""
+        """A click comes with the character that is there, if any, and the spot."""
         super().__init__()
-        self.on("pick", lambda event: on_pick(event.args["figure"], event.args["x"], event.args["y"]))
+        self.on("pick", lambda event: on_pick(event.args["character"], event.args["x"], event.args["y"]))
 
     def set_scenery(self, scenery: dict[str, Any] | None) -> None:
         self._props["scenery"] = scenery

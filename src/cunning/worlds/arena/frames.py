@@ -27,7 +27,7 @@ class ArenaFrameWriter(FrameWriter):
             *(("wall", *pillar) for pillar in ground.pillars[: ground.pillar_count]),
         ]
         patches = [Patch(role=role, x=x, y=y, width=2 * r, height=2 * r, is_round=True) for role, x, y, r in circles]
-        return Scenery(bounds=(-reach, -reach, reach, reach), figure_size=1.1, patches=patches)
+        return Scenery(bounds=(-reach, -reach, reach, reach), character_size=1.1, patches=patches)
 
     def other_things(self) -> list[str]:
         return [*(f"trap {number + 1}" for number in range(MAX_TRAPS)), "the centre"]
@@ -55,14 +55,14 @@ class ArenaFrameWriter(FrameWriter):
         recording.poses.add(
             frame,
             len(units),
-            figure=everyone,
+            character=everyone,
             x=coarse(units["x"]),
             y=coarse(units["y"]),
             facing=coarse(np.arctan2(units["facing_y"], units["facing_x"])),
             health=np.where(alive, np.ceil(units["health"]), 0),
-            most_health=np.ceil(units["most_health"]),
+            max_health=np.ceil(units["most_health"]),
             power=np.floor(units["resources"][everyone, power]),
-            most_power=np.where(power == NONE, 0, book["classes"]["pools"]["most"][kinds, power]),
+            max_power=np.where(power == NONE, 0, book["classes"]["pools"]["most"][kinds, power]),
             power_name=words(self._resources, power),
             cast=words(self._abilities, casting),
             cast_target=np.where(casting == NONE, NONE, units["cast_target"]),
@@ -82,7 +82,7 @@ class ArenaFrameWriter(FrameWriter):
         recording.effects.add(
             frame,
             len(held),
-            figure=owners,
+            character=owners,
             name=words([aura.name for aura in data.auras.values()] if len(held) else [], held["kind"]),
             harmful=units["side"][held["caster"]] != units["side"][owners],
             stacks=held["stacks"],
@@ -90,29 +90,33 @@ class ArenaFrameWriter(FrameWriter):
         )
         dealt = units["damage_done"] - before["units"]["damage_done"][: len(units)]
         dealers, victims = np.nonzero(dealt)
-        recording.hits.add(frame, len(dealers), figure=dealers, target=victims, amount=dealt[dealers, victims].round())
+        recording.hits.add(
+            frame, len(dealers), character=dealers, target=victims, amount=dealt[dealers, victims].round()
+        )
         self._shoot_props(recording, frame, state["traps"], now, len(units))
         self._shoot_paths(recording, frame, units)
 
     def _shoot_props(self, recording: Recording, frame: int, traps: Rows, now: int, first_thing: int) -> None:
-        recording.props.add(frame, thing=first_thing + MAX_TRAPS)
+        recording.props.add(frame, entity=first_thing + MAX_TRAPS)
         for slot in np.flatnonzero(traps["ends"] > now).tolist():
             trap = traps[slot]
             name = list(self.matchup.manifest.data.auras.values())[trap["aura"]].name
             looks = {"kind": recording.word("trap"), "name": recording.word(name), "size": trap["radius"]}
-            recording.props.add(frame, x=trap["x"], y=trap["y"], thing=first_thing + slot, owner=trap["owner"], **looks)
+            recording.props.add(
+                frame, x=trap["x"], y=trap["y"], entity=first_thing + slot, owner=trap["owner"], **looks
+            )
 
     def _shoot_paths(self, recording: Recording, frame: int, units: Rows) -> None:
         """The shortest way to its target, for each that is not there yet."""
         places, orders = np.column_stack([units["x"], units["y"]]).tolist(), units["order"]
-        for figure in np.flatnonzero(units["alive"] & (orders["ability"] != NONE) & ~orders["steered"]).tolist():
-            way, goal = [tuple(places[figure])], tuple(places[orders["target"][figure]])
+        for character in np.flatnonzero(units["alive"] & (orders["ability"] != NONE) & ~orders["steered"]).tolist():
+            way, goal = [tuple(places[character])], tuple(places[orders["target"][character]])
             while way[-1] != goal and len(way) < _MAX_CORNERS:
                 way.append(next_corner(self.fight.ground, *way[-1], *goal) if self._has_pillars else goal)
-            reach = self.matchup.tables["abilities"]["range"][orders["ability"][figure]]
+            reach = self.matchup.tables["abilities"]["range"][orders["ability"][character]]
             if len(way) > 2 or np.hypot(goal[0] - way[0][0], goal[1] - way[0][1]) > reach > 0:
                 x, y = coarse(np.array(way[1:]).T)
-                recording.paths.add(frame, len(x), figure=figure, x=x, y=y)
+                recording.paths.add(frame, len(x), character=character, x=x, y=y)
 
     @cached_property
     def _abilities(self) -> list[str]:

@@ -18,7 +18,7 @@ class BrawlFrameWriter(FrameWriter):
     def stage(self) -> Scenery:
         width, height = 2.2 * _APART, _SPACING * (max(len(team.members) for team in self.matchup.lineup.teams) + 0.5)
         floor = Patch(role="floor", x=0, y=0, width=width, height=height)
-        return Scenery(bounds=(-width / 2, -height / 2, width / 2, height / 2), figure_size=0.8, patches=[floor])
+        return Scenery(bounds=(-width / 2, -height / 2, width / 2, height / 2), character_size=0.8, patches=[floor])
 
     def brain_state(self, state: Any) -> list[Rows]:
         return [state["fighters"][: state["count"]], state["posts"]]
@@ -35,16 +35,18 @@ class BrawlFrameWriter(FrameWriter):
         recording.poses.add(
             frame,
             len(fighters),
-            figure=everyone,
+            character=everyone,
             x=(sides - 0.5) * _APART,
             y=((sizes[sides] - 1) / 2 - (everyone - sides * sizes[0])) * _SPACING,
             facing=sides * np.pi,
             health=coarse(fighters["health"]),
-            most_health=self.matchup.rules.start.most,
+            max_health=self.matchup.rules.start.most,
             began=[recording.word(actions[a]) if frame and a != NONE else 0 for a in fighters["action"].tolist()],
             target=struck,
             objective=np.take(self.objectives(recording, posts, np.arange(2)), sides),
         )
-        recording.hits.add(frame, len(dealers), figure=dealers, target=struck[dealers], amount=coarse(dealt[dealers]))
+        recording.hits.add(
+            frame, len(dealers), character=dealers, target=struck[dealers], amount=coarse(dealt[dealers])
+        )
         means = np.bincount(sides, fighters["health"]) / sizes
         recording.frames.add(frame, time=state["rounds"], first_score=round(means[0]), second_score=round(means[1]))

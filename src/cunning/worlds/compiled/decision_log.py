@@ -46,10 +46,10 @@ NO_OBSERVER = Observer(
 
 
 @part
-def open_record(decision_log: DecisionLog, member: int, leads: bool, brain: int, memory: Memory) -> None:
+def open_record(decision_log: DecisionLog, member: int, as_coordinator: bool, brain: int, memory: Memory) -> None:
     """Just before it thinks."""
     record = decision_log.decisions[decision_log.count]
-    record.member, record.leads, record.brain, record.start = member, leads, brain, decision_log.used
+    record.member, record.as_coordinator, record.brain, record.start = member, as_coordinator, brain, decision_log.used
     record.now, record.behavior, record.held, record.since = memory.now, memory.behavior, memory.row, memory.since
     record.exploration, record.epsilon, record.stream = memory.exploration, memory.epsilon, memory.stream.state
     record.random_share, record.noise_seed = memory.random_share, memory.noise_seed
@@ -94,7 +94,7 @@ def close_record(
     record, registers = decision_log.decisions[decision_log.count], scratch.registers
     plan, choice = tables.plans[record.brain], registers.choice
     _put_objects(decision_log, record, frame)
-    record.bars = decision_log.used - record.start
+    record.barred = decision_log.used - record.start
     _put_bars(decision_log, record, frame)
     record.options = decision_log.used - record.start
     first = registers.candidate_count
@@ -107,8 +107,8 @@ def close_record(
             _put(decision_log, number)
     record.length = decision_log.used - record.start
     record.state, record.temperature, record.holds = registers.state, registers.temperature, registers.holds
-    record.rule = record.thing = NONE
+    record.rule = record.entity = NONE
     record.row, record.action = choice.row, choice.action
     if choice.rule != NONE:
-        record.rule, record.thing = choice.rule - plan.first_rule, decision_log.things[record.member, choice.row]
+        record.rule, record.entity = choice.rule - plan.first_rule, decision_log.things[record.member, choice.row]
     decision_log.count += 1

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from cunning.agent.recording.recording import Figure, Recording, Scenery
+from cunning.agent.recording.recording import Character, Recording, Scenery
 from cunning.agent.recording.tables import Rows
 from cunning.mind.tables import NONE
 from cunning.worlds.contract import Command, Result
@@ -16,7 +16,7 @@ COLOURS = ("Blue", "Orange")
 
 
 class FrameWriter(ABC):
-    """Members are the first of the figures, and in the same order."""
+    """Members are the first of the characters, and in the same order."""
 
     WORLD: ClassVar[str]
     SECONDS: ClassVar[float]  # from a frame to the next
@@ -38,19 +38,19 @@ class FrameWriter(ABC):
     def shoot(self, recording: Recording, frame: int, before: Any) -> None:
         """Add the fight as it is now. `before` is its state a frame ago."""
 
-    def figures(self) -> list[Figure]:
+    def characters(self) -> list[Character]:
         specs = self.fight.specs
         alike, met = Counter((spec.side, spec.name) for spec in specs), Counter[tuple[int, str]]()
-        figures = []
+        characters = []
         for spec in specs:
             met[key := (spec.side, spec.name)] += 1
             number = str(met[key]) if alike[key] > 1 else ""
             is_only_kind = len({name for _, name in alike}) == 1
             badge = number if number and is_only_kind else spec.name[0].upper() + number
-            figures.append(
-                Figure(name=f"{COLOURS[spec.side]} {spec.name} {number}".strip(), side=spec.side, badge=badge)
+            characters.append(
+                Character(name=f"{COLOURS[spec.side]} {spec.name} {number}".strip(), side=spec.side, badge=badge)
             )
-        return figures
+        return characters
 
     def other_things(self) -> list[str]:
         return []

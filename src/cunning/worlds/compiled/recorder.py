@@ -97,14 +97,14 @@ class FightRecorder:
         self.draw, self._set = draw, _ObservedFight(matchup, draw)
         self.result: Result | None = None
         frame_writer, (first, second) = self.frame_writer, self._set.lineup.teams
-        figures = frame_writer.figures()
+        characters = frame_writer.characters()
         header = Header(
             world=frame_writer.WORLD,
             teams=(team_title(first.name), team_title(second.name) if second.members else ""),
             title=title,
-            stage=frame_writer.stage(),
-            figures=figures,
-            things=[*(figure.name for figure in figures), *frame_writer.other_things()],
+            scenery=frame_writer.stage(),
+            characters=characters,
+            entities=[*(character.name for character in characters), *frame_writer.other_things()],
             score_name=frame_writer.SCORE,
         )
         self.recording = Recording(header)
@@ -182,7 +182,9 @@ class FightRecorder:
         """A brain that somebody has taken over may still think, but nothing comes of it."""
         decision_log = self._set.decision_log
         decisions = decision_log["decisions"][: decision_log["count"]]
-        decisions = decisions[decisions["leads"] | ~np.isin(decisions["member"], driven)] if driven else decisions
+        decisions = (
+            decisions[decisions["as_coordinator"] | ~np.isin(decisions["member"], driven)] if driven else decisions
+        )
         first = self.recording.numbers.append(decision_log["numbers"][: decision_log["used"]])
         kept = self.recording.decisions.add(frame, len(decisions), weights=NONE)
         kept[list(decisions.dtype.names)] = decisions
@@ -204,7 +206,7 @@ class FightRecorder:
                 ]
                 recording.payments.add(
                     frame,
-                    figure=member,
+                    character=member,
                     snapshot=own.snapshots[brain],
                     rule=rule - first_rule,
                     target=own.decision_log["things"][member, target],

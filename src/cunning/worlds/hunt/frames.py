@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cunning.agent.recording.recording import Figure, Patch, Recording, Scenery
+from cunning.agent.recording.recording import Character, Patch, Recording, Scenery
 from cunning.agent.recording.tables import Rows
 from cunning.language.formats.openkore.skills import SKILLS
 from cunning.mind.tables import NONE
@@ -18,7 +18,7 @@ _TICKS = 2  # a frame; no priest decides twice in it
 
 
 class HuntFrameWriter(FrameWriter):
-    """The knights are figures too, after the priests."""
+    """The knights are characters too, after the priests."""
 
     WORLD, SECONDS, SCORE, REASONS = "hunt", _TICKS * TICK / 1000, "experience a priest", BARS
 
@@ -26,12 +26,12 @@ class HuntFrameWriter(FrameWriter):
         side, road = self.matchup.ground.side, self.matchup.ground.road
         field = Patch(role="floor", x=side / 2, y=side / 2, width=side + 1, height=side + 1)
         town = Patch(role="town", x=-road / 2 - 0.5, y=side / 2, width=road, height=side + 1)
-        return Scenery(bounds=(-road, 0, side, side), figure_size=0.55, patches=[field, town], close_up=28)
+        return Scenery(bounds=(-road, 0, side, side), character_size=0.55, patches=[field, town], close_up=28)
 
-    def figures(self) -> list[Figure]:
-        priests = super().figures()
+    def characters(self) -> list[Character]:
+        priests = super().characters()
         knights = [
-            Figure(name=priest.name.replace("priest", "knight"), side=priest.side, badge="K", thinks=False)
+            Character(name=priest.name.replace("priest", "knight"), side=priest.side, badge="K", has_brain=False)
             for priest in priests
         ]
         return [*priests, *knights]
@@ -56,21 +56,21 @@ class HuntFrameWriter(FrameWriter):
         count, priests, knights = len(pairs), pairs["priest"], pairs["knight"]
         skills = np.array([*(recording.word(skill.action) for skill in SKILLS), 0])
         sitting, members, casting = recording.word("sitting"), np.arange(count), pairs["casting"]["act"]
-        for first, players, (most_health, most_power) in zip((0, count), (priests, knights), self._most, strict=True):
+        for first, players, (most_health, max_power) in zip((0, count), (priests, knights), self._most, strict=True):
             poses = recording.poses.add(
                 frame,
                 count,
-                figure=first + members,
+                character=first + members,
                 x=players["x"],
                 y=players["y"],
                 health=players["hp"],
-                most_health=most_health,
+                max_health=most_health,
                 stance=sitting * players["sitting"],
             )
             if first == 0:
-                poses["power"], poses["most_power"], poses["power_name"] = (
+                poses["power"], poses["max_power"], poses["power_name"] = (
                     players["sp"],
-                    most_power,
+                    max_power,
                     recording.word("SP"),
                 )
                 poses["cast"], poses["objective"] = skills[casting], self.objectives(recording, posts, pairs["side"])
@@ -80,7 +80,7 @@ class HuntFrameWriter(FrameWriter):
                     poses["began"][casters], poses["target"][casters] = skills[cast], offset + casters
             owners, held = np.nonzero(players["levels"])
             ends = players["ends"][owners, held] / 1000
-            recording.effects.add(frame, len(held), figure=first + owners, name=skills[held], stacks=1, ends=ends)
+            recording.effects.add(frame, len(held), character=first + owners, name=skills[held], stacks=1, ends=ends)
         self._shoot_monsters(recording, frame, state["monsters"][: state["monster_count"]], count)
         means = np.bincount(pairs["side"], priests["exp"], 2) / np.maximum(np.bincount(pairs["side"], minlength=2), 1)
         recording.frames.add(frame, time=now / 1000, first_score=round(means[0]), second_score=round(means[1]))

@@ -31,7 +31,7 @@ class ShooterFrameWriter(FrameWriter):
                     Patch.model_validate({"role": role, "width": CELL * len(cells), "height": CELL} | centre)
                 )
         return Scenery(
-            bounds=(0, 0, CELL * len(level.rows[0]), CELL * len(level.rows)), figure_size=26, patches=patches
+            bounds=(0, 0, CELL * len(level.rows[0]), CELL * len(level.rows)), character_size=26, patches=patches
         )
 
     def brain_state(self, state: Any) -> list[Rows]:
@@ -46,14 +46,14 @@ class ShooterFrameWriter(FrameWriter):
         recording.poses.add(
             frame,
             len(pilots),
-            figure=np.arange(len(pilots)),
+            character=np.arange(len(pilots)),
             x=bodies["x"].round(),
             y=bodies["y"].round(),
             facing=coarse(pilots["controls"]["yaw"]),
             health=np.ceil(bodies["health"]) * bodies["alive"],
-            most_health=FULL_HEALTH,
+            max_health=FULL_HEALTH,
             power=np.ceil(bodies["armour"]),
-            most_power=MOST,
+            max_power=MOST,
             power_name=recording.word("Armour"),
             began=weapons * has_fired,
             target=np.where(pilots["visible"] | has_fired, pilots["contact"]["who"], NONE),
@@ -68,9 +68,9 @@ class ShooterFrameWriter(FrameWriter):
         recording.props.add(frame, len(items), kind=kinds, name=names, x=items["x"], y=items["y"], level=there)
         spots = {"x": missiles["x"].round(), "y": missiles["y"].round(), "owner": missiles["owner"]}
         recording.props.add(frame, len(missiles), kind=recording.word("missile"), level=1, **spots)
-        for figure in np.flatnonzero(bodies["alive"] & (pilots["goal"] != NONE)).tolist():
-            x, y = np.array(self._way(pilots[figure], int(bodies["spot"][figure]))).T.round()
-            recording.paths.add(frame, len(x), figure=figure, x=x, y=y)
+        for character in np.flatnonzero(bodies["alive"] & (pilots["goal"] != NONE)).tolist():
+            x, y = np.array(self._way(pilots[character], int(bodies["spot"][character]))).T.round()
+            recording.paths.add(frame, len(x), character=character, x=x, y=y)
 
     def _way(self, pilot: Any, spot: int) -> list[tuple[float, float]]:
         nav_graph, way = self.matchup.nav_graph, list[tuple[float, float]]()
