@@ -96,7 +96,7 @@ def openkore(data):
     if re.search(rb"include.*\.\.", data):  # it would leave the scratch folder
         return
     lint_config(config := read_config(saved(data)), Problems())
-    script = script_of(config.whole())
+    script = script_of(config.require_loadable())
     try:
         model_of(script, config.path)
     except CunningError as error:

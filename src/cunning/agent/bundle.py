@@ -9,7 +9,7 @@ from cunning.agent.team import TEAM_FILE, Team
 from cunning.base.files.text import find_beside, read_copy
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold
-from cunning.language.formats.opener import is_foreign
+from cunning.language.formats.opener import is_converted
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.formats.q_tables import table_file
 from cunning.language.q_model import TABLE_SUFFIX, SavedTable
@@ -61,12 +61,12 @@ def _names(folder: Path, paths: list[Path], reserved: Sequence[str]) -> dict[Pat
     """Files inside the team's folder keep their place; the others come to its top."""
     names: dict[Path, str] = {}
     taken = {fold(name) for name in (TEAM_FILE, *reserved)}
-    for path in sorted(dict.fromkeys(paths), key=lambda path: (not path.is_relative_to(folder), is_foreign(path))):
+    for path in sorted(dict.fromkeys(paths), key=lambda path: (not path.is_relative_to(folder), is_converted(path))):
         is_own = path.is_relative_to(folder) and (folder.is_relative_to(_PACKAGE) or not path.is_relative_to(_PACKAGE))
         wanted = PurePosixPath(path.relative_to(folder).as_posix() if is_own else path.name)
         if fold(wanted.parts[0]) in map(fold, reserved):
             wanted = PurePosixPath(wanted.name)
-        wanted = name = wanted.with_suffix(".brain") if is_foreign(path) else wanted
+        wanted = name = wanted.with_suffix(".brain") if is_converted(path) else wanted
         attempt = 1
         while fold(str(name)) in taken:
             attempt += 1

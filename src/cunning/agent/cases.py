@@ -55,7 +55,7 @@ class _CasesFile(Schema):
 @dataclass(frozen=True)
 class SceneFile:
     document: Document
-    keys: KeyPath = ()  # to the scene, where the file holds more
+    keys: KeyPath = ()  # the path to the scene, in a file that holds more
 
     def decide(self, decider: Decider) -> Decision:
         scene: Any = self.document.content
@@ -83,7 +83,7 @@ def read_scene_file(path: Path) -> SceneFile:
 
 def run_cases(decider: Decider, paths: Sequence[Path]) -> list[CaseResult]:
     """Each path is a cases file, a scene with its answer beside it, or a folder of those."""
-    problems, verdicts = Problems(), []
+    problems, results = Problems(), []
     for path in (file for given in paths for file in _files_in(given, problems)):
         try:
             cases = list(_cases_in(path) if path.suffix.lower() == ".toml" else _answered_scene(path))
@@ -93,12 +93,12 @@ def run_cases(decider: Decider, paths: Sequence[Path]) -> list[CaseResult]:
         for name, place, scene, expected in cases:
             try:
                 decision = scene.decide(decider)
-                verdicts.append(CaseResult(name, place, decision, list(_differences(expected, decision))))
+                results.append(CaseResult(name, place, decision, list(_differences(expected, decision))))
             except CunningError as error:
                 for problem in error.problems:
                     problems.error(f"{name}: {problem.message}", problem.place)
     problems.raise_errors()
-    return verdicts
+    return results
 
 
 _Cases = Iterator[tuple[str, Place, SceneFile, _Expectation]]
@@ -178,7 +178,7 @@ def _target_name(target: _Target | str | bool | None) -> str:
 
 
 def _target_names(decision: Decision) -> list[str]:
-    """Its place in the scene, and its id if it has one."""
-    spot = decision.as_json()["target"]
-    identity = ABSENT if spot is None else look_up(decision.target, "id")
-    return [_target_name(spot and _Target(**spot)), *([] if identity is ABSENT else [fold(str(identity))])]
+    """The target's place in the scene, and its id if it has one."""
+    reference = decision.as_json()["target"]
+    identity = ABSENT if reference is None else look_up(decision.target, "id")
+    return [_target_name(reference and _Target(**reference)), *([] if identity is ABSENT else [fold(str(identity))])]

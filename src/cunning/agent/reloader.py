@@ -14,7 +14,7 @@ from cunning.agent.file_watcher import FileWatcher
 from cunning.base.errors import CunningError, Place, Problem, Problems
 from cunning.base.files.text import reading_as
 from cunning.language.check_coordinator import check_coordinator
-from cunning.language.formats.opener import is_foreign, read_brain
+from cunning.language.formats.opener import is_converted, read_brain
 from cunning.language.model import BrainModel
 from cunning.mind.scene import SceneError
 
@@ -119,7 +119,7 @@ class BrainReloader:
         """After a bad edit, their folders too: what is wrong may be an included file that is not there yet."""
         if self.watch is None:
             return
-        as_read = {path: file.encode(file.text) for path, file in model.sources.items() if not is_foreign(path)}
+        as_read = {path: file.encode(file.text) for path, file in model.sources.items() if not is_converted(path)}
         files: list[Path] = [self._path, *model.sources, *([model.table_path.absolute()] if model.q else [])]
         folders = [file.parent for file in files] if self.error else []
         self.watch.cover([*files, *folders], {} if self.error else dict(as_read))

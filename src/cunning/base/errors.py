@@ -12,7 +12,7 @@ _MAX_SUGGESTIONS = 100
 
 @dataclass(frozen=True, order=True, slots=True)
 class Place:
-    """A spot in a file. Lines and columns count from 1; line 0 means the file as a whole."""
+    """A position in a file. Lines and columns count from 1; line 0 means the file as a whole."""
 
     file: str
     line: int = 0
@@ -54,7 +54,7 @@ class CunningError(Exception):
 
 
 class EngineError(CunningError):
-    """A real game's server has died, hangs or talks nonsense. That is no mistake of the user's."""
+    """A real game's server has died, hangs or talks nonsense. It is not the user's mistake."""
 
 
 class Problems:
@@ -73,7 +73,7 @@ class Problems:
         return _in_reading_order(self._warnings)
 
     @property
-    def has_room_for_hints(self) -> bool:
+    def wants_hints(self) -> bool:
         """Looking for the name that was meant is slow, so only the first errors get it."""
         return len(self._errors) < _MAX_SUGGESTIONS
 
@@ -89,7 +89,7 @@ class Problems:
         self._warnings[Problem(message, place, "warning")] = None
 
     def unknown(self, what: str, name: str, known: Iterable[str], place: Place | None) -> None:
-        hint = suggestion(name, known) if self.has_room_for_hints else ""
+        hint = suggestion(name, known) if self.wants_hints else ""
         self.error(f"unknown {what} '{shorten(name)}'{hint}", place)
 
     def absorb(self, error: CunningError) -> None:

@@ -7,10 +7,10 @@ from enum import Enum
 from functools import lru_cache
 from itertools import islice
 
-_LONGEST_SHOWN = 60
+_MAX_SHOWN_LENGTH = 60
 _MAX_COMPARED = 2000  # difflib is slow, and a file may hold a hundred thousand names
 _MAX_LISTED = 14
-_NEAR_MISS = 0.75  # one wrong letter in four
+_TYPO_SIMILARITY = 0.75  # one wrong letter in four
 
 
 def fold(name: str) -> str:
@@ -29,28 +29,28 @@ def name_of(key: object) -> str:
 
 @lru_cache(maxsize=4096)
 def is_near_miss(name: str, wanted: str) -> bool:
-    """Whether one folded name is the other's plural, or differs from it by a slip of the hand."""
+    """Whether one folded name is the other's plural, or differs from it by a typo."""
     if name == wanted or abs(len(name) - len(wanted)) > 2:
         return False
     short, long = sorted((name, wanted), key=len)
     plurals = (f"{short}s", f"{short}es", f"{short[:-1]}ies", f"{short[:-1]}ves")
-    return long in plurals or difflib.SequenceMatcher(None, name, wanted).ratio() >= _NEAR_MISS
+    return long in plurals or difflib.SequenceMatcher(None, name, wanted).ratio() >= _TYPO_SIMILARITY
 
 
 def shorten(text: str) -> str:
     """A user's text, made fit to quote in a one-line message."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:_LONGEST_SHOWN])
-    return shown + "..." if len(text) > _LONGEST_SHOWN else shown
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:_MAX_SHOWN_LENGTH])
+    return shown + "..." if len(text) > _MAX_SHOWN_LENGTH else shown
 
 
 def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    spellings = {fold(other[:_LONGEST_SHOWN]): other for other in islice(known, _MAX_COMPARED)}
-    found = difflib.get_close_matches(fold(name[:_LONGEST_SHOWN]), spellings, n=1, cutoff=cutoff)
+    spellings = {fold(other[:_MAX_SHOWN_LENGTH]): other for other in islice(known, _MAX_COMPARED)}
+    found = difflib.get_close_matches(fold(name[:_MAX_SHOWN_LENGTH]), spellings, n=1, cutoff=cutoff)
     return spellings[found[0]] if found else None
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """The tail of a message about an unknown name: the likely one, or else the choices."""
+    """The end of a message about an unknown name: the likely one, or else the choices."""
     choices = list(islice(known, _MAX_COMPARED))
     if likely := closest(name, choices):
         return f"; did you mean '{shorten(likely)}'?"

@@ -155,7 +155,7 @@ def _sides_differ(score: Score) -> bool:
 
 
 def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool, not_swapped: str | None) -> None:
-    from cunning.lab.match.statistics import Score, show_amount
+    from cunning.lab.match.statistics import Score, format_amount
 
     standing, fights, seconds = result.standing, result.standing.fights, result.game_seconds
     score = standing if isinstance(standing, Score) else standing.score
@@ -167,7 +167,7 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
             print("The sides are not alike. If a is your hero and b its monsters, give --no-swap to keep them so.")
     tell_of_sides(not_swapped)
     if seconds:
-        length = show_amount(round(seconds / fights, 1))
+        length = format_amount(round(seconds / fights, 1))
         print(f"A fight lasted {length} {'units of the game clock' if in_own_game else 's'} on average.")
     spans: dict[str, float] = {"a fight": result.measured_fights}
     if result.measures and result.measured_fights < fights:
@@ -175,7 +175,9 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
     elif seconds and tries_one:
         spans["a second"] = seconds
     totals = result.measures.items()
-    print_table([(name, *(f"{show_amount(total / n)} {span}" for span, n in spans.items())) for name, total in totals])
+    print_table(
+        [(name, *(f"{format_amount(total / n)} {span}" for span, n in spans.items())) for name, total in totals]
+    )
     if tries_one or in_own_game:
         print("Actions in a fight:" if result.action_uses else "It never found an action to take.")
         print_table([(name, f"{uses / fights:6.1f}") for name, uses in result.action_uses.items()])

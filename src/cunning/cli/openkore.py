@@ -84,7 +84,7 @@ def translate(config: _Config, encoding: Encoding = None, as_json: Json = False)
     from cunning.language.formats.openkore.translation import brain_text
 
     with reporting_errors(as_json), reading_as(encoding):
-        script, warnings = script_of(require_config(read_config(config)).whole()), Warnings()
+        script, warnings = script_of(require_config(read_config(config)).require_loadable()), Warnings()
         warnings.tell(script.left_out)
         if as_json:
             print_json({"brain": brain_text(script), "ignored": script.ignored, "warnings": warnings})

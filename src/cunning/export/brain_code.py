@@ -195,7 +195,7 @@ class BrainCode:
             readings = ((factor, Reading(sense, implied_self(sense))) for sense, factor in term.factors)
             yield f"degree = {first}"
             yield from (f"degree = {_JOINS[str(output.aggregation)].format('degree', each)}" for each in degrees)
-            yield from ["total += degree", f"moment += degree * {float(term.figures[0])!r}"]
+            yield from ["total += degree", f"moment += degree * {float(term.parameters[0])!r}"]
             yield from (
                 f"moment += degree * {float(f)!r} * {self._conditions.number(r, CodeScope())}" for f, r in readings
             )

@@ -148,7 +148,7 @@ class Conditions:
 
     def term(self, sense: Sense, term: Term) -> str:
         """The name of its membership function."""
-        figures, held = list(map(float, term.figures)), clamped("value", sense.low, sense.high)
+        figures, held = list(map(float, term.parameters)), clamped("value", sense.low, sense.high)
         lines = [f"value = {held}"] * (held != "value")
         if term.curve == "points":
             points = list(zip(figures[::2], figures[1::2], strict=True))

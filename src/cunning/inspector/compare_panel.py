@@ -10,7 +10,7 @@ from cunning.inspector.team_editor import TeamVersion
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.lab.match.comparison import Comparison, compare
-from cunning.lab.match.statistics import Score, show_amount
+from cunning.lab.match.statistics import Score, format_amount
 
 FIGHTS = 1000
 
@@ -77,7 +77,7 @@ class ComparePanel:
 def _told(found: Comparison) -> Node:
     is_score = isinstance(found.after, Score)
     gain, low, high = (
-        f"{100 * x:+.1f}" if is_score else "+" * (x >= 0) + show_amount(x) for x in (found.gain, *found.interval)
+        f"{100 * x:+.1f}" if is_score else "+" * (x >= 0) + format_amount(x) for x in (found.gain, *found.interval)
     )
     changed = f"{found.changed:,} fights went otherwise." if found.changed else "The edit changed no fight."
     return h(

@@ -4,7 +4,7 @@ from typing import Any
 
 from cunning.inspector.jobs import Job
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark
-from cunning.lab.match.statistics import Score, Standing, show_amount
+from cunning.lab.match.statistics import Score, Standing, format_amount
 
 
 def job_state(job: Job[Any]) -> Node:
@@ -17,7 +17,7 @@ def job_state(job: Job[Any]) -> Node:
 
 def standing_tile(standing: Standing, whose: str) -> Node:
     is_score = isinstance(standing, Score)
-    value, low, high = (f"{x:.1%}" if is_score else show_amount(x) for x in (standing.value, *standing.interval))
+    value, low, high = (f"{x:.1%}" if is_score else format_amount(x) for x in (standing.value, *standing.interval))
     title = standing.title if is_score or standing.title.count(" ") == 1 else "Mean fitness"  # a formula is too long
     score = getattr(standing, "score", None)
     return h(

@@ -14,7 +14,7 @@ from cunning.base.files.text import TextFile, read_bytes, read_text
 from cunning.inspector.brain_files import BrainFile, BrainFiles
 from cunning.inspector.draft import Draft, plain
 from cunning.language.check_coordinator import check_coordinator
-from cunning.language.formats.opener import is_foreign, read_brain
+from cunning.language.formats.opener import is_converted, read_brain
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.lints import lint
 from cunning.language.model import BrainModel
@@ -146,7 +146,7 @@ class TeamEditor:
         return next((brain for brain in self.current.teams[file.side].brains if file.path in brain.sources), None)
 
     def _is_translated(self, file: BrainFile) -> bool:
-        return is_foreign(file.path) or isinstance(self._brain_with(file), ScriptModel)
+        return is_converted(file.path) or isinstance(self._brain_with(file), ScriptModel)
 
     def _tab_edits(self, side: int) -> Texts:
         return {file.path: text for file, text in self.store.tab_edits.items() if file.side == side}

@@ -1,4 +1,4 @@
-"""Whether a team's brains can hear its coordinator."""
+"""Checks that a team's brains agree with its coordinator on the objectives."""
 
 from collections.abc import Iterable
 
@@ -8,20 +8,19 @@ from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, TEAM_TARGET, BrainMo
 
 
 def check_coordinator(coordinator: BrainModel, brains: Iterable[BrainModel], problems: Problems) -> None:
-    """A brain may listen for objectives that the coordinator declares in an `actions:` line, and never gives."""
-    objectives = {action.name.key: action.name for action in coordinator.actions()} | (
-        coordinator.declared_actions or {}
-    )
+    """An objective in the coordinator's `actions:` line is valid, even if no rule gives it."""
+    objectives = {action.name.key: action.name for action in coordinator.actions()}
+    objectives |= coordinator.declared_actions or {}
     if len({action.key for action in coordinator.actions()}) > MAX_OBJECTIVES:
         problems.error(f"a coordinator is over the limit of {MAX_OBJECTIVES} objectives", Place(str(coordinator.path)))
     for brain in brains:
-        check_kinds_of_orders(brain, problems)
+        check_order_senses(brain, problems)
         for key, label in brain.senses[OBJECTIVE].labels.items() if OBJECTIVE in brain.senses else ():
             if key not in objectives and key != NO_OBJECTIVE:
                 problems.unknown("objective", label.text, map(str, objectives.values()), label.place)
 
 
-def check_kinds_of_orders(brain: BrainModel, problems: Problems) -> None:
+def check_order_senses(brain: BrainModel, problems: Problems) -> None:
     wanted = {
         OBJECTIVE: (
             "label",

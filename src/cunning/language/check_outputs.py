@@ -1,4 +1,4 @@
-"""The errors in numeric outputs that only a whole brain shows."""
+"""The errors in numeric outputs that show only once the whole brain has been read."""
 
 import math
 from collections.abc import Iterator
@@ -63,9 +63,9 @@ def _check_output(output: Output, terms: list[Term], problems: Problems) -> None
     if not 0 < output.high - output.low < math.inf:
         problems.error(f"an output by {output.by} needs a range, as in 'output {output.name} 0..1'", output.name.place)
         return
-    step = (output.high - output.low) / output.samples
+    min_width = (output.high - output.low) / output.samples if output.samples > 1 else 0.0
     for term in terms:
-        if min(term.corners[3], output.high) - max(term.corners[0], output.low) <= step * (output.samples > 1):
+        if min(term.corners[3], output.high) - max(term.corners[0], output.low) <= min_width:
             problems.error(
                 f"the term '{term.name}' has no width within {output.name}'s range, or less than a sample's, so it "
                 "would never count; widen it, or for exact values give the output only constant terms",

@@ -1,4 +1,4 @@
-"""The errors that only a whole brain shows: unknown names, senses used as the wrong kind, stray variables."""
+"""Errors that show once the whole brain is read: unknown names, senses of the wrong kind, and stray variables."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -22,14 +22,14 @@ from cunning.language.expressions import (
 from cunning.language.limits import MAX_MEASURES, MAX_VARIABLES
 from cunning.language.model import BrainModel, Rule, Sense, SenseKind
 
-_USE: dict[SenseKind, str] = {
+_USAGE_ADVICE: dict[SenseKind, str] = {
     "number": "a number; compare it, or use IS and a term",
     "flag": "a flag, true or false; write it alone, or after NOT",
     "label": "a sense with labels; use IS and a label",
 }
 
 
-def check_meaning(model: BrainModel, problems: Problems) -> None:
+def check_model(model: BrainModel, problems: Problems) -> None:
     """Report what is wrong, and enter the senses that need no `sense` line into the model."""
     for condition in (*model.conditions(), *linear_senses(model)):
         for part, _ in walk(condition):
@@ -92,8 +92,8 @@ def _check_part(model: BrainModel, part: Expression, problems: Problems) -> None
 
 def _is_term_of(model: BrainModel, reading: Reading, bare: Reading) -> bool:
     """Whether a name that stands where a sense should is a term or label of the sense read just before."""
-    sense, namesake = model.senses.get(reading.sense.key), model.senses.get(bare.sense.key)
-    if sense is None or bare.bracketed or (namesake and namesake.declared):
+    sense, same_name = model.senses.get(reading.sense.key), model.senses.get(bare.sense.key)
+    if sense is None or bare.bracketed or (same_name and same_name.declared):
         return False
     return bare.sense.key in sense.terms or bare.sense.key in sense.labels
 
@@ -111,7 +111,7 @@ def _check_term(model: BrainModel, name: Name, term: Name, problems: Problems) -
         declared = (other.name.text for other in model.senses.values() if other.declared)
         if term.key in ("true", "false"):
             problems.error(f"a flag needs no IS; write {name} alone, or after NOT", term.place)
-        elif problems.has_room_for_hints and closest(name.text, declared):
+        elif problems.wants_hints and closest(name.text, declared):
             problems.unknown("sense", name.text, (s.name.text for s in model.senses.values() if s.declared), name.place)
         else:
             problems.error(
@@ -138,7 +138,7 @@ def _use_as(kind: SenseKind, model: BrainModel, reading: Reading, problems: Prob
         sense.kind = kind
     if sense.kind != kind:
         origin = "" if sense.declared else f", as used at {sense.name.place},"
-        problems.error(f"{name}{origin} is {_USE[sense.kind]}", name.place)
+        problems.error(f"{name}{origin} is {_USAGE_ADVICE[sense.kind]}", name.place)
     return sense.kind == kind
 
 

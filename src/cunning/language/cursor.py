@@ -8,8 +8,8 @@ from cunning.base.names import closest, shorten
 from cunning.language.expressions import Name
 from cunning.language.tokens import Token
 
-_FARTHEST_PEEK = 3
-_INSTEAD = {
+_MAX_LOOKAHEAD = 3
+_SYMBOL_HINTS = {
     "&": "write AND",
     "|": "write OR",
     "!": "write NOT",
@@ -29,7 +29,7 @@ class Cursor:
         last = tokens[-1]
         self._file = file
         end = Token("end", "", "", last.line, last.column + len(last.text), last.end)
-        self._tokens = tokens + [end] * (1 + _FARTHEST_PEEK)
+        self._tokens = tokens + [end] * (1 + _MAX_LOOKAHEAD)
         self._position = 0
 
     def peek(self, ahead: int = 0) -> Token:
@@ -39,7 +39,7 @@ class Cursor:
     def previous(self) -> Token:
         return self._tokens[max(self._position - 1, 0)]
 
-    def holds(self, key: str) -> bool:
+    def contains(self, key: str) -> bool:
         return key in [token.key for token in self._tokens]
 
     def place(self, token: Token | None = None) -> Place:
@@ -77,7 +77,7 @@ class Cursor:
         while self.accept(","):
             found.append(self.name(what))
         if self.peek().kind == "name":
-            raise self.two_words(found[-1], ", or put a comma between two names")
+            raise self.space_in_name_error(found[-1], ", or put a comma between two names")
         return found
 
     def one_of(self, words: Sequence[str]) -> str:
@@ -97,15 +97,15 @@ class Cursor:
         number = float(written)
         if self.peek().key == "," and (decimals := self.peek(1)).kind == "number" and decimals.start == digits.end + 1:
             example = f"{shorten(written)}.{shorten(decimals.key)}"
-            fault = f"a number cannot hold a comma; write a decimal with a point, as in {example}"
+            message = f"a number cannot hold a comma; write a decimal with a point, as in {example}"
         elif abs(number) > 1e300:
-            fault = f"the number {shorten(written)} is too large"
+            message = f"the number {shorten(written)} is too large"
         elif not low <= number <= high:
             allowed = f"lie in {low:g}..{high:g}" if high < math.inf else f"be {low:g} or more"
-            fault = f"{what} must {allowed}, and {shorten(written)} does not"
+            message = f"{what} must {allowed}, and {shorten(written)} does not"
         else:
             return number
-        raise CunningError(fault, self.place(first))
+        raise CunningError(message, self.place(first))
 
     def text(self, what: str) -> str:
         if self.peek().kind != "text":
@@ -116,7 +116,7 @@ class Cursor:
         if self.peek().kind != "end":
             raise self.unexpected("the end of the line", could_follow)
 
-    def two_words(self, first: Name, alternative: str = "") -> CunningError:
+    def space_in_name_error(self, first: Name, alternative: str = "") -> CunningError:
         joined = shorten(f"{first}_{self.peek().text}")
         return CunningError(
             f"a name cannot hold a space; write '{joined}' or '{joined.replace('_', '')}'{alternative}", first.place
@@ -125,7 +125,7 @@ class Cursor:
     def unexpected(self, wanted: str, words: Iterable[str] = ()) -> CunningError:
         token = self.peek()
         found = "the end of the line" if token.kind == "end" else f"'{shorten(token.text)}'"
-        hint = f"; {_INSTEAD[token.key]}" if token.key in _INSTEAD else ""
+        hint = f"; {_SYMBOL_HINTS[token.key]}" if token.key in _SYMBOL_HINTS else ""
         if token.kind == "name" and (likely := closest(token.text, words)):
             hint = f"; did you mean '{likely}'?"
         return CunningError(f"expected {wanted}, found {found}{hint}", self.place())

@@ -14,14 +14,14 @@ from cunning.language.ranges import contradiction
 
 _MAX_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
 _MAX_NAMES_COMPARED = 200
-_MAX_PAIRS_COMPARED = 20_000  # of names, for the hints of one kind of warning
-_LIKELY_SLIP = 0.82
+_MAX_PAIRS_COMPARED = 20_000  # pairs of names, for each kind of warning
+_TYPO_SIMILARITY = 0.82
 
 _Clauses = frozenset[Expression]
 
 
 def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> None:
-    """Warn about an error-free model. A world checks the names itself, and often makes actions unusable."""
+    """Warn about an error-free model. A world checks names and may bar actions, so in one some lints are skipped."""
     if not model.all_rules:
         if not (
             model.outputs or model.replacements or model.senses or model.behaviors or model.steering or model.includes
@@ -45,26 +45,28 @@ def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> No
     _unused_outputs_and_replacements(model, problems)
     if not in_world:
         _behaviors_as_actions(model, problems)
-        _likely_slips(model, problems)
+        _likely_typos(model, problems)
 
 
 def _outranked_rules(model: BrainModel, problems: Problems, in_world: bool) -> None:
     competing = [rule for rule in model.rules if not (rule.fallback or rule.distinct or rule.columns)]
     strongest_first = sorted(competing, key=lambda rule: -rule.weight * model.contribution)
-    sure = {key for key, behavior in model.behaviors.items() if any(s.precondition == ALWAYS for s in behavior.steps)}
-    best_alike: dict[tuple[_Clauses, object], Rule] = {}
-    best_sure: dict[tuple[_Clauses, object], Rule] = {}
+    unconditional = {
+        key for key, behavior in model.behaviors.items() if any(s.precondition == ALWAYS for s in behavior.steps)
+    }
+    best_same_choice: dict[tuple[_Clauses, object], Rule] = {}
+    best_unconditional: dict[tuple[_Clauses, object], Rule] = {}
     for rule in strongest_first:
         clauses, choice = frozenset(conjuncts(rule.condition)), (rule.target, rule.conclusion.key)
-        if winner := _winner(rule, clauses, best_alike, choice):
+        if winner := _winner(rule, clauses, best_same_choice, choice):
             problems.warn(f"this rule can never win: {_outranks(winner, rule)} and makes the same choice", rule.place)
-        elif not in_world and (winner := _winner(rule, clauses, best_sure, rule.target)):
+        elif not in_world and (winner := _winner(rule, clauses, best_unconditional, rule.target)):
             problems.warn(
                 f"this rule can never win while {winner.conclusion} is usable: {_outranks(winner, rule)}", rule.place
             )
-        best_alike.setdefault((clauses, choice), rule)
-        if rule.conclusion.name.key in sure or rule.conclusion.name.key not in model.behaviors:
-            best_sure.setdefault((clauses, rule.target), rule)
+        best_same_choice.setdefault((clauses, choice), rule)
+        if rule.conclusion.name.key in unconditional or rule.conclusion.name.key not in model.behaviors:
+            best_unconditional.setdefault((clauses, rule.target), rule)
 
 
 def _winner(rule: Rule, clauses: _Clauses, best: dict[tuple[_Clauses, object], Rule], choice: object) -> Rule | None:
@@ -122,24 +124,24 @@ def _unused_outputs_and_replacements(model: BrainModel, problems: Problems) -> N
         problems.warn(f"no rule leads to an action '{name}', so it is never replaced{hint}", name.place)
 
 
-def _likely_slips(model: BrainModel, problems: Problems) -> None:
+def _likely_typos(model: BrainModel, problems: Problems) -> None:
     """Names that need no declaration, and are nearly another name."""
     declared = [sense.name.text for sense in model.senses.values() if sense.declared]
-    for name, likely in _near((sense.name for sense in model.senses.values() if not sense.declared), declared):
+    for name, likely in _near_misses((sense.name for sense in model.senses.values() if not sense.declared), declared):
         problems.warn(f"the sense '{name}' is not declared; did you mean '{likely}'?", name.place)
     used = {rule.conclusion.name: None for rule in model.rules}
     behaviors = [name.text for name in used if name.key in model.behaviors]
-    for name, likely in _near((name for name in used if name.key not in model.behaviors), behaviors):
+    for name, likely in _near_misses((name for name in used if name.key not in model.behaviors), behaviors):
         problems.warn(f"'{name}' is no behavior, and so is taken as an action; did you mean '{likely}'?", name.place)
     if model.declared_classes is None:
         commonest_first = [name for name, _ in Counter(classes_named(model)).most_common(_MAX_NAMES_COMPARED)]
         for position, group in enumerate(commonest_first):
-            for name, likely in _near([group], [other.text for other in commonest_first[:position]]):
+            for name, likely in _near_misses([group], [other.text for other in commonest_first[:position]]):
                 problems.warn(f"the class '{name}' is nearly another's name; did you mean '{likely}'?", name.place)
 
 
-def _near(names: Iterable[Name], known: list[str]) -> Iterator[tuple[Name, str]]:
+def _near_misses(names: Iterable[Name], known: list[str]) -> Iterator[tuple[Name, str]]:
     for name in islice(names, _MAX_NAMES_COMPARED):
-        likely = closest(name.text, known[:_MAX_NAMES_COMPARED], _LIKELY_SLIP)
+        likely = closest(name.text, known[:_MAX_NAMES_COMPARED], _TYPO_SIMILARITY)
         if likely and abs(len(likely) - len(name.text)) <= 1:
             yield name, likely

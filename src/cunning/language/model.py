@@ -17,7 +17,7 @@ SenseKind = Literal["number", "flag", "label"]
 Curve = Literal["gaussian", "bell", "sigmoid", "s_curve", "z_curve", "points", "linear"]
 Span = tuple[int, int]  # offsets in a file's text
 
-# The senses in which a team's members hear its coordinator.
+# The senses through which a team's members receive its coordinator's orders.
 ORDERS = OBJECTIVE, TEAM_TARGET = "objective", "teamtarget"
 NO_OBJECTIVE = "none"
 
@@ -26,14 +26,14 @@ NO_OBJECTIVE = "none"
 class Term:
     """Most shapes are trapezoids; `rising` and `falling` have two corners at infinity.
 
-    Any other has a `curve` and its `figures`, and corners outside which it is 0. An output's `linear` term,
-    of which `constant` is a case, is its one figure plus each of self's senses times its factor.
+    Any other has a `curve` and its `parameters`, and corners outside which it is 0. An output's `linear` term,
+    of which `constant` is a case, is its one parameter plus each of self's senses times its factor.
     """
 
     name: Name
     corners: tuple[float, float, float, float] = (-math.inf, -math.inf, math.inf, math.inf)
     curve: Curve | None = None
-    figures: tuple[float, ...] = ()
+    parameters: tuple[float, ...] = ()
     factors: tuple[tuple[Name, float], ...] = ()
 
 
@@ -93,7 +93,7 @@ class Behavior:
 @dataclass(frozen=True)
 class Replacement:
     place: Place
-    actions: tuple[Action, ...]  # none stands for any
+    actions: tuple[Action, ...]  # empty for `replace any`
     step: Step  # what is done instead, and when
 
     def applies_to(self, action: Action) -> bool:
@@ -119,7 +119,7 @@ class Rule:
 
     @cached_property
     def variables(self) -> list[Variable]:
-        """Those that the rule ranges over, its target first."""
+        """The variables that the rule ranges over, its target first."""
         own = [] if self.target.is_self else [self.target]
         return list(dict.fromkeys(own + free_variables(self.condition)))
 
@@ -149,7 +149,7 @@ class Reward:
 
 @dataclass(frozen=True)
 class Steering:
-    """A potential field round each object of a class, as strong as `condition` is true of it."""
+    """A potential field round each object of a class. The truth of `condition` for the object scales it."""
 
     group: Name
     attracts: bool
@@ -157,7 +157,7 @@ class Steering:
     spread: float
     strength: float
     condition: Expression = ALWAYS
-    output: Name | None = None  # by which the strength is multiplied
+    output: Name | None = None  # an output that multiplies the strength
 
 
 @dataclass(frozen=True)
@@ -212,7 +212,7 @@ class BrainModel:
 
     @property
     def measures(self) -> dict[str, Name]:
-        """Those that its rewards name."""
+        """The measures that its rewards name."""
         factors = [factor for reward in self.rewards for factor in reward.factors]
         factors += self.q.reward.measures if self.q and self.q.reward else ()
         return {name.key: name for name, _ in factors if not (self.q and name.key == OUTCOME)}
@@ -229,7 +229,7 @@ class BrainModel:
         yield from (replacement.step.action for replacement in self.replacements)
 
     def targeted_conditions(self) -> Iterator[Expression]:
-        """Those with no variable but `[target]`: preconditions, and those of replacements, fields and the state."""
+        """The conditions whose only variable is `[target]`: of steps, replacements, fields and a Q-brain's state."""
         yield from self.q.conditions() if self.q else ()
         for behavior in self.behaviors.values():
             yield from (step.precondition for step in behavior.steps)

@@ -28,17 +28,17 @@ def parse_sense_body(cursor: Cursor, sense: Sense) -> None:
     elif cursor.at_number():
         sense.low, sense.high = parse_range(cursor, "the end of a range")
     elif cursor.peek().kind == "name":
-        raise cursor.two_words(sense.name, ", or put a colon before labels")
+        raise cursor.space_in_name_error(sense.name, ", or put a colon before labels")
     cursor.finish()
 
 
 def parse_output_body(cursor: Cursor, output: Output) -> None:
     if cursor.at_number():
         output.low, output.high = parse_range(cursor, "the end of a range")
-    left = dict(_OUTPUT_OPTIONS)
-    while cursor.peek().key in left:
+    remaining = dict(_OUTPUT_OPTIONS)
+    while cursor.peek().key in remaining:
         option, place = cursor.take().key, cursor.place()
-        choices = left.pop(option)
+        choices = remaining.pop(option)
         if option == "default":
             output.default = cursor.number("the default")
         elif option == "samples":
@@ -47,7 +47,7 @@ def parse_output_body(cursor: Cursor, output: Output) -> None:
             output.samples = int(samples)
         else:
             setattr(output, option, cursor.one_of(choices))
-    cursor.finish(left)
+    cursor.finish(remaining)
 
 
 def parse_reward(cursor: Cursor) -> Reward:
@@ -63,18 +63,18 @@ def parse_steering(cursor: Cursor) -> Steering:
             raise cursor.unexpected("'toward' or 'away from'", ["toward", "away"])
         cursor.expect("from")
     group = cursor.name("a class, such as enemy")
-    figures: dict[str, float] = {}
+    options: dict[str, float] = {}
     output = None
-    while cursor.peek().key in ("radius", "spread", "strength") and cursor.peek().key not in figures:
-        figure = cursor.take().key
-        is_an_output = figure == "strength" and cursor.peek().kind == "name"
-        figures[figure] = 1.0 if is_an_output else cursor.number(f"a {figure}", 0, 1e6)
-        if is_an_output or (figure == "strength" and cursor.accept("*")):
+    while cursor.peek().key in ("radius", "spread", "strength") and cursor.peek().key not in options:
+        option = cursor.take().key
+        is_an_output = option == "strength" and cursor.peek().kind == "name"
+        options[option] = 1.0 if is_an_output else cursor.number(f"a {option}", 0, 1e6)
+        if is_an_output or (option == "strength" and cursor.accept("*")):
             output = cursor.name("an output")
     condition = parse_expression(cursor) if cursor.accept("if") else ALWAYS
     cursor.finish(["radius", "spread", "strength", "IF"])
-    if "spread" not in figures:
+    if "spread" not in options:
         raise CunningError("a field needs a spread: how far past its radius it changes, as in 'spread 20'", group.place)
     return Steering(
-        group, attracts, figures.get("radius", 0.0), figures["spread"], figures.get("strength", 1.0), condition, output
+        group, attracts, options.get("radius", 0.0), options["spread"], options.get("strength", 1.0), condition, output
     )

@@ -83,7 +83,7 @@ def _conjunction(cursor: Cursor, depth: int) -> Expression:
 
 
 def _operand(cursor: Cursor, depth: int) -> Expression:
-    if cursor.accept("not"):  # with the bracket after it, it makes one level
+    if cursor.accept("not"):  # `NOT (` counts as one level of nesting
         return Not(_operand(cursor, depth if cursor.peek().key == "(" else _deeper(cursor, depth)))
     if cursor.peek().key in ("any", "no") and cursor.peek(1).kind == "name":
         negated = cursor.take().key == "no"
@@ -102,11 +102,11 @@ def _operand(cursor: Cursor, depth: int) -> Expression:
 
 
 def _deeper(cursor: Cursor, depth: int) -> int:
-    _require_room(cursor, depth + 1)
+    _check_nesting(cursor, depth + 1)
     return depth + 1
 
 
-def _require_room(cursor: Cursor, depth: int) -> None:
+def _check_nesting(cursor: Cursor, depth: int) -> None:
     if depth > MAX_NESTING:
         raise CunningError(f"nesting is over the limit of {MAX_NESTING} levels", cursor.place(cursor.previous))
 
@@ -123,14 +123,14 @@ def _clause(cursor: Cursor) -> Expression:
         hedges: list[Hedge] = []
         while cursor.peek().key == "not" or (cursor.peek().key in _HEDGES and _term_follows(cursor)):
             hedges.append(_HEDGES[cursor.take().key])
-            _require_room(cursor, len(hedges))
+            _check_nesting(cursor, len(hedges))
         return Is(reading, tuple(hedges), cursor.name(f"a term of {reading.sense}"))
     if cursor.peek().key in _COMPARATORS:
         comparator = _COMPARATORS[cursor.take().key]
         return Compare(reading, comparator, cursor.number("a number") if cursor.at_number() else parse_reading(cursor))
     if cursor.peek().kind == "name" and not reading.bracketed and not closest(cursor.peek().text, ["THEN", "AND"]):
-        over_a_class = "; over a class there are mean, min and max" * (cursor.peek(1).key == "[")
-        raise cursor.two_words(reading.sense, f", or put IS before a term{over_a_class}")
+        over_a_class = "; over a class there are mean, min and max" if cursor.peek(1).key == "[" else ""
+        raise cursor.space_in_name_error(reading.sense, f", or put IS before a term{over_a_class}")
     return Flag(reading)
 
 

@@ -1,4 +1,4 @@
-"""The grammar of a Q-brain's lines, which are gathered first and made sense of once all senses are known."""
+"""The grammar of a Q-brain's lines, which are collected first and resolved once all senses are known."""
 
 import math
 from dataclasses import replace
@@ -16,9 +16,9 @@ from cunning.language.parse_rules import parse_action, parse_argument_value
 from cunning.language.q_model import QModel, QReward, StatePart
 
 _MAX_STATES_COUNTED = 10**15
-_FEWER = "use fewer senses or terms in the state"
-_RATES = ("rate", "discount", "temperature", "hold", "curiosity", "memory")
-Q_OPENINGS = {  # with an example of each
+_SMALLER_STATE_ADVICE = "use fewer senses or terms in the state"
+_NUMERIC_SETTINGS = ("rate", "discount", "temperature", "hold", "curiosity", "memory")
+Q_KEYWORDS = {  # with an example of each
     "state": "state: health[self], distance[enemy]",
     "choose": "choose: attack[enemy], flee",
     "values": "values summed",
@@ -31,62 +31,62 @@ Q_OPENINGS = {  # with an example of each
 }
 
 
-def opens_q_line(cursor: Cursor) -> bool:
-    """No action or term of the same name is written like any of these."""
+def starts_q_line(cursor: Cursor) -> bool:
+    """An action or term may have one of these names, but is never followed by the same tokens."""
     first, second = cursor.peek().key, cursor.peek(1).key
     return (
         (first in ("state", "choose", "reward") and second == ":")
         or (first == "choose" and cursor.peek(2).key == ":")
         or (first == "values" and second in ("joint", "summed"))
-        or (first in _RATES and cursor.at_number(1))
+        or (first in _NUMERIC_SETTINGS and cursor.at_number(1))
     )
 
 
-class QLines:
+class QParser:
     def __init__(self, place: Place) -> None:
         self._q = QModel(place)
-        self._subjects: list[tuple[Expression, Place]] = []
+        self._state_conditions: list[tuple[Expression, Place]] = []
         self._choices: list[Rule] = []
         self._arguments: list[tuple[Name, float | str]] = []
         self._set_at: dict[str, Place] = {}
 
     def read(self, cursor: Cursor, source: Path) -> None:
-        place, opening, q = cursor.place(), cursor.take().key, self._q
-        is_a_list = opening in ("state", "choose") and cursor.accept(":")
-        if not is_a_list and (first := self._set_at.setdefault(opening, place)) is not place:
-            what = "an argument to choose" if opening == "choose" else f"the {opening}"
+        place, keyword, q = cursor.place(), cursor.take().key, self._q
+        is_a_list = keyword in ("state", "choose") and cursor.accept(":")
+        if not is_a_list and (first := self._set_at.setdefault(keyword, place)) is not place:
+            what = "an argument to choose" if keyword == "choose" else f"the {keyword}"
             raise CunningError(f"{what} is already given at {first}", place)
         if is_a_list:
-            self._add(opening, cursor, source)
+            self._add(keyword, cursor, source)
             while cursor.accept(","):
-                self._add(opening, cursor, source)
+                self._add(keyword, cursor, source)
             if cursor.peek().kind == "name":
                 raise cursor.unexpected("a comma")
-        elif opening == "choose":
+        elif keyword == "choose":
             name = cursor.name("an argument's name")
             while cursor.accept("," if self._arguments else ":"):
                 self._arguments.append((name, parse_argument_value(cursor, name)))
-        elif opening == "reward":
+        elif keyword == "reward":
             q.reward = _parse_reward(cursor)
-        elif opening == "values":
+        elif keyword == "values":
             q.summed = cursor.take().key == "summed"
-        elif opening == "rate":
+        elif keyword == "rate":
             q.first_rate = q.last_rate = cursor.number("a learning rate", 0, 1)
             if cursor.accept("to"):
                 q.last_rate = cursor.number("the last learning rate", 0, q.first_rate)
                 q.decay = cursor.number("the decay", 0, 1) if cursor.accept("decay") else q.decay
-        elif opening == "temperature":
+        elif keyword == "temperature":
             q.first_temperature = q.last_temperature = cursor.number("a temperature", 0)
             if cursor.accept("to"):
                 q.last_temperature = cursor.number("the last temperature", 0, q.first_temperature)
                 cursor.expect("over", "and a number of decisions, as in: temperature 5 to 0.3 over 20000")
                 q.cooling = cursor.number("a number of decisions", 1)
                 cursor.accept("decisions")
-        elif opening == "discount":
+        elif keyword == "discount":
             q.discount = cursor.number("the discount", 0, 1)
-        elif opening == "curiosity":
+        elif keyword == "curiosity":
             q.curiosity = cursor.number("the curiosity", 0, 1e100)
-        elif opening == "memory":
+        elif keyword == "memory":
             q.memory = cursor.number("a number of decisions", 1)
             cursor.accept("decisions")
         else:
@@ -94,10 +94,10 @@ class QLines:
             cursor.accept("seconds", "second", "s")
         cursor.finish(["to", "decay"])
 
-    def _add(self, opening: str, cursor: Cursor, source: Path) -> None:
+    def _add(self, keyword: str, cursor: Cursor, source: Path) -> None:
         place = cursor.place()
-        if opening == "state":
-            self._subjects.append((_parse_condition(cursor), place))
+        if keyword == "state":
+            self._state_conditions.append((_parse_condition(cursor), place))
             return
         action = parse_action(cursor)
         target, span = parse_bracketed_variable(cursor) or implied_self(action.name), (cursor.previous.end,) * 2
@@ -107,30 +107,30 @@ class QLines:
         """Each choice becomes a locked rule, after the brain's own, so that worlds take it as any other."""
         q = self._q
         if not self._choices:
-            if not problems.errors:  # or one of them may be its faulty choices
+            if not problems.errors:  # an earlier error may be in its `choose:` line
                 problems.error("this line is a Q-brain's, which needs a line such as 'choose: attack, flee'", q.place)
             return
-        if not self._settle_state(model, problems):
+        if not self._build_state(model, problems):
             return
         if len(model.all_rules) + len(self._choices) * len(self._arguments or [None]) > MAX_RULES:
             problems.error(f"the brain is over the limit of {MAX_RULES:,} rules and choices", q.place)
             return
-        choices, seen = self._crossed(), set()
+        choices, seen = self._choices_with_arguments(), set()
         for choice in choices:
             if (key := (choice.conclusion.key, choice.target.group)) in seen:
                 problems.error(f"{choice.conclusion} is among the choices already", choice.place)
             seen.add(key)
         if q.states * len(q.columns) > MAX_Q_VALUES:
             message = f"{q.states:,} states times {len(q.columns):,} values are over the limit of {MAX_Q_VALUES:,}"
-            problems.error(f"{message}; {_FEWER}", q.place)
+            problems.error(f"{message}; {_SMALLER_STATE_ADVICE}", q.place)
         for rule in (rule for rule in model.rules if rule.fallback):
             problems.error("a Q-brain has no fallback; put this action among its choices", rule.place)
         model.q, model.rules = q, model.rules + choices
 
-    def _settle_state(self, model: BrainModel, problems: Problems) -> bool:
-        """False if its states are too many to count."""
+    def _build_state(self, model: BrainModel, problems: Problems) -> bool:
+        """Builds the parts of the state. Returns False if there are too many states to count."""
         q = self._q
-        for subject, place in self._subjects:
+        for subject, place in self._state_conditions:
             part = _state_part(subject, model)
             if any(fold(part.text) == fold(other.text) for other in q.parts):
                 problems.error(f"{part.text} is in the state already", place)
@@ -139,11 +139,13 @@ class QLines:
             if sense and part.is_flag and sense.low > -math.inf:
                 problems.error(f"a number in the state needs terms; list some below 'sense {sense.name}'", place)
             if q.states > _MAX_STATES_COUNTED:
-                problems.error(f"the states alone are over the limit of {MAX_Q_VALUES:,} values; {_FEWER}", q.place)
+                problems.error(
+                    f"the states alone are over the limit of {MAX_Q_VALUES:,} values; {_SMALLER_STATE_ADVICE}", q.place
+                )
                 return False
         return True
 
-    def _crossed(self) -> list[Rule]:
+    def _choices_with_arguments(self) -> list[Rule]:
         q, choices = self._q, self._choices
         if q.summed and self._arguments:
             q.columns = [*map(_column, choices), *(str(Action(Name("", "", q.place), (a,))) for a in self._arguments)]
@@ -167,21 +169,21 @@ def _state_part(subject: Expression, model: BrainModel) -> StatePart:
     sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
     names = [*(term.name for term in sense.terms.values()), *sense.labels.values()] if sense else []
     if not (names and isinstance(subject, Flag)):
-        return StatePart(str(subject), ("no", "yes"), (_closed(subject),), is_flag=True)
-    cases = tuple(_closed(Is(subject.reading, (), name)) for name in names)
+        return StatePart(str(subject), ("no", "yes"), (_quantify(subject),), is_flag=True)
+    cases = tuple(_quantify(Is(subject.reading, (), name)) for name in names)
     return StatePart(str(subject), ("-", *map(str, names)), cases, is_flag=False)
 
 
 def _parse_condition(cursor: Cursor) -> Expression:
-    """Its variables are counted now, as each will nest it one deeper."""
+    """Checks the number of variables now, as each will add a level of nesting."""
     variables = free_variables(condition := parse_expression(cursor))
     if len(variables) > MAX_VARIABLES:
         raise CunningError(f"the condition is over the limit of {MAX_VARIABLES} variables", variables[0].group.place)
     return condition
 
 
-def _closed(condition: Expression) -> Expression:
-    """As in a rule, the best match over its variables counts."""
+def _quantify(condition: Expression) -> Expression:
+    """Wraps the condition in ANY for each free variable: as in a rule, the best match counts."""
     for variable in reversed(free_variables(condition)):
         condition = Exists(variable, condition)
     return condition
@@ -201,7 +203,7 @@ def _parse_reward(cursor: Cursor) -> QReward:
         if has_number and not cursor.accept("*"):
             constant += factor
         elif cursor.accept("("):
-            conditions.append((_closed(_parse_condition(cursor)), factor))
+            conditions.append((_quantify(_parse_condition(cursor)), factor))
             cursor.expect(")", "to close the condition")
         elif not (reading := parse_reading(cursor)).bracketed:
             measures.append((reading.sense, factor))

@@ -56,9 +56,8 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     cursor.finish(_OPTIONS)
     if opening == "otherwise" and seen - {"AS"}:
         raise CunningError("a fallback has no weight; write ALWAYS for a rule that competes", place)
-    if (
-        settings and "WITHIN" not in seen
-    ):  # at 0 it would fall silent, and learning could leave its output with no value
+    if settings and "WITHIN" not in seen:
+        # A rule of weight 0 never fires, so learning could otherwise leave the output with no value.
         bounds = (min(weight, _MIN_OUTPUT_WEIGHT), 1.0)
     if not bounds[0] <= weight <= bounds[1]:
         raise CunningError(f"the weight {weight:g} lies outside its bounds {bounds[0]:g}..{bounds[1]:g}", place)
@@ -91,7 +90,7 @@ def parse_step(cursor: Cursor) -> Step:
         cursor.finish(["AND", "OR", "IS"])
         return Step(action, precondition)
     if cursor.peek().kind == "name":
-        raise cursor.two_words(action.name, ", or put IF before a precondition")
+        raise cursor.space_in_name_error(action.name, ", or put IF before a precondition")
     cursor.finish()
     return Step(action)
 
@@ -117,7 +116,7 @@ def parse_range(cursor: Cursor, what: str, *limits: float) -> tuple[float, float
 
 
 def _settings(cursor: Cursor) -> tuple[tuple[Name, Name], ...]:
-    """As in `aggression IS high AND caution IS low`. None, in a rule that concludes an action."""
+    """The outputs that a rule sets, as in `aggression IS high AND caution IS low`. Empty if it chooses an action."""
     settings: list[tuple[Name, Name]] = []
     while cursor.accept("and") if settings else cursor.peek(1).key == "is":
         output = cursor.name("an output")

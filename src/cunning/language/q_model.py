@@ -9,13 +9,13 @@ from cunning.language.expressions import Compare, Expression, Name, Reading
 
 OUTCOME = "outcome"  # the measure that every world has: 1, 0 or -1, at a fight's end
 TABLE_SUFFIX = ".qtable"
-ROW_HEAD = 2
+ROW_HEAD = 2  # numbers before a row's values: its state's number, and its decisions
 HEAD = 2  # numbers before a table's index: its decisions so far, and its rows in use
 
 
 @dataclass(frozen=True)
 class StatePart:
-    """The truest of its conditions. `names` starts with that of none of them."""
+    """One part of the state. Its value is the truest of its conditions; `names[0]` is for when none holds."""
 
     text: str
     names: tuple[str, ...]
@@ -27,7 +27,7 @@ class StatePart:
 class QReward:
     constant: float = 0.0
     measures: tuple[tuple[Name, float], ...] = ()  # what each has grown by since the last choice
-    readings: tuple[tuple[Reading, float], ...] = ()  # these two in the state that the choice led to
+    readings: tuple[tuple[Reading, float], ...] = ()  # these and `conditions` are read in the next state
     conditions: tuple[tuple[Expression, float], ...] = ()
 
 
@@ -40,7 +40,7 @@ class SavedRow(NamedTuple):
 
 @dataclass(frozen=True)
 class SavedTable:
-    """All by name, so that it outlives edits to its brain."""
+    """States and actions are stored by name, so the table survives edits to its brain."""
 
     state: tuple[str, ...]
     actions: tuple[str, ...]
@@ -62,8 +62,8 @@ class QModel:
     first_temperature: float = 5.0
     last_temperature: float = 0.3
     cooling: float = 20_000.0  # decisions
-    hold: float = 0.0  # seconds that a choice lasts, unless the state changes; the discount is then for so long
-    curiosity: float = 0.0  # while it learns, this over the root of its visits is added to a choice's value
+    hold: float = 0.0  # seconds that a choice lasts, unless the state changes; the discount is per this time
+    curiosity: float = 0.0  # while it learns, a choice's value gets a bonus of this / sqrt(visits)
     memory: float = math.inf  # decisions in a state, over which its visits fade
     table: SavedTable | None = None
 
@@ -73,12 +73,12 @@ class QModel:
 
     @property
     def row_length(self) -> int:
-        """Its state's number and its decisions, then a value for each column, then each one's visits."""
+        """A row holds its state's number and decisions, then each column's value, then each column's visits."""
         return ROW_HEAD + 2 * len(self.columns)
 
     @property
     def size(self) -> int:
-        """Rows are taken as states are met, so most of a large table's memory is never touched."""
+        """Rows are allocated as states are first seen, so most of a large table's memory is never touched."""
         return HEAD + self.states * (1 + self.row_length)
 
     def names_of(self, state: int) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""For which values of a sense a clause can hold: the ground of two warnings."""
+"""The values of a sense for which a clause can hold. The warnings of gaps and contradictions use them."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from cunning.language.model import BrainModel, Sense, Term
 
 
 class Interval(NamedTuple):
-    """Ends are (value, nudge): a nudge of 1 starts just past the value, and one of -1 stops just short of it."""
+    """Each end is (value, side). The side is 0 for a closed end, 1 for an open start and -1 for an open stop."""
 
     start: tuple[float, int]
     stop: tuple[float, int]
@@ -40,7 +40,7 @@ def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] |
         case Is(reading, hedges, term) if "NOT" not in hedges:
             sense = model.senses[reading.sense.key]
             if sense.kind == "label":
-                position = _rank(sense.labels[term.key])
+                position = _label_number(sense.labels[term.key])
                 return reading, closed(position, position)
             return reading, term_support(sense, sense.terms[term.key])
         case Compare(reading, comparator, float(number)) if comparator != "!=":
@@ -55,8 +55,8 @@ def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] |
     return None
 
 
-def _rank(label: Name) -> int:
-    """A number of its own among the labels of its sense, which are all in one file."""
+def _label_number(label: Name) -> int:
+    """A distinct number for each label of a sense, made from its place. A sense's labels are all in one file."""
     return label.place.line * MAX_BYTES + label.place.column
 
 

@@ -1,4 +1,4 @@
-"""Files to a brain's model: which statement is which, blocks, and includes.
+"""Reads a brain's files into its model: tells statements apart, and follows blocks and includes.
 
 A faulty statement is reported and skipped, so that one pass finds every error.
 """
@@ -12,13 +12,13 @@ from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import TextFile, find_beside, read_text
 from cunning.base.files.versions import require_format
 from cunning.base.names import closest, shorten
-from cunning.language.checker import check_meaning
+from cunning.language.checker import check_model
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import Name
 from cunning.language.limits import MAX_INCLUDED_FILES, MAX_OUTPUTS, MAX_REPLACEMENTS, MAX_RULES
 from cunning.language.model import Behavior, BrainModel, Include, Output, Sense, Term
 from cunning.language.parse_declarations import parse_output_body, parse_reward, parse_sense_body, parse_steering
-from cunning.language.parse_q import Q_OPENINGS, QLines, opens_q_line
+from cunning.language.parse_q import Q_KEYWORDS, QParser, starts_q_line
 from cunning.language.parse_rules import parse_replacement, parse_rule, parse_step
 from cunning.language.parse_terms import SHAPES, parse_term_shape
 from cunning.language.tokens import statements
@@ -27,7 +27,7 @@ Opener = Callable[[Path], TextFile]
 
 _SETTINGS = ("format", "contribution", "commitment", "variety")
 _BEFORE_A_NAME = ("sense", "behavior", "behaviour", "always", "otherwise", "reward", "steer", "output", "replace")
-_OPENINGS = (
+_STATEMENT_KEYWORDS = (
     "IF",
     "ALWAYS",
     "OTHERWISE",
@@ -51,29 +51,29 @@ class _StopReading(CunningError):
 
 
 def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -> BrainModel:
-    """The model of all that could be read. It is sound only if `problems` gained no error."""
+    """The model of all that could be read. It is valid only if `problems` gained no error."""
     reader = _BrainReader(BrainModel(file.path), problems, opener)
     try:
         reader.read(file)
-    except _StopReading as refusal:
-        problems.absorb(refusal)
+    except _StopReading as stop:
+        problems.absorb(stop)
         return BrainModel(file.path)
-    if not reader.is_whole:  # every name that the missing file declares would be an error too
+    if not reader.has_all_files:  # every name that the missing file declares would be an error too
         return BrainModel(file.path)
     reader.model.declared_actions, reader.model.declared_classes = map(
-        _joined, (reader.action_lists, reader.class_lists)
+        _merge_lists, (reader.action_lists, reader.class_lists)
     )
-    if reader.q_lines:
-        reader.q_lines.finish(reader.model, problems)
-    check_meaning(reader.model, problems)
+    if reader.q_parser:
+        reader.q_parser.finish(reader.model, problems)
+    check_model(reader.model, problems)
     return reader.model
 
 
 class _BrainReader:
     def __init__(self, model: BrainModel, problems: Problems, opener: Opener) -> None:
         self.model = model
-        self.is_whole = True
-        self.q_lines: QLines | None = None
+        self.has_all_files = True
+        self.q_parser: QParser | None = None
         self.action_lists: list[dict[str, Name]] = []
         self.class_lists: list[dict[str, Name]] = []
         self._problems = problems
@@ -88,12 +88,15 @@ class _BrainReader:
         empty_behavior: Behavior | None = None
         for tokens in statements(file.text):
             cursor = Cursor(str(file.path), tokens)
-            opening = _opening(cursor)
-            if opening:
+            keyword = _statement_keyword(cursor)
+            if keyword:
                 self._block = None
                 self._refuse_empty(empty_behavior)
             try:
-                self._declare(opening, cursor, file) if opening else self._add_to_block(cursor)
+                if keyword:
+                    self._declare(keyword, cursor, file)
+                else:
+                    self._add_to_block(cursor)
             except _StopReading:
                 raise
             except CunningError as error:
@@ -102,7 +105,7 @@ class _BrainReader:
                 self._problems.absorb(error)
                 empty_behavior = None
             else:
-                empty_behavior = self._block if opening and isinstance(self._block, Behavior) else None
+                empty_behavior = self._block if keyword and isinstance(self._block, Behavior) else None
         self._refuse_empty(empty_behavior)
         self._block = None
         self._reading.pop()
@@ -112,20 +115,20 @@ class _BrainReader:
             name = behavior.name
             self._problems.error(f"the behavior '{name}' has no actions; list them below it, one a line", name.place)
 
-    def _declare(self, opening: str, cursor: Cursor, file: TextFile) -> None:
+    def _declare(self, keyword: str, cursor: Cursor, file: TextFile) -> None:
         model = self.model
-        if opening in ("if", "always", "otherwise"):
+        if keyword in ("if", "always", "otherwise"):
             if len(model.rules) + len(model.output_rules) >= MAX_RULES:
                 raise _StopReading(f"the brain is over the limit of {MAX_RULES:,} rules", cursor.place())
             rule = parse_rule(cursor, self._reading[-1])
             (model.output_rules if rule.settings else model.rules).append(rule)
             return
-        if opening == _Q_LINE:
-            self.q_lines = self.q_lines or QLines(cursor.place())
-            self.q_lines.read(cursor, self._reading[-1])
+        if keyword == _Q_LINE:
+            self.q_parser = self.q_parser or QParser(cursor.place())
+            self.q_parser.read(cursor, self._reading[-1])
             return
         cursor.take()
-        match opening:
+        match keyword:
             case "sense":
                 self._sense(cursor)
             case "behavior" | "behaviour":
@@ -145,16 +148,16 @@ class _BrainReader:
             case "include":
                 self._include(cursor, file)
             case "actions":
-                self.action_lists.append(_listed(cursor, "an action"))
+                self.action_lists.append(_parse_name_list(cursor, "an action"))
             case "classes":
-                self.class_lists.append(_listed(cursor, "a class"))
+                self.class_lists.append(_parse_name_list(cursor, "a class"))
             case _:
-                self._setting(opening, cursor)
+                self._setting(keyword, cursor)
 
     def _sense(self, cursor: Cursor) -> None:
         self._block = sense = Sense(Name("", "", cursor.place()))  # its terms are read even if its name is bad
         sense.name = cursor.name("the sense's name")
-        _require_first("sense", sense.name, self.model.senses.setdefault(sense.name.key, sense).name)
+        _require_unique("sense", sense.name, self.model.senses.setdefault(sense.name.key, sense).name)
         parse_sense_body(cursor, sense)
 
     def _output(self, cursor: Cursor) -> None:
@@ -162,15 +165,15 @@ class _BrainReader:
             raise _StopReading(f"the brain is over the limit of {MAX_OUTPUTS} outputs", cursor.place())
         self._block = output = Output(Name("", "", cursor.place()))
         output.name = cursor.name("the output's name")
-        _require_first("output", output.name, self.model.outputs.setdefault(output.name.key, output).name)
+        _require_unique("output", output.name, self.model.outputs.setdefault(output.name.key, output).name)
         parse_output_body(cursor, output)
 
     def _behavior(self, cursor: Cursor) -> None:
         self._block = behavior = Behavior(Name("", "", cursor.place()))
         behavior.name = name = cursor.name("the behavior's name")
-        _require_first("behavior", name, self.model.behaviors.setdefault(name.key, behavior).name)
+        _require_unique("behavior", name, self.model.behaviors.setdefault(name.key, behavior).name)
         if cursor.peek().kind == "name":
-            raise cursor.two_words(name)
+            raise cursor.space_in_name_error(name)
         cursor.accept(":")
         cursor.finish()
 
@@ -202,7 +205,7 @@ class _BrainReader:
         try:
             included = self._opener(path)
         except CunningError as error:
-            self.is_whole = False
+            self.has_all_files = False
             if any(problem.place and problem.place.line for problem in error.problems):
                 raise
             raise CunningError(f"cannot include {error}", place) from None
@@ -225,25 +228,30 @@ class _BrainReader:
         if first.key == "else" and second.kind == "name":
             raise CunningError("there is no ELSE; write OTHERWISE for a fallback", cursor.place())
         fits_a_block = second.kind in ("keyword", "end") or second.key in ("(", *SHAPES)
-        if not fits_a_block and first.key in Q_OPENINGS:
-            raise CunningError(f"this line goes like this: {Q_OPENINGS[first.key]}", cursor.place())
-        if not fits_a_block and (likely := closest(first.text, (*_OPENINGS, *_SETTINGS, *Q_OPENINGS), cutoff=0.75)):
+        if not fits_a_block and first.key in Q_KEYWORDS:
+            raise CunningError(f"this line goes like this: {Q_KEYWORDS[first.key]}", cursor.place())
+        if not fits_a_block and (
+            likely := closest(first.text, (*_STATEMENT_KEYWORDS, *_SETTINGS, *Q_KEYWORDS), cutoff=0.75)
+        ):
             if likely in ("sense", "behavior") and second.kind == "name":  # read on as meant, or errors would cascade
                 self._problems.error(
                     f"unknown statement '{shorten(first.text)}'; did you mean '{likely}'?", cursor.place()
                 )
                 cursor.take()
-                self._sense(cursor) if likely == "sense" else self._behavior(cursor)
+                if likely == "sense":
+                    self._sense(cursor)
+                else:
+                    self._behavior(cursor)
                 return
             raise CunningError(f"unknown statement '{shorten(first.text)}'; did you mean '{likely}'?", cursor.place())
-        if cursor.holds("then"):
+        if cursor.contains("then"):
             raise cursor.unexpected("IF at the start of a rule", ["IF"])
         if isinstance(block, Behavior):
             block.steps.append(parse_step(cursor))
         elif isinstance(block, Output) or (isinstance(block, Sense) and block.kind == "number"):
             name = cursor.name("a term's name")
             # Stands in until the shape is read, so that rules naming a faulty term give no second error.
-            _require_first("term", name, block.terms.setdefault(name.key, Term(name)).name)
+            _require_unique("term", name, block.terms.setdefault(name.key, Term(name)).name)
             block.terms[name.key] = parse_term_shape(cursor, name, of_output=isinstance(block, Output))
         else:
             raise CunningError(
@@ -253,19 +261,19 @@ class _BrainReader:
             )
 
 
-def opens_like_a_brain(text: str) -> bool:
+def looks_like_brain(text: str) -> bool:
     """Whether its first statement, if it has any, is one that a brain could start with."""
-    return all(_opening(Cursor("", tokens)) for tokens in islice(statements(text), 1))
+    return all(_statement_keyword(Cursor("", tokens)) for tokens in islice(statements(text), 1))
 
 
-def _opening(cursor: Cursor) -> str | None:
+def _statement_keyword(cursor: Cursor) -> str | None:
     """The word that opens a statement, or None for a term or an action, which may bear the same name."""
     first, second = cursor.peek().key, cursor.peek(1)
     if first == "if":
         return first
-    if opens_q_line(cursor):
+    if starts_q_line(cursor):
         return _Q_LINE
-    if second.key in SHAPES and cursor.at_number(2) and not cursor.holds(".."):
+    if second.key in SHAPES and cursor.at_number(2) and not cursor.contains(".."):
         return None
     opens = (
         ((first in _BEFORE_A_NAME or first in _LOGIC) and second.kind == "name")
@@ -277,18 +285,18 @@ def _opening(cursor: Cursor) -> str | None:
     return first if opens else None
 
 
-def _listed(cursor: Cursor, what: str) -> dict[str, Name]:
+def _parse_name_list(cursor: Cursor, what: str) -> dict[str, Name]:
     cursor.expect(":")
     names = cursor.names(what)
     cursor.finish()
     return {name.key: name for name in names}
 
 
-def _joined(lists: list[dict[str, Name]]) -> dict[str, Name] | None:
+def _merge_lists(lists: list[dict[str, Name]]) -> dict[str, Name] | None:
     """A name is spelt as in the first list that has it."""
     return {key: name for names in reversed(lists) for key, name in names.items()} or None
 
 
-def _require_first(what: str, name: Name, first: Name) -> None:
+def _require_unique(what: str, name: Name, first: Name) -> None:
     if first is not name:
         raise CunningError(f"the {what} '{name}' is already declared at {first.place}", name.place)

@@ -1,4 +1,4 @@
-"""Brain text to statements, each a list of tokens."""
+"""Splits brain text into statements, each a list of tokens."""
 
 import re
 from collections.abc import Iterator
@@ -13,10 +13,10 @@ Kind = Literal["name", "keyword", "number", "text", "symbol", "end"]
 
 # Every other word of the language is known by its position, and so stays free as a name.
 RESERVED = frozenset({"if", "then", "and", "or", "not", "is", "with"})
-_CONTINUING = frozenset({"and", "or", "then", "with"})
+_CONTINUATION_WORDS = frozenset({"and", "or", "then", "with"})
 
-# Full-width forms, the minus sign and curly quotes. One character for one, so offsets hold.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u2212\u201c\u201d", '-""')
+# Full-width forms, the minus sign and curly quotes. Each maps to one character, so offsets stay valid.
+_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u2212\u201c\u201d", '-""')
 
 _IN_LINE = r"^\n\r\x85\u2028\u2029"
 _KINDS = {
@@ -27,7 +27,7 @@ _KINDS = {
     "symbol": r"\.\.|[<>!=]=|.",
 }
 _SKIPPED = rf"(?:[^\S\n\r\x85\u2028\u2029]+|[{INVISIBLE_SPACES}]|\#[{_IN_LINE}]*)*+"
-_WORD = re.compile(f"{_SKIPPED}(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})")
+_TOKEN = re.compile(f"{_SKIPPED}(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})")
 _BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
@@ -51,8 +51,8 @@ def statements(text: str) -> Iterator[list[Token]]:
     statement: list[Token] = []
     open_brackets = 0
     for line in _lines(text):
-        # A rule or block ends even an unclosed bracket, so that one slip does not hide the errors below it.
-        continues = line[0].key in _CONTINUING or (open_brackets > 0 and not _opens_block(line))
+        # A new rule or block closes any open bracket, so that one mistake does not hide the errors below it.
+        continues = line[0].key in _CONTINUATION_WORDS or (open_brackets > 0 and not _opens_block(line))
         if statement and not continues:
             yield statement
             statement, open_brackets = [], 0
@@ -70,8 +70,8 @@ def _opens_block(line: list[Token]) -> bool:
 def _lines(text: str) -> Iterator[list[Token]]:
     tokens: list[Token] = []
     line, line_start, depth = 1, 0, 0
-    meanings: dict[str, tuple[Kind, str]] = {}  # a brain repeats few words
-    for found in _WORD.finditer(text if text.isascii() else text.translate(_PLAIN)):
+    classified: dict[str, tuple[Kind, str]] = {}  # a cache, as a brain has few distinct words
+    for found in _TOKEN.finditer(text if text.isascii() else text.translate(_TO_ASCII)):
         group = found.lastgroup or ""
         start, end = found.span(group)
         if group == "end":
@@ -80,13 +80,13 @@ def _lines(text: str) -> Iterator[list[Token]]:
             tokens, line, line_start, depth = [], line + 1, end, 0
         elif depth <= MAX_NESTING + 1:  # the parser refuses the line before it needs the rest
             word = text[start:end]
-            kind, key = meanings.get(word) or meanings.setdefault(word, _meaning(group, fold(found[group])))
+            kind, key = classified.get(word) or classified.setdefault(word, _classify(group, fold(found[group])))
             if kind == "symbol":
                 depth += (key == "(") - (key == ")")
             tokens.append(_new_token((kind, key, word, line, start - line_start + 1, start)))
 
 
-def _meaning(group: str, key: str) -> tuple[Kind, str]:
+def _classify(group: str, key: str) -> tuple[Kind, str]:
     if group != "name":
         return cast(Kind, group), key
     return "keyword" if key in RESERVED else "name" if _is_name(key) else "symbol", key

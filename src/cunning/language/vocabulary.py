@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cunning.base.errors import Problems
 from cunning.base.names import fold, suggestion
-from cunning.language.check_coordinator import check_kinds_of_orders
+from cunning.language.check_coordinator import check_order_senses
 from cunning.language.check_outputs import linear_senses
 from cunning.language.checker import classes_named
 from cunning.language.expressions import Expression, Reading, readings_of, walk
@@ -31,20 +31,20 @@ class Vocabulary:
 
 
 def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Problems, coordinates: bool = False) -> None:
-    """A coordinator's actions are objectives of its own naming."""
+    """A coordinator's actions are objectives that it names itself, so they are not checked."""
     for group in classes_named(model):
         if group.key not in vocabulary.classes:
             problems.unknown("class", group.text, vocabulary.classes, group.place)
     for reading, group_key in readings_by_class(model):
         offered = vocabulary.senses.get(reading.sense.key)
         if reading.counts or reading.sense.key in ORDERS or reading.sense.key not in model.senses:
-            continue  # any world has the first two, and the last is reported already
+            continue  # every world has counts and orders, and an undeclared sense is reported already
         if offered is None:
             known = (sense.name for sense in vocabulary.senses.values())
             problems.unknown("sense", reading.sense.text, known, reading.sense.place)
         elif group_key in vocabulary.classes and group_key not in offered.classes:
             problems.error(f"a {group_key} has no {offered.name}", reading.sense.place)
-    check_kinds_of_orders(model, problems)
+    check_order_senses(model, problems)
     for key, sense in model.senses.items():
         if key in vocabulary.senses:
             _check_kind(sense, vocabulary.senses[key], problems)
@@ -91,7 +91,7 @@ def _check_kind(sense: Sense, offered: OfferedSense, problems: Problems) -> None
 
 def _report_action(model: BrainModel, action: Action, vocabulary: Vocabulary, problems: Problems) -> None:
     variants = [text for key, text in vocabulary.actions.items() if key.partition("(")[0] == action.name.key]
-    if variants and model.q and action.arguments:  # told once, and not for each action that it is crossed with
+    if variants and model.q and action.arguments:  # reported once, not for each action that takes it
         name, value = action.arguments[-1]
         wanted, listed = f"{name} {value}", (text.partition("(")[2].rstrip(")") for text in variants if "(" in text)
         problems.error(f"there is no argument '{wanted}'{suggestion(wanted, listed)}", name.place)

@@ -54,7 +54,7 @@ def _linear(term: text.Term, rows: Rows, programs: Programs) -> Row:
     first, scope = len(rows.factors), Scope({}, (frozenset([SELF]),), for_outputs=True)
     for name, factor in term.factors:
         rows.factors.append({"operand": programs.operand(Reading(name, implied_self(name)), scope), "factor": factor})
-    return {"constant": term.figures[0], "first": first, "last": len(rows.factors)}
+    return {"constant": term.parameters[0], "first": first, "last": len(rows.factors)}
 
 
 def _sampled(term: text.Term, output: text.Output, rows: Rows, programs: Programs) -> Row:

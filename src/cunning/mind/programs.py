@@ -182,7 +182,7 @@ class Programs:
     def shape_of(self, term: text.Term) -> Row:
         if term.curve is None:
             return {"kind": ClauseKind.TERM, "corners": term.corners}
-        figures = term.figures
+        figures = term.parameters
         if term.curve == "points":
             if (first := self._points.get(figures)) is None:
                 first = self._points[figures] = len(self._rows.points)

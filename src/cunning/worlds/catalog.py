@@ -16,7 +16,7 @@ from cunning.language.formats.opener import is_openkore, is_plain_text, read_bra
 from cunning.language.lints import lint
 from cunning.language.model import ORDERS, BrainModel
 from cunning.language.q_model import TABLE_SUFFIX
-from cunning.language.reader import BRAIN_SUFFIXES, opens_like_a_brain
+from cunning.language.reader import BRAIN_SUFFIXES, looks_like_brain
 
 if TYPE_CHECKING:
     from cunning.agent.brain import Brain
@@ -117,7 +117,7 @@ def find_script(name: str) -> Config:
     from cunning.language.formats.openkore.script import script_of
 
     path = Path(name) if Path(name).exists() else stock_teams().get(fold(name), Path(name))
-    config = read_config(find_beside(path, "config.txt") if path.is_dir() else path).whole()
+    config = read_config(find_beside(path, "config.txt") if path.is_dir() else path).require_loadable()
     if not script_of(config).casts:
         raise CunningError("this is no priest's script: it has no block of a skill that the hunt knows", Place(name))
     return config
@@ -186,7 +186,7 @@ def check(name: str, problems: Problems, map_name: str | None = None) -> None:
         if is_openkore(path):
             check_config(path, problems)
             return
-        if is_brain and path.suffix.lower() == ".toml" and not opens_like_a_brain(read_text(path).text):
+        if is_brain and path.suffix.lower() == ".toml" and not looks_like_brain(read_text(path).text):
             advice = "a map or level is checked with a team, as in: cunning check shooter/fsm --map FILE"
             raise CunningError(f"this is no brain and no {_TEAM_FILE}; {advice}", Place(name))
         if is_brain or path.suffix.lower() in BRAIN_SUFFIXES:

@@ -72,7 +72,7 @@ def test_only_the_worse_half_of_those_that_reported_is_replaced():
 @given(st.tuples(*(st.integers(0, size - 1) for size in SIZES.tolist())))
 def test_a_chromosome_becomes_a_config_that_reads_back_as_the_same_script(chromosome):
     script = script_from(chromosome)
-    config = parse_config(TextFile(Path("config.txt"), script.text("Evolved."))).whole()
+    config = parse_config(TextFile(Path("config.txt"), script.text("Evolved."))).require_loadable()
     assert script_from(chromosome_of(script_of(config))) == script_of(config) == script
     lint_config(config, problems := Problems())
     assert not problems.warnings and len(chromosome) == len(GENES)

@@ -126,11 +126,11 @@ class LearnedState:
         """None for an agent that needs only the edition's."""
         model, saved = self.compiled_brain.model, self._saved_table
         if model.q and saved:
-            from cunning.language.formats.q_tables import why_unfit
+            from cunning.language.formats.q_tables import table_mismatch
 
-            if misfit := why_unfit(saved, model.q):
+            if misfit := table_mismatch(saved, model.q):
                 self._unfit_tables += [saved] * (saved not in self._unfit_tables)
-                if saved := next((old for old in self._unfit_tables[::-1] if not why_unfit(old, model.q)), None):
+                if saved := next((old for old in self._unfit_tables[::-1] if not table_mismatch(old, model.q)), None):
                     self._saved_table = saved
                     self._unfit_tables.remove(saved)
                 else:

@@ -103,7 +103,7 @@ def read_table(path: Path, names: Sequence[str], needed: Collection[str], labels
 
 def _read_rows(lines: list[str], start: int, separator: str, file: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the number of its first line. A quoted cell may span lines."""
-    source = (_tidy(line, separator) for line in lines[start:])
+    source = (_strip_padding(line, separator) for line in lines[start:])
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     while (number := start + reader.line_num + 1) <= len(lines):
         try:
@@ -117,7 +117,7 @@ def _read_rows(lines: list[str], start: int, separator: str, file: str) -> Itera
             yield number, cells
 
 
-def _tidy(line: str, separator: str) -> str:
+def _strip_padding(line: str, separator: str) -> str:
     """Without the spaces that `csv` would take for empty cells, or refuse after a quote."""
     if separator == " ":
         return " ".join(line.split())
@@ -188,7 +188,7 @@ def _find_header(
 
 def _split(line: str, separator: str) -> list[str]:
     """The cells of a line that may be a header. `csv` refuses a cell over its limit, so longer lines are cut."""
-    line = _tidy(line, separator)[: csv.field_size_limit()]
+    line = _strip_padding(line, separator)[: csv.field_size_limit()]
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 

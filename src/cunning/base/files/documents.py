@@ -17,12 +17,12 @@ from cunning.base.files.text import INVISIBLE_SPACES, LINE_END, MAX_BYTES, TextF
 from cunning.base.files.versions import require_format
 from cunning.base.names import fold, shorten
 
-_LOOSE_SPELLING = re.compile(  # an escaped quote is passed over, or each in an unclosed string would start a search
+_LOOSE_SPELLING = re.compile(  # skips escaped quotes, or an unclosed string would take quadratic time
     rf"{STRING}|\\[\\\"]|#[^\n]*|(?P<space>[^\S\n ]|[{INVISIBLE_SPACES}])|\b(?P<word>(?i:true|false|null))\b"
 )
-_FENCE = "remove the lines of ``` that were copied with it"
+_CODE_FENCE_ADVICE = "remove the lines of ``` that were copied with it"
 # A run's keys include the names of files and measures, which may differ in letter case alone.
-_WITH_USERS_NAMES = ("run", "evolution", "manager")
+_CASE_SENSITIVE_KINDS = ("run", "evolution", "manager")
 
 
 class RepeatedKeyError(Exception):
@@ -50,7 +50,7 @@ class Document:
 
 
 def read_toml(path: Path, kind: str) -> Document:
-    file = _tidied(read_text(path))
+    file = _normalize_text(read_text(path))
     try:
         content = tomllib.loads(file.text)
     except (ValueError, RecursionError) as error:
@@ -59,26 +59,28 @@ def read_toml(path: Path, kind: str) -> Document:
     if found := _repeated_in(content):
         table, key = found
         raise CunningError(str(RepeatedKeyError(key)), document.place(*table, key))
-    return _versioned(document, kind)
+    return _check_format(document, kind)
 
 
-def read_json(path: Path, kind: str, most_bytes: int = MAX_BYTES) -> Document:
-    file = read_text(path, most_bytes)
-    parse = partial(json.loads, object_pairs_hook=without_repeats if kind in _WITH_USERS_NAMES else _without_namesakes)
+def read_json(path: Path, kind: str, max_bytes: int = MAX_BYTES) -> Document:
+    file = read_text(path, max_bytes)
+    parse = partial(
+        json.loads, object_pairs_hook=without_repeats if kind in _CASE_SENSITIVE_KINDS else _without_folded_repeats
+    )
     try:
         try:
             content = parse(file.text)
         except json.JSONDecodeError:  # only now, as tidying a large file takes longer than reading it
-            content = parse((file := _tidied(file)).text)
+            content = parse((file := _normalize_text(file)).text)
     except RepeatedKeyError as error:
         raise CunningError(str(error), file.place_at(repeated_json_key(file.text, error.key))) from None
     except json.JSONDecodeError as error:
         raise CunningError(f"this is not valid JSON: {_json_cause(error)}", file.place_at(error.pos)) from None
     except (ValueError, RecursionError) as error:
-        raise CunningError(_too_much(error), file.place_at(0)) from None
+        raise CunningError(_limit_message(error), file.place_at(0)) from None
     if not isinstance(content, dict):
         raise CunningError(f"a {kind} file holds one JSON object, in curly brackets", file.place_at(0))
-    return _versioned(Document(file, content, is_json=True), kind)
+    return _check_format(Document(file, content, is_json=True), kind)
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -88,14 +90,14 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
-def _without_namesakes(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_folded_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if (key := repeated_key(key for key, _ in pairs)) is not None:
         raise RepeatedKeyError(key)
     return dict(pairs)
 
 
 def repeated_key(keys: Iterable[str]) -> str | None:
-    """The first that repeats an earlier one, in any letter case."""
+    """The first key that repeats an earlier one, in any letter case."""
     seen: set[str] = set()
     for key in keys:
         if (folded := fold(key)) in seen:
@@ -114,7 +116,7 @@ def _repeated_in(content: dict[str, Any]) -> tuple[KeyPath, str] | None:
     return None
 
 
-def _versioned(document: Document, kind: str) -> Document:
+def _check_format(document: Document, kind: str) -> Document:
     """Check the version before anything else: a newer file may differ in every other way."""
     for key, value in list(document.content.items()):
         if fold(key) == "format" and not isinstance(value, list):  # a list is a scene's class of that name
@@ -125,8 +127,8 @@ def _versioned(document: Document, kind: str) -> Document:
     return document
 
 
-def _tidied(file: TextFile) -> TextFile:
-    """Plain line ends, spaces and constants outside strings, with every line and column where it was."""
+def _normalize_text(file: TextFile) -> TextFile:
+    """Normalizes line ends, spaces and true/false/null outside strings, keeping every line and column."""
 
     def plain(found: re.Match[str]) -> str:
         return " " if found["space"] else found[0].lower() if found["word"] else found[0]
@@ -137,7 +139,7 @@ def _tidied(file: TextFile) -> TextFile:
 def _json_cause(error: json.JSONDecodeError) -> str:
     here, before = error.doc[error.pos : error.pos + 1], error.doc[: error.pos].rstrip()[-1:]
     if here == "`":
-        return _FENCE
+        return _CODE_FENCE_ADVICE
     if not before and here not in ("/", "#"):
         return "it must start with '{'" if here else "the file is empty"
     if here in ("}", "]") and before == ",":
@@ -153,7 +155,7 @@ def _json_cause(error: json.JSONDecodeError) -> str:
 
 def _toml_error(file: TextFile, error: Exception) -> CunningError:
     if not isinstance(error, tomllib.TOMLDecodeError):
-        return CunningError(_too_much(error), file.place_at(0))
+        return CunningError(_limit_message(error), file.place_at(0))
     cause, _, position = str(error).partition(" (at ")
     numbers = [int(number) for number in re.findall(r"\d+", position)]
     place = Place(str(file.path), *numbers) if numbers else file.place_at(len(file.text))
@@ -161,7 +163,7 @@ def _toml_error(file: TextFile, error: Exception) -> CunningError:
     if numbers and re.search(r"=\s*-?\d+,\d", file.text.split("\n")[numbers[0] - 1]):
         hint = "; write a decimal with a point, not a comma"
     if numbers and file.text.split("\n")[numbers[0] - 1].lstrip().startswith("```"):
-        hint = f"; {_FENCE}"
+        hint = f"; {_CODE_FENCE_ADVICE}"
     if cause.startswith(("Cannot overwrite", "Cannot declare")):
         hint = "; a key may stand once, and each of several tables of one name is headed by [[double brackets]]"
     if "\\" in cause or "hex" in cause:
@@ -169,5 +171,5 @@ def _toml_error(file: TextFile, error: Exception) -> CunningError:
     return CunningError(f"this is not valid TOML: {cause[0].lower()}{cause[1:]}{hint}", place)
 
 
-def _too_much(error: Exception) -> str:
+def _limit_message(error: Exception) -> str:
     return "brackets are nested too deeply" if isinstance(error, RecursionError) else "a number has too many digits"

@@ -15,18 +15,18 @@ class Outline:
         self.all_keys = set(_keys_of([schema, *self._tables.values()]))
 
     def locate(self, location: KeyPath) -> tuple[KeyPath, list[str]]:
-        """The keys in a location of pydantic's, which names types too; and those that the last one's table may have."""
+        """A pydantic error location without its type names, and the keys that are allowed beside its last key."""
         keys: KeyPath = ()
-        neighbours: list[str] = []
+        sibling_keys: list[str] = []
         nodes, names_a_type = list(self._choices(self._root)), False
         for part in location:
             if names_a_type:
                 names_a_type = False
                 continue
-            keys, neighbours = (*keys, part), _keys_of(nodes)
-            nodes = [choice for node in nodes for choice in self._choices(_below(node, part))]
+            keys, sibling_keys = (*keys, part), _keys_of(nodes)
+            nodes = [choice for node in nodes for choice in self._choices(_child(node, part))]
             names_a_type = len(nodes) > 1
-        return keys, neighbours
+        return keys, sibling_keys
 
     def _choices(self, node: Any) -> Iterator[_Node]:
         if not isinstance(node, dict) or node.get("type") == "null":
@@ -39,7 +39,7 @@ class Outline:
             yield node
 
 
-def _below(node: _Node, part: str | int) -> Any:
+def _child(node: _Node, part: str | int) -> Any:
     if isinstance(part, int):
         return dict(enumerate(node.get("prefixItems", ()))).get(part, node.get("items"))
     return node.get("properties", {}).get(part, node.get("additionalProperties"))

@@ -1,4 +1,4 @@
-"""Holding a document to a pydantic model, with errors that name the line and the likely key."""
+"""Validating a document against a pydantic model, with errors that name the line and the likely key."""
 
 import re
 from collections.abc import Mapping
@@ -38,10 +38,10 @@ def validate(schema: type[S], document: Document) -> S:
         return schema.model_validate(document.content)
     except ValidationError as failure:
         problems, outline = Problems(), Outline(schema.model_json_schema())
-        faults = [_Fault(*outline.locate(error["loc"]), error) for error in failure.errors(include_url=False)]
-        # Where a value may be of several types, each has its say. Only the one that it nearly is deserves it.
+        faults = [_LocatedError(*outline.locate(error["loc"]), error) for error in failure.errors(include_url=False)]
+        # For a union, pydantic reports an error for each type. Keep only that of the type that nearly matches.
         around = {fault.keys[:length] for fault in faults for length in range(len(fault.keys))}
-        by_keys: dict[KeyPath, list[_Fault]] = {}
+        by_keys: dict[KeyPath, list[_LocatedError]] = {}
         for fault in faults:
             is_follow_up = fault.error["type"] == "too_short" and fault.error["input"]  # its entries are faulty
             if not (is_follow_up or (fault.keys in around and fault.keys != fault.error["loc"])):
@@ -51,20 +51,20 @@ def validate(schema: type[S], document: Document) -> S:
         raise CunningError(problems.errors) from None
 
 
-class _Fault(NamedTuple):
+class _LocatedError(NamedTuple):
     keys: KeyPath
-    neighbours: list[str]  # the keys that its table may have
+    sibling_keys: list[str]  # the keys that its table may have
     error: Mapping[str, Any]
 
 
-def _report(alike: list[_Fault], outline: Outline, problems: Problems, place: Place) -> None:
-    keys, neighbours, error = alike[0]
+def _report(alike: list[_LocatedError], outline: Outline, problems: Problems, place: Place) -> None:
+    keys, sibling_keys, error = alike[0]
     key = next((part for part in reversed(keys) if isinstance(part, str)), "file")
     if error["type"] == "extra_forbidden" and key in outline.all_keys:
-        advice = "; move it above the first [table]" if key in outline.top_keys else suggestion(key, neighbours)
+        advice = "; move it above the first [table]" if key in outline.top_keys else suggestion(key, sibling_keys)
         problems.error(f"the key '{key}' does not belong in this table{advice}", place)
     elif error["type"] == "extra_forbidden":
-        problems.unknown("key", key, neighbours, place)
+        problems.unknown("key", key, sibling_keys, place)
     elif error["type"] == "missing":
         problems.error(f"the key '{key}' is missing", place)
     else:

@@ -31,11 +31,12 @@ def require_format(kind: str, found: object, place: Place | None) -> None:
     known = FORMATS[kind]
     found = int(found) if isinstance(found, float) and found.is_integer() else found  # some languages have only floats
     if isinstance(found, bool) or not isinstance(found, int) or found < 1:
-        advice = ", without quotes" * isinstance(found, str)
+        advice = ", without quotes" if isinstance(found, str) else ""
         raise CunningError(f"the format must be a whole number, such as {known}{advice}", place)
     if found > known:
+        subject = kind if kind == "request" else f"{kind} file"
         raise CunningError(
-            f"this {kind}{' file' * (kind != 'request')} has format {found}, which is newer than the format {known} "
+            f"this {subject} has format {found}, which is newer than the format {known} "
             "that this release reads; upgrade Cunning to open it",
             place,
         )

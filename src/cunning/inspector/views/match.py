@@ -6,7 +6,7 @@ from cunning.inspector.session import Session
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, bar, h, remark, select, table
 from cunning.lab.match.match import MatchResult, play_match
-from cunning.lab.match.statistics import Score, show_amount
+from cunning.lab.match.statistics import Score, format_amount
 
 _SIZES = (20, 100, 1000, 10_000)
 _MAX_ACTIONS = 10
@@ -61,7 +61,7 @@ class MatchView(View):
                 "button.defeat" + ".current" * (defeat.index == self.session.index), told, click=("watch", defeat.index)
             )
         yield not result.worst and remark("It lost none.")
-        means = ([name, show_amount(total / standing.fights)] for name, total in result.measures.items())
+        means = ([name, format_amount(total / standing.fights)] for name, total in result.measures.items())
         yield table(["Measure", ">A fight"], means)
         uses = list(result.action_uses.items())[:_MAX_ACTIONS]
         yield table(

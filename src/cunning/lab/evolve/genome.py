@@ -186,10 +186,10 @@ def _curve_steps(owner: Sense | Output, term: Term) -> list[float | None]:
     """Its middle moves by a share of its width, and its width or slope is multiplied."""
     if term.curve == "linear":
         size = owner.high - owner.low
-        return [_THRESHOLD_STEP * (size if size < math.inf else abs(term.figures[0]) or 1.0)]
-    if term.figures[1] == 0:
+        return [_THRESHOLD_STEP * (size if size < math.inf else abs(term.parameters[0]) or 1.0)]
+    if term.parameters[1] == 0:
         return []
-    return [0.3 * abs(1 / term.figures[1] if term.curve == "sigmoid" else term.figures[1]), None]
+    return [0.3 * abs(1 / term.parameters[1] if term.curve == "sigmoid" else term.parameters[1]), None]
 
 
 def _take_edited(text: str, span: Span, edits: list[Edit]) -> str:

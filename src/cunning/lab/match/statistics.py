@@ -1,4 +1,4 @@
-"""Win rates and mean scores, and their intervals; and the one test of whether a team has got better."""
+"""Win rates and mean scores with their intervals, and the test of whether a team has improved."""
 
 import math
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ _POINTS = {"W": 1.0, "D": 0.5, "L": 0.0}
 def wilson_interval(wins: int, fights: int) -> tuple[float, float]:
     """At 95%. Unlike the usual plus or minus, it stays honest near 0 and 1."""
     centre = (wins + Z95**2 / 2) / (fights + Z95**2)
-    spread = Z95 * math.sqrt(wins * (fights - wins) / fights + Z95**2 / 4) / (fights + Z95**2)
-    return (0.0 if wins == 0 else centre - spread), (1.0 if wins == fights else centre + spread)
+    margin = Z95 * math.sqrt(wins * (fights - wins) / fights + Z95**2 / 4) / (fights + Z95**2)
+    return (0.0 if wins == 0 else centre - margin), (1.0 if wins == fights else centre + margin)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Mean:
-    """Of one measure over some fights."""
+    """The mean of one measure over some fights."""
 
     measure: str
     fights: int
@@ -95,13 +95,13 @@ class Mean:
 
     @property
     def interval(self) -> tuple[float, float]:
-        spread = _student_spread(self.deviation, self.fights) if self.fights > 1 else math.inf
-        return self.value - spread, self.value + spread
+        margin = _student_margin(self.deviation, self.fights) if self.fights > 1 else math.inf
+        return self.value - margin, self.value + margin
 
     def __str__(self) -> str:
-        low, high = map(show_amount, self.interval)
-        told = show_amount(self.value) + (f" (95% interval {low} to {high})" if self.fights > 1 else "")
-        return told + (f", with a win rate of {self.score}" if self.score else "")
+        low, high = map(format_amount, self.interval)
+        text = format_amount(self.value) + (f" (95% interval {low} to {high})" if self.fights > 1 else "")
+        return text + (f", with a win rate of {self.score}" if self.score else "")
 
     def as_json(self) -> dict[str, Any]:
         no_winners = dict.fromkeys(("wins", "losses", "draws", "win_rate", "interval"))
@@ -139,7 +139,7 @@ class Gain:
     def _show(self, amount: float) -> str:
         if self.measure is None:
             return f"{100 * amount:+.1f}"
-        return show_amount(amount) if amount < 0 else f"+{show_amount(amount)}"
+        return format_amount(amount) if amount < 0 else f"+{format_amount(amount)}"
 
 
 def gain_of(before: Sequence[Standing], after: Sequence[Standing]) -> Gain:
@@ -165,43 +165,43 @@ def verdict_of(before: Standing, after: Standing) -> str:
 
 
 def paired_interval(gains: Sequence[float]) -> tuple[float, float]:
-    """Of the mean of gains that lie in -1..1. Without draws it is that of Agresti and Min (2005).
+    """The 95% interval of the mean of gains in -1..1. Without draws it is that of Agresti and Min (2005).
 
-    As there, two imagined pairs with half a gain and half a loss keep it honest when few fights differ.
+    As there, two imagined pairs with half a gain and half a loss keep its coverage when few fights differ.
     """
-    pairs, lead = len(gains) + 2, math.fsum(gains)
-    spread = Z95 * math.sqrt(math.fsum(gain**2 for gain in gains) + 1 - lead**2 / pairs)
-    return max((lead - spread) / pairs, -1.0), min((lead + spread) / pairs, 1.0)
+    pairs, total = len(gains) + 2, math.fsum(gains)
+    margin = Z95 * math.sqrt(math.fsum(gain**2 for gain in gains) + 1 - total**2 / pairs)
+    return max((total - margin) / pairs, -1.0), min((total + margin) / pairs, 1.0)
 
 
 def _unpaired_gain(before: Sequence[Standing], after: Sequence[Standing], measure: str | None) -> Gain:
     """For a finished run of format 1, which kept only totals. The quantity is the same, and the interval wider."""
-    values, spreads = [], []
+    values, margins = [], []
     for first, second in zip(before, after, strict=True):
-        (old, old_spread), (new, new_spread) = _mean_and_spread(first), _mean_and_spread(second)
+        (old, old_margin), (new, new_margin) = _mean_and_margin(first), _mean_and_margin(second)
         values.append(new - old)
-        spreads.append(math.hypot(old_spread, new_spread))
-    return Gain(fmean(values), (fmean(values) - fmean(spreads), fmean(values) + fmean(spreads)), measure)
+        margins.append(math.hypot(old_margin, new_margin))
+    return Gain(fmean(values), (fmean(values) - fmean(margins), fmean(values) + fmean(margins)), measure)
 
 
-def _mean_and_spread(standing: Standing) -> tuple[float, float]:
+def _mean_and_margin(standing: Standing) -> tuple[float, float]:
     if isinstance(standing, Mean):
         return standing.value, standing.interval[1] - standing.value
     points = Score.of("W" * standing.wins + "D" * standing.draws + "L" * standing.losses).values
-    return fmean(points), _student_spread(stdev([*points, 0.0, 1.0]), len(points) + 2)
+    return fmean(points), _student_margin(stdev([*points, 0.0, 1.0]), len(points) + 2)
 
 
-def show_amount(amount: float) -> str:
+def format_amount(amount: float) -> str:
     return f"{amount:,.0f}" if 1000 <= abs(amount) < 1e15 else f"{amount:.4g}"
 
 
 def mean_interval(values: Sequence[float], low: float = -math.inf, high: float = math.inf) -> tuple[float, float]:
-    """Student's, at 95%, for the mean of two or more independent runs; cut off at `low` and `high`."""
-    spread = _student_spread(stdev(values), len(values))
-    return max(fmean(values) - spread, low), min(fmean(values) + spread, high)
+    """Student's 95% interval of the mean of two or more independent runs, cut off at `low` and `high`."""
+    margin = _student_margin(stdev(values), len(values))
+    return max(fmean(values) - margin, low), min(fmean(values) + margin, high)
 
 
-def _student_spread(deviation: float, count: int) -> float:
+def _student_margin(deviation: float, count: int) -> float:
     from scipy.special import stdtrit  # slow to import, and most matches have no use for it
 
     return float(stdtrit(count - 1, 0.975)) * deviation / math.sqrt(count)

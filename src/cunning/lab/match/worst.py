@@ -3,7 +3,7 @@
 from bisect import insort
 from dataclasses import dataclass, field
 
-from cunning.lab.match.statistics import show_amount
+from cunning.lab.match.statistics import format_amount
 from cunning.worlds.contract import Result
 
 MAX_KEPT = 5
@@ -21,7 +21,7 @@ class WorstLosses(list[Loss]):
 
     def note(self, index: int, result: Result, measure: str | None, fitness: float) -> None:
         if measure:
-            insort(self, Loss(fitness, index, f"{measure} {show_amount(fitness)}"))
+            insort(self, Loss(fitness, index, f"{measure} {format_amount(fitness)}"))
         elif result.outcome == -1:
             margin, account = _margin(result)
             insort(self, Loss(margin, index, account))
@@ -29,7 +29,7 @@ class WorstLosses(list[Loss]):
 
 
 def _margin(result: Result) -> tuple[float, str]:
-    amounts, lasted = result.measures, f"lost in {show_amount(result.seconds)} s" if result.seconds else "lost"
+    amounts, lasted = result.measures, f"lost in {format_amount(result.seconds)} s" if result.seconds else "lost"
     if result.side:  # only half of such fights have measures, which would rank them apart
         return result.seconds, f"{lasted} as {result.side}"
     for gained, lost, words in (
@@ -37,8 +37,8 @@ def _margin(result: Result) -> tuple[float, str]:
         ("damage_done", "damage_taken", "{} damage to {}"),
     ):
         if gained in amounts and amounts.get(lost, 0) > 0:
-            text = words.format(show_amount(amounts[gained]), show_amount(amounts[lost]))
+            text = words.format(format_amount(amounts[gained]), format_amount(amounts[lost]))
             return amounts[gained] / amounts[lost], f"{lasted}, {text}"
     if "score" in amounts:
-        return amounts["score"], f"{lasted}, score {show_amount(amounts['score'])}"
+        return amounts["score"], f"{lasted}, score {format_amount(amounts['score'])}"
     return result.seconds, lasted

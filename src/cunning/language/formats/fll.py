@@ -15,9 +15,9 @@ from cunning.language.expressions import show_number
 from cunning.language.formats.fll_parts import (
     FllLine,
     FllVariable,
-    Named,
+    NameMap,
     UnknownNameError,
-    number_in,
+    parse_number,
     rule_text,
     shape_text,
 )
@@ -51,23 +51,23 @@ class _Section:
     settings: dict[str, FllLine] = field(default_factory=dict)
     listed: list[FllLine] = field(default_factory=list)  # its terms, or its rules
 
-    def choice(self, key: str, covered: dict[str, str], needed_by: str = "") -> str | None:
-        """The setting in the brain language's word. None where it is absent, or `none`."""
+    def choice(self, key: str, supported: dict[str, str], needed_by: str = "") -> str | None:
+        """The brain language's word for the setting, or None if it is absent or `none`."""
         entry = self.settings.get(key)
         if entry is None or not entry.words or fold(entry.words[0]) == "none":
             if needed_by:
                 raise CunningError(f"{needed_by} needs the {key} to be set", (entry or self.head).place)
             return None
-        for name, word in covered.items():
+        for name, word in supported.items():
             if fold(name) == fold(entry.words[0]):
                 return word
-        raise entry.refusal(f"the {key} {entry.words[0]}", " and ".join(covered))
+        raise entry.unsupported(f"the {key} {entry.words[0]}", " and ".join(supported))
 
-    def is_true(self, key: str, usual: bool) -> bool:
-        return usual if key not in self.settings else self.choice(key, {"true": "true", "false": ""}) == "true"
+    def is_true(self, key: str, default: bool) -> bool:
+        return default if key not in self.settings else self.choice(key, {"true": "true", "false": ""}) == "true"
 
 
-def opens_like_an_engine(text: str) -> bool:
+def looks_like_fll(text: str) -> bool:
     lines = (line.partition("#")[0].strip() for line in LINE_END.split(re.sub(f"[{INVISIBLE_SPACES}]", " ", text)))
     key, colon, _ = next(filter(None, lines), "").partition(":")
     return bool(colon) and fold(key.strip()) in map(fold, _KEYS)
@@ -108,9 +108,9 @@ def _blocks(lines: list[str], file: str, problems: Problems) -> list[_Section]:
 class _Engine:
     def __init__(self, blocks: list[_Section], problems: Problems) -> None:
         self.lines: dict[int, str] = {}
-        self.outputs = Named[FllVariable]()
-        self._inputs = Named[FllVariable]()
-        self._agreed: dict[tuple[str, str], str] = {}
+        self.outputs = NameMap[FllVariable]()
+        self._inputs = NameMap[FllVariable]()
+        self._shared: dict[tuple[str, str], str] = {}
         self._methods: dict[str, str] = {}
         self._problems = problems
         readers = {"InputVariable": self._input, "OutputVariable": self._output, "RuleBlock": self._rules}
@@ -119,12 +119,12 @@ class _Engine:
                 try:
                     reader(block)
                     if not block.is_true("enabled", True):
-                        raise block.settings["enabled"].refusal("'enabled: false'")
+                        raise block.settings["enabled"].unsupported("'enabled: false'")
                 except CunningError as error:
                     problems.absorb(error)
 
-    def _variable(self, block: _Section, among: Named[FllVariable]) -> tuple[FllVariable, str]:
-        """And its range, as the brain language writes one; or nothing, if that is endless."""
+    def _variable(self, block: _Section, among: NameMap[FllVariable]) -> tuple[FllVariable, str]:
+        """The variable, and its range as brain text, which is empty if the range is unbounded."""
         name = " ".join(block.head.words)
         variable = among[name] = FllVariable(name, block.head.place.line)
         for entry in block.listed:
@@ -158,28 +158,34 @@ class _Engine:
         if method == "average":
             kinds = {fold(entry.words[1]) for entry in block.listed if len(entry.words) > 1}
             if "tsukamoto" in map(fold, defuzzifier.words) or not kinds <= {"constant", "linear", "function"}:
-                raise defuzzifier.refusal("a WeightedAverage of shapes (Tsukamoto)", "Constant and Linear terms")
+                raise defuzzifier.unsupported("a WeightedAverage of shapes (Tsukamoto)", "Constant and Linear terms")
         elif defuzzifier.words[1:]:
             line += f" samples {show_number(defuzzifier.numbers(defuzzifier.words[1:], 1)[0])}"
         needed_by = "" if method == "average" else defuzzifier.words[0]
         if aggregation := block.choice("aggregation", _S_NORMS | {"UnboundedSum": "total"}, needed_by):
             line += f" aggregation {aggregation}"
-        if (entry := block.settings.get("default")) and not math.isnan(default := number_in(entry, *entry.words[:1])):
+        if (entry := block.settings.get("default")) and not math.isnan(
+            default := parse_number(entry, *entry.words[:1])
+        ):
             low, high = (span_entry := block.settings["range"]).numbers(span_entry.words, 2) if span else (default,) * 2
             line += f" default {show_number(min(max(default, low), high) if is_locked else default)}"
         self.lines[variable.line] = line
         if block.is_true("lock-previous", False):
-            raise block.settings["lock-previous"].refusal("'lock-previous: true'")
+            raise block.settings["lock-previous"].unsupported("'lock-previous: true'")
 
     def _rules(self, block: _Section) -> None:
         for entry in block.listed:
             try:
                 self.lines[entry.place.line], joins, outputs = rule_text(entry, self._inputs, self.outputs)
-                for key, word, covered in (("conjunction", "and", _T_NORMS), ("disjunction", "or", _S_NORMS)):
-                    if word in joins and (choice := self._agree(block, key, "", covered, f"a rule with '{word}'")):
+                for key, word, supported in (("conjunction", "and", _T_NORMS), ("disjunction", "or", _S_NORMS)):
+                    if word in joins and (
+                        choice := self._shared_setting(block, key, "", supported, f"a rule with '{word}'")
+                    ):
                         self.lines[block.settings[key].place.line] = f"{key} {choice}"
                 for output in (output for output in outputs if self._methods.get(output.name, "average") != "average"):
-                    if choice := self._agree(block, "implication", output.name, _T_NORMS, f"the output {output.name}"):
+                    if choice := self._shared_setting(
+                        block, "implication", output.name, _T_NORMS, f"the output {output.name}"
+                    ):
                         self.lines[output.line] = f"{self.lines.get(output.line)} implication {choice}"
             except UnknownNameError as unknown:
                 what, name, known = unknown.args
@@ -188,9 +194,11 @@ class _Engine:
                 self._problems.absorb(error)
         block.choice("activation", {"General": "general"})
 
-    def _agree(self, block: _Section, key: str, subject: str, covered: dict[str, str], needed_by: str) -> str | None:
-        """A brain has one conjunction and disjunction, and an output one implication. Returns it the first time."""
-        choice, is_first = str(block.choice(key, covered, needed_by)), (key, subject) not in self._agreed
-        if self._agreed.setdefault((key, subject), choice) != choice:
-            raise block.settings[key].refusal(f"another {key} than an earlier RuleBlock's")
+    def _shared_setting(
+        self, block: _Section, key: str, subject: str, supported: dict[str, str], needed_by: str
+    ) -> str | None:
+        """A brain has one conjunction and disjunction, and an output one implication. Returns it when first set."""
+        choice, is_first = str(block.choice(key, supported, needed_by)), (key, subject) not in self._shared
+        if self._shared.setdefault((key, subject), choice) != choice:
+            raise block.settings[key].unsupported(f"another {key} than an earlier RuleBlock's")
         return choice if is_first else None

@@ -14,8 +14,14 @@ from cunning.language.tokens import RESERVED
 T = TypeVar("T")
 
 _HEDGES = ("not", "very", "somewhat", "extremely", "seldom")
-_AS_THEY_ARE = {"gaussian": "gaussian", "bell": "bell", "sigmoid": "sigmoid", "sshape": "s_curve", "zshape": "z_curve"}
-_NUMBERS = {
+_DIRECT_SHAPES = {
+    "gaussian": "gaussian",
+    "bell": "bell",
+    "sigmoid": "sigmoid",
+    "sshape": "s_curve",
+    "zshape": "z_curve",
+}
+_PARAMETER_COUNTS = {
     "Triangle": 3,
     "Trapezoid": 4,
     "Ramp": 2,
@@ -40,31 +46,30 @@ class FllLine:
     words: list[str]
     place: Place
 
-    def refusal(self, what: str, covered: str = "") -> CunningError:
-        return CunningError(
-            f"{shorten(what)} is not supported" + (f"; Cunning has {covered}" * bool(covered)), self.place
-        )
+    def unsupported(self, what: str, supported: str = "") -> CunningError:
+        alternatives = f"; Cunning has {supported}" if supported else ""
+        return CunningError(f"{shorten(what)} is not supported{alternatives}", self.place)
 
     def numbers(self, words: Sequence[str], count: int | None) -> list[float]:
-        found = [number_in(self, word) for word in words]
+        found = [parse_number(self, word) for word in words]
         if count not in (None, len(found)) or any(map(math.isnan, found)):
-            raise CunningError(f"expected {count or 'only'} number{'s' * (count != 1)} here", self.place)
+            raise CunningError(f"expected {count or 'only'} number{'' if count == 1 else 's'} here", self.place)
         return found
 
 
-class Named(dict[str, T]):
-    """Things by their names, which FLL tells apart by letter case and its users often do not."""
+class NameMap(dict[str, T]):
+    """A mapping by name. FLL is case-sensitive, but its users often are not."""
 
     def __init__(self) -> None:
         super().__init__()
         self._spellings: dict[str, set[str]] = {}
 
-    def __setitem__(self, name: str, thing: T) -> None:
-        super().__setitem__(name, thing)
+    def __setitem__(self, name: str, value: T) -> None:
+        super().__setitem__(name, value)
         self._spellings.setdefault(fold(name), set()).add(name)
 
     def find(self, name: str, what: str) -> T:
-        """As it is written; or else in another letter case, if only one is."""
+        """The exact name, or else the only one that differs from it in letter case alone."""
         alike = {name} if name in self else self._spellings.get(fold(name), set())
         if len(alike) != 1:
             raise UnknownNameError(what, name, self)
@@ -79,11 +84,11 @@ class UnknownNameError(Exception):
 class FllVariable:
     name: str
     line: int
-    terms: Named[str] = field(default_factory=Named)  # as FLL names each, and as the brain does
+    terms: NameMap[str] = field(default_factory=NameMap)  # from the FLL name to the name in the brain
     _taken: set[str] = field(default_factory=lambda: {*RESERVED, *_HEDGES, "else"})
 
     def add_term(self, name: str) -> str:
-        """FLL's names may hold dots, start with a digit, or differ only in case. No caller ever sees a term's."""
+        """FLL's names may hold dots, start with a digit, or differ only in case. Callers never see a term's name."""
         usable = re.sub(r"\W", "_", name)
         usable = usable if usable.isidentifier() else f"_{usable}"
         while fold(usable) in self._taken:
@@ -94,7 +99,7 @@ class FllVariable:
         return usable
 
 
-def number_in(entry: FllLine, word: str = "nan") -> float:
+def parse_number(entry: FllLine, word: str = "nan") -> float:
     try:
         return float(word.replace("\u2212", "-"))
     except ValueError:
@@ -103,36 +108,38 @@ def number_in(entry: FllLine, word: str = "nan") -> float:
 
 
 def shape_text(entry: FllLine, inputs: Collection[str], of_output: bool) -> str:
-    kind = next((kind for kind in _NUMBERS if fold(kind) == fold(entry.words[1])), None)
+    kind = next((kind for kind in _PARAMETER_COUNTS if fold(kind) == fold(entry.words[1])), None)
     if kind is None:
-        raise entry.refusal(f"the term {entry.words[1]}", ", ".join(_NUMBERS))
-    words, count = entry.words[2:], _NUMBERS[kind]
+        raise entry.unsupported(f"the term {entry.words[1]}", ", ".join(_PARAMETER_COUNTS))
+    words, count = entry.words[2:], _PARAMETER_COUNTS[kind]
     has_height = len(words) % 2 == 1 if kind == "Discrete" else kind != "Constant" and len(words) - 1 == count
-    if has_height and number_in(entry, words.pop()) != 1:
-        raise entry.refusal("a term's height")
+    if has_height and parse_number(entry, words.pop()) != 1:
+        raise entry.unsupported("a term's height")
     numbers = entry.numbers(words, count)
     if kind == "Linear":
         return _linear(entry, numbers, inputs)
     if kind == "Constant":
-        return _written("constant", numbers) if of_output else _written("points", [0, *numbers])
-    if kind == "Discrete" or fold(kind) in _AS_THEY_ARE:
-        return _written(_AS_THEY_ARE.get(fold(kind), "points"), numbers)
-    return _straight(entry, kind, numbers)
+        return _shape_line("constant", numbers) if of_output else _shape_line("points", [0, *numbers])
+    if kind == "Discrete" or fold(kind) in _DIRECT_SHAPES:
+        return _shape_line(_DIRECT_SHAPES.get(fold(kind), "points"), numbers)
+    return _piecewise_linear(entry, kind, numbers)
 
 
-def _straight(entry: FllLine, kind: str, numbers: list[float]) -> str:
+def _piecewise_linear(entry: FllLine, kind: str, numbers: list[float]) -> str:
     first, last = numbers[0], numbers[-1]
     if kind in ("Ramp", "Binary"):
         if first == last:
             raise CunningError(f"a {kind}'s two numbers must differ", entry.place)
-        return _written("rising" if last > first else "falling", sorted(numbers) if kind == "Ramp" else [first, first])
+        return _shape_line(
+            "rising" if last > first else "falling", sorted(numbers) if kind == "Ramp" else [first, first]
+        )
     if kind == "Rectangle":
         numbers = sorted(2 * numbers)
     if numbers[0] == -math.inf:
-        return "points 0 1" if numbers[-1] == math.inf else _written("falling", numbers[-2:])
+        return "points 0 1" if numbers[-1] == math.inf else _shape_line("falling", numbers[-2:])
     if numbers[-1] == math.inf:
-        return _written("rising", numbers[:2])
-    return _written("triangle" if len(numbers) == 3 else "trapezoid", numbers)
+        return _shape_line("rising", numbers[:2])
+    return _shape_line("triangle" if len(numbers) == 3 else "trapezoid", numbers)
 
 
 def _linear(entry: FllLine, numbers: list[float], inputs: Collection[str]) -> str:
@@ -143,12 +150,12 @@ def _linear(entry: FllLine, numbers: list[float], inputs: Collection[str]) -> st
     return f"linear {show_number(sum(numbers[len(inputs) :]))}{''.join(parts)}"
 
 
-def _written(shape: str, numbers: Iterable[float]) -> str:
+def _shape_line(shape: str, numbers: Iterable[float]) -> str:
     return " ".join([shape, *map(show_number, numbers)])
 
 
 def rule_text(
-    entry: FllLine, inputs: Named[FllVariable], outputs: Named[FllVariable]
+    entry: FllLine, inputs: NameMap[FllVariable], outputs: NameMap[FllVariable]
 ) -> tuple[str, set[str], list[FllVariable]]:
     """The rule, which of `and` and `or` its condition has, and the outputs that it sets."""
     found = re.fullmatch(
@@ -164,16 +171,16 @@ def rule_text(
     )
     settings = [_proposition(entry, piece, outputs, "output") for piece in re.split(r"(?i) and ", found[2])]
     if hedges := [hedge for _, hedges, _ in settings for hedge in hedges]:
-        raise entry.refusal(f"a hedge in a conclusion ({hedges[0]})")
+        raise entry.unsupported(f"a hedge in a conclusion ({hedges[0]})")
     conclusion = " AND ".join(f"{variable.name} IS {term}" for variable, _, term in settings)
     weight = f" WITH {show_number(entry.numbers([found[3]], 1)[0])}" if found[3] else ""
     return f"IF {' '.join(condition)} THEN {conclusion}{weight}", joins, [variable for variable, _, _ in settings]
 
 
-def _clause(entry: FllLine, text: str, inputs: Named[FllVariable], outputs: Named[FllVariable]) -> str:
+def _clause(entry: FllLine, text: str, inputs: NameMap[FllVariable], outputs: NameMap[FllVariable]) -> str:
     name, *rest = text.split()
     if name in outputs and name not in inputs:
-        raise entry.refusal(f"an output in a condition ({name})")
+        raise entry.unsupported(f"an output in a condition ({name})")
     if name in inputs and list(map(fold, rest)) == ["is", "any"]:
         return f"{name}[self] = {name}[self]"
     variable, hedges, term = _proposition(entry, text, inputs, "input")
@@ -181,14 +188,14 @@ def _clause(entry: FllLine, text: str, inputs: Named[FllVariable], outputs: Name
 
 
 def _proposition(
-    entry: FllLine, text: str, variables: Named[FllVariable], kind: str
+    entry: FllLine, text: str, variables: NameMap[FllVariable], kind: str
 ) -> tuple[FllVariable, list[str], str]:
     words = text.split()
     if len(words) < 3 or fold(words[1]) != "is":
         raise CunningError(f"expected 'variable is term', found '{shorten(text)}'", entry.place)
     variable, hedges = variables.find(words[0], kind), list(map(fold, words[2:-1]))
     if "any" in words[2:]:
-        raise entry.refusal("'any' with another hedge, or in a conclusion,")
+        raise entry.unsupported("'any' with another hedge, or in a conclusion,")
     if unknown := [hedge for hedge in hedges if hedge not in _HEDGES]:
-        raise entry.refusal(f"the hedge '{unknown[0]}'", f"the hedges {', '.join(_HEDGES)} and any")
+        raise entry.unsupported(f"the hedge '{unknown[0]}'", f"the hedges {', '.join(_HEDGES)} and any")
     return variable, hedges, variable.terms.find(words[-1], f"{variable.name} term")

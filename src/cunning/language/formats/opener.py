@@ -7,44 +7,44 @@ from pathlib import Path
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import TextFile, read_bytes, read_text
 from cunning.language.model import BrainModel
-from cunning.language.reader import BRAIN_SUFFIXES, Opener, opens_like_a_brain, read_model
+from cunning.language.reader import BRAIN_SUFFIXES, Opener, looks_like_brain, read_model
 
 # An XML file holds rules alone, so the senses of the thesis's appendix are declared for it.
 _THESIS_SENSES = Path(__file__).with_name("senses.brain")
 
 
-def is_foreign(path: Path) -> bool:
-    """It is read as brain text that differs from its own."""
+def is_converted(path: Path) -> bool:
+    """Whether the file is XML or FLL, and so is converted to brain text as it is read."""
     return path.suffix.lower() == ".xml" or _is_fll(path)
 
 
 def is_plain_text(path: Path) -> bool:
-    """Its name leaves open whether it is a brain, an FLL engine, an OpenKore config or none of them."""
+    """Whether its name leaves open if it is a brain, an FLL engine or an OpenKore config."""
     suffix = path.suffix.lower()
     is_a_variant = suffix in (".conf", ".cfg") or path.stem.lower().endswith(".txt")
     return suffix == ".txt" or (is_a_variant and suffix not in BRAIN_SUFFIXES and not _is_absent(path))
 
 
 def is_openkore(path: Path) -> bool:
-    """By its content, under any name that is not a brain's: read as a brain, its passwords would be quoted."""
+    """Decided by content, as errors from reading a config as a brain would quote its passwords."""
     if path.suffix.lower() in (*BRAIN_SUFFIXES, ".toml") or _is_absent(path):
         return False
     from cunning.language.formats.openkore.recognition import is_config
 
-    text = _rough_text(path)
-    return not opens_like_a_brain(text) and is_config(text)
+    text = _lenient_text(path)
+    return not looks_like_brain(text) and is_config(text)
 
 
 def _is_fll(path: Path) -> bool:
     if not is_plain_text(path):
         return path.suffix.lower() == ".fll"
-    from cunning.language.formats.fll import opens_like_an_engine
+    from cunning.language.formats.fll import looks_like_fll
 
-    return opens_like_an_engine(_rough_text(path))
+    return looks_like_fll(_lenient_text(path))
 
 
-def _rough_text(path: Path) -> str:
-    """Enough to tell its kind, though many configs are in older encodings. Its reader reports what is wrong with it."""
+def _lenient_text(path: Path) -> str:
+    """Enough text to tell the file's kind, even if it cannot be decoded. Its reader reports that."""
     with suppress(CunningError):
         return read_text(path).text
     with suppress(CunningError):
@@ -65,9 +65,9 @@ def read_brain(path: Path, problems: Problems, opener: Opener = read_text) -> Br
         from cunning.language.formats.openkore.script import script_of
         from cunning.language.formats.openkore.translation import model_of
 
-        return model_of(script_of(read_config(path).whole()), path)
+        return model_of(script_of(read_config(path).require_loadable()), path)
     file = _open_brain_text(opener, path)
-    if is_plain_text(path) and not opens_like_a_brain(file.text):
+    if is_plain_text(path) and not looks_like_brain(file.text):
         raise CunningError(
             "this does not start like a brain or an FLL engine, "
             "and is no OpenKore config, whose lines are settings such as 'follow 1'",

@@ -46,13 +46,13 @@ class TableEntry(Schema):
 def read_table(path: Path, q: QModel) -> SavedTable:
     document = read_json(path, "Q-table", _MAX_BYTES)
     table = validate(TableEntry, document).table()
-    if misfit := why_unfit(table, q):
+    if misfit := table_mismatch(table, q):
         raise CunningError(f"{misfit}; undo that edit, or remove this file to learn afresh", document.place("state"))
     return table
 
 
-def why_unfit(table: SavedTable, q: QModel) -> str | None:
-    """Terms and actions may come and go, and parts may change places. Another part would change what a row means."""
+def table_mismatch(table: SavedTable, q: QModel) -> str | None:
+    """Terms and actions may change, and parts may be reordered. Adding or removing a part changes what rows mean."""
     own, theirs = ({fold(text): text for text in texts} for texts in ([part.text for part in q.parts], table.state))
     changes = [f"has no {text}" for key, text in theirs.items() if key not in own]
     changes += [f"has gained {text}" for key, text in own.items() if key not in theirs]

@@ -65,7 +65,7 @@ class Bot:
             self.folder.mkdir(exist_ok=True)
             if not script.exists():
                 script.touch()
-        config, problems = require_config(read_config(self.config)).whole(), Problems()
+        config, problems = require_config(read_config(self.config)).require_loadable(), Problems()
         self._check_include(config, script.resolve(), problems)
         _check_blocks(config, script.resolve(), problems)
         problems.raise_errors()

@@ -104,7 +104,7 @@ def _offers() -> list[HuntAction]:
         offers.append(HuntAction(skill.action, act, skill.highest))
         for level in range(SMART if skill == skills.HEAL else 1, skill.highest + 1):
             offers.append(HuntAction(f"{skill.action}(level {level or 'smart'})", act, level))
-            offers += [] if skill.is_for_all else [HuntAction(f"{offers[-1].text[:-1]}, on self)", act, level, True)]
+            offers += [] if skill.is_party_wide else [HuntAction(f"{offers[-1].text[:-1]}, on self)", act, level, True)]
     return offers
 
 

@@ -40,7 +40,7 @@ def test_an_include_is_put_in_as_text_even_in_a_block_or_a_comment(write):
     write("parts/end.txt", "}\ns X {\n}\n")
     write("close.txt", "*/")
     main = "s A {\n!include parts\\heal.txt\n/*\n!include close.txt\na 1\n!include_create_if_missing new.txt\ns_2 B"
-    assert read_config(write("config.txt", main)).whole().values == {
+    assert read_config(write("config.txt", main)).require_loadable().values == {
         "s_0": "A",
         "s_0_lvl": "3",
         "s_1": "X",
@@ -63,7 +63,7 @@ def test_an_include_is_put_in_as_text_even_in_a_block_or_a_comment(write):
 def test_what_openkore_would_not_load(write, text, told):
     write("empty.txt", "")
     with pytest.raises(CunningError, match=told):
-        read_config(write("config.txt", text)).whole()
+        read_config(write("config.txt", text)).require_loadable()
 
 
 @pytest.mark.parametrize(

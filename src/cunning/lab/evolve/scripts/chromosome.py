@@ -88,9 +88,9 @@ def _cast(slot: BlockSlot, values: dict[str, int], heals_smartly: bool) -> Cast:
     if "wounds" in values:
         attributes[slot.wounds] = f"< {values['wounds']}%"
     elif skill.status:
-        on_target = slot.family == PARTY and not skill.is_for_all
+        on_target = slot.family == PARTY and not skill.is_party_wide
         attributes["target_" * on_target + "whenStatusInactive"] = skill.status
-    flags = {"target_dead": skill == skills.RESURRECTION, "isSelfSkill": skill.is_for_all}
+    flags = {"target_dead": skill == skills.RESURRECTION, "isSelfSkill": skill.is_party_wide}
     attributes |= {name: "1" for name, is_on in (flags | {"stopWhenHit": skill not in _INSTANT}).items() if is_on}
     attributes |= {"sp": f"> {values['sp']}%"} if values["sp"] else {}
     attributes |= {"dist": DEFAULT_DISTANCE} if slot.family == PARTY else {}
@@ -104,7 +104,7 @@ def chromosome_of(script: Script) -> list[int]:
     for family in FAMILIES:
         casts = [cast for cast in script.casts if cast.family == family]
         for order, cast in reversed(list(enumerate(casts))):
-            slot, given = BlockSlot(PARTY if cast.skill.is_for_all else family, cast.skill), cast.attributes
+            slot, given = BlockSlot(PARTY if cast.skill.is_party_wide else family, cast.skill), cast.attributes
             own: dict[str, float] = {"used": 1, "lvl": cast.level, "order": order}
             own |= {"sp": _percent(given.get("sp", "> 0"), _PRIESTS_SP)}
             own |= {"wounds": _percent(given.get(slot.wounds, "< 100%"), _HP[family])}

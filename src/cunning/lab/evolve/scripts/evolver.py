@@ -72,7 +72,8 @@ class ScriptEvolver:
 
     def team_of(self, texts: dict[str, str]) -> Team:
         return scripted(
-            self._team, [script_of(parse_config(TextFile(self._team.folder / CONFIG, texts[CONFIG])).whole())]
+            self._team,
+            [script_of(parse_config(TextFile(self._team.folder / CONFIG, texts[CONFIG])).require_loadable())],
         )
 
     def files(self, texts: dict[str, str]) -> dict[str, bytes]:

@@ -14,7 +14,7 @@ AMOUNTS = (
 )
 DEFAULT_DISTANCE = "0..8"
 
-# Each with the sense that it tests. Those of the first group are on points, or with % last on a percentage.
+# Attributes, each with the sense that it tests. VITALS have two: in points, and in percent if the value ends in %.
 VITALS = {"hp": ("HP", "Health"), "sp": ("SP", "Mana"), "target_hp": ("HP[target]", "Health[target]")}
 RANGES = {
     "aggressives": "Aggressives",

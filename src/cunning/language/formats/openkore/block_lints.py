@@ -1,4 +1,4 @@
-"""Warnings of a block that OpenKore plays otherwise than its user meant."""
+"""Warnings about blocks that OpenKore does not play as their author meant."""
 
 import math
 import re
@@ -13,7 +13,7 @@ from cunning.language.formats.openkore.statuses import GIVEN_BY
 
 NUMBER_AS_NAME = "OpenKore takes this number for a player's name, and not for a place in the party; write the name"
 
-_LIKELY_SLIP = 0.88
+_TYPO_SIMILARITY = 0.88
 _AFTER_ANY_CAST = "EFST_POSTDELAY"
 # With no other attribute than these, a block is eligible nearly all the time.
 _NO_TRIGGER = (*known.FLAGS, *known.OPTIONS, *known.FOLDED, *known.HARMLESS, "sp", "dist")
@@ -25,19 +25,21 @@ def lint_block(config: Config, family: str, header: ConfigEntry, problems: Probl
         for name, entry in config.attributes(header).items()
         if config.is_on(entry.key) or (name in known.ZERO_COUNTS and entry.value == "0")
     }
-    slips = {name: slip for name, entry in given.items() if (slip := _slip_in(name, entry.value or "", family))}
-    for name, slip in slips.items():
-        problems.warn(slip, given[name].line.place)
+    mistakes = {
+        name: mistake for name, entry in given.items() if (mistake := _mistake_in(name, entry.value or "", family))
+    }
+    for name, mistake in mistakes.items():
+        problems.warn(mistake, given[name].line.place)
     skill, names = find_skill(header.value or ""), [name for own in SKILLS for name in (*own.names, own.handle)]
-    if not skill and (likely := closest(header.value or "", names, _LIKELY_SLIP)):
+    if not skill and (likely := closest(header.value or "", names, _TYPO_SIMILARITY)):
         problems.warn(f"a misspelt skill is never cast; did you mean '{likely}'?", header.line.place)
     if family not in known.FAMILIES:
         return
     if family == known.PARTY:
         _lint_distance(config, header, given, problems)
-    is_on_caster = family == known.OWN or "isSelfSkill" in given or bool(skill and skill.is_for_all)
+    is_on_caster = family == known.OWN or "isSelfSkill" in given or bool(skill and skill.is_party_wide)
     tests_caster = not is_on_caster and _lint_tests_of_caster(header, skill, given, problems)
-    is_explained = tests_caster or any(name not in _NO_TRIGGER for name in slips)
+    is_explained = tests_caster or any(name not in _NO_TRIGGER for name in mistakes)
     if skill and not is_explained:
         _lint_recasting(header, skill, family, is_on_caster, given, problems)
     if skill == HEAL and "lvl" in given and config.is_on(known.SMART_HEAL) and "noSmartHeal" not in given:
@@ -48,13 +50,13 @@ def lint_block(config: Config, family: str, header: ConfigEntry, problems: Probl
         )
 
 
-def _slip_in(name: str, value: str, family: str) -> str | None:
+def _mistake_in(name: str, value: str, family: str) -> str | None:
     if family == known.OWN and name in known.KNOWN and known.is_for_party(name):
         return f"OpenKore reads this only in a {known.PARTY}, and ignores it here"
     if name in known.VITALS or name in known.RANGES:
-        return _slip_in_range(name, value)
+        return _mistake_in_range(name, value)
     if name in known.STATUS_LISTS:
-        return next(filter(None, map(_slip_in_status, listed(value))), None)
+        return next(filter(None, map(_mistake_in_status, listed(value))), None)
     if name == "lvl" and read_number(value) < 1:
         return "this is no level; write a number from 1"
     if name == "target" and family == known.PARTY and any(player.isdecimal() for player in listed(value)):
@@ -62,22 +64,22 @@ def _slip_in(name: str, value: str, family: str) -> str | None:
     if family not in known.FAMILIES or name in known.KNOWN or known.is_untestable(name) or re.search("Dist|\t", name):
         return None
     readable = [other for other in known.KNOWN if family == known.PARTY or not known.is_for_party(other)]
-    if likely := closest(name, readable, _LIKELY_SLIP):
+    if likely := closest(name, readable, _TYPO_SIMILARITY):
         return f"OpenKore ignores an attribute that it does not know; did you mean '{likely}'?"
     return None
 
 
-def _slip_in_status(status: str) -> str | None:
+def _mistake_in_status(status: str) -> str | None:
     if status in GIVEN_BY:
         return None
-    if likely := closest(status, STATUSES, _LIKELY_SLIP):
+    if likely := closest(status, STATUSES, _TYPO_SIMILARITY):
         return f"a misspelt status is never present; did you mean '{likely}'? Case matters"
     if (skill := find_skill(status)) and skill.status:
         return f"this names a skill, so it is never present as a status; that skill gives {skill.status}"
     return None
 
 
-def _slip_in_range(name: str, value: str) -> str | None:
+def _mistake_in_range(name: str, value: str) -> str | None:
     found = read_range(value)
     if not found.is_understood:
         return f"OpenKore cannot read this condition, and takes it as '{name} > 0'; write it as 3, 1..8, < 70 or >= 2"
@@ -93,8 +95,8 @@ def _slip_in_range(name: str, value: str) -> str | None:
         return None if _can_hold(found, 100) else "nothing is above 100%, so this never holds"
     largest = found.upper if found.sign == ".." else found.number
     # SP is often compared with a skill's cost on purpose, and few of those are round.
-    is_like_a_share = "%" in value or (0 < largest <= 100 and (name != "sp" or largest % 10 == 0))
-    if not is_like_a_share or not _can_hold(found, 100):
+    looks_like_percent = "%" in value or (0 < largest <= 100 and (name != "sp" or largest % 10 == 0))
+    if not looks_like_percent or not _can_hold(found, 100):
         return None
     if largest == found.number and found.sign in ("=", "..") and largest > 0:  # a percentage is not rounded
         points = plain_number(largest)
@@ -103,7 +105,7 @@ def _slip_in_range(name: str, value: str) -> str | None:
 
 
 def _can_hold(found: Range, highest: float) -> bool:
-    """For some quantity from 0 to `highest`."""
+    """Whether it holds for some quantity from 0 to `highest`."""
     return any(found.holds(quantity) for quantity in (0, highest, min(max(found.number, 0), highest)))
 
 
@@ -146,7 +148,7 @@ def _lint_recasting(
     given: dict[str, ConfigEntry],
     problems: Problems,
 ) -> None:
-    """Of a block that goes on being cast when its work is done."""
+    """Warns of a block that goes on being cast when its work is done."""
     if skill == RESURRECTION:
         if family == known.PARTY and "target_dead" not in given:
             problems.warn("without 'target_dead 1' this is cast only on the living", header.line.place)

@@ -7,7 +7,7 @@ from cunning.language.formats.openkore.config import Config, ConfigEntry
 from cunning.language.formats.openkore.script import distance_of, script_of
 from cunning.language.formats.openkore.skills import find_skill, listed
 
-_AUDIENCE = ("target", "notPartyOnly")
+_TARGET_ATTRIBUTES = ("target", "notPartyOnly")
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class SkillBlock:
         return self.attributes.get(attribute, "0") != "0"
 
     @property
-    def names_audience(self) -> bool:
-        return any(map(self.is_on, _AUDIENCE))
+    def names_targets(self) -> bool:
+        return any(map(self.is_on, _TARGET_ATTRIBUTES))
 
 
 def skill_blocks(config: Config, family: str) -> list[SkillBlock]:
@@ -42,21 +42,21 @@ def skill_blocks(config: Config, family: str) -> list[SkillBlock]:
     return blocks
 
 
-def in_place_of(new: list[SkillBlock], old: list[SkillBlock]) -> list[SkillBlock]:
-    """The new blocks, with what the old ones said and the hunt has no opinion on: above all, whom they are for."""
-    old = [block for block in old if block.is_played and not (block.names_audience and block in new)]
-    # That one skill is for any stranger says nothing of the others.
+def with_old_attributes(new: list[SkillBlock], old: list[SkillBlock]) -> list[SkillBlock]:
+    """The new blocks, keeping the old ones' attributes that the hunt ignores, above all their targets."""
+    old = [block for block in old if block.is_played and not (block.names_targets and block in new)]
+    # One skill that is cast on any stranger does not mean that the others should be.
     not_for_strangers = [block for block in old if block.is_on("target") or not block.is_on("notPartyOnly")]
     adopted = []
     for block in new:
-        if block.names_audience or not block.is_played:
+        if block.names_targets or not block.is_played:
             adopted.append(block)
             continue
         same = _of_same_skill(block, old)
-        decided = {*_AUDIENCE, *(name for other in _of_same_skill(block, new) for name in other.attributes)}
+        decided = {*_TARGET_ATTRIBUTES, *(name for other in _of_same_skill(block, new) for name in other.attributes)}
         kept = {n: same[0].attributes[n] for n in known.HARMLESS if same and same[0].is_on(n) and n not in decided}
-        audiences = _audiences(same or not_for_strangers or old) if block.family == known.PARTY else []
-        adopted += [replace(block, attributes=block.attributes | kept | audience) for audience in audiences or [{}]]
+        target_groups = _target_groups(same or not_for_strangers or old) if block.family == known.PARTY else []
+        adopted += [replace(block, attributes=block.attributes | kept | targets) for targets in target_groups or [{}]]
     return adopted
 
 
@@ -64,15 +64,15 @@ def _of_same_skill(block: SkillBlock, others: list[SkillBlock]) -> list[SkillBlo
     return [other for other in others if find_skill(other.skill) == find_skill(block.skill)]
 
 
-def _audiences(blocks: list[SkillBlock]) -> list[dict[str, str]]:
-    """One for the party, and one for the blocks that also serve players outside it."""
-    audiences = []
+def _target_groups(blocks: list[SkillBlock]) -> list[dict[str, str]]:
+    """Target attributes for the party, and for the blocks that also serve players outside it."""
+    target_groups = []
     for admits_outsiders in (False, True):
         group = [block for block in blocks if block.is_on("notPartyOnly") == admits_outsiders]
-        audience = {"notPartyOnly": "1"} if admits_outsiders else {}
+        targets = {"notPartyOnly": "1"} if admits_outsiders else {}
         if all(block.is_on("target") for block in group):
             names = dict.fromkeys(name for block in group for name in listed(block.attributes["target"]))
-            audience["target"] = ", ".join(names)
+            targets["target"] = ", ".join(names)
         if group:
-            audiences.append(audience)
-    return audiences
+            target_groups.append(targets)
+    return target_groups

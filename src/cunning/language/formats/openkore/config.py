@@ -15,12 +15,12 @@ _INCLUDE = re.compile(r"!include(_create_if_missing)?(?:\s+(.*))?", re.DOTALL)
 _PLAIN_PATH = re.compile(r"[\w./\\-]+")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _UNNUMBERED = "teleportAuto"
-_LONGEST_BLOCK_NAME = 200  # each key in the block repeats it
+_MAX_BLOCK_NAME_LENGTH = 200  # each key in the block repeats it
 
 
 @dataclass(frozen=True)
 class Line:
-    """One that is neither blank nor a `#` comment."""
+    """A line that is neither blank nor a `#` comment."""
 
     file: TextFile = field(repr=False)
     number: int
@@ -32,8 +32,8 @@ class Line:
         return self.written.replace("\ufeff", "").replace("\r", "").strip()
 
     @property
-    def is_run_together(self) -> bool:
-        """It holds a line end that is none to OpenKore, and so what were meant as further lines."""
+    def has_stray_line_end(self) -> bool:
+        """Whether it holds a line end that OpenKore ignores, such as CR, so that several lines are read as one."""
         return LINE_END.search(self.written.strip()) is not None
 
     @property
@@ -79,7 +79,7 @@ class Config:
         return self.last[key].value if key in self.last else None
 
     def is_on(self, key: str) -> bool:
-        """As Perl sees truth: so `0 # off` is on."""
+        """Truth as in Perl, so `0 # off` is on."""
         return self.get(key) not in (None, "", "0")
 
     def numbered(self, name: str) -> Iterator[ConfigEntry]:
@@ -90,7 +90,7 @@ class Config:
             number += 1
 
     def enabled(self, name: str) -> Iterator[ConfigEntry]:
-        """Those of the family's headers that name something, and are not disabled."""
+        """The family's headers that name something and are not disabled."""
         return (h for h in self.numbered(name) if self.is_on(h.key) and not self.is_on(f"{h.key}_disabled"))
 
     def attributes(self, header: ConfigEntry) -> dict[str, ConfigEntry]:
@@ -105,27 +105,28 @@ class Config:
         return found
 
     @property
-    def run_together(self) -> list[Problem]:
+    def line_end_warnings(self) -> list[Problem]:
         """Warnings of files whose lines end in CR alone."""
         message = "only LF ends a line for OpenKore, so this file is one line; save it with LF or CRLF"
         files = (file for file in self.files if "\n" not in file.text and "\r" in file.text.strip())
         return [Problem(message, Place(str(file.path), 1, 1), "warning") for file in files]
 
-    def whole(self) -> "Config":
+    def require_loadable(self) -> "Config":
+        """Raises if OpenKore would not load it."""
         if self.failure:
             raise CunningError([self.failure])
         return self
 
 
 def read_config(path: Path) -> Config:
-    """Only a file that cannot be opened raises. See `Config.whole`."""
+    """Only a file that cannot be opened raises. See `Config.require_loadable`."""
     return parse_config(*_read_loadable_part(path))
 
 
 def parse_config(file: TextFile, failure: Problem | None = None) -> Config:
     config = Config(file.path)
     try:
-        _take_in(config, _ConfigReader(config).lines(file, failure))
+        _parse_lines(config, _ConfigReader(config).lines(file, failure))
     except CunningError as error:
         config.failure = error.problems[0]
     return config
@@ -146,7 +147,7 @@ def _read_loadable_part(path: Path) -> tuple[TextFile, Problem | None]:
     return file, failure
 
 
-def _take_in(config: Config, lines: Iterator[Line]) -> None:
+def _parse_lines(config: Config, lines: Iterator[Line]) -> None:
     counts, block, is_in_comment = Counter[str](), None, False
     for line in lines:
         text = line.text
@@ -157,8 +158,10 @@ def _take_in(config: Config, lines: Iterator[Line]) -> None:
             config.comment_openings.append(line)
         elif block is None and text.endswith("{"):
             name, *value = re.split(r"\s+", text[:-1].rstrip(" "), maxsplit=1)
-            if len(name) > _LONGEST_BLOCK_NAME:
-                raise CunningError(f"this block's name is over the limit of {_LONGEST_BLOCK_NAME} letters", line.place)
+            if len(name) > _MAX_BLOCK_NAME_LENGTH:
+                raise CunningError(
+                    f"this block's name is over the limit of {_MAX_BLOCK_NAME_LENGTH} letters", line.place
+                )
             block = name if name == _UNNUMBERED else f"{name}_{counts[name]}"
             counts[name] += 1
             config.entries.append(ConfigEntry(block, value[0] if value else None, line, block))

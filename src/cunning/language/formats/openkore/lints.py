@@ -1,4 +1,4 @@
-"""Warnings of what OpenKore reads otherwise than its user meant. None quotes a line, which may hold a password."""
+"""Warnings about lines that OpenKore does not read as meant. None quotes a line, as it may hold a password."""
 
 import re
 
@@ -19,12 +19,12 @@ _PAIRS = {
     ("followDistanceMin", "followDistanceMax"): "it aims for a place from which it would set out again",
 }
 _KEYS = (*known.SWITCHES, *known.AMOUNTS, *known.FAMILIES, "followTarget")
-_NEARLY_A_KEY = 0.93  # OpenKore has hundreds more, and some are much alike
-_NEARLY_A_BLOCK = 0.8
+_KEY_TYPO_SIMILARITY = 0.93  # OpenKore has hundreds more, and some are much alike
+_BLOCK_TYPO_SIMILARITY = 0.8
 
 
 def lint_config(config: Config, problems: Problems) -> None:
-    for warning in config.run_together:
+    for warning in config.line_end_warnings:
         problems.warn(warning.message, warning.place)
     for line in config.comment_openings:
         if line.text.endswith("*/"):
@@ -32,8 +32,8 @@ def lint_config(config: Config, problems: Problems) -> None:
                 "a /* comment ends only on a later line, so this hides what follows; use # instead", line.place
             )
     for entry in config.entries:
-        if slip := _slip_in(entry):
-            problems.warn(slip, entry.line.place)
+        if mistake := _mistake_in(entry):
+            problems.warn(mistake, entry.line.place)
     for include in config.includes:
         if include.creates and include.line.file is config.files[0]:
             loss = "drops this line's path when it saves" if include.path else "dropped this line's path when it saved"
@@ -59,7 +59,7 @@ def _lint_amounts(config: Config, problems: Problems) -> None:
             problems.warn(f"{lower} is above {upper}, so {effect}", written.line.place)
 
 
-def _slip_in(entry: ConfigEntry) -> str | None:
+def _mistake_in(entry: ConfigEntry) -> str | None:
     text = entry.line.text
     if re.search(r"\s#" if looks_secret(entry.key) else "#", text):
         return (
@@ -79,18 +79,18 @@ def _slip_in(entry: ConfigEntry) -> str | None:
         return "only a space divides a key from its value; remove the = or the colon"
     name = re.split(r"[\s{]", text)[0]
     if entry.key == entry.block:
-        return _slip_in_header(name, entry.value or "")
+        return _mistake_in_header(name, entry.value or "")
     is_a_key = entry.block is None and name not in _KEYS and not re.search(r"_[0-9]", name)
-    if is_a_key and (likely := closest(name, _KEYS, _NEARLY_A_KEY)):
+    if is_a_key and (likely := closest(name, _KEYS, _KEY_TYPO_SIMILARITY)):
         return f"OpenKore ignores a key that it does not know; did you mean '{likely}'? Case matters"
     return None
 
 
-def _slip_in_header(name: str, value: str) -> str | None:
-    """Plugins have blocks of their own, so an unknown one is a slip only if it is like OpenKore's, or names a skill."""
+def _mistake_in_header(name: str, value: str) -> str | None:
+    """Plugins add blocks, so an unknown one is a mistake only if it is like one of OpenKore's, or names a skill."""
     if name in keys.BLOCKS:
         return None
-    if likely := closest(name, keys.BLOCKS, _NEARLY_A_BLOCK):
+    if likely := closest(name, keys.BLOCKS, _BLOCK_TYPO_SIMILARITY):
         return f"OpenKore ignores a block that it does not know; did you mean '{likely}'? Case matters"
     if find_skill(value) and not value.isdecimal():
         return f"OpenKore ignores a block that it does not know; did you mean '{known.OWN}' or '{known.PARTY}'?"

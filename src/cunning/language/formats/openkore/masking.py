@@ -19,7 +19,7 @@ _NAMING_ATTRIBUTES = (*known.STATUS_LISTS, "target", "monsters", "notMonsters", 
 
 
 def masked_values(config: Config) -> dict[str, str | None]:
-    """The flat map, fit to show. A key that cannot be shown goes by its place."""
+    """The flat map, fit to show. A key that cannot be shown is replaced by its place."""
     masked: dict[str, str | None] = {}
     for key, entry in config.last.items():
         if can_show_key(config, entry):
@@ -34,21 +34,21 @@ def looks_secret(key: str) -> bool:
 
 
 def can_show_key(config: Config, entry: ConfigEntry) -> bool:
-    """A slip puts a password into a key: `password=hunter2`, or `hunter2` on a line of its own."""
+    """A typo can put a password into a key: `password=hunter2`, or `hunter2` on a line of its own."""
     block, name = _parts(entry)
-    if entry.line.is_run_together:
+    if entry.line.has_stray_line_end:
         return False
-    if block and block not in keys.BLOCKS and not _is_like_a_key(block, config.last.get(entry.block or "", entry)):
+    if block and block not in keys.BLOCKS and not _looks_like_key(block, config.last.get(entry.block or "", entry)):
         return False
     if not name or name in keys.LOGIN_KEYS or (block and name in known.KNOWN):
         return True
     is_stock = keys.is_stock_key(name) or (block in keys.BLOCKS and _NAME.fullmatch(name) is not None)
-    return (is_stock and not looks_secret(name)) or _is_like_a_key(name, entry)
+    return (is_stock and not looks_secret(name)) or _looks_like_key(name, entry)
 
 
 def can_show_value(entry: ConfigEntry) -> bool:
     (block, name), value = _parts(entry), entry.value or ""
-    if entry.line.is_run_together or len(value) > _MAX_SHOWN:
+    if entry.line.has_stray_line_end or len(value) > _MAX_SHOWN:
         return False
     if looks_secret(f"{block} {name}") or name in keys.LOGIN_KEYS:
         return False
@@ -68,8 +68,8 @@ def _parts(entry: ConfigEntry) -> tuple[str, str]:
     return "", entry.key
 
 
-def _is_like_a_key(name: str, entry: ConfigEntry) -> bool:
-    """Of an unknown name, which may be a plugin's."""
+def _looks_like_key(name: str, entry: ConfigEntry) -> bool:
+    """Whether an unknown name looks like a plugin's key, and not like a password."""
     if not _NAME.fullmatch(name) or entry.value is None or entry.value.lstrip().startswith("#"):
         return False
     return not keys.is_plain_word(name) or len(entry.value) == 1 or _SECRET_WORD.fullmatch(name) is not None

@@ -9,7 +9,7 @@ from cunning.language.expressions import show_number
 _NUMBER = r"(-?[0-9]+(?:\.[0-9]+)?)"
 _BETWEEN = re.compile(rf"(?<![0-9]){_NUMBER}%?\s*(?:-|\.\.)\s*{_NUMBER}")
 _SIGNS = (">", ">=", "<", "<=")  # in the order in which they are looked for
-_LARGEST = 1e15
+_MAX_NUMBER = 1e15
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Range:
     sign: str  # one of the four, `=`, or `..` for both ends
     number: float
     upper: float = math.nan
-    is_understood: bool = True  # any text that is not holds whenever the quantity is above 0
+    is_understood: bool = True  # if not, OpenKore takes it as `> 0`
 
     def holds(self, quantity: float) -> bool:
         if self.sign == "..":
@@ -39,18 +39,18 @@ class Range:
 
 def read_range(text: str) -> Range:
     if between := _BETWEEN.search(text):
-        return Range("..", _bounded(between[1]), _bounded(between[2]))
+        return Range("..", _clamp(between[1]), _clamp(between[2]))
     for sign in _SIGNS:
         if found := re.search(rf"{sign}\s*{_NUMBER}", text):
-            return Range(sign, _bounded(found[1]))
+            return Range(sign, _clamp(found[1]))
     found = re.match(_NUMBER, text)
-    return Range("=", _bounded(found[1])) if found else Range(">", 0.0, is_understood=False)
+    return Range("=", _clamp(found[1])) if found else Range(">", 0.0, is_understood=False)
 
 
 def read_number(text: str | None) -> float:
     """As Perl reads one: whatever number the text starts with, or else 0."""
     found = re.match(r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?", text or "")
-    return _bounded(found[0]) if found else 0.0
+    return _clamp(found[0]) if found else 0.0
 
 
 def plain_number(number: float) -> str:
@@ -58,5 +58,5 @@ def plain_number(number: float) -> str:
     return f"{number:.6f}".rstrip("0").rstrip(".")
 
 
-def _bounded(digits: str) -> float:
-    return min(max(float(digits), -_LARGEST), _LARGEST)
+def _clamp(digits: str) -> float:
+    return min(max(float(digits), -_MAX_NUMBER), _MAX_NUMBER)

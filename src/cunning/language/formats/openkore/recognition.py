@@ -5,12 +5,12 @@ import re
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.text import LINE_END
 from cunning.base.names import closest
-from cunning.language.formats.fll import opens_like_an_engine
+from cunning.language.formats.fll import looks_like_fll
 from cunning.language.formats.openkore import attributes as known
 from cunning.language.formats.openkore import keys
 from cunning.language.formats.openkore.config import Config
 from cunning.language.formats.openkore.skills import find_skill
-from cunning.language.reader import opens_like_a_brain
+from cunning.language.reader import looks_like_brain
 
 _SETTING = re.compile(r"(!?\w+)(?:[\s=:]+(.*))?")
 _MAX_LINES = 2000
@@ -18,8 +18,8 @@ _MAX_PLAIN_WORDS = 2  # in the value of a key that is a plain word itself; more 
 
 
 def is_config(text: str) -> bool:
-    """Half of its lines at least have the form of a setting, and one is OpenKore's."""
-    return _has_form_of_config(text) and any(map(_is_openkores, _lines(text)))
+    """Whether at least half of its lines have the form of a setting, and one is a setting of OpenKore's."""
+    return _has_form_of_config(text) and any(map(_is_openkore_setting, _lines(text)))
 
 
 def require_config(config: Config, needs_stock_key: bool = True) -> Config:
@@ -27,9 +27,9 @@ def require_config(config: Config, needs_stock_key: bool = True) -> Config:
     text, place = config.files[0].text, Place(str(config.path))
     if not _lines(text):
         return config
-    if opens_like_an_engine(text):
+    if looks_like_fll(text):
         raise CunningError("this is an FLL engine, and not an OpenKore config", place)
-    if opens_like_a_brain(text):
+    if looks_like_brain(text):
         raise CunningError("this is a brain, and not an OpenKore config", place)
     if not (is_config(text) if needs_stock_key else _has_form_of_config(text)):
         raise CunningError("this is no OpenKore config, whose lines are settings such as 'follow 1'", place)
@@ -37,7 +37,7 @@ def require_config(config: Config, needs_stock_key: bool = True) -> Config:
 
 
 def _lines(text: str) -> list[str]:
-    """Without comments, of OpenKore's kinds and of those that people try."""
+    """The lines that are not comments, in OpenKore's syntax or in those that people try."""
     text = re.sub(r"(?ms)^[ \t]*/\*.*?(?:\*/|\Z)", "", text.replace("\ufeff", ""))
     lines = (line.strip() for line in LINE_END.split(text))
     return [line for line in lines if line and not line.startswith(("#", ";", "//"))][:_MAX_LINES]
@@ -45,7 +45,7 @@ def _lines(text: str) -> list[str]:
 
 def _has_form_of_config(text: str) -> bool:
     lines = _lines(text)
-    return not opens_like_an_engine(text) and 2 * sum(map(_is_setting, lines)) >= len(lines)
+    return not looks_like_fll(text) and 2 * sum(map(_is_setting, lines)) >= len(lines)
 
 
 def _is_setting(line: str) -> bool:
@@ -57,7 +57,7 @@ def _is_setting(line: str) -> bool:
     return not keys.is_plain_word(found[1]) or len(words) <= _MAX_PLAIN_WORDS
 
 
-def _is_openkores(line: str) -> bool:
+def _is_openkore_setting(line: str) -> bool:
     if not (found := _SETTING.fullmatch(line)):
         return False
     name, value = found[1], (found[2] or "").partition("#")[0].strip()

@@ -22,7 +22,7 @@ EVOLVED = "A support priest's script, evolved by Cunning."
 
 @dataclass(frozen=True)
 class Cast:
-    """One block."""
+    """One skill block, as the hunt plays it."""
 
     family: str
     skill: Skill
@@ -62,7 +62,7 @@ class _NeverCastError(Exception):
 def script_of(config: Config) -> Script:
     settings = {key: float(config.is_on(key)) for key in known.SWITCHES}
     settings |= {key: read_number(config.get(key)) for key in known.AMOUNTS}
-    casts, left_out = [], config.run_together
+    casts, left_out = [], config.line_end_warnings
     read = {*settings, "partySkillDistance", "followTarget"}
     for family in known.FAMILIES:
         for header in config.numbered(family):
@@ -72,7 +72,7 @@ def script_of(config: Config) -> Script:
                 casts.append(_cast(config, family, header))
             except _NeverCastError as reason:
                 left_out.append(Problem(f"the hunt leaves this block out: {reason}", header.line.place, "warning"))
-    ignored = [key for key in config.last if key not in read and config.is_on(key) and _is_fit_to_list(config, key)]
+    ignored = [key for key in config.last if key not in read and config.is_on(key) and _is_safe_to_list(config, key)]
     return Script(settings, tuple(casts), tuple(ignored), tuple(left_out))
 
 
@@ -80,7 +80,7 @@ def _is_read(attribute: str) -> bool:
     return attribute in known.KNOWN and (attribute == "target" or attribute not in known.HARMLESS)
 
 
-def _is_fit_to_list(config: Config, key: str) -> bool:
+def _is_safe_to_list(config: Config, key: str) -> bool:
     return can_show_key(config, config.last[key]) and not looks_secret(key)
 
 
@@ -99,7 +99,7 @@ def _cast(config: Config, family: str, header: ConfigEntry) -> Cast:
             raise _NeverCastError("its target does not name the knight, who is the followTarget")
     attributes = {}
     for name, value in given.items():
-        if (value not in ("", "0") or name in known.ZERO_COUNTS) and (kept := _spelled(name, value)):
+        if (value not in ("", "0") or name in known.ZERO_COUNTS) and (kept := _normalize_value(name, value)):
             attributes[name] = kept
     level = int(read_number(given.get("lvl")))
     return Cast(family, skill, level if 0 < level < skill.highest else skill.highest, attributes, header.line.place)
@@ -122,10 +122,10 @@ def distance_of(config: Config, given: dict[str, str]) -> str:
     return next((choice for choice in choices if choice and choice != "0"), known.DEFAULT_DISTANCE)
 
 
-def _spelled(name: str, value: str) -> str | None:
-    """None for an attribute that makes no difference."""
+def _normalize_value(name: str, value: str) -> str | None:
+    """The value in its one standard spelling, or None if the attribute makes no difference."""
     if name in known.VITALS:
-        return str(read_range(value.removesuffix("%"))) + "%" * value.endswith("%")
+        return str(read_range(value.removesuffix("%"))) + ("%" if value.endswith("%") else "")
     if name in known.RANGES:
         return str(read_range(value))
     if name in known.FLAGS or name in known.OPTIONS:
@@ -139,7 +139,7 @@ def _spelled(name: str, value: str) -> str | None:
         return ", ".join(handles) or None
     if name == "inInventory":
         if not (found := re.fullmatch(rf"{GEMSTONE}(?:\s+([<>]=? *[0-9]+))?", value, re.IGNORECASE)):
-            quoted = "; remove the quotes, which OpenKore takes as part of the name" * ('"' in value)
+            quoted = "; remove the quotes, which OpenKore takes as part of the name" if '"' in value else ""
             raise _NeverCastError(f"its priest carries no item but {GEMSTONE}{quoted}")
         return f"{GEMSTONE} {read_range(found[1] or '> 0')}"
     if known.is_untestable(name):

@@ -11,7 +11,7 @@ class Skill:
     names: tuple[str, ...]  # in the English tables
     costs: tuple[int, ...]  # SP, from level 1
     status: str | None = None  # its handle
-    is_for_all: bool = False  # it is cast on oneself, and reaches the party
+    is_party_wide: bool = False  # it is cast on oneself, and reaches the party
 
     @property
     def highest(self) -> int:
@@ -27,9 +27,9 @@ SKILLS = HEAL, BLESSING, INCREASE_AGI, KYRIE, MAGNIFICAT, IMPOSITIO, ANGELUS, RE
     Skill("Blessing", 34, "AL_BLESSING", ("Blessing",), _costs(24, 4), "EFST_BLESSING"),
     Skill("IncreaseAGI", 29, "AL_INCAGI", ("Increase AGI", "Increase Agility"), _costs(15, 3), "EFST_INC_AGI"),
     Skill("Kyrie", 73, "PR_KYRIE", ("Kyrie Eleison",), (20, 20, 20, 25, 25, 25, 30, 30, 30, 35), "EFST_KYRIE"),
-    Skill("Magnificat", 74, "PR_MAGNIFICAT", ("Magnificat",), (40,) * 5, "EFST_MAGNIFICAT", is_for_all=True),
+    Skill("Magnificat", 74, "PR_MAGNIFICAT", ("Magnificat",), (40,) * 5, "EFST_MAGNIFICAT", is_party_wide=True),
     Skill("Impositio", 66, "PR_IMPOSITIO", ("Impositio Manus",), _costs(10, 3, 5), "EFST_IMPOSITIO"),
-    Skill("Angelus", 33, "AL_ANGELUS", ("Angelus",), _costs(20, 3), "EFST_ANGELUS", is_for_all=True),
+    Skill("Angelus", 33, "AL_ANGELUS", ("Angelus",), _costs(20, 3), "EFST_ANGELUS", is_party_wide=True),
     Skill("Resurrection", 54, "ALL_RESURRECTION", ("Resurrection",), (60,) * 4),
 )
 

@@ -54,14 +54,14 @@ def brain_lines(script: Script, condition: str = "", prefix: str = "") -> list[s
 def _step(script: Script, cast: Cast) -> str:
     given, skill = cast.attributes, cast.skill
     is_smart = script.is_smart(cast)
-    arguments = f"level {'smart' if is_smart else cast.level}" + ", on self" * (
-        "isSelfSkill" in given and not skill.is_for_all
-    )
+    arguments = f"level {'smart' if is_smart else cast.level}"
+    if "isSelfSkill" in given and not skill.is_party_wide:
+        arguments += ", on self"
     conditions = [clause for name, value in given.items() for clause in _clauses(cast, name, value)]
-    conditions += ["NOT Dead[target]"] if cast.family == known.PARTY and "target_dead" not in given else []
-    conditions += (
-        [f"SP >= {skill.costs[cast.level - 1]}"] if is_smart else []
-    )  # OpenKore asks that of `lvl` all the same
+    if cast.family == known.PARTY and "target_dead" not in given:
+        conditions.append("NOT Dead[target]")
+    if is_smart:  # OpenKore still requires the SP of the block's own `lvl`
+        conditions.append(f"SP >= {skill.costs[cast.level - 1]}")
     origin = f"   # {shorten(Path(cast.place.file).name)}:{cast.place.line}" if cast.place else ""
     precondition = " IF " + " AND ".join(dict.fromkeys(conditions)) if conditions else ""
     return f"{skill.action}({arguments}){precondition}{origin}"
@@ -79,7 +79,8 @@ def _clauses(cast: Cast, name: str, value: str) -> Iterator[str]:
     elif name == "inInventory":
         yield read_range(value).on("Gemstones")
     elif name in known.STATUS_LISTS:
-        flags = [STATUSES[status].action + "[target]" * name.startswith("target") for status in listed(value)]
+        subject = "[target]" if name.startswith("target") else ""
+        flags = [STATUSES[status].action + subject for status in listed(value)]
         if name.endswith("Inactive"):
             yield from (f"NOT {flag}" for flag in flags)
         else:
@@ -87,11 +88,11 @@ def _clauses(cast: Cast, name: str, value: str) -> Iterator[str]:
 
 
 def _moves(script: Script) -> Iterator[str]:
-    """A rest begins below either lower mark, lasts until both upper ones are reached, and suspends following."""
+    """A rest begins below either lower limit, lasts until both upper ones are reached, and suspends following."""
     settings = script.settings
 
-    def below(mark: str) -> str:
-        limits = {"Health": settings[f"sitAuto_hp_{mark}"], "Mana": settings[f"sitAuto_sp_{mark}"]}
+    def below(end: str) -> str:
+        limits = {"Health": settings[f"sitAuto_hp_{end}"], "Mana": settings[f"sitAuto_sp_{end}"]}
         clauses = [f"{sense} < {plain_number(limit)}" for sense, limit in limits.items() if limit > 0]
         return f"({' OR '.join(clauses)})" if len(clauses) > 1 else "".join(clauses)
 
@@ -103,6 +104,7 @@ def _moves(script: Script) -> Iterator[str]:
         near, far = (plain_number(settings[f"followDistance{end}"]) for end in ("Min", "Max"))
         yield f"Follow IF Distance[target] > {far} AND NOT Dead[target]"
         yield f"Follow IF Following AND Distance[target] > {near} AND NOT Dead[target]"
-        yield from ["Sit IF Sitting[target]"] if settings["followSitAuto"] else ()
+        if settings["followSitAuto"]:
+            yield "Sit IF Sitting[target]"
     elif settings["sitAuto_idle"]:  # one who follows is never idle
         yield f"Sit IF Idle >= {_IDLE_SECONDS}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
 from cunning.language.formats.openkore import attributes as known
-from cunning.language.formats.openkore.blocks import SkillBlock, in_place_of, skill_blocks
+from cunning.language.formats.openkore.blocks import SkillBlock, skill_blocks, with_old_attributes
 from cunning.language.formats.openkore.config import Config, Line, parse_config, read_config
 from cunning.language.formats.openkore.ranges import plain_number
 from cunning.language.formats.openkore.recognition import require_config
@@ -17,7 +17,7 @@ from cunning.language.writer import Edit, apply_edits
 
 def apply_script(source: Config, path: Path) -> bool:
     """Returns whether the file had to change."""
-    config = require_config(read_config(path)).whole()
+    config = require_config(read_config(path)).require_loadable()
     if config.files[0].text.startswith(f"# {EVOLVED}"):
         raise CunningError("this is an evolved script; name it first, and your own config second", Place(str(path)))
     content = _with_script(config, source)
@@ -27,7 +27,7 @@ def apply_script(source: Config, path: Path) -> bool:
 
 
 def _with_script(config: Config, source: Config) -> bytes:
-    """The config's own file. What the script replaces is commented out, and blocks that the hunt leaves out stay."""
+    """The config's new content. Replaced lines are commented out, and blocks that the hunt leaves out stay."""
     file, old, settings = config.files[0], script_of(config).settings, script_of(source).settings
     line_end = "\r\n" if "\r\n" in file.text else "\n"
     edits: list[Edit] = []
@@ -43,21 +43,23 @@ def _with_script(config: Config, source: Config) -> bytes:
             appended.append(setting)
     wanted = {}
     for family in known.FAMILIES:
-        wanted[family] = in_place_of(skill_blocks(source, family), skill_blocks(config, family))
+        wanted[family] = with_old_attributes(skill_blocks(source, family), skill_blocks(config, family))
         replaced = _replaced(config, family, wanted[family])
         if wanted[family] == replaced:
             continue
         lines = [line for block in replaced for line in config.blocks.get(block.header.key, ())]
         added = [text for block in wanted[family] for text in (*block.lines(), "")]
         for line in (line for line in lines if line.file is file):
-            start = line.start + line.written.startswith("\ufeff")
-            edits.append(((start, start), line_end.join([*added, "#"])))
+            edits.append(((line.start, line.start), line_end.join([*added, "#"])))
             added = []
-        appended += ["", *added[:-1]] if added else []
+        if added:
+            appended += ["", *added[:-1]]
     text = apply_edits(file.text, edits)
     if appended:
-        text += line_end * (not text.endswith("\n") and bool(text)) + line_end.join([*appended, ""])
-    _require_effect(parse_config(replace(file, text=text)).whole(), settings, wanted)
+        if text and not text.endswith("\n"):
+            text += line_end
+        text += line_end.join([*appended, ""])
+    _require_effect(parse_config(replace(file, text=text)).require_loadable(), settings, wanted)
     return file.encode(text)
 
 
