@@ -34,7 +34,8 @@ class FileWatcher:
         self._unsettled = None
         if found == self._known:
             return False
-        if found != last_found and not all(_age_of(path) > _EVERY for path in found):
+        is_readable = None not in found.values()  # on Windows, an editor or a virus scanner may shut others out
+        if found != last_found and not (is_readable and all(_age_of(path) > _EVERY for path in found)):
             self._unsettled = found
             return False
         self._known = found

@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -84,7 +85,9 @@ def main() -> None:
     atexit.register(gc.freeze)  # or the last collection would walk through all of Numba
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # names may be in a script that the console lacks
+            # Names may be in any script, and Windows would write to a file or a pipe in a code page that has few.
+            encoding = None if stream.isatty() or "PYTHONIOENCODING" in os.environ else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     enable_compiling_notice()
     make_app(*sys.argv[1:2])(prog_name="cunning")
 

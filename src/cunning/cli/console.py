@@ -1,8 +1,6 @@
 """What the commands share: their common options, and how they print results, progress and errors."""
 
 import json
-import os
-import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -94,11 +92,6 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 def say(message: object) -> None:
     print(message, file=sys.stderr)
-
-
-def quoted(argument: object) -> str:
-    """As it must be typed in a command."""
-    return f'"{argument}"' if os.name == "nt" else shlex.quote(str(argument))
 
 
 def print_table(rows: Sequence[Sequence[str]], indent: str = "  ") -> None:

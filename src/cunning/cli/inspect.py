@@ -46,7 +46,7 @@ def inspect(
     """
     with reporting_errors(as_json), reading_as(encoding):
         if not find_spec("nicegui"):
-            raise CunningError("the inspector is an extra; install it with: pip install 'cunning[inspector]'")
+            raise CunningError('the inspector is an extra; install Cunning with it: pip install ".[inspector]"')
         from cunning.inspector.arguments import open_on
         from cunning.inspector.guard import Access
         from cunning.inspector.server import HOST, listen, serve, warm_up

@@ -11,6 +11,7 @@ import typer
 from cunning.base.errors import CunningError
 from cunning.base.files.atomic import require_unused
 from cunning.base.files.text import reading_as
+from cunning.base.shell import quoted
 from cunning.cli.console import (
     MAX_FIGHTS,
     Cluster,
@@ -28,7 +29,6 @@ from cunning.cli.console import (
     print_json,
     print_table,
     progress_bars,
-    quoted,
     reporting_errors,
 )
 from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, print_json, quoted, reporting_errors
+from cunning.base.shell import quoted
+from cunning.cli.console import Encoding, Json, print_json, reporting_errors
 
 
 def new(

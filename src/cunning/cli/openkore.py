@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from cunning.base.files.text import reading_as
+from cunning.base.shell import quoted
 from cunning.cli.console import (
     MISTAKE,
     Encoding,
@@ -13,7 +14,6 @@ from cunning.cli.console import (
     Warnings,
     print_json,
     progress_bars,
-    quoted,
     reporting_errors,
     say,
     setting,

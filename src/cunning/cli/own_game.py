@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from cunning.base.errors import CunningError, Problem
-from cunning.cli.console import quoted
+from cunning.base.shell import quoted
 
 _NO_SWAP = "If they cannot play each other's side, start again with --no-swap."
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import typer
 
-from cunning.cli.console import print_table, quoted, say, unused_folder
+from cunning.base.shell import quoted
+from cunning.cli.console import print_table, say, unused_folder
 from cunning.lab.match.statistics import Gain, Score, Standing
 
 

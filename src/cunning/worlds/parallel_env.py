@@ -37,7 +37,7 @@ def parallel_env(
         from cunning.worlds.pettingzoo import WorldEnv
     except ModuleNotFoundError as error:
         raise CunningError(
-            f"this needs {error.name}: install Cunning with its extra, pip install '.[pettingzoo]'"
+            f'this needs {error.name}: install Cunning with its extra, pip install ".[pettingzoo]"'
         ) from None
     matchup = world.matchup(*teams)
     assert isinstance(matchup, Steppable)

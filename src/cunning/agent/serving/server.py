@@ -1,6 +1,7 @@
 """`cunning serve`: agents for games on this machine, in any language."""
 
 import itertools
+import os
 import re
 import socketserver
 import threading
@@ -93,7 +94,8 @@ class ServedSession(ProtocolSession):
 
 
 class AgentServer(socketserver.ThreadingTCPServer):
-    daemon_threads = allow_reuse_address = True
+    daemon_threads = True
+    allow_reuse_address = os.name == "posix"  # on Windows it would let a second server take the same port
     request_queue_size = 128
 
     def __init__(self, port: int, brains: Mapping[str, Brain], saves: Path, tell: Callable[[str], None]) -> None:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cunning.base.errors import CunningError, Place
+from cunning.base.files.busy import when_free
 
 _UNFINISHED = ".unfinished"
 _MARK_BYTES = 4  # of chance in a draft's name
@@ -39,12 +40,14 @@ def _replace(path: Path, content: bytes) -> bool:
         try:
             if path.exists():
                 shutil.copymode(path, draft)
-            draft.replace(path)
+            when_free(draft.replace, path)
         except FileNotFoundError:
             return False
         return True
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # as a rule it is gone by now
+            draft.chmod(0o600)  # Windows does not delete what is read-only
+            draft.unlink()
 
 
 def is_unused(folder: Path) -> bool:
@@ -69,8 +72,8 @@ def create_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             _write_through(draft / name, content)
         if target.exists():
-            target.rmdir()
-        draft.rename(target)
+            when_free(target.rmdir)
+        when_free(draft.rename, target)
     except OSError as error:
         require_unused(folder)  # another process may have been quicker
         raise OSError(error.errno, error.strerror, str(folder)) from None
@@ -81,7 +84,7 @@ def create_folder(folder: Path, files: Mapping[str, bytes]) -> None:
 def remove_folder(folder: Path) -> None:
     """Make it vanish with all its files at once."""
     target = folder.resolve()
-    shutil.rmtree(target.rename(_draft_of(target)), ignore_errors=True)
+    shutil.rmtree(when_free(target.rename, _draft_of(target)), ignore_errors=True)
 
 
 def remove_drafts(folder: Path) -> None:
@@ -92,7 +95,8 @@ def remove_drafts(folder: Path) -> None:
         if draft.is_dir():
             shutil.rmtree(draft, ignore_errors=True)
         else:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):  # one that is held open can wait for the next writer
+                draft.unlink()
 
 
 def _draft_of(path: Path) -> Path:

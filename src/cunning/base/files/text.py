@@ -13,6 +13,7 @@ from pathlib import Path
 import webencodings
 
 from cunning.base.errors import CunningError, Place, Problem
+from cunning.base.files.busy import when_free
 from cunning.base.names import closest, fold, shorten
 
 MAX_BYTES = 2 * 1024 * 1024
@@ -157,7 +158,7 @@ def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
                 "this is a folder, not a file" + _team_hint(path) if path.is_dir() else "this is not a plain file",
                 place,
             )
-        with path.open("rb") as stream:
+        with when_free(lambda: path.open("rb")) as stream:
             raw = stream.read(max_bytes + 1) if status.st_size <= max_bytes else b""
     except FileNotFoundError:
         likely = closest(path.name, _names_in(path.parent), cutoff=0.8 if path.suffix else 0.6)

@@ -42,7 +42,7 @@ def cluster_at(address: str | None) -> Iterator[Callable[[World], World]]:
     try:
         from distributed import Client
     except ModuleNotFoundError:
-        raise CunningError("--cluster needs Dask: install Cunning with its extra, pip install '.[cluster]'") from None
+        raise CunningError('--cluster needs Dask: install Cunning with its extra, pip install ".[cluster]"') from None
     for name in [name for name in logging.root.manager.loggerDict if name.startswith(("distributed", "tornado"))]:
         logging.getLogger(name).setLevel(logging.CRITICAL)  # we say in one line what it would in fifty
     try:

@@ -4,10 +4,12 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice, starmap
 
 from cunning.agent.learning.contract import Trial
 from cunning.base.kernel.seeds import derive_seed
+from cunning.base.waiting import result_of
 from cunning.worlds.contract import Draw, Matchup, Remote, Result
 
 Progress = Callable[[str, int, int], None]  # the stage, the fights done, and the fights in all
@@ -60,7 +62,7 @@ def start_all(
                 threads = matchup.cores
                 pending.append(matchup.submit(fights))
             else:
-                pending.append(pool.submit(_play_in_order, matchup, fights).result)
+                pending.append(partial(result_of, pool.submit(_play_in_order, matchup, fights)))
             if len(pending) > threads * _QUEUED_PER_THREAD:
                 yield pending.popleft()
         yield from pending

@@ -1,6 +1,5 @@
 """Whether a command starts a run or resumes one, and what a resumed run is held to."""
 
-import shlex
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import is_unused, require_unused
 from cunning.base.names import shorten, suggestion
+from cunning.base.shell import quoted
 from cunning.lab.run.folder import RunFolder
 
 GAME = ("world", "world_command")
@@ -44,7 +44,7 @@ def require_known(method: str, methods: Collection[str]) -> None:
 def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_changes: bool) -> None:
     for setting in GAME:
         if (saved := getattr(run.settings, setting, None)) is not None and setting not in given:
-            message = f"a run never starts code by itself, so name its game again: {flag(setting)} {shlex.quote(saved)}"
+            message = f"a run never starts code by itself, so name its game again: {flag(setting)} {quoted(saved)}"
             raise CunningError(message, Place(str(run.path)))
     for setting, value in given.items():
         saved = getattr(run.settings, setting)

@@ -10,10 +10,12 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from cunning.base.errors import CunningError, Place
+from cunning.base.waiting import result_of
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.process import ending_of
 from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 
 _START = f"import json, sys; sys.path[:] = json.loads(sys.argv.pop()); from {main.__module__} import main; main()"
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_ESCAPE = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U000[0-9a-f]{5})")  # an account is in ASCII
+_TIMEOUT = re.compile(r"^Timeout \(", re.MULTILINE)
 _TIME_TO_LEAVE = 3.0  # seconds
 
 HASH_SEED = "0"  # one seed must give one result, even in a game that loops over a set of strings
@@ -92,8 +96,10 @@ class _Worker:
             stdout=subprocess.PIPE,
             env=_ONE_CORE | dict(os.environ) | {"PYTHONHASHSEED": hash_seed},
             start_new_session=True,  # Ctrl-C is ours to handle, and whatever the game starts ends with it
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # how Windows keeps Ctrl-C from it
         )
         self._orders, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
+        self._listener = ThreadPoolExecutor(1)
         self._send(setup)
         self.teams: tuple[Team, Team] | None = None
         self.is_ready = False  # for an order
@@ -124,16 +130,19 @@ class _Worker:
         with suppress(OSError):
             os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
         self._process.wait()
+        self._listener.shutdown(wait=False)
         self._answers.close()
 
     def _send(self, message: object) -> None:
-        with suppress(BrokenPipeError):  # the next answer tells why it died
+        with suppress(OSError):  # a broken pipe, or on Windows an invalid argument; the next answer tells why it died
             self._orders.write(pickle.dumps(message))
             self._orders.flush()
 
     def _receive(self, seed: int | None) -> Any:
-        if (first := self._answers.read(1)) != ANSWER:
-            raise self._death((first + self._answers.read()).decode(errors="replace"), seed)
+        if threading.current_thread() is threading.main_thread():  # on Windows, Ctrl-C cannot interrupt a read
+            result_of(self._listener.submit(self._await_answer, seed))
+        else:
+            self._await_answer(seed)
         answer = pickle.load(self._answers)
         goes_on = isinstance(answer, FightError) and isinstance(self._setup.source, FunctionSource)
         self.is_ready = goes_on or not isinstance(answer, CunningError)
@@ -141,16 +150,25 @@ class _Worker:
             raise answer
         return answer
 
+    def _await_answer(self, seed: int | None) -> None:
+        """An account that is followed by an answer was of an exception that the game has handled."""
+        account = bytearray()
+        while (byte := self._answers.read(1)) != ANSWER:
+            if not byte:
+                raise self._death(account.decode(errors="replace"), seed)
+            account += byte
+
     def _death(self, account: str, seed: int | None) -> CunningError:
         status, setup = self._process.wait(), self._setup
         when = "as it was imported" if seed is None else f"in the fight with seed {seed}"
-        if not account.startswith("Timeout"):
+        if not _TIMEOUT.search(account):
             what = f"the game's process {ending_of(status)} {when}"
         elif seed is None:
             advice = "put its main loop under 'if __name__ == \"__main__\":'"
             what = f"the game hangs {when}: it was not ready after {setup.time_to_start:g} s; {advice}"
         else:
             what = f"the game hangs {when}: it had not ended after {setup.timeout:g} s (--timeout allows more)"
+        account = _ESCAPE.sub(lambda code: chr(int(code[1][1:], 16)), account)
         main_thread = account.rpartition("(most recent call first)")[2]
         frames = [frame for frame in reversed(_FRAME.findall(main_thread)) if not is_ours(frame[0])]
         lines = [f'  File "{file}", line {line}, in {function}' for file, line, function in frames]

@@ -4,6 +4,7 @@ It is started once, connects to the port in CUNNING_PORT, and then asks for one 
 """
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -20,6 +21,7 @@ from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.source import CommandSource
 
 _TIME_TO_LEAVE = 1.0  # seconds
+_WINDOWS_ERRORS = 0xC0000000  # the first status that Windows itself ends a process with
 
 
 class _FightSession(ProtocolSession):
@@ -62,8 +64,10 @@ class ProcessGame:
         self._place, self._timeout = Place(str(source)), timeout
         with socket.create_server((HOST, 0)) as listener:
             environment = os.environ | {"CUNNING_PORT": str(listener.getsockname()[1])}
+            # Windows by itself would overlook a .cmd file, and take a `python` from outside the virtual environment.
+            program = shutil.which(source.words[0]) or source.words[0]
             try:
-                self._process = subprocess.Popen(source.words, env=environment)
+                self._process = subprocess.Popen([program, *source.words[1:]], env=environment)
             except OSError as error:
                 raise CunningError(f"the game cannot be started: {error.strerror}", self._place) from None
             self._socket = self._await_connection(listener, time_to_start)
@@ -134,4 +138,6 @@ class ProcessGame:
 
 
 def ending_of(status: int) -> str:
-    return f"was ended by the signal '{signal.strsignal(-status)}'" if status < 0 else f"exited with status {status}"
+    if status < 0:
+        return f"was ended by the signal '{signal.strsignal(-status)}'"
+    return f"crashed with the code 0x{status:X}" if status >= _WINDOWS_ERRORS else f"exited with status {status}"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cunning.base.errors import CunningError, Place
 from cunning.base.names import closest, shorten
+from cunning.base.shell import split_words
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _DEFAULT_FUNCTION = "fight"
@@ -55,7 +56,7 @@ def split_function(name: str) -> tuple[str, str]:
 def split_command(command: str) -> list[str]:
     """No shell takes part: the words are only split as one would."""
     try:
-        return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+        return split_words(command)
     except ValueError as error:
         raise CunningError(f"the game's command cannot be read: {str(error).lower()}") from None
 

@@ -1,7 +1,8 @@
 """A process that plays a user's game: so games run on all cores, and one that hangs or crashes takes nothing along.
 
 Teams and orders come pickled on standard input. Each answer on standard output is a zero byte and a pickle. Anything
-else there is Python's own account of where the process stood when it crashed or ran out of time.
+else there is Python's own account of where the process stood when it crashed or ran out of time. On Windows it
+gives one for every native exception, also for those that are then handled.
 """
 
 import faulthandler
@@ -38,10 +39,11 @@ class Setup:
 
 def main() -> None:
     gc.set_threshold(20_000)  # importing makes many objects, and little garbage
+    _end_children_with_this_process()
     orders, answers = _take_the_pipes()
     faulthandler.enable(answers)
     enable_compiling_notice()
-    with suppress(EOFError, BrokenPipeError), ExitStack() as stack:  # either means that the parent has gone
+    with suppress(EOFError), ExitStack() as stack:  # the parent has gone
         try:
             _serve(pickle.load(orders), orders, answers, stack)
         except CunningError as error:
@@ -79,6 +81,20 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
             _answer(answers, report)
 
 
+def _end_children_with_this_process() -> None:
+    """Elsewhere than on Windows, the parent ends this process's whole group."""
+    if sys.platform == "win32":
+        import win32api
+        import win32job
+
+        job = win32job.CreateJobObject(None, "")
+        limits = win32job.QueryInformationJobObject(job, win32job.JobObjectExtendedLimitInformation)
+        limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        win32job.SetInformationJobObject(job, win32job.JobObjectExtendedLimitInformation, limits)
+        win32job.AssignProcessToJobObject(job, win32api.GetCurrentProcess())
+        job.Detach()  # so that it is closed only by the end of this process, however that comes
+
+
 def _take_the_pipes() -> tuple[BinaryIO, BinaryIO]:
     """The game reads nothing, and what it prints goes to standard error."""
     pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -103,5 +119,9 @@ def _watchdog(seconds: float | None, answers: BinaryIO) -> Iterator[None]:
 
 
 def _answer(answers: BinaryIO, answer: object) -> None:
-    answers.write(ANSWER + pickle.dumps(answer))
-    answers.flush()
+    message = ANSWER + pickle.dumps(answer)
+    try:
+        answers.write(message)
+        answers.flush()
+    except OSError:  # a broken pipe, which Windows calls an invalid argument
+        raise EOFError from None
