@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 Node = Any  # text, an element from `h`, any iterable of nodes, or something false for nothing
-Act = Sequence[object]  # the name of an `on_` method, and its first arguments
 
 
 class _Element(list[object]):
@@ -12,7 +11,10 @@ class _Element(list[object]):
 
 
 def h(tag: str, *children: Node, **attributes: object) -> Node:
-    """`tag` may carry classes, as in `div.card.chosen`. `click`, `press`, `change` and `input` take an Act."""
+    """`tag` may carry classes, as in `div.card.chosen`.
+
+    `click`, `press`, `change` and `input` take an action: the name of an `on_` method, and its first arguments.
+    """
     name, *classes = tag.split(".")
     own = {key.replace("_", "-"): value for key, value in attributes.items() if value is not None}
     return _Element([name or "div", own | ({"class": " ".join(classes)} if classes else {}), list(_flat(children))])

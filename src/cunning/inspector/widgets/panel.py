@@ -11,7 +11,7 @@ from cunning.inspector.widgets.markup import Node, h
 
 class Panel(ui.element, component="panel.js"):
     def __init__(self, owner: object, after: Callable[[], None], look: str = "") -> None:
-        """An Act calls a method of `owner`, and then `after`."""
+        """An action calls a method of `owner`, and then `after`."""
         super().__init__()
         self._owner, self._after = owner, after
         self.classes(look).on("act", lambda event: self.act(*event.args["act"])).show()

@@ -12,7 +12,10 @@ _POINTS = {"W": 1.0, "D": 0.5, "L": 0.0}
 
 
 def wilson_interval(wins: int, fights: int) -> tuple[float, float]:
-    """At 95%. Unlike the usual plus or minus, it stays honest near 0 and 1."""
+    """Wilson's 95% interval, which unlike the normal approximation holds near 0 and 1.
+
+    SciPy has it only in `scipy.stats`, whose import would add a second to every match. A test holds the two equal.
+    """
     centre = (wins + Z95**2 / 2) / (fights + Z95**2)
     margin = Z95 * math.sqrt(wins * (fights - wins) / fights + Z95**2 / 4) / (fights + Z95**2)
     return (0.0 if wins == 0 else centre - margin), (1.0 if wins == fights else centre + margin)
