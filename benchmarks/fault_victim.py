@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cunning.cli.app import main
-from cunning.lab.train import run as training
+from cunning.lab.run import driver
 
 disk, fault, fatal_step, passes, delay = json.loads(sys.argv.pop(1))
 steps, digests = [], []
@@ -56,6 +56,6 @@ def before_step(event: str, arguments: tuple) -> None:
 
 if fault == "record":
     atexit.register(lambda: Path("record.json").write_text(json.dumps({"steps": steps, "digests": digests})))
-training.SAVE_EVERY = 0.0  # so that a short run saves as often as a long one
+driver.SAVE_EVERY = 0.0  # so that a short run saves as often as a long one
 sys.addaudithook(before_step)
 main()

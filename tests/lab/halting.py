@@ -36,8 +36,8 @@ def signal_after_saves(patch, saves, number):
             signal.raise_signal(number)
 
     patch.setattr(RunFolder, "save", signalling)
-    patch.setattr("cunning.lab.train.run.SAVE_EVERY", 0.0)
-    patch.setattr("cunning.lab.train.run._SAVING_SHARE", float("inf"))
+    patch.setattr("cunning.lab.run.driver.SAVE_EVERY", 0.0)
+    patch.setattr("cunning.lab.run.driver._SAVING_SHARE", float("inf"))
 
 
 if __name__ == "__main__":

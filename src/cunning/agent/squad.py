@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,9 @@ from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
 
 if TYPE_CHECKING:
+    from cunning.agent.brain import Brain
     from cunning.agent.learning.save_files import SaveSet
+    from cunning.agent.team import Team
 
 
 class Squad(list[Agent]):
@@ -27,7 +29,7 @@ class Squad(list[Agent]):
 
     def finish(self, result: Any = None) -> None:
         """End the fight for each member and the coordinator."""
-        for agent in (*self, *filter(None, [self.coordinator])):
+        for agent in self._everyone():
             agent.finish(result)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -48,10 +50,26 @@ class Squad(list[Agent]):
         loaded = [agent._take_save(save) for agent, save in found]  # only now, so that an error changes nothing
         return any(loaded)
 
+    def _everyone(self) -> list[Agent]:
+        return [*self, self.coordinator] if self.coordinator else list(self)
+
     def _learners(self) -> dict[str, list[Agent]]:
         """Members that share what they learn count once."""
         members = list({id(agent._learned): agent for agent in self}.values())
         return {"member": members, "coordinator": [self.coordinator] if self.coordinator else []}
+
+
+def build_squad(team: "Team", brains: Mapping[int, "Brain"], make: Callable[["Brain", int, Squad], Agent]) -> Squad:
+    """An agent for the coordinator, and then one for each member. `brains` are by the `id` of their models.
+
+    `make` is given the brain, the member's index (-1 for the coordinator), and the squad so far.
+    """
+    squad = Squad()
+    if team.coordinator:
+        squad.coordinator = make(brains[id(team.coordinator)], -1, squad)
+    for index, member in enumerate(team.members):
+        squad.append(make(brains[id(member.brain)], index, squad))
+    return squad
 
 
 def _file_name(role: str, number: int) -> str:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cunning.base.files.text import reading_as
 from cunning.cli.console import (
     MAX_FIGHTS,
     AcceptChanges,
@@ -18,28 +17,25 @@ from cunning.cli.console import (
     Resume,
     Swap,
     Timeout,
-    Warnings,
     World,
     WorldCommand,
-    print_json,
     print_table,
-    progress_bars,
-    reporting_errors,
     setting,
 )
-from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat
+from cunning.cli.own_game import tell_of_sides
 from cunning.cli.running import (
     folder_of_run,
+    given_settings,
     print_folders,
     print_standings,
     print_verdict,
-    tell_of_set_aside,
-    way_to_resume,
+    run_command,
 )
 from cunning.lab.evolve.settings import DEFAULT_FOR_BRAINS, DEFAULT_FOR_SCRIPTS, PARTS, EvolutionSettings
+from cunning.lab.run.request import Request
 
 if TYPE_CHECKING:
-    from cunning.lab.evolve.findings import Evolved
+    from cunning.lab.evolve.findings import EvolutionFindings
 
 
 def _count(meaning: str, name: str, least: int = 1, most: int = MAX_FIGHTS) -> Any:
@@ -100,36 +96,31 @@ def evolve(
     parts = {"only": only, "discover": discover or None, "size_cost": size_cost}
     game = {"world": world, "world_command": world_command, "swap": swap}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
-    given = {name: value for name, value in (sizes | what | parts | game | judging).items() if value is not None}
-    folder, game_flags = folder_of_run("evolve", out, resume, team), flags_of_game(world, world_command, timeout)
-    way_on = way_to_resume("evolve", folder / "evolution.json", game_flags, cluster)
-    with reporting_errors(as_json, way_on), reading_as(encoding):
-        from cunning.lab.evolve.start import ExecutionOptions, start_or_resume
-
-        warnings, means = Warnings(), ExecutionOptions(jobs, cluster, timeout)
-        with telling_how_to_repeat([team, *(against or ())[:1]], game_flags, way_on), progress_bars() as progress:
-            evolved = start_or_resume(folder, given, resume, means, progress, warnings.tell, accepts_changes)
-        tell_of_set_aside(folder, evolved.set_aside)
-        if as_json:
-            print_json({"out": str(folder), **evolved.as_json(), "warnings": warnings})
-        else:
-            _print_evolved(evolved, folder)
+    given, folder = given_settings(sizes | what | parts | game | judging), folder_of_run("evolve", out, resume, team)
+    request = Request(folder, given, resume, accepts_changes, jobs, cluster, timeout, encoding)
+    run_command("evolve", "evolution.json", request, _evolve, _print_findings, as_json)
 
 
-def _print_evolved(evolved: Evolved, folder: Path) -> None:
-    settings, history = evolved.settings, evolved.history
-    for name, before, after in evolved.standings:
+def _evolve(request: Request) -> EvolutionFindings:
+    from cunning.lab.evolve import run
+
+    return run.evolve(request)
+
+
+def _print_findings(findings: EvolutionFindings) -> None:
+    settings, history = findings.settings, findings.history
+    for name, before, after in findings.standings:
         against = f" against {name}" if name else ""
         print(f"\n{after.title}{against}, in {settings.judge_fights:,} fights that evolution never saw:")
         print_standings(before, after)
     if not history.winner:
         print("Nothing that it tried beat the team as it is, so that stays. Try more --generations, or --discover.")
     else:
-        print_verdict(evolved.gain, "--judge-fights")
+        print_verdict(findings, "--judge-fights")
     tell_of_sides(settings.not_swapped)
     if history.changes:
         print("\nDiscovered, before the numbers were tuned:")
         print_table([(change,) for change in history.changes])
-    written = [evolved.set_aside.get(name, name) for name in history.winner or ()]
+    written = [findings.set_aside.get(name, name) for name in history.winner or ()]
     print(f"\nAfter {history.fights:,} fights, it wrote: {', '.join(written) or 'no brain'}")
-    print_folders(folder, evolved.learned_folder, "evolved")
+    print_folders(findings, "evolved")

@@ -1,6 +1,5 @@
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,12 +12,15 @@ from cunning.cli.console import (
     Resume,
     Warnings,
     print_json,
-    progress_bars,
     reporting_errors,
     say,
     setting,
 )
-from cunning.cli.running import folder_of_run, way_to_resume
+from cunning.cli.running import folder_of_run, given_settings, run_command
+from cunning.lab.run.request import Request
+
+if TYPE_CHECKING:
+    from cunning.papers.openkore.manager import ManagerFindings
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -169,24 +171,20 @@ def manage(
       cunning openkore manage bots/priest-* --out runs/live
     """
     options = {"generations": generations, "minutes": minutes, "fitness": fitness, "method": method, "seed": seed}
-    given = {name: value for name, value in options.items() if value is not None}
     folder = folder_of_run("openkore manage", out, resume, None)
-    with (
-        reporting_errors(as_json, way_to_resume("openkore manage", folder / "manager.json", list(map(quoted, bots)))),
-        reading_as(encoding),
-    ):
-        from cunning.papers.openkore.bot import Bot
-        from cunning.papers.openkore.manager import start_or_resume
+    request = Request(folder, given_settings(options), resume, encoding=encoding)
 
-        warnings, found = Warnings(), [Bot(path) for path in bots]
-        with progress_bars() as progress:
-            history = start_or_resume(folder, found, given, resume, grace, progress, warnings.tell).history
-        if as_json:
-            curve = [asdict(generation) for generation in history.generations]
-            print_json({"out": str(folder), "curve": curve, "lost_periods": history.lost_periods, "warnings": warnings})
-        else:
-            first, last = history.generations[0].mean, history.generations[-1].mean
-            print(
-                f"Mean fitness went from {first:,.0f} to {last:,.0f}. Periods that bots lost: {history.lost_periods}."
-            )
-            print(f"The best script, which all bots get: {folder / 'config.txt'}\nThe report: {folder / 'report.html'}")
+    def work(request: Request) -> "ManagerFindings":
+        from cunning.papers.openkore import manager
+        from cunning.papers.openkore.bot import Bot
+
+        return manager.manage(request, [Bot(path) for path in bots], grace)
+
+    run_command("openkore manage", "manager.json", request, work, _print_findings, as_json, list(map(quoted, bots)))
+
+
+def _print_findings(findings: "ManagerFindings") -> None:
+    history, folder = findings.history, findings.run.path
+    first, last = history.generations[0].mean, history.generations[-1].mean
+    print(f"Mean fitness went from {first:,.0f} to {last:,.0f}. Periods that bots lost: {history.lost_periods}.")
+    print(f"The best script, which all bots get: {folder / 'config.txt'}\nThe report: {folder / 'report.html'}")

@@ -21,9 +21,9 @@ def tell_of_sides(not_swapped: str | None) -> None:
 
 @contextmanager
 def telling_how_to_repeat(
-    teams: Sequence[str | None], flags: Sequence[str], way_on: Callable[[], str] = str, swap_advice: str = _NO_SWAP
+    teams: Sequence[str | None], flags: Sequence[str], resume_hint: Callable[[], str] = str, swap_advice: str = _NO_SWAP
 ) -> Iterator[None]:
-    """`way_on` says how to resume the run, if there is one."""
+    """`resume_hint` says how to resume the run, if there is one."""
     from cunning.lab.match.formula import NoValueError
     from cunning.worlds.contract import FightError
 
@@ -36,18 +36,18 @@ def telling_how_to_repeat(
             command.append("--fight-side b")
         if error.match_reproduces:
             advice = [f"To repeat it: {' '.join(command)}"]
-        elif way_on():
-            advice = [f"To repeat it: {way_on().partition(': ')[2]}"]
+        elif resume_hint():
+            advice = [f"To repeat it: {resume_hint().partition(': ')[2]}"]
         else:
             advice = ["To repeat it, give the same command again."]
         if error.swapped:
             advice.append(f"The teams had changed places in it. {swap_advice}")
-        if way_on():
-            advice.append(f"Mend it{way_on()} --accept-changes")
+        if resume_hint():
+            advice.append(f"Mend it{resume_hint()} --accept-changes")
         (problem,) = error.problems
         raise CunningError([Problem("\n".join([problem.message, *advice]), problem.place)]) from None
     except NoValueError as error:
-        if not way_on():
+        if not resume_hint():
             raise
         message = error.problems[0].message
-        raise CunningError(f"{message}\nMend it{way_on()} --accept-changes --fitness FORMULA") from None
+        raise CunningError(f"{message}\nMend it{resume_hint()} --accept-changes --fitness FORMULA") from None

@@ -1,7 +1,7 @@
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,7 +10,6 @@ from cunning.cli.console import (
     Encoding,
     Json,
     Resume,
-    Warnings,
     print_json,
     print_table,
     progress_bars,
@@ -18,15 +17,19 @@ from cunning.cli.console import (
     say,
     setting,
 )
-from cunning.cli.running import folder_of_run, tell_of_set_aside, way_to_resume
+from cunning.cli.running import folder_of_run, given_settings, run_command
 from cunning.cli.train import print_findings
+from cunning.lab.run.request import Request
 from cunning.lab.train.methods import METHODS
 from cunning.papers.quake.engine.opponent import BotOpponent
+
+if TYPE_CHECKING:
+    from cunning.lab.train.findings import TrainingFindings
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 _MAX_MINUTES, _MAX_LESSONS = 20_000, 5  # the engine's clock ends after 2 ** 31 ms
-_USUAL = {**asdict(BotOpponent()), "minutes": 200, "judge_minutes": 20}
+_DEFAULTS = {**asdict(BotOpponent()), "minutes": 200, "judge_minutes": 20}
 _MAP, _BOT, _SKILL = "One of OpenArena's own maps.", "Which of its bots.", "The bot's skill, from 1 to 5."
 _SEED = "Of our side's chance. The engine has its own, so no result repeats exactly."
 
@@ -93,10 +96,10 @@ def train(
     bot: Annotated[str | None, setting(_BOT, BotOpponent.bot, metavar="NAME")] = None,
     skill: Annotated[int | None, setting(_SKILL, BotOpponent.skill, metavar="K", min=1, max=5)] = None,
     minutes: Annotated[
-        int | None, setting("Game-minutes of training.", _USUAL["minutes"], min=1, max=_MAX_MINUTES)
+        int | None, setting("Game-minutes of training.", _DEFAULTS["minutes"], min=1, max=_MAX_MINUTES)
     ] = None,
     judge_minutes: Annotated[
-        int | None, setting("Frozen, before and after.", _USUAL["judge_minutes"], min=1, max=_MAX_MINUTES // 4)
+        int | None, setting("Frozen, before and after.", _DEFAULTS["judge_minutes"], min=1, max=_MAX_MINUTES // 4)
     ] = None,
     method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", "as for train", metavar="NAME")] = None,
     seed: Annotated[int | None, setting(_SEED, 0)] = None,
@@ -117,20 +120,21 @@ def train(
     """
     options = {"team": team, "map": map_name, "bot": bot, "skill": skill, "method": method, "seed": seed}
     options |= {"minutes": minutes, "judge_minutes": judge_minutes}
-    given = {name: value for name, value in options.items() if value is not None}
-    folder = folder_of_run("quake train", out, resume, team)
-    with reporting_errors(as_json, way_to_resume("quake train", folder / "quake.json", [])), reading_as(encoding):
-        from cunning.papers.quake.training import start_or_resume
+    request = Request(
+        folder_of_run("quake train", out, resume, team), given_settings(options), resume, encoding=encoding
+    )
+    run_command("quake train", "quake.json", request, _train, _print_findings, as_json)
 
-        warnings = Warnings()
-        with progress_bars() as progress:
-            findings = start_or_resume(folder, given, _USUAL, resume, progress, warnings.tell)
-        tell_of_set_aside(folder, findings.set_aside)
-        if as_json:
-            print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
-        else:
-            print("\nThe score is the damage done less the damage taken, in a minute.")
-            print_findings(findings, folder)
+
+def _train(request: Request) -> "TrainingFindings":
+    from cunning.papers.quake.training import train_in_engine
+
+    return train_in_engine(request, _DEFAULTS)
+
+
+def _print_findings(findings: "TrainingFindings") -> None:
+    print("\nThe score is the damage done less the damage taken, in a minute.")
+    print_findings(findings)
 
 
 @app.command()

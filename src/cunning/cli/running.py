@@ -1,13 +1,26 @@
 """What the commands that make a run's folder share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
+from cunning.base.files.text import reading_as
 from cunning.base.shell import quoted
-from cunning.cli.console import print_table, say, unused_folder
-from cunning.lab.match.statistics import Gain, Score, Standing
+from cunning.cli.console import Warnings, print_json, print_table, progress_bars, reporting_errors, say, unused_folder
+from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.lab.match.statistics import Score, Standing
+from cunning.lab.run.request import Request
+
+if TYPE_CHECKING:
+    from cunning.lab.run.findings import Findings
+
+F = TypeVar("F", bound="Findings[Any, Any]")
 
 
 def folder_of_run(command: str, out: Path | None, resume: bool, team: str | None) -> Path:
@@ -16,10 +29,43 @@ def folder_of_run(command: str, out: Path | None, resume: bool, team: str | None
     return out or unused_folder(command.split()[-1])
 
 
-def way_to_resume(command: str, run_file: Path, words: Sequence[str], cluster: str | None = None) -> Callable[[], str]:
-    words = [*words, f"--cluster {quoted(cluster)}"] if cluster else words
-    typed = " ".join([f"cunning {command} --resume --out", quoted(run_file.parent), *words])
-    return lambda: f"; to go on: {typed}" if run_file.is_file() else ""
+def given_settings(options: Mapping[str, object]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def run_command(
+    command: str,
+    run_file: str,
+    request: Request,
+    work: Callable[[Request], F],
+    print_summary: Callable[[F], None],
+    as_json: bool,
+    arguments: Sequence[str] = (),
+) -> None:
+    """Do a run's `work` under progress bars, and tell how it ended. `arguments` must be typed again to resume it."""
+    given, folder, warnings = request.given, request.folder, Warnings()
+    game_flags = flags_of_game(given.get("world"), given.get("world_command"), request.timeout)
+    words = [f"cunning {command} --resume --out", quoted(folder), *arguments, *game_flags]
+    if request.cluster:
+        words.append(f"--cluster {quoted(request.cluster)}")
+
+    def resume_hint() -> str:
+        return f"; to go on: {' '.join(words)}" if (folder / run_file).is_file() else ""
+
+    with reporting_errors(as_json, resume_hint), reading_as(request.encoding):
+        with ExitStack() as stack:
+            if command in ("train", "evolve"):  # the others take no game, and have no --accept-changes
+                against = given.get("against")
+                teams = [given.get("team"), against[0] if isinstance(against, tuple) else against]
+                stack.enter_context(telling_how_to_repeat(teams, game_flags, resume_hint))
+            findings = work(replace(request, progress=stack.enter_context(progress_bars()), warn=warnings.tell))
+        for name, instead in findings.set_aside.items():
+            say(f"{folder / name}: warning: you have edited this, so it stays; the learned brain is {instead}")
+        if as_json:
+            warnings.tell(findings.warnings)
+            print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
+        else:
+            print_summary(findings)
 
 
 def print_standings(before: Standing, after: Standing) -> None:
@@ -35,22 +81,22 @@ def print_standings(before: Standing, after: Standing) -> None:
     print_table(rows)
 
 
-def print_verdict(gain: Gain, judging_flag: str) -> None:
+def print_verdict(findings: Findings[Any, Any], judging_flag: str) -> None:
+    gain = findings.gain
     told = {"better": "It got better", "worse": "It got worse", "undecided": "Undecided"}[gain.verdict]
     print(f"{told}: {gain}.")
     if gain.verdict == "undecided":
         print(f"That may be chance; more {judging_flag} would tell.")
+    for warning in findings.warnings:
+        print(warning.message)
 
 
-def print_folders(folder: Path, learned_folder: str | None, kind: str) -> None:
+def print_folders(findings: Findings[Any, Any], kind: str) -> None:
     """`kind` is "learned" or "evolved"."""
+    folder = findings.run.path
     rows = [(f"The {kind} team:", str(folder))]
-    if learned_folder:
-        print(f"The {kind} team is worse than its start, so the run's team is the start.")
-        rows = [("The team as it was:", str(folder)), (f"The {kind} team:", str(folder / learned_folder))]
+    if findings.learned_folder:
+        where = "" if findings.gain.verdict == "worse" else " on one side"
+        print(f"The {kind} team is worse than its start{where}, so the run's team is the start.")
+        rows = [("The team as it was:", str(folder)), (f"The {kind} team:", str(folder / findings.learned_folder))]
     print_table([*rows, ("Its report:", str(folder / "report.html"))], indent="")
-
-
-def tell_of_set_aside(folder: Path, set_aside: Mapping[str, str]) -> None:
-    for name, instead in set_aside.items():
-        say(f"{folder / name}: warning: you have edited this, so it stays; the learned brain is {instead}")

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
 from cunning.cli.console import (
     MAX_FIGHTS,
     AcceptChanges,
@@ -18,28 +17,25 @@ from cunning.cli.console import (
     Resume,
     Swap,
     Timeout,
-    Warnings,
     World,
     WorldCommand,
-    print_json,
     print_table,
-    progress_bars,
-    reporting_errors,
     setting,
 )
-from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat
+from cunning.cli.own_game import tell_of_sides
 from cunning.cli.running import (
     folder_of_run,
+    given_settings,
     print_folders,
     print_standings,
     print_verdict,
-    tell_of_set_aside,
-    way_to_resume,
+    run_command,
 )
+from cunning.lab.run.request import Request
 from cunning.lab.train.methods import BY_TABLE, METHODS, Settings
 
 if TYPE_CHECKING:
-    from cunning.lab.train.findings import Findings, RuleFinding
+    from cunning.lab.train.findings import RuleFinding, TrainingFindings
 
 _MAX_LISTED = 8
 _NOTHING_MOVED = (
@@ -98,33 +94,25 @@ def train(
     rewards = {"epsilon": epsilon, "first_rate": first_rate, "last_rate": last_rate, "rate_updates": rate_updates}
     game = {"world": world, "world_command": world_command, "swap": swap, "horizon": horizon}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
-    given = {name: value for name, value in (options | rewards | game | judging).items() if value is not None}
-    game_flags = flags_of_game(world, world_command, timeout)
-    folder = folder_of_run("train", out, resume, team)
-    way_on = way_to_resume("train", folder / "run.json", game_flags, cluster)
-    with reporting_errors(as_json, way_on), reading_as(encoding):
-        from cunning.lab.train.start import start_or_resume
-
-        warnings = Warnings()
-        with telling_how_to_repeat([team, against], game_flags, way_on), progress_bars() as progress:
-            findings = start_or_resume(
-                folder, given, resume, jobs, timeout, cluster, progress, warnings.tell, accepts_changes
-            )
-        tell_of_set_aside(folder, findings.set_aside)
-        if as_json:
-            print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
-        else:
-            print_findings(findings, folder)
+    given, folder = given_settings(options | rewards | game | judging), folder_of_run("train", out, resume, team)
+    request = Request(folder, given, resume, accepts_changes, jobs, cluster, timeout, encoding)
+    run_command("train", "run.json", request, _train, print_findings, as_json)
 
 
-def print_findings(findings: Findings, folder: Path) -> None:
+def _train(request: Request) -> TrainingFindings:
+    from cunning.lab.train import run
+
+    return run.train(request)
+
+
+def print_findings(findings: TrainingFindings) -> None:
     settings = findings.settings
     against = f" against {settings.against}" if settings.against else ""
-    judged = f"{settings.judge_fights:,} {settings.FIGHTS}".removesuffix("s" * (settings.judge_fights == 1))
-    print(f"\n{findings.after.title}{against}, in {judged} that training never saw:")
+    unit = settings.FIGHTS.removesuffix("s") if settings.judge_fights == 1 else settings.FIGHTS
+    print(f"\n{findings.after.title}{against}, in {settings.judge_fights:,} {unit} that training never saw:")
     print_standings(findings.before, findings.after)
-    print_verdict(findings.gain, f"--judge-{settings.FIGHTS.removeprefix('game-')}")
-    if findings.verdict == "worse" and METHODS[settings.method].uses_rewards:
+    print_verdict(findings, f"--judge-{settings.FIGHTS.removeprefix('game-')}")
+    if findings.gain.verdict == "worse" and METHODS[settings.method].uses_rewards:
         print("--method outcomes learns from the results themselves.")
     tell_of_sides(settings.not_swapped)
     for policy in findings.policies:
@@ -141,7 +129,7 @@ def print_findings(findings: Findings, folder: Path) -> None:
         print(f"\nWeights that never settled{more}:")
         print_table([_row(rule, str(rule.unsettled)) for rule in unsettled[:_MAX_LISTED]])
     print()
-    print_folders(folder, findings.learned_folder, "learned")
+    print_folders(findings, "learned")
 
 
 def _row(rule: RuleFinding, remark: str) -> tuple[str, str, str]:

@@ -1,14 +1,22 @@
 """An export in no language yet: the runtime and a team's own code, less all that the team has no use for."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping
+import operator
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 Value = bool | int | float | str
 
 VALUE_RECORDS = ("Actions", "Decision", "Heading", "Outputs")  # which are copied, and not referred to
 _RUNTIME = ("records", "curves", "ranking", "table", "fields", "outcomes", "rewards", "agent", "saving")
+_FOLDED: dict[type, Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Div: operator.truediv,
+}
 
 
 @dataclass(frozen=True)
@@ -108,10 +116,30 @@ def _fields_of(node: ast.ClassDef) -> list[StructField]:
 class _ConstantFolder(ast.NodeTransformer):
     def __init__(self, features: Mapping[str, bool]) -> None:
         self._features = features
+        self._imported: dict[str, Any] = {}  # from the learners
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        if node.module and node.module.startswith("cunning.agent.learning"):
+            self._imported |= {each.name: pkgutil.resolve_name(f"{node.module}.{each.name}") for each in node.names}
+        return node
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Constant(float(self._imported[node.id])) if node.id in self._imported else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        is_written = isinstance(node.value, ast.Name) and node.value.id == "brain"
-        return ast.Name(node.attr) if is_written else self.generic_visit(node)
+        match node.value:
+            case ast.Name("brain"):
+                return ast.Name(node.attr)
+            case ast.Name(owner) if owner in self._imported:
+                return ast.Constant(float(getattr(self._imported[owner], node.attr)))
+        return self.generic_visit(node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        """Rounded, so that 0.4 - 0.05 is written as 0.35."""
+        match self.generic_visit(node):
+            case ast.BinOp(ast.Constant(float(left)), sign, ast.Constant(float(right))) if type(sign) in _FOLDED:
+                return ast.Constant(float(f"{_FOLDED[type(sign)](left, right):.15g}"))
+        return node
 
     def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)

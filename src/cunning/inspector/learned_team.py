@@ -9,10 +9,10 @@ from typing import Any
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
 from cunning.base.errors import Problems
+from cunning.lab.evolve.scripts.start import has_script
 from cunning.lab.run.folder import RESERVED, RunFolder
 from cunning.lab.train.methods import METHODS
 from cunning.lab.train.run import TrainingRun
-from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.worlds.catalog import find_team
 
 _ROUNDING = 0.00005  # of the weights in a run's history
@@ -31,7 +31,7 @@ class LearnedTeam:
 
 def learned_team(run: RunFolder[Any, Any], start: Team) -> LearnedTeam:
     """`start` is the run's own copy of the team."""
-    team = LearnedTeam(run.path / run.learned_folder if getattr(run.history, "kept_start", False) else run.path)
+    team = LearnedTeam(run.path / run.learned_folder if run.kept_start else run.path)
     folder = team.folder.resolve()
     expected = _of_training(run, start) if isinstance(run, TrainingRun) else _of_evolution(run, start, folder)
     for name, variants in expected.items():
@@ -74,7 +74,7 @@ def _of_training(run: TrainingRun, start: Team) -> _Expected:
 
 
 def _of_evolution(run: RunFolder[Any, Any], start: Team, folder: Path) -> _Expected:
-    if any(isinstance(brain, ScriptModel) for brain in start.brains):  # its winner may be laid out as another team
+    if has_script(start):  # its winner may be laid out as another team
         return {name: [] for name in bundle(find_team(str(folder), Problems()))}
     sources = {path: file for brain in start.brains for path, file in brain.sources.items()}
     winner = {

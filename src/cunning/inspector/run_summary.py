@@ -1,7 +1,8 @@
-"""The course of a run of any kind, read from its folder while it goes on or afterwards."""
+"""The progress of a run of any kind, read from its folder while it goes on or afterwards."""
 
 import difflib
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +16,7 @@ from cunning.base.files.text import LINE_END, read_text
 from cunning.inspector.learned_team import LearnedTeam, learned_team
 from cunning.lab.evolve.history import EvolutionRun, Generation
 from cunning.lab.match.statistics import Standing
+from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import INPUTS, RESERVED, RunFolder
 from cunning.lab.train.curves import Point, mean_curve, win_rate_curve
 from cunning.lab.train.methods import METHODS
@@ -33,7 +35,7 @@ class RuleSummary:
     file: str
     line: int
     text: str
-    weights: list[float]  # at each of the course's `fights`; none for a Q-brain's choice
+    weights: list[float]  # at each of the summary's `fights`; none for a Q-brain's choice
     share: float  # of the actions that its file's rules began
 
 
@@ -47,6 +49,7 @@ class RunSummary:
     learns_from_rewards: bool = False  # and not from the fitness, which then only judges it
     learned: LearnedTeam | None = None  # once it is finished
     judgements: list[tuple[Standing, Standing | None]] = field(default_factory=list)  # before and after
+    warnings: list[str] = field(default_factory=list)
     win_rates: list[Point] = field(default_factory=list)
     fitnesses: list[Point] = field(default_factory=list)
     fights: list[int] = field(default_factory=list)
@@ -80,11 +83,14 @@ def read_run_summary(folder: Path) -> RunSummary:
     problems.raise_errors()
     try:
         summary, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
-        summary.learned = learned_team(run, team) if run.finished else None
+        if run.finished:
+            summary.learned = learned_team(run, team)
+            summary.warnings = [warning.message for warning in Findings(run).warnings]
     except (ValueError, IndexError):
         raise CunningError(
             "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
         ) from None
+    summary.judgements = list(zip_longest(run.before, run.after))
     if summary.learned:
         with TemporaryDirectory(prefix="cunning-") as scratch:
             folder = summary.learned.folder
@@ -105,16 +111,13 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
     is_ours = type(run) is TrainingRun and not settings.in_own_game
     summary = RunSummary(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
     summary.learns_from_rewards = METHODS[settings.method].by_table or METHODS[settings.method].uses_rewards
-    summary.judgements = [(history.before, history.after)] if history.before else []
     if not history.outcomes:
         return summary, {}
     summary.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])
     summary.fitnesses = mean_curve(history.fitnesses) if history.fitnesses else []
-    summary.fights, uses = history.curve_fights, list(zip(team.rules, history.rule_uses, strict=True))
-    totals = {source: sum(n for rule, n in uses if rule.source == source) for source in {r.source for r in team.rules}}
-    for at, (rule, count) in enumerate(uses):
+    summary.fights = history.curve_fights
+    for at, (rule, share) in enumerate(zip(team.rules, history.rule_shares(team.rules), strict=True)):
         weights = [] if rule.columns else [point[at] for point in history.curve_weights]
-        share = count / max(totals[rule.source], 1)
         summary.rules.append(RuleSummary(rule.source.name, rule.place.line, rule.name or rule.text, weights, share))
     if run.finished or any(brain.q for brain in team.brains):
         return summary, {}
@@ -129,8 +132,6 @@ def _of_evolution(run: RunFolder[Any, Any]) -> tuple[RunSummary, dict[str, str]]
     title = f"{settings.team}, evolved" if isinstance(run, EvolutionRun) else f"{settings.bots} OpenKore bots"
     played = f"{len(history.generations):,} generations, by the method {settings.method}"
     summary = RunSummary(title, played, run.finished, fitness=settings.fitness, generations=history.generations)
-    if isinstance(run, EvolutionRun) and history.before:
-        summary.judgements = list(zip(history.before, history.after or [None] * len(history.before), strict=True))
     return summary, getattr(history, "winner", None) or {}
 
 

@@ -10,10 +10,10 @@ from cunning.base.errors import CunningError
 from cunning.inspector.jobs import Job
 from cunning.inspector.team_editor import TeamVersion
 from cunning.lab.match.executor import Progress, draw_of, play_all
-from cunning.lab.train.findings import Findings
+from cunning.lab.run.request import Request
+from cunning.lab.train.findings import TrainingFindings
 from cunning.lab.train.methods import METHODS, Settings, default_method
-from cunning.lab.train.run import TrainingRun, make_learner
-from cunning.lab.train.start import start_or_resume
+from cunning.lab.train.run import TrainingRun, make_learner, train
 
 _SAMPLE = 16  # fights
 
@@ -41,21 +41,19 @@ def spreads_of(version: TeamVersion, progress: Progress) -> dict[str, float]:
 
 def fitness_of(sliders: Mapping[str, float], spreads: Mapping[str, float]) -> str:
     """As `--fitness` takes it."""
-    terms = [
-        ("- " if share < 0 else "+ ")
-        + f"{abs(share):g} * " * (abs(share) != 1)
-        + name
-        + f" / {spreads[name]:.10g}" * (spreads[name] != 1)
-        for name, share in sliders.items()
-        if share and name in spreads
-    ]
+    terms = []
+    for name, share in sliders.items():
+        if share and name in spreads:
+            factor = f"{abs(share):g} * " if abs(share) != 1 else ""
+            divisor = f" / {spreads[name]:.10g}" if spreads[name] != 1 else ""
+            terms.append(f"{'-' if share < 0 else '+'} {factor}{name}{divisor}")
     return " ".join(terms).removeprefix("+ ")
 
 
 class Trainer:
     def __init__(self, out: Path, run: Path | None) -> None:
         self._out, self.run = out, run
-        self.job: Job[Findings] | None = None
+        self.job: Job[TrainingFindings] | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -83,9 +81,7 @@ class Trainer:
 
     def resume(self) -> None:
         if (folder := self.run) and not self.is_busy:
-            self.job = Job(
-                lambda progress: start_or_resume(folder, {}, True, None, None, None, progress, lambda _: None)
-            )
+            self.job = Job(lambda progress: train(Request(folder, resume=True, progress=progress)))
 
     def stop(self, patience: float = 0.0) -> None:
         if self.job:

@@ -15,6 +15,7 @@ from cunning.language.model import ORDERS
 from cunning.worlds.catalog import find_team, stock_teams, team_around
 
 if TYPE_CHECKING:
+    from cunning.agent.agent import Agent
     from cunning.agent.decision import Decision
     from cunning.agent.squad import Squad
     from cunning.agent.team import Team
@@ -39,17 +40,14 @@ def load_team(
         if member.brain is None:
             raise CunningError("this member has no brain, and so cannot be an agent", member.place)
     from cunning.agent.brain import Brain
-    from cunning.agent.squad import Squad
+    from cunning.agent.squad import build_squad
 
-    brains = {id(model): Brain(model, reload=reload) for model in found.brains}
-    leading = brains.get(id(found.coordinator))
-    coordinator = leading.agent(seed=seed, learn=learn, win_rate=win_rate) if leading else None
-    squad = Squad([], coordinator)
-    for number, brain in enumerate((brains[id(member.brain)] for member in found.members), start=1):
-        options: dict[str, Any] = {"learn": learn, "win_rate": win_rate, "coordinator": coordinator}
+    def make(brain: Brain, index: int, squad: Squad) -> Agent:
+        options: dict[str, Any] = {"learn": learn, "win_rate": win_rate, "coordinator": squad.coordinator}
         fellow = next((agent for agent in squad if agent.brain is brain), None)
-        squad.append(brain.agent(seed=seed + (number << 32), share=fellow, **options))
-    return squad
+        return brain.agent(seed=seed + ((index + 1) << 32), share=fellow, **options)
+
+    return build_squad(found, {id(model): Brain(model, reload=reload) for model in found.brains}, make)
 
 
 def find_decider(name: str, member: int) -> Callable[[Any], Decision]:

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from twins.plain_rewards import PlainLearner
 
 from cunning.agent.learning import reward_models as models
-from cunning.agent.learning.rewards import PEAK_HALF_LIFE, RewardLearner, RewardSettings
+from cunning.agent.learning.rewards import PEAK_HALF_LIFE, RewardSettings
 from cunning.agent.team import team_of_one
 from cunning.base.errors import Problems
 from cunning.base.kernel.jit import jit
 from cunning.base.kernel.records import assign, new_record
+from cunning.lab.train.reward_learner import RewardLearner
 from cunning.mind.tables import NONE, Exploration
 
 SCALES = {"damage": models.Scale.PEAK, "activity": models.Scale.SHARE, "combat": models.Scale.SIGNED_PEAK}

@@ -63,9 +63,9 @@ def test_the_manager_finds_a_script_that_is_far_from_plain(method, noise):
 
 def test_only_the_worse_half_of_those_that_reported_is_replaced():
     manager = BotManager("paper", 0, 6)
-    before = [list(bot) for bot in manager.flock.bots]
+    before = [list(bot) for bot in manager.population.bots]
     manager.tell([5.0, None, 1.0, 9.0, 2.0, None])
-    assert [old == new for old, new in zip(before, manager.flock.bots, strict=True)] == [1, 1, 0, 1, 0, 1]
+    assert [old == new for old, new in zip(before, manager.population.bots, strict=True)] == [1, 1, 0, 1, 0, 1]
     assert manager.best() == script_from(before[3])
 
 
@@ -78,11 +78,11 @@ def test_a_chromosome_becomes_a_config_that_reads_back_as_the_same_script(chromo
     assert not problems.warnings and len(chromosome) == len(GENES)
 
 
-def minimised(cost, keys, generations, course=None, **options):
-    strategy = CmaStrategy(keys, 16, course or CmaState(), **options)
+def minimised(cost, keys, generations, state=None, **options):
+    strategy = CmaStrategy(keys, 16, state or CmaState(), **options)
     for _ in range(generations):
         strategy.tell([-cost(genes) for genes in strategy.ask()])
-    return strategy.course
+    return strategy.state
 
 
 def valley(genes):

@@ -34,10 +34,10 @@ def test_a_new_run_that_another_process_took_up_first_is_left_to_it():
     run = create()
     with ExitStack() as rival:
         rival.enter_context(TrainingRun(run.path).claimed())
-        with pytest.raises(CunningError, match="another process"), run.on_probation(), run.claimed():
+        with pytest.raises(CunningError, match="another process"), run.removed_on_error(), run.claimed():
             pass
         assert Path("run/run.json").exists()
-    with pytest.raises(CunningError), run.on_probation():
+    with pytest.raises(CunningError), run.removed_on_error():
         raise CunningError("a mistake")
     assert not any(Path().iterdir())
 

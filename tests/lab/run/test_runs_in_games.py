@@ -92,6 +92,41 @@ def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, com
     assert (result["verdict"], result["learned_folder"], result["warnings"]) == ("worse", "learned", [])
 
 
+@pytest.mark.parametrize(
+    ("command", "odds_as_b", "verdict"),
+    [("train", 0.5, "undecided"), ("evolve", 0.5, "undecided"), ("train", 1, "better")],
+)
+def test_a_team_that_got_worse_on_one_side_is_told_of_and_kept_beside_its_start_unless_it_is_better_overall(
+    cli, game, write, command, odds_as_b, verdict
+):
+    """Going right wins as b, and loses as a; but as a it only does so in the judging, so that it is always learned."""
+    world = game(
+        "ours, theirs = (team[0].decide({'self': {}}).action for team in (a, b))\n"
+        "if 'wait' not in (ours, theirs):\n    return 0\n"
+        "is_judged, luck = seed >> 1 in JUDGED, chance.random()\n"
+        "if theirs == 'wait':\n    return -1 if ours == 'right' and is_judged and luck < 0.5 else 1\n"
+        f"return -1 if theirs == 'right' and luck < {odds_as_b} else 1",
+        "from cunning.lab.match.executor import draw_of\n"
+        "JUDGED = {draw_of(0, 'judge', n).seed % 2**31 >> 1 for n in range(80)}",
+    )
+    start = write("a.brain", "ALWAYS left WITH 0.55\nALWAYS right WITH 0.5").read_text()
+    teams = ("a.brain", "--against", write("b.brain", "ALWAYS wait"))
+    printed = cli(command, *teams, *world, *SIZES[command], "--judge-fights", 80, "--out", "run", "--jobs", 1).stdout
+    result = cli(command, "--resume", "--out", "run", *world, "--json")
+    (warning,) = result["warnings"]
+    for told in (
+        printed,
+        Path("run/report.html").read_text(),
+        warning["message"],
+        *read_run_summary(Path("run")).warnings,
+    ):
+        assert "It got worse as a" in told and "--no-swap trains a hero against monsters" in told
+        assert "worse as b" not in told
+    is_kept = verdict != "better"
+    assert (result["verdict"], result["learned_folder"]) == (verdict, "learned" if is_kept else None)
+    assert (Path("run/a.brain").read_text() == start) == is_kept == Path("run/learned/a.brain").exists()
+
+
 def test_a_fitness_that_fails_late_loses_nothing_and_can_be_mended(cli, game):
     world = game("return {'gold': chance.random(), 'left': int(a[0].decide({'self': {}}).action == 'left')}")
     train = ("train", "a.brain", *world, "--fights", 32, "--judge-fights", 4, "--out", "run", "--jobs", 1, "--resume")

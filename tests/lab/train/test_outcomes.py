@@ -7,7 +7,7 @@ import pytest
 from cunning.agent.team import team_of_one
 from cunning.base.errors import Problems
 from cunning.lab.train.outcomes import OutcomeLearner
-from cunning.lab.train.settling import restlessness
+from cunning.lab.train.settling import unsettled_weights
 
 RULES = "ALWAYS a\nALWAYS b\nALWAYS c WITH 0\nALWAYS d WITH 0.4 LOCKED\nALWAYS e WITH 0.3 WITHIN 0.2..0.5"
 
@@ -27,7 +27,7 @@ def play(learner, fights, luck):
         skill = np.array(
             [1.5 - 2 * w[0] - 12 * (w[1] - 0.6) ** 2 + 2 * w[2] + 8 * (w[4] - 0.5) for w in (t.weights for t in trials)]
         )
-        learner.tell(np.where(luck.logistic(size=len(trials)) < skill, 1, -1).tolist())
+        learner.tell([], np.where(luck.logistic(size=len(trials)) < skill, 1, -1).tolist())
         fights -= len(trials)
 
 
@@ -50,7 +50,7 @@ def test_a_restored_learner_goes_on_alike():
 def test_weights_that_never_settle_are_told_apart():
     fights = np.arange(301)
     curves = [np.exp(-fights / 20), 0.5 + 0.2 * np.sin(fights / 5), fights / 300, 1 - fights / 300]
-    assert restlessness(fights, np.transpose(curves), 0.15) == [None, "swings", "still rising", "still falling"]
+    assert unsettled_weights(fights, np.transpose(curves), 0.15) == [None, "swings", "still rising", "still falling"]
 
 
 def test_a_race_leaves_a_second_best_plan_that_shaking_cannot():
@@ -71,7 +71,7 @@ def test_a_race_leaves_a_second_best_plan_that_shaking_cannot():
     left = 2000
     while left:
         trials = learner.ask(left)
-        learner.tell([1 if luck.random() < chance(trial.weights) else -1 for trial in trials])
+        learner.tell([], [1 if luck.random() < chance(trial.weights) else -1 for trial in trials])
         learner.restore(json.loads(json.dumps(learner.state())))
         left -= len(trials)
     assert chance(learner.weights) == 0.9

@@ -66,7 +66,7 @@ def test_a_dead_server_is_named_and_the_run_goes_on_with_its_table(engine, serve
             servers[0].process.kill()
         return play(duel, draw, trial)
 
-    monkeypatch.setattr("cunning.lab.train.run.SAVE_EVERY", 0.0)
+    monkeypatch.setattr("cunning.lab.run.driver.SAVE_EVERY", 0.0)
     monkeypatch.setattr(Duel, "play", dying)
     options = ["--minutes", 2, "--judge-minutes", 1, "--out", "run"]
     told = cli("quake", "train", "shooter/untrained", *options, status=1).stderr

@@ -1,8 +1,8 @@
-"""What the lab may ask of a learner."""
+"""What learners and worlds share: the team that learns, and the trial that one fight plays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ class Subject(Protocol):
 
 @dataclass(frozen=True)
 class Trial:
-    """The weights for one fight. With a practice, the world changes them in place as the fight goes on."""
+    """The weights for one fight. With `reward_learning`, the world changes them in place as the fight goes on."""
 
     weights: Weights
     reward_learning: RewardLearning | None = None
@@ -52,20 +52,3 @@ class Trial:
         if self.reward_learning and copy.reward_learning:
             as_numpy(self.reward_learning.trackers)[:] = copy.reward_learning.trackers
             as_numpy(self.reward_learning.updates)[:] = copy.reward_learning.updates
-
-
-class Learner(Protocol):
-    @property
-    def weights(self) -> Weights:
-        """Its best guess so far."""
-
-    def ask(self, most: int) -> Sequence[Trial]:
-        """The next batch: from one to `most` fights, which may be played in any order or all at once."""
-
-    def tell(self, outcomes: Sequence[float]) -> None:
-        """For each fight, 1, 0 or -1, or else a score on any scale."""
-
-    def state(self) -> dict[str, Any]:
-        """Plain JSON from which `restore` goes on exactly as this learner would."""
-
-    def restore(self, state: dict[str, Any]) -> None: ...

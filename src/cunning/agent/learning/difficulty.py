@@ -8,9 +8,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-_FIRST_GAIN, _LAST_GAIN = 0.5, 0.06  # it never stops turning, as a player improves
-_SLACK = 0.25  # how far past its ends it may turn: stopping dead there would bias the rate near an end
-_REMEMBERED_FIGHTS = 100
+FIRST_GAIN, LAST_GAIN = 0.5, 0.06  # it never stops turning, as a player improves
+SLACK = 0.25  # how far past its ends it may turn: stopping dead there would bias the rate near an end
+REMEMBERED_FIGHTS = 100
 _MIN_FIGHTS_AT_AN_END = 15
 _SURE = 3.0  # standard errors; more than the usual two, as the question is asked after every fight
 
@@ -31,10 +31,10 @@ class SkillController:
         """`sample_weight` is how much this result counts, up to 1."""
         skill_before = self.skill
         self.fights += sample_weight
-        self.win_rate += (won - self.win_rate) * sample_weight / min(self.fights, _REMEMBERED_FIGHTS)
-        gain = max(_FIRST_GAIN / math.sqrt(max(self.fights, 1.0)), _LAST_GAIN)
-        self.position = min(max(self.position + sample_weight * gain * (target - won), -_SLACK), 1.0 + _SLACK)
-        fading = 1.0 - sample_weight / _REMEMBERED_FIGHTS
+        self.win_rate += (won - self.win_rate) * sample_weight / min(self.fights, REMEMBERED_FIGHTS)
+        gain = max(FIRST_GAIN / math.sqrt(max(self.fights, 1.0)), LAST_GAIN)
+        self.position = min(max(self.position + sample_weight * gain * (target - won), -SLACK), 1.0 + SLACK)
+        fading = 1.0 - sample_weight / REMEMBERED_FIGHTS
         if skill_before in (0.0, 1.0):
             self.fights_at_end = self.fights_at_end * fading + sample_weight
             self.wins_at_end = self.wins_at_end * fading + sample_weight * won

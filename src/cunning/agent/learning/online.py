@@ -15,10 +15,10 @@ from cunning.agent.learning.rule_similarity import RuleFeatures
 from cunning.base.kernel.seeds import derive_seed
 from cunning.language.model import Rule
 
-_SIGMA_WINNING, _SIGMA_LOSING = 0.05, 0.4  # its standard deviation, as a share of a weight's range
-_STEP = 0.2
-_REMEMBERED_FIGHTS = 20
-_MAX_SURPRISE = 3.0  # standard deviations
+SIGMA_WINNING, SIGMA_LOSING = 0.05, 0.4  # its standard deviation, as a share of a weight's range
+STEP = 0.2
+REMEMBERED_FIGHTS = 20
+MAX_SURPRISE = 3.0  # standard deviations
 
 
 @dataclass
@@ -38,7 +38,7 @@ class OnlineLearner:
 
     def perturbation(self, form: RecentResults, seed: int) -> Weights:
         draws = np.random.default_rng(derive_seed(seed, "shakes", form.fights))
-        size = _SIGMA_WINNING + (_SIGMA_LOSING - _SIGMA_WINNING) * (1 - form.win_rate) ** 2
+        size = SIGMA_WINNING + (SIGMA_LOSING - SIGMA_WINNING) * (1 - form.win_rate) ** 2
         perturbation: Weights = size * (self._high - self._low) * self._traits.perturbation(draws)
         return perturbation
 
@@ -56,11 +56,11 @@ class OnlineLearner:
     ) -> None:
         """Changes `weights` and `form`. `sample_weight` is how much this result counts, up to 1."""
         form.fights += 1
-        gap, share = fitness - form.mean, max(1 / form.fights, sample_weight / _REMEMBERED_FIGHTS)
+        gap, share = fitness - form.mean, max(1 / form.fights, sample_weight / REMEMBERED_FIGHTS)
         form.mean += share * gap
         form.variance = (1 - share) * (form.variance + share * gap * gap)
         if won is not None:
-            form.win_rate += sample_weight * (won - form.win_rate) / _REMEMBERED_FIGHTS
+            form.win_rate += sample_weight * (won - form.win_rate) / REMEMBERED_FIGHTS
         if form.variance > 0.0:
-            surprise = min(max(gap / math.sqrt(form.variance), -_MAX_SURPRISE), _MAX_SURPRISE)
-            weights[:] = self.bounded(weights + sample_weight * _STEP * surprise * perturbation)
+            surprise = min(max(gap / math.sqrt(form.variance), -MAX_SURPRISE), MAX_SURPRISE)
+            weights[:] = self.bounded(weights + sample_weight * STEP * surprise * perturbation)

@@ -2,11 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
-from cunning.agent.learning.contract import Subject, Trial, Weights
+from cunning.agent.learning.contract import Subject
 from cunning.agent.learning.reward_models import RewardLearning, RewardParameters, RewardTracker, RuleReward, Scale
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
@@ -62,36 +59,6 @@ def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], setting
     return RewardLearning(
         parameters, rule_rewards, new_array(RewardTracker, len(subject.members)), new_array(int, len(subject.rules))
     )
-
-
-class RewardLearner:
-    """It changes weights in the middle of a fight, and so learns one fight at a time."""
-
-    def __init__(self, subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> None:
-        if PLAIN_MEASURE not in measures and not any(brain.rewards for brain in subject.brains):
-            raise CunningError(
-                "this method needs rewards, and no brain of the team has a line such as "
-                f"'reward Attack: {next(iter(measures))}'; add some, or learn with --method outcomes"
-            )
-        self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
-        self._reward_learning = new_reward_learning(subject, measures, settings)
-
-    def ask(self, most: int) -> list[Trial]:
-        return [Trial(self.weights, self._reward_learning)]
-
-    def tell(self, outcomes: Sequence[float]) -> None:
-        """It has learned during the fight, and takes no note of who won."""
-
-    def state(self) -> dict[str, Any]:
-        return {name: array.tolist() for name, array in self._arrays().items()}
-
-    def restore(self, state: dict[str, Any]) -> None:
-        for name, array in self._arrays().items():
-            array[:] = np.reshape(state[name], array.shape)
-
-    def _arrays(self) -> dict[str, Any]:
-        peaks = as_numpy(self._reward_learning.trackers)["peaks"]
-        return {"weights": self.weights, "updates": as_numpy(self._reward_learning.updates), "peaks": peaks}
 
 
 def _set_reward(rule_reward: RuleReward, brain: BrainModel, rule: Rule, measures: list[str]) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cunning.language.expressions import Is, conjuncts
 from cunning.language.model import Rule
 
-_TOGETHER = 0.8  # the share of a shake's variance that comes from a rule's traits
+SHARED_VARIANCE = 0.8  # the share of a shake's variance that comes from a rule's traits
 _MAX_CLAUSES = 12  # of one rule, and terms of one sense, that are looked at: the work grows with their square
 
 
@@ -34,7 +34,7 @@ class RuleFeatures:
         """
         own, by_trait = draws.standard_normal(self._rule_count), draws.standard_normal(self._trait_count)
         shared = np.bincount(self._rules, by_trait[self._traits]) / np.sqrt(np.bincount(self._rules))
-        mixed: NDArray[np.float64] = math.sqrt(1 - _TOGETHER) * own + math.sqrt(_TOGETHER) * shared
+        mixed: NDArray[np.float64] = math.sqrt(1 - SHARED_VARIANCE) * own + math.sqrt(SHARED_VARIANCE) * shared
         return mixed
 
 

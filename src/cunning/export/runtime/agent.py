@@ -2,6 +2,10 @@
 
 from math import sqrt
 
+from cunning.agent.learning import online
+from cunning.agent.learning.difficulty import SkillController
+from cunning.agent.learning.online import RecentResults
+from cunning.agent.learning.rewards import RewardSettings
 from cunning.export.runtime import written as brain
 from cunning.export.runtime.curves import _clamp
 from cunning.export.runtime.outcomes import _adjust_skill, _learn_from, _perturbation
@@ -41,7 +45,7 @@ def _begin(agent: Agent, scene: Scene) -> None:
         agent._random_share = 1.0 - skill(agent)
         if brain.HAS_LEARNING:
             if agent.learning == Learn.FROM_REWARDS and brain.MAY_LEARN[int(agent._brain)]:
-                agent._random_share = max(agent._random_share, 0.1)
+                agent._random_share = max(agent._random_share, RewardSettings.epsilon)
             "While it holds back to meet a win rate, it need not get better."
             if agent.learning == Learn.FROM_OUTCOMES and brain.MAY_LEARN[int(agent._brain)] and skill(agent) == 1.0:
                 _perturbation(agent)
@@ -147,7 +151,7 @@ def finish(agent: Agent, outcome: int) -> None:
     """End a fight, which the character has won (1), lost (-1) or drawn (0)."""
     if brain.HAS_LEARNING:
         if agent._is_perturbed:
-            agent._form += (crisp(outcome == 1) - agent._form) / 20.0
+            agent._form += (crisp(outcome == 1) - agent._form) / online.REMEMBERED_FIGHTS
     if agent.win_rate > 0.0:
         _adjust_skill(agent, crisp(outcome == 1))
     _end_fight(agent, float(outcome))
@@ -173,8 +177,8 @@ def forget(agent: Agent) -> None:
     agent._results = 0.0
     agent._mean = 0.0
     agent._variance = 0.0
-    agent._form = 0.5
-    agent._dial = 1.0
+    agent._form = RecentResults.win_rate
+    agent._dial = SkillController.position
     agent._dial_fights = 0.0
     agent._dial_win_rate = 0.0
     agent._is_fighting = False

@@ -2,6 +2,8 @@
 
 from math import pow
 
+from cunning.agent.learning import rewards
+from cunning.agent.learning.rewards import RewardSettings
 from cunning.export.runtime import written as brain
 from cunning.export.runtime.curves import _clamp
 from cunning.export.runtime.records import Agent
@@ -26,7 +28,7 @@ def _pay(agent: Agent, lesson: int) -> None:
     """Pull its rule's weight toward its reward. Each measure counts against the most that it has lately been."""
     rule: int = agent._lesson_rules[lesson]
     factors: int = brain.LESSONS[rule] * (brain.MEASURES + 1)
-    fading: float = pow(0.5, max(agent._clock - agent._peaks_at, 0.0) / 300.0)
+    fading: float = pow(0.5, max(agent._clock - agent._peaks_at, 0.0) / rewards.PEAK_HALF_LIFE)
     earned: float = brain.LESSON_FACTORS[factors]
     agent._peaks_at = agent._clock
     for measure in range(brain.MEASURES):
@@ -36,7 +38,12 @@ def _pay(agent: Agent, lesson: int) -> None:
         rate = rate / agent._peaks[measure] if agent._peaks[measure] > 0.0 else 0.0
         earned += brain.LESSON_FACTORS[factors + 1 + measure] * (0.5 + 0.5 * rate if brain.IS_SIGNED[measure] else rate)
     if brain.LESSONS[rule] > 0:
-        pace: float = 0.01 + max(0.0, 0.09 * (200.0 - agent._updates[rule]) / 200.0)
+        pace: float = RewardSettings.last_rate + max(
+            0.0,
+            (RewardSettings.first_rate - RewardSettings.last_rate)
+            * (RewardSettings.updates_to_last_rate - agent._updates[rule])
+            / RewardSettings.updates_to_last_rate,
+        )
         moved: float = agent.weights[rule] + pace * (_clamp(earned, 0.0, 1.0) - agent.weights[rule])
         agent.weights[rule] = _clamp(moved, brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
         agent._updates[rule] += 1.0

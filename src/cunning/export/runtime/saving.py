@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cunning.agent.learning import difficulty
 from cunning.export.runtime import written as brain
 from cunning.export.runtime.agent import forget
 from cunning.export.runtime.curves import _clamp
@@ -61,7 +62,7 @@ def _read_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
     agent._mean = _clamp(numbers[3], -1e150, 1e150)
     agent._variance = max(numbers[4], 0.0)
     agent._form = _clamp(numbers[5], 0.0, 1.0)
-    agent._dial = _clamp(numbers[6], -0.25, 1.25)
+    agent._dial = _clamp(numbers[6], -difficulty.SLACK, 1.0 + difficulty.SLACK)
     agent._dial_fights = max(numbers[7], 0.0)
     agent._dial_win_rate = _clamp(numbers[8], 0.0, 1.0)
     first: int = brain.FIRST_RULES[int(agent._brain)]

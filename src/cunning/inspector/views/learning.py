@@ -66,6 +66,7 @@ class LearningView(View):
             ),
             self._error and alert(self._error),
             _edited_files(summary),
+            [alert(warning) for warning in summary.warnings],
             trainer.job and job_state(trainer.job),
             (
                 h(

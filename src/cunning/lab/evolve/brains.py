@@ -1,15 +1,15 @@
-"""The evolution of a team's brains: CMA-ES for the numbers, races for the leaps, and its own champions as opponents."""
+"""The evolution of a team's brains: CMA-ES for the numbers, races for larger changes, and self-play."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problems
@@ -18,30 +18,34 @@ from cunning.lab.evolve.discovery import Change, Discovery
 from cunning.lab.evolve.evaluate import CandidateResult, Evaluator, Fixtures
 from cunning.lab.evolve.genome import Genome
 from cunning.lab.evolve.history import Generation
-from cunning.lab.evolve.race import Terms, is_ahead, race
+from cunning.lab.evolve.race import RaceSettings, is_ahead, race
 from cunning.lab.evolve.revision import revised, sources_of
 from cunning.lab.evolve.settings import EvolutionSettings
 from cunning.lab.evolve.strategy import CmaState, CmaStrategy
+from cunning.lab.run.racing import survivors
 from cunning.worlds.contract import World
 
 _NOVELTY = 0.7  # what being the least alike is worth, in standard deviations of a fight
-_CROWNINGS = 14  # a run's champions, evenly spaced
+_CHAMPION_UPDATES = 14  # a run's champions, evenly spaced
 _EXCHANGES_AT, _MAX_EXCHANGES = (0.1, 0.2, 0.35), 3  # shares of the run
-_FINAL = 24  # a race's final is so many times as long as a candidate's showing
-_DOUBT = 1.0  # standard errors by which a change of structure must be ahead
+_FINAL = 24  # a race's final is so many times as long as a candidate's fights in a generation
+_MARGIN = 1.0  # standard errors by which a change of structure must be ahead
 _DISCOVERIES = 8  # races in a run
-_FIRST_PACE, _LAST_PACE = 1.8, 0.7
+_FIRST_RATE, _LAST_RATE = 1.8, 0.7
 _AVERAGING = 0.2  # each step is mostly noise, so the best guess is a running mean with this share of the latest
-_TIDYINGS = (1.0, 0.5, 0.0)  # in the play-off, genes this near to 0 are put back, for a smaller diff
+_SNAP_THRESHOLDS = (1.0, 0.5, 0.0)  # in the play-off, genes this near to 0 are put back, for a smaller diff
 
 
 @dataclass
 class _State:
     structure: dict[str, str] = field(default_factory=dict)  # the texts that discovery has changed
-    course: CmaState = field(default_factory=CmaState)
+    cma: Annotated[CmaState, Field(alias="course")] = field(default_factory=CmaState)
     guess: dict[str, float] = field(default_factory=dict)
     champions: list[dict[str, str]] = field(default_factory=list)
     ease: float = 0.0  # above 0 while the named opponents give less trouble than the champions
+
+
+_STATE = TypeAdapter(_State)
 
 
 @dataclass(frozen=True)
@@ -57,17 +61,15 @@ class BrainEvolver:
         self,
         teams: Sequence[Team],
         world: World,
-        ground: Evaluator,
+        evaluator: Evaluator,
         settings: EvolutionSettings,
         state: dict[str, Any] | None,
     ) -> None:
         """`teams` are the one that evolves, and its opponents."""
         self._team, *self._opponents = teams
-        self._world, self._ground, self._settings = world, ground, settings
+        self._world, self._evaluator, self._settings = world, evaluator, settings
         self.generations = settings.generations
-        self._state = (
-            TypeAdapter(_State).validate_python(state) if state else _State(course=CmaState(seed=settings.seed))
-        )
+        self._state = _STATE.validate_python(state) if state else _State(cma=CmaState(seed=settings.seed))
         self._champions = [self.team_of(texts) for texts in self._state.champions]
         self._begin()
         if not (self._genome.keys or (settings.discover and not all(brain.is_locked for brain in self._team.brains))):
@@ -77,34 +79,37 @@ class BrainEvolver:
 
     @property
     def fights(self) -> int:
-        return self._ground.fights
+        return self._evaluator.fights
 
     def advance(self, number: int) -> tuple[Generation, list[str]]:
         state, settings = self._state, self._settings
         fixtures = self._fixtures_of(number)
-        all_played = self._ground.play(map(self._genome.express, self._strategy.ask()), fixtures)
+        all_played = self._evaluator.play(map(self._genome.express, self._strategy.ask()), fixtures)
         self._strategy.tell(
-            _merits(all_played), _FIRST_PACE * (_LAST_PACE / _FIRST_PACE) ** (number / self.generations)
+            _shaped_fitnesses(all_played), _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** (number / self.generations)
         )
-        share, centre = max(_AVERAGING, 1 / len(state.course.told)), state.course.centre
+        share, centre = max(_AVERAGING, 1 / len(state.cma.told)), state.cma.centre
         state.guess = {key: (1 - share) * state.guess.get(key, 0.0) + share * centre[key] for key in centre}
         against_named = [fmean(played.fitnesses[: len(fixtures[0][1])]) for played in all_played]
         state.ease += _AVERAGING * (fmean(against_named) - fmean(played.mean for played in all_played) - state.ease)
-        changes = self._leap(number + 1)
-        if settings.champions and self._is_due(number + 1, _CROWNINGS):
-            self._crown(number)
+        changes = self._mutate(number + 1)
+        if settings.champions and self._is_due(number + 1, _CHAMPION_UPDATES):
+            self._update_champions(number)
         return Generation(max(against_named), fmean(against_named)), changes
 
     def winner(self) -> dict[str, str]:
         """By a play-off. Of equals, the one nearest to the text as written wins."""
         guess, settings = self._state.guess, self._settings
-        tidied = (self._texts({key: gene for key, gene in guess.items() if abs(gene) > least}) for least in _TIDYINGS)
+        snapped = (
+            self._texts({key: gene for key, gene in guess.items() if abs(gene) > least}) for least in _SNAP_THRESHOLDS
+        )
         finalists: list[dict[str, str]] = []
-        for texts in ({}, *tidied):
+        for texts in ({}, *snapped):
             finalists += [] if texts in finalists else [texts]
         fights = min(settings.judge_fights, settings.fights_each * settings.generations)
-        all_played = self._ground.play(map(self.team_of, finalists), self._against_all("play-off", fights))
-        return finalists[max(range(len(finalists)), key=lambda at: all_played[at].mean)]
+        all_played = self._evaluator.play(map(self.team_of, finalists), self._against_all("play-off", fights))
+        (best,) = survivors(range(len(finalists)), lambda at: all_played[at].mean, 1)
+        return finalists[best]
 
     def team_of(self, texts: dict[str, str]) -> Team:
         return revised(self._team, texts)
@@ -114,11 +119,12 @@ class BrainEvolver:
         return {name: sources[name].encode(text) for name, text in texts.items()}
 
     def state(self) -> dict[str, Any]:
-        return asdict(self._state)
+        state: dict[str, Any] = _STATE.dump_python(self._state, by_alias=True)
+        return state
 
     def _begin(self) -> None:
         self._genome = Genome(self.team_of(self._state.structure), self._settings.only)
-        self._strategy = CmaStrategy(self._genome.keys, self._settings.population, self._state.course)
+        self._strategy = CmaStrategy(self._genome.keys, self._settings.population, self._state.cma)
 
     def _texts(self, genes: dict[str, float]) -> dict[str, str]:
         return self._state.structure | self._genome.texts(genes)
@@ -134,8 +140,8 @@ class BrainEvolver:
         named = [self._opponents[number % len(self._opponents)]]
         champion = [self._champions[number % len(self._champions)]] if with_champion else []
         return [
-            *self._ground.fixtures(purpose, named, fights - with_champion),
-            *self._ground.fixtures(f"{purpose}, champion", champion, with_champion),
+            *self._evaluator.fixtures(purpose, named, fights - with_champion),
+            *self._evaluator.fixtures(f"{purpose}, champion", champion, with_champion),
         ]
 
     def _against_all(self, purpose: str, fights: int) -> Fixtures:
@@ -143,37 +149,39 @@ class BrainEvolver:
         champions = self._champions
         against_champions = fights // 4 * 2 if champions else 0
         return [
-            *self._ground.fixtures(purpose, self._opponents, fights - against_champions),
-            *self._ground.fixtures(f"{purpose}, champions", champions, against_champions),
+            *self._evaluator.fixtures(purpose, self._opponents, fights - against_champions),
+            *self._evaluator.fixtures(f"{purpose}, champions", champions, against_champions),
         ]
 
-    def _crown(self, number: int) -> None:
-        """The team as it is joins the champions, and so do its other plans.
+    def _update_champions(self, number: int) -> None:
+        """Add the current team to the champions, and its variants with two terms exchanged.
 
-        Those stay that give it most trouble and are least like it, since its own twin always gives some.
+        It keeps the champions that it loses to most, preferring those that play differently from it.
         """
         state, settings = self._state, self._settings
         plans = [state.guess, *islice(self._genome.exchanged(state.guess), _MAX_EXCHANGES)]
         entrants = [*map(self._texts, plans), *state.champions]
         teams = [*map(self._genome.express, plans), *self._champions]
-        fixtures = [self._ground.fixtures(f"crowning {number}", [team], 4 * settings.fights_each)[0] for team in teams]
-        (played,) = self._ground.play(teams[:1], fixtures)
+        fixtures = [
+            self._evaluator.fixtures(f"crowning {number}", [team], 4 * settings.fights_each)[0] for team in teams
+        ]
+        (played,) = self._evaluator.play(teams[:1], fixtures)
         ease = np.reshape(played.fitnesses, (len(teams), -1)).mean(axis=1)
-        unlikeness = np.array([_unlikeness(teams[0], team) for team in teams])
-        ease -= _NOVELTY * np.std(played.fitnesses) * unlikeness / (unlikeness.max() or 1.0)
-        kept = np.argsort(ease, kind="stable")[: settings.champions]
+        distances = np.array([_distance(teams[0], team) for team in teams])
+        ease -= _NOVELTY * np.std(played.fitnesses) * distances / (distances.max() or 1.0)
+        kept = survivors(range(len(teams)), lambda at: -ease[at], settings.champions)
         state.champions, self._champions = [entrants[at] for at in kept], [teams[at] for at in kept]
 
-    def _leap(self, played: int) -> list[str]:
+    def _mutate(self, played: int) -> list[str]:
         state, settings, changes = self._state, self._settings, []
         if any(played == round(share * self.generations) for share in _EXCHANGES_AT):
-            exchanged = islice(self._genome.exchanged(state.course.centre), _MAX_EXCHANGES)
-            leaps = [_Mutation("", state.structure, genes, self._genome.express(genes)) for genes in exchanged]
-            self._race(f"exchange {played}", leaps, 12 * settings.fights_each, doubt=0.0)
+            exchanged = islice(self._genome.exchanged(state.cma.centre), _MAX_EXCHANGES)
+            mutations = [_Mutation("", state.structure, genes, self._genome.express(genes)) for genes in exchanged]
+            self._race(f"exchange {played}", mutations, 12 * settings.fights_each, margin=0.0)
         if settings.discover and self._is_due(played, _DISCOVERIES):
             proposed = self._discovery(played).changes(2 * settings.population)
             changes += self._race(
-                f"discovery {played}", list(self._leaps(proposed, state.course.centre)), settings.fights_each, _DOUBT
+                f"discovery {played}", list(self._mutations(proposed, state.cma.centre)), settings.fights_each, _MARGIN
             )
         if settings.discover and played == self.generations:
             changes += self._prune()
@@ -182,7 +190,7 @@ class BrainEvolver:
     def _discovery(self, played: int) -> Discovery:
         return Discovery(self._genome.team, self._world.vocabulary, derive_seed(self._settings.seed, "changes", played))
 
-    def _leaps(self, changes: Iterable[Change], genes: dict[str, float]) -> Iterator[_Mutation]:
+    def _mutations(self, changes: Iterable[Change], genes: dict[str, float]) -> Iterator[_Mutation]:
         """Of the changes that the language and the world accept."""
         for change in changes:
             structure, problems = self._state.structure | change.texts, Problems()
@@ -191,39 +199,43 @@ class BrainEvolver:
                 problems.raise_errors()
                 yield _Mutation(change.what, structure, genes, Genome(team, self._settings.only).express(genes))
 
-    def _race(self, purpose: str, leaps: Sequence[_Mutation], fights: int, doubt: float) -> list[str]:
-        """`fights` are those of the first heat."""
-        holder, racers = self._genome.express(self._state.course.centre), [leap.team for leap in leaps]
-        terms = Terms(fights, _FINAL * self._settings.fights_each, self._settings.size_cost, doubt)
-        winner = race(self._ground, holder, racers, lambda heat, n: self._against_all(f"{purpose}, {heat}", n), terms)
-        return [] if winner is None else self._take(leaps[winner])
+    def _race(self, purpose: str, mutations: Sequence[_Mutation], fights: int, margin: float) -> list[str]:
+        """`fights` are those of the first round."""
+        incumbent, racers = self._genome.express(self._state.cma.centre), [mutation.team for mutation in mutations]
+        settings = RaceSettings(fights, _FINAL * self._settings.fights_each, self._settings.size_cost, margin)
+        winner = race(
+            self._evaluator, incumbent, racers, lambda name, n: self._against_all(f"{purpose}, {name}", n), settings
+        )
+        return [] if winner is None else self._accept(mutations[winner])
 
     def _prune(self) -> list[str]:
         """Remove the rules that were never chosen, if fresh fights show that nothing is lost."""
-        holder, fights = self._genome.express(self._state.guess), _FINAL * self._settings.fights_each
-        (played,) = self._ground.play([holder], self._against_all("idle rules", fights))
+        incumbent, fights = self._genome.express(self._state.guess), _FINAL * self._settings.fights_each
+        (played,) = self._evaluator.play([incumbent], self._against_all("idle rules", fights))
         idle = [rule for rule, uses in zip(self._genome.team.rules, played.rule_uses, strict=True) if not uses]
         change = self._discovery(0).without(idle)
-        for leap in self._leaps([change] if change else [], self._state.guess):
-            held, pruned = self._ground.play([holder, leap.team], self._against_all("pruning", fights), may_fail=True)
-            if is_ahead(pruned, held, -self._settings.size_cost * len(idle), _DOUBT):
-                return self._take(leap)
+        for mutation in self._mutations([change] if change else [], self._state.guess):
+            unpruned, pruned = self._evaluator.play(
+                [incumbent, mutation.team], self._against_all("pruning", fights), may_fail=True
+            )
+            if is_ahead(pruned, unpruned, -self._settings.size_cost * len(idle), _MARGIN):
+                return self._accept(mutation)
         return []
 
-    def _take(self, leap: _Mutation) -> list[str]:
+    def _accept(self, mutation: _Mutation) -> list[str]:
         state = self._state
-        state.structure, state.guess = leap.structure, leap.genes
-        state.course = CmaState(leap.genes, state.course.last_step, derive_seed(state.course.seed, "again"))
+        state.structure, state.guess = mutation.structure, mutation.genes
+        state.cma = CmaState(mutation.genes, state.cma.last_step, derive_seed(state.cma.seed, "again"))
         self._begin()
-        return leap.what.split("; ") if leap.what else []
+        return mutation.what.split("; ") if mutation.what else []
 
 
-def _unlikeness(team: Team, other: Team) -> float:
+def _distance(team: Team, other: Team) -> float:
     weights = {(rule.source, rule.identity): rule.weight for rule in other.rules}
     return sum((rule.weight - weights.get((rule.source, rule.identity), 0.0)) ** 2 for rule in team.rules)
 
 
-def _merits(all_played: Sequence[CandidateResult]) -> list[float]:
+def _shaped_fitnesses(all_played: Sequence[CandidateResult]) -> list[float]:
     """Where only winning counts, a quick win and a slow loss rank higher, so that each fight says more."""
     seconds = np.array([[result.seconds for result in played.results] for played in all_played])
     fitnesses = np.array([played.fitnesses for played in all_played])

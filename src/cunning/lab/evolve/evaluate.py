@@ -45,6 +45,9 @@ class Evaluator:
         self.fitness = fitness
         self.fights = 0  # played here so far
 
+    def for_matchup(self, matchup: Matchup) -> "Evaluator":
+        return Evaluator(matchup, self.fitness, self._seed, self._jobs)
+
     def fixtures(self, purpose: str, opponents: Sequence[Team], fights: int) -> Fixtures:
         """Shared out in pairs, so that each opponent is met from both sides. Any too few go to the first ones."""
         draws: list[list[Draw]] = [[] for _ in opponents]

@@ -1,29 +1,19 @@
 """What a finished run of `evolve` found."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from typing import Any
 
 from cunning.lab.evolve.history import EvolutionHistory
 from cunning.lab.evolve.settings import EvolutionSettings
-from cunning.lab.match.statistics import Gain, Standing, gain_of, verdict_of
+from cunning.lab.match.statistics import Standing, verdict_of
+from cunning.lab.run.findings import Findings
 
 
-@dataclass
-class Evolved:
-    settings: EvolutionSettings
-    history: EvolutionHistory
-    standings: list[tuple[str | None, Standing, Standing]]  # each opponent, before and after
-    set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the evolved ones went instead
-    learned_folder: str | None = None  # inside the run's, if the run's own team is still its start
-
+class EvolutionFindings(Findings[EvolutionSettings, EvolutionHistory]):
     @property
-    def gain(self) -> Gain:
-        """Over all the opponents, as that is what it evolved for."""
-        return gain_of([before for _, before, _ in self.standings], [after for _, _, after in self.standings])
-
-    @property
-    def verdict(self) -> str:
-        return self.gain.verdict
+    def standings(self) -> list[tuple[str | None, Standing, Standing]]:
+        """Each opponent's name, and how the team did against it before and after."""
+        return list(zip(self.settings.against or [None], self.run.before, self.run.after, strict=True))
 
     def as_json(self) -> dict[str, Any]:
         settings, history = self.settings, self.history
@@ -36,11 +26,7 @@ class Evolved:
             "generations": settings.generations,
             "fights": history.fights,
             "seed": settings.seed,
-            "before": opponents[0]["before"],
-            "after": opponents[0]["after"],
-            "verdict": self.verdict,
-            "gain": self.gain.as_json(),
-            "learned_folder": self.learned_folder,
+            **super().as_json(),
             "not_swapped": settings.not_swapped,
             "against": opponents if settings.against else [],
             "curve": [asdict(generation) for generation in history.generations],

@@ -8,50 +8,56 @@ from statistics import fmean, pstdev
 from cunning.agent.team import Team
 from cunning.lab.evolve.discovery import size_of
 from cunning.lab.evolve.evaluate import CandidateResult, Evaluator, Fixtures
+from cunning.lab.run.racing import survivors
 
-_LAST_HEAT = 3  # racers
+_IN_LAST_ROUND = 3  # racers
 
 
 @dataclass(frozen=True)
-class Terms:
-    first_heat: int  # fights; each later one is three times as long, with a quarter of the racers
+class RaceSettings:
+    first_round: int  # fights; each later round is three times as long, with a quarter of the racers
     final: int
     size_cost: float
-    doubt: float  # standard errors by which a racer must be ahead
+    margin: float  # standard errors by which a racer must be ahead
 
 
 def race(
-    ground: Evaluator, holder: Team, racers: Sequence[Team], fixtures: Callable[[str, int], Fixtures], terms: Terms
+    evaluator: Evaluator,
+    incumbent: Team,
+    racers: Sequence[Team],
+    fixtures: Callable[[str, int], Fixtures],
+    settings: RaceSettings,
 ) -> int | None:
-    """The number of the racer that should take the holder's place. `fixtures` takes a heat's name and its length."""
-    growth = [size_of(racer) - size_of(holder) for racer in racers]
+    """The number of the racer that should replace the incumbent. `fixtures` takes a round's seed name and length."""
+    growth = [size_of(racer) - size_of(incumbent) for racer in racers]
     fitnesses: dict[int, list[float]] = {number: [] for number in range(len(racers))}
-    length = terms.first_heat
+    length = settings.first_round
     while len(fitnesses) > 1:
-        all_played = ground.play((racers[number] for number in fitnesses), fixtures(f"heat {length}", length), True)
+        all_played = evaluator.play((racers[number] for number in fitnesses), fixtures(f"heat {length}", length), True)
         fitnesses = {
             number: fitnesses[number] + played.fitnesses
             for number, played in zip(fitnesses, all_played, strict=True)
             if not played.failure
         }
-        cost = terms.size_cost * _spread([value for values in fitnesses.values() for value in values])
-        ranked = sorted(fitnesses, key=lambda number: cost * growth[number] - fmean(fitnesses[number]))
-        kept = max(len(ranked) // 4, _LAST_HEAT) if len(ranked) > _LAST_HEAT else 1
-        fitnesses, length = {number: fitnesses[number] for number in ranked[:kept]}, 3 * length
+        cost = settings.size_cost * _spread([value for values in fitnesses.values() for value in values])
+        scores = {number: fmean(own) - cost * growth[number] for number, own in fitnesses.items()}
+        places = max(len(scores) // 4, _IN_LAST_ROUND) if len(scores) > _IN_LAST_ROUND else 1
+        fitnesses = {number: fitnesses[number] for number in survivors(scores, scores.__getitem__, places)}
+        length *= 3
     for number in fitnesses:
-        held, challenger = ground.play([holder, racers[number]], fixtures("final", terms.final), True)
-        if is_ahead(challenger, held, terms.size_cost * growth[number], terms.doubt):
+        old, new = evaluator.play([incumbent, racers[number]], fixtures("final", settings.final), True)
+        if is_ahead(new, old, settings.size_cost * growth[number], settings.margin):
             return number
     return None
 
 
-def is_ahead(challenger: CandidateResult, holder: CandidateResult, cost: float, doubt: float) -> bool:
+def is_ahead(challenger: CandidateResult, incumbent: CandidateResult, cost: float, margin: float) -> bool:
     """Of two that played the same fights. The cost is in standard deviations of a fight's fitness."""
-    if challenger.failure or holder.failure:
+    if challenger.failure or incumbent.failure:
         return not challenger.failure
-    gains = [new - old for new, old in zip(challenger.fitnesses, holder.fitnesses, strict=True)]
+    gains = [new - old for new, old in zip(challenger.fitnesses, incumbent.fitnesses, strict=True)]
     error = pstdev(gains) / math.sqrt(len(gains))
-    return fmean(gains) - doubt * error > cost * _spread(challenger.fitnesses + holder.fitnesses)
+    return fmean(gains) - margin * error > cost * _spread(challenger.fitnesses + incumbent.fitnesses)
 
 
 def _spread(fitnesses: Sequence[float]) -> float:

@@ -2,10 +2,10 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 
-from cunning.lab.evolve.findings import Evolved
+from cunning.lab.evolve.findings import EvolutionFindings
 from cunning.lab.evolve.history import Generation
 from cunning.lab.match.statistics import Score
 from cunning.lab.run.folder import PLOTS, REPORT
@@ -16,21 +16,22 @@ _CURVE = f"{PLOTS}/generations.png"
 _IMAGE = f'<img src="{_CURVE}" alt="Fitness by generation">'
 
 
-def evolved_report(evolved: Evolved, originals: Mapping[str, str]) -> dict[str, bytes]:
-    settings, history, (_, _, first) = evolved.settings, evolved.history, evolved.standings[0]
+def evolved_report(findings: EvolutionFindings) -> dict[str, bytes]:
+    settings, history, (_, _, first) = findings.settings, findings.history, findings.standings[0]
     body = [
         f"<h1>{escape(settings.title)}</h1>",
         f"<p>{settings.generations:,} generations of {settings.population} with the method <i>{escape(settings.method)}"
         f"</i> and seed {settings.seed}: {history.fights:,} fights. Judged on {settings.judge_fights:,} that evolution "
         "never saw.</p>",
-        verdict(evolved.gain, evolved.learned_folder, settings.not_swapped),
-        table([first.title, "Before", "After"], _standing_rows(evolved)),
+        verdict(findings),
+        table([first.title, "Before", "After"], _standing_rows(findings)),
         _IMAGE,
     ]
     if history.changes:
         body += ["<h2>What was discovered</h2>", table(["Change"], ([change] for change in history.changes), "rules")]
     for name, text in (history.winner or {}).items():
-        body += [f"<h2>{escape(name)}</h2>", "<pre>" + "\n".join(_differences(originals[name], text)) + "</pre>"]
+        original = findings.run.original_text(name)
+        body += [f"<h2>{escape(name)}</h2>", "<pre>" + "\n".join(_differences(original, text)) + "</pre>"]
     fitness = "wins less losses, a fight" if isinstance(first, Score) else first.measure
     return {_CURVE: _curve(history.generations, fitness), REPORT: page("Evolution report", body)}
 
@@ -43,8 +44,8 @@ def managed_report(generations: Sequence[Generation], fitness: str, lost_periods
     return {_CURVE: _curve(generations, fitness), REPORT: page("Bot manager's report", [*body, _IMAGE])}
 
 
-def _standing_rows(evolved: Evolved) -> Iterator[tuple[object, ...]]:
-    for name, before, after in evolved.standings:
+def _standing_rows(findings: EvolutionFindings) -> Iterator[tuple[object, ...]]:
+    for name, before, after in findings.standings:
         yield f"against {name}" if name else "", before, after
         if isinstance(before, Score) and isinstance(after, Score):
             yield "", before.counts, after.counts

@@ -1,93 +1,147 @@
-"""A run of `evolve`, from its last checkpoint to its report."""
+"""Evolution, as a kind of run."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-from cunning.agent.team import Team
-from cunning.lab.evolve.evaluate import CandidateError
-from cunning.lab.evolve.findings import Evolved
+from cunning.agent.bundle import bundle
+from cunning.base.errors import CunningError
+from cunning.lab.evolve.brains import BrainEvolver
+from cunning.lab.evolve.evaluate import CandidateError, Evaluator
+from cunning.lab.evolve.findings import EvolutionFindings
 from cunning.lab.evolve.history import EvolutionRun, Evolver
-from cunning.lab.match.executor import Progress
+from cunning.lab.evolve.scripts.start import has_script, script_evolver, script_start
+from cunning.lab.evolve.settings import BRAIN_METHOD, DEFAULT_FOR_BRAINS, EvolutionSettings, parts_in, require_method
 from cunning.lab.match.match import play_match, warm_up
 from cunning.lab.match.statistics import Standing
-from cunning.lab.train.run import SAVE_EVERY, Warn
-from cunning.worlds.contract import FightError, Matchup
+from cunning.lab.run.contest import Contest, named_game, open_contest, survey_for_run
+from cunning.lab.run.driver import Task, drive
+from cunning.lab.run.request import Request
+from cunning.worlds.catalog import find_contest
+from cunning.worlds.contract import FightError
+from cunning.worlds.own_game.world import Game
 
 
-def evolve(
-    run: EvolutionRun,
-    teams: Sequence[Team],
-    matchup: Matchup,
-    make_evolver: Callable[[dict[str, Any] | None], Evolver],
-    jobs: int | None,
-    progress: Progress,
-    warn: Warn,
-) -> Evolved:
-    """`teams` are the run's own copies. Only whole generations are saved, so a resumed run ends as it would have."""
-    with run.claimed():
+def evolve(request: Request) -> EvolutionFindings:
+    if "only" in request.given:
+        request = replace(request, given={**request.given, "only": parts_in(request.given["only"])})
+    return drive(request, EvolutionRun, _create, _open)
+
+
+class Evolution(Task[EvolutionFindings]):
+    def __init__(self, run: EvolutionRun, contest: Contest, request: Request) -> None:
+        self._run, self._teams, self._request = run, contest.teams, request
+        self._matchup = contest.matchup_in(contest.world)
         settings, history = run.settings, run.history
+        self._earlier_fights = history.fights
+        evaluator = Evaluator(self._matchup, settings.fitness, settings.seed, request.jobs)
         with run.restoring():
-            evolver = make_evolver(history.evolver)
-            if history.winner is not None and not history.winner.keys() <= evolver.files(history.winner).keys():
+            self._evolver: Evolver
+            if settings.method == BRAIN_METHOD:
+                self._evolver = BrainEvolver(contest.teams, contest.world, evaluator, settings, history.evolver)
+            else:
+                self._evolver = script_evolver(contest, evaluator, settings, history.evolver)
+            if history.winner is not None and not history.winner.keys() <= self.learned_files().keys():
                 raise ValueError("its winner has a file that is not the team's")
 
-        def judge(stage: str, team: Team) -> list[Standing]:
-            standings = []
-            for name, opponent in zip(settings.against or [""], teams[1:], strict=True):
-                options: dict[str, Any] = {"stage": stage + f", against {name}" * (len(teams) > 2), "purpose": "judge"}
-                options |= {"fitness": settings.fitness, "progress": progress}
-                try:
-                    played = play_match(
-                        matchup.rematch(team, opponent), settings.judge_fights, settings.seed, jobs, **options
-                    )
-                except FightError as error:
-                    raise CandidateError(error, (team, opponent)) from None
-                standings.append(played.standing)
-            return standings
+    def warm_up(self) -> None:
+        warnings = warm_up(self._matchup, self._request.progress, self._request.jobs)
+        if self._request.names_game:  # a built-in world warns only of configs, and `script_start` has done so
+            self._request.warn(warnings)
 
-        if not run.finished:
-            warn(warm_up(matchup, progress, jobs))
-        if history.before and not history.before[0].values and not run.finished:
-            history.before = history.after = None  # of format 1, whose totals cannot be paired
-        if history.before is None:
-            history.before = judge("Judging the team as it is", teams[0])
-            run.save()
-        _breed(run, evolver, progress)
-        assert history.winner is not None
-        if history.after is None:
-            history.after = judge("Judging the winner", evolver.team_of(history.winner))
-            run.save()
-        names = settings.against or [None]
-        evolved = Evolved(settings, history, list(zip(names, history.before, history.after, strict=True)))
-        if not run.finished:
-            history.kept_start = evolved.verdict == "worse"
-        evolved.learned_folder = run.learned_folder if history.kept_start else None
-        if not run.finished:
-            from cunning.lab.evolve.report import evolved_report  # Matplotlib is slow to import
+    def judge(self, learned: bool) -> list[Standing]:
+        settings, (team, *opponents), stage = self._run.settings, self._teams, "Judging the team as it is"
+        if learned:
+            team, stage = self._evolver.team_of(self._winner), "Judging the winner"
+        standings = []
+        for name, opponent in zip(settings.against or [""], opponents, strict=True):
+            try:
+                played = play_match(
+                    self._matchup.rematch(team, opponent),
+                    settings.judge_fights,
+                    settings.seed,
+                    self._request.jobs,
+                    fitness=settings.fitness,
+                    purpose="judge",
+                    progress=self._request.progress,
+                    stage=f"{stage}, against {name}" if len(opponents) > 1 else stage,
+                )
+            except FightError as error:
+                raise CandidateError(error, (team, opponent)) from None
+            standings.append(played.standing)
+        return standings
 
-            if history.kept_start:
-                run.write_beside(evolver.files(history.winner))
-            else:
-                evolved.set_aside = run.write_team(evolver.files(history.winner))
-            originals = {name: run.original_text(name) for name in history.winner}
-            run.finish(evolved_report(evolved, originals))
-        return evolved
+    def steps(self) -> Iterator[None]:
+        history, evolver = self._run.history, self._evolver
+        for number in range(len(history.generations), evolver.generations):
+            self._request.progress("Evolving", number, evolver.generations)
+            generation, changes = evolver.advance(number)
+            history.generations.append(generation)
+            history.changes += changes
+            yield
+        if history.winner is None:
+            self._request.progress("Evolving", evolver.generations, evolver.generations)
+            history.winner = evolver.winner()
+            yield
+
+    def checkpoint(self) -> None:
+        history = self._run.history
+        history.evolver, history.fights = self._evolver.state(), self._earlier_fights + self._evolver.fights
+
+    def findings(self) -> EvolutionFindings:
+        return EvolutionFindings(self._run)
+
+    def learned_files(self) -> dict[str, bytes]:
+        return self._evolver.files(self._winner)
+
+    def report(self, findings: EvolutionFindings) -> dict[str, bytes]:
+        from cunning.lab.evolve.report import evolved_report  # Matplotlib is slow to import
+
+        return evolved_report(findings)
+
+    @property
+    def _winner(self) -> dict[str, str]:
+        assert self._run.history.winner is not None
+        return self._run.history.winner
 
 
-def _breed(run: EvolutionRun, evolver: Evolver, progress: Progress) -> None:
-    history, saved_at, fights_before = run.history, time.monotonic(), run.history.fights
-    for number in range(len(history.generations), evolver.generations):
-        progress("Evolving", number, evolver.generations)
-        generation, changes = evolver.advance(number)
-        history.generations.append(generation)
-        history.changes += changes
-        if number + 1 == evolver.generations or time.monotonic() - saved_at > SAVE_EVERY:
-            history.evolver, history.fights = evolver.state(), fights_before + evolver.fights
-            saved_at = time.monotonic()
-            run.save()
-    if history.winner is None:
-        progress("Evolving", evolver.generations, evolver.generations)
-        history.winner = evolver.winner()
-        history.fights = fights_before + evolver.fights
-        run.save()
+def _create(request: Request) -> tuple[EvolutionRun, Game | None]:
+    given = request.given
+    if "team" not in given:
+        raise CunningError("name the team: cunning evolve TEAM --against TEAM")
+    names, game = [given["team"], *given.get("against", ())], named_game(request, given.get("swap"))
+    (team, *opponents), world = find_contest(names, given.get("map"), game)
+    if q := next((brain.q for brain in team.brains if brain.q), None):
+        message = "a Q-brain does not evolve, though it may be an opponent; it learns with `cunning train`"
+        raise CunningError(message, q.place)
+    world.matchup(team, opponents[0])  # which says if it needs an opponent
+    if has_script(team):
+        team, settings = script_start(team, request)
+    else:
+        game, of_game = survey_for_run(game, [team, *opponents], request)
+        can_meet_itself = bool(opponents[0].members) and (game is None or bool(game.swap))
+        settings = _brain_settings({**given, **of_game}, can_meet_itself)
+    return EvolutionRun.create(request.folder, settings, team, opponents, world.inputs), game
+
+
+def _brain_settings(given: Mapping[str, Any], can_meet_itself: bool) -> EvolutionSettings:
+    if given.get("champions") and not can_meet_itself:
+        raise CunningError("--champions needs an opponent to stand in for, and in a game of your own swapped sides")
+    if "size_cost" in given and not given.get("discover"):
+        raise CunningError("--size-cost is a setting of discovery; add --discover")
+    if not 0 <= given.get("size_cost", 0) <= 100:
+        raise CunningError("--size-cost must lie in 0..100")
+    require_method(given.get("method", BRAIN_METHOD), [BRAIN_METHOD])
+    defaults = DEFAULT_FOR_BRAINS if can_meet_itself else DEFAULT_FOR_BRAINS | {"champions": 0}
+    return EvolutionSettings(**{**defaults, **given})
+
+
+@contextmanager
+def _open(run: EvolutionRun, request: Request, game: Game | None) -> Iterator[Evolution]:
+    try:
+        with open_contest(run, request, game) as contest:
+            yield Evolution(run, contest, request)
+    except CandidateError as failure:
+        failure.cause.teams = [str(run.keep_failed(bundle(team))) for team in failure.teams if team.members]
+        raise failure.cause from None

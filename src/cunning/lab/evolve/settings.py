@@ -1,8 +1,12 @@
 """All that decides the result of `evolve`, beside its input files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from cunning.base.errors import CunningError
+from cunning.base.names import fold, shorten, suggestion
+from cunning.lab.run.request import require_known
 from cunning.worlds.own_game.game_version import GameVersion
 
 PARTS = ("weights", "terms", "steering", "thresholds", "order")
@@ -54,3 +58,19 @@ class EvolutionSettings:
     @property
     def title(self) -> str:
         return self.team + (f" against {', '.join(self.against)}" if self.against else "")
+
+
+def require_method(name: str, methods: Sequence[str]) -> None:
+    if name in (BRAIN_METHOD, *SCRIPT_METHODS) and name not in methods:
+        purpose = "brains" if name == BRAIN_METHOD else "OpenKore scripts"
+        raise CunningError(f"the method '{name}' is for {purpose}; use {' or '.join(methods)}")
+    require_known(name, methods)
+
+
+def parts_in(listed: str) -> tuple[str, ...]:
+    """Of `--only`."""
+    named = [fold(part.strip()) for part in listed.split(",")]
+    for part in named:
+        if part not in PARTS:
+            raise CunningError(f"--only has no part '{shorten(part)}'{suggestion(part, PARTS)}")
+    return tuple(part for part in PARTS if part in named)

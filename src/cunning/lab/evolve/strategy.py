@@ -23,23 +23,23 @@ class CmaState:
     start: dict[str, float] = field(default_factory=dict)
     step: float = 1.0
     seed: int = 0
-    told: list[tuple[list[float], float]] = field(default_factory=list)  # fitnesses, and the pace
+    told: list[tuple[list[float], float]] = field(default_factory=list)  # fitnesses, and the learning rate
     centre: dict[str, float] = field(default_factory=dict)  # where that has led
     last_step: float = 1.0
 
 
 class CmaStrategy:
-    def __init__(self, keys: Sequence[str], population: int, course: CmaState, pull: float = _PULL) -> None:
-        """It keeps `course` up to date."""
-        self._keys, self._population, self.course, self._pull = keys, population, course, pull
+    def __init__(self, keys: Sequence[str], population: int, state: CmaState, pull: float = _PULL) -> None:
+        """It keeps `state` up to date."""
+        self._keys, self._population, self.state, self._pull = keys, population, state, pull
         self._offset: Any  # the centre is the library's mean plus this
-        told, centre, step = course.told, course.centre, course.last_step
+        told, centre, step = state.told, state.centre, state.last_step
         self._begin()
-        for fitnesses, pace in told:
+        for fitnesses, rate in told:
             self.ask()
-            self.tell(fitnesses, pace)
-        if told and not np.allclose(self._vector(course.centre), self._vector(centre), atol=1e-6):
-            course.start, course.step = centre, step  # another machine's arithmetic has led elsewhere
+            self.tell(fitnesses, rate)
+        if told and not np.allclose(self._vector(state.centre), self._vector(centre), atol=1e-6):
+            state.start, state.step = centre, step  # another machine's arithmetic has led elsewhere
             self._begin()
 
     def ask(self) -> list[dict[str, float]]:
@@ -47,7 +47,7 @@ class CmaStrategy:
             self._asked = self._search.ask()
         return [self._genes(vector) for vector in self._asked]
 
-    def tell(self, fitnesses: Sequence[float], pace: float = 1.0) -> None:
+    def tell(self, fitnesses: Sequence[float], rate: float = 1.0) -> None:
         """More is better. A generation in which all are equal moves nothing.
 
         The library adapts the step and the covariance. The centre moves away from the worse half as well as toward
@@ -61,14 +61,14 @@ class CmaStrategy:
             move = (ranks[:, None] * (np.array(self._asked) - self._search.mean)).sum(axis=0) / np.abs(ranks).sum()
             with warnings.catch_warnings(action="ignore"):
                 self._search.tell(self._asked, [-fitness for fitness in fitnesses])
-            self._offset = centre + pace * (move - self._pull * centre) - self._search.mean
-        self.course.told.append((list(fitnesses), pace))
-        self.course.centre, self.course.last_step = self._genes(self._search.mean), float(self._search.sigma)
+            self._offset = centre + rate * (move - self._pull * centre) - self._search.mean
+        self.state.told.append((list(fitnesses), rate))
+        self.state.centre, self.state.last_step = self._genes(self._search.mean), float(self._search.sigma)
 
     def _begin(self) -> None:
         import cma  # slow to import
 
-        course, draws = self.course, np.random.default_rng(derive_seed(self.course.seed, "strategy"))
+        state, draws = self.state, np.random.default_rng(derive_seed(self.state.seed, "strategy"))
         options = {
             "popsize": self._population,
             "randn": lambda *shape: draws.standard_normal(shape),
@@ -79,9 +79,9 @@ class CmaStrategy:
             "verbose": -9,
             "signals_filename": "",
         }
-        self._offset = self._vector(course.start)
-        self._search: Any = cma.CMAEvolutionStrategy(np.zeros(len(self._offset)), course.step, options)
-        course.told, course.centre, course.last_step = [], self._genes(self._search.mean), course.step
+        self._offset = self._vector(state.start)
+        self._search: Any = cma.CMAEvolutionStrategy(np.zeros(len(self._offset)), state.step, options)
+        state.told, state.centre, state.last_step = [], self._genes(self._search.mean), state.step
 
     def _vector(self, genes: Genes) -> Any:
         """The library needs two dimensions at least."""

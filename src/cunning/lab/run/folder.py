@@ -21,6 +21,7 @@ from cunning.base.files.locks import LOCK, sole_writer
 from cunning.base.files.text import read_text
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold
+from cunning.lab.match.statistics import Standing
 
 INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
 # By the file of each.
@@ -56,6 +57,8 @@ class RunFolder(Generic[S, H]):
     METHODS: ClassVar[Collection[str]]
     SETTINGS: ClassVar[Any]
     HISTORY: ClassVar[Any]
+    NEEDS_TEAM: ClassVar[bool] = True  # whether a new run must be given one
+    JUDGED: ClassVar[bool] = True  # if so, its history has `before`, `after` and `kept_start`
 
     def __init__(self, path: Path) -> None:
         """Open an existing run."""
@@ -76,7 +79,7 @@ class RunFolder(Generic[S, H]):
         own = bundle(team, reserved=RESERVED)
         inputs = {f"{INPUTS}/team/{name}": content for name, content in own.items()}
         for number, opponent in enumerate((opponent for opponent in against if opponent.members), start=1):
-            folder = f"{INPUTS}/against" + f"-{number}" * (number > 1)
+            folder = f"{INPUTS}/against-{number}" if number > 1 else f"{INPUTS}/against"
             inputs |= {f"{folder}/{name}": content for name, content in bundle(opponent).items()}
         inputs |= {f"{INPUTS}/{name}": content for name, content in world.items()}
         saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, cls.HISTORY())
@@ -96,6 +99,20 @@ class RunFolder(Generic[S, H]):
     @property
     def finished(self) -> bool:
         return self._saved.finished
+
+    @property
+    def before(self) -> list[Standing]:
+        """How the starting team did against each opponent. It is empty until that has been judged."""
+        return _listed(getattr(self.history, "before", None))
+
+    @property
+    def after(self) -> list[Standing]:
+        return _listed(getattr(self.history, "after", None))
+
+    @property
+    def kept_start(self) -> bool:
+        """Whether the learned team is in `learned_folder`, and the run's own team is still its start."""
+        return getattr(self.history, "kept_start", False)
 
     def inputs(self) -> tuple[list[str], str | None]:
         """The run's own copies of the teams and any map, as names for the resolver."""
@@ -124,7 +141,7 @@ class RunFolder(Generic[S, H]):
         return next(name for name in chain([_LEARNED], (f"{_LEARNED}-{n}" for n in count(2))) if name not in taken)
 
     @contextmanager
-    def on_probation(self) -> Iterator[None]:
+    def removed_on_error(self) -> Iterator[None]:
         """A mistake removes a run that has just been created, if nothing is lost, so that it can be started again."""
         try:
             yield
@@ -219,12 +236,21 @@ class RunFolder(Generic[S, H]):
             first = failure.errors()[0]
             where = ".".join(map(str, first["loc"]))
             raise CunningError(f"this run is damaged: {where}: {first['msg']}", document.place(*first["loc"])) from None
-        for name in (name for name in saved.inputs if not name.startswith(f"{INPUTS}/") or ".." in _STEPS.split(name)):
-            raise CunningError("this run is damaged: it names a file outside itself", document.place("inputs", name))
+        for name in saved.inputs:
+            if not name.startswith(f"{INPUTS}/") or ".." in _STEPS.split(name):
+                message = "this run is damaged: it names a file outside itself"
+                raise CunningError(message, document.place("inputs", name))
         if saved.settings.method not in self.METHODS:
             message = f"this release has no method '{saved.settings.method}'; upgrade Cunning to resume the run"
             raise CunningError(message, document.place("settings", "method"))
         return saved
+
+
+def _listed(stored: Standing | list[Standing] | None) -> list[Standing]:
+    """A run with only one opponent may store its standing without a list."""
+    if stored is None:
+        return []
+    return stored if isinstance(stored, list) else [stored]
 
 
 def _digest(content: bytes) -> str:

@@ -1,39 +1,32 @@
 """Holding a resumed run to the game that it began in."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
 from cunning.base.errors import CunningError, Place, Problem
-from cunning.lab.match.executor import Progress
 from cunning.lab.match.survey import Purpose, Survey, survey
+from cunning.lab.run.contest import named_game
 from cunning.lab.run.folder import RunFolder
-from cunning.lab.run.resuming import ACCEPT_CHANGES, GAME
-from cunning.lab.train.run import Warn
+from cunning.lab.run.request import GAME, Request
+from cunning.lab.run.resuming import ACCEPT_CHANGES
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.own_game.game_version import MAIN_FILE, GameVersion
 from cunning.worlds.own_game.source import CommandSource, FunctionSource, split_command, split_function
 from cunning.worlds.own_game.world import GAME_FILE, Game
 
 
-def resumed_game(
-    run: RunFolder[Any, Any],
-    game: Game | None,
-    given: Mapping[str, Any],
-    accepts_changes: bool,
-    progress: Progress,
-    warn: Warn,
-) -> Game | None:
+def resumed_game(run: RunFolder[Any, Any], request: Request) -> Game | None:
     """The game for a run to go on in. A run that accepts changes takes them up, and forgets what it had judged."""
-    settings, found = run.settings, None
+    settings, given, accepts_changes, found = run.settings, request.given, request.accepts_changes, None
+    game = named_game(request, settings.swap if request.names_game else None, getattr(settings, "horizon", 1.0))
     if run.finished:  # it plays nothing more, and its figures are of the game that it had
         if game and (change := _change_of_name(run, game)):
             raise CunningError(f"{change}, and has finished; name that game, or start a new run", Place(str(run.path)))
         return game
     if game:
-        names = run.inputs()[0]
-        found = survey(game, find_contest(names, None, game)[0], Purpose(given.get("fitness"), is_run=True), progress)
+        names, purpose = run.inputs()[0], Purpose(given.get("fitness"), is_run=True)
+        found = survey(game, find_contest(names, None, game)[0], purpose, request.progress)
         if not accepts_changes and (change := _change_of_name(run, game) or _change_of_content(run, found)):
             advice = f"put it back, or add {ACCEPT_CHANGES} to go on in the changed game"
             raise CunningError(f"{change}, so its figures would mix two games; {advice}", Place(str(run.path)))
@@ -42,7 +35,7 @@ def resumed_game(
     if accepts_changes:
         settings = replace(settings, fitness=given.get("fitness", settings.fitness))
         message = "what the team has learned so far stays, and its start is judged again as things are now"
-        warn([Problem(message, Place(str(run.path)), "warning")])
+        request.warn([Problem(message, Place(str(run.path)), "warning")])
     if accepts_changes or settings != run.settings:
         with run.claimed():
             if accepts_changes:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import Any
 
 from cunning.base.files.versions import FORMATS
-from cunning.lab.match.statistics import Gain
+from cunning.lab.run.findings import Findings
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #1b1b1b; }
@@ -33,8 +34,10 @@ def page(title: str, body: Iterable[str]) -> bytes:
     return "\n".join([head, *body, "</html>\n"]).encode(errors="replace")
 
 
-def verdict(gain: Gain, learned_folder: str | None, not_swapped: str | None) -> str:
+def verdict(findings: Findings[Any, Any]) -> str:
+    gain, learned_folder, not_swapped = findings.gain, findings.learned_folder, findings.settings.not_swapped
     sentences = [f"<b>{_VERDICTS[gain.verdict]}</b> On the same seeds, its gain is {escape(str(gain))}."]
+    sentences += [escape(warning.message) for warning in findings.warnings]
     if learned_folder:
         sentences.append(f"So this folder holds the team as it was, and the learned one is in <i>{learned_folder}</i>.")
     if not_swapped:

@@ -108,9 +108,9 @@ def draw_weights(axes: Axes, fights: ArrayLike, weights: ArrayLike, named: Mappi
         axes.figure.legend(lines, labels, loc="lower left", fontsize=8)
 
 
-def draw_values(axes: Axes, course: Sequence[Sequence[float]]) -> None:
-    """Of a QLearner's `course`."""
-    fights, (_, means, changes) = np.arange(1, len(course) + 1), np.transpose(course)
+def draw_values(axes: Axes, value_curve: Sequence[Sequence[float]]) -> None:
+    """Of a QLearner's `value_curve`."""
+    fights, (_, means, changes) = np.arange(1, len(value_curve) + 1), np.transpose(value_curve)
     axes.plot(fights, means, label="mean value")
     axes.plot(fights, changes, label="mean change in a fight")
     axes.legend()

@@ -1,44 +1,30 @@
 """Whether a command starts a run or resumes one, and what a resumed run is held to."""
 
-from collections.abc import Callable, Collection, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import is_unused, require_unused
-from cunning.base.names import shorten, suggestion
 from cunning.base.shell import quoted
 from cunning.lab.run.folder import RunFolder
+from cunning.lab.run.request import GAME, Request
 
-GAME = ("world", "world_command")
 ACCEPT_CHANGES = "--accept-changes"
 
 R = TypeVar("R", bound=RunFolder[Any, Any])
 
 
-def open_run(
-    kind: type[R],
-    folder: Path,
-    given: Mapping[str, Any],
-    resume: bool,
-    start: Callable[[], R],
-    needs_team: bool = True,
-    accepts_changes: bool = False,
-) -> R:
-    """`given` holds the settings that the user named. A run that died before it had a folder resumes by starting."""
-    if accepts_changes and not resume:
+def existing_run(kind: type[R], request: Request) -> R | None:
+    """The run to resume, or None if one is to be started. A run that died before it had a folder starts again."""
+    if request.accepts_changes and not request.resume:
         raise CunningError(f"{ACCEPT_CHANGES} is for a run that has begun; add --resume")
-    can_start = is_unused(folder) and ("team" in given or not needs_team)
-    if resume and not can_start:
-        _require_same(run := kind(folder), given, accepts_changes)
+    folder = request.folder
+    can_start = is_unused(folder) and ("team" in request.given or not kind.NEEDS_TEAM)
+    if request.resume and not can_start:
+        _require_same(run := kind(folder), request.given, request.accepts_changes)
         return run
     require_unused(folder, "choose another" + (", or add --resume" if (folder / kind.FILE).is_file() else ""))
-    return start()
-
-
-def require_known(method: str, methods: Collection[str]) -> None:
-    if method not in methods:
-        raise CunningError(f"unknown method '{shorten(method)}'{suggestion(method, methods)}")
+    return None
 
 
 def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_changes: bool) -> None:
@@ -51,7 +37,7 @@ def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_ch
         if value == saved or (setting in GAME and saved is not None):  # `resumed_game` compares the games themselves
             continue
         advice = "leave that out to resume it, or start a new one"
-        if setting == "fitness" and saved is not None and not run.finished and hasattr(run.history, "before"):
+        if setting == "fitness" and saved is not None and not run.finished and run.JUDGED:
             if accepts_changes:
                 continue
             advice = f"leave that out, or add {ACCEPT_CHANGES} to go on with the new one"

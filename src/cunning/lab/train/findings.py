@@ -1,18 +1,19 @@
 """What a finished run found, rule by rule."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from cunning.agent.learning.q_tables import QTable
 from cunning.agent.team import Team
-from cunning.lab.match.statistics import Gain, Standing, gain_of
+from cunning.lab.match.statistics import Standing
+from cunning.lab.run.findings import Findings
 from cunning.lab.train.history import History
+from cunning.lab.train.learner import Learned
 from cunning.lab.train.methods import METHODS, Settings
 from cunning.lab.train.policies import Policy, policy_of
-from cunning.lab.train.settling import Restlessness, restlessness
+from cunning.lab.train.settling import Unsettled, unsettled_weights
 
 _RARE = 0.002  # a rule behind less than this share of its file's actions hardly matters, wherever its weight went
 
@@ -25,7 +26,7 @@ class RuleFinding:
     before: float
     after: float
     share: float  # of the actions that its file's rules began in training
-    unsettled: Restlessness | None
+    unsettled: Unsettled | None
 
     @property
     def where(self) -> str:
@@ -33,17 +34,17 @@ class RuleFinding:
 
 
 @dataclass
-class Findings:
-    settings: Settings
-    history: History
+class TrainingFindings(Findings[Settings, History]):
     team: Team
-    weights: list[float]
-    before: Standing
-    after: Standing
-    set_aside: dict[str, str] = field(default_factory=dict)  # edited files, and where the learned ones went instead
-    tables: dict[int, QTable] = field(default_factory=dict)  # by the brain's position, if the run learned those
-    course: list[list[float]] = field(default_factory=list)  # as QLearner's
-    learned_folder: str | None = None  # inside the run's, if the run's own team is still its start
+    learned: Learned
+
+    @property
+    def before(self) -> Standing:
+        return self.run.before[0]
+
+    @property
+    def after(self) -> Standing:
+        return self.run.after[0]
 
     @property
     def settled_within(self) -> float:
@@ -52,10 +53,9 @@ class Findings:
     @cached_property
     def rules(self) -> list[RuleFinding]:
         history, folder = self.history, self.team.folder.resolve()
-        verdicts = restlessness(np.array(history.curve_fights), np.array(history.curve_weights), self.settled_within)
-        totals: dict[object, int] = {}
-        for rule, uses in zip(self.team.rules, history.rule_uses, strict=True):
-            totals[rule.source] = totals.get(rule.source, 0) + uses
+        verdicts = unsettled_weights(
+            np.array(history.curve_fights), np.array(history.curve_weights), self.settled_within
+        )
         return [
             RuleFinding(
                 rule.source.relative_to(folder).as_posix(),
@@ -63,18 +63,23 @@ class Findings:
                 rule.name or rule.text,
                 rule.weight,
                 weight,
-                uses / max(totals[rule.source], 1),
-                verdict if uses else None,
+                share,
+                verdict if share else None,
             )
-            for rule, weight, uses, verdict in zip(
-                self.team.rules, self.weights, history.rule_uses, verdicts, strict=True
+            for rule, weight, share, verdict in zip(
+                self.team.rules,
+                self.learned.weights.tolist(),
+                history.rule_shares(self.team.rules),
+                verdicts,
+                strict=True,
             )
             if not rule.columns
         ]
 
     @cached_property
     def policies(self) -> list[Policy]:
-        return [policy_of(self.team.brains[position], table) for position, table in self.tables.items()]
+        tables = self.learned.tables.by_brain if self.learned.tables else {}
+        return [policy_of(self.team.brains[position], table) for position, table in tables.items()]
 
     def moved_most(self, count: int) -> list[RuleFinding]:
         moved = [rule for rule in self.rules if rule.after != rule.before]
@@ -85,24 +90,12 @@ class Findings:
         """The most used first."""
         return sorted((rule for rule in self.rules if rule.unsettled), key=lambda rule: -rule.share)
 
-    @cached_property
-    def gain(self) -> Gain:
-        return gain_of([self.before], [self.after])
-
-    @property
-    def verdict(self) -> str:
-        return self.gain.verdict
-
     def as_json(self) -> dict[str, Any]:
         return {
             "method": self.settings.method,
             "fights": self.settings.fights,
             "seed": self.settings.seed,
-            "before": self.before.as_json(),
-            "after": self.after.as_json(),
-            "verdict": self.verdict,
-            "gain": self.gain.as_json(),
-            "learned_folder": self.learned_folder,
+            **super().as_json(),
             "not_swapped": self.settings.not_swapped,
             "rules": [asdict(rule) for rule in self.rules],
             "tables": [asdict(policy) for policy in self.policies],

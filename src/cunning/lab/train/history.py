@@ -1,17 +1,20 @@
 """What a training run has done so far, and the loop that takes it further."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from cunning.agent.learning.contract import Learner, Weights
+from cunning.agent.learning.contract import Weights
 from cunning.lab.match.executor import draw_of, play_all
 from cunning.lab.match.judge import Judge
 from cunning.lab.match.statistics import LETTERS, Standing
+from cunning.lab.train.learner import Learner
 from cunning.lab.train.methods import Settings
+from cunning.language.model import Rule
 from cunning.worlds.contract import Matchup
 
 _MAX_POINTS = 250  # on a weight's curve
@@ -29,6 +32,13 @@ class History:
     after: Standing | None = None
     kept_start: bool = False  # as the learned team proved worse
 
+    def rule_shares(self, rules: Sequence[Rule]) -> list[float]:
+        """Each rule's share of the actions that the rules of its file began."""
+        totals = Counter[object]()
+        for rule, uses in zip(rules, self.rule_uses, strict=True):
+            totals[rule.source] += uses
+        return [uses / max(totals[rule.source], 1) for rule, uses in zip(rules, self.rule_uses, strict=True)]
+
     def add_point(self, weights: Weights) -> None:
         self.curve_fights.append(len(self.outcomes))
         self.curve_weights.append(np.round(weights, 4).tolist())
@@ -44,7 +54,8 @@ def learn(matchup: Matchup, learner: Learner, settings: Settings, history: Histo
         trials = learner.ask(settings.fights - played)
         draws = (draw_of(settings.seed, "train", played + index) for index in range(len(trials)))
         results = list(play_all(matchup, zip(draws, trials, strict=True), jobs))
-        learner.tell(fitnesses := [judge.fitness(result) for result in results])
+        fitnesses = [judge.fitness(result) for result in results]
+        learner.tell(results, fitnesses)
         history.fitnesses += fitnesses if judge.measure else []
         history.outcomes += "".join("-" if result.outcome is None else LETTERS[result.outcome] for result in results)
         history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()

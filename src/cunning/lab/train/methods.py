@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, ClassVar
 from cunning.worlds.own_game.game_version import GameVersion
 
 if TYPE_CHECKING:
-    from cunning.agent.learning.contract import Learner
     from cunning.agent.team import Team
+    from cunning.lab.train.learner import Learner
     from cunning.worlds.contract import Matchup
 
 
@@ -70,7 +70,8 @@ def _outcomes(team: Team, matchup: Matchup, settings: Settings) -> Learner:
 
 
 def _rewards(team: Team, matchup: Matchup, settings: Settings) -> Learner:
-    from cunning.agent.learning.rewards import RewardLearner, RewardSettings
+    from cunning.agent.learning.rewards import RewardSettings
+    from cunning.lab.train.reward_learner import RewardLearner
 
     proportional = settings.method == "rewards-proportional"
     rates = (settings.first_rate, settings.last_rate, settings.rate_updates)

@@ -1,7 +1,7 @@
 """Weights learned from wins and losses alone: an evolution strategy, with races to leave a second-best plan.
 
-Each fight is played with the weights shaken at random, and they then move toward the shakes that won.
-That climbs whichever hill is nearest, such as "all attack the druid". So twice in a run the weights are
+Each fight is played with randomly perturbed weights, which then move toward the perturbations that won.
+That finds the nearest optimum, such as "all attack the druid". So twice in a run the weights are
 raced against copies with two terms exchanged, which make the same plan for the hunter or the priest.
 """
 
@@ -15,7 +15,10 @@ import numpy as np
 from cunning.agent.learning.contract import Trial, Weights
 from cunning.agent.learning.rule_similarity import RuleFeatures, exchanges
 from cunning.base.kernel.seeds import derive_seed
+from cunning.lab.run.racing import survivors
+from cunning.lab.train.learner import Learner
 from cunning.language.model import Rule
+from cunning.worlds.contract import Result
 
 BATCH = 32
 _SIGMA = (0.45, 0.12)  # its standard deviation as a share of a weight's range, first and last
@@ -23,7 +26,7 @@ _STEP = (3.0, 1.5)
 _AVERAGED_OVER = 0.08  # of the run. Each step is mostly noise, so the best guess is a running mean of them
 
 _RACES_AT = (0.33, 0.55)  # of the run
-_RACERS, _HEAT = 8, 128  # each heat of so many fights halves the field
+_RACERS, _ROUND = 8, 128  # each round of so many fights halves the field
 _HEAD_START = 0.08  # points a fight: a challenger that is ahead by less is more likely lucky than better
 _MIN_FIGHTS_FOR_RACES = 2000
 
@@ -35,17 +38,17 @@ class _Racer:
     fights: int = 0
 
     @property
-    def standing(self) -> float:
+    def score(self) -> float:
         return self.points / max(self.fights, 1) + (_HEAD_START if self.exchange is None else 0.0)
 
 
-class OutcomeLearner:
+class OutcomeLearner(Learner):
     def __init__(self, rules: Sequence[Rule], fights: int, seed: int) -> None:
         self.weights: Weights = np.array([rule.weight for rule in rules], float)
-        self._centre = self.weights.copy()  # of the shakes
+        self._centre = self.weights.copy()  # of the perturbations
         self._fights, self._seed = fights, seed
         self._low, self._high = np.array([rule.bounds for rule in rules], float).T
-        self._traits = RuleFeatures(rules)
+        self._features = RuleFeatures(rules)
         self._exchanges = exchanges(rules)[: _RACERS - 1] if fights >= _MIN_FIGHTS_FOR_RACES else []
         self._played = self._races_run = 0
         self._racers: list[_Racer] = []
@@ -53,24 +56,24 @@ class OutcomeLearner:
 
     def ask(self, most: int) -> list[Trial]:
         if self._racers:
-            field = [Trial(self._exchanged(self.weights, racer.exchange)) for racer in self._racers]
+            trials = [Trial(self._exchanged(self.weights, racer.exchange)) for racer in self._racers]
             # Two fights in a row each, so that every racer meets both sides alike.
-            return [field[fight // 2 % len(field)] for fight in range(min(most, _HEAT))]
+            return [trials[fight // 2 % len(trials)] for fight in range(min(most, _ROUND))]
         draws = np.random.default_rng(derive_seed(self._seed, "shakes", self._played))
         perturbations = [self._perturbation(draws) for _ in range(math.ceil(min(most, BATCH) / 2))]
         self._perturbations = np.concatenate([perturbations, np.negative(perturbations)])[:most]
         return [Trial(self._bounded(self._centre + perturbation)) for perturbation in self._perturbations]
 
-    def tell(self, outcomes: Sequence[float]) -> None:
+    def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
         if self._racers:
-            self._end_heat(outcomes)
-        elif len(set(outcomes)) > 1:
-            advantages = (np.array(outcomes) - np.mean(outcomes)) / np.std(outcomes)
+            self._end_round(fitnesses)
+        elif len(set(fitnesses)) > 1:
+            advantages = (np.array(fitnesses) - np.mean(fitnesses)) / np.std(fitnesses)
             direction = (advantages[:, None] * self._perturbations).sum(axis=0) / BATCH
             self._centre = self._bounded(self._centre + self._scheduled(*_STEP) * direction)
             share = min(1.0, BATCH / (_AVERAGED_OVER * self._fights))
             self.weights = self._bounded(self.weights + share * (self._centre - self.weights))
-        self._played += len(outcomes)
+        self._played += len(fitnesses)
         races_due = sum(self._played >= share * self._fights for share in _RACES_AT)
         if self._exchanges and not self._racers and self._races_run < races_due:
             self._racers = [_Racer(None), *map(_Racer, range(len(self._exchanges)))]
@@ -91,23 +94,23 @@ class OutcomeLearner:
         self._racers = [_Racer(**racer) for racer in state["racers"]]
 
     def _perturbation(self, draws: np.random.Generator) -> Weights:
-        perturbation: Weights = self._scheduled(*_SIGMA) * (self._high - self._low) * self._traits.perturbation(draws)
+        perturbation: Weights = self._scheduled(*_SIGMA) * (self._high - self._low) * self._features.perturbation(draws)
         return perturbation
 
-    def _end_heat(self, outcomes: Sequence[float]) -> None:
-        """The weights as they are stay in until the last heat."""
-        if not set(outcomes) <= {-1, 0, 1}:  # scores, put on the scale of wins and losses
-            outcomes = ((np.array(outcomes) - np.mean(outcomes)) / (np.std(outcomes) or 1.0)).tolist()
-        for fight, outcome in enumerate(outcomes):
+    def _end_round(self, fitnesses: Sequence[float]) -> None:
+        if not set(fitnesses) <= {-1, 0, 1}:  # scores, put on the scale of wins and losses
+            fitnesses = ((np.array(fitnesses) - np.mean(fitnesses)) / (np.std(fitnesses) or 1.0)).tolist()
+        for fight, fitness in enumerate(fitnesses):
             racer = self._racers[fight // 2 % len(self._racers)]
-            racer.points, racer.fights = racer.points + outcome, racer.fights + 1
-        ranked = sorted(self._racers, key=lambda racer: -racer.standing)
-        if len(ranked) == 2:
-            self.weights, self._centre = (self._exchanged(w, ranked[0].exchange) for w in (self.weights, self._centre))
-            self._racers = []
-        else:
-            challengers = [racer for racer in ranked if racer.exchange is not None]
-            self._racers = [self._racers[0], *challengers[: math.ceil(len(ranked) / 2) - 1]]
+            racer.points, racer.fights = racer.points + fitness, racer.fights + 1
+        places = math.ceil(len(self._racers) / 2)
+        self._racers = survivors(self._racers, lambda racer: racer.score, places, incumbent=self._racers[0])
+        if places == 1:
+            exchange = self._racers.pop().exchange
+            self.weights, self._centre = (
+                self._exchanged(self.weights, exchange),
+                self._exchanged(self._centre, exchange),
+            )
 
     def _exchanged(self, weights: Weights, exchange: int | None) -> Weights:
         weights = weights.copy()

@@ -8,9 +8,11 @@ import numpy as np
 from cunning.agent.learning.contract import Subject, Trial, Weights
 from cunning.agent.learning.q_tables import QTables
 from cunning.base.errors import CunningError
+from cunning.lab.train.learner import Learned, Learner
+from cunning.worlds.contract import Result
 
 
-class QLearner:
+class QLearner(Learner):
     """It changes its tables in the middle of a fight, and so learns one fight at a time."""
 
     def __init__(self, subject: Subject) -> None:
@@ -20,13 +22,14 @@ class QLearner:
             )
         self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
         self.tables = QTables(subject.brains, learns=True)
-        self.course: list[list[float]] = []  # after each fight: the states met, the mean value, and its mean change
+        # After each fight: the states met, the mean value, and its mean change.
+        self.value_curve: list[list[float]] = []
         self._before = self._values()
 
     def ask(self, most: int) -> list[Trial]:
         return [Trial(self.weights, tables=self.tables)]
 
-    def tell(self, outcomes: Sequence[float]) -> None:
+    def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
         """It has learned during the fight. Values count by their visits, as most of a large table is never used."""
         now, tables = self._values(), self.tables.by_brain.values()
         visits = np.concatenate([table.visits.ravel() for table in tables])
@@ -34,25 +37,25 @@ class QLearner:
         shares, values = visits / max(visits.sum(), 1.0), np.concatenate(now)
         change = np.abs(values - np.concatenate(before))
         figures = (sum(len(table.rows) for table in tables), (shares * values).sum(), (shares * change).sum())
-        self.course.append([float(f"{figure:.6g}") for figure in figures])
+        self.value_curve.append([float(f"{figure:.6g}") for figure in figures])
         self._before = now
 
-    def finish(self) -> QTables:
+    def finish(self) -> Learned:
         """The tables as their files will hold them, and frozen. These are the ones to judge."""
         self.tables.learns = False
         for table in self.tables.by_brain.values():
             for figures in (table.values, table.visits):
                 figures[:] = np.reshape([float(f"{figure:.6g}") for figure in figures.flat], figures.shape)
-        return self.tables
+        return Learned(self.weights, self.tables, self.value_curve)
 
     def state(self) -> dict[str, Any]:
         used = [table.used() for table in self.tables.by_brain.values()]
-        return {"tables": [[decisions, rows.tolist()] for decisions, rows in used], "course": self.course}
+        return {"tables": [[decisions, rows.tolist()] for decisions, rows in used], "course": self.value_curve}
 
     def restore(self, state: dict[str, Any]) -> None:
         for table, (decisions, rows) in zip(self.tables.by_brain.values(), state["tables"], strict=True):
             table.fill(decisions, np.reshape(np.array(rows, float), (len(rows), table.q.row_length)))
-        self.course, self._before = state["course"], self._values()
+        self.value_curve, self._before = state["course"], self._values()
 
     def _values(self) -> list[Weights]:
         return [table.values.flatten() for table in self.tables.by_brain.values()]

@@ -9,13 +9,13 @@ from cunning.lab.match.statistics import Score
 from cunning.lab.run.folder import PLOTS, REPORT
 from cunning.lab.run.page import page, table, verdict
 from cunning.lab.run.plots import MAX_NAMED_LINES, ORANGE, draw_means, draw_values, draw_weights, draw_win_rate, plot
-from cunning.lab.train.findings import Findings, RuleFinding
+from cunning.lab.train.findings import RuleFinding, TrainingFindings
 from cunning.lab.train.policies import Policy
 
 _MAX_FILES_PLOTTED = 10
 
 
-def report_files(findings: Findings) -> dict[str, bytes]:
+def report_files(findings: TrainingFindings) -> dict[str, bytes]:
     settings = findings.settings
     curve = f"{PLOTS}/{'win-rate' if isinstance(findings.after, Score) else 'fitness'}.png"
     plots = {curve: _progress_plot(findings)}
@@ -27,7 +27,7 @@ def report_files(findings: Findings) -> dict[str, bytes]:
         f"with the method <i>{escape(settings.method)}</i> and seed {settings.seed}. "
         f"Judged on {settings.judge_fights:,} "
         f"{settings.FIGHTS} that training never saw{swapped}.</p>",
-        verdict(findings.gain, findings.learned_folder, settings.not_swapped),
+        verdict(findings),
         _judgements(findings),
         f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
     ]
@@ -46,7 +46,7 @@ def report_files(findings: Findings) -> dict[str, bytes]:
     return plots | {REPORT: page("Training report", body)}
 
 
-def _judgements(findings: Findings) -> str:
+def _judgements(findings: TrainingFindings) -> str:
     before, after = findings.before, findings.after
     if isinstance(before, Score) and isinstance(after, Score):
         scores = {"Before": before, "After": after}
@@ -63,13 +63,13 @@ def _policy(policy: Policy) -> str:
     )
 
 
-def _values_plot(findings: Findings) -> bytes:
+def _values_plot(findings: TrainingFindings) -> bytes:
     with plot("Q-values during training, weighted by their visits", f"training {findings.settings.FIGHTS}") as drawn:
-        draw_values(drawn.axes, findings.course)
+        draw_values(drawn.axes, findings.learned.value_curve)
     return drawn.png
 
 
-def _unsettled(findings: Findings) -> str:
+def _unsettled(findings: TrainingFindings) -> str:
     if not findings.unsettled:
         return "<p>None.</p>"
     return (
@@ -87,7 +87,7 @@ def _rule_table(rules: Iterable[RuleFinding]) -> str:
     return table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
 
 
-def _progress_plot(findings: Findings) -> bytes:
+def _progress_plot(findings: TrainingFindings) -> bytes:
     history, label = findings.history, "in training, while it explores"
     with plot(f"{findings.after.title}, with 95% intervals", f"training {findings.settings.FIGHTS}") as drawn:
         if history.fitnesses:
@@ -110,7 +110,7 @@ def _progress_plot(findings: Findings) -> bytes:
     return drawn.png
 
 
-def _weights_plot(findings: Findings, file: str) -> bytes:
+def _weights_plot(findings: TrainingFindings, file: str) -> bytes:
     weighted = (index for index, rule in enumerate(findings.team.rules) if not rule.columns)
     own = {index: rule for index, rule in zip(weighted, findings.rules, strict=True) if rule.file == file}
     columns, rules = list(own), list(own.values())

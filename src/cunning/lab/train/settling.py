@@ -5,19 +5,21 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Restlessness = Literal["swings", "still rising", "still falling"]
+Unsettled = Literal["swings", "still rising", "still falling"]
 
 _ONE_WAY = 0.75  # the share of a weight's range which makes it a drift, not a swing
 
 
-def restlessness(fights: NDArray[np.int64], weights: NDArray[np.float64], allowed: float) -> list[Restlessness | None]:
+def unsettled_weights(
+    fights: NDArray[np.int64], weights: NDArray[np.float64], allowed: float
+) -> list[Unsettled | None]:
     """For each rule, from its weight (a column) after each number of fights (a row).
 
     `allowed` is how far a settled weight may still range over the last third of the run.
     """
     late = weights[min(int(np.searchsorted(fights, fights[-1] * 2 / 3)), max(len(fights) - 2, 0)) :]
-    verdicts: list[Restlessness | None] = []
+    verdicts: list[Unsettled | None] = []
     for span, net in zip(np.ptp(late, axis=0), late[-1] - late[0], strict=True):
-        drift: Restlessness = "still rising" if net > 0 else "still falling"
+        drift: Unsettled = "still rising" if net > 0 else "still falling"
         verdicts.append(None if span <= allowed else drift if abs(net) >= _ONE_WAY * span else "swings")
     return verdicts

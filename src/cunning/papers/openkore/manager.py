@@ -2,10 +2,9 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -14,20 +13,19 @@ from cunning.lab.evolve.history import Generation
 from cunning.lab.evolve.report import managed_report
 from cunning.lab.evolve.scripts.evolver import CONFIG, config_text
 from cunning.lab.evolve.scripts.manager import BotManager, Population
-from cunning.lab.evolve.settings import SCRIPT_METHODS
-from cunning.lab.evolve.start import require_method
-from cunning.lab.match.executor import Progress
+from cunning.lab.evolve.settings import SCRIPT_METHODS, require_method
 from cunning.lab.match.formula import formula
+from cunning.lab.run.driver import Task, drive
+from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import RunFolder
-from cunning.lab.run.resuming import open_run
-from cunning.lab.train.run import Warn
+from cunning.lab.run.request import Request
 from cunning.language.formats.openkore.script import Script
 from cunning.papers.openkore.bot import Bot, Status
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.hunt.manifest import paper_measures
 
 _FEWEST = 2  # bots, and results that a generation needs
-_LONGEST_NAP = 1.0  # seconds
+_LONGEST_SLEEP = 1.0  # seconds
 _NOT_TAKEN = "it has not taken its script; is it in the game, with its AI on and this release's plugin?"
 _NOT_RUN = "it does not run the script that it was sent; cunning/status.txt shows what its config made of it"
 
@@ -64,35 +62,31 @@ class ManagerHistory:
 class ManagedRun(RunFolder[ManagerSettings, ManagerHistory]):
     FILE, KIND = "manager.json", "manager"
     SETTINGS, HISTORY, METHODS = ManagerSettings, ManagerHistory, SCRIPT_METHODS
+    NEEDS_TEAM = JUDGED = False  # real bots cannot play the same seeds twice
 
 
-def start_or_resume(
-    folder: Path,
-    bots: Sequence[Bot],
-    given: Mapping[str, Any],
-    resume: bool,
-    grace: float,
-    progress: Progress,
-    warn: Warn,
-) -> ManagedRun:
+class ManagerFindings(Findings[ManagerSettings, ManagerHistory]):
+    def as_json(self) -> dict[str, Any]:
+        curve = [asdict(generation) for generation in self.history.generations]
+        return {"curve": curve, "lost_periods": self.history.lost_periods}
+
+
+def manage(request: Request, bots: Sequence[Bot], grace: float) -> ManagerFindings:
     """`grace` is how many seconds after a period's end a report may come."""
-    settings = ManagerSettings(len(bots), **given)
+    settings = ManagerSettings(len(bots), **request.given)
     _check(settings, bots)
-    warn([warning for bot in bots for warning in bot.check()])
+    request.warn([warning for bot in bots for warning in bot.check()])
 
-    def start() -> ManagedRun:
-        return ManagedRun.create(folder, settings, find_contest(["hunt/untrained"])[0][0], [], {})
+    def create(_: Request) -> tuple[ManagedRun, None]:
+        return ManagedRun.create(request.folder, settings, find_contest(["hunt/untrained"])[0][0], [], {}), None
+
+    def open_task(run: ManagedRun, *_: object) -> AbstractContextManager[Task[ManagerFindings]]:
+        return nullcontext(_Management(run, request, bots, grace))
 
     with ExitStack() as stack:
         for bot in bots:
             stack.enter_context(bot.claimed())
-        run = open_run(ManagedRun, folder, given, resume, start, needs_team=False)
-        if run.settings.bots != len(bots):
-            raise CunningError(f"this run has {run.settings.bots} bots, not {len(bots)}", Place(str(folder)))
-        stack.enter_context(run.claimed())
-        if not run.finished:
-            _manage(run, bots, grace, progress, warn)
-    return run
+        return drive(request, ManagedRun, create, open_task)
 
 
 def _check(settings: ManagerSettings, bots: Sequence[Bot]) -> None:
@@ -107,33 +101,56 @@ def _check(settings: ManagerSettings, bots: Sequence[Bot]) -> None:
             raise CunningError("each bot needs a folder of its own, and this one comes twice", Place(str(bot.config)))
 
 
-def _manage(run: ManagedRun, bots: Sequence[Bot], grace: float, progress: Progress, warn: Warn) -> None:
-    settings, history = run.settings, run.history
-    with run.restoring():
-        manager = BotManager(settings.method, settings.seed, history.flock or len(bots))
-    history.flock, seconds = manager.flock, 60 * settings.minutes
-    while (number := len(history.generations)) < settings.generations:
-        progress("Generations", number, settings.generations)
-        period = history.period = history.period or Period(f"{number + 1}-{secrets.token_hex(4)}", time.time())
-        for at, cause in _play(period, bots, manager, seconds, grace, run.save):
-            warn([bots[at].warning(f"it loses the period of generation {number + 1}: {cause}")])
+class _Management(Task[ManagerFindings]):
+    def __init__(self, run: ManagedRun, request: Request, bots: Sequence[Bot], grace: float) -> None:
+        if run.settings.bots != len(bots):
+            raise CunningError(f"this run has {run.settings.bots} bots, not {len(bots)}", Place(str(run.path)))
+        self._run, self._request, self._bots, self._grace = run, request, bots, grace
+        self._seconds = 60 * run.settings.minutes
+        with run.restoring():
+            self._manager = BotManager(run.settings.method, run.settings.seed, run.history.flock or len(bots))
+        run.history.flock = self._manager.population
+
+    def steps(self) -> Iterator[None]:
+        generations = self._run.settings.generations
+        while (number := len(self._run.history.generations)) < generations:
+            self._request.progress("Generations", number, generations)
+            self._play_generation(number + 1)
+            yield
+        if not self._run.finished:
+            self._request.progress("Generations", number, generations)
+            self._send_best()
+
+    def findings(self) -> ManagerFindings:
+        return ManagerFindings(self._run)
+
+    def learned_files(self) -> dict[str, bytes]:
+        return {CONFIG: config_text(self._manager.best()).encode()}
+
+    def report(self, findings: ManagerFindings) -> dict[str, bytes]:
+        return managed_report(findings.history.generations, findings.settings.fitness, findings.history.lost_periods)
+
+    def _play_generation(self, number: int) -> None:
+        run, history, bots, warn = self._run, self._run.history, self._bots, self._request.warn
+        period = history.period = history.period or Period(f"{number}-{secrets.token_hex(4)}", time.time())
+        for at, cause in _play(period, bots, self._manager, self._seconds, self._grace, run.save):
+            warn([bots[at].warning(f"it loses the period of generation {number}: {cause}")])
         history.lost_periods += len(bots) - len(period.reports)
-        fitnesses = {at: formula(settings.fitness).value(report) for at, report in period.reports.items()}
+        fitnesses = {at: formula(run.settings.fitness).value(report) for at, report in period.reports.items()}
         if len(fitnesses) < _FEWEST:
-            warn([Problem(f"too few bots reported, so generation {number + 1} is played again", None, "warning")])
+            warn([Problem(f"too few bots reported, so generation {number} is played again", None, "warning")])
         else:
-            manager.tell([fitnesses.get(at) for at in range(len(bots))])
+            self._manager.tell([fitnesses.get(at) for at in range(len(bots))])
             history.generations.append(Generation(max(fitnesses.values()), fmean(fitnesses.values())))
-            run.write("best-so-far.txt", config_text(manager.best()).encode())
+            run.write("best-so-far.txt", self.learned_files()[CONFIG])
         history.period = None
-        run.save()
-    progress("Generations", number, settings.generations)
-    best = manager.best()
-    run.write_team({CONFIG: config_text(best).encode()})
-    for bot in bots:
-        if fault := bot.try_to_send(best, f"best-{secrets.token_hex(4)}", seconds):
-            warn([bot.warning(f"it does not get the best script, as {fault}; use `cunning openkore apply`")])
-    run.finish(managed_report(history.generations, settings.fitness, history.lost_periods))
+
+    def _send_best(self) -> None:
+        best = self._manager.best()
+        for bot in self._bots:
+            if fault := bot.try_to_send(best, f"best-{secrets.token_hex(4)}", self._seconds):
+                message = f"it does not get the best script, as {fault}; use `cunning openkore apply`"
+                self._request.warn([bot.warning(message)])
 
 
 def _play(
@@ -171,7 +188,7 @@ def _play(
                 save()
         if not waiting and (elapsed > seconds + grace or len(period.reports) >= _FEWEST):
             return
-        time.sleep(min(_LONGEST_NAP, seconds / 20))
+        time.sleep(min(_LONGEST_SLEEP, seconds / 20))
 
 
 def _cause_of_loss(status: Status | None, script: Script, past_grace: float, seconds: float) -> str | None:

@@ -1,17 +1,17 @@
 """Training against a built-in bot in the real engine. A run's "fights" are game-minutes."""
 
-from collections.abc import Mapping
-from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar
 
 from cunning.base.errors import CunningError
-from cunning.lab.match.executor import Progress
-from cunning.lab.run.resuming import open_run, require_known
-from cunning.lab.train.findings import Findings
+from cunning.lab.run.driver import drive
+from cunning.lab.run.request import Request, require_known
+from cunning.lab.train.findings import TrainingFindings
 from cunning.lab.train.methods import METHODS, Settings, default_method
-from cunning.lab.train.run import TrainingRun, Warn, make_learner, train
+from cunning.lab.train.run import Training, TrainingRun, make_learner
 from cunning.papers.quake.engine.duel import Duel
 from cunning.papers.quake.engine.opponent import BotOpponent
 from cunning.worlds.catalog import find_soldiers
@@ -47,18 +47,13 @@ class DuelRun(TrainingRun):
     FILE, SETTINGS = "quake.json", DuelSettings
 
 
-def start_or_resume(
-    folder: Path, given: Mapping[str, Any], usual: Mapping[str, Any], resume: bool, progress: Progress, warn: Warn
-) -> Findings:
-    """`given` holds the settings that the user named, and `usual` the others."""
-    run = open_run(DuelRun, folder, given, resume, lambda: _start(folder, {**usual, **given}))
-    assert isinstance(run.settings, DuelSettings)
-    team = find_soldiers(run.inputs()[0][0])
-    with run.on_probation(), closing(Duel(team, run.settings.rival, run.settings.seed)) as duel:
-        return train(run, team, duel, 1, progress, warn)
+def train_in_engine(request: Request, defaults: Mapping[str, Any]) -> TrainingFindings:
+    """`defaults` are for the settings that the user did not name."""
+    return drive(request, DuelRun, partial(_create, defaults), _open)
 
 
-def _start(folder: Path, named: Mapping[str, Any]) -> DuelRun:
+def _create(defaults: Mapping[str, Any], request: Request) -> tuple[DuelRun, None]:
+    named = {**defaults, **request.given}
     if "team" not in named:
         raise CunningError("name the team: cunning quake train shooter/untrained")
     team = find_soldiers(named["team"])
@@ -67,4 +62,12 @@ def _start(folder: Path, named: Mapping[str, Any]) -> DuelRun:
     saved |= {"method": method, "against": f"{saved['bot']} at skill {saved['skill']} on {saved['map']}"}
     settings = DuelSettings(**saved)
     make_learner(team, Duel(team, settings.rival, settings.seed), settings)  # so that a mistake leaves no folder
-    return DuelRun.create(folder, settings, team, [], {})
+    return DuelRun.create(request.folder, settings, team, [], {}), None
+
+
+@contextmanager
+def _open(run: DuelRun, request: Request, _game: object) -> Iterator[Training]:
+    assert isinstance(run.settings, DuelSettings)
+    team = find_soldiers(run.inputs()[0][0])
+    with closing(Duel(team, run.settings.rival, run.settings.seed)) as duel:
+        yield Training(run, team, duel, replace(request, jobs=1))

@@ -49,11 +49,11 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
     plans = [(method, number) for method in SCRIPT_METHODS for number in range(1, _RUNS + 1)]
     with ThreadPoolExecutor(threads_for(jobs)) as pool:
         runs = dict(zip(plans, pool.map(partial(_run, untrained, matchup, seed, count), plans), strict=True))
-    ground, rows = Evaluator(matchup, None, seed, jobs), []
-    fixtures = ground.fixtures("judge", [NOBODY], max(fights, 2))
-    (baseline,) = ground.play([manual], fixtures)
+    evaluator, rows = Evaluator(matchup, None, seed, jobs), []
+    fixtures = evaluator.fixtures("judge", [NOBODY], max(fights, 2))
+    (baseline,) = evaluator.play([manual], fixtures)
     for done, ((method, number), run) in enumerate(runs.items(), start=1):
-        candidates = ground.play((scripted(untrained, [script]) for script in run.best.values()), fixtures)
+        candidates = evaluator.play((scripted(untrained, [script]) for script in run.best.values()), fixtures)
         for (generation, claimed), candidate in zip(_JUDGED_AT.items(), candidates, strict=True):
             share = candidate.mean / baseline.mean
             # The interval of a ratio of means, by the delta method.

@@ -52,7 +52,7 @@ class _Training:
         matchup, self.learner.tables.learns = ShooterMatchup(self._level, self._team, against), True
         for _ in range(fights):
             result = matchup.play(draw_of(self._seed, "train", len(self.outcomes)), *self.learner.ask(1))
-            self.learner.tell([])
+            self.learner.tell([result], [float(result.outcome or 0)])
             self.outcomes += "W" if result.outcome == 1 else "L"
         self.learner.tables.learns = False
         return self
@@ -106,11 +106,11 @@ class _Experiments:
                 self._claim(f"{title} beats fsm while it explores", [p.outcomes.count("W") / stop for p in trackers])
                 wins.axes.plot(stops, frozen, marker="o", label=f"{title}, frozen")
                 draw_win_rate(wins.axes, [tracker.outcomes for tracker in trackers], f"{title}, while it explores")
-                courses = np.array([tracker.learner.course for tracker in trackers])
+                curves = np.array([tracker.learner.value_curve for tracker in trackers])
                 for what, column in (("states met", 0), ("mean Q-value, from 0 at first", 1)):
-                    self._claim(f"{title}: {what}", courses[:, -1, column].tolist(), "number")
+                    self._claim(f"{title}: {what}", curves[:, -1, column].tolist(), "number")
                 with plot(f"The Q-values of {title}, weighted by their visits", "training duels") as drawn:
-                    draw_values(drawn.axes, courses.mean(axis=0).tolist())
+                    draw_values(drawn.axes, curves.mean(axis=0).tolist())
                 self.figures[f"values-{name}.png"] = drawn.png
                 self._progress("Against the controls", done, len(_LEARNERS))
             wins.axes.legend()

@@ -75,11 +75,13 @@ class FightRunner:
         wait_for_kernels()  # now, while no fight's time is running
 
     def play(self, request: FightRequest) -> FightReport:
-        first = self._first.players(derive_seed(request.agents_seed, "first"), request.trial, request.probing)
-        second = self._second.players(derive_seed(request.agents_seed, "second"), None, request.probing)
+        squads = (
+            self._first.squad(derive_seed(request.agents_seed, "first"), request.trial, request.probing),
+            self._second.squad(derive_seed(request.agents_seed, "second"), None, request.probing),
+        )
+        first, second = (cast(list[TalliedAgent], squad._everyone()) for squad in squads)
         random.seed(request.global_seed)
         np.random.seed(request.global_seed)
-        squads = self._first.squad(first), self._second.squad(second)
         for member in (member for at in request.idle for member in squads[at]):
             cast(TalliedAgent, member).is_idle = True
         for player in (*first, *second):

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,15 @@ from cunning.agent.brain import Brain
 from cunning.agent.decision import Decision
 from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.modes import FromRewards
+from cunning.agent.learning.reward_models import RewardLearning
 from cunning.agent.learning.rewards import PLAIN_MEASURE, measures_named
 from cunning.agent.learning.state import REWARDS, LearnedState
 from cunning.agent.orders import Orders
-from cunning.agent.squad import Squad
+from cunning.agent.squad import Squad, build_squad
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign
 from cunning.base.kernel.seeds import derive_seed
-from cunning.language.model import BrainModel
 from cunning.mind.keys import names_in
 from cunning.mind.tables import NONE
 
@@ -71,34 +71,27 @@ class TeamAgents:
         self._brains = {id(model): Brain(model, team=team) for model in team.brains}
         self._measures = list(measures_named(team.brains))
 
-    def players(self, seed: int, trial: Trial | None = None, fingerprinted: bool = False) -> list[TalliedAgent]:
-        """The members, and then the coordinator if the team has one."""
+    def squad(self, seed: int, trial: Trial | None = None, fingerprinted: bool = False) -> Squad:
+        """Of `TalliedAgent`s."""
 
-        def player(model: BrainModel | None, number: int, coordinator: Agent | None) -> TalliedAgent:
-            brain = self._brains[id(model)]
-            learned = LearnedState(brain._reloader.current())
+        def make(brain: Brain, index: int, squad: Squad) -> TalliedAgent:
+            learned, position = LearnedState(brain._reloader.current()), list(self._brains.values()).index(brain)
             learned.weights = trial.weights if trial else learned.weights
             if trial and trial.tables:
-                learned.table = trial.tables.by_brain.get(list(self._brains).index(id(model)))
+                learned.table = trial.tables.by_brain.get(position)
                 learned.method = REWARDS if learned.table and trial.tables.learns else None
-            return TalliedAgent(brain, derive_seed(seed, number), learned, fingerprinted, coordinator)
+            agent = TalliedAgent(brain, derive_seed(seed, index), learned, fingerprinted, squad.coordinator)
+            if trial and trial.reward_learning and index >= 0:
+                self._learn_from_rewards(agent, index, position, trial.reward_learning)
+            return agent
 
-        coordinator = player(self._team.coordinator, NONE, None) if self._team.coordinator else None
-        members = [player(member.brain, index, coordinator) for index, member in enumerate(self._team.members)]
-        for index, member in enumerate(members if trial and trial.reward_learning else ()):
-            self._enrol(member, index, cast(Trial, trial))
-        return [*members, coordinator] if coordinator else members
+        return build_squad(self._team, self._brains, make)
 
-    def squad(self, players: list[TalliedAgent]) -> Squad:
-        return Squad(players[:-1], players[-1]) if self._team.coordinator else Squad(players)
-
-    def _enrol(self, player: TalliedAgent, index: int, trial: Trial) -> None:
-        """The team's lessons are those of each of its brains in turn."""
-        assert trial.reward_learning
-        mode, rule_rewards, trackers, _ = trial.reward_learning
-        position = list(self._brains.values()).index(cast(Brain, player.brain))
+    def _learn_from_rewards(self, player: TalliedAgent, index: int, position: int, learning: RewardLearning) -> None:
+        """`position` is its brain's. The team's rule rewards are those of each of its brains in turn."""
+        mode, rule_rewards, trackers, _ = learning
         first = sum(len(model.all_rules) for model in self._team.brains[:position])
-        own = trial.reward_learning._replace(
+        own = learning._replace(
             rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
         )
         player._mode = FromRewards(player._learned, own, self._measures, self._horizon)
@@ -113,8 +106,6 @@ class TeamAgents:
                 if rule != NONE:
                     rules[compiled_brain.weight_index(compiled_brain.model.rules[rule])] += count
                     actions[compiled_brain.actions[step][0]] += count
-            for (
-                output_rule
-            ) in compiled_brain.model.output_rules:  # they are never chosen, but all have their say each time
+            for output_rule in compiled_brain.model.output_rules:  # never chosen, but all count in each decision
                 rules[compiled_brain.weight_index(output_rule)] += player.output_decisions
         return rules, actions

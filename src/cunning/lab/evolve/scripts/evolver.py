@@ -40,22 +40,22 @@ def scripted(team: Team, scripts: Sequence[Script]) -> Team:
 
 class ScriptEvolver:
     def __init__(
-        self, team: Team, ground: Evaluator, settings: EvolutionSettings, state: dict[str, Any] | None
+        self, team: Team, evaluator: Evaluator, settings: EvolutionSettings, state: dict[str, Any] | None
     ) -> None:
-        self._team, self._ground, self._settings = team, ground, settings
+        self._team, self._evaluator, self._settings = team, evaluator, settings
         self.generations = settings.generations
-        flock = TypeAdapter(Population).validate_python(state) if state else settings.population
-        self.manager = BotManager(settings.method, settings.seed, flock, cast(ScriptModel, team.brains[0]).script)
+        population = TypeAdapter(Population).validate_python(state) if state else settings.population
+        self.manager = BotManager(settings.method, settings.seed, population, cast(ScriptModel, team.brains[0]).script)
 
     @property
     def fights(self) -> int:
-        return self._ground.fights
+        return self._evaluator.fights
 
     def advance(self, number: int) -> tuple[Generation, list[str]]:
         """Where the map has more pairs than there are bots, some scripts play twice, and get their mean."""
         scripts, judge = self.manager.ask(), Judge(self._settings.fitness)
-        fixtures = self._ground.fixtures(f"evolve {number}", [NOBODY], self._settings.fights_each)
-        (played,) = self._ground.play([scripted(self._team, scripts)], fixtures)
+        fixtures = self._evaluator.fixtures(f"evolve {number}", [NOBODY], self._settings.fights_each)
+        (played,) = self._evaluator.play([scripted(self._team, scripts)], fixtures)
         fitnesses = [
             fmean(
                 judge.fitness(replace(result, measures=own, members=()))
@@ -80,4 +80,4 @@ class ScriptEvolver:
         return {CONFIG: texts[CONFIG].encode()}
 
     def state(self) -> dict[str, Any]:
-        return asdict(self.manager.flock)
+        return asdict(self.manager.population)

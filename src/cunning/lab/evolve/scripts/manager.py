@@ -31,53 +31,53 @@ class BotManager:
     """`paper` goes by the last period alone, as printed. That is mostly luck, so `guided` goes by a model of all
     periods so far, which also picks each child from many."""
 
-    def __init__(self, method: str, seed: int, flock: Population | int, own: Script | None = None) -> None:
+    def __init__(self, method: str, seed: int, population: Population | int, own: Script | None = None) -> None:
         """Given a number of bots, their scripts are random; but for the first, if the user's `own` has any skill."""
         self._is_guided, self._seed = method == "guided", seed
-        if isinstance(flock, int):
-            flock = Population(at_random(SIZES, flock, self._chance("first")).tolist())
-            flock.bots[0] = chromosome.chromosome_of(own) if own and own.casts else flock.bots[0]
-        for rows in filter(None, (flock.bots, flock.parents, flock.tried)):
+        if isinstance(population, int):
+            population = Population(at_random(SIZES, population, self._random("first")).tolist())
+            population.bots[0] = chromosome.chromosome_of(own) if own and own.casts else population.bots[0]
+        for rows in filter(None, (population.bots, population.parents, population.tried)):
             if not np.all((np.array(rows) >= 0) & (np.array(rows) < SIZES)):
                 raise ValueError("a gene is out of its range")
-        self.flock = flock
+        self.population = population
 
     def ask(self) -> list[Script]:
-        return [chromosome.script_from(bot) for bot in self.flock.bots]
+        return [chromosome.script_from(bot) for bot in self.population.bots]
 
     def tell(self, fitnesses: Sequence[float | None]) -> None:
         """A bot with None has lost its period: it keeps its script, and does not breed."""
-        flock, chance = self.flock, self._chance(self.flock.generation)
+        population, random = self.population, self._random(self.population.generation)
         scored = {at: fitness for at, fitness in enumerate(fitnesses) if fitness is not None}
-        places, bots = np.array(list(scored)), np.array([flock.bots[at] for at in scored])
+        places, bots = np.array(list(scored)), np.array([population.bots[at] for at in scored])
         guide = None
         if self._is_guided:
-            flock.tried = [*flock.tried, *bots.tolist()][-_REMEMBERED:]
-            flock.fitnesses = [*flock.fitnesses, *scored.values()][-_REMEMBERED:]
+            population.tried = [*population.tried, *bots.tolist()][-_REMEMBERED:]
+            population.fitnesses = [*population.fitnesses, *scored.values()][-_REMEMBERED:]
             guide = self._guide()
         better, worse = better_half(guide.expected(bots) if guide else np.array(list(scored.values())))
         parents: Rows = bots[better]
         if guide:
             children = [
-                refined(parents, SIZES, BLOCKS, guide.thompson_sample(bold, chance), _ROUNDS, chance)
+                refined(parents, SIZES, BLOCKS, guide.thompson_sample(bold, random), _ROUNDS, random)
                 for bold in np.linspace(*_BOLDNESS, len(worse))
             ]
         else:
-            children = list(offspring(parents, SIZES, len(worse), chance))
+            children = list(offspring(parents, SIZES, len(worse), random))
         for at, child in zip(places[worse].tolist(), children, strict=True):
-            flock.bots[at] = child.tolist()
-        flock.parents, flock.generation = parents.tolist(), flock.generation + 1
+            population.bots[at] = child.tolist()
+        population.parents, population.generation = parents.tolist(), population.generation + 1
 
     def best(self) -> Script:
-        parents = np.array(self.flock.parents)
+        parents = np.array(self.population.parents)
         if self._is_guided:
-            expected, chance = self._guide().expected, self._chance("best")
-            parents = refined(parents, SIZES, BLOCKS, expected, _LAST_ROUNDS, chance)[None]
+            expected, random = self._guide().expected, self._random("best")
+            parents = refined(parents, SIZES, BLOCKS, expected, _LAST_ROUNDS, random)[None]
         return chromosome.script_from(parents[0].tolist())
 
     def _guide(self) -> Surrogate:
-        tried, trust = np.array(self.flock.tried), min(1.0, _TRUSTING / len(self.flock.tried)) ** 2
-        return Surrogate(tried, np.array(self.flock.fitnesses), traits_of, lambda rows: trust * plainness(rows))
+        tried, trust = np.array(self.population.tried), min(1.0, _TRUSTING / len(self.population.tried)) ** 2
+        return Surrogate(tried, np.array(self.population.fitnesses), traits_of, lambda rows: trust * plainness(rows))
 
-    def _chance(self, purpose: str | int) -> np.random.Generator:
+    def _random(self, purpose: str | int) -> np.random.Generator:
         return np.random.default_rng(derive_seed(self._seed, "breeding", purpose))

@@ -37,16 +37,16 @@ class StyledScriptEvolver:
         self,
         team: Team,
         ground: HuntingGround,
-        provers: Mapping[str, Evaluator],
+        evaluators: Mapping[str, Evaluator],
         settings: EvolutionSettings,
         state: dict[str, Any] | None,
     ) -> None:
         self._team, self._ground, self._settings = team, ground, settings
         self._evolvers = {
-            style: ScriptEvolver(team, prover, settings, state[style] if state else None)
-            for style, prover in provers.items()
+            style: ScriptEvolver(team, evaluator, settings, state[style] if state else None)
+            for style, evaluator in evaluators.items()
         }
-        self.generations = settings.generations * len(provers)
+        self.generations = settings.generations * len(evaluators)
 
     @property
     def fights(self) -> int:
@@ -101,7 +101,9 @@ def _buddy(scripts: Mapping[str, Script]) -> Iterator[str]:
     yield from ["# A priest with a script for each style of knight. Its coordinator says which to use.", "format 1", ""]
     yield f"sense Objective: {', '.join([*scripts, NO_OBJECTIVE])}"
     for number, (style, script) in enumerate(scripts.items()):
-        condition = f"Objective IS {style}" + f" OR Objective IS {NO_OBJECTIVE}" * (number == 0)
+        condition = f"Objective IS {style}"
+        if number == 0:
+            condition += f" OR Objective IS {NO_OBJECTIVE}"
         yield from ["", f"# {style}.txt", *brain_lines(script, condition, f"{style}_")]
 
 

@@ -1,0 +1,44 @@
+"""What a command asks of the driver. It imports little, so that `--help` stays quick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cunning.base.errors import CunningError, Problem
+from cunning.base.names import shorten, suggestion
+
+if TYPE_CHECKING:
+    from cunning.lab.match.executor import Progress
+
+GAME = ("world", "world_command")  # the settings that name a user's game
+
+
+def _ignore(*_: object) -> None:
+    """For a caller that shows no progress and no warnings."""
+
+
+@dataclass(frozen=True)
+class Request:
+    folder: Path
+    given: Mapping[str, Any] = field(default_factory=dict)  # the settings that the user named
+    resume: bool = False
+    accepts_changes: bool = False
+    # The rest change no result, and so may differ when a run is resumed.
+    jobs: int | None = None
+    cluster: str | None = None
+    timeout: float | None = None
+    encoding: str | None = None
+    progress: Progress = _ignore
+    warn: Callable[[list[Problem]], None] = _ignore
+
+    @property
+    def names_game(self) -> bool:
+        return any(setting in self.given for setting in GAME)
+
+
+def require_known(method: str, methods: Collection[str]) -> None:
+    if method not in methods:
+        raise CunningError(f"unknown method '{shorten(method)}'{suggestion(method, methods)}")

@@ -1,0 +1,44 @@
+"""Learning from rewards as a method of training. The update itself is in `agent.learning.reward_models`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cunning.agent.learning.contract import Subject, Trial, Weights
+from cunning.agent.learning.reward_models import Scale
+from cunning.agent.learning.rewards import PLAIN_MEASURE, RewardSettings, new_reward_learning
+from cunning.base.errors import CunningError
+from cunning.base.kernel.records import as_numpy
+from cunning.lab.train.learner import Learner
+from cunning.worlds.contract import Result
+
+
+class RewardLearner(Learner):
+    """It changes weights in the middle of a fight, and so learns one fight at a time."""
+
+    def __init__(self, subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> None:
+        if PLAIN_MEASURE not in measures and not any(brain.rewards for brain in subject.brains):
+            raise CunningError(
+                "this method needs rewards, and no brain of the team has a line such as "
+                f"'reward Attack: {next(iter(measures))}'; add some, or learn with --method outcomes"
+            )
+        self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
+        self._reward_learning = new_reward_learning(subject, measures, settings)
+
+    def ask(self, most: int) -> list[Trial]:
+        return [Trial(self.weights, self._reward_learning)]
+
+    def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
+        """It has learned during the fight, and takes no note of who won."""
+
+    def state(self) -> dict[str, Any]:
+        return {name: array.tolist() for name, array in self._arrays().items()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for name, array in self._arrays().items():
+            array[:] = np.reshape(state[name], array.shape)
+
+    def _arrays(self) -> dict[str, Any]:
+        peaks = as_numpy(self._reward_learning.trackers)["peaks"]
+        return {"weights": self.weights, "updates": as_numpy(self._reward_learning.updates), "peaks": peaks}
