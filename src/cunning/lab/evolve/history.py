@@ -21,7 +21,7 @@ class EvolutionHistory:
     generations: list[Generation] = field(default_factory=list)
     fights: int = 0  # but for the judging
     changes: list[str] = field(default_factory=list)  # that discovery made
-    evolver: dict[str, Any] | None = None
+    breeder: dict[str, Any] | None = None  # the evolver's state, under the key that stored runs have
     before: list[Standing] | None = None  # against each opponent
     after: list[Standing] | None = None
     winner: dict[str, str] | None = None  # the text of each file that differs, or is new

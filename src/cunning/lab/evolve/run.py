@@ -39,9 +39,9 @@ class Evolution(Task[EvolutionFindings]):
         with run.restoring():
             self._evolver: Evolver
             if settings.method == BRAIN_METHOD:
-                self._evolver = BrainEvolver(contest.teams, contest.world, evaluator, settings, history.evolver)
+                self._evolver = BrainEvolver(contest.teams, contest.world, evaluator, settings, history.breeder)
             else:
-                self._evolver = script_evolver(contest, evaluator, settings, history.evolver)
+                self._evolver = script_evolver(contest, evaluator, settings, history.breeder)
             if history.winner is not None and not history.winner.keys() <= self.learned_files().keys():
                 raise ValueError("its winner has a file that is not the team's")
 
@@ -87,7 +87,7 @@ class Evolution(Task[EvolutionFindings]):
 
     def checkpoint(self) -> None:
         history = self._run.history
-        history.evolver, history.fights = self._evolver.state(), self._earlier_fights + self._evolver.fights
+        history.breeder, history.fights = self._evolver.state(), self._earlier_fights + self._evolver.fights
 
     def findings(self) -> EvolutionFindings:
         return EvolutionFindings(self._run)
