@@ -1,6 +1,6 @@
 """The team that a finished run judged. Its folder holds another one if a file there has been edited."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 from pathlib import Path, PurePosixPath
@@ -15,10 +15,7 @@ from cunning.lab.train.methods import METHODS
 from cunning.lab.train.run import TrainingRun
 from cunning.worlds.catalog import find_team
 
-_ROUNDING = 0.00005  # of the weights in a run's history
-
-# By a file's name: what it may hold. Where the run's history does not say, the list is empty.
-_Expected = dict[str, list[bytes]]
+_Expected = Mapping[str, bytes | None]  # each learned file's content, or None where the run's history does not say
 
 
 @dataclass
@@ -34,16 +31,18 @@ def learned_team(run: RunFolder[Any, Any], start: Team) -> LearnedTeam:
     team = LearnedTeam(run.path / run.learned_folder if run.kept_start else run.path)
     folder = team.folder.resolve()
     expected = _of_training(run, start) if isinstance(run, TrainingRun) else _of_evolution(run, start, folder)
-    for name, variants in expected.items():
+    for name, content in expected.items():
         if PurePosixPath(name).is_absolute() or ".." in Path(name).parts:  # the run may be someone else's
             continue
         found = {each: (folder / each).read_bytes() for each in _candidates(folder, name)}
-        if variants:
-            holder = next((each for each, content in found.items() if _matches(content, variants)), None)
-        elif not (holder := next(reversed(found), None)):
+        if content is None:
+            holder = next(reversed(found), None)
+        else:
+            holder = next((each for each, own in found.items() if own.splitlines() == content.splitlines()), None)
+        if (content := found[holder] if holder else content) is None:
             team.lost.append(name)
             continue
-        team.files[name] = found[holder] if holder else variants[0]
+        team.files[name] = content
         if holder != name:
             team.edited[name] = holder
     return team
@@ -58,35 +57,19 @@ def _candidates(folder: Path, name: str) -> list[str]:
 
 
 def _of_training(run: TrainingRun, start: Team) -> _Expected:
-    """The history's weights are rounded, so one near a half may have been written as either neighbour."""
-    last = run.history.curve_weights[-1]
-    exact = [
-        rule.weight if abs(weight - rule.weight) <= _ROUNDING else weight
-        for rule, weight in zip(start.rules, last, strict=True)
-    ]
-    choices = (exact, [weight - _ROUNDING for weight in last], [weight + _ROUNDING for weight in last])
-    bundles = [bundle(start, weights, RESERVED) for weights in choices]
-    expected = {name: [files[name] for files in bundles] for name in bundles[0]}
+    files: dict[str, bytes | None] = dict(bundle(start, (run.history.learner or {}).get("weights"), RESERVED))
     if METHODS[run.settings.method].by_table:
         tables = (brain.table_path.resolve() for brain in start.brains if brain.learns_by_table)
-        expected |= {path.relative_to(start.folder.resolve()).as_posix(): [] for path in tables}
-    return expected
+        files |= {path.relative_to(start.folder.resolve()).as_posix(): None for path in tables}
+    return files
 
 
 def _of_evolution(run: RunFolder[Any, Any], start: Team, folder: Path) -> _Expected:
     if has_script(start):  # its winner may be laid out as another team
-        return {name: [] for name in bundle(find_team(str(folder), Problems()))}
+        return dict.fromkeys(bundle(find_team(str(folder), Problems())))
     sources = {path: file for brain in start.brains for path, file in brain.sources.items()}
     winner = {
         name: file.encode(text) if (file := sources.get(start.folder.resolve() / name)) else text.encode()
         for name, text in (run.history.winner or {}).items()
     }
-    return {name: [content] for name, content in (bundle(start, reserved=RESERVED) | winner).items()}
-
-
-def _matches(content: bytes, variants: Sequence[bytes]) -> bool:
-    """Whether each of its lines is that of some variant."""
-    lines, *others = (each.splitlines() for each in (content, *variants))
-    if any(len(other) != len(lines) for other in others):
-        return False
-    return all(line in own for line, *own in zip(lines, *others, strict=True))
+    return bundle(start, reserved=RESERVED) | winner

@@ -86,7 +86,7 @@ def read_run_summary(folder: Path) -> RunSummary:
         if run.finished:
             summary.learned = learned_team(run, team)
             summary.warnings = [warning.message for warning in Findings(run).warnings]
-    except (ValueError, IndexError):
+    except (ValueError, IndexError, TypeError):
         raise CunningError(
             "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
         ) from None
