@@ -93,11 +93,15 @@ def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, com
 
 
 @pytest.mark.parametrize(
-    ("command", "odds_as_b", "verdict"),
-    [("train", 0.5, "undecided"), ("evolve", 0.5, "undecided"), ("train", 1, "better")],
+    ("command", "fitness", "odds_as_b", "verdict"),
+    [
+        ("train", "outcome", 0.5, "undecided"),
+        ("evolve", "outcome", 0.5, "undecided"),
+        ("train", "2 * outcome", 1, "better"),
+    ],
 )
 def test_a_team_that_got_worse_on_one_side_is_told_of_and_kept_beside_its_start_unless_it_is_better_overall(
-    cli, game, write, command, odds_as_b, verdict
+    cli, game, write, command, fitness, odds_as_b, verdict
 ):
     """Going right wins as b, and loses as a; but as a it only does so in the judging, so that it is always learned."""
     world = game(
@@ -110,7 +114,7 @@ def test_a_team_that_got_worse_on_one_side_is_told_of_and_kept_beside_its_start_
         "JUDGED = {draw_of(0, 'judge', n).seed % 2**31 >> 1 for n in range(80)}",
     )
     start = write("a.brain", "ALWAYS left WITH 0.55\nALWAYS right WITH 0.5").read_text()
-    teams = ("a.brain", "--against", write("b.brain", "ALWAYS wait"))
+    teams = ("a.brain", "--against", write("b.brain", "ALWAYS wait"), "--swap", "--fitness", fitness)
     printed = cli(command, *teams, *world, *SIZES[command], "--judge-fights", 80, "--out", "run", "--jobs", 1).stdout
     result = cli(command, "--resume", "--out", "run", *world, "--json")
     (warning,) = result["warnings"]

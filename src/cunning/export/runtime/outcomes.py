@@ -34,7 +34,7 @@ def _perturbation(agent: Agent) -> None:
 
 
 def _learn_from(agent: Agent, fitness: float) -> None:
-    """The shake pulls as hard as the result beat the usual one."""
+    """The perturbation pulls as hard as the result beat the usual one."""
     agent._results += 1.0
     gap: float = fitness - agent._mean
     share: float = max(1.0 / agent._results, 1.0 / REMEMBERED_FIGHTS)

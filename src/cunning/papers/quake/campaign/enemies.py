@@ -13,7 +13,7 @@ from cunning.base.files.atomic import write_file
 from cunning.lab.train.policies import policy_of
 from cunning.language.formats.q_tables import table_file
 
-# All that a difficulty changes. Heat and curiosity make them try what they know to be worse; a long memory is slow.
+# All that a difficulty changes. Temperature and curiosity make them explore more; a long memory learns slowly.
 DIFFICULTIES: dict[str, dict[str, Any]] = {
     name: {"first_temperature": temperature, "last_temperature": temperature, "curiosity": curiosity, "memory": memory}
     for name, temperature, curiosity, memory in (
