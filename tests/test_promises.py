@@ -178,7 +178,7 @@ def test_the_sample_replays_open_and_explain_their_choices(name):
     for take in decisions[decisions["rule"] >= 0][:20]:
         moment = moments.at(take["member"], take["frame"], take["as_coordinator"])
         assert why_not(moment, moment.action.name.text).headline.startswith("It did choose")
-        assert moment.options or moment.standings[moment.rule].verdict == "chosen"
+        assert moment.options or moment.rule_outcomes[moment.rule].verdict == "chosen"
 
 
 def test_the_sample_brain_scene_cases_and_answer_open(cli):

@@ -7,8 +7,8 @@ from inspector.relay import Relay
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
-PATIENCE = 60_000  # milliseconds; the other core is busy with other tests
-expect.set_options(timeout=PATIENCE)
+TIMEOUT = 60_000  # milliseconds; the other core is busy with other tests
+expect.set_options(timeout=TIMEOUT)
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def visit(program):
 
     def visit(url, may_lose_connection=False):
         page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.set_default_timeout(PATIENCE)
+        page.set_default_timeout(TIMEOUT)
         page.on("pageerror", faults.append)
         expected = ("WebSocket connection", "Failed to load resource") if may_lose_connection else ()
         page.on("console", lambda m: m.type == "error" and not m.text.startswith(expected) and faults.append(m.text))

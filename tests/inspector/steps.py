@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from cunning.inspector.arguments import open_on
+from cunning.inspector.arguments import read_arguments
 from cunning.inspector.session import Session
 from cunning.inspector.trainer import Trainer
 
@@ -20,8 +20,8 @@ TEAM = 'format = 1\nworld = "brawl"\n' + '[[member]]\nbrain = "timid.brain"\n' *
 
 
 def session_on(*names):
-    opening = open_on(list(map(str, names)), None, 0, 0, None)
-    return Session(opening, Trainer(opening.out, opening.run))
+    arguments = read_arguments(list(map(str, names)), None, 0, 0, None)
+    return Session(arguments, Trainer(arguments.out, arguments.run))
 
 
 def show(page, view):

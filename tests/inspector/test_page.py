@@ -21,7 +21,7 @@ def seek(page, frame):
 
 
 def expect_no_verdict(page, reason):
-    panel = page.locator(".verdict-panel")
+    panel = page.locator(".compare-panel")
     expect(panel).to_contain_text(reason)
     assert panel.get_by_role("button", name="paired fights").is_disabled() and not panel.get_by_role("status").count()
 
@@ -35,22 +35,24 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     seek(page, 1)
     expect(headline).to_have_text("Blue fighter 1 chose RunAway on itself")
     page.locator(".rule.chosen .rule-head").click()
-    expect(page.locator(".workings .refusals")).to_contain_text("KickMedium needs Health[self] > 200, but Health is")
+    expect(page.locator(".rule-details .refusals")).to_contain_text(
+        "KickMedium needs Health[self] > 200, but Health is"
+    )
     expect(page.locator(".clause svg .own")).to_have_count(1)
     show(page, "Why not?")
     click(page, "PunchStrong")
     expect(page.locator(".answer")).to_contain_text("It scored 0.28, and line 4 (RunAway on itself) scored 0.91.")
 
-    page.locator(".way").get_by_role("button", name="Edit").click()
-    expect(page.locator(".cm-line.sought")).to_contain_text("PunchStrong")
+    page.locator(".route").get_by_role("button", name="Edit").click()
+    expect(page.locator(".cm-line.highlighted")).to_contain_text("PunchStrong")
     retype(page, 5, "IF Health[self] IS Fin THEN PunchStrong[self]")
     page.keyboard.press("Control+s")
     expect(page.locator(".cm-line.has-error")).to_contain_text("did you mean 'Fine'?")
-    expect(page.locator(".masthead .alert")).to_contain_text("The last good version plays on")
+    expect(page.locator(".page-header .alert")).to_contain_text("The last good version plays on")
     retype(page, 5, "IF Health[self] IS Fine THEN PunchStrong[self] WITH 1")
     page.keyboard.press("Control+s")
     click(page, "Play 1,000 paired fights")
-    expect(page.locator(".verdict-panel").get_by_role("status")).to_have_text("Better")
+    expect(page.locator(".compare-panel").get_by_role("status")).to_have_text("Better")
     assert brain.read_bytes().decode() == TIMID.replace("WITH 0.2", "WITH 1").replace("\n", "\r\n")
     show(page, "Rules")
     expect(headline).to_contain_text("chose PunchStrong")
@@ -68,15 +70,15 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     page.keyboard.press("Control+s")
     click(page, "Keep my text in a file beside it")
     expect(page.locator(".cm-content")).to_contain_text("BlockDefense")
-    expect(page.locator(".verdict-panel").get_by_role("status")).to_have_count(0)
+    expect(page.locator(".compare-panel").get_by_role("status")).to_have_count(0)
     assert brain.read_text() == outside and "# mine" in Path("mine/timid.mine-1.brain").read_text()
     show(page, "Rules")
     expect(headline).to_contain_text("chose BlockDefense")
 
     show(page, "Match")
     expect(page.locator(".marks .edit")).to_be_visible()
-    worst = re.search(r"Fight (\d+)", page.locator(".defeat").first.inner_text())[1]
-    page.locator(".defeat").first.click()
+    worst = re.search(r"Fight (\d+)", page.locator(".loss").first.inner_text())[1]
+    page.locator(".loss").first.click()
     expect(page.locator(".marks .edit")).to_have_count(0)
     expect(page.get_by_label("Fight number")).to_have_value(worst)
     seek(page, 0)

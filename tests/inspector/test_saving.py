@@ -135,7 +135,7 @@ def test_a_new_tab_opens_on_faulty_files_and_can_mend_them(timid, write):
     save_with(first, timid, "# good\n")
     new = BrainFile(0, write("mine/new.brain", "format 1\nIF typo\n").resolve())
     timid.path.write_text(TIMID + 'include "new.brain"\n')
-    second = Session(first.opening, first.trainer)
+    second = Session(first.arguments, first.trainer)
     team_editor = second.team_editor
     assert team_editor.errors and new in team_editor.files()
     assert (team_editor.played_text(timid), len(team_editor.versions)) == (TIMID + "# good\n", 2)
@@ -149,7 +149,7 @@ def test_an_edit_to_a_stock_brain_plays_on_one_side_and_leaves_the_file():
     path = (file := session.team_editor.files()[0]).path
     session.team_editor.save(file, Draft(file.key, base := path.read_text(), "format 1\nALWAYS RunAway\n"))
     session.reload()
-    assert [session.moments.at(figure, 0).snapshot.files[path.name] == base for figure in (0, 5)] == [False, True]
+    assert [session.decisions.at(figure, 0).snapshot.files[path.name] == base for figure in (0, 5)] == [False, True]
     assert path.read_text() == base
 
 

@@ -5,7 +5,7 @@ from folders import SAMPLES
 from inspector.steps import session_on
 
 from cunning.inspector import views
-from cunning.inspector.arguments import open_on
+from cunning.inspector.arguments import read_arguments
 from cunning.inspector.guard import Access
 from cunning.inspector.run_summary import read_run_summary
 from cunning.inspector.trainer import fitness_of
@@ -22,11 +22,11 @@ def test_a_person_walks_by_keys_and_by_clicks():
         return session.recording.poses.at(session.frame)[["x", "y"]][0].tolist()
 
     x, y = after(0)
-    session.person.press("KeyW", True)
+    session.player.press("KeyW", True)
     assert after(5)[0] == x and after(0)[1] > y + 2
-    session.person.press("KeyW", False)
+    session.player.press("KeyW", False)
     assert after(1) == after(3)
-    session.person.walk_to(x + 3, y)
+    session.player.walk_to(x + 3, y)
     assert after(20) == pytest.approx((x + 3, y), abs=0.5)
 
 
@@ -46,7 +46,7 @@ def test_a_stopped_run_resumes_to_its_end():
 
 @pytest.mark.parametrize("run", ["run-1/finished", "evolution-1/brains", "evolution-1/styles", "manager-1/run"])
 def test_every_kind_of_run_has_a_curve(run):
-    summary = read_run_summary(open_on([str(SAMPLES / run)], None, 0, 0, None).run)
+    summary = read_run_summary(read_arguments([str(SAMPLES / run)], None, 0, 0, None).run)
     assert summary.generations or summary.win_rates
 
 
@@ -83,5 +83,5 @@ def test_a_new_view_is_one_new_file(write, monkeypatch):
         ([SAMPLES / "brain-1" / "sentry.brain"], "cunning.Recorder"),
     ],
 )
-def test_what_cannot_be_opened_is_told_before_a_page_is_served(cli, names, message):
+def test_what_cannot_be_opened_is_reported_before_a_page_is_served(cli, names, message):
     assert message in cli("inspect", *names, "--no-browser", status=2).stderr

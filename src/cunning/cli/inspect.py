@@ -47,15 +47,15 @@ def inspect(
     with reporting_errors(as_json), reading_as(encoding):
         if not find_spec("nicegui"):
             raise CunningError('the inspector is an extra; install Cunning with it: pip install ".[inspector]"')
-        from cunning.inspector.arguments import open_on
+        from cunning.inspector.arguments import read_arguments
         from cunning.inspector.guard import Access
         from cunning.inspector.server import HOST, listen, serve, warm_up
         from cunning.lab.match.match import WARMING_UP
 
-        opening = open_on(names or [], map_name, seed, fight - 1, out)
+        arguments = read_arguments(names or [], map_name, seed, fight - 1, out)
         with progress_bars() as progress:
             progress(WARMING_UP, 0, 0)
-            warm_up(opening)
+            warm_up(arguments)
         listener = listen(port)
     port, access = listener.getsockname()[1], Access()
 
@@ -71,4 +71,4 @@ def inspect(
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt), reading_as(encoding):
-        serve(opening, listener, access, on_ready)
+        serve(arguments, listener, access, on_ready)

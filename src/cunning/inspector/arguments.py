@@ -31,8 +31,10 @@ class LaunchArguments:
     history: list[TeamVersion] = field(default_factory=list)  # the good versions that the teams' files have held
 
 
-def open_on(names: Sequence[str], map_name: str | None, seed: int, fight: int, out: Path | None) -> LaunchArguments:
-    """Every mistake that can be found before a page is served is raised here."""
+def read_arguments(
+    names: Sequence[str], map_name: str | None, seed: int, fight: int, out: Path | None
+) -> LaunchArguments:
+    """Raises for every mistake that can be found before a page is served."""
     if replays := [path for name in names for path in _replays_at(Path(name))]:
         if not all(_replays_at(Path(name)) for name in names) or map_name:
             raise CunningError("a replay holds its own teams and map; name replays alone")
@@ -41,31 +43,33 @@ def open_on(names: Sequence[str], map_name: str | None, seed: int, fight: int, o
         return LaunchArguments(replays=replays)
     if len(names) > 2:
         raise CunningError(f"a fight has two teams, and {len(names)} are named")
-    opening = LaunchArguments(list(names or STOCK_FIGHT), map_name, seed, fight)
+    arguments = LaunchArguments(list(names or STOCK_FIGHT), map_name, seed, fight)
     if names and (run := open_run(Path(names[0]))):
-        opening.run, (inputs, own_map) = run.path, run.inputs()
+        inputs, own_map = run.inputs()
+        arguments.run = run.path
         if getattr(run.settings, "world", None) or getattr(run.settings, "world_command", None):
             return LaunchArguments(run=run.path)  # opening a run never starts its game
-        opening.names, opening.map_name = [names[0], *(names[1:] or inputs[1:2])], map_name or own_map
-    if len(opening.names) == 1:
-        world = find_team(opening.names[0], Problems()).world
-        opening.names += [_DEFAULT_OPPONENTS[fold(world)]] if fold(world or "") in _DEFAULT_OPPONENTS and world else []
-    teams = _teams_of(opening)
-    opening.folders = [folder.resolve() for name, folder in zip(names, teams, strict=False) if Path(name).exists()]
-    opening.out = out or (teams[0] if names and Path(names[0]).exists() else Path()) / "runs"
-    return opening
+        arguments.names, arguments.map_name = [names[0], *(names[1:] or inputs[1:2])], map_name or own_map
+    if len(arguments.names) == 1:
+        world = fold(find_team(arguments.names[0], Problems()).world or "")
+        if world in _DEFAULT_OPPONENTS:
+            arguments.names.append(_DEFAULT_OPPONENTS[world])
+    teams = _team_folders(arguments)
+    arguments.folders = [folder.resolve() for name, folder in zip(names, teams, strict=False) if Path(name).exists()]
+    arguments.out = out or (teams[0] if names and Path(names[0]).exists() else Path()) / "runs"
+    return arguments
 
 
-def _teams_of(opening: LaunchArguments) -> list[Path]:
+def _team_folders(arguments: LaunchArguments) -> list[Path]:
     problems = Problems()
-    teams = [find_team(name, problems) for name in opening.names]
+    teams = [find_team(name, problems) for name in arguments.names]
     problems.raise_errors()
     if not any(team.world for team in teams):
         raise CunningError(
             "no team here names a built-in world; to inspect a game of your own, record it with cunning.Recorder "
             "or `cunning match --replays`, and open the replay"
         )
-    return [team.folder for team in find_contest(opening.names, opening.map_name)[0]]
+    return [team.folder for team in find_contest(arguments.names, arguments.map_name)[0]]
 
 
 def _replays_at(path: Path) -> list[Path]:

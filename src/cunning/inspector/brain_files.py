@@ -39,7 +39,7 @@ class BrainFile:
 
     @property
     def is_protected(self) -> bool:
-        """It is never written: a save of it is a tab edit. A run opens only while its inputs are unchanged."""
+        """Such a file is never written. Saving it makes a tab edit, which only that browser tab holds."""
         return self.is_stock or is_run_input(self.path)
 
 
@@ -60,11 +60,11 @@ class BrainFiles:
         return None if os.access(file.path, os.W_OK) or not file.path.exists() else "This file is read-only."
 
     def read(self, file: BrainFile) -> str:
-        """As last saved, with any errors."""
+        """The text as last saved, in the tab or in the file."""
         return self.tab_edits[file] if file in self.tab_edits else self.original(file)
 
     def original(self, file: BrainFile) -> str:
-        """Without its tab edit."""
+        """The text in the file, without any tab edit."""
         self._last_read[file.path] = read_text(file.path)
         return plain(self._last_read[file.path].text)
 
@@ -82,7 +82,7 @@ class BrainFiles:
             self.tab_edits[file] = draft.typed
 
     def save_beside(self, file: BrainFile, draft: Draft) -> Path:
-        """Asked twice for the same text, it writes one file."""
+        """Save a copy next to the file. The same text saved twice makes one copy."""
         if file.is_protected or not self.is_in_folders(file.path):
             raise CunningError("the inspector writes nothing in this folder; download your text instead")
         content = self._encode(file.path, draft.typed)
@@ -98,7 +98,7 @@ class BrainFiles:
             return False
 
     def _encode(self, path: Path, typed: str) -> bytes:
-        """In the file's own encoding and line ends. Text that could not be read again is refused."""
+        """Use the file's own encoding and line ends. Text that could not be read again is refused."""
         original = self._last_read.get(path, TextFile(path, ""))
         if "\0" in typed:
             place = TextFile(path, typed).place_at(typed.index("\0"))

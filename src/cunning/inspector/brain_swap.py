@@ -13,20 +13,21 @@ from cunning.worlds.catalog import find_team, stock_teams
 
 
 @cache
-def stock_of(world: str) -> list[Team]:
+def stock_teams_of(world: str) -> list[Team]:
     return [
         find_team(str(folder), Problems()) for name, folder in stock_teams().items() if name.startswith(f"{world}/")
     ]
 
 
-def brains_on_offer(version: TeamVersion, world: str) -> dict[str, BrainModel]:
-    """Those of both teams, and then the world's stock ones."""
+def available_brains(version: TeamVersion, world: str) -> dict[str, BrainModel]:
+    """By label: the brains of both teams, and then the world's stock brains."""
     named = [(team.name, team) for team in version.teams]
-    named += [(f"{world}/{team.folder.name}", team) for team in stock_of(world)]
-    offers: dict[object, tuple[str, BrainModel]] = {}
-    for name, brain in ((name, member.brain) for name, team in named for member in team.members if member.brain):
-        offers.setdefault(brain.path.resolve(), (f"{name}: {brain.path.name}", brain))
-    return dict(offers.values())
+    named += [(f"{world}/{team.folder.name}", team) for team in stock_teams_of(world)]
+    brains: dict[object, tuple[str, BrainModel]] = {}
+    for name, team in named:
+        for brain in filter(None, (member.brain for member in team.members)):
+            brains.setdefault(brain.path.resolve(), (f"{name}: {brain.path.name}", brain))
+    return dict(brains.values())
 
 
 def fits(version: TeamVersion, brain: BrainModel, side: int, kind: str | None) -> bool:
@@ -35,7 +36,7 @@ def fits(version: TeamVersion, brain: BrainModel, side: int, kind: str | None) -
     return not problems.errors
 
 
-def recast(team: Team, seats: int, brains: Mapping[int, BrainModel]) -> Team:
-    """`brains` are by seat. Where a world repeats a team's members to fill its seats, each gets a member."""
-    members = enumerate(islice(cycle(team.members), seats))
+def with_brains(team: Team, size: int, brains: Mapping[int, BrainModel]) -> Team:
+    """`brains` are by member. A team that the world repeats to reach its `size` is first written out in full."""
+    members = enumerate(islice(cycle(team.members), size))
     return replace(team, members=tuple(replace(member, brain=brains.get(at, member.brain)) for at, member in members))

@@ -10,12 +10,12 @@ from cunning.inspector.widgets.markup import Node, bar, button, h, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.worlds.compiled.frame_writer import COLOURS
 
-_RATE_OVER = 2.0  # seconds
+_RATE_WINDOW = 2.0  # seconds over which decisions are counted
 
 
 class CharacterList:
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
-        self._session, self._panel = session, Panel(self, redraw, "roster")
+        self._session, self._panel = session, Panel(self, redraw, "character-list")
 
     def refresh(self) -> None:
         session = self._session
@@ -23,12 +23,10 @@ class CharacterList:
             self._panel.show()
             return
         recording, frame = session.recording, session.frame
-        poses, characters = (
-            {int(pose["character"]): pose for pose in recording.poses_at(frame)},
-            recording.header.characters,
-        )
-        now, last = recording.time_of(frame), frame - (frame > 0)
-        first = min(recording.frame_at(now - _RATE_OVER), last)
+        characters = recording.header.characters
+        poses = {int(pose["character"]): pose for pose in recording.poses_at(frame)}
+        now, last = recording.time_of(frame), max(frame - 1, 0)
+        first = min(recording.frame_at(now - _RATE_WINDOW), last)
         decisions = recording.decisions.within(first, last)
         seconds = now - recording.time_of(first) or np.inf
         rates = np.bincount(decisions["member"][~decisions["as_coordinator"]], minlength=len(characters)) / seconds
@@ -39,8 +37,8 @@ class CharacterList:
             if own
         )
 
-    def on_look(self, character: int, as_coordinator: bool = False) -> None:
-        self._session.look_at(character, as_coordinator)
+    def on_select(self, character: int, as_coordinator: bool = False) -> None:
+        self._session.select(character, as_coordinator)
 
     def on_swap(self, character: int, name: str) -> None:
         self._session.swap(character, name)
@@ -54,71 +52,67 @@ class CharacterList:
     def _heading(self, side: int, first: int) -> Node:
         session, header = self._session, self._session.recording.header
         is_own = header.characters[session.character].side == side
-        character, is_on = session.character if is_own else first, is_own and session.as_coordinator
-        is_led = session.recording.leader_of(character, session.frame) is not None
-        coordinator = button("Coordinator", "look", character, not is_on, look="quiet", aria_pressed=is_on)
-        return h(".spread", h(f"h3.side-{side}", header.teams[side] or COLOURS[side]), is_led and coordinator)
+        character = session.character if is_own else first
+        is_on = is_own and session.as_coordinator
+        has_coordinator = session.recording.coordinator_of(character, session.frame) is not None
+        coordinator = button("Coordinator", "select", character, not is_on, css="quiet", aria_pressed=is_on)
+        return h(".spread", h(f"h3.side-{side}", header.teams[side] or COLOURS[side]), has_coordinator and coordinator)
 
     def _card(self, character: int, pose: Any, rate: float) -> Node:
         session, recording = self._session, self._session.recording
-        own, is_looked_at = (
-            recording.header.characters[character],
-            character == session.character and not session.as_coordinator,
-        )
-        is_person = bool(session.person and session.person.character == character)
+        own = recording.header.characters[character]
+        is_selected = character == session.character and not session.as_coordinator
+        is_player = session.is_played(character)
         is_down = pose is not None and pose["max_health"] > 0 >= pose["health"]
-        pace = "you" if is_person else "down" if is_down else f"{rate:.1f}/s" * own.has_brain
+        status = "you" if is_player else "down" if is_down else own.has_brain and f"{rate:.1f}/s"
         head = h(
             "button.card-head",
             h(f"span.badge.side-{own.side}", h("span", own.badge)),
             h("b", own.name),
-            h("small", pace, title="Decisions a second"),
-            click=("look", character),
-            aria_pressed=is_looked_at,
+            h("small", status, title="Decisions a second"),
+            click=("select", character),
+            aria_pressed=is_selected,
         )
         return h(
-            f".card.of-{own.side}" + ".looked-at" * is_looked_at + ".down" * int(is_down),
+            f".card.of-{own.side}",
             head,
-            pose is not None and self._condition(pose),
-            is_looked_at and [self._controls(character, is_person), self._effects(character)],
-            click=("look", character),
+            pose is not None and self._vitals(pose),
+            is_selected and [self._controls(character, is_player), self._effects(character)],
+            classes={"selected": is_selected, "down": is_down},
+            click=("select", character),
         )
 
-    def _condition(self, pose: Any) -> Node:
+    def _vitals(self, pose: Any) -> Node:
         recording = self._session.recording
         words = recording.header.words
-        for look, name in (("health", words[pose["stance"]]), ("power", words[pose["power_name"]])):
-            if most := float(pose[f"max_{look}"]):
-                told = f"{pose[look]:,.0f} / {most:,.0f}" + f" · {name}" * bool(name)
-                yield bar(float(pose[look]) / most, look, told)
-        aim = int(pose["cast_target" if pose["cast"] else "target"])
-        target = "itself" if aim == pose["character"] else recording.name_of(aim)
+        for gauge, name in (("health", words[pose["stance"]]), ("power", words[pose["power_name"]])):
+            if maximum := float(pose[f"max_{gauge}"]):
+                amount = f"{pose[gauge]:,.0f} / {maximum:,.0f}"
+                yield bar(float(pose[gauge]) / maximum, gauge, f"{amount} · {name}" if name else amount)
+        entity = int(pose["cast_target" if pose["cast"] else "target"])
+        target = "itself" if entity == pose["character"] else recording.name_of(entity)
         yield h("small.fact", f"{words[pose['cast']] or 'Target'} → ", h("b", target or "none"))
         yield bool(pose["objective"]) and h("small.fact", "Objective: ", h("b", words[pose["objective"]]))
 
     def _effects(self, character: int) -> Node:
         recording, frame = self._session.recording, self._session.frame
-        held, chips = recording.effects.at(frame), []
-        for name, is_harmful, stacks, ends in held[held["character"] == character][
-            ["name", "harmful", "stacks", "ends"]
-        ].tolist():
-            left = f" {max(ends - recording.time_of(frame), 0):.0f} s" * bool(ends)
-            told = "▾ " * is_harmful + recording.header.words[name] + f" ×{stacks}" * (stacks > 1) + left
-            chips.append(h("span.chip" + ".harmful" * is_harmful, told))
+        effects, chips = recording.effects.at(frame), []
+        own = effects[effects["character"] == character]
+        for name, is_harmful, stacks, ends in own[["name", "harmful", "stacks", "ends"]].tolist():
+            left = max(ends - recording.time_of(frame), 0)
+            text = [recording.header.words[name], stacks > 1 and f" ×{stacks}", ends and f" {left:.0f} s"]
+            chips.append(h("span.chip", is_harmful and "▾ ", text, classes={"harmful": is_harmful}))
         return len(recording.effects) and h(".chips.effects", chips)
 
-    def _controls(self, character: int, is_person: bool) -> Node:
+    def _controls(self, character: int, is_player: bool) -> Node:
         session = self._session
-        if is_person:
+        if is_player:
             return button("Hand back", "hand_back", title="Esc")
-        offers = {name: name for name in session.brains_for(character)}
+        brains = {name: name for name in session.brains_for(character)}
+        swapped = session.swaps.get(character, "")
+        can_take_over = session.fight_recorder and session.recording.header.world == "arena"
         return h(
             ".spread",
-            offers
-            and select(
-                "Swap its brain", {"": "Its own brain"} | offers, session.swaps.get(character, ""), "swap", character
-            ),
-            session.fight_recorder
-            and session.recording.header.world == "arena"
-            and button("Take over", "take_over", character),
+            brains and select("Swap its brain", {"": "Its own brain"} | brains, swapped, "swap", character),
+            can_take_over and button("Take over", "take_over", character),
         )

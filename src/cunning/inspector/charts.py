@@ -10,7 +10,7 @@ from cunning.lab.train.curves import Point
 Chart = dict[str, Any]
 
 COLOURS = ("#56b4e9", "#e69f00", "#2fbf93", "#f0e442", "#cc79a7", "#ff7a45")  # after Okabe and Ito
-GREY, _INK, _GRID = "#566173", "#9aa5b5", "#262d39"
+GREY, _TEXT, _GRID = "#566173", "#9aa5b5", "#262d39"
 _MAX_POINTS = 120
 
 
@@ -26,22 +26,22 @@ def interval_chart(title: str, points: Sequence[Point], is_share: bool) -> Chart
         _line("", pairs(lambda point: point.high - point.low), COLOURS[0]) | band | {"areaStyle": {"opacity": 0.18}},
         _line(title, pairs(lambda point: point.value), COLOURS[0]) | {"showSymbol": True},
     ]
-    heading = f"{title}{', %' * is_share}, with its 95% interval"
+    heading = f"{title}{', %' if is_share else ''}, with its 95% interval"
     return _chart(heading, "fight", lines, {"min": 0, "max": 100} if is_share else {}) | {"legend": {"show": False}}
 
 
 def colours_of(rules: Sequence[RuleSummary]) -> list[str]:
     """The rules whose weights moved most stand out."""
     moves = {at: abs(rule.weights[-1] - rule.weights[0]) for at, rule in enumerate(rules) if rule.weights}
-    leaders = dict(zip(sorted(filter(moves.get, moves), key=lambda at: -moves[at]), COLOURS, strict=False))
-    return [leaders.get(at, GREY) for at in range(len(rules))]
+    highlighted = dict(zip(sorted(filter(moves.get, moves), key=lambda at: -moves[at]), COLOURS, strict=False))
+    return [highlighted.get(at, GREY) for at in range(len(rules))]
 
 
 def weights_chart(fights: Sequence[int], rules: Sequence[RuleSummary]) -> Chart:
     kept = sorted({*range(0, len(fights), 1 + len(fights) // _MAX_POINTS), len(fights) - 1})
     lines = [
         _line(f"line {rule.line}", [[fights[at], round(rule.weights[at], 3)] for at in kept], colour)
-        | {"z": 2 + (colour != GREY), "emphasis": {"focus": "series"}, "showSymbol": True, "symbolSize": 1}
+        | {"z": 2 if colour == GREY else 3, "emphasis": {"focus": "series"}, "showSymbol": True, "symbolSize": 1}
         for rule, colour in zip(rules, colours_of(rules), strict=True)
         if rule.weights
     ]
@@ -53,30 +53,36 @@ def weights_chart(fights: Sequence[int], rules: Sequence[RuleSummary]) -> Chart:
 
 def generations_chart(generations: Sequence[Generation]) -> Chart:
     lines = []
-    for place, series in enumerate(dict.fromkeys(generation.series for generation in generations)):
-        own, colour = [g for g in generations if g.series == series], COLOURS[place % len(COLOURS)]
-        for figure, dashes in (("best", "solid"), ("mean", "dashed")):
-            points = [[number, round(getattr(g, figure), 4)] for number, g in enumerate(own, start=1)]
-            lines.append(_line(f"{series} {figure}".strip(), points, colour) | {"lineStyle": {"type": dashes}})
+    for index, series in enumerate(dict.fromkeys(generation.series for generation in generations)):
+        own, colour = [g for g in generations if g.series == series], COLOURS[index % len(COLOURS)]
+        for statistic, dashes in (("best", "solid"), ("mean", "dashed")):
+            points = [[number, round(getattr(g, statistic), 4)] for number, g in enumerate(own, start=1)]
+            lines.append(_line(f"{series} {statistic}".strip(), points, colour) | {"lineStyle": {"type": dashes}})
     return _chart("Fitness by generation", "generation", lines, {})
 
 
 def _line(name: str, points: list[list[float]], colour: str) -> Chart:
-    look = {"color": colour, "showSymbol": len(points) == 1, "lineStyle": {"width": 1 if colour == GREY else 2}}
-    return {"type": "line", "name": name, "data": points} | look
+    style = {"color": colour, "showSymbol": len(points) == 1, "lineStyle": {"width": 1 if colour == GREY else 2}}
+    return {"type": "line", "name": name, "data": points} | style
 
 
-def _chart(title: str, across: str, lines: list[Chart], bounds: Chart) -> Chart:
-    axis = {"type": "value", "axisLabel": {"color": _INK}, "splitLine": {"lineStyle": {"color": _GRID}}}
+def _chart(title: str, x_label: str, lines: list[Chart], bounds: Chart) -> Chart:
+    axis = {"type": "value", "axisLabel": {"color": _TEXT}, "splitLine": {"lineStyle": {"color": _GRID}}}
     return {
         "animation": False,
         "aria": {"enabled": True, "label": {"description": title}},
         "title": {"text": title, "left": 4, "top": 4, "textStyle": {"color": "#e8ebf0", "fontSize": 13}},
-        "legend": {"type": "scroll", "right": 8, "top": 4, "textStyle": {"color": _INK}, "itemStyle": {"opacity": 0}},
+        "legend": {"type": "scroll", "right": 8, "top": 4, "textStyle": {"color": _TEXT}, "itemStyle": {"opacity": 0}},
         "tooltip": {"trigger": "axis", "renderMode": "richText"},  # drawn, so a name is never read as HTML
         "grid": {"left": 52, "right": 24, "top": 44, "bottom": 44},
         "xAxis": axis
-        | {"name": across, "nameLocation": "middle", "nameGap": 26, "minInterval": 1, "nameTextStyle": {"color": _INK}},
+        | {
+            "name": x_label,
+            "nameLocation": "middle",
+            "nameGap": 26,
+            "minInterval": 1,
+            "nameTextStyle": {"color": _TEXT},
+        },
         "yAxis": axis | {"scale": True} | bounds,
         "series": lines,
     }

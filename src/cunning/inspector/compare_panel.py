@@ -17,10 +17,10 @@ FIGHTS = 1000
 
 class ComparePanel:
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
-        self._session, self._panel = session, Panel(self, redraw, "verdict-panel")
+        self._session, self._panel = session, Panel(self, redraw, "compare-panel")
         self._job: Job[Comparison] | None = None
         self._subject: tuple[int, TeamVersion] | None = None  # the side, and its latest version
-        self._earlier: list[TeamVersion] = []  # in which that side differed, the latest first
+        self._earlier: list[TeamVersion] = []  # those in which that side differed, latest first
         self._baseline = 0
 
     def refresh(self, side: int) -> None:
@@ -36,15 +36,15 @@ class ComparePanel:
         self._panel.show(
             h(
                 ".question",
-                button(f"Play {FIGHTS:,} paired fights", "compare", look="main", disabled=not is_ready),
+                button(f"Play {FIGHTS:,} paired fights", "compare", css="main", disabled=not is_ready),
                 remark(obstacle) if obstacle else ["against", select("Baseline", labels, self._baseline, "baseline")],
             ),
-            not obstacle and self._job and [job_state(self._job), self._job.result and _told(self._job.result)],
+            not obstacle and self._job and [job_state(self._job), self._job.result and _result_tiles(self._job.result)],
         )
 
-    def on_baseline(self, place: str) -> None:
+    def on_baseline(self, index: str) -> None:
         self.on_stop()
-        self._baseline, self._job = int(place), None
+        self._baseline, self._job = int(index), None
 
     def on_compare(self) -> None:
         """Both versions meet the other team as it is now."""
@@ -53,7 +53,7 @@ class ComparePanel:
         if obstacle := self._obstacle():
             raise CunningError(obstacle)
         self.on_stop()
-        (side, latest), seed = self._subject, self._session.opening.seed
+        (side, latest), seed = self._subject, self._session.arguments.seed
         before, after = (
             latest.world.matchup(version.teams[side], latest.teams[1 - side])
             for version in (self._earlier[self._baseline], latest)
@@ -65,7 +65,7 @@ class ComparePanel:
             self._job.stop()
 
     def _obstacle(self) -> str | None:
-        """Why a verdict would not be of the text in the editor."""
+        """Why a comparison would not judge the text in the editor, if it would not."""
         assert self._session.team_editor
         if unsaved := self._session.unsaved_names():
             return f"Save or discard your text in {', '.join(unsaved)} first."
@@ -74,20 +74,22 @@ class ComparePanel:
         return None if self._earlier else "Save an edit first."
 
 
-def _told(found: Comparison) -> Node:
-    is_score = isinstance(found.after, Score)
-    gain, low, high = (
-        f"{100 * x:+.1f}" if is_score else "+" * (x >= 0) + format_amount(x) for x in (found.gain, *found.interval)
-    )
-    changed = f"{found.changed:,} fights went otherwise." if found.changed else "The edit changed no fight."
+def _result_tiles(comparison: Comparison) -> Node:
+    amounts = (comparison.gain, *comparison.interval)
+    if isinstance(comparison.after, Score):
+        gain, low, high = (f"{100 * x:+.1f}" for x in amounts)
+        gain += " points"
+    else:
+        gain, low, high = (f"+{format_amount(x)}" if x >= 0 else format_amount(x) for x in amounts)
+    changed = f"{comparison.changed:,} fights went otherwise." if comparison.changed else "The edit changed no fight."
     return h(
         ".tiles",
         h(
-            f".tile.{found.verdict}",
+            f".tile.{comparison.verdict}",
             h("small", changed),
-            h("strong", found.verdict.capitalize(), role="status"),
-            h("small", f"{gain}{' points' * is_score}; 95% interval {low} to {high}"),
+            h("strong", comparison.verdict.capitalize(), role="status"),
+            h("small", f"{gain}; 95% interval {low} to {high}"),
         ),
-        standing_tile(found.before, "before"),
-        standing_tile(found.after, "after"),
+        standing_tile(comparison.before, "before"),
+        standing_tile(comparison.after, "after"),
     )

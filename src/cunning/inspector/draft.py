@@ -9,7 +9,7 @@ from cunning.base.files.text import LINE_END
 
 @dataclass(frozen=True)
 class Draft:
-    """As the browser reports it. All its texts are `plain`."""
+    """A file's text as the browser reports it. All its texts have passed through `plain`."""
 
     key: str  # its file's
     base: str  # the saved text that the typing began from
@@ -26,12 +26,12 @@ class Draft:
 
 
 def plain(text: str) -> str:
-    """The editor knows one line end."""
+    """With each line end as LF, the only one that the editor knows."""
     return LINE_END.sub("\n", text)
 
 
 def with_line_ends(typed: str, original: str) -> str:
-    """Each line ends as it did in the original, also if it was edited, and a new one as most do."""
+    """Each line ends as it did in the original, also if it was edited, and a new line as most lines did."""
     old_ends = LINE_END.findall(original)
     counts = Counter(old_ends or ["\n"])
     *lines, last = typed.split("\n")

@@ -43,7 +43,7 @@ class Access:
 class Guard:
     def __init__(self, app: ASGIApp, port: int, access: Access) -> None:
         self.app, self._access = app, access
-        self._hosts = {name + f":{port}" * (port != 80) for name in ("127.0.0.1", "localhost")}
+        self._hosts = {name if port == 80 else f"{name}:{port}" for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -65,9 +65,9 @@ class Guard:
             return None
         token = request.query_params.get("token")
         if is_http and token and (access.redeem(token) or access.has_cookie(request)):
-            welcome = RedirectResponse("/")  # so that the token leaves the address bar
-            welcome.set_cookie(access.cookie, access.token, _COOKIE_SECONDS, httponly=True, samesite="strict")
-            return welcome
+            redirect = RedirectResponse("/")  # so that the token leaves the address bar
+            redirect.set_cookie(access.cookie, access.token, _COOKIE_SECONDS, httponly=True, samesite="strict")
+            return redirect
         return self.app if access.has_cookie(request) or (is_http and request.scope["path"] == "/status") else None
 
     def _is_own(self, headers: Headers) -> bool:
@@ -77,7 +77,7 @@ class Guard:
 
 
 def _stored_token() -> str:
-    """It stays the same, so that a tab with unsaved text is let in again after a restart."""
+    """The token stays the same, so that a tab with unsaved text is let in again after a restart."""
     path = platformdirs.user_state_path("cunning", appauthor=False) / "inspector-token"
     with suppress(OSError, ValueError):
         if re.fullmatch("[0-9a-f]{32}", token := path.read_text(encoding="ascii")):

@@ -16,39 +16,34 @@ from cunning.worlds.compiled.frame_writer import COLOURS
 
 class PageHeader:
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
-        self._session, self._panel = session, Panel(self, redraw, "masthead")
+        self._session, self._panel = session, Panel(self, redraw, "page-header")
         self._saving: tuple[str, Job[bytes]] | None = None
 
     def refresh(self) -> None:
         session = self._session
         if self._saving and not (job := self._saving[1]).is_running:
-            ui.download.content(job.result, self._saving[0]) if job.result else ui.notify(job.error, type="negative")
+            if job.result:
+                ui.download.content(job.result, self._saving[0])
+            else:
+                ui.notify(job.error, type="negative")
             self._saving = None
         errors = session.team_editor.errors if session.team_editor else []
+        more = len(errors) > 1 and f" (and {len(errors) - 1} more)"
+        picker = h(".spread", self._fight_picker())
         self._panel.show(
-            h(
-                "header",
-                h("h1", "Cunning"),
-                h(".score", session.playback and self._score()),
-                h(".spread", self._choice()),
-            ),
+            h("header", h("h1", "Cunning"), h(".score", session.playback and self._score()), picker),
             self._watched_run(),
-            session.notice and alert(session.notice),
-            errors
-            and alert(
-                h("b", "The last good version plays on. "),
-                str(errors[0]),
-                len(errors) > 1 and f" (and {len(errors) - 1} more)",
-            ),
+            session.error and alert(session.error),
+            errors and alert(h("b", "The last good version plays on. "), str(errors[0]), more),
         )
 
     def on_fight(self, number: str) -> None:
         if not (number.isdecimal() and 0 < int(number) <= 10**9):
             raise CunningError("a fight's number is a whole number from 1 to 1,000,000,000")
-        self._session.begin(int(number) - 1)
+        self._session.start_fight(int(number) - 1)
 
-    def on_replay(self, place: str) -> None:
-        self._session.open_replay(self._session.opening.replays[int(place)])
+    def on_replay(self, index: str) -> None:
+        self._session.open_replay(self._session.arguments.replays[int(index)])
 
     def on_save(self) -> None:
         session, recording = self._session, deepcopy(self._session.recording)  # the fight may go on meanwhile
@@ -62,16 +57,14 @@ class PageHeader:
         if not session.watched:
             return None
         if session.learned_copy:
-            told = (
-                f"{COLOURS[0]} is a read-only copy of what {session.watched} learned, as its folder holds other text."
-            )
+            text = f"is a read-only copy of what {session.watched} learned, as its folder holds other text."
         else:
-            told = f"{COLOURS[0]} is the team in {session.watched}. Saves of its brains go into that folder."
-        return h(".banner.spread", told, button(f"Back to {session.opening.names[0]}", "leave_run"))
+            text = f"is the team in {session.watched}. Saves of its brains go into that folder."
+        return h(".banner.spread", f"{COLOURS[0]} {text}", button(f"Back to {session.arguments.names[0]}", "leave_run"))
 
     def _team(self, side: int) -> str:
         name, team_editor = self._session.recording.header.teams[side], self._session.team_editor
-        return team_editor.current.marked(side, name) if team_editor else name
+        return team_editor.current.display_name(side, name) if team_editor else name
 
     def _score(self) -> Node:
         session, header = self._session, self._session.recording.header
@@ -79,20 +72,20 @@ class PageHeader:
             return h("b", header.title or "Your game")
         row, has_two = session.recording.frames.rows[session.frame], bool(header.teams[1])
         first, second = (f"{row[name]:,.0f}" for name in ("first_score", "second_score"))
-        is_over = session.is_whole and session.is_frame_new and header.outcome is not None
+        is_over = session.is_complete and session.is_at_last_frame and header.outcome is not None
         ending = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "A draw"}[header.outcome or 0]
         return [
             h("span.side-0", f"● {self._team(0)}"),
             h(
                 "span.points",
                 h("strong", first, has_two and f" : {second}"),
-                h("small" + ".ending" * is_over, ending if is_over else header.score_name),
+                h("small.ending", ending) if is_over else h("small", header.score_name),
             ),
             h("span.side-1", has_two and f"◆ {self._team(1)}"),
         ]
 
-    def _choice(self) -> Node:
-        session, replays = self._session, self._session.opening.replays
+    def _fight_picker(self) -> Node:
+        session, replays = self._session, self._session.arguments.replays
         if session.replay:
             names = {at: path.name for at, path in enumerate(replays)}
             title = session.playback and session.recording.header.world and h("small", session.recording.header.title)
@@ -102,5 +95,5 @@ class PageHeader:
             h("label", "Fight ", number),
             button("Restart", "fight", str(session.index + 1)),
             button("Next fight", "fight", str(session.index + 2)),
-            button("Save replay", "save", disabled=bool(self._saving) or not (session.is_whole or session.person)),
+            button("Save replay", "save", disabled=bool(self._saving) or not (session.is_complete or session.player)),
         ]

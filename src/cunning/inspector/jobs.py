@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class _Stopped(BaseException):
-    """As Ctrl-C is to a command: a run that meets it stays fit to resume."""
+    """Ends a job as Ctrl-C ends a command, so a training run can be resumed."""
 
 
 class Job(Generic[T]):
@@ -21,7 +21,7 @@ class Job(Generic[T]):
         self.stage, self.done, self.total = "Starting", 0, 0
         self.result: T | None = None
         self.error: str | None = None
-        self._is_wanted = True
+        self._is_cancelled = False
         # A copy of the context carries --encoding into the thread.
         self._thread = threading.Thread(target=copy_context().run, args=(self._run, work), daemon=True)
         self._thread.start()
@@ -30,13 +30,13 @@ class Job(Generic[T]):
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
-    def stop(self, patience: float = 0.0) -> None:
-        """It ends when it next reports its progress."""
-        self._is_wanted = False
-        self._thread.join(patience)
+    def stop(self, timeout: float = 0.0) -> None:
+        """The job ends when it next reports progress. This waits up to `timeout` seconds for that."""
+        self._is_cancelled = True
+        self._thread.join(timeout)
 
     def _progress(self, stage: str, done: int, total: int) -> None:
-        if not self._is_wanted:
+        if self._is_cancelled:
             raise _Stopped
         self.stage, self.done, self.total = stage, done, total
 

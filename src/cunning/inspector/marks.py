@@ -15,26 +15,26 @@ _MAX_COLOURED = 200_000  # characters
 @dataclass(frozen=True)
 class Mark:
     kind: Literal["span", "line", "note"]
-    look: str
+    css: str
     start: int
     end: int = 0  # of a span
     text: str = ""  # of a note
 
 
-def marks_of(text: str, problems: Sequence[Problem], sought: int | None = None) -> list[Mark]:
-    """`sought` is a line to highlight. Offsets count UTF-16 units, as the browser does: an emoji takes two."""
+def marks_of(text: str, problems: Sequence[Problem], highlighted: int | None = None) -> list[Mark]:
+    """`highlighted` is a line. Offsets count UTF-16 units, as the browser does: an emoji takes two."""
     wide = [offset for offset, character in enumerate(text) if character > "\uffff"]
     return [
         replace(mark, start=mark.start + bisect_left(wide, mark.start), end=mark.end + bisect_left(wide, mark.end))
-        for mark in _marks(text, problems, sought)
+        for mark in _marks(text, problems, highlighted)
     ]
 
 
-def _marks(text: str, problems: Sequence[Problem], sought: int | None) -> Iterator[Mark]:
+def _marks(text: str, problems: Sequence[Problem], highlighted: int | None) -> Iterator[Mark]:
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    if sought and sought <= len(lines):
-        yield Mark("line", "sought", starts[sought - 1])
+    if highlighted and highlighted <= len(lines):
+        yield Mark("line", "highlighted", starts[highlighted - 1])
     for problem in problems:
         if problem.place and 0 < (line := problem.place.line) <= len(lines):
             yield Mark("line", f"has-{problem.severity}", starts[line - 1])

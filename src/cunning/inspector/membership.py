@@ -19,40 +19,41 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 6, 174, 5, 41
 _SAMPLES = 85
 
 
-def membership_plot(moment: RecordedDecision, traced: ClauseTrace) -> Node:
-    """With the sense's other terms behind it. Nothing for a flag, a label, or a clause that holds others."""
+def membership_plot(decision: RecordedDecision, traced: ClauseTrace) -> Node:
+    """The sense's other terms are drawn behind it. A flag, a label or a compound clause has no plot."""
     part = traced.clause.operand if isinstance(traced.clause, Not) else traced.clause
     if traced.value is None or not isinstance(part, Is | Compare):
         return None
-    tables, sense = moment.trace.compiled.tables, moment.model.senses.get(part.reading.sense.key)
+    tables, sense = decision.trace.compiled.tables, decision.model.senses.get(part.reading.sense.key)
     clause, terms = tables.clauses[traced.number], list(sense.terms.values()) if sense else []
     if isinstance(part, Is) and terms:
         marks = [corner for term in terms for corner in term.corners]
-        marks += [clause.corners[0] + 3 * side * clause.corners[1] for side in (-1, 1) if not np.isfinite(marks).any()]
-        truth = partial(_graded, part, clause, tables.points)
+        if not np.isfinite(marks).any():  # a curve has no corners, so show three widths to each side of its centre
+            marks += [clause.corners[0] + 3 * side * clause.corners[1] for side in (-1, 1)]
+        truth = partial(_term_truth, part, clause, tables.points)
     elif isinstance(part, Compare) and isinstance(part.other, float):
-        marks, truth = [part.other], partial(_compared, clause, part.other)
+        marks, truth = [part.other], partial(_comparison_truth, clause, part.other)
     else:
         return None
-    low, high = _span(sense, [*marks, traced.value])
+    low, high = _x_range(sense, [*marks, traced.value])
     if not 0 < high - low < math.inf:
         return None
 
-    def across(value: float) -> float:
+    def to_x(value: float) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * (min(max(value, low), high) - low) / (high - low), 1)
 
-    def curve(look: str, grade: Callable[[float], float]) -> Node:
+    def curve(css: str, grade: Callable[[float], float]) -> Node:
         values = sorted([*np.linspace(low, high, _SAMPLES).tolist(), *(m for m in marks if low < m < high)])
-        return h(f"polyline.{look}", points=" ".join(f"{across(x)},{_up(grade(x))}" for x in values))
+        return h(f"polyline.{css}", points=" ".join(f"{to_x(x)},{_to_y(grade(x))}" for x in values))
 
     others = (term for term in terms if isinstance(part, Is) and not term.curve)
-    here = across(traced.value)
+    here = to_x(traced.value)
     return h(
         "svg.membership",
         (curve("other", partial(_on_trapezoid, term.corners)) for term in others),
         curve("own", truth if part is traced.clause else lambda value: 1 - truth(value)),
         h("line", x1=here, x2=here, y1=_TOP - 3, y2=_BOTTOM + 2),
-        h("circle", cx=here, cy=_up(traced.truth), r=3.5),
+        h("circle", cx=here, cy=_to_y(traced.truth), r=3.5),
         h("text", f"{low:.3g}", x=_LEFT, y=53),
         h("text", f"{high:.3g}" if abs(high) < 1000 else f"{high:,.0f}", x=_RIGHT, y=53, text_anchor="end"),
         viewBox="0 0 180 55",
@@ -61,7 +62,7 @@ def membership_plot(moment: RecordedDecision, traced: ClauseTrace) -> Node:
     )
 
 
-def _up(truth: float) -> float:
+def _to_y(truth: float) -> float:
     return round(_BOTTOM - (_BOTTOM - _TOP) * float(truth), 1)
 
 
@@ -69,7 +70,7 @@ def _on_trapezoid(corners: Any, value: float) -> float:
     return trapezoid(value, corners)
 
 
-def _graded(part: Is, clause: Any, points: Any, value: float) -> float:
+def _term_truth(part: Is, clause: Any, points: Any, value: float) -> float:
     try:
         with np.errstate(all="ignore"):
             truth = membership(value, clause, points)
@@ -80,13 +81,13 @@ def _graded(part: Is, clause: Any, points: Any, value: float) -> float:
     return truth
 
 
-def _compared(clause: Any, other: float, value: float) -> float:
+def _comparison_truth(clause: Any, other: float, value: float) -> float:
     return float(clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal)
 
 
-def _span(sense: Sense | None, marks: Iterable[float]) -> tuple[float, float]:
+def _x_range(sense: Sense | None, marks: Iterable[float]) -> tuple[float, float]:
     """The sense's own range; where it has none, a little more than all that is marked."""
     finite = [float(mark) for mark in marks if math.isfinite(mark)]
-    room = (max(finite) - min(finite)) / 5 or 1.0
+    margin = (max(finite) - min(finite)) / 5 or 1.0
     low, high = (sense.low, sense.high) if sense else (-math.inf, math.inf)
-    return low if math.isfinite(low) else min(finite) - room, high if math.isfinite(high) else max(finite) + room
+    return low if math.isfinite(low) else min(finite) - margin, high if math.isfinite(high) else max(finite) + margin

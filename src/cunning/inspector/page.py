@@ -18,34 +18,34 @@ from cunning.inspector.widgets.panel import Panel
 
 _STYLE = Path(__file__).parent / "widgets" / "style.css"
 _TICK = 1 / 100  # seconds
-_TEXT_EVERY = 0.2  # seconds; figures that change faster cannot be read
+_TEXT_EVERY = 0.2  # seconds; numbers that change faster cannot be read
 
 
 class Page:
     def __init__(self, session: Session) -> None:
-        self._session, self._kinds, self._due = session, all_views(), 0.0
+        self._session, self._view_types, self._due = session, all_views(), 0.0
         self._views: dict[type[View], tuple[ui.element, View]] = {}
-        with ui.element().classes("inspector") as self._frame:
+        with ui.element().classes("inspector") as self._root:
             self._parts = PageHeader(session, self._redraw), CharacterList(session, self._redraw)
-            self._stage = FieldPanel(session, self._redraw)
+            self._field_panel = FieldPanel(session, self._redraw)
             with ui.element().classes("sidebar") as self._sidebar:
                 self._tabs = Panel(self, self._redraw)
-        on_stored_drafts(self._frame, lambda: self.on_view("Brain"))
+        on_stored_drafts(self._root, lambda: self.on_view("Brain"))
         ui.timer(_TICK, self._tick)
 
     @staticmethod
-    def dress() -> None:
+    def add_style() -> None:
         ui.add_css(_STYLE.read_text(encoding="utf-8"))
 
     @staticmethod
-    def refuse(error: CunningError) -> None:
+    def show_error(error: CunningError) -> None:
         Panel(None, lambda: None).show(alert(f"{error}\n\nMend this, and load the page again."))
 
     def on_view(self, title: str) -> None:
         self._session.view = title
 
     def _redraw(self) -> None:
-        """At the next tick, so that a drag along the timeline builds no backlog."""
+        """Redraw at the next tick, so that a drag along the timeline builds no backlog."""
         self._due = 0.0
 
     def _tick(self) -> None:
@@ -53,11 +53,11 @@ class Page:
         try:
             session.tick()
         except CunningError as error:
-            session.notice = str(error)
+            session.error = str(error)
         is_due = (now := time.monotonic()) >= self._due
-        if is_due or (session.person and session.frame != was_at):
-            self._stage.refresh()
-        self._stage.draw()
+        if is_due or (session.player and session.frame != was_at):
+            self._field_panel.refresh()
+        self._field_panel.draw()
         if is_due:
             self._due = now + _TEXT_EVERY
             for part in self._parts:
@@ -66,19 +66,19 @@ class Page:
 
     def _refresh_view(self) -> None:
         session = self._session
-        kinds = [kind for kind in self._kinds if kind.applies(session)]
-        shown = next((kind for kind in kinds if session.view == kind.TITLE), next(iter(kinds), None))
-        tabs = (button(kind.TITLE, "view", kind.TITLE, role="tab", aria_selected=kind is shown) for kind in kinds)
+        offered = [cls for cls in self._view_types if cls.applies(session)]
+        shown = next((cls for cls in offered if session.view == cls.TITLE), offered[0] if offered else None)
+        tabs = (button(cls.TITLE, "view", cls.TITLE, role="tab", aria_selected=cls is shown) for cls in offered)
         self._tabs.show(h("nav", tabs, role="tablist"))
         has_field = session.playback and session.recording.header.scenery
-        width = shown.WIDTH if shown else "wide"
-        if width == "wide" and session.is_playing:  # nobody can see it
+        width = shown.WIDTH if shown else "full"
+        if width == "full" and session.is_playing:  # nobody can see it
             session.seek(session.frame)
-        self._frame.classes(replace=f"inspector {width if has_field or width == 'wide' else 'fieldless'}")
+        self._root.classes(replace=f"inspector {width if has_field or width == 'full' else 'fieldless'}")
         if shown and shown not in self._views:
             with self._sidebar, ui.element().classes(f"view view-{shown.TITLE.split()[0].lower()}") as box:
                 self._views[shown] = box, shown(session, self._redraw)
-        for kind, (box, view) in self._views.items():
-            box.set_visibility(kind is shown)
-            if kind is shown:
+        for cls, (box, view) in self._views.items():
+            box.set_visibility(cls is shown)
+            if cls is shown:
                 view.refresh()

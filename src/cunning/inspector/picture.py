@@ -7,9 +7,9 @@ import numpy as np
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.recording import Recording, Scenery
 from cunning.agent.recording.tables import Rows
-from cunning.inspector.potential import has_field, pull_at
+from cunning.inspector.potential import force_at, has_field
 
-_LINGER = 0.9  # seconds for which an action or a blow stays in the picture
+_LINGER = 0.9  # seconds for which an action or a hit stays in the picture
 _ARROWS_ACROSS = 25
 
 
@@ -21,7 +21,7 @@ def scenery_of(recording: Recording) -> dict[str, Any] | None:
 
 
 def picture_of(recording: Recording, frame: int, character: int) -> dict[str, Any]:
-    """`character` is the one looked at: in a user's game, the objects are those that it last saw."""
+    """`character` is the selected one. In a user's game, the objects are those that it last saw."""
     words, now, poses = recording.header.words, recording.time_of(frame), recording.poses_at(frame)
     props = recording.props.at(frame)
     if recording.header.world is None:
@@ -29,13 +29,14 @@ def picture_of(recording: Recording, frame: int, character: int) -> dict[str, An
         props = props[props["owner"] == character]
     first = max(min(recording.frame_at(now - _LINGER) + 1, frame), frame - 10)
     ages = (now - recording.frames.rows["time"][first : frame + 1]) / _LINGER
-    begun = (recent := recording.poses.within(first, frame))[recent["began"] > 0]
+    recent = recording.poses.within(first, frame)
+    begun = recent[recent["began"] > 0]
     return {
         "poses": _named(poses[~poses["is_nowhere"]], words, "cast", "stance"),
         "props": _named(props, words, "kind", "name"),
         "effects": recording.effects.at(frame)[["character", "harmful"]].tolist(),
         "paths": recording.paths.at(frame)[["character", "x", "y"]].tolist(),
-        "deeds": [
+        "actions": [
             (who, target, words[what], float(ages[at - first]))
             for at, who, target, what in begun[["frame", "character", "target", "began"]].tolist()
         ],
@@ -46,21 +47,24 @@ def picture_of(recording: Recording, frame: int, character: int) -> dict[str, An
     }
 
 
-def arrows_of(scenery: Scenery, moment: RecordedDecision | None) -> list[list[float]]:
-    """Each is a spot, an angle, and a strength up to 1."""
-    if not (moment and has_field(moment)):
+def arrows_of(scenery: Scenery, decision: RecordedDecision | None) -> list[list[float]]:
+    """The potential field on a grid. Each arrow is x, y, an angle, and a strength up to 1."""
+    if not (decision and has_field(decision)):
         return []
     west, south, east, north = scenery.bounds
-    spots = np.stack(np.meshgrid(*np.linspace((west, south), (east, north), _ARROWS_ACROSS).T), -1).reshape(-1, 2)
-    for patch in (patch for patch in scenery.patches if patch.is_round):
-        is_inside = np.hypot(*(spots - (patch.x, patch.y)).T) < patch.width / 2 - 0.5
-        spots = spots[is_inside == (patch.role == "floor")]
-    pulls = pull_at(moment, spots)
-    strengths = np.hypot(*pulls.T)
-    if not (felt := strengths > 1e-6).any():
+    points = np.stack(np.meshgrid(*np.linspace((west, south), (east, north), _ARROWS_ACROSS).T), -1).reshape(-1, 2)
+    for patch in scenery.patches:
+        if patch.is_round:  # keep the points that are on the floor and outside the pillars
+            is_inside = np.hypot(*(points - (patch.x, patch.y)).T) < patch.width / 2 - 0.5
+            points = points[is_inside == (patch.role == "floor")]
+    forces = force_at(decision, points)
+    strengths = np.hypot(*forces.T)
+    if not (has_force := strengths > 1e-6).any():
         return []
-    shares = np.minimum(strengths / np.percentile(strengths[felt], 85), 1)
-    arrows: list[list[float]] = np.column_stack([spots, np.arctan2(*pulls.T[::-1]), shares])[felt].round(2).tolist()
+    shares = np.minimum(strengths / np.percentile(strengths[has_force], 85), 1)
+    arrows: list[list[float]] = (
+        np.column_stack([points, np.arctan2(*forces.T[::-1]), shares])[has_force].round(2).tolist()
+    )
     return arrows
 
 

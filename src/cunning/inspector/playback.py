@@ -3,7 +3,7 @@
 from cunning.agent.recording.recording import Recording
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 32.0)
-_LONGEST_TICK = 0.25  # seconds; after a stall it goes on from where it was
+_MAX_TICK = 0.25  # seconds; after a stall it goes on from where it was
 
 
 class Playback:
@@ -16,10 +16,11 @@ class Playback:
         self.clock = self.recording.time_of(self.frame)
 
     def pass_time(self, seconds: float) -> None:
-        self.clock += min(seconds, _LONGEST_TICK) * self.speed if self.is_playing else 0.0
+        if self.is_playing:
+            self.clock += min(seconds, _MAX_TICK) * self.speed
 
     def catch_up(self) -> None:
-        """With the clock, as far as the recording goes."""
+        """Move the frame up to the clock, as far as the recording goes."""
         if self.is_playing and self.clock > self.recording.time_of(self.frame):
             self.frame = max(self.recording.frame_at(self.clock), self.frame)
             self.clock = min(self.clock, self.recording.time_of(self.recording.last_frame) + 1.0)

@@ -8,10 +8,10 @@ from cunning.lab.match.statistics import Score, Standing, format_amount
 
 
 def job_state(job: Job[Any]) -> Node:
-    """Its button calls `on_stop`."""
+    """A progress bar with a button that calls `on_stop`, or how the job ended."""
     if job.is_running:
-        told = job.stage + f": {job.done:,} of {job.total:,}" * bool(job.total)
-        return h(".spread.working", bar(job.done / max(job.total, 1), text=told), button("Stop", "stop"))
+        text = f"{job.stage}: {job.done:,} of {job.total:,}" if job.total else job.stage
+        return h(".spread.job", bar(job.done / max(job.total, 1), text=text), button("Stop", "stop"))
     return alert(job.error) if job.error else job.result is None and remark("Stopped.")
 
 

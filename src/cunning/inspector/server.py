@@ -12,7 +12,7 @@ from nicegui import app, core, ui
 
 from cunning.base.errors import CunningError
 from cunning.inspector.arguments import LaunchArguments
-from cunning.inspector.brain_swap import stock_of
+from cunning.inspector.brain_swap import stock_teams_of
 from cunning.inspector.guard import Access, Guard
 from cunning.inspector.page import Page
 from cunning.inspector.session import Session
@@ -39,8 +39,10 @@ def warm_up(opening: LaunchArguments) -> None:
     """Compile now what would otherwise stall the first tab."""
     session = Session(opening, Trainer(opening.out, None))
     if session.playback:
-        session.moments.compile_kernels()
-        stock_of(session.recording.header.world if session.fight_recorder and session.recording.header.world else "")
+        session.decisions.compile_kernels()
+        stock_teams_of(
+            session.recording.header.world if session.fight_recorder and session.recording.header.world else ""
+        )
 
 
 def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_ready: Callable[[], None]) -> None:
@@ -48,13 +50,13 @@ def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_
     trainer, sessions, site = Trainer(opening.out, opening.run), WeakSet[Session](), FastAPI(openapi_url=None)
 
     async def page() -> None:
-        Page.dress()
+        Page.add_style()
         await (client := ui.context.client).connected()  # a request that opens no socket gets no fight
         if client.has_socket_connection:
             try:
                 sessions.add(session := Session(opening, trainer))
             except CunningError as error:
-                Page.refuse(error)
+                Page.show_error(error)
                 return
             client.on_delete(session.close)
             client.on_delete(lambda: asyncio.get_running_loop().call_later(1, gc.collect))  # a page is full of cycles

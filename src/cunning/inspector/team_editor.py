@@ -35,8 +35,8 @@ class TeamVersion:
     label: str
     edited_sides: frozenset[int] = frozenset()  # those that play with a tab edit
 
-    def marked(self, side: int, name: str) -> str:
-        """So that a result is not taken for that of the team's files."""
+    def display_name(self, side: int, name: str) -> str:
+        """The name says "edited" after a tab edit, so that a result is not taken for that of the team's files."""
         return f"{name} (edited)" if side in self.edited_sides else name
 
     @cached_property
@@ -47,8 +47,8 @@ class TeamVersion:
         ]
 
     @cached_property
-    def setting(self) -> object:
-        """All the rest. A fight cannot go on across a change of it."""
+    def setup(self) -> object:
+        """Everything but the brains: team files, data and map. A change of it restarts the fight."""
         files = [(team.file and team.file.text, [read_bytes(path) for path in team.data]) for team in self.teams]
         return files, dict(self.world.inputs)
 
@@ -60,7 +60,7 @@ class TeamEditor:
         """`history` has the good versions that the files have held. Tabs share it, so one can open on a faulty file."""
         self.names, self.map_name, self.store, self._history = list(names), map_name, store, history
         self.errors: list[Problem] = []  # of the files as they now are
-        self._watch = FileWatcher()
+        self._watcher = FileWatcher()
         if not history:
             history.append(self._read_files("as opened"))
         self.versions = list(history)
@@ -71,7 +71,7 @@ class TeamEditor:
         return self.versions[-1]
 
     def files(self) -> list[BrainFile]:
-        """Those that play, and then any brain with an error that keeps it from playing."""
+        """The files that play, and then any brain with an error that keeps it from playing."""
         teams = self.current.teams
         files = [BrainFile(side, path) for side in (0, 1) for brain in teams[side].brains for path in brain.sources]
         faulty = {Path(error.place.file).resolve() for error in self.errors if error.place and error.place.line}
@@ -90,7 +90,7 @@ class TeamEditor:
         return plain(brain.sources[file.path].text) if brain else None
 
     def text_of(self, file: BrainFile) -> str:
-        """As last saved, with any errors."""
+        """The text as last saved, which may have errors."""
         if self._is_translated(file):
             return self.played_text(file) or ""
         if not (self._brain_with(file) or file.is_stock or self.store.is_in_folders(file.path)):
@@ -100,10 +100,11 @@ class TeamEditor:
     def problems_of(self, file: BrainFile, text: str) -> list[Problem]:
         """What would be wrong if the file held this text."""
         problems, texts = Problems(), {**self._tab_edits(file.side), file.path: text}
-        team = self._redrafted(self.current.teams[file.side], texts, problems)
+        team = self._with_texts(self.current.teams[file.side], texts, problems)
         self._check(team, self.current.world, problems)
-        for brain in (brain for brain in team.brains if file.path in brain.sources and not problems.errors):
-            lint(brain, problems, in_world=True)
+        for brain in team.brains:
+            if file.path in brain.sources and not problems.errors:
+                lint(brain, problems, in_world=True)
         return problems.errors + problems.warnings
 
     def save(self, file: BrainFile, draft: Draft) -> None:
@@ -117,27 +118,28 @@ class TeamEditor:
             with suppress(CunningError):
                 read_brain(file.path, alone, opener=opener)
             found = alone.errors
-        if strays := [problem for problem in found if _OUT_OF_BOUNDS in problem.message]:
-            raise CunningError(strays)
+        if outside := [problem for problem in found if _OUT_OF_BOUNDS in problem.message]:
+            raise CunningError(outside)
         self.store.save(file, draft)
 
     def has_changed(self) -> bool:
-        return time.monotonic() >= self._watch.due and self._watch.has_changed()
+        return time.monotonic() >= self._watcher.due and self._watcher.has_changed()
 
     def reload(self) -> bool:
-        """Whether there is a new version."""
-        self._watch.cover(())
-        self._cover()  # as the files are now, so that a save of ours is not read twice
+        """Read the files again. Returns whether that gave a new version."""
+        self._watcher.cover(())
+        self._watch_files()  # as the files are now, so that a save of ours is not read twice
         try:
             version, self.errors = self._read(f"saved at {time.strftime('%H:%M:%S')}"), []
         except CunningError as error:
             version, self.errors = self.current, list(error.problems)
         is_new = _append(self.versions, version)
-        self._cover()
+        self._watch_files()
         return is_new
 
-    def with_drafts(self, side: int, team: Team) -> Team:
-        team = self._redrafted(team, self._tab_edits(side), problems := Problems())
+    def with_tab_edits(self, side: int, team: Team) -> Team:
+        problems = Problems()
+        team = self._with_texts(team, self._tab_edits(side), problems)
         self._check(team, self.current.world, problems)
         problems.raise_errors()
         return team
@@ -154,14 +156,15 @@ class TeamEditor:
     def _read_files(self, label: str) -> TeamVersion:
         teams, world = find_contest(self.names, self.map_name)
         version = TeamVersion((teams[0], teams[1]), world, label)
-        assert version.setting  # now, before the files change again
+        assert version.setup  # now, before the files change again
         return version
 
     def _read(self, label: str) -> TeamVersion:
-        _append(self._history, version := self._read_files(label))
+        version = self._read_files(label)
+        _append(self._history, version)
         teams, problems = list(version.teams), Problems()
         for side in {file.side for file in self.store.tab_edits}:
-            teams[side] = self._redrafted(teams[side], self._tab_edits(side), problems)
+            teams[side] = self._with_texts(teams[side], self._tab_edits(side), problems)
             self._check(teams[side], version.world, problems)
         problems.raise_errors()
         edited = (
@@ -185,7 +188,7 @@ class TeamEditor:
 
         return opener
 
-    def _redrafted(self, team: Team, texts: Texts, problems: Problems) -> Team:
+    def _with_texts(self, team: Team, texts: Texts, problems: Problems) -> Team:
         opener = self._opener(team, texts)
 
         def reread(brain: BrainModel) -> BrainModel:
@@ -202,18 +205,18 @@ class TeamEditor:
         members = tuple(replace(member, brain=brains.get(id(member.brain))) for member in team.members)
         return replace(team, members=members, coordinator=brains.get(id(team.coordinator)))
 
-    def _cover(self) -> None:
+    def _watch_files(self) -> None:
         teams = [team for team in self.current.teams if team.members]
         paths = [path for team in teams for path in (team.folder, *team.data, *([team.file.path] if team.file else []))]
         for brain in (brain for team in teams for brain in team.brains):
             paths += [brain.path, *brain.sources, *([brain.table_path] if brain.q else [])]
         paths += [Path(problem.place.file) for problem in self.errors if problem.place]
-        self._watch.cover({real for path in paths if not (real := path.resolve()).is_relative_to(WORLDS_FOLDER)})
+        self._watcher.cover({real for path in paths if not (real := path.resolve()).is_relative_to(WORLDS_FOLDER)})
 
 
 def _append(versions: list[TeamVersion], version: TeamVersion) -> bool:
-    """Whether it was added, which it is if it differs from the latest."""
-    if (version.texts, version.setting) == (versions[-1].texts, versions[-1].setting):
+    """Add the version if it differs from the latest. Returns whether it did."""
+    if (version.texts, version.setup) == (versions[-1].texts, versions[-1].setup):
         return False
     versions.append(version)
     del versions[1:-_MAX_VERSIONS]

@@ -71,7 +71,10 @@ class Trainer:
         if fitness != OUTCOME and not takes_fitness(version):
             raise CunningError("a Q-brain learns from its 'reward:' line, and would ignore this fitness")
         team, opponent = version.teams
-        name, against = version.marked(0, team.name), version.marked(1, opponent.name) if opponent.members else None
+        name, against = (
+            version.display_name(0, team.name),
+            version.display_name(1, opponent.name) if opponent.members else None,
+        )
         formula = None if fitness == OUTCOME else fitness
         judged = {"judge_fights": min(Settings.judge_fights, max(fights // 2, 2)), "fitness": formula}
         settings = Settings(name, against, fights, method_for(version), map_name, seed, **judged)  # type: ignore[arg-type]

@@ -1,6 +1,7 @@
 """The part of the Learning view that starts a run."""
 
 from collections.abc import Callable
+from typing import Any
 
 from cunning.agent.results import OUTCOME
 from cunning.base.errors import CunningError
@@ -14,6 +15,7 @@ from cunning.inspector.widgets.panel import Panel
 from cunning.lab.train.methods import METHODS
 
 _SIZES = (20, 200, 1000, 5000, 20_000)
+_SLIDER: dict[str, Any] = {"type": "range", "min": -1, "max": 1, "step": 0.1}
 
 
 class TrainingForm:
@@ -21,8 +23,8 @@ class TrainingForm:
         self._session, self._panel, version = session, Panel(self, redraw, "training-form"), team_editor.current
         self._measuring: Job[dict[str, float]] = session.start_job(lambda progress: spreads_of(version, progress))
         self._sliders: dict[str, float] = {}
-        self._fights = usual = METHODS[method_for(version)].default_fights
-        self._sizes = {size: f"{size:,} fights" for size in sorted({*_SIZES, usual})}
+        self._fights = METHODS[method_for(version)].default_fights
+        self._sizes = {size: f"{size:,} fights" for size in sorted({*_SIZES, self._fights})}
 
     def refresh(self) -> None:
         assert self._session.team_editor
@@ -48,33 +50,26 @@ class TrainingForm:
             raise CunningError("a saved brain has errors; mend them first")
         if unsaved := session.unsaved_names():
             raise CunningError(f"your text in {', '.join(unsaved)} is not saved; save or discard it first")
-        fitness = (
-            fitness_of(self._sliders, self._measuring.result or {}) if takes_fitness(team_editor.current) else OUTCOME
-        )
-        session.trainer.start(team_editor.current, team_editor.map_name, self._fights, fitness, session.opening.seed)
+        version = team_editor.current
+        fitness = fitness_of(self._sliders, self._measuring.result or {}) if takes_fitness(version) else OUTCOME
+        session.trainer.start(version, team_editor.map_name, self._fights, fitness, session.arguments.seed)
 
     def on_stop(self) -> None:
         self._measuring.stop()
 
     def _fitness(self, spreads: dict[str, float]) -> Node:
         if not self._sliders:
-            usual = next((name for name in ("outcome", "score") if name in spreads), next(iter(spreads)))
-            self._sliders = {name: float(name == usual) for name in spreads}
+            default = next((name for name in ("outcome", "score") if name in spreads), next(iter(spreads)))
+            self._sliders = {name: float(name == default) for name in spreads}
         yield remark("What should it want? Each measure is divided by how much it varies, so notches count alike.")
         for name, share in self._sliders.items():
-            slider = h(
-                "input", type="range", min=-1, max=1, step=0.1, value=share, input=("slide", name), aria_label=name
-            )
-            yield h(
-                "label.slider" + ".idle" * (not share),
-                h("span", name),
-                slider,
-                h("b", f"{share:+.1f}" if share else "0"),
-            )
+            slider = h("input", **_SLIDER, value=share, input=("slide", name), aria_label=name)
+            value = h("b", f"{share:+.1f}" if share else "0")
+            yield h("label.slider", h("span", name), slider, value, classes={"idle": not share})
         yield h("code.formula", fitness_of(self._sliders, spreads) or "nothing", title="As --fitness takes it")
 
     def _start(self) -> Node:
         trainer = self._session.trainer
-        start = button("Start training", "start", look="main", disabled=trainer.is_busy)
+        start = button("Start training", "start", css="main", disabled=trainer.is_busy)
         yield h(".spread", select("Fights to train for", self._sizes, self._fights, "size"), start)
         yield remark(f"It goes into {trainer.next_folder}, and changes none of your files.")

@@ -1,4 +1,4 @@
-"""What every tab is."""
+"""The base classes of the views, which are the tabs beside the field."""
 
 from collections.abc import Callable
 from typing import ClassVar, Literal
@@ -15,7 +15,7 @@ class View:
 
     TITLE: ClassVar[str] = ""
     ORDER: ClassVar[int] = 100
-    WIDTH: ClassVar[Literal["usual", "roomy", "wide"]] = "usual"  # a wide one takes the field's room too
+    WIDTH: ClassVar[Literal["normal", "half", "full"]] = "normal"  # of the page; "full" hides the field
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         self.session, self.redraw = session, redraw
@@ -36,24 +36,24 @@ class View:
 
 
 class DecisionView(View):
-    """Of the latest decision of the character that is looked at."""
+    """A view that explains the latest decision of the selected character."""
 
     def render(self) -> Node:
         session = self.session
         name = session.recording.name_of(session.character)
-        if session.person and session.person.character == session.character and not session.as_coordinator:
+        if session.is_played(session.character) and not session.as_coordinator:
             return remark(f"You are playing {name}. Pick another character to see it think.")
-        if moment := session.moment:
-            return self.explain(moment)
+        if decision := session.decision:
+            return self.explain(decision)
         if not session.recording.header.characters[session.character].has_brain:
             return remark(f"{name} is run by the world, and has no brain.")
         return remark(f"{'The coordinator' if session.as_coordinator else name} has made no decision yet.")
 
-    def explain(self, moment: RecordedDecision) -> Node:
+    def explain(self, decision: RecordedDecision) -> Node:
         raise NotImplementedError
 
-    def on_skip(self, onward: bool) -> None:
-        self.session.skip(onward)
+    def on_skip(self, forward: bool) -> None:
+        self.session.skip(forward)
 
     def on_edit(self, file: str, line: int) -> None:
-        self.session.view, self.session.spot = "Brain", (file, line)
+        self.session.view, self.session.edit_location = "Brain", (file, line)

@@ -17,11 +17,11 @@ from cunning.mind.tables import NONE
 
 
 def hunt(agent, steps=30):
-    dice, decisions = random.Random(1), []
+    rng, decisions = random.Random(1), []
     for _ in range(steps):
         scene = json.loads((EXAMPLES / "pasture.scene.json").read_text())
-        for thing in (scene["self"], *scene["prey"]):
-            thing |= {"health": dice.uniform(0, 100), "distance": dice.uniform(0, 30)}
+        for entity in (scene["self"], *scene["prey"]):
+            entity |= {"health": rng.uniform(0, 100), "distance": rng.uniform(0, 30)}
         decisions.append(agent.decide(scene))
     return decisions
 
@@ -40,12 +40,12 @@ def recorded(wolf):
 
 def test_a_recording_changes_no_decision_and_explains_each(wolf, recorded):
     assert [(d.action, d.target) for d in recorded] == [(d.action, d.target) for d in hunt(wolf.agent())]
-    moments = RecordedDecisions(read_replay(Path("wolf.replay")))
+    replayed = RecordedDecisions(read_replay(Path("wolf.replay")))
     for frame, decision in enumerate(recorded):
-        moment = moments.at(0, frame)
-        (chosen,) = (standing for standing in moment.standings if standing.verdict == "chosen")
-        assert (str(moment.action), chosen.best.score) == (decision.action, decision.score)
-    assert why_not(moment, "snarl").headline == "snarl cannot be used now: out of breath."
+        explained = replayed.at(0, frame)
+        (chosen,) = (outcome for outcome in explained.rule_outcomes if outcome.verdict == "chosen")
+        assert (str(explained.action), chosen.best.score) == (decision.action, decision.score)
+    assert why_not(explained, "snarl").headline == "snarl cannot be used now: out of breath."
 
 
 def test_it_keeps_the_latest_decisions_and_saves_when_the_game_fails(wolf):
@@ -65,19 +65,19 @@ def test_a_match_in_a_user_s_game_saves_its_losses(cli):
 
 
 def test_a_damaged_replay_gets_a_message_and_nothing_worse(recorded, write):
-    whole, dice, refused = lzma.decompress(Path("wolf.replay").read_bytes()), random.Random(0), 0
+    whole, rng, refused = lzma.decompress(Path("wolf.replay").read_bytes()), random.Random(0), 0
     for _ in range(150):
         damaged = bytearray(whole)
         for _ in range(6):
-            damaged[dice.randrange(whole.index(b'"columns"') if dice.random() < 0.9 else 0, len(whole))] = dice.choice(
+            damaged[rng.randrange(whole.index(b'"columns"') if rng.random() < 0.9 else 0, len(whole))] = rng.choice(
                 b"\0\x01\x7f\xff19"
             )
         try:
             recording = read_replay(write("bad.replay", lzma.compress(damaged, preset=0)))
-            moments = RecordedDecisions(recording)
-            list(combat_log(recording, 0, recording.last_frame)), list(reward_log(recording, moments, 0, 29))
-            for moment in filter(None, (moments.at(0, frame) for frame in range(0, recording.last_frame, 4))):
-                why_not(moment, actions_of(moment)[0])
+            replayed = RecordedDecisions(recording)
+            list(combat_log(recording, 0, recording.last_frame)), list(reward_log(recording, replayed, 0, 29))
+            for explained in filter(None, (replayed.at(0, frame) for frame in range(0, recording.last_frame, 4))):
+                why_not(explained, actions_of(explained)[0])
         except CunningError as error:
             assert "damaged" in str(error)
             refused += 1

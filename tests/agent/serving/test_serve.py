@@ -62,9 +62,9 @@ def served(tmp_path_factory):
     ]
     with (folder / "log").open("w") as log:
         server = subprocess.Popen([*command, "--json"], cwd=folder, stdout=subprocess.PIPE, stderr=log)
-    opening = json.loads(server.stdout.readline())
-    assert opening["host"] == "127.0.0.1"
-    yield folder, opening["port"]
+    address = json.loads(server.stdout.readline())
+    assert address["host"] == "127.0.0.1"
+    yield folder, address["port"]
     server.terminate()
     assert server.communicate()[0] == b"" and server.returncode == 0
     assert "Traceback" not in (folder / "log").read_text()
@@ -152,19 +152,19 @@ def test_a_bad_call_is_named(client, call, message):
 
 
 def test_learning_is_saved_by_player_and_agents_belong_to_their_connection(served, client):
-    client.call("create", "pupil", brain="doors", learn="outcomes", win_rate=0.95)
-    assert client.call("load", "pupil", name="Zoë") == {"found": False}
+    client.call("create", "learner", brain="doors", learn="outcomes", win_rate=0.95)
+    assert client.call("load", "learner", name="Zoë") == {"found": False}
     for _ in range(50):
-        action = client.call("decide", "pupil", scene={"self": {}})["action"]
-        assert client.call("finish", "pupil", result=1.0 if action == "right" else -1)["difficulty"]["target"] == 0.95
-    client.call("save", "pupil", name="Zoë")
+        action = client.call("decide", "learner", scene={"self": {}})["action"]
+        assert client.call("finish", "learner", result=1.0 if action == "right" else -1)["difficulty"]["target"] == 0.95
+    client.call("save", "learner", name="Zoë")
     other = Client(served[1])
-    assert "there is no agent 'pupil'" in other.call("status", "pupil")["error"]
-    other.call("create", "pupil", brain="doors", win_rate=0.95)
-    assert other.call("load", "pupil", name="Zoë") == {"found": True} and (served[0] / "saves" / "Zoë.json").is_file()
-    assert other.call("status", "pupil") == client.call("status", "pupil")
-    assert other.call("status", "pupil")["weights"]["ALWAYS left[self]"] < 1
-    assert other.call("remove", "pupil") == {} and "error" in other.call("status", "pupil")
+    assert "there is no agent 'learner'" in other.call("status", "learner")["error"]
+    other.call("create", "learner", brain="doors", win_rate=0.95)
+    assert other.call("load", "learner", name="Zoë") == {"found": True} and (served[0] / "saves" / "Zoë.json").is_file()
+    assert other.call("status", "learner") == client.call("status", "learner")
+    assert other.call("status", "learner")["weights"]["ALWAYS left[self]"] < 1
+    assert other.call("remove", "learner") == {} and "error" in other.call("status", "learner")
     other.close()
 
 
@@ -194,7 +194,7 @@ def test_an_agent_can_coordinate_others(client):
     assert client.call("decide", "cub", scene=SCENE)["action"] is None
 
 
-def test_a_peer_that_vanishes_is_told_of_and_the_others_go_on(served, client):
+def test_a_peer_that_vanishes_is_logged_and_the_others_go_on(served, client):
     log = served[0] / "log"
     for reset, message in ((False, "in the middle of a line"), (True, "connection reset by peer")):
         other = Client(served[1])

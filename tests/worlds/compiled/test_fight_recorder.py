@@ -6,8 +6,8 @@ import pytest
 from cunning.agent.recording.file import read_replay, replay_bytes
 from cunning.agent.recording.logs import combat_log, reward_log
 from cunning.agent.recording.recorded_decision import RecordedDecisions
-from cunning.agent.recording.why_not import Stop, actions_of, why_not
-from cunning.inspector.potential import pull_at
+from cunning.agent.recording.why_not import StopReason, actions_of, why_not
+from cunning.inspector.potential import force_at
 from cunning.lab.match.executor import draw_of
 from cunning.mind.tables import NONE
 from cunning.worlds.catalog import find_contest, stock_teams
@@ -49,13 +49,13 @@ def test_a_filmed_fight_is_the_fight_and_its_file_explains_each_choice(first, se
     moments, decisions = RecordedDecisions(recording), recording.decisions.rows
     for record in decisions[np.random.default_rng(0).permutation(len(decisions))[:60]]:
         moment = moments.at(int(record["member"]), int(record["frame"]), bool(record["as_coordinator"]))
-        chosen = [(s.index, s.best.row) for s in moment.standings if s.verdict == "chosen"]
+        chosen = [(s.index, s.best.row) for s in moment.rule_outcomes if s.verdict == "chosen"]
         assert chosen == ([] if moment.options or moment.rule == NONE else [(moment.rule, moment.row)])
         for name in actions_of(moment)[:: 1 if record["frame"] % 8 == 0 else 9]:
             answer = why_not(moment, name)
             was_chosen = moment.action is not None and moment.action.name.key == name.casefold()
             assert answer.headline.startswith("It did choose") == was_chosen
-            assert "None" not in answer.headline + "".join(way.why for way in answer.ways)
+            assert "None" not in answer.headline + "".join(route.why for route in answer.routes)
     assert any(entry.kind == "act" for entry in combat_log(recording, 0, recording.last_frame))
 
 
@@ -102,7 +102,7 @@ def test_the_arrows_show_the_way_that_the_character_is_drawn():
                 fight_recorder.recording.poses.at(frame)[0],
                 fight_recorder.frame_writer.fight.state["units"]["order"][0],
             )
-            (pull,) = pull_at(
+            (pull,) = force_at(
                 RecordedDecisions(fight_recorder.recording).at(0, frame), np.array([[pose["x"], pose["y"]]])
             )
             assert pull == pytest.approx([order["heading_x"], order["heading_y"]], rel=0.05, abs=0.2)
@@ -124,4 +124,8 @@ def test_why_not_names_the_world_s_reason(expert_fight):
     answers = [why_not(moments.at(1, frame), "Kick") for frame in range(0, expert_fight.last_frame, 10)]
     answers += [why_not(moment := moments.at(1, 200), name) for name in actions_of(moments.at(1, 200))]
     assert moment and any(answer.headline.endswith("cannot be used now: on cooldown.") for answer in answers)
-    assert {way.stop for answer in answers for way in answer.ways} >= {Stop.BLOCKED, Stop.OUTRANKED, Stop.NO_MATCH}
+    assert {route.stop for answer in answers for route in answer.routes} >= {
+        StopReason.BLOCKED,
+        StopReason.OUTRANKED,
+        StopReason.NO_MATCH,
+    }

@@ -15,7 +15,7 @@ from cunning.language.reader import read_model
 from cunning.language.writer import Edit, apply_edits
 from cunning.mind.layout import Layout
 
-_NOWHERE = Path(os.devnull)  # as a folder, so that no `include` in a replay finds a real file
+_NO_FOLDER = Path(os.devnull)  # the files seem to lie in it, so that no `include` in a replay finds a real file
 
 
 class BrainSnapshot(BaseModel):
@@ -36,11 +36,11 @@ class BrainSnapshot(BaseModel):
 
     def model(self) -> BrainModel:
         def opener(path: Path) -> TextFile:
-            if path.parent != _NOWHERE or path.name not in self.files:
+            if path.parent != _NO_FOLDER or path.name not in self.files:
                 raise CunningError(f"{path.name}: the replay does not hold it")
             return TextFile(path, self.files[path.name])
 
-        model = read_model(opener(_NOWHERE / self.name), problems := Problems(), opener)
+        model = read_model(opener(_NO_FOLDER / self.name), problems := Problems(), opener)
         problems.raise_errors()
         return model.locked() if self.locked else model
 
@@ -64,7 +64,7 @@ def snapshot_of(
 
 
 def _files_of(model: BrainModel) -> dict[str, str]:
-    """Side by side, with their `include` lines to match. So a replay tells nothing of its maker's folders."""
+    """The brain's files as if in one folder, with `include` lines to match, so that a replay reveals no paths."""
     names: dict[Path, str] = {}
     for path in model.sources:
         name = path.name.replace('"', "").replace("\\", "")

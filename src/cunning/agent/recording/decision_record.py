@@ -6,11 +6,15 @@ from cunning.base.kernel.records import Record
 
 
 class DecisionRecord(Record):
-    """One decision. Its scene is a stretch of numbers: each class's count; for each object its row, its entity and
-    its senses; from `barred`, threes as in `mind.packing`; and from `options`, a Q-brain's as OPTION lists them."""
+    """One decision. Its scene lies in the recording's `numbers`, in three parts.
+
+    From `start`: the count of each class, and then each object's row, entity and senses.
+    From `barred`: a row, an action and a reason for each barred action, as in `mind.packing`.
+    From `options`: a Q-brain's options, each with the fields of `QOption`.
+    """
 
     member: int
-    as_coordinator: bool  # it decided as its team's coordinator
+    as_coordinator: bool
     brain: int
     start: int
     barred: int  # this and the next two count from `start`
@@ -23,7 +27,7 @@ class DecisionRecord(Record):
     state: int  # this and the next two are a Q-brain's
     temperature: float
     holds: bool
-    now: float  # this and the rest are its memory, as it was before
+    now: float  # this and the rest are the agent's memory before the decision
     behavior: int
     held: int
     since: float
@@ -34,4 +38,5 @@ class DecisionRecord(Record):
     noise_seed: int
 
 
-OPTION = ("rule", "row", "usable", "curiosity", "value", "probability", "visits")
+# The fields that `Memory` has under the same names.
+MEMORY_FIELDS = ("behavior", "since", "exploration", "epsilon", "random_share", "noise_seed")

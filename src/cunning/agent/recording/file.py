@@ -22,7 +22,7 @@ SUFFIX = ".replay"
 _XZ = b"\xfd7zXZ\0"
 _MAX_BYTES, _MAX_UNPACKED = 512 << 20, 2 << 30
 _NUMBERS = "numbers"
-_KINDS = re.compile(r"[<>|=]?(b1|[iu][1248]|f[48])")
+_DTYPES = re.compile(r"[<>|=]?(b1|[iu][1248]|f[48])")
 
 
 def replay_bytes(recording: Recording) -> bytes:
@@ -60,8 +60,8 @@ def read_replay(path: Path) -> Recording:
         head = json.loads(content[: (end := content.index(b"\n"))])
         require_format("replay", head["format"], place)
         recording = Recording(Header.model_validate(head))
-        _fill(recording, head["columns"], memoryview(content)[end + 1 :])
-        _require_sound(recording)
+        _read_columns(recording, head["columns"], memoryview(content)[end + 1 :])
+        _validate(recording)
     except ValidationError as failure:
         cause = f"{'.'.join(map(str, failure.errors()[0]['loc']))}: {failure.errors()[0]['msg']}"
     except KeyError as failure:
@@ -77,10 +77,10 @@ def _column_name(table: str, column: str) -> str:
     return f"{stored_name(table)}.{stored_name(column)}"
 
 
-def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
+def _read_columns(recording: Recording, listed: list[Any], content: memoryview) -> None:
     columns, at = {}, 0
     for name, kind, count in listed:
-        if not _KINDS.fullmatch(kind) or not 0 <= count <= len(content):
+        if not _DTYPES.fullmatch(kind) or not 0 <= count <= len(content):
             raise ValueError(f"its column '{shorten(str(name))}' has a wrong type or length")
         columns[name] = np.frombuffer(content, np.dtype(kind), count, at)
         at += columns[name].nbytes
@@ -96,7 +96,7 @@ def _fill(recording: Recording, listed: list[Any], content: memoryview) -> None:
             rows[column] = values
 
 
-def _require_sound(recording: Recording) -> None:
+def _validate(recording: Recording) -> None:
     header, frames = recording.header, recording.frames.rows
     if not (len(frames) and header.characters and header.words) or len(header.entities) < len(header.characters):
         raise ValueError("it holds no fight")
@@ -108,9 +108,9 @@ def _require_sound(recording: Recording) -> None:
         for column, kind in COLUMNS[name].items():
             values = table.rows[column]
             if kind in (CHARACTER, ENTITY, WORD, SNAPSHOT):
-                least = -1 if kind == ENTITY or (kind, name) == (SNAPSHOT, "payments") else 0
-                is_sound = bool(((values >= least) & (values < len(getattr(header, kind)))).all())
+                lowest = -1 if kind == ENTITY or (kind, name) == (SNAPSHOT, "payments") else 0
+                is_valid = bool(((values >= lowest) & (values < len(getattr(header, kind)))).all())
             else:
-                is_sound = name in ("decisions", "payments") or bool(np.isfinite(values).all())
-            if not is_sound:
+                is_valid = name in ("decisions", "payments") or bool(np.isfinite(values).all())
+            if not is_valid:
                 raise ValueError(f"its {name} have a wrong {column}")

@@ -11,7 +11,7 @@ from cunning.agent.recording.recorded_decision import RecordedDecisions
 from cunning.agent.recording.recording import Recording
 from cunning.language.expressions import show_number
 
-_STRETCH = 64  # frames read at a time
+_CHUNK = 64  # frames read at a time
 
 
 @dataclass(frozen=True)
@@ -30,50 +30,52 @@ class RewardEntry:
 
 
 def combat_log(recording: Recording, character: int, last: int) -> Iterator[LogEntry]:
-    """The newest first."""
-    for end in range(last, -1, -_STRETCH):
-        first = max(end - _STRETCH + 1, 0)
-        entries = [entry for read in (_deeds, _blows, _effects) for entry in read(recording, character, first, end)]
+    """The entries up to the frame `last`, newest first."""
+    for end in range(last, -1, -_CHUNK):
+        first = max(end - _CHUNK + 1, 0)
+        entries = [
+            entry for read in (_actions, _health_changes, _effects) for entry in read(recording, character, first, end)
+        ]
         yield from sorted(entries, key=lambda entry: entry.frame)[::-1]
 
 
-def reward_log(recording: Recording, moments: RecordedDecisions, character: int, last: int) -> Iterator[RewardEntry]:
-    """The newest first."""
+def reward_log(recording: Recording, recorded: RecordedDecisions, character: int, last: int) -> Iterator[RewardEntry]:
+    """The rewards up to the frame `last`, newest first."""
     payments, words = recording.payments.within(0, last), recording.header.words
     for payment in payments[payments["character"] == character][::-1]:
         numbers = recording.numbers.rows[payment["start"] : payment["start"] + payment["length"]].tolist()
-        pairs = ((word, amount) for word, amount in zip(numbers[::2], numbers[1::2], strict=False))
+        pairs = zip(numbers[::2], numbers[1::2], strict=False)
         measures = ", ".join(f"{words[int(w)]} {_amount(amount)}" for w, amount in pairs if 0 <= w < len(words))
-        rule, reward = moments.rule(int(payment["snapshot"]), int(payment["rule"])), float(payment["reward"])
-        purpose = f"{rule.conclusion} on {_whom(recording, character, payment['target'])}" if rule else ""
+        rule, reward = recorded.rule(int(payment["snapshot"]), int(payment["rule"])), float(payment["reward"])
+        purpose = f"{rule.conclusion} on {_target_name(recording, character, payment['target'])}" if rule else ""
         yield RewardEntry(int(payment["frame"]), purpose, measures, reward if math.isfinite(reward) else None)
 
 
-def _deeds(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
+def _actions(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
     poses = recording.poses.within(first, last)
     own = poses[(poses["character"] == character) & (poses["began"] > 0)]
     for frame, began, target in own[["frame", "began", "target"]].tolist():
-        aim = f" on {_whom(recording, character, target)}" if target >= 0 else ""
-        yield LogEntry(frame, "act", recording.header.words[began] + aim)
+        on_target = f" on {_target_name(recording, character, target)}" if target >= 0 else ""
+        yield LogEntry(frame, "act", recording.header.words[began] + on_target)
 
 
-def _blows(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
-    """Where the world does not say who dealt a blow, the fall in health stands for it."""
+def _health_changes(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
+    """Where the world does not say who dealt damage, the change in health is logged alone."""
     taken: dict[int, float] = {}
-    for frame, dealer, target, amount in recording.hits.within(first, last).tolist():
+    for frame, attacker, target, amount in recording.hits.within(first, last).tolist():
         if target == character:
             taken[frame] = taken.get(frame, 0.0) + amount
-            yield LogEntry(frame, "hurt", f"Takes {_amount(amount)} from {recording.name_of(dealer)}")
-        elif dealer == character:
+            yield LogEntry(frame, "hurt", f"Takes {_amount(amount)} from {recording.name_of(attacker)}")
+        elif attacker == character:
             yield LogEntry(frame, "dealt", f"Deals {_amount(amount)} to {recording.name_of(target)}")
     poses = recording.poses.within(first - 1, last)
     own = poses[poses["character"] == character]
-    frames, healths, most = own["frame"].tolist(), own["health"].tolist(), own["max_health"].tolist()
+    frames, healths, maxima = own["frame"].tolist(), own["health"].tolist(), own["max_health"].tolist()
     for at in range(1, len(own)):
         change = healths[at] - healths[at - 1] + taken.get(frames[at], 0.0)
         if healths[at - 1] <= 0 < healths[at]:
             yield LogEntry(frames[at], "death", "Is back on its feet")
-        elif abs(change) > most[at] / 100 and most[at] == most[at - 1] and (healths[at] > 0 or change < 0):
+        elif abs(change) > maxima[at] / 100 and maxima[at] == maxima[at - 1] and (healths[at] > 0 or change < 0):
             verb = "Gains" if change > 0 else "Loses"
             yield LogEntry(frames[at], "healed" if change > 0 else "hurt", f"{verb} {_amount(abs(change))} health")
         if healths[at] <= 0 < healths[at - 1]:
@@ -82,15 +84,18 @@ def _blows(recording: Recording, character: int, first: int, last: int) -> Itera
 
 def _effects(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
     effects = recording.effects.within(first - 1, last)
-    held: dict[int, set[int]] = {frame: set() for frame in range(first - 1, last + 1)}
+    active: dict[int, set[int]] = {frame: set() for frame in range(first - 1, last + 1)}
     for frame, name in effects[np.flatnonzero(effects["character"] == character)][["frame", "name"]].tolist():
-        held[frame].add(name)
+        active[frame].add(name)
     for frame in range(first, last + 1):
-        for names, verb in ((held[frame - 1] - held[frame], "ends"), (held[frame] - held[frame - 1], "takes hold")):
+        for names, verb in (
+            (active[frame - 1] - active[frame], "ends"),
+            (active[frame] - active[frame - 1], "takes hold"),
+        ):
             yield from (LogEntry(frame, "effect", f"{recording.header.words[name]} {verb}") for name in sorted(names))
 
 
-def _whom(recording: Recording, character: int, entity: int) -> str:
+def _target_name(recording: Recording, character: int, entity: int) -> str:
     return "itself" if entity == character else recording.name_of(entity) or "nothing"
 
 

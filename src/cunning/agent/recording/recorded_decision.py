@@ -1,8 +1,8 @@
-"""One recorded decision, worked through again by the brain's text as it then was."""
+"""One recorded decision, explained by running the recorded brain again on the recorded scene."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, cast
 
@@ -11,7 +11,7 @@ import numpy as np
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.recording.brain_snapshot import BrainSnapshot
-from cunning.agent.recording.decision_record import OPTION
+from cunning.agent.recording.decision_record import MEMORY_FIELDS
 from cunning.agent.recording.recording import Recording
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
@@ -24,7 +24,6 @@ from cunning.mind.scene import Scene
 from cunning.mind.tables import NO_LABEL, NONE, SELF, Frame, Memory
 
 _MAX_ROWS = 1 << 16
-_REMEMBERED = ("now", "behavior", "since", "exploration", "epsilon", "random_share", "noise_seed")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class RuleOutcome:
 
 @dataclass(frozen=True)
 class QOption:
-    """One of a Q-brain's."""
+    """One choice that a Q-brain had. A recording stores these fields in this order."""
 
     rule: int
     row: int
@@ -59,14 +58,14 @@ class QOption:
 
 
 class _RecordedScene(Scene):
-    """Its rows are the world's, so a class need not lie in one stretch of them."""
+    """Its rows are the world's, so a class need not lie in one range of them."""
 
     def __init__(self, frame: Frame, reasons: list[str]) -> None:
         self.frame, self.reasons, self.objects = frame, reasons, [None] * len(frame.values)
 
 
 class _RecompiledBrain:
-    """A reel's brain, compiled by itself, and how the reel's names map onto it."""
+    """A snapshot's brain, compiled alone, with maps from the snapshot's numbering to the new one."""
 
     def __init__(self, snapshot: BrainSnapshot) -> None:
         self.snapshot, model = snapshot, snapshot.model()
@@ -89,7 +88,7 @@ class _RecompiledBrain:
         }
 
     def frame(self, numbers: list[float], barred: list[float]) -> tuple[Frame, dict[int, int]]:
-        """With each row's entity."""
+        """Rebuild the recorded scene. Also returns each row's entity."""
         objects, at = [], len(self.groups)
         for group, columns, count in zip(self.groups, self.columns, numbers, strict=False):
             for _ in range(int(count)):
@@ -100,7 +99,9 @@ class _RecompiledBrain:
             raise ValueError("a scene is garbled")
         shape = new_shape([[]] * len(self.layout.classes), len(self.layout.senses), len(self.layout.actions))
         frame = new_frame(shape, max(rows) + 1)
-        for group, row, _, columns, start in (each for each in objects if each[0] != NONE):
+        for group, row, _, columns, start in objects:
+            if group == NONE:
+                continue
             frame.members[group, frame.counts[group]] = row
             frame.counts[group] += 1
             for column, value in zip(columns, numbers[start : start + len(columns)], strict=True):
@@ -126,24 +127,26 @@ class RecordedDecision:
         self.weights = brain.weights if first == NONE else numbers[first : first + len(brain.weights)].copy()
         self.options = [
             QOption(int(rule), int(row), bool(usable), *scores)
-            for rule, row, usable, *scores in zip(*[iter(own[record["options"] :])] * len(OPTION), strict=True)
+            for rule, row, usable, *scores in zip(*[iter(own[record["options"] :])] * len(fields(QOption)), strict=True)
         ]
+        choices = [(option.rule, option.row) for option in self.options]
         self.action: Action | None = None
         if self.rule != NONE:
+            choices.append((self.rule, self.row))
             self.action = brain.layout.actions[brain.actions[record["action"]]]
         self.names = {row: recording.name_of(entity) for row, entity in self.entities.items()} | {NONE: "nothing"}
         self.names[int(frame.members[SELF, 0])] = "itself"
-        aimed = [(option.rule, option.row) for option in self.options] + [(self.rule, self.row)] * (self.rule != NONE)
-        if not all(0 <= rule < len(self.model.rules) and row in self.entities for rule, row in aimed):
+        if not all(0 <= rule < len(self.model.rules) and row in self.entities for rule, row in choices):
             raise ValueError("a choice is unknown")
         memory = new_record(Memory)
-        assign(memory, kept=True, row=record["held"], stream=(record["stream"],), **{n: record[n] for n in _REMEMBERED})
+        assign(memory, kept=True, now=record["now"], row=record["held"], stream=(record["stream"],))
+        assign(memory, **{name: record[name] for name in MEMORY_FIELDS})
         scene = _RecordedScene(frame, self.snapshot.reasons)
         self.trace = Trace(brain.compiled, cast(Any, self.weights), brain.values, scene, memory)
 
     @cached_property
-    def standings(self) -> list[RuleOutcome]:
-        """Of the rules that choose, in the order of the text. A Q-brain's choices are among its `options` instead."""
+    def rule_outcomes(self) -> list[RuleOutcome]:
+        """How each rule fared, in the order of the text. A Q-brain's choices are in `options` instead."""
         rules = [(index, rule) for index, rule in enumerate(self.model.rules) if not rule.columns]
         found = [RuleOutcome(index, rule, float(self.weights[index]), []) for index, rule in rules]
         for candidate in map(self.trace.candidate, range(self.trace.candidate_count)):
@@ -152,7 +155,7 @@ class RecordedDecision:
 
     @cached_property
     def state(self) -> dict[str, str]:
-        """In which a Q-brain consulted its table."""
+        """The state in which a Q-brain consulted its table, as each part's value."""
         if not (self.options and (q := self.model.q)):
             return {}
         return dict(zip((part.text for part in q.parts), q.names_of(int(self.record["state"])), strict=True))
@@ -170,13 +173,13 @@ class RecordedDecision:
 
 
 class RecordedDecisions:
-    """Of one recording. It keeps the brains compiled."""
+    """The decisions of one recording. It caches the compiled brains."""
 
     def __init__(self, recording: Recording) -> None:
         self._recording, self._brains = recording, dict[int, _RecompiledBrain]()
 
     def at(self, character: int, frame: int, as_coordinator: bool = False) -> RecordedDecision | None:
-        """That character's latest decision."""
+        """That character's latest decision up to the frame."""
         if (position := self._recording.last_decision(character, frame, as_coordinator)) is None:
             return None
         record = self._recording.decisions.rows[position].copy()
@@ -186,9 +189,9 @@ class RecordedDecisions:
             raise CunningError(f"this replay is damaged, and cannot explain this decision: {error}") from None
 
     def compile_kernels(self) -> None:
-        """All that explaining needs, so that no page stalls on its first explanation."""
+        """Compile all that explaining needs, so that no page stalls on its first explanation."""
         for snapshot in range(len(self._recording.header.snapshots)):
-            with suppress(ValueError, IndexError, CunningError):  # `at` tells of the damage
+            with suppress(ValueError, IndexError, CunningError):  # `at` reports the damage
                 CompiledBrain(self._brain(snapshot).layout.model)
 
     def rule(self, snapshot: int, index: int) -> Rule | None:

@@ -10,7 +10,7 @@ from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
 from cunning.agent.recording.file import replay_bytes
 from cunning.agent.recording.recording import Character, Recording
-from cunning.agent.recording.transcript import DecisionEvent, RewardEvent, sighting_of, transcribe
+from cunning.agent.recording.transcript import DecisionEvent, RewardEvent, decision_event, transcribe
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
@@ -32,7 +32,7 @@ class Recorder:
         self._is_open = True
 
     def watch(self, agent: Agent | Squad, name: str | None = None, *, side: int = 0) -> None:
-        """An agent, or a whole team. `side` is 0 or 1, and sets its colour."""
+        """Record an agent, or a whole team. `side` is 0 or 1, and sets its colour."""
         if side not in (0, 1):
             raise CunningError(f"'side' must be 0 or 1, not {shorten(repr(side))}")
         if isinstance(agent, Squad):
@@ -45,7 +45,7 @@ class Recorder:
             raise CunningError(
                 f"a recorder watches an agent, from brain.agent(), or a team; not {shorten(repr(agent))}"
             )
-        name = _unused(str(name or agent.brain.path.stem), (character.name for character in self._characters))
+        name = _unique_name(str(name or agent.brain.path.stem), (character.name for character in self._characters))
         agent._listener = _AgentListener(self, len(self._characters))
         badge = name[0].upper() + (name[-1] if name[-1].isdigit() and len(name) > 1 else "")
         self._characters.append(Character(name=name, side=1 if side else 0, badge=badge))
@@ -82,13 +82,13 @@ class _AgentListener:
 
     def decided(self, decision: Decision) -> None:
         if self._recorder._is_open:
-            self._recorder._events.append(sighting_of(self._character, decision))
+            self._recorder._events.append(decision_event(self._character, decision))
 
     def rewarded(self, measures: Mapping[str, float]) -> None:
         if self._recorder._is_open:
             self._recorder._events.append(RewardEvent(self._character, dict(measures)))
 
 
-def _unused(name: str, others: Iterable[str]) -> str:
+def _unique_name(name: str, others: Iterable[str]) -> str:
     taken = set(others)
     return next(each for n in range(1, len(taken) + 2) if (each := f"{name} {n}" if n > 1 else name) not in taken)

@@ -1,4 +1,4 @@
-"""A fight in terms that need no world: characters on a stage, frame by frame, and each decision with its scene."""
+"""A fight in a form that all worlds share: its characters frame by frame, and each decision with its scene."""
 
 from bisect import bisect_right
 from pathlib import PurePath
@@ -23,7 +23,7 @@ class Character(_HeaderPart):
 
 
 class Patch(_HeaderPart):
-    """Of scenery, by its centre."""
+    """A rectangle or circle of scenery. `x` and `y` are its centre."""
 
     role: Literal["floor", "wall", "crate", "town"]
     x: float
@@ -55,7 +55,7 @@ class Header(_HeaderPart):
 
 
 def team_title(name: str) -> str:
-    """The end of its path, which is short and tells nothing of its maker's folders."""
+    """The last two parts of a team's path, so that a replay does not reveal the rest."""
     return "/".join(PurePath(name).parts[-2:]) or name
 
 
@@ -63,10 +63,9 @@ class Recording:
     def __init__(self, header: Header) -> None:
         self.header, self.numbers = header, GrowableArray(np.zeros(0))
         self.tables = tables = {name: Table(name) for name in COLUMNS}
-        self.frames, self.poses, self.props, self.effects = (tables[n] for n in ("frames", "poses", "props", "effects"))
-        self.paths, self.hits, self.payments, self.decisions = (
-            tables[n] for n in ("paths", "hits", "payments", "decisions")
-        )
+        self.frames, self.poses, self.props = tables["frames"], tables["poses"], tables["props"]
+        self.effects, self.paths, self.hits = tables["effects"], tables["paths"], tables["hits"]
+        self.payments, self.decisions = tables["payments"], tables["decisions"]
         self._words = {word: number for number, word in enumerate(header.words)}
 
     @property
@@ -74,6 +73,7 @@ class Recording:
         return len(self.frames) - 1
 
     def word(self, text: str) -> int:
+        """Intern a string: tables hold its index in the header's `words`."""
         if text not in self._words:
             self._words[text] = len(self.header.words)
             self.header.words.append(text)
@@ -94,61 +94,51 @@ class Recording:
         return max(bisect_right(self.frames.rows["time"], time + 1e-6) - 1, 0)
 
     def last_decision(self, character: int, frame: int, as_coordinator: bool = False) -> int | None:
-        """Where among the takes that character's latest decision is."""
+        """The row of that character's latest decision up to the frame."""
         return _last_of(self.decisions.within(0, frame), member=character, as_coordinator=as_coordinator)
 
     def action_frames(self, character: int, first: int, last: int) -> list[int]:
         """The frames in which it found an action."""
         decisions = self.decisions.within(first, last)
-        frames: list[int] = decisions["frame"][
-            (decisions["member"] == character) & ~decisions["as_coordinator"] & (decisions["rule"] >= 0)
-        ].tolist()
+        wanted = (decisions["member"] == character) & ~decisions["as_coordinator"] & (decisions["rule"] >= 0)
+        frames: list[int] = decisions["frame"][wanted].tolist()
         return frames
 
     def changes_of(self, character: int, as_coordinator: bool) -> list[int]:
         """The frames in which it, or its coordinator, found another action or target than just before."""
         decisions = self.decisions.rows
-        members = decisions["member"][(wanted := decisions["as_coordinator"] == as_coordinator)]
-        wanted[wanted] = self._shares_a_leader(character)[members] if as_coordinator else members == character
+        members = decisions["member"]
+        is_own = self._shares_a_coordinator(character)[members] if as_coordinator else members == character
+        wanted = is_own & (decisions["as_coordinator"] == as_coordinator)
         frames, rules, actions, entities = (decisions[name][wanted] for name in ("frame", "rule", "action", "entity"))
         is_new = np.diff([rules >= 0, actions, entities], prepend=-2).any(axis=0)
         found: list[int] = frames[is_new & (rules >= 0)].tolist()
         return found
 
-    def leader_of(self, character: int, frame: int) -> int | None:
+    def coordinator_of(self, character: int, frame: int) -> int | None:
         """Who last decided as that character's coordinator."""
         decisions = self.decisions.within(0, frame)
-        leaders = decisions["member"][decisions["as_coordinator"]]
-        return next(map(int, leaders[self._shares_a_leader(character)[leaders]][::-1]), None)
+        coordinators = decisions["member"][decisions["as_coordinator"]]
+        return next(map(int, coordinators[self._shares_a_coordinator(character)[coordinators]][::-1]), None)
 
-    def _shares_a_leader(self, character: int) -> Rows:
-        """By character. In the hunt each priest has a coordinator to itself."""
-        characters, is_hunt = self.header.characters, self.header.world == "hunt"
-        return np.array(
-            [
-                at == character if is_hunt else own.side == characters[character].side
-                for at, own in enumerate(characters)
-            ]
-        )
+    def _shares_a_coordinator(self, character: int) -> Rows:
+        """A flag for each character. In the hunt each priest has a coordinator to itself."""
+        sides = np.array([each.side for each in self.header.characters])
+        groups = np.arange(len(sides)) if self.header.world == "hunt" else sides
+        return np.asarray(groups == groups[character])
 
     def poses_at(self, frame: int) -> Rows:
         """In a user's game a character has a pose only when it decides, and keeps it until the next time."""
         if self.header.world:
             return self.poses.at(frame)
         poses = self.poses.within(0, frame)
-        return poses[
-            [
-                at
-                for character in range(len(self.header.characters))
-                if (at := _last_of(poses, character=character)) is not None
-            ]
-        ]
+        latest = (_last_of(poses, character=character) for character in range(len(self.header.characters)))
+        return poses[[at for at in latest if at is not None]]
 
 
 def _last_of(rows: Rows, **wanted: int) -> int | None:
     for first in (max(len(rows) - 512, 0), 0):  # it is nearly always recent
-        if len(
-            found := np.flatnonzero(np.all([rows[name][first:] == value for name, value in wanted.items()], axis=0))
-        ):
+        found = np.flatnonzero(np.all([rows[name][first:] == value for name, value in wanted.items()], axis=0))
+        if len(found):
             return first + int(found[-1])
     return None

@@ -15,42 +15,42 @@ from cunning.mind.tables import NONE
 
 Rows = np.ndarray[Any, Any]
 
-# A column of these kinds is a place in the header's list of that name. A entity or a reel may be NONE.
+# A column of these kinds holds indices into the header's list of that name. An entity or a snapshot may be NONE.
 CHARACTER, ENTITY, WORD, SNAPSHOT = "characters", "entities", "words", "snapshots"
 _TYPES = {CHARACTER: "<i4", ENTITY: "<i4", WORD: "<i4", SNAPSHOT: "<i4"}
-_AMOUNT, _EXACT, _COUNT = "<f4", "<f8", "<i8"
+_FLOAT, _DOUBLE, _LONG = "<f4", "<f8", "<i8"
 
 COLUMNS: dict[str, dict[str, str]] = {
-    "frames": {"time": _EXACT, "first_score": _AMOUNT, "second_score": _AMOUNT},
+    "frames": {"time": _DOUBLE, "first_score": _FLOAT, "second_score": _FLOAT},
     "poses": {
         "character": CHARACTER,
-        **dict.fromkeys(("x", "y", "facing", "health", "max_health", "power", "max_power", "progress"), _AMOUNT),
+        **dict.fromkeys(("x", "y", "facing", "health", "max_health", "power", "max_power", "progress"), _FLOAT),
         **dict.fromkeys(("power_name", "cast", "began", "stance", "objective"), WORD),
         **dict.fromkeys(("target", "cast_target"), ENTITY),
         "is_nowhere": "|b1",  # its game gave it no x and y
     },
     "props": {  # all else that is on the field
         **dict.fromkeys(("kind", "name"), WORD),
-        **dict.fromkeys(("x", "y", "size", "level"), _AMOUNT),
+        **dict.fromkeys(("x", "y", "size", "level"), _FLOAT),
         **dict.fromkeys(("entity", "owner", "target"), ENTITY),
     },
-    "effects": {"character": CHARACTER, "name": WORD, "harmful": "|b1", "stacks": "<i2", "ends": _AMOUNT},
-    "paths": {"character": CHARACTER, "x": _AMOUNT, "y": _AMOUNT},
-    "hits": {"character": CHARACTER, "target": CHARACTER, "amount": _AMOUNT},
-    # Its earnings are `length` numbers from `start`: a word and an amount in turn.
+    "effects": {"character": CHARACTER, "name": WORD, "harmful": "|b1", "stacks": "<i2", "ends": _FLOAT},
+    "paths": {"character": CHARACTER, "x": _FLOAT, "y": _FLOAT},
+    "hits": {"character": CHARACTER, "target": CHARACTER, "amount": _FLOAT},
+    # Its measures are `length` numbers from `start`: a word and an amount in turn.
     "payments": {
         "character": CHARACTER,
         "snapshot": SNAPSHOT,
         "rule": "<i4",
         "target": ENTITY,
-        "began": _AMOUNT,
-        "reward": _AMOUNT,
-        "start": _COUNT,
-        "length": _COUNT,
+        "began": _FLOAT,
+        "reward": _FLOAT,
+        "start": _LONG,
+        "length": _LONG,
     },
     "decisions": {name: dtype_of(DecisionRecord)[name].str for name in dtype_of(DecisionRecord).names or ()}
     # `weights` is where they start among the numbers; NONE for those of the brain's text.
-    | {"member": CHARACTER, "brain": SNAPSHOT, "entity": ENTITY, "weights": _COUNT},
+    | {"member": CHARACTER, "brain": SNAPSHOT, "entity": ENTITY, "weights": _LONG},
 }
 _BLANKS = {ENTITY: NONE, SNAPSHOT: NONE}
 
@@ -80,26 +80,26 @@ def stored_name(name: str) -> str:
 
 
 class GrowableArray:
-    """An array that is cheap to add to."""
+    """An array that doubles its capacity when it is full, so that appending is cheap."""
 
     def __init__(self, rows: Rows) -> None:
-        self._room, self._count = rows, len(rows)
+        self._buffer, self._count = rows, len(rows)
 
     def __len__(self) -> int:
         return self._count
 
     @property
     def rows(self) -> Rows:
-        return self._room[: self._count]
+        return self._buffer[: self._count]
 
     def grow(self, count: int) -> Rows:
         """Returns the new rows, to be filled in."""
-        if self._count + count > len(self._room):
-            room = np.empty(2 * (self._count + count), self._room.dtype)
-            room[: self._count] = self.rows
-            self._room = room
+        if self._count + count > len(self._buffer):
+            buffer = np.empty(2 * (self._count + count), self._buffer.dtype)
+            buffer[: self._count] = self.rows
+            self._buffer = buffer
         self._count += count
-        return self._room[self._count - count : self._count]
+        return self._buffer[self._count - count : self._count]
 
     def append(self, values: Any) -> int:
         """Returns where they start."""
@@ -129,7 +129,7 @@ class Table(GrowableArray):
         return rows
 
     def within(self, first: int, last: int) -> Rows:
-        """Of these frames and all between."""
+        """The rows of these two frames and all between."""
         frames = self.rows["frame"]
         return self.rows[bisect_left(frames, first) : bisect_left(frames, last + 1)]
 

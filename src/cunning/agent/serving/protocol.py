@@ -28,7 +28,7 @@ class BrokenLineError(ConnectionError):
 
 
 def lines_of(stream: BufferedIOBase) -> Iterator[bytes | None]:
-    """None stands for a line that is too long, which is skipped and never held. Blank lines are nothing."""
+    """The lines that are not blank. One that is too long is never held in memory, and None comes in its place."""
     while line := stream.readline(MAX_LINE_BYTES + 1):
         is_too_long = len(line) > MAX_LINE_BYTES
         while not line.endswith(b"\n"):
@@ -47,27 +47,29 @@ class ProtocolSession:
 
     def __init__(self) -> None:
         self.agents: dict[str, Agent] = {}
-        self._calls = {name.removeprefix("call_"): getattr(self, name) for name in dir(self) if name[:5] == "call_"}
+        self._calls = {
+            name.removeprefix("call_"): getattr(self, name) for name in dir(self) if name.startswith("call_")
+        }
 
     def answer(self, line: bytes | None) -> Reply:
         """A call that fails gets an error in its place, and the others go on."""
         echo: Reply = {}
         try:
-            request = _parsed(line)
-            echo = {"id": request["id"]} if _is_plain(request.get("id")) else {}
+            request = _parse_request(line)
+            echo = {"id": request["id"]} if _is_id(request.get("id")) else {}
             return echo | {"results": [self._result_of(call) for call in _calls_in(request)]}
         except CunningError as error:
             return echo | {"error": str(error)}
 
     def failed(self, call: Any, error: str) -> None:
-        """Told of each call that fails."""
+        """A hook for subclasses, called for each call that fails."""
 
     def call_decide(self, agent: Any, scene: Any, now: Any = None, explain: Any = False) -> Reply:
-        return _told(self.agent_named(agent).decide(_as_object(scene, "scene"), now), explain)
+        return _decision_reply(self.agent_named(agent).decide(_as_object(scene, "scene"), now), explain)
 
     def call_coordinate(self, agent: Any, scene: Any, now: Any = None, explain: Any = False) -> Reply:
         decision = self.agent_named(agent).coordinate(None if scene is None else _as_object(scene, "scene"), now)
-        return _told(decision, explain) if decision else {}
+        return _decision_reply(decision, explain) if decision else {}
 
     def call_steer(self, agent: Any, scene: Any) -> Reply:
         return dict(zip("xy", self.agent_named(agent).steer(_as_object(scene, "scene")), strict=True))
@@ -107,7 +109,7 @@ class ProtocolSession:
 
     def _result_of(self, call: Any) -> Reply:
         try:
-            keys = _folded(_as_object(call, "call"))
+            keys = _fold_keys(_as_object(call, "call"))
             name = keys.pop("call", None)
             if not isinstance(name, str) or fold(name) not in self._calls:
                 what = "'call' is missing" if name is None else f"there is no call '{shorten(str(name))}'"
@@ -125,25 +127,25 @@ class ProtocolSession:
 
 def as_name(value: Any, key: str) -> str:
     """A number will do, as many engines give their objects one."""
-    if not _is_plain(value):
+    if not _is_id(value):
         raise CunningError(f"'{key}' must be a name, as text or a number, not {shorten(json.dumps(value))}")
     return str(whole(value))
 
 
 def whole(value: Any) -> Any:
-    """Some languages have only one kind of number."""
+    """Turn 2.0 into 2, since some languages have only one kind of number."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _told(decision: Decision, explain: Any) -> Reply:
+def _decision_reply(decision: Decision, explain: Any) -> Reply:
     reply = decision._summary()
     if reply["target"] is not None:
         identity = decision._scene.ids[decision._row]
-        reply["target"]["id"] = identity if _is_plain(identity) else None
+        reply["target"]["id"] = identity if _is_id(identity) else None
     return reply | {"explanation": decision.explain()} if explain else reply
 
 
-def _parsed(line: bytes | None) -> dict[str, Any]:
+def _parse_request(line: bytes | None) -> dict[str, Any]:
     if line is None:
         raise CunningError(f"the line is over the limit of {MAX_LINE_BYTES >> 20} MB; send fewer calls in each")
     try:
@@ -161,7 +163,7 @@ def _parsed(line: bytes | None) -> dict[str, Any]:
         raise CunningError("the line nests too deeply, or has a number with too many digits") from None
     if not isinstance(request, dict):
         raise CunningError(f"a request is one object: {_SHAPE}")
-    return _folded(request)
+    return _fold_keys(request)
 
 
 def _calls_in(request: dict[str, Any]) -> list[Any]:
@@ -173,16 +175,17 @@ def _calls_in(request: dict[str, Any]) -> list[Any]:
 
 
 def _require_keys(name: str, method: Callable[..., Any], keys: dict[str, Any]) -> None:
-    parameters = _parameters_of(method)
-    for key in keys.keys() - parameters.keys():
-        raise CunningError(f"{name} has no key '{shorten(key)}'{suggestion(key, parameters)}")
+    parameters = _required_by_key(method)
+    for key in keys:
+        if key not in parameters:
+            raise CunningError(f"{name} has no key '{shorten(key)}'{suggestion(key, parameters)}")
     for key, is_required in parameters.items():
         if is_required and key not in keys:
             raise CunningError(f"{name} needs the key '{key}'")
 
 
 @cache
-def _parameters_of(method: Callable[..., Any]) -> dict[str, bool]:
+def _required_by_key(method: Callable[..., Any]) -> dict[str, bool]:
     parameters = list(inspect.signature(method).parameters.values())[1:]
     return {parameter.name: parameter.default is parameter.empty for parameter in parameters}
 
@@ -193,12 +196,12 @@ def _as_object(value: Any, what: str) -> dict[str, Any]:
     return value
 
 
-def _folded(table: dict[str, Any]) -> dict[str, Any]:
+def _fold_keys(table: dict[str, Any]) -> dict[str, Any]:
     folded = {fold(key): value for key, value in table.items()}
     if len(folded) < len(table):
         raise CunningError(str(RepeatedKeyError(str(repeated_key(table)))))
     return folded
 
 
-def _is_plain(value: Any) -> bool:
+def _is_id(value: Any) -> bool:
     return isinstance(value, str) or is_finite(value)

@@ -8,6 +8,6 @@ from cunning.inspector.view import View
 
 def all_views() -> list[type[View]]:
     modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
-    kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
-    titled = (kind for kind in kinds if issubclass(kind, View) and kind.TITLE)
-    return sorted(titled, key=lambda kind: (kind.ORDER, kind.TITLE))
+    classes = {cls for module in modules for cls in vars(module).values() if isinstance(cls, type)}
+    titled = (cls for cls in classes if issubclass(cls, View) and cls.TITLE)
+    return sorted(titled, key=lambda cls: (cls.ORDER, cls.TITLE))

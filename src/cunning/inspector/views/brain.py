@@ -19,7 +19,7 @@ from cunning.inspector.widgets.editor import Editor, editor_button
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select
 from cunning.worlds.compiled.frame_writer import COLOURS
 
-_PAUSE = 0.3  # seconds without typing, after which the text is checked
+_CHECK_DELAY = 0.3  # seconds without typing, after which the text is checked
 _MAX_LISTED = 4  # problems
 
 
@@ -40,15 +40,15 @@ class _OpenFile:
 
 
 class BrainView(View):
-    TITLE, ORDER, WIDTH = "Brain", 50, "roomy"
+    TITLE, ORDER, WIDTH = "Brain", 50, "half"
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         super().__init__(session, redraw)
-        self._editor = Editor(self._take_drafts, self._act)
-        self._verdict = ComparePanel(session, redraw)
+        self._editor = Editor(self._receive_drafts, self._act)
+        self._compare_panel = ComparePanel(session, redraw)
         self._shown: _OpenFile | None = None
         self._file: BrainFile | None = None
-        self._picks = session.picks
+        self._selection_count = session.selection_count
         self._version: object = None
         self._checked: object = None
         self._problems: list[Problem] = []
@@ -71,7 +71,7 @@ class BrainView(View):
         keys = {file.key for file in in_teams}
         drafted = [BrainFile.from_key(key) for key in self.session.drafts]
         others = [file for file in drafted if file.key not in keys]
-        line = self._follow(in_teams, others)
+        line = self._choose_file(in_teams, others)
         if not (file := self._file):
             return remark("Neither team has a brain.")
         own = {each.key: each for each in in_teams}
@@ -84,7 +84,7 @@ class BrainView(View):
         self._editor.show(file.key, file.path.name, bool(reason) and not shown.is_unsaved, saved, self._marks)
         if line:
             self._editor.reveal(line)
-        self._verdict.refresh(file.side)
+        self._compare_panel.refresh(file.side)
         names = {
             f"{each.side}|{each.path}": _label(each, each in in_teams, opened.get(each.key))
             for each in [*in_teams, *others, file]
@@ -100,9 +100,9 @@ class BrainView(View):
             ),
             (swapped := self.session.swaps.get(self.session.character))
             and remark(f"This character now plays {swapped}."),
-            _trouble(shown, can_save=not reason),
+            _file_alert(shown, can_save=not reason),
             file not in in_teams and remark(f"Neither team uses {file.path}."),
-            file.is_protected and _protection(file, file in tab_edits),
+            file.is_protected and _protection_note(file, file in tab_edits),
             self._listed_problems(file.path),
         ]
 
@@ -132,7 +132,7 @@ class BrainView(View):
         self.panel.act(action, draft)
         self.refresh()  # so that the browser hears of a save, also if another view is opened at once
 
-    def _take_drafts(self, drafts: list[Draft]) -> None:
+    def _receive_drafts(self, drafts: list[Draft]) -> None:
         before, self.session.drafts = self.session.drafts, {draft.key: draft for draft in drafts}
         if not self._has_report:
             self._has_report = True
@@ -148,16 +148,18 @@ class BrainView(View):
             (file for file in self._team_editor.files() if file.key == draft.key), BrainFile.from_key(draft.key)
         )
 
-    def _follow(self, in_teams: list[BrainFile], others: list[BrainFile]) -> int | None:
-        """Open the brain of the character that is looked at, or the spot that was asked for. Returns its line."""
+    def _choose_file(self, in_teams: list[BrainFile], others: list[BrainFile]) -> int | None:
+        """Open the brain of the selected character, or the file that was asked for. Returns the line to show."""
         session = self.session
-        (name, line), session.spot = session.spot or ("", None), None
+        name, line = session.edit_location or ("", None)
+        session.edit_location = None
         is_in_use = self._file in in_teams or (self._file and self._file.key in session.drafts)
         has_left = self._version is not self._team_editor.current and not is_in_use
-        has_picked, self._picks, self._version = session.picks != self._picks, session.picks, self._team_editor.current
-        if name or has_picked or has_left or not self._file:  # never by itself while there is unsaved text on show
-            side, moment = session.recording.header.characters[session.character].side, session.moment
-            wanted = name or (moment and moment.snapshot.name)
+        has_selected = session.selection_count != self._selection_count
+        self._selection_count, self._version = session.selection_count, self._team_editor.current
+        if name or has_selected or has_left or not self._file:  # never by itself while there is unsaved text on show
+            side, decision = session.recording.header.characters[session.character].side, session.decision
+            wanted = name or (decision and decision.snapshot.name)
             self._file = min(in_teams or others, key=lambda f: (f.path.name != wanted, f.side != side), default=None)
             if name and not (self._file and self._file.path.name == name):
                 ui.notify(f"{name} belongs to neither team, so it cannot be edited here.")
@@ -185,7 +187,7 @@ class BrainView(View):
     def _check(self, shown: _OpenFile, line: int | None) -> None:
         file, text, team_editor = shown.file, shown.text, self._team_editor
         state = (file, text, id(team_editor.current), tuple(team_editor.errors))
-        if not line and (state == self._checked or time.monotonic() < self._typed_at + _PAUSE):
+        if not line and (state == self._checked or time.monotonic() < self._typed_at + _CHECK_DELAY):
             return
         if team_editor.played_text(file) is None:  # no brain that plays has it, so it can be checked only once saved
             self._problems = [] if shown.is_unsaved else [p for p in team_editor.errors if _is_in(p, file.path)]
@@ -201,16 +203,14 @@ class BrainView(View):
             return ""
         if not is_in_teams:
             return "Saved"
-        return (
-            "Saved with errors"
-            if self._team_editor.errors
-            else f"Playing the version {self._team_editor.current.label}"
-        )
+        if self._team_editor.errors:
+            return "Saved with errors"
+        return f"Playing the version {self._team_editor.current.label}"
 
     def _listed_problems(self, path: Path) -> Node:
         errors = [problem for problem in self._problems if problem.severity == "error"]
         listed = [
-            h("li", button(f"Line {p.place.line}", "line", p.place.line, look="link"), f" {p.message}")
+            h("li", button(f"Line {p.place.line}", "line", p.place.line, css="link"), f" {p.message}")
             if p.place and p.place.line and _is_in(p, path)
             else h("li", str(p))
             for p in errors[:_MAX_LISTED]
@@ -225,7 +225,7 @@ def _label(file: BrainFile, is_in_teams: bool, opened: _OpenFile | None) -> str:
     return f"{label} •" if opened and opened.is_unsaved else label
 
 
-def _trouble(shown: _OpenFile, can_save: bool) -> Node:
+def _file_alert(shown: _OpenFile, can_save: bool) -> Node:
     name = shown.file.path.name
     if not can_save:
         return shown.is_unsaved and alert("Your text cannot be saved here. Download it to keep it.")
@@ -241,11 +241,11 @@ def _trouble(shown: _OpenFile, can_save: bool) -> Node:
     return shown.read_error and alert(shown.read_error)
 
 
-def _protection(file: BrainFile, is_edited: bool) -> Node:
+def _protection_note(file: BrainFile, is_edited: bool) -> Node:
     return remark(
         "A stock brain" if file.is_stock else "A run's own copy",
         " is never changed: your saves play in this tab. Download the text to keep it. ",
-        is_edited and button("Put back the original text", "original", look="link"),
+        is_edited and button("Put back the original text", "original", css="link"),
     )
 
 

@@ -14,19 +14,19 @@ from cunning.inspector.training_form import TrainingForm
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark, select, table
 from cunning.inspector.widgets.panel import Panel
-from cunning.lab.match.statistics import verdict_of
+from cunning.lab.match.statistics import Standing, verdict_of
 
-_LOOK_EVERY = 1.0  # seconds
+_POLL_INTERVAL = 1.0  # seconds
 _MAX_LINES = 400
 
 
 class LearningView(View):
-    TITLE, ORDER, WIDTH = "Learning", 70, "wide"
+    TITLE, ORDER, WIDTH = "Learning", 70, "full"
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         with ui.element().classes("learning"):
             self._form = session.team_editor and TrainingForm(session, session.team_editor, redraw)
-            with ui.element().classes("course"):
+            with ui.element().classes("run-summary"):
                 super().__init__(session, redraw)
                 self._chart_box, self._picker = ui.element().classes("charts"), Panel(self, redraw)
                 self._weights_box = ui.element().classes("charts")
@@ -34,7 +34,7 @@ class LearningView(View):
         self._charts: dict[str, ui.echart] = {}
         self._summary: RunSummary | None = None
         self._stamp: object = None
-        self._looked_at, self._file, self._error = 0.0, "", ""
+        self._polled_at, self._file, self._error = 0.0, "", ""
 
     @classmethod
     def applies(cls, session: Session) -> bool:
@@ -48,38 +48,22 @@ class LearningView(View):
         if not (summary := self._summary):
             waiting = "Start a run, and its curves appear here as it learns. Or open one: cunning inspect RUN-FOLDER"
             return alert(self._error) if self._error else h(".empty", waiting)
+        progress = remark(f"{trainer.run} · saved at {summary.progress}", _objective(summary))
         is_idle = not trainer.is_busy
+        can_resume = is_idle and summary.can_resume and not (trainer.job and trainer.job.result)
         can_watch = is_idle and summary.is_finished and self.session.team_editor
         return [
             h(
                 ".headline.spread",
-                h(
-                    "div",
-                    h("h2", summary.title),
-                    remark(f"{trainer.run} · saved at {summary.progress}", _aim(summary)),
-                ),
-                is_idle
-                and summary.can_resume
-                and not (trainer.job and trainer.job.result)
-                and button("Resume", "resume", look="main"),
-                can_watch and button("Watch what it learned", "watch", look="main"),
+                h("div", h("h2", summary.title), progress),
+                can_resume and button("Resume", "resume", css="main"),
+                can_watch and button("Watch what it learned", "watch", css="main"),
             ),
             self._error and alert(self._error),
             _edited_files(summary),
             [alert(warning) for warning in summary.warnings],
             trainer.job and job_state(trainer.job),
-            (
-                h(
-                    ".tiles",
-                    standing_tile(before, "before"),
-                    after and standing_tile(after, "after"),
-                    after
-                    and h(
-                        f".tile.{(v := verdict_of(before, after))}", h("small", "Verdict"), h("strong", v.capitalize())
-                    ),
-                )
-                for before, after in summary.judgements
-            ),
+            (h(".tiles", _judgement(before, after)) for before, after in summary.judgements),
         ]
 
     def on_stop(self) -> None:
@@ -98,7 +82,7 @@ class LearningView(View):
         self._draw()
 
     def _read(self) -> None:
-        if not (folder := self.session.trainer.run) or time.monotonic() < self._looked_at + _LOOK_EVERY:
+        if not (folder := self.session.trainer.run) or time.monotonic() < self._polled_at + _POLL_INTERVAL:
             return
         try:
             if (stamp := stamp_of(folder, self._summary)) != self._stamp:
@@ -106,7 +90,7 @@ class LearningView(View):
                 self._draw()
         except (CunningError, OSError) as error:
             self._error = str(error)
-        self._looked_at = time.monotonic()
+        self._polled_at = time.monotonic()
 
     def _draw(self) -> None:
         summary = self._summary
@@ -137,7 +121,15 @@ class LearningView(View):
                 self._charts.pop(name).delete()
 
 
-def _aim(summary: RunSummary) -> Node:
+def _judgement(before: Standing, after: Standing | None) -> Node:
+    yield standing_tile(before, "before")
+    if after:
+        verdict = verdict_of(before, after)
+        yield standing_tile(after, "after")
+        yield h(f".tile.{verdict}", h("small", "Verdict"), h("strong", verdict.capitalize()))
+
+
+def _objective(summary: RunSummary) -> Node:
     if summary.learns_from_rewards:
         return [
             " · it learns from its brains' rewards",
@@ -164,13 +156,13 @@ def _movement(summary: RunSummary, file: str) -> float:
 
 
 def _rules(rules: list[RuleSummary]) -> Node:
-    most = max(rule.share for rule in rules) or 1.0
+    largest = max(rule.share for rule in rules) or 1.0
     rows = (
         [
             [h("i.swatch", style=f"background:{colour}"), str(rule.line)],
             h("span.rule-text", rule.text),
             rule.weights and f"{rule.weights[0]:.2f} → {rule.weights[-1]:.2f}",
-            bar(rule.share / most, text=f"{rule.share:.1%}"),
+            bar(rule.share / largest, text=f"{rule.share:.1%}"),
         ]
         for rule, colour in zip(rules[:_MAX_LINES], colours_of(rules), strict=False)
     )

@@ -1,10 +1,10 @@
-"""What happened to one character up to the moment on show."""
+"""What happened to one character up to the frame on show."""
 
 from itertools import islice
 
 from cunning.agent.recording.logs import combat_log, reward_log
 from cunning.inspector.view import View
-from cunning.inspector.widgets.markup import Node, button, clock, h, remark, table
+from cunning.inspector.widgets.markup import Node, button, format_time, h, remark, table
 
 _PAGE = 40  # lines
 
@@ -19,14 +19,14 @@ class _Log(View):
         self._shown += _PAGE
 
     def _time(self, frame: int) -> Node:
-        time = clock(self.session.recording.time_of(frame))
+        time = format_time(self.session.recording.time_of(frame))
         return h("button.link", time, press=("seek", frame), title="Go to this moment")
 
-    def _listed(self, headings: list[str], rows: list[list[Node]], otherwise: str) -> Node:
+    def _listed(self, headings: list[str], rows: list[list[Node]], if_empty: str) -> Node:
         recording, character = self.session.recording, self.session.character
         return [
             h(".headline", h(f"h2.side-{recording.header.characters[character].side}", recording.name_of(character))),
-            table(headings, rows) if rows else remark(otherwise),
+            table(headings, rows) if rows else remark(if_empty),
             len(rows) == self._shown and button("Show earlier ones", "more"),
         ]
 
@@ -46,10 +46,12 @@ class RewardLog(_Log):
 
     def render(self) -> Node:
         session = self.session
-        earnings = islice(reward_log(session.recording, session.moments, session.character, session.frame), self._shown)
+        entries = islice(
+            reward_log(session.recording, session.decisions, session.character, session.frame), self._shown
+        )
         rows = [
             [self._time(e.frame), e.purpose, e.measures or "nothing", "–" if e.reward is None else f"{e.reward:.3g}"]
-            for e in earnings
+            for e in entries
         ]
-        otherwise = "It has earned nothing yet. A behavior is paid when it ends."
-        return self._listed(["Time", "For", "Measured", ">Reward"], rows, otherwise)
+        if_empty = "It has earned nothing yet. A behavior is paid when it ends."
+        return self._listed(["Time", "For", "Measured", ">Reward"], rows, if_empty)

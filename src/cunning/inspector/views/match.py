@@ -28,7 +28,7 @@ class MatchView(View):
             self.on_play(str(self._fights))
         assert self._job
         sizes = select("Fights", {size: f"{size:,} fights" for size in _SIZES}, self._fights, "play")
-        title = h("h2", f"The match of seed {self.session.opening.seed}")
+        title = h("h2", f"The match of seed {self.session.arguments.seed}")
         unsaved = ", ".join(self.session.unsaved_names())
         return [
             h(".headline.spread", title, sizes),
@@ -40,8 +40,9 @@ class MatchView(View):
     def on_play(self, size: str) -> None:
         assert self.session.team_editor
         self.on_stop()
-        self._fights, self._version = fights, version = int(size), self.session.team_editor.current
-        matchup, seed = version.world.matchup(*version.teams), self.session.opening.seed
+        fights, version = int(size), self.session.team_editor.current
+        self._fights, self._version = fights, version
+        matchup, seed = version.world.matchup(*version.teams), self.session.arguments.seed
         self._job = self.session.start_job(lambda progress: play_match(matchup, fights, seed, progress=progress))
 
     def on_stop(self) -> None:
@@ -52,18 +53,16 @@ class MatchView(View):
         self.session.watch(index)
 
     def _result(self, result: MatchResult) -> Node:
-        standing, most = result.standing, max(result.action_uses.values(), default=0) or 1
+        standing, largest = result.standing, max(result.action_uses.values(), default=0) or 1
         yield standing_tile(standing, self.session.recording.header.teams[0])
         yield h("h3", "Its worst losses" if isinstance(standing, Score) else "Its worst fights")
-        for defeat in result.worst:
-            told = [h("b", f"▶ Fight {defeat.index + 1}"), f" {defeat.account}"]
-            yield h(
-                "button.defeat" + ".current" * (defeat.index == self.session.index), told, click=("watch", defeat.index)
-            )
+        for loss in result.worst:
+            text = [h("b", f"▶ Fight {loss.index + 1}"), f" {loss.account}"]
+            is_current = loss.index == self.session.index
+            yield h("button.loss", text, classes={"current": is_current}, click=("watch", loss.index))
         yield not result.worst and remark("It lost none.")
         means = ([name, format_amount(total / standing.fights)] for name, total in result.measures.items())
         yield table(["Measure", ">A fight"], means)
         uses = list(result.action_uses.items())[:_MAX_ACTIONS]
-        yield table(
-            ["Commonest actions", ">A fight"], ([a, bar(n / most, text=f"{n / standing.fights:.1f}")] for a, n in uses)
-        )
+        rows = ([action, bar(count / largest, text=f"{count / standing.fights:.1f}")] for action, count in uses)
+        yield table(["Commonest actions", ">A fight"], rows)

@@ -7,7 +7,7 @@ from cunning.inspector.widgets.markup import Node, bar, button, h, remark, selec
 from cunning.mind.explain.trace import Refusal
 
 _PAGE = 100  # rules
-_SIGNS = {"chosen": "✓ chosen", "blocked": "✕ blocked", "outranked": "outranked", "no match": "no match"}
+_VERDICT_LABELS = {"chosen": "✓ chosen", "blocked": "✕ blocked", "outranked": "outranked", "no match": "no match"}
 
 
 class RulesView(DecisionView):
@@ -15,17 +15,17 @@ class RulesView(DecisionView):
     _opened: tuple[str, int] | None = None  # a brain's name, and a rule of it
     _is_ranked, _shown = True, _PAGE
 
-    def explain(self, moment: RecordedDecision) -> Node:
-        standings = sorted(moment.standings, key=_rank) if self._is_ranked else moment.standings
+    def explain(self, decision: RecordedDecision) -> Node:
+        rule_outcomes = sorted(decision.rule_outcomes, key=_rank) if self._is_ranked else decision.rule_outcomes
         order = select("Order", {True: "By rank", False: "As written"}, self._is_ranked, "reorder")
-        rest = len(standings) - self._shown
+        rest = len(rule_outcomes) - self._shown
         return [
-            headline(self.session, moment),
-            standings and h(".rule-heads", order, h("span", "Match"), h("span", "Score")),
-            h("div", (self._rule(moment, standing) for standing in standings[: self._shown])),
+            headline(self.session, decision),
+            rule_outcomes and h(".rule-heads", order, h("span", "Match"), h("span", "Score")),
+            h("div", (self._rule(decision, outcome) for outcome in rule_outcomes[: self._shown])),
             rest > 0 and button(f"Show more of the other {rest:,} rules", "more"),
-            _choices(moment),
-            _outputs(moment),
+            _choices(decision),
+            _outputs(decision),
         ]
 
     def on_open(self, brain: str, index: int, frame: int) -> None:
@@ -39,47 +39,41 @@ class RulesView(DecisionView):
     def on_more(self) -> None:
         self._shown += _PAGE
 
-    def _rule(self, moment: RecordedDecision, standing: RuleOutcome) -> Node:
-        best, rule, is_open = standing.best, standing.rule, self._opened == (moment.snapshot.name, standing.index)
+    def _rule(self, decision: RecordedDecision, outcome: RuleOutcome) -> Node:
+        best, rule, is_open = outcome.best, outcome.rule, self._opened == (decision.snapshot.name, outcome.index)
         match, score = (best.match, best.score) if best else (0.0, 0.0)
-        refusals = moment.trace.refusals(best) if best else []
-        verdict = h("span.verdict", _SIGNS[standing.verdict])
+        refusals = decision.trace.refusals(best) if best else []
+        verdict = h("span.verdict", _VERDICT_LABELS[outcome.verdict])
+        source = f"{decision.where(rule)} · weight {outcome.weight:.2g}"
         return h(
-            f".rule.{standing.verdict.replace(' ', '-')}" + ".opened" * is_open,
+            f".rule.{outcome.verdict.replace(' ', '-')}",
             h(
                 "button.rule-head",
-                h(
-                    "span",
-                    verdict,
-                    h(
-                        "small",
-                        f"{moment.where(rule)} · weight {standing.weight:.2g}",
-                        best and f" · on {moment.names[best.row]}",
-                    ),
-                ),
+                h("span", verdict, h("small", source, best and f" · on {decision.names[best.row]}")),
                 bar(match, text=f"{match:.2f}"),
                 bar(score, text=f"{score:.2f}"),
                 rule_text(rule),
-                press=("open", moment.snapshot.name, standing.index, moment.frame),
+                press=("open", decision.snapshot.name, outcome.index, decision.frame),
                 aria_expanded=is_open,
             ),
-            standing.verdict == "blocked" and not is_open and _refusals(refusals[:2], len(refusals)),
-            is_open and h(".workings", self._workings(moment, standing)),
-            key=standing.index,
+            outcome.verdict == "blocked" and not is_open and _refusals(refusals[:2], len(refusals)),
+            is_open and h(".rule-details", self._details(decision, outcome)),
+            classes={"opened": is_open},
+            key=outcome.index,
         )
 
-    def _workings(self, moment: RecordedDecision, standing: RuleOutcome) -> Node:
-        rule = standing.rule
-        for candidate in standing.candidates:
-            if refusals := moment.trace.refusals(candidate):
-                told = "Passed over" if candidate.verdict == "chosen" else "Blocked"
-                yield h("h3", f"{told} on {moment.names[candidate.row]}"), _refusals(refusals, len(refusals))
-        yield h("h3", "Bindings"), bindings_of(moment, standing.index)
+    def _details(self, decision: RecordedDecision, outcome: RuleOutcome) -> Node:
+        rule = outcome.rule
+        for candidate in outcome.candidates:
+            if refusals := decision.trace.refusals(candidate):
+                text = "Passed over" if candidate.verdict == "chosen" else "Blocked"
+                yield h("h3", f"{text} on {decision.names[candidate.row]}"), _refusals(refusals, len(refusals))
+        yield h("h3", "Bindings"), bindings_of(decision, outcome.index)
         yield self.session.team_editor and button("Edit this rule", "edit", rule.source.name, rule.place.line)
 
 
-def _rank(standing: RuleOutcome) -> tuple[int, float]:
-    return list(_SIGNS).index(standing.verdict), -(standing.best.priority if standing.best else 0.0)
+def _rank(outcome: RuleOutcome) -> tuple[int, float]:
+    return list(_VERDICT_LABELS).index(outcome.verdict), -(outcome.best.priority if outcome.best else 0.0)
 
 
 def _refusals(refusals: list[Refusal], count: int) -> Node:
@@ -87,30 +81,32 @@ def _refusals(refusals: list[Refusal], count: int) -> Node:
     return h("ul.refusals", listed, count > len(refusals) and h("li", f"and {count - len(refusals)} more"))
 
 
-def _choices(moment: RecordedDecision) -> Node:
-    if not moment.model.q:
+def _choices(decision: RecordedDecision) -> Node:
+    if not decision.model.q:
         return None
-    if not moment.options:
+    if not decision.options:
         return remark("One of its rules acted, so its table was not consulted.")
     rows = []
-    for option in sorted(moment.options, key=lambda option: (not option.usable, -option.value))[:_PAGE]:
-        is_taken = (option.rule, option.row) == (moment.rule, moment.row)
-        name = f"{moment.model.rules[option.rule].conclusion} on {moment.names[option.row]}".removesuffix(" on itself")
-        refusals = [] if option.usable else moment.trace.refusals_of(option.rule, option.row)
+    for option in sorted(decision.options, key=lambda option: (not option.usable, -option.value))[:_PAGE]:
+        is_taken = (option.rule, option.row) == (decision.rule, decision.row)
+        name = f"{decision.model.rules[option.rule].conclusion} on {decision.names[option.row]}".removesuffix(
+            " on itself"
+        )
+        refusals = [] if option.usable else decision.trace.refusals_of(option.rule, option.row)
         chance = bar(option.probability, text=f"{option.probability:.1%}") if option.usable else "blocked"
-        told = [h("b.chosen", f"✓ {name}") if is_taken else name, refusals and _refusals(refusals[:3], len(refusals))]
-        rows.append([told, f"{option.value:.3g}", chance, f"{option.visits:,.0f}"])
+        text = [h("b.chosen", f"✓ {name}") if is_taken else name, refusals and _refusals(refusals[:3], len(refusals))]
+        rows.append([text, f"{option.value:.3g}", chance, f"{option.visits:,.0f}"])
     return [
         h("h3", "Its state"),
-        h(".chips", (h("span.chip", f"{part}: ", h("b", value)) for part, value in moment.state.items())),
-        bool(moment.record["holds"]) and remark("It is holding to a choice that it drew earlier."),
+        h(".chips", (h("span.chip", f"{part}: ", h("b", value)) for part, value in decision.state.items())),
+        bool(decision.record["holds"]) and remark("It is holding to a choice that it drew earlier."),
         table(["Choice", ">Q-value", ">Probability", ">Tried"], rows),
     ]
 
 
-def _outputs(moment: RecordedDecision) -> Node:
-    for key, output in moment.model.outputs.items():
-        value, setters = moment.trace.output(key)
-        rules = moment.model.all_rules
+def _outputs(decision: RecordedDecision) -> Node:
+    for key, output in decision.model.outputs.items():
+        value, setters = decision.trace.output(key)
+        rules = decision.model.all_rules
         yield h("h3", f"{output.name} = {value:.4g}")
         yield table(["Set by", ">Degree"], ([rule_text(rules[i]), bar(d, text=f"{d:.2f}")] for i, d in setters[:_PAGE]))

@@ -27,10 +27,10 @@ class Note extends CM.WidgetType {
   }
 }
 
-function decoration({ kind, start, end, look, text }, doc) {
-  if (kind === "line") return CM.Decoration.line({ class: look }).range(doc.lineAt(start).from);
-  if (kind === "note") return CM.Decoration.widget({ widget: new Note(text, look), side: 1 }).range(start);
-  return CM.Decoration.mark({ class: look }).range(start, end);
+function decoration({ kind, start, end, css, text }, doc) {
+  if (kind === "line") return CM.Decoration.line({ class: css }).range(doc.lineAt(start).from);
+  if (kind === "note") return CM.Decoration.widget({ widget: new Note(text, css), side: 1 }).range(start);
+  return CM.Decoration.mark({ class: css }).range(start, end);
 }
 
 const textOf = (file) => file.state.doc.toString().replace(LINE_END, "\n").toWellFormed();
@@ -39,7 +39,7 @@ export default {
   props: { storageKey: String, content: String },
   emits: ["part"],
   render: () => Vue.h("div", { class: "editor" }),
-  watch: { content: "takeUp" },
+  watch: { content: "applyContent" },
   mounted() {
     // Each file has its own `state`, and so its own undo history. The other fields are those of Draft in draft.py.
     this.files = new Map();
@@ -84,7 +84,7 @@ export default {
       });
       return state.update({ selection: { anchor: Math.min(cursor, state.doc.length) } }).state;
     },
-    takeUp() {
+    applyContent() {
       const { shown, name, isLocked, saved, marks } = JSON.parse(this.content);
       for (const [key, { text, isTabEdit }] of Object.entries(saved)) {
         if (!this.files.has(key)) this.files.set(key, { key, base: text, sent: [], state: this.newState(text) });
@@ -115,7 +115,7 @@ export default {
         this.restart(file);
       }
     },
-    // With no undo history, so that Ctrl+Z cannot take back a change that was made outside.
+    // Load the saved text with no undo history, so that Ctrl+Z cannot take back a change that was made outside.
     restart(file) {
       const state = this.newState(file.saved, file.state.selection.main.head);
       Object.assign(file, { base: file.saved, sent: [], state, scroll: null });
@@ -139,7 +139,7 @@ export default {
         this.report({ action, draft: this.draftOf(file) });
       }
     },
-    // As an edit that Ctrl+Z takes back.
+    // Replace the text, as an edit that Ctrl+Z takes back.
     replace(key, text) {
       if (key !== this.shown.key) return;
       const changes = { from: 0, to: this.view.state.doc.length, insert: text };

@@ -45,7 +45,7 @@ class Editor(ui.element, component="editor.js"):
         self.run_method("reveal", line)
 
     def replace(self, key: str, text: str) -> None:
-        """As an unsaved edit, which Ctrl+Z takes back."""
+        """Replace the text as an unsaved edit, which Ctrl+Z takes back."""
         self.run_method("replace", key, text)
 
     def release(self, draft: Draft) -> None:
@@ -61,10 +61,10 @@ class Editor(ui.element, component="editor.js"):
                 self._on_action(report["action"], _draft_of(report["draft"]))
 
 
-def editor_button(text: str, action: str, look: str = "", **attributes: object) -> Node:
-    """It acts on the text as the browser has it at the click. "discard" and "download" need no server."""
+def editor_button(text: str, action: str, css: str = "", **attributes: Any) -> Node:
+    """A button that acts on the text as the browser has it at the click. "discard" and "download" need no server."""
     # Without a key, the button under the pointer would be reused for another one when its row changes.
-    return h(f"button.{look}", text, key=action, data_editor=action, **attributes)
+    return h(f"button.{css}", text, key=action, data_editor=action, **attributes)
 
 
 def on_stored_drafts(element: ui.element, handler: Callable[[], None]) -> None:

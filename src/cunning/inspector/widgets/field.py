@@ -8,7 +8,7 @@ from nicegui import ui
 
 class FieldCanvas(ui.element, component="field.js"):
     def __init__(self, on_pick: Callable[[int | None, float, float], None]) -> None:
-        """A click comes with the character that is there, if any, and the spot."""
+        """A click comes with the character that is there, if any, and its x and y."""
         super().__init__()
         self.on("pick", lambda event: on_pick(event.args["character"], event.args["x"], event.args["y"]))
 
@@ -17,5 +17,5 @@ class FieldCanvas(ui.element, component="field.js"):
         self.update()
 
     def show(self, picture: dict[str, Any], seconds: float) -> None:
-        """It glides there from the picture before in that time."""
+        """Positions are interpolated from the previous picture over that time."""
         self.run_method("show", picture, seconds)

@@ -10,14 +10,15 @@ class _Element(list[object]):
     pass
 
 
-def h(tag: str, *children: Node, **attributes: object) -> Node:
-    """`tag` may carry classes, as in `div.card.chosen`.
+def h(tag: str, *children: Node, classes: Mapping[str, object] | None = None, **attributes: object) -> Node:
+    """An HTML element. `tag` may carry classes, as in `div.card`, and `classes` adds those whose value is true.
 
-    `click`, `press`, `change` and `input` take an action: the name of an `on_` method, and its first arguments.
+    `click`, `press`, `change` and `input` each take the name of an `on_` method, with its first arguments.
     """
-    name, *classes = tag.split(".")
+    name, *css = tag.split(".")
+    css += [each for each, is_on in (classes or {}).items() if is_on]
     own = {key.replace("_", "-"): value for key, value in attributes.items() if value is not None}
-    return _Element([name or "div", own | ({"class": " ".join(classes)} if classes else {}), list(_flat(children))])
+    return _Element([name or "div", own | ({"class": " ".join(css)} if css else {}), list(_flat(children))])
 
 
 def _flat(nodes: Iterable[Node]) -> Iterator[object]:
@@ -28,25 +29,25 @@ def _flat(nodes: Iterable[Node]) -> Iterator[object]:
             yield from _flat(node)
 
 
-def button(text: str, *act: object, look: str = "", **attributes: object) -> Node:
-    return h(f"button.{look}", text, click=act, **attributes)
+def button(text: str, *handler: object, css: str = "", **attributes: Any) -> Node:
+    return h(f"button.{css}", text, click=handler, **attributes)
 
 
-def select(label: str, options: Mapping[Any, str], value: object, *act: object) -> Node:
-    """The method gets the option's key as text."""
+def select(label: str, options: Mapping[Any, str], value: object, *handler: object) -> Node:
+    """The `on_` method gets the option's key as text."""
     listed = (h("option", text, value=str(key)) for key, text in options.items())
-    return h("select", listed, value=str(value), change=act, aria_label=label)
+    return h("select", listed, value=str(value), change=handler, aria_label=label)
 
 
-def bar(share: float, look: str = "", text: str = "") -> Node:
-    return h(f"span.bar.{look}", h("i", style=f"width:{min(max(share, 0), 1):.0%}"), text and h("b", text))
+def bar(share: float, css: str = "", text: str = "") -> Node:
+    return h(f"span.bar.{css}", h("i", style=f"width:{min(max(share, 0), 1):.0%}"), text and h("b", text))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Node]]) -> Node:
-    """A heading that begins with > stands over figures."""
-    looks = [".figure" * heading.startswith(">") for heading in headings]
-    head = h("tr", (h(f"th{look}", text.lstrip(">")) for look, text in zip(looks, headings, strict=True)))
-    body = (h("tr", (h(f"td{look}", cell) for look, cell in zip(looks, row, strict=True))) for row in rows)
+    """A heading that begins with > stands over numbers, which are aligned right."""
+    columns = [".number" if heading.startswith(">") else "" for heading in headings]
+    head = h("tr", (h(f"th{css}", text.lstrip(">")) for css, text in zip(columns, headings, strict=True)))
+    body = (h("tr", (h(f"td{css}", cell) for css, cell in zip(columns, row, strict=True))) for row in rows)
     return h("table", h("thead", head), h("tbody", body))
 
 
@@ -58,6 +59,6 @@ def alert(*text: Node) -> Node:
     return h(".alert", text, role="alert")
 
 
-def clock(seconds: float) -> str:
+def format_time(seconds: float) -> str:
     minutes, rest = divmod(round(abs(seconds), 1), 60)
-    return f"{'-' * (seconds < 0)}{minutes:.0f}:{rest:04.1f}"
+    return f"{'-' if seconds < 0 else ''}{minutes:.0f}:{rest:04.1f}"

@@ -31,11 +31,11 @@ export default {
         props.onKeydown = (event) => (event.target.usedByMouse = false);
         props.onInput = (event) => event.target.usedByMouse && release(event);
       }
-      if (tag === "input") this.spareWhileInUse(props);
+      if (tag === "input") this.keepValueWhileInUse(props);
       return Vue.h(tag, props, children.map(this.build));
     },
-    // The server's value lags behind a hand that drags or types.
-    spareWhileInUse(props) {
+    // The server's value lags behind while the user drags or types.
+    keepValueWhileInUse(props) {
       const { value } = props;
       delete props.value;
       props.onVnodeMounted = props.onVnodeUpdated = ({ el }) => {

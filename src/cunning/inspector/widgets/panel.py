@@ -10,11 +10,11 @@ from cunning.inspector.widgets.markup import Node, h
 
 
 class Panel(ui.element, component="panel.js"):
-    def __init__(self, owner: object, after: Callable[[], None], look: str = "") -> None:
-        """An action calls a method of `owner`, and then `after`."""
+    def __init__(self, owner: object, after: Callable[[], None], css: str = "") -> None:
+        """An event calls the `on_` method of `owner` that it names, and then `after`."""
         super().__init__()
         self._owner, self._after = owner, after
-        self.classes(look).on("act", lambda event: self.act(*event.args["act"])).show()
+        self.classes(css).on("act", lambda event: self.act(*event.args["act"])).show()
 
     def show(self, *nodes: Node) -> None:
         if self._props.get("tree") != (tree := json.dumps(h("div", nodes))):
