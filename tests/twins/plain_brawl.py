@@ -12,7 +12,7 @@ def play(rules, teams, healths):
             for side, team in enumerate(healths)
         ]
         standing = [[fighter for fighter in team if fighter["health"] > 0] for team in seen]
-        moves, blows = {}, []
+        moves, hits = {}, []
         for side, team in enumerate(teams):
             team.coordinate({"friend": seen[side], "enemy": seen[1 - side]}, turn)
             for place, own in enumerate(standing[side]):
@@ -22,11 +22,11 @@ def play(rules, teams, healths):
                 )
                 moves[own["id"]] = move = rules.actions[decision.action]
                 victim = decision.target if decision.target in standing[1 - side] else opponent
-                blows += [(victim["id"], move.damage)] if move.damage else []
-        for (side, at), damage in blows:
+                hits += [(victim["id"], move.damage)] if move.damage else []
+        for (side, at), damage in hits:
             healths[side][at] = max(healths[side][at] - damage * moves[side, at].exposure, 0)
         first, second = map(fmean, healths)
-        quiet = 0 if blows else quiet + 1
+        quiet = 0 if hits else quiet + 1
         if min(first, second) <= rules.defeat_at:
             return (first > rules.defeat_at) - (second > rules.defeat_at), turn + 1, healths
         if quiet >= rules.stalemate.quiet_rounds:

@@ -1,4 +1,4 @@
-"""Whether a world keeps the contract on which every match, interval and training run rests."""
+"""Checks that a world keeps its contract. Above all, a fight must depend on its seed and on nothing else."""
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +14,7 @@ from cunning.worlds.contract import Draw, Fight, Matchup, MemberSpec, Result, St
 
 _DRAWS = [Draw(derive_seed(0, "conformance", index), index % 2 == 1) for index in range(8)]
 _MAX_STEPS = 1_000_000
-_OBSERVED_EVERY = 97  # steps at first, and ever more seldom
+_OBSERVED_EVERY = 97  # steps between the first two observations; the gaps then grow
 
 
 def faults_of(matchup: Matchup, first: Team) -> Iterator[str]:
@@ -23,18 +23,21 @@ def faults_of(matchup: Matchup, first: Team) -> Iterator[str]:
         yield from (warning.message for warning in warnings)
         return
     results = [matchup.play(draw) for draw in _DRAWS]
-    expected = list(map(_record, results))
+    expected = list(map(_fingerprint, results))
     if len({result.outcome is None for result in results}) > 1:
         yield "some fights have an outcome, and others only measures"
     if any(result.outcome not in (1, 0, -1, None) or len(result.rule_uses) != len(first.rules) for result in results):
         yield "a result needs an outcome of 1, 0 or -1, and a count of uses for each of the first team's rules"
-    if [_record(matchup.play(draw)) for draw in _DRAWS[::-1]] != expected[::-1]:
+    if [_fingerprint(matchup.play(draw)) for draw in _DRAWS[::-1]] != expected[::-1]:
         yield "a fight depends on more than its seed: the same seeds in another order gave other results"
         return
     with ThreadPoolExecutor(2) as pool:
-        if list(map(_record, pool.map(matchup.play, _DRAWS))) != expected:
+        if list(map(_fingerprint, pool.map(matchup.play, _DRAWS))) != expected:
             yield "fights that are played at the same time disturb each other"
-    if _record(matchup.play(_DRAWS[0], Trial(np.array([rule.weight for rule in first.rules], float)))) != expected[0]:
+    if (
+        _fingerprint(matchup.play(_DRAWS[0], Trial(np.array([rule.weight for rule in first.rules], float))))
+        != expected[0]
+    ):
         yield "a trial of the team's own weights plays otherwise than the team"
     if isinstance(matchup, Steppable):
         if expected.count(expected[0]) == len(expected):
@@ -47,24 +50,25 @@ def _faults_in_steps(fight: Fight, expected: object) -> Iterator[str]:
     fight.step({})  # and then abandoned, which must leave no trace
     fight.reset(_DRAWS[0])
     faults: dict[str, None] = {}
-    observed = {_OBSERVED_EVERY * look * look for look in range(100)}
+    observed = {_OBSERVED_EVERY * index**2 for index in range(100)}
     for step in range(_MAX_STEPS):
-        for member, spec in enumerate(fight.specs if step in observed else ()):
-            faults |= dict.fromkeys(_faults_in_scene(fight.observe(member), spec))
+        if step in observed:
+            for member, spec in enumerate(fight.specs):
+                faults |= dict.fromkeys(_faults_in_scene(fight.observe(member), spec))
         if (result := fight.step({})) is not None:
             break
     yield from faults
-    if result is None or _record(result) != expected:
+    if result is None or _fingerprint(result) != expected:
         yield "a fight that is stepped and observed ends otherwise than the same fight played whole"
 
 
 def _faults_in_scene(scene: Mapping[str, Any], spec: MemberSpec) -> Iterator[str]:
     for group in spec.vocabulary.classes:
-        for thing in [scene[group]] if group == "self" else scene.get(group, ()):
-            if thing.get("id") not in spec.ids[group]:
-                yield f"a scene's {group} has an id that its seat does not list"
+        for seen in [scene[group]] if group == "self" else scene.get(group, ()):
+            if seen.get("id") not in spec.ids[group]:
+                yield f"a scene's {group} has an id that its member's spec does not list"
             for sense in spec.vocabulary.senses.values():
-                if group in sense.classes and not _fits(thing.get(sense.name), sense):
+                if group in sense.classes and not _fits(seen.get(sense.name), sense):
                     yield f"a scene's {group} lacks its {sense.name}, or that is no {sense.kind}"
 
 
@@ -74,5 +78,5 @@ def _fits(value: Any, sense: OfferedSense) -> bool:
     return value in sense.labels if sense.kind == "label" else type(value) is bool
 
 
-def _record(result: Result) -> object:
+def _fingerprint(result: Result) -> object:
     return result.outcome, result.seconds, dict(result.measures), result.rule_uses.tolist()

@@ -1,4 +1,4 @@
-"""What the lab may ask of a world."""
+"""The interface of a world: all that matches, training and evolution may ask of one."""
 
 from __future__ import annotations
 
@@ -33,9 +33,9 @@ class Result:
     outcome: int | None  # 1, 0 or -1; None in a game that has only a score
     seconds: float
     measures: Mapping[str, float]
-    rule_uses: NDArray[np.int64]  # by weight: the actions begun on that rule's word
+    rule_uses: NDArray[np.int64]  # by weight: how many actions that rule started
     action_uses: Mapping[str, int]
-    members: Sequence[Mapping[str, float]] = ()  # each one's measures, where they play each for itself
+    members: Sequence[Mapping[str, float]] = ()  # each member's measures, where they are scored separately
     side: str = ""  # "a" or "b", in a user's game whose sides are swapped. On "b" there are no measures
 
 
@@ -47,8 +47,8 @@ class FightError(CunningError):
         self.seed = seed
         self.swapped = False
         self.trial: Trial | None = None
-        self.teams: list[str] | None = None  # where a run knows better than the command line
-        self.match_reproduces = True  # not so if the team was learning in it, or it was one of the checks
+        self.teams: list[str] | None = None  # set by a run whose teams are not those on the command line
+        self.match_reproduces = True  # False if the team was learning, or the fight was one of the checks
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FightError, (self.problems[0].message, self.seed, self.problems[0].place), vars(self)
@@ -84,7 +84,8 @@ class Fight(Protocol):
 
     def reset(self, draw: Draw) -> None: ...
 
-    def in_play(self, member: int) -> bool: ...
+    def in_play(self, member: int) -> bool:
+        """False once the member is dead and will not respawn."""
 
     def observe(self, member: int) -> dict[str, Any]:
         """The member's scene, as `brain.decide` takes it."""
@@ -98,13 +99,13 @@ class Matchup(Protocol):
 
     @property
     def fights_per_task(self) -> int:
-        """How many make it worth handing them to a thread."""
+        """How many fights to batch into one task, so that handing it to a thread is worth the overhead."""
 
     @property
     def reward_measures(self) -> Mapping[str, Scale]: ...
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
-        """Get ready for so many fights at once. Returns warnings of what may make their results mean little."""
+        """Prepare to play on this many threads. Returns warnings about anything that could spoil the results."""
 
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         """A whole fight, in which a trial sets the first team's weights."""
@@ -123,7 +124,7 @@ class Remote(Protocol):
     def cores(self) -> int: ...
 
     def submit(self, fights: Sequence[tuple[Draw, Trial | None]]) -> Callable[[], list[Result]]:
-        """Returns what waits for their results."""
+        """Returns a function that waits for their results."""
 
 
 @runtime_checkable

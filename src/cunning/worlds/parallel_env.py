@@ -36,9 +36,8 @@ def parallel_env(
     try:
         from cunning.worlds.pettingzoo import WorldEnv
     except ModuleNotFoundError as error:
-        raise CunningError(
-            f'this needs {error.name}: install Cunning with its extra, pip install ".[pettingzoo]"'
-        ) from None
+        message = f'this needs {error.name}: install Cunning with its extra, pip install ".[pettingzoo]"'
+        raise CunningError(message) from None
     matchup = world.matchup(*teams)
     assert isinstance(matchup, Steppable)
     matchup.warm_up(1)

@@ -16,13 +16,13 @@ from cunning.base.names import shorten, suggestion
 from cunning.worlds.contract import Command, Draw, Fight, MemberSpec
 
 _COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
-_FALLEN = -1.0  # a fallen member's last reward. With 0, falling early would pay better than losing
+_DEATH_REWARD = -1.0  # a dead member's last reward. With 0, dying early would pay better than losing
 
 _ByAgent = dict[str, Any]
 
 
 class _Encoding:
-    """One member's scenes as vectors, and numbers as its commands. Each object has a place of its own for good."""
+    """Encodes one member's scenes as vectors, and numbers its commands. Each object keeps a fixed slice."""
 
     def __init__(self, spec: MemberSpec, names: Sequence[str]) -> None:
         """`names` are those of all members, by id."""
@@ -40,17 +40,15 @@ class _Encoding:
                 self._starts[group, identity] = len(self.observation_names)
                 self.observation_names += [f"{name}: seen"]
                 self.observation_names += [f"{name}: {s}" + (f" is {label}" if label else "") for s, label in features]
-        turns = (index * math.tau / len(_COMPASS) for index in range(len(_COMPASS)))
-        walks = {
-            f"walk {way}": Command(heading=(math.cos(a), math.sin(a))) for way, a in zip(_COMPASS, turns, strict=True)
-        }
+        self.commands = {"wait": Command()}
+        if spec.walks:
+            for index, direction in enumerate(_COMPASS):
+                angle = index * math.tau / len(_COMPASS)
+                self.commands[f"walk {direction}"] = Command(heading=(math.cos(angle), math.sin(angle)))
         targets = spec.targets or {name: member for member, name in enumerate(names)}
-        deeds = {
-            f"{action} on {name}": Command(action, target)
-            for name, target in targets.items()
-            for action in spec.blocking_names
-        }
-        self.commands = {"wait": Command(), **(walks if spec.walks else {}), **deeds}
+        for name, target in targets.items():
+            for action in spec.blocking_names:
+                self.commands[f"{action} on {name}"] = Command(action, target)
         self._blocking_names, self._targets = list(spec.blocking_names.values()), list(targets.values())
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(len(self.commands))
         vector = spaces.Box(-np.inf, np.inf, (len(self.observation_names),), np.float32)
@@ -58,17 +56,17 @@ class _Encoding:
 
     def observation(self, scene: Mapping[str, Any]) -> dict[str, Any]:
         vector, mask = np.zeros(len(self.observation_names), np.float32), np.ones(len(self.commands), np.int8)
-        deeds = mask[len(mask) - len(self._targets) * len(self._blocking_names) :].reshape(len(self._targets), -1)
-        deeds[:] = 0
+        action_mask = mask[len(mask) - len(self._targets) * len(self._blocking_names) :].reshape(len(self._targets), -1)
+        action_mask[:] = 0
         unusable = scene["self"].get("unusable", ())
         for group, features in self._features.items():
-            for thing in [scene[group]] if group == "self" else scene[group]:
-                start = self._starts[group, thing["id"]]
-                values = [thing[sense] if label is None else thing[sense] == label for sense, label in features]
+            for seen in [scene[group]] if group == "self" else scene[group]:
+                start = self._starts[group, seen["id"]]
+                values = [seen[sense] if label is None else seen[sense] == label for sense, label in features]
                 vector[start : start + 1 + len(values)] = [1.0, *values]
-                if thing["id"] in self._targets:
-                    deeds[self._targets.index(thing["id"])] = [
-                        not (a in unusable or a in thing.get("immune", ())) for a in self._blocking_names
+                if seen["id"] in self._targets:
+                    action_mask[self._targets.index(seen["id"])] = [
+                        not (a in unusable or a in seen.get("immune", ())) for a in self._blocking_names
                     ]
         return {"observation": vector, "action_mask": mask}
 
@@ -115,7 +113,7 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
 
     def step(self, actions: Mapping[str, Any]) -> tuple[_ByAgent, _ByAgent, _ByAgent, _ByAgent, _ByAgent]:
         """An agent that is given no action follows its brain."""
-        commands = {self._members[a]: self._command(a, actions[a]) for a in self._playing_among(actions)}
+        commands = {self._members[a]: self._command(a, actions[a]) for a in self._agents_to_command(actions)}
         if not self.agents:
             return {}, {}, {}, {}, {}
         result = None
@@ -123,13 +121,15 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
             result = result or self._fight.step(commands)
         self._cycles += 1
         outcome = (result and result.outcome) or 0
-        is_cut_short = result is not None or (self.max_cycles is not None and self._cycles >= self.max_cycles)
+        has_ended = result is not None or (self.max_cycles is not None and self._cycles >= self.max_cycles)
         rewards, terminated = {}, {}
         for agent in self.agents:
             member = self._members[agent]
-            own, stands = -outcome if self._fight.specs[member].side else outcome, self._fight.in_play(member)
-            rewards[agent], terminated[agent] = float(own) if stands or result else _FALLEN, own != 0 or not stands
-        truncated = {agent: is_cut_short and not terminated[agent] for agent in self.agents}
+            own_outcome = -outcome if self._fight.specs[member].side else outcome
+            in_play = self._fight.in_play(member)
+            rewards[agent] = float(own_outcome) if in_play or result else _DEATH_REWARD
+            terminated[agent] = own_outcome != 0 or not in_play
+        truncated = {agent: has_ended and not terminated[agent] for agent in self.agents}
         observations, infos = self._observe()
         self.agents = [agent for agent in self.agents if not (terminated[agent] or truncated[agent])]
         return observations, rewards, terminated, truncated, infos
@@ -142,11 +142,12 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
         observations = {agent: self._encodings[agent].observation(scene) for agent, scene in scenes.items()}
         return observations, {agent: {"scene": scene} for agent, scene in scenes.items()}
 
-    def _playing_among(self, actions: Mapping[str, Any]) -> list[str]:
+    def _agents_to_command(self, actions: Mapping[str, Any]) -> list[str]:
         if not self._episodes:
             raise CunningError("call reset before the first step")
-        for agent in actions.keys() - self._members.keys():
-            raise CunningError(f"there is no agent '{shorten(str(agent))}'{suggestion(str(agent), self._members)}")
+        for agent in actions:
+            if agent not in self._members:
+                raise CunningError(f"there is no agent '{shorten(str(agent))}'{suggestion(str(agent), self._members)}")
         return [agent for agent in self.agents if agent in actions]
 
     def _command(self, agent: str, action: Any) -> Command:

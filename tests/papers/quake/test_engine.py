@@ -146,10 +146,10 @@ def test_a_pilot_finds_its_way_at_the_simulations_speed(engine, write, name):
 @pytest.mark.parametrize("name", STOCK_LEVELS)
 def test_a_compiled_level_has_the_sight_lines_of_its_plan(name):
     stage = level_stage(read_level(STOCK_LEVELS[name]))
-    eyes, agreed = stage.nav_graph.spots + np.array([0.0, 0.0, EYE]), []
+    eyes, agreed = stage.nav_graph.nodes + np.array([0.0, 0.0, EYE]), []
     for spot in range(0, len(eyes), 11):
         look(stage.solids, eyes[spot], eyes, len(eyes), seen := np.zeros(len(eyes), bool))
-        agreed.append((seen == stage.nav_graph.sees[spot]).mean())
+        agreed.append((seen == stage.nav_graph.can_see[spot]).mean())
     assert np.mean(agreed) > 0.97  # they differ on rays that graze a corner
 
 

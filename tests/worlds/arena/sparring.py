@@ -54,7 +54,7 @@ class Sparring:
         return next((seen for seen in scene["enemy"] + scene["friend"] if seen["id"] == other), None)
 
     def lost(self, who):
-        return self.units[who].most_health - self.units[who].health
+        return self.units[who].max_health - self.units[who].health
 
     def set(self, who, resource, amount):
         self.units[who].resources[list(self.data.resources).index(resource)] = amount

@@ -28,7 +28,7 @@ def test_it_beats_the_experts_and_calls_all_three_objectives(cli):
     for seed in range(10):
         fight.reset(Draw(seed, False))
         while fight.step({}) is None and len(called) < 4:
-            called.add(int(fight.state.posts[0].objective))
+            called.add(int(fight.state.coordinators[0].objective))
     assert called >= {0, 1, 2}
 
 
@@ -37,9 +37,9 @@ def test_the_compiled_coordinator_decides_as_the_python_one_does():
     for _ in range(400):
         decision = team.coordinate(fight.observe(0))
         fight.step({})
-        post = fight.state.posts[0]
+        coordinator = fight.state.coordinators[0]
         assert fight.observe(1)["self"]["Objective"] == (decision.action or "none")
-        assert post.target == (decision.target["id"] if decision.action in ("Focus", "Burst") else -1)
+        assert coordinator.target == (decision.target["id"] if decision.action in ("Focus", "Burst") else -1)
 
 
 @pytest.mark.parametrize(("option", "objective"), [("", "Focus"), ("succession = false\n", "none")])

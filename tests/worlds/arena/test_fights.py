@@ -123,7 +123,7 @@ def test_any_line_up_keeps_to_the_rules(ours, theirs, seed):
         result = fight.step({})
         if fight.state.now % 10 == 0:
             assert ((units["health"] > 0) == units["alive"]).all() and (
-                units["health"] <= units["most_health"] + 1e-6
+                units["health"] <= units["max_health"] + 1e-6
             ).all()
             assert (units["resources"] >= 0).all() and (np.hypot(units["x"], units["y"]) <= 45 + 1e-6).all()
             assert (np.hypot(abs(units["x"]) - 14, abs(units["y"]) - 14) >= 4).all()
@@ -161,7 +161,7 @@ def test_a_new_class_needs_no_code(cli):
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "told"),
+    ("file", "old", "new", "output"),
     [
         (
             "warrior.toml",
@@ -200,8 +200,8 @@ def test_a_new_class_needs_no_code(cli):
         ("team.toml", "\n[[member]]\nbrain", '[[member]]\nclass = "Dummy"\n' * 5 + "brain", "at most 5 members"),
     ],
 )
-def test_a_mistake_in_a_team(check, file, old, new, told):
+def test_a_mistake_in_a_team(check, file, old, new, output):
     path = Path(shutil.copytree(SAMPLE, "mine"), file)
     path.write_text(path.read_text().replace(old, new))
     errors, _ = check(name="mine")
-    assert any(told in error for error in errors), errors
+    assert any(output in error for error in errors), errors

@@ -9,7 +9,7 @@ from worlds.arena.sparring import Sparring
 
 from cunning.base.kernel.jit import jit
 from cunning.worlds.arena.auras import apply_aura
-from cunning.worlds.arena.vitals import hurt
+from cunning.worlds.arena.vitals import apply_damage
 from cunning.worlds.contract import Command
 
 
@@ -82,7 +82,7 @@ def test_micro_management_shifts_form_closes_in_and_gets_behind():
     s.use(1, "WingClip", 0)
     s.use(0, "Bash", 1)
     me = s.me(0)
-    assert (me["Form"], me["WingClip"], round(s.units[0].most_health, -3), s.me(1)["Bash"]) == (
+    assert (me["Form"], me["WingClip"], round(s.units[0].max_health, -3), s.me(1)["Bash"]) == (
         "Bear",
         False,
         175_000,
@@ -184,7 +184,7 @@ def test_dodges_and_critical_hits_come_at_their_rates(from_behind, dodged):
     s.units[1].facing_x = 1 if from_behind else -1
     hits = []
     for _ in range(1500):
-        s.units[1].health, s.units[0].gcd_until = s.units[1].most_health, 0
+        s.units[1].health, s.units[0].gcd_until = s.units[1].max_health, 0
         s.set(0, "energy", 100)
         s.use(0, "Mangle", 1)
         hits.append(round(s.lost(1) / 4400))
@@ -193,13 +193,13 @@ def test_dodges_and_critical_hits_come_at_their_rates(from_behind, dodged):
 
 
 @jit
-def put_on(fight, book, unit, kind):
-    return apply_aura(fight, book, 0, unit, kind, 0)
+def put_on(fight, tables, unit, kind):
+    return apply_aura(fight, tables, 0, unit, kind, 0)
 
 
 @jit
-def strike(fight, book, attacker, unit, amount, school):
-    hurt(fight, book, attacker, unit, amount, school)
+def strike(fight, tables, attacker, unit, amount, school):
+    apply_damage(fight, tables, attacker, unit, amount, school)
 
 
 @given(

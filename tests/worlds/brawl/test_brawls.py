@@ -127,6 +127,6 @@ def test_reproduce_gives_table_4_the_sweep_and_the_243_cases(cli):
 def test_faulty_rules_and_brains_are_named(cli, write):
     rules = write("rules.toml", STOCK_RULES.read_text().replace("spread = 0.5", "spread = 5"))
     assert "rules.toml:13:1: spread:" in cli("match", "brawl/random", "brawl/random", "--map", rules, status=2).stderr
-    told = cli("match", write("f.brain", "IF mean Helth[enemy] > 1 THEN Kick"), "brawl/random", status=2).stderr
-    assert "did you mean 'Health'?" in told and "unknown action 'Kick'" in told
+    output = cli("match", write("f.brain", "IF mean Helth[enemy] > 1 THEN Kick"), "brawl/random", status=2).stderr
+    assert "did you mean 'Health'?" in output and "unknown action 'Kick'" in output
     assert "different worlds" in json.dumps(cli("match", "arena/expert", "brawl/random", "--json", status=2))

@@ -38,22 +38,24 @@ CONTESTS = [
 
 
 @pytest.mark.parametrize(("first", "second", "map_name"), CONTESTS)
-def test_a_filmed_fight_is_the_fight_and_its_file_explains_each_choice(first, second, map_name, short_hunt, write):
+def test_a_recorded_fight_is_the_same_fight_and_its_file_explains_each_choice(
+    first, second, map_name, short_hunt, write
+):
     with closing(matchup_of(first, second, map_name=short_hunt if map_name == "short" else map_name)) as matchup:
-        fight_recorder, played = FightRecorder(matchup, DRAW), matchup.play(DRAW)
-        recording = read_replay(write("fight.replay", replay_bytes(fight_recorder.finish())))
-    seen = fight_recorder.result
+        recorder, played = FightRecorder(matchup, DRAW), matchup.play(DRAW)
+        recording = read_replay(write("fight.replay", replay_bytes(recorder.finish())))
+    seen = recorder.result
     assert (seen.outcome, seen.seconds, seen.measures) == (played.outcome, played.seconds, played.measures)
     assert seen.action_uses == played.action_uses
-    assert recording.header == fight_recorder.recording.header
-    moments, decisions = RecordedDecisions(recording), recording.decisions.rows
+    assert recording.header == recorder.recording.header
+    recorded, decisions = RecordedDecisions(recording), recording.decisions.rows
     for record in decisions[np.random.default_rng(0).permutation(len(decisions))[:60]]:
-        moment = moments.at(int(record["member"]), int(record["frame"]), bool(record["as_coordinator"]))
-        chosen = [(s.index, s.best.row) for s in moment.rule_outcomes if s.verdict == "chosen"]
-        assert chosen == ([] if moment.options or moment.rule == NONE else [(moment.rule, moment.row)])
-        for name in actions_of(moment)[:: 1 if record["frame"] % 8 == 0 else 9]:
-            answer = why_not(moment, name)
-            was_chosen = moment.action is not None and moment.action.name.key == name.casefold()
+        decision = recorded.at(int(record["member"]), int(record["frame"]), bool(record["as_coordinator"]))
+        chosen = [(s.index, s.best.row) for s in decision.rule_outcomes if s.verdict == "chosen"]
+        assert chosen == ([] if decision.options or decision.rule == NONE else [(decision.rule, decision.row)])
+        for name in actions_of(decision)[:: 1 if record["frame"] % 8 == 0 else 9]:
+            answer = why_not(decision, name)
+            was_chosen = decision.action is not None and decision.action.name.key == name.casefold()
             assert answer.headline.startswith("It did choose") == was_chosen
             assert "None" not in answer.headline + "".join(route.why for route in answer.routes)
     assert any(entry.kind == "act" for entry in combat_log(recording, 0, recording.last_frame))
@@ -61,9 +63,9 @@ def test_a_filmed_fight_is_the_fight_and_its_file_explains_each_choice(first, se
 
 def test_every_stock_brain_can_be_read_back_from_a_recording():
     for name in stock_teams():
-        fight_recorder = FightRecorder(matchup_of(name, name), DRAW)
-        counts = {len(snapshot.model().rules) for snapshot in fight_recorder.recording.header.snapshots}
-        assert counts == {len(brain.rules) for brain in fight_recorder.frame_writer.matchup.lineup.teams[0].brains}
+        recorder = FightRecorder(matchup_of(name, name), DRAW)
+        counts = {len(snapshot.model().rules) for snapshot in recorder.recording.header.snapshots}
+        assert counts == {len(brain.rules) for brain in recorder.frame_writer.matchup.lineup.teams[0].brains}
 
 
 @pytest.fixture(scope="module")
@@ -72,40 +74,38 @@ def expert_fight():
 
 
 def test_going_back_and_playing_on_gives_the_same_fight(expert_fight):
-    fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for _ in range(250):
-        fight_recorder.step()
-    fight_recorder.rewind(230)
-    fight_recorder.swap_brains(matchup_of("arena/expert", "arena/scripted"))
-    fight_recorder.step({0: Command(heading=(1, 0))})
-    fight_recorder.rewind(210)
-    assert fight_recorder.finish().poses.rows.tobytes() == expert_fight.poses.rows.tobytes()
+        recorder.step()
+    recorder.rewind(230)
+    recorder.swap_brains(matchup_of("arena/expert", "arena/scripted"))
+    recorder.step({0: Command(heading=(1, 0))})
+    recorder.rewind(210)
+    assert recorder.finish().poses.rows.tobytes() == expert_fight.poses.rows.tobytes()
 
 
 def test_a_brain_swapped_in_mid_fight_decides_from_then_on(expert_fight):
-    fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for _ in range(50):
-        fight_recorder.step()
-    fight_recorder.swap_brains(matchup_of("arena/random", "arena/scripted"))
-    fight_recorder.step()
-    moments, before = RecordedDecisions(fight_recorder.recording), RecordedDecisions(expert_fight).at(0, 49)
-    assert moments.at(0, 49).snapshot == before.snapshot != moments.at(0, 50).snapshot
-    assert fight_recorder.recording.poses.at(50).tobytes() == expert_fight.poses.at(50).tobytes()
+        recorder.step()
+    recorder.swap_brains(matchup_of("arena/random", "arena/scripted"))
+    recorder.step()
+    recorded, before = RecordedDecisions(recorder.recording), RecordedDecisions(expert_fight).at(0, 49)
+    assert recorded.at(0, 49).snapshot == before.snapshot != recorded.at(0, 50).snapshot
+    assert recorder.recording.poses.at(50).tobytes() == expert_fight.poses.at(50).tobytes()
 
 
 def test_the_arrows_show_the_way_that_the_character_is_drawn():
-    fight_recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
+    recorder = FightRecorder(matchup_of("arena/expert", "arena/scripted"), DRAW)
     for frame in range(150):
-        fight_recorder.step()
+        recorder.step()
         if frame % 30 == 29:
-            pose, order = (
-                fight_recorder.recording.poses.at(frame)[0],
-                fight_recorder.frame_writer.fight.state["units"]["order"][0],
+            pose, intent = (
+                recorder.recording.poses.at(frame)[0],
+                recorder.frame_writer.fight.state["units"]["intent"][0],
             )
-            (pull,) = force_at(
-                RecordedDecisions(fight_recorder.recording).at(0, frame), np.array([[pose["x"], pose["y"]]])
-            )
-            assert pull == pytest.approx([order["heading_x"], order["heading_y"]], rel=0.05, abs=0.2)
+            (pull,) = force_at(RecordedDecisions(recorder.recording).at(0, frame), np.array([[pose["x"], pose["y"]]]))
+            assert pull == pytest.approx([intent["heading_x"], intent["heading_y"]], rel=0.05, abs=0.2)
     assert np.hypot(*pull) > 0.5
 
 
@@ -120,10 +120,10 @@ def test_the_logs_account_for_the_fight(expert_fight):
 
 
 def test_why_not_names_the_world_s_reason(expert_fight):
-    moments = RecordedDecisions(expert_fight)
-    answers = [why_not(moments.at(1, frame), "Kick") for frame in range(0, expert_fight.last_frame, 10)]
-    answers += [why_not(moment := moments.at(1, 200), name) for name in actions_of(moments.at(1, 200))]
-    assert moment and any(answer.headline.endswith("cannot be used now: on cooldown.") for answer in answers)
+    recorded = RecordedDecisions(expert_fight)
+    answers = [why_not(recorded.at(1, frame), "Kick") for frame in range(0, expert_fight.last_frame, 10)]
+    answers += [why_not(decision := recorded.at(1, 200), name) for name in actions_of(recorded.at(1, 200))]
+    assert decision and any(answer.headline.endswith("cannot be used now: on cooldown.") for answer in answers)
     assert {route.stop for answer in answers for route in answer.routes} >= {
         StopReason.BLOCKED,
         StopReason.OUTRANKED,

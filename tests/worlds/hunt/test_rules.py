@@ -10,7 +10,7 @@ from cunning.worlds.catalog import find_contest
 from cunning.worlds.conformance import faults_of
 from cunning.worlds.contract import Command, Draw
 from cunning.worlds.hunt.manifest import ActionCode
-from cunning.worlds.hunt.players import most_sp
+from cunning.worlds.hunt.players import max_sp
 
 TAME = "hp=1000000, attack=[0, 0], defence=0, vit=0, hit=0, flee=0, exp=0, attack_ms=1000000, walk_ms=200"
 
@@ -45,8 +45,8 @@ def test_a_knight_against_one_monster_fares_as_the_formulas_say(hunt, ground, is
     for seed in range(12):
         fight.reset(Draw(seed, False))
         pair.priest.x = -100
-        for act in (ActionCode.BLESSING, ActionCode.INCREASE_AGI) * is_buffed:
-            pair.knight.levels[act], pair.knight.ends[act] = 10, 10**9
+        for code in (ActionCode.BLESSING, ActionCode.INCREASE_AGI) * is_buffed:
+            pair.knight.levels[code], pair.knight.ends[code] = 10, 10**9
         while not pair.knight.exp:
             pair.knight.hp = 5316
             fight.step({0: Command()}, 5)
@@ -67,7 +67,7 @@ def test_heal_its_cost_and_its_smart_level(hunt):
     cast(fight, "Blessing")
     pair.knight.hp, pair.healing_done = 100, 0
     cast(fight, "Heal", "knight")
-    assert pair.healing_done == 1596 and most_sp(pair.priest) == 1012
+    assert pair.healing_done == 1596 and max_sp(pair.priest) == 1012
 
 
 @pytest.mark.parametrize(
@@ -76,12 +76,12 @@ def test_heal_its_cost_and_its_smart_level(hunt):
 )
 def test_a_status_comes_after_its_cast_and_lasts_its_time(hunt, action, casting, lasts):
     fight, pair = hunt(f"monster = {{ {TAME} }}")
-    act, held = ActionCode[action.partition("(")[0].upper()], []
+    code, held = ActionCode[action.partition("(")[0].upper()], []
     for tick in range(1300):
         fight.step({0: Command(None if tick else action)})
-        held.append(bool(pair.priest.levels[act]))
+        held.append(bool(pair.priest.levels[code]))
     assert held.index(True) / 10 == casting and sum(held) / 10 == pytest.approx(lasts, abs=0.6)
-    assert (pair.knight.ends[act] > 0) == (act in (ActionCode.MAGNIFICAT, ActionCode.ANGELUS))
+    assert (pair.knight.ends[code] > 0) == (code in (ActionCode.MAGNIFICAT, ActionCode.ANGELUS))
 
 
 @pytest.mark.parametrize(("action", "gained"), [(None, 5 * 23 + 4 * 49), ("Sit", 10 * 23 + 4 * 49)])
@@ -144,9 +144,9 @@ def test_no_two_knights_hunt_one_monster():
     fight.reset(Draw(1, False))
     while fight.step({}, 100) is None:
         pairs, monsters = fight.state.pairs[:16], fight.state.monsters[:80]
-        quarries = [pair.quarry for at, pair in enumerate(pairs) if monsters[pair.quarry].hunter == at]
-        assert len(quarries) == len(set(quarries))
-        assert sum(p.knight.aggressives + p.priest.aggressives for p in pairs) == sum(monsters["has_swung"])
+        targets = [pair.knight_target for at, pair in enumerate(pairs) if monsters[pair.knight_target].tagged_by == at]
+        assert len(targets) == len(set(targets))
+        assert sum(p.knight.aggressives + p.priest.aggressives for p in pairs) == sum(monsters["has_attacked"])
 
 
 def test_a_scene_makes_the_brain_do_from_outside_what_it_does_within(hunt):

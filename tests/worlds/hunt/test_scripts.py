@@ -158,18 +158,18 @@ def test_a_status_is_known_by_its_translated_name(cli, write):
 def test_apply_refuses_where_the_script_would_not_take_effect(cli, write):
     write("skills.txt", SCRIPT)
     cli("new", "hunt/manual", "manual")
-    told = cli("openkore", "apply", "manual", write("mine.txt", "!include skills.txt"), status=2).stderr
-    assert "skills.txt:18:1: " in told and Path("mine.txt").read_text() == "!include skills.txt"
+    output = cli("openkore", "apply", "manual", write("mine.txt", "!include skills.txt"), status=2).stderr
+    assert "skills.txt:18:1: " in output and Path("mine.txt").read_text() == "!include skills.txt"
 
 
 def test_apply_writes_nothing_where_its_arguments_are_mistaken(cli, write):
     evolved = f"# {EVOLVED}\n{SCRIPT}"
-    for script, config, told in [
+    for script, config, output in [
         ("shopping list", SCRIPT, "no priest's script"),
         (SCRIPT, "ALWAYS wait", "this is a brain"),
         (SCRIPT, evolved, "name it first"),
     ]:
-        assert told in cli("openkore", "apply", write("a.txt", script), write("b.txt", config), status=2).stderr
+        assert output in cli("openkore", "apply", write("a.txt", script), write("b.txt", config), status=2).stderr
         assert Path("b.txt").read_text() == config
 
 

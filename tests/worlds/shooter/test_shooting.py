@@ -40,7 +40,7 @@ def duel(level):
         matchup = world.matchup(*teams)
         (fight := matchup.fight()).reset(Draw(seed, False))
         for member, (x, y) in enumerate((own, other)):
-            assign(fight.state.bodies[member], x=(x + 0.5) * CELL, y=(y + 0.5) * CELL, spot=matchup.floor.spots[x, y])
+            assign(fight.state.bodies[member], x=(x + 0.5) * CELL, y=(y + 0.5) * CELL, node=matchup.floor.nodes[x, y])
             fight.state.pilots[member].controls.yaw = 0.0 if member == 0 else math.pi
         return fight
 
@@ -59,22 +59,22 @@ def play(fight, steps, own=STAND, other=STAND):
 
 
 @pytest.fixture(scope="module")
-def papers_state():
+def paper_state():
     brain = cunning.load(stock_teams()["shooter/paper"] / "soldier.brain")
     return lambda scene: list(brain.decide(scene).as_json()["table"]["state"].values())
 
 
-def test_the_papers_state_in_the_open(duel, papers_state):
+def test_the_papers_state_in_the_open(duel, paper_state):
     fight = duel((14, 3), (16, 3))
     arm(fight.state.bodies[0], Weapon.SHOTGUN, fight)
     arm(fight.state.bodies[1], Weapon.RAIL, fight, 1)
     fight.state.bodies[0].health = 47
-    assert papers_state(play(fight, 1)) == ["Close", "Far", "H50", "H100", "shotgun", "rail", "no", "yes"]
+    assert paper_state(play(fight, 1)) == ["Close", "Far", "H50", "H100", "shotgun", "rail", "no", "yes"]
 
 
-def test_the_papers_state_far_off_beside_cover_and_under_fire(duel, papers_state):
+def test_the_papers_state_far_off_beside_cover_and_under_fire(duel, paper_state):
     fight = duel((2, 4), (20, 5))
-    state = papers_state(next(s for _ in range(40) if (s := play(fight, 1, other=SHOOT))["self"]["BeingShot"]))
+    state = paper_state(next(s for _ in range(40) if (s := play(fight, 1, other=SHOOT))["self"]["BeingShot"]))
     assert state == ["Far", "Close", "H100", "H100", "machinegun", "machinegun", "yes", "yes"]
 
 
@@ -216,7 +216,7 @@ def test_a_squad_with_a_coordinator_keeps_the_worlds_contract(write):
 
 
 @pytest.mark.parametrize(
-    ("plan", "told"),
+    ("plan", "output"),
     [
         ("\n@ . @\n. ? .\n", "level.toml:3:3: '\\?' stands for nothing"),
         ("\n@ . @\n. . .\n. .\n", "level.toml:4:1: this row has 2 cells"),
@@ -227,8 +227,8 @@ def test_a_squad_with_a_coordinator_keeps_the_worlds_contract(write):
         ("\n" + "@" * 49, "from 1 to 48 cells"),
     ],
 )
-def test_a_levels_mistakes_are_named(level, plan, told):
-    with pytest.raises(CunningError, match=told):
+def test_a_levels_mistakes_are_named(level, plan, output):
+    with pytest.raises(CunningError, match=output):
         read_level(level(plan))
 
 
@@ -240,19 +240,19 @@ def test_a_level_reads_alike_as_windows_saves_it(write, name):
 
 def test_the_default_learner_learns_and_the_stock_table_is_trained(cli):
     options = ["--against", "shooter/trigger", "--fights", 60, "--judge-fights", 30, "--json"]
-    told = cli("train", "shooter/untrained", *options)
-    assert (told["verdict"], told["after"]["win_rate"] > 0.65) == ("better", True)
+    output = cli("train", "shooter/untrained", *options)
+    assert (output["verdict"], output["after"]["win_rate"] > 0.65) == ("better", True)
     assert measured("trained", "trigger").score.wins >= 18
 
 
 def test_reproduce_gives_the_learners_the_changes_of_style_and_the_sweep(cli):
-    told = cli("reproduce", "shooter", "--fights", 2, "--json")
-    claims = " ".join(row["claim"] for row in told["rows"])
+    output = cli("reproduce", "shooter", "--fights", 2, "--json")
+    claims = " ".join(row["claim"] for row in output["rows"])
     assert all(words in claims for words in ("printed learner beats fsm", "frozen", "with discount 0.5"))
-    assert all(Path(figure).stat().st_size > 1000 for figure in told["figures"])
+    assert all(Path(figure).stat().st_size > 1000 for figure in output["figures"])
 
 
-def test_a_misspelt_argument_is_told_once_and_a_level_is_no_brain(check, write, level):
+def test_a_misspelt_argument_is_reported_once_and_a_level_is_no_brain(check, write, level):
     write("t/team.toml", 'world = "shooter"\n[[member]]\nbrain = "q.brain"')
     write("t/q.brain", "choose: Stay, Fetch\nchoose hands: idle, railgun")
     assert check(name="t")[0] == ["t/q.brain:2:8: there is no argument 'hands railgun'; did you mean 'hands rail'?"]

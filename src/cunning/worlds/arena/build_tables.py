@@ -1,4 +1,4 @@
-"""The arena's data files to the record that the kernels read."""
+"""Turns the arena's data files into the record that the kernels read."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -22,8 +22,8 @@ from cunning.worlds.arena.tables import (
 )
 
 
-def bind_book(data: GameData, start_distance: float) -> ArenaTables:
-    return _TableBuilder(data).bind(start_distance)
+def build_tables(data: GameData, start_distance: float) -> ArenaTables:
+    return _TableBuilder(data).build(start_distance)
 
 
 def ticks(seconds: float) -> int:
@@ -34,15 +34,15 @@ def _index(name: str | None, keys: Iterable[str]) -> int:
     return NONE if name is None else list(keys).index(fold(name))
 
 
-def _copy(record: Record, figures: Schema, **worked_out: Any) -> None:
-    """Fields with a figure's name take it over. Seconds become ticks where the record holds a whole number."""
+def _copy(record: Record, source: Schema, **computed: Any) -> None:
+    """Copy numbers into the fields of the same name. Seconds become ticks where the field is an integer."""
     kinds = record.dtype.fields  # type: ignore[attr-defined]
-    declared = type(figures).model_fields
-    for name, value in figures:
-        if name in kinds and name not in worked_out and isinstance(value, int | float):
+    declared = type(source).model_fields
+    for name, value in source:
+        if name in kinds and name not in computed and isinstance(value, int | float):
             in_ticks = kinds[name][0].kind == "i" and declared[name].annotation is not int
             assign(record, **{name: ticks(value) if in_ticks else value})
-    assign(record, **worked_out)
+    assign(record, **computed)
 
 
 class _TableBuilder:
@@ -51,16 +51,16 @@ class _TableBuilder:
         self._resources, self._schools = list(data.resources), list(data.schools)
         self._categories = list(data.categories)
 
-    def bind(self, start_distance: float) -> ArenaTables:
-        data, book = self._data, new_record(ArenaTables)
-        _copy(book, data.rules, start_distance=start_distance, resource_count=len(self._resources))
+    def build(self, start_distance: float) -> ArenaTables:
+        data, tables = self._data, new_record(ArenaTables)
+        _copy(tables, data.rules, start_distance=start_distance, resource_count=len(self._resources))
         for index, aura in enumerate(data.auras.values()):
-            self._aura(book.auras[index], aura.value)
+            self._aura(tables.auras[index], aura.value)
         for index, variant in enumerate(data.variants):
-            self._ability(book.abilities[index], variant)
+            self._ability(tables.abilities[index], variant)
         for index, key in enumerate(data.classes):
-            self._class(book.classes[index], key)
-        return book
+            self._class(tables.classes[index], key)
+        return tables
 
     def _quantity(self, written: Mapping[str, float], absent: int = 0) -> tuple[int, float]:
         return next(((_index(name, self._resources), amount) for name, amount in written.items()), (absent, 0.0))
@@ -86,7 +86,7 @@ class _TableBuilder:
         ]
         only_controls = not any(effect.kind in ("damage", "interrupt", "move", "combo") for effect in use.effects)
         category = next((aura.category for aura in applied if aura.category), None) if only_controls else None
-        most_points = data.rules.most_combo_points
+        max_points = data.rules.most_combo_points
         _copy(
             record,
             use,
@@ -97,13 +97,13 @@ class _TableBuilder:
             melee=use.target == "enemy" and use.range <= data.rules.melee_range and not (use.spell or use.area),
             school=_index(use.school, self._schools),
             needs_combat=use.in_combat is True,
-            needs_peace=use.in_combat is False,
+            needs_no_combat=use.in_combat is False,
             moves=any(effect.move for effect in use.effects),
             hides=any(aura.stealth for aura in applied),
             not_during=_index(use.not_during, data.auras),
             barred_by=_index(use.barred_by, data.auras),
             category=_index(category, self._categories),
-            duration=ticks(max((a.duration + a.duration_per_combo * most_points for a in applied), default=0)),
+            duration=ticks(max((a.duration + a.duration_per_combo * max_points for a in applied), default=0)),
             effect_count=len(use.effects),
         )
         for index, effect in enumerate(use.effects):
@@ -116,9 +116,9 @@ class _TableBuilder:
             subject, amount = self._quantity(value)
         elif effect.kind in ("apply", "refresh", "trap", "shift"):
             subject = _index(value, forms if effect.shift else self._data.auras)
-        does = EffectKind[f"move_{value}".upper() if effect.move else effect.kind.upper()]
-        amount = ticks(amount) if does == EffectKind.INTERRUPT else amount
-        _copy(record, effect, does=does, on_self=effect.on == "self", subject=subject, amount=amount)
+        kind = EffectKind[f"move_{value}".upper() if effect.move else effect.kind.upper()]
+        amount = ticks(amount) if kind == EffectKind.INTERRUPT else amount
+        _copy(record, effect, kind=kind, on_self=effect.on == "self", subject=subject, amount=amount)
 
     def _class(self, record: ClassRecord, key: str) -> None:
         data, kind = self._data, self._data.classes[key].value

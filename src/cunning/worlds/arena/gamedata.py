@@ -17,7 +17,7 @@ from cunning.worlds.arena import limits, schema
 DATA = Path(__file__).parent / "data"
 ANY_FORM = "any"
 ROLES = ("Melee", "Range", "Healer")  # fixed, or the rules of other teams would overlook a new class
-_PASSAGE = 1.0  # yards that a pillar leaves free on every side
+_MIN_GAP = 1.0  # yards that a pillar leaves free on every side
 
 T = TypeVar("T", covariant=True)
 V = TypeVar("V")
@@ -115,17 +115,17 @@ def map_path(name: str) -> Path:
 
 def read_map(path: Path) -> schema.Map:
     document = read_toml(path, "arena data")
-    layout, problems = validate(schema.Map, document), Problems()
-    if layout.start > layout.radius:
+    arena_map, problems = validate(schema.Map, document), Problems()
+    if arena_map.start > arena_map.radius:
         problems.error("the teams would start outside the wall", document.place("start"))
-    for index, pillar in enumerate(layout.pillar):
-        if math.hypot(pillar.x, pillar.y) + pillar.radius + _PASSAGE > layout.radius:
+    for index, pillar in enumerate(arena_map.pillar):
+        if math.hypot(pillar.x, pillar.y) + pillar.radius + _MIN_GAP > arena_map.radius:
             problems.error("this pillar must leave a yard to the wall", document.place("pillar", index))
-    for (_, one), (index, other) in combinations(enumerate(layout.pillar), 2):
-        if math.dist((one.x, one.y), (other.x, other.y)) < one.radius + other.radius + _PASSAGE:
+    for (_, one), (index, other) in combinations(enumerate(arena_map.pillar), 2):
+        if math.dist((one.x, one.y), (other.x, other.y)) < one.radius + other.radius + _MIN_GAP:
             problems.error("this pillar must leave a yard to every other", document.place("pillar", index))
     problems.raise_errors()
-    return layout
+    return arena_map
 
 
 def _by_key(names: Iterable[str | None]) -> dict[str, str]:
@@ -222,7 +222,7 @@ def _references(data: GameData, auras: dict[str, str]) -> Iterator[_Reference]:
 
 
 def _check_capacities(data: GameData, problems: Problems) -> None:
-    for what, count, most in (
+    for what, count, limit in (
         ("classes", len(data.classes), limits.MAX_CLASSES),
         ("abilities", len(data.variants), limits.MAX_ABILITIES),
         ("auras", len(data.auras), limits.MAX_AURAS),
@@ -230,6 +230,7 @@ def _check_capacities(data: GameData, problems: Problems) -> None:
         ("schools", len(data.schools), limits.MAX_SCHOOLS),
         ("categories of control", len(data.categories), limits.MAX_CATEGORIES),
     ):
-        if count > most:
+        if count > limit:
             last_file = Place(data.variants[-1].ability.place().file)
-            problems.error(f"with the stock ones there are {count} {what}, over the arena's limit of {most}", last_file)
+            message = f"with the stock ones there are {count} {what}, over the arena's limit of {limit}"
+            problems.error(message, last_file)

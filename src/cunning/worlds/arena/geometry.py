@@ -1,4 +1,4 @@
-"""Kernels: how characters stand to one another."""
+"""Kernels: distance, facing and sight between characters."""
 
 from cunning.base.kernel.jit import inline, peek
 from cunning.mind.motion.ground import Ground, in_sight, length
@@ -7,8 +7,8 @@ from cunning.worlds.arena.tables import ArenaTables, FormRecord
 
 
 @peek
-def form_of(book: ArenaTables, unit: Unit) -> FormRecord:
-    return book.classes[unit.kind].forms[unit.form]
+def form_of(tables: ArenaTables, unit: Unit) -> FormRecord:
+    return tables.classes[unit.kind].forms[unit.form]
 
 
 @inline
@@ -27,16 +27,16 @@ def within_reach(ground: Ground, x: float, y: float, target: Unit, reach: float)
 
 
 @inline
-def notices(book: ArenaTables, observer: Unit, other: Unit) -> bool:
+def notices(tables: ArenaTables, observer: Unit, other: Unit) -> bool:
     """Pillars hide nobody, as the thesis's agents read positions from the game's memory. Stealth does."""
     if not other.condition.stealthed or other.side == observer.side:
         return other.alive
-    return other.alive and distance(observer, other) <= book.stealth_seen_within and not is_behind(other, observer)
+    return other.alive and distance(observer, other) <= tables.stealth_seen_within and not is_behind(other, observer)
 
 
 @inline
 def face(unit: Unit, x: float, y: float) -> None:
     """Turning takes no time."""
-    away = length(x - unit.x, y - unit.y)
-    if away > 1e-9:
-        unit.facing_x, unit.facing_y = (x - unit.x) / away, (y - unit.y) / away
+    gap = length(x - unit.x, y - unit.y)
+    if gap > 1e-9:
+        unit.facing_x, unit.facing_y = (x - unit.x) / gap, (y - unit.y) / gap

@@ -14,6 +14,6 @@ MAX_SCHOOLS = 12
 MAX_CATEGORIES = 16
 MAX_PILLARS = 12  # as many as `mind.motion.ground` holds, which needs Numba and so cannot be asked
 
-# Past these, the one that would end first makes way.
+# Past these, a new one replaces the one that would end first.
 MAX_AURAS_HELD = 32
 MAX_TRAPS = 10

@@ -23,7 +23,7 @@ class Group(IntEnum):
 
 
 class SenseCode(IntEnum):
-    """How a sense is read. Those that take an index stand for one sense each resource, aura, category or ability."""
+    """How a sense is read. Some codes take an index, which picks a resource, aura, category or ability."""
 
     DISTANCE = 0
     AURA = 1
@@ -54,7 +54,7 @@ _CHARACTERS = CLASSES[: Group.TRAP]
 
 @dataclass(frozen=True)
 class ArenaSense(OfferedSense):
-    probe: SenseCode = SenseCode.DISTANCE
+    code: SenseCode = SenseCode.DISTANCE
     index: int = 0
 
 
@@ -75,7 +75,7 @@ class Manifest:
 
     @cached_property
     def blocking_names(self) -> dict[str, str]:
-        """How `unusable` and `immune` name each action. A bare name bars every form, so one of several has brackets."""
+        """How `unusable` and `immune` name each action. A bare name blocks every form, so one form needs brackets."""
         rows = Counter(variant.ability.name for variant in self.data.variants)
         names = {}
         for key, (text, row) in self.actions.items():
@@ -125,9 +125,9 @@ class Manifest:
 
 
 def _senses(data: GameData) -> dict[str, ArenaSense]:
-    def sense(name: str, kind: SenseKind, probe: SenseCode, index: int = 0, labels: tuple[str, ...] = ()) -> ArenaSense:
-        everywhere = probe in (SenseCode.DISTANCE, SenseCode.IN_SIGHT)
-        return ArenaSense(name, kind, CLASSES if everywhere else _CHARACTERS, labels, probe, index)
+    def sense(name: str, kind: SenseKind, code: SenseCode, index: int = 0, labels: tuple[str, ...] = ()) -> ArenaSense:
+        everywhere = code in (SenseCode.DISTANCE, SenseCode.IN_SIGHT)
+        return ArenaSense(name, kind, CLASSES if everywhere else _CHARACTERS, labels, code, index)
 
     offered = [
         sense("Distance", "number", SenseCode.DISTANCE),
@@ -147,13 +147,12 @@ def _senses(data: GameData) -> dict[str, ArenaSense]:
         sense("Beast", "flag", SenseCode.BEAST),
     ]
     offered += [sense(name, "number", SenseCode.RESOURCE, i) for i, name in enumerate(data.resources.values())]
-    offered += [
-        sense(f"{name}DR", "number", SenseCode.DIMINISHED, i) for i, name in enumerate(data.categories.values())
-    ]
+    offered += [sense(f"{n}DR", "number", SenseCode.DIMINISHED, i) for i, n in enumerate(data.categories.values())]
     offered += [sense(f"Since{a.name}", "number", SenseCode.SINCE, i) for i, a in enumerate(data.abilities.values())]
     for index, aura in enumerate(data.auras.values()):
         offered.append(sense(aura.name, "flag", SenseCode.AURA, index))
-        offered += [sense(f"{aura.name}Stacks", "number", SenseCode.STACKS, index)] if aura.value.stacks > 1 else []
+        if aura.value.stacks > 1:
+            offered.append(sense(f"{aura.name}Stacks", "number", SenseCode.STACKS, index))
     senses: dict[str, ArenaSense] = {}
     for new in offered:
         if senses.setdefault(key := fold(new.name), new) is not new:

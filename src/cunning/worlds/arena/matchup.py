@@ -16,10 +16,10 @@ from cunning.mind.motion.ground import Ground
 from cunning.mind.motion.paths import lay_out
 from cunning.mind.tables import NONE
 from cunning.worlds.arena import schema
-from cunning.worlds.arena.build_tables import bind_book
+from cunning.worlds.arena.build_tables import build_tables
 from cunning.worlds.arena.frames import ArenaFrameWriter
 from cunning.worlds.arena.limits import TICK
-from cunning.worlds.arena.loop import ArenaBrains, advance, reset
+from cunning.worlds.arena.loop import ArenaWiring, advance, reset
 from cunning.worlds.arena.manifest import CLASSES, Manifest
 from cunning.worlds.arena.measures import SCALES
 from cunning.worlds.arena.scenes import LARGEST_CLASS, SceneBuilder, fill_wiring
@@ -39,18 +39,18 @@ class ArenaMatchup(CompiledMatchup):
     fights_per_task = 1
 
     def __init__(
-        self, manifest: Manifest, layout: schema.Map, first: Team, second: Team, book: ArenaTables | None = None
+        self, manifest: Manifest, arena_map: schema.Map, first: Team, second: Team, tables: ArenaTables | None = None
     ) -> None:
-        self.manifest, self._map = manifest, layout
-        self.tables = bind_book(manifest.data, layout.start) if book is None else book
+        self.manifest, self._map = manifest, arena_map
+        self.tables = build_tables(manifest.data, arena_map.start) if tables is None else tables
         self.ground = new_record(Ground)
-        lay_out(self.ground, layout.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in layout.pillar])
+        lay_out(self.ground, arena_map.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in arena_map.pillar])
         super().__init__(first, second, manifest.vocabulary())
         self.compiled = self.lineup.compiled
         self.wirings = new_array(Wiring, len(self.compiled.layouts))
         for wiring, brain_layout in zip(self.wirings, self.compiled.layouts, strict=True):
             self._wire(wiring, brain_layout)
-        self.blank = self._line_up(first, second)
+        self.blank = self._blank_state(first, second)
 
     def fight(self, observer: Observer = NO_OBSERVER) -> "ArenaFight":
         return ArenaFight(self, observer)
@@ -63,24 +63,19 @@ class ArenaMatchup(CompiledMatchup):
         needs = sorted(need for need in layout.needs | layout.steering_needs if need[1] not in layout.order_columns)
         aimed = [sum(1 << group for group, offer in layout.offers if offer == i) for i in range(len(layout.actions))]
         wiring.leads = self.lineup.coordinates(layout)
-        offers = [
-            (NONE if wiring.leads else actions[a.key][1], groups)
-            for a, groups in zip(layout.actions, aimed, strict=True)
-        ]
-        fill_wiring(
-            wiring, [(group, column, senses[layout.senses[column].name.key]) for group, column in needs], offers
-        )
+        abilities = [NONE if wiring.leads else actions[action.key][1] for action in layout.actions]
+        wired = [(group, column, senses[layout.senses[column].name.key]) for group, column in needs]
+        fill_wiring(wiring, wired, list(zip(abilities, aimed, strict=True)))
 
-    def _line_up(self, first: Team, second: Team) -> FightState:
+    def _blank_state(self, first: Team, second: Team) -> FightState:
         blank = new_record(FightState)
         classes = list(self.manifest.data.classes)
         for side, team in enumerate((first, second)):
-            self.lineup.fill_post(blank.posts[side], side)
+            self.lineup.fill_coordinator(blank.coordinators[side], side)
             for member in team.members:
                 kind = classes.index(cast(str, self.manifest.class_of(member)))
-                assign(
-                    blank.units[blank.unit_count], side=side, kind=kind, brain=self.lineup.number_of(side, member.brain)
-                )
+                brain = self.lineup.brain_index(side, member.brain)
+                assign(blank.units[blank.unit_count], side=side, kind=kind, brain=brain)
                 blank.unit_count += 1
         return blank
 
@@ -91,11 +86,11 @@ class ArenaFight:
     def __init__(self, matchup: ArenaMatchup, observer: Observer) -> None:
         self._matchup = matchup
         self.tables = matchup.tables
-        self.ground: Ground = cast(Any, matchup.ground).copy()  # pathfinding scribbles in it
+        self.ground: Ground = cast(Any, matchup.ground).copy()  # pathfinding uses it as scratch space
         self.state: FightState = cast(Any, matchup.blank).copy()
-        self._views: dict[int, SceneBuilder] = {}
-        rig = ArenaBrains(matchup.wirings, matchup.compiled.output_tables, matchup.compiled.output_buffers())
-        self._workspace = Workspace(matchup.lineup, rig, observer, len(CLASSES), ROWS, LARGEST_CLASS)
+        self._scene_builders: dict[int, SceneBuilder] = {}
+        wiring = ArenaWiring(matchup.wirings, matchup.compiled.output_tables, matchup.compiled.output_buffers())
+        self._workspace = Workspace(matchup.lineup, wiring, observer, len(CLASSES), ROWS, LARGEST_CLASS)
 
     def reset(self, draw: Draw) -> None:
         self.state = cast(Any, self._matchup.blank).copy()
@@ -112,11 +107,11 @@ class ArenaFight:
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
-        orders = {member: self._order(member, command) for member, command in commands.items()}
+        intents = {member: self._read_command(member, command) for member, command in commands.items()}
         for index in range(self.state.unit_count):
             unit = self.state.units[index]
-            unit.driven = index in orders
-            assign(unit, order=orders.get(index, (NONE, NONE, NONE, 0.0, 0.0, False)))
+            unit.driven = index in intents
+            assign(unit, intent=intents.get(index, (NONE, NONE, NONE, 0.0, 0.0, False)))
         advance(self.state, self.tables, self.ground, self._workspace.brain_state, 1)
         return self._result() if self.state.over else None
 
@@ -127,8 +122,8 @@ class ArenaFight:
         for member, kind in enumerate(list(manifest.data.classes)[index] for index in units["kind"]):
             ids = [[member], *friends_and_enemies(sides, member), range(FIRST_TRAP_ROW, CENTRE_ROW), [CENTRE_ROW]]
             vocabulary = manifest.vocabulary(kind)
-            barring = {text: manifest.blocking_names[key] for key, text in vocabulary.actions.items()}
-            specs.append(MemberSpec(kind, sides[member], vocabulary, dict(zip(CLASSES, ids, strict=True)), barring))
+            blocking = {text: manifest.blocking_names[key] for key, text in vocabulary.actions.items()}
+            specs.append(MemberSpec(kind, sides[member], vocabulary, dict(zip(CLASSES, ids, strict=True)), blocking))
         return specs
 
     def in_play(self, member: int) -> bool:
@@ -136,13 +131,12 @@ class ArenaFight:
 
     def observe(self, member: int) -> dict[str, Any]:
         spec = spec_of(self.specs, member)
-        if member not in self._views:
-            self._views[member] = SceneBuilder(
-                self._matchup.manifest, spec, self._matchup.lineup.coordinator_of(spec.side)
-            )
-        return self._views[member].scene(self.state, self.tables, self.ground, member)
+        if member not in self._scene_builders:
+            coordinator_layout = self._matchup.lineup.coordinator_of(spec.side)
+            self._scene_builders[member] = SceneBuilder(self._matchup.manifest, spec, coordinator_layout)
+        return self._scene_builders[member].scene(self.state, self.tables, self.ground, member)
 
-    def _order(self, member: int, command: Command) -> tuple[int, int, int, float, float, bool]:
+    def _read_command(self, member: int, command: Command) -> tuple[int, int, int, float, float, bool]:
         key, ability = action_key(self.specs, member, command.action), NONE
         target = member if command.target is None else command.target
         if key is not None:

@@ -19,11 +19,11 @@ from cunning.worlds.arena.tables import ArenaTables
 
 SCALES = dict(zip(MEASURES, (Scale.PEAK, Scale.PEAK, Scale.SHARE, Scale.PEAK, Scale.SIGNED_PEAK), strict=True))
 
-_SHORTEST_GCD = 1.0  # seconds; an action off the global cooldown is still watched for this long
+_SHORTEST_GCD = 1.0  # seconds; an action off the global cooldown is still credited for this long
 
 
 @inline
-def take_totals(fight: FightState, unit: Unit, target: int, tracker: RewardTracker) -> None:
+def update_tracker(fight: FightState, unit: Unit, target: int, tracker: RewardTracker) -> None:
     """In the order of MEASURES."""
     tracker.totals[0] = unit.damage_done[target]
     tracker.totals[1] = unit.healing_done
@@ -33,7 +33,7 @@ def take_totals(fight: FightState, unit: Unit, target: int, tracker: RewardTrack
 
 
 @part
-def tally(fight: FightState, unit: Unit, leads: bool, memory: Memory) -> None:
+def update_totals(fight: FightState, unit: Unit, leads: bool, memory: Memory) -> None:
     """For a Q-brain, whose reward is over all enemies, and as a coordinator over its whole team."""
     totals = memory.totals
     totals[0] = totals[1] = totals[2] = totals[3] = 0.0
@@ -50,12 +50,12 @@ def tally(fight: FightState, unit: Unit, leads: bool, memory: Memory) -> None:
 
 
 @inline
-def note_begun(fight: FightState, book: ArenaTables, unit: Unit, reward_learning: RewardLearning) -> None:
-    """For an action begun in the tick just played. The pupil's totals are still those from before it."""
-    ability, start = book.abilities[unit.began], (fight.now - 1) * TICK
+def track_action(fight: FightState, tables: ArenaTables, unit: Unit, reward_learning: RewardLearning) -> None:
+    """For an action begun in the tick just played. The tracker's totals are still those from before it."""
+    ability, start = tables.abilities[unit.began], (fight.now - 1) * TICK
     gcd, busy = max(ability.gcd * TICK, _SHORTEST_GCD), (ability.cast + ability.channel) * TICK
     end = lifetime_end(start, busy, gcd, ability.duration * TICK, reward_learning.parameters.longest_effect)
-    note_action(reward_learning.trackers[unit.index], unit.order.rule, unit.order.target, start, end)
+    note_action(reward_learning.trackers[unit.index], unit.intent.rule, unit.intent.target, start, end)
 
 
 @part
@@ -65,7 +65,7 @@ def close_due_models(fight: FightState, unit: Unit, reward_learning: RewardLearn
         index = due_model(tracker, now + TICK / 2, is_done)
         if index == NONE:
             break
-        take_totals(fight, unit, tracker.models[index].target, tracker)
+        update_tracker(fight, unit, tracker.models[index].target, tracker)
         close_model(reward_learning, tracker, index, now, weights)
     if fight.over:
         tracker.peaks_at = 0.0  # the next fight's clock starts again

@@ -54,7 +54,7 @@ class Form(Schema):
 
 
 class BaseStats(Form):
-    """A class with no forms is its own one."""
+    """A class that lists no forms uses these as its only form."""
 
     role: str
     health: Annotated[float, Field(ge=1, le=1e9)]
@@ -113,7 +113,7 @@ class Effect(Schema):
 
 
 class Use(Schema):
-    """An ability's figures, any of which one of its forms may replace."""
+    """An ability's settings, any of which one of its forms may replace."""
 
     target: Annotated[Literal["enemy", "friend", "self"], AnyCase] = "enemy"
     cost: Resource = {}

@@ -13,6 +13,7 @@ from cunning.worlds.arena.manifest import Group, SenseCode
 from cunning.worlds.arena.state import CENTRE_ROW, FIRST_TRAP_ROW, RECENT_TICKS, ROWS, FightState, Unit
 from cunning.worlds.arena.tables import ArenaTables
 from cunning.worlds.arena.usability import Reason, why_immune, why_unusable
+from cunning.worlds.compiled.turn import add_object
 
 _MAX_NEEDS = 3 * (MAX_ABILITIES + 2 * MAX_AURAS + 64)  # every sense, of each class of character
 _GROUPS = len(Group)
@@ -21,7 +22,7 @@ _GROUPS = len(Group)
 class SenseWiring(Record):
     group: int
     column: int
-    probe: int
+    code: int
     index: int
 
 
@@ -33,7 +34,7 @@ class ActionWiring(Record):
 class Wiring(Record):
     """How one brain's columns and actions map to the arena's senses and abilities."""
 
-    leads: bool  # it is a coordinator: its friends include its leader, and its actions are never barred
+    leads: bool  # it is a coordinator: its friends include its leader, and its actions are never blocked
     need_count: int
     needs: Annotated[Array[SenseWiring], _MAX_NEEDS]
     action_count: int
@@ -50,113 +51,111 @@ def position_of(fight: FightState, row: int) -> tuple[float, float]:
 
 
 @peek
-def _read_character(fight: FightState, book: ArenaTables, observer: Unit, unit: Unit, need: SenseWiring) -> float:
-    probe, index = need.probe, need.index
-    if probe == SenseCode.AURA:
-        return 1.0 if find_aura(book, unit, index, observer.index) != NONE else 0.0
-    if probe == SenseCode.HEALTH:
-        return 100.0 * unit.health / unit.most_health
-    if probe == SenseCode.DAMAGE_TAKEN:
-        return 100.0 * unit.recent_total / (unit.most_health * RECENT_TICKS * TICK)
-    if probe == SenseCode.ROLE:
-        return float(book.classes[unit.kind].role)
-    if probe == SenseCode.POWER:
-        power = form_of(book, unit).power
-        return 0.0 if power == NONE else 100.0 * unit.resources[power] / book.classes[unit.kind].pools[power].most
-    if probe == SenseCode.RESOURCE:
+def _read_character(fight: FightState, tables: ArenaTables, observer: Unit, unit: Unit, need: SenseWiring) -> float:
+    code, index = need.code, need.index
+    if code == SenseCode.AURA:
+        return 1.0 if find_aura(tables, unit, index, observer.index) != NONE else 0.0
+    if code == SenseCode.HEALTH:
+        return 100.0 * unit.health / unit.max_health
+    if code == SenseCode.DAMAGE_TAKEN:
+        return 100.0 * unit.recent_total / (unit.max_health * RECENT_TICKS * TICK)
+    if code == SenseCode.ROLE:
+        return float(tables.classes[unit.kind].role)
+    if code == SenseCode.POWER:
+        power = form_of(tables, unit).power
+        return 0.0 if power == NONE else 100.0 * unit.resources[power] / tables.classes[unit.kind].pools[power].most
+    if code == SenseCode.RESOURCE:
         return unit.resources[index]
-    if probe == SenseCode.COMBO_POINTS:
+    if code == SenseCode.COMBO_POINTS:
         return float(observer.combo_points if unit.index in (observer.combo_target, observer.index) else 0)
-    if probe == SenseCode.MY_TARGET:
-        return 1.0 if observer.mark == unit.index else 0.0
-    if probe == SenseCode.IN_COMBAT:
+    if code == SenseCode.MY_TARGET:
+        return 1.0 if observer.attack_target == unit.index else 0.0
+    if code == SenseCode.IN_COMBAT:
         return 1.0 if fight.now < unit.combat_until else 0.0
-    if probe == SenseCode.CASTING:
+    if code == SenseCode.CASTING:
         return 1.0 if unit.casting != NONE else 0.0
-    if probe == SenseCode.CONTROLLED:
+    if code == SenseCode.CONTROLLED:
         return 1.0 if unit.condition.disabled else 0.0
-    if probe == SenseCode.DISPELLABLE:
+    if code == SenseCode.DISPELLABLE:
         return 1.0 if unit.condition.dispellable else 0.0
-    if probe == SenseCode.BEAST:
-        return 1.0 if form_of(book, unit).beast else 0.0
-    if probe == SenseCode.FORM:
-        return float(form_of(book, unit).label)
-    if probe == SenseCode.DIMINISHED:
+    if code == SenseCode.BEAST:
+        return 1.0 if form_of(tables, unit).beast else 0.0
+    if code == SenseCode.FORM:
+        return float(form_of(tables, unit).label)
+    if code == SenseCode.DIMINISHED:
         return float(times_diminished(fight, unit, index))
-    if probe == SenseCode.SINCE:
+    if code == SenseCode.SINCE:
         return (fight.now - unit.used_at[index]) / round(1.0 / TICK)
-    if probe == SenseCode.STACKS:
-        slot = find_aura(book, unit, index, observer.index)
+    if code == SenseCode.STACKS:
+        slot = find_aura(tables, unit, index, observer.index)
         return 0.0 if slot == NONE else float(unit.auras[slot].stacks)
     return float(unit.kind)
 
 
 @inline
-def _join(frame: Frame, group: int, row: int) -> None:
-    frame.members[group, frame.counts[group]] = row
-    frame.counts[group] += 1
-
-
-@inline
-def _list_objects(fight: FightState, book: ArenaTables, observer: Unit, leads: bool, frame: Frame) -> None:
+def _list_objects(fight: FightState, tables: ArenaTables, observer: Unit, leads: bool, frame: Frame) -> None:
     for group in range(_GROUPS):
         frame.counts[group] = 0
     for index in range(fight.unit_count):
         unit = fight.units[index]
         if index == observer.index:
-            _join(frame, Group.SELF.value, index)
-        if leads if index == observer.index else notices(book, observer, unit):
-            _join(frame, Group.FRIEND.value if unit.side == observer.side else Group.ENEMY.value, index)
+            add_object(frame, Group.SELF.value, index)
+        if leads if index == observer.index else notices(tables, observer, unit):
+            add_object(frame, Group.FRIEND.value if unit.side == observer.side else Group.ENEMY.value, index)
     for index in range(len(fight.traps)):
         trap = fight.traps[index]
         if fight.now < trap.ends and fight.units[trap.owner].side != observer.side:
-            _join(frame, Group.TRAP.value, FIRST_TRAP_ROW + index)
-    _join(frame, Group.CENTRE.value, CENTRE_ROW)
+            add_object(frame, Group.TRAP.value, FIRST_TRAP_ROW + index)
+    add_object(frame, Group.CENTRE.value, CENTRE_ROW)
 
 
 @peek
 def _read_senses(
-    fight: FightState, book: ArenaTables, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame
+    fight: FightState, tables: ArenaTables, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame
 ) -> None:
     for index in range(wiring.need_count):
         need = wiring.needs[index]
         group, column = need.group, need.column
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            if need.probe == SenseCode.DISTANCE:
+            if need.code == SenseCode.DISTANCE:
                 x, y = position_of(fight, row)
                 value = length(x - observer.x, y - observer.y)
-            elif need.probe == SenseCode.IN_SIGHT:
+            elif need.code == SenseCode.IN_SIGHT:
                 x, y = position_of(fight, row)
                 value = 1.0 if in_sight(ground, observer.x, observer.y, x, y) else 0.0
             else:
-                value = _read_character(fight, book, observer, fight.units[row], need)
+                value = _read_character(fight, tables, observer, fight.units[row], need)
             put(frame.values, row, column, value)
 
 
 @peek
-def _bar_actions(fight: FightState, book: ArenaTables, observer: Unit, wiring: Wiring, frame: Frame) -> None:
-    for action in range(wiring.action_count if wiring.leads else 0):
-        for row in range(1 + ROWS):
-            put(frame.barred, row, action, 0)
-    for action in range(0 if wiring.leads else wiring.action_count):
-        offer = wiring.actions[action]
-        ability = book.abilities[offer.ability]
-        reason = why_unusable(fight, book, observer, ability)
+def _block_actions(fight: FightState, tables: ArenaTables, observer: Unit, wiring: Wiring, frame: Frame) -> None:
+    for action in range(wiring.action_count):
+        if wiring.leads:
+            for row in range(1 + ROWS):
+                put(frame.barred, row, action, 0)
+            continue
+        wired = wiring.actions[action]
+        ability = tables.abilities[wired.ability]
+        reason = why_unusable(fight, tables, observer, ability)
         put(frame.barred, 0, action, reason.value)
-        groups, group = offer.groups if reason == Reason.NONE else 0, 0  # nobody asks who is immune to the unusable
+        groups = wired.groups if reason == Reason.NONE else 0  # immunity to an unusable action is never read
+        group = 0
         while groups:
             for position in range(frame.counts[group] if groups & 1 else 0):
                 row = frame.members[group, position]
                 reason = Reason.NOT_A_CHARACTER
                 if row < FIRST_TRAP_ROW:
-                    reason = why_immune(fight, book, observer, ability, fight.units[row])
+                    reason = why_immune(fight, tables, observer, ability, fight.units[row])
                 put(frame.barred, 1 + row, action, reason.value)
             groups, group = groups >> 1, group + 1
 
 
 @jit
-def observe(fight: FightState, book: ArenaTables, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame) -> None:
-    _list_objects(fight, book, observer, wiring.leads, frame)
-    _read_senses(fight, book, ground, observer, wiring, frame)
-    _bar_actions(fight, book, observer, wiring, frame)
+def observe(
+    fight: FightState, tables: ArenaTables, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame
+) -> None:
+    _list_objects(fight, tables, observer, wiring.leads, frame)
+    _read_senses(fight, tables, ground, observer, wiring, frame)
+    _block_actions(fight, tables, observer, wiring, frame)

@@ -18,7 +18,7 @@ from cunning.worlds.arena.limits import (
 from cunning.worlds.compiled.coordinator import CoordinatorState
 
 NEVER = 1 << 40
-RECENT_TICKS = 40  # what DamageTaken looks back over
+RECENT_TICKS = 40  # the window of the DamageTaken sense
 
 # Rows of a frame: the characters, then these.
 FIRST_TRAP_ROW = MAX_UNITS
@@ -37,7 +37,7 @@ class HeldAura(Record):
 
 
 class Condition(Record):
-    """What a character's form and auras add up to. Worked out again whenever either changes."""
+    """The combined effect of a character's form and auras. It is recomputed whenever either changes."""
 
     speed: float
     haste: float
@@ -51,7 +51,7 @@ class Condition(Record):
     feared: bool
     rooted: bool
     silenced: bool
-    fragile: bool  # in control that damage would break
+    fragile: bool  # under crowd control that damage would break
     dispellable: bool
     bleeding: bool
     stealthed: bool
@@ -76,8 +76,8 @@ class Unit(Record):
     side: int
     kind: int
     brain: int  # NONE for a dummy
-    driven: bool  # `order` comes from outside
-    order: Intent
+    driven: bool  # `intent` comes from outside
+    intent: Intent
     memory: Memory
 
     alive: bool
@@ -87,11 +87,11 @@ class Unit(Record):
     facing_y: float
     form: int
     health: float
-    most_health: float
+    max_health: float
     resources: Annotated[Array[float], MAX_RESOURCES]
     combo_points: int
     combo_target: int
-    mark: int  # the enemy that it last chose to attack
+    attack_target: int  # the enemy that it last chose to attack
 
     began: int  # the ability begun in this tick, or NONE
     casting: int
@@ -136,10 +136,10 @@ class FightState(Record):
     outcome: int  # from side 0
     unit_count: int
     units: Annotated[Array[Unit], MAX_UNITS]
-    posts: Annotated[Array[CoordinatorState], 2]
+    coordinators: Annotated[Array[CoordinatorState], 2]
     traps: Annotated[Array[Trap], MAX_TRAPS]
     net_damage: Annotated[Array[float], 2]  # that each side has suffered, less its healing
     action_uses: Annotated[Array[int], MAX_ABILITIES]  # of side 0
     rolls: Stream  # dodges, critical hits and procs
-    turns: Stream  # who acts first
-    places: Stream  # where they start, and where the feared run
+    turn_rolls: Stream  # who acts first
+    position_rolls: Stream  # where they start, and where the feared run

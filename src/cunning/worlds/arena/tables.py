@@ -1,4 +1,4 @@
-"""The arena's data as one record, which the kernels consult and never change. Times are in ticks."""
+"""The arena's data as one record, which the kernels only read. Times are in ticks; fields are named as in the files."""
 
 from enum import IntEnum
 from typing import Annotated
@@ -54,7 +54,7 @@ class Quantity(Record):
 
 
 class EffectRecord(Record):
-    does: int
+    kind: int
     on_self: bool
     subject: int  # the aura, resource or form
     amount: float
@@ -90,7 +90,7 @@ class AbilityRecord(Record):
     needs_stealth: bool
     keeps_stealth: bool
     needs_combat: bool
-    needs_peace: bool
+    needs_no_combat: bool
     while_controlled: bool
     moves: bool
     hides: bool
@@ -98,7 +98,7 @@ class AbilityRecord(Record):
     barred_by: int
     beasts_only: bool
     health_at_most: float
-    category: int  # of the control that is its whole point, or NONE
+    category: int  # for diminishing returns, if crowd control is all that it does; else NONE
     duration: int  # of its longest aura
     effect_count: int
     effects: Annotated[Array[EffectRecord], MAX_EFFECTS]

@@ -1,6 +1,6 @@
 """Kernels: why an ability cannot be used, or not on that target.
 
-Distance, sight, form and the global cooldown are no reasons: micro management sees to those.
+Distance, sight, form and the global cooldown never block an ability, as micro management takes care of them.
 """
 
 from enum import IntEnum
@@ -14,7 +14,7 @@ from cunning.worlds.arena.tables import AbilityRecord, Aim, ArenaTables
 
 
 class Reason(IntEnum):
-    """A scene tells each by its name, as words."""
+    """Scenes and recordings show these names, so users see any change to them."""
 
     NONE = 0
     ON_COOLDOWN = 1
@@ -40,21 +40,24 @@ class Reason(IntEnum):
     NOT_A_CHARACTER = 21
 
 
+REASONS = ("", *(reason.name.lower().replace("_", " ") for reason in Reason if reason))
+
+
 @peek
-def is_quickened(book: ArenaTables, unit: Unit, ability: AbilityRecord) -> bool:
+def is_quickened(tables: ArenaTables, unit: Unit, ability: AbilityRecord) -> bool:
     slot = unit.condition.quickened
-    return slot != NONE and ability.cast > 0 and book.auras[unit.auras[slot].kind].quickens == ability.school
+    return slot != NONE and ability.cast > 0 and tables.auras[unit.auras[slot].kind].quickens == ability.school
 
 
 @peek
-def cost_of(book: ArenaTables, unit: Unit, ability: AbilityRecord) -> float:
-    if is_quickened(book, unit, ability):
+def cost_of(tables: ArenaTables, unit: Unit, ability: AbilityRecord) -> float:
+    if is_quickened(tables, unit, ability):
         return 0.0
     return ability.cost.amount * unit.condition.cost_factors[ability.cost.resource]
 
 
 @peek
-def why_unusable(fight: FightState, book: ArenaTables, unit: Unit, ability: AbilityRecord) -> Reason:
+def why_unusable(fight: FightState, tables: ArenaTables, unit: Unit, ability: AbilityRecord) -> Reason:
     condition = unit.condition
     if ability.cooldown > 0 and fight.now < unit.ready_at[ability.family]:
         return Reason.ON_COOLDOWN
@@ -63,14 +66,14 @@ def why_unusable(fight: FightState, book: ArenaTables, unit: Unit, ability: Abil
         return Reason.OUT_OF_CONTROL
     available = unit.resources[ability.cost.resource]
     if shifts:
-        form = book.classes[unit.kind].forms[ability.form]
+        form = tables.classes[unit.kind].forms[ability.form]
         if form.enters_with.resource == ability.cost.resource:
             available = form.enters_with.amount
         if form.shift != NONE:
-            price = book.abilities[form.shift].cost
+            price = tables.abilities[form.shift].cost
             if unit.resources[price.resource] < price.amount:
                 return Reason.CANNOT_PAY_FOR_THE_FORM
-    if available < cost_of(book, unit, ability):
+    if available < cost_of(tables, unit, ability):
         return Reason.COSTS_TOO_MUCH
     if ability.spell and condition.silenced:
         return Reason.SILENCED
@@ -82,7 +85,7 @@ def why_unusable(fight: FightState, book: ArenaTables, unit: Unit, ability: Abil
         return Reason.NOT_IN_STEALTH
     if ability.hides and condition.revealed:
         return Reason.CANNOT_HIDE
-    if ability.needs_peace and fight.now < unit.combat_until:
+    if ability.needs_no_combat and fight.now < unit.combat_until:
         return Reason.IN_COMBAT
     if ability.needs_combat and fight.now >= unit.combat_until:
         return Reason.NOT_IN_COMBAT
@@ -92,7 +95,7 @@ def why_unusable(fight: FightState, book: ArenaTables, unit: Unit, ability: Abil
 
 
 @peek
-def why_immune(fight: FightState, book: ArenaTables, unit: Unit, ability: AbilityRecord, target: Unit) -> Reason:
+def why_immune(fight: FightState, tables: ArenaTables, unit: Unit, ability: AbilityRecord, target: Unit) -> Reason:
     """An ability on oneself goes with any target, so that one can stand in a behavior aimed at an enemy."""
     if ability.finisher and (unit.combo_target != target.index or unit.combo_points == 0):
         return Reason.NO_COMBO_POINTS_ON_IT
@@ -108,9 +111,9 @@ def why_immune(fight: FightState, book: ArenaTables, unit: Unit, ability: Abilit
         return Reason.TOO_CLOSE
     if ability.barred_by != NONE and target.condition.stacks[ability.barred_by] > 0:
         return Reason.BARRED_BY_AN_AURA
-    if ability.beasts_only and not form_of(book, target).beast:
+    if ability.beasts_only and not form_of(tables, target).beast:
         return Reason.NOT_A_BEAST
-    if target.health > ability.health_at_most * target.most_health and ability.health_at_most < 1.0:
+    if target.health > ability.health_at_most * target.max_health and ability.health_at_most < 1.0:
         return Reason.TOO_HEALTHY
     if ability.category != NONE and times_diminished(fight, target, ability.category) >= IMMUNE_AT:
         return Reason.DIMINISHED_TO_IMMUNITY

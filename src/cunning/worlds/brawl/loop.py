@@ -7,15 +7,14 @@ from cunning.mind.tables import NONE, SELF, Frame, Memory
 from cunning.worlds.brawl.rounds import begin, play_round
 from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, BrawlState, BrawlTables, Fighter, Wiring
 from cunning.worlds.compiled.q_tables import conclude_for, learns
-from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, reward_learning_of, take_turn
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, add_object, reward_learning_of, take_turn
 
-BrawlMinds = BrainState[Array[Wiring]]
+BrawlBrainState = BrainState[Array[Wiring]]
 
 
 @inline
-def _see(brawl: BrawlState, wiring: Wiring, frame: Frame, group: int, row: int) -> None:
-    frame.members[group, frame.counts[group]] = row
-    frame.counts[group] += 1
+def _sense_fighter(brawl: BrawlState, wiring: Wiring, frame: Frame, group: int, row: int) -> None:
+    add_object(frame, group, row)
     if wiring.health_column != NONE:
         frame.values[row, wiring.health_column] = brawl.fighters[row].health
     if wiring.round_column != NONE:
@@ -23,33 +22,34 @@ def _see(brawl: BrawlState, wiring: Wiring, frame: Frame, group: int, row: int) 
 
 
 @inline
-def _observe(brawl: BrawlState, brain_state: BrawlMinds, own: int, brain: int, leads: bool) -> None:
+def _observe(brawl: BrawlState, brain_state: BrawlBrainState, own: int, brain: int, leads: bool) -> None:
     """Those who are down stay in the scene, since they count in a team's mean."""
     wiring, frame, fighter = brain_state.wiring[brain], brain_state.frame, brawl.fighters[own]
     frame.counts[SELF] = frame.counts[OPPONENT] = frame.counts[FRIEND] = frame.counts[ENEMY] = 0
-    _see(brawl, wiring, frame, SELF, own)
-    _see(brawl, wiring, frame, OPPONENT, fighter.opponent)
-    for row in range(brawl.count if wiring.sees_teams else 0):
-        if row != own or leads:
-            _see(brawl, wiring, frame, FRIEND if brawl.fighters[row].side == fighter.side else ENEMY, row)
+    _sense_fighter(brawl, wiring, frame, SELF, own)
+    _sense_fighter(brawl, wiring, frame, OPPONENT, fighter.opponent)
+    if wiring.sees_teams:
+        for row in range(brawl.count):
+            if row != own or leads:
+                _sense_fighter(brawl, wiring, frame, FRIEND if brawl.fighters[row].side == fighter.side else ENEMY, row)
 
 
 @inline
 def _leader(brawl: BrawlState, side: int) -> int:
     """The team's first member, or by succession the first that stands. NONE where nobody coordinates."""
-    post, leader = brawl.posts[side], side * brawl.first_count
-    if post.brain == NONE:
+    coordinator, leader = brawl.coordinators[side], side * brawl.first_count
+    if coordinator.brain == NONE:
         return NONE
-    while post.succession and brawl.fighters[leader].health == 0.0:  # someone stands, or the brawl would be over
+    while coordinator.succession and brawl.fighters[leader].health == 0.0:  # someone stands, or the brawl would be over
         leader += 1
     if brawl.fighters[leader].health > 0.0:
         return leader
-    post.objective = post.target = NONE
+    coordinator.objective = coordinator.target = NONE
     return NONE
 
 
 @part
-def _tally(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
+def _update_totals(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
     """For a Q-brain of the first side. A coordinator's measures are its whole team's."""
     memory.totals[0] = memory.totals[1] = 0.0
     for index in range(0 if leads else own, brawl.first_count if leads else own + 1):
@@ -58,17 +58,17 @@ def _tally(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
 
 
 @inline
-def _decide(brawl: BrawlState, brain_state: BrawlMinds, index: int, leads: bool) -> None:
+def _decide(brawl: BrawlState, brain_state: BrawlBrainState, index: int, leads: bool) -> None:
     """For itself, or as the leader for its team."""
     fighter, choice = brawl.fighters[index], brain_state.registers[0].choice
-    post = brawl.posts[fighter.side]
-    brain = post.brain if leads else fighter.brain
-    memory = post.memory if leads else fighter.memory
+    coordinator = brawl.coordinators[fighter.side]
+    brain = coordinator.brain if leads else fighter.brain
+    memory = coordinator.memory if leads else fighter.memory
     _observe(brawl, brain_state, index, brain, leads)
     memory.now = brawl.rounds
     if learns(brain_state.q_tables, fighter.side, memory):
-        _tally(brawl, index, leads, memory)
-    take_turn(brain_state, index, fighter.side, post, leads, brain, memory)
+        _update_totals(brawl, index, leads, memory)
+    take_turn(brain_state, index, fighter.side, coordinator, leads, brain, memory)
     if not leads and choice.rule != NONE:
         fighter.action, fighter.target = brain_state.wiring[brain].actions[choice.action], choice.row
         fighter.rule = choice.rule
@@ -76,11 +76,13 @@ def _decide(brawl: BrawlState, brain_state: BrawlMinds, index: int, leads: bool)
 
 
 @inline
-def _choose(brawl: BrawlState, brain_state: BrawlMinds) -> None:
+def _choose(brawl: BrawlState, brain_state: BrawlBrainState) -> None:
     for index in range(brawl.count):
         fighter = brawl.fighters[index]
-        fighter.rule, fighter.action = NONE, fighter.action if fighter.driven and fighter.health > 0.0 else NONE
-    for turn in range(-2, brawl.count):  # the two coordinators come first
+        fighter.rule = NONE
+        if not (fighter.driven and fighter.health > 0.0):
+            fighter.action = NONE
+    for turn in range(-2, brawl.count):  # coordinators first. One call site keeps compile time down
         index = _leader(brawl, turn + 2) if turn < 0 else turn
         fighter = brawl.fighters[max(index, 0)]
         if index != NONE and fighter.health > 0.0 and (turn < 0 or not (fighter.driven or fighter.brain == NONE)):
@@ -93,7 +95,7 @@ def _choose(brawl: BrawlState, brain_state: BrawlMinds) -> None:
 def _learn(
     fighter: Fighter, reward_learning: RewardLearning, tracker: RewardTracker, now: float, weights: Array[float]
 ) -> None:
-    """An action is judged by its own round. The pupil's totals are still those from before it."""
+    """An action is judged by its own round. The tracker's totals are still those from before it."""
     if fighter.rule != NONE:
         note_action(tracker, fighter.rule, fighter.target, now - 1.0, now)
     tracker.totals[0], tracker.totals[1] = fighter.damage_done, fighter.damage_suffered
@@ -103,38 +105,28 @@ def _learn(
 
 @jit
 def advance(
-    states: Array[BrawlState],
-    books: Array[BrawlTables],
-    brain_state: BrawlMinds,
-    seed: int,
-    rounds: int,
+    states: Array[BrawlState], tables_array: Array[BrawlTables], brain_state: BrawlBrainState, seed: int, rounds: int
 ) -> None:
-    """With a seed, a new brawl begins first. Records are arrays of one, which Numba takes far faster from Python."""
-    brawl, book, reward_learning = states[0], books[0], reward_learning_of(brain_state)
+    """Unless `seed` is KEEP_GOING, a new brawl starts first. `states` and `tables_array` each hold one record."""
+    brawl, tables, reward_learning = states[0], tables_array[0], reward_learning_of(brain_state)
     if seed != KEEP_GOING:
-        begin(brawl, book, seed)
+        begin(brawl, tables, seed)
         for index in range(len(brain_state.trackers)):
             memory, tracker = brawl.fighters[index].memory, brain_state.trackers[index]
-            memory.exploration, memory.epsilon = (
-                reward_learning.parameters.exploration,
-                reward_learning.parameters.epsilon,
-            )
+            memory.exploration = reward_learning.parameters.exploration
+            memory.epsilon = reward_learning.parameters.epsilon
             tracker.totals[0] = tracker.totals[1] = tracker.peaks_at = 0.0
     for _ in range(rounds):
         if brawl.over:
             return
         _choose(brawl, brain_state)
-        play_round(brawl, book)
+        play_round(brawl, tables)
         for index in range(len(brain_state.trackers)):
-            _learn(
-                brawl.fighters[index],
-                reward_learning,
-                brain_state.trackers[index],
-                float(brawl.rounds),
-                brain_state.weights,
-            )
-        for turn in range(-1, brawl.first_count if brawl.over and brain_state.q_tables.learns else -1):
-            post, fighter = brawl.posts[0], brawl.fighters[max(turn, 0)]
-            brain, memory = (post.brain, post.memory) if turn < 0 else (fighter.brain, fighter.memory)
-            _tally(brawl, turn, turn < 0, memory)
-            conclude_for(brain_state.tables, brain, brain_state.q_tables, memory, brawl.outcome)
+            tracker = brain_state.trackers[index]
+            _learn(brawl.fighters[index], reward_learning, tracker, float(brawl.rounds), brain_state.weights)
+        if brawl.over and brain_state.q_tables.learns:
+            for turn in range(-1, brawl.first_count):  # -1 is the coordinator
+                coordinator, fighter = brawl.coordinators[0], brawl.fighters[max(turn, 0)]
+                brain, memory = (coordinator.brain, coordinator.memory) if turn < 0 else (fighter.brain, fighter.memory)
+                _update_totals(brawl, turn, turn < 0, memory)
+                conclude_for(brain_state.tables, brain, brain_state.q_tables, memory, brawl.outcome)

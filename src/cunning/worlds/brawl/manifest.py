@@ -57,17 +57,14 @@ class BrawlRules(Schema):
 def read_rules(path: Path) -> BrawlRules:
     document = read_toml(path, "brawl rules")
     stock = read_toml(STOCK_RULES, "brawl rules").content  # a key that the file leaves out keeps its stock value
-    rules = validate(
-        BrawlRules, replace(document, content=stock | {fold(key): part for key, part in document.content.items()})
-    )
+    content = stock | {fold(key): part for key, part in document.content.items()}
+    rules = validate(BrawlRules, replace(document, content=content))
     if not 0 < rules.start.least <= rules.start.most:
-        raise CunningError(
-            "the least starting health must be above 0, and no more than the most", document.place("start")
-        )
+        message = "the least starting health must be above 0, and no more than the most"
+        raise CunningError(message, document.place("start"))
     if rules.defeat_at >= rules.start.most:
-        raise CunningError(
-            "every team would start beaten; set this below the starting health", document.place("defeat_at")
-        )
+        message = "every team would start beaten; set this below the starting health"
+        raise CunningError(message, document.place("defeat_at"))
     if len(rules.vocabulary.actions) < len(rules.actions):
         raise CunningError("two actions differ only in letter case", document.place("actions"))
     return rules

@@ -19,7 +19,7 @@ from cunning.worlds.brawl.loop import advance
 from cunning.worlds.brawl.manifest import CLASSES, HEALTH, MAX_PER_SIDE, MEASURES, ROUND, BrawlRules
 from cunning.worlds.brawl.state import ROWS, BrawlState, BrawlTables, Pairing, Wiring
 from cunning.worlds.compiled.checks import action_key, friends_and_enemies, spec_of
-from cunning.worlds.compiled.coordinator import orders_in_words
+from cunning.worlds.compiled.coordinator import order_senses
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
@@ -37,9 +37,9 @@ class BrawlMatchup(CompiledMatchup):
     def __init__(self, rules: BrawlRules, first: Team, second: Team) -> None:
         self.rules, self.vocabulary = rules, rules.vocabulary
         super().__init__(first, second, self.vocabulary)
-        self.books, self.blank = new_array(BrawlTables, 1), new_array(BrawlState, 1)
-        self._bind(self.books[0])
-        self._seat(self.blank[0])
+        self.tables_array, self.blank = new_array(BrawlTables, 1), new_array(BrawlState, 1)
+        self._fill_tables(self.tables_array[0])
+        self._add_members(self.blank[0])
         self.wirings = new_array(Wiring, len(self.lineup.compiled.layouts))
         for wiring, layout in zip(self.wirings, self.lineup.compiled.layouts, strict=True):
             self._wire(wiring, layout)
@@ -50,21 +50,21 @@ class BrawlMatchup(CompiledMatchup):
     def rematch(self, first: Team, second: Team) -> "BrawlMatchup":
         return BrawlMatchup(self.rules, first, second)
 
-    def _bind(self, book: BrawlTables) -> None:
-        rules, stalemate, moves = self.rules, self.rules.stalemate, list(self.rules.actions.values())
-        assign(book, defeat_at=rules.defeat_at, least_start=rules.start.least, most_start=rules.start.most)
-        assign(book, pairing=Pairing[rules.pairing.upper()], spread=rules.spread)
-        assign(book, quiet_rounds=stalemate.quiet_rounds, most_rounds=stalemate.most_rounds)
-        book.stalemate_is_a_draw = stalemate.ends == "draw"
-        as_numpy(book.damage)[: len(moves)] = [move.damage for move in moves]
-        as_numpy(book.exposure)[: len(moves)] = [move.exposure for move in moves]
+    def _fill_tables(self, tables: BrawlTables) -> None:
+        rules, stalemate, attacks = self.rules, self.rules.stalemate, list(self.rules.actions.values())
+        assign(tables, defeat_at=rules.defeat_at, min_start=rules.start.least, max_start=rules.start.most)
+        assign(tables, pairing=Pairing[rules.pairing.upper()], spread=rules.spread)
+        assign(tables, quiet_rounds=stalemate.quiet_rounds, max_rounds=stalemate.most_rounds)
+        tables.stalemate_is_a_draw = stalemate.ends == "draw"
+        as_numpy(tables.damage)[: len(attacks)] = [attack.damage for attack in attacks]
+        as_numpy(tables.exposure)[: len(attacks)] = [attack.exposure for attack in attacks]
 
-    def _seat(self, blank: BrawlState) -> None:
+    def _add_members(self, blank: BrawlState) -> None:
         blank.first_count = len(self.lineup.teams[0].members)
         for side, team in enumerate(self.lineup.teams):
-            self.lineup.fill_post(blank.posts[side], side)
+            self.lineup.fill_coordinator(blank.coordinators[side], side)
             for member in team.members:
-                assign(blank.fighters[blank.count], side=side, brain=self.lineup.number_of(side, member.brain))
+                assign(blank.fighters[blank.count], side=side, brain=self.lineup.brain_index(side, member.brain))
                 blank.count += 1
 
     def _wire(self, wiring: Wiring, layout: Layout) -> None:
@@ -72,8 +72,8 @@ class BrawlMatchup(CompiledMatchup):
         columns = (senses.index(fold(name)) if fold(name) in senses else NONE for name in (HEALTH, ROUND))
         wiring.health_column, wiring.round_column = columns
         wiring.sees_teams = any(name.key in ("friend", "enemy") for name in classes_named(layout.model))
-        for index, action in enumerate(() if self.lineup.coordinates(layout) else layout.actions):
-            wiring.actions[index] = actions.index(action.key)
+        if not self.lineup.coordinates(layout):
+            as_numpy(wiring.actions)[: len(layout.actions)] = [actions.index(action.key) for action in layout.actions]
 
 
 class BrawlFight:
@@ -84,29 +84,29 @@ class BrawlFight:
         self._states: Any = as_numpy(matchup.blank).copy()
         self.state: BrawlState = self._states[0]
         self._workspace = Workspace(matchup.lineup, matchup.wirings, observer, len(CLASSES), ROWS, MAX_PER_SIDE)
-        self._opening = self._states, matchup.books
-        self._advance: Any = direct(advance, *self._opening, self._workspace.brain_state, 0, 0)
+        self._world_arguments = self._states, matchup.tables_array
+        self._advance: Any = direct(advance, *self._world_arguments, self._workspace.brain_state, 0, 0)
         # Views, as reading a record's fields one by one would cost as much as a round.
         self._totals, self._action_uses = self._states[_TOTALS], as_numpy(self.state.action_uses)
         self._driven = as_numpy(self.state.fighters)["driven"]
-        self._actions, self._most_rounds = list(matchup.rules.actions), matchup.rules.stalemate.most_rounds
+        self._actions, self._max_rounds = list(matchup.rules.actions), matchup.rules.stalemate.most_rounds
 
     def reset(self, draw: Draw) -> None:
         self._driven[:] = False
         self._workspace.reset()
-        self._advance(*self._opening, self._workspace.brain_state, draw.seed, 0)
+        self._advance(*self._world_arguments, self._workspace.brain_state, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
         with self._workspace.trying(trial) as brain_state:
-            self._advance(*self._opening, brain_state, draw.seed, self._most_rounds)
+            self._advance(*self._world_arguments, brain_state, draw.seed, self._max_rounds)
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
-        orders = {member: self._order(member, command) for member, command in commands.items()}
+        orders = {member: self._read_command(member, command) for member, command in commands.items()}
         self._driven[:] = False
         for member, (action, target) in orders.items():
             assign(self.state.fighters[member], driven=True, action=action, target=target)
-        self._advance(*self._opening, self._workspace.brain_state, KEEP_GOING, 1)
+        self._advance(*self._world_arguments, self._workspace.brain_state, KEEP_GOING, 1)
         return self._result() if self.state.over else None
 
     @cached_property
@@ -124,20 +124,18 @@ class BrawlFight:
 
     def observe(self, member: int) -> dict[str, Any]:
         spec, state = spec_of(self.specs, member), self.state
-        post, coordinator = state.posts[spec.side], self._matchup.lineup.coordinator_of(spec.side)
+        coordinator, layout = state.coordinators[spec.side], self._matchup.lineup.coordinator_of(spec.side)
 
         def seen(row: int) -> dict[str, Any]:
             senses = {"id": row, HEALTH: float(state.fighters[row].health), ROUND: int(state.rounds)}
-            return senses | orders_in_words(post, coordinator, row)
+            return senses | order_senses(coordinator, layout, row)
 
         ids = {**spec.ids, "opponent": [int(state.fighters[member].opponent)]}
         return {group: list(map(seen, rows)) for group, rows in ids.items()} | {"self": seen(member)}
 
-    def _order(self, member: int, command: Command) -> tuple[int, int]:
-        key, target = (
-            action_key(self.specs, member, command.action),
-            member if command.target is None else command.target,
-        )
+    def _read_command(self, member: int, command: Command) -> tuple[int, int]:
+        key = action_key(self.specs, member, command.action)
+        target = member if command.target is None else command.target
         if target not in range(self.state.count):
             raise CunningError(f"the target of {command.action} must be a fighter's id, not {target!r}")
         return NONE if key is None else list(self._matchup.vocabulary.actions).index(key), target

@@ -21,12 +21,12 @@ class Pairing(IntEnum):
 
 class BrawlTables(Record):
     defeat_at: float
-    least_start: float
-    most_start: float
+    min_start: float  # health
+    max_start: float
     pairing: int
     spread: float
     quiet_rounds: int
-    most_rounds: int
+    max_rounds: int
     stalemate_is_a_draw: bool
     damage: Annotated[Array[float], MAX_ACTIONS]
     exposure: Annotated[Array[float], MAX_ACTIONS]
@@ -41,7 +41,7 @@ class Fighter(Record):
     action: int
     target: int
     rule: int
-    wound: float  # of this round
+    round_damage: float
     damage_done: float
     damage_suffered: float
     memory: Memory
@@ -55,14 +55,14 @@ class BrawlState(Record):
     count: int
     first_count: int
     fighters: Annotated[Array[Fighter], ROWS]
-    posts: Annotated[Array[CoordinatorState], 2]
+    coordinators: Annotated[Array[CoordinatorState], 2]
     standing: Annotated[Grid[int], 2, MAX_PER_SIDE]  # scratch for pairing
     damage_done: float
     damage_taken: float
     health: float  # the mean
     action_uses: Annotated[Array[int], MAX_ACTIONS]
     rolls: Stream
-    pairs: Stream
+    pairing_rolls: Stream
 
 
 class Wiring(Record):

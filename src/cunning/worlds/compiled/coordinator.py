@@ -1,4 +1,4 @@
-"""Kernels: a team's coordinator in a compiled world, and its members' hearing of it."""
+"""Kernels: a team's coordinator in a compiled world, and the senses through which members read its orders."""
 
 from typing import Annotated
 
@@ -10,11 +10,11 @@ from cunning.language.model import NO_OBJECTIVE
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NO_LABEL, NONE, SELF, Choice, Frame, Memory, Tables
 
-_FIRST_STREAM = 1000  # well past the labels of any world's own
+_FIRST_STREAM = 1000  # well past the random streams that any world uses itself
 
 
 class CoordinatorState(Record):
-    """One team's."""
+    """One team's coordinator, and its current orders."""
 
     brain: int  # NONE without a coordinator
     succession: bool
@@ -24,57 +24,58 @@ class CoordinatorState(Record):
 
 
 class OrderWiring(Record):
-    """One brain's."""
+    """Where one brain reads the orders."""
 
     objective_column: int
     target_column: int
-    labels: Annotated[Array[float], MAX_OBJECTIVES]  # its own number for each objective
-    silence: float  # and for none
+    labels: Annotated[Array[float], MAX_OBJECTIVES]  # the brain's label number for each objective
+    none_label: float  # and for no objective
 
 
-def fill_order_wiring(order_wiring: OrderWiring, layout: Layout, coordinator: Layout | None) -> None:
+def fill_order_wiring(order_wiring: OrderWiring, layout: Layout, coordinator_layout: Layout | None) -> None:
     order_wiring.objective_column, order_wiring.target_column = layout.order_columns
     labels = layout.labels[order_wiring.objective_column] if order_wiring.objective_column != NONE else []
-    keys = [action.name.key for action in coordinator.actions] if coordinator else []
+    keys = [action.name.key for action in coordinator_layout.actions] if coordinator_layout else []
     as_numpy(order_wiring.labels)[: len(keys)] = [labels.index(key) if key in labels else NO_LABEL for key in keys]
-    order_wiring.silence = labels.index(NO_OBJECTIVE) if NO_OBJECTIVE in labels else NO_LABEL
+    order_wiring.none_label = labels.index(NO_OBJECTIVE) if NO_OBJECTIVE in labels else NO_LABEL
 
 
-def orders_in_words(post: CoordinatorState, coordinator: Layout | None, row: int) -> dict[str, object]:
-    """The last orders, as senses of one object in a scene for a driver from outside."""
-    if coordinator is None:
+def order_senses(coordinator: CoordinatorState, layout: Layout | None, row: int) -> dict[str, object]:
+    """The current orders as senses of one object, for a scene in plain Python. `layout` is the coordinator's."""
+    if layout is None:
         return {}
-    objective = NO_OBJECTIVE if post.objective == NONE else coordinator.action_name(coordinator.actions[post.objective])
-    return {"Objective": objective, "TeamTarget": bool(row == post.target)}
+    action = coordinator.objective
+    objective = NO_OBJECTIVE if action == NONE else layout.action_name(layout.actions[action])
+    return {"Objective": objective, "TeamTarget": bool(row == coordinator.target)}
 
 
 @inline
-def open_post(post: CoordinatorState, seed: int, side: int) -> None:
-    post.objective = post.target = post.memory.behavior = NONE
-    post.memory.kept = True
-    seed_stream(post.memory.stream, seed, _FIRST_STREAM + side)
+def reset_coordinator(coordinator: CoordinatorState, seed: int, side: int) -> None:
+    coordinator.objective = coordinator.target = coordinator.memory.behavior = NONE
+    coordinator.memory.kept = True
+    seed_stream(coordinator.memory.stream, seed, _FIRST_STREAM + side)
 
 
 @inline
-def hear(order_wiring: OrderWiring, post: CoordinatorState, frame: Frame) -> None:
+def write_orders(order_wiring: OrderWiring, coordinator: CoordinatorState, frame: Frame) -> None:
     """Write the orders into a frame that has just been observed."""
     if order_wiring.objective_column == NONE and order_wiring.target_column == NONE:
         return
-    objective = order_wiring.silence if post.objective == NONE else order_wiring.labels[post.objective]
+    objective = order_wiring.none_label if coordinator.objective == NONE else order_wiring.labels[coordinator.objective]
     for group in range(len(frame.counts)):
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
             if order_wiring.objective_column != NONE:
                 frame.values[row, order_wiring.objective_column] = objective
             if order_wiring.target_column != NONE:
-                frame.values[row, order_wiring.target_column] = 1.0 if row == post.target else 0.0
+                frame.values[row, order_wiring.target_column] = 1.0 if row == coordinator.target else 0.0
 
 
 @inline
-def give_orders(tables: Tables, choice: Choice, post: CoordinatorState, uses: Array[int]) -> None:
-    """From what the coordinator has just decided."""
-    post.objective, post.target = choice.action, NONE
+def give_orders(tables: Tables, choice: Choice, coordinator: CoordinatorState, uses: Array[int]) -> None:
+    """Make the coordinator's choice the team's orders."""
+    coordinator.objective, coordinator.target = choice.action, NONE
     if choice.rule != NONE:
         rule = tables.rules[choice.rule]
-        post.target = NONE if rule.target_slot == SELF else choice.row
+        coordinator.target = NONE if rule.target_slot == SELF else choice.row
         uses[rule.weight] += 1

@@ -1,4 +1,4 @@
-"""What filming asks of a world."""
+"""A frame writer turns a world's state into the rows of a recording, which are the same for every world."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -28,52 +28,49 @@ class FrameWriter(ABC):
         self.matchup, self.fight = matchup, fight
 
     @abstractmethod
-    def stage(self) -> Scenery: ...
+    def scenery(self) -> Scenery: ...
 
     @abstractmethod
-    def brain_state(self, state: Any) -> list[Rows]:
-        """The records that have a `brain` and a `memory`: the members, and then the coordinators' posts."""
+    def brain_records(self, state: Any) -> list[Rows]:
+        """The records that have a `brain` and a `memory`: the members, and then the coordinators."""
 
     @abstractmethod
-    def shoot(self, recording: Recording, frame: int, before: Any) -> None:
+    def write_frame(self, recording: Recording, frame: int, before: Any) -> None:
         """Add the fight as it is now. `before` is its state a frame ago."""
 
     def characters(self) -> list[Character]:
         specs = self.fight.specs
-        alike, met = Counter((spec.side, spec.name) for spec in specs), Counter[tuple[int, str]]()
+        totals, numbered = Counter((spec.side, spec.name) for spec in specs), Counter[tuple[int, str]]()
+        all_one_kind = len({spec.name for spec in specs}) == 1
         characters = []
         for spec in specs:
-            met[key := (spec.side, spec.name)] += 1
-            number = str(met[key]) if alike[key] > 1 else ""
-            is_only_kind = len({name for _, name in alike}) == 1
-            badge = number if number and is_only_kind else spec.name[0].upper() + number
-            characters.append(
-                Character(name=f"{COLOURS[spec.side]} {spec.name} {number}".strip(), side=spec.side, badge=badge)
-            )
+            numbered[key := (spec.side, spec.name)] += 1
+            number = str(numbered[key]) if totals[key] > 1 else ""
+            badge = number if number and all_one_kind else spec.name[0].upper() + number
+            name = f"{COLOURS[spec.side]} {spec.name} {number}".strip()
+            characters.append(Character(name=name, side=spec.side, badge=badge))
         return characters
 
-    def other_things(self) -> list[str]:
+    def other_entities(self) -> list[str]:
         return []
 
-    def things_seen_by(self, member: int) -> Sequence[int]:
-        """By row of its frame."""
+    def entities_seen_by(self, member: int) -> Sequence[int]:
+        """The recording's number for the object in each row of the member's frame."""
         return range(len(self.fight.specs))
 
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
         result: Result | None = self.fight.step(commands)
         return result
 
-    def objectives(self, recording: Recording, posts: Rows, sides: Rows) -> list[int]:
-        """A word for each post."""
-        coordinators = [self.matchup.lineup.coordinator_of(side) for side in range(2)]
-        return [
-            0
-            if objective == NONE or not (layout := coordinators[side])
-            else recording.word(str(layout.actions[objective]))
-            for objective, side in zip(posts["objective"].tolist(), sides, strict=True)
-        ]
+    def objectives(self, recording: Recording, coordinators: Rows, sides: Rows) -> list[int]:
+        """Each coordinator's objective, as a word of the recording."""
+        layouts, words = [self.matchup.lineup.coordinator_of(side) for side in range(2)], []
+        for objective, side in zip(coordinators["objective"].tolist(), sides, strict=True):
+            layout = layouts[side]
+            words.append(recording.word(str(layout.actions[objective])) if layout and objective != NONE else 0)
+        return words
 
 
-def coarse(values: Any) -> Any:
-    """Finer than a screen shows, and far smaller in a file."""
+def quantise(values: Any) -> Any:
+    """Round to 1/32. That is finer than a screen shows, and compresses far better."""
     return np.round(values * 32) / 32

@@ -34,8 +34,8 @@ class Lineup:
 
         brains = [*first.brains, *second.brains] or [BrainModel(first.folder)]  # dummies on both sides
         self.compiled = compile_brains(brains, weight_index, vocabulary)
-        self.most_senses = max(len(layout.senses) for layout in self.compiled.layouts)
-        self.most_actions = max(len(layout.actions) for layout in self.compiled.layouts)
+        self.max_senses = max(len(layout.senses) for layout in self.compiled.layouts)
+        self.max_actions = max(len(layout.actions) for layout in self.compiled.layouts)
         self.weights = np.array([rule.weight for team in self.teams for rule in team.rules], float)
         self._tables = QTables(first.brains), QTables(second.brains)
         starts = [*self._tables[0].starts, *self._tables[1].starts]
@@ -50,20 +50,20 @@ class Lineup:
             return self.q_tables
         return QTableRefs((trial.tables.numbers, self.q_tables.values[1]), trial.tables.learns)
 
-    def number_of(self, side: int, brain: BrainModel | None) -> int:
+    def brain_index(self, side: int, brain: BrainModel | None) -> int:
         own = next((index for index, other in enumerate(self.teams[side].brains) if other is brain), None)
         return NONE if own is None else side * len(self.teams[0].brains) + own
 
     def coordinator_of(self, side: int) -> Layout | None:
-        number = self.number_of(side, self.teams[side].coordinator)
+        number = self.brain_index(side, self.teams[side].coordinator)
         return None if number == NONE else self.compiled.layouts[number]
 
     def coordinates(self, layout: Layout) -> bool:
         return layout is self.coordinator_of(0) or layout is self.coordinator_of(1)
 
-    def fill_post(self, post: CoordinatorState, side: int) -> None:
+    def fill_coordinator(self, coordinator: CoordinatorState, side: int) -> None:
         team = self.teams[side]
-        assign(post, brain=self.number_of(side, team.coordinator), succession=team.succession)
+        assign(coordinator, brain=self.brain_index(side, team.coordinator), succession=team.succession)
 
 
 class _WholeFights(Protocol):
@@ -71,7 +71,7 @@ class _WholeFights(Protocol):
 
 
 class CompiledMatchup(ABC):
-    frame_writer: ClassVar[type[FrameWriter] | None] = None  # without one, its fights cannot be watched
+    frame_writer: ClassVar[type[FrameWriter] | None] = None  # without one, its fights cannot be recorded
 
     def __init__(self, first: Team, second: Team, vocabulary: Vocabulary) -> None:
         self.lineup = Lineup(first, second, vocabulary)
@@ -87,8 +87,8 @@ class CompiledMatchup(ABC):
     def play(self, draw: Draw, trial: Trial | None = None) -> Result:
         if not hasattr(self._per_thread, "fight"):
             self._per_thread.fight = self.fight()
-        own: _WholeFights = self._per_thread.fight
-        return own.play(draw, trial)
+        fight: _WholeFights = self._per_thread.fight
+        return fight.play(draw, trial)
 
     def close(self) -> None:
         self._per_thread = threading.local()

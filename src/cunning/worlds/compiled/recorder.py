@@ -12,6 +12,7 @@ from cunning.agent.learning.reward_models import PAYMENTS_KEPT
 from cunning.agent.learning.rewards import RewardSettings, new_reward_learning
 from cunning.agent.recording.brain_snapshot import snapshot_of
 from cunning.agent.recording.recording import Header, Recording, team_title
+from cunning.agent.recording.tables import Rows
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, new_array
 from cunning.base.names import fold
@@ -21,61 +22,56 @@ from cunning.worlds.compiled.decision_log import DecisionLog, Observer
 from cunning.worlds.compiled.frame_writer import FrameWriter
 from cunning.worlds.contract import Command, Draw, Matchup, Result
 
-_KEYFRAME_EVERY = 200
+_KEYFRAME_EVERY = 200  # frames. Rewinding restores the last keyframe, and replays the commands since
 
 
 class _ObservedFight:
-    """One line-up's fight, with a camera on it and a tape in it."""
+    """One lineup's fight, with a frame writer and a decision log attached."""
 
     def __init__(self, matchup: Any, draw: Draw) -> None:
+        if matchup.frame_writer is None:
+            raise CunningError("this world cannot be watched or recorded, as its matchup names no frame_writer")
         self.lineup, members = matchup.lineup, len(matchup.fight().specs)
         both = SimpleNamespace(brains=[layout.model for layout in self.lineup.compiled.layouts], members=range(members))
         both.rules, both.weight_index = self.lineup.weights, lambda rule: 0
-        reward_learning = new_reward_learning(
-            cast(Subject, both), matchup.reward_measures, RewardSettings(first_rate=0, last_rate=0)
-        )
+        settings = RewardSettings(first_rate=0, last_rate=0)  # rewards are only shown, not learned from
+        reward_learning = new_reward_learning(cast(Subject, both), matchup.reward_measures, settings)
         reward_learning.parameters.exploration = Exploration.NONE
         rule_rewards = as_numpy(reward_learning.rule_rewards)
         self.is_rewarded, rule_rewards["rewarded"] = rule_rewards["rewarded"].copy(), False
-        observer = Observer(
-            new_array(DecisionLog, 1), cast(Any, np.array([reward_learning.parameters])), *reward_learning[1:]
-        )
-        self.decision_log, self.trackers, self.fight = (
-            cast(Any, observer.decision_logs[0]),
-            as_numpy(observer.trackers),
-            matchup.fight(observer),
-        )
+        parameters: Any = np.array([reward_learning.parameters])
+        observer = Observer(new_array(DecisionLog, 1), parameters, *reward_learning[1:])
+        self.decision_log: Any = observer.decision_logs[0]
+        self.trackers = as_numpy(observer.trackers)
+        self.fight = matchup.fight(observer)
         self.fight.reset(draw)
-        if matchup.frame_writer is None:
-            raise CunningError("this world cannot be watched or recorded, as its matchup names no frame_writer")
         self.frame_writer: FrameWriter = matchup.frame_writer(matchup, self.fight)
-        if "tracker" in (brain_state := self.frame_writer.brain_state(self.fight.state)[0]).dtype.names:
-            brain_state["tracker"] = range(members)
+        if "tracker" in (records := self.brain_records()[0]).dtype.names:
+            records["tracker"] = range(members)
         self.measures = list(matchup.reward_measures)
         self.snapshots = np.zeros(0, int)  # by brain
 
-    def label(self, recording: Recording) -> None:
-        """Tell the tape what to note, and the recording what those numbers mean."""
-        decision_log, frame_writer, snapshots = self.decision_log, self.frame_writer, []
-        users = frame_writer.brain_state(self.fight.state)[0]["brain"].tolist()
+    def brain_records(self) -> list[Rows]:
+        return self.frame_writer.brain_records(self.fight.state)
+
+    def attach(self, recording: Recording) -> None:
+        """Tell the log which senses to keep, and give the recording a snapshot of each brain to explain them."""
+        log, frame_writer, snapshots = self.decision_log, self.frame_writer, []
+        member_brains = self.brain_records()[0]["brain"].tolist()
         for brain, layout in enumerate(self.lineup.compiled.layouts):
             needs = layout.needs | (layout.steering_needs if frame_writer.STEERS else set())
             for group, column in needs:
-                decision_log["needs"][brain, column] |= 1 << group
-            decision_log["sense_counts"][brain], decision_log["action_counts"][brain] = (
-                len(layout.senses),
-                len(layout.actions),
-            )
-            actions = self.fight.specs[users.index(brain)].vocabulary.actions if brain in users else {}
+                log["needs"][brain, column] |= 1 << group
+            log["sense_counts"][brain], log["action_counts"][brain] = len(layout.senses), len(layout.actions)
+            actions = self.fight.specs[member_brains.index(brain)].vocabulary.actions if brain in member_brains else {}
             offered = dict.fromkeys(text.partition("(")[0] for text in actions.values())
-            snapshots.append(
-                recording.snapshot(snapshot_of(layout, needs, frame_writer.REASONS, offered))
-                if layout.model.sources
-                else NONE
-            )
-        for member in range(len(users)):
-            seen = frame_writer.things_seen_by(member)
-            decision_log["things"][member, : len(seen)] = seen
+            if layout.model.sources:
+                snapshots.append(recording.snapshot(snapshot_of(layout, needs, frame_writer.REASONS, offered)))
+            else:
+                snapshots.append(NONE)
+        for member in range(len(member_brains)):
+            seen = frame_writer.entities_seen_by(member)
+            log["entities"][member, : len(seen)] = seen
         self.snapshots = np.array(snapshots)
 
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
@@ -85,7 +81,7 @@ class _ObservedFight:
 
 @dataclass
 class _Keyframe:
-    set: _ObservedFight
+    observed: _ObservedFight
     state: Any
     trackers: Any
 
@@ -94,44 +90,44 @@ class FightRecorder:
     """A frame shows the fight before a step, and holds the decisions that were made in that step."""
 
     def __init__(self, matchup: Matchup, draw: Draw, title: str = "") -> None:
-        self.draw, self._set = draw, _ObservedFight(matchup, draw)
+        self.draw, self._observed = draw, _ObservedFight(matchup, draw)
         self.result: Result | None = None
-        frame_writer, (first, second) = self.frame_writer, self._set.lineup.teams
+        frame_writer, (first, second) = self.frame_writer, self._observed.lineup.teams
         characters = frame_writer.characters()
         header = Header(
             world=frame_writer.WORLD,
             teams=(team_title(first.name), team_title(second.name) if second.members else ""),
             title=title,
-            scenery=frame_writer.stage(),
+            scenery=frame_writer.scenery(),
             characters=characters,
-            entities=[*(character.name for character in characters), *frame_writer.other_things()],
+            entities=[*(character.name for character in characters), *frame_writer.other_entities()],
             score_name=frame_writer.SCORE,
         )
         self.recording = Recording(header)
-        self._set.label(self.recording)
+        self._observed.attach(self.recording)
         self._keyframes: dict[int, _Keyframe] = {}
         self._commands: list[Mapping[int, Command]] = []  # by frame
-        self._numbers: list[int] = []  # how many the recording had before each step
-        frame_writer.shoot(self.recording, 0, self._set.fight.state)
-        self._mark()
+        self._number_counts: list[int] = []  # the length of `recording.numbers` before each step
+        frame_writer.write_frame(self.recording, 0, self._observed.fight.state)
+        self._add_keyframe()
 
     @property
     def frame_writer(self) -> FrameWriter:
-        return self._set.frame_writer
+        return self._observed.frame_writer
 
     def step(self, commands: Mapping[int, Command] | None = None) -> None:
-        """One step more."""
-        own, recording, frame = self._set, self.recording, self.recording.last_frame
-        before = own.fight.state.copy()
-        self.result = own.advance(commands or {})
+        """Play and record one more step."""
+        observed, recording, frame = self._observed, self.recording, self.recording.last_frame
+        before = observed.fight.state.copy()
+        self.result = observed.advance(commands or {})
         self._commands.append(commands or {})
-        self._numbers.append(len(recording.numbers))
-        self._keep_decisions(frame, list(commands or ()))
-        self._keep_payments(frame + 1)
-        own.frame_writer.shoot(recording, frame + 1, before)
+        self._number_counts.append(len(recording.numbers))
+        self._record_decisions(frame, list(commands or ()))
+        self._record_payments(frame + 1)
+        observed.frame_writer.write_frame(recording, frame + 1, before)
         recording.header.outcome = cast(Any, self.result and self.result.outcome)
         if (frame + 1) % _KEYFRAME_EVERY == 0 and not self.result:
-            self._mark()
+            self._add_keyframe()
 
     def finish(self) -> Recording:
         while not self.result:
@@ -144,80 +140,75 @@ class FightRecorder:
             return
         self._keyframes = {at: keyframe for at, keyframe in self._keyframes.items() if at <= frame}
         keyframe = self._keyframes[start := max(self._keyframes)]
-        self._set = own = keyframe.set
-        _copy_into(own.fight.state, keyframe.state)
-        own.trackers[:] = keyframe.trackers
+        self._observed = observed = keyframe.observed
+        _copy_into(observed.fight.state, keyframe.state)
+        observed.trackers[:] = keyframe.trackers
         for commands in self._commands[start:frame]:
-            own.advance(commands)
+            observed.advance(commands)
         for table in self.recording.tables.values():
             table.drop_from(frame if table is self.recording.decisions else frame + 1)
-        self.recording.numbers.keep(self._numbers[frame])
-        del self._commands[frame:], self._numbers[frame:]
+        self.recording.numbers.keep(self._number_counts[frame])
+        del self._commands[frame:], self._number_counts[frame:]
         self.result = self.recording.header.outcome = None
 
     def swap_brains(self, matchup: Matchup) -> None:
-        """Go on from the last frame with other brains. The members must be the same but for those."""
-        old, new = self._set, _ObservedFight(matchup, self.draw)
-        new.label(self.recording)
-        brains = [brain_state["brain"].copy() for brain_state in new.frame_writer.brain_state(new.fight.state)]
+        """Continue from the last frame with other brains. Apart from their brains, the members must be the same."""
+        old, new = self._observed, _ObservedFight(matchup, self.draw)
+        new.attach(self.recording)
+        new_brains = [records["brain"].copy() for records in new.brain_records()]
         _copy_into(new.fight.state, old.fight.state)
-        for brain_state, numbers in zip(new.frame_writer.brain_state(new.fight.state), brains, strict=True):
-            has_changed = (
-                np.append(old.snapshots, NONE)[brain_state["brain"]] != np.append(new.snapshots, NONE)[numbers]
-            )
-            brain_state["memory"]["behavior"][has_changed], brain_state["brain"] = NONE, numbers
-            if "objective" in brain_state.dtype.names:  # which is numbered by the old brain
-                brain_state["objective"][has_changed] = NONE
+        for records, brains in zip(new.brain_records(), new_brains, strict=True):
+            # The appended entry is the one that a brain of NONE (-1) picks.
+            has_changed = np.append(old.snapshots, NONE)[records["brain"]] != np.append(new.snapshots, NONE)[brains]
+            records["brain"] = brains
+            records["memory"]["behavior"][has_changed] = NONE
+            if "objective" in records.dtype.names:  # which is numbered by the old brain
+                records["objective"][has_changed] = NONE
         new.trackers["peaks"], new.trackers["peaks_at"] = old.trackers["peaks"], old.trackers["peaks_at"]
         new.trackers["totals"] = old.trackers["totals"]
-        self._set = new
-        self._mark()
+        self._observed = new
+        self._add_keyframe()
 
-    def _mark(self) -> None:
-        own, recording = self._set, self.recording
-        state, trackers = own.fight.state.copy(), own.trackers.copy()
-        self._keyframes[recording.last_frame] = _Keyframe(own, state, trackers)
+    def _add_keyframe(self) -> None:
+        observed, recording = self._observed, self.recording
+        state, trackers = observed.fight.state.copy(), observed.trackers.copy()
+        self._keyframes[recording.last_frame] = _Keyframe(observed, state, trackers)
 
-    def _keep_decisions(self, frame: int, driven: list[int]) -> None:
-        """A brain that somebody has taken over may still think, but nothing comes of it."""
-        decision_log = self._set.decision_log
+    def _record_decisions(self, frame: int, driven: list[int]) -> None:
+        """A driven member's brain may still decide, but to no effect, so those decisions are left out."""
+        decision_log = self._observed.decision_log
         decisions = decision_log["decisions"][: decision_log["count"]]
-        decisions = (
-            decisions[decisions["as_coordinator"] | ~np.isin(decisions["member"], driven)] if driven else decisions
-        )
+        if driven:
+            decisions = decisions[decisions["as_coordinator"] | ~np.isin(decisions["member"], driven)]
         first = self.recording.numbers.append(decision_log["numbers"][: decision_log["used"]])
         kept = self.recording.decisions.add(frame, len(decisions), weights=NONE)
         kept[list(decisions.dtype.names)] = decisions
-        kept["brain"], kept["start"] = self._set.snapshots[decisions["brain"]], decisions["start"] + first
+        kept["brain"], kept["start"] = self._observed.snapshots[decisions["brain"]], decisions["start"] + first
 
-    def _keep_payments(self, frame: int) -> None:
-        own, recording = self._set, self.recording
-        for member in np.flatnonzero(own.trackers["paid"]).tolist():
-            payments = own.trackers["payments"][member, : min(own.trackers["paid"][member], PAYMENTS_KEPT)].tolist()
-            brain = own.frame_writer.brain_state(own.fight.state)[0]["brain"][member]
-            model, first_rule = (
-                own.lineup.compiled.layouts[brain].model,
-                own.lineup.compiled.tables.plans["first_rule"][brain],
-            )
+    def _record_payments(self, frame: int) -> None:
+        observed, recording = self._observed, self.recording
+        for member in np.flatnonzero(observed.trackers["paid"]).tolist():
+            count = min(observed.trackers["paid"][member], PAYMENTS_KEPT)
+            payments = observed.trackers["payments"][member, :count].tolist()
+            brain, compiled = observed.brain_records()[0]["brain"][member], observed.lineup.compiled
+            model, first_rule = compiled.layouts[brain].model, compiled.tables.plans["first_rule"][brain]
             for rule, target, began, _, reward, growth in payments:
-                earned = {name: amount for name, amount in zip(own.measures, growth, strict=False) if amount}
-                pairs = [
-                    number for name, amount in earned.items() for number in (recording.word(name), round(amount, 2))
-                ]
+                earned = {name: amount for name, amount in zip(observed.measures, growth, strict=False) if amount}
+                pairs = [n for name, amount in earned.items() for n in (recording.word(name), round(amount, 2))]
                 recording.payments.add(
                     frame,
                     character=member,
-                    snapshot=own.snapshots[brain],
+                    snapshot=observed.snapshots[brain],
                     rule=rule - first_rule,
-                    target=own.decision_log["things"][member, target],
+                    target=observed.decision_log["entities"][member, target],
                     began=began,
-                    reward=reward if own.is_rewarded[rule] else _worth_to_a_table(model, earned),
+                    reward=reward if observed.is_rewarded[rule] else _q_reward(model, earned),
                     start=recording.numbers.append(pairs),
                     length=len(pairs),
                 )
 
 
-def _worth_to_a_table(model: BrainModel, earned: Mapping[str, float]) -> float:
+def _q_reward(model: BrainModel, earned: Mapping[str, float]) -> float:
     if not (model.q and model.q.reward and model.q.reward.measures):
         return np.nan
     amounts = {fold(name): amount for name, amount in earned.items()}

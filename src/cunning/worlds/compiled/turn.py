@@ -3,21 +3,21 @@
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from cunning.agent.learning.reward_models import RewardLearning, RewardParameters, RewardTracker, RuleReward
-from cunning.base.kernel.jit import spliced
+from cunning.base.kernel.jit import inline, spliced
 from cunning.base.kernel.records import Array, Grid
 from cunning.mind.tables import Candidate, Frame, Memory, Registers, Scratch, Tables
 from cunning.mind.think import think
-from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, give_orders, hear
+from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, give_orders, write_orders
 from cunning.worlds.compiled.decision_log import DecisionLog, close_record, open_record
 from cunning.worlds.compiled.q_tables import QTableRefs
 
-KEEP_GOING = -1  # in place of the seed that would begin a fight
+KEEP_GOING = -1  # passed as the seed, it continues the fight instead of starting one
 
 W = TypeVar("W")
 
 
 class BrainState(NamedTuple, Generic[W]):
-    """A record is an array of one here, which Numba takes far faster from Python."""
+    """Single records are passed as arrays of length one, which Numba unpacks far faster."""
 
     tables: Tables
     wiring: W  # how the brains' columns and actions map to the world's own
@@ -30,11 +30,17 @@ class BrainState(NamedTuple, Generic[W]):
     grades: Grid[float]
     candidates: Array[Candidate]
     heap: Array[int]
-    decision_logs: Array[DecisionLog]  # this and the rest are a `Tap`
+    decision_logs: Array[DecisionLog]  # this and the rest are an `Observer`
     parameters: Array[RewardParameters]
     rule_rewards: Array[RuleReward]
     trackers: Array[RewardTracker]
     updates: Array[int]
+
+
+@inline
+def add_object(frame: Frame, group: int, row: int) -> None:
+    frame.members[group, frame.counts[group]] = row
+    frame.counts[group] += 1
 
 
 @spliced
@@ -54,18 +60,18 @@ def take_turn(
     brain_state: BrainState[Any],
     member: int,
     side: int,
-    post: CoordinatorState,
+    coordinator: CoordinatorState,
     leads: bool,
     brain: int,
     memory: Memory,
 ) -> None:
     """Decide on the frame just observed. A leader's choice becomes its team's orders."""
     scratch, values = scratch_of(brain_state), brain_state.q_tables.values[side]
-    hear(brain_state.order_wirings[brain], post, brain_state.frame)
+    write_orders(brain_state.order_wirings[brain], coordinator, brain_state.frame)
     for decision_log in brain_state.decision_logs:
         open_record(decision_log, member, leads, brain, memory)
     think(brain_state.tables, brain, brain_state.weights, values, brain_state.frame, memory, scratch)
     for decision_log in brain_state.decision_logs:
         close_record(decision_log, brain_state.tables, values, brain_state.frame, scratch)
     if leads:
-        give_orders(brain_state.tables, scratch.registers.choice, post, brain_state.uses)
+        give_orders(brain_state.tables, scratch.registers.choice, coordinator, brain_state.uses)

@@ -1,4 +1,4 @@
-"""The space in which one fight's brains think, and what a learner's trial changes in it."""
+"""The buffers in which one fight's brains decide, and what a learner's trial changes in them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,9 +20,9 @@ class Workspace(Generic[W]):
     def __init__(
         self, lineup: Lineup, wiring: W, observer: Observer, classes: int, rows: int, largest_class: int
     ) -> None:
-        self._lineup, self._own = lineup, slice(len(lineup.teams[0].rules))
+        self._lineup, self._first_team = lineup, slice(len(lineup.teams[0].rules))
         self._weights, self._uses = lineup.weights.copy(), np.zeros(len(lineup.weights), np.int64)
-        frame = blank_frame(lineup.most_senses, lineup.most_actions, classes, rows, largest_class)
+        frame = blank_frame(lineup.max_senses, lineup.max_actions, classes, rows, largest_class)
         brains = lineup.compiled.tables, wiring, lineup.order_wirings, self._weights, lineup.q_tables, self._uses
         scratch = new_array(Registers, 1), *lineup.compiled.scratch(rows, largest_class)[1:]
         self.brain_state: BrainState[W] = BrainState._make((*brains, frame, *scratch, *observer))
@@ -32,19 +32,19 @@ class Workspace(Generic[W]):
 
     @contextmanager
     def trying(self, trial: Trial | None) -> Iterator[BrainState[W]]:
-        """The minds for a stretch of play. The weights that its practice learns go back into the trial."""
+        """The brain state with the trial applied. Weights learned from rewards are copied back into the trial."""
         self.reset()
         if trial is None:
             yield self.brain_state
             return
-        self._weights[self._own] = trial.weights
+        self._weights[self._first_team] = trial.weights
         changes: dict[str, Any] = {"q_tables": self._lineup.q_tables_in(trial)}
         if trial.reward_learning:
             changes |= trial.reward_learning._asdict() | {"parameters": np.array([trial.reward_learning.parameters])}
         yield self.brain_state._replace(**changes)
         if trial.reward_learning:
-            trial.weights[:] = self._weights[self._own]
+            trial.weights[:] = self._weights[self._first_team]
 
     def rule_uses(self) -> NDArray[np.int64]:
         """Of the first team."""
-        return self._uses[self._own].copy()
+        return self._uses[self._first_team].copy()

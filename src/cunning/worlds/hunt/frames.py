@@ -1,3 +1,5 @@
+"""Writes the hunt's state into a recording."""
+
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -8,21 +10,21 @@ from cunning.agent.recording.recording import Character, Patch, Recording, Scene
 from cunning.agent.recording.tables import Rows
 from cunning.language.formats.openkore.skills import SKILLS
 from cunning.mind.tables import NONE
-from cunning.worlds.compiled.frame_writer import FrameWriter, coarse
+from cunning.worlds.compiled.frame_writer import FrameWriter, quantise
 from cunning.worlds.contract import Command, Result
-from cunning.worlds.hunt.players import most_hp, most_sp
-from cunning.worlds.hunt.skills import BARS
+from cunning.worlds.hunt.players import max_hp, max_sp
+from cunning.worlds.hunt.skills import REASONS
 from cunning.worlds.hunt.state import MAX_SEEN, TICK
 
-_TICKS = 2  # a frame; no priest decides twice in it
+_TICKS = 2  # in a frame; few enough that no priest decides twice in one
 
 
 class HuntFrameWriter(FrameWriter):
     """The knights are characters too, after the priests."""
 
-    WORLD, SECONDS, SCORE, REASONS = "hunt", _TICKS * TICK / 1000, "experience a priest", BARS
+    WORLD, SECONDS, SCORE, REASONS = "hunt", _TICKS * TICK / 1000, "experience a priest", REASONS
 
-    def stage(self) -> Scenery:
+    def scenery(self) -> Scenery:
         side, road = self.matchup.ground.side, self.matchup.ground.road
         field = Patch(role="floor", x=side / 2, y=side / 2, width=side + 1, height=side + 1)
         town = Patch(role="town", x=-road / 2 - 0.5, y=side / 2, width=road, height=side + 1)
@@ -36,27 +38,27 @@ class HuntFrameWriter(FrameWriter):
         ]
         return [*priests, *knights]
 
-    def other_things(self) -> list[str]:
+    def other_entities(self) -> list[str]:
         return [f"monster {number + 1}" for number in range(MAX_SEEN)]
 
-    def things_seen_by(self, member: int) -> Sequence[int]:
+    def entities_seen_by(self, member: int) -> Sequence[int]:
         count = len(self.fight.specs)
         return [member, count + member, *range(2 * count, 2 * count + MAX_SEEN)]
 
-    def brain_state(self, state: Any) -> list[Rows]:
-        return [pairs := state["pairs"][: state["pair_count"]], pairs["post"]]
+    def brain_records(self, state: Any) -> list[Rows]:
+        return [pairs := state["pairs"][: state["pair_count"]], pairs["coordinator"]]
 
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
         result: Result | None = self.fight.step(commands, _TICKS)
         return result
 
-    def shoot(self, recording: Recording, frame: int, before: Any) -> None:
+    def write_frame(self, recording: Recording, frame: int, before: Any) -> None:
         state = self.fight.state
-        (pairs, posts), now = self.brain_state(state), int(state["now"])
+        (pairs, coordinators), now = self.brain_records(state), int(state["now"])
         count, priests, knights = len(pairs), pairs["priest"], pairs["knight"]
         skills = np.array([*(recording.word(skill.action) for skill in SKILLS), 0])
-        sitting, members, casting = recording.word("sitting"), np.arange(count), pairs["casting"]["act"]
-        for first, players, (most_health, max_power) in zip((0, count), (priests, knights), self._most, strict=True):
+        sitting, members, casting = recording.word("sitting"), np.arange(count), pairs["casting"]["code"]
+        for first, players, (hp, sp) in zip((0, count), (priests, knights), self._max_points, strict=True):
             poses = recording.poses.add(
                 frame,
                 count,
@@ -64,16 +66,13 @@ class HuntFrameWriter(FrameWriter):
                 x=players["x"],
                 y=players["y"],
                 health=players["hp"],
-                max_health=most_health,
+                max_health=hp,
                 stance=sitting * players["sitting"],
             )
             if first == 0:
-                poses["power"], poses["max_power"], poses["power_name"] = (
-                    players["sp"],
-                    max_power,
-                    recording.word("SP"),
-                )
-                poses["cast"], poses["objective"] = skills[casting], self.objectives(recording, posts, pairs["side"])
+                poses["power"], poses["max_power"], poses["power_name"] = players["sp"], sp, recording.word("SP")
+                poses["cast"] = skills[casting]
+                poses["objective"] = self.objectives(recording, coordinators, pairs["side"])
                 poses["cast_target"] = np.where(casting == NONE, NONE, members + count * pairs["casts_on_knight"])
                 for offset, own in ((0, priests), (count, knights)):
                     casters, cast = np.nonzero(own["cast_on_at"] >= now - _TICKS * TICK)
@@ -81,23 +80,24 @@ class HuntFrameWriter(FrameWriter):
             owners, held = np.nonzero(players["levels"])
             ends = players["ends"][owners, held] / 1000
             recording.effects.add(frame, len(held), character=first + owners, name=skills[held], stacks=1, ends=ends)
-        self._shoot_monsters(recording, frame, state["monsters"][: state["monster_count"]], count)
+        self._write_monsters(recording, frame, state["monsters"][: state["monster_count"]], count)
         means = np.bincount(pairs["side"], priests["exp"], 2) / np.maximum(np.bincount(pairs["side"], minlength=2), 1)
         recording.frames.add(frame, time=now / 1000, first_score=round(means[0]), second_score=round(means[1]))
 
-    def _shoot_monsters(self, recording: Recording, frame: int, monsters: Rows, pairs: int) -> None:
-        """The dead too, at level 0, so that each keeps its place from frame to frame."""
+    def _write_monsters(self, recording: Recording, frame: int, monsters: Rows, pairs: int) -> None:
+        """Dead ones are written too, at level 0, so that each keeps its row from frame to frame."""
+        targets = monsters["target_pair"]
         recording.props.add(
             frame,
             len(monsters),
             kind=recording.word("monster"),
             x=monsters["x"],
             y=monsters["y"],
-            level=coarse(np.maximum(monsters["hp"], 0) / self.matchup.ground.monster.hp + (monsters["hp"] > 0) / 64),
-            target=np.where(monsters["foe"] == NONE, NONE, monsters["foe"] + pairs * monsters["is_on_knight"]),
+            level=quantise(np.maximum(monsters["hp"], 0) / self.matchup.ground.monster.hp + (monsters["hp"] > 0) / 64),
+            target=np.where(targets == NONE, NONE, targets + pairs * monsters["targets_knight"]),
         )
 
     @cached_property
-    def _most(self) -> list[tuple[int, int]]:
+    def _max_points(self) -> list[tuple[int, int]]:
         pair = self.fight.state.pairs[0]
-        return [(most_hp(player), most_sp(player)) for player in (pair.priest, pair.knight)]
+        return [(max_hp(player), max_sp(player)) for player in (pair.priest, pair.knight)]

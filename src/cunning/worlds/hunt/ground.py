@@ -18,16 +18,16 @@ MAX_PAIRS, MAX_MONSTERS, MAX_STYLES = 64, 500, 8
 TOLD, UNTOLD = "told", "nothing"
 
 _DATA = Path(__file__).parent / "data"
-_USUAL = "orcs"
+_DEFAULT_GROUND = "orcs"
 _KIND = "hunting ground"
 
 _Count = Annotated[int, Field(ge=0, le=10_000_000)]
 _Seconds = Annotated[float, Field(ge=0, le=86_400)]
 _Minutes = Annotated[float, Field(ge=0.01, le=1440)]
-_Pace = Annotated[int, Field(ge=100, le=1_000_000)]
+_Milliseconds = Annotated[int, Field(ge=100, le=1_000_000)]
 
 
-class Species(Schema):
+class MonsterStats(Schema):
     hp: Annotated[int, Field(ge=1, le=1_000_000_000)]
     attack: tuple[_Count, _Count]
     defence: Annotated[int, Field(ge=0, le=100)]
@@ -35,8 +35,8 @@ class Species(Schema):
     hit: _Count
     flee: _Count
     exp: _Count
-    attack_ms: _Pace
-    walk_ms: _Pace
+    attack_ms: _Milliseconds
+    walk_ms: _Milliseconds
     large: bool = False
     aggressive: bool = False
 
@@ -59,7 +59,7 @@ class HuntingGround(Schema):
     knights: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_STYLES)]
     style_minutes: _Minutes
     told: bool
-    monster: Species
+    monster: MonsterStats
     styles: dict[str, Style]
 
     def with_knights(self, *styles: str, told: bool = False) -> "HuntingGround":
@@ -81,20 +81,22 @@ def find_ground(map_name: str | None) -> HuntingGround:
     if not colon or tail.lower().endswith(".toml"):
         name, tail = map_name or "", ""
     stock = {file.stem: file for file in sorted(_DATA.glob("*.toml"))}
-    if not name.lower().endswith(".toml") and fold(name or _USUAL) not in stock:
-        is_a_style = fold(name.split(",")[0]) in read_ground(stock[_USUAL]).styles
-        hint = f"; for a style of knight, write {_USUAL}:{shorten(name)}" if is_a_style else suggestion(name, stock)
+    if not name.lower().endswith(".toml") and fold(name or _DEFAULT_GROUND) not in stock:
+        hint = suggestion(name, stock)
+        if fold(name.split(",")[0]) in read_ground(stock[_DEFAULT_GROUND]).styles:
+            hint = f"; for a style of knight, write {_DEFAULT_GROUND}:{shorten(name)}"
         raise CunningError(f"the hunt has no ground '{shorten(name)}'{hint}")
-    ground = read_ground(stock.get(fold(name or _USUAL), Path(name)))
+    ground = read_ground(stock.get(fold(name or _DEFAULT_GROUND), Path(name)))
     words = list(dict.fromkeys(fold(word.strip()) for word in tail.split(",") if word.strip()))
     styles = [word for word in words if word != TOLD]
-    for style in (style for style in styles if style not in ground.styles):
-        raise CunningError(f"unknown style of knight '{shorten(style)}'{suggestion(style, ground.styles)}")
+    for style in styles:
+        if style not in ground.styles:
+            raise CunningError(f"unknown style of knight '{shorten(style)}'{suggestion(style, ground.styles)}")
     return ground.with_knights(*(styles or ground.knights), told=ground.told or TOLD in words)
 
 
 def read_ground(path: Path) -> HuntingGround:
-    document, stock = read_toml(path, _KIND), read_toml(_DATA / f"{_USUAL}.toml", _KIND).content
+    document, stock = read_toml(path, _KIND), read_toml(_DATA / f"{_DEFAULT_GROUND}.toml", _KIND).content
     content = stock | {fold(key): part for key, part in document.content.items()}
     if isinstance(content["styles"], dict):
         content["styles"] = stock["styles"] | {fold(name): style for name, style in content["styles"].items()}
@@ -106,11 +108,10 @@ def read_ground(path: Path) -> HuntingGround:
         raise CunningError(f"the ground is over the limit of {MAX_STYLES} styles", document.place("styles"))
     for name in ground.styles:
         if not (name.isascii() and name.isalpha()) or name in (*RESERVED, TOLD, UNTOLD, "none", "config"):
-            raise CunningError(
-                "name this style otherwise, with one word of plain letters", document.place("styles", name)
-            )
-    for name in (name for name in ground.knights if name not in ground.styles):
-        raise CunningError(
-            f"unknown style '{shorten(name)}'{suggestion(name, ground.styles)}", document.place("knights")
-        )
+            message = "name this style otherwise, with one word of plain letters"
+            raise CunningError(message, document.place("styles", name))
+    for name in ground.knights:
+        if name not in ground.styles:
+            message = f"unknown style '{shorten(name)}'{suggestion(name, ground.styles)}"
+            raise CunningError(message, document.place("knights"))
     return ground

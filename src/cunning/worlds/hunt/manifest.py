@@ -59,10 +59,8 @@ class SenseCode(IntEnum):
 
 
 class HuntAction(NamedTuple):
-    """An action."""
-
     text: str
-    act: int
+    code: int
     level: int = 0
     on_self: bool = False
 
@@ -88,37 +86,36 @@ _SENSES: list[tuple[str, int, SenseKind, tuple[str, ...]]] = [
     ("Gemstones", SenseCode.GEMSTONES, "number", _PRIEST),
     *((name, SenseCode[name.upper()], "number", _KNIGHT) for name in HABITS),
     ("Told", SenseCode.TOLD, "label", _KNIGHT),
-    *(
-        (skill.action, SenseCode.STATUS + at, "flag", _PLAYERS)
-        for at, skill in enumerate(skills.SKILLS)
-        if skill.status
-    ),
-    *((f"Since{skill.action}", SenseCode.SINCE + at, "number", _PLAYERS) for at, skill in enumerate(skills.SKILLS)),
+    *((skill.action, SenseCode.STATUS + i, "flag", _PLAYERS) for i, skill in enumerate(skills.SKILLS) if skill.status),
+    *((f"Since{skill.action}", SenseCode.SINCE + i, "number", _PLAYERS) for i, skill in enumerate(skills.SKILLS)),
 ]
-PROBES = {fold(name): int(probe) for name, probe, _, _ in _SENSES}
+SENSE_CODES = {fold(name): int(code) for name, code, _, _ in _SENSES}
 
 
-def _offers() -> list[HuntAction]:
-    offers = [HuntAction(move.name.title(), move.value) for move in ActionCode if move >= SKILL_COUNT]
-    for act, skill in enumerate(skills.SKILLS):
-        offers.append(HuntAction(skill.action, act, skill.highest))
+def _actions() -> list[HuntAction]:
+    actions = [HuntAction(move.name.title(), move.value) for move in ActionCode if move >= SKILL_COUNT]
+    for code, skill in enumerate(skills.SKILLS):
+        actions.append(HuntAction(skill.action, code, skill.highest))
         for level in range(SMART if skill == skills.HEAL else 1, skill.highest + 1):
-            offers.append(HuntAction(f"{skill.action}(level {level or 'smart'})", act, level))
-            offers += [] if skill.is_party_wide else [HuntAction(f"{offers[-1].text[:-1]}, on self)", act, level, True)]
-    return offers
+            argument = f"level {level or 'smart'}"
+            actions.append(HuntAction(f"{skill.action}({argument})", code, level))
+            if not skill.is_party_wide:
+                actions.append(HuntAction(f"{skill.action}({argument}, on self)", code, level, on_self=True))
+    return actions
 
 
-OFFERS = {fold(offer.text): offer for offer in _offers()}
+ACTIONS = {fold(action.text): action for action in _actions()}
 
 
 def paper_measures(exp_per_hour: float, deaths: float) -> dict[str, float]:
-    """The score is the paper's fitness. That has no value without a death, so none counts as one."""
+    """The score is the paper's fitness. It divides by deaths, so no deaths count as one."""
     return {"score": exp_per_hour / max(deaths, 1) ** 2, "exp_per_hour": exp_per_hour, "deaths": deaths}
 
 
 def vocabulary_of(ground: HuntingGround) -> Vocabulary:
     labels = (UNTOLD, *ground.styles)
     senses = {
-        fold(name): OfferedSense(name, kind, classes, labels * (kind == "label")) for name, _, kind, classes in _SENSES
+        fold(name): OfferedSense(name, kind, classes, labels if kind == "label" else ())
+        for name, _, kind, classes in _SENSES
     }
-    return Vocabulary(CLASSES, senses, {key: offer.text for key, offer in OFFERS.items()}, REWARD_MEASURES)
+    return Vocabulary(CLASSES, senses, {key: action.text for key, action in ACTIONS.items()}, REWARD_MEASURES)

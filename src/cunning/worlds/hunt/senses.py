@@ -1,10 +1,10 @@
-"""Kernels: what a priest sees: itself, its knight, and the monsters that are after either."""
+"""Kernels: what a priest sees: itself, its knight, and the monsters that target either."""
 
 from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, SELF, Frame
 from cunning.worlds.hunt.manifest import SenseCode
-from cunning.worlds.hunt.players import cells_between, most_hp, most_sp
+from cunning.worlds.hunt.players import cells_between, max_hp, max_sp
 from cunning.worlds.hunt.skills import why_immune, why_unusable
 from cunning.worlds.hunt.state import (
     ENEMY,
@@ -28,86 +28,89 @@ def _flag(holds: bool) -> float:
 
 
 @inline
-def player_sense(book: HuntTables, pair: Pair, player: Player, probe: int, now: int) -> float:
-    if probe >= SenseCode.SINCE:
-        return (now - player.cast_on_at[probe - SenseCode.SINCE.value]) / 1000
-    if probe >= SenseCode.STATUS:
-        return _flag(player.levels[probe - SenseCode.STATUS.value] > 0)
-    if probe == SenseCode.DISTANCE:
+def player_sense(tables: HuntTables, pair: Pair, player: Player, code: int, now: int) -> float:
+    if code >= SenseCode.SINCE:
+        return (now - player.cast_on_at[code - SenseCode.SINCE.value]) / 1000
+    if code >= SenseCode.STATUS:
+        return _flag(player.levels[code - SenseCode.STATUS.value] > 0)
+    if code == SenseCode.DISTANCE:
         return float(cells_between(pair.priest, player.x, player.y))
-    if probe == SenseCode.HEALTH:
-        return 100 * player.hp / most_hp(player)
-    if probe == SenseCode.HP:
+    if code == SenseCode.HEALTH:
+        return 100 * player.hp / max_hp(player)
+    if code == SenseCode.HP:
         return float(player.hp)
-    if probe == SenseCode.MANA:
-        return 100 * player.sp / most_sp(player)
-    if probe == SenseCode.SP:
+    if code == SenseCode.MANA:
+        return 100 * player.sp / max_sp(player)
+    if code == SenseCode.SP:
         return float(player.sp)
-    if probe == SenseCode.DELTA_HP:
-        return float(player.hp - most_hp(player))
-    if probe == SenseCode.AGGRESSIVES:
+    if code == SenseCode.DELTA_HP:
+        return float(player.hp - max_hp(player))
+    if code == SenseCode.AGGRESSIVES:
         return float(player.aggressives)
-    if probe == SenseCode.PARTY_AGGRESSIVES:
+    if code == SenseCode.PARTY_AGGRESSIVES:
         return float(pair.priest.aggressives + pair.knight.aggressives)
-    if probe == SenseCode.SITTING:
+    if code == SenseCode.SITTING:
         return _flag(player.sitting)
-    if probe == SenseCode.DEAD:
+    if code == SenseCode.DEAD:
         return _flag(player.hp == 0)
-    if probe == SenseCode.IN_TOWN:
+    if code == SenseCode.IN_TOWN:
         return _flag(player.x < 0)
-    if probe == SenseCode.RESTING:
+    if code == SenseCode.RESTING:
         return _flag(player.resting)
-    if probe == SenseCode.FOLLOWING:
+    if code == SenseCode.FOLLOWING:
         return _flag(pair.following)
-    if probe == SenseCode.IDLE:
+    if code == SenseCode.IDLE:
         return (now - pair.busy_at) / 1000
-    if probe == SenseCode.GEMSTONES:
+    if code == SenseCode.GEMSTONES:
         return float(pair.gemstones)
-    if probe == SenseCode.TOLD:
-        return float(book.styles[pair.style].label if book.told else 0)
-    return pair.crowd if probe == SenseCode.CROWD else pair.walking if probe == SenseCode.WALKING else pair.seated
+    if code == SenseCode.TOLD:
+        return float(tables.styles[pair.style].label if tables.told else 0)
+    return pair.crowd if code == SenseCode.CROWD else pair.walking if code == SenseCode.WALKING else pair.seated
 
 
 @inline
-def monster_sense(book: HuntTables, pair: Pair, monster: Monster, probe: int) -> float:
-    if probe == SenseCode.DISTANCE:
+def monster_sense(tables: HuntTables, pair: Pair, monster: Monster, code: int) -> float:
+    if code == SenseCode.DISTANCE:
         return float(cells_between(pair.priest, monster.x, monster.y))
-    return 100 * monster.hp / book.monster_hp if probe == SenseCode.HEALTH else float(monster.hp)
+    return 100 * monster.hp / tables.monster_hp if code == SenseCode.HEALTH else float(monster.hp)
 
 
 @part
-def find_foes(hunt: HuntState, index: int) -> int:
-    """Lists them in `hunt.seen`, and returns how many they are."""
+def find_attackers(hunt: HuntState, index: int) -> int:
+    """Lists them in `hunt.seen`, and returns their count."""
     count = 0
     for number in range(hunt.monster_count):
-        if hunt.monsters[number].foe == index and count < MAX_SEEN:
+        if hunt.monsters[number].target_pair == index and count < MAX_SEEN:
             hunt.seen[count] = number
             count += 1
     return count
 
 
 @part
-def observe(hunt: HuntState, book: HuntTables, pair: Pair, foes: int, probes: Array[int], frame: Frame) -> None:
-    frame.counts[SELF], frame.counts[FRIEND], frame.counts[ENEMY] = 1, 1, foes
+def observe(
+    hunt: HuntState, tables: HuntTables, pair: Pair, attackers: int, sense_codes: Array[int], frame: Frame
+) -> None:
+    frame.counts[SELF], frame.counts[FRIEND], frame.counts[ENEMY] = 1, 1, attackers
     frame.members[SELF, 0], frame.members[FRIEND, 0] = PRIEST_ROW, KNIGHT_ROW
-    for position in range(foes):
+    for position in range(attackers):
         frame.members[ENEMY, position] = FIRST_MONSTER_ROW + position
-    for column in range(len(probes)):
-        probe = probes[column]
-        if probe == NONE:
+    for column in range(len(sense_codes)):
+        code = sense_codes[column]
+        if code == NONE:
             continue
         for row in range(FIRST_MONSTER_ROW):
             player = pair.knight if row == KNIGHT_ROW else pair.priest
-            frame.values[row, column] = player_sense(book, pair, player, probe, hunt.now)
-        for position in range(foes):
+            frame.values[row, column] = player_sense(tables, pair, player, code, hunt.now)
+        for position in range(attackers):
             monster = hunt.monsters[hunt.seen[position]]
-            frame.values[FIRST_MONSTER_ROW + position, column] = monster_sense(book, pair, monster, probe)
+            frame.values[FIRST_MONSTER_ROW + position, column] = monster_sense(tables, pair, monster, code)
 
 
 @part
-def bar(book: HuntTables, pair: Pair, now: int, deeds: Array[ActionWiring], frame: Frame) -> None:
-    for action in range(len(deeds)):
-        deed = deeds[action]
-        reason = frame.barred[0, action] = 0 if deed.act == NONE else why_unusable(book, pair, deed, now)
-        for row in range(0 if reason else FIRST_MONSTER_ROW + frame.counts[ENEMY]):
-            frame.barred[1 + row, action] = 0 if deed.act == NONE else why_immune(pair, deed, row)
+def block_actions(tables: HuntTables, pair: Pair, now: int, actions: Array[ActionWiring], frame: Frame) -> None:
+    for column in range(len(actions)):
+        action = actions[column]
+        reason = frame.barred[0, column] = 0 if action.code == NONE else why_unusable(tables, pair, action, now)
+        if not reason:
+            for row in range(FIRST_MONSTER_ROW + frame.counts[ENEMY]):
+                frame.barred[1 + row, column] = 0 if action.code == NONE else why_immune(pair, action, row)

@@ -5,18 +5,18 @@ from enum import IntEnum
 from cunning.base.kernel.jit import inline, part
 from cunning.mind.tables import NONE
 from cunning.worlds.hunt.manifest import SKILL_COUNT, SMART, ActionCode
-from cunning.worlds.hunt.players import LEVEL, cells_between, dexterity, intelligence, most_hp
+from cunning.worlds.hunt.players import LEVEL, cells_between, dexterity, intelligence, max_hp
 from cunning.worlds.hunt.state import FIRST_MONSTER_ROW, KNIGHT_ROW, TICK, ActionWiring, HuntTables, Pair, Player
 
 _REACH, _VIEW = 9, 14  # cells
 _AGI_COST = 15  # HP
 
 # By skill, in milliseconds. Resurrection's go by its level instead.
-_CAST = (0, 0, 1000, 2000, 4000, 0, 500, 0)
+_CAST_TIME = (0, 0, 1000, 2000, 4000, 0, 500, 0)
 _DELAY = (1000, 100, 1000, 2000, 2000, 3000, 3500, 0)
-_LASTS = (0, 40_000, 40_000, 120_000, 15_000, 60_000, 0, 0)
-_LASTS_A_LEVEL = (0, 20_000, 20_000, 0, 15_000, 0, 30_000, 0)
-_REVIVED = (0, 10, 30, 50, 80)  # percent of its HP
+_DURATION = (0, 40_000, 40_000, 120_000, 15_000, 60_000, 0, 0)
+_DURATION_PER_LEVEL = (0, 20_000, 20_000, 0, 15_000, 0, 30_000, 0)
+_REVIVED_HP = (0, 10, 30, 50, 80)  # percent of its HP
 
 
 class Reason(IntEnum):
@@ -31,7 +31,7 @@ class Reason(IntEnum):
     ALIVE = 8
 
 
-BARS = (
+REASONS = (
     "",
     "the last skill's delay has not passed",
     "not enough SP",
@@ -45,90 +45,93 @@ BARS = (
 
 
 @inline
-def _is_for_all(act: int) -> bool:
-    return act == ActionCode.MAGNIFICAT or act == ActionCode.ANGELUS
+def _is_party_wide(code: int) -> bool:
+    return code == ActionCode.MAGNIFICAT or code == ActionCode.ANGELUS
 
 
 @inline
-def why_unusable(book: HuntTables, pair: Pair, deed: ActionWiring, now: int) -> int:
-    if deed.act >= SKILL_COUNT:
+def why_unusable(tables: HuntTables, pair: Pair, action: ActionWiring, now: int) -> int:
+    if action.code >= SKILL_COUNT:
         return Reason.NONE.value
     if now < pair.delay_until:
         return Reason.DELAY.value
-    if pair.priest.sp < book.costs[deed.act, max(deed.level, 1)]:
+    if pair.priest.sp < tables.costs[action.code, max(action.level, 1)]:
         return Reason.SP.value
-    if deed.act == ActionCode.INCREASE_AGI and pair.priest.hp <= _AGI_COST:
+    if action.code == ActionCode.INCREASE_AGI and pair.priest.hp <= _AGI_COST:
         return Reason.HP.value
-    return Reason.GEMSTONE.value if deed.act == ActionCode.RESURRECTION and pair.gemstones == 0 else Reason.NONE.value
+    if action.code == ActionCode.RESURRECTION and pair.gemstones == 0:
+        return Reason.GEMSTONE.value
+    return Reason.NONE.value
 
 
 @inline
-def why_immune(pair: Pair, deed: ActionWiring, row: int) -> int:
-    if deed.act >= SKILL_COUNT or _is_for_all(deed.act):
+def why_immune(pair: Pair, action: ActionWiring, row: int) -> int:
+    if action.code >= SKILL_COUNT or _is_party_wide(action.code):
         return Reason.NONE.value
-    if row >= FIRST_MONSTER_ROW and not deed.on_self:
+    if row >= FIRST_MONSTER_ROW and not action.on_self:
         return Reason.MONSTER.value
-    target = pair.knight if row == KNIGHT_ROW and not deed.on_self else pair.priest
+    target = pair.knight if row == KNIGHT_ROW and not action.on_self else pair.priest
     if cells_between(pair.priest, target.x, target.y) > _REACH:
         return Reason.REACH.value
-    if deed.act == ActionCode.RESURRECTION:
+    if action.code == ActionCode.RESURRECTION:
         return Reason.ALIVE.value if target.hp > 0 else Reason.NONE.value
     return Reason.NONE.value if target.hp > 0 else Reason.DEAD.value
 
 
 @inline
-def _smart_level(book: HuntTables, priest: Player, target: Player) -> int:
+def _smart_level(tables: HuntTables, priest: Player, target: Player) -> int:
     """As OpenKore's smart heal, which goes by INT without Blessing."""
     unit, level = (LEVEL + intelligence(priest) - priest.levels[ActionCode.BLESSING.value]) // 8, 1
-    while level < 10 and unit * (4 + 8 * level) < most_hp(target) - target.hp:
-        if priest.sp < book.costs[ActionCode.HEAL.value, level + 1]:
+    while level < 10 and unit * (4 + 8 * level) < max_hp(target) - target.hp:
+        if priest.sp < tables.costs[ActionCode.HEAL.value, level + 1]:
             break
         level += 1
     return level
 
 
 @part
-def begin_cast(book: HuntTables, pair: Pair, deed: ActionWiring, row: int, now: int) -> None:
+def begin_cast(tables: HuntTables, pair: Pair, action: ActionWiring, row: int, now: int) -> None:
     priest, cast = pair.priest, pair.casting
     aimed_at = pair.knight if row == KNIGHT_ROW else priest
-    cast.act, cast.on_self, pair.casts_on_knight = deed.act, deed.on_self, row == KNIGHT_ROW
-    cast.level = _smart_level(book, priest, aimed_at) if deed.level == SMART else deed.level
+    cast.code, cast.on_self, pair.casts_on_knight = action.code, action.on_self, row == KNIGHT_ROW
+    cast.level = _smart_level(tables, priest, aimed_at) if action.level == SMART else action.level
     if not pair.casts_on_knight:  # OpenKore times a skill on oneself from its choice, and any other from its effect
-        priest.cast_on_at[cast.act] = now
-    decisions = 2000 * (4 - cast.level) if cast.act == ActionCode.RESURRECTION else _CAST[cast.act]
-    priest.sitting, priest.ready_at = False, now + decisions * (150 - dexterity(priest)) // 150
+        priest.cast_on_at[cast.code] = now
+    cast_time = 2000 * (4 - cast.level) if cast.code == ActionCode.RESURRECTION else _CAST_TIME[cast.code]
+    priest.sitting, priest.ready_at = False, now + cast_time * (150 - dexterity(priest)) // 150
 
 
 @part
-def finish_cast(book: HuntTables, pair: Pair, now: int) -> None:
+def finish_cast(tables: HuntTables, pair: Pair, now: int) -> None:
     """SP is only spent on a cast that ends, with its target still there."""
-    priest, knight, act, level = pair.priest, pair.knight, pair.casting.act, pair.casting.level
+    priest, knight, code, level = pair.priest, pair.knight, pair.casting.code, pair.casting.level
     target = knight if pair.casts_on_knight and not pair.casting.on_self else priest
     is_lost = why_immune(pair, pair.casting, KNIGHT_ROW if pair.casts_on_knight else 0) != Reason.NONE
-    pair.casting.act, priest.ready_at = NONE, now + TICK
-    if is_lost or priest.sp < book.costs[act, level]:
+    pair.casting.code, priest.ready_at = NONE, now + TICK
+    if is_lost or priest.sp < tables.costs[code, level]:
         return
-    priest.sp -= book.costs[act, level]
-    pair.sp_spent += book.costs[act, level]
-    pair.delay_until = now + (1000 * (level - 1) if act == ActionCode.RESURRECTION else _DELAY[act])
+    priest.sp -= tables.costs[code, level]
+    pair.sp_spent += tables.costs[code, level]
+    pair.delay_until = now + (1000 * (level - 1) if code == ActionCode.RESURRECTION else _DELAY[code])
     if pair.casts_on_knight:
-        knight.cast_on_at[act] = now
-    if act == ActionCode.HEAL:
-        healed = min((LEVEL + intelligence(priest)) // 8 * (4 + 8 * level), most_hp(target) - target.hp)
+        knight.cast_on_at[code] = now
+    if code == ActionCode.HEAL:
+        healed = min((LEVEL + intelligence(priest)) // 8 * (4 + 8 * level), max_hp(target) - target.hp)
         target.hp, pair.healing_done = target.hp + healed, pair.healing_done + healed
-    elif act == ActionCode.RESURRECTION:
-        target.hp, target.ready_at, pair.gemstones = most_hp(target) * _REVIVED[level] // 100, now, pair.gemstones - 1
-    elif _is_for_all(act):
-        _grant(priest, act, level, now)
+    elif code == ActionCode.RESURRECTION:
+        target.hp, target.ready_at = max_hp(target) * _REVIVED_HP[level] // 100, now
+        pair.gemstones -= 1
+    elif _is_party_wide(code):
+        _apply_status(priest, code, level, now)
         if knight.hp > 0 and cells_between(priest, knight.x, knight.y) <= _VIEW:
-            _grant(knight, act, level, now)
+            _apply_status(knight, code, level, now)
     else:
-        _grant(target, act, level, now)
-        priest.hp = max(priest.hp - _AGI_COST, 1) if act == ActionCode.INCREASE_AGI else priest.hp
+        _apply_status(target, code, level, now)
+        priest.hp = max(priest.hp - _AGI_COST, 1) if code == ActionCode.INCREASE_AGI else priest.hp
 
 
 @part
-def _grant(player: Player, act: int, level: int, now: int) -> None:
-    player.levels[act], player.ends[act] = level, now + _LASTS[act] + level * _LASTS_A_LEVEL[act]
-    if act == ActionCode.KYRIE:
-        player.shield, player.shield_hits = most_hp(player) * (10 + 2 * level) // 100, 5 + level // 2
+def _apply_status(player: Player, code: int, level: int, now: int) -> None:
+    player.levels[code], player.ends[code] = level, now + _DURATION[code] + level * _DURATION_PER_LEVEL[code]
+    if code == ActionCode.KYRIE:
+        player.shield, player.shield_hits = max_hp(player) * (10 + 2 * level) // 100, 5 + level // 2

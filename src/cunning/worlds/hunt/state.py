@@ -1,4 +1,4 @@
-"""A hunt's figures and its whole state, as records. Times are in milliseconds, and places in cells."""
+"""A hunt's settings and its whole state, as records. Times are in milliseconds, and positions in cells."""
 
 from typing import Annotated, NamedTuple
 
@@ -28,13 +28,13 @@ class StyleRecord(Record):
 
 class HuntTables(Record):
     period: int
-    side: int
+    side: int  # of the square field
     road: int  # the town is all that lies left of 0
     gemstones: int
     respawn: int
     monster_hp: int
-    least_attack: int
-    most_attack: int
+    min_attack: int
+    max_attack: int
     defence: int
     vit: int
     hit: int
@@ -57,11 +57,11 @@ class Player(Record):
     y: int
     hp: int  # 0 while it lies dead
     sp: int
-    ready_at: int  # for its next step, blow or decision; or while dead, to respawn
+    ready_at: int  # for its next step, attack or decision; or while dead, to respawn
     walks_until: int
     sitting: bool
     resting: bool
-    aggressives: int  # monsters that have swung at it, and are still on it
+    aggressives: int  # monsters that have attacked it, and still target it
     levels: Annotated[Array[int], SKILL_COUNT]  # of its statuses; 0 for none
     ends: Annotated[Array[int], SKILL_COUNT]
     cast_on_at: Annotated[Array[int], SKILL_COUNT]
@@ -76,7 +76,7 @@ class Player(Record):
 
 
 class ActionWiring(Record):
-    act: int  # NONE for nothing
+    code: int  # NONE for nothing
     level: int
     on_self: bool
 
@@ -87,17 +87,17 @@ class Pair(Record):
     tracker: int  # or NONE
     priest: Player
     knight: Player
-    # The knight's mind.
+    # The knight's AI.
     style: int
-    quarry: int  # a monster, or NONE
+    knight_target: int  # a monster, or NONE
     pauses_until: int
     is_roaming: bool
     goal_x: int
     goal_y: int
-    crowd: float  # running means of what a priest can see of it
+    crowd: float  # this and the next two are moving averages; see `update_habits`
     walking: float
     seated: float
-    # The priest's.
+    # The priest's AI.
     casting: ActionWiring
     casts_on_knight: bool
     delay_until: int
@@ -107,7 +107,7 @@ class Pair(Record):
     healing_done: int
     sp_spent: int
     memory: Memory
-    post: CoordinatorState
+    coordinator: CoordinatorState
     orders_at: int
     driven: bool  # the rest comes from outside
     command: ActionWiring
@@ -121,10 +121,10 @@ class Monster(Record):
     y: int
     hp: int
     ready_at: int
-    foe: int  # the pair that it is after, or NONE
-    is_on_knight: bool
-    has_swung: bool
-    hunter: int  # the pair whose knight has struck it, or NONE
+    target_pair: int  # the pair that it attacks, or NONE
+    targets_knight: bool
+    has_attacked: bool
+    tagged_by: int  # the pair whose knight has hit it, or NONE
     heading_x: int
     heading_y: int
 
@@ -138,10 +138,10 @@ class HuntState(Record):
     seen: Annotated[Array[int], MAX_SEEN]  # the monsters of the last scene
     action_uses: Annotated[Array[int], len(ActionCode)]
     rolls: Stream
-    places: Stream
+    position_rolls: Stream
 
 
 class Wiring(NamedTuple):
-    probes: Grid[int]  # [brain, column]; NONE for one that the hunt does not fill
-    deeds: Grid[ActionWiring]  # [brain, action]
+    sense_codes: Grid[int]  # [brain, column]; NONE for one that the hunt does not fill
+    actions: Grid[ActionWiring]  # [brain, action]
     sees_monsters: Array[int]

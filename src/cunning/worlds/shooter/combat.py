@@ -1,4 +1,4 @@
-"""Kernels: shots, missiles and wounds in the simulation."""
+"""Kernels: shots, missiles and damage in the simulation."""
 
 import math
 
@@ -18,7 +18,7 @@ from cunning.worlds.shooter.arsenal import (
     TICK,
     Weapon,
 )
-from cunning.worlds.shooter.floor import clear_share
+from cunning.worlds.shooter.floor import trace_level
 from cunning.worlds.shooter.perception import length
 from cunning.worlds.shooter.state import (
     DAMAGE,
@@ -35,35 +35,35 @@ from cunning.worlds.shooter.state import (
     Missile,
 )
 
-_SKY = 1000.0  # a missile above this is gone
+_MAX_HEIGHT = 1000.0  # a missile above this is gone
 
 
 @inline
-def _narrow(enters: float, leaves: float, low: float, high: float, step: float) -> tuple[float, float]:
-    """To the part of a ray that lies between two planes."""
+def _clip_to_slab(enters: float, leaves: float, low: float, high: float, step: float) -> tuple[float, float]:
+    """The slab test of a ray against a box: clip the ray to the part between two parallel planes."""
     first, last = low / (step or 1e-12), high / (step or 1e-12)
     return max(enters, min(first, last)), min(leaves, max(first, last))
 
 
 @part
-def _first_struck(
+def _trace_bodies(
     battle: Battle, owner: int, x: float, y: float, z: float, dx: float, dy: float, dz: float
 ) -> tuple[int, float]:
-    """The body, and the share of the ray before it."""
-    struck, nearest = NONE, 1.0
+    """The first body that the ray hits, or NONE, and the fraction of the ray before it."""
+    victim, nearest = NONE, 1.0
     for index in range(battle.count):
         body = battle.bodies[index]
         if body.alive and index != owner:
-            enters, leaves = _narrow(0.0, nearest, body.x - HALF_WIDTH - x, body.x + HALF_WIDTH - x, dx)
-            enters, leaves = _narrow(enters, leaves, body.y - HALF_WIDTH - y, body.y + HALF_WIDTH - y, dy)
-            enters, leaves = _narrow(enters, leaves, body.z + FEET - z, body.z + HEAD - z, dz)
+            enters, leaves = _clip_to_slab(0.0, nearest, body.x - HALF_WIDTH - x, body.x + HALF_WIDTH - x, dx)
+            enters, leaves = _clip_to_slab(enters, leaves, body.y - HALF_WIDTH - y, body.y + HALF_WIDTH - y, dy)
+            enters, leaves = _clip_to_slab(enters, leaves, body.z + FEET - z, body.z + HEAD - z, dz)
             if enters <= leaves:
-                struck, nearest = index, enters
-    return struck, nearest
+                victim, nearest = index, enters
+    return victim, nearest
 
 
 @part
-def wound(battle: Battle, attacker: int, victim: int, damage: float, dx: float, dy: float, dz: float) -> None:
+def apply_damage(battle: Battle, attacker: int, victim: int, damage: float, dx: float, dy: float, dz: float) -> None:
     """Friends are pushed but unhurt, and one's own blast does half. What would go below 0 health does not count."""
     own, body = battle.bodies[attacker], battle.bodies[victim]
     push = KNOCKBACK * damage / max(length(dx, dy, dz), 1e-9)
@@ -92,15 +92,12 @@ def _fire(battle: Battle, heights: Grid[float], index: int) -> None:
             across, up = math.cos(turn) * uniform(battle.rolls), math.sin(turn) * uniform(battle.rolls)
         yaw, pitch = controls.yaw + across * SPREAD[weapon], controls.pitch + up * SPREAD[weapon]
         reach = MISSILE_SPEED[weapon] or REACH[weapon]
-        dx, dy, dz = (
-            reach * math.cos(yaw) * math.cos(pitch),
-            reach * math.sin(yaw) * math.cos(pitch),
-            reach * math.sin(pitch),
-        )
+        dx, dy = reach * math.cos(yaw) * math.cos(pitch), reach * math.sin(yaw) * math.cos(pitch)
+        dz = reach * math.sin(pitch)
         if not MISSILE_SPEED[weapon]:
-            struck, share = _first_struck(battle, index, body.x, body.y, z, dx, dy, dz)
-            if struck != NONE and clear_share(heights, body.x, body.y, z, dx * share, dy * share, dz * share) >= 1.0:
-                wound(battle, index, struck, DAMAGE[weapon], dx, dy, dz)
+            victim, hit_at = _trace_bodies(battle, index, body.x, body.y, z, dx, dy, dz)
+            if victim != NONE and trace_level(heights, body.x, body.y, z, dx * hit_at, dy * hit_at, dz * hit_at) >= 1.0:
+                apply_damage(battle, index, victim, DAMAGE[weapon], dx, dy, dz)
         elif battle.missile_count < MAX_MISSILES:
             missile = battle.missiles[battle.missile_count]
             missile.owner, missile.weapon, missile.x, missile.y, missile.z = index, weapon, body.x, body.y, z
@@ -132,25 +129,25 @@ def _gap(body: Body, missile: Missile) -> float:
 
 
 @part
-def fly(battle: Battle, heights: Grid[float], missile: Missile) -> bool:
+def move_missile(battle: Battle, heights: Grid[float], missile: Missile) -> bool:
     """Returns whether it flies on."""
     dx, dy, dz = missile.vx * TICK / 1000, missile.vy * TICK / 1000, missile.vz * TICK / 1000
-    clear = clear_share(heights, missile.x, missile.y, missile.z, dx, dy, dz)
-    struck, share = _first_struck(
+    clear = trace_level(heights, missile.x, missile.y, missile.z, dx, dy, dz)
+    victim, fraction = _trace_bodies(
         battle, missile.owner, missile.x, missile.y, missile.z, dx * clear, dy * clear, dz * clear
     )
-    flies_on = struck == NONE and clear >= 1.0
-    share *= clear * (1.0 if flies_on else 0.99)  # a blast is just short of what it strikes
-    missile.x, missile.y, missile.z = missile.x + dx * share, missile.y + dy * share, missile.z + dz * share
+    flies_on = victim == NONE and clear >= 1.0
+    fraction *= clear * (1.0 if flies_on else 0.99)  # a blast is just short of what it strikes
+    missile.x, missile.y, missile.z = missile.x + dx * fraction, missile.y + dy * fraction, missile.z + dz * fraction
     if flies_on:
-        return missile.z < _SKY
+        return missile.z < _MAX_HEIGHT
     for index in range(battle.count):
         body, weapon = battle.bodies[index], missile.weapon
-        if index == struck:
-            wound(battle, missile.owner, index, DAMAGE[weapon], dx, dy, dz)
+        if index == victim:
+            apply_damage(battle, missile.owner, index, DAMAGE[weapon], dx, dy, dz)
         elif body.alive and _gap(body, missile) < RADIUS[weapon]:
             x, y, z = body.x - missile.x, body.y - missile.y, body.z - missile.z
-            if clear_share(heights, missile.x, missile.y, missile.z, x, y, z) >= 1.0:
+            if trace_level(heights, missile.x, missile.y, missile.z, x, y, z) >= 1.0:
                 damage = SPLASH[weapon] * (1.0 - _gap(body, missile) / RADIUS[weapon])
-                wound(battle, missile.owner, index, damage, x, y, z - FEET)
+                apply_damage(battle, missile.owner, index, damage, x, y, z - FEET)
     return False

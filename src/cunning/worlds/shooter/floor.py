@@ -13,22 +13,22 @@ WALL_HEIGHT = 1e6
 
 class Floor(NamedTuple):
     heights: Grid[float]  # [east, north]
-    spots: Grid[int]  # NONE for a wall or a crate
-    item_at: Array[int]  # by spot
+    nodes: Grid[int]  # NONE for a wall or a crate
+    item_at: Array[int]  # by node
     starts: Array[int]
 
 
 @inline
 def ground_under(heights: Grid[float], x: float, y: float) -> float:
-    """The highest that a body there would touch."""
+    """The height of the highest cell that a body there overlaps."""
     west, east = int((x - HALF_WIDTH) / CELL), int((x + HALF_WIDTH) / CELL)
     south, north = int((y - HALF_WIDTH) / CELL), int((y + HALF_WIDTH) / CELL)
     return max(heights[west, south], heights[west, north], heights[east, south], heights[east, north])
 
 
 @inline
-def clear_share(heights: Grid[float], x: float, y: float, z: float, dx: float, dy: float, dz: float) -> float:
-    """How much of a ray is in the open, up to 1: it is followed from cell to cell."""
+def trace_level(heights: Grid[float], x: float, y: float, z: float, dx: float, dy: float, dz: float) -> float:
+    """The fraction of a ray before it hits the level. It is traced from cell to cell (Amanatides and Woo)."""
     east, north = int(x / CELL), int(y / CELL)
     across = ((east + (dx > 0.0)) * CELL - x) / dx if dx != 0.0 else math.inf
     along = ((north + (dy > 0.0)) * CELL - y) / dy if dy != 0.0 else math.inf
@@ -50,12 +50,12 @@ def clear_share(heights: Grid[float], x: float, y: float, z: float, dx: float, d
 
 
 @jit
-def survey_sight(heights: Grid[float], spots: Grid[float], sees: Grid[bool], count: int) -> None:
+def fill_visibility(heights: Grid[float], nodes: Grid[float], can_see: Grid[bool], count: int) -> None:
     for one in range(count):
-        x, y, z = spots[one, 0], spots[one, 1], spots[one, 2]
+        x, y, z = nodes[one, 0], nodes[one, 1], nodes[one, 2]
         for other in range(one + 1):
-            share = clear_share(heights, x, y, z + EYE, spots[other, 0] - x, spots[other, 1] - y, spots[other, 2] - z)
-            sees[one, other] = sees[other, one] = share >= 1.0
+            dx, dy, dz = nodes[other, 0] - x, nodes[other, 1] - y, nodes[other, 2] - z
+            can_see[one, other] = can_see[other, one] = trace_level(heights, x, y, z + EYE, dx, dy, dz) >= 1.0
 
 
 def standing_at(cell: tuple[int, int], height: float) -> tuple[float, float, float]:

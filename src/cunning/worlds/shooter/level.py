@@ -57,7 +57,7 @@ class Level:
 
     @cached_property
     def heights(self) -> dict[Cell, int]:
-        """Of the ground, under a crate too. A thing stands as high as most of the cells beside it."""
+        """The ground's height in each cell. A crate, item or start takes the height of most of its neighbours."""
         return self._spread({cell: STAIR * _STAIRS[self[cell]] for cell in self.cells("".join(_STAIRS))})
 
     @cached_property
@@ -66,7 +66,7 @@ class Level:
         return {cell for cell, is_open in found.items() if is_open}
 
     def can_walk(self, cell: Cell, to: Cell) -> bool:
-        """To the next cell, and past no corner."""
+        """Whether a body can step to an adjacent cell without cutting a corner."""
         passed = (cell, to, (cell[0], to[1]), (to[0], cell[1]))
         if any(self[each] in (WALL, CRATE) for each in passed):
             return False
@@ -108,17 +108,18 @@ def read_level(path: Path) -> Level:
     for row in drawn:
         if len(row) != width:
             problems.error(f"this row has {len(row)} cells, and most have {width}", row[0][1])
-        for symbol, place in (cell for cell in row if cell[0] not in _SYMBOLS):
-            problems.error(f"'{symbol}' stands for nothing in a plan; the symbols are {' '.join(_SYMBOLS)}", place)
+        for symbol, place in row:
+            if symbol not in _SYMBOLS:
+                problems.error(f"'{symbol}' stands for nothing in a plan; the symbols are {' '.join(_SYMBOLS)}", place)
     problems.raise_errors()
-    rows = ["".join(symbol for symbol, _ in row) for row in (drawn[::-1])]
+    rows = ["".join(symbol for symbol, _ in row) for row in reversed(drawn)]
     level = Level(entries.title, entries.theme, tuple(f"#{row}#" for row in (WALL * width, *rows, WALL * width)))
     _require_playable(level, lambda cell: drawn[-cell[1]][cell[0] - 1][1], document.place("plan"))
     return level
 
 
 def _drawn(document: Document, plan: str) -> list[list[tuple[str, Place]]]:
-    """Each cell with its place in the file. Spaces count for nothing."""
+    """Each cell with its place in the file. Spaces are ignored."""
     start, rows, lines = document.place("plan"), [], document.file.text.split("\n")
     at = start.line - 1
     for text in plan.splitlines():
@@ -141,5 +142,6 @@ def _require_playable(level: Level, place_of: Callable[[Cell], Place], whole: Pl
                 if other not in reached and level.can_walk(*((cell, other) if outward else (other, cell))):
                     reached.add(other)
                     queue.append(other)
-        for cell in (cell for cell in level.floor if cell not in reached):
-            raise CunningError(f"{fault}; open a way, with steps that rise by one at most", place_of(cell))
+        for cell in level.floor:
+            if cell not in reached:
+                raise CunningError(f"{fault}; open a way, with steps that rise by one at most", place_of(cell))

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from cunning.base.names import fold
 from cunning.language.vocabulary import OfferedSense, Vocabulary
-from cunning.worlds.shooter.arsenal import FIGURES, Weapon
+from cunning.worlds.shooter.arsenal import WEAPON_STATS, Weapon
 
 MAX_PER_SIDE, MAX_ITEMS = 8, 128
 CLASSES = ("self", "enemy", "friend")
@@ -58,7 +58,7 @@ class SenseCode(IntEnum):
     Cells = 18
 
 
-PROBE_COUNT, MOVE_COUNT = len(SenseCode), len(Move)
+SENSE_COUNT, MOVE_COUNT = len(SenseCode), len(Move)
 WEAPON_LABELS = tuple(weapon.name.lower() for weapon in Weapon)
 
 _FLAGS = (SenseCode.Visible, SenseCode.BeingShot, SenseCode.Armed, SenseCode.BestWeapon, SenseCode.Loaded)
@@ -71,20 +71,20 @@ _OWNERS = {
 }
 
 
-def _sense(probe: SenseCode) -> OfferedSense:
-    owners = _OWNERS.get(probe, ("self",))
-    if probe == SenseCode.Weapon:
-        return OfferedSense(probe.name, "label", owners, WEAPON_LABELS)
-    return OfferedSense(probe.name, "flag" if probe in _FLAGS else "number", owners)
+def _sense(code: SenseCode) -> OfferedSense:
+    owners = _OWNERS.get(code, ("self",))
+    if code == SenseCode.Weapon:
+        return OfferedSense(code.name, "label", owners, WEAPON_LABELS)
+    return OfferedSense(code.name, "flag" if code in _FLAGS else "number", owners)
 
 
-_DEEDS = {move.name: (int(move), int(WeaponAction.IDLE)) for move in Move} | {
-    f"{move.name}(hands {hands.name.lower()})": (int(move), int(hands))
+_ACTIONS = {move.name: (int(move), int(WeaponAction.IDLE)) for move in Move} | {
+    f"{move.name}(hands {weapon_action.name.lower()})": (int(move), int(weapon_action))
     for move in Move
-    for hands in (*WeaponAction, *FIGURES)
+    for weapon_action in (*WeaponAction, *WEAPON_STATS)
 }
-DEEDS = {fold(text): deed for text, deed in _DEEDS.items()}
-PROBES = {fold(probe.name): probe for probe in SenseCode}
+ACTIONS = {fold(text): action for text, action in _ACTIONS.items()}
+SENSE_CODES = {fold(code.name): code for code in SenseCode}
 VOCABULARY = Vocabulary(
-    CLASSES, {key: _sense(probe) for key, probe in PROBES.items()}, {fold(text): text for text in _DEEDS}, MEASURES
+    CLASSES, {key: _sense(code) for key, code in SENSE_CODES.items()}, {fold(text): text for text in _ACTIONS}, MEASURES
 )

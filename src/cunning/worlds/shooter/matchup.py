@@ -11,21 +11,21 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
 from cunning.base.kernel.jit import direct
 from cunning.base.kernel.records import as_numpy, assign
-from cunning.worlds.compiled.checks import action_key, friends_and_enemies, spec_of
-from cunning.worlds.compiled.coordinator import orders_in_words
+from cunning.worlds.compiled.checks import action_key, decode_sense, friends_and_enemies, spec_of
+from cunning.worlds.compiled.coordinator import order_senses
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.contract import Command, Draw, MemberSpec, Result
-from cunning.worlds.shooter.arsenal import TICK, WEAPON_COUNT
+from cunning.worlds.shooter.arsenal import TICK
 from cunning.worlds.shooter.build_graph import build_floor_and_graph
 from cunning.worlds.shooter.frames import ShooterFrameWriter
 from cunning.worlds.shooter.level import Level
 from cunning.worlds.shooter.loop import FULL_TIME, SUDDEN_DEATH, advance
-from cunning.worlds.shooter.manifest import CLASSES, DEEDS, PROBES, VOCABULARY, Move, WeaponAction
-from cunning.worlds.shooter.perception import reckon
+from cunning.worlds.shooter.manifest import ACTIONS, CLASSES, SENSE_CODES, VOCABULARY, Move, WeaponAction
+from cunning.worlds.shooter.perception import update_beliefs
 from cunning.worlds.shooter.pilots import SCALES, Pilots
-from cunning.worlds.shooter.senses import rounds, take_readings
+from cunning.worlds.shooter.senses import lacks_ammo, read_senses
 from cunning.worlds.shooter.state import DECISION
 
 
@@ -47,29 +47,29 @@ class ShooterMatchup(CompiledMatchup):
 
 class ShooterFight:
     def __init__(self, matchup: ShooterMatchup, observer: Observer) -> None:
-        self._crew = crew = Pilots(matchup.lineup, observer=observer)
-        self.state, self._nav_graph = crew.battle, matchup.nav_graph
-        self._opening = crew.battles, matchup.floor, matchup.nav_graph
-        self._advance: Any = direct(advance, *self._opening, crew.brain_state, 0, 0)
+        self._pilots = pilots = Pilots(matchup.lineup, observer=observer)
+        self.state, self._nav_graph = pilots.battle, matchup.nav_graph
+        self._world_arguments = pilots.battles, matchup.floor, matchup.nav_graph
+        self._advance: Any = direct(advance, *self._world_arguments, pilots.brain_state, 0, 0)
         self._bodies = as_numpy(self.state.bodies)[: self.state.count]
 
     def reset(self, draw: Draw) -> None:
         """All start at random, so there are no sides to swap."""
-        self._crew.reset(draw.seed)
-        self._advance(*self._opening, self._crew.brain_state, draw.seed, 0)
+        self._pilots.reset(draw.seed)
+        self._advance(*self._world_arguments, self._pilots.brain_state, draw.seed, 0)
 
     def play(self, draw: Draw, trial: Trial | None) -> Result:
-        self._crew.reset(draw.seed)
-        with self._crew.trying(trial) as brain_state:
-            self._advance(*self._opening, brain_state, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
+        self._pilots.reset(draw.seed)
+        with self._pilots.trying(trial) as brain_state:
+            self._advance(*self._world_arguments, brain_state, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:
-        deeds = {member: self._deed(member, command) for member, command in commands.items()}
+        actions = {member: self._read_command(member, command) for member, command in commands.items()}
         as_numpy(self.state.pilots)["driven"] = False
-        for member, deed in deeds.items():
-            assign(self.state.pilots[member], driven=True, deed=deed)
-        self._advance(*self._opening, self._crew.brain_state, KEEP_GOING, DECISION // TICK)
+        for member, action in actions.items():
+            assign(self.state.pilots[member], driven=True, action=action)
+        self._advance(*self._world_arguments, self._pilots.brain_state, KEEP_GOING, DECISION // TICK)
         return self._result() if self.state.over else None
 
     @cached_property
@@ -87,34 +87,32 @@ class ShooterFight:
         return True
 
     def observe(self, member: int) -> dict[str, Any]:
-        spec, battle = spec_of(self.specs, member), copy(self._crew.battles)[0]  # as reckoning draws from a stream
+        spec, battle = spec_of(self.specs, member), copy(self._pilots.battles)[0]  # a copy, as guessing uses randomness
         pilot, body = battle.pilots[member], battle.bodies[member]
         with np.errstate(over="ignore"):  # a random stream wraps round on purpose
-            reckon(battle, self._nav_graph, pilot, body)
-        take_readings(battle, self._nav_graph, member)
-        coordinator = self._crew.lineup.coordinator_of(spec.side)
+            update_beliefs(battle, self._nav_graph, pilot, body)
+        read_senses(battle, self._nav_graph, member)
+        layout = self._pilots.lineup.coordinator_of(spec.side)
 
         def seen(group: str, row: int) -> dict[str, Any]:
             senses: dict[str, Any] = {"id": row}
-            for key, sense in (each for each in VOCABULARY.senses.items() if group in each[1].classes):
-                value = float(battle.readings[row, PROBES[key]])
-                senses[sense.name] = (
-                    sense.labels[int(value)] if sense.labels else bool(value) if sense.kind == "flag" else value
-                )
-            return senses | orders_in_words(battle.posts[spec.side], coordinator, row)
+            for key, sense in VOCABULARY.senses.items():
+                if group in sense.classes:
+                    senses[sense.name] = decode_sense(sense, battle.senses[row, SENSE_CODES[key]])
+            return senses | order_senses(battle.coordinators[spec.side], layout, row)
 
-        lacking = (key for key, (_, hands) in DEEDS.items() if 0 < hands < WEAPON_COUNT and not rounds(body, hands))
+        lacking = (key for key, (_, weapon_action) in ACTIONS.items() if lacks_ammo(body, weapon_action))
         return {
             "self": seen("self", member) | {"unusable": {VOCABULARY.actions[key]: "no ammunition" for key in lacking}},
-            "enemy": [seen("enemy", int(pilot.contact.who))],
+            "enemy": [seen("enemy", int(pilot.target.who))],
             "friend": [seen("friend", row) for row in spec.ids["friend"] if battle.bodies[row].alive],
         }
 
-    def _deed(self, member: int, command: Command) -> tuple[int, int]:
+    def _read_command(self, member: int, command: Command) -> tuple[int, int]:
         key = action_key(self.specs, member, command.action)
-        return (Move.Stay, WeaponAction.IDLE) if key is None else DEEDS[key]
+        return (Move.Stay, WeaponAction.IDLE) if key is None else ACTIONS[key]
 
     def _result(self) -> Result:
         own = self._bodies[self._bodies["side"] == 0]
         measures = {name: float(own[name].sum()) for name in ("frags", "deaths", "damage_done", "damage_taken")}
-        return Result(int(self.state.outcome), int(self.state.now) / 1000, measures, *self._crew.uses())
+        return Result(int(self.state.outcome), int(self.state.now) / 1000, measures, *self._pilots.uses())

@@ -1,4 +1,4 @@
-"""Kernels: a move becomes a spot to go to, and the chart's way there becomes motion. So no wall is ever a goal."""
+"""Kernels: a move picks a goal node, and the pilot follows the graph's path to it. So no goal is ever in a wall."""
 
 import math
 
@@ -14,63 +14,64 @@ from cunning.worlds.shooter.state import Body, Pilot
 # By the paper's moves: 1 for towards, and -1 for away.
 _TO_TARGET = (0.0, 1.0, -1.0, 0.0, 0.0, 1.0, 1.0, -1.0, -1.0)
 _TO_COVER = (0.0, 0.0, 0.0, 1.0, -1.0, 1.0, -1.0, 1.0, -1.0)
-_TURNING_ABOUT = 0.3  # the chance of it, at each decision to strafe
+_REVERSE_CHANCE = 0.3  # at each decision to strafe
 _AT_LINK, _AT_GOAL, _AT_TARGET = 24.0, 16.0, 64.0
-_PATIENCE, _SHUNNED = 16, 30_000  # decisions, and ms
-_STUCK_SPEED, _STUCK_TICKS, _SIDESTEP = 40.0, 8, 300
+_MAX_STALLED_DECISIONS, _IGNORE_ITEM_MS = 16, 30_000
+_STUCK_SPEED, _STUCK_TICKS, _SIDESTEP_MS = 40.0, 8, 300
 
 
 @inline
-def _appeal(nav_graph: NavGraph, pilot: Pilot, body: Body, spot: int) -> float:
-    """What a stride towards that spot gains, for the pilot's move."""
-    move, target, strides = pilot.deed.move, pilot.contact.spot, nav_graph.walk[spot, body.spot]
+def _utility(nav_graph: NavGraph, pilot: Pilot, body: Body, node: int) -> float:
+    """How well a step towards that node serves the pilot's move."""
+    move, target, path_length = pilot.action.move, pilot.target.node, nav_graph.path_length[node, body.node]
     if move == Move.Strafe:
-        dx, dy = pilot.contact.x - body.x, pilot.contact.y - body.y
-        aside = (nav_graph.spots[spot, 1] - body.y) * dx - (nav_graph.spots[spot, 0] - body.x) * dy
-        return pilot.circling * aside / max(length(dx, dy, 0.0), 1.0) / strides + (
-            0.7 if nav_graph.sees[target, spot] else 0.0
-        )
-    gain = _TO_TARGET[move] * (nav_graph.walk[target, body.spot] - nav_graph.walk[target, spot])
+        dx, dy = pilot.target.x - body.x, pilot.target.y - body.y
+        aside = (nav_graph.nodes[node, 1] - body.y) * dx - (nav_graph.nodes[node, 0] - body.x) * dy
+        sight_bonus = 0.7 if nav_graph.can_see[target, node] else 0.0
+        return pilot.strafe_sign * aside / max(length(dx, dy, 0.0), 1.0) / path_length + sight_bonus
+    to_target = nav_graph.path_length[target]
+    gain = _TO_TARGET[move] * (to_target[body.node] - to_target[node])
     if pilot.cover != NONE:
-        gain += _TO_COVER[move] * (nav_graph.walk[pilot.cover, body.spot] - nav_graph.walk[pilot.cover, spot])
-    return gain / strides + (-0.5 if nav_graph.sees[target, spot] else 0.5) * _TO_COVER[move]
+        to_cover = nav_graph.path_length[pilot.cover]
+        gain += _TO_COVER[move] * (to_cover[body.node] - to_cover[node])
+    return gain / path_length + (-0.5 if nav_graph.can_see[target, node] else 0.5) * _TO_COVER[move]
 
 
 @inline
-def _gives_up(nav_graph: NavGraph, pilot: Pilot, body: Body, spot: int, x: float, y: float) -> bool:
-    """Make that its goal. It gives up if it gets no nearer for long, as at a locked door."""
-    walk = nav_graph.walk[spot, body.spot]
-    if spot != pilot.goal or walk < pilot.closest:
-        pilot.closest, pilot.stalled = walk, 0
-    pilot.goal, pilot.goal_x, pilot.goal_y, pilot.stalled = spot, x, y, pilot.stalled + 1
-    return pilot.stalled > _PATIENCE
+def _gives_up(nav_graph: NavGraph, pilot: Pilot, body: Body, node: int, x: float, y: float) -> bool:
+    """Set the goal. Returns True if the pilot has long made no progress towards it, as at a locked door."""
+    path_length = nav_graph.path_length[node, body.node]
+    if node != pilot.goal or path_length < pilot.closest:
+        pilot.closest, pilot.stalled = path_length, 0
+    pilot.goal, pilot.goal_x, pilot.goal_y, pilot.stalled = node, x, y, pilot.stalled + 1
+    return pilot.stalled > _MAX_STALLED_DECISIONS
 
 
 @part
 def set_goal(nav_graph: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
-    move, goal, contact = pilot.deed.move, NONE, pilot.contact
-    if move == Move.Fetch and pilot.wanted != NONE:
-        item = nav_graph.items[pilot.wanted]
-        if _gives_up(nav_graph, pilot, body, item.spot, item.x, item.y):
-            pilot.shunned_until[pilot.wanted] = now + _SHUNNED
+    move, goal, target = pilot.action.move, NONE, pilot.target
+    if move == Move.Fetch and pilot.wanted_item != NONE:
+        item = nav_graph.items[pilot.wanted_item]
+        if _gives_up(nav_graph, pilot, body, item.node, item.x, item.y):
+            pilot.ignored_until[pilot.wanted_item] = now + _IGNORE_ITEM_MS
         return
     if move == Move.TowardTarget or move == Move.Fetch:
-        if _gives_up(nav_graph, pilot, body, contact.spot, contact.x, contact.y) and not pilot.visible:
-            contact.spot = NONE
+        if _gives_up(nav_graph, pilot, body, target.node, target.x, target.y) and not pilot.visible:
+            target.node = NONE
         return
     if move == Move.TowardCover:
         goal = pilot.cover
     elif move != Move.Stay:
-        if move == Move.Strafe and uniform(pilot.chance) < _TURNING_ABOUT:
-            pilot.circling = -pilot.circling
+        if move == Move.Strafe and uniform(pilot.rolls) < _REVERSE_CHANCE:
+            pilot.strafe_sign = -pilot.strafe_sign
         best = -math.inf
-        for spot in nav_graph.ring[body.spot]:
-            appeal = -math.inf if spot == NONE else _appeal(nav_graph, pilot, body, spot)
-            if appeal > best:
-                goal, best = spot, appeal
+        for node in nav_graph.ring[body.node]:
+            utility = -math.inf if node == NONE else _utility(nav_graph, pilot, body, node)
+            if utility > best:
+                goal, best = node, utility
     pilot.goal = goal
     if goal != NONE:
-        pilot.goal_x, pilot.goal_y = nav_graph.spots[goal, 0], nav_graph.spots[goal, 1]
+        pilot.goal_x, pilot.goal_y = nav_graph.nodes[goal, 0], nav_graph.nodes[goal, 1]
 
 
 @inline
@@ -79,30 +80,31 @@ def steer(nav_graph: NavGraph, pilot: Pilot, body: Body, now: int) -> None:
     controls.jumps = False
     if now < pilot.free_at:
         return
-    is_slow = (controls.way_x != 0.0 or controls.way_y != 0.0) and length(body.vx, body.vy, 0.0) < _STUCK_SPEED
+    is_slow = (controls.move_x != 0.0 or controls.move_y != 0.0) and length(body.vx, body.vy, 0.0) < _STUCK_SPEED
     pilot.slow_ticks = pilot.slow_ticks + 1 if is_slow else 0
-    if pilot.slow_ticks >= _STUCK_TICKS:  # on something that the chart lacks, such as another player
-        turn = math.tau * uniform(pilot.chance)
-        controls.way_x, controls.way_y, controls.jumps = math.cos(turn), math.sin(turn), True
-        pilot.slow_ticks, pilot.free_at, pilot.link = 0, now + _SIDESTEP, NONE
+    if pilot.slow_ticks >= _STUCK_TICKS:  # on something that the graph lacks, such as another player
+        turn = math.tau * uniform(pilot.rolls)
+        controls.move_x, controls.move_y, controls.jumps = math.cos(turn), math.sin(turn), True
+        pilot.slow_ticks, pilot.free_at, pilot.link = 0, now + _SIDESTEP_MS, NONE
         return
-    x, y, near_enough = pilot.goal_x, pilot.goal_y, _AT_TARGET if pilot.deed.move == Move.TowardTarget else _AT_GOAL
-    way = NONE if pilot.goal == NONE else nav_graph.via[pilot.goal, body.spot]
+    x, y, near_enough = pilot.goal_x, pilot.goal_y, _AT_TARGET if pilot.action.move == Move.TowardTarget else _AT_GOAL
+    next_link = NONE if pilot.goal == NONE else nav_graph.next_link[pilot.goal, body.node]
     if not body.grounded and pilot.link != NONE and nav_graph.links[pilot.link].kind != LinkKind.WALK:
-        way = pilot.link
-    if way != NONE:
-        link, near_enough = nav_graph.links[way], 0.0
-        if way == pilot.link or length(link.x - body.x, link.y - body.y, 0.0) < _AT_LINK:
-            x, y, pilot.link, controls.jumps = link.end_x, link.end_y, way, link.kind == LinkKind.JUMP and body.grounded
+        next_link = pilot.link
+    if next_link != NONE:
+        link, near_enough = nav_graph.links[next_link], 0.0
+        if next_link == pilot.link or length(link.x - body.x, link.y - body.y, 0.0) < _AT_LINK:
+            x, y, pilot.link = link.end_x, link.end_y, next_link
+            controls.jumps = link.kind == LinkKind.JUMP and body.grounded
         else:
             x, y, pilot.link = link.x, link.y, NONE
     else:
         pilot.link = NONE
-    away = length(x - body.x, y - body.y, 0.0)
-    if pilot.goal == NONE or away <= near_enough:
-        controls.way_x = controls.way_y = 0.0
+    distance = length(x - body.x, y - body.y, 0.0)
+    if pilot.goal == NONE or distance <= near_enough:
+        controls.move_x = controls.move_y = 0.0
         return
-    dx, dy = (x - body.x) / away, (y - body.y) / away
-    drift = (body.vy * dx - body.vx * dy) / SPEED  # which it leans against, or it would swing wide at each turn
+    dx, dy = (x - body.x) / distance, (y - body.y) / distance
+    drift = (body.vy * dx - body.vx * dy) / SPEED  # sideways; it steers against this, or it would swing wide at turns
     pace = length(1.0, drift, 0.0)
-    controls.way_x, controls.way_y = (dx + drift * dy) / pace, (dy - drift * dx) / pace
+    controls.move_x, controls.move_y = (dx + drift * dy) / pace, (dy - drift * dx) / pace

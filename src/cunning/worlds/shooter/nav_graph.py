@@ -1,4 +1,4 @@
-"""What a pilot knows of a map: spots to stand on, the ways between them, and which are in sight of which."""
+"""A waypoint graph: nodes to stand on, with the shortest path and line of sight precomputed for every pair."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -12,7 +12,7 @@ from cunning.mind.tables import NONE
 from cunning.worlds.shooter.arsenal import ITEMS
 
 NO_WAY = 1e6
-_RING, _NEAREST, _FARTHEST = 20, 90.0, 300.0
+_RING_SIZE, _RING_INNER, _RING_OUTER = 20, 90.0, 300.0
 
 
 class LinkKind(IntEnum):
@@ -22,7 +22,7 @@ class LinkKind(IntEnum):
 
 
 class Link(Record):
-    """A way out of a patch of floor: to its start, and then to its end."""
+    """An edge of the graph. A pilot walks to its start, and then to its end."""
 
     x: float
     y: float
@@ -35,51 +35,51 @@ class Item(Record):
     x: float
     y: float
     z: float
-    spot: int
-    gift: int
+    node: int
+    effect: int
     amount: int
-    returns: int
+    respawn_ms: int
     weapon: int
-    most: int
+    max_amount: int
 
 
 class NavGraph(NamedTuple):
-    spots: Grid[float]  # x, y and z of a body that stands there
-    walk: Grid[float]  # [to, from]
-    via: Grid[int]  # [to, from]: the link to take, or NONE to go straight
-    sees: Grid[bool]
-    nearest: Grid[int]  # [from]: all spots, by the walk to them
-    ring: Grid[int]  # [from]: some that are a few strides away, and then NONE
+    nodes: Grid[float]  # x, y and z of a body that stands there
+    path_length: Grid[float]  # [to, from]
+    next_link: Grid[int]  # [to, from]: the link to take, or NONE to go straight
+    can_see: Grid[bool]
+    nearest: Grid[int]  # [from]: all nodes, by path length
+    ring: Grid[int]  # [from]: some nodes that are a few steps away, and then NONE
     links: Array[Link]
     items: Array[Item]
-    haunts: Array[int]  # spots that are worth a look for someone who is out of sight
+    search_nodes: Array[int]  # where to search for an enemy who is out of sight
 
 
 def build_nav_graph(
-    spots: NDArray[np.float64],
-    walk: NDArray[np.float64],
-    via: NDArray[np.int32],
-    sees: NDArray[np.bool_],
+    nodes: NDArray[np.float64],
+    path_length: NDArray[np.float64],
+    next_link: NDArray[np.int32],
+    can_see: NDArray[np.bool_],
     links: Array[Link],
     items: Sequence[tuple[str, Sequence[float], int]],
     starts: Sequence[int],
 ) -> NavGraph:
-    """`items` have a name, a position and a spot. Spots with no way back to the first start are never a goal."""
-    walk = np.minimum(walk, NO_WAY)
-    outward = np.where(walk[starts[0]] < NO_WAY, walk.T, NO_WAY)
+    """`items` have a name, a position and a node. Nodes with no path back to the first start are never a goal."""
+    path_length = np.minimum(path_length, NO_WAY)
+    outward = np.where(path_length[starts[0]] < NO_WAY, path_length.T, NO_WAY)
     nearest = np.argsort(outward, axis=1, kind="stable").astype(np.int16)
-    ring = np.full((len(spots), _RING), NONE, np.int16)
-    for spot, order in enumerate(nearest):
-        first, last = outward[spot, order].searchsorted([_NEAREST, _FARTHEST])
-        own = order[first : min(last, first + 2 * _RING)]
-        own = own[np.linspace(0, len(own) - 1, min(len(own), _RING)).astype(int)]
-        ring[spot, : len(own)] = own
+    ring = np.full((len(nodes), _RING_SIZE), NONE, np.int16)
+    for node, order in enumerate(nearest):
+        first, last = outward[node, order].searchsorted([_RING_INNER, _RING_OUTER])
+        own = order[first : min(last, first + 2 * _RING_SIZE)]
+        own = own[np.linspace(0, len(own) - 1, min(len(own), _RING_SIZE)).astype(int)]
+        ring[node, : len(own)] = own
     rows = [
-        {**ITEMS[name]._asdict(), **dict(zip("xyz", position, strict=True)), "spot": spot}
-        for name, position, spot in items
-        if outward[starts[0], spot] < NO_WAY
+        {**ITEMS[name]._asdict(), **dict(zip("xyz", position, strict=True)), "node": node}
+        for name, position, node in items
+        if outward[starts[0], node] < NO_WAY
     ]
-    haunts = np.array([*starts, *(row["spot"] for row in rows)], np.int64)
+    search_nodes = np.array([*starts, *(row["node"] for row in rows)], np.int64)
     kept = array_of(Item, [{key: value for key, value in row.items() if key != "symbol"} for row in rows])
-    grids: Any = (spots, walk.astype(np.float32), via.astype(np.int32), sees, nearest, ring)
-    return NavGraph._make([*map(np.ascontiguousarray, grids), links, kept, haunts])
+    grids: Any = (nodes, path_length.astype(np.float32), next_link.astype(np.int32), can_see, nearest, ring)
+    return NavGraph._make([*map(np.ascontiguousarray, grids), links, kept, search_nodes])

@@ -5,72 +5,72 @@ from cunning.base.kernel.jit import inline, jit, part
 from cunning.base.kernel.random import seed_stream
 from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, SELF, Memory
-from cunning.worlds.compiled.coordinator import open_post
+from cunning.worlds.compiled.coordinator import reset_coordinator
 from cunning.worlds.compiled.q_tables import learns
-from cunning.worlds.compiled.turn import BrainState, reward_learning_of, take_turn
-from cunning.worlds.shooter.aim import aim, take_up
-from cunning.worlds.shooter.arsenal import FIRST_HEALTH, WEAPON_COUNT, Weapon
+from cunning.worlds.compiled.turn import BrainState, add_object, reward_learning_of, take_turn
+from cunning.worlds.shooter.aim import aim, apply_decision
+from cunning.worlds.shooter.arsenal import SPAWN_HEALTH, Weapon
 from cunning.worlds.shooter.manifest import MEASURES, Move, WeaponAction
 from cunning.worlds.shooter.moves import set_goal, steer
 from cunning.worlds.shooter.nav_graph import NavGraph
-from cunning.worlds.shooter.perception import feel, reckon, watch
-from cunning.worlds.shooter.senses import rounds, take_readings
-from cunning.worlds.shooter.state import DECISION, ENEMY, FRIEND, GLIMPSES, LONG_AGO, Battle, Pilot, Wiring
+from cunning.worlds.shooter.perception import sense_enemies, sense_self, update_beliefs
+from cunning.worlds.shooter.senses import lacks_ammo, read_senses
+from cunning.worlds.shooter.state import DECISION, ENEMY, FRIEND, LONG_AGO, SIGHTING_SLOTS, Battle, Pilot, Wiring
 
 _MEASURE_COUNT = len(MEASURES)
 
 
 @jit
-def brief(battles: Array[Battle], seed: int) -> None:
-    """Pilots that are blank but for their brains. Each side needs a body."""
+def reset_pilots(battles: Array[Battle], seed: int) -> None:
+    """The pilots must be blank but for their brains, and each side needs a body."""
     battle = battles[0]
     for side in range(2):
-        open_post(battle.posts[side], seed, side)
+        reset_coordinator(battle.coordinators[side], seed, side)
     for index in range(battle.count):
         pilot = battle.pilots[index]
         seed_stream(pilot.memory.stream, seed, 100 + index)
-        seed_stream(pilot.chance, seed, 200 + index)
-        pilot.memory.kept, pilot.memory.behavior, pilot.circling = True, NONE, 1.0
-        pilot.contact.spot = pilot.goal = pilot.link = pilot.wanted = NONE
-        pilot.contact.weapon = pilot.controls.weapon = pilot.last_fired = Weapon.MACHINEGUN
+        seed_stream(pilot.rolls, seed, 200 + index)
+        pilot.memory.kept, pilot.memory.behavior, pilot.strafe_sign = True, NONE, 1.0
+        pilot.target.node = pilot.goal = pilot.link = pilot.wanted_item = NONE
+        pilot.target.weapon = pilot.controls.weapon = pilot.last_fired = Weapon.MACHINEGUN
         pilot.seen_at = pilot.hurt_at = LONG_AGO
-        for slot in range(GLIMPSES):
-            pilot.glimpses[slot].who = NONE
+        for slot in range(SIGHTING_SLOTS):
+            pilot.sightings[slot].who = NONE
         for other in range(battle.count - 1, -1, -1):
-            pilot.guessed_health[other] = FIRST_HEALTH
-            pilot.contact.who = other if battle.bodies[other].side != battle.bodies[index].side else pilot.contact.who
+            pilot.guessed_health[other] = SPAWN_HEALTH
+            pilot.target.who = other if battle.bodies[other].side != battle.bodies[index].side else pilot.target.who
 
 
 @inline
 def _fill_frame(battle: Battle, brain_state: BrainState[Wiring], index: int, brain: int, leads: bool) -> None:
-    frame, body, target = brain_state.frame, battle.bodies[index], battle.pilots[index].contact.who
+    frame, body, target = brain_state.frame, battle.bodies[index], battle.pilots[index].target.who
+    sense_codes, actions = brain_state.wiring.sense_codes[brain], brain_state.wiring.actions[brain]
     frame.members[SELF, 0], frame.members[ENEMY, 0] = index, target
     frame.counts[SELF], frame.counts[ENEMY], frame.counts[FRIEND] = 1, 1, 0
     for row in range(battle.count):
         is_friend = battle.bodies[row].side == body.side and battle.bodies[row].alive
         if is_friend and (row != index or leads):
-            frame.members[FRIEND, frame.counts[FRIEND]] = row
-            frame.counts[FRIEND] += 1
-        for column in range(len(brain_state.wiring.probes[brain]) if is_friend or row == target else 0):
-            if brain_state.wiring.probes[brain, column] != NONE:
-                frame.values[row, column] = battle.readings[row, brain_state.wiring.probes[brain, column]]
-    for action in range(len(brain_state.wiring.deeds[brain])):
-        hands = brain_state.wiring.deeds[brain, action].hands
-        frame.barred[0, action] = WeaponAction.IDLE < hands < WEAPON_COUNT and not rounds(body, hands)
+            add_object(frame, FRIEND, row)
+        if is_friend or row == target:
+            for column in range(len(sense_codes)):
+                if sense_codes[column] != NONE:
+                    frame.values[row, column] = battle.senses[row, sense_codes[column]]
+    for column in range(len(actions)):
+        frame.barred[0, column] = lacks_ammo(body, actions[column].weapon_action)
 
 
 @inline
 def _leads(battle: Battle, index: int) -> bool:
-    """Of one that lives: it is its team's first member, or by succession the first that lives."""
+    """Whether this living member leads: it is its team's first, or by succession the first alive."""
     side = battle.bodies[index].side
-    for earlier in range(index):
-        if battle.bodies[earlier].side == side and (battle.bodies[earlier].alive or not battle.posts[side].succession):
+    for earlier in battle.bodies[:index]:
+        if earlier.side == side and (earlier.alive or not battle.coordinators[side].succession):
             return False
-    return battle.posts[side].brain != NONE
+    return battle.coordinators[side].brain != NONE
 
 
 @inline
-def _tally(battle: Battle, own: int, leads: bool, memory: Memory) -> None:
+def _update_totals(battle: Battle, own: int, leads: bool, memory: Memory) -> None:
     """A coordinator's measures are its whole team's."""
     for measure in range(_MEASURE_COUNT):
         memory.totals[measure] = 0.0
@@ -79,7 +79,7 @@ def _tally(battle: Battle, own: int, leads: bool, memory: Memory) -> None:
 
 
 @part
-def _practise(pilot: Pilot, reward_learning: RewardLearning, rule: int, now: float, weights: Array[float]) -> None:
+def _learn(pilot: Pilot, reward_learning: RewardLearning, rule: int, now: float, weights: Array[float]) -> None:
     tracker = reward_learning.trackers[pilot.tracker]
     for measure in range(_MEASURE_COUNT):
         tracker.totals[measure] = pilot.totals[measure]
@@ -88,41 +88,42 @@ def _practise(pilot: Pilot, reward_learning: RewardLearning, rule: int, now: flo
         if due != NONE:
             close_model(reward_learning, tracker, due, now, weights)
     if rule != NONE:
-        note_action(tracker, rule, pilot.contact.who, now, now + 1.0)
+        note_action(tracker, rule, pilot.target.who, now, now + 1.0)
 
 
 @inline
 def _decide(battle: Battle, brain_state: BrainState[Wiring], index: int) -> None:
     """A leader decides for its team first."""
     pilot, side = battle.pilots[index], battle.bodies[index].side
-    post, choice = battle.posts[side], brain_state.registers[0].choice
+    coordinator, choice = battle.coordinators[side], brain_state.registers[0].choice
     for turn in range(0 if _leads(battle, index) else 1, 1 if pilot.driven else 2):
-        brain, memory = (pilot.brain, pilot.memory) if turn else (post.brain, post.memory)
-        _fill_frame(battle, brain_state, index, brain, not turn)
+        leads = turn == 0
+        brain, memory = (coordinator.brain, coordinator.memory) if leads else (pilot.brain, pilot.memory)
+        _fill_frame(battle, brain_state, index, brain, leads)
         memory.now = battle.now / 1000
         if learns(brain_state.q_tables, side, memory):
-            _tally(battle, index, not turn, memory)
-        take_turn(brain_state, index, side, post, not turn, brain, memory)
+            _update_totals(battle, index, leads, memory)
+        take_turn(brain_state, index, side, coordinator, leads, brain, memory)
     if pilot.driven:
         return
-    pilot.deed.move, pilot.deed.hands = Move.Stay, WeaponAction.IDLE
+    pilot.action.move, pilot.action.weapon_action = Move.Stay, WeaponAction.IDLE
     if choice.rule != NONE:
-        deed = brain_state.wiring.deeds[pilot.brain, choice.action]
-        pilot.deed.move, pilot.deed.hands = deed.move, deed.hands
+        action = brain_state.wiring.actions[pilot.brain, choice.action]
+        pilot.action.move, pilot.action.weapon_action = action.move, action.weapon_action
         brain_state.uses[brain_state.tables.rules[choice.rule].weight] += 1
-        battle.move_uses[deed.move] += side == 0
+        battle.move_uses[action.move] += side == 0
     if 0 <= pilot.tracker < len(brain_state.trackers):
-        _practise(pilot, reward_learning_of(brain_state), choice.rule, battle.now / 1000, brain_state.weights)
+        _learn(pilot, reward_learning_of(brain_state), choice.rule, battle.now / 1000, brain_state.weights)
 
 
 @inline
-def _deliberate(battle: Battle, nav_graph: NavGraph, brain_state: BrainState[Wiring], index: int) -> None:
+def _plan(battle: Battle, nav_graph: NavGraph, brain_state: BrainState[Wiring], index: int) -> None:
     pilot, body = battle.pilots[index], battle.bodies[index]
-    reckon(battle, nav_graph, pilot, body)
-    take_readings(battle, nav_graph, index)
+    update_beliefs(battle, nav_graph, pilot, body)
+    read_senses(battle, nav_graph, index)
     _decide(battle, brain_state, index)
     set_goal(nav_graph, pilot, body, battle.now)
-    take_up(pilot, body)
+    apply_decision(pilot, body)
 
 
 @inline
@@ -131,13 +132,13 @@ def pilot_all(battle: Battle, nav_graph: NavGraph, brain_state: BrainState[Wirin
         pilot, body = battle.pilots[index], battle.bodies[index]
         if pilot.brain == NONE and not pilot.driven:
             continue
-        feel(battle, pilot, body)
-        watch(battle, index)
+        sense_self(battle, pilot, body)
+        sense_enemies(battle, index)
         if not body.alive:
             pilot.controls.fires, pilot.controls.weapon, pilot.goal = False, Weapon.MACHINEGUN, NONE
             continue
         if battle.now % DECISION == 0:
-            _deliberate(battle, nav_graph, brain_state, index)
+            _plan(battle, nav_graph, brain_state, index)
         steer(nav_graph, pilot, body, battle.now)
         aim(pilot, body, battle.now)
 

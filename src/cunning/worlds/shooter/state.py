@@ -8,18 +8,18 @@ from cunning.base.kernel.random import Stream
 from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.tables import Memory
 from cunning.worlds.compiled.coordinator import CoordinatorState
-from cunning.worlds.shooter.arsenal import FIGURES, TICK, WEAPON_COUNT, Weapon, WeaponStats
-from cunning.worlds.shooter.manifest import MAX_ITEMS, MAX_PER_SIDE, MEASURES, MOVE_COUNT, PROBE_COUNT
+from cunning.worlds.shooter.arsenal import TICK, WEAPON_COUNT, WEAPON_STATS, Weapon, WeaponStats
+from cunning.worlds.shooter.manifest import MAX_ITEMS, MAX_PER_SIDE, MEASURES, MOVE_COUNT, SENSE_COUNT
 
 ROWS, MAX_MISSILES = 2 * MAX_PER_SIDE, 256
 ENEMY, FRIEND = 1, 2  # the classes
 DECISION, REACTION = 250, 150
-GLIMPSES = REACTION // TICK + 1
+SIGHTING_SLOTS = REACTION // TICK + 1
 LONG_AGO = -1_000_000
 
-_FIGURES = [FIGURES.get(weapon, WeaponStats()) for weapon in Weapon]
-DAMAGE, RELOAD, PELLETS, SPREAD, REACH, MISSILE_SPEED, SPLASH, RADIUS, DEFAULT_HIT, WORTH = (
-    np.array(column) for column in zip(*_FIGURES, strict=True)
+_STATS = [WEAPON_STATS.get(weapon, WeaponStats()) for weapon in Weapon]
+DAMAGE, RELOAD, PELLETS, SPREAD, REACH, MISSILE_SPEED, SPLASH, RADIUS, HIT_GUESS, DPS = (
+    np.array(column) for column in zip(*_STATS, strict=True)
 )
 
 
@@ -33,7 +33,7 @@ class Body(Record):
     vy: float
     vz: float
     grounded: bool
-    spot: int
+    node: int
     health: float
     armour: float
     weapon: int
@@ -45,7 +45,7 @@ class Body(Record):
     frags: int
     deaths: int
     lowering: bool  # this and the rest are the simulation's alone
-    returns_at: int
+    respawns_at: int
     killer: int
     damage_done: float
     damage_taken: float
@@ -59,20 +59,20 @@ class Sighting(Record):
     vx: float
     vy: float
     vz: float
-    spot: int
+    node: int
     weapon: int
 
 
 class ActionWiring(Record):
     move: int
-    hands: int
+    weapon_action: int
 
 
 class Controls(Record):
-    """What a player's hands give the game."""
+    """The input that a player would give with keyboard and mouse."""
 
-    way_x: float  # a unit vector, or none
-    way_y: float
+    move_x: float  # a unit vector, or none
+    move_y: float
     jumps: bool
     yaw: float  # radians
     pitch: float  # upwards
@@ -83,36 +83,36 @@ class Controls(Record):
 class Pilot(Record):
     brain: int  # NONE for one that somebody else plays
     tracker: int
-    driven: bool  # its deed comes from outside
-    deed: ActionWiring
+    driven: bool  # its action comes from outside
+    action: ActionWiring
     controls: Controls
     memory: Memory
-    chance: Stream
-    glimpses: Annotated[Array[Sighting], GLIMPSES]  # on their way from the eye to the mind
-    contact: Sighting  # its target, as last seen or else guessed
+    rolls: Stream
+    sightings: Annotated[Array[Sighting], SIGHTING_SLOTS]  # a ring buffer, which delays them by REACTION
+    target: Sighting  # as last seen or else guessed
     visible: bool
     seen_at: int
     guessed_health: Annotated[Array[float], ROWS]
     known_deaths: Annotated[Array[int], ROWS]
-    back_at: Annotated[Array[int], MAX_ITEMS]  # when it thinks that each item is there
-    shunned_until: Annotated[Array[int], MAX_ITEMS]  # as it failed to get there
+    expected_at: Annotated[Array[int], MAX_ITEMS]  # when it thinks that each item is there
+    ignored_until: Annotated[Array[int], MAX_ITEMS]  # as it failed to get there
     was_alive: bool
-    stock: float  # health and armour, a tick ago; as are the next two
+    health_and_armour: float  # this and the next two are as of the last tick
     owned: int
     hits: int
     last_fired: int
     hurt_at: int
     totals: Annotated[Array[float], len(MEASURES)]
     cover: int  # these three as of the last decision
-    wanted: int  # an item
+    wanted_item: int
     best_weapon: int
-    goal: int  # a spot, or NONE
+    goal: int  # a node, or NONE
     goal_x: float
     goal_y: float
-    closest: float  # the shortest that its walk there has been
+    closest: float  # the shortest path length to the goal so far
     stalled: int  # decisions since then
-    link: int  # whose start it has passed
-    circling: float
+    link: int  # the one that it is on
+    strafe_sign: float
     slow_ticks: int
     free_at: int  # until then it sidesteps, as it was stuck
     yaw_error: float
@@ -137,8 +137,8 @@ class Battle(Record):
     in_sight: Annotated[Grid[int], ROWS, ROWS]
     stocked_at: Annotated[Array[int], MAX_ITEMS]  # from when each item is there
     pilots: Annotated[Array[Pilot], ROWS]
-    posts: Annotated[Array[CoordinatorState], 2]
-    readings: Annotated[Grid[float], ROWS, PROBE_COUNT]  # scratch
+    coordinators: Annotated[Array[CoordinatorState], 2]
+    senses: Annotated[Grid[float], ROWS, SENSE_COUNT]  # scratch
     move_uses: Annotated[Array[int], MOVE_COUNT]
     missile_count: int  # this and the rest are the simulation's alone
     missiles: Annotated[Array[Missile], MAX_MISSILES]
@@ -148,5 +148,5 @@ class Battle(Record):
 
 
 class Wiring(NamedTuple):
-    probes: Grid[int]  # [brain, column]; NONE for one that the shooter does not fill
-    deeds: Grid[ActionWiring]  # [brain, action]
+    sense_codes: Grid[int]  # [brain, column]; NONE for one that the shooter does not fill
+    actions: Grid[ActionWiring]  # [brain, action]

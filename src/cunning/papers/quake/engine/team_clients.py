@@ -26,7 +26,7 @@ HITS = 1  # among what lasts
 
 _DEAD, _FIRING, _JUST_SPAWNED, _IN_THE_AIR, _PLAYER, _ITEM, _ATTACK = 1, 256, 512, 1023, 1, 2, 1
 _NEVER = 1 << 60
-_SEEN = ["alive", "x", "y", "z", "vx", "vy", "vz", "grounded", "spot", "weapon", "firing"]
+_SEEN = ["alive", "x", "y", "z", "vx", "vy", "vz", "grounded", "node", "weapon", "firing"]
 _FELT = ["health", "armour", "owns", "ammo", "busy", "hits"]
 _OWN_MOTION = [PlayerState.X, PlayerState.Y, PlayerState.Z, PlayerState.VX, PlayerState.VY, PlayerState.VZ]
 _OTHERS_MOTION = [Entity.X, Entity.Y, Entity.Z, Entity.VX, Entity.VY, Entity.VZ]
