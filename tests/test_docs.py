@@ -1,11 +1,21 @@
-"""The examples in the docs run as written."""
+"""The manual is true: its examples run as written, and print what their pages show.
 
+A page is followed from top to bottom, as a reader would, in a folder that has a copy of `examples`:
+
+- A fenced block after the words "Save this as `NAME`:" is written to that file.
+- An indented line that starts with `cunning` or `python` is run, and so is a `python` block. An `sh` block is not.
+- A `text` block is what the step before it prints. `...` stands for anything, and the block may stop early.
+"""
+
+import doctest
+import io
 import json
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -23,10 +33,18 @@ from cunning.worlds.arena import schema
 from cunning.worlds.catalog import find_brains, find_contest
 
 READ = (known.VITALS, known.RANGES, known.FLAGS, known.STATUS_LISTS, known.TIMEOUTS, known.OPTIONS, known.FOLDED)
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+NOT_FOLLOWED = ("results.md", "architecture.md")  # their commands are benchmarks, and their code is Cunning's own
+STEP = re.compile(
+    r"(?:Save\sthis\sas\s`(?P<file>[^`]+)`:\n\n)?^```(?P<language>\w*)\n(?P<block>.*?)^```"
+    r"|^    (?P<command>(?:cunning|python) [^\n]*)",
+    re.MULTILINE | re.DOTALL,
+)
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (PROJECT / page).read_text(), re.MULTILINE | re.DOTALL)
+    steps = STEP.finditer((PROJECT / page).read_text(encoding="utf-8"))
+    return [step["block"] for step in steps if step["language"] == language]
 
 
 @pytest.fixture(autouse=True)
@@ -34,69 +52,77 @@ def _with_the_examples(_in_a_scratch_folder):
     shutil.copytree(PROJECT / "examples", "examples")
 
 
+@pytest.fixture
+def follow(cli, write):
+    def run_command(command):
+        program, *arguments = shlex.split(command)
+        if program == "cunning":
+            done = cli(*arguments)
+        else:
+            done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+        assert "warning" not in done.stderr
+        return done.stdout.lstrip("\n")
+
+    def follow(page):
+        names, printed = {}, ""
+        for step in STEP.finditer(page):
+            if step["file"]:
+                write(step["file"], step["block"])
+            elif step["command"]:
+                printed = run_command(step["command"])
+            elif step["language"] == "python":
+                with redirect_stdout(io.StringIO()) as output:
+                    exec(step["block"], names)
+                printed = output.getvalue()
+            elif step["language"] == "text":
+                is_shown = doctest.OutputChecker().check_output(step["block"] + "...", printed, doctest.ELLIPSIS)
+                assert is_shown, f"The page shows:\n{step['block']}\nBut the step before prints:\n{printed}"
+
+    return follow
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name not in NOT_FOLLOWED], ids=lambda page: page.name)
+def test_a_page_prints_what_it_shows(page, follow, monkeypatch):
+    if page.name == "tutorial.md":
+        monkeypatch.chdir("examples/squirrels")  # as its set-up does
+    monkeypatch.syspath_prepend(Path.cwd())
+    follow(page.read_text(encoding="utf-8"))
+
+
 @pytest.mark.parametrize(
-    ("page", "printed"),
-    [("README.md", "flee\n"), ("docs/python.md", "bite on prey[0]"), ("docs/pettingzoo.md", "['wait', 'walk east']")],
+    ("right", "wrong"),
+    [
+        ("```text\nWrote wolf.h.", "```text\nWrote fox.h."),
+        ("--to c", "--to cobol"),
+        ("```text\nbite\n", "```text\nbit\n"),
+        ("```text\nbite\n", "```text\nWrote wolf.h.\n"),  # an earlier step's output
+        ("```text\nbite\n...\n3", "```text\nbite\n3"),
+        ("```\nALWAYS bite", "```\nALWAYS flee"),
+    ],
 )
-def test_the_python_examples(capsys, page, printed):
-    exec("\n".join(blocks(page, "python")), {})
-    assert capsys.readouterr().out.startswith(printed)
+def test_a_wrong_page_fails(follow, right, wrong):
+    page = (
+        "Save this as `wolf.brain`:\n\n```\nALWAYS bite\n```\n\n"
+        "    cunning export wolf.brain --to c\n\n```text\nWrote wolf.h.\n```\n\n"
+        "```python\nfrom pathlib import Path\n"
+        "print(Path('wolf.brain').read_text().split()[1], 2, 3, sep='\\n')\n```\n\n```text\nbite\n...\n3\n```\n"
+    )
+    follow(page)
+    with pytest.raises(AssertionError):
+        follow(page.replace(right, wrong))
 
 
-def test_the_page_on_the_inspector():
+def test_the_inspectors_page_has_a_working_view():
     exec(blocks("docs/inspector.md", "python")[0], {})
     exec(blocks("docs/inspector.md", "py")[0], names := {})
     moment = RecordedDecisions(read_replay(Path("wolf.replay"))).at(0, 0)
     assert "2 candidates" in str(names["Doubt"].explain(None, moment))
 
 
-def test_the_agents_page(capsys, write):
-    write("sheep.brain", re.search(r"as\n\n```\n(.*?)```", (PROJECT / "docs" / "agents.md").read_text(), re.DOTALL)[1])
-    exec("\n".join(blocks("docs/agents.md", "python")), names := {})
-    assert capsys.readouterr().out.startswith("Difficulty(target=0.3, skill=0.65")
-    assert names["corners"][-1] == (7, 3) and abs(names["dy"]) > 0.5
-
-
-def test_the_page_on_coordinators(capsys, write):
-    page = (PROJECT / "docs" / "teams.md").read_text()
-    for name, text in re.findall(r"^`(pack/\S+)`[^\n]*:\n\n```\w*\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
-        write(name, text)
-    exec(blocks("docs/teams.md", "python")[0], {})
-    assert "The coordinator:\n  attack on enemy[1] (id imp)" in capsys.readouterr().out
-
-
-def test_the_page_on_q_learning(capsys, write, cli):
-    page = (PROJECT / "docs" / "q-learning.md").read_text()
-    write("owl.brain", re.search(r"`owl.brain`:\n\n```\n(.*?)```", page, re.DOTALL)[1])
-    write("owl.qtable", blocks("docs/q-learning.md", "json")[0])
-    exec(blocks("docs/q-learning.md", "python")[0], {})
-    assert capsys.readouterr().out.startswith("sleep on self")
-
-
-@pytest.mark.parametrize("page", ["q-learning", "shooter"])
-def test_the_command_on_the_shooter(cli, page):
-    (command,) = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / f"{page}.md").read_text(), re.MULTILINE)
-    assert "Win rate" in cli(*shlex.split(command)).stdout
-
-
 def test_the_level_and_the_campaign_in_the_docs(write):
     write("well.toml", blocks("docs/shooter.md", "toml")[0])
     assert read_plan(write("mine.toml", blocks("docs/quake.md", "toml")[0])).chapters[0].title == "The Well"
-
-
-def test_the_page_on_outputs(capsys, write):
-    write("mood.brain", re.search(r"as\n\n```\n(.*?)```", (PROJECT / "docs" / "outputs.md").read_text(), re.DOTALL)[1])
-    exec(blocks("docs/outputs.md", "python")[0], {})
-    assert 0.5 < float(capsys.readouterr().out) < 0.6
-
-
-def test_the_page_on_a_game_of_ones_own(cli, write):
-    game, check = blocks("docs/own-game.md", "python")
-    exec(game + check, {})
-    write("mygame.py", game)
-    (command,) = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / "own-game.md").read_text(), re.MULTILINE)
-    result = cli(*shlex.split(command), "--json")
-    assert result["wins"] > 20 < result["losses"] and not result["warnings"]
 
 
 def test_the_sample_request_gets_the_sample_reply():
@@ -105,42 +131,14 @@ def test_the_sample_request_gets_the_sample_reply():
     assert json.loads(encoded(session.answer(request.encode()))) == json.loads(reply)
 
 
-def test_the_tutorial_prints_what_it_says(monkeypatch, write):
-    page = (PROJECT / "docs" / "tutorial.md").read_text()
-    monkeypatch.chdir("examples/squirrels")
-    for name, text in re.findall(r"Save this as `(\S+)`:\n\n```\w*\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
-        write(name, text)
-    printed, programs = "", {"cunning": [sys.executable, "-m", "cunning"], "python": [sys.executable], "diff": ["diff"]}
-    for program, arguments in re.findall(r"^    (cunning|python|diff) (.*)", page, re.MULTILINE):
-        done = subprocess.run([*programs[program], *shlex.split(arguments)], capture_output=True, text=True)
-        assert done.returncode == (program == "diff") and "warning" not in done.stderr, done.stderr
-        printed += done.stdout
-    for shown in blocks("docs/tutorial.md", "text")[1:]:
-        assert shown in printed
-    assert 30 <= int(re.search(r"It wins (\d+)%", printed)[1]) <= 50
-
-
 def test_every_link_between_the_pages_leads_somewhere():
-    for page in (PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")):
+    for page in PAGES:
         for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
             target = page.parent / file if file else page
             assert target.exists(), (page.name, file)
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
             anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
             assert not anchor or anchor in anchors, (page.name, file, anchor)
-
-
-def test_every_command_of_the_manual(cli):
-    commands = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / "commands.md").read_text(), re.MULTILINE)
-    results = {command.split()[0]: cli(*shlex.split(command)) for command in commands if "reproduce" not in command}
-    assert set(results) == {"new", "check", "explain", "test", "eval", "match", "train"}
-    assert results["explain"].stdout.startswith(blocks("README.md", "text")[0])
-
-
-@pytest.mark.parametrize("page", ["openkore", "hunt", "evolution"])
-def test_the_commands_of_a_page(cli, page):
-    commands = re.findall(r"^    cunning (.*)", (PROJECT / "docs" / f"{page}.md").read_text(), re.MULTILINE)
-    assert len([cli(*shlex.split(command)) for command in commands]) >= 3
 
 
 def test_the_hunts_pages_name_all_that_it_offers_and_reads():
@@ -152,13 +150,7 @@ def test_the_hunts_pages_name_all_that_it_offers_and_reads():
     assert names - set(re.findall(r"\w+", text)) == set()
 
 
-def test_the_arenas_page_has_a_working_class_and_map_and_names_every_key_and_ability(cli, write):
-    warrior, yard = blocks("docs/arena.md", "toml")
-    write("mine/warrior.toml", warrior)
-    write("mine/w.brain", "ALWAYS Hamstring[enemy]")
-    write("mine/team.toml", 'world = "arena"\ndata = ["warrior.toml"]\n[[member]]\nbrain = "w.brain"')
-    result = cli("match", "mine", "arena/dummy", "--map", write("yard.toml", yard), "--fights", 1, "--json")
-    assert result["actions"]["Hamstring"] > 10
+def test_the_arenas_page_names_every_key_and_ability():
     _, arena = find_contest(["arena/expert"])
     names = {
         *Outline(schema.ClassFile.model_json_schema()).all_keys,
