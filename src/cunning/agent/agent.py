@@ -17,7 +17,7 @@ from cunning.agent.learning.difficulty import Difficulty
 from cunning.agent.learning.modes import learning_mode_for
 from cunning.agent.learning.rewards import PLAIN_MEASURE
 from cunning.agent.learning.save_owner import SaveOwner
-from cunning.agent.learning.state import LearnedState, read_aims
+from cunning.agent.learning.state import LearnedState, read_goals
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene, read_scene
 from cunning.agent.reloader import log, warn_of_deafness
 from cunning.agent.results import as_amount, is_finite, read_result
@@ -156,20 +156,25 @@ class Agent:
 
     @win_rate.setter
     def win_rate(self, target: float | None) -> None:
-        self._learned.aim_at(read_aims(None, target)[1])
+        self._learned.set_target(read_goals(None, target)[1])
 
     @property
     def difficulty(self) -> Difficulty | None:
         """How it stands with its `win_rate`, if it has one."""
-        target, dial = self._learned.target, self._learned.dial
+        target, controller = self._learned.target, self._learned.controller
         if target is None:
             return None
-        return Difficulty(target, dial.skill, dial.win_rate if dial.fights else None, dial.out_of_reach(target))
+        return Difficulty(
+            target,
+            controller.skill,
+            controller.win_rate if controller.fights else None,
+            controller.out_of_reach(target),
+        )
 
     def state(self) -> dict[str, Any]:
         """All that it has learned, as plain JSON for a save file of your own."""
         self._catch_up()
-        self._mode.hand_in()
+        self._mode.flush()
         return self._learned.state()
 
     def restore(self, state: dict[str, Any] | list[float]) -> None:
@@ -235,7 +240,7 @@ class Agent:
         compiled_brain = self.brain._reloader.current()
         if compiled_brain is not self._compiled_brain or self._learned.version != self._version:
             if self._learned.version == self._version:
-                self._mode.hand_in()
+                self._mode.flush()
             self._take_up(compiled_brain)
         return compiled_brain
 
@@ -248,18 +253,18 @@ class Agent:
     def _begin_fight(self) -> None:
         learned, memory = self._learned, self._memory[0]
         self._results_before = learned.results
-        random_share = max(self._mode.explores, 0.0 if learned.target is None else 1.0 - learned.dial.skill)
+        random_share = max(self._mode.random_share, 0.0 if learned.target is None else 1.0 - learned.controller.skill)
         assign(memory, random_share=random_share, noise_seed=derive_seed(self._seed, "whim", self._fights))
 
     def _adjust_skill(self, target: float, won: bool, sample_weight: float) -> None:
-        dial = self._learned.dial
-        dial.turn(target, won, sample_weight)
-        verdict = dial.out_of_reach(target)
-        if verdict and verdict != self._learned.last_told:
-            self._learned.last_told = verdict
+        controller = self._learned.controller
+        controller.update(target, won, sample_weight)
+        verdict = controller.out_of_reach(target)
+        if verdict and verdict != self._learned.last_warning:
+            self._learned.last_warning = verdict
             how = "at its best" if verdict == "too high" else "even choosing among its rules by chance"
             message = "%s: a win rate of %.0f%% is out of reach: %s it has won %.0f of its last %.0f fights"
-            log.warning(message, self.brain.path, 100 * target, how, dial.wins_at_end, dial.fights_at_end)
+            log.warning(message, self.brain.path, 100 * target, how, controller.wins_at_end, controller.fights_at_end)
 
 
 def _identity(scene: Scene, row: int) -> tuple[int, int, Any]:

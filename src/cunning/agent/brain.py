@@ -3,7 +3,7 @@
 from typing import Literal
 
 from cunning.agent.agent import Agent
-from cunning.agent.learning.state import LearnedState, read_aims
+from cunning.agent.learning.state import LearnedState, read_goals
 from cunning.agent.stateless_brain import StatelessBrain
 from cunning.base.errors import CunningError
 from cunning.base.names import shorten
@@ -30,12 +30,12 @@ class Brain(StatelessBrain):
         A Q-brain that learns, either way, changes its table by its own `reward:` line.
         It hears what its `coordinator` last decided.
         """
-        aims = read_aims(learn, win_rate)
+        goals = read_goals(learn, win_rate)
         if not (coordinator is None or isinstance(coordinator, Agent)):
             raise CunningError(f"'coordinator' must be an agent, not {shorten(repr(coordinator))}")
         if share is None:
-            return Agent(self, seed, LearnedState(self._reloader.current(), *aims), horizon, coordinator)
+            return Agent(self, seed, LearnedState(self._reloader.current(), *goals), horizon, coordinator)
         if not isinstance(share, Agent) or share.brain is not self:
             raise CunningError(f"'share' must be another agent of this same loaded brain, not {shorten(repr(share))}")
-        share._learned.require_aims(*aims)
+        share._learned.require_same_goals(*goals)
         return Agent(self, seed, share._learned, horizon, coordinator)

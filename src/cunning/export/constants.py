@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from cunning.agent.learning.exported_state import HEAD, measure_id, rule_ids
+from cunning.agent.learning.exported_state import HEADER_SIZE, measure_id, rule_ids
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.learning.reward_models import MAX_OPEN_MODELS
 from cunning.agent.learning.rewards import PLAIN_MEASURE
@@ -25,7 +25,7 @@ def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Consta
     rules, measures = [rule for brain in brains for rule in brain.all_rules], list(measures_of(brains))
     most_rules = max(len(brain.all_rules) for brain in brains)
     sizes = {
-        "STATE_SIZE": HEAD + 3 * (len(measures) + most_rules),
+        "STATE_SIZE": HEADER_SIZE + 3 * (len(measures) + most_rules),
         "RULES": len(rules),
         "MAX_RULES": max(len(rules), 1),
         "MEASURES": len(measures),

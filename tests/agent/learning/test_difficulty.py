@@ -7,10 +7,10 @@ from agent.learning.test_learning import NOTHING
 MOVES = "ALWAYS good WITH 0.9\nALWAYS fair WITH 0.5\nALWAYS poor WITH 0.3\nALWAYS flail WITH 0.2\n"
 
 
-def duel(agent, opponent, chance):
+def duel(agent, opponent, rng):
     """Won by enough good moves in five."""
     good = sum(agent.decide(NOTHING).action == "good" for _ in range(5))
-    won = good + chance.gauss(0, 1) > opponent
+    won = good + rng.gauss(0, 1) > opponent
     agent.finish(1 if won else -1)
     return won
 
@@ -20,8 +20,8 @@ def duel(agent, opponent, chance):
 def test_the_win_rate_meets_its_target_without_a_false_alarm(brain, caplog, target, opponent):
     duellist, rates = brain(MOVES), []
     for seed in range(5):
-        agent, chance = duellist.agent(win_rate=target, seed=seed), random.Random(seed)
-        rates.append(fmean([duel(agent, opponent, chance) for _ in range(400)][200:]))
+        agent, rng = duellist.agent(win_rate=target, seed=seed), random.Random(seed)
+        rates.append(fmean([duel(agent, opponent, rng) for _ in range(400)][200:]))
     assert fmean(rates) == pytest.approx(target, abs=0.03)
     assert not caplog.messages
 
@@ -29,15 +29,15 @@ def test_the_win_rate_meets_its_target_without_a_false_alarm(brain, caplog, targ
 @pytest.mark.parametrize(
     ("target", "opponent", "verdict", "skill"), [(0.7, 5.3, "too high", 1), (0.3, 0.5, "too low", 0)]
 )
-def test_a_target_beyond_reach_is_told_once_and_then_met_when_it_can_be(
+def test_a_target_beyond_reach_is_logged_once_and_then_met_when_it_can_be(
     brain, caplog, target, opponent, verdict, skill
 ):
-    agent, chance = brain(MOVES).agent(win_rate=target), random.Random(0)
+    agent, rng = brain(MOVES).agent(win_rate=target), random.Random(0)
     for _ in range(200):
-        duel(agent, opponent, chance)
+        duel(agent, opponent, rng)
     assert (agent.difficulty.out_of_reach, agent.difficulty.skill) == (verdict, skill)
     assert len(caplog.messages) == 1 and f"a win rate of {target:.0%} is out of reach" in caplog.text
-    assert fmean([duel(agent, 3.3, chance) for _ in range(400)][200:]) == pytest.approx(target, abs=0.06)
+    assert fmean([duel(agent, 3.3, rng) for _ in range(400)][200:]) == pytest.approx(target, abs=0.06)
     assert agent.difficulty.out_of_reach is None
 
 
@@ -60,23 +60,23 @@ def test_at_no_skill_it_takes_only_what_its_rules_offer_and_never_idles(brain):
     )
 
 
-def test_a_lapse_holds_for_a_second_of_the_games_clock_and_is_explained(brain):
+def test_a_random_choice_holds_for_a_second_of_the_games_clock_and_is_explained(brain):
     agent = at_no_skill(brain(MOVES))
     seconds = [[agent.decide(NOTHING, now=second + frame / 60) for frame in range(60)] for second in range(20)]
     assert all(len({decision.action for decision in frames}) == 1 for frames in seconds)
-    lapse = next(frames[0] for frames in seconds if frames[0].action == "poor")
-    assert lapse.explain().startswith("poor on self") and "ranks its rules by chance" in lapse.explain()
+    random_choice = next(frames[0] for frames in seconds if frames[0].action == "poor")
+    assert random_choice.explain().startswith("poor on self") and "ranks its rules by chance" in random_choice.explain()
 
 
 def test_an_agent_that_also_learns_can_reach_a_target_that_its_file_cannot(brain):
-    agent, chance = brain(MOVES.replace("0.9", "0.4")).agent(win_rate=0.5, learn=True), random.Random(0)
-    assert fmean([duel(agent, 3, chance) for _ in range(600)][300:]) == pytest.approx(0.5, abs=0.06)
+    agent, rng = brain(MOVES.replace("0.9", "0.4")).agent(win_rate=0.5, learn=True), random.Random(0)
+    assert fmean([duel(agent, 3, rng) for _ in range(600)][300:]) == pytest.approx(0.5, abs=0.06)
 
 
 def test_the_target_can_be_changed_in_play(brain):
-    agent, chance = brain(MOVES).agent(), random.Random(0)
+    agent, rng = brain(MOVES).agent(), random.Random(0)
     for target in (0.3, 0.7):
         agent.win_rate = target
-        assert fmean([duel(agent, 3, chance) for _ in range(300)][100:]) == pytest.approx(target, abs=0.04)
+        assert fmean([duel(agent, 3, rng) for _ in range(300)][100:]) == pytest.approx(target, abs=0.04)
     agent.win_rate = None
     assert agent.difficulty is None and {agent.decide(NOTHING).action for _ in range(50)} == {"good"}

@@ -73,7 +73,7 @@ def test_a_late_reward_counts_within_the_horizon_on_the_games_clock(brain, horiz
     assert (agent.weights["IF spring[self] THEN sow[self]"] > 0.8) == learns
 
 
-def test_a_misspelt_measure_is_told_once(brain, caplog):
+def test_a_misspelt_measure_is_logged_once(brain, caplog):
     agent = brain(DOORS + "reward left: damage").agent(learn="rewards")
     for _ in range(2500):
         agent.decide(NOTHING)
@@ -87,13 +87,13 @@ def test_agents_share_learning_only_when_asked(brain, learn):
     doors = brain(DOORS)
     alone = doors.agent(learn=learn)
     play(alone, "right", 200)
-    learner, stranger = doors.agent(learn=learn), doors.agent(learn=learn)
-    fellow = doors.agent(share=learner, seed=5)
+    learner, separate = doors.agent(learn=learn), doors.agent(learn=learn)
+    sharer = doors.agent(share=learner, seed=5)
     for _ in range(200):
-        play(stranger, "left", 1)
+        play(separate, "left", 1)
         play(learner, "right", 1)
-    assert learner.weights == alone.weights == fellow.weights != stranger.weights
-    assert play(fellow, "right", 50) > 35
+    assert learner.weights == alone.weights == sharer.weights != separate.weights
+    assert play(sharer, "right", 50) > 35
     assert doors.decide(NOTHING).score == doors.agent().decide(NOTHING).score == 0.64
 
 

@@ -42,8 +42,8 @@ def act(reward_learning, rule, target, now, end):
 
 
 def new_trial(first_rate=0.5, last_rate=0.1, updates=4):
-    Path("pupil.brain").write_text(BRAIN)
-    team = team_of_one(Path("pupil.brain"), Problems())
+    Path("learner.brain").write_text(BRAIN)
+    team = team_of_one(Path("learner.brain"), Problems())
     return RewardLearner(team, SCALES, RewardSettings(False, 0.1, first_rate, last_rate, updates)).ask(1)[0]
 
 
@@ -61,8 +61,8 @@ def test_the_thesis_worked_lifetime_and_reward():
 
 
 def test_the_learning_rate_falls_in_a_line_and_then_stays():
-    mode = new_record(models.RewardParameters, first_rate=0.5, last_rate=0.1, uses_to_last_rate=4)
-    assert [models.learning_rate(mode, uses) for uses in (0, 1, 4, 400)] == pytest.approx([0.5, 0.4, 0.1, 0.1])
+    parameters = new_record(models.RewardParameters, first_rate=0.5, last_rate=0.1, updates_to_last_rate=4)
+    assert [models.learning_rate(parameters, uses) for uses in (0, 1, 4, 400)] == pytest.approx([0.5, 0.4, 0.1, 0.1])
 
 
 def test_bounds_hold_and_a_rule_without_a_reward_keeps_its_weight():
@@ -85,12 +85,12 @@ events = st.tuples(
 
 
 @given(st.lists(events, min_size=5, max_size=40))
-def test_the_kernel_learns_as_its_plain_twin_does(story):
+def test_the_kernel_learns_as_its_plain_twin_does(history):
     trial = new_trial()
     rewards = [lambda damage, _, combat: 1.5 * damage - 0.1 + 0.1 * combat, lambda _, activity, __: 1 - activity]
     twin = PlainLearner([1, 1], rewards, [scale.name for scale in SCALES.values()], 0.5, 0.1, 4, PEAK_HALF_LIFE)
     now, totals = 0.0, trial.reward_learning.trackers[0].totals[:3]
-    for rule, target, wait, lifetime, damage, activity, combat in story:
+    for rule, target, wait, lifetime, damage, activity, combat in history:
         act(trial.reward_learning, rule, target, now, now + lifetime)
         twin.act(rule, target, now, now + lifetime, totals)
         now += wait

@@ -17,13 +17,13 @@ BULL = "ALWAYS charge WITH 0.5\nALWAYS paw WITH 0.4\nALWAYS left WITH 0.3"
 
 
 @pytest.fixture
-def taught(write):
-    def taught(name, text=DOORS, fights=20):
+def trained(write):
+    def trained(name, text=DOORS, fights=20):
         agent = cunning.load(write(name, text)).agent(learn=True, win_rate=0.99)
         play(agent, "right", fights)
         return agent
 
-    return taught
+    return trained
 
 
 def files(folder="saves"):
@@ -32,8 +32,8 @@ def files(folder="saves"):
 
 @pytest.mark.parametrize("other", ["bull.brain", "pen/bull.brain", "pen/wolf.brain"])
 @pytest.mark.parametrize("fights", [0, 20])
-def test_another_brains_save_is_neither_loaded_nor_replaced(taught, other, fights):
-    wolf, bull = taught("wolf.brain", fights=fights), taught(other, BULL)
+def test_another_brains_save_is_neither_loaded_nor_replaced(trained, other, fights):
+    wolf, bull = trained("wolf.brain", fights=fights), trained(other, BULL)
     wolf.save("saves/ada.json")
     before, state = files(), bull.state()
     for call in (bull.load, bull.save, lambda _: bull.restore(wolf.state())):
@@ -42,9 +42,9 @@ def test_another_brains_save_is_neither_loaded_nor_replaced(taught, other, fight
     assert (files(), bull.state()) == (before, state)
 
 
-def test_a_brain_with_the_same_rules_replaces_a_save_only_once_it_has_loaded_it_and_then_keeps_a_copy(taught):
-    taught("wolf.brain").save("saves/ada.json")
-    twin, before = taught("twin.brain", fights=3), files()
+def test_a_brain_with_the_same_rules_replaces_a_save_only_once_it_has_loaded_it_and_then_keeps_a_copy(trained):
+    trained("wolf.brain").save("saves/ada.json")
+    twin, before = trained("twin.brain", fights=3), files()
     with pytest.raises(CunningError, match="never overwritten"):
         twin.save("saves/ada.json")
     assert twin.load("saves/ada.json")
@@ -62,26 +62,26 @@ def test_a_brain_with_the_same_rules_replaces_a_save_only_once_it_has_loaded_it_
         ("runs/first/wolf.brain", DOORS),
     ],
 )
-def test_a_renamed_or_moved_brain_takes_its_own(taught, name, text):
-    (wolf := taught("wolf.brain")).save("saves/ada.json")
+def test_a_renamed_or_moved_brain_takes_its_own(trained, name, text):
+    (wolf := trained("wolf.brain")).save("saves/ada.json")
     Path("wolf.brain").unlink()
-    grey = taught(name, text, fights=0)
+    grey = trained(name, text, fights=0)
     assert grey.load("saves/ada.json") and grey.weights["ALWAYS right[self]"] == wolf.weights["ALWAYS right[self]"]
     grey.save("saves/ada.json")
     assert json.loads(files()["ada.json"])["brain"] == Path(name).name
 
 
-def test_the_save_of_a_renamed_brain_does_not_go_to_a_neighbour_with_one_of_its_rules(taught):
-    taught("wolf.brain").save("saves/ada.json")
+def test_the_save_of_a_renamed_brain_does_not_go_to_a_neighbour_with_one_of_its_rules(trained):
+    trained("wolf.brain").save("saves/ada.json")
     Path("wolf.brain").rename("grey.brain")
     with pytest.raises(CunningError, match=r"this is the save of wolf\.brain"):
-        taught("bull.brain", BULL).load("saves/ada.json")
+        trained("bull.brain", BULL).load("saves/ada.json")
     assert cunning.load("grey.brain").agent().load("saves/ada.json")
 
 
-def test_like_named_brains_in_like_named_folders_do_not_lose_each_others_saves(taught):
-    taught("orc/ai/main.brain").save("saves/ada.json")
-    elf, before = taught("elf/ai/main.brain", BULL), files()
+def test_like_named_brains_in_like_named_folders_do_not_lose_each_others_saves(trained):
+    trained("orc/ai/main.brain").save("saves/ada.json")
+    elf, before = trained("elf/ai/main.brain", BULL), files()
     with pytest.raises(CunningError, match="never overwritten"):
         elf.save("saves/ada.json")
     assert elf.load("saves/ada.json")  # as the orc would, if it had been rewritten
@@ -89,12 +89,12 @@ def test_like_named_brains_in_like_named_folders_do_not_lose_each_others_saves(t
     assert files()["ada.json.earlier-1"] == before["ada.json"]
 
 
-def test_a_save_of_format_1_knows_its_brain_by_its_rules(taught):
+def test_a_save_of_format_1_knows_its_brain_by_its_rules(trained):
     shutil.copytree(SAMPLES / "brain-1", "old")
     Path("old/sentry.brain").rename("old/guard.brain")
     assert cunning.load("old/guard.brain").agent().load("old/sentry.save.json")
     with pytest.raises(CunningError, match=r"the save of sentry\.brain"):
-        taught("bull.brain", BULL + "\nALWAYS patrol").load("old/sentry.save.json")
+        trained("bull.brain", BULL + "\nALWAYS patrol").load("old/sentry.save.json")
 
 
 @pytest.mark.parametrize(
@@ -109,9 +109,9 @@ def test_a_save_of_format_1_knows_its_brain_by_its_rules(taught):
         ("slot.ini", b"[player]\nlevel = 12"),
     ],
 )
-def test_the_games_own_file_is_never_replaced(taught, write, name, content):
+def test_the_games_own_file_is_never_replaced(trained, write, name, content):
     with pytest.raises(CunningError, match=f"{name}: this file is no agent's save"):
-        taught("wolf.brain").save(write(f"saves/{name}", content))
+        trained("wolf.brain").save(write(f"saves/{name}", content))
     assert files() == {name: content}
 
 
@@ -126,8 +126,8 @@ def test_the_games_own_file_is_never_replaced(taught, write, name, content):
         lambda t: t.replace(b": 0.", b": 7."),
     ],
 )
-def test_a_damaged_save_is_kept_aside(taught, name, damage, caplog):
-    (wolf := taught("wolf.brain")).save(path := Path("saves", name))
+def test_a_damaged_save_is_kept_aside(trained, name, damage, caplog):
+    (wolf := trained("wolf.brain")).save(path := Path("saves", name))
     whole = path.read_bytes()
     for _ in range(2):
         path.write_bytes(damage(whole))
@@ -136,23 +136,23 @@ def test_a_damaged_save_is_kept_aside(taught, name, damage, caplog):
     assert f"the damaged save is kept as {name}.damaged-1" in caplog.text
 
 
-def test_the_save_of_a_newer_release_is_never_replaced(taught):
-    (wolf := taught("wolf.brain")).save(path := Path("saves/ada.json"))
+def test_the_save_of_a_newer_release_is_never_replaced(trained):
+    (wolf := trained("wolf.brain")).save(path := Path("saves/ada.json"))
     path.write_text(newer := json.dumps(wolf.state() | {"format": 99}))
     with pytest.raises(CunningError, match="upgrade Cunning"):
         wolf.save(path)
     assert files() == {"ada.json": newer.encode()}
 
 
-def test_what_killed_saves_left_is_cleared_but_not_what_another_is_writing(taught, write):
+def test_what_killed_saves_left_is_cleared_but_not_what_another_is_writing(trained, write):
     _, old, current = (write(f"saves/.{name}.json.0badc0de.unfinished", "{") for name in ("ada", "bob", "cy"))
     os.utime(old, (0, 0))
-    taught("wolf.brain").save("saves/ada.json")
+    trained("wolf.brain").save("saves/ada.json")
     assert files().keys() == {"ada.json", current.name}
 
 
-def test_threads_that_save_one_file_all_succeed(taught):
-    agents, done = [taught("wolf.brain", fights=3) for _ in range(3)], []
+def test_threads_that_save_one_file_all_succeed(trained):
+    agents, done = [trained("wolf.brain", fights=3) for _ in range(3)], []
     threads = [
         threading.Thread(target=lambda a=a: done.extend(a.save("saves/a.json") for _ in range(15))) for a in agents
     ]
@@ -163,15 +163,15 @@ def test_threads_that_save_one_file_all_succeed(taught):
     assert len(done) == 45 and files().keys() == {"a.json"}
 
 
-def test_a_table_that_an_edit_made_unfit_is_still_in_the_save_when_the_edit_is_undone(taught):
+def test_a_table_that_an_edit_made_unfit_is_still_in_the_save_when_the_edit_is_undone(trained):
     text = "state: {}\nchoose: left, right\nreward: outcome"
-    first = taught("q.brain", text.format("count[foe] > 0"))
+    first = trained("q.brain", text.format("count[foe] > 0"))
     first.save("ada.json")
-    edited = taught("q.brain", text.format("count[foe] > 1"), fights=0)
+    edited = trained("q.brain", text.format("count[foe] > 1"), fights=0)
     edited.load("ada.json")
     play(edited, "left", 5)
     edited.save("ada.json")
-    undone = taught("q.brain", text.format("count[foe] > 0"), fights=0)
+    undone = trained("q.brain", text.format("count[foe] > 0"), fights=0)
     undone.load("ada.json")
     assert undone.state()["table"] == first.state()["table"]
     assert undone.state()["earlier_tables"] == [edited.state()["table"]]

@@ -92,7 +92,7 @@ def test_a_damaged_save_is_named_and_changes_nothing(learned, damage, message):
     assert learned.state() == before and learned.decide(NOTHING).action
 
 
-def test_what_is_no_state_or_a_save_of_other_rules_is_told(brain, learned, caplog):
+def test_what_is_no_state_or_a_save_of_other_rules_is_reported(brain, learned, caplog):
     with pytest.raises(CunningError, match="no agent's state"):
         learned.restore({"gold": 3})
     brain("ALWAYS fly").agent().load("saves/ada.json")

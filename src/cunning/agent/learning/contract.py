@@ -48,7 +48,7 @@ class Trial:
         """What a copy of this trial has learned in another process."""
         self.weights[:] = copy.weights
         if self.tables and copy.tables:
-            self.tables.take_over(copy.tables)
+            self.tables.copy_from(copy.tables)
         if self.reward_learning and copy.reward_learning:
             as_numpy(self.reward_learning.trackers)[:] = copy.reward_learning.trackers
             as_numpy(self.reward_learning.updates)[:] = copy.reward_learning.updates

@@ -16,12 +16,12 @@ from cunning.base.files.versions import require_format
 from cunning.base.names import fold, shorten
 from cunning.language.model import BrainModel, Rule
 
-HEAD = 9
-_IDS = 999_983  # so that one survives a 32-bit float, and the six digits that C and C++ print by default
+HEADER_SIZE = 9
+_ID_RANGE = 999_983  # so that an id survives a 32-bit float, and the six digits that C and C++ print by default
 
 
-def names_of(rules: Sequence[Rule]) -> list[str]:
-    """Their identities, as written. Rules that say the same are told apart by their order."""
+def rule_names(rules: Sequence[Rule]) -> list[str]:
+    """The names under which rules are saved. Rules that say the same are told apart by their order."""
     seen: Counter[str] = Counter()
     names = []
     for rule in rules:
@@ -32,19 +32,19 @@ def names_of(rules: Sequence[Rule]) -> list[str]:
 
 def rule_ids(rules: Sequence[Rule]) -> list[int]:
     ids: dict[int, None] = {}
-    for name in names_of(rules):
-        number = zlib.crc32(fold(name).encode()) % _IDS
+    for name in rule_names(rules):
+        number = zlib.crc32(fold(name).encode()) % _ID_RANGE
         while number in ids:
-            number = (number + 1) % _IDS
+            number = (number + 1) % _ID_RANGE
         ids[number] = None
     return list(ids)
 
 
 def measure_id(key: str) -> int:
-    return -1 - zlib.crc32(key.encode()) % _IDS
+    return -1 - zlib.crc32(key.encode()) % _ID_RANGE
 
 
-def numbers_in(file: TextFile) -> list[float]:
+def parse_numbers(file: TextFile) -> list[float]:
     """A JSON list, or numbers with any separators. Where spaces or semicolons part them, a comma may be a point."""
     text = re.sub(f'[]["{INVISIBLE_SPACES}]', " ", file.text)
     has_decimal_commas = "." not in text and (";" in text or not re.search(r",\s|,\S*,|,\s*$", text))
@@ -57,30 +57,32 @@ def numbers_in(file: TextFile) -> list[float]:
     return numbers
 
 
-def state_of(numbers: Sequence[Any], brain: BrainModel, file: Path | None = None) -> dict[str, Any]:
-    """As `Agent.state` gives it."""
+def state_from_numbers(numbers: Sequence[Any], brain: BrainModel, file: Path | None = None) -> dict[str, Any]:
+    """The numbers in the form that `Agent.state` returns."""
     place = Place(str(file)) if file else None
-    if len(numbers) < HEAD or not all(map(is_finite, numbers)):
-        raise CunningError(f"an exported agent's state is {HEAD} finite numbers or more, and this is not", place)
-    version, count, fights, mean, variance, form, dial, dial_fights, win_rate, *rest = map(float, numbers)
+    if len(numbers) < HEADER_SIZE or not all(map(is_finite, numbers)):
+        raise CunningError(f"an exported agent's state is {HEADER_SIZE} finite numbers or more, and this is not", place)
+    version, count, fights, mean, variance, recent_win_rate, position, skill_fights, win_rate, *rest = map(
+        float, numbers
+    )
     require_format("state", version, place)
     if count != len(numbers) or len(rest) % 3:
         raise CunningError(f"this state is damaged: it should have {count:g} numbers, and has {len(numbers)}", place)
     entries = {key: (value, updates) for key, value, updates in zip(*[iter(rest)] * 3, strict=True)}
-    names = dict(zip(map(float, rule_ids(brain.all_rules)), names_of(brain.all_rules), strict=True))
+    names = dict(zip(map(float, rule_ids(brain.all_rules)), rule_names(brain.all_rules), strict=True))
     if names and not names.keys() & entries.keys():
         cause = "it is another brain's, or was stored with too few digits"
         raise CunningError(f"this state has none of the rules of {brain.path.name}; {cause}", place)
     learned = ((names[key], *entry) for key, entry in entries.items() if key in names and entry[0] >= 0)
     measures = {key: entries.get(measure_id(key)) for key in (*brain.measures, PLAIN_MEASURE)}
     return {
-        "format": 1,  # which names no origin
+        "format": 1,  # a save of format 1 needs no origin
         "brain": brain.path.name,
         "rules": [{"rule": name, "weight": weight, "updates": int(updates)} for name, weight, updates in learned],
-        "form": {"fights": int(fights), "mean": mean, "variance": variance, "win_rate": form},
+        "form": {"fights": int(fights), "mean": mean, "variance": variance, "win_rate": recent_win_rate},
         "difficulty": {
-            "position": dial,
-            "fights": dial_fights,
+            "position": position,
+            "fights": skill_fights,
             "win_rate": win_rate,
             "fights_at_end": 0,
             "wins_at_end": 0,

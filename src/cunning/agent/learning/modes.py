@@ -1,4 +1,4 @@
-"""The ways in which one agent comes by its weights while a game runs."""
+"""The ways in which one agent learns while a game runs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -18,13 +18,13 @@ from cunning.base.names import fold, suggestion
 from cunning.language.model import BrainModel, Rule
 from cunning.mind.tables import Memory
 
-_PATIENCE = 1000  # decisions, before a measure that has never been given is thought to be misspelt
+_CHECK_AFTER = 1000  # decisions, before a measure that has never been given is thought to be misspelt
 
 
 class LearningMode:
-    """None: the agent keeps the weights that it has."""
+    """The base class learns nothing: the agent keeps the weights that it has."""
 
-    explores = 0.0  # the share of seconds
+    random_share = 0.0  # of seconds, in which it explores by ranking its rules at random
     follows_targets = False
 
     def __init__(self, learned: LearnedState) -> None:
@@ -34,23 +34,23 @@ class LearningMode:
         return cast("Array[float]", self._learned.weights)
 
     def weights_at(self, now: float) -> Array[float]:
-        """For a decision, which keeps them: they must not change afterwards."""
+        """The weights for one decision. It keeps them, so they must not change afterwards."""
         return self.weights()
 
     def note(self, rule: int, target: object) -> None:
-        """A decision, if it `follows_targets`."""
+        """Called after each decision, if `follows_targets` is set."""
 
     def reward(self, measures: Mapping[str, float]) -> None:
-        """Amounts earned just now."""
+        """Called with the amounts that were earned just now."""
 
     def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
         """`sample_weight` is how much this result counts, up to 1."""
 
-    def hand_in(self) -> None:
-        """Leave all that it knows in the knowledge."""
+    def flush(self) -> None:
+        """Write all that it has learned into the `LearnedState`."""
 
 
-class FromOutcomes(LearningMode):
+class OutcomeMode(LearningMode):
     def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, seed: int) -> None:
         super().__init__(learned)
         self._learner, self._seed = compiled_brain.online_learner, seed
@@ -61,24 +61,24 @@ class FromOutcomes(LearningMode):
         if self._perturbed is None:
             learned = self._learned
             # While it holds back to meet a win rate, it need not get better, and its results are mostly chance.
-            at_its_best = learned.target is None or learned.dial.skill == 1.0
-            self._perturbation = self._learner.perturbation(learned.form, self._seed) if at_its_best else None
-            self._perturbed = self._learner.bounded(
-                learned.weights + (0.0 if self._perturbation is None else self._perturbation)
-            )
+            at_its_best = learned.target is None or learned.controller.skill == 1.0
+            self._perturbation = self._learner.perturbation(learned.recent, self._seed) if at_its_best else None
+            noise = 0.0 if self._perturbation is None else self._perturbation
+            self._perturbed = self._learner.bounded(learned.weights + noise)
         return cast("Array[float]", self._perturbed)
 
     def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
         if outcome is None and not measures:
             raise CunningError("this agent learns from outcomes, so finish needs the result: 1, -1, 0 or a score")
         name, learned = judged_measure(outcome, measures), self._learned
-        fitness, won = (float(outcome or 0), outcome == 1) if name is None else (measures[name], None)
+        fitness = float(outcome or 0) if name is None else measures[name]
+        won = outcome == 1 if name is None else None
         if self._perturbation is not None:
-            self._learner.learn(learned.weights, learned.form, self._perturbation, fitness, won, sample_weight)
+            self._learner.learn(learned.weights, learned.recent, self._perturbation, fitness, won, sample_weight)
         self._perturbation = self._perturbed = None
 
 
-class FromRewards(LearningMode):
+class RewardMode(LearningMode):
     follows_targets = True
 
     def __init__(
@@ -102,54 +102,50 @@ class FromRewards(LearningMode):
         self._driver.finish()
 
 
-class _LiveFromRewards(FromRewards):
-    """In a running game, where it explores for a second at a time, and nobody reads a report."""
+class _LiveRewardMode(RewardMode):
+    """For a running game. It explores for a second at a time, and logs a warning if a reward never comes."""
 
-    explores = RewardSettings.epsilon
+    random_share = RewardSettings.epsilon
 
     def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, horizon: float) -> None:
         measures = measures_named([compiled_brain.model])
-        reward_learning = new_reward_learning(
-            _SingleBrain([compiled_brain.model], compiled_brain.rules, compiled_brain.weight_index),
-            measures,
-            RewardSettings(),
-        )
+        subject = _SingleBrain([compiled_brain.model], compiled_brain.rules, compiled_brain.weight_index)
+        reward_learning = new_reward_learning(subject, measures, RewardSettings())
         super().__init__(learned, reward_learning._replace(updates=cast(Any, learned.updates)), list(measures), horizon)
         self._driver.peaks = learned.peaks
-        self._watch = _MissingRewardCheck(compiled_brain.model.path, list(measures))
+        self._check = _MissingRewardCheck(compiled_brain.model.path, list(measures))
 
     def note(self, rule: int, target: object) -> None:
         super().note(rule, target)
-        self._watch.count_decision()
+        self._check.count_decision()
 
     def reward(self, measures: Mapping[str, float]) -> None:
         super().reward(measures)
-        self._watch.hear(measures)
+        self._check.note_reward(measures)
 
-    def hand_in(self) -> None:
+    def flush(self) -> None:
         self._learned.peaks |= self._driver.peaks
 
 
-class ByTable(LearningMode):
-    """A Q-brain's. It learns inside each decision, from the totals that this keeps in its memory."""
+class QLearningMode(LearningMode):
+    """The kernel updates the table in each decision, from the reward totals that this keeps in the agent's memory."""
 
     follows_targets = True
 
     def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, memory: Array[Memory]) -> None:
         super().__init__(learned)
         self._compiled_brain, self._memory = compiled_brain, memory
-        self._measures = {key: index for index, key in enumerate(compiled_brain.model.measures)}
-        self._watch = _MissingRewardCheck(
-            compiled_brain.model.path, [name.text for name in compiled_brain.model.measures.values()]
-        )
+        model = compiled_brain.model
+        self._measures = {key: index for index, key in enumerate(model.measures)}
+        self._check = _MissingRewardCheck(model.path, [name.text for name in model.measures.values()])
         self._given: set[str] = set()  # in this fight, so that its result does not count them again
         assign(memory[0], learns=True, cell=0, totals=0.0, paid=0.0)
 
     def note(self, rule: int, target: object) -> None:
-        self._watch.count_decision()
+        self._check.count_decision()
 
     def reward(self, measures: Mapping[str, float]) -> None:
-        self._watch.hear(measures)
+        self._check.note_reward(measures)
         for name, amount in measures.items():
             if (index := self._measures.get(fold(name))) is not None:
                 self._memory[0].totals[index] += amount
@@ -164,19 +160,19 @@ class ByTable(LearningMode):
 
 
 class _MissingRewardCheck:
-    """Warns of a measure that a brain awaits and its game never gives."""
+    """Warns of a measure that a brain expects and its game never gives."""
 
-    def __init__(self, path: Path, awaited: Sequence[str]) -> None:
-        self._path, self._awaited, self._decisions = path, awaited, 0
+    def __init__(self, path: Path, expected: Sequence[str]) -> None:
+        self._path, self._expected, self._decisions = path, expected, 0
         self._given: dict[str, None] = {}
 
     def count_decision(self) -> None:
         self._decisions += 1
-        if self._decisions == _PATIENCE and (advice := never_given(self._awaited, list(self._given))):
-            log.warning("%s: in %d decisions, %s", self._path, _PATIENCE, advice)
+        if self._decisions == _CHECK_AFTER and (advice := missing_reward_warning(self._expected, list(self._given))):
+            log.warning("%s: in %d decisions, %s", self._path, _CHECK_AFTER, advice)
 
-    def hear(self, measures: Mapping[str, float]) -> None:
-        if self._decisions < _PATIENCE:
+    def note_reward(self, measures: Mapping[str, float]) -> None:
+        if self._decisions < _CHECK_AFTER:
             self._given |= dict.fromkeys(measures)
 
 
@@ -193,18 +189,18 @@ def learning_mode_for(
     memory[0].learns = False
     if compiled_brain.model.q:
         learns = learned.method and compiled_brain.model.learns_by_table
-        return ByTable(learned, compiled_brain, memory) if learns else LearningMode(learned)
+        return QLearningMode(learned, compiled_brain, memory) if learns else LearningMode(learned)
     if learned.method == OUTCOMES:
-        return FromOutcomes(learned, compiled_brain, seed)
-    return _LiveFromRewards(learned, compiled_brain, horizon) if learned.method == REWARDS else LearningMode(learned)
+        return OutcomeMode(learned, compiled_brain, seed)
+    return _LiveRewardMode(learned, compiled_brain, horizon) if learned.method == REWARDS else LearningMode(learned)
 
 
-def never_given(awaited: Sequence[str], given: Sequence[str]) -> str | None:
-    """What to tell of a measure that a brain learns from and its game does not give. A rare one is no mistake."""
-    strays = [name for name in given if fold(name) not in map(fold, awaited)]
-    missing = [name for name in awaited if fold(name) not in map(fold, given)]
-    if not missing or (given and not strays):
+def missing_reward_warning(expected: Sequence[str], given: Sequence[str]) -> str | None:
+    """The warning for a measure that a brain learns from and its game does not give. A rare one is no mistake."""
+    unknown = [name for name in given if fold(name) not in map(fold, expected)]
+    missing = [name for name in expected if fold(name) not in map(fold, given)]
+    if not missing or (given and not unknown):
         return None
     if missing[0] == PLAIN_MEASURE:
         return "the game never called agent.reward(amount), and the brain has no 'reward' line that names a measure"
-    return f"the game never called agent.reward({missing[0]}=amount){suggestion(missing[0], strays)}"
+    return f"the game never called agent.reward({missing[0]}=amount){suggestion(missing[0], unknown)}"

@@ -1,7 +1,8 @@
 """Weights learned from one fight's result at a time, for as long as a game runs.
 
-As in `outcomes`, a fight is played with shaken weights, which then pull as hard as the result beat the
-usual one. But nothing shrinks with age, as the opponent may change: the shakes grow while it loses.
+This is an evolution strategy with one sample. Each fight is played with noise added to the weights. They then move
+along that noise by how far the result beat the running mean. Nothing shrinks with age, since the opponent may change:
+the noise grows while the agent loses.
 """
 
 import math
@@ -15,7 +16,7 @@ from cunning.agent.learning.rule_similarity import RuleFeatures
 from cunning.base.kernel.seeds import derive_seed
 from cunning.language.model import Rule
 
-SIGMA_WINNING, SIGMA_LOSING = 0.05, 0.4  # its standard deviation, as a share of a weight's range
+SIGMA_WINNING, SIGMA_LOSING = 0.05, 0.4  # of the noise, as a share of a weight's range
 STEP = 0.2
 REMEMBERED_FIGHTS = 20
 MAX_SURPRISE = 3.0  # standard deviations
@@ -23,7 +24,7 @@ MAX_SURPRISE = 3.0  # standard deviations
 
 @dataclass
 class RecentResults:
-    """How the last fights went."""
+    """Exponential moving averages of the results."""
 
     fights: int = 0
     mean: float = 0.0
@@ -34,12 +35,12 @@ class RecentResults:
 class OnlineLearner:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._low, self._high = np.array([rule.bounds for rule in rules], float).reshape(-1, 2).T
-        self._traits = RuleFeatures(rules)
+        self._features = RuleFeatures(rules)
 
-    def perturbation(self, form: RecentResults, seed: int) -> Weights:
-        draws = np.random.default_rng(derive_seed(seed, "shakes", form.fights))
-        size = SIGMA_WINNING + (SIGMA_LOSING - SIGMA_WINNING) * (1 - form.win_rate) ** 2
-        perturbation: Weights = size * (self._high - self._low) * self._traits.perturbation(draws)
+    def perturbation(self, recent: RecentResults, seed: int) -> Weights:
+        rng = np.random.default_rng(derive_seed(seed, "shakes", recent.fights))  # another label would change results
+        size = SIGMA_WINNING + (SIGMA_LOSING - SIGMA_WINNING) * (1 - recent.win_rate) ** 2
+        perturbation: Weights = size * (self._high - self._low) * self._features.perturbation(rng)
         return perturbation
 
     def bounded(self, weights: Weights) -> Weights:
@@ -48,19 +49,19 @@ class OnlineLearner:
     def learn(
         self,
         weights: Weights,
-        form: RecentResults,
+        recent: RecentResults,
         perturbation: Weights,
         fitness: float,
         won: bool | None,
         sample_weight: float,
     ) -> None:
-        """Changes `weights` and `form`. `sample_weight` is how much this result counts, up to 1."""
-        form.fights += 1
-        gap, share = fitness - form.mean, max(1 / form.fights, sample_weight / REMEMBERED_FIGHTS)
-        form.mean += share * gap
-        form.variance = (1 - share) * (form.variance + share * gap * gap)
+        """Changes `weights` and `recent`. `sample_weight` is how much this result counts, up to 1."""
+        recent.fights += 1
+        gap, share = fitness - recent.mean, max(1 / recent.fights, sample_weight / REMEMBERED_FIGHTS)
+        recent.mean += share * gap
+        recent.variance = (1 - share) * (recent.variance + share * gap * gap)
         if won is not None:
-            form.win_rate += sample_weight * (won - form.win_rate) / REMEMBERED_FIGHTS
-        if form.variance > 0.0:
-            surprise = min(max(gap / math.sqrt(form.variance), -MAX_SURPRISE), MAX_SURPRISE)
+            recent.win_rate += sample_weight * (won - recent.win_rate) / REMEMBERED_FIGHTS
+        if recent.variance > 0.0:
+            surprise = min(max(gap / math.sqrt(recent.variance), -MAX_SURPRISE), MAX_SURPRISE)
             weights[:] = self.bounded(weights + sample_weight * STEP * surprise * perturbation)

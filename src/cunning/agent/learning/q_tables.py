@@ -15,14 +15,14 @@ from cunning.language.q_model import HEAD, ROW_HEAD, QModel, SavedRow, SavedTabl
 
 
 class QTable:
-    """One brain's."""
+    """One brain's table."""
 
     def __init__(self, q: QModel, numbers: NDArray[np.float64] | None = None) -> None:
-        """`numbers` is its stretch of a team's array. Without, it is an empty table of its own."""
+        """`numbers` is its slice of a team's array. Without that, it is an empty table of its own."""
         self.q, self._numbers = q, np.zeros(q.size) if numbers is None else numbers
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return QTable, (self.q,), self.used()
+        return QTable, (self.q,), self.contents()
 
     @property
     def numbers(self) -> Array[float]:
@@ -46,20 +46,21 @@ class QTable:
         return self.rows[:, ROW_HEAD + len(self.q.columns) :]
 
     @property
-    def met(self) -> NDArray[np.float64]:
-        """Each row's decisions."""
+    def decision_counts(self) -> NDArray[np.float64]:
+        """How many decisions were made in each row's state."""
         return self.rows[:, 1]
 
-    def used(self) -> tuple[int, NDArray[np.float64]]:
+    def contents(self) -> tuple[int, NDArray[np.float64]]:
         """All that it holds: its decisions, and a copy of its rows."""
         return self.decisions, self.rows.copy()
 
-    def __setstate__(self, used: tuple[int, NDArray[np.float64]]) -> None:
-        self.fill(*used)
+    def __setstate__(self, contents: tuple[int, NDArray[np.float64]]) -> None:
+        self.fill(*contents)
 
     def fill(self, decisions: int, rows: NDArray[np.float64]) -> None:
         index = self._numbers[HEAD : HEAD + self.q.states]
-        index[self.rows[:, 0].astype(int)] = self.rows[:] = 0.0
+        index[self.rows[:, 0].astype(int)] = 0.0
+        self.rows[:] = 0.0
         self._numbers[:HEAD] = decisions, len(rows)
         self.rows[:] = rows
         index[self.rows[:, 0].astype(int)] = HEAD + self.q.states + ROW_HEAD + self.q.row_length * np.arange(len(rows))
@@ -69,33 +70,36 @@ class QTable:
         parts = *self.rows[order, :ROW_HEAD].astype(int).T, self.values[order], self.visits[order]
         rows = zip(*(part.tolist() for part in parts), strict=True)
         saved = tuple(
-            SavedRow(self.q.names_of(state), met, tuple(values), tuple(visits)) for state, met, values, visits in rows
+            SavedRow(self.q.names_of(state), count, tuple(values), tuple(visits))
+            for state, count, values, visits in rows
         )
         return SavedTable(tuple(part.text for part in self.q.parts), tuple(self.q.columns), self.decisions, saved)
 
     def load(self, table: SavedTable | None) -> "QTable":
-        """Of a table whose state has the same parts. Terms and actions that the brain lacks are passed over."""
+        """Load a table whose state has the same parts. Terms and actions that the brain lacks are skipped."""
         q, rows = self.q, dict[int, NDArray[np.float64]]()
         if table is not None:
-            places = [list(map(fold, table.state)).index(fold(part.text)) for part in q.parts]
+            positions = [list(map(fold, table.state)).index(fold(part.text)) for part in q.parts]
             strides = accumulate((len(part.names) for part in q.parts), lambda a, b: a * b, initial=1)
             numbering = [
                 {fold(name): case * stride for case, name in enumerate(part.names)}
                 for part, stride in zip(q.parts, strides, strict=False)
             ]
-            theirs = {fold(action): at for at, action in enumerate(table.actions)}
-            columns = [theirs.get(fold(column), -1) for column in q.columns]  # -1 picks the 0 that is added below
+            saved_columns = {fold(action): at for at, action in enumerate(table.actions)}
+            columns = [
+                saved_columns.get(fold(column), -1) for column in q.columns
+            ]  # -1 picks the 0 that is added below
             for row in table.rows:
-                state = sum(n.get(fold(row.state[at]), math.nan) for n, at in zip(numbering, places, strict=True))
+                state = sum(n.get(fold(row.state[at]), math.nan) for n, at in zip(numbering, positions, strict=True))
                 if not math.isnan(state):
-                    figures = np.array([[*row.values, 0.0], [*row.visits, 0.0]])[:, columns]
-                    rows[int(state)] = np.append([state, row.decisions], figures)
+                    numbers = np.array([[*row.values, 0.0], [*row.visits, 0.0]])[:, columns]
+                    rows[int(state)] = np.append([state, row.decisions], numbers)
         self.fill(table.decisions if table else 0, np.reshape(list(rows.values()), (-1, q.row_length)))
         return self
 
 
 class QTables:
-    """A team's, in one array, by the position of each brain. They start as the brains' files have them."""
+    """A team's tables in one array, by the position of each brain. They start as the brains' files have them."""
 
     def __init__(self, brains: Sequence[BrainModel], learns: bool = False) -> None:
         self.learns = learns
@@ -114,14 +118,14 @@ class QTables:
         }
 
     def __getstate__(self) -> Any:
-        return self.learns, self._models, [table.used() for table in self.by_brain.values()]
+        return self.learns, self._models, [table.contents() for table in self.by_brain.values()]
 
     def __setstate__(self, state: Any) -> None:
-        self.learns, models, used = state
+        self.learns, models, contents = state
         self._lay_out(models)
-        for table, own in zip(self.by_brain.values(), used, strict=True):
+        for table, own in zip(self.by_brain.values(), contents, strict=True):
             table.fill(*own)
 
-    def take_over(self, other: "QTables") -> None:
+    def copy_from(self, other: "QTables") -> None:
         for position, table in self.by_brain.items():
-            table.fill(*other.by_brain[position].used())
+            table.fill(*other.by_brain[position].contents())

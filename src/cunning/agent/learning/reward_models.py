@@ -1,5 +1,6 @@
 """Kernels: weights that follow short-term rewards, as in section 5.3 of the thesis.
 
+A reward model, in the thesis's words, is the time window in which one rule's action is credited with what happens.
 A world keeps running totals of its measures. It copies a character's into `RewardTracker.totals` before
 `note_action` and `close_model`; what a reward sees is how they grew in between.
 """
@@ -30,7 +31,7 @@ class RewardParameters(Record):
     epsilon: float
     first_rate: float
     last_rate: float
-    uses_to_last_rate: int
+    updates_to_last_rate: int
     longest_effect: float  # seconds
     peak_half_life: float  # seconds
     measure_count: int
@@ -53,11 +54,11 @@ class RewardModel(Record):
     target: int
     start: float
     end: float
-    opening: Annotated[Array[float], MAX_MEASURES]
+    start_totals: Annotated[Array[float], MAX_MEASURES]
 
 
 class PaidReward(Record):
-    """What a closed model earned, for a watcher."""
+    """What a closed model earned, for the recorder."""
 
     rule: int
     target: int
@@ -77,7 +78,7 @@ class RewardTracker(Record):
     peaks: Annotated[Array[float], MAX_MEASURES]
     peaks_at: float
     paid: int
-    payments: Annotated[Array[PaidReward], PAYMENTS_KEPT]  # a ring
+    payments: Annotated[Array[PaidReward], PAYMENTS_KEPT]  # a ring buffer
 
 
 class RewardLearning(NamedTuple):
@@ -89,14 +90,14 @@ class RewardLearning(NamedTuple):
 
 @inline
 def lifetime_end(start: float, cast_time: float, global_cooldown: float, duration: float, longest: float) -> float:
-    """Equation 5.6, for one action."""
+    """When the reward model of one action ends (equation 5.6)."""
     return start + max(cast_time, global_cooldown) + min(duration, longest)
 
 
 @inline
 def learning_rate(parameters: RewardParameters, updates: int) -> float:
-    """Section 5.3.1: it falls in a straight line as the rule is used."""
-    left = (parameters.uses_to_last_rate - updates) / parameters.uses_to_last_rate
+    """Section 5.3.1: the rate falls in a straight line as the rule is used."""
+    left = (parameters.updates_to_last_rate - updates) / parameters.updates_to_last_rate
     return parameters.last_rate + max(0.0, (parameters.first_rate - parameters.last_rate) * left)
 
 
@@ -111,7 +112,7 @@ def note_action(tracker: RewardTracker, rule: int, target: int, now: float, end:
     model = tracker.models[tracker.model_count]
     model.rule, model.target, model.start, model.end = rule, target, now, end
     for measure in range(MAX_MEASURES):
-        model.opening[measure] = tracker.totals[measure]
+        model.start_totals[measure] = tracker.totals[measure]
     tracker.model_count += 1
     tracker.extendable = True
 
@@ -133,13 +134,13 @@ def close_model(
     parameters, model = reward_learning.parameters, tracker.models[index]
     rule_reward = reward_learning.rule_rewards[model.rule]
     # Not `0.5 ** x`, which LLVM turns into this, and Python rounds differently.
-    fading = math.exp2(-max(now - tracker.peaks_at, 0.0) / parameters.peak_half_life)
+    decay = math.exp2(-max(now - tracker.peaks_at, 0.0) / parameters.peak_half_life)
     tracker.peaks_at = now
     reward, payment = rule_reward.constant, tracker.payments[tracker.paid % PAYMENTS_KEPT]
     for measure in range(parameters.measure_count):
-        payment.growth[measure] = tracker.totals[measure] - model.opening[measure]
+        payment.growth[measure] = tracker.totals[measure] - model.start_totals[measure]
         rate = payment.growth[measure] / max(now - model.start, 1.0)
-        peak = tracker.peaks[measure] = max(tracker.peaks[measure] * fading, abs(rate))
+        peak = tracker.peaks[measure] = max(tracker.peaks[measure] * decay, abs(rate))
         if parameters.scales[measure] != Scale.SHARE:
             rate = rate / peak if peak > 0.0 else 0.0
         reward += rule_reward.factors[measure] * (

@@ -19,7 +19,7 @@ PLAIN_MEASURE = "reward"  # what rewards every behavior of a brain that has no `
 
 @dataclass(frozen=True)
 class RewardSettings:
-    """The thesis gives none of these figures."""
+    """The thesis gives none of these values."""
 
     proportional: bool = False  # explore with the scores as odds (chapter 8), not uniformly
     epsilon: float = 0.1
@@ -31,7 +31,8 @@ class RewardSettings:
 def measures_named(brains: Sequence[BrainModel]) -> dict[str, Scale]:
     """For a user's game, which declares none: the measures that the brains ask for."""
     names = {key: name.text for brain in brains for key, name in brain.measures.items()}
-    names |= {PLAIN_MEASURE: PLAIN_MEASURE} if not all(brain.rewards or brain.q for brain in brains) else {}
+    if not all(brain.rewards or brain.q for brain in brains):
+        names[PLAIN_MEASURE] = PLAIN_MEASURE
     return {name: Scale.SIGNED_PEAK if key == PLAIN_MEASURE else Scale.PEAK for key, name in names.items()}
 
 
@@ -45,7 +46,7 @@ def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], setting
         epsilon=settings.epsilon,
         first_rate=settings.first_rate,
         last_rate=settings.last_rate,
-        uses_to_last_rate=settings.updates_to_last_rate,
+        updates_to_last_rate=settings.updates_to_last_rate,
         longest_effect=LONGEST_EFFECT,
         peak_half_life=PEAK_HALF_LIFE,
         measure_count=len(measures),

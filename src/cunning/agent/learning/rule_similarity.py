@@ -10,30 +10,30 @@ from numpy.typing import NDArray
 from cunning.language.expressions import Is, conjuncts
 from cunning.language.model import Rule
 
-SHARED_VARIANCE = 0.8  # the share of a shake's variance that comes from a rule's traits
+SHARED_VARIANCE = 0.8  # the share of a perturbation's variance that comes from a rule's features
 _MAX_CLAUSES = 12  # of one rule, and terms of one sense, that are looked at: the work grows with their square
 
 
 class RuleFeatures:
-    """A rule's traits are its behavior and its clauses. Rules in any of a team's brains may share them."""
+    """A rule's features are its behavior and its clauses. Rules in any of a team's brains may share them."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         numbers: dict[object, int] = {}
-        held = [
-            (index, numbers.setdefault(trait, len(numbers)))
+        pairs = [
+            (index, numbers.setdefault(feature, len(numbers)))
             for index, rule in enumerate(rules)
-            for trait in (rule.conclusion.key, *conjuncts(rule.condition))
+            for feature in (rule.conclusion.key, *conjuncts(rule.condition))
         ]
-        self._rule_count, self._trait_count = len(rules), len(numbers)
-        self._rules, self._traits = np.array(held, np.int64).reshape(-1, 2).T
+        self._rule_count, self._feature_count = len(rules), len(numbers)
+        self._rules, self._features = np.array(pairs, np.int64).reshape(-1, 2).T
 
-    def perturbation(self, draws: np.random.Generator) -> NDArray[np.float64]:
+    def perturbation(self, rng: np.random.Generator) -> NDArray[np.float64]:
         """A standard normal number for each rule.
 
-        Rules with a trait in common move together: "all attack the healer" is one step, not a dozen lucky ones.
+        Rules with a feature in common move together: "all attack the healer" is one step, not a dozen lucky ones.
         """
-        own, by_trait = draws.standard_normal(self._rule_count), draws.standard_normal(self._trait_count)
-        shared = np.bincount(self._rules, by_trait[self._traits]) / np.sqrt(np.bincount(self._rules))
+        own, by_feature = rng.standard_normal(self._rule_count), rng.standard_normal(self._feature_count)
+        shared = np.bincount(self._rules, by_feature[self._features]) / np.sqrt(np.bincount(self._rules))
         mixed: NDArray[np.float64] = math.sqrt(1 - SHARED_VARIANCE) * own + math.sqrt(SHARED_VARIANCE) * shared
         return mixed
 
@@ -44,7 +44,9 @@ def exchanges(rules: Sequence[Rule]) -> list[list[tuple[int, int]]]:
     senses: dict[object, str] = {}
     for index, rule in enumerate(rules):
         clauses = conjuncts(rule.condition)
-        for clause in clauses if len(clauses) <= _MAX_CLAUSES else ():
+        if len(clauses) > _MAX_CLAUSES:
+            continue
+        for clause in clauses:
             if isinstance(clause, Is):
                 others = frozenset(clauses) - {clause}
                 family = (rule.source, rule.conclusion.key, rule.target, others, clause.reading, clause.hedges)

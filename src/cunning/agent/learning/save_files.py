@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cunning.agent.learning.save_owner import SaveFit, SaveOwner
-from cunning.agent.learning.saves import MAX_BYTES, Save, another_brains, parse_save
+from cunning.agent.learning.saves import MAX_BYTES, Save, parse_save, wrong_owner_message
 from cunning.agent.reloader import log
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
@@ -46,15 +46,16 @@ class SaveFile:
 
 
 def _was_a_save(content: bytes, path: Path) -> bool:
+    """Whether a file that cannot be read is a damaged save, and not the game's own."""
     if b'"brain"' in content and b'"rules"' in content and re.search(rb'"(form|weight)"\s*:', content):
-        opening = _FIRST_KEYS.match(content)
-        if not opening or opening["key"].decode() in Save.model_fields:  # or the game's own file holds a state
+        first = _FIRST_KEYS.match(content)
+        if not first or first["key"].decode() in Save.model_fields:  # or the game's own file holds a state
             return True
     try:
         json.loads(content)
     except (ValueError, RecursionError):
-        opening = _FIRST_KEYS.match(content)
-        return opening["key"] == b"brain" if opening else not content or path.suffix.lower() == ".json"
+        first = _FIRST_KEYS.match(content)
+        return first["key"] == b"brain" if first else not content or path.suffix.lower() == ".json"
     return False
 
 
@@ -68,21 +69,21 @@ def write_save(path: Path, state: Mapping[str, Any], owner: SaveOwner, loaded: C
         if not (found.save or found.error):
             raise CunningError("this file is no agent's save, and is never overwritten; choose another name", place)
         if found.save is None:
-            _keep_aside(path, "damaged")
-        elif (match := owner.match(saved := found.save.owner())) < SaveFit.EXACT:
+            _back_up(path, "damaged")
+        elif (fit := owner.fit(saved := found.save.owner())) < SaveFit.EXACT:
             # A brain with much the same rules may be this one before a renaming, or another that is still in use.
-            is_doubtful = match == SaveFit.OTHER_NAME and (owner.lies_beside(saved) or not saved.rules)
-            is_doubtful |= match == SaveFit.SAME_NAME and not owner.has_most_rules_of(saved)
-            if match == SaveFit.NONE or (is_doubtful and fold(saved.name) not in loaded):
+            is_doubtful = fit == SaveFit.OTHER_NAME and (owner.is_beside(saved) or not saved.rules)
+            is_doubtful |= fit == SaveFit.SAME_NAME and not owner.has_most_rules_of(saved)
+            if fit == SaveFit.NONE or (is_doubtful and fold(saved.name) not in loaded):
                 raise CunningError(
-                    f"{another_brains(saved, owner)}, and is never overwritten; choose another name", place
+                    f"{wrong_owner_message(saved, owner)}, and is never overwritten; choose another name", place
                 )
-            _keep_aside(path, "earlier")
+            _back_up(path, "earlier")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_file(path, json.dumps(state, indent=1).encode() + b"\n")
 
 
-def _keep_aside(path: Path, why: str) -> None:
+def _back_up(path: Path, why: str) -> None:
     names = (path.with_name(f"{path.name}.{why}-{number}") for number in itertools.count(1))
     write_file(copy := next(name for name in names if not name.exists()), path.read_bytes())
     log.warning("%s: the %s save is kept as %s", path, why, copy.name)
@@ -108,14 +109,16 @@ class SaveSet:
         free = itertools.chain(damaged, (name for name in names if not name.exists()))
         return [file.path if file else next(free) for file in self._assigned(owners, SaveFit.EXACT, ())]
 
-    def _assigned(self, owners: Sequence[SaveOwner], least: SaveFit, others: Collection[str]) -> list[SaveFile | None]:
+    def _assigned(
+        self, owners: Sequence[SaveOwner], min_fit: SaveFit, others: Collection[str]
+    ) -> list[SaveFile | None]:
         in_use = {fold(name) for name in (*others, *(owner.name for owner in owners))}
         saved = {at: file.save.owner() for at, file in enumerate(self._files) if file.save}
         pairs = [
-            (-match, -len(owner.rules & other.rules) if match < SaveFit.EXACT else 0, index, at)
+            (-fit, -len(owner.rules & other.rules) if fit < SaveFit.EXACT else 0, index, at)
             for index, owner in enumerate(owners)
             for at, other in saved.items()
-            if (match := owner.match(other)) >= least and (match > SaveFit.OTHER_NAME or fold(other.name) not in in_use)
+            if (fit := owner.fit(other)) >= min_fit and (fit > SaveFit.OTHER_NAME or fold(other.name) not in in_use)
         ]
         chosen: dict[int, int] = {}
         for *_, index, at in sorted(pairs):

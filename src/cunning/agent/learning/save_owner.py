@@ -8,7 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from cunning.agent.learning.exported_state import names_of
+from cunning.agent.learning.exported_state import rule_names
 from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import find_beside
 from cunning.base.names import fold
@@ -37,22 +37,21 @@ class SaveOwner:
     @classmethod
     def of(cls, brain: BrainModel) -> "SaveOwner":
         location = next(iter(brain.sources), brain.path).parent  # resolved when it was read
-        return cls(brain.path.name, location.name, frozenset(map(rule_hash, names_of(brain.all_rules))), location)
+        return cls(brain.path.name, location.name, frozenset(map(rule_hash, rule_names(brain.all_rules))), location)
 
     def as_json(self) -> dict[str, Any]:
         return {"folder": self.folder, "rules": sorted(self.rules)}
 
-    def match(self, saved: "SaveOwner") -> SaveFit:
+    def fit(self, saved: "SaveOwner") -> SaveFit:
         common = len(self.rules & saved.rules)
         has_most = self.has_most_rules_of(saved)
         if fold(saved.name) == fold(self.name):
             if saved.folder is None or fold(saved.folder) == fold(self.folder or ""):
                 return SaveFit.EXACT if has_most else SaveFit.SAME_NAME  # rewritten, or of a like-named folder
             return SaveFit.SAME_NAME if has_most else SaveFit.NONE
-        if self.lies_beside(saved):  # so this is no renaming, but it may be a copy
-            fits = common == len(saved.rules) and (
-                2 * common > len(self.rules) or (saved.folder is None and common > 0)
-            )
+        if self.is_beside(saved):  # so this is no renaming, but it may be a copy
+            shares_enough = 2 * common > len(self.rules) or (saved.folder is None and common > 0)
+            fits = common == len(saved.rules) and shares_enough
         else:
             fits = has_most or (common > 0 and saved.folder == self.folder)
             fits = fits and not any(other.distance_to(saved) < self.distance_to(saved) for other in self._neighbours())
@@ -65,7 +64,7 @@ class SaveOwner:
         """How many of the save's rules it lacks."""
         return len(saved.rules - self.rules)
 
-    def lies_beside(self, other: "SaveOwner") -> bool:
+    def is_beside(self, other: "SaveOwner") -> bool:
         """Whether a brain of the other's name is still in this one's folder."""
         is_a_name = Path(other.name).name == other.name and "\0" not in other.name
         return self.location is not None and is_a_name and find_beside(self.location, other.name).is_file()

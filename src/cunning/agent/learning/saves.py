@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from cunning.agent.learning.exported_state import names_of, numbers_in, state_of
+from cunning.agent.learning.exported_state import parse_numbers, rule_names, state_from_numbers
 from cunning.agent.learning.save_owner import SaveFit, SaveOwner, rule_hash
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.documents import Document, read_json
@@ -55,7 +55,7 @@ class Save(Schema):
     brain: str
     origin: _Origin | None = None  # format 1 has none
     rules: tuple[SavedRule, ...]
-    form: _SavedResults
+    form: _SavedResults  # the recent results
     difficulty: _SavedSkill
     peaks: dict[str, _Amount]
     table: TableEntry | None = None
@@ -72,31 +72,32 @@ def parse_save(path: Path) -> Save:
 
 
 def read_save(path: Path, brain: BrainModel) -> Save:
-    """Or the numbers of an exported agent."""
-    if "{" not in (file := read_text(path, MAX_BYTES)).text and re.search(r"\d", file.text):
-        return save_from(state_of(numbers_in(file), brain, path), brain)
-    return _if_own(parse_save(path), brain, Place(str(path)))
+    """Read a save, or the list of numbers that an exported agent stored."""
+    file = read_text(path, MAX_BYTES)
+    if "{" not in file.text and re.search(r"\d", file.text):
+        return save_from(state_from_numbers(parse_numbers(file), brain, path), brain)
+    return _require_own(parse_save(path), brain, Place(str(path)))
 
 
-def another_brains(saved: SaveOwner, owner: SaveOwner) -> str:
+def wrong_owner_message(saved: SaveOwner, owner: SaveOwner) -> str:
     names = [f"{each.folder}/{each.name}" if saved.name == owner.name else each.name for each in (saved, owner)]
     return f"this is the save of {shorten(names[0])}, not of {names[1]}"
 
 
-def _if_own(save: Save, brain: BrainModel, place: Place | None) -> Save:
-    if (owner := SaveOwner.of(brain)).match(save.owner()) == SaveFit.NONE:
-        raise CunningError(f"{another_brains(save.owner(), owner)}; give each brain a save of its own", place)
+def _require_own(save: Save, brain: BrainModel, place: Place | None) -> Save:
+    if (owner := SaveOwner.of(brain)).fit(save.owner()) == SaveFit.NONE:
+        raise CunningError(f"{wrong_owner_message(save.owner(), owner)}; give each brain a save of its own", place)
     return save
 
 
 def weights_in(save: Save, rules: Sequence[Rule]) -> list[float]:
     saved = {fold(each.rule): each.weight for each in save.rules}
-    named = zip(rules, map(fold, names_of(rules)), strict=True)
+    named = zip(rules, map(fold, rule_names(rules)), strict=True)
     return [min(max(saved.get(name, rule.weight), rule.bounds[0]), rule.bounds[1]) for rule, name in named]
 
 
 def save_from(state: Any, brain: BrainModel) -> Save:
-    state = state_of(state, brain) if isinstance(state, list | tuple) else state
+    state = state_from_numbers(state, brain) if isinstance(state, list | tuple) else state
     if not isinstance(state, Mapping):
         raise CunningError(f"the state must be what agent.state() returned, not a {type(state).__name__}")
     content = dict(state)
@@ -105,4 +106,4 @@ def save_from(state: Any, brain: BrainModel) -> Save:
         save = validate(Save, Document(TextFile(Path(), ""), content, is_json=True))
     except CunningError as error:
         raise CunningError(f"this is no agent's state: {'; '.join(p.message for p in error.problems)}") from None
-    return _if_own(save, brain, None)
+    return _require_own(save, brain, None)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.learning.difficulty import SkillController
-from cunning.agent.learning.exported_state import names_of
+from cunning.agent.learning.exported_state import rule_names
 from cunning.agent.learning.online import RecentResults
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.learning.save_owner import SaveOwner
@@ -33,39 +33,38 @@ class _LearnedRule(NamedTuple):
 
 
 class LearnedState:
-    """`weights` and `updates` have an entry for each rule of the edition that it last followed."""
+    """`weights` and `updates` have an entry for each rule of `compiled_brain`."""
 
     def __init__(self, compiled_brain: CompiledBrain, method: str | None = None, target: float | None = None) -> None:
         self.method, self.target = method, target
-        self.last_told: str | None = None  # that its target is out of reach
-        self.dial = SkillController()
-        self.results = 0  # that its agents have reported
+        self.last_warning: str | None = None  # that was logged about an unreachable target
+        self.controller = SkillController()
+        self.results = 0  # how many its agents have reported
         self.version = 0  # goes up when the arrays are replaced
         self.loaded: set[str] = set()  # the folded names of the brains whose saves it has taken
         self.compiled_brain = compiled_brain
         self.forget()
 
-    def require_aims(self, method: str | None, target: float | None) -> None:
+    def require_same_goals(self, method: str | None, target: float | None) -> None:
         for name, asked, own in (("learn", method, self.method), ("win_rate", target, self.target)):
             if asked not in (None, own):
                 raise CunningError(f"agents that share have one '{name}', and the first has {own!r}, not {asked!r}")
 
-    def aim_at(self, target: float | None) -> None:
+    def set_target(self, target: float | None) -> None:
         if target != self.target:
-            self.target, self.dial, self.last_told = target, SkillController(self.dial.skill), None
+            self.target, self.controller, self.last_warning = target, SkillController(self.controller.skill), None
 
     def forget(self) -> None:
-        self.form, self.dial = RecentResults(), SkillController()
-        self.last_told = None
+        self.recent, self.controller = RecentResults(), SkillController()
+        self.last_warning = None
         self.peaks: dict[str, float] = {}
         self._saved_table: SavedTable | None = None
-        self._unfit_tables: list[SavedTable] = []  # since an edit, which may be undone
-        self._learned: dict[
-            str, _LearnedRule
-        ] = {}  # also of rules that the brain no longer has, as an edit may be undone
+        self._earlier_tables: list[SavedTable] = []  # an edit has changed the state's parts, but may be undone
+        self._learned: dict[str, _LearnedRule] = {}  # also rules that an edit has removed
         self._apply()
 
     def follow(self, compiled_brain: CompiledBrain) -> None:
+        """Carry what was learned over to an edited brain, by the names of its rules."""
         if compiled_brain.rules is not self.compiled_brain.rules:
             self._collect()
             self.compiled_brain = compiled_brain
@@ -73,7 +72,7 @@ class LearnedState:
 
     def named_weights(self) -> dict[str, float]:
         rules = self.compiled_brain.rules
-        named = zip(names_of(rules), self.weights.tolist(), rules, strict=True)
+        named = zip(rule_names(rules), self.weights.tolist(), rules, strict=True)
         return {name: weight for name, weight, rule in named if not rule.columns}
 
     def state(self) -> dict[str, Any]:
@@ -83,28 +82,29 @@ class LearnedState:
             "brain": self.compiled_brain.model.path.name,
             "origin": SaveOwner.of(self.compiled_brain.model).as_json(),
             "rules": [learned._asdict() for learned in self._learned.values()],
-            "form": asdict(self.form),
-            "difficulty": asdict(self.dial),
+            "form": asdict(self.recent),
+            "difficulty": asdict(self.controller),
             "peaks": dict(self.peaks),
         }
         if self._saved_table:
             from cunning.language.formats.q_tables import as_json  # pydantic is slow to import
 
             state["table"] = as_json(self._saved_table)
-            if earlier := [as_json(table) for table in self._unfit_tables if table != self._saved_table]:
+            if earlier := [as_json(table) for table in self._earlier_tables if table != self._saved_table]:
                 state["earlier_tables"] = earlier
         return state
 
     def restore(self, save: Save) -> None:
-        self.form, self.dial = RecentResults(**save.form.model_dump()), SkillController(**save.difficulty.model_dump())
-        self._unfit_tables = [entry.table() for entry in save.earlier_tables]
+        self.recent = RecentResults(**save.form.model_dump())
+        self.controller = SkillController(**save.difficulty.model_dump())
+        self._earlier_tables = [entry.table() for entry in save.earlier_tables]
         self.loaded.add(fold(save.brain))
         self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
         self._learned = {
             fold(saved.rule): _LearnedRule(saved.rule, saved.weight, saved.updates) for saved in save.rules
         }
         self._apply()
-        if self._learned and self._learned.keys().isdisjoint(map(fold, names_of(self.compiled_brain.rules))):
+        if self._learned and self._learned.keys().isdisjoint(map(fold, rule_names(self.compiled_brain.rules))):
             log.warning(
                 "%s has none of the rules that were saved for %s", self.compiled_brain.model.path, shorten(save.brain)
             )
@@ -113,7 +113,7 @@ class LearnedState:
         """A rule that has learned nothing has its file's weight."""
         rules = self.compiled_brain.rules
         self.weights, self.updates = np.array(self.compiled_brain.weights), np.zeros(len(rules), np.int64)
-        for index, name in enumerate(names_of(rules) if self._learned else ()):
+        for index, name in enumerate(rule_names(rules) if self._learned else ()):
             if learned := self._learned.get(fold(name)):
                 self.weights[index] = min(max(learned.weight, rules[index].bounds[0]), rules[index].bounds[1])
                 self.updates[index] = learned.updates
@@ -123,18 +123,20 @@ class LearnedState:
         self.version += 1
 
     def _own_table(self) -> QTable | None:
-        """None for an agent that needs only the edition's."""
+        """None for an agent that needs only the compiled brain's table."""
         model, saved = self.compiled_brain.model, self._saved_table
         if model.q and saved:
             from cunning.language.formats.q_tables import table_mismatch
 
-            if misfit := table_mismatch(saved, model.q):
-                self._unfit_tables += [saved] * (saved not in self._unfit_tables)
-                if saved := next((old for old in self._unfit_tables[::-1] if not table_mismatch(old, model.q)), None):
+            if mismatch := table_mismatch(saved, model.q):
+                if saved not in self._earlier_tables:
+                    self._earlier_tables.append(saved)
+                saved = next((old for old in self._earlier_tables[::-1] if not table_mismatch(old, model.q)), None)
+                if saved:
                     self._saved_table = saved
-                    self._unfit_tables.remove(saved)
+                    self._earlier_tables.remove(saved)
                 else:
-                    log.warning("%s: %s; it starts again while that is so", model.path, misfit)
+                    log.warning("%s: %s; it starts again while that is so", model.path, mismatch)
         if model.q and (saved or (self.method and model.learns_by_table)):
             return QTable(model.q).load(saved or model.q.table)
         return None
@@ -142,14 +144,14 @@ class LearnedState:
     def _collect(self) -> None:
         if self.table and self.table.decisions != self._decisions:
             self._saved_table = self.table.saved()
-        names = names_of(self.compiled_brain.rules)
+        names = rule_names(self.compiled_brain.rules)
         for index in np.flatnonzero((self.weights != self._collected[0]) | (self.updates != self._collected[1])):
             learned = _LearnedRule(names[index], float(self.weights[index]), int(self.updates[index]))
             self._learned[fold(learned.rule)] = learned
         self._collected = self.weights.copy(), self.updates.copy()
 
 
-def read_aims(learn: Any, win_rate: Any) -> tuple[str | None, float | None]:
+def read_goals(learn: Any, win_rate: Any) -> tuple[str | None, float | None]:
     method = OUTCOMES if learn is True else fold(name_of(learn)) if learn else None
     if method not in (None, OUTCOMES, REWARDS):
         raise CunningError(

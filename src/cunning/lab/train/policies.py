@@ -41,7 +41,7 @@ def choice_values(brain: BrainModel, table: QTable) -> NDArray[np.float64]:
 
 
 def policy_of(brain: BrainModel, table: QTable) -> Policy:
-    q, visits, values = table.q, table.met, choice_values(brain, table)
+    q, visits, values = table.q, table.decision_counts, choice_values(brain, table)
     choices = [rule.text.removeprefix("choose: ").removesuffix("[self]") for rule in brain.rules if rule.columns]
     commonest = [
         StateFinding(

@@ -49,7 +49,7 @@ class QLearner(Learner):
         return Learned(self.weights, self.tables, self.value_curve)
 
     def state(self) -> dict[str, Any]:
-        used = [table.used() for table in self.tables.by_brain.values()]
+        used = [table.contents() for table in self.tables.by_brain.values()]
         return {"tables": [[decisions, rows.tolist()] for decisions, rows in used], "course": self.value_curve}
 
     def restore(self, state: dict[str, Any]) -> None:

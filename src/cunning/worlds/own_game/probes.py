@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from cunning.agent.learning.modes import never_given
+from cunning.agent.learning.modes import missing_reward_warning
 from cunning.agent.learning.rewards import measures_named
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
@@ -42,7 +42,7 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool, fingerprint
             yield f"'{name}' is taken as a score; if it says who won, call it 'outcome'"
     given = list({name: None for report in reports for name in report.measures_given})
     given += reports[0].result.measures if any(brain.q for brain in teams[0].brains) else ()
-    if needs_rewards and (advice := never_given(list(measures_named(teams[0].brains)), given)):
+    if needs_rewards and (advice := missing_reward_warning(list(measures_named(teams[0].brains)), given)):
         yield f"in {len(reports)} fights {advice}"
 
 

@@ -13,7 +13,7 @@ from cunning.agent.agent import Agent
 from cunning.agent.brain import Brain
 from cunning.agent.decision import Decision
 from cunning.agent.learning.contract import Trial
-from cunning.agent.learning.modes import FromRewards
+from cunning.agent.learning.modes import RewardMode
 from cunning.agent.learning.reward_models import RewardLearning
 from cunning.agent.learning.rewards import PLAIN_MEASURE, measures_named
 from cunning.agent.learning.state import REWARDS, LearnedState
@@ -94,7 +94,7 @@ class TeamAgents:
         own = learning._replace(
             rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
         )
-        player._mode = FromRewards(player._learned, own, self._measures, self._horizon)
+        player._mode = RewardMode(player._learned, own, self._measures, self._horizon)
         assign(player._memory[0], exploration=mode.exploration, epsilon=mode.epsilon)
 
     def uses(self, players: Sequence[TalliedAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
