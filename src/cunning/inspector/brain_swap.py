@@ -14,9 +14,8 @@ from cunning.worlds.catalog import find_team, stock_teams
 
 @cache
 def stock_teams_of(world: str) -> list[Team]:
-    return [
-        find_team(str(folder), Problems()) for name, folder in stock_teams().items() if name.startswith(f"{world}/")
-    ]
+    folders = (folder for name, folder in stock_teams().items() if name.startswith(f"{world}/"))
+    return [find_team(str(folder), Problems()) for folder in folders]
 
 
 def available_brains(version: TeamVersion, world: str) -> dict[str, BrainModel]:

@@ -68,6 +68,7 @@ def _line(name: str, points: list[list[float]], colour: str) -> Chart:
 
 def _chart(title: str, x_label: str, lines: list[Chart], bounds: Chart) -> Chart:
     axis = {"type": "value", "axisLabel": {"color": _TEXT}, "splitLine": {"lineStyle": {"color": _GRID}}}
+    label = {"name": x_label, "nameLocation": "middle", "nameGap": 26, "nameTextStyle": {"color": _TEXT}}
     return {
         "animation": False,
         "aria": {"enabled": True, "label": {"description": title}},
@@ -75,14 +76,7 @@ def _chart(title: str, x_label: str, lines: list[Chart], bounds: Chart) -> Chart
         "legend": {"type": "scroll", "right": 8, "top": 4, "textStyle": {"color": _TEXT}, "itemStyle": {"opacity": 0}},
         "tooltip": {"trigger": "axis", "renderMode": "richText"},  # drawn, so a name is never read as HTML
         "grid": {"left": 52, "right": 24, "top": 44, "bottom": 44},
-        "xAxis": axis
-        | {
-            "name": x_label,
-            "nameLocation": "middle",
-            "nameGap": 26,
-            "minInterval": 1,
-            "nameTextStyle": {"color": _TEXT},
-        },
+        "xAxis": axis | label | {"minInterval": 1},
         "yAxis": axis | {"scale": True} | bounds,
         "series": lines,
     }

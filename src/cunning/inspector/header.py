@@ -74,13 +74,10 @@ class PageHeader:
         first, second = (f"{row[name]:,.0f}" for name in ("first_score", "second_score"))
         is_over = session.is_complete and session.is_at_last_frame and header.outcome is not None
         ending = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "A draw"}[header.outcome or 0]
+        caption = h("small.ending", ending) if is_over else h("small", header.score_name)
         return [
             h("span.side-0", f"● {self._team(0)}"),
-            h(
-                "span.points",
-                h("strong", first, has_two and f" : {second}"),
-                h("small.ending", ending) if is_over else h("small", header.score_name),
-            ),
+            h("span.points", h("strong", first, has_two and f" : {second}"), caption),
             h("span.side-1", has_two and f"◆ {self._team(1)}"),
         ]
 

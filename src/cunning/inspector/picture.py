@@ -14,10 +14,9 @@ _ARROWS_ACROSS = 25
 
 
 def scenery_of(recording: Recording) -> dict[str, Any] | None:
-    scenery, characters = recording.header.scenery, recording.header.characters
-    return (
-        scenery.model_dump() | {"characters": [character.model_dump() for character in characters]} if scenery else None
-    )
+    header = recording.header
+    characters = [character.model_dump() for character in header.characters]
+    return header.scenery.model_dump() | {"characters": characters} if header.scenery else None
 
 
 def picture_of(recording: Recording, frame: int, character: int) -> dict[str, Any]:
@@ -62,9 +61,8 @@ def arrows_of(scenery: Scenery, decision: RecordedDecision | None) -> list[list[
     if not (has_force := strengths > 1e-6).any():
         return []
     shares = np.minimum(strengths / np.percentile(strengths[has_force], 85), 1)
-    arrows: list[list[float]] = (
-        np.column_stack([points, np.arctan2(*forces.T[::-1]), shares])[has_force].round(2).tolist()
-    )
+    angles = np.arctan2(forces[:, 1], forces[:, 0])
+    arrows: list[list[float]] = np.column_stack([points, angles, shares])[has_force].round(2).tolist()
     return arrows
 
 

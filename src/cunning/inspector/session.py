@@ -97,10 +97,8 @@ class Session:
             if self.is_playing and not self.as_coordinator:
                 frame = max(recording.action_frames(self.character, recent, frame), default=frame)
             character = recording.coordinator_of(self.character, frame) if self.as_coordinator else self.character
-            self._explained = (
-                key,
-                None if character is None else self.decisions.at(character, frame, self.as_coordinator),
-            )
+            decision = None if character is None else self.decisions.at(character, frame, self.as_coordinator)
+            self._explained = key, decision
         return self._explained[1]
 
     @property
@@ -162,9 +160,8 @@ class Session:
         learned, copy = read_run_summary(run).learned, None
         folder = learned.folder if learned else run
         if learned and learned.lost:
-            raise CunningError(
-                "what the run learned was in this file, which is gone", Place(str(folder / learned.lost[0]))
-            )
+            place = Place(str(folder / learned.lost[0]))
+            raise CunningError("what the run learned was in this file, which is gone", place)
         if learned and learned.edited:
             copy = TemporaryDirectory(prefix="cunning-")
             create_folder(folder := Path(copy.name, run.resolve().name, "learned"), learned.files)
@@ -241,9 +238,8 @@ class Session:
         if character not in self._swap_options and character < len(writer.fight.specs):
             spec, brains = writer.fight.specs[character], available_brains(version, writer.WORLD)
             kind = spec.name if writer.WORLD == "arena" else None
-            self._swap_options[character] = [
-                name for name, brain in brains.items() if fits(version, brain, spec.side, kind)
-            ]
+            fitting = [name for name, brain in brains.items() if fits(version, brain, spec.side, kind)]
+            self._swap_options[character] = fitting
         return self._swap_options.get(character, [])
 
     def swap(self, character: int, name: str) -> None:
@@ -340,10 +336,8 @@ class Session:
         step = fight_recorder.frame_writer.SECONDS
         while not fight_recorder.result and playback.clock >= recording.time_of(recording.last_frame) + step:
             fight_recorder.step({player.character: player.command()})
-            if (
-                time.monotonic() > self._last_tick + _STEP_BUDGET
-            ):  # on a slow machine the fight slows, and the keys still work
-                break
+            if time.monotonic() > self._last_tick + _STEP_BUDGET:
+                break  # on a slow machine the fight slows, and the keys still work
         if fight_recorder.result and playback.is_playing and self.is_at_last_frame:
             if not self._since_fight_end:
                 outcome = fight_recorder.result.outcome or 0

@@ -167,9 +167,8 @@ class TeamEditor:
             teams[side] = self._with_texts(teams[side], self._tab_edits(side), problems)
             self._check(teams[side], version.world, problems)
         problems.raise_errors()
-        edited = (
-            file.side for file in self.store.tab_edits if any(file.path in b.sources for b in teams[file.side].brains)
-        )
+        edits = self.store.tab_edits
+        edited = (file.side for file in edits if any(file.path in brain.sources for brain in teams[file.side].brains))
         return replace(version, teams=(teams[0], teams[1]), edited_sides=frozenset(edited))
 
     def _check(self, team: Team, world: World, problems: Problems) -> None:

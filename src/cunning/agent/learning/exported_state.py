@@ -62,9 +62,7 @@ def state_from_numbers(numbers: Sequence[Any], brain: BrainModel, file: Path | N
     place = Place(str(file)) if file else None
     if len(numbers) < HEADER_SIZE or not all(map(is_finite, numbers)):
         raise CunningError(f"an exported agent's state is {HEADER_SIZE} finite numbers or more, and this is not", place)
-    version, count, fights, mean, variance, recent_win_rate, position, skill_fights, win_rate, *rest = map(
-        float, numbers
-    )
+    version, count, fights, mean, variance, win_rate, position, skill_fights, skill_rate, *rest = map(float, numbers)
     require_format("state", version, place)
     if count != len(numbers) or len(rest) % 3:
         raise CunningError(f"this state is damaged: it should have {count:g} numbers, and has {len(numbers)}", place)
@@ -75,17 +73,12 @@ def state_from_numbers(numbers: Sequence[Any], brain: BrainModel, file: Path | N
         raise CunningError(f"this state has none of the rules of {brain.path.name}; {cause}", place)
     learned = ((names[key], *entry) for key, entry in entries.items() if key in names and entry[0] >= 0)
     measures = {key: entries.get(measure_id(key)) for key in (*brain.measures, PLAIN_MEASURE)}
+    skill = {"position": position, "fights": skill_fights, "win_rate": skill_rate}
     return {
         "format": 1,  # a save of format 1 needs no origin
         "brain": brain.path.name,
         "rules": [{"rule": name, "weight": weight, "updates": int(updates)} for name, weight, updates in learned],
-        "form": {"fights": int(fights), "mean": mean, "variance": variance, "win_rate": recent_win_rate},
-        "difficulty": {
-            "position": position,
-            "fights": skill_fights,
-            "win_rate": win_rate,
-            "fights_at_end": 0,
-            "wins_at_end": 0,
-        },
+        "form": {"fights": int(fights), "mean": mean, "variance": variance, "win_rate": win_rate},
+        "difficulty": skill | {"fights_at_end": 0, "wins_at_end": 0},
         "peaks": {key: entry[0] for key, entry in measures.items() if entry},
     }

@@ -69,10 +69,7 @@ class QTable:
         order = np.argsort(self.rows[:, 0])
         parts = *self.rows[order, :ROW_HEAD].astype(int).T, self.values[order], self.visits[order]
         rows = zip(*(part.tolist() for part in parts), strict=True)
-        saved = tuple(
-            SavedRow(self.q.names_of(state), count, tuple(values), tuple(visits))
-            for state, count, values, visits in rows
-        )
+        saved = tuple(SavedRow(self.q.names_of(state), n, tuple(q), tuple(visits)) for state, n, q, visits in rows)
         return SavedTable(tuple(part.text for part in self.q.parts), tuple(self.q.columns), self.decisions, saved)
 
     def load(self, table: SavedTable | None) -> "QTable":
@@ -86,9 +83,7 @@ class QTable:
                 for part, stride in zip(q.parts, strides, strict=False)
             ]
             saved_columns = {fold(action): at for at, action in enumerate(table.actions)}
-            columns = [
-                saved_columns.get(fold(column), -1) for column in q.columns
-            ]  # -1 picks the 0 that is added below
+            columns = [saved_columns.get(fold(name), -1) for name in q.columns]  # -1 picks the 0 that is added below
             for row in table.rows:
                 state = sum(n.get(fold(row.state[at]), math.nan) for n, at in zip(numbering, positions, strict=True))
                 if not math.isnan(state):

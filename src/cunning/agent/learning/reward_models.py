@@ -143,9 +143,9 @@ def close_model(
         peak = tracker.peaks[measure] = max(tracker.peaks[measure] * decay, abs(rate))
         if parameters.scales[measure] != Scale.SHARE:
             rate = rate / peak if peak > 0.0 else 0.0
-        reward += rule_reward.factors[measure] * (
-            0.5 + 0.5 * rate if parameters.scales[measure] == Scale.SIGNED_PEAK else rate
-        )
+        if parameters.scales[measure] == Scale.SIGNED_PEAK:
+            rate = 0.5 + 0.5 * rate
+        reward += rule_reward.factors[measure] * rate
     payment.rule, payment.target, payment.start, payment.end = model.rule, model.target, model.start, now
     payment.reward = min(max(reward, 0.0), 1.0)
     tracker.paid += 1

@@ -57,9 +57,8 @@ def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], setting
     for rule_reward, (brain, rule) in zip(rule_rewards, rules, strict=True):
         assign(rule_reward, weight=subject.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
         _set_reward(rule_reward, brain, rule, [fold(name) for name in measures])
-    return RewardLearning(
-        parameters, rule_rewards, new_array(RewardTracker, len(subject.members)), new_array(int, len(subject.rules))
-    )
+    trackers, updates = new_array(RewardTracker, len(subject.members)), new_array(int, len(subject.rules))
+    return RewardLearning(parameters, rule_rewards, trackers, updates)
 
 
 def _set_reward(rule_reward: RuleReward, brain: BrainModel, rule: Rule, measures: list[str]) -> None:

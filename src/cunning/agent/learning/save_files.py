@@ -17,6 +17,7 @@ from cunning.base.files.text import read_bytes
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold
 
+_NOT_OVERWRITTEN = "and is never overwritten; choose another name"
 _FIRST_KEYS = re.compile(rb'\W*(?:"format"\s*:[^,]*,\s*)?"(?P<key>\w+)"\s*:')
 
 
@@ -67,7 +68,7 @@ def write_save(path: Path, state: Mapping[str, Any], owner: SaveOwner, loaded: C
         if found.error and not found.is_damaged:
             raise found.error
         if not (found.save or found.error):
-            raise CunningError("this file is no agent's save, and is never overwritten; choose another name", place)
+            raise CunningError(f"this file is no agent's save, {_NOT_OVERWRITTEN}", place)
         if found.save is None:
             _back_up(path, "damaged")
         elif (fit := owner.fit(saved := found.save.owner())) < SaveFit.EXACT:
@@ -75,9 +76,7 @@ def write_save(path: Path, state: Mapping[str, Any], owner: SaveOwner, loaded: C
             is_doubtful = fit == SaveFit.OTHER_NAME and (owner.is_beside(saved) or not saved.rules)
             is_doubtful |= fit == SaveFit.SAME_NAME and not owner.has_most_rules_of(saved)
             if fit == SaveFit.NONE or (is_doubtful and fold(saved.name) not in loaded):
-                raise CunningError(
-                    f"{wrong_owner_message(saved, owner)}, and is never overwritten; choose another name", place
-                )
+                raise CunningError(f"{wrong_owner_message(saved, owner)}, {_NOT_OVERWRITTEN}", place)
             _back_up(path, "earlier")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_file(path, json.dumps(state, indent=1).encode() + b"\n")
@@ -109,16 +108,14 @@ class SaveSet:
         free = itertools.chain(damaged, (name for name in names if not name.exists()))
         return [file.path if file else next(free) for file in self._assigned(owners, SaveFit.EXACT, ())]
 
-    def _assigned(
-        self, owners: Sequence[SaveOwner], min_fit: SaveFit, others: Collection[str]
-    ) -> list[SaveFile | None]:
+    def _assigned(self, owners: Sequence[SaveOwner], worst: SaveFit, others: Collection[str]) -> list[SaveFile | None]:
         in_use = {fold(name) for name in (*others, *(owner.name for owner in owners))}
         saved = {at: file.save.owner() for at, file in enumerate(self._files) if file.save}
         pairs = [
             (-fit, -len(owner.rules & other.rules) if fit < SaveFit.EXACT else 0, index, at)
             for index, owner in enumerate(owners)
             for at, other in saved.items()
-            if (fit := owner.fit(other)) >= min_fit and (fit > SaveFit.OTHER_NAME or fold(other.name) not in in_use)
+            if (fit := owner.fit(other)) >= worst and (fit > SaveFit.OTHER_NAME or fold(other.name) not in in_use)
         ]
         chosen: dict[int, int] = {}
         for *_, index, at in sorted(pairs):

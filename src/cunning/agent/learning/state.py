@@ -100,14 +100,11 @@ class LearnedState:
         self._earlier_tables = [entry.table() for entry in save.earlier_tables]
         self.loaded.add(fold(save.brain))
         self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
-        self._learned = {
-            fold(saved.rule): _LearnedRule(saved.rule, saved.weight, saved.updates) for saved in save.rules
-        }
+        self._learned = {fold(each.rule): _LearnedRule(each.rule, each.weight, each.updates) for each in save.rules}
         self._apply()
         if self._learned and self._learned.keys().isdisjoint(map(fold, rule_names(self.compiled_brain.rules))):
-            log.warning(
-                "%s has none of the rules that were saved for %s", self.compiled_brain.model.path, shorten(save.brain)
-            )
+            path = self.compiled_brain.model.path
+            log.warning("%s has none of the rules that were saved for %s", path, shorten(save.brain))
 
     def _apply(self) -> None:
         """A rule that has learned nothing has its file's weight."""
@@ -154,9 +151,8 @@ class LearnedState:
 def read_goals(learn: Any, win_rate: Any) -> tuple[str | None, float | None]:
     method = OUTCOMES if learn is True else fold(name_of(learn)) if learn else None
     if method not in (None, OUTCOMES, REWARDS):
-        raise CunningError(
-            f"there is no way to learn from {shorten(repr(learn))}{suggestion(str(learn), [OUTCOMES, REWARDS])}"
-        )
+        hint = suggestion(str(learn), [OUTCOMES, REWARDS])
+        raise CunningError(f"there is no way to learn from {shorten(repr(learn))}{hint}")
     if win_rate is not None and not (is_finite(win_rate) and 0 < win_rate < 1):
         raise CunningError(f"'win_rate' must lie between 0 and 1, as 0.3 does, not {shorten(repr(win_rate))}")
     return method, None if win_rate is None else float(win_rate)

@@ -33,9 +33,7 @@ def combat_log(recording: Recording, character: int, last: int) -> Iterator[LogE
     """The entries up to the frame `last`, newest first."""
     for end in range(last, -1, -_CHUNK):
         first = max(end - _CHUNK + 1, 0)
-        entries = [
-            entry for read in (_actions, _health_changes, _effects) for entry in read(recording, character, first, end)
-        ]
+        entries = [entry for read in (_actions, _health, _effects) for entry in read(recording, character, first, end)]
         yield from sorted(entries, key=lambda entry: entry.frame)[::-1]
 
 
@@ -59,7 +57,7 @@ def _actions(recording: Recording, character: int, first: int, last: int) -> Ite
         yield LogEntry(frame, "act", recording.header.words[began] + on_target)
 
 
-def _health_changes(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
+def _health(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
     """Where the world does not say who dealt damage, the change in health is logged alone."""
     taken: dict[int, float] = {}
     for frame, attacker, target, amount in recording.hits.within(first, last).tolist():
@@ -88,10 +86,8 @@ def _effects(recording: Recording, character: int, first: int, last: int) -> Ite
     for frame, name in effects[np.flatnonzero(effects["character"] == character)][["frame", "name"]].tolist():
         active[frame].add(name)
     for frame in range(first, last + 1):
-        for names, verb in (
-            (active[frame - 1] - active[frame], "ends"),
-            (active[frame] - active[frame - 1], "takes hold"),
-        ):
+        before, after = active[frame - 1], active[frame]
+        for names, verb in ((before - after, "ends"), (after - before, "takes hold")):
             yield from (LogEntry(frame, "effect", f"{recording.header.words[name]} {verb}") for name in sorted(names))
 
 

@@ -104,10 +104,8 @@ class _Clock:
 
 class _Writer:
     def __init__(self, characters: Sequence[Character], decisions: Sequence[DecisionEvent]) -> None:
-        names = [character.name for character in characters]
-        header = Header(
-            world=None, teams=("", ""), scenery=_scenery(decisions), characters=list(characters), entities=names
-        )
+        names, scenery = [character.name for character in characters], _scenery(decisions)
+        header = Header(world=None, teams=("", ""), scenery=scenery, characters=list(characters), entities=names)
         self.recording, self._clock, self._in_frame = Recording(header), _Clock(), set[int]()
         self._entities = {("id", s.ids[0]): s.character for s in decisions if s.ids[0] is not None}
         self._weights: dict[bytes, int] = {}
@@ -128,12 +126,10 @@ class _Writer:
         }
 
     def add_reward(self, event: RewardEvent) -> None:
-        recording = self.recording
+        recording, frame = self.recording, max(self.recording.last_frame, 0)
         pairs = [number for name, amount in event.measures.items() for number in (recording.word(name), amount)]
         span = {"start": recording.numbers.append(pairs), "length": len(pairs)}
-        recording.payments.add(
-            max(recording.last_frame, 0), character=event.character, rule=NONE, reward=math.nan, **span
-        )
+        recording.payments.add(frame, character=event.character, rule=NONE, reward=math.nan, **span)
 
     def add_decision(self, event: DecisionEvent) -> None:
         recording, (weights, before, now, held), (rule, row, step) = self.recording, event.moment, event.choice
@@ -163,11 +159,9 @@ class _Writer:
         self._add_pose(frame, event, None if rule == NONE else event.compiled_brain.actions[step][0], target)
         for entity, point in zip(entities, event.positions, strict=True):
             if point and entity >= len(recording.header.characters):
-                kind, name = recording.word("object"), recording.word(recording.name_of(entity))
+                words = {"kind": recording.word("object"), "name": recording.word(recording.name_of(entity))}
                 x, y = point
-                recording.props.add(
-                    frame, kind=kind, name=name, x=x, y=y, level=1, entity=entity, owner=event.character
-                )
+                recording.props.add(frame, x=x, y=y, level=1, entity=entity, owner=event.character, **words)
 
     def _add_pose(self, frame: int, event: DecisionEvent, action: str | None, target: int) -> None:
         recording, (x, y) = self.recording, event.positions[0] or (0.0, 0.0)

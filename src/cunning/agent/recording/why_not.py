@@ -38,6 +38,9 @@ class WhyNotAnswer:
     routes: list[Route]
 
 
+_Ending = tuple[StopReason, str, float]  # a route's `stop`, `why` and `closeness`
+
+
 def actions_of(decision: RecordedDecision) -> list[str]:
     """The names of all actions that can be asked about."""
     names = [*decision.snapshot.offered, *(action.name.text for action in decision.model.actions())]
@@ -49,17 +52,14 @@ def why_not(decision: RecordedDecision, name: str, target: int | None = None) ->
     routes = sorted(_routes(decision, fold(name), target), key=lambda route: (route.stop, -route.closeness))
     if not routes:
         return WhyNotAnswer(_why_no_route(decision, name, target), [])
-    if routes[0].stop == StopReason.CHOSEN:
-        return WhyNotAnswer(
-            f"It did choose {decision.action} on {routes[0].target}, by {decision.where(routes[0].rule)}.", routes
-        )
+    nearest, where = routes[0], decision.where(routes[0].rule)
+    if nearest.stop == StopReason.CHOSEN:
+        return WhyNotAnswer(f"It did choose {decision.action} on {nearest.target}, by {where}.", routes)
     layout, frame = decision.trace.layout, decision.trace.scene.frame
     codes = [frame.barred[0, action] for action in layout.actions_by_name[fold(name)]]
     if all(codes):
         return WhyNotAnswer(f"{name} cannot be used now: {decision.snapshot.reasons[codes[0]]}.", routes)
-    return WhyNotAnswer(
-        f"The nearest was {decision.where(routes[0].rule)}, on {routes[0].target}. {routes[0].why}", routes
-    )
+    return WhyNotAnswer(f"The nearest was {where}, on {nearest.target}. {nearest.why}", routes)
 
 
 def _weakest_clause(decision: RecordedDecision, rule_index: int, row: int) -> str:
@@ -85,9 +85,8 @@ def _routes(decision: RecordedDecision, key: str, target: int | None) -> Iterato
     candidates = {(c.index, c.row): c for outcome in decision.rule_outcomes for c in outcome.candidates}
     options = {(option.rule, option.row): option for option in decision.options}
     for index, rule in enumerate(decision.model.rules):
-        if not any(
-            action.name.key == key for step in decision.steps_of(index) for action in _step_actions(decision, step)
-        ):
+        actions = (action for step in decision.steps_of(index) for action in _step_actions(decision, step))
+        if not any(action.name.key == key for action in actions):
             continue
         rows = list(decision.targets_of(rule))
         if not rows and target is None:
@@ -109,17 +108,14 @@ def _routes(decision: RecordedDecision, key: str, target: int | None) -> Iterato
 
 def _by_rule(
     decision: RecordedDecision, index: int, row: int, candidate: CandidateTrace | None, obstacle: str | None
-) -> tuple[StopReason, str, float]:
+) -> _Ending:
     if candidate is None:
         truths = [clause.truth for clause in decision.trace.clauses(index, row)[1]]
         why = f"It does not match: {_weakest_clause(decision, index, row)}."
         return StopReason.NO_MATCH, why, sum(truths) - len(truths)
     if candidate.verdict == "blocked":
-        return (
-            StopReason.BLOCKED,
-            f"It scored {candidate.score:.2f}, enough to win, but {obstacle}.",
-            candidate.priority,
-        )
+        why = f"It scored {candidate.score:.2f}, enough to win, but {obstacle}."
+        return StopReason.BLOCKED, why, candidate.priority
     chosen = decision.trace.candidate(decision.trace.tried)
     winner = f"{decision.where(decision.model.rules[chosen.index])} ({decision.action} on {decision.names[chosen.row]})"
     if decision.model.rules[index].fallback:
@@ -131,16 +127,12 @@ def _by_rule(
     else:
         cause = "by chance, as the agent explores" if decision.trace.by_chance else "by commitment and variety"
         why = f"It scored {candidate.score:.2f}, but {winner} went ahead of it {cause}."
-    return (
-        StopReason.OUTRANKED,
-        why + (f" Had it won, {obstacle}." if obstacle else ""),
-        candidate.priority - bool(obstacle),
-    )
+    if obstacle:
+        return StopReason.OUTRANKED, f"{why} Had it won, {obstacle}.", candidate.priority - 1
+    return StopReason.OUTRANKED, why, candidate.priority
 
 
-def _by_table(
-    decision: RecordedDecision, option: QOption | None, obstacle: str | None
-) -> tuple[StopReason, str, float]:
+def _by_table(decision: RecordedDecision, option: QOption | None, obstacle: str | None) -> _Ending:
     if option is None:
         return StopReason.OUTRANKED, "One of the brain's own rules acted, and those come before its table.", 0.0
     if obstacle:
@@ -181,11 +173,7 @@ def _obstacle(decision: RecordedDecision, rule: int, row: int, key: str) -> str 
             return None
         if own.name.key == key:
             return f"{own} is replaced with {result}"
-        wanted = (
-            s
-            for s in (*_swaps(decision, step), *decision.steps_of(rule))
-            if _step_actions(decision, s)[0].name.key == key
-        )
-        reasons = list(map(blocked, wanted))
+        steps = (*_swaps(decision, step), *decision.steps_of(rule))
+        reasons = [blocked(each) for each in steps if trace.compiled.steps[each].action.name.key == key]
         return first_blocked or (reasons[0] if reasons and all(reasons) else f"{result} comes first in the behavior")
     return first_blocked

@@ -47,9 +47,8 @@ class ProtocolSession:
 
     def __init__(self) -> None:
         self.agents: dict[str, Agent] = {}
-        self._calls = {
-            name.removeprefix("call_"): getattr(self, name) for name in dir(self) if name.startswith("call_")
-        }
+        names = (name for name in dir(self) if name.startswith("call_"))
+        self._calls = {name.removeprefix("call_"): getattr(self, name) for name in names}
 
     def answer(self, line: bytes | None) -> Reply:
         """A call that fails gets an error in its place, and the others go on."""
@@ -93,18 +92,13 @@ class ProtocolSession:
 
     def call_status(self, agent: Any) -> Reply:
         found = self.agent_named(agent)
-        difficulty, error = found.difficulty, found.brain.error
-        return {
-            "weights": found.weights,
-            "difficulty": difficulty and asdict(difficulty),
-            "bad_edit": error and str(error),
-        }
+        difficulty, error = found.difficulty and asdict(found.difficulty), found.brain.error
+        return {"weights": found.weights, "difficulty": difficulty, "bad_edit": error and str(error)}
 
     def agent_named(self, name: Any) -> Agent:
         if (key := as_name(name, "agent")) not in self.agents:
-            raise CunningError(
-                f"there is no agent '{shorten(key)}'{suggestion(key, self.agents) or '; create it first'}"
-            )
+            hint = suggestion(key, self.agents) or "; create it first"
+            raise CunningError(f"there is no agent '{shorten(key)}'{hint}")
         return self.agents[key]
 
     def _result_of(self, call: Any) -> Reply:
@@ -155,10 +149,8 @@ def _parse_request(line: bytes | None) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise CunningError(f"the line is not UTF-8 text, at byte {error.start + 1}") from None
     except json.JSONDecodeError as error:
-        cause = error.msg.lower().removesuffix(" at")
-        raise CunningError(
-            f"the line is not valid JSON: {cause} at column {error.pos + 1}; send each request as one line"
-        ) from None
+        cause = f"{error.msg.lower().removesuffix(' at')} at column {error.pos + 1}"
+        raise CunningError(f"the line is not valid JSON: {cause}; send each request as one line") from None
     except (ValueError, RecursionError):
         raise CunningError("the line nests too deeply, or has a number with too many digits") from None
     if not isinstance(request, dict):

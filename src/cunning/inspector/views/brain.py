@@ -144,9 +144,8 @@ class BrainView(View):
         self.redraw()
 
     def _file_of(self, draft: Draft) -> BrainFile:
-        return next(
-            (file for file in self._team_editor.files() if file.key == draft.key), BrainFile.from_key(draft.key)
-        )
+        in_teams = (file for file in self._team_editor.files() if file.key == draft.key)
+        return next(in_teams, BrainFile.from_key(draft.key))
 
     def _choose_file(self, in_teams: list[BrainFile], others: list[BrainFile]) -> int | None:
         """Open the brain of the selected character, or the file that was asked for. Returns the line to show."""
@@ -215,9 +214,8 @@ class BrainView(View):
             else h("li", str(p))
             for p in errors[:_MAX_LISTED]
         ]
-        return listed and h(
-            "ul.problems", listed, len(errors) > len(listed) and h("li", f"and {len(errors) - len(listed)} more")
-        )
+        rest = len(errors) - len(listed)
+        return listed and h("ul.problems", listed, rest and h("li", f"and {rest} more"))
 
 
 def _label(file: BrainFile, is_in_teams: bool, opened: _OpenFile | None) -> str:

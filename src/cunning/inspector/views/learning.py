@@ -131,10 +131,8 @@ def _judgement(before: Standing, after: Standing | None) -> Node:
 
 def _objective(summary: RunSummary) -> Node:
     if summary.learns_from_rewards:
-        return [
-            " · it learns from its brains' rewards",
-            summary.fitness and f", and is only judged by {summary.fitness}",
-        ]
+        judged = summary.fitness and f", and is only judged by {summary.fitness}"
+        return [" · it learns from its brains' rewards", judged]
     return summary.fitness and f" · for {summary.fitness}"
 
 
@@ -171,9 +169,7 @@ def _rules(rules: list[RuleSummary]) -> Node:
 
 def _policies(summary: RunSummary) -> Node:
     for policy in summary.policies:
-        rows = (
-            [*found.state, h("b", found.best), f"{found.value:.3g}", f"{found.share:.1%}"] for found in policy.commonest
-        )
+        rows = ([*row.state, h("b", row.best), f"{row.value:.3g}", f"{row.share:.1%}"] for row in policy.commonest)
         yield h("h3", f"What the table of {policy.file} has learned"), remark(policy.summary)
         yield h(".long", table([*(f" {part}" for part in policy.parts), "Best choice", ">Q-value", ">Met"], rows))
 

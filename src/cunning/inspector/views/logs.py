@@ -46,12 +46,10 @@ class RewardLog(_Log):
 
     def render(self) -> Node:
         session = self.session
-        entries = islice(
-            reward_log(session.recording, session.decisions, session.character, session.frame), self._shown
-        )
+        entries = reward_log(session.recording, session.decisions, session.character, session.frame)
         rows = [
             [self._time(e.frame), e.purpose, e.measures or "nothing", "–" if e.reward is None else f"{e.reward:.3g}"]
-            for e in entries
+            for e in islice(entries, self._shown)
         ]
         if_empty = "It has earned nothing yet. A behavior is paid when it ends."
         return self._listed(["Time", "For", "Measured", ">Reward"], rows, if_empty)

@@ -89,9 +89,8 @@ def _choices(decision: RecordedDecision) -> Node:
     rows = []
     for option in sorted(decision.options, key=lambda option: (not option.usable, -option.value))[:_PAGE]:
         is_taken = (option.rule, option.row) == (decision.rule, decision.row)
-        name = f"{decision.model.rules[option.rule].conclusion} on {decision.names[option.row]}".removesuffix(
-            " on itself"
-        )
+        conclusion, target = decision.model.rules[option.rule].conclusion, decision.names[option.row]
+        name = f"{conclusion} on {target}".removesuffix(" on itself")
         refusals = [] if option.usable else decision.trace.refusals_of(option.rule, option.row)
         chance = bar(option.probability, text=f"{option.probability:.1%}") if option.usable else "blocked"
         text = [h("b.chosen", f"✓ {name}") if is_taken else name, refusals and _refusals(refusals[:3], len(refusals))]

@@ -47,9 +47,6 @@ class WhyNotView(DecisionView):
     def _route(self, decision: RecordedDecision, route: Route) -> Node:
         rule, verdict = route.rule, h("span.verdict", route.stop.name.lower().replace("_", " "))
         edit = button("Edit", "edit", rule.source.name, rule.place.line, css="quiet")
-        place = h(
-            ".spread",
-            h("span", verdict, h("small", f"{decision.where(rule)} · on {route.target}")),
-            self.session.team_editor and edit,
-        )
+        source = h("small", f"{decision.where(rule)} · on {route.target}")
+        place = h(".spread", h("span", verdict, source), self.session.team_editor and edit)
         return h(f".rule.route.{_CSS.get(route.stop, 'outranked')}", place, rule_text(rule), h("p", route.why))
