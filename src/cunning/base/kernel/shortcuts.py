@@ -1,10 +1,15 @@
-"""Where we reach into Numba, to compile sooner. They are why pyproject.toml allows only one release of it."""
+"""Where we reach into Numba, mostly to compile sooner. They are why pyproject.toml fixes its release."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numba
 from numba.core.compiler import Compiler
+from numba.extending import overload
+
+if numba.version_info.short == (0, 62):  # the last for Intel Macs lacks `exp2`, which LLVM makes of this power
+    overload(math.exp2)(lambda exponent: lambda exponent: 2.0**exponent)
 
 
 class PartCompiler(Compiler):  # type: ignore[misc]
