@@ -1,12 +1,16 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
+WINDOWS := .venv/windows
 
 # The program, and its package if that has another name.
 install_as_root = PATH="$$PATH:/usr/games" command -v $(1) >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $(or $(2),$(1)); } \
 	|| { echo "A program is missing: sudo apt-get install $(or $(2),$(1))" >&2; exit 1; }
 
-.PHONY: demo test test-lowest programs kernels lint bench fuzz
+# Python in Wine does not start if its output goes to a file, so it gets a pipe.
+in_wine = bash -o pipefail -c 'wine "$$@" 2>&1 | cat' wine
+
+.PHONY: demo test test-lowest test-windows programs kernels lint bench fuzz
 
 demo: .venv/for-use
 	$(BIN)/cunning train arena/unweighted --against arena/expert --seed 1
@@ -23,6 +27,13 @@ test-lowest: .venv/for-development programs
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[cluster,inspector,pettingzoo]'
 	$(BIN)/uv pip install --quiet --python .venv/lowest build gdtoolkit hatchling hypothesis playwright pytest pytest-timeout pytest-xdist
 	.venv/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# Under a Windows Python, in Wine. NumPy aborts on Wine's own C runtime, so it gets the one that comes with Python.
+test-windows: export WINEPREFIX = $(abspath $(WINDOWS))/wine
+test-windows: export WINEDLLOVERRIDES = ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=
+test-windows: export WINEDEBUG = -all
+test-windows: $(WINDOWS)/installed
+	$(in_wine) $(WINDOWS)/env/Scripts/python.exe -m pytest tests/windows --timeout 1200 $(ARGS); status=$$?; wineserver --kill; exit $$status
 
 programs:
 	-@$(call install_as_root,godot3-server)
@@ -65,6 +76,26 @@ fuzz: .venv/for-development
 .venv/peers/installed: | $(BIN)/pip
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check pyfuzzylite==8.0.6 scikit-fuzzy==0.5.0 scipy networkx packaging
+	touch $@
+
+$(WINDOWS)/ready: tests/windows/install_python.py tests/windows/bcryptprimitives.c | $(BIN)/pip
+	@$(call install_as_root,wine,wine wine64)
+	@$(call install_as_root,x86_64-w64-mingw32-gcc,gcc-mingw-w64-x86-64-win32)
+	$(BIN)/pip install --quiet --disable-pip-version-check py-rattler==0.30.0 uv
+	$(BIN)/python tests/windows/install_python.py $(WINDOWS)/python
+	wine winecfg -v win10
+	x86_64-w64-mingw32-gcc -shared -o "$$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" tests/windows/bcryptprimitives.c
+	$(in_wine) $(WINDOWS)/python/python.exe -m venv $(WINDOWS)/env
+	touch $@
+
+# Linux fetches the wheels, so that Wine needs no network.
+$(WINDOWS)/installed: $(WINDOWS)/ready pyproject.toml constraints.txt
+	printf '%s\n' editables hatchling hypothesis pytest pytest-timeout | $(BIN)/uv pip compile --quiet - pyproject.toml --extra inspector \
+		--constraint constraints.txt --python-platform windows --python-version 3.11 > $(WINDOWS)/requirements.txt
+	$(BIN)/pip download --quiet --disable-pip-version-check --platform win_amd64 --python-version 3.11 --no-deps \
+		--requirement $(WINDOWS)/requirements.txt --dest $(WINDOWS)/wheels
+	$(in_wine) $(WINDOWS)/env/Scripts/python.exe -m pip install --quiet --no-index --find-links $(WINDOWS)/wheels --no-compile \
+		--constraint constraints.txt --editable '.[inspector]' hypothesis pytest pytest-timeout
 	touch $@
 
 $(BIN)/pip:
