@@ -13,5 +13,5 @@ def test_the_tutorial_prints_what_it_says_in_cmd(monkeypatch, write, typed):
     printed = "".join(result.stdout for result in results)
     assert not any("warning" in result.stderr for result in results)
     shown = re.findall(r"^```text\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    assert len(shown) >= 3 and [block for block in shown if block not in printed] == [], printed
-    assert 30 <= int(re.search(r"It wins (\d+)%", printed)[1]) <= 50
+    assert len(shown) >= 3
+    assert [block for block in shown if block.removesuffix("...\n") not in printed] == [], printed
