@@ -1,5 +1,6 @@
 """The C export beside C++ fuzzylite, and how long the largest brain takes to compile in each language."""
 
+import os
 import random
 import statistics
 import subprocess
@@ -103,6 +104,7 @@ def size(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ["CUNNING_WAIT"] = "1"  # measure compiled kernels only
     with tempfile.TemporaryDirectory() as scratch:
         speed(Path(scratch))
         size(Path(scratch))

@@ -198,17 +198,18 @@ def break_cache(home: Path, chance: random.Random) -> str:
 
     def require_working(processes: int) -> None:
         assert outputs(evaluate, processes, CUNNING_CACHE=str(cache)) == right * processes
-        (log,) = outputs(evaluate, CUNNING_CACHE=str(cache), NUMBA_DEBUG_CACHE="1")
-        assert "data loaded" in log and "data saved" not in log and log.endswith(right[0]), "the cache does not work"
+        saved = {file: file.stat().st_mtime_ns for file in cache.rglob("*.kernel")}
+        assert outputs(evaluate, CUNNING_CACHE=str(cache)) == right
+        assert saved and all(file.stat().st_mtime_ns == saved[file] for file in saved), "the cache does not work"
 
     def garbled(content: bytes) -> bytes:
         at = content.index(b"\x7fELF") + 64  # where the machine code begins
         return content[:at] + chance.randbytes(512) + content[at + 512 :]
 
     require_working(2)
-    damages = [("nbi", lambda whole: whole[: len(whole) // 2]), ("nbc", lambda _: b""), ("nbc", garbled)]
-    for suffix, damage in damages:
-        for file in cache.rglob(f"*.{suffix}"):
+    damages = [lambda whole: whole[: len(whole) // 2], lambda _: b"", garbled]
+    for damage in damages:
+        for file in cache.rglob("*.kernel"):
             file.write_bytes(damage(file.read_bytes()))
         require_working(1)
     return f"two processes on a cold one, and {len(damages)} kinds of damage"
@@ -256,4 +257,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    os.environ["CUNNING_WAIT"] = "1"  # measure compiled kernels only
     main()

@@ -4,6 +4,7 @@ python benchmarks/inspector.py        needs the extra `dev`, and chromium
 """
 
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -89,4 +90,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    os.environ["CUNNING_WAIT"] = "1"  # measure compiled kernels only
     main()

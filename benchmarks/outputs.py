@@ -1,6 +1,7 @@
 """Brawls a second; and numeric outputs in batch, beside C++ fuzzylite on the same engines and rows in the same run."""
 
 import itertools
+import os
 import statistics
 import subprocess
 import sys
@@ -89,4 +90,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    os.environ["CUNNING_WAIT"] = "1"  # measure compiled kernels only
     main()

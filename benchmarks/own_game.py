@@ -6,6 +6,7 @@ python benchmarks/own_game.py [training] [adapting] [difficulty]
 import importlib
 import json
 import logging
+import os
 import subprocess
 import sys
 import tempfile
@@ -114,6 +115,7 @@ def difficulty(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ["CUNNING_WAIT"] = "1"  # measure compiled kernels only
     with tempfile.TemporaryDirectory() as scratch:
         for part in (training, adapting, difficulty):
             if part.__name__ in sys.argv or len(sys.argv) == 1:

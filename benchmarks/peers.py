@@ -7,6 +7,7 @@ That Python has the first two, which need an older NumPy. With --json, the last 
 
 import itertools
 import json
+import os
 import resource
 import statistics
 import sys
@@ -151,4 +152,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    os.environ["CUNNING_WAIT"] = "1"  # measure compiled kernels only
     main()

@@ -1,6 +1,6 @@
-"""Time and memory at ten times the usual work, and how long starting and compiling take.
+"""Time and memory at ten times the usual work, and how long starting takes, with a full cache and an empty one.
 
-python benchmarks/scaling.py [growth] [start] [compile]
+python benchmarks/scaling.py [growth] [start] [cold] [compile]
 
 Each figure is of a process of its own. POSIX only.
 """
@@ -9,14 +9,19 @@ import json
 import os
 import random
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from filelock import FileLock
+
 COMMAND = [sys.executable, "-m", "cunning"]
-WOLF = str(Path(__file__).resolve().parents[1] / "examples" / "wolf.brain")
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+WOLF = str(EXAMPLES / "wolf.brain")
+PASTURE = {"self": {"health": 80}, "prey": [{"kind": "sheep", "health": 36, "distance": 2}]}
 FIRST_FIGHTS = {
     "arena": "match arena/expert arena/expert --fights 1",
     "brawl": "match brawl/coordinated brawl/controller --fights 1",
@@ -105,18 +110,91 @@ def start() -> None:
         )
 
 
+OWL = """
+state: dark
+choose: hunt, sleep
+reward: food
+output alarm 0..1
+  high rising 0 1
+IF dark THEN alarm IS high
+steer toward barn spread 10 strength 1 * alarm
+"""
+EVERYTHING = """
+import cunning
+owl = (brain := cunning.load("owl.brain", reload=True)).agent(learn=True)
+scene = {"self": {"dark": True, "x": 0, "y": 0}, "barn": [{"x": 3, "y": 4}]}
+owl.decide(scene).explain(), owl.steer(scene), owl.reward(food=1), brain.reload(), owl.decide(scene), owl.finish(1)
+"""
+COLD_STARTS = {
+    "explain": [*COMMAND, "explain", WOLF, EXAMPLES / "pasture.scene.json"],
+    "test": [*COMMAND, "test", WOLF, EXAMPLES / "wolf.cases.toml"],
+    "eval": [*COMMAND, "eval", EXAMPLES / "dimmer.fll", EXAMPLES / "daylight.csv"],
+    "serve, until it listens": [*COMMAND, "serve", WOLF, "--port", "0"],
+    "load and decide": [sys.executable, "-c", f"import cunning; cunning.load({WOLF!r}).decide({PASTURE})"],
+    "a Q-brain learns, steers and reloads": [sys.executable, "-c", EVERYTHING],
+}
+
+
+def cold() -> None:
+    """The CPU time leaves out the background compiler's."""
+    Path("owl.brain").write_text(OWL)
+    for name, arguments in COLD_STARTS.items():
+        cache = tempfile.mkdtemp(dir=".")
+        environment = os.environ | {"CUNNING_CACHE": cache, "CUNNING_WAIT": "0"}
+        started, used = time.perf_counter(), sum(os.times()[2:4])
+        with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE) as process:
+            if "serve" in arguments:
+                process.stdout.readline()
+                process.terminate()
+            process.stdout.read()
+        if process.returncode:
+            sys.exit(f"{name} failed")
+        print(f"{time.perf_counter() - started:6.2f} s  {sum(os.times()[2:4]) - used:5.2f} s of CPU  {name}")
+        (folder,) = Path(cache).iterdir()
+        while not any(folder.glob("*.kernel")):
+            time.sleep(0.5)
+        with FileLock(folder / "compiler.lock"):  # or its compiler would slow the next
+            pass
+    print(run(sys.executable, __file__, "play", CUNNING_CACHE="cache-play", CUNNING_WAIT="0")[1], end="")
+
+
+def play_until_compiled() -> None:
+    """One decision in each frame, at 60 frames a second, until the last kernel has been loaded."""
+    import cunning
+    from cunning.mind.entry import decide_at
+    from cunning.mind.explain.trace import TRACE_KERNELS
+
+    brain, started, frames, uncompiled = cunning.load(WOLF), time.perf_counter(), [], []
+    while not TRACE_KERNELS[-1].is_compiled:
+        frame_start = time.perf_counter()
+        time.sleep(1 / 60)
+        used = time.thread_time()
+        brain.decide(PASTURE)
+        frames.append(time.perf_counter() - frame_start - 1 / 60)
+        if not decide_at.is_compiled:
+            uncompiled.append(time.thread_time() - used)
+            full_speed = time.perf_counter() - started
+    print(f"{full_speed:6.0f} s  until a game decides at full speed")
+    print(f"{1000 * statistics.median(uncompiled):6.1f} ms a decision until then")
+    print(f"{1000 * max(frames):6.0f} ms, the most by which a frame was late")
+
+
 def compiling() -> None:
     jobs = {world: [*COMMAND, *line.split()] for world, line in FIRST_FIGHTS.items()}
-    for name, arguments in (jobs | {"load": [sys.executable, "-c", f"import cunning; cunning.load({WOLF!r})"]}).items():
+    jobs["load, waiting"] = [sys.executable, "-c", f"import cunning; cunning.load({WOLF!r})"]
+    for name, arguments in jobs.items():
         print(f"{run(*arguments, CUNNING_CACHE=f'cache-{name}')[0]:6.0f} s  {name}, with nothing compiled")
 
 
 if __name__ == "__main__":
-    parts = {"growth": growth, "start": start, "compile": compiling}
+    parts = {"growth": growth, "start": start, "cold": cold, "compile": compiling}
+    os.environ.setdefault("CUNNING_WAIT", "1")  # but for the cold starts, measure compiled kernels only
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         if sys.argv[1:2] == ["measure"]:
             measure(sys.argv[2], int(sys.argv[3]))
+        elif sys.argv[1:2] == ["play"]:
+            play_until_compiled()
         else:
             for part in sys.argv[1:] or parts:
                 parts[part]()

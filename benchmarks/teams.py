@@ -5,6 +5,7 @@ python benchmarks/teams.py [brawl] [tables] [arena]
 
 import itertools
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -89,6 +90,7 @@ def tables(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ["CUNNING_WAIT"] = "1"  # measure compiled kernels only
     with tempfile.TemporaryDirectory() as scratch:
         for part in (brawl, tables, arena):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
