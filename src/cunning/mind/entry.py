@@ -8,7 +8,7 @@ from cunning.mind.compiler import Compiled
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.packing import SceneShape, new_frame, unpack
 from cunning.mind.steering import force_of
-from cunning.mind.tables import NONE, SELF, Candidate, Frame, Memory, Registers, Scratch, Tables
+from cunning.mind.tables import FIRST_BRAIN, NONE, SELF, Candidate, Frame, Memory, Registers, Scratch, Tables
 from cunning.mind.think import think
 
 FAULT = -2  # in place of a rule: a needed sense is missing
@@ -45,7 +45,7 @@ def decide_at(
     scratch, own = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap), memory[0]
     unpack(shape, numbers, buffers.frame)
     own.now, own.row = now, held
-    think(buffers.tables, 0, weights, values, buffers.frame, own, scratch)
+    think(buffers.tables, FIRST_BRAIN, weights, values, buffers.frame, own, scratch)
     choice = scratch.registers.choice
     return choice.rule if scratch.registers.missing_row == NONE else FAULT, choice.row, choice.step, choice.score
 
@@ -63,7 +63,7 @@ def infer_at(
     scratch = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap)
     unpack(shape, numbers, buffers.frame)
     scratch.registers.missing_row = NONE
-    set_outputs(buffers.tables, fuzzy, 0, weights, buffers.frame, scratch, output_buffers)
+    set_outputs(buffers.tables, fuzzy, FIRST_BRAIN, weights, buffers.frame, scratch, output_buffers)
     return scratch.registers.missing_row == NONE
 
 

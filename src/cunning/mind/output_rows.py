@@ -3,7 +3,7 @@
 from cunning.base.kernel.records import Array, Grid
 from cunning.base.kernel.tiered import tiered
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
-from cunning.mind.tables import NONE, SELF, Frame, Scratch, Tables
+from cunning.mind.tables import FIRST_BRAIN, NONE, SELF, Frame, Scratch, Tables
 
 
 @tiered
@@ -26,7 +26,7 @@ def infer_rows(
             frame.members[SELF, own] = own
             for column in range(len(rows[first])):
                 frame.values[own, column] = rows[first + own][column]
-        set_outputs(tables, fuzzy, 0, weights, frame, scratch, output_buffers)
+        set_outputs(tables, fuzzy, FIRST_BRAIN, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return first + scratch.registers.missing_row
         for output in range(len(fuzzy.outputs)):

@@ -1,7 +1,9 @@
 """The records that the evaluator interprets, the scene that it reads, and its scratch space."""
 
 from enum import IntEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, cast
+
+import numpy as np
 
 from cunning.base.kernel.random import Stream
 from cunning.base.kernel.records import Array, Grid, Record
@@ -12,6 +14,7 @@ NO_LABEL = -1.0  # the objective, while there is none that a brain has a label f
 SELF = 0  # the class, and the variable's slot
 TARGET = 1  # the slot of a rule's target, unless that is self
 SLOTS = MAX_VARIABLES + 1
+FIRST_BRAIN = cast(int, np.int64(0))  # for a plain 0, Numba would compile the kernel that takes it a second time
 WATCHED_CLAUSES = 63  # as many as a word has bits for
 HOLDS, FAILS = -1, -2  # where a precondition's tests end
 

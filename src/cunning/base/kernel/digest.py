@@ -16,12 +16,13 @@ import numpy as np
 @cache
 def digest_of(kernel: Any) -> str:
     """Of its options and bytecode, and of every function and constant that it names. Comments do not count."""
-    function = kernel.py_func
+    is_part = hasattr(kernel, "part_options")
+    function, options = (kernel, kernel.part_options) if is_part else (kernel.py_func, kernel.targetoptions)
     names = list(_names_in(function.__code__))
     reached = [function.__globals__[name] for name in names if name in function.__globals__]
     reached += [function.__defaults__, *(cell.cell_contents for cell in function.__closure__ or ())]
     parts = (
-        (function.__module__, function.__qualname__, sorted(kernel.targetoptions.items())),
+        (function.__module__, function.__qualname__, sorted(options.items())),
         _describe_code(function.__code__, function.__doc__),
         [_describe(value, names) for value in reached if value is not kernel],
     )
@@ -49,7 +50,7 @@ def _describe(value: Any, names: Sequence[str]) -> object:
         return [
             _describe(member, [name for name in names if vars(value).get(name) is not member]) for member in members
         ]
-    if hasattr(value, "py_func"):
+    if hasattr(value, "py_func") or hasattr(value, "part_options"):
         return digest_of(value)
     if isinstance(value, CodeType):
         return _describe_code(value)

@@ -1,12 +1,14 @@
 """The one way in which a function becomes a kernel."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import overload, register_jitable
 
 from cunning.base.kernel.cache import KernelCache
-from cunning.base.kernel.shortcuts import PartCompiler, compile_once_for_all_constants
+from cunning.base.kernel.part_compiler import PartCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -14,12 +16,14 @@ F = TypeVar("F", bound=Callable[..., Any])
 # array at each call. There is no fastmath: NaN marks a missing sense, and one seed must give one result.
 _OPTIONS = {"nogil": True, "boundscheck": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+if numba.version_info.short == (0, 62):  # the last for Intel Macs lacks `exp2`, which LLVM makes of this power
+    overload(math.exp2)(lambda exponent: lambda exponent: 2.0**exponent)
+
 
 def jit(function: F) -> F:
     """A kernel that Python may call. Its first call waits until it is compiled, or loaded from the cache."""
     kernel = numba.njit(function, **_OPTIONS)
     if not numba.config.DISABLE_JIT:
-        compile_once_for_all_constants(kernel)
         kernel._cache = KernelCache(kernel)
     return cast(F, kernel)
 
@@ -66,23 +70,8 @@ def sweep(function: F) -> F:
 
 
 def _as_part(function: F, **options: object) -> F:
-    return function if numba.config.DISABLE_JIT else cast(F, _Part(function, **options))
-
-
-class _Part:
-    """Compiled without the wrapper that unpacks Python's arguments, which is often larger than the function."""
-
-    def __init__(self, function: Callable[..., Any], **options: object) -> None:
-        self.py_func = function
-        self._compiled = numba.njit(
-            function, no_cpython_wrapper=True, pipeline_class=PartCompiler, **(_OPTIONS | options)
-        )
-        self.targetoptions = self._compiled.targetoptions  # with `py_func`, what Numba splices by
-        self._numba_type_ = numba.types.Dispatcher(self._compiled)
-        compile_once_for_all_constants(self._compiled)
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self.py_func(*arguments)
+    cast(Any, function).part_options = options  # for the digest
+    return cast(F, register_jitable(pipeline_class=PartCompiler, **(_OPTIONS | options))(function))
 
 
 @inline

@@ -12,7 +12,7 @@ from cunning.mind.batch.input import Batch
 from cunning.mind.batch.layout import choose_in_lanes
 from cunning.mind.compiler import Compiled
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
-from cunning.mind.tables import NONE, Frame, Memory, Scratch, Tables
+from cunning.mind.tables import FIRST_BRAIN, NONE, Frame, Memory, Scratch, Tables
 from cunning.mind.think import think
 
 
@@ -38,7 +38,7 @@ def _think_each(
     """Returns the first character that needed a missing sense, or NONE."""
     for agent in range(len(picks)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
-        think(tables, 0, weights, values, frame, memory, scratch)
+        think(tables, FIRST_BRAIN, weights, values, frame, memory, scratch)
         if scratch.registers.missing_row != NONE:
             return agent
         pick, choice = picks[agent], scratch.registers.choice
@@ -61,7 +61,7 @@ def _infer_each(
     scratch.registers.missing_row = NONE
     for agent in range(len(scenes.counts)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
-        set_outputs(tables, fuzzy, 0, weights, frame, scratch, output_buffers)
+        set_outputs(tables, fuzzy, FIRST_BRAIN, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return agent
         for index in range(len(fuzzy.outputs)):

@@ -1,15 +1,9 @@
-"""Where we reach into Numba, mostly to compile sooner. They are why pyproject.toml fixes its release."""
+"""A patch to Numba's private parts, with which a world compiles a quarter sooner."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
-import numba
 from numba.core.compiler import Compiler
-from numba.extending import overload
-
-if numba.version_info.short == (0, 62):  # the last for Intel Macs lacks `exp2`, which LLVM makes of this power
-    overload(math.exp2)(lambda exponent: lambda exponent: 2.0**exponent)
 
 
 class PartCompiler(Compiler):  # type: ignore[misc]
@@ -30,9 +24,3 @@ class PartCompiler(Compiler):  # type: ignore[misc]
 
         library._optimize_final_module = keep_for_linking
         return super().compile_extra(function)
-
-
-def compile_once_for_all_constants(compiled: Any) -> None:
-    """Or Numba compiles a function again for each constant that a kernel calls it with."""
-    typed = compiled.get_call_template
-    compiled.get_call_template = lambda kinds, named: typed(tuple(map(numba.types.unliteral, kinds)), named)
