@@ -63,7 +63,7 @@ def test_rewards_and_a_win_rate_give_the_same_choices_and_the_same_state(languag
         )
 
 
-def test_outcomes_move_the_weights_as_python_would_from_the_same_shakes(language, write):
+def test_outcomes_move_the_weights_as_python_would_from_the_same_perturbations(language, write):
     """Its normal numbers are its own, so each fight's shake is read from the scores."""
     path = write("one.brain", "contribution 1\n" + "".join(f"IF n = {n} THEN hit WITH 0.5\n" for n in range(3)))
     dice, script = random.Random(1), [("aim", 0, 1, 0)]
@@ -77,7 +77,7 @@ def test_outcomes_move_the_weights_as_python_would_from_the_same_shakes(language
         *decisions, state = answers[4 * fight : 4 * fight + 4]
         perturbations.append(np.array([decision["score"] for decision in decisions]) - known.weights)
         known.compiled_brain.online_learner.learn(
-            known.weights, known.form, perturbations[-1], result, result == 1, 1.0
+            known.weights, known.recent, perturbations[-1], result, result == 1, 1.0
         )
         exported.restore(state)
         assert exported.weights == pytest.approx(python.weights, abs=1e-7)
