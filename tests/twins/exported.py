@@ -145,7 +145,7 @@ def _inputs(case, spell):
 
 
 def _has(printer, function, code):
-    return code if function in printer.functions else ""
+    return code if function in (each.name for each in printer.program.runtime) else ""
 
 
 def _in_c(cases):

@@ -15,7 +15,7 @@ _JOINS = {"maximum": "max({}, {})", "sum": "_either({}, {})", "total": "{} + {}"
 
 
 class BrainCode:
-    """Each public method gives the lines of this brain's share in one of the functions that the runtime calls."""
+    """Each public method gives this brain's lines in one of the functions that the runtime calls."""
 
     def __init__(
         self, brain: BrainModel, title: str, first_rule: int, glossary: TeamNames, functions: Functions
@@ -39,9 +39,8 @@ class BrainCode:
     def behaviors(self) -> Iterator[str]:
         for rule in {rule.conclusion.key: rule for rule in self._brain.rules}.values():
             lines = [line for step in self._brain.behavior_of(rule).steps for line in self._step(step, True)]
-            name = self._add(
-                f"behavior {rule.conclusion}", _ON_A_TARGET, "", [*lines, "return Action.NONE"], rule.conclusion
-            )
+            lines.append("return Action.NONE")
+            name = self._add(f"behavior {rule.conclusion}", _ON_A_TARGET, "", lines, rule.conclusion)
             chosen = f"behavior == Behavior.{self._glossary.behavior(rule.conclusion).upper()}"
             yield from where([chosen], [f"return {name}(agent, scene, target)"])
 
@@ -56,37 +55,36 @@ class BrainCode:
         return self._heights
 
     def fields(self) -> Iterator[str]:
-        yield from ["_set_outputs(agent, scene)"] * any(steering.output for steering in self._brain.steering)
+        if any(steering.output for steering in self._brain.steering):
+            yield "_set_outputs(agent, scene)"
         for steering in self._brain.steering:
             factors = [repr(float(steering.strength))]
             if steering.output:
                 factors.append(f"_strength(agent._choice.outputs.{self._glossary.output(steering.output.key)})")
-            is_plain = steering.condition == tree.ALWAYS
-            factors += [] if is_plain else [self._conditions.truth(steering.condition, CodeScope())]
-            figures = (
-                f"{steering.attracts}, {float(steering.radius)!r}, {float(steering.spread)!r}, {' * '.join(factors)}"
-            )
-            told = f"steer {'toward' if steering.attracts else 'away from'} {steering.group}"
-            lines = self._conditions.each(
-                steering.group.key, "target", [f"_pull(agent, scene.self, target, {figures})"]
-            )
-            comment = told + f" IF {steering.condition}" * (not is_plain)
-            yield f"{self._add(told, f'({CONTEXT}) -> None', comment, lines, steering)}(agent, scene)"
+            comment = name = f"steer {'toward' if steering.attracts else 'away from'} {steering.group}"
+            if steering.condition != tree.ALWAYS:
+                factors.append(self._conditions.truth(steering.condition, CodeScope()))
+                comment += f" IF {steering.condition}"
+            shape = f"{steering.attracts}, {float(steering.radius)!r}, {float(steering.spread)!r}"
+            call = f"_pull(agent, scene.self, target, {shape}, {' * '.join(factors)})"
+            lines = self._conditions.each(steering.group.key, "target", [call])
+            yield f"{self._add(name, f'({CONTEXT}) -> None', comment, lines, steering)}(agent, scene)"
 
     def state(self) -> Iterator[str]:
         """Each part's case is the truest of its conditions."""
         stride, terms = 1, []
         for number, part in enumerate(self._brain.q.parts if self._brain.q else ()):
             lines = ["best: float = 0.0", "state: int = 0", "truth: float = 0.0"]
+            tests = ["truth > best", "_holds(truth)"] if part.is_flag else ["truth > best"]
             for case, condition in enumerate(part.conditions, start=1):
                 lines.append(f"truth = {self._conditions.truth(condition, CodeScope())}")
-                lines += where(["truth > best", *["_holds(truth)"] * part.is_flag], ["best = truth", f"state = {case}"])
-            name = self._add(
-                f"state {number + 1}", f"({CONTEXT}) -> int", f"state: {part.text}", [*lines, "return state"]
-            )
+                lines += where(tests, ["best = truth", f"state = {case}"])
+            lines.append("return state")
+            name = self._add(f"state {number + 1}", f"({CONTEXT}) -> int", f"state: {part.text}", lines)
             terms.append(f"{stride} * {name}(agent, scene)")
             stride *= len(part.names)
-        yield from [f"return {' + '.join(terms)}"] * bool(terms)
+        if terms:
+            yield f"return {' + '.join(terms)}"
 
     def _add(self, wanted: str, signature: str, comment: str, lines: list[str], key: object = None) -> str:
         return self._functions.add((self._title, wanted, key), f"{self._title} {wanted}", signature, comment, lines)
@@ -107,29 +105,28 @@ class BrainCode:
                 lines = self._for_each_target(rule, target, [f"_option(agent, scene, {number}, {value}, {aim})"])
             else:
                 lines = self._offered(rule, scope, target, f"_offer(agent, scene, {number}, truth, {aim})")
-        weight = f" WITH {show_number(rule.weight)}" * (not rule.columns and not rule.fallback)
-        told = f"{rule.source.name}, line {rule.place.line}: {rule.text}{weight}" + f' AS "{rule.name}"' * bool(
-            rule.name
-        )
+        comment = f"{rule.source.name}, line {rule.place.line}: {rule.text}"
+        if not (rule.columns or rule.fallback):
+            comment += f" WITH {show_number(rule.weight)}"
+        if rule.name:
+            comment += f' AS "{rule.name}"'
         signature = f"({CONTEXT}) -> {'float' if rule.settings else 'None'}"
-        return self._add(f"rule {rule.name or number + 1}", signature, told, lines, number)
+        return self._add(f"rule {rule.name or number + 1}", signature, comment, lines, number)
 
     def _for_each_target(self, rule: Rule, name: str, lines: list[str]) -> list[str]:
         return lines if rule.target.is_self else self._conditions.each(rule.target.group.key, name, lines)
 
     def _offered(self, rule: Rule, scope: CodeScope, target: str, offer: str) -> list[str]:
-        """Clauses on itself alone are worked out once, and often settle it."""
+        """Clauses that read only `self` are evaluated before the loop over targets, which they often make needless."""
         parts, lines = tree.conjuncts(rule.condition), [f"needed: float = _needed(agent, {self._numbers[rule]})"]
         own = [part for part in parts if isinstance(part, tree.Clause) and not tree.free_variables(part)]
         if rule.target.is_self or not own:
-            return lines + where(
-                ["needed < 1.0"], self._for_each_target(rule, target, self._matched(rule, scope, "needed", offer))
-            )
-        rest = replace(rule, condition=tree.And(tuple(part for part in parts if part not in own)))
-        lines.append(f"own: float = {self._conditions.truth(tree.And(tuple(own)), scope)}")
-        return lines + where(
-            ["own > needed"], self._for_each_target(rule, target, self._matched(rest, scope, "needed", offer, "own"))
-        )
+            test, match = "needed < 1.0", self._matched(rule, scope, "needed", offer)
+        else:
+            lines.append(f"own: float = {self._conditions.truth(tree.And(tuple(own)), scope)}")
+            rest = replace(rule, condition=tree.And(tuple(part for part in parts if part not in own)))
+            test, match = "own > needed", self._matched(rest, scope, "needed", offer, "own")
+        return lines + where([test], self._for_each_target(rule, target, match))
 
     def _matched(self, rule: Rule, scope: CodeScope, least: str, then: str, *known: str) -> list[str]:
         """Works out `truth`, and goes on if that is above `least`. With few branches, as those cost the most."""
@@ -141,10 +138,8 @@ class BrainCode:
                 far.append(part)
             else:
                 truths.append(conditions.truth(part, scope))
-        lines = [
-            f"truth: float = {truths[0] if truths else '1.0'}",
-            *(f"truth = {join}(truth, {t})" for t in truths[1:]),
-        ]
+        first, *rest = truths or ["1.0"]
+        lines = [f"truth: float = {first}", *(f"truth = {join}(truth, {truth})" for truth in rest)]
         if far:
             best = self._over(others, tree.And(tuple(far)) if far[1:] else far[0], scope)
             lines += where([f"truth > {least}"], ["best: float = 0.0", *best, f"truth = {join}(truth, best)"])
@@ -156,49 +151,46 @@ class BrainCode:
         group, (inner, name) = variables[0].group.key, self._conditions.bind(scope, variables[0])
         things, at = f"scene.{self._glossary.group(group)}", self._glossary.name("local", name, f"{name} at")
         lines = self._over(variables[1:], condition, replace(inner, may_be_absent=inner.may_be_absent | {name}))
-        differs = " and ".join(scope.differs(name, group))
-        lines = where([f"{name} is None or ({differs})"] * bool(differs), lines)
+        if differs := scope.differs(name, group):
+            lines = where([f"{name} is None or ({' and '.join(differs)})"], lines)
         lines.insert(0, f"{name}: Thing = {things}[{at}] if len({things}) > 0 else None")
         return [f"for {at} in range(_once_at_least(len({things}))):", *indented(lines)]
 
     def _step(self, step: Step, may_be_replaced: bool) -> list[str]:
         action, glossary = step.action, self._glossary
         flags = dict.fromkeys(glossary.action(each) for each in (Action(action.name), action))
-        tests = [f"not {bars}.{flag}" for bars in ("scene.self.unusable", "target.immune") for flag in flags]
+        tests = [f"not {owner}.{flag}" for owner in ("scene.self.unusable", "target.immune") for flag in flags]
         result = f"Action.{glossary.action(action).upper()}"
         if swaps := [each.step for each in self._brain.replacements if may_be_replaced and each.applies_to(action)]:
             lines = [*(line for swap in swaps for line in self._step(swap, False)), "return action"]
             signature = _ON_A_TARGET.replace(")", ", action: Action)")
-            name = self._add(
-                "replaced", signature, "What takes the place of an action, if anything does.", lines, (*swaps,)
-            )
+            comment = "What takes the place of an action, if anything does."
+            name = self._add("replaced", signature, comment, lines, tuple(swaps))
             result = f"{name}(agent, scene, target, {result})"
-        told = f"{action}" + f" IF {step.precondition}" * (step.precondition != tree.ALWAYS)
-        return [
-            repr(told),
-            *where([*tests, self._conditions.holds(step.precondition, CodeScope())], [f"return {result}"]),
-        ]
+        comment = str(action) if step.precondition == tree.ALWAYS else f"{action} IF {step.precondition}"
+        tests.append(self._conditions.holds(step.precondition, CodeScope()))
+        return [repr(comment), *where(tests, [f"return {result}"])]
 
     def _setters(self, key: str, output: Output) -> Iterator[tuple[str, list[str]]]:
         """Each term that rules set, with the calls that give their degrees."""
         for term in output.terms:
-            rules = [
-                rule for rule in self._brain.output_rules for n, t in rule.settings if (n.key, t.key) == (key, term)
-            ]
-            yield from [(term, [f"{self._rule(rule)}(agent, scene)" for rule in rules])] * bool(rules)
+            rules = self._brain.output_rules
+            if setters := [rule for rule in rules for n, t in rule.settings if (n.key, t.key) == (key, term)]:
+                yield term, [f"{self._rule(rule)}(agent, scene)" for rule in setters]
 
     def _average(self, key: str, output: Output) -> Iterator[str]:
         setters = list(self._setters(key, output))
-        yield from ["total: float = 0.0", "moment: float = 0.0", *["degree: float = 0.0"] * bool(setters)]
+        yield from ["total: float = 0.0", "moment: float = 0.0"]
+        if setters:
+            yield "degree: float = 0.0"
         for name, (first, *degrees) in setters:
             term = output.terms[name]
-            readings = ((factor, Reading(sense, implied_self(sense))) for sense, factor in term.factors)
             yield f"degree = {first}"
             yield from (f"degree = {_JOINS[str(output.aggregation)].format('degree', each)}" for each in degrees)
             yield from ["total += degree", f"moment += degree * {float(term.parameters[0])!r}"]
-            yield from (
-                f"moment += degree * {float(f)!r} * {self._conditions.number(r, CodeScope())}" for f, r in readings
-            )
+            for sense, factor in term.factors:
+                value = self._conditions.number(Reading(sense, implied_self(sense)), CodeScope())
+                yield f"moment += degree * {float(factor)!r} * {value}"
         average = clamped("moment / total", output.low, output.high)
         yield f"return {average} if total > 0.0 else {float(output.default)!r}"
 
@@ -216,9 +208,8 @@ class BrainCode:
                 lines.append(f"best = {_JOINS[str(output.aggregation)].format('best', height)}")
                 slots += 1
         self.degrees = max(self.degrees, slots)
-        name = self._add(
-            f"height of {output.name}", "(agent: Agent, value: float) -> float", "", [*lines, "return best"], key
-        )
+        lines.append("return best")
+        name = self._add(f"height of {output.name}", "(agent: Agent, value: float) -> float", "", lines, key)
         self._heights += where([f"output == {number}"], [f"return {name}(agent, value)"])
         figures = f"{float(output.low)!r}, {float(output.high)!r}, {output.samples}, {output.by == 'maximum'}"
         yield f"return _middle(agent, {number}, {figures}, {float(output.default)!r})"

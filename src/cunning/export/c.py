@@ -96,13 +96,8 @@ class C(Printer):
     WORDS = {"None": "NULL", "True": "true", "False": "false", "inf": "HUGE_VAL", "nan": "NAN"}
     WORDS |= {"and": "&&", "or": "||", "not": "!"}
     CALLS = {name: f"{name}({{}})" for name in ("cos", "exp", "floor", "log", "pow", "sqrt")}
-    CALLS |= {
-        "abs": "fabs({})",
-        "crisp": "(double){}",
-        "float": "(double){}",
-        "int": "(int){}",
-        "widened": "(int64_t){}",
-    }
+    CALLS |= {"crisp": "(double){}", "float": "(double){}", "int": "(int){}", "widened": "(int64_t){}"}
+    CALLS |= {"abs": "fabs({})"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
@@ -114,61 +109,53 @@ class C(Printer):
 
     @property
     def file_name(self) -> str:
-        return self.program.name + "_agent" * (self.program.name in _HEADERS.split()) + self.SUFFIX
+        """It must not hide a system header."""
+        return f"{self.program.name}_agent.h" if self.program.name in _HEADERS.split() else super().file_name
 
     def lines(self) -> Iterator[str]:
         program, guard = self.program, self._global("H_INCLUDED")
-        yield from (line for text in program.preface for line in self.comments(text))
-        yield from ["", f"#ifndef {guard}", f"#define {guard}", ""]
+        yield from [*self.preface(), "", f"#ifndef {guard}", f"#define {guard}", ""]
         yield from (f"#include <{header}.h>" for header in ("math", "stdbool", "stddef", "stdint", "string"))
         yield ""
         sizes = {name: own.value for name, own in program.constants.items() if not isinstance(own.value, list)}
         yield from (f"#define {self.constant(name)} {size}" for name, size in sizes.items())
-        for enum, members in program.enums.items():
-            listed = (self.noted(f"{self.member(enum, name)},", note) for name, note in members.items())
-            yield from ["", "typedef enum {", *self.indented(listed), f"}} {self._global(enum)};"]
+        for enum in program.enums:
+            yield from ["", "typedef enum {", *self.indented(self.enum_lines(enum)), f"}} {self._global(enum)};"]
         for record in program.records.values():
             name, fields = self._global(record.name), (line for each in record.fields for line in self._field(each))
-            yield from [
-                "",
-                *self.comments(record.comment),
-                f"typedef struct {name} {{",
-                *self.indented(fields),
-                f"}} {name};",
-            ]
-        yield from self._prefixed(_APART.replace("@APART", self._global("APART"))) if self._is_large else ()
+            yield from ["", *self.comments(record.comment)]
+            yield from [f"typedef struct {name} {{", *self.indented(fields), f"}} {name};"]
+        if self._is_large:
+            yield from self._prefixed(_APART.replace("@APART", self._global("APART")))
         yield from [*self._prefixed(_OWN), *self._prototypes()]
-        brain = self.variable("brain", "Brain") + ", " if program.is_team else ""
-        which = "brain" if brain else self.member("Brain", next(iter(program.enums["Brain"])))
-        yield from self._prefixed(_DOORS.format(brain=brain, which=which, size=self.constant("STATE_SIZE")))
-        for function in (function for function in program.runtime if not function.name.startswith("_")):
+        brain, size = self.variable("brain", "Brain") + ", " if program.is_team else "", self.constant("STATE_SIZE")
+        yield from self._prefixed(_DOORS.format(brain=brain, which=self.brain_argument(), size=size))
+        for function in program.public:
             yield from self._function(function)
         yield from ["", self.comment("The brain, and then the rest of what runs it.")]
-        for function in (*program.own, *(function for function in program.runtime if function.name.startswith("_"))):
+        for function in program.private:
             yield from self._function(function)
         yield from ["", "#endif"]
 
     def comment(self, text: str) -> str:
-        return (
-            "/* " + re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", one_line(text)) + " */"
-        )  # ??/ is a trigraph
+        """Splits what would open or close a comment, and the ?? of a trigraph."""
+        return "/* " + re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", one_line(text)) + " */"
 
     def string(self, text: str) -> str:
-        return (
-            '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\?' else f"\\{b:03o}" for b in text.encode()) + '"'
-        )
+        escaped = "".join(chr(b) if 32 <= b < 127 and b not in b'"\\?' else f"\\{b:03o}" for b in text.encode())
+        return f'"{escaped}"'
 
     def constant(self, name: str) -> str:
         return self._global(name)
 
     def local(self, name: str) -> str:
-        return super().local(name) + "_" * name.startswith(self._prefix)
+        return super().local(name) + ("_" if name.startswith(self._prefix) else "")
 
     def variable(self, name: str, kind: str) -> str:
         if kind in ("Thing", "Scene", "Agent"):
-            return f"{'const ' * (kind != 'Agent')}{self._global(kind)} *{name}"
+            return f"{'' if kind == 'Agent' else 'const '}{self._global(kind)} *{name}"
         spelled = _TYPES.get(kind) or self._global(kind)
-        return spelled + " " * (not spelled.endswith("*")) + name
+        return spelled + name if spelled.endswith("*") else f"{spelled} {name}"
 
     def member(self, enum: str, name: str) -> str:
         wanted = f"{self._prefix}{snake(enum.removesuffix('Label'))}_{name}".upper()
@@ -176,13 +163,14 @@ class C(Printer):
 
     def attribute(self, owner: ast.expr, name: str) -> str:
         text, field = self.expression(owner), self.spell("fields", name, name)
-        is_held = isinstance(owner, ast.Attribute) and owner.attr != "target"
-        if text.startswith("&") or is_held or self.locals.get(ast.unparse(owner)) in VALUE_RECORDS:
+        is_value = isinstance(owner, ast.Attribute) and owner.attr != "target"
+        if text.startswith("&") or is_value or self.locals.get(ast.unparse(owner)) in VALUE_RECORDS:
             return f"{text.removeprefix('&')}.{field}"
-        return f"{'&' * (name == 'self' and text == 'scene')}{text}->{field}"
+        return f"&scene->{field}" if (text, name) == ("scene", "self") else f"{text}->{field}"
 
     def item(self, array: ast.expr, index: str) -> str:
-        return "&" * ast.unparse(array).startswith("scene.") + super().item(array, index)
+        """A scene's things are passed by pointer."""
+        return ("&" if ast.unparse(array).startswith("scene.") else "") + super().item(array, index)
 
     def call(self, name: str, arguments: Sequence[ast.expr]) -> str:
         return f"{self._global(name)}({', '.join(map(self.expression, arguments))})"
@@ -211,9 +199,8 @@ class C(Printer):
             yield f"{self._global('Thing')} self;"
         else:
             size = f"[{self.constant(field.size)}]" if field.size else ""
-            yield self.noted(
-                f"{'struct ' * (field.kind == 'Agent')}{self.variable(name, field.kind)}{size};", field.comment
-            )
+            tag = "struct " if field.kind == "Agent" else ""  # its typedef has not ended yet
+            yield self.noted(f"{tag}{self.variable(name, field.kind)}{size};", field.comment)
 
     def _heading(self, function: ast.FunctionDef) -> str:
         name = self.variable(self._global(function.name), kind_of(function.returns))
@@ -225,22 +212,15 @@ class C(Printer):
         program = self.program
         for name, table in program.constants.items():
             if isinstance(table.value, list):
-                spelled = f"{self.constant(name)}[]"
-                heading = (
-                    f"const char *const {spelled}"
-                    if table.kind == "str"
-                    else f"const {self.variable(spelled, table.kind)}"
-                )
-                yield from ["", f"static {heading} = {{", *self.listed(table.value), "};"]
+                array = f"{self.constant(name)}[]"
+                declared = f"char *const {array}" if table.kind == "str" else self.variable(array, table.kind)
+                yield from ["", f"static const {declared} = {{", *self.listed(table.value), "};"]
         called = {name for function in program.runtime for name in names_in(function)}
         yield ""
         yield from (f"{self._heading(f)};" for f in (*program.runtime, *(f for f in program.own if f.name in called)))
 
     def _function(self, function: ast.FunctionDef) -> list[str]:
         used = {name for statement in function.body for name in names_in(statement)}
-        idle = [f"(void){self.local(each.arg)};" for each in function.args.args if each.arg not in used]
-        return [
-            "",
-            *self.comments(ast.get_docstring(function)),
-            *self.block(self._heading(function), idle + self.body(function)),
-        ]
+        unused = [f"(void){self.local(each.arg)};" for each in function.args.args if each.arg not in used]
+        code = self.block(self._heading(function), unused + self.body(function))
+        return ["", *self.comments(ast.get_docstring(function)), *code]

@@ -66,12 +66,24 @@ def _joined(function: str, truths: list[str]) -> str:
     return f"{function}({_joined(function, truths[:half])}, {_joined(function, truths[half:])})"
 
 
+def _trapezoid(a: float, b: float, c: float, d: float) -> str:
+    """A side that is vertical becomes a comparison, and one at infinity is left out."""
+    if -math.inf < a < b <= c < d < math.inf:
+        return f"_trapezoid(value, {a}, {b}, {c}, {d})"
+    sides = []
+    if b > -math.inf:
+        sides.append(f"_rising(value, {a}, {b})" if -math.inf < a < b else f"crisp(value >= {b})")
+    if c < math.inf:
+        sides.append(f"_falling(value, {c}, {d})" if c < d < math.inf else f"crisp(value <= {c})")
+    return _joined("min", sides or ["1.0"])
+
+
 class Conditions:
     def __init__(self, brain: BrainModel, glossary: TeamNames, functions: Functions) -> None:
         self._brain, self._glossary, self._functions = brain, glossary, functions
 
     def bind(self, scope: CodeScope, variable: Variable) -> tuple[CodeScope, str]:
-        shadows = sum(name == scope.names.get(variable) for name, _ in scope.bound) and len(scope.bound)
+        shadows = len(scope.bound) if variable in scope.names else 0  # an inner variable needs a name of its own
         name = self._glossary.name("local", (variable, shadows), str(variable))
         bound = (*scope.bound, (name, variable.group.key))
         return replace(scope, names={**scope.names, variable: name}, bound=bound), name
@@ -79,13 +91,9 @@ class Conditions:
     def each(self, group: str, name: str, lines: list[str]) -> list[str]:
         """For each object of a class, which is at `index`."""
         things = f"scene.{self._glossary.group(group)}"
-        is_used = any(re.search(rf"(?<![.\w]){name}\b", line) for line in lines)
-        if group == "self":
-            return [f"{name}: Thing = scene.self"] * is_used + lines
-        return [
-            f"for index in range(len({things})):",
-            *indented([f"{name}: Thing = {things}[index]"] * is_used + lines),
-        ]
+        if any(re.search(rf"(?<![.\w]){name}\b", line) for line in lines):
+            lines = [f"{name}: Thing = scene.self" if group == "self" else f"{name}: Thing = {things}[index]", *lines]
+        return lines if group == "self" else [f"for index in range(len({things})):", *indented(lines)]
 
     def truth(self, part: Expression, scope: CodeScope) -> str:
         if (crisp := self.crisp(part, scope)) is not None:
@@ -120,7 +128,8 @@ class Conditions:
         if isinstance(part, tree.And | tree.Or):
             word = " and " if isinstance(part, tree.And) != negated else " or "
             return f"({word.join(self.holds(operand, scope, negated) for operand in part.operands)})"
-        return f"_holds({'1.0 - ' * negated}{self.truth(part, scope)})"
+        truth = self.truth(part, scope)
+        return f"_holds(1.0 - {truth})" if negated else f"_holds({truth})"
 
     def crisp(self, part: Expression, scope: CodeScope) -> str | None:
         """As true or false; None if it has degrees."""
@@ -149,7 +158,7 @@ class Conditions:
     def term(self, sense: Sense, term: Term) -> str:
         """The name of its membership function."""
         figures, held = list(map(float, term.parameters)), clamped("value", sense.low, sense.high)
-        lines = [f"value = {held}"] * (held != "value")
+        lines = [] if held == "value" else [f"value = {held}"]
         if term.curve == "points":
             points = list(zip(figures[::2], figures[1::2], strict=True))
             lines += where([f"value < {points[0][0]!r}"], [f"return {points[0][1]!r}"])
@@ -159,11 +168,7 @@ class Conditions:
         elif term.curve:
             lines.append(f"return _{term.curve}(value, {str(figures)[1:-1]})")
         else:
-            a, b, c, d = map(float, term.corners)
-            sides = [f"_rising(value, {a}, {b})" if -math.inf < a < b else f"crisp(value >= {b})"] * (b > -math.inf)
-            sides += [f"_falling(value, {c}, {d})" if c < d < math.inf else f"crisp(value <= {c})"] * (c < math.inf)
-            sides = [f"_trapezoid(value, {a}, {b}, {c}, {d})"] if -math.inf < a < b <= c < d < math.inf else sides
-            lines.append(f"return {_joined('min', sides or ['1.0'])}")
+            lines.append(f"return {_trapezoid(*map(float, term.corners))}")
         key, told = (sense.name, sense.low, sense.high, term), f"{sense.name} IS {term.name}"
         return self._functions.add(key, f"{sense.name} is {term.name}", "(value: float) -> float", told, lines)
 
@@ -201,14 +206,12 @@ class Conditions:
         steps = {"total": ("0.0", "total + value"), "lowest": ("1e308", "min(lowest, value)")}
         steps["highest"] = ("-1e308", "max(highest, value)")
         count = "1.0" if group.key == "self" else f"float(len(scene.{self._glossary.group(group.key)}))"
-        result = {"min": "lowest", "max": "highest"}.get(
-            str(reading.aggregate), f"_clamp(total / {count}, lowest, highest)"
-        )
+        mean = f"_clamp(total / {count}, lowest, highest)"
+        result = {"min": "lowest", "max": "highest"}.get(str(reading.aggregate), mean)
         steps = {name: step for name, step in steps.items() if name in result}
         lines = [f"{name}: float = {first}" for name, (first, _) in steps.items()]
-        lines += self.each(
-            group.key, "other", [f"value: float = {value}", *(f"{n} = {s}" for n, (_, s) in steps.items())]
-        )
+        updates = [f"{name} = {update}" for name, (_, update) in steps.items()]
+        lines += self.each(group.key, "other", [f"value: float = {value}", *updates])
         key, wanted = (reading, sense.low, sense.high), f"{reading.aggregate} {sense.name} of {group}"
         name = self._functions.add(key, wanted, "(scene: Scene) -> float", str(reading), [*lines, f"return {result}"])
         return f"{name}(scene)"

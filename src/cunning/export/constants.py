@@ -18,7 +18,9 @@ MAX_VALUES = 1_000_000  # of Q-tables; their source is then some 20 MB
 def measures_of(brains: Sequence[BrainModel]) -> dict[str, str]:
     learners = [brain for brain in brains if not brain.q]
     measures = {key: name.text for brain in learners for key, name in brain.measures.items()}
-    return measures | ({PLAIN_MEASURE: PLAIN_MEASURE} if not (measures and all(b.rewards for b in learners)) else {})
+    if not measures or not all(brain.rewards for brain in learners):
+        measures[PLAIN_MEASURE] = PLAIN_MEASURE
+    return measures
 
 
 def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Constant]:
@@ -37,7 +39,7 @@ def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Consta
     lessons = {(0.0,) * (len(measures) + 1): 0}  # the first is that of a rule with no reward
     own = (_lesson(brain, rule, measures) for brain in brains for rule in brain.all_rules)
     by_rule = [lessons.setdefault((*factors, 1.0), len(lessons)) if factors else 0 for factors in own]
-    traits: dict[object, int] = {}
+    traits: dict[object, int] = {}  # behaviors and clauses; rules that share one are perturbed alike
     held = [[traits.setdefault(t, len(traits)) for t in (r.conclusion.key, *conjuncts(r.condition))] for r in rules]
     return {name: Constant("int", size) for name, size in sizes.items()} | {
         "FIRST_RULES": _table("int", accumulate((len(brain.all_rules) for brain in brains), initial=0)),
@@ -72,8 +74,9 @@ def _lesson(brain: BrainModel, rule: Rule, measures: list[str]) -> list[float]:
     """The constant of its reward, and each measure's factor."""
     if not brain.rewards:
         return [0.0, *(float(measure == PLAIN_MEASURE) for measure in measures)]
-    for reward in (reward for reward in brain.rewards if rule.conclusion.name in reward.behaviors):
-        return [reward.constant, *(sum(f for name, f in reward.factors if name.key == key) for key in measures)]
+    for reward in brain.rewards:
+        if rule.conclusion.name in reward.behaviors:
+            return [reward.constant, *(sum(f for name, f in reward.factors if name.key == key) for key in measures)]
     return []
 
 
@@ -84,9 +87,8 @@ def _q_tables(brains: Sequence[BrainModel]) -> dict[str, Constant]:
         if q := brain.q:
             table = QTable(q).load(q.table)
             if not len(table.rows):
-                raise CunningError(
-                    f"{brain.table_path.name} is missing or has no rows; train this Q-brain first", q.place
-                )
+                message = f"{brain.table_path.name} is missing or has no rows; train this Q-brain first"
+                raise CunningError(message, q.place)
             if (count := (len(states) + len(table.rows)) * width) > MAX_VALUES:
                 raise CunningError(f"its {count:,} Q-values are over an export's limit of {MAX_VALUES:,}", q.place)
             for state, own in sorted(zip(table.rows[:, 0].tolist(), table.values.tolist(), strict=True)):

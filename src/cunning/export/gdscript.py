@@ -110,26 +110,21 @@ class GDScript(ClassPrinter):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self.field("self")
+        self.field("self")  # so that no sense takes the name `me`
 
     def lines(self) -> Iterator[str]:
         program = self.program
-        yield from (line for text in program.preface for line in self.comments(text))
-        for enum, members in program.enums.items():
-            listed = (
-                self.noted(self.member(enum, name).partition(".")[2] + ",", note) for name, note in members.items()
-            )
-            yield from ["", f"enum {self._enum(enum)} {{", *self.indented(listed), "}"]
+        yield from self.preface()
+        for enum in program.enums:
+            yield from ["", f"enum {self._enum(enum)} {{", *self.indented(self.enum_lines(enum)), "}"]
         *records, agent = program.records.values()
         for record in records:
             yield from ["", "", *self.comments(record.comment)]
             yield from self.block(f"class {record.name}", map(self._declared, record.fields))
         yield from ["", "", *map(self._declared, agent.fields)]
         arrays = (f"\t{self.field(f.name)} = _filled({f.size}, {_BLANKS[f.kind]})" for f in agent.fields if f.size)
-        which = "brain" if program.is_team else self.member("Brain", next(iter(program.enums["Brain"])))
-        yield from _DOORS.format(
-            brain="brain: int, " * program.is_team, which=which, arrays="\n".join(arrays)
-        ).splitlines()
+        brain = "brain: int, " if program.is_team else ""
+        yield from _DOORS.format(brain=brain, which=self.brain_argument(), arrays="\n".join(arrays)).splitlines()
         yield from [*self.methods(gap=2), *_OWN.splitlines(), ""]
         for name, constant in program.constants.items():
             if isinstance(constant.value, list):
@@ -150,7 +145,7 @@ class GDScript(ClassPrinter):
         return f"{word} {self.expression(condition)}"
 
     def loop(self, name: str, first: str, last: str) -> str:
-        return f"for {name} in range({f'{first}, ' * (first != '0')}{last})"
+        return f"for {name} in range({last})" if first == "0" else f"for {name} in range({first}, {last})"
 
     def choice(self, condition: str, then: str, otherwise: str) -> str:
         return f"{then} if {condition} else {otherwise}"
@@ -190,7 +185,7 @@ class GDScript(ClassPrinter):
         kind = "Things" if field.size else field.kind
         is_made = kind in VALUE_RECORDS or (field.name, kind) == ("self", "Thing")
         blank = f"{kind}.new()" if is_made else _BLANKS.get(self._type(kind), "null")
-        note = (
-            f"A {self._enum(kind)}. " * (kind in self.program.enums and not field.name.startswith("_")) + field.comment
-        )
+        note = field.comment
+        if kind in self.program.enums and not field.name.startswith("_"):
+            note = f"A {self._enum(kind)}. {note}"
         return self.noted(f"{self.declaration(self.field(field.name), kind)} = {blank}", note.strip())

@@ -20,7 +20,7 @@ def pascal(name: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """With nothing that could end a line, or turn its direction."""
+    """Without line ends, or controls that change the direction of writing."""
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
@@ -33,7 +33,7 @@ class Namespace:
     def name(self, key: Hashable, wanted: str) -> str:
         if key not in self._names:
             tries = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))
-            spellings = (name + "_" * (name in self._reserved) for name in tries)
+            spellings = (f"{name}_" if name in self._reserved else name for name in tries)
             self._names[key] = next(name for name in spellings if name not in self._taken)
             self._taken.add(self._names[key])
         return self._names[key]

@@ -18,17 +18,18 @@ class ClassPrinter(Printer):
     def heading(self, function: ast.FunctionDef) -> str: ...
 
     def attribute(self, owner: ast.expr, name: str) -> str:
-        is_own = isinstance(owner, ast.Name) and owner.id == "agent"
-        return self.field(name) if is_own else f"{self.expression(owner)}.{self.field(name)}"
+        return self.field(name) if _is_agent(owner) else f"{self.expression(owner)}.{self.field(name)}"
 
     def call(self, name: str, arguments: Sequence[ast.expr]) -> str:
-        passed = arguments[isinstance(arguments[0], ast.Name) and arguments[0].id == "agent" :]
+        passed = arguments[1:] if _is_agent(arguments[0]) else arguments
         return f"{self.method(name)}({', '.join(map(self.expression, passed))})"
 
     def methods(self, gap: int) -> Iterator[str]:
-        """First what a game calls, then the brain, and then the rest."""
-        public = [function for function in self.program.runtime if not function.name.startswith("_")]
-        for function in (*public, *self.program.own, *(f for f in self.program.runtime if f not in public)):
+        for function in (*self.program.public, *self.program.private):
             yield from [""] * gap
             yield from self.comments(ast.get_docstring(function))
             yield from self.block(self.heading(function), self.body(function))
+
+
+def _is_agent(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id == "agent"

@@ -1,4 +1,4 @@
-"""From a program's Python to another language. What the languages have in common is here, in the manner of C."""
+"""Prints a program's syntax trees in another language. The defaults are C's syntax; a language overrides the rest."""
 
 import ast
 import math
@@ -29,7 +29,6 @@ class Printer(ABC):
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.functions = {function.name: function for function in (*program.runtime, *program.own)}
         self.locals: dict[str, str] = {}  # of the function at hand, with their types
         self._spaces: dict[str, Namespace] = {}
 
@@ -70,6 +69,17 @@ class Printer(ABC):
     def text(self) -> str:
         return "".join(f"{line.rstrip()}\n" for line in self.lines())
 
+    def preface(self) -> list[str]:
+        return [line for text in self.program.preface for line in self.comments(text)]
+
+    def brain_argument(self) -> str:
+        """A team's constructor takes the brain as a parameter. Otherwise there is only one."""
+        return "brain" if self.program.is_team else self.member("Brain", next(iter(self.program.enums["Brain"])))
+
+    def enum_lines(self, enum: str) -> list[str]:
+        members = self.program.enums[enum].items()
+        return [self.noted(self.member(enum, name).rpartition(".")[2] + ",", note) for name, note in members]
+
     def spell(self, space: str, key: object, wanted: str) -> str:
         return self._spaces.setdefault(space, Namespace(self.RESERVED)).name(key, wanted.rstrip("_"))
 
@@ -83,7 +93,7 @@ class Printer(ABC):
         if isinstance(value, str):
             return self.string(value)
         if isinstance(value, float) and not math.isfinite(value):
-            return "-" * (value < 0) + self.WORDS[str(abs(value))]
+            return f"-{self.WORDS['inf']}" if value < 0 else self.WORDS[str(value)]
         return self.WORDS.get(repr(value), repr(value))
 
     def indented(self, lines: Iterable[str]) -> Iterator[str]:
@@ -124,7 +134,7 @@ class Printer(ABC):
 
     def body(self, function: ast.FunctionDef) -> list[str]:
         self.locals = {argument.arg: kind_of(argument.annotation) for argument in function.args.args}
-        return self.statements(function.body[ast.get_docstring(function) is not None :])
+        return self.statements(function.body if ast.get_docstring(function) is None else function.body[1:])
 
     def statements(self, nodes: Iterable[ast.stmt]) -> list[str]:
         return [line for node in nodes for line in self._statement(node)]

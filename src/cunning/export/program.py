@@ -1,4 +1,4 @@
-"""An export in no language yet: the runtime and a team's own code, less all that the team has no use for."""
+"""An export before it is printed: the syntax trees of the runtime and of a team's code, with dead code removed."""
 
 import ast
 import operator
@@ -53,6 +53,15 @@ class Program:
     @property
     def is_team(self) -> bool:
         return len(self.enums["Brain"]) > 1
+
+    @property
+    def public(self) -> list[ast.FunctionDef]:
+        """The functions that a game calls."""
+        return [function for function in self.runtime if not function.name.startswith("_")]
+
+    @property
+    def private(self) -> list[ast.FunctionDef]:
+        return self.own + [function for function in self.runtime if function.name.startswith("_")]
 
     def complete(self, features: Mapping[str, bool], roots: Iterable[str]) -> None:
         """Add the runtime, and keep only what these functions need."""

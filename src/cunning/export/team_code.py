@@ -26,7 +26,7 @@ def program_of(team: Team, name: str) -> Program:
     titles = [glossary.name("brain", at, brain.path.stem) for at, brain in enumerate(brains)]
     firsts = accumulate((len(brain.all_rules) for brain in brains), initial=0)
     codes = {
-        title.upper(): BrainCode(brain, title * (len(brains) > 1), first, glossary, functions)
+        title.upper(): BrainCode(brain, title if len(brains) > 1 else "", first, glossary, functions)
         for brain, title, first in zip(brains, titles, firsts, strict=False)
     }
     try:
@@ -49,7 +49,10 @@ def program_of(team: Team, name: str) -> Program:
         "HAS_VARIETY": any(brain.variety for brain in brains),
     }
     roots = ["decide", "finish", "skill", "forget", "_start", "_write_state", "_read_state"]
-    roots += ["reward", "finish_scored"] * features["HAS_LEARNING"] + ["steer"] * any(b.steering for b in brains)
+    if features["HAS_LEARNING"]:
+        roots += ["reward", "finish_scored"]
+    if any(brain.steering for brain in brains):
+        roots.append("steer")
     program.complete(features, roots)
     return program
 
@@ -60,13 +63,16 @@ def _preface(team: Team, titles: list[str]) -> list[str]:
     numbers = {id(brain): title for brain, title in zip(team.brains, titles, strict=True)}
     if len(titles) > 1:
         members = ", ".join(numbers.get(id(member.brain), "none") for member in team.members)
-        leader = f" The coordinator's is {titles[-1]}." * (team.coordinator is not None)
-        lines.append(f"Make an agent for each member. Their brains are: {members}.{leader}")
-    return lines + ["A Q-table plays as it was trained, and learns no more."] * any(b.q for b in team.brains)
+        lines.append(f"Make an agent for each member. Their brains are: {members}.")
+        if team.coordinator is not None:
+            lines[-1] += f" The coordinator's is {titles[-1]}."
+    if any(brain.q for brain in team.brains):
+        lines.append("A Q-table plays as it was trained, and learns no more.")
+    return lines
 
 
-def _function(heading: str, lines: Iterable[str], last: str = "") -> str:
-    return "\n".join([f"def {heading}:", *indented([*lines, *[last] * bool(last)] or ["return"])])
+def _function(heading: str, *lines: str) -> str:
+    return "\n".join([f"def {heading}:", *indented(lines or ["return"])])
 
 
 def _links_to_brains(codes: dict[str, BrainCode]) -> Iterator[str]:
@@ -74,8 +80,10 @@ def _links_to_brains(codes: dict[str, BrainCode]) -> Iterator[str]:
         lines = []
         for title, code in codes.items():
             if own := list(share(code)):
-                lines += where([f"agent._brain == Brain.{title}"] * (len(codes) > 1), own)
-        return _function(heading, lines, "" if lines and lines[-1].startswith("return") else last)
+                lines += where([f"agent._brain == Brain.{title}"], own) if len(codes) > 1 else own
+        if last and not (lines and lines[-1].startswith("return")):
+            lines.append(last)
+        return _function(heading, *lines)
 
     heading = f"_first_action({CONTEXT}, behavior: Behavior, target: Thing) -> Action"
     yield by_brain(f"_offer_rules({CONTEXT}) -> None", BrainCode.rules)
@@ -94,18 +102,15 @@ def _links_to_scenes(glossary: TeamNames) -> Iterator[str]:
         counts += where([f"group == {number}"], [f"return len({things})"])
         found = where([f"index == place if key == 0 else {things}[index].id == key"], [f"return {things}[index]"])
         finds += where([f"group == {group}"], [f"for index in range(len({things})):", *indented(found)])
-    yield _function("_count(scene: Scene, group: int) -> int", counts, "return 0")
-    yield _function("_find(scene: Scene, group: Group, place: int, key: Long) -> Thing", finds, "return None")
+    yield _function("_count(scene: Scene, group: int) -> int", *counts, "return 0")
+    yield _function("_find(scene: Scene, group: Group, place: int, key: Long) -> Thing", *finds, "return None")
     if glossary.has_orders:
         is_friend = f"group == Group.{glossary.group('friend').upper()}" if "friend" in glossary.groups else "False"
-        yield _function("_is_friend(group: Group) -> bool", [f"return {is_friend}"])
-        names = {"NONE": NO_OBJECTIVE} | {glossary.action(a).upper(): a.name.key for a in glossary.actions.values()}
-        heard = {
-            action: glossary.label(OBJECTIVE, key) for action, key in names.items() if key in glossary.labels[OBJECTIVE]
-        }
-        lines = [
-            line for own, label in heard.items() for line in where([f"action == Action.{own}"], [f"return {label}"])
-        ]
-        yield _function(
-            "_objective_of(action: Action) -> ObjectiveLabel", lines, f"return {glossary.label(OBJECTIVE, None)}"
-        )
+        yield _function("_is_friend(group: Group) -> bool", f"return {is_friend}")
+        orders = {"NONE": NO_OBJECTIVE} | {glossary.action(a).upper(): a.name.key for a in glossary.actions.values()}
+        lines = []
+        for action, key in orders.items():
+            if key in glossary.labels[OBJECTIVE]:
+                lines += where([f"action == Action.{action}"], [f"return {glossary.label(OBJECTIVE, key)}"])
+        lines.append(f"return {glossary.label(OBJECTIVE, None)}")
+        yield _function("_objective_of(action: Action) -> ObjectiveLabel", *lines)

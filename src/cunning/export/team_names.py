@@ -89,18 +89,17 @@ class TeamNames:
 
     def records(self) -> dict[str, Struct]:
         """Once the brains' code has been written, which tells who reads each sense."""
-        bars = {self.action(bar): bar for each in self.actions.values() for bar in (Action(each.name), each)}
-        thing = [
-            StructField("id", "Long", "By which it is remembered when lists change; at 0, by its place in its list.")
-        ]
-        thing += [
-            StructField(axis, "float", "Where it is.") for axis in "xy" if self._steers and axis not in self.senses
-        ]
+        actions = {self.action(a): a for each in self.actions.values() for a in (Action(each.name), each)}
+        id_comment = "By which it is remembered when lists change; at 0, by its place in its list."
+        thing = [StructField("id", "Long", id_comment)]
+        if self._steers:
+            thing += [StructField(axis, "float", "Where it is.") for axis in "xy" if axis not in self.senses]
         thing += [self._field(key) for key in self.senses if self._is_an_input(key)]
-        thing += [StructField("unusable", "Actions", "Of the one who decides: what it cannot do now.")] * bool(bars)
-        thing += [StructField("immune", "Actions", "Of a target: what cannot be done to it.")] * bool(bars)
+        if actions:
+            thing.append(StructField("unusable", "Actions", "Of the one who decides: what it cannot do now."))
+            thing.append(StructField("immune", "Actions", "Of a target: what cannot be done to it."))
         scene = [StructField(self.group(key), "Thing" if key == "self" else "Things") for key in self.groups]
-        flags = [StructField(name, "bool", _unless_plain(str(bar), name)) for name, bar in bars.items()]
+        flags = [StructField(name, "bool", _unless_plain(str(action), name)) for name, action in actions.items()]
         outputs = [
             StructField(self.output(k), "float", _unless_plain(n.text, self.output(k))) for k, n in self.outputs.items()
         ]
@@ -115,10 +114,9 @@ class TeamNames:
     def _add(self, brain: BrainModel) -> None:
         for key, sense in brain.senses.items():
             if (first := self.senses.setdefault(key, sense)).kind != sense.kind:
-                told = f"{sense.name} is a {sense.kind} here, and a {first.kind} at {first.name.place}"
-                raise CunningError(
-                    f"{told}; a team's export has one input of each name, so rename one", sense.name.place
-                )
+                message = f"{sense.name} is a {sense.kind} here, and a {first.kind} at {first.name.place}"
+                message += "; a team's export has one input of each name, so rename one"
+                raise CunningError(message, sense.name.place)
             if self._steers and key in ("x", "y") and sense.kind != "number":
                 raise CunningError(f"steering needs {key} as a number, so rename this {sense.kind}", sense.name.place)
             if sense.kind == "label":
