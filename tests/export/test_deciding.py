@@ -57,35 +57,35 @@ IF ANY exp (ANY exp (Thing[exp] IS near)) AND class IS λ THEN yield WITH 0.6
 
 
 def script_of(some_scenes, steers=False):
-    dice, now = random.Random(len(some_scenes)), 0.0
+    rng, now = random.Random(len(some_scenes)), 0.0
     for scene in some_scenes:
         for place, thing in enumerate((scene["self"], *scene["enemy"], *scene["friend"])):
-            thing |= {"x": dice.randint(-3, 3), "y": dice.randint(-3, 3)} | (
-                {"id": place + 1} if dice.random() < 0.5 else {}
+            thing |= {"x": rng.randint(-3, 3), "y": rng.randint(-3, 3)} | (
+                {"id": place + 1} if rng.random() < 0.5 else {}
             )
         for _ in range(2):
-            yield "decide", 0, scene, (now := now + dice.choice([0.1, 1, 1.5]))
+            yield "decide", 0, scene, (now := now + rng.choice([0.1, 1, 1.5]))
         yield from [("steer", 0, scene)] * steers
 
 
-def random_scene(glossary, dice):
+def random_scene(names, rng):
     def thing():
-        own = {key: dice.choice([dice.uniform(0, 100), dice.randint(0, 6)]) for key in (*glossary.senses, "x", "y")}
-        own |= {key: dice.random() < 0.3 for key, sense in glossary.senses.items() if sense.kind == "flag"}
-        own |= {key: dice.choice(list(labels)) for key, labels in glossary.labels.items() if labels}
-        names = [action.name.text for action in glossary.actions.values()]
-        bars = {kind: dict.fromkeys(dice.sample(names, len(names) // 4), "no") for kind in ("unusable", "immune")}
-        return own | bars | {"id": next(ids)}
+        own = {key: rng.choice([rng.uniform(0, 100), rng.randint(0, 6)]) for key in (*names.senses, "x", "y")}
+        own |= {key: rng.random() < 0.3 for key, sense in names.senses.items() if sense.kind == "flag"}
+        own |= {key: rng.choice(list(labels)) for key, labels in names.labels.items() if labels}
+        actions = [action.name.text for action in names.actions.values()]
+        flags = {kind: dict.fromkeys(rng.sample(actions, len(actions) // 4), "no") for kind in ("unusable", "immune")}
+        return own | flags | {"id": next(ids)}
 
     ids = iter(range(1, 99))
-    return {"self": thing()} | {key: [thing() for _ in range(dice.randint(0, 3))] for key in list(glossary.groups)[1:]}
+    return {"self": thing()} | {key: [thing() for _ in range(rng.randint(0, 3))] for key in list(names.groups)[1:]}
 
 
 def with_random_scenes(name, number, rounds=25):
-    case, dice = Case(name, [], number), random.Random(number)
+    case, rng = Case(name, [], number), random.Random(number)
     brains = list(enumerate(case.team.brains))[::-1]
     for turn in range(rounds):
-        scene = random_scene(case.glossary, dice) if turn % 3 != 1 else case.script[-1][2]
+        scene = random_scene(case.names, rng) if turn % 3 != 1 else case.script[-1][2]
         for agent, brain in brains:
             leads = brain is case.team.coordinator
             seen = scene | {"friend": [scene["self"], *scene.get("friend", ())]} if leads else scene

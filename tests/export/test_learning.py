@@ -21,19 +21,19 @@ SAMPLE = SAMPLES / "state-1"
 
 
 def fights(count, decisions, measures=()):
-    dice = random.Random(0)
+    rng = random.Random(0)
     for _ in range(count):
         now = 0.0
         for _ in range(decisions):
-            scene = {"self": {"hp": dice.randint(0, 99)}, "enemy": [{"hp": dice.randint(0, 99)} for _ in range(2)]}
+            scene = {"self": {"hp": rng.randint(0, 99)}, "enemy": [{"hp": rng.randint(0, 99)} for _ in range(2)]}
             yield (
                 "decide",
                 0,
                 scene,
-                (now := now + dice.choice([0.0, 0.002, 0.002, 0.7] if decisions < 99 else [0.001])),
+                (now := now + rng.choice([0.0, 0.002, 0.002, 0.7] if decisions < 99 else [0.001])),
             )
-            yield from (("reward", 0, name, dice.uniform(-1, 3)) for name in measures if dice.random() < 0.4)
-        yield "finish", 0, dice.choice([1, 1, 0, -1])
+            yield from (("reward", 0, name, rng.uniform(-1, 3)) for name in measures if rng.random() < 0.4)
+        yield "finish", 0, rng.choice([1, 1, 0, -1])
 
 
 def test_rewards_and_a_win_rate_give_the_same_choices_and_the_same_state(language, write):
@@ -66,8 +66,8 @@ def test_rewards_and_a_win_rate_give_the_same_choices_and_the_same_state(languag
 def test_outcomes_move_the_weights_as_python_would_from_the_same_perturbations(language, write):
     """Its normal numbers are its own, so each fight's shake is read from the scores."""
     path = write("one.brain", "contribution 1\n" + "".join(f"IF n = {n} THEN hit WITH 0.5\n" for n in range(3)))
-    dice, script = random.Random(1), [("aim", 0, 1, 0)]
-    results = [dice.choice([1, 1, 1, -1]) for _ in range(8)]
+    rng, script = random.Random(1), [("aim", 0, 1, 0)]
+    results = [rng.choice([1, 1, 1, -1]) for _ in range(8)]
     for result in results:
         script += [*(("decide", 0, {"self": {"n": n}}, 0.0) for n in range(3)), ("finish", 0, result), ("state", 0)]
     (answers,) = play(language, [Case(path, script)])

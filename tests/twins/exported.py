@@ -36,11 +36,11 @@ class Case:
         self.team = find_alone(str(name), problems := Problems())
         problems.raise_errors()
         self.program, self.script = program_of(self.team, f"case{number}"), script
-        self.glossary = TeamNames(self.team.brains, self.team.coordinator is not None)
+        self.names = TeamNames(self.team.brains, self.team.coordinator is not None)
         self.thing = self.program.records["Thing"].fields
-        self.flags = [f.name for f in self.program.records["Actions"].fields] if self.glossary.actions else []
+        self.flags = [f.name for f in self.program.records["Actions"].fields] if self.names.actions else []
         self.groups = [field.name for field in self.program.records["Scene"].fields]
-        self.outputs = list(map(self.glossary.output, self.glossary.outputs))
+        self.outputs = list(map(self.names.output, self.names.outputs))
 
     def numbers(self):
         for call, agent, *arguments in self.script:
@@ -56,30 +56,30 @@ class Case:
     def _scene(self, scene):
         scene = {fold(name): things for name, things in scene.items()}
         yield from self._thing(scene["self"])
-        for key in list(self.glossary.groups)[1:]:
+        for key in list(self.names.groups)[1:]:
             yield len(things := scene.get(key, []))
             yield from (number for thing in things for number in self._thing(thing))
 
     def _thing(self, thing):
-        glossary, thing = self.glossary, {fold(name): value for name, value in thing.items()}
-        keys = {glossary.sense(key): key for key in glossary.senses}
+        names, thing = self.names, {fold(name): value for name, value in thing.items()}
+        keys = {names.sense(key): key for key in names.senses}
         for field in self.thing:
             key = keys.get(field.name, field.name)
             if field.kind == "Actions":
-                barred = {glossary.name("action", fold(name), name) for name in thing.get(key, ())}
-                yield from (flag in barred for flag in self.flags)
-            elif key in glossary.labels:
-                yield [None, *glossary.labels[key]].index(fold(thing[key])) if key in thing else 0
+                flagged = {names.name("action", fold(name), name) for name in thing.get(key, ())}
+                yield from (flag in flagged for flag in self.flags)
+            elif key in names.labels:
+                yield [None, *names.labels[key]].index(fold(thing[key])) if key in thing else 0
             else:
                 yield thing.get(key, 0)
 
     def answers(self, numbers):
         """Takes its own from the front of an iterator."""
-        actions, groups = [None, *map(str, self.glossary.actions.values())], [None, *self.glossary.groups]
+        actions, groups = [None, *map(str, self.names.actions.values())], [None, *self.names.groups]
         for call, *_ in self.script:
             if call == "decide":
                 action, group, index, score = (next(numbers) for _ in range(4))
-                outputs = {key: next(numbers) for key in self.glossary.outputs}
+                outputs = {key: next(numbers) for key in self.names.outputs}
                 yield {"action": actions[int(action)], "group": groups[int(group)], "index": index, "score": score} | {
                     f"output {key}": value for key, value in outputs.items() if not math.isnan(value)
                 }
@@ -98,7 +98,7 @@ class Case:
             agent = agents[number]
             if call == "decide":
                 leads = agent.brain._reloader.current().model is self.team.coordinator
-                yield self._told((agent.coordinate if leads else agent.decide)(*arguments))
+                yield self._answer((agent.coordinate if leads else agent.decide)(*arguments))
             elif call == "steer":
                 yield list(agent.steer(*arguments))
             elif call == "reward":
@@ -106,16 +106,15 @@ class Case:
             elif call == "finish":
                 agent.finish(*arguments)
 
-    def _told(self, decision):
+    def _answer(self, decision):
         found = decision._summary()
         target = found["target"] or {"class": "", "index": -1}
         action = (
-            decision.action
-            and self.glossary.actions[decision._compiled_brain.compiled.steps[decision._step].action.key]
+            decision.action and self.names.actions[decision._compiled_brain.compiled.steps[decision._step].action.key]
         )
-        told = {"action": action and str(action), "group": fold(target["class"]) or None, "index": target["index"]}
+        answer = {"action": action and str(action), "group": fold(target["class"]) or None, "index": target["index"]}
         outputs = {f"output {fold(name)}": value for name, value in decision.outputs.items() if value is not None}
-        return told | {"score": decision.score or 0} | outputs
+        return answer | {"score": decision.score or 0} | outputs
 
 
 def play(language, cases):
@@ -135,13 +134,13 @@ def run(*command):
     return done.stdout
 
 
-def _inputs(case, spell):
+def _inputs(case, identifier):
     """Each number of a thing: where it goes, and its type."""
     for field in case.thing:
         if field.kind == "Actions":
-            yield from ((f"{spell(field.name)}.{spell(flag)}", "bool") for flag in case.flags)
+            yield from ((f"{identifier(field.name)}.{identifier(flag)}", "bool") for flag in case.flags)
         else:
-            yield spell(field.name), field.kind
+            yield identifier(field.name), field.kind
 
 
 def _has(printer, function, code):
@@ -158,12 +157,12 @@ static void put(double x) { fwrite(&x, 8, 1, out); }
     for case, printer in cases:
         p, count = case.program.name, len(case.team.brains)
 
-        def spell(name, printer=printer):
-            return printer.spell("fields", name, name)
+        def identifier(name, printer=printer):
+            return printer.identifier("fields", name, name)
 
-        reads = "".join(f"t->{at} = ({printer.variable('', kind)})get();" for at, kind in _inputs(case, spell))
+        reads = "".join(f"t->{at} = ({printer.variable('', kind)})get();" for at, kind in _inputs(case, identifier))
         lists = "".join(
-            f"s.{spell(g)} = next; s.{printer._count(g)} = n = (int)get(); while (n--) {p}_read(next++);"
+            f"s.{identifier(g)} = next; s.{printer._count(g)} = n = (int)get(); while (n--) {p}_read(next++);"
             for g in case.groups[1:]
         )
         text += f"""#include "{p}.h"
@@ -172,14 +171,14 @@ static void {p}_play(void) {{
   static {p}_agent agents[{count}]; static {p}_thing things[99]; static double numbers[99999];
   int call, n;
   for (n = 0; n < {count}; n++) {p}_init(&agents[n], {f"({p}_brain)n, " * (count > 1)}n);
-  {_has(printer, "_hear", f"for (n = 0; n < {count}; n++) agents[n].coordinator = &agents[{count - 1}];")}
+  {_has(printer, "_read_orders", f"for (n = 0; n < {count}; n++) agents[n].coordinator = &agents[{count - 1}];")}
   do {{
     {p}_agent *a; {p}_scene s; {p}_thing *next = things; (void)next;
     call = (int)get(); a = &agents[(int)get()];
     if (call == 1 || call == 2) {{ {p}_read(&s.self); {lists} }}
     if (call == 1) {{ {p}_decision d = {p}_decide(a, &s, get());
       put(d.action); put(d.target_group); put(d.target_index); put(d.score);
-      {"".join(f"put(d.outputs.{spell(name)});" for name in case.outputs)} }}
+      {"".join(f"put(d.outputs.{identifier(name)});" for name in case.outputs)} }}
     {_has(printer, "steer", f"if (call == 2) {{ {p}_heading h = {p}_steer(a, &s); put(h.x); put(h.y); }}")}
     {_has(printer, "reward", f"if (call == 3) {{ n = (int)get(); {p}_reward(a, ({p}_measure)n, get()); }}")}
     if (call == 4) {p}_finish(a, (int)get());
@@ -207,21 +206,21 @@ static double Get() { return calls.ReadDouble(); }
 static void Put(double x) { answers.Write(x); }
 """
     for case, printer in cases:
-        p, count, spell = printer.name, len(case.team.brains), printer.field
+        p, count, identifier = printer.name, len(case.team.brains), printer.field
         gets = {"bool": "Get() != 0", "float": "Get()", "Long": "(long)Get()"}
-        reads = "".join(f"t.{at} = {gets.get(kind, f'({p}.{kind})Get()')};" for at, kind in _inputs(case, spell))
-        lists = "".join(f"for (n = (int)Get(); n > 0; n--) s.{spell(g)}.Add(Read{p}());" for g in case.groups[1:])
+        reads = "".join(f"t.{at} = {gets.get(kind, f'({p}.{kind})Get()')};" for at, kind in _inputs(case, identifier))
+        lists = "".join(f"for (n = (int)Get(); n > 0; n--) s.{identifier(g)}.Add(Read{p}());" for g in case.groups[1:])
         text += f"""static {p}.Thing Read{p}() {{ var t = new {p}.Thing(); {reads} return t; }}
 static void Play{p}() {{
   var agents = new {p}[{count}]; int call, n;
   for (n = 0; n < {count}; n++) agents[n] = new {p}({f"({p}.Brain)n, " * (count > 1)}n);
-  {_has(printer, "_hear", f"foreach (var each in agents) each.Coordinator = agents[{count - 1}];")}
+  {_has(printer, "_read_orders", f"foreach (var each in agents) each.Coordinator = agents[{count - 1}];")}
   do {{
     call = (int)Get(); var a = agents[(int)Get()]; var s = new {p}.Scene();
     if (call == 1 || call == 2) {{ s.Self = Read{p}(); {lists} }}
     if (call == 1) {{ var d = a.Decide(s, Get());
       Put((int)d.Action); Put((int)d.TargetGroup); Put(d.TargetIndex); Put(d.Score);
-      {"".join(f"Put(d.Outputs.{spell(name)});" for name in case.outputs)} }}
+      {"".join(f"Put(d.Outputs.{identifier(name)});" for name in case.outputs)} }}
     {_has(printer, "steer", "if (call == 2) { var h = a.Steer(s); Put(h.X); Put(h.Y); }")}
     {_has(printer, "reward", f"if (call == 3) a.Reward(({p}.Measure)Get(), Get());")}
     if (call == 4) a.Finish((int)Get());
@@ -255,11 +254,11 @@ func _init():
     text += "".join(f'  play_{case.program.name}(load("{case.program.name}.gd"))\n' for case, _ in cases)
     text += "  answers.close()\n  quit()\n"
     for case, printer in cases:
-        p, count, spell = case.program.name, len(case.team.brains), printer.field
+        p, count, identifier = case.program.name, len(case.team.brains), printer.field
         gets = {"bool": "take() != 0", "float": "take()"}
-        reads = "".join(f"  t.{at} = {gets.get(kind, 'int(take())')}\n" for at, kind in _inputs(case, spell))
+        reads = "".join(f"  t.{at} = {gets.get(kind, 'int(take())')}\n" for at, kind in _inputs(case, identifier))
         lists = "".join(
-            f"      for _n in int(take()):\n        s.{spell(g)}.append({p}(kind))\n" for g in case.groups[1:]
+            f"      for _n in int(take()):\n        s.{identifier(g)}.append({p}(kind))\n" for g in case.groups[1:]
         )
         text += f"""func {p}(kind):
   var t = kind.Thing.new()
@@ -268,7 +267,7 @@ func play_{p}(kind):
   var agents = []
   for n in {count}:
     agents.append(kind.new({"n, " * (count > 1)}n))
-  {_has(printer, "_hear", "for each in agents: each.coordinator = agents[-1]")}
+  {_has(printer, "_read_orders", "for each in agents: each.coordinator = agents[-1]")}
   while true:
     var call = take()
     var a = agents[take()]
@@ -280,7 +279,7 @@ func play_{p}(kind):
 {lists}    if call == 1:
       var d = a.decide(s, take())
       put([d.action, d.target_group, d.target_index, d.score])
-      put([{"".join(f"d.outputs.{spell(n)}, " for n in case.outputs)}])
+      put([{"".join(f"d.outputs.{identifier(n)}, " for n in case.outputs)}])
     if call == 2:
       var h = a.steer(s)
       put([h.x, h.y])

@@ -11,24 +11,22 @@ from cunning.language.model import Action, BrainModel, Output, Rule, Sense, Step
 from cunning.language.parse_expressions import implied_self
 
 _ON_A_TARGET = f"({CONTEXT}, target: Thing) -> Action"
-_JOINS = {"maximum": "max({}, {})", "sum": "_either({}, {})", "total": "{} + {}"}
+_JOINS = {"maximum": "max({}, {})", "sum": "_algebraic_sum({}, {})", "total": "{} + {}"}
 
 
 class BrainCode:
     """Each public method gives this brain's lines in one of the functions that the runtime calls."""
 
-    def __init__(
-        self, brain: BrainModel, title: str, first_rule: int, glossary: TeamNames, functions: Functions
-    ) -> None:
+    def __init__(self, brain: BrainModel, title: str, first_rule: int, names: TeamNames, functions: Functions) -> None:
         """`title` begins its functions' names. Rules are numbered throughout a team."""
-        self._brain, self._title, self._glossary, self._functions = brain, title, glossary, functions
-        self._conditions = Conditions(brain, glossary, functions)
+        self._brain, self._title, self._names, self._functions = brain, title, names, functions
+        self._conditions = Conditions(brain, names, functions)
         self._numbers = {rule: number for number, rule in enumerate(brain.all_rules, start=first_rule)}
         self._heights: list[str] = []
         self.degrees = 1  # how many an output needs at once
 
     def rules(self) -> list[str]:
-        """The heaviest first, so that the rest can often be skipped; but variety draws in the order of the text."""
+        """By falling weight, so that the rest can often be skipped. Variety needs the order of the text."""
         calls = {rule: f"{self._rule(rule)}(agent, scene)" for rule in self._brain.rules if not rule.columns}
         order = calls if self._brain.variety else sorted(calls, key=lambda rule: (rule.fallback, -rule.weight))
         return [calls[rule] for rule in order]
@@ -41,17 +39,17 @@ class BrainCode:
             lines = [line for step in self._brain.behavior_of(rule).steps for line in self._step(step, True)]
             lines.append("return Action.NONE")
             name = self._add(f"behavior {rule.conclusion}", _ON_A_TARGET, "", lines, rule.conclusion)
-            chosen = f"behavior == Behavior.{self._glossary.behavior(rule.conclusion).upper()}"
+            chosen = f"behavior == Behavior.{self._names.behavior(rule.conclusion).upper()}"
             yield from where([chosen], [f"return {name}(agent, scene, target)"])
 
     def outputs(self) -> Iterator[str]:
         for key, output in self._brain.outputs.items():
             lines = list(self._average(key, output) if output.by == "average" else self._centroid(key, output))
             name = self._add(f"output {output.name}", f"({CONTEXT}) -> float", f"output {output.name}", lines, key)
-            yield f"agent._choice.outputs.{self._glossary.output(key)} = {name}(agent, scene)"
+            yield f"agent._choice.outputs.{self._names.output(key)} = {name}(agent, scene)"
 
     def heights(self) -> list[str]:
-        """After `outputs`."""
+        """Call `outputs` first, which collects these."""
         return self._heights
 
     def fields(self) -> Iterator[str]:
@@ -60,7 +58,7 @@ class BrainCode:
         for steering in self._brain.steering:
             factors = [repr(float(steering.strength))]
             if steering.output:
-                factors.append(f"_strength(agent._choice.outputs.{self._glossary.output(steering.output.key)})")
+                factors.append(f"_strength(agent._choice.outputs.{self._names.output(steering.output.key)})")
             comment = name = f"steer {'toward' if steering.attracts else 'away from'} {steering.group}"
             if steering.condition != tree.ALWAYS:
                 factors.append(self._conditions.truth(steering.condition, CodeScope()))
@@ -94,17 +92,19 @@ class BrainCode:
         if not rule.target.is_self:
             scope, target = self._conditions.bind(scope, rule.target)
         if rule.settings:
-            lines = self._matched(rule, scope, "0.0", f"return truth * _weight(agent, {number})")
+            lines = self._match_lines(rule, scope, "0.0", f"return truth * _weight(agent, {number})")
             lines.append("return 0.0")
         else:
-            behavior, group = self._glossary.behavior(rule.conclusion), self._glossary.group(rule.target.group.key)
+            behavior, group = self._names.behavior(rule.conclusion), self._names.group(rule.target.group.key)
             index = "0" if rule.target.is_self else "index"
-            aim = f"Behavior.{behavior.upper()}, Group.{group.upper()}, {index}, {target}"
+            choice = f"Behavior.{behavior.upper()}, Group.{group.upper()}, {index}, {target}"
             if rule.columns:
                 value = " + ".join(f"_value(agent, {column})" for column in rule.columns)
-                lines = self._for_each_target(rule, target, [f"_option(agent, scene, {number}, {value}, {aim})"])
+                lines = self._for_each_target(
+                    rule, target, [f"_offer_option(agent, scene, {number}, {value}, {choice})"]
+                )
             else:
-                lines = self._offered(rule, scope, target, f"_offer(agent, scene, {number}, truth, {aim})")
+                lines = self._offer_lines(rule, scope, target, f"_offer(agent, scene, {number}, truth, {choice})")
         comment = f"{rule.source.name}, line {rule.place.line}: {rule.text}"
         if not (rule.columns or rule.fallback):
             comment += f" WITH {show_number(rule.weight)}"
@@ -116,51 +116,51 @@ class BrainCode:
     def _for_each_target(self, rule: Rule, name: str, lines: list[str]) -> list[str]:
         return lines if rule.target.is_self else self._conditions.each(rule.target.group.key, name, lines)
 
-    def _offered(self, rule: Rule, scope: CodeScope, target: str, offer: str) -> list[str]:
+    def _offer_lines(self, rule: Rule, scope: CodeScope, target: str, offer: str) -> list[str]:
         """Clauses that read only `self` are evaluated before the loop over targets, which they often make needless."""
-        parts, lines = tree.conjuncts(rule.condition), [f"needed: float = _needed(agent, {self._numbers[rule]})"]
+        parts, lines = tree.conjuncts(rule.condition), [f"needed: float = _needed_truth(agent, {self._numbers[rule]})"]
         own = [part for part in parts if isinstance(part, tree.Clause) and not tree.free_variables(part)]
         if rule.target.is_self or not own:
-            test, match = "needed < 1.0", self._matched(rule, scope, "needed", offer)
+            test, match = "needed < 1.0", self._match_lines(rule, scope, "needed", offer)
         else:
             lines.append(f"own: float = {self._conditions.truth(tree.And(tuple(own)), scope)}")
             rest = replace(rule, condition=tree.And(tuple(part for part in parts if part not in own)))
-            test, match = "own > needed", self._matched(rest, scope, "needed", offer, "own")
+            test, match = "own > needed", self._match_lines(rest, scope, "needed", offer, "own")
         return lines + where([test], self._for_each_target(rule, target, match))
 
-    def _matched(self, rule: Rule, scope: CodeScope, least: str, then: str, *known: str) -> list[str]:
-        """Works out `truth`, and goes on if that is above `least`. With few branches, as those cost the most."""
+    def _match_lines(self, rule: Rule, scope: CodeScope, threshold: str, then: str, *known: str) -> list[str]:
+        """Computes `truth`, and runs `then` if it is above `threshold`. It has few branches, as they are slow."""
         conditions, others = self._conditions, [v for v in rule.variables if v != rule.target]
-        join, truths, far = conditions.joiner(True, scope), list(known), []
+        join, truths, on_others = conditions.operator_for(True, scope), list(known), []
         for part in tree.conjuncts(rule.condition):
             must_differ = rule.distinct and any(isinstance(each, tree.Exists) for each, _ in tree.walk(part))
             if others and (must_differ or set(tree.free_variables(part)) & set(others)):
-                far.append(part)
+                on_others.append(part)
             else:
                 truths.append(conditions.truth(part, scope))
         first, *rest = truths or ["1.0"]
         lines = [f"truth: float = {first}", *(f"truth = {join}(truth, {truth})" for truth in rest)]
-        if far:
-            best = self._over(others, tree.And(tuple(far)) if far[1:] else far[0], scope)
-            lines += where([f"truth > {least}"], ["best: float = 0.0", *best, f"truth = {join}(truth, best)"])
-        return lines + where([f"truth > {least}"], [then])
+        if on_others:
+            best = self._best_over(others, tree.And(tuple(on_others)) if on_others[1:] else on_others[0], scope)
+            lines += where([f"truth > {threshold}"], ["best: float = 0.0", *best, f"truth = {join}(truth, best)"])
+        return lines + where([f"truth > {threshold}"], [then])
 
-    def _over(self, variables: list[tree.Variable], condition: tree.Expression, scope: CodeScope) -> list[str]:
+    def _best_over(self, variables: list[tree.Variable], condition: tree.Expression, scope: CodeScope) -> list[str]:
         if not variables:
             return [f"best = max(best, {self._conditions.truth(condition, scope)})"]
         group, (inner, name) = variables[0].group.key, self._conditions.bind(scope, variables[0])
-        things, at = f"scene.{self._glossary.group(group)}", self._glossary.name("local", name, f"{name} at")
-        lines = self._over(variables[1:], condition, replace(inner, may_be_absent=inner.may_be_absent | {name}))
+        things, at = f"scene.{self._names.group(group)}", self._names.name("local", name, f"{name} at")
+        lines = self._best_over(variables[1:], condition, replace(inner, may_be_absent=inner.may_be_absent | {name}))
         if differs := scope.differs(name, group):
             lines = where([f"{name} is None or ({' and '.join(differs)})"], lines)
         lines.insert(0, f"{name}: Thing = {things}[{at}] if len({things}) > 0 else None")
-        return [f"for {at} in range(_once_at_least(len({things}))):", *indented(lines)]
+        return [f"for {at} in range(_at_least_one(len({things}))):", *indented(lines)]
 
     def _step(self, step: Step, may_be_replaced: bool) -> list[str]:
-        action, glossary = step.action, self._glossary
-        flags = dict.fromkeys(glossary.action(each) for each in (Action(action.name), action))
+        action, names = step.action, self._names
+        flags = dict.fromkeys(names.action(each) for each in (Action(action.name), action))
         tests = [f"not {owner}.{flag}" for owner in ("scene.self.unusable", "target.immune") for flag in flags]
-        result = f"Action.{glossary.action(action).upper()}"
+        result = f"Action.{names.action(action).upper()}"
         if swaps := [each.step for each in self._brain.replacements if may_be_replaced and each.applies_to(action)]:
             lines = [*(line for swap in swaps for line in self._step(swap, False)), "return action"]
             signature = _ON_A_TARGET.replace(")", ", action: Action)")
@@ -211,5 +211,5 @@ class BrainCode:
         lines.append("return best")
         name = self._add(f"height of {output.name}", "(agent: Agent, value: float) -> float", "", lines, key)
         self._heights += where([f"output == {number}"], [f"return {name}(agent, value)"])
-        figures = f"{float(output.low)!r}, {float(output.high)!r}, {output.samples}, {output.by == 'maximum'}"
-        yield f"return _middle(agent, {number}, {figures}, {float(output.default)!r})"
+        parameters = f"{float(output.low)!r}, {float(output.high)!r}, {output.samples}, {output.by == 'maximum'}"
+        yield f"return _defuzzify(agent, {number}, {parameters}, {float(output.default)!r})"

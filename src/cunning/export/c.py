@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from cunning.export.identifiers import one_line, snake
 from cunning.export.printer import Printer
-from cunning.export.program import VALUE_RECORDS, Program, StructField, kind_of, names_in
+from cunning.export.program import VALUE_RECORDS, Program, StructField, names_in, type_name
 
 _KEYWORDS = """
 alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await
@@ -28,9 +28,9 @@ _TYPES = {"float": "double", "Long": "int64_t", "None": "void", "str": "const ch
 _TYPES |= {"list[float]": "double *", "Sequence[float]": "const double *"}
 _MAX_INLINED = 400  # functions; beyond that, a compiler would take minutes over its copies
 
-_OWN = """
+_HELPERS = """
 #if defined(__SSE2__) && defined(__GNUC__)
-/* gcc would make branches of these, which a fight's numbers keep mispredicted. */
+/* gcc would make branches of these, which the processor would often mispredict. */
 #include <emmintrin.h>
 static inline double @min(double a, double b) { return _mm_cvtsd_f64(_mm_min_sd(_mm_set1_pd(a), _mm_set1_pd(b))); }
 static inline double @max(double a, double b) { return _mm_cvtsd_f64(_mm_max_sd(_mm_set1_pd(a), _mm_set1_pd(b))); }
@@ -49,17 +49,17 @@ static inline bool @is_number(double value) {
 }
 
 /* SplitMix64, by Steele, Lea and Flood. */
-static inline uint64_t @mixed(int64_t key) {
+static inline uint64_t @mix(int64_t key) {
     uint64_t bits = (uint64_t)key;
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL;
     return bits ^ (bits >> 31);
 }
-static inline int64_t @advanced(int64_t key) { return (int64_t)((uint64_t)key + 0x9E3779B97F4A7C15ULL); }
-static inline int64_t @stirred(int64_t key, int64_t by) { return (int64_t)(@mixed(key) + (uint64_t)by); }
-static inline double @fraction(int64_t key) { return (double)(@mixed(key) >> 11) / 9007199254740992.0; }
+static inline int64_t @next_key(int64_t key) { return (int64_t)((uint64_t)key + 0x9E3779B97F4A7C15ULL); }
+static inline int64_t @sub_key(int64_t key, int64_t by) { return (int64_t)(@mix(key) + (uint64_t)by); }
+static inline double @fraction(int64_t key) { return (double)(@mix(key) >> 11) / 9007199254740992.0; }
 """
-_DOORS = """
+_PUBLIC_API = """
 /* Call this first. Give each character a seed of its own, or they will vary alike. */
 static inline void @init(@agent *agent, {brain}int64_t seed) {{
     memset(agent, 0, sizeof *agent);
@@ -72,21 +72,21 @@ static inline int @state(@agent *agent, double *numbers) {{
     return @state_size(agent);
 }}
 
-/* Takes up what @state wrote. If the numbers are damaged or another brain's, it returns false, and changes nothing. */
+/* Restores what @state wrote. If the numbers are damaged or another brain's, it returns false, and changes nothing. */
 static inline bool @restore(@agent *agent, const double *numbers, int count) {{
     return @read_state(agent, numbers, count);
 }}
 """
-_APART = """
+_NOINLINE = """
 /* With so many rules, a compiler would take minutes to optimise each, and to copy these into them. */
 #if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__clang__)
-#define @APART static __attribute__((noipa, unused, optimize("O0")))
+#define @NOINLINE static __attribute__((noipa, unused, optimize("O0")))
 #elif defined(__GNUC__)
-#define @APART static __attribute__((noinline, unused))
+#define @NOINLINE static __attribute__((noinline, unused))
 #elif defined(_MSC_VER)
-#define @APART static __declspec(noinline)
+#define @NOINLINE static __declspec(noinline)
 #else
-#define @APART static
+#define @NOINLINE static
 #endif
 """
 
@@ -96,14 +96,19 @@ class C(Printer):
     WORDS = {"None": "NULL", "True": "true", "False": "false", "inf": "HUGE_VAL", "nan": "NAN"}
     WORDS |= {"and": "&&", "or": "||", "not": "!"}
     CALLS = {name: f"{name}({{}})" for name in ("cos", "exp", "floor", "log", "pow", "sqrt")}
-    CALLS |= {"crisp": "(double){}", "float": "(double){}", "int": "(int){}", "widened": "(int64_t){}"}
+    CALLS |= {"crisp": "(double){}", "float": "(double){}", "int": "(int){}", "to_long": "(int64_t){}"}
     CALLS |= {"abs": "fabs({})"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self._prefix, self._is_large = f"{program.name}_", len(program.own) > _MAX_INLINED
-        self._own = {function.name for function in program.own}
-        fixed = "init state restore is_number min max mixed advanced stirred fraction H_INCLUDED APART"
+        self._prefix, self._is_large = f"{program.name}_", len(program.generated) > _MAX_INLINED
+        self._noinline = {
+            "_needed_truth",
+            "_offer",
+            "_offer_option",
+            *(function.name for function in program.generated),
+        }
+        fixed = "init state restore is_number min max mix next_key sub_key fraction H_INCLUDED NOINLINE"
         for name in (*fixed.split(), *program.constants, *program.records, *(f.name for f in program.runtime)):
             self._global(name)
 
@@ -126,10 +131,10 @@ class C(Printer):
             yield from ["", *self.comments(record.comment)]
             yield from [f"typedef struct {name} {{", *self.indented(fields), f"}} {name};"]
         if self._is_large:
-            yield from self._prefixed(_APART.replace("@APART", self._global("APART")))
-        yield from [*self._prefixed(_OWN), *self._prototypes()]
+            yield from self._prefixed(_NOINLINE.replace("@NOINLINE", self._global("NOINLINE")))
+        yield from [*self._prefixed(_HELPERS), *self._prototypes()]
         brain, size = self.variable("brain", "Brain") + ", " if program.is_team else "", self.constant("STATE_SIZE")
-        yield from self._prefixed(_DOORS.format(brain=brain, which=self.brain_argument(), size=size))
+        yield from self._prefixed(_PUBLIC_API.format(brain=brain, which=self.brain_argument(), size=size))
         for function in program.public:
             yield from self._function(function)
         yield from ["", self.comment("The brain, and then the rest of what runs it.")]
@@ -154,15 +159,15 @@ class C(Printer):
     def variable(self, name: str, kind: str) -> str:
         if kind in ("Thing", "Scene", "Agent"):
             return f"{'' if kind == 'Agent' else 'const '}{self._global(kind)} *{name}"
-        spelled = _TYPES.get(kind) or self._global(kind)
-        return spelled + name if spelled.endswith("*") else f"{spelled} {name}"
+        text = _TYPES.get(kind) or self._global(kind)
+        return text + name if text.endswith("*") else f"{text} {name}"
 
     def member(self, enum: str, name: str) -> str:
         wanted = f"{self._prefix}{snake(enum.removesuffix('Label'))}_{name}".upper()
-        return self.spell("globals", (enum, name), wanted)
+        return self.identifier("globals", (enum, name), wanted)
 
     def attribute(self, owner: ast.expr, name: str) -> str:
-        text, field = self.expression(owner), self.spell("fields", name, name)
+        text, field = self.expression(owner), self.identifier("fields", name, name)
         is_value = isinstance(owner, ast.Attribute) and owner.attr != "target"
         if text.startswith("&") or is_value or self.locals.get(ast.unparse(owner)) in VALUE_RECORDS:
             return f"{text.removeprefix('&')}.{field}"
@@ -178,21 +183,21 @@ class C(Printer):
     def length(self, things: ast.Attribute) -> str:
         return f"scene->{self._count(things.attr)}"
 
-    def renewal(self, place: str, record: str) -> str:
+    def reset(self, place: str, record: str) -> str:
         return f"memset(&{place}, 0, sizeof {place})"
 
     def _global(self, name: str) -> str:
         wanted = (self._prefix + name).upper() if name.isupper() else self._prefix + snake(name)
-        return self.spell("globals", name, wanted)
+        return self.identifier("globals", name, wanted)
 
     def _count(self, group: str) -> str:
-        return self.spell("fields", (group, "count"), f"{group.rstrip('_')}_count")
+        return self.identifier("fields", (group, "count"), f"{group.rstrip('_')}_count")
 
     def _prefixed(self, text: str) -> list[str]:
         return text.replace("@", self._prefix).splitlines()
 
     def _field(self, field: StructField) -> Iterator[str]:
-        name = self.spell("fields", field.name, field.name)
+        name = self.identifier("fields", field.name, field.name)
         if field.kind == "Things":
             yield from (f"{self.variable(name, 'Thing')};", f"int {self._count(field.name)};")
         elif (field.name, field.kind) == ("self", "Thing"):
@@ -200,12 +205,12 @@ class C(Printer):
         else:
             size = f"[{self.constant(field.size)}]" if field.size else ""
             tag = "struct " if field.kind == "Agent" else ""  # its typedef has not ended yet
-            yield self.noted(f"{tag}{self.variable(name, field.kind)}{size};", field.comment)
+            yield self.with_comment(f"{tag}{self.variable(name, field.kind)}{size};", field.comment)
 
-    def _heading(self, function: ast.FunctionDef) -> str:
-        name = self.variable(self._global(function.name), kind_of(function.returns))
-        is_apart = self._is_large and (function.name in self._own or function.name in ("_needed", "_offer", "_option"))
-        return f"{self._global('APART') if is_apart else 'static inline'} {name}({self.parameters(function)})"
+    def _signature(self, function: ast.FunctionDef) -> str:
+        name = self.variable(self._global(function.name), type_name(function.returns))
+        is_noinline = self._is_large and function.name in self._noinline
+        return f"{self._global('NOINLINE') if is_noinline else 'static inline'} {name}({self.parameters(function)})"
 
     def _prototypes(self) -> Iterator[str]:
         """The tables, and the functions that are used before they are written."""
@@ -214,13 +219,13 @@ class C(Printer):
             if isinstance(table.value, list):
                 array = f"{self.constant(name)}[]"
                 declared = f"char *const {array}" if table.kind == "str" else self.variable(array, table.kind)
-                yield from ["", f"static const {declared} = {{", *self.listed(table.value), "};"]
+                yield from ["", f"static const {declared} = {{", *self.array_lines(table.value), "};"]
         called = {name for function in program.runtime for name in names_in(function)}
-        yield ""
-        yield from (f"{self._heading(f)};" for f in (*program.runtime, *(f for f in program.own if f.name in called)))
+        functions = program.runtime + [function for function in program.generated if function.name in called]
+        yield from ["", *(f"{self._signature(function)};" for function in functions)]
 
     def _function(self, function: ast.FunctionDef) -> list[str]:
         used = {name for statement in function.body for name in names_in(statement)}
         unused = [f"(void){self.local(each.arg)};" for each in function.args.args if each.arg not in used]
-        code = self.block(self._heading(function), unused + self.body(function))
+        code = self.block(self._signature(function), unused + self.body(function))
         return ["", *self.comments(ast.get_docstring(function)), *code]

@@ -17,12 +17,12 @@ CONTEXT = "agent: Agent, scene: Scene"
 class Functions:
     """The text of a team's functions."""
 
-    def __init__(self, glossary: TeamNames) -> None:
-        self._glossary, self.texts = glossary, dict[str, str]()
+    def __init__(self, names: TeamNames) -> None:
+        self._names, self.texts = names, dict[str, str]()
 
     def add(self, key: object, wanted: str, signature: str, comment: str, body: Iterable[str]) -> str:
-        """Returns its name. A key is written once."""
-        name = "_" + self._glossary.name("function", key, wanted)
+        """Returns the function's name. The same key gives the same function."""
+        name = "_" + self._names.name("function", key, wanted)
         if name not in self.texts:
             lines = [repr(comment), *body]
             self.texts[name] = "\n".join([f"def {name}{signature}:", *indented(lines)])
@@ -60,7 +60,7 @@ def clamped(value: str, low: float, high: float) -> str:
 
 
 def _joined(function: str, truths: list[str]) -> str:
-    """By halves, so that a long rule does not nest deeply."""
+    """A balanced tree of calls, so that a long rule does not nest deeply."""
     if not (half := len(truths) // 2):
         return truths[0]
     return f"{function}({_joined(function, truths[:half])}, {_joined(function, truths[half:])})"
@@ -79,18 +79,18 @@ def _trapezoid(a: float, b: float, c: float, d: float) -> str:
 
 
 class Conditions:
-    def __init__(self, brain: BrainModel, glossary: TeamNames, functions: Functions) -> None:
-        self._brain, self._glossary, self._functions = brain, glossary, functions
+    def __init__(self, brain: BrainModel, names: TeamNames, functions: Functions) -> None:
+        self._brain, self._names, self._functions = brain, names, functions
 
     def bind(self, scope: CodeScope, variable: Variable) -> tuple[CodeScope, str]:
         shadows = len(scope.bound) if variable in scope.names else 0  # an inner variable needs a name of its own
-        name = self._glossary.name("local", (variable, shadows), str(variable))
+        name = self._names.name("local", (variable, shadows), str(variable))
         bound = (*scope.bound, (name, variable.group.key))
         return replace(scope, names={**scope.names, variable: name}, bound=bound), name
 
     def each(self, group: str, name: str, lines: list[str]) -> list[str]:
-        """For each object of a class, which is at `index`."""
-        things = f"scene.{self._glossary.group(group)}"
+        """A loop over the objects of a class, whose counter is `index`."""
+        things = f"scene.{self._names.group(group)}"
         if any(re.search(rf"(?<![.\w]){name}\b", line) for line in lines):
             lines = [f"{name}: Thing = scene.self" if group == "self" else f"{name}: Thing = {things}[index]", *lines]
         return lines if group == "self" else [f"for index in range(len({things})):", *indented(lines)]
@@ -103,7 +103,7 @@ class Conditions:
                 return f"(1.0 - {self.truth(operand, scope)})"
             case tree.And(operands) | tree.Or(operands):
                 truths = [self.truth(operand, scope) for operand in operands]
-                return _joined(self.joiner(isinstance(part, tree.And), scope), truths)
+                return _joined(self.operator_for(isinstance(part, tree.And), scope), truths)
             case tree.Exists():
                 return self._best(part, scope)
         assert isinstance(part, tree.Is)
@@ -114,10 +114,10 @@ class Conditions:
         guards = " and ".join(self._guards(part, scope))
         return f"({truth} if {guards} else 0.0)" if guards else truth
 
-    def joiner(self, needs_all: bool, scope: CodeScope) -> str:
+    def operator_for(self, needs_all: bool, scope: CodeScope) -> str:
         if needs_all:
             return "product" if scope.in_rule and self._brain.conjunction == "product" else "min"
-        return "_either" if scope.in_rule and self._brain.disjunction == "sum" else "max"
+        return "_algebraic_sum" if scope.in_rule and self._brain.disjunction == "sum" else "max"
 
     def holds(self, part: Expression, scope: CodeScope, negated: bool = False) -> str:
         """As a precondition. A negation goes down to the leaves, as a truth of one half holds both ways."""
@@ -132,7 +132,7 @@ class Conditions:
         return f"_holds(1.0 - {truth})" if negated else f"_holds({truth})"
 
     def crisp(self, part: Expression, scope: CodeScope) -> str | None:
-        """As true or false; None if it has degrees."""
+        """As a Boolean expression, or None if it is fuzzy."""
         if not all(map(self._is_crisp, (each for each, _ in tree.walk(part)))):
             return None
         match part:
@@ -146,7 +146,7 @@ class Conditions:
                 test = f"{self.number(reading, scope)} {'==' if sign == '=' else sign} {right}"
             case tree.Is(reading, hedges, label):
                 verb = "!=" if hedges.count("NOT") % 2 else "=="
-                test = f"{self._raw(reading, scope)} {verb} {self._glossary.label(reading.sense.key, label.key)}"
+                test = f"{self._raw(reading, scope)} {verb} {self._names.label(reading.sense.key, label.key)}"
             case tree.Flag(reading):
                 test = self._raw(reading, scope)
         return f"({' and '.join([*self._guards(part, scope), test])})"
@@ -157,20 +157,20 @@ class Conditions:
 
     def term(self, sense: Sense, term: Term) -> str:
         """The name of its membership function."""
-        figures, held = list(map(float, term.parameters)), clamped("value", sense.low, sense.high)
-        lines = [] if held == "value" else [f"value = {held}"]
+        parameters, clamped_value = list(map(float, term.parameters)), clamped("value", sense.low, sense.high)
+        lines = [] if clamped_value == "value" else [f"value = {clamped_value}"]
         if term.curve == "points":
-            points = list(zip(figures[::2], figures[1::2], strict=True))
+            points = list(zip(parameters[::2], parameters[1::2], strict=True))
             lines += where([f"value < {points[0][0]!r}"], [f"return {points[0][1]!r}"])
             for left, right in (pair for pair in pairwise(points) if pair[0][0] < pair[1][0]):
-                lines += where([f"value < {right[0]!r}"], [f"return _between(value, {str([*left, *right])[1:-1]})"])
+                lines += where([f"value < {right[0]!r}"], [f"return _interpolate(value, {str([*left, *right])[1:-1]})"])
             lines.append(f"return {points[-1][1]!r}")
         elif term.curve:
-            lines.append(f"return _{term.curve}(value, {str(figures)[1:-1]})")
+            lines.append(f"return _{term.curve}(value, {str(parameters)[1:-1]})")
         else:
             lines.append(f"return {_trapezoid(*map(float, term.corners))}")
-        key, told = (sense.name, sense.low, sense.high, term), f"{sense.name} IS {term.name}"
-        return self._functions.add(key, f"{sense.name} is {term.name}", "(value: float) -> float", told, lines)
+        key, comment = (sense.name, sense.low, sense.high, term), f"{sense.name} IS {term.name}"
+        return self._functions.add(key, f"{sense.name} is {term.name}", "(value: float) -> float", comment, lines)
 
     def _is_crisp(self, part: Expression) -> bool:
         if isinstance(part, tree.Is):
@@ -182,30 +182,30 @@ class Conditions:
         guards = {}
         for reading in tree.readings_of(part):
             if reading.aggregate and not reading.variable.is_self:
-                guards[f"len(scene.{self._glossary.group(reading.variable.group.key)}) > 0"] = True
+                guards[f"len(scene.{self._names.group(reading.variable.group.key)}) > 0"] = True
             elif not reading.is_of_class and (thing := scope.thing(reading.variable)) in scope.may_be_absent:
                 guards[f"{thing} is not None"] = True
         return guards
 
     def _raw(self, reading: Reading, scope: CodeScope) -> str:
-        glossary, key, group = self._glossary, reading.sense.key, reading.variable.group
+        names, key, group = self._names, reading.sense.key, reading.variable.group
         if reading.counts:
-            return "1.0" if reading.variable.is_self else f"float(len(scene.{glossary.group(group.key)}))"
-        glossary.readers[key][group.text] = None
+            return "1.0" if reading.variable.is_self else f"float(len(scene.{names.group(group.key)}))"
+        names.readers[key][group.text] = None
         if reading.aggregate:
             return self._aggregate(reading)
-        if glossary.has_orders and key == OBJECTIVE:
+        if names.has_orders and key == OBJECTIVE:
             return "agent._objective"
-        if glossary.has_orders and key == TEAM_TARGET:
+        if names.has_orders and key == TEAM_TARGET:
             return f"_is_team_target(agent, scene, {scope.thing(reading.variable)})"
-        return f"{scope.thing(reading.variable)}.{glossary.sense(key)}"
+        return f"{scope.thing(reading.variable)}.{names.sense(key)}"
 
     def _aggregate(self, reading: Reading) -> str:
         sense, group = self._brain.senses[reading.sense.key], reading.variable.group
-        value = clamped(f"other.{self._glossary.sense(sense.name.key)}", sense.low, sense.high)
+        value = clamped(f"other.{self._names.sense(sense.name.key)}", sense.low, sense.high)
         steps = {"total": ("0.0", "total + value"), "lowest": ("1e308", "min(lowest, value)")}
         steps["highest"] = ("-1e308", "max(highest, value)")
-        count = "1.0" if group.key == "self" else f"float(len(scene.{self._glossary.group(group.key)}))"
+        count = "1.0" if group.key == "self" else f"float(len(scene.{self._names.group(group.key)}))"
         mean = f"_clamp(total / {count}, lowest, highest)"
         result = {"min": "lowest", "max": "highest"}.get(str(reading.aggregate), mean)
         steps = {name: step for name, step in steps.items() if name in result}

@@ -25,22 +25,24 @@ def measures_of(brains: Sequence[BrainModel]) -> dict[str, str]:
 
 def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Constant]:
     rules, measures = [rule for brain in brains for rule in brain.all_rules], list(measures_of(brains))
-    most_rules = max(len(brain.all_rules) for brain in brains)
+    max_rules = max(len(brain.all_rules) for brain in brains)
     sizes = {
-        "STATE_SIZE": HEADER_SIZE + 3 * (len(measures) + most_rules),
+        "STATE_SIZE": HEADER_SIZE + 3 * (len(measures) + max_rules),
         "RULES": len(rules),
         "MAX_RULES": max(len(rules), 1),
         "MEASURES": len(measures),
-        "MAX_LESSONS": MAX_OPEN_MODELS,
-        "MAX_OPENINGS": MAX_OPEN_MODELS * len(measures),
+        "MAX_MODELS": MAX_OPEN_MODELS,
+        "MAX_START_TOTALS": MAX_OPEN_MODELS * len(measures),
         "MAX_DEGREES": degrees,
         "COORDINATOR": len(brains) - 1,
     }
-    lessons = {(0.0,) * (len(measures) + 1): 0}  # the first is that of a rule with no reward
-    own = (_lesson(brain, rule, measures) for brain in brains for rule in brain.all_rules)
-    by_rule = [lessons.setdefault((*factors, 1.0), len(lessons)) if factors else 0 for factors in own]
+    rewards = {(0.0,) * (len(measures) + 1): 0}  # the first is that of a rule with no reward
+    own = (_reward_factors(brain, rule, measures) for brain in brains for rule in brain.all_rules)
+    by_rule = [rewards.setdefault((*factors, 1.0), len(rewards)) if factors else 0 for factors in own]
     traits: dict[object, int] = {}  # behaviors and clauses; rules that share one are perturbed alike
-    held = [[traits.setdefault(t, len(traits)) for t in (r.conclusion.key, *conjuncts(r.condition))] for r in rules]
+    trait_ids = [
+        [traits.setdefault(t, len(traits)) for t in (r.conclusion.key, *conjuncts(r.condition))] for r in rules
+    ]
     return {name: Constant("int", size) for name, size in sizes.items()} | {
         "FIRST_RULES": _table("int", accumulate((len(brain.all_rules) for brain in brains), initial=0)),
         "CONTRIBUTIONS": _table("float", (brain.contribution for brain in brains)),
@@ -54,10 +56,10 @@ def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Consta
         "IS_FALLBACK": _table("bool", (rule.fallback for rule in rules)),
         "LINES": _table("int", (rule.place.line for rule in rules)),
         "RULE_IDS": _table("int", (number for brain in brains for number in rule_ids(brain.all_rules))),
-        "FIRST_TRAITS": _table("int", accumulate(map(len, held), initial=0)),
-        "TRAITS": _table("int", (trait for each in held for trait in each)),
-        "LESSONS": _table("int", by_rule),
-        "LESSON_FACTORS": _table("float", (factor for each in lessons for factor in each[: len(measures) + 1])),
+        "FIRST_TRAITS": _table("int", accumulate(map(len, trait_ids), initial=0)),
+        "TRAITS": _table("int", (trait for each in trait_ids for trait in each)),
+        "RULE_REWARDS": _table("int", by_rule),
+        "REWARD_FACTORS": _table("float", (factor for each in rewards for factor in each[: len(measures) + 1])),
         "MEASURE_IDS": _table("int", map(measure_id, measures)),
         "IS_SIGNED": _table("bool", (measure == PLAIN_MEASURE for measure in measures)),
         **_q_tables(brains),
@@ -70,7 +72,7 @@ def _table(kind: str, values: Iterable[Value]) -> Constant:
     return Constant(kind, [convert(value) for value in values] or [convert()])
 
 
-def _lesson(brain: BrainModel, rule: Rule, measures: list[str]) -> list[float]:
+def _reward_factors(brain: BrainModel, rule: Rule, measures: list[str]) -> list[float]:
     """The constant of its reward, and each measure's factor."""
     if not brain.rewards:
         return [0.0, *(float(measure == PLAIN_MEASURE) for measure in measures)]

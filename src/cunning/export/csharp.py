@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from cunning.export.class_printer import ClassPrinter
 from cunning.export.identifiers import one_line, pascal
-from cunning.export.methods import ClassPrinter
-from cunning.export.program import VALUE_RECORDS, Program, StructField, kind_of
+from cunning.export.program import VALUE_RECORDS, Program, StructField, type_name
 
 _KEYWORDS = """
 abstract as base bool break byte case catch char checked class const continue decimal default delegate do double else
@@ -24,7 +24,7 @@ _USINGS = """
 using System;
 using System.Collections.Generic;
 """
-_DOORS = """
+_PUBLIC_API = """
 // Give each character a seed of its own, or they will vary alike.
 public {name}({brain}long seed = 0)
 {{
@@ -39,15 +39,15 @@ public double[] State()
     return numbers;
 }}
 
-// Takes up what State gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
+// Restores what State gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
 public bool Restore(double[] numbers)
 {{
     return numbers != null && ReadState(numbers, numbers.Length);
 }}
 """
-_OWN = """
+_HELPERS = """
 // SplitMix64, by Steele, Lea and Flood.
-static ulong Mixed(long key)
+static ulong Mix(long key)
 {
     unchecked
     {
@@ -58,9 +58,9 @@ static ulong Mixed(long key)
     }
 }
 
-static long Advanced(long key) { return unchecked(key + (long)0x9E3779B97F4A7C15UL); }
-static long Stirred(long key, long by) { return unchecked((long)Mixed(key) + by); }
-static double Fraction(long key) { return (double)(Mixed(key) >> 11) / 9007199254740992.0; }
+static long NextKey(long key) { return unchecked(key + (long)0x9E3779B97F4A7C15UL); }
+static long SubKey(long key, long by) { return unchecked((long)Mix(key) + by); }
+static double Fraction(long key) { return (double)(Mix(key) >> 11) / 9007199254740992.0; }
 """
 
 
@@ -69,14 +69,14 @@ class CSharp(ClassPrinter):
     WORDS = {"None": "null", "True": "true", "False": "false", "inf": "double.PositiveInfinity", "nan": "double.NaN"}
     WORDS |= {"and": "&&", "or": "||", "not": "!", "agent": "this"}
     CALLS = {name: f"Math.{name.title()}({{}})" for name in _MATHS}
-    CALLS |= {"float": "(double){}", "int": "(int){}", "widened": "(long){}", "is_number": "!double.IsNaN({})"}
+    CALLS |= {"float": "(double){}", "int": "(int){}", "to_long": "(long){}", "is_number": "!double.IsNaN({})"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self.name = pascal(program.name) + "Agent"
-        fixed = ("State", "Restore", "Mixed", "Math", "List", self.name, *program.enums, *program.records)
-        for name in (*fixed, "advanced", "stirred", "fraction", *(function.name for function in program.runtime)):
-            self.spell("class", name, name if name in fixed else pascal(name))
+        fixed = ("State", "Restore", "Mix", "Math", "List", self.name, *program.enums, *program.records)
+        for name in (*fixed, "next_key", "sub_key", "fraction", *(function.name for function in program.runtime)):
+            self.identifier("class", name, name if name in fixed else pascal(name))
 
     @property
     def file_name(self) -> str:
@@ -97,30 +97,30 @@ class CSharp(ClassPrinter):
         return [opening, "{", *self.indented(lines), "}"]
 
     def local(self, name: str) -> str:
-        return self.spell("locals", name, _camel(name))
+        return self.identifier("locals", name, _camel(name))
 
     def variable(self, name: str, kind: str) -> str:
         return f"{self.name if kind == 'Agent' else _TYPES.get(kind, kind)} {name}"
 
     def member(self, enum: str, name: str) -> str:
-        return f"{enum}.{self.spell(enum, name, pascal(name))}"
+        return f"{enum}.{self.identifier(enum, name, pascal(name))}"
 
     def field(self, name: str) -> str:
-        return self.spell("fields", name, f"_{_camel(name)}" if name.startswith("_") else pascal(name))
+        return self.identifier("fields", name, f"_{_camel(name)}" if name.startswith("_") else pascal(name))
 
     def method(self, name: str) -> str:
-        return self.spell("class", name, pascal(name))
+        return self.identifier("class", name, pascal(name))
 
     def length(self, things: ast.Attribute) -> str:
         return f"{self.expression(things)}.Count"
 
-    def renewal(self, place: str, record: str) -> str:
+    def reset(self, place: str, record: str) -> str:
         return f"{place} = new {record}()"
 
-    def heading(self, function: ast.FunctionDef) -> str:
+    def signature(self, function: ast.FunctionDef) -> str:
         access = "" if function.name.startswith("_") else "public "
         static = "" if function.args.args[0].arg == "agent" else "static "
-        name = self.variable(self.method(function.name), kind_of(function.returns))
+        name = self.variable(self.method(function.name), type_name(function.returns))
         return f"{access}{static}{name}({self.parameters(function, without='agent')})"
 
     def _members(self) -> Iterator[str]:
@@ -130,25 +130,25 @@ class CSharp(ClassPrinter):
         *records, agent = program.records.values()
         for record in records:
             opening = f"public {'struct' if record.name in VALUE_RECORDS else 'sealed class'} {record.name}"
-            yield from [*self.comments(record.comment), *self.block(opening, map(self._declared, record.fields)), ""]
-        yield from map(self._declared, agent.fields)
+            yield from [*self.comments(record.comment), *self.block(opening, map(self._field_line, record.fields)), ""]
+        yield from map(self._field_line, agent.fields)
         brain = "Brain brain, " if program.is_team else ""
-        yield from _DOORS.format(name=self.name, brain=brain, which=self.brain_argument()).splitlines()
-        yield from [*self.methods(gap=1), *_OWN.splitlines(), ""]
+        yield from _PUBLIC_API.format(name=self.name, brain=brain, which=self.brain_argument()).splitlines()
+        yield from [*self.methods(gap=1), *_HELPERS.splitlines(), ""]
         for name, constant in program.constants.items():
             if isinstance(constant.value, list):
-                heading = f"static readonly {_TYPES.get(constant.kind, constant.kind)}[] {name} ="
-                yield from ["", heading, "{", *self.listed(constant.value), "};"]
+                declared = f"static readonly {_TYPES.get(constant.kind, constant.kind)}[] {name} ="
+                yield from ["", declared, "{", *self.array_lines(constant.value), "};"]
             elif name != "STATE_SIZE":
                 yield f"const int {name} = {constant.value};"
 
-    def _declared(self, field: StructField) -> str:
+    def _field_line(self, field: StructField) -> str:
         kind, name = self.variable("", field.kind).strip(), self.field(field.name)
         declared = f"readonly {kind}[] {name} = new {kind}[{field.size}]" if field.size else f"{kind} {name}"
         if field.kind == "Things" or (field.name, field.kind) == ("self", "Thing"):
             declared += f" = new {kind}()"
-        return self.noted(f"{declared};" if field.name.startswith("_") else f"public {declared};", field.comment)
+        return self.with_comment(f"{declared};" if field.name.startswith("_") else f"public {declared};", field.comment)
 
 
 def _camel(name: str) -> str:
-    return (spelled := pascal(name))[0].lower() + spelled[1:]
+    return (text := pascal(name))[0].lower() + text[1:]

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from cunning.export.class_printer import ClassPrinter
 from cunning.export.identifiers import one_line
-from cunning.export.methods import ClassPrinter
-from cunning.export.program import VALUE_RECORDS, Program, StructField, kind_of
+from cunning.export.program import VALUE_RECORDS, Program, StructField, type_name
 
 _KEYWORDS = """
 and as assert await bool break breakpoint case class class_name const continue do elif else enum export extends false
@@ -27,10 +27,10 @@ script_changed set_meta set_script to_string tr unreference
 """
 _TYPES = {"Long": "int", "None": "void", "str": "String", "Things": "Array", "list[float]": "Array"}
 _TYPES |= {"Sequence[float]": "Array", "Agent": ""}
-_BLANKS = {"float": "0.0", "bool": "false", "String": '""', "Array": "[]", "int": "0"}
+_DEFAULTS = {"float": "0.0", "bool": "false", "String": '""', "Array": "[]", "int": "0"}
 _MATHS = ("abs", "cos", "exp", "floor", "log", "pow", "sqrt")
 
-_DOORS = """
+_PUBLIC_API = """
 
 # Give each character a seed of its own, or they will vary alike.
 func _init({brain}own_seed: int = 0):
@@ -45,7 +45,7 @@ func state() -> Array:
 	return numbers
 
 
-# Takes up what `state` gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
+# Restores what `state` gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
 func restore(saved) -> bool:
 	if typeof(saved) < TYPE_ARRAY:
 		return false
@@ -56,12 +56,12 @@ func restore(saved) -> bool:
 		numbers.append(1.0 * number)
 	return _read_state(numbers, numbers.size())
 """
-_OWN = """
+_HELPERS = """
 
-func _filled(count: int, blank) -> Array:
+func _filled(count: int, value) -> Array:
 	var array: Array = []
 	for _each in range(count):
-		array.append(blank)
+		array.append(value)
 	return array
 
 
@@ -80,22 +80,22 @@ func _shifted(bits: int, by: int) -> int:
 
 
 # SplitMix64, by Steele, Lea and Flood.
-func _mixed(bits: int) -> int:
+func _mix(bits: int) -> int:
 	bits = (bits ^ _shifted(bits, 30)) * -4658895280553007687
 	bits = (bits ^ _shifted(bits, 27)) * -7723592293110705685
 	return bits ^ _shifted(bits, 31)
 
 
-func _advanced(key: int) -> int:
+func _next_key(key: int) -> int:
 	return key - 7046029254386353131
 
 
-func _stirred(key: int, by: int) -> int:
-	return _mixed(key) + by
+func _sub_key(key: int, by: int) -> int:
+	return _mix(key) + by
 
 
 func _fraction(key: int) -> float:
-	return _shifted(_mixed(key), 11) / (1.0 * (1 << 53))
+	return _shifted(_mix(key), 11) / (1.0 * (1 << 53))
 
 """
 
@@ -105,8 +105,8 @@ class GDScript(ClassPrinter):
     WORDS = {"None": "null", "True": "true", "False": "false", "inf": "INF", "nan": "NAN"}
     WORDS |= {"and": "and", "or": "or", "not": "not ", "agent": "self"}
     CALLS = {name: f"{name}({{}})" for name in _MATHS}
-    CALLS |= {name: f"_{name}({{}})" for name in ("advanced", "fraction", "max", "min", "stirred")}
-    CALLS |= {"float": "(1.0 * {})", "int": "int({})", "widened": "int({})", "is_number": "!is_nan({})"}
+    CALLS |= {name: f"_{name}({{}})" for name in ("next_key", "fraction", "max", "min", "sub_key")}
+    CALLS |= {"float": "(1.0 * {})", "int": "int({})", "to_long": "int({})", "is_number": "!is_nan({})"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
@@ -120,15 +120,15 @@ class GDScript(ClassPrinter):
         *records, agent = program.records.values()
         for record in records:
             yield from ["", "", *self.comments(record.comment)]
-            yield from self.block(f"class {record.name}", map(self._declared, record.fields))
-        yield from ["", "", *map(self._declared, agent.fields)]
-        arrays = (f"\t{self.field(f.name)} = _filled({f.size}, {_BLANKS[f.kind]})" for f in agent.fields if f.size)
+            yield from self.block(f"class {record.name}", map(self._field_line, record.fields))
+        yield from ["", "", *map(self._field_line, agent.fields)]
+        arrays = (f"\t{self.field(f.name)} = _filled({f.size}, {_DEFAULTS[f.kind]})" for f in agent.fields if f.size)
         brain = "brain: int, " if program.is_team else ""
-        yield from _DOORS.format(brain=brain, which=self.brain_argument(), arrays="\n".join(arrays)).splitlines()
-        yield from [*self.methods(gap=2), *_OWN.splitlines(), ""]
+        yield from _PUBLIC_API.format(brain=brain, which=self.brain_argument(), arrays="\n".join(arrays)).splitlines()
+        yield from [*self.methods(gap=2), *_HELPERS.splitlines(), ""]
         for name, constant in program.constants.items():
             if isinstance(constant.value, list):
-                yield from [f"const {name} = [", *self.listed(constant.value), "]"]
+                yield from [f"const {name} = [", *self.array_lines(constant.value), "]"]
             elif name != "STATE_SIZE":
                 yield f"const {name} = {constant.value}"
 
@@ -147,7 +147,7 @@ class GDScript(ClassPrinter):
     def loop(self, name: str, first: str, last: str) -> str:
         return f"for {name} in range({last})" if first == "0" else f"for {name} in range({first}, {last})"
 
-    def choice(self, condition: str, then: str, otherwise: str) -> str:
+    def ternary(self, condition: str, then: str, otherwise: str) -> str:
         return f"{then} if {condition} else {otherwise}"
 
     def variable(self, name: str, kind: str) -> str:
@@ -157,10 +157,10 @@ class GDScript(ClassPrinter):
         return f"var {self.variable(name, kind)}"
 
     def member(self, enum: str, name: str) -> str:
-        return f"{self._enum(enum)}.{self.spell(enum, name, name)}"
+        return f"{self._enum(enum)}.{self.identifier(enum, name, name)}"
 
     def field(self, name: str) -> str:
-        return self.spell("fields", name, "me" if name == "self" else name)
+        return self.identifier("fields", name, "me" if name == "self" else name)
 
     def method(self, name: str) -> str:
         return name
@@ -168,24 +168,24 @@ class GDScript(ClassPrinter):
     def length(self, things: ast.Attribute) -> str:
         return f"{self.expression(things)}.size()"
 
-    def renewal(self, place: str, record: str) -> str:
+    def reset(self, place: str, record: str) -> str:
         return f"{place} = {record}.new()"
 
-    def heading(self, function: ast.FunctionDef) -> str:
-        result = self._type(kind_of(function.returns))
+    def signature(self, function: ast.FunctionDef) -> str:
+        result = self._type(type_name(function.returns))
         return f"func {function.name}({self.parameters(function, without='agent')}) -> {result}"
 
     def _enum(self, name: str) -> str:
-        return self.spell("enums", name, name)
+        return self.identifier("enums", name, name)
 
     def _type(self, kind: str) -> str:
         return "int" if kind in self.program.enums else _TYPES.get(kind, kind)
 
-    def _declared(self, field: StructField) -> str:
+    def _field_line(self, field: StructField) -> str:
         kind = "Things" if field.size else field.kind
-        is_made = kind in VALUE_RECORDS or (field.name, kind) == ("self", "Thing")
-        blank = f"{kind}.new()" if is_made else _BLANKS.get(self._type(kind), "null")
+        is_object = kind in VALUE_RECORDS or (field.name, kind) == ("self", "Thing")
+        default = f"{kind}.new()" if is_object else _DEFAULTS.get(self._type(kind), "null")
         note = field.comment
         if kind in self.program.enums and not field.name.startswith("_"):
             note = f"A {self._enum(kind)}. {note}"
-        return self.noted(f"{self.declaration(self.field(field.name), kind)} = {blank}", note.strip())
+        return self.with_comment(f"{self.declaration(self.field(field.name), kind)} = {default}", note.strip())

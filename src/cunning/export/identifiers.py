@@ -6,12 +6,12 @@ from itertools import count
 
 from anyascii import anyascii
 
-_LONGEST = 60
+_MAX_LENGTH = 60
 
 
 def snake(text: str) -> str:
     words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+", anyascii(text))
-    name = "_".join(words).lower()[:_LONGEST].rstrip("_")
+    name = "_".join(words).lower()[:_MAX_LENGTH].rstrip("_")
     return name if name[:1].isalpha() else f"n{name}"
 
 
@@ -33,7 +33,7 @@ class Namespace:
     def name(self, key: Hashable, wanted: str) -> str:
         if key not in self._names:
             tries = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))
-            spellings = (f"{name}_" if name in self._reserved else name for name in tries)
-            self._names[key] = next(name for name in spellings if name not in self._taken)
+            candidates = (f"{name}_" if name in self._reserved else name for name in tries)
+            self._names[key] = next(name for name in candidates if name not in self._taken)
             self._taken.add(self._names[key])
         return self._names[key]

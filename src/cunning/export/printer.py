@@ -8,29 +8,29 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from cunning.export.identifiers import Namespace
-from cunning.export.program import Program, Value, kind_of
+from cunning.export.program import Program, Value, type_name
 
 WIDTH = 116
 
-_SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Mod: "%", ast.RShift: ">>"}
-_SIGNS |= {ast.Eq: "==", ast.NotEq: "!=", ast.Is: "==", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">"}
-_SIGNS |= {ast.GtE: ">="}
-_CHOICE, _LOGIC, _COMPARISON, _SHIFT, _SUM, _PRODUCT, _PREFIX, _ATOM = range(8)  # how tightly each binds
-_BINDS = {"+": _SUM, "-": _SUM, ">>": _SHIFT}
+_OPERATORS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Mod: "%", ast.RShift: ">>"}
+_OPERATORS |= {ast.Eq: "==", ast.NotEq: "!=", ast.Is: "==", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">"}
+_OPERATORS |= {ast.GtE: ">="}
+_TERNARY, _LOGIC, _COMPARISON, _SHIFT, _SUM, _PRODUCT, _PREFIX, _ATOM = range(8)  # precedence, lowest first
+_PRECEDENCE = {"+": _SUM, "-": _SUM, ">>": _SHIFT}
 
 
 class Printer(ABC):
     SUFFIX: ClassVar[str]
     RESERVED: ClassVar[frozenset[str]]
     WORDS: ClassVar[Mapping[str, str]]  # for None, True, False, inf, nan, and, or, not
-    CALLS: ClassVar[Mapping[str, str]]  # patterns for the functions that the runtime takes for granted
+    CALLS: ClassVar[Mapping[str, str]]  # patterns for the built-in functions that the runtime calls
     INDENT: ClassVar[str] = "    "
     END: ClassVar[str] = ";"
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.locals: dict[str, str] = {}  # of the function at hand, with their types
-        self._spaces: dict[str, Namespace] = {}
+        self.locals: dict[str, str] = {}  # of the current function, with their types
+        self._namespaces: dict[str, Namespace] = {}
 
     @abstractmethod
     def lines(self) -> Iterator[str]: ...
@@ -43,7 +43,7 @@ class Printer(ABC):
 
     @abstractmethod
     def variable(self, name: str, kind: str) -> str:
-        """As it is declared."""
+        """A name with its type."""
 
     @abstractmethod
     def member(self, enum: str, name: str) -> str: ...
@@ -53,13 +53,13 @@ class Printer(ABC):
 
     @abstractmethod
     def call(self, name: str, arguments: Sequence[ast.expr]) -> str:
-        """Of one of the program's functions."""
+        """A call of one of the program's own functions."""
 
     @abstractmethod
     def length(self, things: ast.Attribute) -> str: ...
 
     @abstractmethod
-    def renewal(self, place: str, record: str) -> str:
+    def reset(self, place: str, record: str) -> str:
         """The statement that sets a record to zeros."""
 
     @property
@@ -78,13 +78,13 @@ class Printer(ABC):
 
     def enum_lines(self, enum: str) -> list[str]:
         members = self.program.enums[enum].items()
-        return [self.noted(self.member(enum, name).rpartition(".")[2] + ",", note) for name, note in members]
+        return [self.with_comment(self.member(enum, name).rpartition(".")[2] + ",", note) for name, note in members]
 
-    def spell(self, space: str, key: object, wanted: str) -> str:
-        return self._spaces.setdefault(space, Namespace(self.RESERVED)).name(key, wanted.rstrip("_"))
+    def identifier(self, namespace: str, key: object, wanted: str) -> str:
+        return self._namespaces.setdefault(namespace, Namespace(self.RESERVED)).name(key, wanted.rstrip("_"))
 
     def local(self, name: str) -> str:
-        return self.spell("locals", name, name)
+        return self.identifier("locals", name, name)
 
     def constant(self, name: str) -> str:
         return name
@@ -102,10 +102,10 @@ class Printer(ABC):
     def comments(self, text: str | None) -> Iterator[str]:
         return map(self.comment, textwrap.wrap(text or "", WIDTH, break_long_words=False, break_on_hyphens=False))
 
-    def noted(self, line: str, note: str) -> str:
+    def with_comment(self, line: str, note: str) -> str:
         return f"{line}  {self.comment(note)}" if note else line
 
-    def listed(self, values: Sequence[Value]) -> Iterator[str]:
+    def array_lines(self, values: Sequence[Value]) -> Iterator[str]:
         texts = [f"{self.literal(value)}," for value in values]
         each = max(WIDTH // (max(map(len, texts)) + 1), 1)
         return self.indented(" ".join(texts[at : at + each]) for at in range(0, len(texts), each))
@@ -119,7 +119,7 @@ class Printer(ABC):
     def loop(self, name: str, first: str, last: str) -> str:
         return f"for (int {name} = {first}; {name} < {last}; {name}++)"
 
-    def choice(self, condition: str, then: str, otherwise: str) -> str:
+    def ternary(self, condition: str, then: str, otherwise: str) -> str:
         return f"{condition} ? {then} : {otherwise}"
 
     def item(self, array: ast.expr, index: str) -> str:
@@ -129,20 +129,20 @@ class Printer(ABC):
         return self.variable(name, kind)
 
     def parameters(self, function: ast.FunctionDef, without: str = "") -> str:
-        own = {argument.arg: kind_of(argument.annotation) for argument in function.args.args}
+        own = {argument.arg: type_name(argument.annotation) for argument in function.args.args}
         return ", ".join(self.variable(self.local(name), kind) for name, kind in own.items() if name != without)
 
     def body(self, function: ast.FunctionDef) -> list[str]:
-        self.locals = {argument.arg: kind_of(argument.annotation) for argument in function.args.args}
+        self.locals = {argument.arg: type_name(argument.annotation) for argument in function.args.args}
         return self.statements(function.body if ast.get_docstring(function) is None else function.body[1:])
 
     def statements(self, nodes: Iterable[ast.stmt]) -> list[str]:
         return [line for node in nodes for line in self._statement(node)]
 
-    def expression(self, node: ast.expr, least: int = _CHOICE) -> str:
-        """In brackets if it binds less tightly than `least`."""
-        text, binds = self._bound(node)
-        return text if binds >= least else f"({text})"
+    def expression(self, node: ast.expr, min_precedence: int = _TERNARY) -> str:
+        """In brackets if it binds less tightly than `min_precedence`."""
+        text, precedence = self._with_precedence(node)
+        return text if precedence >= min_precedence else f"({text})"
 
     def _statement(self, node: ast.stmt) -> Iterable[str]:
         match node:
@@ -161,14 +161,14 @@ class Printer(ABC):
     def _simple(self, node: ast.stmt) -> str:
         match node:
             case ast.AnnAssign(ast.Name(name), kind, ast.expr() as value):
-                self.locals[name] = kind_of(kind)
-                return f"{self.declaration(self.local(name), kind_of(kind))} = {self.expression(value)}"
+                self.locals[name] = type_name(kind)
+                return f"{self.declaration(self.local(name), type_name(kind))} = {self.expression(value)}"
             case ast.Assign([place], ast.Call(ast.Name(record))) if record in self.program.records:
-                return self.renewal(self.expression(place), record)
+                return self.reset(self.expression(place), record)
             case ast.Assign([place], value):
                 return f"{self.expression(place)} = {self.expression(value)}"
             case ast.AugAssign(place, sign, value):
-                return f"{self.expression(place)} {_SIGNS[type(sign)]}= {self.expression(value)}"
+                return f"{self.expression(place)} {_OPERATORS[type(sign)]}= {self.expression(value)}"
             case ast.Return(result):
                 return f"return {self.expression(result)}" if result else "return"
             case ast.Expr(value):
@@ -177,7 +177,7 @@ class Printer(ABC):
                 return "break"
         raise NotImplementedError(ast.unparse(node))
 
-    def _bound(self, node: ast.expr) -> tuple[str, int]:
+    def _with_precedence(self, node: ast.expr) -> tuple[str, int]:
         match node:
             case ast.Constant(bool() | int() | float() | None as value):
                 return self.literal(value), _ATOM
@@ -198,28 +198,28 @@ class Printer(ABC):
             case ast.UnaryOp(ast.USub(), operand):
                 return "-" + self.expression(operand, _ATOM), _PREFIX
             case ast.BinOp(left, sign, right):
-                binds = _BINDS.get(word := _SIGNS[type(sign)], _PRODUCT)
-                least = _ATOM if binds == _SHIFT else binds
-                return f"{self.expression(left, least)} {word} {self.expression(right, binds + 1)}", binds
+                precedence = _PRECEDENCE.get(word := _OPERATORS[type(sign)], _PRODUCT)
+                first = self.expression(left, _ATOM if precedence == _SHIFT else precedence)
+                return f"{first} {word} {self.expression(right, precedence + 1)}", precedence
             case ast.Compare(left, [comparison], [right]):
                 sides = self.expression(left, _SHIFT), self.expression(right, _SHIFT)
-                return f" {_SIGNS[type(comparison)]} ".join(sides), _COMPARISON
+                return f" {_OPERATORS[type(comparison)]} ".join(sides), _COMPARISON
             case ast.BoolOp(joint, values):
                 word = self.WORDS["and" if isinstance(joint, ast.And) else "or"]
                 return f" {word} ".join(self.expression(value, _COMPARISON) for value in values), _LOGIC
             case ast.IfExp(test, then, otherwise):
-                return self.choice(*(self.expression(part, _LOGIC) for part in (test, then, otherwise))), _CHOICE
+                return self.ternary(*(self.expression(part, _LOGIC) for part in (test, then, otherwise))), _TERNARY
         raise NotImplementedError(ast.unparse(node))
 
     def _call(self, name: str, arguments: Sequence[ast.expr]) -> tuple[str, int]:
         if name == "product":
             return " * ".join(self.expression(each, _PREFIX) for each in arguments), _PRODUCT
         if name == "crisp" and name not in self.CALLS:
-            return self.choice(self.expression(arguments[0], _LOGIC), "1.0", "0.0"), _CHOICE
+            return self.ternary(self.expression(arguments[0], _LOGIC), "1.0", "0.0"), _TERNARY
         if name == "len" and isinstance(things := arguments[0], ast.Attribute):
             return self.length(things), _ATOM
         if name not in self.CALLS:
             return self.call(name, arguments), _ATOM
         is_cast = (pattern := self.CALLS[name]).startswith("(")
-        texts = (self.expression(each, _PREFIX if is_cast else _CHOICE) for each in arguments)
+        texts = (self.expression(each, _PREFIX if is_cast else _TERNARY) for each in arguments)
         return pattern.format(", ".join(texts)), _PREFIX if is_cast else _ATOM

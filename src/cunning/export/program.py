@@ -11,7 +11,7 @@ from typing import Any
 Value = bool | int | float | str
 
 VALUE_RECORDS = ("Actions", "Decision", "Heading", "Outputs")  # which are copied, and not referred to
-_RUNTIME = ("records", "curves", "ranking", "table", "fields", "outcomes", "rewards", "agent", "saving")
+_RUNTIME = ("records", "curves", "ranking", "q_table", "fields", "outcomes", "rewards", "agent", "saving")
 _FOLDED: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -47,7 +47,7 @@ class Program:
     enums: dict[str, dict[str, str]] = field(default_factory=dict)  # each member with its comment; the first is 0
     records: dict[str, Struct] = field(default_factory=dict)
     constants: dict[str, Constant] = field(default_factory=dict)
-    own: list[ast.FunctionDef] = field(default_factory=list)  # the brains' functions
+    generated: list[ast.FunctionDef] = field(default_factory=list)  # the brains' functions
     runtime: list[ast.FunctionDef] = field(default_factory=list)
 
     @property
@@ -61,7 +61,7 @@ class Program:
 
     @property
     def private(self) -> list[ast.FunctionDef]:
-        return self.own + [function for function in self.runtime if function.name.startswith("_")]
+        return self.generated + [function for function in self.runtime if function.name.startswith("_")]
 
     def complete(self, features: Mapping[str, bool], roots: Iterable[str]) -> None:
         """Add the runtime, and keep only what these functions need."""
@@ -69,8 +69,8 @@ class Program:
             source = (Path(__file__).with_name("runtime") / f"{module}.py").read_text(encoding="utf-8")
             for node in _ConstantFolder(features).visit(ast.parse(source)).body:
                 self._declare(node)
-        used = _names_needed({function.name: function for function in (*self.own, *self.runtime)}, roots)
-        self.own, self.runtime = ([f for f in part if f.name in used] for part in (self.own, self.runtime))
+        used = _names_needed({function.name: function for function in (*self.generated, *self.runtime)}, roots)
+        self.generated, self.runtime = ([f for f in part if f.name in used] for part in (self.generated, self.runtime))
         agent, decision = self.records["Agent"], self.records["Decision"]
         agent.fields = [each for each in agent.fields if f".{each.name}" in used]
         decision.fields = [each for each in decision.fields if each.kind != "Outputs" or "Outputs" in self.records]
@@ -89,7 +89,7 @@ class Program:
                 self.records[name] = Struct(name, ast.get_docstring(node) or "", _fields_of(node))
 
 
-def kind_of(annotation: ast.expr | None) -> str:
+def type_name(annotation: ast.expr | None) -> str:
     return ast.unparse(annotation).strip("'") if annotation else "None"
 
 
@@ -114,9 +114,9 @@ def _fields_of(node: ast.ClassDef) -> list[StructField]:
     for statement in node.body:
         match statement:
             case ast.AnnAssign(ast.Name(name), ast.Subscript(_, ast.Tuple([ast.Subscript(_, kind), size]))):
-                fields.append(StructField(name, kind_of(kind), size=kind_of(size)))
+                fields.append(StructField(name, type_name(kind), size=type_name(size)))
             case ast.AnnAssign(ast.Name(name), kind):
-                fields.append(StructField(name, kind_of(kind)))
+                fields.append(StructField(name, type_name(kind)))
             case ast.Expr(ast.Constant(str(comment))) if fields:
                 fields[-1] = replace(fields[-1], comment=comment)
     return fields

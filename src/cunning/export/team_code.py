@@ -21,31 +21,31 @@ _LICENCE = "You may use, change and ship this file in any game, open or closed, 
 def program_of(team: Team, name: str) -> Program:
     if not (brains := team.brains):
         raise CunningError("no member of this team has a brain, so there is nothing to export", Place(team.name))
-    glossary = TeamNames(brains, has_orders=team.coordinator is not None)
-    functions, program = Functions(glossary), Program(name)
-    titles = [glossary.name("brain", at, brain.path.stem) for at, brain in enumerate(brains)]
+    names = TeamNames(brains, has_orders=team.coordinator is not None)
+    functions, program = Functions(names), Program(name)
+    titles = [names.name("brain", at, brain.path.stem) for at, brain in enumerate(brains)]
     firsts = accumulate((len(brain.all_rules) for brain in brains), initial=0)
     codes = {
-        title.upper(): BrainCode(brain, title if len(brains) > 1 else "", first, glossary, functions)
+        title.upper(): BrainCode(brain, title if len(brains) > 1 else "", first, names, functions)
         for brain, title, first in zip(brains, titles, firsts, strict=False)
     }
     try:
-        links = [*_links_to_brains(codes), *_links_to_scenes(glossary)]
-        program.own = cast(list[ast.FunctionDef], ast.parse("\n".join([*functions.texts.values(), *links])).body)
+        glue = [*_brain_dispatch(codes), *_scene_accessors(names)]
+        program.generated = cast(list[ast.FunctionDef], ast.parse("\n".join([*functions.texts.values(), *glue])).body)
     except (SyntaxError, RecursionError, MemoryError):  # each of which Python's parser may raise for that
         raise CunningError("a condition is nested too deeply to export; split its rule", Place(team.name)) from None
     program.preface = _preface(team, [title.upper() for title in titles])
-    measures = {glossary.name("measure", key, text).upper(): "" for key, text in measures_of(brains).items()}
-    program.enums = glossary.enums() | {"Measure": measures, "Brain": dict.fromkeys(codes, "")}
-    program.records = glossary.records()
+    measures = {names.name("measure", key, text).upper(): "" for key, text in measures_of(brains).items()}
+    program.enums = names.enums() | {"Measure": measures, "Brain": dict.fromkeys(codes, "")}
+    program.records = names.records()
     program.constants = constants_of(brains, max(code.degrees for code in codes.values()))
-    program.constants["ACTION_NAMES"] = Constant("str", ["", *map(str, glossary.actions.values())])
+    program.constants["ACTION_NAMES"] = Constant("str", ["", *map(str, names.actions.values())])
     features = {
         "HAS_CHOICES": any(brain.q for brain in brains),
         "HAS_COMMITMENT": any(brain.commitment for brain in brains),
         "HAS_LEARNING": not all(brain.q for brain in brains),
-        "HAS_ORDERS": glossary.has_orders,
-        "HAS_OUTPUTS": bool(glossary.outputs),
+        "HAS_ORDERS": names.has_orders,
+        "HAS_OUTPUTS": bool(names.outputs),
         "HAS_VARIETY": any(brain.variety for brain in brains),
     }
     roots = ["decide", "finish", "skill", "forget", "_start", "_write_state", "_read_state"]
@@ -71,46 +71,46 @@ def _preface(team: Team, titles: list[str]) -> list[str]:
     return lines
 
 
-def _function(heading: str, *lines: str) -> str:
-    return "\n".join([f"def {heading}:", *indented(lines or ["return"])])
+def _function(signature: str, *lines: str) -> str:
+    return "\n".join([f"def {signature}:", *indented(lines or ["return"])])
 
 
-def _links_to_brains(codes: dict[str, BrainCode]) -> Iterator[str]:
-    def by_brain(heading: str, share: Callable[[BrainCode], Iterable[str]], last: str = "") -> str:
+def _brain_dispatch(codes: dict[str, BrainCode]) -> Iterator[str]:
+    def by_brain(signature: str, lines_of: Callable[[BrainCode], Iterable[str]], last: str = "") -> str:
         lines = []
         for title, code in codes.items():
-            if own := list(share(code)):
+            if own := list(lines_of(code)):
                 lines += where([f"agent._brain == Brain.{title}"], own) if len(codes) > 1 else own
         if last and not (lines and lines[-1].startswith("return")):
             lines.append(last)
-        return _function(heading, *lines)
+        return _function(signature, *lines)
 
-    heading = f"_first_action({CONTEXT}, behavior: Behavior, target: Thing) -> Action"
+    signature = f"_first_action({CONTEXT}, behavior: Behavior, target: Thing) -> Action"
     yield by_brain(f"_offer_rules({CONTEXT}) -> None", BrainCode.rules)
     yield by_brain(f"_offer_choices({CONTEXT}) -> None", BrainCode.choices)
-    yield by_brain(heading, BrainCode.behaviors, "return Action.NONE")
+    yield by_brain(signature, BrainCode.behaviors, "return Action.NONE")
     yield by_brain(f"_set_outputs({CONTEXT}) -> None", BrainCode.outputs)
     yield by_brain("_height(agent: Agent, output: int, value: float) -> float", BrainCode.heights, "return 0.0")
-    yield by_brain(f"_pull_fields({CONTEXT}) -> None", BrainCode.fields)
+    yield by_brain(f"_sum_fields({CONTEXT}) -> None", BrainCode.fields)
     yield by_brain(f"_state_of({CONTEXT}) -> int", BrainCode.state, "return 0")
 
 
-def _links_to_scenes(glossary: TeamNames) -> Iterator[str]:
+def _scene_accessors(names: TeamNames) -> Iterator[str]:
     counts, finds = where(["group == 1"], ["return 1"]), list[str]()
-    for number, key in enumerate(list(glossary.groups)[1:], start=2):
-        things, group = f"scene.{glossary.group(key)}", f"Group.{glossary.group(key).upper()}"
+    for number, key in enumerate(list(names.groups)[1:], start=2):
+        things, group = f"scene.{names.group(key)}", f"Group.{names.group(key).upper()}"
         counts += where([f"group == {number}"], [f"return len({things})"])
         found = where([f"index == place if key == 0 else {things}[index].id == key"], [f"return {things}[index]"])
         finds += where([f"group == {group}"], [f"for index in range(len({things})):", *indented(found)])
     yield _function("_count(scene: Scene, group: int) -> int", *counts, "return 0")
     yield _function("_find(scene: Scene, group: Group, place: int, key: Long) -> Thing", *finds, "return None")
-    if glossary.has_orders:
-        is_friend = f"group == Group.{glossary.group('friend').upper()}" if "friend" in glossary.groups else "False"
+    if names.has_orders:
+        is_friend = f"group == Group.{names.group('friend').upper()}" if "friend" in names.groups else "False"
         yield _function("_is_friend(group: Group) -> bool", f"return {is_friend}")
-        orders = {"NONE": NO_OBJECTIVE} | {glossary.action(a).upper(): a.name.key for a in glossary.actions.values()}
+        orders = {"NONE": NO_OBJECTIVE} | {names.action(a).upper(): a.name.key for a in names.actions.values()}
         lines = []
         for action, key in orders.items():
-            if key in glossary.labels[OBJECTIVE]:
-                lines += where([f"action == Action.{action}"], [f"return {glossary.label(OBJECTIVE, key)}"])
-        lines.append(f"return {glossary.label(OBJECTIVE, None)}")
+            if key in names.labels[OBJECTIVE]:
+                lines += where([f"action == Action.{action}"], [f"return {names.label(OBJECTIVE, key)}"])
+        lines.append(f"return {names.label(OBJECTIVE, None)}")
         yield _function("_objective_of(action: Action) -> ObjectiveLabel", *lines)

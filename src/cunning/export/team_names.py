@@ -17,7 +17,7 @@ _LOCALS = (
 _IN_SCOPE = (
     "min max len range crisp is_number product either float int inf nan learning horizon win_rate coordinator weights"
 )
-_TAKEN = {
+_RESERVED = {
     "thing": ("id", "unusable", "immune"),
     "action": ("none",),
     "behavior": ("none",),
@@ -25,13 +25,13 @@ _TAKEN = {
     "output": ("outputs",),
     "local": f"{_LOCALS} {_IN_SCOPE}".split(),
 }
-_KINDS = {"number": "float", "flag": "bool"}
+_TYPES = {"number": "float", "flag": "bool"}
 
 
 class TeamNames:
     def __init__(self, brains: Sequence[BrainModel], has_orders: bool) -> None:
         self.has_orders, self._steers = has_orders, any(brain.steering for brain in brains)
-        self._spaces: dict[Hashable, Namespace] = {}
+        self._namespaces: dict[Hashable, Namespace] = {}
         self._enums = Namespace()
         self.readers = defaultdict[str, dict[str, None]](dict)  # by sense: the objects of which it is read
         self.senses: dict[str, Sense] = {}
@@ -45,10 +45,10 @@ class TeamNames:
         for brain in brains:
             self._add(brain)
 
-    def name(self, space: Hashable, key: Hashable, text: str) -> str:
-        if space not in self._spaces:
-            self._spaces[space] = Namespace(keyword.kwlist, _TAKEN.get(str(space), ()))
-        return self._spaces[space].name(key, snake(text))
+    def name(self, namespace: Hashable, key: Hashable, text: str) -> str:
+        if namespace not in self._namespaces:
+            self._namespaces[namespace] = Namespace(keyword.kwlist, _RESERVED.get(str(namespace), ()))
+        return self._namespaces[namespace].name(key, snake(text))
 
     def sense(self, key: str) -> str:
         return self.name("thing", key, self.senses[key].name.text if key in self.senses else key)
@@ -74,27 +74,27 @@ class TeamNames:
         return self.name("output", key, self.outputs[key].text)
 
     def enums(self) -> dict[str, dict[str, str]]:
-        def listed(named: dict[str, str]) -> dict[str, str]:
+        def members(named: dict[str, str]) -> dict[str, str]:
             return {name.upper(): _unless_plain(text, name) for name, text in named.items()}
 
         enums = {
-            "Action": listed({"none": ""} | {self.action(each): str(each) for each in self.actions.values()}),
-            "Behavior": listed({"none": ""} | {self.behavior(each): str(each) for each in self.behaviors.values()}),
-            "Group": listed({"none": ""} | {self.group(key): text for key, text in self.groups.items()}),
+            "Action": members({"none": ""} | {self.action(each): str(each) for each in self.actions.values()}),
+            "Behavior": members({"none": ""} | {self.behavior(each): str(each) for each in self.behaviors.values()}),
+            "Group": members({"none": ""} | {self.group(key): text for key, text in self.groups.items()}),
         }
         for key, labels in self.labels.items():
             texts = {None: "none of the labels"} | {label: name.text for label, name in labels.items()}
-            enums[self.label_enum(key)] = listed({self.label(key, k).partition(".")[2]: t for k, t in texts.items()})
+            enums[self.label_enum(key)] = members({self.label(key, k).partition(".")[2]: t for k, t in texts.items()})
         return enums
 
     def records(self) -> dict[str, Struct]:
-        """Once the brains' code has been written, which tells who reads each sense."""
+        """Call this after the brains' code is generated, as that fills `readers`."""
         actions = {self.action(a): a for each in self.actions.values() for a in (Action(each.name), each)}
         id_comment = "By which it is remembered when lists change; at 0, by its place in its list."
         thing = [StructField("id", "Long", id_comment)]
         if self._steers:
             thing += [StructField(axis, "float", "Where it is.") for axis in "xy" if axis not in self.senses]
-        thing += [self._field(key) for key in self.senses if self._is_an_input(key)]
+        thing += [self._field(key) for key in self.senses if self._is_input(key)]
         if actions:
             thing.append(StructField("unusable", "Actions", "Of the one who decides: what it cannot do now."))
             thing.append(StructField("immune", "Actions", "Of a target: what cannot be done to it."))
@@ -131,15 +131,15 @@ class TeamNames:
             self.behaviors.setdefault(rule.conclusion.key, rule.conclusion)
         self.outputs |= {key: output.name for key, output in brain.outputs.items()}
 
-    def _is_an_input(self, key: str) -> bool:
+    def _is_input(self, key: str) -> bool:
         return not (self.has_orders and key in ORDERS) and (key != "count" or key in self.readers)
 
     def _field(self, key: str) -> StructField:
         sense, name = self.senses[key], self.sense(key)
         span = f"{show_number(sense.low)}..{show_number(sense.high)}".replace("-inf..inf", "")
         readers = f"of {', '.join(self.readers[key])}" if key in self.readers else "no rule reads it"
-        told = "; ".join(filter(None, [_unless_plain(sense.name.text, name), span, readers]))
-        return StructField(name, _KINDS.get(sense.kind) or self.label_enum(key), told)
+        comment = "; ".join(filter(None, [_unless_plain(sense.name.text, name), span, readers]))
+        return StructField(name, _TYPES.get(sense.kind) or self.label_enum(key), comment)
 
 
 def _unless_plain(text: str, name: str) -> str:

@@ -1,4 +1,4 @@
-"""What a game calls, as `agent.agent`."""
+"""What a game calls. It mirrors `agent.agent`."""
 
 from math import sqrt
 
@@ -6,14 +6,9 @@ from cunning.agent.learning import online
 from cunning.agent.learning.difficulty import SkillController
 from cunning.agent.learning.online import RecentResults
 from cunning.agent.learning.rewards import RewardSettings
-from cunning.export.runtime import written as brain
+from cunning.export.runtime import generated as brain
 from cunning.export.runtime.curves import _clamp
-from cunning.export.runtime.outcomes import _adjust_skill, _learn_from, _perturbation
-from cunning.export.runtime.ranking import _is_held, _rank
-from cunning.export.runtime.records import Agent, Decision, Heading, Learn
-from cunning.export.runtime.rewards import _close_lessons, _open_lesson
-from cunning.export.runtime.table import _consult
-from cunning.export.runtime.written import (
+from cunning.export.runtime.generated import (
     Action,
     Behavior,
     Brain,
@@ -21,51 +16,56 @@ from cunning.export.runtime.written import (
     Measure,
     Scene,
     Thing,
-    advanced,
     crisp,
     is_number,
-    stirred,
+    next_key,
+    sub_key,
 )
+from cunning.export.runtime.outcomes import _adjust_skill, _learn_from, _perturb
+from cunning.export.runtime.q_table import _choose_by_table
+from cunning.export.runtime.ranking import _rank, _was_target
+from cunning.export.runtime.records import Agent, Decision, Heading, Learn
+from cunning.export.runtime.rewards import _close_models, _open_model
 
 
 def _start(agent: Agent, which: Brain, key: Long) -> None:
     agent._brain = which
     agent._seed = key
-    agent._stream = stirred(advanced(key), 0)
+    agent._stream = sub_key(next_key(key), 0)
     if brain.HAS_LEARNING:
         agent.horizon = 1.0
     forget(agent)
 
 
 def _begin(agent: Agent, scene: Scene) -> None:
-    """Before it decides or steers."""
+    """Starts a fight if none is under way, and reads the coordinator's orders."""
     if not agent._is_fighting:
         agent._is_fighting = True
-        agent._noise_seed = stirred(advanced(agent._seed), agent._fights + 1)
+        agent._noise_seed = sub_key(next_key(agent._seed), agent._fights + 1)
         agent._random_share = 1.0 - skill(agent)
         if brain.HAS_LEARNING:
             if agent.learning == Learn.FROM_REWARDS and brain.MAY_LEARN[int(agent._brain)]:
                 agent._random_share = max(agent._random_share, RewardSettings.epsilon)
-            "While it holds back to meet a win rate, it need not get better."
+            "It does not learn while it holds back to meet a win rate."
             if agent.learning == Learn.FROM_OUTCOMES and brain.MAY_LEARN[int(agent._brain)] and skill(agent) == 1.0:
-                _perturbation(agent)
+                _perturb(agent)
     if brain.HAS_ORDERS:
-        _hear(agent, scene, agent if int(agent._brain) == brain.COORDINATOR else agent.coordinator)
+        _read_orders(agent, scene, agent if int(agent._brain) == brain.COORDINATOR else agent.coordinator)
 
 
-def _hear(agent: Agent, scene: Scene, leader: Agent) -> None:
-    ordered: Action = Action.NONE if leader is None else leader._ordered
-    agent._objective = brain._objective_of(ordered)
+def _read_orders(agent: Agent, scene: Scene, leader: Agent) -> None:
+    order: Action = Action.NONE if leader is None else leader._order
+    agent._objective = brain._objective_of(order)
     agent._team_target = None
     agent._is_targeted = False
-    if ordered == Action.NONE:
+    if order == Action.NONE:
         return
     "A member's friends lack the member itself, so a friend is known only by its id."
-    if brain._is_friend(leader._held_group):
-        if leader._held_id == 0:
+    if brain._is_friend(leader._last_group):
+        if leader._last_id == 0:
             return
-        agent._is_targeted = scene.self.id == leader._held_id
-    agent._team_target = brain._find(scene, leader._held_group, leader._held_index, leader._held_id)
+        agent._is_targeted = scene.self.id == leader._last_id
+    agent._team_target = brain._find(scene, leader._last_group, leader._last_index, leader._last_id)
 
 
 def _is_team_target(agent: Agent, scene: Scene, thing: Thing) -> bool:
@@ -73,16 +73,18 @@ def _is_team_target(agent: Agent, scene: Scene, thing: Thing) -> bool:
 
 
 def _remember(agent: Agent) -> None:
-    is_same_target: bool = _is_held(agent, agent._choice.target_group, agent._choice.target_index, agent._choice.target)
+    is_same_target: bool = _was_target(
+        agent, agent._choice.target_group, agent._choice.target_index, agent._choice.target
+    )
     if not (is_same_target and agent._choice.behavior == agent._behavior):
         agent._since = agent._now
     agent._behavior = agent._choice.behavior
-    agent._held_group = agent._choice.target_group
-    agent._held_index = agent._choice.target_index
-    agent._held_id = agent._choice.target.id
+    agent._last_group = agent._choice.target_group
+    agent._last_index = agent._choice.target_index
+    agent._last_id = agent._choice.target.id
     if brain.HAS_LEARNING:
         if agent.learning == Learn.FROM_REWARDS and brain.MAY_LEARN[int(agent._brain)]:
-            _open_lesson(agent, is_same_target)
+            _open_model(agent, is_same_target)
 
 
 def _end_fight(agent: Agent, fitness: float) -> None:
@@ -90,7 +92,7 @@ def _end_fight(agent: Agent, fitness: float) -> None:
         if agent._is_perturbed and is_number(fitness) and abs(fitness) <= 1e150:
             _learn_from(agent, fitness)
         agent._is_perturbed = False
-        _close_lessons(agent, True)
+        _close_models(agent, True)
     agent._fights += 1
     agent._is_fighting = False
     agent._behavior = Behavior.NONE
@@ -104,9 +106,9 @@ def decide(agent: Agent, scene: Scene, now: float) -> Decision:
     _begin(agent, scene)
     if brain.HAS_LEARNING:
         if agent._now < agent._clock:
-            _close_lessons(agent, True)
+            _close_models(agent, True)
         agent._clock = agent._now
-        _close_lessons(agent, False)
+        _close_models(agent, False)
     agent._choice = Decision()
     agent._choice.target_index = -1
     if brain.HAS_OUTPUTS:
@@ -114,12 +116,12 @@ def decide(agent: Agent, scene: Scene, now: float) -> Decision:
     _rank(agent, scene)
     if brain.HAS_CHOICES:
         if agent._choice.action == Action.NONE:
-            _consult(agent, scene)
+            _choose_by_table(agent, scene)
     if agent._choice.action != Action.NONE:
         agent._choice.line = brain.LINES[agent._rule]
         _remember(agent)
     if brain.HAS_ORDERS:
-        agent._ordered = agent._choice.action
+        agent._order = agent._choice.action
     agent._choice.name = brain.ACTION_NAMES[int(agent._choice.action)]
     return agent._choice
 
@@ -129,16 +131,16 @@ def steer(agent: Agent, scene: Scene) -> Heading:
     _begin(agent, scene)
     agent._choice = Decision()
     agent._heading = Heading()
-    brain._pull_fields(agent, scene)
-    excess: float = max(sqrt(agent._heading.x * agent._heading.x + agent._heading.y * agent._heading.y), 1.0)
-    agent._heading.x /= excess
-    agent._heading.y /= excess
+    brain._sum_fields(agent, scene)
+    length: float = max(sqrt(agent._heading.x * agent._heading.x + agent._heading.y * agent._heading.y), 1.0)
+    agent._heading.x /= length
+    agent._heading.y /= length
     return agent._heading
 
 
 def stand_down(agent: Agent) -> None:
     """A coordinator's orders are void until it decides again, as when its team has no leader."""
-    agent._ordered = Action.NONE
+    agent._order = Action.NONE
 
 
 def reward(agent: Agent, measure: Measure, amount: float) -> None:
@@ -151,7 +153,7 @@ def finish(agent: Agent, outcome: int) -> None:
     """End a fight, which the character has won (1), lost (-1) or drawn (0)."""
     if brain.HAS_LEARNING:
         if agent._is_perturbed:
-            agent._form += (crisp(outcome == 1) - agent._form) / online.REMEMBERED_FIGHTS
+            agent._recent_win_rate += (crisp(outcome == 1) - agent._recent_win_rate) / online.REMEMBERED_FIGHTS
     if agent.win_rate > 0.0:
         _adjust_skill(agent, crisp(outcome == 1))
     _end_fight(agent, float(outcome))
@@ -164,7 +166,7 @@ def finish_scored(agent: Agent, score: float) -> None:
 
 def skill(agent: Agent) -> float:
     """The share of seconds in which its weights decide, and not chance. It is below 1 only to meet a win rate."""
-    return _clamp(agent._dial, 0.0, 1.0) if agent.win_rate > 0.0 else 1.0
+    return _clamp(agent._skill_level, 0.0, 1.0) if agent.win_rate > 0.0 else 1.0
 
 
 def forget(agent: Agent) -> None:
@@ -174,16 +176,16 @@ def forget(agent: Agent) -> None:
         agent._updates[rule] = 0.0
     for measure in range(brain.MEASURES):
         agent._peaks[measure] = 0.0
-    agent._results = 0.0
+    agent._result_count = 0.0
     agent._mean = 0.0
     agent._variance = 0.0
-    agent._form = RecentResults.win_rate
-    agent._dial = SkillController.position
-    agent._dial_fights = 0.0
-    agent._dial_win_rate = 0.0
+    agent._recent_win_rate = RecentResults.win_rate
+    agent._skill_level = SkillController.position
+    agent._skill_fights = 0.0
+    agent._skill_win_rate = 0.0
     agent._is_fighting = False
     agent._behavior = Behavior.NONE
     if brain.HAS_LEARNING:
         agent._is_perturbed = False
         agent._is_extendable = False
-        agent._lesson_count = 0
+        agent._model_count = 0

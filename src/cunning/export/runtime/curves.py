@@ -1,8 +1,8 @@
-"""As `mind.curves`, and the rounding of `mind.ranking`."""
+"""Membership functions and hedges, which mirror `mind.curves`, and small numeric helpers."""
 
 from math import exp, pow, sqrt
 
-from cunning.export.runtime.written import Long, advanced, fraction, stirred, widened
+from cunning.export.runtime.generated import Long, fraction, next_key, sub_key, to_long
 
 
 def _clamp(value: float, low: float, high: float) -> float:
@@ -11,12 +11,12 @@ def _clamp(value: float, low: float, high: float) -> float:
 
 def _rounded(value: float) -> float:
     """To nine decimals, so that float noise breaks no tie. It is never negative."""
-    return float(widened(value * 1e9 + 0.50001)) / 1e9
+    return float(to_long(value * 1e9 + 0.50001)) / 1e9
 
 
 def _draw(key: Long, first: Long, second: Long) -> float:
-    """From 0 up to 1, and the same whenever it is asked with the same three numbers."""
-    return fraction(stirred(stirred(advanced(key), first), second))
+    """A hash of the three numbers, as a uniform number from 0 up to 1."""
+    return fraction(sub_key(sub_key(next_key(key), first), second))
 
 
 def _rising(value: float, zero: float, one: float) -> float:
@@ -53,7 +53,7 @@ def _z_curve(value: float, low: float, high: float) -> float:
     return 1.0 - _s_curve(value, low, high)
 
 
-def _between(value: float, left: float, left_truth: float, right: float, right_truth: float) -> float:
+def _interpolate(value: float, left: float, left_truth: float, right: float, right_truth: float) -> float:
     return left_truth + (value - left) / (right - left) * (right_truth - left_truth)
 
 
@@ -73,15 +73,15 @@ def _seldom(truth: float) -> float:
     return sqrt(0.5 * truth) if truth <= 0.5 else 1.0 - sqrt(0.5 * (1.0 - truth))
 
 
-def _either(one: float, other: float) -> float:
+def _algebraic_sum(one: float, other: float) -> float:
     return min(one + other - one * other, 1.0)
 
 
 def _holds(truth: float) -> bool:
-    """From one half, to nine decimals."""
+    """A precondition holds from a truth of one half, to nine decimals."""
     return truth >= 0.5 - 5e-10
 
 
-def _once_at_least(count: int) -> int:
+def _at_least_one(count: int) -> int:
     """A rule is tried also where a class is empty: its clauses on that class are then 0."""
     return count if count > 0 else 1

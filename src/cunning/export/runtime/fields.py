@@ -2,19 +2,19 @@
 
 from math import sqrt
 
-from cunning.export.runtime import written as brain
+from cunning.export.runtime import generated as brain
 from cunning.export.runtime.curves import _clamp
+from cunning.export.runtime.generated import Thing, is_number
 from cunning.export.runtime.records import Agent
-from cunning.export.runtime.written import Thing, is_number
 
 
-def _middle(agent: Agent, output: int, low: float, high: float, samples: int, of_top: bool, otherwise: float) -> float:
-    """Of the area under an output's joined shapes, or of their highest stretch."""
+def _defuzzify(agent: Agent, output: int, low: float, high: float, samples: int, by_max: bool, unset: float) -> float:
+    """The centroid of the area under an output's aggregated terms, or their mean of maximum."""
     step: float = (high - low) / float(samples)
     highest: float = 0.0
-    if of_top:
-        for spot in range(samples):
-            highest = max(highest, brain._height(agent, output, low + (float(spot) + 0.5) * step))
+    if by_max:
+        for sample in range(samples):
+            highest = max(highest, brain._height(agent, output, low + (float(sample) + 0.5) * step))
     total: float = 0.0
     moment: float = 0.0
     for at in range(samples):
@@ -23,7 +23,7 @@ def _middle(agent: Agent, output: int, low: float, high: float, samples: int, of
             mass = 1.0 if mass >= highest * (1.0 - 1e-12) else 0.0
         total += mass
         moment += mass * (float(at) + 0.5)
-    return _clamp(low + (high - low) * (moment / total) / float(samples), low, high) if total > 0.0 else otherwise
+    return _clamp(low + (high - low) * (moment / total) / float(samples), low, high) if total > 0.0 else unset
 
 
 def _strength(output: float) -> float:
@@ -41,5 +41,5 @@ def _pull(agent: Agent, own: Thing, other: Thing, attracts: bool, radius: float,
         agent._heading.x += force * (x / distance)
         agent._heading.y += force * (y / distance)
     else:
-        "From the very middle of a field, any way is out."
+        "At a field's exact centre there is no direction, so any will do."
         agent._heading.x -= force

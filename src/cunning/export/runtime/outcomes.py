@@ -1,54 +1,56 @@
-"""Learning from each fight's result, as `agent.learning.online`; and the dial of `agent.learning.difficulty`."""
+"""Learning from outcomes and keeping to a win rate, as `agent.learning.online` and `agent.learning.difficulty`."""
 
 from math import cos, log, sqrt
 
 from cunning.agent.learning import difficulty
 from cunning.agent.learning.online import MAX_SURPRISE, REMEMBERED_FIGHTS, SIGMA_LOSING, SIGMA_WINNING, STEP
 from cunning.agent.learning.rule_similarity import SHARED_VARIANCE
-from cunning.export.runtime import written as brain
+from cunning.export.runtime import generated as brain
 from cunning.export.runtime.curves import _clamp, _draw
+from cunning.export.runtime.generated import Long, to_long
 from cunning.export.runtime.records import Agent
-from cunning.export.runtime.written import Long, widened
 
 
 def _normal(agent: Agent, number: int) -> float:
-    """By Box and Muller's method. Each number gives one for the whole fight."""
-    fight: Long = widened(-1.0 - agent._results)
-    reach: float = sqrt(-2.0 * log(1.0 - _draw(agent._seed, fight, 2 * number)))
-    return reach * cos(6.283185307179586 * _draw(agent._seed, fight, 2 * number + 1))
+    """A normal deviate by the Box-Muller transform. It is fixed for each `number` throughout a fight."""
+    fight: Long = to_long(-1.0 - agent._result_count)
+    radius: float = sqrt(-2.0 * log(1.0 - _draw(agent._seed, fight, 2 * number)))
+    return radius * cos(6.283185307179586 * _draw(agent._seed, fight, 2 * number + 1))
 
 
-def _perturbation(agent: Agent) -> None:
+def _perturb(agent: Agent) -> None:
     """Play this fight with slightly other weights. Rules with a behavior or a clause in common move together."""
-    size: float = SIGMA_WINNING + (SIGMA_LOSING - SIGMA_WINNING) * (1.0 - agent._form) * (1.0 - agent._form)
+    loss_rate: float = 1.0 - agent._recent_win_rate
+    size: float = SIGMA_WINNING + (SIGMA_LOSING - SIGMA_WINNING) * loss_rate * loss_rate
     for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
         shared: float = 0.0
         for at in range(brain.FIRST_TRAITS[rule], brain.FIRST_TRAITS[rule + 1]):
             shared += _normal(agent, brain.RULES + brain.TRAITS[at])
         shared /= sqrt(float(brain.FIRST_TRAITS[rule + 1] - brain.FIRST_TRAITS[rule]))
-        room: float = brain.MAX_WEIGHTS[rule] - brain.MIN_WEIGHTS[rule]
+        span: float = brain.MAX_WEIGHTS[rule] - brain.MIN_WEIGHTS[rule]
         agent._perturbations[rule] = (
-            size * room * (sqrt(1.0 - SHARED_VARIANCE) * _normal(agent, rule) + sqrt(SHARED_VARIANCE) * shared)
+            size * span * (sqrt(1.0 - SHARED_VARIANCE) * _normal(agent, rule) + sqrt(SHARED_VARIANCE) * shared)
         )
     agent._is_perturbed = True
 
 
 def _learn_from(agent: Agent, fitness: float) -> None:
-    """The perturbation pulls as hard as the result beat the usual one."""
-    agent._results += 1.0
-    gap: float = fitness - agent._mean
-    share: float = max(1.0 / agent._results, 1.0 / REMEMBERED_FIGHTS)
-    agent._mean += share * gap
-    agent._variance = (1.0 - share) * (agent._variance + share * gap * gap)
+    """Moves the weights along the perturbation, by how far the result was above the running mean."""
+    agent._result_count += 1.0
+    error: float = fitness - agent._mean
+    share: float = max(1.0 / agent._result_count, 1.0 / REMEMBERED_FIGHTS)
+    agent._mean += share * error
+    agent._variance = (1.0 - share) * (agent._variance + share * error * error)
     if agent._variance > 0.0:
-        pull: float = STEP * _clamp(gap / sqrt(agent._variance), -MAX_SURPRISE, MAX_SURPRISE)
+        step: float = STEP * _clamp(error / sqrt(agent._variance), -MAX_SURPRISE, MAX_SURPRISE)
         for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
-            moved: float = agent.weights[rule] + pull * agent._perturbations[rule]
+            moved: float = agent.weights[rule] + step * agent._perturbations[rule]
             agent.weights[rule] = _clamp(moved, brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
 
 
 def _adjust_skill(agent: Agent, won: float) -> None:
-    agent._dial_fights += 1.0
-    agent._dial_win_rate += (won - agent._dial_win_rate) / min(agent._dial_fights, difficulty.REMEMBERED_FIGHTS)
-    gain: float = max(difficulty.FIRST_GAIN / sqrt(agent._dial_fights), difficulty.LAST_GAIN)
-    agent._dial = _clamp(agent._dial + gain * (agent.win_rate - won), -difficulty.SLACK, 1.0 + difficulty.SLACK)
+    agent._skill_fights += 1.0
+    agent._skill_win_rate += (won - agent._skill_win_rate) / min(agent._skill_fights, difficulty.REMEMBERED_FIGHTS)
+    gain: float = max(difficulty.FIRST_GAIN / sqrt(agent._skill_fights), difficulty.LAST_GAIN)
+    level: float = agent._skill_level + gain * (agent.win_rate - won)
+    agent._skill_level = _clamp(level, -difficulty.SLACK, 1.0 + difficulty.SLACK)

@@ -2,10 +2,10 @@
 
 from math import floor
 
-from cunning.export.runtime import written as brain
+from cunning.export.runtime import generated as brain
 from cunning.export.runtime.curves import _clamp, _draw, _rounded
+from cunning.export.runtime.generated import Action, Behavior, Group, Long, Scene, Thing, fraction, next_key, to_long
 from cunning.export.runtime.records import Agent
-from cunning.export.runtime.written import Action, Behavior, Group, Long, Scene, Thing, advanced, fraction, widened
 
 
 def _weight(agent: Agent, rule: int) -> float:
@@ -18,16 +18,16 @@ def _weight(agent: Agent, rule: int) -> float:
 
 
 def _uniform(agent: Agent) -> float:
-    agent._stream = advanced(agent._stream)
+    agent._stream = next_key(agent._stream)
     return fraction(agent._stream)
 
 
-def _is_held(agent: Agent, group: Group, index: int, target: Thing) -> bool:
+def _was_target(agent: Agent, group: Group, index: int, target: Thing) -> bool:
     """Whether it was the last target: by its id, or else by its place."""
-    return group == agent._held_group and target.id == agent._held_id and (target.id != 0 or index == agent._held_index)
+    return group == agent._last_group and target.id == agent._last_id and (target.id != 0 or index == agent._last_index)
 
 
-def _take(agent: Agent, rule: int, behavior: Behavior, action: Action, group: Group, index: int, target: Thing) -> None:
+def _pick(agent: Agent, rule: int, behavior: Behavior, action: Action, group: Group, index: int, target: Thing) -> None:
     agent._rule = rule
     agent._choice.action = action
     agent._choice.behavior = behavior
@@ -36,22 +36,22 @@ def _take(agent: Agent, rule: int, behavior: Behavior, action: Action, group: Gr
     agent._choice.target_index = index
 
 
-def _by_chance(agent: Agent, scene: Scene, rule: int, group: Group, index: int, score: float) -> float:
-    """A rank within the span of the scores, which the first pass finds. It stays the same throughout a second."""
-    key: Long = widened(float(rule - brain.FIRST_RULES[int(agent._brain)] + 1) * 4294967296.0) + index
+def _random_priority(agent: Agent, scene: Scene, rule: int, group: Group, index: int, score: float) -> float:
+    """A random priority within the range of the scores, which the first pass finds. It is fixed for a second."""
+    key: Long = to_long(float(rule - brain.FIRST_RULES[int(agent._brain)] + 1) * 4294967296.0) + index
     for earlier in range(int(group)):
         key += brain._count(scene, earlier)
-    luck: float = _draw(agent._noise_seed, widened(floor(agent._now)), key)
+    draw: float = _draw(agent._noise_seed, to_long(floor(agent._now)), key)
     agent._lowest = min(agent._lowest, score)
     agent._highest = max(agent._highest, score)
-    agent._luckiest = max(agent._luckiest, luck)
-    return agent._highest - max(agent._highest - agent._lowest, 1e-10) * (1.0 - luck / agent._luckiest)
+    agent._max_draw = max(agent._max_draw, draw)
+    return agent._highest - max(agent._highest - agent._lowest, 1e-10) * (1.0 - draw / agent._max_draw)
 
 
-def _needed(agent: Agent, rule: int) -> float:
+def _needed_truth(agent: Agent, rule: int) -> float:
     """The match at or below which a rule cannot overtake the choice so far."""
     contribution: float = brain.CONTRIBUTIONS[int(agent._brain)]
-    return agent._lead * (1.0 / (1.0 - contribution + _weight(agent, rule) * contribution + 1e-30))
+    return agent._to_beat * (1.0 / (1.0 - contribution + _weight(agent, rule) * contribution + 1e-30))
 
 
 def _offer(
@@ -59,7 +59,7 @@ def _offer(
 ) -> None:
     """A rule matches a target. It becomes the choice if it ranks above the last, and its behavior finds an action."""
     "To nine decimals, as a score is; the last bit of a match does not count."
-    truth = float(widened(truth * 1e9 + 0.50001)) * 1e-9
+    truth = float(to_long(truth * 1e9 + 0.50001)) * 1e-9
     if truth == 0.0:
         return
     score: float = 0.0
@@ -68,12 +68,12 @@ def _offer(
         contribution: float = brain.CONTRIBUTIONS[int(agent._brain)]
         score = _rounded(truth * (1.0 - contribution) + truth * _weight(agent, rule) * contribution)
         priority = score
-        if agent._is_lapsing:
+        if agent._is_random:
             if brain.MIN_WEIGHTS[rule] < brain.MAX_WEIGHTS[rule]:
-                priority = _by_chance(agent, scene, rule, group, index, score)
+                priority = _random_priority(agent, scene, rule, group, index, score)
         else:
             if brain.HAS_COMMITMENT:
-                if agent._is_committed and behavior == agent._behavior and _is_held(agent, group, index, target):
+                if agent._is_committed and behavior == agent._behavior and _was_target(agent, group, index, target):
                     priority = _rounded(priority + brain.COMMITMENTS[int(agent._brain)])
             if brain.HAS_VARIETY:
                 if brain.VARIETIES[int(agent._brain)] > 0.0:
@@ -81,26 +81,26 @@ def _offer(
     if priority > agent._priority or (priority == agent._priority and rule < agent._rule):
         action: Action = brain._first_action(agent, scene, behavior, target)
         if action != Action.NONE:
-            _take(agent, rule, behavior, action, group, index, target)
+            _pick(agent, rule, behavior, action, group, index, target)
             agent._priority = priority
             agent._choice.score = score
-            if not agent._is_lapsing and brain.VARIETIES[int(agent._brain)] == 0.0:
-                agent._lead = max(priority - brain.COMMITMENTS[int(agent._brain)] - 1e-8, 0.0)
+            if not agent._is_random and brain.VARIETIES[int(agent._brain)] == 0.0:
+                agent._to_beat = max(priority - brain.COMMITMENTS[int(agent._brain)] - 1e-8, 0.0)
 
 
 def _rank(agent: Agent, scene: Scene) -> None:
     if brain.HAS_COMMITMENT:
-        held_for: float = agent._now - agent._since
-        agent._is_committed = held_for >= 0.0 and held_for < brain.COMMITMENT_SECONDS[int(agent._brain)]
-    agent._is_lapsing = (
-        agent._random_share > 0.0 and _draw(agent._noise_seed, widened(floor(agent._now)), 0) < agent._random_share
+        elapsed: float = agent._now - agent._since
+        agent._is_committed = elapsed >= 0.0 and elapsed < brain.COMMITMENT_SECONDS[int(agent._brain)]
+    agent._is_random = (
+        agent._random_share > 0.0 and _draw(agent._noise_seed, to_long(floor(agent._now)), 0) < agent._random_share
     )
-    agent._lead = 0.0
-    if agent._is_lapsing:
+    agent._to_beat = 0.0
+    if agent._is_random:
         agent._lowest = 1.0
         agent._highest = 0.0
-        agent._luckiest = 1e-30
-        "Nothing ranks so high, so this pass takes nothing."
+        agent._max_draw = 1e-30
+        "Nothing ranks so high, so this pass chooses nothing."
         agent._priority = 2.0
         brain._offer_rules(agent, scene)
     agent._priority = -2.0

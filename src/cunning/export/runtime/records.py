@@ -1,7 +1,7 @@
 from enum import Enum
 from typing import Annotated
 
-from cunning.export.runtime.written import Action, Behavior, Brain, Group, Long, ObjectiveLabel, Outputs, Thing
+from cunning.export.runtime.generated import Action, Behavior, Brain, Group, Long, ObjectiveLabel, Outputs, Thing
 
 
 class Learn(Enum):
@@ -40,7 +40,7 @@ class Agent:
     win_rate: float
     "The share of fights that it should win, as 0.3. At 0 it does its best."
     coordinator: "Agent"
-    "The agent whose orders it hears, if any."
+    "The agent whose orders it follows, if any."
     weights: Annotated[list[float], "MAX_RULES"]
     "As learned so far, in the order of the rules in this file."
 
@@ -55,25 +55,25 @@ class Agent:
     _choice: Decision
     _rule: int
     _priority: float
-    _lead: float
-    "The score that a rule must beat to be worth working out."
+    _to_beat: float
+    "The score that a rule must beat to be worth evaluating."
     _now: float
     _is_committed: bool
-    _is_lapsing: bool
+    _is_random: bool
     _pass: int
     _lowest: float
     _highest: float
-    _luckiest: float
+    _max_draw: float
     _heading: Heading
     _degrees: Annotated[list[float], "MAX_DEGREES"]
 
     _behavior: Behavior
     _since: float
-    _held_group: Group
-    _held_index: int
-    _held_id: Long
+    _last_group: Group
+    _last_index: int
+    _last_id: Long
 
-    _ordered: Action
+    _order: Action
     _objective: ObjectiveLabel
     _team_target: Thing
     _is_targeted: bool
@@ -88,23 +88,23 @@ class Agent:
 
     _is_perturbed: bool
     _perturbations: Annotated[list[float], "MAX_RULES"]
-    _results: float
+    _result_count: float
     _mean: float
     _variance: float
-    _form: float
+    _recent_win_rate: float
 
-    _dial: float
-    _dial_fights: float
-    _dial_win_rate: float
+    _skill_level: float
+    _skill_fights: float
+    _skill_win_rate: float
 
     _updates: Annotated[list[float], "MAX_RULES"]
     _totals: Annotated[list[float], "MEASURES"]
     _peaks: Annotated[list[float], "MEASURES"]
     _peaks_at: float
     _clock: float
-    _lesson_count: int
+    _model_count: int
     _is_extendable: bool
-    _lesson_rules: Annotated[list[int], "MAX_LESSONS"]
-    _lesson_starts: Annotated[list[float], "MAX_LESSONS"]
-    _lesson_ends: Annotated[list[float], "MAX_LESSONS"]
-    _openings: Annotated[list[float], "MAX_OPENINGS"]
+    _model_rules: Annotated[list[int], "MAX_MODELS"]
+    _model_starts: Annotated[list[float], "MAX_MODELS"]
+    _model_ends: Annotated[list[float], "MAX_MODELS"]
+    _start_totals: Annotated[list[float], "MAX_START_TOTALS"]

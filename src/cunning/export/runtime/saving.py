@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from cunning.agent.learning import difficulty
-from cunning.export.runtime import written as brain
+from cunning.export.runtime import generated as brain
 from cunning.export.runtime.agent import forget
 from cunning.export.runtime.curves import _clamp
+from cunning.export.runtime.generated import is_number
 from cunning.export.runtime.records import Agent
-from cunning.export.runtime.written import is_number
 
 
 def _state_size(agent: Agent) -> int:
@@ -15,16 +15,16 @@ def _state_size(agent: Agent) -> int:
 
 
 def _write_state(agent: Agent, numbers: list[float]) -> None:
-    """A head of nine, and then threes: an id, a weight or a measure's peak, and a count of updates."""
+    """A header of nine numbers, and then triples: an id, a weight or a measure's peak, and a count of updates."""
     numbers[0] = 1.0
     numbers[1] = float(_state_size(agent))
-    numbers[2] = agent._results
+    numbers[2] = agent._result_count
     numbers[3] = agent._mean
     numbers[4] = agent._variance
-    numbers[5] = agent._form
-    numbers[6] = agent._dial
-    numbers[7] = agent._dial_fights
-    numbers[8] = agent._dial_win_rate
+    numbers[5] = agent._recent_win_rate
+    numbers[6] = agent._skill_level
+    numbers[7] = agent._skill_fights
+    numbers[8] = agent._skill_win_rate
     at: int = 9
     for measure in range(brain.MEASURES):
         numbers[at] = float(brain.MEASURE_IDS[measure])
@@ -40,7 +40,7 @@ def _write_state(agent: Agent, numbers: list[float]) -> None:
 
 
 def _is_own_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
-    """Another brain's has none of its rules."""
+    """Another brain's state has none of this one's rules."""
     for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
         for entry in range(3, int(float(count) / 3.0)):
             if numbers[3 * entry] == float(brain.RULE_IDS[rule]):
@@ -58,13 +58,13 @@ def _read_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
     if numbers[0] != 1.0 or numbers[1] != float(count) or not _is_own_state(agent, numbers, count):
         return False
     forget(agent)
-    agent._results = _clamp(numbers[2], 0.0, 1e15)
+    agent._result_count = _clamp(numbers[2], 0.0, 1e15)
     agent._mean = _clamp(numbers[3], -1e150, 1e150)
     agent._variance = max(numbers[4], 0.0)
-    agent._form = _clamp(numbers[5], 0.0, 1.0)
-    agent._dial = _clamp(numbers[6], -difficulty.SLACK, 1.0 + difficulty.SLACK)
-    agent._dial_fights = max(numbers[7], 0.0)
-    agent._dial_win_rate = _clamp(numbers[8], 0.0, 1.0)
+    agent._recent_win_rate = _clamp(numbers[5], 0.0, 1.0)
+    agent._skill_level = _clamp(numbers[6], -difficulty.SLACK, 1.0 + difficulty.SLACK)
+    agent._skill_fights = max(numbers[7], 0.0)
+    agent._skill_win_rate = _clamp(numbers[8], 0.0, 1.0)
     first: int = brain.FIRST_RULES[int(agent._brain)]
     rules: int = brain.FIRST_RULES[int(agent._brain) + 1] - first
     found: int = 0

@@ -1,4 +1,4 @@
-"""What the runtime expects of the code that is written for each brain, and of each language."""
+"""What the runtime expects of the code that is generated for each brain, and of each language."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -23,7 +23,7 @@ HAS_VARIETY: bool
 
 COORDINATOR: int
 MEASURES: int
-MAX_LESSONS: int
+MAX_MODELS: int
 RULES: int
 TABLE_WIDTH: int
 
@@ -42,7 +42,7 @@ VARIETIES: list[float]
 FIRST_TRAITS: list[int]
 IS_FALLBACK: list[bool]
 MIN_WEIGHTS: list[float]
-LESSONS: list[int]
+RULE_REWARDS: list[int]
 LINES: list[int]
 MAX_WEIGHTS: list[float]
 RULE_IDS: list[int]
@@ -50,7 +50,7 @@ WEIGHTS: list[float]
 
 ACTION_NAMES: list[str]
 IS_SIGNED: list[bool]
-LESSON_FACTORS: list[float]
+REWARD_FACTORS: list[float]
 MEASURE_IDS: list[int]
 TABLE_STATES: list[int]
 TABLE_VALUES: list[float]
@@ -64,14 +64,14 @@ _is_friend: Callable[[Group], bool]
 _objective_of: Callable[[Action], ObjectiveLabel]
 _offer_choices: Callable[[Any, Scene], None]
 _offer_rules: Callable[[Any, Scene], None]
-_pull_fields: Callable[[Any, Scene], None]
+_sum_fields: Callable[[Any, Scene], None]
 _set_outputs: Callable[[Any, Scene], None]
 _state_of: Callable[[Any, Scene], int]
 
-# Each language's own. The last three are SplitMix64, as in `base.kernel.random`.
+# Each printer supplies these. The last three are SplitMix64, as in `base.kernel.random`.
 crisp: Callable[[bool], float]
 is_number: Callable[[float], bool]  # it is not NaN
-widened: Callable[[float], Long]
-advanced: Callable[[Long], Long]
+to_long: Callable[[float], Long]
+next_key: Callable[[Long], Long]
 fraction: Callable[[Long], float]
-stirred: Callable[[Long, Long], Long]
+sub_key: Callable[[Long, Long], Long]

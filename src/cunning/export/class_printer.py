@@ -15,7 +15,7 @@ class ClassPrinter(Printer):
     def method(self, name: str) -> str: ...
 
     @abstractmethod
-    def heading(self, function: ast.FunctionDef) -> str: ...
+    def signature(self, function: ast.FunctionDef) -> str: ...
 
     def attribute(self, owner: ast.expr, name: str) -> str:
         return self.field(name) if _is_agent(owner) else f"{self.expression(owner)}.{self.field(name)}"
@@ -28,7 +28,7 @@ class ClassPrinter(Printer):
         for function in (*self.program.public, *self.program.private):
             yield from [""] * gap
             yield from self.comments(ast.get_docstring(function))
-            yield from self.block(self.heading(function), self.body(function))
+            yield from self.block(self.signature(function), self.body(function))
 
 
 def _is_agent(node: ast.expr) -> bool:

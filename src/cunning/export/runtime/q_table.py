@@ -2,10 +2,10 @@
 
 from math import exp
 
-from cunning.export.runtime import written as brain
-from cunning.export.runtime.ranking import _is_held, _take, _uniform
+from cunning.export.runtime import generated as brain
+from cunning.export.runtime.generated import Action, Behavior, Group, Scene, Thing
+from cunning.export.runtime.ranking import _pick, _uniform, _was_target
 from cunning.export.runtime.records import Agent
-from cunning.export.runtime.written import Action, Behavior, Group, Scene, Thing
 
 
 def _row_of(agent: Agent, state: int) -> int:
@@ -27,7 +27,7 @@ def _value(agent: Agent, column: int) -> float:
     return 0.0 if agent._row < 0 else brain.TABLE_VALUES[agent._row * brain.TABLE_WIDTH + column]
 
 
-def _option(
+def _offer_option(
     agent: Agent, scene: Scene, rule: int, value: float, behavior: Behavior, group: Group, index: int, target: Thing
 ) -> None:
     """The first pass finds the best value, the second adds up the odds, and the third draws."""
@@ -38,7 +38,7 @@ def _option(
     if agent._pass == 0:
         is_taken = value > agent._highest and not agent._is_holding
         agent._highest = max(agent._highest, value)
-        if agent._may_hold and behavior == agent._behavior and _is_held(agent, group, index, target):
+        if agent._may_hold and behavior == agent._behavior and _was_target(agent, group, index, target):
             agent._is_holding = True
             is_taken = True
     else:
@@ -48,17 +48,17 @@ def _option(
         is_taken = agent._pass == 2 and agent._odds >= 0.0 and agent._odds < odds
         agent._odds += odds if agent._pass == 1 else -odds
     if is_taken:
-        _take(agent, rule, behavior, action, group, index, target)
+        _pick(agent, rule, behavior, action, group, index, target)
         agent._choice.score = value
 
 
-def _consult(agent: Agent, scene: Scene) -> None:
-    """Draw a usable choice by Boltzmann's distribution, or hold to the last."""
+def _choose_by_table(agent: Agent, scene: Scene) -> None:
+    """Draws a usable choice from the Boltzmann (softmax) distribution, or keeps the last one."""
     state: int = brain._state_of(agent, scene)
     since: float = agent._now - agent._chosen_at
     agent._may_hold = since >= 0.0 and since < brain.HOLDS[int(agent._brain)] - 1e-9 and state == agent._state
     agent._row = _row_of(agent, state)
-    agent._temperature = 1e300 if agent._is_lapsing else brain.TEMPERATURES[int(agent._brain)]
+    agent._temperature = 1e300 if agent._is_random else brain.TEMPERATURES[int(agent._brain)]
     agent._is_holding = False
     agent._highest = -1e308
     agent._pass = 0
