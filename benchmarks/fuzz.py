@@ -121,7 +121,7 @@ def packets(data):
     with patch("socket.socket", NoSocket):
         client = Client(0, {})
     for packet in (b"\xff\xff\xff\xffchallengeResponse 0", b"\xff\xff\xff\xffconnectResponse", *data.split(b"||")):
-        client.take(packet)
+        client.handle(packet)
         if client.handshakes == 2:
             client.send(UserCommand(yaw=1), 50)
 

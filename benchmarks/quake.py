@@ -23,7 +23,7 @@ from cunning.papers.quake.campaign.enemies import Enemies
 from cunning.papers.quake.campaign.running import CampaignOptions, play_campaign
 from cunning.papers.quake.engine.duel import Duel
 from cunning.papers.quake.engine.install import find_server
-from cunning.papers.quake.engine.maps import level_stage
+from cunning.papers.quake.engine.maps import level_map
 from cunning.papers.quake.engine.opponent import BotOpponent
 from cunning.papers.quake.engine.session import QuakeSession
 from cunning.papers.quake.engine.team_clients import TeamClients
@@ -84,24 +84,24 @@ def duels(runs=5):
         )
 
 
-def sitting_of(seed, style):
+def session_of(seed, style):
     """How the squad's saved table then does against that style, frozen, in the shooter; and what it had done before."""
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "one.toml")).write_text('[[level]]\nmap="foundry"\nenemies=3\nfrags=1000\nlives=1000')
         options = CampaignOptions(stand_in=f"shooter/{style}", minutes=15, seed=seed)
-        lessons = play_campaign(file, Path(folder, "save"), options, len).lessons
+        changes = play_campaign(file, Path(folder, "save"), options, len).changes
         leads = []
         for name in ("shooter/trained", f"{folder}/save/enemies"):
             (team, player), world = find_contest([name, f"shooter/{style}"], "foundry")
-            measures = play_match(world.matchup(Enemies(team, "hard").of(3), player), 60, seed, 1).measures
+            measures = play_match(world.matchup(Enemies(team, "hard").team_of(3), player), 60, seed, 1).measures
             leads.append((measures["frags"] - measures["deaths"]) / 60)
-    return len(lessons), *leads
+    return len(changes), *leads
 
 
 def campaign(runs=10):
     with ProcessPoolExecutor(usable_cores()) as pool:
         for style in ("rusher", "sniper", "camper"):
-            changed, before, after = zip(*pool.map(sitting_of, range(runs), [style] * runs), strict=True)
+            changed, before, after = zip(*pool.map(session_of, range(runs), [style] * runs), strict=True)
             gains = [new - old for old, new in zip(before, after, strict=True)]
             print(f"{style}: new best choices {shown(changed)}; frag lead {fmean(before):.1f}, gain {shown(gains)}")
 
@@ -119,17 +119,17 @@ def speed():
             duel.play(Draw(0, False), trial)
             speeds.append(60 / (time.perf_counter() - started))
     print(f"lock-step training: {median(speeds):.0f} times real time ({min(speeds):.0f} to {max(speeds):.0f})")
-    stage, squad = level_stage(read_level(level_file("temple"))), Enemies(teams[0], "normal")
-    team_clients, player = TeamClients(squad.of(5), stage, 1, 0), TeamClients(teams[1], stage, 5, 0)
-    with closing(QuakeSession(find_server(), stage, {"g_gametype": 3}, lock_step=False)) as session:
-        session.enlist(team_clients, [{"name": f"enemy {number}"} for number in range(5)])
-        session.enlist(player, [{"name": "player"}])
+    quake_map, squad = level_map(read_level(level_file("temple"))), Enemies(teams[0], "normal")
+    team_clients, player = TeamClients(squad.team_of(5), quake_map, 1, 0), TeamClients(teams[1], quake_map, 5, 0)
+    with closing(QuakeSession(find_server(), quake_map, {"g_gametype": 3}, lock_step=False)) as session:
+        session.add_team(team_clients, [{"name": f"enemy {number}"} for number in range(5)])
+        session.add_team(player, [{"name": "player"}])
         team_clients.enemies, player.enemies = (
             [client.number for client in other.clients] for other in (player, team_clients)
         )
         for client in session.clients:
             client.command("team red" if client in team_clients.clients else "team blue")
-        with team_clients.crew.trying(squad.trial) as team_clients.brain_state:
+        with team_clients.pilots.trying(squad.trial) as team_clients.brain_state:
             started, busy = time.perf_counter(), time.process_time()
             for _ in range(400):
                 session.tick()

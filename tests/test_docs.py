@@ -28,7 +28,7 @@ from cunning.agent.serving.server import ServedSession
 from cunning.base.files.outline import Outline
 from cunning.base.files.versions import FORMATS
 from cunning.language.formats.openkore import attributes as known
-from cunning.papers.quake.campaign.campaign_file import read_plan
+from cunning.papers.quake.campaign.campaign_file import read_campaign
 from cunning.worlds.arena import schema
 from cunning.worlds.catalog import find_brains, find_contest
 
@@ -122,7 +122,7 @@ def test_the_inspectors_page_has_a_working_view():
 
 def test_the_level_and_the_campaign_in_the_docs(write):
     write("well.toml", blocks("docs/shooter.md", "toml")[0])
-    assert read_plan(write("mine.toml", blocks("docs/quake.md", "toml")[0])).chapters[0].title == "The Well"
+    assert read_campaign(write("mine.toml", blocks("docs/quake.md", "toml")[0])).levels[0].title == "The Well"
 
 
 def test_the_sample_request_gets_the_sample_reply():

@@ -8,7 +8,7 @@ from cunning import CunningError, Terrain
 from cunning.base.errors import Problems
 from cunning.base.files.csv_table import read_table
 from cunning.language.formats.opener import read_brain
-from cunning.papers.quake.campaign.campaign_file import read_plan
+from cunning.papers.quake.campaign.campaign_file import read_campaign
 from cunning.worlds.arena.gamedata import read_map
 from cunning.worlds.brawl.manifest import read_rules
 from cunning.worlds.hunt.ground import read_ground
@@ -69,7 +69,7 @@ def test_a_teams_members(write, check, world, action, most):
         (read_ground, 64, "pairs = {}".format, "pairs: .* 64"),
         (read_ground, 500, "monsters = {}".format, "monsters: .* 500"),
         (read_ground, 4, lambda n: "".join(f"[styles.{name}]\n" for name in "abcde"[:n]), "limit of 8 styles"),
-        (read_plan, 8, '[[level]]\nmap = "oa_dm4"\nenemies = {}'.format, "enemies: .* 8"),
+        (read_campaign, 8, '[[level]]\nmap = "oa_dm4"\nenemies = {}'.format, "enemies: .* 8"),
         (read_level, 48, lambda n: plan(["@" * n]), "to 48 cells each way"),
         (read_level, 48, lambda n: plan(["@"] * n), "to 48 cells each way"),
         (read_level, 0, lambda n: plan(["+" * 32] * 4 + [("+" * n).ljust(32, "@")]), "limit of 128 items"),

@@ -20,7 +20,7 @@ from cunning.cli.app import app
 from cunning.lab.evolve.scripts.manager import BotManager
 from cunning.papers.openkore.bot import Bot
 from cunning.papers.openkore.manager import ManagedRun
-from cunning.papers.quake.campaign.campaign_file import read_plan
+from cunning.papers.quake.campaign.campaign_file import read_campaign
 from cunning.papers.quake.campaign.progress import read_progress
 
 COMMANDS = {
@@ -288,7 +288,10 @@ def test_a_newer_format_gets_a_clear_message(cli, file):
 
 def test_a_campaign_and_its_save_of_format_1_open_whole():
     folder = SAMPLES / "campaign-1"
-    assert [(c.title, c.enemies) for c in read_plan(folder / "campaign.toml").chapters] == [("Yard", 1), ("oa_dm4", 3)]
+    assert [(c.title, c.enemies) for c in read_campaign(folder / "campaign.toml").levels] == [
+        ("Yard", 1),
+        ("oa_dm4", 3),
+    ]
     progress = read_progress(folder / "save", folder / "campaign.toml")
     assert (progress.level, progress.difficulty, progress.attempts[0].end) == (2, "hard", "won")
     scene = {"self": {"Armed": True, "BestWeapon": True}, "enemy": [{"Visible": True, "Distance": 100}]}

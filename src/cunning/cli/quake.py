@@ -182,14 +182,14 @@ def campaign(
         )
         if as_json:
             standing = {"save": str(folder), "won": summary.is_won, "level": summary.progress.level}
-            lessons = [{"state": state, "was": was, "now": now} for state, (was, now) in summary.lessons.items()]
+            lessons = [{"state": state, "was": was, "now": now} for state, (was, now) in summary.changes.items()]
             attempts = [attempt.model_dump() for attempt in summary.attempts]
             print_json(standing | {"difficulty": summary.progress.difficulty, "attempts": attempts, "lessons": lessons})
             return
         print(
             "The campaign is won." if summary.is_won else f"Next: level {summary.progress.level} of {summary.levels}."
         )
-        print("What the enemies have learned:" if summary.lessons else "None of the enemies' best choices has changed.")
-        for state, (was, now) in list(summary.lessons.items())[:_MAX_LESSONS]:
+        print("What the enemies have learned:" if summary.changes else "None of the enemies' best choices has changed.")
+        for state, (was, now) in list(summary.changes.items())[:_MAX_LESSONS]:
             print_table([(f"{was} -> {now}",), (f"  where {state}",)])
         print(f"The save: {folder}\nThe enemies, as a team: {folder / ENEMIES}")

@@ -7,7 +7,7 @@ from cunning.papers.quake.engine.install import find_server
 @pytest.fixture
 def engine(program, monkeypatch):
     program("openarena-server")
-    monkeypatch.setattr(server, "PATIENCE", 60.0)  # other tests may be compiling on every core
+    monkeypatch.setattr(server, "TIMEOUT", 60.0)  # other tests may be compiling on every core
     return find_server()
 
 
@@ -16,9 +16,9 @@ def servers(monkeypatch):
     """All that the test has started."""
     started, start = [], server.QuakeServer._start
 
-    def noting(self, install):
+    def recording(self, install):
         start(self, install)
         started.append(self)
 
-    monkeypatch.setattr(server.QuakeServer, "_start", noting)
+    monkeypatch.setattr(server.QuakeServer, "_start", recording)
     return started

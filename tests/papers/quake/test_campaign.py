@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from folders import SAMPLES
 
-from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN, read_plan
+from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN, read_campaign
 from cunning.papers.quake.campaign.enemies import DIFFICULTIES, Enemies
 from cunning.papers.quake.campaign.players import HumanPlayer
 from cunning.worlds.catalog import find_soldiers, stock_teams
@@ -17,13 +17,13 @@ def decisions(folder):
     return json.loads(Path(folder, "soldier.qtable").read_text())["decisions"]
 
 
-def test_a_stand_in_wins_every_level_over_two_sittings_and_is_remembered(engine, servers, cli, write):
+def test_a_stand_in_wins_every_level_over_two_sessions_and_is_remembered(engine, servers, cli, write):
     write("short.toml", "".join(f'[[level]]\nmap = "{m}"\nfrags = 1\n' for m in ("gatehouse", "aggressor", "temple")))
-    sitting = ["quake", "campaign", "short.toml", "--stand-in", "shooter/fsm", "--save", "save", "--json"]
-    first = cli(*sitting, "--difficulty", "easy", "--minutes", 0.05)
+    command = ["quake", "campaign", "short.toml", "--stand-in", "shooter/fsm", "--save", "save", "--json"]
+    first = cli(*command, "--difficulty", "easy", "--minutes", 0.05)
     assert (first["won"], first["level"], first["attempts"][0]["end"]) == (False, 1, "left")
     taught = decisions("save/enemies")
-    second = cli(*sitting)
+    second = cli(*command)
     assert (second["won"], second["difficulty"]) == (True, "easy")
     assert [attempt["level"] for attempt in second["attempts"] if attempt["end"] == "won"] == [1, 2, 3]
     assert decisions(stock_teams()["shooter/trained"]) < taught < decisions("save/enemies")
@@ -36,17 +36,17 @@ def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cl
     write("campaign.toml", '[[level]]\nmap = "temple"\n[[level]]\nmap = "own.toml"\nlives = 1\nenemies = 3\n')
     shutil.copytree(SAMPLES / "campaign-1" / "save", "save")
     write("idle.brain", "ALWAYS Stay")
-    told = cli(
+    result = cli(
         "quake", "campaign", "campaign.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 0.2, "--json"
     )
-    assert [(attempt["level"], attempt["end"]) for attempt in told["attempts"][:2]] == [(2, "lost")] * 2
+    assert [(attempt["level"], attempt["end"]) for attempt in result["attempts"][:2]] == [(2, "lost")] * 2
     other = [write("other.toml", '[[level]]\nmap = "own.toml"'), "--stand-in", "idle.brain", "--save", "save"]
     assert "this save is of the campaign 'campaign'" in cli("quake", "campaign", *other, status=2).stderr
 
 
 def test_a_difficulty_changes_only_how_the_enemies_learn():
     team = find_soldiers("shooter/trained")
-    easy, hard = (Enemies(team, name).of(1).brains[0] for name in ("easy", "hard"))
+    easy, hard = (Enemies(team, name).team_of(1).brains[0] for name in ("easy", "hard"))
     assert {name for name, value in vars(easy).items() if value != getattr(hard, name)} == {"q"}
     changed = {name for name, value in vars(easy.q).items() if value != getattr(hard.q, name)}
     assert changed == {"first_temperature", "last_temperature", "curiosity", "memory"}
@@ -54,7 +54,7 @@ def test_a_difficulty_changes_only_how_the_enemies_learn():
 
 
 def test_the_stock_campaign_has_our_levels_and_one_of_the_games():
-    titles = [chapter.title for chapter in read_plan(STOCK_CAMPAIGN).chapters]
+    titles = [level.title for level in read_campaign(STOCK_CAMPAIGN).levels]
     assert titles == ["The Gatehouse", "The Foundry", "aggressor", "The Sunken Temple"]
 
 
@@ -67,9 +67,9 @@ def test_the_stock_campaign_has_our_levels_and_one_of_the_games():
         ('enemy = "shooter/fsm"\n[[level]]\nmap = "temple"', "whose Q-brain has a 'reward:' line"),
     ],
 )
-def test_a_campaigns_mistake_leaves_no_save(engine, cli, write, text, told):
+def test_a_campaigns_mistake_leaves_no_save(engine, cli, write, text, result):
     arguments = [write("c.toml", text), "--stand-in", "shooter/fsm", "--save", "save"]
-    assert told in cli("quake", "campaign", *arguments, status=2).stderr
+    assert result in cli("quake", "campaign", *arguments, status=2).stderr
     assert not Path("save").exists()
 
 
@@ -85,12 +85,12 @@ def test_the_games_own_client_joins_loses_and_follows_into_the_next_map(engine, 
             monkeypatch.setenv("DISPLAY", f":{xvfb.stdout.readline().strip()}")
             monkeypatch.setattr(HumanPlayer, "has_quit", quitting_after(2))
             monkeypatch.setenv("HOME", os.fspath(Path.cwd()))
-            told = cli(
+            result = cli(
                 "quake", "campaign", "c.toml", "--difficulty", "hard", "--save", "save", "--minutes", 1, "--json"
             )
         finally:
             xvfb.terminate()
-    assert [attempt["end"] for attempt in told["attempts"][:2]] == ["lost", "lost"]
+    assert [attempt["end"] for attempt in result["attempts"][:2]] == ["lost", "lost"]
 
 
 def test_without_a_screen_nobody_can_play(engine, program, cli, monkeypatch):

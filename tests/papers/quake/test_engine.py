@@ -20,7 +20,7 @@ from cunning.papers.quake.engine.bits import BitReader, BitWriter, compress
 from cunning.papers.quake.engine.bsp import read_bsp
 from cunning.papers.quake.engine.client import Client
 from cunning.papers.quake.engine.duel import Duel
-from cunning.papers.quake.engine.maps import level_stage, stock_stage
+from cunning.papers.quake.engine.maps import level_map, stock_map
 from cunning.papers.quake.engine.session import QuakeSession
 from cunning.papers.quake.engine.team_clients import TeamClients
 from cunning.worlds.catalog import find_soldiers
@@ -47,10 +47,10 @@ def is_gone(server):
 
 
 def test_a_rule_brain_beats_a_bot_and_the_server_is_gone_afterwards(engine, servers, cli):
-    told = cli("quake", "match", "shooter/fsm", "--skill", 1, "--minutes", 4, "--json")
-    assert told["game_seconds"] == 240
-    assert told["frags"] > told["deaths"]
-    assert told["damage_done"] > told["damage_taken"]
+    result = cli("quake", "match", "shooter/fsm", "--skill", 1, "--minutes", 4, "--json")
+    assert result["game_seconds"] == 240
+    assert result["frags"] > result["deaths"]
+    assert result["damage_done"] > result["damage_taken"]
     assert is_gone(*servers)
     words = " ".join(map(str, servers[0].process.args))
     assert "net_ip 127.0.0.1" in words
@@ -69,8 +69,8 @@ def test_a_dead_server_is_named_and_the_run_goes_on_with_its_table(engine, serve
     monkeypatch.setattr("cunning.lab.run.driver.SAVE_EVERY", 0.0)
     monkeypatch.setattr(Duel, "play", dying)
     options = ["--minutes", 2, "--judge-minutes", 1, "--out", "run"]
-    told = cli("quake", "train", "shooter/untrained", *options, status=1).stderr
-    assert "the game's server has stopped; to go on: cunning quake train --resume --out run" in told
+    result = cli("quake", "train", "shooter/untrained", *options, status=1).stderr
+    assert "the game's server has stopped; to go on: cunning quake train --resume --out run" in result
     (kept, _), *_ = json.loads(Path("run/quake.json").read_text())["history"]["learner"]["tables"]
     (table,) = cli("quake", "train", "--resume", "--out", "run", "--json")["tables"]
     assert 0 < kept < table["decisions"] == json.loads(Path("run/soldier.qtable").read_text())["decisions"]
@@ -114,9 +114,9 @@ def test_the_server_ends_even_if_we_are_killed(engine, spawn, tmp_path):
         (["brawl/random"], "the real engine takes the shooter's"),
     ],
 )
-def test_a_mistake_starts_no_server_and_leaves_no_run(engine, servers, cli, arguments, told):
-    assert told in cli("quake", "match", *arguments, status=2).stderr
-    assert told in cli("quake", "train", *arguments, "--out", "run", status=2).stderr
+def test_a_mistake_starts_no_server_and_leaves_no_run(engine, servers, cli, arguments, result):
+    assert result in cli("quake", "match", *arguments, status=2).stderr
+    assert result in cli("quake", "train", *arguments, "--out", "run", status=2).stderr
     assert not servers
     assert not Path("run").exists()
 
@@ -128,11 +128,11 @@ def test_a_missing_game_gets_the_command_that_installs_it(cli, monkeypatch):
 
 @pytest.mark.parametrize("name", ["aggressor", *STOCK_LEVELS])
 def test_a_pilot_finds_its_way_at_the_simulations_speed(engine, write, name):
-    stage = stock_stage(engine, name) if name == "aggressor" else level_stage(read_level(STOCK_LEVELS[name]))
-    team_clients = TeamClients(find_soldiers(str(write("gatherer.brain", "ALWAYS Fetch"))), stage, 1, 0)
-    body, speeds, times = team_clients.crew.battle.bodies[0], [], []
-    with closing(QuakeSession(engine, stage, {}, lock_step=True)) as session:
-        session.enlist(team_clients, [{"name": "gatherer"}])
+    quake_map = stock_map(engine, name) if name == "aggressor" else level_map(read_level(STOCK_LEVELS[name]))
+    team_clients = TeamClients(find_soldiers(str(write("gatherer.brain", "ALWAYS Fetch"))), quake_map, 1, 0)
+    body, speeds, times = team_clients.pilots.battle.bodies[0], [], []
+    with closing(QuakeSession(engine, quake_map, {}, lock_step=True)) as session:
+        session.add_team(team_clients, [{"name": "gatherer"}])
         session.lock()
         for _ in range(900):
             session.tick()
@@ -140,55 +140,55 @@ def test_a_pilot_finds_its_way_at_the_simulations_speed(engine, write, name):
             times.append(team_clients.clients[0].snapshot.time)
     assert set(np.diff(times[5:])) == {50}
     assert np.median(speeds) == pytest.approx(320, abs=15)
-    assert team_clients.crew.battle.pilots[0].totals[5] >= 4  # weapons, from all over the map
+    assert team_clients.pilots.battle.pilots[0].totals[5] >= 4  # weapons, from all over the map
 
 
 @pytest.mark.parametrize("name", STOCK_LEVELS)
 def test_a_compiled_level_has_the_sight_lines_of_its_plan(name):
-    stage = level_stage(read_level(STOCK_LEVELS[name]))
-    eyes, agreed = stage.nav_graph.nodes + np.array([0.0, 0.0, EYE]), []
+    quake_map = level_map(read_level(STOCK_LEVELS[name]))
+    eyes, agreed = quake_map.nav_graph.nodes + np.array([0.0, 0.0, EYE]), []
     for spot in range(0, len(eyes), 11):
-        look(stage.solids, eyes[spot], eyes, len(eyes), seen := np.zeros(len(eyes), bool))
-        agreed.append((seen == stage.nav_graph.can_see[spot]).mean())
+        look(quake_map.solids, eyes[spot], eyes, len(eyes), seen := np.zeros(len(eyes), bool))
+        agreed.append((seen == quake_map.nav_graph.can_see[spot]).mean())
     assert np.mean(agreed) > 0.97  # they differ on rays that graze a corner
 
 
-def damaged(data, chance, span):
+def damaged(data, rng, span):
     data = bytearray(data)
-    for _ in range(chance.randint(1, 4)):
-        data[chance.randrange(min(span, len(data)))] = chance.randrange(256)
-    return bytes(data[: chance.choice([len(data), chance.randrange(len(data))])])
+    for _ in range(rng.randint(1, 4)):
+        data[rng.randrange(min(span, len(data)))] = rng.randrange(256)
+    return bytes(data[: rng.choice([len(data), rng.randrange(len(data))])])
 
 
 @pytest.mark.parametrize(("read", "file"), [(read_bsp, "maps/aggressor.bsp"), (Aas, "maps/aggressor.aas")])
 def test_a_damaged_map_is_named(engine, read, file):
-    data, chance, refused = engine.read(file), random.Random(1), 0
+    data, rng, refused = engine.read(file), random.Random(1), 0
     for span in [150, len(data)] * 60:
         try:
-            read(file, damaged(data, chance, span))
+            read(file, damaged(data, rng, span))
         except CunningError as error:
             refused += str(error).startswith(f"{file}: this map is damaged: ")
     assert refused > 50
 
 
 def test_a_damaged_packet_is_named(engine, monkeypatch):
-    heard, take, chance, causes = [], Client.take, random.Random(1), set()
+    received, handle, rng, causes = [], Client.handle, random.Random(1), set()
 
-    def noting(client, packet):
+    def recording(client, packet):
         before = copy(client)
         before.strings, before._snapshots, before._baselines = map(
             dict, (client.strings, client._snapshots, client._baselines)
         )
-        heard.append((before, packet))
-        take(client, packet)
+        received.append((before, packet))
+        handle(client, packet)
 
-    monkeypatch.setattr(Client, "take", noting)
-    with closing(QuakeSession(engine, stock_stage(engine, "aggressor"), {}, lock_step=False)) as session:
+    monkeypatch.setattr(Client, "handle", recording)
+    with closing(QuakeSession(engine, stock_map(engine, "aggressor"), {}, lock_step=False)) as session:
         session.join([{"name": "listener"}])
         session.tick({})
-    for client, packet in heard * 100:
+    for client, packet in received * 100:
         try:
-            take(copy(client), damaged(packet, chance, len(packet)))
+            handle(copy(client), damaged(packet, rng, len(packet)))
         except CunningError as error:
             causes.add(re.fullmatch("a packet from the game's server is damaged: (.*)", str(error))[1])
     assert {"it ends too soon", "its check word is wrong"} <= causes

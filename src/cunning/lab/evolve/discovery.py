@@ -78,9 +78,9 @@ class Discovery:
         edits: dict[str, list[Edit]] = {}
         for statement in dict.fromkeys(lines):
             edits.setdefault(statement.file, []).append((statement.lines, ""))
-        told = {statement: rule.text for statement, rule in gone.items()}
-        told |= {line: f"behavior {line.tokens[1].text}" for line in lines if line.words.startswith("behavio")}
-        what = "; ".join(f"{statement.file}: removed {text}" for statement, text in told.items())
+        descriptions = {statement: rule.text for statement, rule in gone.items()}
+        descriptions |= {line: f"behavior {line.tokens[1].text}" for line in lines if line.words.startswith("behavio")}
+        what = "; ".join(f"{statement.file}: removed {text}" for statement, text in descriptions.items())
         return Change(what, {name: apply_edits(self._statements.texts[name], own) for name, own in edits.items()})
 
     def _new_rule(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:

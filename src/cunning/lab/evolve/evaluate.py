@@ -11,7 +11,7 @@ from cunning.worlds.contract import Draw, FightError, Matchup, Result
 
 Fixtures = Sequence[tuple[Team, Sequence[Draw]]]  # opponents, and the fights against each
 
-_LONGEST_TASK = 16  # times the world's own length, so that a few candidates still fill the cores
+_MAX_TASK_LENGTH = 16  # times the world's own length, so that a few candidates still fill the cores
 
 
 @dataclass
@@ -59,16 +59,16 @@ class Evaluator:
         """With `may_fail`, a team that the game cannot cope with has lost, and is no error."""
         all_played: list[CandidateResult] = []
         owners: list[tuple[CandidateResult, Team]] = []  # of each task
-        judge, most = Judge(self.fitness), _LONGEST_TASK * self._matchup.fights_per_task
+        judge, max_fights = Judge(self.fitness), _MAX_TASK_LENGTH * self._matchup.fights_per_task
 
         def tasks() -> Iterator[tuple[Matchup, list[tuple[Draw, None]]]]:
             for team in teams:
                 all_played.append(CandidateResult(team))
                 for opponent, draws in fixtures:
                     matchup = self._matchup.rematch(team, opponent)
-                    for first in range(0, len(draws), most):
+                    for first in range(0, len(draws), max_fights):
                         owners.append((all_played[-1], opponent))
-                        yield matchup, [(draw, None) for draw in draws[first : first + most]]
+                        yield matchup, [(draw, None) for draw in draws[first : first + max_fights]]
 
         for index, wait in enumerate(start_all(tasks(), self._jobs)):
             played, opponent = owners[index]

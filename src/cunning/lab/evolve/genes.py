@@ -1,4 +1,4 @@
-"""The kinds of thing in a brain's text that evolve. A gene is 0 for the text as written, and 1 is a usual step."""
+"""The kinds of thing in a brain's text that evolve. A gene is 0 for the text as written, and 1 is a typical step."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ _ORDER_STEP = 0.4  # places in a behavior
 
 
 class Locus(Protocol):
-    """A spot in a file, and the genes that say what stands there."""
+    """A place in a file, and the genes that say what stands there."""
 
     @property
     def file(self) -> str: ...

@@ -44,10 +44,10 @@ class Status:
 
     measures: dict[str, float] | None = None
     fault: str | None = None
-    in_effect: Config | None = None  # the keys that the bot really goes by; a report of format 1 has none
+    in_effect: Config | None = None  # the keys that the bot really uses; a report of format 1 has none
 
     def runs(self, script: Script) -> bool:
-        """That script, and no other block of its skills."""
+        """Whether the bot runs this script, and has no other block for a priest's skill."""
         config = self.in_effect
         return config is not None and script_of(config) == script and len(_priests_blocks(config)) == len(script.casts)
 
@@ -70,9 +70,8 @@ class Bot:
         _check_blocks(config, script.resolve(), problems)
         problems.raise_errors()
         if script.stat().st_size == 0:
-            write_file(
-                self.folder / "own-settings.txt", Script(script_of(config).settings, ()).text(_OWN_SETTINGS).encode()
-            )
+            settings = Script(script_of(config).settings, ())
+            write_file(self.folder / "own-settings.txt", settings.text(_OWN_SETTINGS).encode())
         if not config.is_on("followTarget"):
             return [self.warning("followTarget is not set, so it has nobody to follow")]
         return []
@@ -84,9 +83,8 @@ class Bot:
             message = f"OpenKore drops this line's path when it saves its config; stop the bot, and write: {INCLUDE}"
             problems.error(message, fragile[0].line.place)
         elif not found:
-            problems.error(
-                f"this bot would never read its scripts; add as the last line: {INCLUDE}", Place(str(self.config))
-            )
+            message = f"this bot would never read its scripts; add as the last line: {INCLUDE}"
+            problems.error(message, Place(str(self.config)))
         elif len(found) > 1:
             problems.error("the script is included twice; remove one of the lines", found[1].line.place)
 
@@ -115,16 +113,16 @@ class Bot:
             return None
         head, *keys = re.split(r"\n\r?\n", file.text, maxsplit=1)
         words = head.split()
-        told = dict(zip(words[::2], words[1::2], strict=False))
-        if told.get("period") != period:
+        report = dict(zip(words[::2], words[1::2], strict=False))
+        if report.get("period") != period:
             return None
-        if told.get("format") not in ("1", str(FORMATS["exchange"])):
+        if report.get("format") not in ("1", str(FORMATS["exchange"])):
             return Status(fault="its plugin is of another release; install this one's")
-        in_effect = None if told["format"] == "1" else parse_config(TextFile(file.path, "".join(keys)))
-        if told.get("state") != "done":
-            return Status(fault=_FAULTS.get(told.get("state", "")), in_effect=in_effect)
+        in_effect = None if report["format"] == "1" else parse_config(TextFile(file.path, "".join(keys)))
+        if report.get("state") != "done":
+            return Status(fault=_FAULTS.get(report.get("state", "")), in_effect=in_effect)
         try:
-            seconds, exp, deaths = (float(told[key]) for key in ("seconds", "exp", "deaths"))
+            seconds, exp, deaths = (float(report[key]) for key in ("seconds", "exp", "deaths"))
         except (KeyError, ValueError):
             seconds = exp = deaths = math.nan
         if not (0.001 <= seconds < 1e9 and 0 <= exp < 1e18 and 0 <= deaths < 1e9):

@@ -24,8 +24,8 @@ from cunning.papers.openkore.bot import Bot, Status
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.hunt.manifest import paper_measures
 
-_FEWEST = 2  # bots, and results that a generation needs
-_LONGEST_SLEEP = 1.0  # seconds
+_MIN_BOTS = 2  # bots, and results that a generation needs
+_MAX_SLEEP = 1.0  # seconds
 _NOT_TAKEN = "it has not taken its script; is it in the game, with its AI on and this release's plugin?"
 _NOT_RUN = "it does not run the script that it was sent; cunning/status.txt shows what its config made of it"
 
@@ -42,7 +42,7 @@ class ManagerSettings:
 
 @dataclass
 class Period:
-    name: str  # in no other run either, so that an old report is never taken for it
+    name: str  # unique across runs, so that an old report is never taken for this period's
     began: float  # by the wall clock, which outlasts a restart
     reports: dict[int, dict[str, float]] = field(default_factory=dict)  # by bot
 
@@ -55,7 +55,7 @@ class Period:
 class ManagerHistory:
     generations: list[Generation] = field(default_factory=list)
     lost_periods: int = 0
-    flock: Population | None = None
+    flock: Population | None = None  # the population, under the key that stored runs have
     period: Period | None = None  # the one that is being played
 
 
@@ -81,7 +81,7 @@ def manage(request: Request, bots: Sequence[Bot], grace: float) -> ManagerFindin
         return ManagedRun.create(request.folder, settings, find_contest(["hunt/untrained"])[0][0], [], {}), None
 
     def open_task(run: ManagedRun, *_: object) -> AbstractContextManager[Task[ManagerFindings]]:
-        return nullcontext(_Management(run, request, bots, grace))
+        return nullcontext(_ManagerTask(run, request, bots, grace))
 
     with ExitStack() as stack:
         for bot in bots:
@@ -94,14 +94,14 @@ def _check(settings: ManagerSettings, bots: Sequence[Bot]) -> None:
     formula(settings.fitness).value(paper_measures(1000, 0))  # now, and not after half an hour
     if not 0 < settings.minutes <= 1440:
         raise CunningError("--minutes must be above 0, and a day at most")
-    if len(bots) < _FEWEST:
+    if len(bots) < _MIN_BOTS:
         raise CunningError("the better half of the bots breeds, so name two at least; the paper had sixteen")
     for number, bot in enumerate(bots):
         if any(bot.folder.resolve() == other.folder.resolve() for other in bots[:number]):
             raise CunningError("each bot needs a folder of its own, and this one comes twice", Place(str(bot.config)))
 
 
-class _Management(Task[ManagerFindings]):
+class _ManagerTask(Task[ManagerFindings]):
     def __init__(self, run: ManagedRun, request: Request, bots: Sequence[Bot], grace: float) -> None:
         if run.settings.bots != len(bots):
             raise CunningError(f"this run has {run.settings.bots} bots, not {len(bots)}", Place(str(run.path)))
@@ -137,7 +137,7 @@ class _Management(Task[ManagerFindings]):
             warn([bots[at].warning(f"it loses the period of generation {number}: {cause}")])
         history.lost_periods += len(bots) - len(period.reports)
         fitnesses = {at: formula(run.settings.fitness).value(report) for at, report in period.reports.items()}
-        if len(fitnesses) < _FEWEST:
+        if len(fitnesses) < _MIN_BOTS:
             warn([Problem(f"too few bots reported, so generation {number} is played again", None, "warning")])
         else:
             self._manager.tell([fitnesses.get(at) for at in range(len(bots))])
@@ -168,10 +168,10 @@ def _play(
 
     scripts = manager.ask()
     waiting = [at for at in range(len(bots)) if at not in period.reports]
-    if unaware := [at for at in waiting if status_of(at) is None]:
+    if not_started := [at for at in waiting if status_of(at) is None]:
         period.began = time.time()  # they get a whole period, however long ago the manager was killed
         save()
-    for at in unaware:
+    for at in not_started:
         if fault := bots[at].try_to_send(scripts[at], period.name_for(at), seconds):
             waiting.remove(at)
             yield at, fault
@@ -186,9 +186,9 @@ def _play(
                 waiting.remove(at)
                 period.reports[at] = status.measures
                 save()
-        if not waiting and (elapsed > seconds + grace or len(period.reports) >= _FEWEST):
+        if not waiting and (elapsed > seconds + grace or len(period.reports) >= _MIN_BOTS):
             return
-        time.sleep(min(_LONGEST_SLEEP, seconds / 20))
+        time.sleep(min(_MAX_SLEEP, seconds / 20))
 
 
 def _cause_of_loss(status: Status | None, script: Script, past_grace: float, seconds: float) -> str | None:

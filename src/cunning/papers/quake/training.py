@@ -16,7 +16,7 @@ from cunning.papers.quake.engine.duel import Duel
 from cunning.papers.quake.engine.opponent import BotOpponent
 from cunning.worlds.catalog import find_soldiers
 
-_AS_SAVED = {"minutes": "fights", "judge_minutes": "judge_fights"}
+_STORED_NAMES = {"minutes": "fights", "judge_minutes": "judge_fights"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class DuelSettings(Settings):
         return False
 
     @property
-    def rival(self) -> BotOpponent:
+    def opponent(self) -> BotOpponent:
         return BotOpponent(self.map or BotOpponent.map, self.bot, self.skill)
 
 
@@ -58,10 +58,10 @@ def _create(defaults: Mapping[str, Any], request: Request) -> tuple[DuelRun, Non
         raise CunningError("name the team: cunning quake train shooter/untrained")
     team = find_soldiers(named["team"])
     require_known(method := named.get("method", default_method(team)), METHODS)
-    saved: dict[str, Any] = {_AS_SAVED.get(name, name): value for name, value in named.items()}
+    saved: dict[str, Any] = {_STORED_NAMES.get(name, name): value for name, value in named.items()}
     saved |= {"method": method, "against": f"{saved['bot']} at skill {saved['skill']} on {saved['map']}"}
     settings = DuelSettings(**saved)
-    make_learner(team, Duel(team, settings.rival, settings.seed), settings)  # so that a mistake leaves no folder
+    make_learner(team, Duel(team, settings.opponent, settings.seed), settings)  # so that a mistake leaves no folder
     return DuelRun.create(request.folder, settings, team, [], {}), None
 
 
@@ -69,5 +69,5 @@ def _create(defaults: Mapping[str, Any], request: Request) -> tuple[DuelRun, Non
 def _open(run: DuelRun, request: Request, _game: object) -> Iterator[Training]:
     assert isinstance(run.settings, DuelSettings)
     team = find_soldiers(run.inputs()[0][0])
-    with closing(Duel(team, run.settings.rival, run.settings.seed)) as duel:
+    with closing(Duel(team, run.settings.opponent, run.settings.seed)) as duel:
         yield Training(run, team, duel, replace(request, jobs=1))

@@ -1,6 +1,5 @@
 """Chapter 7 of Larsen and Thorsteinsson's thesis: the results of 7.3.3, and figures 7.2 to 7.5."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from statistics import fmean
 
@@ -9,22 +8,22 @@ from numpy.typing import NDArray
 
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
-from cunning.lab.match.executor import Progress, usable_cores
+from cunning.lab.match.executor import Progress
 from cunning.lab.match.match import play_match, warm_up
 from cunning.lab.match.statistics import Score, mean_interval
 from cunning.lab.run.plots import BLUE, GREY, MAX_NAMED_LINES, as_percent, draw_weights, draw_win_rate, plot
 from cunning.lab.train.history import History, learn
 from cunning.lab.train.methods import Settings
 from cunning.lab.train.run import make_learner
-from cunning.papers.studies.study import Claim, Study
+from cunning.papers.studies.study import Claim, Study, error_bars, in_parallel
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import Matchup
 
 DEFAULT_FIGHTS = 1000
 
 _EXPERT, _UNWEIGHTED = "arena/expert", "arena/unweighted"
-_PRINTED = {"expert": 0.46, "unweighted": 0.04, "no-fields": 0.05, "scripted": 0.04, "published": 0.69}
-_PRINTED_LEARNING, _PRINTED_FIELDS, _PRINTED_CONVERGENCE = 0.69, 0.78, 10
+_PAPER_WIN_RATES = {"expert": 0.46, "unweighted": 0.04, "no-fields": 0.05, "scripted": 0.04, "published": 0.69}
+_PAPER_LEARNING, _PAPER_FIELDS, _PAPER_CONVERGENCE = 0.69, 0.78, 10
 _RUNS = 5
 _TRAINING_FIGHTS, _CONVERGENCE_FIGHTS = 100, 50
 
@@ -32,37 +31,32 @@ _TRAINING_FIGHTS, _CONVERGENCE_FIGHTS = 100, 50
 def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> Study:
     team, matchup = _against_the_experts(_UNWEIGHTED)
     warm_up(matchup, progress)
-    scores = {
-        name: play_match(
-            _against_the_experts(f"arena/{name}")[1], fights, seed, jobs, progress=progress, stage=name
-        ).score
-        for name in _PRINTED
-    }
-    rows = [
-        Claim(f"arena/{name} beats the experts", _PRINTED[name], score.win_rate, score.interval)
-        for name, score in scores.items()
-    ]
-    turned = Score(scores["no-fields"].losses, scores["no-fields"].wins, scores["no-fields"].draws)
-    fields = Claim("the experts beat arena/no-fields (chapter 8)", _PRINTED_FIELDS, turned.win_rate, turned.interval)
+    rows, scores = [], {}
+    for name, paper in _PAPER_WIN_RATES.items():
+        _, own = _against_the_experts(f"arena/{name}")
+        score = scores[name] = play_match(own, fights, seed, jobs, progress=progress, stage=name).score
+        rows.append(Claim(f"arena/{name} beats the experts", paper, score.win_rate, score.interval))
+    experts = Score(scores["no-fields"].losses, scores["no-fields"].wins, scores["no-fields"].draws)
+    fields = Claim("the experts beat arena/no-fields (chapter 8)", _PAPER_FIELDS, experts.win_rate, experts.interval)
 
-    printed = Settings(_UNWEIGHTED, _EXPERT, _TRAINING_FIGHTS, "rewards", seed=seed)
+    thesis = Settings(_UNWEIGHTED, _EXPERT, _TRAINING_FIGHTS, "rewards", seed=seed)
     runs = {}
     for method in ("rewards", "rewards-proportional"):
-        runs[method] = _train_runs(team, matchup, replace(printed, method=method), jobs, progress)
+        runs[method] = _train_runs(team, matchup, replace(thesis, method=method), jobs, progress)
         rates = []
         for number, run in enumerate(runs[method]):
             weights, each = np.array(run.curve_weights[-1]), -(-fights // _RUNS)
             rates.append(play_match(matchup, each, seed, jobs, weights=weights, purpose=f"run {number}").score.win_rate)
             progress(f"judging {method}", number + 1, _RUNS)
         claim = f"{_TRAINING_FIGHTS} fights of {method} beat the experts"
-        rows.append(Claim(claim, _PRINTED_LEARNING, fmean(rates), mean_interval(rates, 0, 1)))
+        rows.append(Claim(claim, _PAPER_LEARNING, fmean(rates), mean_interval(rates, 0, 1)))
 
     # As for the thesis's figure 7.2, the rate is held at its highest, so that its fall cannot pass for convergence.
-    steady = replace(printed, fights=_CONVERGENCE_FIGHTS, last_rate=printed.first_rate)
+    steady = replace(thesis, fights=_CONVERGENCE_FIGHTS, last_rate=thesis.first_rate)
     curves = np.array([run.curve_weights for run in _train_runs(team, matchup, steady, jobs, progress)])
     needed = [_fights_to_converge(curve) for curve in curves]
     claim = "fights until the weights have gone 90% of their way"
-    convergence = Claim(claim, _PRINTED_CONVERGENCE, fmean(needed), mean_interval(needed, 0), "fights")
+    convergence = Claim(claim, _PAPER_CONVERGENCE, fmean(needed), mean_interval(needed, 0), "fights")
     return Study(
         "Larsen and Thorsteinsson (2012), chapter 7",
         "Our arena is a model of their game. Their team of people (49%) has no counterpart here.",
@@ -84,8 +78,6 @@ def _against_the_experts(name: str) -> tuple[Team, Matchup]:
 def _train_runs(
     team: Team, matchup: Matchup, settings: Settings, jobs: int | None, progress: Progress
 ) -> list[History]:
-    """Each run learns fight by fight, so it is the runs that go side by side."""
-
     def run(number: int) -> History:
         own, history = replace(settings, seed=derive_seed(settings.seed, "run", number)), History()
         for _ in learn(matchup, make_learner(team, matchup, own), own, history, jobs=1):
@@ -93,17 +85,16 @@ def _train_runs(
         return history
 
     histories = []
-    with ThreadPoolExecutor(jobs or usable_cores()) as pool:
-        for history in pool.map(run, range(_RUNS)):
-            histories.append(history)
-            progress(f"{settings.fights} fights of {settings.method}", len(histories), _RUNS)
+    for history in in_parallel(run, range(_RUNS), jobs):
+        histories.append(history)
+        progress(f"{settings.fights} fights of {settings.method}", len(histories), _RUNS)
     return histories
 
 
 def _fights_to_converge(curve: NDArray[np.float64]) -> float:
-    """The way leads from the first weights to the mean of the last ten fights'."""
-    way = curve[-10:].mean(axis=0) - curve[0]
-    return float(np.argmax((curve - curve[0]) @ way >= 0.9 * way @ way))
+    """When the weights first cover 90% of the line from their start to their mean over the last ten fights."""
+    line = curve[-10:].mean(axis=0) - curve[0]
+    return float(np.argmax((curve - curve[0]) @ line >= 0.9 * line @ line))
 
 
 def _columns(team: Team, brain: int) -> list[int]:
@@ -144,13 +135,9 @@ def _hunter_figure(team: Team, history: History) -> bytes:
 def _results_figure(rows: list[Claim]) -> bytes:
     with plot("Figure 7.5: win rate against the experts", "", height=4.2) as drawn:
         axes, places = drawn.axes, np.arange(len(rows))
-        errors = np.abs([np.subtract(row.interval, row.ours) for row in rows]).T
-        axes.barh(
-            places - 0.2, [row.paper or 0.0 for row in rows], 0.38, color=GREY, label="the thesis, in the real game"
-        )
-        axes.barh(
-            places + 0.2, [row.ours for row in rows], 0.38, xerr=errors, color=BLUE, label="ours, with 95% intervals"
-        )
+        theirs, ours = [row.paper or 0.0 for row in rows], [row.ours for row in rows]
+        axes.barh(places - 0.2, theirs, 0.38, color=GREY, label="the thesis, in the real game")
+        axes.barh(places + 0.2, ours, 0.38, xerr=error_bars(rows), color=BLUE, label="ours, with 95% intervals")
         axes.set_yticks(places, [row.claim.partition(" beat")[0] for row in rows])
         axes.invert_yaxis()
         axes.set_xlim(0, 1)

@@ -28,6 +28,7 @@ _TABLE_4 = {  # wins, losses and draws
 }
 _BANDS = ((0, 30), (31, 70), (71, 100))  # low, medium and high health
 _MEMBERS = 5
+_OBJECTIVES = ("RunAway", "Defense", "Offense")
 
 
 def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> Study:
@@ -37,9 +38,8 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
     for games in dict.fromkeys((_GAMES, fights)):
         for (first, second), printed in _TABLE_4.items():
             score = play_match(BrawlMatchup(rules, teams[first], teams[second]), games, seed, jobs).score
-            for what, ours, theirs in zip(
-                ("wins", "losses", "draws"), (score.wins, score.losses, score.draws), printed, strict=True
-            ):
+            counts = {"wins": score.wins, "losses": score.losses, "draws": score.draws}
+            for (what, ours), theirs in zip(counts.items(), printed, strict=True):
                 claim = f"{first} against {second}, {games:,} games: {what}"
                 rows.append(Claim(claim, theirs / _GAMES, ours / games, wilson_interval(ours, games)))
     variants = dict(_variants(rules))
@@ -51,9 +51,7 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
     objectives, alone, together = _cases(teams["controller"], teams["coordinated"], seed)
     actions = list(rules.actions)
     shown = {"with the coordinator": together, "without": alone}
-    rows += [
-        _share(f"243 cases: the objective is {name}", objectives, name) for name in ("RunAway", "Defense", "Offense")
-    ]
+    rows += [_share(f"243 cases: the objective is {name}", objectives, name) for name in _OBJECTIVES]
     rows += [_share(f"243 cases: {action} {how}", cases, action) for action in actions for how, cases in shown.items()]
     return Study(
         "Nugroho, Widiastuti, Hariadi and Purnomo (2013), section 4",
@@ -61,9 +59,7 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
         "says only that the coordinator makes RunAway and PunchWeak more frequent.",
         rows,
         {
-            "figure-5-objectives.png": _bars(
-                "Figure 5: the team's objective", ["RunAway", "Defense", "Offense"], {"": objectives}
-            ),
+            "figure-5-objectives.png": _bars("Figure 5: the team's objective", _OBJECTIVES, {"": objectives}),
             "figure-6-actions.png": _bars("Figure 6: the members' actions", actions, shown),
         },
     )
@@ -76,9 +72,8 @@ def _variants(rules: BrawlRules) -> Iterator[tuple[str, BrawlRules]]:
         return {"actions": rules.actions | changed}
 
     def scaled(factor: float) -> dict[str, object]:
-        return moves(
-            **{name: move.model_copy(update={"damage": factor * move.damage}) for name, move in rules.actions.items()}
-        )
+        actions = rules.actions.items()
+        return moves(**{name: move.model_copy(update={"damage": factor * move.damage}) for name, move in actions})
 
     attacks = {name: move for name, move in rules.actions.items() if move.damage}
     changes: dict[str, dict[str, object]] = {
@@ -105,8 +100,8 @@ def _cases(controller: Team, coordinated: Team, seed: int) -> tuple[list[list[st
     """
     assert coordinated.coordinator
     bands = np.array(list(itertools.product(_BANDS, repeat=_MEMBERS)))
-    draws, count = np.random.default_rng(derive_seed(seed, "cases")), len(bands)
-    own, theirs = (draws.uniform(b[..., 0], b[..., 1]) for b in (bands.repeat(count, 0), np.tile(bands, (count, 1, 1))))
+    rng, count = np.random.default_rng(derive_seed(seed, "cases")), len(bands)
+    own, theirs = (rng.uniform(b[..., 0], b[..., 1]) for b in (bands.repeat(count, 0), np.tile(bands, (count, 1, 1))))
     teams = {"friend": {"health": own}, "enemy": {"health": theirs}}
     objectives = Brain(coordinated.coordinator).decide_batch(teams).action
     member = {"health": own.ravel(), "objective": objectives.repeat(_MEMBERS).astype(str)}

@@ -1,9 +1,9 @@
 """The experiment of Rhujittawiwat and Kotrajaras's paper: three runs of 50 generations, and figures 4 to 6."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 from statistics import fmean
 
 import numpy as np
@@ -14,12 +14,12 @@ from cunning.lab.evolve.evaluate import Evaluator
 from cunning.lab.evolve.history import Generation
 from cunning.lab.evolve.scripts.evolver import ScriptEvolver, config_text, scripted
 from cunning.lab.evolve.settings import DEFAULT_FOR_SCRIPTS, SCRIPT_METHODS, EvolutionSettings
-from cunning.lab.match.executor import Progress, threads_for
+from cunning.lab.match.executor import Progress
 from cunning.lab.match.match import warm_up
 from cunning.lab.match.statistics import mean_interval
 from cunning.lab.run.plots import BLUE, GREY, ORANGE, plot
 from cunning.language.formats.openkore.script import Script
-from cunning.papers.studies.study import Claim, Study
+from cunning.papers.studies.study import Claim, Study, in_parallel
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import Matchup
 
@@ -39,16 +39,15 @@ class _Run:
 
 def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> Study:
     (untrained, manual), world = find_contest(["hunt/untrained", "hunt/manual"])
-    matchup, played = world.matchup(untrained, NOBODY), list[None]()
+    matchup, played = world.matchup(untrained, NOBODY), count(1)
     warm_up(matchup, progress)
 
-    def count() -> None:
-        played.append(None)
-        progress("Generations", len(played), len(SCRIPT_METHODS) * _RUNS * _GENERATIONS)
+    def on_generation() -> None:
+        progress("Generations", next(played), len(SCRIPT_METHODS) * _RUNS * _GENERATIONS)
 
     plans = [(method, number) for method in SCRIPT_METHODS for number in range(1, _RUNS + 1)]
-    with ThreadPoolExecutor(threads_for(jobs)) as pool:
-        runs = dict(zip(plans, pool.map(partial(_run, untrained, matchup, seed, count), plans), strict=True))
+    job = partial(_run, untrained, matchup, seed, on_generation)
+    runs = dict(zip(plans, in_parallel(job, plans, jobs), strict=True))
     evaluator, rows = Evaluator(matchup, None, seed, jobs), []
     fixtures = evaluator.fixtures("judge", [NOBODY], max(fights, 2))
     (baseline,) = evaluator.play([manual], fixtures)
@@ -65,7 +64,7 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
             rows.append(Claim(claim, claimed, share, mean_interval(terms)))
         progress("Judging", done, len(runs))
     curves = {method: [run.curve for (own, _), run in runs.items() if own == method] for method in SCRIPT_METHODS}
-    luckiest = fmean(max(own["score"] for own in result.members) for result in baseline.results)
+    manual_best = fmean(max(own["score"] for own in result.members) for result in baseline.results)
     scripts = {
         f"{method}-{number}.txt": config_text(run.best[_GENERATIONS]).encode() for (method, number), run in runs.items()
     }
@@ -74,23 +73,24 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
         "The hunt is a model of Ragnarok Online, and its knights are scripts. The manual script is a language model's, "
         "not a player's. The paper has only curves: 95% and 100% stand for its 'came close' and 'compete well'.",
         rows,
-        _figures(curves, baseline.mean, luckiest) | scripts,
+        _figures(curves, baseline.mean, manual_best) | scripts,
     )
 
 
-def _run(team: Team, matchup: Matchup, seed: int, count: Callable[[], None], plan: tuple[str, int]) -> _Run:
+def _run(team: Team, matchup: Matchup, seed: int, on_generation: Callable[[], None], plan: tuple[str, int]) -> _Run:
     """Both methods start from the same random scripts."""
     method, own_seed, run = plan[0], derive_seed(seed, "run", plan[1]), _Run()
     settings = replace(EvolutionSettings(team.name, **DEFAULT_FOR_SCRIPTS), method=method, seed=own_seed)
     evolver = ScriptEvolver(team, Evaluator(matchup, None, own_seed, 1), settings, None)
     for number in range(_GENERATIONS):
         run.curve.append(evolver.advance(number)[0])
-        run.best |= {number + 1: evolver.manager.best()} if number + 1 in _JUDGED_AT else {}
-        count()
+        if number + 1 in _JUDGED_AT:
+            run.best[number + 1] = evolver.manager.best()
+        on_generation()
     return run
 
 
-def _figures(curves: dict[str, list[list[Generation]]], manual: float, luckiest: float) -> dict[str, bytes]:
+def _figures(curves: dict[str, list[list[Generation]]], manual: float, manual_best: float) -> dict[str, bytes]:
     numbers = np.arange(1, _GENERATIONS + 1)
 
     def figure(title: str, line: Callable[[Sequence[Generation]], object], level: float) -> bytes:
@@ -105,13 +105,14 @@ def _figures(curves: dict[str, list[list[Generation]]], manual: float, luckiest:
     def means(run: Sequence[Generation]) -> list[float]:
         return [generation.mean for generation in run]
 
+    def bests(run: Sequence[Generation]) -> list[float]:
+        return [generation.best for generation in run]
+
     def trend(run: Sequence[Generation]) -> object:
         return np.polynomial.Polynomial.fit(numbers, means(run), _TREND_DEGREE)(numbers)
 
     return {
         "figure-4-mean-fitness.png": figure("Figure 4: the bots' mean fitness", means, manual),
         "figure-5-trend.png": figure("Figure 5: its trend, a polynomial of degree 5", trend, manual),
-        "figure-6-best-fitness.png": figure(
-            "Figure 6: the best fitness of the sixteen bots", lambda run: [own.best for own in run], luckiest
-        ),
+        "figure-6-best-fitness.png": figure("Figure 6: the best fitness of the sixteen bots", bests, manual_best),
     }

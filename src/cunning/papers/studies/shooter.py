@@ -1,29 +1,24 @@
 """The tests that Taylor and Lees plan: learners against controls, a change of opponent, and a sweep of the rates."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 from statistics import fmean
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
-from cunning.lab.match.executor import Progress, draw_of, threads_for
+from cunning.lab.match.executor import Progress, draw_of
 from cunning.lab.match.match import MatchResult, play_match, warm_up
 from cunning.lab.match.statistics import mean_interval, wilson_interval
 from cunning.lab.run.plots import draw_values, draw_win_rate, plot
 from cunning.lab.train.policies import policy_of
 from cunning.lab.train.q_learner import QLearner
-from cunning.papers.studies.study import Claim, Study
+from cunning.papers.studies.study import Claim, Study, error_bars, in_parallel
 from cunning.worlds.catalog import find_soldiers
 from cunning.worlds.shooter.level import level_file, read_level
 from cunning.worlds.shooter.matchup import ShooterMatchup
-
-T = TypeVar("T")
 
 DEFAULT_FIGHTS = 300
 
@@ -75,18 +70,17 @@ class _Experiments:
         self.figures: dict[str, bytes] = {}
         warm_up(ShooterMatchup(read_level(level_file(None)), self._teams["random"], self._teams["random"]), progress)
 
-    def _each(self, job: Callable[[Any], T], runs: Sequence[Any]) -> list[T]:
-        with ThreadPoolExecutor(threads_for(self._jobs)) as pool:
-            return list(pool.map(job, runs))
+    def _new_runs(self, team: Team, count: int = _RUNS) -> list[_Training]:
+        return [_Training(team, derive_seed(self._seed, "run", number)) for number in range(count)]
 
-    def _trackers(self, team: Team, runs: int = _RUNS) -> list[_Training]:
-        return [_Training(team, derive_seed(self._seed, "run", run)) for run in range(runs)]
+    def _train(self, runs: list[_Training], against: str, fights: int) -> list[_Training]:
+        return list(in_parallel(lambda run: run.train(self._teams[against], fights), runs, self._jobs))
 
-    def _trained(self, team: Team, against: str, runs: int = _RUNS) -> list[_Training]:
-        return self._each(lambda tracker: tracker.train(self._teams[against], self._fights), self._trackers(team, runs))
+    def _judge(self, runs: list[_Training], against: str) -> list[MatchResult]:
+        return list(in_parallel(lambda run: run.judge(self._teams[against], -(-self._fights // 3)), runs, self._jobs))
 
-    def _judged(self, trackers: list[_Training], against: str) -> list[MatchResult]:
-        return self._each(lambda tracker: tracker.judge(self._teams[against], -(-self._fights // 3)), trackers)
+    def _win_rates(self, runs: list[_Training], against: str) -> list[float]:
+        return [result.score.win_rate for result in self._judge(runs, against)]
 
     def _claim(self, claim: str, values: list[float], unit: Literal["share", "number"] = "share") -> None:
         limits = (0, 1) if unit == "share" else ()
@@ -96,17 +90,16 @@ class _Experiments:
         stops = sorted({-(-self._fights // share) for share in (64, 16, 4, 2, 1)})
         with plot("Duels won against the state machine", "training duels") as wins:
             for done, (name, title) in enumerate(_LEARNERS.items(), start=1):
-                trackers, frozen = self._trackers(self._teams[name]), []
+                runs, frozen = self._new_runs(self._teams[name]), []
                 for stop in stops:
-                    more = stop - len(trackers[0].outcomes)
-                    self._each(partial(_Training.train, against=self._teams["fsm"], fights=more), trackers)
-                    frozen.append(fmean(result.score.win_rate for result in self._judged(trackers, "fsm")))
+                    self._train(runs, "fsm", stop - len(runs[0].outcomes))
+                    frozen.append(fmean(self._win_rates(runs, "fsm")))
                 for control in _CONTROLS:
-                    self._claim(f"{title} beats {control}", [r.score.win_rate for r in self._judged(trackers, control)])
-                self._claim(f"{title} beats fsm while it explores", [p.outcomes.count("W") / stop for p in trackers])
+                    self._claim(f"{title} beats {control}", self._win_rates(runs, control))
+                self._claim(f"{title} beats fsm while it explores", [run.outcomes.count("W") / stop for run in runs])
                 wins.axes.plot(stops, frozen, marker="o", label=f"{title}, frozen")
-                draw_win_rate(wins.axes, [tracker.outcomes for tracker in trackers], f"{title}, while it explores")
-                curves = np.array([tracker.learner.value_curve for tracker in trackers])
+                draw_win_rate(wins.axes, [run.outcomes for run in runs], f"{title}, while it explores")
+                curves = np.array([run.learner.value_curve for run in runs])
                 for what, column in (("states met", 0), ("mean Q-value, from 0 at first", 1)):
                     self._claim(f"{title}: {what}", curves[:, -1, column].tolist(), "number")
                 with plot(f"The Q-values of {title}, weighted by their visits", "training duels") as drawn:
@@ -117,22 +110,20 @@ class _Experiments:
         self.figures["learning.png"] = wins.png
 
     def changes_of_style(self) -> None:
-        by_style = {style: self._trained(self._teams["untrained"], style, 2 * _RUNS) for style in ("rusher", "sniper")}
-        for style, trackers in by_style.items():
-            closing = sum(tracker.closes_in() for tracker in trackers)
+        by_style = {}
+        for style in ("rusher", "sniper"):
+            runs = by_style[style] = self._new_runs(self._teams["untrained"], 2 * _RUNS)
+            self._train(runs, style, self._fights)
+            closing = sum(run.closes_in() for run in runs)
             claim = f"taught by the {style}: runs that close in or stay in the open, when near and armed"
-            self.rows.append(Claim(claim, None, closing / len(trackers), wilson_interval(closing, len(trackers))))
+            self.rows.append(Claim(claim, None, closing / len(runs), wilson_interval(closing, len(runs))))
         for done, (first, then) in enumerate(_SWITCHES, start=1):
-            frozen = by_style[first]
-            adapted = self._each(
-                partial(_Training.train, against=self._teams[then], fights=self._fights // 2), deepcopy(frozen)
-            )
-            leads = [list(map(_frag_lead, self._judged(trackers, then))) for trackers in (frozen, adapted)]
-            self._claim(f"{first}, then {then}: frag lead, frozen", leads[0], "number")
-            self._claim(f"{first}, then {then}: frag lead, after learning on", leads[1], "number")
-            self._claim(
-                f"{first}, then {then}: the gain", [new - old for old, new in zip(*leads, strict=True)], "number"
-            )
+            adapted = self._train(deepcopy(by_style[first]), then, self._fights // 2)
+            before, after = (list(map(_frag_lead, self._judge(runs, then))) for runs in (by_style[first], adapted))
+            gains = [new - old for old, new in zip(before, after, strict=True)]
+            self._claim(f"{first}, then {then}: frag lead, frozen", before, "number")
+            self._claim(f"{first}, then {then}: frag lead, after learning on", after, "number")
+            self._claim(f"{first}, then {then}: the gain", gains, "number")
             self._progress("Changes of style", done, len(_SWITCHES))
 
     def sweep(self) -> None:
@@ -141,15 +132,12 @@ class _Experiments:
         assert brain.q
         for done, (name, rates) in enumerate(_SWEEP.items(), start=1):
             changed = replace(brain, q=replace(brain.q, **rates))
-            trackers = self._trained(replace(team, members=(replace(team.members[0], brain=changed),)), "fsm")
-            self._claim(
-                f"with {name}, it beats fsm", [result.score.win_rate for result in self._judged(trackers, "fsm")]
-            )
+            runs = self._new_runs(replace(team, members=(replace(team.members[0], brain=changed),)))
+            self._claim(f"with {name}, it beats fsm", self._win_rates(self._train(runs, "fsm", self._fights), "fsm"))
             self._progress("The sweep", done, len(_SWEEP))
         rows = [self.rows[_CONTROLS.index("fsm")], *self.rows[first:]]
         with plot("The default learner with one rate changed", "duels won against the state machine") as drawn:
-            errors = np.abs([np.subtract(row.interval, row.ours) for row in rows]).T
-            drawn.axes.barh(["as it is", *_SWEEP], [row.ours for row in rows], xerr=errors)
+            drawn.axes.barh(["as it is", *_SWEEP], [row.ours for row in rows], xerr=error_bars(rows))
             drawn.axes.invert_yaxis()
         self.figures["sweep.png"] = drawn.png
 

@@ -1,7 +1,15 @@
-"""What a study gives: a paper's claims beside our figures, and its plots."""
+"""What the studies share: a paper's claims beside our figures, and runs played in parallel."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from cunning.lab.match.executor import threads_for
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,3 +32,13 @@ class Study:
     caveat: str
     rows: list[Claim]
     figures: dict[str, bytes]
+
+
+def error_bars(rows: Sequence[Claim]) -> Any:
+    return np.abs([np.subtract(row.interval, row.ours) for row in rows]).T
+
+
+def in_parallel(job: Callable[[Any], T], runs: Iterable[Any], jobs: int | None) -> Iterator[T]:
+    """A run learns fight by fight, so only whole runs can go in parallel."""
+    with ThreadPoolExecutor(threads_for(jobs)) as pool:
+        yield from pool.map(job, runs)

@@ -89,7 +89,7 @@ def _cast(slot: BlockSlot, values: dict[str, int], heals_smartly: bool) -> Cast:
         attributes[slot.wounds] = f"< {values['wounds']}%"
     elif skill.status:
         on_target = slot.family == PARTY and not skill.is_party_wide
-        attributes["target_" * on_target + "whenStatusInactive"] = skill.status
+        attributes["target_whenStatusInactive" if on_target else "whenStatusInactive"] = skill.status
     flags = {"target_dead": skill == skills.RESURRECTION, "isSelfSkill": skill.is_party_wide}
     attributes |= {name: "1" for name, is_on in (flags | {"stopWhenHit": skill not in _INSTANT}).items() if is_on}
     attributes |= {"sp": f"> {values['sp']}%"} if values["sp"] else {}

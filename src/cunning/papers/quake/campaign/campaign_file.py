@@ -44,13 +44,12 @@ class CampaignLevel:
 @dataclass(frozen=True)
 class Campaign:
     enemy: str  # a team's name
-    chapters: tuple[CampaignLevel, ...]
+    levels: tuple[CampaignLevel, ...]
 
 
-def read_plan(path: Path) -> Campaign:
+def read_campaign(path: Path) -> Campaign:
     document = read_toml(path, "campaign")
-    entries, problems, chapters = validate(_CampaignFile, document), Problems(), []
-
+    entries, problems, levels = validate(_CampaignFile, document), Problems(), []
     for index, entry in enumerate(entries.level):
         file, place = find_beside(path.parent, entry.map), document.place("level", index, "map")
         name = str(file) if file.is_file() or file.suffix.lower() == ".toml" else entry.map
@@ -59,7 +58,7 @@ def read_plan(path: Path) -> Campaign:
         except CunningError as error:
             problems.absorb(error)
         else:
-            chapters.append(CampaignLevel(found, place, entry.enemies, entry.frags, entry.lives))
+            levels.append(CampaignLevel(found, place, entry.enemies, entry.frags, entry.lives))
     problems.raise_errors()
     own_enemy = find_beside(path.parent, entries.enemy)
-    return Campaign(str(own_enemy) if own_enemy.exists() or own_enemy.suffix else entries.enemy, tuple(chapters))
+    return Campaign(str(own_enemy) if own_enemy.exists() or own_enemy.suffix else entries.enemy, tuple(levels))

@@ -38,15 +38,13 @@ class Enemies:
         self._brain = replace(brain, q=replace(brain.q, **DIFFICULTIES[difficulty]))
         self._team = replace(team, members=(replace(team.members[0], brain=self._brain),))
         tables = QTables(self._team.brains, learns=True)
-        self.trial, self.table = (
-            Trial(np.array([rule.weight for rule in self._team.rules]), tables=tables),
-            tables.by_brain[0],
-        )
+        self.trial = Trial(np.array([rule.weight for rule in self._team.rules]), tables=tables)
+        self.table = tables.by_brain[0]
 
-    def of(self, size: int) -> Team:
+    def team_of(self, size: int) -> Team:
         return replace(self._team, members=self._team.members * size)
 
-    def habits(self) -> dict[str, str]:
+    def best_choices(self) -> dict[str, str]:
         """The best choice in each of its commonest states."""
         policy = policy_of(self._brain, self.table)
         return {

@@ -19,10 +19,9 @@ from cunning.papers.quake.engine.team_clients import TeamClients
 class CampaignPlayer(Protocol):
     in_lock_step: bool
 
-    def invite(self, session: QuakeSession) -> None: ...
+    def connect(self, session: QuakeSession) -> None: ...
 
-    def face(self, session: QuakeSession, stage: QuakeMap, enemies: list[Client], seed: int) -> None:
-        """As each attempt begins."""
+    def begin_attempt(self, session: QuakeSession, quake_map: QuakeMap, enemies: list[Client], seed: int) -> None: ...
 
     def has_quit(self) -> bool: ...
 
@@ -32,27 +31,27 @@ class CampaignPlayer(Protocol):
 class HumanPlayer:
     in_lock_step = False
 
-    def __init__(self, starts_client: bool, tell: Callable[[str], None]) -> None:
-        self._install, self._starts_client, self._tell = find_client(), starts_client, tell
+    def __init__(self, starts_client: bool, notify: Callable[[str], None]) -> None:
+        self._install, self._starts_client, self._notify = find_client(), starts_client, notify
         if starts_client and sys.platform == "linux" and not ({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
             raise CunningError("there is no screen to play on; add --stand-in TEAM, or --no-client")
         self._process: subprocess.Popen[bytes] | None = None
 
-    def invite(self, session: QuakeSession) -> None:
+    def connect(self, session: QuakeSession) -> None:
         """The client keeps its user's own settings, and finds our levels by a further search path."""
         settings = {"com_basegame": GAME, "fs_basepath": self._install.base, "com_homepath": ".openarena"}
         settings |= {"com_protocol": 71, "com_legacyprotocol": 71, "cl_motd": 0, "fs_steampath": session.server.home}
         words = [word for name, value in settings.items() for word in ("+set", name, str(value))]
         command = [str(self._install.program), *words, "+connect", f"{LOOPBACK}:{session.server.port}"]
         if not self._starts_client:
-            self._tell(f"To join, run:\n  {shlex.join(command)}")
+            self._notify(f"To join, run:\n  {shlex.join(command)}")
             return
         self._log = session.server.home / "client.log"
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
-    def face(self, session: QuakeSession, stage: QuakeMap, enemies: list[Client], seed: int) -> None:
-        """They need no telling."""
+    def begin_attempt(self, session: QuakeSession, quake_map: QuakeMap, enemies: list[Client], seed: int) -> None:
+        """A person needs no setting up."""
 
     def has_quit(self) -> bool:
         if self._process and self._process.poll():
@@ -80,13 +79,13 @@ class StandIn:
             raise CunningError(f"a stand-in is a team of one, and {team.name} has {len(team.members)}")
         self._team = team
 
-    def invite(self, session: QuakeSession) -> None:
+    def connect(self, session: QuakeSession) -> None:
         self._clients = session.join([{"name": "Stand-in", "model": "sarge"}])
 
-    def face(self, session: QuakeSession, stage: QuakeMap, enemies: list[Client], seed: int) -> None:
-        team_clients = TeamClients(self._team, stage, len(enemies), seed)
-        team_clients.clients, team_clients.enemies = self._clients, [client.number for client in enemies]
-        session.teams_clients.append(team_clients)
+    def begin_attempt(self, session: QuakeSession, quake_map: QuakeMap, enemies: list[Client], seed: int) -> None:
+        team = TeamClients(self._team, quake_map, len(enemies), seed)
+        team.clients, team.enemies = self._clients, [client.number for client in enemies]
+        session.teams.append(team)
 
     def has_quit(self) -> bool:
         return False

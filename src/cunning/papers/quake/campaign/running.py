@@ -8,7 +8,7 @@ from pathlib import Path
 from cunning.base.errors import CunningError
 from cunning.base.files.locks import sole_writer
 from cunning.base.names import fold, suggestion
-from cunning.papers.quake.campaign.campaign_file import read_plan
+from cunning.papers.quake.campaign.campaign_file import read_campaign
 from cunning.papers.quake.campaign.enemies import DIFFICULTIES, Enemies, require_a_learner
 from cunning.papers.quake.campaign.players import HumanPlayer, StandIn
 from cunning.papers.quake.campaign.progress import (
@@ -20,7 +20,7 @@ from cunning.papers.quake.campaign.progress import (
     read_progress,
     write_progress,
 )
-from cunning.papers.quake.campaign.session import CampaignSession, stages_of
+from cunning.papers.quake.campaign.session import CampaignSession, maps_of
 from cunning.papers.quake.engine.install import find_server
 from cunning.worlds.catalog import find_soldiers
 
@@ -39,48 +39,46 @@ class CampaignOptions:
 class CampaignSummary:
     progress: Progress
     levels: int
-    attempts: list[Attempt]  # of this sitting
-    lessons: dict[str, tuple[str, str]]  # by state: the enemies' best choice before it, and after
+    attempts: list[Attempt]  # of this session
+    changes: dict[str, tuple[str, str]]  # by state: the enemies' best choice before the session, and after
 
     @property
     def is_won(self) -> bool:
         return self.progress.level > self.levels
 
 
-def play_campaign(file: Path, folder: Path, options: CampaignOptions, tell: Callable[[str], None]) -> CampaignSummary:
-    plan, install = read_plan(file), find_server()
+def play_campaign(file: Path, folder: Path, options: CampaignOptions, notify: Callable[[str], None]) -> CampaignSummary:
+    campaign, install = read_campaign(file), find_server()
     if options.difficulty and fold(options.difficulty) not in DIFFICULTIES:
         raise CunningError(f"unknown difficulty '{options.difficulty}'{suggestion(options.difficulty, DIFFICULTIES)}")
-    player = StandIn(find_soldiers(options.stand_in)) if options.stand_in else HumanPlayer(options.starts_client, tell)
-    if newcomers := is_new(folder) and find_soldiers(plan.enemy):
-        require_a_learner(newcomers)
-    tell("Building the levels (the first time, kernels take up to a minute to compile).")
-    stages = stages_of(plan, install)
-    if newcomers:
-        create_save(folder, file, newcomers)
+    player = (
+        StandIn(find_soldiers(options.stand_in)) if options.stand_in else HumanPlayer(options.starts_client, notify)
+    )
+    if new_enemies := is_new(folder) and find_soldiers(campaign.enemy):
+        require_a_learner(new_enemies)
+    notify("Building the levels (the first time, kernels take up to a minute to compile).")
+    maps = maps_of(campaign, install)
+    if new_enemies:
+        create_save(folder, file, new_enemies)
     with sole_writer(folder, "this save is being played already"):
         progress = read_progress(folder, file)
-        level = 1 if options.restart or progress.level > len(stages) else progress.level
-        progress = progress.model_copy(
-            update={"level": level, "difficulty": fold(options.difficulty or progress.difficulty)}
-        )
-        squad, attempts = Enemies(find_soldiers(str(folder / ENEMIES)), progress.difficulty), []
-        before, sitting = (
-            squad.habits(),
-            CampaignSession(plan, squad, player, options.seed + len(progress.attempts), tell),
-        )
+        level = 1 if options.restart or progress.level > len(maps) else progress.level
+        difficulty = fold(options.difficulty or progress.difficulty)
+        progress = progress.model_copy(update={"level": level, "difficulty": difficulty})
+        squad, attempts = Enemies(find_soldiers(str(folder / ENEMIES)), difficulty), []
+        before = squad.best_choices()
+        session = CampaignSession(campaign, squad, player, options.seed + len(progress.attempts), notify)
         write_progress(folder, progress)
         try:
-            with closing(sitting.play(install, stages, level, options.minutes)) as played:
+            with closing(session.play(install, maps, level, options.minutes)) as played:
                 for attempt in played:
                     attempts.append(attempt)
                     level += attempt.end == "won"
                     progress = progress.model_copy(update={"level": level, "attempts": (*progress.attempts, attempt)})
                     write_progress(folder, progress)
-                    tell(f"  {attempt.end.capitalize()}: frags {attempt.frags}, deaths {attempt.deaths}.")
+                    notify(f"  {attempt.end.capitalize()}: frags {attempt.frags}, deaths {attempt.deaths}.")
         finally:
             squad.save()
-    changes = {
-        state: (before[state], best) for state, best in squad.habits().items() if before.get(state, best) != best
-    }
-    return CampaignSummary(progress, len(stages), attempts, changes)
+    after = squad.best_choices()
+    changes = {state: (before[state], best) for state, best in after.items() if before.get(state, best) != best}
+    return CampaignSummary(progress, len(maps), attempts, changes)

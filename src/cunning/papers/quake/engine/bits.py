@@ -23,12 +23,12 @@ _FIXED = """
 2d1 291 499 6f8 423 471 6d3 791 0c9 631 507 661 623 118 605 6c1
 5d7 4f0 6c5 700 7d1 7a8 61d d00 405 758 6f9 5a8 6b9 68d 0af 064
 """
-_LONGEST, _LONGEST_STRING = 11, 8192
+_MAX_CODE_BITS, _MAX_STRING = 11, 8192
 _CODES = [(code ^ (1 << (bits := code.bit_length() - 1)), bits) for code in (int(word, 16) for word in _FIXED.split())]
 _BYTES = {
     code | rest << bits: (byte, bits)
     for byte, (code, bits) in enumerate(_CODES)
-    for rest in range(1 << _LONGEST - bits)
+    for rest in range(1 << _MAX_CODE_BITS - bits)
 }
 # By width: the low bits that are sent raw, their mask, where each coded byte goes, and any sign bit.
 _LAYOUTS = {
@@ -53,11 +53,11 @@ class BitReader:
             raise DamagedPacket("it ends too soon")
         return bit
 
-    def skip(self, most: int) -> int:
-        """Pass over flags that are 0, and the 1 after them, but no more than `most`. Returns how many were 0."""
+    def skip(self, limit: int) -> int:
+        """Pass over flags that are 0, and the 1 after them, but no more than `limit`. Returns how many were 0."""
         bits = self._bits
         zeros = (bits & -bits).bit_length() - 1
-        self._bits = bits >> (most if zeros >= most else zeros + 1)
+        self._bits = bits >> (limit if zeros >= limit else zeros + 1)
         if not self._bits:
             raise DamagedPacket("it ends too soon")
         return zeros
@@ -81,7 +81,7 @@ class BitReader:
         text = bytearray()
         while byte := self.number(8):
             text.append(ord(".") if byte == ord("%") or byte > 127 else byte)
-            if len(text) > _LONGEST_STRING:
+            if len(text) > _MAX_STRING:
                 raise DamagedPacket("a string has no end")
         return text.decode()
 
@@ -118,7 +118,7 @@ class _Node:
 
 
 def compress(data: bytes) -> bytes:
-    """By Faller, Gallager and Knuth's adaptive coding, after the plain length."""
+    """Adaptive Huffman coding (Faller, Gallager and Knuth), after two bytes for the uncompressed length."""
     escape, out = _Node(0, None, []), BitWriter()
     ranks, leaves = [escape], dict[int, _Node]()  # the lightest first
     for byte in data:

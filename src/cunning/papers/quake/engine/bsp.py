@@ -27,7 +27,7 @@ def read_bsp(name: str, data: bytes) -> Bsp:
         return lumps.read(number, what, ("<i4", (columns,))).astype(np.int64)
 
     shaders = lumps.read(SHADERS, "shaders", SHADER)
-    planes = lumps.figures(lumps.read(PLANES, "planes", ("<f4", (4,))), "planes")
+    planes = lumps.floats(lumps.read(PLANES, "planes", ("<f4", (4,))), "planes")
     nodes, leaves = table(NODES, "nodes", 9)[:, :3], table(LEAVES, "leaves", 12)[:, 10:].cumsum(axis=1)
     members, sides = table(LEAF_BRUSHES, "leaves' brushes", 1)[:, 0], table(SIDES, "sides", 2)[:, 0]
     brushes = table(BRUSHES, "brushes", 3)
@@ -36,19 +36,12 @@ def read_bsp(name: str, data: bytes) -> Bsp:
     lumps.require_a_tree(nodes[:, 1:].tolist(), 0)
     lumps.require_within(leaves, 0, len(members), "leaves")
     lumps.require_within(members, 0, len(brushes) - 1, "leaves")
-    lumps.require_within(stretches := brushes[:, :2].cumsum(axis=1), 0, len(sides), "brushes")
+    lumps.require_within(ranges := brushes[:, :2].cumsum(axis=1), 0, len(sides), "brushes")
     lumps.require_within(brushes[:, 2], 0, len(shaders) - 1, "brushes")
     is_solid = (shaders["contents"][brushes[:, 2]] & SOLID != 0)[members]
     solid_before = np.append(0, is_solid.cumsum())
-    parts = (
-        planes,
-        nodes,
-        solid_before[leaves],
-        members[is_solid],
-        stretches,
-        sides,
-        np.zeros(len(nodes) + 2, np.int64),
-    )
+    stack = np.zeros(len(nodes) + 2, np.int64)
+    parts = planes, nodes, solid_before[leaves], members[is_solid], ranges, sides, stack
     text = lumps.read(ENTITIES, "entities", "u1").tobytes().decode("latin-1")
     blocks = re.findall(r'\{((?:\s*"[^"]*"\s*"[^"]*")*)\s*\}', text)
     entities = [{key.lower(): value for key, value in re.findall(r'"([^"]*)"\s*"([^"]*)"', block)} for block in blocks]

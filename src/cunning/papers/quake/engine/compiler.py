@@ -16,7 +16,7 @@ from cunning.worlds.shooter.floor import standing_at
 from cunning.worlds.shooter.level import START, Cell, Level
 
 _VERTEX = np.dtype([("at", "<f4", 3), ("texture", "<f4", 2), ("", "<f4", 2), ("normal", "<f4", 3), ("rgba", "u1", 4)])
-_MESH, _MARGIN = 32.0, 0.5  # between vertices; and from a panel's edge, where its light is taken
+_MESH, _MARGIN = 32.0, 0.5  # between vertices; and from a face's edge to where its light is sampled
 _PLANAR, _LIT_BY_VERTEX, _SKY_SURFACE = 1, -3, 0x14
 _PLAIN, _SKY = 0, 1  # the brushes' shaders
 _LIGHT_CELL, _LIGHT_ON_BODIES = (64, 64, 128), bytes([30, 28, 26, 34, 32, 28, 24, 160])
@@ -29,46 +29,43 @@ def plain_text(text: str) -> str:
 
 def compile_level(level: Level) -> bytes:
     building = Building(level)
-    boxes, panels = list(building.boxes()), list(building.panels())
-    textures = list(dict.fromkeys([building.theme.wall, building.theme.sky, *(panel.texture for panel in panels)]))
-    shaders = [(f"textures/{name}", _SKY_SURFACE * (at == _SKY), bsp.SOLID) for at, name in enumerate(textures)]
+    boxes, faces = list(building.boxes()), list(building.faces())
+    textures = list(dict.fromkeys([building.theme.wall, building.theme.sky, *(face.texture for face in faces)]))
+    shaders = [(f"textures/{name}", _SKY_SURFACE if at == _SKY else 0, bsp.SOLID) for at, name in enumerate(textures)]
     shell = {bsp.SHADERS: np.array(shaders, bsp.SHADER).tobytes(), bsp.ENTITIES: _entities(level)}
     roofless = bsp.read_bsp(level.title, _file(shell | _solids([box for box in boxes if not box.is_sky], 0))).solids
-    faces, meshes, triangles, first = [], [], list[int](), 0
-    for panel in panels:
-        vertices, _, own = mesh = _mesh(panel)
+    records, meshes, triangles, first = [], [], list[int](), 0
+    for face in faces:
+        vertices, _, own = mesh = _mesh(face)
         counts = first, len(vertices), len(triangles), len(own), _LIT_BY_VERTEX, 0, 0, 0, 0
-        faces.append(
-            struct.pack(
-                "<12i12f2i", textures.index(panel.texture), -1, _PLANAR, *counts, *[0] * 9, *vertices["normal"][0], 0, 0
-            )
-        )
+        shader, normal = textures.index(face.texture), vertices["normal"][0]
+        records.append(struct.pack("<12i12f2i", shader, -1, _PLANAR, *counts, *[0] * 9, *normal, 0, 0))
         meshes.append(mesh)
         triangles += own
         first += len(vertices)
     vertices, inside = (np.concatenate([mesh[part] for mesh in meshes]) for part in range(2))
     colours = light(building, roofless, inside, vertices["normal"].astype(float))
     vertices["rgba"][:, :3] = np.where(vertices["rgba"][:, :3] > 0, 255, colours)
-    drawn = {bsp.FACES: b"".join(faces), bsp.VERTICES: vertices.tobytes(), bsp.TRIANGLES: _numbers(triangles)}
-    return _file(shell | _solids(boxes, len(faces)) | drawn)
+    drawn = {bsp.FACES: b"".join(records), bsp.VERTICES: vertices.tobytes(), bsp.TRIANGLES: _numbers(triangles)}
+    return _file(shell | _solids(boxes, len(records)) | drawn)
 
 
-def _mesh(panel: Face) -> tuple[Any, Any, list[int]]:
-    """Its vertices; where each takes its light; and its triangles, clockwise."""
-    corner, across, up = (np.array(part, float) for part in panel[:3])
+def _mesh(face: Face) -> tuple[Any, Any, list[int]]:
+    """Its vertices; where each one's light is sampled; and its triangles, clockwise."""
+    corner, across, up = (np.array(part, float) for part in face[:3])
     width, height = np.linalg.norm(across), np.linalg.norm(up)
-    columns, rows = (1 if panel.glows else math.ceil(side / _MESH) for side in (width, height))
+    columns, rows = (1 if face.glows else math.ceil(side / _MESH) for side in (width, height))
     shares = np.array(list(product(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1))))
     vertices, ways = np.zeros(len(shares), _VERTEX), np.array([across / width, up / height])
     vertices["at"], vertices["normal"] = corner + shares @ [across, up], np.cross(*ways)
-    vertices["texture"] = (vertices["at"] @ ways.T / panel.repeat if panel.repeat else shares) * (1, -1)
-    vertices["rgba"] = (*[panel.glows] * 3, 255)
+    vertices["texture"] = (vertices["at"] @ ways.T / face.repeat if face.repeat else shares) * (1, -1)
+    vertices["rgba"] = (*[face.glows] * 3, 255)
     squares = (column * (rows + 1) + row for column, row in product(range(columns), range(rows)))
     triangles = [first + step for first in squares for step in (0, 1, rows + 2, 0, rows + 2, rows + 1)]
     return vertices, vertices["at"] + (1 - 2 * shares) * _MARGIN @ ways, triangles
 
 
-def _solids(boxes: Sequence[Box], faces: int) -> dict[int, bytes]:
+def _solids(boxes: Sequence[Box], face_count: int) -> dict[int, bytes]:
     """The engine wants a box's sides in the order -x, +x, -y, +y, -z, +z, and each plane next to its opposite."""
     low, high = np.min([box.low for box in boxes], axis=0), np.max([box.high for box in boxes], axis=0)
     bounds, pairs, sides = [*map(int, low), *map(int, high)], {(2, low[2] - 64.0): 0}, []
@@ -82,10 +79,10 @@ def _solids(boxes: Sequence[Box], faces: int) -> dict[int, bytes]:
     return {
         bsp.PLANES: np.array(planes, "<f4").tobytes(),
         bsp.NODES: _numbers([0, -1, -2, *bounds]),
-        bsp.LEAVES: _numbers([0, 0, *bounds, 0, faces, 0, len(boxes), -1, -1, *[0] * 10]),
-        bsp.LEAF_FACES: _numbers(range(faces)),
+        bsp.LEAVES: _numbers([0, 0, *bounds, 0, face_count, 0, len(boxes), -1, -1, *[0] * 10]),
+        bsp.LEAF_FACES: _numbers(range(face_count)),
         bsp.LEAF_BRUSHES: _numbers(range(len(boxes))),
-        bsp.MODELS: struct.pack("<6f4i", *bounds, 0, faces, 0, len(boxes)),
+        bsp.MODELS: struct.pack("<6f4i", *bounds, 0, face_count, 0, len(boxes)),
         bsp.BRUSHES: _numbers([n for at, box in enumerate(boxes) for n in (6 * at, 6, _SKY if box.is_sky else _PLAIN)]),
         bsp.SIDES: _numbers(sides),
         bsp.LIGHT_GRID: _LIGHT_ON_BODIES * cells,
@@ -98,13 +95,15 @@ def _entities(level: Level) -> bytes:
 
     entities = [{"classname": "worldspawn", "message": plain_text(level.title)}]
     entities += [placed(kind, cell) for cell, kind in level.items.items()]
-    entities += [placed("info_player_deathmatch", c) | {"angle": str(_outlook(level, c))} for c in level.cells(START)]
+    entities += [
+        placed("info_player_deathmatch", c) | {"angle": str(_spawn_angle(level, c))} for c in level.cells(START)
+    ]
     blocks = ("".join(f'"{key}" "{value}"\n' for key, value in entity.items()) for entity in entities)
     return "".join(f"{{\n{block}}}\n" for block in blocks).encode() + b"\0"
 
 
-def _outlook(level: Level, cell: Cell) -> int:
-    """The way in which one sees furthest, in degrees."""
+def _spawn_angle(level: Level, cell: Cell) -> int:
+    """The direction with the longest view, in degrees."""
     floor = set(level.floor)
 
     def view(angle: int) -> int:

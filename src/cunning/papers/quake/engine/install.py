@@ -71,7 +71,7 @@ def find_client() -> Install:
 
 
 def _find(variable: str, program: str, package: str) -> Install:
-    """Debian's launchers are passed over, as they name a master server and the scrambled protocol."""
+    """Debian's launchers are not used, as they name a master server and the scrambled protocol."""
     if os.name != "posix":
         raise CunningError("the real engine needs Linux or macOS; on Windows use WSL, or the `shooter` world")
     engine = Path(os.environ.get(variable) or f"/usr/lib/ioquake3/{program}")

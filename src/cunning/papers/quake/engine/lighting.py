@@ -1,4 +1,4 @@
-"""A building's light at each corner of its panels: from its lamps and the sun, with shadows."""
+"""Vertex lighting for a building: from its lamps and the sun, with shadows."""
 
 from typing import Any
 
@@ -11,13 +11,13 @@ from cunning.worlds.shooter.level import CELL
 
 # The engine shows light four times as bright as it is stored.
 _AMBIENT, _SKYLIGHT, _SUN, _LAMP, _FULL = 22.0, 28.0, 50.0, 75.0, 110.0
-_LAMP_REACH, _LAMP_HANGS, _OFF_THE_WALL = 380.0, 48.0, 2.0
+_LAMP_REACH, _LAMP_DROP, _SURFACE_OFFSET = 380.0, 48.0, 2.0
 _TO_THE_SUN = np.array([-0.3, -0.36, 0.88])
 
 
 def light(building: Building, solids: Solids, points: NDArray[np.float64], normals: NDArray[np.float64]) -> Any:
     """Red, green and blue. `solids` must lack the sky."""
-    lifted, theme = points + _OFF_THE_WALL * normals, building.theme
+    lifted, theme = points + _SURFACE_OFFSET * normals, building.theme
 
     def lit_by(source: Any, among: Any) -> Any:
         seen: Any = np.zeros(len(among), bool)
@@ -30,7 +30,7 @@ def light(building: Building, solids: Solids, points: NDArray[np.float64], norma
     sunlit = lit_by(points.mean(axis=0) + 20_000.0 * _TO_THE_SUN, np.flatnonzero(normals @ _TO_THE_SUN > 0))
     colours[sunlit] += _SUN * np.outer(normals[sunlit] @ _TO_THE_SUN, theme.sunlight)
     for lamp in building.lamps:
-        towards = (source := np.subtract(building.lamp_at(lamp), (0.0, 0.0, _LAMP_HANGS))) - points
+        towards = (source := np.subtract(building.lamp_at(lamp), (0.0, 0.0, _LAMP_DROP))) - points
         away = np.linalg.norm(towards, axis=1)
         facing = (towards * normals).sum(axis=1) / np.maximum(away, 1.0)
         lit = lit_by(source, np.flatnonzero((away < _LAMP_REACH) & (facing > 0)))

@@ -1,4 +1,4 @@
-"""What the game's two kinds of map file share: tables of records, each of which may be damaged."""
+"""What the game's two kinds of map file share: lumps, which are tables of records. Each may be damaged."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cunning.base.errors import CunningError, Place
 
-_FARTHEST = 1e6
+_MAX_MAGNITUDE = 1e6
 
 
 class Lumps:
@@ -30,13 +30,13 @@ class Lumps:
     def require_within(self, numbers: NDArray[Any], low: int, high: int, what: str) -> None:
         self.require(((low <= numbers) & (numbers <= high)).all(), f"its {what} point to what is not there")
 
-    def figures(self, values: NDArray[Any], what: str) -> NDArray[np.float64]:
+    def floats(self, values: NDArray[Any], what: str) -> NDArray[np.float64]:
         with np.errstate(invalid="ignore"):
-            self.require((np.abs(values) < _FARTHEST).all(), f"its {what} hold what is no number")
+            self.require((np.abs(values) < _MAX_MAGNITUDE).all(), f"its {what} hold what is no number")
             return np.ascontiguousarray(values, np.float64)
 
     def require_a_tree(self, children: Sequence[Sequence[int]], root: int) -> None:
-        """Children of at least `root` are nodes. A loop among them would never be left."""
+        """Children from `root` up are nodes, and the rest are leaves. A cycle would hang a walk down the tree."""
         met, waiting = {root}, [root]
         self.require(len(children) > root, "it has no tree of planes")
         while waiting:

@@ -1,5 +1,6 @@
-"""From a level's plan to a building: solid boxes, the panels that are drawn, and lamps."""
+"""From a level's plan to a building: solid boxes, the faces that are drawn, and lamps."""
 
+import math
 from collections.abc import Iterator
 from itertools import groupby, product
 from typing import NamedTuple
@@ -100,28 +101,25 @@ class Building:
         self.ceilings = self._ceilings()
         self.roof = max(self.ceilings.values()) + _SLAB
         self.lamps: list[Cell] = []
-        for cell in sorted(set(level.floor) - level.under_sky, key=self._crampedness):
+        for cell in sorted(set(level.floor) - level.under_sky, key=self._walls_around):
             if all(abs(cell[0] - x) + abs(cell[1] - y) >= _LAMP_SPACING for x, y in self.lamps):
                 self.lamps.append(cell)
 
-    def _crampedness(self, cell: Cell) -> tuple[int, Cell]:
+    def _walls_around(self, cell: Cell) -> tuple[int, Cell]:
         return sum(other not in self.tops for other in _around(cell, 1)), cell
 
     def _ceilings(self) -> dict[Cell, int]:
         heights, sky = self.level.heights, self.level.under_sky
         indoors = heights.keys() - sky
         rooms = {c for middle in indoors if indoors.issuperset(_around(middle, 1)) for c in _around(middle, 1)}
-        highest = max(heights.values())
-        return {
-            cell: highest + _YARD
-            if cell in sky
-            else -(-max(heights.get(c, 0) for c in _around(cell, 1)) // 64) * 64
-            + (_ROOM if cell in rooms else _CORRIDOR)
-            for cell in heights
-        }
+        ceilings = dict.fromkeys(heights, max(heights.values()) + _YARD)
+        for cell in indoors:
+            floor = max(heights.get(near, 0) for near in _around(cell, 1))
+            ceilings[cell] = math.ceil(floor / 64) * 64 + (_ROOM if cell in rooms else _CORRIDOR)
+        return ceilings
 
     def boxes(self) -> Iterator[Box]:
-        """Like cells of a row share one."""
+        """Neighbours in a row with the same heights share a box."""
 
         def below(cell: Cell) -> tuple[int, int, bool]:
             return -_SLAB, self.roof if self.level[cell] == WALL else self.tops[cell], False
@@ -138,7 +136,7 @@ class Building:
     def lamp_at(self, cell: Cell) -> Point:
         return (cell[0] + 0.5) * CELL, (cell[1] + 0.5) * CELL, self.ceilings[cell] - 1.0
 
-    def panels(self) -> Iterator[Face]:
+    def faces(self) -> Iterator[Face]:
         theme, level = self.theme, self.level
         for cell, top in self.tops.items():
             x, y, is_open = float(cell[0] * CELL), float(cell[1] * CELL), cell in level.under_sky

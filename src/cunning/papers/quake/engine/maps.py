@@ -35,23 +35,23 @@ def require_map(install: Install, name: str, others: Iterable[str] = ()) -> str:
     return fold(name)
 
 
-def stock_stage(install: Install, name: str, others: Iterable[str] = ()) -> QuakeMap:
+def stock_map(install: Install, name: str, others: Iterable[str] = ()) -> QuakeMap:
     name = require_map(install, name, others)
     bsp = read_bsp(f"maps/{name}.bsp", install.read(f"maps/{name}.bsp"))
     navigation = Navigation(name, bsp, Aas(f"maps/{name}.aas", install.read(f"maps/{name}.aas")))
     return QuakeMap(name, navigation.nav_graph, bsp.solids, navigation.locate)
 
 
-def level_stage(level: Level) -> QuakeMap:
+def level_map(level: Level) -> QuakeMap:
     """It is named for its content, so that a client never takes an older one for it."""
     compiled, (_, nav_graph) = compile_level(level), build_floor_and_graph(level)
-    spots = {cell: spot for spot, cell in enumerate(level.floor)}
+    nodes = {cell: node for node, cell in enumerate(level.floor)}
 
     def locate(x: float, y: float, z: float) -> int:
         cell = int(x // CELL), int(y // CELL)
-        if cell not in spots:  # on a crate
+        if cell not in nodes:  # on a crate
             cell = min(level.floor, key=lambda near: (near[0] + 0.5 - x / CELL) ** 2 + (near[1] + 0.5 - y / CELL) ** 2)
-        return spots[cell]
+        return nodes[cell]
 
     name = f"cunning-{hashlib.sha256(compiled).hexdigest()[:10]}"
     return QuakeMap(name, nav_graph, read_bsp(name, compiled).solids, locate, compiled)

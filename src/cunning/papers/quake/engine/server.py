@@ -17,7 +17,7 @@ from cunning.base.errors import EngineError
 from cunning.papers.quake.engine.client import LOOPBACK, PROTOCOL
 from cunning.papers.quake.engine.install import GAME, Install
 
-PATIENCE = 20.0  # seconds
+TIMEOUT = 20.0  # seconds
 
 _SETTINGS: dict[str, object] = {
     **dict.fromkeys(("sv_pure", "sv_floodProtect", "g_floodMinTime", "sv_reconnectlimit", "g_allowVote"), 0),
@@ -28,23 +28,23 @@ _SETTINGS: dict[str, object] = {
     "sv_maxclients": 12,
     "sv_timeout": 100_000,
 }
-# It outlives this process by a moment, however that ends, since it then finds its input closed.
-_WATCHER = 'read -r _ || { kill -9 "$1"; rm -rf "$2"; }'
+# A watchdog: however this process ends, its input closes, and it kills the server and removes its home.
+_WATCHDOG = 'read -r _ || { kill -9 "$1"; rm -rf "$2"; }'
 _INTO_LOCK_STEP = "set timescale 1;set fixedtime 1;wait;set timescale 50;set fixedtime 2;wait;echo LOCKED;"
 
 
 class QuakeServer:
-    """In lock-step the game moves only by `release`: `writeconfig` to a named pipe blocks it until that is read."""
+    """In lock-step only `release` advances the game: `writeconfig` to a named pipe (a gate) blocks until we read."""
 
     def __init__(
         self, install: Install, map_name: str, own_map: bytes | None, settings: Mapping[str, object], lock_step: bool
     ) -> None:
-        self.on_line: Callable[[str], object] = len  # hears each line of its console
+        self.on_line: Callable[[str], object] = len  # is given each line of its console
         self.is_locked = False
-        self._tail, self._unfinished, self._gate, self._orders = deque[str](maxlen=40), b"", 0, ""
+        self._tail, self._unfinished, self._gate, self._commands = deque[str](maxlen=40), b"", 0, ""
         self.home = Path(tempfile.mkdtemp(prefix="cunning-quake-"))
         try:
-            self._furnish(map_name, own_map, _SETTINGS | dict(settings), lock_step)
+            self._write_home(map_name, own_map, _SETTINGS | dict(settings), lock_step)
             self._start(install)
         except BaseException:
             shutil.rmtree(self.home, ignore_errors=True)
@@ -55,16 +55,16 @@ class QuakeServer:
             self.close()
             raise
 
-    def _furnish(self, map_name: str, own_map: bytes | None, settings: dict[str, object], lock_step: bool) -> None:
+    def _write_home(self, map_name: str, own_map: bytes | None, settings: dict[str, object], lock_step: bool) -> None:
         (self.home / GAME / "maps").mkdir(parents=True)
-        self._provide(map_name, own_map)
+        self._write_map(map_name, own_map)
         lines = [f'set {name} "{value}"' for name, value in settings.items()]
         lines += [f"devmap {map_name}", "set sv_fps 1000"] if lock_step else [f"map {map_name}"]
         (self.home / GAME / "run.cfg").write_text("\n".join([*lines, "echo STARTED", ""]))
         for gate in range(2):
             os.mkfifo(self.home / GAME / f"g{gate}.cfg")
 
-    def _provide(self, map_name: str, own_map: bytes | None) -> None:
+    def _write_map(self, map_name: str, own_map: bytes | None) -> None:
         if own_map:
             (self.home / GAME / "maps" / f"{map_name}.bsp").write_bytes(own_map)
 
@@ -86,36 +86,40 @@ class QuakeServer:
             bufsize=0,
             start_new_session=True,
         )
-        watcher = ["/bin/sh", "-c", _WATCHER, "sh", str(self.process.pid), str(self.home)]
-        self._watcher = subprocess.Popen(
-            watcher, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+        watchdog = ["/bin/sh", "-c", _WATCHDOG, "sh", str(self.process.pid), str(self.home)]
+        self._watchdog = subprocess.Popen(
+            watchdog,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
         assert self.process.stdin and self.process.stdout
         self._input, self.console = self.process.stdin.fileno(), self.process.stdout.fileno()
         os.set_blocking(self.console, False)
 
     def _await_port(self) -> int:
-        """It takes another without a word if the one that it was given has been taken meanwhile."""
+        """The server silently takes another port if the one that it was given is no longer free."""
         lines = self._await_line("STARTED")
         if not any("Game Initialization" in line for line in lines):
             raise self.failure("could not load the map")
         return int(re.findall(r"Opening IP socket: [\d.]+:(\d+)", "\n".join(lines))[-1])
 
     def _await_line(self, marker: str) -> list[str]:
-        lines, deadline = list[str](), time.monotonic() + PATIENCE
+        lines, deadline = list[str](), time.monotonic() + TIMEOUT
         while marker not in lines:
             self.wait_for([], deadline)
             lines += self.read_console()
         return lines
 
-    def wait_for(self, others: list[int], deadline: float, most: float = PATIENCE) -> list[int]:
+    def wait_for(self, others: list[int], deadline: float, max_wait: float = TIMEOUT) -> list[int]:
         """Until it writes to its console, or one of the other files can be read. Returns those that can."""
         poll, left = select.poll(), deadline - time.monotonic()
         for file in (self.console, *others):
             poll.register(file, select.POLLIN)
         if left <= 0.0:
-            raise self.failure(f"has not answered for {PATIENCE:g} seconds")
-        return [file for file, _ in poll.poll(1000 * min(left, most))]
+            raise self.failure(f"has not answered for {TIMEOUT:g} seconds")
+        return [file for file, _ in poll.poll(1000 * min(left, max_wait))]
 
     def read_console(self) -> list[str]:
         try:
@@ -135,16 +139,16 @@ class QuakeServer:
         faults = [line for line in self._tail if re.search(r"ERROR|[Ss]ignal|Can't find", line)]
         return EngineError(f"the game's server {what}" + (f"; it said: {faults[-1]!r}" if faults else ""))
 
-    def order(self, command: str) -> None:
+    def command(self, command: str) -> None:
         """One console command, with no text of a user's in it. In lock-step it runs after the next frame."""
         if self.is_locked:
-            self._orders += f"{command};"
+            self._commands += f"{command};"
         else:
             self._write(command)
 
     def change_map(self, map_name: str, own_map: bytes | None) -> None:
         """Out of any lock-step, which needs the cheats of `devmap`."""
-        self._provide(map_name, own_map)
+        self._write_map(map_name, own_map)
         if self.is_locked:
             self._pass_gate(f"set fixedtime 0;set timescale 1;devmap {map_name};echo CHANGED")
         else:
@@ -163,8 +167,8 @@ class QuakeServer:
 
     def _pass_gate(self, following: str) -> None:
         path, self._gate = f"{self.home}/{GAME}/g{self._gate}.cfg", 1 - self._gate
-        self._write(self._orders + following)
-        self._orders, deadline, gate = "", time.monotonic() + PATIENCE, os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        self._write(self._commands + following)
+        self._commands, deadline, gate = "", time.monotonic() + TIMEOUT, os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
             while True:
                 if gate not in self.wait_for([gate], deadline):
@@ -185,9 +189,9 @@ class QuakeServer:
             raise self.failure("has stopped") from None
 
     def close(self) -> None:
-        if self._watcher.returncode is None:
+        if self._watchdog.returncode is None:
             self.process.kill()
             with suppress(BrokenPipeError):
-                self._watcher.communicate(b"\n")  # before the server's id is free for another process
+                self._watchdog.communicate(b"\n")  # before the server's id is free for another process
             with self.process:
                 shutil.rmtree(self.home, ignore_errors=True)

@@ -9,32 +9,32 @@ from cunning.papers.quake.engine.client import FIRST_PLAYER_STRING, Client, User
 from cunning.papers.quake.engine.install import Install
 from cunning.papers.quake.engine.maps import QuakeMap
 from cunning.papers.quake.engine.scoreboard import Scoreboard
-from cunning.papers.quake.engine.server import PATIENCE, QuakeServer
+from cunning.papers.quake.engine.server import TIMEOUT, QuakeServer
 from cunning.papers.quake.engine.team_clients import HEALTH, WEAPONS, TeamClients
 from cunning.worlds.shooter.arsenal import TICK, Weapon
 
 _MAX_CLIENTS = 64
 _RETRY, _HANDSHAKE_RETRY = 0.02, 1.0  # seconds; the server answers few challenges a second
-_AT_ONCE = 32  # packets: between two lock-steps they can come faster than we read them
+_MAX_PACKETS = 32  # packets: between two lock-steps they can come faster than we read them
 _FIRST_WEAPONS = 1 << Weapon.GAUNTLET | 1 << Weapon.MACHINEGUN
 
 
 class QuakeSession:
-    def __init__(self, install: Install, stage: QuakeMap, settings: Mapping[str, object], lock_step: bool) -> None:
-        self.server = QuakeServer(install, stage.name, stage.compiled, settings, lock_step)
-        self.score, self.clients, self.teams_clients = Scoreboard(), list[Client](), list[TeamClients]()
-        self.server.on_line = self.score.hear
+    def __init__(self, install: Install, quake_map: QuakeMap, settings: Mapping[str, object], lock_step: bool) -> None:
+        self.server = QuakeServer(install, quake_map.name, quake_map.compiled, settings, lock_step)
+        self.score, self.clients, self.teams = Scoreboard(), list[Client](), list[TeamClients]()
+        self.server.on_line = self.score.read_line
 
     def join(self, userinfos: Sequence[dict[str, str]]) -> list[Client]:
         """Before any lock-step begins. They are in the world when this returns."""
         joining = [Client(self.server.port, userinfo) for userinfo in userinfos]
         self.clients += joining
-        deadline, due = time.monotonic() + PATIENCE, dict.fromkeys(joining, 0.0)
-        with self._minding_the_server():
+        deadline, due = time.monotonic() + TIMEOUT, dict.fromkeys(joining, 0.0)
+        with self._reporting_failure():
             while not all(client.snapshot.is_in_the_world for client in self.clients):
                 for client in self.clients:
                     handshakes = client.handshakes
-                    has_news = client.receive(_AT_ONCE) or client.handshakes > handshakes
+                    has_news = client.receive(_MAX_PACKETS) or client.handshakes > handshakes
                     if has_news or time.monotonic() > due.get(client, 0.0):
                         client.send(UserCommand(), TICK)
                         due[client] = time.monotonic() + (_RETRY if client.handshakes == 2 else _HANDSHAKE_RETRY)
@@ -45,20 +45,20 @@ class QuakeSession:
                 raise CunningError("this game numbers a player's stats otherwise than Debian's OpenArena 0.8.8 does")
         return joining
 
-    def enlist(self, team_clients: TeamClients, userinfos: Sequence[dict[str, str]]) -> None:
+    def add_team(self, team_clients: TeamClients, userinfos: Sequence[dict[str, str]]) -> None:
         team_clients.clients = self.join(userinfos)
-        self.teams_clients.append(team_clients)
+        self.teams.append(team_clients)
 
-    def change_map(self, stage: QuakeMap, leaving: Sequence[Client]) -> None:
-        """All troops are disbanded. The clients that stay are in the new map once the next ones have joined."""
+    def change_map(self, quake_map: QuakeMap, leaving: Sequence[Client]) -> None:
+        """All teams are removed. The clients that stay are in the new map once the next ones have joined."""
         for client in leaving:
             client.command("disconnect")
             self.clients.remove(client)
-            with self._minding_the_server():
+            with self._reporting_failure():
                 client.send(UserCommand(), TICK)
             client.close()
-        self.teams_clients.clear()
-        self.server.change_map(stage.name, stage.compiled)
+        self.teams.clear()
+        self.server.change_map(quake_map.name, quake_map.compiled)
         self.score.entered.clear()
         for client in self.clients:
             client.await_new_map()
@@ -74,17 +74,15 @@ class QuakeSession:
         return {number: info_of(text) for number, text in enumerate(strings) if text}
 
     def tick(self, moves: Mapping[Client, UserCommand] | None = None) -> None:
-        """Without `moves`, the troops' own. A client that has none stands still."""
+        """Without `moves`, the teams' brains decide. A client that has none stands still."""
         if moves is None:
-            moves = {
-                c: move for t in self.teams_clients for c, move in zip(t.clients, t.moves(self.score), strict=True)
-            }
-        with self._minding_the_server():
+            moves = {client: move for team in self.teams for client, move in team.moves(self.score)}
+        with self._reporting_failure():
             for client in self.clients:
                 client.send(moves.get(client, UserCommand()), TICK)
             if self.server.is_locked:
                 self.server.release()
-            deadline, waiting = time.monotonic() + PATIENCE, self.clients
+            deadline, waiting = time.monotonic() + TIMEOUT, self.clients
             while waiting:
                 ready = self.server.wait_for([client.socket.fileno() for client in waiting], deadline)
                 waiting = [c for c in waiting if not (c.socket.fileno() in ready and c.receive())]
@@ -92,7 +90,7 @@ class QuakeSession:
                     self.server.read_console()
 
     @contextmanager
-    def _minding_the_server(self) -> Iterator[None]:
+    def _reporting_failure(self) -> Iterator[None]:
         try:
             yield
         except ConnectionError:

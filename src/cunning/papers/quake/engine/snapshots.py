@@ -1,4 +1,4 @@
-"""A snapshot of the game, which the server sends as its difference from an earlier one."""
+"""A snapshot of the game, delta-compressed: the server sends only its difference from an earlier one."""
 
 import struct
 from collections.abc import Mapping
@@ -63,7 +63,7 @@ class Snapshot(NamedTuple):
     flags: int
     player: Fields
     stats: Fields
-    lasting: Fields  # what a respawn leaves as it was
+    persistent: Fields  # what a respawn leaves as it was
     ammo: Fields
     powerups: Fields
     entities: dict[int, Fields]
@@ -88,16 +88,16 @@ def read_snapshot(
     for _ in range(bits.number(8)):
         bits.number(8)
     player = _changed(bits, base.player, _PLAYER_WIDTHS)
-    stats, lasting, ammo, powerups = arrays = base[3:7]
+    stats, persistent, ammo, powerups = arrays = base[3:7]
     if bits.flag():
-        stats, lasting, ammo, powerups = (_array(bits, *each) for each in zip(arrays, _ARRAY_WIDTHS, strict=True))
+        stats, persistent, ammo, powerups = (_array(bits, *each) for each in zip(arrays, _ARRAY_WIDTHS, strict=True))
     entities = base.entities.copy()
     while (number := bits.number(10)) != _NO_ENTITY:
         if (entity := read_entity(bits, entities.get(number) or baselines.get(number))) is None:
             entities.pop(number, None)
         else:
             entities[number] = entity
-    return Snapshot(time, flags, player, stats, lasting, ammo, powerups, entities)
+    return Snapshot(time, flags, player, stats, persistent, ammo, powerups, entities)
 
 
 def read_entity(bits: BitReader, before: Fields | None) -> Fields | None:
@@ -111,9 +111,9 @@ def _changed(bits: BitReader, before: Fields, widths: tuple[int, ...]) -> Fields
     """Each field has a flag for whether it has changed, and an entity's another for whether it is not 0."""
     if (count := bits.number(8)) > len(widths):
         raise DamagedPacket(f"it lists {count} fields, and there are only {len(widths)}")
-    fields, index, may_be_nothing = before.copy(), 0, widths is _ENTITY_WIDTHS
+    fields, index, has_zero_flag = before.copy(), 0, widths is _ENTITY_WIDTHS
     while (index := index + bits.skip(count - index)) < count:
-        if may_be_nothing and not bits.flag():
+        if has_zero_flag and not bits.flag():
             fields[index] = 0
         else:
             fields[index] = _float(bits) if widths[index] == _FLOAT else bits.number(widths[index])
