@@ -64,7 +64,7 @@ def test_rewards_and_a_win_rate_give_the_same_choices_and_the_same_state(languag
 
 
 def test_outcomes_move_the_weights_as_python_would_from_the_same_perturbations(language, write):
-    """Its normal numbers are its own, so each fight's shake is read from the scores."""
+    """Its normal numbers are its own, so each fight's perturbation is read from the scores."""
     path = write("one.brain", "contribution 1\n" + "".join(f"IF n = {n} THEN hit WITH 0.5\n" for n in range(3)))
     rng, script = random.Random(1), [("aim", 0, 1, 0)]
     results = [rng.choice([1, 1, 1, -1]) for _ in range(8)]
