@@ -12,6 +12,8 @@ import win32api
 import win32con
 import win32event
 
+from cunning.base.errors import CunningError
+from cunning.base.files.locks import sole_writer
 from cunning.base.files.text import read_bytes
 
 MATCH = ("match", "a.brain", "b.brain", "--jobs", 1)
@@ -78,7 +80,8 @@ def test_a_killed_run_resumes_to_the_result_of_an_unbroken_one(game, cli, spawn)
         return len(json.loads(read_bytes(state))["history"]["outcomes"]) if state.exists() else 0
 
     wait_until(fights_saved, broken)
-    assert "another process" in cli("train", "--resume", "--out", "broken", *world, status=2).stderr
+    with pytest.raises(CunningError, match="taken"), sole_writer(state.parent, "taken"):
+        pass
     broken.kill()
     broken.communicate()
     assert fights_saved() < 960
