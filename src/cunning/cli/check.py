@@ -2,17 +2,17 @@ from typing import Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
-from cunning.cli.console import MISTAKE, Encoding, Json, Map, print_json, reporting_errors, say
+from cunning.cli import options
+from cunning.cli.console import MISTAKE, command_scope, print_json, say
 
 
 def check(
     files: Annotated[
         list[str], typer.Argument(metavar="FILE...", help="Brains, XML rule files, OpenKore configs, or teams.")
     ],
-    map_name: Map = None,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    map_name: options.Map = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Find every error in brains or teams, and warn of likely mistakes.
 
@@ -23,7 +23,7 @@ def check(
     from cunning.base.errors import Problems
     from cunning.worlds import catalog
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         problems = Problems()
         for name in files:
             catalog.check(name, problems, map_name)

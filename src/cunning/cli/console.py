@@ -1,4 +1,4 @@
-"""What the commands share: their common options, and how they print results, progress and errors."""
+"""How the commands print results, progress and errors."""
 
 import json
 import sys
@@ -6,81 +6,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from cunning.base.errors import CunningError, EngineError, Problem
+from cunning.base.files.text import reading_as
 from cunning.base.files.versions import FORMATS
 
 MISTAKE, FAILURE, INTERRUPTED = 2, 1, 130
-MAX_FIGHTS = 10_000_000
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
-Jobs = Annotated[
-    int | None,
-    typer.Option(min=1, metavar="N", help="Fights played at once; the result is the same. [default: all cores]"),
-]
-Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one result.")]
-Map = Annotated[
-    str | None,
-    typer.Option(
-        "--map",
-        metavar="MAP",
-        help="Arena: circle (the default), pillars, or a file. Brawl: a file of rules. "
-        "Hunt: orcs (the default), sandmen, hodes or a file, and the knights' styles, as in orcs:steady,roamer. "
-        "Shooter: gatehouse (the default), foundry, temple or a file.",
-    ),
-]
-Member = Annotated[int, typer.Option(min=1, metavar="N", help="Of a team: which member decides, counting from 1.")]
-World = Annotated[
-    str | None, typer.Option(metavar="FILE.py:FUNCTION", help="Play in your own game: a function (a, b, seed).")
-]
-WorldCommand = Annotated[
-    str | None, typer.Option(metavar="COMMAND", help="Play in your own game: a program that speaks JSON lines.")
-]
-Swap = Annotated[
-    bool | None,
-    typer.Option(
-        "--swap/--no-swap",
-        help="Your game: whether the teams change places in every other fight. "
-        "[default: they do, if it is judged by who won and each can play the other's side]",
-        show_default=False,
-    ),
-]
-Timeout = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="Your game: how long one fight may take. [default: 30]")
-]
-Fitness = Annotated[
-    str | None,
-    typer.Option(
-        metavar="FORMULA", help="Judge by a measure, or a formula of them; more is better. [default: who won]"
-    ),
-]
-Cluster = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Play on the Dask cluster whose scheduler is there; the result is the same."),
-]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of files that are not UTF-8, such as cp1252.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")]
-AcceptChanges = Annotated[
-    bool,
-    typer.Option(
-        "--accept-changes",
-        help="With --resume: go on in a changed game, or with a mended --fitness. The start is judged again.",
-    ),
-]
-
-
-def setting(meaning: str, default: object, metavar: str = "N", **limits: Any) -> Any:
-    """An option of a run. Its default is only described, so that `--resume` can tell what was really given."""
-    return typer.Option(help=f"{meaning} [default: {default}]", metavar=metavar, **limits)
 
 
 class Warnings(list[dict[str, object]]):
-    """Told at once, and kept for `--json`."""
+    """Printed at once, and kept for `--json`."""
 
-    def tell(self, problems: Sequence[Problem]) -> None:
+    def report(self, problems: Sequence[Problem]) -> None:
         for problem in problems:
             say(problem)
             self.append(problem.as_json())
@@ -105,23 +45,24 @@ def unused_folder(stem: str) -> Path:
 
 
 @contextmanager
-def reporting_errors(as_json: bool, way_on: Callable[[], str] = str) -> Iterator[None]:
-    """No traceback for a user's mistake, a dead server, a full disk or Ctrl-C. `way_on` says how to go on."""
+def command_scope(as_json: bool, encoding: str | None = None, resume_hint: Callable[[], str] = str) -> Iterator[None]:
+    """Reads files as `encoding`. A user's mistake, a dead server, a full disk or Ctrl-C gives no traceback."""
     try:
-        yield
+        with reading_as(encoding):
+            yield
         return
     except EngineError as error:
-        problems, status = [Problem(f"{error}{way_on()}")], FAILURE
+        problems, status = [Problem(f"{error}{resume_hint()}")], FAILURE
     except CunningError as error:
         problems, status = list(error.problems), MISTAKE
     except BrokenPipeError:
         raise  # Typer ends quietly when the reader has gone
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        problems = [Problem(f"{where}{error.strerror or error}{way_on()}")]
+        problems = [Problem(f"{where}{error.strerror or error}{resume_hint()}")]
         status = MISTAKE if isinstance(error, NotADirectoryError | FileExistsError | PermissionError) else FAILURE
     except KeyboardInterrupt:
-        problems, status = [Problem(f"stopped{way_on()}")], INTERRUPTED
+        problems, status = [Problem(f"stopped{resume_hint()}")], INTERRUPTED
     for problem in problems:
         say(problem)
     if as_json:
@@ -151,7 +92,8 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
             while waits:
                 bars.remove_task(waits.pop())
             tasks[stage] = bars.add_task(stage, total=total or None)
-            waits.extend([] if total else [tasks[stage]])
+            if not total:
+                waits.append(tasks[stage])
         bars.update(tasks[stage], completed=done)
 
     try:

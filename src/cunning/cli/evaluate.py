@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json, say
 
 
 def evaluate(
     file: Annotated[Path, typer.Argument(metavar="FILE.fll", help="A FuzzyLite engine, or a brain with outputs.")],
     rows: Annotated[Path, typer.Argument(metavar="ROWS", help="Its inputs, as FLD or CSV.")],
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Work out a brain's numeric outputs for each row of a table.
 
@@ -23,7 +23,7 @@ def evaluate(
     """
     from cunning.agent.loading import read_model
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         model = read_model(file)
         from cunning.agent.output_table import TableEvaluator
 
@@ -31,12 +31,11 @@ def evaluate(
         for number in found.totals:
             say(f"{rows}:{number}: this row of totals is left out")
         if as_json:
-            values = (
-                [value if math.isfinite(value) else None for value in column] for column in found.outputs.values()
-            )
+            values = ([x if math.isfinite(x) else None for x in column] for column in found.outputs.values())
             print_json({"rows": [dict(zip(found.outputs, row, strict=True)) for row in zip(*values, strict=True)]})
             return
-        separator, columns = " " if found.separator == " " else ",", [*found.inputs.values(), *found.outputs.values()]
+        separator = " " if found.separator == " " else ","
+        columns = [*found.inputs.values(), *found.outputs.values()]
         line = separator.join("%s" if column and isinstance(column[0], str) else "%.10g" for column in columns) + "\n"
         print(*found.inputs, *found.outputs, sep=separator)
         sys.stdout.writelines(line % row for row in zip(*columns, strict=True))

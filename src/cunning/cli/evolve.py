@@ -5,32 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cunning.cli.console import (
-    MAX_FIGHTS,
-    AcceptChanges,
-    Cluster,
-    Encoding,
-    Fitness,
-    Jobs,
-    Json,
-    Map,
-    Resume,
-    Swap,
-    Timeout,
-    World,
-    WorldCommand,
-    print_table,
-    setting,
-)
-from cunning.cli.own_game import tell_of_sides
-from cunning.cli.running import (
-    folder_of_run,
-    given_settings,
-    print_folders,
-    print_standings,
-    print_verdict,
-    run_command,
-)
+from cunning.cli import options
+from cunning.cli.console import print_table
+from cunning.cli.options import run_folder, setting
+from cunning.cli.own_game import print_not_swapped
+from cunning.cli.running import make_request, print_folders, print_standings, print_verdict, run_command
 from cunning.lab.evolve.settings import DEFAULT_FOR_BRAINS, DEFAULT_FOR_SCRIPTS, PARTS, EvolutionSettings
 from cunning.lab.run.request import Request
 
@@ -38,10 +17,8 @@ if TYPE_CHECKING:
     from cunning.lab.evolve.findings import EvolutionFindings
 
 
-def _count(meaning: str, name: str, least: int = 1, most: int = MAX_FIGHTS) -> Any:
-    return setting(
-        meaning, f"{DEFAULT_FOR_BRAINS[name]}; {DEFAULT_FOR_SCRIPTS[name]} for a script", min=least, max=most
-    )
+def _count(meaning: str, name: str, low: int = 1, high: int = options.MAX_FIGHTS) -> Any:
+    return setting(meaning, f"{DEFAULT_FOR_BRAINS[name]}; {DEFAULT_FOR_SCRIPTS[name]} for a script", min=low, max=high)
 
 
 def evolve(
@@ -52,13 +29,13 @@ def evolve(
         list[str] | None,
         typer.Option(metavar="TEAM", help="An opponent, such as an earlier run. Repeat it for several."),
     ] = None,
-    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/evolve-N", metavar="DIR")] = None,
-    generations: Annotated[int | None, _count("How many.", "generations", most=100_000)] = None,
+    out: Annotated[Path | None, run_folder("evolve")] = None,
+    generations: Annotated[int | None, _count("How many.", "generations", high=100_000)] = None,
     population: Annotated[int | None, _count("Candidates in each.", "population", 4, 10_000)] = None,
-    fights_each: Annotated[int | None, _count("A candidate's fights.", "fights_each", most=100_000)] = None,
+    fights_each: Annotated[int | None, _count("A candidate's fights.", "fights_each", high=100_000)] = None,
     judge_fights: Annotated[int | None, _count("Unseen fights before and after.", "judge_fights")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", 0)] = None,
-    fitness: Fitness = None,
+    fitness: options.Fitness = None,
     only: Annotated[str | None, setting(f"Evolve just these of {','.join(PARTS)}.", "all", metavar="PARTS")] = None,
     discover: Annotated[
         bool, typer.Option("--discover", help="Also add and remove rules, actions and behaviors.")
@@ -71,17 +48,17 @@ def evolve(
         setting("Its own earlier selves among the opponents.", DEFAULT_FOR_BRAINS["champions"], min=0, max=20),
     ] = None,
     method: Annotated[str | None, setting("For a script: guided, or paper.", "guided", metavar="NAME")] = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    map_name: Map = None,
-    world: World = None,
-    world_command: WorldCommand = None,
-    swap: Swap = None,
-    timeout: Timeout = None,
-    encoding: Encoding = None,
-    resume: Resume = False,
-    accepts_changes: AcceptChanges = False,
-    as_json: Json = False,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    map_name: options.Map = None,
+    world: options.World = None,
+    world_command: options.WorldCommand = None,
+    swap: options.Swap = None,
+    timeout: options.Timeout = None,
+    encoding: options.Encoding = None,
+    resume: options.Resume = False,
+    accepts_changes: options.AcceptChanges = False,
+    as_json: options.Json = False,
 ) -> None:
     """Evolve a team's brains, or a priest's OpenKore script. The run's folder is the winner, unless it proved worse.
 
@@ -96,8 +73,9 @@ def evolve(
     parts = {"only": only, "discover": discover or None, "size_cost": size_cost}
     game = {"world": world, "world_command": world_command, "swap": swap}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
-    given, folder = given_settings(sizes | what | parts | game | judging), folder_of_run("evolve", out, resume, team)
-    request = Request(folder, given, resume, accepts_changes, jobs, cluster, timeout, encoding)
+    execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
+    settings = sizes | what | parts | game | judging
+    request = make_request("evolve", settings, out, resume, accepts_changes=accepts_changes, **execution)
     run_command("evolve", "evolution.json", request, _evolve, _print_findings, as_json)
 
 
@@ -117,7 +95,7 @@ def _print_findings(findings: EvolutionFindings) -> None:
         print("Nothing that it tried beat the team as it is, so that stays. Try more --generations, or --discover.")
     else:
         print_verdict(findings, "--judge-fights")
-    tell_of_sides(settings.not_swapped)
+    print_not_swapped(settings.not_swapped)
     if history.changes:
         print("\nDiscovered, before the numbers were tuned:")
         print_table([(change,) for change in history.changes])

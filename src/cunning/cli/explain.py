@@ -3,16 +3,16 @@ from typing import Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, Member, print_json, reporting_errors
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json
 
 
 def explain(
-    brain: Annotated[str, typer.Argument(metavar="BRAIN", help="A brain file, or a team.")],
+    brain: options.Brain,
     scene: Annotated[Path, typer.Argument(metavar="SCENE.json", help="What the character sees.")],
-    member: Member = 1,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    member: options.Member = 1,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Say what a brain does in a scene, why, and why not something else.
 
@@ -23,7 +23,7 @@ def explain(
     from cunning.agent.cases import read_scene_file
     from cunning.worlds.load_team import find_decider
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         scene_file = read_scene_file(scene)
         decision = scene_file.decide(find_decider(brain, member))
         if as_json:

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from cunning.base.errors import Problem, Problems
-from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json, say
 
 
 def export(
@@ -19,8 +19,8 @@ def export(
     prefix: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="Of its class or functions. [default: the brain's]")
     ] = None,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Write a brain or a team as one source file, which a game can ship with no Python.
 
@@ -29,15 +29,17 @@ def export(
       cunning export wolf.brain --to c
       cunning export runs/first --to csharp --name Raiders --out Assets/RaidersAgent.cs
     """
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         from cunning.export import exporter
         from cunning.worlds.catalog import find_alone
 
         team = find_alone(name, problems := Problems())
         problems.raise_errors()
         written = exporter.export(team, language, prefix, out)
-    told = "an exported Q-table plays as it was trained, and learns no more"
-    warnings = [Problem(told, brain.q.place, "warning") for brain in team.brains if brain.q and brain.learns_by_table]
+    message = "an exported Q-table plays as it was trained, and learns no more"
+    warnings = [
+        Problem(message, brain.q.place, "warning") for brain in team.brains if brain.q and brain.learns_by_table
+    ]
     for warning in warnings:
         say(warning)
     if as_json:

@@ -11,7 +11,8 @@ import typer
 
 from cunning.base.errors import CunningError
 from cunning.base.files.text import reading_as
-from cunning.cli.console import MAX_FIGHTS, Encoding, Json, Map, Seed, print_json, progress_bars, reporting_errors
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json, progress_bars
 
 
 def inspect(
@@ -24,16 +25,17 @@ def inspect(
         typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1; 0 takes a free one. [default: 7420, if free]"),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
-    map_name: Map = None,
-    seed: Seed = 0,
+    map_name: options.Map = None,
+    seed: options.Seed = 0,
     fight: Annotated[
-        int, typer.Option(min=1, max=MAX_FIGHTS, metavar="N", help="Begin with fight N of the match of that seed.")
+        int,
+        typer.Option(min=1, max=options.MAX_FIGHTS, metavar="N", help="Begin with fight N of the match of that seed."),
     ] = 1,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where training runs go. [default: runs, in the first team]")
     ] = None,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Watch a fight in your browser, ask why, edit the brains, train them, and play against them.
 
@@ -44,7 +46,7 @@ def inspect(
       cunning inspect runs/first
       cunning inspect losses/fight-12.replay
     """
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         if not find_spec("nicegui"):
             raise CunningError('the inspector is an extra; install Cunning with it: pip install ".[inspector]"')
         from cunning.inspector.arguments import read_arguments

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from cunning.base.errors import Problems
-from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, print_json, print_table, reporting_errors
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json, print_table
 
 
 def learned(
@@ -14,8 +14,8 @@ def learned(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the brain with these weights, into a new folder.")
     ] = None,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Show what a player has taught an agent.
 
@@ -23,7 +23,7 @@ def learned(
     Example:
       cunning learned wolf.brain player-1.txt --out taught
     """
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         from cunning.agent.bundle import bundle
         from cunning.agent.learning.difficulty import SkillController
         from cunning.agent.learning.saves import read_save, weights_in
@@ -40,21 +40,13 @@ def learned(
     skill = SkillController(save.difficulty.position).skill
     if as_json:
         rules = [
-            {
-                "file": rule.place.file,
-                "line": rule.place.line,
-                "rule": rule.text,
-                "before": rule.weight,
-                "after": weight,
-            }
-            for rule, weight in moved
+            {"file": r.place.file, "line": r.place.line, "rule": r.text, "before": r.weight, "after": weight}
+            for r, weight in moved
         ]
         print_json({"rules": rules, "fights": save.form.fights, "skill": skill, "out": out and str(out)})
         return
-    print(
-        f"{len(moved):,} of {len(weights):,} weights have moved."
-        + f" It learned from {save.form.fights:,} fights." * bool(save.form.fights)
-    )
+    fights = f" It learned from {save.form.fights:,} fights." if save.form.fights else ""
+    print(f"{len(moved):,} of {len(weights):,} weights have moved.{fights}")
     print_table([[f"{r.weight:.2f} -> {weight:.2f}", f"line {r.place.line}", r.name or r.text] for r, weight in moved])
     if save.difficulty.fights:
         print(f"Its skill is {skill:.2f}, and it has won {save.difficulty.win_rate:.0%} of its last fights.")

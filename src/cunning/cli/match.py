@@ -10,28 +10,10 @@ import typer
 
 from cunning.base.errors import CunningError
 from cunning.base.files.atomic import require_unused
-from cunning.base.files.text import reading_as
 from cunning.base.shell import quoted
-from cunning.cli.console import (
-    MAX_FIGHTS,
-    Cluster,
-    Encoding,
-    Fitness,
-    Jobs,
-    Json,
-    Map,
-    Seed,
-    Swap,
-    Timeout,
-    Warnings,
-    World,
-    WorldCommand,
-    print_json,
-    print_table,
-    progress_bars,
-    reporting_errors,
-)
-from cunning.cli.own_game import flags_of_game, tell_of_sides, telling_how_to_repeat
+from cunning.cli import options
+from cunning.cli.console import Warnings, command_scope, print_json, print_table, progress_bars
+from cunning.cli.own_game import explaining_failures, game_flags_of, print_not_swapped
 
 if TYPE_CHECKING:
     from cunning.lab.match.match import MatchResult
@@ -47,16 +29,16 @@ class Side(StrEnum):
 def match(
     first: Annotated[str, typer.Argument(metavar="A", help="A team's folder, a stock team, or one brain.")],
     second: Annotated[str | None, typer.Argument(metavar="B", help="Its opponent, unless the game needs none.")] = None,
-    fights: Annotated[int, typer.Option(min=1, max=MAX_FIGHTS, metavar="N", help="How many to play.")] = 400,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    map_name: Map = None,
-    world: World = None,
-    world_command: WorldCommand = None,
-    swap: Swap = None,
-    timeout: Timeout = None,
-    fitness: Fitness = None,
+    fights: Annotated[int, typer.Option(min=1, max=options.MAX_FIGHTS, metavar="N", help="How many to play.")] = 400,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    map_name: options.Map = None,
+    world: options.World = None,
+    world_command: options.WorldCommand = None,
+    swap: options.Swap = None,
+    timeout: options.Timeout = None,
+    fitness: options.Fitness = None,
     fight_seed: Annotated[
         int | None,
         typer.Option(min=0, max=2**31 - 1, metavar="N", help="Play only the fight that an error named by this seed."),
@@ -74,8 +56,8 @@ def match(
     keep: Annotated[
         list[int] | None, typer.Option(min=1, metavar="N", help="With --replays: save fight N instead. May repeat.")
     ] = None,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Play two teams against each other, and give A's win rate.
 
@@ -89,19 +71,21 @@ def match(
     from cunning.lab.match.cluster import cluster_at
     from cunning.worlds.catalog import find_contest, find_game
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         names = [name for name in (first, second) if name is not None]
         _check_replays(replays, keep or [], fights, {"--behavior": behavior, "--fight-seed": fight_seed})
         game = find_game(world, world_command, swap, timeout)
         if fight_side and (fight_seed is None or game is None):
             raise CunningError("--fight-side is for one fight of your own game; add --world and --fight-seed")
         (team, opponent), found = find_contest(names, map_name, game)
-        team, warnings, not_swapped = team.with_only(behavior) if behavior else team, Warnings(), None
+        team = team.with_only(behavior) if behavior else team
         from cunning.lab.match.match import play_again, play_match, warm_up
         from cunning.lab.match.survey import Purpose, survey
 
-        flags = [*flags_of_game(world, world_command, timeout), *(["--behavior", quoted(behavior)] if behavior else [])]
-        with cluster_at(cluster) as spread, telling_how_to_repeat(names, flags), progress_bars() as progress:
+        flags, warnings, not_swapped = game_flags_of(world, world_command, timeout), Warnings(), None
+        if behavior:
+            flags.append(f"--behavior {quoted(behavior)}")
+        with cluster_at(cluster) as spread, explaining_failures(names, flags), progress_bars() as progress:
             if game and fight_seed is None:
                 surveyed = survey(game, [team, opponent], Purpose(fitness), progress)
                 found, not_swapped = surveyed.game, surveyed.not_swapped
@@ -109,7 +93,7 @@ def match(
                 found = replace(game, swap=True)  # so that each draw's side is played as it is given
             with closing(spread(found).matchup(team, opponent)) as matchup:
                 if fight_seed is None:
-                    warnings.tell(warm_up(matchup, progress, jobs))
+                    warnings.report(warm_up(matchup, progress, jobs))
                     result = play_match(matchup, fights, seed, jobs, fitness=fitness, progress=progress)
                 else:
                     result = play_again(matchup, _draws_of(fight_seed, fight_side, bool(swap), bool(game)), fitness)
@@ -143,8 +127,8 @@ def _check_replays(folder: Path | None, keep: list[int], fights: int, others: di
         raise CunningError("--keep names the fights to save; add --replays DIR")
     if max(keep, default=0) > fights:
         raise CunningError(f"--keep {max(keep)} is beyond the match's {fights:,} fights")
-    for flag in (flag for flag, value in others.items() if folder and value is not None):
-        raise CunningError(f"--replays does not go with {flag}")
+    if folder and (clashes := [flag for flag, value in others.items() if value is not None]):
+        raise CunningError(f"--replays does not go with {clashes[0]}")
     if folder:
         require_unused(folder)
 
@@ -165,7 +149,7 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
         print_table([(f"as {side}", str(own)) for side, own in score.by_side.items()])
         if _sides_differ(score):
             print("The sides are not alike. If a is your hero and b its monsters, give --no-swap to keep them so.")
-    tell_of_sides(not_swapped)
+    print_not_swapped(not_swapped)
     if seconds:
         length = format_amount(round(seconds / fights, 1))
         print(f"A fight lasted {length} {'units of the game clock' if in_own_game else 's'} on average.")
@@ -175,9 +159,7 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
     elif seconds and tries_one:
         spans["a second"] = seconds
     totals = result.measures.items()
-    print_table(
-        [(name, *(f"{format_amount(total / n)} {span}" for span, n in spans.items())) for name, total in totals]
-    )
+    print_table([(name, *(f"{format_amount(total / n)} {per}" for per, n in spans.items())) for name, total in totals])
     if tries_one or in_own_game:
         print("Actions in a fight:" if result.action_uses else "It never found an action to take.")
         print_table([(name, f"{uses / fights:6.1f}") for name, uses in result.action_uses.items()])

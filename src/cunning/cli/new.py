@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
 from cunning.base.shell import quoted
-from cunning.cli.console import Encoding, Json, print_json, reporting_errors
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json
 
 
 def new(
@@ -16,8 +16,8 @@ def new(
         ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the copy goes: a new or empty folder.")],
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Copy a stock team to edit.
 
@@ -34,7 +34,7 @@ def new(
     from cunning.base.files.atomic import create_folder
     from cunning.worlds.catalog import find_team
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         problems = Problems()
         team = find_team(stock, problems)
         problems.raise_errors()

@@ -3,20 +3,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
 from cunning.base.shell import quoted
-from cunning.cli.console import (
-    MISTAKE,
-    Encoding,
-    Json,
-    Resume,
-    Warnings,
-    print_json,
-    reporting_errors,
-    say,
-    setting,
-)
-from cunning.cli.running import folder_of_run, given_settings, run_command
+from cunning.cli import options
+from cunning.cli.console import MISTAKE, Warnings, command_scope, print_json, say
+from cunning.cli.options import run_folder, setting
+from cunning.cli.running import make_request, run_command
 from cunning.lab.run.request import Request
 
 if TYPE_CHECKING:
@@ -43,8 +34,8 @@ def parse(
     show_secrets: Annotated[
         bool, typer.Option("--show-secrets", help="Print the whole map, with its passwords.")
     ] = False,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Print the flat map that OpenKore would read. Only what is known to be no secret is shown.
 
@@ -56,7 +47,7 @@ def parse(
     from cunning.language.formats.openkore.masking import masked_values
     from cunning.language.formats.openkore.recognition import require_config
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         found = require_config(read_config(config), needs_stock_key=False)
         values = found.values if show_secrets else masked_values(found)
         if found.failure:
@@ -71,7 +62,7 @@ def parse(
 
 
 @app.command()
-def translate(config: _Config, encoding: Encoding = None, as_json: Json = False) -> None:
+def translate(config: _Config, encoding: options.Encoding = None, as_json: options.Json = False) -> None:
     """Print a priest's config as the brain that the hunt plays, and say what of it the hunt ignores.
 
     \b
@@ -85,9 +76,9 @@ def translate(config: _Config, encoding: Encoding = None, as_json: Json = False)
     from cunning.language.formats.openkore.script import script_of
     from cunning.language.formats.openkore.translation import brain_text
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         script, warnings = script_of(require_config(read_config(config)).require_loadable()), Warnings()
-        warnings.tell(script.left_out)
+        warnings.report(script.left_out)
         if as_json:
             print_json({"brain": brain_text(script), "ignored": script.ignored, "warnings": warnings})
             return
@@ -99,8 +90,8 @@ def translate(config: _Config, encoding: Encoding = None, as_json: Json = False)
 def apply(
     script: Annotated[str, typer.Argument(metavar="SCRIPT", help="A config, a run's folder, or hunt/manual.")],
     config: _Config,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Put a script's skills, resting and following into your own config. Your targets, and all else, stay.
 
@@ -113,9 +104,10 @@ def apply(
     from cunning.language.formats.openkore.writer import apply_script
     from cunning.worlds.catalog import find_script
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         lint_config(source := find_script(script), problems := Problems())
-        (warnings := Warnings()).tell(problems.warnings)
+        warnings = Warnings()
+        warnings.report(problems.warnings)
         is_changed = apply_script(source, config)
         if as_json:
             print_json({"file": str(config), "changed": is_changed, "warnings": warnings})
@@ -127,7 +119,8 @@ def apply(
 
 @app.command()
 def plugin(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="OpenKore's plugins folder.")], as_json: Json = False
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="OpenKore's plugins folder.")],
+    as_json: options.Json = False,
 ) -> None:
     """Install the plugin that `manage` needs.
 
@@ -137,7 +130,7 @@ def plugin(
     """
     from cunning.papers.openkore.bot import INCLUDE, install_plugin
 
-    with reporting_errors(as_json):
+    with command_scope(as_json):
         file = install_plugin(folder)
         if as_json:
             print_json({"file": str(file)})
@@ -149,7 +142,7 @@ def plugin(
 @app.command()
 def manage(
     bots: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Each bot's folder, which has its config.txt.")],
-    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/manage-N", metavar="DIR")] = None,
+    out: Annotated[Path | None, run_folder("manage")] = None,
     generations: Annotated[int | None, setting("How many.", 50, min=1, max=100_000)] = None,
     minutes: Annotated[float | None, setting("The length of a period.", 30)] = None,
     grace: Annotated[
@@ -160,9 +153,9 @@ def manage(
     ] = None,
     method: Annotated[str | None, setting("guided, or paper.", "guided", metavar="NAME")] = None,
     seed: Annotated[int | None, setting("For the first scripts, and the breeding.", 0)] = None,
-    encoding: Encoding = None,
-    resume: Resume = False,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    resume: options.Resume = False,
+    as_json: options.Json = False,
 ) -> None:
     """Evolve scripts on real bots that run the plugin. Use it on a server of your own.
 
@@ -170,9 +163,8 @@ def manage(
     Example:
       cunning openkore manage bots/priest-* --out runs/live
     """
-    options = {"generations": generations, "minutes": minutes, "fitness": fitness, "method": method, "seed": seed}
-    folder = folder_of_run("openkore manage", out, resume, None)
-    request = Request(folder, given_settings(options), resume, encoding=encoding)
+    settings = {"generations": generations, "minutes": minutes, "fitness": fitness, "method": method, "seed": seed}
+    request = make_request("openkore manage", settings, out, resume, encoding=encoding)
 
     def work(request: Request) -> "ManagerFindings":
         from cunning.papers.openkore import manager

@@ -9,18 +9,18 @@ from cunning.base.shell import quoted
 _NO_SWAP = "If they cannot play each other's side, start again with --no-swap."
 
 
-def flags_of_game(world: str | None, command: str | None, timeout: float | None) -> list[str]:
+def game_flags_of(world: str | None, command: str | None, timeout: float | None) -> list[str]:
     given = {"--world": world, "--world-command": command, "--timeout": timeout and f"{timeout:g}"}
     return [f"{flag} {quoted(value)}" for flag, value in given.items() if value]
 
 
-def tell_of_sides(not_swapped: str | None) -> None:
+def print_not_swapped(not_swapped: str | None) -> None:
     if not_swapped:
         print(f"Sides were not swapped, as {not_swapped}.")
 
 
 @contextmanager
-def telling_how_to_repeat(
+def explaining_failures(
     teams: Sequence[str | None], flags: Sequence[str], resume_hint: Callable[[], str] = str, swap_advice: str = _NO_SWAP
 ) -> Iterator[None]:
     """`resume_hint` says how to resume the run, if there is one."""

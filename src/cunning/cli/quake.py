@@ -5,19 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
-from cunning.cli.console import (
-    Encoding,
-    Json,
-    Resume,
-    print_json,
-    print_table,
-    progress_bars,
-    reporting_errors,
-    say,
-    setting,
-)
-from cunning.cli.running import folder_of_run, given_settings, run_command
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json, print_table, progress_bars, say
+from cunning.cli.options import run_folder, setting
+from cunning.cli.running import make_request, run_command
 from cunning.cli.train import print_findings
 from cunning.lab.run.request import Request
 from cunning.lab.train.methods import METHODS
@@ -28,7 +19,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
-_MAX_MINUTES, _MAX_LESSONS = 20_000, 5  # the engine's clock ends after 2 ** 31 ms
+_MAX_MINUTES, _MAX_CHANGES = 20_000, 5  # the engine's clock ends after 2 ** 31 ms
 _DEFAULTS = {**asdict(BotOpponent()), "minutes": 200, "judge_minutes": 20}
 _MAP, _BOT, _SKILL = "One of OpenArena's own maps.", "Which of its bots.", "The bot's skill, from 1 to 5."
 _SEED = "Of our side's chance. The engine has its own, so no result repeats exactly."
@@ -52,8 +43,8 @@ def match(
     skill: Annotated[int, typer.Option(min=1, max=5, metavar="K", help=_SKILL)] = BotOpponent.skill,
     minutes: Annotated[int, typer.Option(min=1, max=_MAX_MINUTES, metavar="N", help="Of the game's time.")] = 10,
     seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Duel with a built-in bot, as fast as the machine allows. Nothing is learned.
 
@@ -61,7 +52,7 @@ def match(
     Example:
       cunning quake match shooter/fsm --skill 5 --minutes 30
     """
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         from cunning.worlds.catalog import find_soldiers
 
         found = find_soldiers(team)
@@ -71,15 +62,12 @@ def match(
         with closing(Duel(found, BotOpponent(map_name, bot, skill), seed)) as duel, progress_bars() as progress:
             warm_up(duel, progress)
             result = play_match(duel, minutes, seed, progress=progress, stage="Game-minutes")
-        frags, deaths, done, taken = (
-            int(result.measures[name]) for name in ("frags", "deaths", "damage_done", "damage_taken")
-        )
+        counts = {name: int(result.measures[name]) for name in ("frags", "deaths", "damage_done", "damage_taken")}
+        frags, deaths, done, taken = counts.values()
         if as_json:
-            counts = {"frags": frags, "deaths": deaths, "damage_done": done, "damage_taken": taken}
             timing = {"game_seconds": result.game_seconds, "seconds": result.seconds}
-            print_json(
-                counts | {"damage_ratio": done / taken if taken else None, **timing, "actions": result.action_uses}
-            )
+            ratio = done / taken if taken else None
+            print_json({**counts, "damage_ratio": ratio, **timing, "actions": result.action_uses})
             return
         print(f"{team} against {bot} at skill {skill} on {map_name}: {frags} frags and {deaths} deaths")
         print(f"It dealt {done:,} damage and took {taken:,}" + (f", a ratio of {done / taken:.2f}." if taken else "."))
@@ -89,7 +77,7 @@ def match(
 
 @app.command()
 def train(
-    team: Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")] = None,
+    team: options.Learner = None,
     map_name: Annotated[
         str | None, typer.Option("--map", metavar="MAP", help=f"{_MAP} [default: {BotOpponent.map}]")
     ] = None,
@@ -103,10 +91,10 @@ def train(
     ] = None,
     method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", "as for train", metavar="NAME")] = None,
     seed: Annotated[int | None, setting(_SEED, 0)] = None,
-    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
-    resume: Resume = False,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    out: Annotated[Path | None, run_folder("train")] = None,
+    resume: options.Resume = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Learn a Q-table, or a rule brain's weights, against a built-in bot.
 
@@ -118,11 +106,9 @@ def train(
       cunning quake train shooter/untrained --minutes 200 --out runs/sarge
       cunning quake train --resume --out runs/sarge
     """
-    options = {"team": team, "map": map_name, "bot": bot, "skill": skill, "method": method, "seed": seed}
-    options |= {"minutes": minutes, "judge_minutes": judge_minutes}
-    request = Request(
-        folder_of_run("quake train", out, resume, team), given_settings(options), resume, encoding=encoding
-    )
+    settings = {"team": team, "map": map_name, "bot": bot, "skill": skill, "method": method, "seed": seed}
+    settings |= {"minutes": minutes, "judge_minutes": judge_minutes}
+    request = make_request("quake train", settings, out, resume, encoding=encoding)
     run_command("quake train", "quake.json", request, _train, _print_findings, as_json)
 
 
@@ -159,8 +145,8 @@ def campaign(
         setting("Stop after so many game-minutes.", "no limit, or 60 for a stand-in", min=0, max=_MAX_MINUTES),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help=_SEED)] = 0,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Play level after level in OpenArena, against a squad that learns how you fight and remembers it.
 
@@ -169,7 +155,7 @@ def campaign(
       cunning quake campaign --difficulty easy
       cunning quake campaign --stand-in shooter/sniper --save saves/trial
     """
-    with reporting_errors(as_json, lambda: "; your progress is saved"), reading_as(encoding):
+    with command_scope(as_json, encoding, lambda: "; your progress is saved"):
         from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN
         from cunning.papers.quake.campaign.progress import ENEMIES, default_folder
         from cunning.papers.quake.campaign.running import CampaignOptions, play_campaign
@@ -177,19 +163,17 @@ def campaign(
         file = file or STOCK_CAMPAIGN
         folder = save or default_folder(file, f"{player} ({stand_in})" if stand_in else player)
         minutes = 60.0 if stand_in and minutes is None else minutes
-        summary = play_campaign(
-            file, folder, CampaignOptions(difficulty, restart, stand_in, not no_client, minutes, seed), say
-        )
+        settings = CampaignOptions(difficulty, restart, stand_in, not no_client, minutes, seed)
+        summary = play_campaign(file, folder, settings, say)
         if as_json:
             standing = {"save": str(folder), "won": summary.is_won, "level": summary.progress.level}
-            lessons = [{"state": state, "was": was, "now": now} for state, (was, now) in summary.changes.items()]
+            changes = [{"state": state, "was": was, "now": now} for state, (was, now) in summary.changes.items()]
             attempts = [attempt.model_dump() for attempt in summary.attempts]
-            print_json(standing | {"difficulty": summary.progress.difficulty, "attempts": attempts, "lessons": lessons})
+            print_json(standing | {"difficulty": summary.progress.difficulty, "attempts": attempts, "lessons": changes})
             return
-        print(
-            "The campaign is won." if summary.is_won else f"Next: level {summary.progress.level} of {summary.levels}."
-        )
+        level = summary.progress.level
+        print("The campaign is won." if summary.is_won else f"Next: level {level} of {summary.levels}.")
         print("What the enemies have learned:" if summary.changes else "None of the enemies' best choices has changed.")
-        for state, (was, now) in list(summary.changes.items())[:_MAX_LESSONS]:
+        for state, (was, now) in list(summary.changes.items())[:_MAX_CHANGES]:
             print_table([(f"{was} -> {now}",), (f"  where {state}",)])
         print(f"The save: {folder}\nThe enemies, as a team: {folder / ENEMIES}")

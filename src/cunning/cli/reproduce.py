@@ -7,18 +7,8 @@ import typer
 from cunning.base.errors import CunningError
 from cunning.base.files.atomic import create_folder, require_unused
 from cunning.base.names import fold, suggestion
-from cunning.cli.console import (
-    MAX_FIGHTS,
-    Jobs,
-    Json,
-    Seed,
-    print_json,
-    print_table,
-    progress_bars,
-    reporting_errors,
-    unused_folder,
-)
-from cunning.papers.studies.study import Study
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json, print_table, progress_bars, unused_folder
 
 _STUDIES = ("arena", "brawl", "hunt", "shooter")
 
@@ -29,16 +19,16 @@ def reproduce(
         int | None,
         typer.Option(
             min=1,
-            max=MAX_FIGHTS,
+            max=options.MAX_FIGHTS,
             metavar="N",
             help="Behind each win rate. [default: 1000 for arena, 10000 for brawl, 20 for hunt] "
             "For shooter, the training duels of each run. [default: 300]",
         ),
     ] = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the figures. [default: runs/WORLD-N]")] = None,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Repeat a paper's experiments, and set its claims beside our results.
 
@@ -46,7 +36,7 @@ def reproduce(
     Example:
       cunning reproduce arena --out runs/thesis
     """
-    with reporting_errors(as_json):
+    with command_scope(as_json):
         if fold(world) not in _STUDIES:
             raise CunningError(f"unknown world '{world}'{suggestion(world, _STUDIES)}")
         folder = out or unused_folder(fold(world))
@@ -55,7 +45,7 @@ def reproduce(
 
         module = {"arena": arena, "brawl": brawl, "hunt": hunt, "shooter": shooter}[fold(world)]
         with progress_bars() as progress:
-            study: Study = module.reproduce(fights or module.DEFAULT_FIGHTS, seed, jobs, progress)
+            study = module.reproduce(fights or module.DEFAULT_FIGHTS, seed, jobs, progress)
         create_folder(folder, study.figures)
         if as_json:
             figures = [str(folder / name) for name in study.figures]

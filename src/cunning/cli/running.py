@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
-from cunning.base.files.text import reading_as
 from cunning.base.shell import quoted
-from cunning.cli.console import Warnings, print_json, print_table, progress_bars, reporting_errors, say, unused_folder
-from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.cli.console import Warnings, command_scope, print_json, print_table, progress_bars, say, unused_folder
+from cunning.cli.own_game import explaining_failures, game_flags_of
 from cunning.lab.match.statistics import Score, Standing
 from cunning.lab.run.request import Request
 
@@ -23,14 +22,13 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound="Findings[Any, Any]")
 
 
-def folder_of_run(command: str, out: Path | None, resume: bool, team: str | None) -> Path:
+def make_request(command: str, settings: Mapping[str, Any], out: Path | None, resume: bool, **others: Any) -> Request:
+    """A setting of None was not given. `others` are the request's remaining fields."""
+    given = {name: value for name, value in settings.items() if value is not None}
     if resume and out is None:
-        raise typer.BadParameter(f"name the run with --out: cunning {command} --resume --out {quoted(team or 'DIR')}")
-    return out or unused_folder(command.split()[-1])
-
-
-def given_settings(options: Mapping[str, object]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+        folder = quoted(given.get("team") or "DIR")
+        raise typer.BadParameter(f"name the run with --out: cunning {command} --resume --out {folder}")
+    return Request(out or unused_folder(command.split()[-1]), given, resume, **others)
 
 
 def run_command(
@@ -42,9 +40,9 @@ def run_command(
     as_json: bool,
     arguments: Sequence[str] = (),
 ) -> None:
-    """Do a run's `work` under progress bars, and tell how it ended. `arguments` must be typed again to resume it."""
+    """Do a run's `work` under progress bars, and print how it ended. `arguments` must be typed again to resume it."""
     given, folder, warnings = request.given, request.folder, Warnings()
-    game_flags = flags_of_game(given.get("world"), given.get("world_command"), request.timeout)
+    game_flags = game_flags_of(given.get("world"), given.get("world_command"), request.timeout)
     words = [f"cunning {command} --resume --out", quoted(folder), *arguments, *game_flags]
     if request.cluster:
         words.append(f"--cluster {quoted(request.cluster)}")
@@ -52,17 +50,17 @@ def run_command(
     def resume_hint() -> str:
         return f"; to go on: {' '.join(words)}" if (folder / run_file).is_file() else ""
 
-    with reporting_errors(as_json, resume_hint), reading_as(request.encoding):
+    with command_scope(as_json, request.encoding, resume_hint):
         with ExitStack() as stack:
             if command in ("train", "evolve"):  # the others take no game, and have no --accept-changes
                 against = given.get("against")
                 teams = [given.get("team"), against[0] if isinstance(against, tuple) else against]
-                stack.enter_context(telling_how_to_repeat(teams, game_flags, resume_hint))
-            findings = work(replace(request, progress=stack.enter_context(progress_bars()), warn=warnings.tell))
+                stack.enter_context(explaining_failures(teams, game_flags, resume_hint))
+            findings = work(replace(request, progress=stack.enter_context(progress_bars()), warn=warnings.report))
         for name, instead in findings.set_aside.items():
             say(f"{folder / name}: warning: you have edited this, so it stays; the learned brain is {instead}")
         if as_json:
-            warnings.tell(findings.warnings)
+            warnings.report(findings.warnings)
             print_json({"out": str(folder), **findings.as_json(), "warnings": warnings})
         else:
             print_summary(findings)
@@ -83,8 +81,8 @@ def print_standings(before: Standing, after: Standing) -> None:
 
 def print_verdict(findings: Findings[Any, Any], judging_flag: str) -> None:
     gain = findings.gain
-    told = {"better": "It got better", "worse": "It got worse", "undecided": "Undecided"}[gain.verdict]
-    print(f"{told}: {gain}.")
+    verdict = {"better": "It got better", "worse": "It got worse", "undecided": "Undecided"}[gain.verdict]
+    print(f"{verdict}: {gain}.")
     if gain.verdict == "undecided":
         print(f"That may be chance; more {judging_flag} would tell.")
     for warning in findings.warnings:

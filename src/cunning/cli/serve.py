@@ -6,16 +6,16 @@ from typing import Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
-from cunning.cli.console import Encoding, Json, print_json, reporting_errors, say
+from cunning.cli import options
+from cunning.cli.console import command_scope, print_json, say
 
 
 def serve(
     brains: Annotated[list[str], typer.Argument(metavar="BRAIN...", help="Brains, or teams, to make agents from.")],
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1; 0 takes a free one.")] = 7411,
     saves: Annotated[Path, typer.Option(metavar="DIR", help="Where agents save what they learn.")] = Path("saves"),
-    encoding: Encoding = None,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Decide for a game in any language, over JSON lines. Edits to the brains take effect as they are saved.
 
@@ -25,7 +25,7 @@ def serve(
     """
     from cunning.worlds.catalog import find_brains
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         found = find_brains(brains, reload=True)
         from cunning.agent.serving.server import HOST, AgentServer
 

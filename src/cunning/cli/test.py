@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from cunning.base.files.text import reading_as
-from cunning.cli.console import FAILURE, Encoding, Json, Member, print_json, reporting_errors
+from cunning.cli import options
+from cunning.cli.console import FAILURE, command_scope, print_json
 
 
 def test(
-    brain: Annotated[str, typer.Argument(metavar="BRAIN", help="A brain file, or a team.")],
+    brain: options.Brain,
     cases: Annotated[
         list[Path],
         typer.Argument(
@@ -17,9 +17,9 @@ def test(
             help="*.cases.toml files, *.scene.json files with *.answer.json beside them, or folders.",
         ),
     ],
-    member: Member = 1,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    member: options.Member = 1,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Hold a brain to scenes and the actions that you expect. Exits 1 if any differs.
 
@@ -30,7 +30,7 @@ def test(
     from cunning.agent.cases import run_cases
     from cunning.worlds.load_team import find_decider
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         decider = find_decider(brain, member)
         verdicts = run_cases(decider, cases)
         failed = [verdict for verdict in verdicts if verdict.differences]

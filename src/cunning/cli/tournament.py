@@ -7,25 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cunning.base.errors import CunningError
-from cunning.base.files.text import reading_as
-from cunning.cli.console import (
-    MAX_FIGHTS,
-    Cluster,
-    Encoding,
-    Jobs,
-    Json,
-    Map,
-    Seed,
-    Timeout,
-    Warnings,
-    World,
-    WorldCommand,
-    print_json,
-    print_table,
-    progress_bars,
-    reporting_errors,
-)
-from cunning.cli.own_game import flags_of_game, telling_how_to_repeat
+from cunning.cli import options
+from cunning.cli.console import Warnings, command_scope, print_json, print_table, progress_bars
+from cunning.cli.own_game import explaining_failures, game_flags_of
 
 if TYPE_CHECKING:
     from cunning.lab.match.statistics import Score
@@ -38,18 +22,18 @@ _BOTH_ORDERS = "A tournament needs teams that can play either side; compare othe
 def tournament(
     names: Annotated[list[str], typer.Argument(metavar="TEAM...", help="Two or more teams of one world.")],
     fights: Annotated[
-        int, typer.Option(min=1, max=MAX_FIGHTS, metavar="N", help="For each pair, half in each order.")
+        int, typer.Option(min=1, max=options.MAX_FIGHTS, metavar="N", help="For each pair, half in each order.")
     ] = 200,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    map_name: Map = None,
-    world: World = None,
-    world_command: WorldCommand = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    map_name: options.Map = None,
+    world: options.World = None,
+    world_command: options.WorldCommand = None,
     swap: Annotated[bool, typer.Option("--swap", help="Changes nothing: each pair always plays both orders.")] = False,
-    timeout: Timeout = None,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    timeout: options.Timeout = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Play each team against each other, and rate them.
 
@@ -60,7 +44,7 @@ def tournament(
     from cunning.lab.match.cluster import cluster_at
     from cunning.worlds.catalog import find_contest, find_game
 
-    with reporting_errors(as_json), reading_as(encoding):
+    with command_scope(as_json, encoding):
         if len(names) < 2 or len(set(names)) < len(names):
             raise CunningError("a tournament needs two teams at least, and each named once")
         game = find_game(world, world_command, True if world or world_command else None, timeout)
@@ -69,16 +53,16 @@ def tournament(
         from cunning.lab.match.survey import Purpose, survey
         from cunning.lab.match.tournament import ratings, round_robin
 
-        warnings, flags = Warnings(), flags_of_game(world, world_command, timeout)
+        warnings, flags = Warnings(), game_flags_of(world, world_command, timeout)
         with (
             cluster_at(cluster) as spread,
-            telling_how_to_repeat(names[:2], flags, swap_advice=_BOTH_ORDERS),
+            explaining_failures(names[:2], flags, swap_advice=_BOTH_ORDERS),
             progress_bars() as progress,
         ):
             if game:
                 found = survey(game, teams[:2], Purpose(swap_advice=_NEEDS_A_WINNER), progress).game
             with closing(spread(found).matchup(*teams[:2])) as matchup:
-                warnings.tell(warm_up(matchup, progress, jobs))
+                warnings.report(warm_up(matchup, progress, jobs))
                 scores = round_robin(matchup, teams, fights, seed, jobs, progress)
         ranked = sorted(enumerate(ratings(scores, len(teams))), key=lambda pair: -pair[1].rating)
         if as_json:

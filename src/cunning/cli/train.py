@@ -5,32 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cunning.cli.console import (
-    MAX_FIGHTS,
-    AcceptChanges,
-    Cluster,
-    Encoding,
-    Fitness,
-    Jobs,
-    Json,
-    Map,
-    Resume,
-    Swap,
-    Timeout,
-    World,
-    WorldCommand,
-    print_table,
-    setting,
-)
-from cunning.cli.own_game import tell_of_sides
-from cunning.cli.running import (
-    folder_of_run,
-    given_settings,
-    print_folders,
-    print_standings,
-    print_verdict,
-    run_command,
-)
+from cunning.cli import options
+from cunning.cli.console import print_table
+from cunning.cli.options import run_folder, setting
+from cunning.cli.own_game import print_not_swapped
+from cunning.cli.running import make_request, print_folders, print_standings, print_verdict, run_command
 from cunning.lab.run.request import Request
 from cunning.lab.train.methods import BY_TABLE, METHODS, Settings
 
@@ -49,24 +28,24 @@ _DEFAULT_FIGHTS = ", ".join(f"{method.default_fights} for {name}" for name, meth
 
 
 def train(
-    team: Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")] = None,
+    team: options.Learner = None,
     against: Annotated[
         str | None, typer.Option(metavar="TEAM", help="Its opponent, unless your game has none.")
     ] = None,
-    out: Annotated[Path | None, setting("The run's folder, new or empty.", "runs/train-N", metavar="DIR")] = None,
-    fights: Annotated[int | None, setting("Training fights.", _DEFAULT_FIGHTS, min=1, max=MAX_FIGHTS)] = None,
+    out: Annotated[Path | None, run_folder("train")] = None,
+    fights: Annotated[int | None, setting("Training fights.", _DEFAULT_FIGHTS, min=1, max=options.MAX_FIGHTS)] = None,
     method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", _DEFAULT_METHOD, metavar="NAME")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", Settings.seed)] = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    map_name: Map = None,
-    world: World = None,
-    world_command: WorldCommand = None,
-    swap: Swap = None,
-    timeout: Timeout = None,
-    fitness: Fitness = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    map_name: options.Map = None,
+    world: options.World = None,
+    world_command: options.WorldCommand = None,
+    swap: options.Swap = None,
+    timeout: options.Timeout = None,
+    fitness: options.Fitness = None,
     judge_fights: Annotated[
-        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=MAX_FIGHTS)
+        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=options.MAX_FIGHTS)
     ] = None,
     epsilon: Annotated[float | None, setting("Rewards: the share of decisions that explore.", Settings.epsilon)] = None,
     first_rate: Annotated[float | None, setting("Rewards: the first learning rate.", Settings.first_rate)] = None,
@@ -77,10 +56,10 @@ def train(
     horizon: Annotated[
         float | None, setting("Rewards in your game: how long one counts for a decision.", 1, metavar="SECONDS")
     ] = None,
-    resume: Resume = False,
-    accepts_changes: AcceptChanges = False,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    resume: options.Resume = False,
+    accepts_changes: options.AcceptChanges = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Learn a team's weights or Q-tables. The run's folder is then the learned team, unless that proved worse.
 
@@ -90,12 +69,13 @@ def train(
       cunning train --resume --out runs/first
       cunning train guard.brain --against thief.brain --world mygame.py:fight
     """
-    options = {"team": team, "against": against, "fights": fights, "method": method, "seed": seed, "map": map_name}
+    what = {"team": team, "against": against, "fights": fights, "method": method, "seed": seed, "map": map_name}
     rewards = {"epsilon": epsilon, "first_rate": first_rate, "last_rate": last_rate, "rate_updates": rate_updates}
     game = {"world": world, "world_command": world_command, "swap": swap, "horizon": horizon}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
-    given, folder = given_settings(options | rewards | game | judging), folder_of_run("train", out, resume, team)
-    request = Request(folder, given, resume, accepts_changes, jobs, cluster, timeout, encoding)
+    execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
+    settings = what | rewards | game | judging
+    request = make_request("train", settings, out, resume, accepts_changes=accepts_changes, **execution)
     run_command("train", "run.json", request, _train, print_findings, as_json)
 
 
@@ -114,7 +94,7 @@ def print_findings(findings: TrainingFindings) -> None:
     print_verdict(findings, f"--judge-{settings.FIGHTS.removeprefix('game-')}")
     if findings.gain.verdict == "worse" and METHODS[settings.method].uses_rewards:
         print("--method outcomes learns from the results themselves.")
-    tell_of_sides(settings.not_swapped)
+    print_not_swapped(settings.not_swapped)
     for policy in findings.policies:
         print(f"\n{policy.file}: {policy.summary} Its best choice in the commonest:")
         rows = [(*state.state, f"{state.share:.0%}", state.best) for state in policy.commonest[:_MAX_LISTED]]
