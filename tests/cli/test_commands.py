@@ -33,9 +33,9 @@ print(sorted({"numba", "numpy"} & set(sys.modules)))
 def test_a_mistake_exits_2_with_its_place_and_one_json_object(spawn, write):
     write("bad.brain", "IF hp IS low THEN flee")
     process = spawn("check", "bad.brain", "absent.brain", "--json")
-    out, told = process.communicate()
+    out, errors = process.communicate()
     assert process.returncode == 2
-    assert told.splitlines() == [
+    assert errors.splitlines() == [
         "absent.brain: no such file",
         "bad.brain:1:4: unknown sense 'hp'; declare it, with its terms or labels, in a 'sense' line",
     ]
@@ -56,7 +56,7 @@ def test_new_overwrites_nothing(cli, write):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "told"),
+    ("old", "new", "message"),
     [
         ('"distance": 13', '"distance": null', "scene.json:7:20: the sense 'distance' of enemy[1] is null"),
         ('"role": "melee", ', "", "scene.json:6:5: the sense 'role' of enemy[0] is missing"),
@@ -66,13 +66,13 @@ def test_new_overwrites_nothing(cli, write):
     ],
     ids=lambda value: value[:20],
 )
-def test_a_mistake_in_a_scene_has_its_line(cli, write, old, new, told):
+def test_a_mistake_in_a_scene_has_its_line(cli, write, old, new, message):
     scene = write("scene.json", (BRAINS / "ambush.scene.json").read_text().replace(old, new))
-    assert told in cli("explain", BRAINS / "sentry.brain", scene, status=2).stderr
+    assert message in cli("explain", BRAINS / "sentry.brain", scene, status=2).stderr
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "told"),
+    ("old", "new", "message"),
     [
         ('action = "heal"', 'action = "stun"', "expected the action stun, but it is heal"),
         ('action = "heal"', "action = false", "expected the action none, but it is heal"),
@@ -81,11 +81,11 @@ def test_a_mistake_in_a_scene_has_its_line(cli, write, old, new, told):
         ("0.728", "0.73", "expected the score 0.73"),
     ],
 )
-def test_a_case_that_fails_exits_1_and_is_explained(cli, old, new, told):
+def test_a_case_that_fails_exits_1_and_is_explained(cli, old, new, message):
     cases = Path(shutil.copytree(BRAINS, "cases"), "sentry.cases.toml")
     cases.write_text(cases.read_text().replace(old, new))
     printed = cli("test", "cases/sentry.brain", cases, status=1).stdout
-    assert f"{cases}:3:3: looks after the squire: {told}" in printed
+    assert f"{cases}:3:3: looks after the squire: {message}" in printed
     assert "Candidates, best first" in printed and "1 of 2 cases hold" in printed
 
 

@@ -125,7 +125,7 @@ def test_stock_teams_every_shape_and_output_and_hostile_names(language, write):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "told"),
+    ("arguments", "message"),
     [
         ("shooter/untrained --to c", "soldier.qtable is missing or has no rows"),
         ("arena/dummy --to c", "nothing to export"),
@@ -134,10 +134,10 @@ def test_stock_teams_every_shape_and_output_and_hostile_names(language, write):
         ("mixed/a.brain --to c --out mixed/b.brain", "is never overwritten"),
     ],
 )
-def test_what_cannot_be_exported_is_refused_by_name(cli, write, arguments, told):
+def test_what_cannot_be_exported_is_refused_by_name(cli, write, arguments, message):
     write("mixed/a.brain", "IF hp > 1 THEN hit"), write("mixed/b.brain", "IF hp THEN hit")
     write("mixed/team.toml", '[[member]]\nbrain = "a.brain"\n[[member]]\nbrain = "b.brain"')
-    assert told in cli("export", *arguments.split(), status=2).stderr
+    assert message in cli("export", *arguments.split(), status=2).stderr
     assert [path.name for path in Path().iterdir()] == ["mixed"] and Path(
         "mixed/b.brain"
     ).read_text() == "IF hp THEN hit"

@@ -102,8 +102,8 @@ def test_a_state_outlives_an_edit_keeps_within_bounds_and_is_refused_if_damaged(
 def test_the_numbers_that_a_game_stored_show_what_was_taught(cli, write, between, point):
     state = json.loads((SAMPLE / "player.json").read_text())
     stored = write("state.txt", between.join(f"{number:g}".replace(".", point) for number in state))
-    told = cli("learned", SAMPLE / "pupil.brain", stored, "--out", "taught", "--json")
-    assert {rule["line"]: rule["after"] for rule in told["rules"]} == pytest.approx(
+    output = cli("learned", SAMPLE / "pupil.brain", stored, "--out", "taught", "--json")
+    assert {rule["line"]: rule["after"] for rule in output["rules"]} == pytest.approx(
         {2: state[13], 3: state[16], 4: state[19]}, rel=1e-5
     )
     assert cunning.load("taught/pupil.brain").agent().weights["resting"] == pytest.approx(state[19], abs=1e-3)
@@ -111,10 +111,10 @@ def test_the_numbers_that_a_game_stored_show_what_was_taught(cli, write, between
 
 def test_a_state_that_does_not_fit_says_why(cli, write):
     state = json.loads((SAMPLE / "player.json").read_text())
-    for brain, numbers, told in [
+    for brain, numbers, message in [
         (SAMPLE / "pupil.brain", state[:-3], "should have 24 numbers, and has 21"),
         (SAMPLE / "pupil.brain", [2, *state[1:]], "format 2"),
         (SAMPLE / "pupil.brain", [*state, "x"], "'x' is no number"),
         (write("other.brain", "ALWAYS wait"), state, "none of the rules of other.brain"),
     ]:
-        assert told in cli("learned", brain, write("state.json", json.dumps(numbers)), status=2).stderr
+        assert message in cli("learned", brain, write("state.json", json.dumps(numbers)), status=2).stderr

@@ -7,7 +7,7 @@ import typer
 
 from cunning.cli import options
 from cunning.cli.console import print_table
-from cunning.cli.options import run_folder, setting
+from cunning.cli.options import MAX_FIGHTS, run_folder, setting
 from cunning.cli.own_game import print_not_swapped
 from cunning.cli.running import make_request, print_folders, print_standings, print_verdict, run_command
 from cunning.lab.evolve.settings import DEFAULT_FOR_BRAINS, DEFAULT_FOR_SCRIPTS, PARTS, EvolutionSettings
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cunning.lab.evolve.findings import EvolutionFindings
 
 
-def _count(meaning: str, name: str, low: int = 1, high: int = options.MAX_FIGHTS) -> Any:
+def _count(meaning: str, name: str, low: int = 1, high: int = MAX_FIGHTS) -> Any:
     return setting(meaning, f"{DEFAULT_FOR_BRAINS[name]}; {DEFAULT_FOR_SCRIPTS[name]} for a script", min=low, max=high)
 
 

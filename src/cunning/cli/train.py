@@ -7,7 +7,7 @@ import typer
 
 from cunning.cli import options
 from cunning.cli.console import print_table
-from cunning.cli.options import run_folder, setting
+from cunning.cli.options import MAX_FIGHTS, run_folder, setting
 from cunning.cli.own_game import print_not_swapped
 from cunning.cli.running import make_request, print_folders, print_standings, print_verdict, run_command
 from cunning.lab.run.request import Request
@@ -33,7 +33,7 @@ def train(
         str | None, typer.Option(metavar="TEAM", help="Its opponent, unless your game has none.")
     ] = None,
     out: Annotated[Path | None, run_folder("train")] = None,
-    fights: Annotated[int | None, setting("Training fights.", _DEFAULT_FIGHTS, min=1, max=options.MAX_FIGHTS)] = None,
+    fights: Annotated[int | None, setting("Training fights.", _DEFAULT_FIGHTS, min=1, max=MAX_FIGHTS)] = None,
     method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", _DEFAULT_METHOD, metavar="NAME")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", Settings.seed)] = None,
     jobs: options.Jobs = None,
@@ -45,7 +45,7 @@ def train(
     timeout: options.Timeout = None,
     fitness: options.Fitness = None,
     judge_fights: Annotated[
-        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=options.MAX_FIGHTS)
+        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=MAX_FIGHTS)
     ] = None,
     epsilon: Annotated[float | None, setting("Rewards: the share of decisions that explore.", Settings.epsilon)] = None,
     first_rate: Annotated[float | None, setting("Rewards: the first learning rate.", Settings.first_rate)] = None,

@@ -78,7 +78,7 @@ def test_a_killed_run_ends_as_an_unbroken_one_whatever_the_jobs(cli, command):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "told"),
+    ("arguments", "message"),
     [
         ("arena/expert", "needs an opponent"),
         ("brawl/random --against brawl/random --only wieghts", "did you mean 'weights'"),
@@ -92,6 +92,6 @@ def test_a_killed_run_ends_as_an_unbroken_one_whatever_the_jobs(cli, command):
         ("hunt/rules --champions 2", "needs an opponent"),
     ],
 )
-def test_a_mistake_is_named_and_leaves_no_folder(cli, arguments, told):
-    assert told in cli("evolve", *arguments.split(), "--out", "run", status=2).stderr
+def test_a_mistake_is_named_and_leaves_no_folder(cli, arguments, message):
+    assert message in cli("evolve", *arguments.split(), "--out", "run", status=2).stderr
     assert not Path("run").exists()

@@ -80,12 +80,10 @@ def stock(request, tmp_path):
 
 
 def test_any_genes_give_a_sound_team_with_its_locked_members_untouched(stock):
-    (team, world), chance = stock, random.Random(0)
+    (team, world), rng = stock, random.Random(0)
     genome = Genome(team, PARTS)
     for size in (0.1, 1, 3, 100):
-        world.check(
-            mutant := genome.express({key: chance.gauss(0, size) for key in genome.keys}), problems := Problems()
-        )
+        world.check(mutant := genome.express({key: rng.gauss(0, size) for key in genome.keys}), problems := Problems())
         assert not problems.errors and size_of(mutant) == size_of(team)
         assert [old is new for old, new in zip(team.brains, mutant.brains, strict=True)] == [
             b.is_locked for b in team.brains

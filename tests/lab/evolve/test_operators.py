@@ -40,11 +40,11 @@ def test_a_mutation_stays_in_range_and_can_reach_every_value():
 
 
 def test_the_papers_algorithm_solves_one_max():
-    sizes, chance = np.full(40, 2), np.random.default_rng(1)
-    bots = at_random(sizes, 16, chance)
+    sizes, rng = np.full(40, 2), np.random.default_rng(1)
+    bots = at_random(sizes, 16, rng)
     for _ in range(300):
         better, worse = better_half(bots.sum(axis=1).astype(float))
-        bots[worse] = offspring(bots[better], sizes, 8, chance)
+        bots[worse] = offspring(bots[better], sizes, 8, rng)
     assert bots.sum(axis=1).max() == 40
 
 
@@ -55,9 +55,9 @@ def test_the_manager_finds_a_script_that_is_far_from_plain(method, noise):
     def worth(script):
         return script.settings["sitAuto_sp_lower"] / 10 + script.settings["sitAuto_hp_lower"] / 10 - len(script.casts)
 
-    manager, chance = BotManager(method, 1, 16), np.random.default_rng(0)
+    manager, rng = BotManager(method, 1, 16), np.random.default_rng(0)
     for _ in range(60 if method == "paper" else 40):
-        manager.tell([worth(script) + chance.normal(0, noise) for script in manager.ask()])
+        manager.tell([worth(script) + rng.normal(0, noise) for script in manager.ask()])
     assert worth(manager.best()) >= 11  # of 12, where a random script has 0
 
 
@@ -94,8 +94,8 @@ def test_cma_finds_the_floor_of_a_slanted_valley():
 
 
 def test_cma_sees_through_noise_and_leaves_idle_genes_near_the_text():
-    chance, keys = np.random.default_rng(0), [str(number) for number in range(60)]
-    centre = minimised(lambda genes: abs(genes["0"] - 4) + chance.normal(0, 1), keys, 100).centre
+    rng, keys = np.random.default_rng(0), [str(number) for number in range(60)]
+    centre = minimised(lambda genes: abs(genes["0"] - 4) + rng.normal(0, 1), keys, 100).centre
     assert centre.pop("0") == pytest.approx(4, abs=0.8) and np.std(list(centre.values())) < 2
 
 

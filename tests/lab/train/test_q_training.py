@@ -32,9 +32,9 @@ def test_a_q_brain_trains_in_a_users_game_and_its_run_is_a_team(cli, write):
     write("game.py", GAME)
     write("owl.brain", "state: dark\nchoose: hunt, sleep\nreward: food\ndiscount 0\ntemperature 1 to 0 over 200")
     options = ["--world", "game.py:fight", "--fights", 20, "--judge-fights", 10, "--out", "run", "--jobs", 1]
-    told = cli("train", "owl.brain", *options, "--json")
-    assert (told["method"], told["after"]["fitness"]["mean"], told["warnings"]) == ("q", 20, [])
-    assert {tuple(state["state"]): state["best"] for state in told["tables"][0]["commonest"]} == {
+    output = cli("train", "owl.brain", *options, "--json")
+    assert (output["method"], output["after"]["fitness"]["mean"], output["warnings"]) == ("q", 20, [])
+    assert {tuple(state["state"]): state["best"] for state in output["tables"][0]["commonest"]} == {
         ("yes",): "sleep",
         ("no",): "hunt",
     }
@@ -63,8 +63,8 @@ def test_a_fitness_that_the_reward_does_not_pay_for_is_refused(cli, write, fitne
     if is_learned:
         require_learnable_fitness(find_team(str(owl), Problems()), Settings("owl", None, 1, "q", fitness=fitness))
     else:
-        told = cli("train", owl, "--world", write("game.py", GAME), "--fitness", fitness, "--out", "run", status=2)
-        assert f"would ignore the fitness '{fitness}'" in told.stderr and not Path("run").exists()
+        output = cli("train", owl, "--world", write("game.py", GAME), "--fitness", fitness, "--out", "run", status=2)
+        assert f"would ignore the fitness '{fitness}'" in output.stderr and not Path("run").exists()
 
 
 BRAWLER = "state: Health[self] > Health[opponent]\nchoose: {}\nreward: DamageDone - DamageSuffered + 20 * outcome\n"

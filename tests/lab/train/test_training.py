@@ -49,12 +49,12 @@ def test_one_seed_gives_one_match_whatever_the_jobs(cli):
 
 
 def test_the_main_job_learns_and_leaves_a_team_with_a_report(cli):
-    told = cli(
+    output = cli(
         "train", "arena/unweighted", "--against", "arena/expert", "--fights", 512, "--judge-fights", 20, "--out", "run"
     )
-    before, after = (float(rate) for rate in re.findall(r"(?:before|after) +([\d.]+)% \(95% interval", told.stdout))
+    before, after = (float(rate) for rate in re.findall(r"(?:before|after) +([\d.]+)% \(95% interval", output.stdout))
     assert after > before + 30
-    assert "Weights that moved most" in told.stdout and "Training" in told.stderr
+    assert "Weights that moved most" in output.stdout and "Training" in output.stderr
     assert cli("match", "run", "arena/expert", "--fights", 20, "--json")["win_rate"] > 0.3
     pictures = re.findall(r'src="(.*?)"', Path("run/report.html").read_text())
     assert len(pictures) == 4
@@ -142,7 +142,7 @@ def test_resuming_keeps_an_edit_and_puts_the_learned_brain_beside_it(cli, monkey
 
 
 @pytest.mark.parametrize(
-    ("arguments", "told"),
+    ("arguments", "message"),
     [
         (("arena/dummy",), "no weight to learn"),
         (("arena/scripted", "--method", "rewards"), "needs rewards"),
@@ -155,8 +155,8 @@ def test_resuming_keeps_an_edit_and_puts_the_learned_brain_beside_it(cli, monkey
         (("arena/expert", "--map", "pilars"), "did you mean 'pillars'?"),
     ],
 )
-def test_a_run_that_cannot_start_leaves_nothing(cli, arguments, told):
-    assert told in cli("train", *arguments, *SHORT, "--out", "run", status=2).stderr
+def test_a_run_that_cannot_start_leaves_nothing(cli, arguments, message):
+    assert message in cli("train", *arguments, *SHORT, "--out", "run", status=2).stderr
     assert list(Path().iterdir()) == []
 
 

@@ -99,8 +99,8 @@ def test_the_old_include_line_is_refused_before_and_after_a_save_has_destroyed_i
     assert "\n!include_create_if_missing\n" in Path("bot0/config.txt").read_text()
     write("other/config.txt", CONFIG.replace(INCLUDE, OLD_INCLUDE))
     for first, second in (("bot0", "other"), ("other", "bot0")):
-        told = cli("openkore", "manage", first, second, status=2).stderr
-        assert told.startswith(f"{first}/config.txt:6:1: OpenKore drops this line's path") and INCLUDE in told
+        output = cli("openkore", "manage", first, second, status=2).stderr
+        assert output.startswith(f"{first}/config.txt:6:1: OpenKore drops this line's path") and INCLUDE in output
 
 
 def test_a_period_counts_only_while_the_bot_runs_its_script(bots):
@@ -178,16 +178,16 @@ def test_bots_that_die_hang_or_drop_out_lose_their_periods_and_not_the_run(bots)
     started = bots(7)
     threading.Thread(target=misfortunes, daemon=True).start()
     options = ("--minutes", 0.005, "--grace", 1, "--generations", 2, "--out", "run", "--json")
-    told = CliRunner().invoke(app, list(map(str, ("openkore", "manage", *started, *options))))
-    result = json.loads(told.stdout)
-    assert told.exit_code == 0 and len(result["curve"]) == 2
+    done = CliRunner().invoke(app, list(map(str, ("openkore", "manage", *started, *options))))
+    result = json.loads(done.stdout)
+    assert done.exit_code == 0 and len(result["curve"]) == 2
     assert {warning["file"] for warning in result["warnings"]} == {f"bot{n}/config.txt" for n in range(3)}
     until(lambda: "period best-" in Path("bot6/cunning/script.txt").read_text())
     assert (
         Path("bot6/cunning/script.txt").read_text().split("\n\n")[1:]
         == Path("run/config.txt").read_text().split("\n\n")[1:]
     )
-    assert b"hunter2" not in b"".join(f.read_bytes() for f in Path("run").rglob("*") if f.is_file()) + told.output_bytes
+    assert b"hunter2" not in b"".join(f.read_bytes() for f in Path("run").rglob("*") if f.is_file()) + done.output_bytes
 
 
 def test_a_killed_manager_goes_on_with_the_same_period(bots, cli):

@@ -36,10 +36,10 @@ def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cl
     write("campaign.toml", '[[level]]\nmap = "temple"\n[[level]]\nmap = "own.toml"\nlives = 1\nenemies = 3\n')
     shutil.copytree(SAMPLES / "campaign-1" / "save", "save")
     write("idle.brain", "ALWAYS Stay")
-    result = cli(
+    output = cli(
         "quake", "campaign", "campaign.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 0.2, "--json"
     )
-    assert [(attempt["level"], attempt["end"]) for attempt in result["attempts"][:2]] == [(2, "lost")] * 2
+    assert [(attempt["level"], attempt["end"]) for attempt in output["attempts"][:2]] == [(2, "lost")] * 2
     other = [write("other.toml", '[[level]]\nmap = "own.toml"'), "--stand-in", "idle.brain", "--save", "save"]
     assert "this save is of the campaign 'campaign'" in cli("quake", "campaign", *other, status=2).stderr
 
@@ -59,7 +59,7 @@ def test_the_stock_campaign_has_our_levels_and_one_of_the_games():
 
 
 @pytest.mark.parametrize(
-    ("text", "told"),
+    ("text", "message"),
     [
         ('[[level]]\nmap = "gatehose"', "c.toml:2:1: OpenArena has no map 'gatehose'; did you mean 'gatehouse'"),
         ('[[level]]\nmap = "none.toml"', "none.toml"),
@@ -67,9 +67,9 @@ def test_the_stock_campaign_has_our_levels_and_one_of_the_games():
         ('enemy = "shooter/fsm"\n[[level]]\nmap = "temple"', "whose Q-brain has a 'reward:' line"),
     ],
 )
-def test_a_campaigns_mistake_leaves_no_save(engine, cli, write, text, result):
+def test_a_campaigns_mistake_leaves_no_save(engine, cli, write, text, message):
     arguments = [write("c.toml", text), "--stand-in", "shooter/fsm", "--save", "save"]
-    assert result in cli("quake", "campaign", *arguments, status=2).stderr
+    assert message in cli("quake", "campaign", *arguments, status=2).stderr
     assert not Path("save").exists()
 
 
@@ -85,12 +85,12 @@ def test_the_games_own_client_joins_loses_and_follows_into_the_next_map(engine, 
             monkeypatch.setenv("DISPLAY", f":{xvfb.stdout.readline().strip()}")
             monkeypatch.setattr(HumanPlayer, "has_quit", quitting_after(2))
             monkeypatch.setenv("HOME", os.fspath(Path.cwd()))
-            result = cli(
+            output = cli(
                 "quake", "campaign", "c.toml", "--difficulty", "hard", "--save", "save", "--minutes", 1, "--json"
             )
         finally:
             xvfb.terminate()
-    assert [attempt["end"] for attempt in result["attempts"][:2]] == ["lost", "lost"]
+    assert [attempt["end"] for attempt in output["attempts"][:2]] == ["lost", "lost"]
 
 
 def test_without_a_screen_nobody_can_play(engine, program, cli, monkeypatch):

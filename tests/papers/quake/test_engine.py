@@ -47,10 +47,10 @@ def is_gone(server):
 
 
 def test_a_rule_brain_beats_a_bot_and_the_server_is_gone_afterwards(engine, servers, cli):
-    result = cli("quake", "match", "shooter/fsm", "--skill", 1, "--minutes", 4, "--json")
-    assert result["game_seconds"] == 240
-    assert result["frags"] > result["deaths"]
-    assert result["damage_done"] > result["damage_taken"]
+    output = cli("quake", "match", "shooter/fsm", "--skill", 1, "--minutes", 4, "--json")
+    assert output["game_seconds"] == 240
+    assert output["frags"] > output["deaths"]
+    assert output["damage_done"] > output["damage_taken"]
     assert is_gone(*servers)
     words = " ".join(map(str, servers[0].process.args))
     assert "net_ip 127.0.0.1" in words
@@ -69,8 +69,8 @@ def test_a_dead_server_is_named_and_the_run_goes_on_with_its_table(engine, serve
     monkeypatch.setattr("cunning.lab.run.driver.SAVE_EVERY", 0.0)
     monkeypatch.setattr(Duel, "play", dying)
     options = ["--minutes", 2, "--judge-minutes", 1, "--out", "run"]
-    result = cli("quake", "train", "shooter/untrained", *options, status=1).stderr
-    assert "the game's server has stopped; to go on: cunning quake train --resume --out run" in result
+    output = cli("quake", "train", "shooter/untrained", *options, status=1).stderr
+    assert "the game's server has stopped; to go on: cunning quake train --resume --out run" in output
     (kept, _), *_ = json.loads(Path("run/quake.json").read_text())["history"]["learner"]["tables"]
     (table,) = cli("quake", "train", "--resume", "--out", "run", "--json")["tables"]
     assert 0 < kept < table["decisions"] == json.loads(Path("run/soldier.qtable").read_text())["decisions"]
@@ -105,7 +105,7 @@ def test_the_server_ends_even_if_we_are_killed(engine, spawn, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "told"),
+    ("arguments", "message"),
     [
         (["shooter/fsm", "--map", "agressor"], "did you mean 'aggressor'"),
         (["shooter/fsm", "--map", "islandctf"], "no navigation file"),
@@ -114,9 +114,9 @@ def test_the_server_ends_even_if_we_are_killed(engine, spawn, tmp_path):
         (["brawl/random"], "the real engine takes the shooter's"),
     ],
 )
-def test_a_mistake_starts_no_server_and_leaves_no_run(engine, servers, cli, arguments, result):
-    assert result in cli("quake", "match", *arguments, status=2).stderr
-    assert result in cli("quake", "train", *arguments, "--out", "run", status=2).stderr
+def test_a_mistake_starts_no_server_and_leaves_no_run(engine, servers, cli, arguments, message):
+    assert message in cli("quake", "match", *arguments, status=2).stderr
+    assert message in cli("quake", "train", *arguments, "--out", "run", status=2).stderr
     assert not servers
     assert not Path("run").exists()
 

@@ -51,9 +51,8 @@ def play_campaign(file: Path, folder: Path, options: CampaignOptions, notify: Ca
     campaign, install = read_campaign(file), find_server()
     if options.difficulty and fold(options.difficulty) not in DIFFICULTIES:
         raise CunningError(f"unknown difficulty '{options.difficulty}'{suggestion(options.difficulty, DIFFICULTIES)}")
-    player = (
-        StandIn(find_soldiers(options.stand_in)) if options.stand_in else HumanPlayer(options.starts_client, notify)
-    )
+    stand_in = options.stand_in
+    player = StandIn(find_soldiers(stand_in)) if stand_in else HumanPlayer(options.starts_client, notify)
     if new_enemies := is_new(folder) and find_soldiers(campaign.enemy):
         require_a_learner(new_enemies)
     notify("Building the levels (the first time, kernels take up to a minute to compile).")

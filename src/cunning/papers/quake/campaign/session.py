@@ -69,22 +69,20 @@ class CampaignSession:
     def _attempt(self, session: QuakeSession, quake_map: QuakeMap, level: int) -> Attempt:
         rules, score = self._campaign.levels[level - 1], session.score
         self._attempts += 1
-        seed = derive_seed(self._seed, "squad", self._attempts)
-        enemies = TeamClients(self._squad.team_of(rules.enemies), quake_map, 1, seed)
-        session.add_team(enemies, [_userinfo(number) for number in range(rules.enemies)])
-        self._player.begin_attempt(
-            session, quake_map, enemies.clients, derive_seed(self._seed, "player", self._attempts)
-        )
+        squad_seed, player_seed = (derive_seed(self._seed, who, self._attempts) for who in ("squad", "player"))
+        squad = TeamClients(self._squad.team_of(rules.enemies), quake_map, 1, squad_seed)
+        session.add_team(squad, [_userinfo(number) for number in range(rules.enemies)])
+        self._player.begin_attempt(session, quake_map, squad.clients, player_seed)
         if self._player.in_lock_step:
             session.lock()
-        if (player := self._assign_teams(session, enemies.clients)) is None:
+        if (player := self._assign_teams(session, squad.clients)) is None:
             return Attempt(level=level, end="left", frags=0, deaths=0, seconds=0.0)
-        enemies.enemies, first_frags, first_deaths = [player], score.frags[player], score.deaths[player]
+        squad.enemies, first_frags, first_deaths = [player], score.frags[player], score.deaths[player]
         task = f"enemies {rules.enemies}, frags to win {rules.frags}, lives {rules.lives}"
         self._notify(f"Level {level} of {len(self._campaign.levels)}, {rules.title}: {task}.")
         _show(session, f"{rules.title}: {rules.frags} frags to win")
         ticks, frags, deaths = 0, 0, 0
-        with enemies.pilots.trying(self._squad.trial) as enemies.brain_state:
+        with squad.pilots.trying(self._squad.trial) as squad.brain_state:
             while frags < rules.frags and deaths < rules.lives and ticks < self._ticks_left:
                 session.tick()
                 ticks += 1

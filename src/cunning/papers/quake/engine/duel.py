@@ -32,9 +32,8 @@ class Duel:
         if is_level(opponent.map):
             raise CunningError("the game's bots play only on its own maps, such as aggressor, and not on our levels")
         self._install, self._team, self._seed = find_server(), team, seed
-        self._opponent = BotOpponent(
-            require_map(self._install, opponent.map), self._install.bot(opponent.bot), opponent.skill
-        )
+        map_name, bot = require_map(self._install, opponent.map), self._install.bot(opponent.bot)
+        self._opponent = BotOpponent(map_name, bot, opponent.skill)
         self._session: QuakeSession | None = None
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
