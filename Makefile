@@ -50,7 +50,7 @@ programs:
 kernels: .venv/for-development
 	@{ $(BIN)/cunning match arena/dummy arena/dummy --fights 1; \
 		$(BIN)/cunning match brawl/random brawl/random --fights 1; } >/dev/null 2>&1 & \
-		$(BIN)/python -c "import cunning; cunning.load('examples/wolf.brain', reload=True)"; \
+		CUNNING_WAIT=1 $(BIN)/python -c "import cunning; cunning.load('examples/wolf.brain', reload=True)"; \
 		{ $(BIN)/cunning match hunt/manual --fights 1; \
 		$(BIN)/cunning match shooter/fsm shooter/fsm --fights 1; } >/dev/null 2>&1; wait
 
