@@ -34,10 +34,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def skip_unless_in_ci(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @pytest.fixture
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("the folder of outside test data, ../shared, is absent")
+        skip_unless_in_ci("the folder of outside test data, ../shared, is absent")
     return SHARED
 
 
@@ -47,9 +51,7 @@ def program():
 
     def program(name, package=None):
         if not (shutil.which(name) or shutil.which(name, path="/usr/games")):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(
-                f"this needs: sudo apt-get install {package or name}"
-            )
+            skip_unless_in_ci(f"this needs: sudo apt-get install {package or name}")
         return name
 
     return program

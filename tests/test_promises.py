@@ -103,9 +103,9 @@ def test_the_commands_and_their_flags():
 
 
 def test_the_public_names(brain):
-    assert (
-        " ".join(cunning.__all__)
-        == "Agent Brain CunningError Decision Decisions Recorder Squad Terrain check_world load load_team parallel_env"
+    assert " ".join(cunning.__all__) == (
+        "Agent Brain CunningError Decision Decisions Recorder Squad Terrain "
+        "check_world load load_team parallel_env wait_for_kernels"
     )
     for name, parameters in CALLS.items():
         owner, _, method = name.partition(".")
