@@ -13,7 +13,7 @@ from fuzzylite_peer import Peer
 
 from cunning.base.errors import Problems
 from cunning.export.exporter import export
-from cunning.worlds.catalog import find_alone, stock_teams
+from cunning.worlds.catalog import find_without_team, stock_teams
 
 ROUNDS = 15
 
@@ -56,7 +56,7 @@ def run(*command, folder: Path) -> str:
 
 
 def speed(folder: Path) -> None:
-    team = find_alone(str(stock_teams()["arena/expert"] / "druid.brain"), Problems())
+    team = find_without_team(str(stock_teams()["arena/expert"] / "druid.brain"), Problems())
     export(team, "c", None, folder)
     (folder / "main.c").write_text(DRIVER)
     run("gcc", "-O2", "main.c", "-o", "druid", "-lm", folder=folder)
@@ -89,7 +89,7 @@ def size(folder: Path) -> None:
     (folder / "big.brain").write_text("\n".join(lines))
     (folder / "big.c").write_text(BIG_MAIN)
     (folder / "load.gd").write_text('extends SceneTree\nfunc _init():\n\tload("big.gd").new()\n\tquit()\n')
-    team = find_alone(str(folder / "big.brain"), Problems())
+    team = find_without_team(str(folder / "big.brain"), Problems())
     for language, command in {
         "c": "gcc -O2 -Wall -Wextra -Werror -c big.c",
         "csharp": "mcs -optimize -target:library BigAgent.cs",

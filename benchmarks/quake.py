@@ -27,7 +27,7 @@ from cunning.papers.quake.engine.maps import level_map
 from cunning.papers.quake.engine.opponent import BotOpponent
 from cunning.papers.quake.engine.session import QuakeSession
 from cunning.papers.quake.engine.team_clients import TeamClients
-from cunning.worlds.catalog import find_contest, find_soldiers
+from cunning.worlds.catalog import find_contest, find_quake_team
 from cunning.worlds.contract import Draw
 from cunning.worlds.shooter.level import level_file, read_level
 
@@ -49,7 +49,7 @@ def shown(values):
 
 
 def duels_of(seed, name):
-    team, found, trained = find_soldiers(f"shooter/{name}"), {}, 0
+    team, found, trained = find_quake_team(f"shooter/{name}"), {}, 0
     learner = QLearner(team) if max(TRIALS[name]) else None
     for minutes, skills in TRIALS[name].items():
         if minutes:
@@ -111,7 +111,7 @@ def speed():
     warm_up(matchup := world.matchup(*teams))
     matches = [play_match(matchup, 200, seed, jobs=1) for seed in range(5)]
     print(f"shooter: {median(m.game_seconds / m.seconds for m in matches):,.0f} times real time on a core")
-    with closing(Duel(team := find_soldiers("shooter/untrained"), BotOpponent(), 0)) as duel:
+    with closing(Duel(team := find_quake_team("shooter/untrained"), BotOpponent(), 0)) as duel:
         duel.warm_up(1)
         (trial,), speeds = QLearner(team).ask(1), []
         for _ in range(20):

@@ -161,7 +161,7 @@ def cold() -> None:
 def play_until_compiled() -> None:
     """One decision in each frame, at 60 frames a second, until the last kernel has been loaded."""
     import cunning
-    from cunning.mind.entry import decide_at
+    from cunning.mind.entry import decide_scene
     from cunning.mind.explain.trace import TRACE_KERNELS
 
     brain, started, frames, uncompiled = cunning.load(WOLF), time.perf_counter(), [], []
@@ -171,7 +171,7 @@ def play_until_compiled() -> None:
         used = time.thread_time()
         brain.decide(PASTURE)
         frames.append(time.perf_counter() - frame_start - 1 / 60)
-        if not decide_at.is_compiled:
+        if not decide_scene.is_compiled:
             uncompiled.append(time.thread_time() - used)
             full_speed = time.perf_counter() - started
     print(f"{full_speed:6.0f} s  until a game decides at full speed")

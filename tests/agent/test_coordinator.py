@@ -188,6 +188,6 @@ def test_train_learns_a_coordinator_in_a_users_game_and_leaves_locked_members_al
     assert cunning.load_team("run").coordinate({"friend": group(25), "enemy": group(5)}).action == "attack"
 
 
-def test_a_game_that_never_coordinates_is_told(folder):
+def test_a_game_that_never_coordinates_gets_a_warning(folder):
     with pytest.raises(cunning.CunningError, match=r"never asked the coordinator of pack; call a.coordinate"):
         cunning.check_world(lambda a, b, seed: {"x": a[0].decide({"self": {}, "enemy": [{}]}).score + seed}, folder)

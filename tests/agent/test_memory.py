@@ -17,7 +17,7 @@ def test_commitment_follows_an_id_and_yields_to_a_clearly_better_choice(brain):
     assert [agent.decide(each).target["id"] for each in seen] == ["a", "a", "b", "b"]
 
 
-def test_commitment_lapses_by_the_games_clock(brain):
+def test_commitment_expires_by_the_games_clock(brain):
     agent = brain(CHASER + "commitment 0.1 for 2 seconds").agent()
     agent.decide(scene(a=10, b=12), now=100)
     held = agent.decide(scene(a=12, b=10), now=101.9)

@@ -74,7 +74,7 @@ def test_it_follows_only_when_asked_and_reload_reads_at_once(brain):
         (lambda: Path("npc.brain").unlink(), "no such file"),
     ],
 )
-def test_a_bad_edit_keeps_the_last_good_brain_and_is_told_once(followed, caplog, spoil, message):
+def test_a_bad_edit_keeps_the_last_good_brain_and_is_logged_once(followed, caplog, spoil, message):
     npc = followed("ALWAYS walk")
     spoil()
     eventually(lambda: npc.decide(NOTHING).action == "walk" and npc.error)
@@ -102,7 +102,7 @@ def test_included_files_count_and_one_that_is_not_there_yet(followed, write):
         lambda npc, scene: npc.decide_batch({"self": {key: [value] for key, value in scene["self"].items()}}).action[0],
     ],
 )
-def test_an_edit_that_asks_for_a_sense_which_the_game_lacks_is_taken_back(followed, ask):
+def test_an_edit_that_asks_for_a_sense_which_the_game_lacks_is_rolled_back(followed, ask):
     npc = followed("IF tired THEN rest")
     for text in ("IF tierd THEN nap", "IF tierd THEN sleep"):
         save_in_place(text)
@@ -129,7 +129,7 @@ def test_learning_survives_a_reload_in_mid_fight(followed, learn):
 
 
 @pytest.mark.parametrize("decider", [lambda brain: brain, lambda brain: brain.agent()])
-def test_an_iterator_in_a_scene_acts_as_a_list_when_an_edit_is_taken_back(followed, decider):
+def test_an_iterator_in_a_scene_acts_as_a_list_when_an_edit_is_rolled_back(followed, decider):
     brain = followed(text := "IF hp[prey] < 5 THEN bite[prey]\nOTHERWISE prowl")
     wolf = decider(brain)
     save_in_place(text + "\nIF fear[prey] > 3 THEN snarl[prey]")

@@ -58,6 +58,6 @@ def test_a_file_that_stays_held_is_named_and_kept(refuse, write):
 def test_a_file_that_is_held_for_a_moment_has_not_changed(refuse, write):
     path, watcher = write("a.brain", "ALWAYS go"), FileWatcher()
     os.utime(path, (0, 0))
-    watcher.cover([path])
+    watcher.set_paths([path])
     refuse("open", 1)
     assert [watcher.has_changed(), watcher.has_changed()] == [False, False]

@@ -110,7 +110,7 @@ def test_the_largest_brain_with_every_candidate_blocked(brain):
     assert "999,960 more" in decision.explain()
 
 
-def test_arguments_reach_the_decision_and_can_be_barred_one_by_one(brain):
+def test_arguments_reach_the_decision_and_can_be_blocked_one_by_one(brain):
     healer = brain('ALWAYS mend\nbehavior mend\n heal(level 7, school holy)\n heal(level 2.5, say "ok then")')
     assert healer.decide({"self": {}}).arguments == {"level": 7, "school": "holy"}
     cheaper = healer.decide({"self": {"unusable": {"heal(level 7, school holy)": "no mana"}}})
@@ -211,7 +211,7 @@ def test_in_a_large_batch_a_missing_sense_is_an_error_only_where_it_is_read(brai
 
 
 def test_a_batch_of_several_parts_ends_as_it_begins(brain, monkeypatch):
-    monkeypatch.setattr("cunning.mind.batch.input._CELLS_AT_ONCE", 5000)
+    monkeypatch.setattr("cunning.mind.batch.input._MAX_CHUNK_CELLS", 5000)
     kinds = np.resize(["Orc", "elf", "ORC ", "elf", "elf"], (1001, 1))
     decisions = brain("sense kind: orc, elf\nIF kind[foe] IS orc THEN hit[foe]").decide_batch({"foe": {"kind": kinds}})
     assert list(decisions.action) == [None if kind == "elf" else "hit" for (kind,) in kinds]

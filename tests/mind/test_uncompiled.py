@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from twins.chance import SENSES, brains, scenes
 
 import cunning
-from cunning.agent.learning.reward_driver import _close_due
+from cunning.agent.learning.reward_driver import _close_due_models
 from cunning.agent.output_table import TableEvaluator
+from cunning.base.kernel.background_jit import BackgroundKernel
 from cunning.base.kernel.records import new_record
-from cunning.base.kernel.tiered import TieredKernel
 from cunning.mind.outputs import sample
 from cunning.mind.tables import Clause, ClauseKind
 
@@ -58,19 +58,19 @@ KERNELS = []
 def _find_the_kernels():
     import cunning.agent.brain  # noqa: F401
 
-    KERNELS[:] = [each for each in gc.get_objects() if type(each) is TieredKernel]
-    assert _close_due in KERNELS
+    KERNELS[:] = [each for each in gc.get_objects() if type(each) is BackgroundKernel]
+    assert _close_due_models in KERNELS
 
 
 @contextmanager
 def uncompiled():
     """Yields what switches to compiled code."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("base.kernel.tiered", "agent.compiled_brain"):
+        for module in ("base.kernel.background_jit", "agent.compiled_brain"):
             patch.setattr(f"cunning.{module}.prepare", lambda *_: None)
         for kernel in KERNELS:
             patch.setattr(kernel, "is_compiled", False)
-            patch.setattr(kernel, "unchecked", kernel)
+            patch.setattr(kernel, "entry_point", kernel)
         yield patch.undo
 
 

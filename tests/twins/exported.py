@@ -16,7 +16,7 @@ from cunning.export.constants import measures_of
 from cunning.export.exporter import LANGUAGES
 from cunning.export.team_code import program_of
 from cunning.export.team_names import TeamNames
-from cunning.worlds.catalog import find_alone
+from cunning.worlds.catalog import find_without_team
 
 CALLS = ["end", "decide", "steer", "reward", "finish", "state", "restore", "aim"]
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
@@ -33,7 +33,7 @@ def seed_as_exported(seed, purpose, fights=-1):
 
 class Case:
     def __init__(self, name, script, number=0):
-        self.team = find_alone(str(name), problems := Problems())
+        self.team = find_without_team(str(name), problems := Problems())
         problems.raise_errors()
         self.program, self.script = program_of(self.team, f"case{number}"), script
         self.names = TeamNames(self.team.brains, self.team.coordinator is not None)

@@ -19,9 +19,9 @@ from cunning.agent.learning.rewards import PLAIN_MEASURE
 from cunning.agent.learning.save_owner import SaveOwner
 from cunning.agent.learning.state import LearnedState, read_goals
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene, read_scene
-from cunning.agent.reloader import log, warn_of_deafness
+from cunning.agent.reloader import log, warn_of_unknown_objectives
 from cunning.agent.results import as_amount, is_finite, read_result
-from cunning.agent.stateless_brain import StatelessBrain, decide_afresh
+from cunning.agent.stateless_brain import StatelessBrain, decide_stateless
 from cunning.agent.steering import steer
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import assign, new_array
@@ -35,7 +35,7 @@ from cunning.mind.tables import NONE, Memory
 if TYPE_CHECKING:
     from cunning.agent.learning.saves import Save
 
-_LATEST = 1e15  # seconds; whole ones must stay exact
+_MAX_TIME = 1e15  # seconds; whole ones must stay exact
 
 
 class DecisionListener(Protocol):
@@ -71,15 +71,15 @@ class Agent:
         self._orders = NO_ORDERS  # that it has given, if it coordinates
         self._checked: tuple[CompiledBrain, CompiledBrain] | None = None  # its own and its coordinator's
         self._fights = 0
-        self._results_before: int | None = None  # how many the knowledge had when this fight began; None between fights
-        self._take_up(brain._reloader.current())
+        self._results_before: int | None = None  # `learned.results` when this fight began; None between fights
+        self._switch_to(brain._reloader.current())
 
     def __repr__(self) -> str:
         return f"<Agent of {self.brain.path.name}, seed {self._seed}>"
 
     def decide(self, scene: Any, now: float | None = None) -> Decision:
         """As `Brain.decide`. `now` is the game's clock in seconds; without it, each call counts as one."""
-        return self._decide_under(self._heard(), scene, now)
+        return self._decide_with_orders(self._current_orders(), scene, now)
 
     def coordinate(self, scene: Any, now: float | None = None) -> Decision | None:
         """Decide for a team: the action is its objective, and the target its target, until the next call.
@@ -90,35 +90,35 @@ class Agent:
         if scene is None:
             self._orders = NO_ORDERS
             return None
-        decision = self._decide_under(self._orders, coordinators_scene(self._catch_up().layout, scene), now)
-        # Or each decision would keep the one before it alive. Its scene holds what it heard.
+        decision = self._decide_with_orders(self._orders, coordinators_scene(self._sync().layout, scene), now)
+        # Or else each decision would keep the one before it alive. Its scene already holds the old orders.
         decision._orders = None
         self._orders = Orders(decision)
         return decision
 
-    def _heard(self) -> Orders | None:
+    def _current_orders(self) -> Orders | None:
         return None if self._coordinator is None else self._coordinator._orders
 
-    def _decide_under(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
+    def _decide_with_orders(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
         if now is None:
             now = self._now + 1.0
-        elif not ((type(now) is float or is_finite(now)) and math.fabs(now) < _LATEST):
+        elif not ((type(now) is float or is_finite(now)) and math.fabs(now) < _MAX_TIME):
             raise CunningError(f"'now' must be the game's time in seconds, not {shorten(repr(now))}")
         consumed: Consumed = {}
         try:
-            return self._decide(self._catch_up(), orders, scene, consumed, float(now))
+            return self._decide(self._sync(), orders, scene, consumed, float(now))
         except SceneError as error:
-            self.brain._reloader.fall_back(error, lambda other: decide_afresh(other, scene, orders, consumed))
-        return self._decide(self._catch_up(), orders, scene, consumed, float(now))
+            self.brain._reloader.fall_back(error, lambda other: decide_stateless(other, scene, orders, consumed))
+        return self._decide(self._sync(), orders, scene, consumed, float(now))
 
     def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
         """As `Brain.steer`."""
-        job = partial(steer, orders=self._heard(), scene=scene, consumed={}, terrain=terrain)
+        job = partial(steer, orders=self._current_orders(), scene=scene, consumed={}, terrain=terrain)
         try:
-            return job(self._catch_up(), self._mode.weights())
+            return job(self._sync(), self._mode.weights())
         except SceneError as error:
             self.brain._reloader.fall_back(error, lambda other: job(other, other.weights))
-        return job(self._catch_up(), self._mode.weights())
+        return job(self._sync(), self._mode.weights())
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
@@ -133,20 +133,21 @@ class Agent:
         learned = self._learned
         if learned.target is not None and outcome is None:
             raise CunningError("this agent has a win rate to keep, so finish needs the outcome: 1, -1 or 0")
-        self._catch_up()
-        # Agents that share, and fought at the same time, mostly report the same news.
+        self._sync()
+        # Agents that share, and fought at the same time, mostly report the same result, so later ones count less.
         sample_weight = 1 / (1 + (0 if self._results_before is None else learned.results - self._results_before))
         self._mode.finish(outcome, measures, sample_weight)
         if learned.target is not None:
             self._adjust_skill(learned.target, outcome == 1, sample_weight)
         learned.results += 1
         self._fights, self._orders = self._fights + 1, NO_ORDERS
-        self._results_before, self._now, self._memory[0].behavior = None, -1.0, NONE
+        self._results_before, self._now = None, -1.0
+        self._memory[0].behavior = NONE
 
     @property
     def weights(self) -> dict[str, float]:
         """Each rule's weight as learned so far, by the rule's name or text."""
-        self._catch_up()
+        self._sync()
         return self._learned.named_weights()
 
     @property
@@ -164,16 +165,12 @@ class Agent:
         target, controller = self._learned.target, self._learned.controller
         if target is None:
             return None
-        return Difficulty(
-            target,
-            controller.skill,
-            controller.win_rate if controller.fights else None,
-            controller.out_of_reach(target),
-        )
+        recent_rate = controller.win_rate if controller.fights else None
+        return Difficulty(target, controller.skill, recent_rate, controller.out_of_reach(target))
 
     def state(self) -> dict[str, Any]:
         """All that it has learned, as plain JSON for a save file of your own."""
-        self._catch_up()
+        self._sync()
         self._mode.flush()
         return self._learned.state()
 
@@ -181,7 +178,7 @@ class Agent:
         """Replace what it has learned with what `state` returned, here or in an export."""
         from cunning.agent.learning.saves import save_from  # pydantic is slow to import
 
-        self._take_save(save_from(state, self._catch_up().model))
+        self._apply_save(save_from(state, self._sync().model))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write its `state` to a file. Whenever the game dies, the file is the old one or the new one, whole.
@@ -196,23 +193,23 @@ class Agent:
         """Replace what it has learned with a save. With no such file, as for a new player, forget, and return False."""
         from cunning.agent.learning.saves import read_save
 
-        return self._take_save(read_save(Path(path), self._catch_up().model) if os.path.lexists(path) else None)
+        return self._apply_save(read_save(Path(path), self._sync().model) if os.path.lexists(path) else None)
 
-    def _take_save(self, save: Save | None) -> bool:
+    def _apply_save(self, save: Save | None) -> bool:
         if save:
             self._learned.restore(save)
         else:
             self._learned.forget()
-        self._catch_up()
+        self._sync()
         return save is not None
 
     def _owner(self) -> SaveOwner:
-        return SaveOwner.of(self._catch_up().model)
+        return SaveOwner.of(self._sync().model)
 
     def forget(self) -> None:
         """Go back to the weights and any table in the brain's files, and to full skill."""
         self._learned.forget()
-        self._catch_up()
+        self._sync()
 
     def _decide(
         self, compiled_brain: CompiledBrain, orders: Orders | None, scene: Any, consumed: Consumed, now: float
@@ -220,12 +217,12 @@ class Agent:
         read, mode = read_scene(compiled_brain, scene, orders, consumed), self._mode
         if orders and orders.decision and self._checked != (compiled_brain, orders.decision._compiled_brain):
             self._checked = compiled_brain, orders.decision._compiled_brain
-            warn_of_deafness(*self._checked)
+            warn_of_unknown_objectives(*self._checked)
         if self._results_before is None:
             self._begin_fight()
         commits = compiled_brain.model.commitment > 0.0 or compiled_brain.model.q is not None
-        held = _row_of(self._target, read) if commits else NONE
-        chosen = compiled_brain.choose(read, mode.weights_at(now), self._memory, now, held, self._learned.table)
+        last_row = _row_of(self._target, read) if commits else NONE
+        chosen = compiled_brain.choose(read, mode.weights_at(now), self._memory, now, last_row, self._learned.table)
         decision = Decision(compiled_brain, read, chosen, orders)
         self._now = now
         if decision.action is not None and (commits or mode.follows_targets):
@@ -235,16 +232,16 @@ class Agent:
             self._listener.decided(decision)
         return decision
 
-    def _catch_up(self) -> CompiledBrain:
-        """With an edit of the brain, or a save that this agent or one that shares with it has loaded."""
+    def _sync(self) -> CompiledBrain:
+        """Switch to any edit of the brain, or to a save that this agent or one that shares with it has loaded."""
         compiled_brain = self.brain._reloader.current()
         if compiled_brain is not self._compiled_brain or self._learned.version != self._version:
             if self._learned.version == self._version:
                 self._mode.flush()
-            self._take_up(compiled_brain)
+            self._switch_to(compiled_brain)
         return compiled_brain
 
-    def _take_up(self, compiled_brain: CompiledBrain) -> None:
+    def _switch_to(self, compiled_brain: CompiledBrain) -> None:
         self._learned.follow(compiled_brain)
         self._compiled_brain, self._version = compiled_brain, self._learned.version
         self._mode = learning_mode_for(self._learned, compiled_brain, self._memory, self._seed, self._horizon)

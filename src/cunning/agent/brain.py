@@ -10,7 +10,7 @@ from cunning.base.names import shorten
 
 
 class Brain(StatelessBrain):
-    """Made by `cunning.load`. Deciding leaves no mark on it, so any number of characters and threads can share it."""
+    """Made by `cunning.load`. Deciding does not change it, so any number of characters and threads can share it."""
 
     def agent(
         self,

@@ -38,9 +38,10 @@ def bundle(
         wanted = posixpath.relpath(f"/{names[include.included]}", posixpath.dirname(f"/{names[include.source]}"))
         if not _same_path(written, wanted):
             edits[include.source].append((include.span, f'"{wanted}"'))
-    for rule, weight in zip(team.rules, weights, strict=True) if weights is not None else ():
-        if (written_weight := writable_weight(rule, weight)) != rule.weight:
-            edits[rule.source].append(weight_edit(rule, written_weight))
+    if weights is not None:
+        for rule, weight in zip(team.rules, weights, strict=True):
+            if (written_weight := writable_weight(rule, weight)) != rule.weight:
+                edits[rule.source].append(weight_edit(rule, written_weight))
     files = {names[path]: file.encode_copy(apply_edits(file.text, edits[path])) for path, file in sources.items()}
     files |= {names[b.path.resolve()]: _script_file(b) for b in team.brains if isinstance(b, ScriptModel)}
     files |= {names[path]: read_copy(path) for path in data}

@@ -157,12 +157,11 @@ def _differences(expected: _Expectation, decision: Decision) -> Iterator[str]:
     outputs = _folded(decision.outputs)
     for name, wanted_value in expected.outputs.items():
         value = outputs.get(fold(name), "not an output of this brain")
-        is_near = (
-            isinstance(value, float)
-            and isinstance(wanted_value, float)
-            and abs(wanted_value - value) <= _SCORE_TOLERANCE
-        )
-        if not (is_near or (value is None and (wanted_value is None or wanted_value is False))):
+        if isinstance(value, float) and isinstance(wanted_value, float):
+            is_expected = abs(wanted_value - value) <= _SCORE_TOLERANCE
+        else:
+            is_expected = value is None and (wanted_value is None or wanted_value is False)
+        if not is_expected:
             yield f"expected {name} to be {wanted_value}, but it is {value}"
 
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from cunning.agent.learning.contract import Subject
+from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.learning.online import OnlineLearner
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.learning.reward_driver import REWARD_KERNELS
@@ -16,30 +16,37 @@ from cunning.base.kernel.background import Compilable, prepare
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
 from cunning.language.model import BrainModel, Rule
 from cunning.mind.compiler import compile_brains
-from cunning.mind.entry import FAULT, DecisionBuffers, decide_at, infer_at, new_decision_buffers, weigh_fields
+from cunning.mind.entry import (
+    MISSING_SENSE,
+    DecisionBuffers,
+    decide_scene,
+    infer_scene,
+    new_decision_buffers,
+    sum_forces,
+)
 from cunning.mind.explain.q_trace import QTrace
 from cunning.mind.explain.trace import TRACE_KERNELS, Trace
 from cunning.mind.outputs import sample, set_outputs
-from cunning.mind.q_choice import conclude_at
+from cunning.mind.q_choice import end_agent_episode
 from cunning.mind.scene import Scene, SceneError, sense_error
 from cunning.mind.scene_reader import SceneReader
 from cunning.mind.tables import NONE, Memory
 
-Found = tuple[int, int, int, float]  # the rule, row, step and score
-Moment = tuple[Array[float], bytes, float, int]  # the weights, memory, time and held row that went into a decision
-Chosen = tuple[Found, dict[str, float | None], Moment, QTrace | None]  # the second is the outputs
+Selected = tuple[int, int, int, float]  # the rule, row, step and score
+DecisionInputs = tuple[Array[float], bytes, float, int]  # the weights, memory, time and last target's row
+RawDecision = tuple[Selected, dict[str, float | None], DecisionInputs, QTrace | None]  # the second is the outputs
 
 NO_MEMORY = new_array(Memory, 1)
-_BLANK = as_numpy(NO_MEMORY).tobytes()
+_BLANK_MEMORY = as_numpy(NO_MEMORY).tobytes()
 
 
 class CompiledBrain:
     """It never changes, so threads share it, and a decision can be explained after a reload."""
 
-    def __init__(self, model: BrainModel, team: Subject | None = None, may_grow: bool = False) -> None:
-        """With a team, its weights are numbered as that team's are. One that `may_grow` by edits has every kernel."""
+    def __init__(self, model: BrainModel, team: LearningTeam | None = None, reloadable: bool = False) -> None:
+        """With a team, its weights are numbered as that team's are. If `reloadable`, every kernel is prepared."""
         self.model, self._team = model, team
-        self._prepare_kernels(may_grow)
+        self._prepare_kernels(reloadable)
         self.rules: Sequence[Rule] = team.rules if team else model.all_rules  # one for each weight
         self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
         self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
@@ -75,30 +82,30 @@ class CompiledBrain:
         weights: Array[float],
         memory: Array[Memory] = NO_MEMORY,
         now: float = 0.0,
-        held: int = NONE,
+        last_row: int = NONE,
         table: QTable | None = None,
-    ) -> Chosen:
+    ) -> RawDecision:
         """The decision keeps `weights` to explain itself, so they must not change afterwards."""
-        before = _BLANK if memory is NO_MEMORY else as_numpy(memory).tobytes()
+        before = _BLANK_MEMORY if memory is NO_MEMORY else as_numpy(memory).tobytes()
         outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
         buffers, values = self._buffers_for(scene), self.values if table is None else table.numbers
-        found = decide_at.unchecked(buffers, scene.shape, scene.numbers, weights, values, memory, now, held)
-        if found[0] == FAULT:
+        found = decide_scene.entry_point(buffers, scene.shape, scene.numbers, weights, values, memory, now, last_row)
+        if found[0] == MISSING_SENSE:
             as_numpy(memory)[:] = _memory_from(before)
             raise self._missing_sense(scene, steering=False)
         q_trace = None
         if self.model.q and (registers := buffers.registers[0]).option_count:
             q_trace = QTrace.of(self.model.q, registers, buffers.candidates, values)
-        return found, outputs, (weights, before, now, held), q_trace
+        return found, outputs, (weights, before, now, last_row), q_trace
 
-    def conclude(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
+    def end_episode(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
         """Learn from a fight's last choice."""
-        conclude_at(self.compiled.tables.plans, table.numbers, memory, outcome)
+        end_agent_episode(self.compiled.tables.brains, table.numbers, memory, outcome)
 
-    def retrace(self, scene: Scene, moment: Moment) -> Trace:
-        weights, before, now, held = moment
+    def retrace(self, scene: Scene, inputs: DecisionInputs) -> Trace:
+        weights, before, now, last_row = inputs
         memory = _memory_from(before)[0]
-        memory.now, memory.row, memory.learns = now, held, False
+        memory.now, memory.row, memory.learns = now, last_row, False
         return Trace(self.compiled, weights, self.values, scene, memory)
 
     def forces(self, scene: Scene, weights: Array[float], distances: Sequence[float]) -> list[list[float]]:
@@ -107,15 +114,14 @@ class CompiledBrain:
             self._outputs(scene, weights, steering=True)
         forces, buffers = new_grid(float, len(distances), 2), self._buffers_for(scene)
         arrays: Any = scene.shape, scene.numbers, np.array(distances, float), forces
-        if self.model.steering and not weigh_fields.unchecked(buffers, *arrays):
+        if self.model.steering and not sum_forces.entry_point(buffers, *arrays):
             raise self._missing_sense(scene, steering=True)
         return cast(list[list[float]], as_numpy(forces).tolist())
 
     def _outputs(self, scene: Scene, weights: Array[float], steering: bool) -> dict[str, float | None]:
-        buffers, tables = self._buffers_for(scene), self.compiled.output_tables
-        if not infer_at.unchecked(
-            buffers, scene.shape, scene.numbers, weights, tables, self._per_thread.output_buffers
-        ):
+        buffers = self._buffers_for(scene)
+        tables, output_buffers = self.compiled.output_tables, self._per_thread.output_buffers
+        if not infer_scene.entry_point(buffers, scene.shape, scene.numbers, weights, tables, output_buffers):
             raise self._missing_sense(scene, steering)
         values = self._per_thread.outputs.tolist()
         return {
@@ -128,25 +134,23 @@ class CompiledBrain:
         return sense_error(self.layout, scene, registers.missing_row, registers.missing_sense, steering=steering)
 
     def _buffers_for(self, scene: Scene) -> DecisionBuffers:
-        held = self._per_thread.__dict__
-        if held.get("rows", 0) < len(scene.objects):
-            held["rows"], held["buffers"] = (
-                len(scene.objects),
-                new_decision_buffers(self.compiled, scene.shape, len(scene.objects)),
-            )
-            held["output_buffers"] = self.compiled.output_buffers()
-            held["outputs"] = held["buffers"].registers["outputs"][0, : len(self._output_names)]
-        buffers: DecisionBuffers = held["buffers"]
+        local, rows = self._per_thread.__dict__, len(scene.objects)
+        if local.get("rows", 0) < rows:
+            local["buffers"] = new_decision_buffers(self.compiled, scene.shape, rows)
+            local["output_buffers"] = self.compiled.output_buffers()
+            local["outputs"] = local["buffers"].registers["outputs"][0, : len(self._output_names)]
+            local["rows"] = rows
+        buffers: DecisionBuffers = local["buffers"]
         return buffers
 
-    def _prepare_kernels(self, may_grow: bool) -> None:
-        """All that it can need but a batch's, so that none is loaded in the middle of a game."""
-        kernels: list[Compilable] = [decide_at]
-        if may_grow or self.model.outputs:
-            kernels += [infer_at, set_outputs, sample]
-        if may_grow or self.model.steering:
-            kernels.append(weigh_fields)
-        prepare(*kernels, *REWARD_KERNELS, conclude_at, *TRACE_KERNELS)
+    def _prepare_kernels(self, reloadable: bool) -> None:
+        """Load every kernel that it can need, except a batch's, so that none is loaded in the middle of a game."""
+        kernels: list[Compilable] = [decide_scene]
+        if reloadable or self.model.outputs:
+            kernels += [infer_scene, set_outputs, sample]
+        if reloadable or self.model.steering:
+            kernels.append(sum_forces)
+        prepare(*kernels, *REWARD_KERNELS, end_agent_episode, *TRACE_KERNELS)
 
 
 def _memory_from(saved: bytes) -> Any:

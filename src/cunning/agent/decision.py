@@ -9,17 +9,17 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.agent.compiled_brain import Chosen, CompiledBrain
+from cunning.agent.compiled_brain import CompiledBrain, RawDecision
 from cunning.base.caching import cached_property
-from cunning.mind.explain.q_trace import narrate_q_trace
-from cunning.mind.explain.text import narrate
+from cunning.mind.explain.q_trace import explain_q_trace
+from cunning.mind.explain.text import explain_trace
 from cunning.mind.explain.trace import Trace
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE
 
 
-class HeardOrders(Protocol):
-    """What a member heard from its coordinator."""
+class OrdersLike(Protocol):
+    """What a member received from its coordinator."""
 
     decision: Decision | None
 
@@ -34,9 +34,11 @@ class Decision:
     score: float | None
     outputs: dict[str, float | None]  # None for one that no rule set, and that has no default
 
-    def __init__(self, compiled_brain: CompiledBrain, scene: Scene, chosen: Chosen, orders: HeardOrders | None) -> None:
+    def __init__(
+        self, compiled_brain: CompiledBrain, scene: Scene, result: RawDecision, orders: OrdersLike | None
+    ) -> None:
         self._compiled_brain, self._scene, self._orders = compiled_brain, scene, orders
-        found, self.outputs, self._moment, self._q_trace = chosen
+        found, self.outputs, self._inputs, self._q_trace = result
         self._rule, self._row, self._step, self.score = found
         if self._rule == NONE:
             self.action = self.behavior = self.target = self.score = None
@@ -52,13 +54,14 @@ class Decision:
 
     def explain(self) -> str:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
-        in_full = str(self._compiled_brain.compiled.steps[self._step].action) if self.arguments else self.action
+        action_text = str(self._compiled_brain.compiled.steps[self._step].action) if self.arguments else self.action
         by_table = self._by_table()
-        own = narrate(self._trace, in_full, None if by_table is None else narrate_q_trace(by_table, in_full))
+        table_text = None if by_table is None else explain_q_trace(by_table, action_text)
+        text = explain_trace(self._trace, action_text, table_text)
         if self._orders is None:
-            return own
-        theirs = self._orders.decision.explain() if self._orders.decision else "It has given no orders."
-        return f"{own}\n\nThe coordinator:\n{textwrap.indent(theirs, '  ')}"
+            return text
+        coordinator_text = self._orders.decision.explain() if self._orders.decision else "It has given no orders."
+        return f"{text}\n\nThe coordinator:\n{textwrap.indent(coordinator_text, '  ')}"
 
     def as_json(self) -> dict[str, Any]:
         """What `cunning explain --json` prints: the decision, and all candidates in order."""
@@ -75,17 +78,17 @@ class Decision:
             "action": self.action,
             "arguments": self.arguments,
             "behavior": self.behavior,
-            "target": None if self._row == NONE else self._spot(self._row),
+            "target": None if self._row == NONE else self._reference(self._row),
             "score": self.score,
             "outputs": self.outputs,
         }
 
     @cached_property
     def _trace(self) -> Trace:
-        return self._compiled_brain.retrace(self._scene, self._moment)
+        return self._compiled_brain.retrace(self._scene, self._inputs)
 
-    def _spot(self, row: int) -> dict[str, Any]:
-        group, position = self._scene.spots[row]
+    def _reference(self, row: int) -> dict[str, Any]:
+        group, position = self._scene.locations[row]
         return {"class": self._compiled_brain.layout.classes[group], "index": position}
 
     def _ranked(self, rank: int) -> dict[str, Any]:
@@ -95,7 +98,7 @@ class Decision:
         return {
             "line": rule.place.line,
             "behavior": trace.layout.behavior_name(rule),
-            "target": self._spot(candidate.row),
+            "target": self._reference(candidate.row),
             "match": candidate.match,
             "score": candidate.score,
             "file": rule.place.file,

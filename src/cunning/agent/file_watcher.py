@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cunning.base.files.text import MAX_BYTES
 
-_EVERY = 0.1  # seconds; also how long a file must have been left alone
+_POLL_SECONDS = 0.1  # also how long a file must have been left alone
 
 _Contents = dict[Path, bytes | list[str] | None]
 
@@ -22,20 +22,20 @@ class FileWatcher:
         self._known: _Contents = {}
         self._unsettled: _Contents | None = None
 
-    def cover(self, paths: Iterable[Path], contents: _Contents | None = None) -> None:
+    def set_paths(self, paths: Iterable[Path], contents: _Contents | None = None) -> None:
         """Watch these files and folders. Those not watched already count as they are now, or as in `contents`."""
         known = self._known | (contents or {})
         self._known = {path: known[path] if path in known else _contents_of(path) for path in paths}
 
     def has_changed(self) -> bool:
         """True once for each save, when the editor has finished with it."""
-        self.due = time.monotonic() + _EVERY
+        self.due = time.monotonic() + _POLL_SECONDS
         found, last_found = {path: _contents_of(path) for path in self._known}, self._unsettled
         self._unsettled = None
         if found == self._known:
             return False
         is_readable = None not in found.values()  # on Windows, an editor or a virus scanner may shut others out
-        if found != last_found and not (is_readable and all(_age_of(path) > _EVERY for path in found)):
+        if found != last_found and not (is_readable and all(_age_of(path) > _POLL_SECONDS for path in found)):
             self._unsettled = found
             return False
         self._known = found

@@ -12,7 +12,7 @@ from cunning.mind.key_checks import near_classes
 from cunning.mind.keys import ABSENT, look_up, spelling
 from cunning.mind.layout import Layout
 from cunning.mind.scene import Scene
-from cunning.mind.scene_reader import Consumed, listed, refuse_near_classes
+from cunning.mind.scene_reader import Consumed, as_list, refuse_near_classes
 from cunning.mind.tables import NO_LABEL, NONE, SELF
 
 _TEAM = "friend"
@@ -26,7 +26,7 @@ class Orders:
         self._objective = fold(decision.action) if decision and decision.action else NO_OBJECTIVE
         self._target: tuple[str, int, Any, Any] | None = None  # its class, position, id and object
         if decision and decision._row not in (NONE, SELF):
-            group, position = decision._scene.spots[decision._row]
+            group, position = decision._scene.locations[decision._row]
             name = fold(decision._compiled_brain.layout.classes[group])
             self._target = name, position, decision._scene.ids[decision._row], decision.target
 
@@ -49,11 +49,11 @@ class Orders:
         """By its `id`; else as the very same object; else by its place in its class."""
         if self._target is None:
             return []
-        name, position, identity, thing = self._target
-        same_class = [row for row, (group, _) in enumerate(scene.spots) if group == layout.groups.get(name)]
+        name, position, identity, item = self._target
+        same_class = [row for row, (group, _) in enumerate(scene.locations) if group == layout.groups.get(name)]
         if identity is not None:
             return [row for row in ([SELF] if name == _TEAM else []) + same_class if scene.ids[row] == identity]
-        found = [row for row, other in enumerate(scene.objects) if other is thing]
+        found = [row for row, other in enumerate(scene.objects) if other is item]
         known = set(map(id, self.decision._scene.objects if self.decision else ()))
         if found or name == _TEAM or any(id(scene.objects[row]) in known for row in same_class):
             return found  # the game keeps its objects, so one that is not here has gone
@@ -86,7 +86,7 @@ def coordinators_scene(layout: Layout, scene: Any) -> Any:
     if leader is None or (isinstance(leader, Mapping) and not leader):
         return whole | {spelling(whole, "self"): {}}
     if _TEAM in layout.groups:
-        friends, identity = listed(friends, _TEAM, {}), look_up(leader, "id")
+        friends, identity = as_list(friends, _TEAM, {}), look_up(leader, "id")
         is_known = identity is not ABSENT and identity is not None
         if not any(friend is leader or (is_known and look_up(friend, "id") == identity) for friend in friends):
             friends.insert(0, leader)

@@ -46,14 +46,8 @@ class TableEvaluator:
         compiled, layout = self._compiled, self.layout
         frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), _BATCH_ROWS)
         results = np.empty((len(rows), len(layout.model.outputs)))
-        arrays: Any = (
-            self._weights,
-            frame,
-            compiled.scratch(_BATCH_ROWS, 1),
-            compiled.output_buffers(_BATCH_ROWS),
-            rows,
-            results,
-        )
+        scratch, output_buffers = compiled.scratch(_BATCH_ROWS, 1), compiled.output_buffers(_BATCH_ROWS)
+        arrays: Any = self._weights, frame, scratch, output_buffers, rows, results
         if (faulty := infer_rows(compiled.tables, compiled.output_tables, *arrays)) != NONE:
             raise CunningError(f"row {faulty + 1} lacks a sense")
         return results

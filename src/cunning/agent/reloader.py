@@ -62,25 +62,21 @@ class BrainReloader:
                 with reading_as(model.encoding):
                     model = read_brain(self._path, problems)
                 problems.raise_errors()
-                if (
-                    self._current.model.all_rules and not model.all_rules
-                ):  # as when an editor has only emptied it so far
+                if self._current.model.all_rules and not model.all_rules:  # an editor may empty it before it writes
                     raise CunningError("the brain has no rules", Place(str(self._path)))
             except CunningError as error:
                 self._refuse(error)
             else:
                 self._earlier = [self._current, *self._earlier]
                 del self._earlier[_MAX_EARLIER:-1]  # the first of all has surely worked, and stays
-                self._current, self.error = (
-                    CompiledBrain(model.locked() if self._current.model.is_locked else model),
-                    None,
-                )
+                self._current = CompiledBrain(model.locked() if self._current.model.is_locked else model)
+                self.error = None
                 log.info("%s: reloaded", self._path)
             self._watch_files_of(model)
             return self.error is None
 
     def attempt(self, job: Callable[[CompiledBrain], T]) -> T:
-        """A job that leaves no mark, on the current version, or else on the one that it falls back to."""
+        """Run a job that has no side effects on the current version, or else on the one that it falls back to."""
         try:
             return job(self.current())
         except SceneError as error:
@@ -102,10 +98,8 @@ class BrainReloader:
                 continue
             with RELOAD_LOCK:
                 if compiled_brain in self._earlier:  # or else another thread has gone back already
-                    self._current, self._earlier = (
-                        compiled_brain,
-                        self._earlier[self._earlier.index(compiled_brain) + 1 :],
-                    )
+                    self._current = compiled_brain
+                    self._earlier = self._earlier[self._earlier.index(compiled_brain) + 1 :]
                     self._refuse(CunningError(Problem(p.message, Place(str(self._path))) for p in error.problems))
             return compiled_brain
         raise error
@@ -122,11 +116,11 @@ class BrainReloader:
         as_read = {path: file.encode(file.text) for path, file in model.sources.items() if not is_converted(path)}
         files: list[Path] = [self._path, *model.sources, *([model.table_path.absolute()] if model.q else [])]
         folders = [file.parent for file in files] if self.error else []
-        self.watch.cover([*files, *folders], {} if self.error else dict(as_read))
+        self.watch.set_paths([*files, *folders], {} if self.error else dict(as_read))
 
 
 @lru_cache(maxsize=16)  # once, and not for each member
-def warn_of_deafness(member: CompiledBrain, coordinator: CompiledBrain) -> None:
+def warn_of_unknown_objectives(member: CompiledBrain, coordinator: CompiledBrain) -> None:
     """Only a warning: an objective is renamed in two files, and one of them is saved first."""
     check_coordinator(coordinator.model, [member.model], problems := Problems())
     for problem in problems.errors:

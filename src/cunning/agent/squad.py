@@ -29,7 +29,7 @@ class Squad(list[Agent]):
 
     def finish(self, result: Any = None) -> None:
         """End the fight for each member and the coordinator."""
-        for agent in self._everyone():
+        for agent in self._all_agents():
             agent.finish(result)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -47,10 +47,10 @@ class Squad(list[Agent]):
             for role, agents in self._learners().items()
             for pair in zip(agents, _saves_in(folder, role).to_load([a._owner() for a in agents]), strict=True)
         ]
-        loaded = [agent._take_save(save) for agent, save in found]  # only now, so that an error changes nothing
+        loaded = [agent._apply_save(save) for agent, save in found]  # only now, so that an error changes nothing
         return any(loaded)
 
-    def _everyone(self) -> list[Agent]:
+    def _all_agents(self) -> list[Agent]:
         return [*self, self.coordinator] if self.coordinator else list(self)
 
     def _learners(self) -> dict[str, list[Agent]]:

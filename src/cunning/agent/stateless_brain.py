@@ -10,7 +10,7 @@ import numpy as np
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision, Decisions
-from cunning.agent.learning.contract import Subject
+from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene, read_scene
 from cunning.agent.reloader import RELOAD_LOCK, BrainReloader
 from cunning.agent.steering import steer
@@ -25,12 +25,12 @@ from cunning.mind.tables import NONE
 
 
 class StatelessBrain:
-    """Deciding leaves no mark on it, so any number of characters and threads can share it."""
+    """Deciding does not change it, so any number of characters and threads can share it."""
 
-    def __init__(self, model: BrainModel, *, reload: bool = False, team: Subject | None = None) -> None:
+    def __init__(self, model: BrainModel, *, reload: bool = False, team: LearningTeam | None = None) -> None:
         self.path: Path = model.path
         with RELOAD_LOCK:
-            self._reloader = BrainReloader(CompiledBrain(model, team, may_grow=reload), follows_files=reload)
+            self._reloader = BrainReloader(CompiledBrain(model, team, reloadable=reload), follows_files=reload)
 
     def __repr__(self) -> str:
         return f"<Brain {self.path.name}: {len(self._reloader.current().model.all_rules)} rules>"
@@ -60,7 +60,7 @@ class StatelessBrain:
             read = read_scene(compiled_brain, scene, orders, consumed)
             return Decision(compiled_brain, read, compiled_brain.choose(read, compiled_brain.weights), orders)
         except SceneError as error:
-            job = partial(decide_afresh, scene=scene, orders=orders, consumed=consumed)
+            job = partial(decide_stateless, scene=scene, orders=orders, consumed=consumed)
             return job(self._reloader.fall_back(error, job))
 
     def _coordinate(self, scene: Any) -> Decision:
@@ -88,7 +88,7 @@ class StatelessBrain:
         return self._reloader.attempt(partial(_decide_batch, scenes, {} if counts is None else counts))
 
 
-def decide_afresh(compiled_brain: CompiledBrain, scene: Any, orders: Orders | None, consumed: Consumed) -> Decision:
+def decide_stateless(compiled_brain: CompiledBrain, scene: Any, orders: Orders | None, consumed: Consumed) -> Decision:
     """With the file's weights, and no memory."""
     read = read_scene(compiled_brain, scene, orders, consumed)
     return Decision(compiled_brain, read, compiled_brain.choose(read, compiled_brain.weights), orders)
@@ -106,8 +106,8 @@ def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], compiled
         action=pick("step", [name for name, _ in compiled_brain.actions]),
         arguments=pick("step", [MappingProxyType(arguments) for _, arguments in compiled_brain.actions]),
         behavior=pick("rule", compiled_brain.behaviors),
-        target_class=pick("row", [layout.classes[group] for group, _ in batch.spots]),
-        target_index=np.array([*(position for _, position in batch.spots), NONE], np.int64)[choices["row"]],
+        target_class=pick("row", [layout.classes[group] for group, _ in batch.locations]),
+        target_index=np.array([*(position for _, position in batch.locations), NONE], np.int64)[choices["row"]],
         score=choices["score"].copy(),
         outputs={output.name.text: outputs[:, at] for at, output in enumerate(layout.model.outputs.values())},
     )

@@ -28,18 +28,16 @@ def steer(
     read = read_scene(compiled_brain, scene, orders, consumed, steering=True)
     steered_by = {compiled_brain.layout.groups[steering.group.key] for steering in compiled_brain.model.steering}
     here = _position(compiled_brain, read, 0)
-    places = [
-        _position(compiled_brain, read, row) if spot[0] in steered_by else here for row, spot in enumerate(read.spots)
-    ]
+    groups = [group for group, _ in read.locations]
+    places = [_position(compiled_brain, read, row) if group in steered_by else here for row, group in enumerate(groups)]
     distances = [math.dist(here, place) for place in places]
+    forces = compiled_brain.forces(read, weights, distances)
     x = y = 0.0
-    for place, distance, (pull, push) in zip(
-        places, distances, compiled_brain.forces(read, weights, distances), strict=True
-    ):
+    for place, distance, (pull, push) in zip(places, distances, forces, strict=True):
         # From the very middle of a field, any way is out.
         straight = ((place[0] - here[0]) / distance, (place[1] - here[1]) / distance) if distance else (-1.0, 0.0)
-        way = terrain.heading(here, place) if terrain and pull else straight
-        x, y = x + pull * way[0] + push * straight[0], y + pull * way[1] + push * straight[1]
+        along_path = terrain.heading(here, place) if terrain and pull else straight
+        x, y = x + pull * along_path[0] + push * straight[0], y + pull * along_path[1] + push * straight[1]
     excess = max(math.hypot(x, y), 1.0)
     return x / excess, y / excess
 
@@ -49,8 +47,7 @@ def _position(compiled_brain: CompiledBrain, scene: Scene, row: int) -> Point:
     for axis, value in zip("xy", point, strict=True):
         if not is_finite(value):
             fault = "is missing" if value is ABSENT else f"is {shorten(repr(value))}"
-            message = (
-                f"'{axis}' of {describe(compiled_brain.layout, scene, row)} {fault}, and steering needs a number there"
-            )
+            name = describe(compiled_brain.layout, scene, row)
+            message = f"'{axis}' of {name} {fault}, and steering needs a number there"
             raise SceneError(message, (*keys_to(compiled_brain.layout, scene, row), axis))
     return float(point[0]), float(point[1])

@@ -64,14 +64,14 @@ class Team:
     @cached_property
     def rules(self) -> list[Rule]:
         """One for each weight. A rule that two brains include is one rule, as it is one line of text."""
-        return list({_spot(rule): rule for brain in self.brains for rule in brain.all_rules}.values())
+        return list({_weight_key(rule): rule for brain in self.brains for rule in brain.all_rules}.values())
 
     def weight_index(self, rule: Rule) -> int:
-        return self._weight_indices[_spot(rule)]
+        return self._weight_indices[_weight_key(rule)]
 
     @cached_property
     def _weight_indices(self) -> dict[object, int]:
-        return {_spot(rule): index for index, rule in enumerate(self.rules)}
+        return {_weight_key(rule): index for index, rule in enumerate(self.rules)}
 
     def with_only(self, behavior: str) -> "Team":
         """The team with no rules but one that always chooses this behavior (section 7.2 of the thesis)."""
@@ -110,7 +110,7 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
                     found = read_brain(brain_path, problems)
                     brains[key] = found.locked() if entry.locked else found
             except (CunningError, ValueError) as error:
-                problems.absorb(_placed(error, place))
+                problems.absorb(_with_place(error, place))
                 continue
             if (brain := brains[key]).is_locked != entry.locked:
                 problems.error("members that share a brain share its weights, so lock all of them or none", place)
@@ -119,7 +119,7 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
     try:
         coordinator = read_brain(find_beside(folder, entries.coordinator), problems) if entries.coordinator else None
     except (CunningError, ValueError) as error:
-        problems.absorb(_placed(error, document.place("coordinator")))
+        problems.absorb(_with_place(error, document.place("coordinator")))
     data = tuple(find_beside(folder, written) for written in entries.data)
     team = Team(name, folder, tuple(members), entries.world, document.place("world"), data, read_text(path))
     team = replace(team, coordinator=coordinator, succession=entries.succession)
@@ -130,30 +130,25 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
 
 def team_of_one(path: Path, problems: Problems) -> Team:
     brain, place = read_brain(path, problems), Place(str(path))
-    return Team(
-        str(path),
-        path.parent,
-        (Member(brain, None, place),),
-        SCRIPTS_WORLD if isinstance(brain, ScriptModel) else None,
-        place,
-    )
+    world = SCRIPTS_WORLD if isinstance(brain, ScriptModel) else None
+    return Team(str(path), path.parent, (Member(brain, None, place),), world, place)
 
 
-def _placed(error: Exception, place: Place) -> CunningError:
+def _with_place(error: Exception, place: Place) -> CunningError:
     """A brain that cannot be opened is reported where the team names it."""
     if isinstance(error, CunningError) and all(problem.place and problem.place.line for problem in error.problems):
         return error
     return CunningError(f"cannot read the brain {error}", place)
 
 
-def _spot(rule: Rule) -> object:
+def _weight_key(rule: Rule) -> object:
     return rule.source, rule.weight_span, rule.columns
 
 
 def _trial_rules(brain: BrainModel, key: str) -> list[Rule]:
-    leading = {rule.target.group: rule for rule in brain.rules if rule.conclusion.name.key == key}
-    if not leading and key in brain.behaviors:
+    by_target = {rule.target.group: rule for rule in brain.rules if rule.conclusion.name.key == key}
+    if not by_target and key in brain.behaviors:
         name = brain.behaviors[key].name
         enemy = Variable(Name("enemy", "enemy", name.place))
         return [Rule(name.place, brain.path, ALWAYS, Action(name), enemy, 1.0, (0, 0))]
-    return [replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0), columns=()) for rule in leading.values()]
+    return [replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0), columns=()) for rule in by_target.values()]

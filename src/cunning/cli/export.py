@@ -31,9 +31,9 @@ def export(
     """
     with command_scope(as_json, encoding):
         from cunning.export import exporter
-        from cunning.worlds.catalog import find_alone
+        from cunning.worlds.catalog import find_without_team
 
-        team = find_alone(name, problems := Problems())
+        team = find_without_team(name, problems := Problems())
         problems.raise_errors()
         written = exporter.export(team, language, prefix, out)
     message = "an exported Q-table plays as it was trained, and learns no more"

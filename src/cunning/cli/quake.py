@@ -53,9 +53,9 @@ def match(
       cunning quake match shooter/fsm --skill 5 --minutes 30
     """
     with command_scope(as_json, encoding):
-        from cunning.worlds.catalog import find_soldiers
+        from cunning.worlds.catalog import find_quake_team
 
-        found = find_soldiers(team)
+        found = find_quake_team(team)
         from cunning.lab.match.match import play_match, warm_up
         from cunning.papers.quake.engine.duel import Duel
 

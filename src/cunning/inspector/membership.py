@@ -11,7 +11,7 @@ from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.inspector.widgets.markup import Node, h
 from cunning.language.expressions import Compare, Is, Not
 from cunning.language.model import Sense
-from cunning.mind.curves import hedged, membership, trapezoid
+from cunning.mind.curves import apply_hedge, membership, trapezoid
 from cunning.mind.explain.trace import ClauseTrace
 from cunning.mind.tables import Hedge
 
@@ -77,7 +77,7 @@ def _term_truth(part: Is, clause: Any, points: Any, value: float) -> float:
     except OverflowError:  # far out on a curve, where a kernel gets 1 / infinity
         truth = 0.0
     for hedge in reversed(part.hedges):
-        truth = hedged(truth, Hedge[hedge.upper()])
+        truth = apply_hedge(truth, Hedge[hedge.upper()])
     return truth
 
 

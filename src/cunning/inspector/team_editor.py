@@ -127,7 +127,7 @@ class TeamEditor:
 
     def reload(self) -> bool:
         """Read the files again. Returns whether that gave a new version."""
-        self._watcher.cover(())
+        self._watcher.set_paths(())
         self._watch_files()  # as the files are now, so that a save of ours is not read twice
         try:
             version, self.errors = self._read(f"saved at {time.strftime('%H:%M:%S')}"), []
@@ -210,7 +210,7 @@ class TeamEditor:
         for brain in (brain for team in teams for brain in team.brains):
             paths += [brain.path, *brain.sources, *([brain.table_path] if brain.q else [])]
         paths += [Path(problem.place.file) for problem in self.errors if problem.place]
-        self._watcher.cover({real for path in paths if not (real := path.resolve()).is_relative_to(WORLDS_FOLDER)})
+        self._watcher.set_paths({real for path in paths if not (real := path.resolve()).is_relative_to(WORLDS_FOLDER)})
 
 
 def _append(versions: list[TeamVersion], version: TeamVersion) -> bool:

@@ -1,4 +1,4 @@
-"""Brains' models to the tables that the evaluator interprets."""
+"""Compiles brains' models into the tables that the evaluator interprets."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,11 +20,11 @@ from cunning.mind.q_compiler import compile_q
 from cunning.mind.tables import (
     FAILS,
     HOLDS,
+    MASKED_CLAUSES,
     NONE,
     SELF,
     SLOTS,
     TARGET,
-    WATCHED_CLAUSES,
     BrainRecord,
     Candidate,
     Clause,
@@ -54,19 +54,16 @@ class Compiled:
     leaves: dict[int, list[tuple[tree.Expression, int, int]]]  # by rule: its clauses, with their operations
 
     def scratch(self, rows: int, largest_class: int) -> Scratch:
-        most_candidates = max(len(layout.model.rules) for layout in self.layouts) * max(largest_class, 1)
-        graded = max(plan.last_output_graded for plan in self.tables.plans)
-        return Scratch(
-            new_record(Registers),
-            new_grid(float, graded, rows),
-            new_array(Candidate, most_candidates),
-            new_array(int, most_candidates),
-        )
+        max_candidates = max(len(layout.model.rules) for layout in self.layouts) * max(largest_class, 1)
+        graded = max(record.last_output_graded for record in self.tables.brains)
+        candidates, heap = new_array(Candidate, max_candidates), new_array(int, max_candidates)
+        return Scratch(new_record(Registers), new_grid(float, graded, rows), candidates, heap)
 
-    def output_buffers(self, selves: int = 1) -> OutputBuffers:
+    def output_buffers(self, count: int = 1) -> OutputBuffers:
         samples = max((output.samples for output in self.output_tables.outputs), default=0)
-        grids = (new_grid(float, rows, selves) for rows in (len(self.rules), 3, len(self.output_tables.outputs)))
-        return OutputBuffers(next(grids), next(grids), next(grids), new_array(float, samples))
+        degrees, sums = new_grid(float, len(self.rules), count), new_grid(float, 3, count)
+        values = new_grid(float, len(self.output_tables.outputs), count)
+        return OutputBuffers(degrees, sums, values, new_array(float, samples))
 
 
 def compile_brains(
@@ -74,14 +71,14 @@ def compile_brains(
 ) -> Compiled:
     """With a world, classes and labels are numbered as that world numbers them."""
     rows = Rows()
-    layouts, q_plans = [], []
+    layouts, q_records = [], []
     for position, model in enumerate(models):
         brain = _BrainCompiler(rows, model, world)
         measures = list(map(fold, world.measures) if world else model.measures)
-        q_plans.append(brain.compile([weight_index(position, rule) for rule in model.all_rules], measures))
+        q_records.append(brain.compile([weight_index(position, rule) for rule in model.all_rules], measures))
         layouts.append(brain.layout)
     tables = Tables(
-        array_of(BrainRecord, rows.plans),
+        array_of(BrainRecord, rows.brains),
         array_of(RuleRecord, rows.rules),
         array_of(Operation, rows.operations),
         array_of(Clause, rows.clauses),
@@ -91,7 +88,7 @@ def compile_brains(
         cast("Array[float]", np.array(rows.points, float)),
         array_of(QTerm, rows.q_terms),
     )
-    as_numpy(tables.plans)["q"] = array_of(QRecord, q_plans)
+    as_numpy(tables.brains)["q"] = array_of(QRecord, q_records)
     rules = [rule for model in models for rule in model.all_rules]
     return Compiled(tables, output_tables_of(rows), layouts, rules, rows.step_texts, rows.test_texts, rows.leaves)
 
@@ -111,48 +108,49 @@ class _BrainCompiler:
         self.layout = Layout(model, classes, list(model.senses.values()), labels)
         self._groups = self.layout.groups
         self._actions: dict[str, int] = {}
-        self._swaps: dict[tuple[tuple[int, ...], frozenset[int]], Row] = {}
+        self._replacement_steps: dict[tuple[tuple[int, ...], frozenset[int]], Row] = {}
         self._first_graded = len(rows.clauses)
         self._programs = Programs(rows, self.layout)
 
     def compile(self, weights: list[int], measures: Sequence[str]) -> Row:
-        """Returns the fields of its QPlan, in which the table starts at 0."""
+        """Add the brain to the rows. Returns the fields of its QRecord, in which the table starts at 0."""
         rows, model = self._rows, self._model
-        plan = {"first_rule": len(rows.rules), "first_graded": self._first_graded, "first_field": len(rows.fields)}
+        record = {"first_rule": len(rows.rules), "first_graded": self._first_graded, "first_field": len(rows.fields)}
         behaviors = self._behaviors()
         for rule, weight in zip(model.rules, weights, strict=False):
             rows.rules.append(self._rule(rule) | behaviors[rule.conclusion.key] | {"weight": weight})
-        plan |= {"last_rule": len(rows.rules), "last_graded": len(rows.clauses), "first_output": len(rows.outputs)}
-        plan["first_choice"] = plan["last_rule"] - sum(bool(rule.columns) for rule in model.rules)
-        self._programs.grade_afresh()
+        record |= {"last_rule": len(rows.rules), "last_graded": len(rows.clauses), "first_output": len(rows.outputs)}
+        record["first_choice"] = record["last_rule"] - sum(bool(rule.columns) for rule in model.rules)
+        self._programs.start_new_grades()
         for rule, weight in zip(model.output_rules, weights[len(model.rules) :], strict=True):
             rows.rules.append(self._rule(rule) | {"weight": weight})
-        compile_outputs(model, plan["last_rule"], rows, self._programs)
-        plan |= {"last_output_rule": len(rows.rules), "last_output_graded": len(rows.clauses)}
+        compile_outputs(model, record["last_rule"], rows, self._programs)
+        record |= {"last_output_rule": len(rows.rules), "last_output_graded": len(rows.clauses)}
         rows.fields += map(self._field, model.steering)
-        plan |= {"last_output": len(rows.outputs), "last_field": len(rows.fields)}
+        record |= {"last_output": len(rows.outputs), "last_field": len(rows.fields)}
         if any(steering.output for steering in model.steering):
-            plan["steers_by_outputs"] = True
+            record["steers_by_outputs"] = True
             self.layout.steering_needs |= self.layout.output_needs
-        q_plan = compile_q(model.q, measures, rows, self._programs) if model.q else {}
+        q_record = compile_q(model.q, measures, rows, self._programs) if model.q else {}
         self._programs.finish()
         settings = ("contribution", "commitment", "commitment_seconds", "variety")
-        rows.plans.append(plan | {name: getattr(model, name) for name in settings})
-        return q_plan | {"may_learn": model.learns_by_table}
+        rows.brains.append(record | {name: getattr(model, name) for name in settings})
+        return q_record | {"may_learn": model.learns_by_table}
 
     def _behaviors(self) -> dict[str, Row]:
         rows = self._rows
-        leading: dict[str, list[text.Rule]] = {}
+        rules_by_behavior: dict[str, list[text.Rule]] = {}
         for rule in self._model.rules:
-            leading.setdefault(rule.conclusion.key, []).append(rule)
+            rules_by_behavior.setdefault(rule.conclusion.key, []).append(rule)
         behaviors: dict[str, Row] = {}
-        for key, rules in leading.items():
+        for key, rules in rules_by_behavior.items():
             targets = frozenset(self._groups[rule.target.group.key] for rule in rules)
             steps, first = self._model.behavior_of(rules[0]).steps, len(rows.steps)
             self._add_steps(steps, targets)
             behaviors[key] = {"behavior": len(behaviors), "first_step": first, "last_step": len(rows.steps)}
-            for index, step in enumerate(steps if self._model.replacements else (), start=first):
-                rows.steps[index] |= self._swaps_of(step.action, targets)
+            if self._model.replacements:
+                for index, step in enumerate(steps, start=first):
+                    rows.steps[index] |= self._replacements_of(step.action, targets)
         return behaviors
 
     def _add_steps(self, steps: Sequence[text.Step], targets: frozenset[int]) -> None:
@@ -165,15 +163,15 @@ class _BrainCompiler:
             self._rows.steps.append({"action": action, "first_test": first_test})
             self._rows.step_texts.append(step)
 
-    def _swaps_of(self, action: text.Action, targets: frozenset[int]) -> Row:
+    def _replacements_of(self, action: text.Action, targets: frozenset[int]) -> Row:
         """Actions that the same replacements apply to share their steps."""
         replacements = self._model.replacements
         key = (tuple(at for at, replacement in enumerate(replacements) if replacement.applies_to(action)), targets)
-        if key not in self._swaps:
+        if key not in self._replacement_steps:
             first = len(self._rows.steps)
             self._add_steps([replacements[at].step for at in key[0]], targets)
-            self._swaps[key] = {"first_swap": first, "last_swap": len(self._rows.steps)}
-        return self._swaps[key]
+            self._replacement_steps[key] = {"first_replacement": first, "last_replacement": len(self._rows.steps)}
+        return self._replacement_steps[key]
 
     def _rule(self, rule: text.Rule) -> Row:
         scope = Scope({}, (frozenset([SELF]),), in_rule=True, for_outputs=bool(rule.settings))
@@ -194,7 +192,7 @@ class _BrainCompiler:
             "start": start,
             "rest": rest["start"],
             "stop": rest["stop"],
-            "needs": sum(1 << clause for clause in graded if clause < WATCHED_CLAUSES),
+            "needs": sum(1 << clause for clause in graded if clause < MASKED_CLAUSES),
             "variable_count": len(groups),
             "groups": [SELF, *groups, *[SELF] * (SLOTS - 1 - len(groups))],
             "target_slot": target_slot,
@@ -209,6 +207,6 @@ class _BrainCompiler:
     def _field(self, steering: text.Steering) -> Row:
         group = self._groups[steering.group.key]
         scope = Scope({}, (frozenset([SELF]), frozenset([group])), for_steering=True)
-        figures = {name: getattr(steering, name) for name in ("attracts", "radius", "spread", "strength")}
+        parameters = {name: getattr(steering, name) for name in ("attracts", "radius", "spread", "strength")}
         output = list(self._model.outputs).index(steering.output.key) if steering.output else NONE
-        return self._programs.program(steering.condition, scope) | figures | {"group": group, "output": output}
+        return self._programs.program(steering.condition, scope) | parameters | {"group": group, "output": output}

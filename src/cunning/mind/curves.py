@@ -3,14 +3,14 @@
 import math
 import sys
 
-from cunning.base.kernel.jit import inline, part, peek
+from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array
 from cunning.mind.tables import Clause, ClauseKind, Hedge
 
 _MAX_EXPONENT = math.log(sys.float_info.max)  # beyond it, `math.exp` raises where it is not compiled
 
 
-@peek
+@inline_unchecked
 def trapezoid(value: float, corners: Array[float]) -> float:
     """A vertical side counts as 1. Both sides share one division, as a vector of values takes every branch."""
     rises = value < corners[1]
@@ -21,13 +21,13 @@ def trapezoid(value: float, corners: Array[float]) -> float:
 
 
 @inline
-def _eased(share: float) -> float:
+def _ease_in_out(share: float) -> float:
     return 2.0 * share * share if share <= 0.5 else 1.0 - 2.0 * (1.0 - share) * (1.0 - share)
 
 
 @inline
-def _between_points(value: float, points: Array[float], first: int, last: int) -> float:
-    """Level beyond the first point and the last."""
+def _interpolate(value: float, points: Array[float], first: int, last: int) -> float:
+    """Linear interpolation, which is flat before the first point and after the last."""
     for at in range(first, last, 2):
         if value < points[at]:
             if at == first:
@@ -49,8 +49,8 @@ def _curve(value: float, clause: Clause, points: Array[float]) -> float:
         exponent = -second * (value - first) if second != 0.0 else 0.0
         return 0.0 if exponent > _MAX_EXPONENT else 1.0 / (1.0 + math.exp(exponent))
     if kind == ClauseKind.POINTS:
-        return _between_points(value, points, int(first), int(second))
-    risen = 0.0 if value <= first else 1.0 if value >= second else _eased((value - first) / (second - first))
+        return _interpolate(value, points, int(first), int(second))
+    risen = 0.0 if value <= first else 1.0 if value >= second else _ease_in_out((value - first) / (second - first))
     return risen if kind == ClauseKind.S_CURVE else 1.0 - risen
 
 
@@ -60,7 +60,7 @@ def membership(value: float, clause: Clause, points: Array[float]) -> float:
 
 
 @inline
-def hedged(truth: float, hedge: int) -> float:
+def apply_hedge(truth: float, hedge: int) -> float:
     if hedge == Hedge.NOT:
         return 1.0 - truth
     if hedge == Hedge.VERY:
@@ -68,7 +68,7 @@ def hedged(truth: float, hedge: int) -> float:
     if hedge == Hedge.SOMEWHAT:
         return math.sqrt(truth)
     if hedge == Hedge.EXTREMELY:
-        return _eased(truth)
+        return _ease_in_out(truth)
     return math.sqrt(0.5 * truth) if truth <= 0.5 else 1.0 - math.sqrt(0.5 * (1.0 - truth))
 
 

@@ -1,9 +1,9 @@
-"""Kernels: the way in from Python, for one scene at a time."""
+"""Kernels: the entry points that Python calls, for one scene at a time."""
 
 from typing import NamedTuple
 
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, Grid, PythonFloats, new_array
-from cunning.base.kernel.tiered import tiered
 from cunning.mind.compiler import Compiled
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.packing import SceneShape, new_frame, unpack
@@ -11,11 +11,11 @@ from cunning.mind.steering import force_of
 from cunning.mind.tables import FIRST_BRAIN, NONE, SELF, Candidate, Frame, Memory, Registers, Scratch, Tables
 from cunning.mind.think import think
 
-FAULT = -2  # in place of a rule: a needed sense is missing
+MISSING_SENSE = -2  # in place of a rule: a needed sense is missing
 
 
 class DecisionBuffers(NamedTuple):
-    """One thread's room to decide in. Its records are arrays of one, which Numba takes far faster from Python."""
+    """One thread's buffers. Its records are arrays of one, which Numba takes far faster from Python."""
 
     tables: Tables
     frame: Frame
@@ -30,8 +30,8 @@ def new_decision_buffers(compiled: Compiled, shape: SceneShape, rows: int) -> De
     return DecisionBuffers(compiled.tables, new_frame(shape, rows), new_array(Registers, 1), grades, candidates, heap)
 
 
-@tiered
-def decide_at(
+@jit_in_background
+def decide_scene(
     buffers: DecisionBuffers,
     shape: SceneShape,
     numbers: PythonFloats,
@@ -39,36 +39,38 @@ def decide_at(
     values: Array[float],
     memory: Array[Memory],
     now: float,
-    held: int,
+    last_target_row: int,
 ) -> tuple[int, int, int, float]:
-    """The rule, row, step and score. `held` is the row that the last decision's target has now."""
-    scratch, own = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap), memory[0]
+    """Returns the rule, row, step and score. `last_target_row` is where the last decision's target is now."""
+    scratch = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap)
+    agent_memory = memory[0]
     unpack(shape, numbers, buffers.frame)
-    own.now, own.row = now, held
-    think(buffers.tables, FIRST_BRAIN, weights, values, buffers.frame, own, scratch)
+    agent_memory.now, agent_memory.row = now, last_target_row
+    think(buffers.tables, FIRST_BRAIN, weights, values, buffers.frame, agent_memory, scratch)
     choice = scratch.registers.choice
-    return choice.rule if scratch.registers.missing_row == NONE else FAULT, choice.row, choice.step, choice.score
+    rule = choice.rule if scratch.registers.missing_row == NONE else MISSING_SENSE
+    return rule, choice.row, choice.step, choice.score
 
 
-@tiered
-def infer_at(
+@jit_in_background
+def infer_scene(
     buffers: DecisionBuffers,
     shape: SceneShape,
     numbers: PythonFloats,
     weights: Array[float],
-    fuzzy: OutputTables,
+    output_tables: OutputTables,
     output_buffers: OutputBuffers,
 ) -> bool:
     """Leave the outputs in the registers. False if a sense is missing."""
     scratch = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap)
     unpack(shape, numbers, buffers.frame)
     scratch.registers.missing_row = NONE
-    set_outputs(buffers.tables, fuzzy, FIRST_BRAIN, weights, buffers.frame, scratch, output_buffers)
+    set_outputs(buffers.tables, output_tables, FIRST_BRAIN, weights, buffers.frame, scratch, output_buffers)
     return scratch.registers.missing_row == NONE
 
 
-@tiered
-def weigh_fields(
+@jit_in_background
+def sum_forces(
     buffers: DecisionBuffers, shape: SceneShape, numbers: PythonFloats, distances: Array[float], forces: Grid[float]
 ) -> bool:
     """Add up each row's pulls in `forces[row, 0]`, and its pushes in `forces[row, 1]`. False if a sense is missing."""
@@ -79,7 +81,6 @@ def weigh_fields(
         field = buffers.tables.fields[index]
         for position in range(frame.counts[field.group]):
             row = frame.members[field.group, position]
-            forces[row, 0 if field.attracts else 1] += force_of(
-                buffers.tables, field, row, distances[row], frame, scratch
-            )
+            force = force_of(buffers.tables, field, row, distances[row], frame, scratch)
+            forces[row, 0 if field.attracts else 1] += force
     return scratch.registers.missing_row == NONE

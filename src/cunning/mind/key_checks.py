@@ -1,6 +1,6 @@
 """Keys of a scene that would be passed over in silence, though they were meant: misspelt, misplaced or given twice.
 
-A scene may hold more than its brain uses. So a stray key is refused only if what it holds shows what it was meant for.
+A scene may hold more than its brain uses, so an unknown key is refused only if its value shows what it was meant for.
 """
 
 import logging
@@ -9,7 +9,7 @@ from typing import Any
 
 from cunning.base.files.key_offsets import KeyPath
 from cunning.base.names import fold, is_near_miss, name_of, shorten, suggestion
-from cunning.mind.keys import ABSENT, keys_of, look_up, meaning, spellings
+from cunning.mind.keys import ABSENT, canonical_name, keys_of, look_up, spellings
 from cunning.mind.layout import Layout
 from cunning.mind.scene import SceneError
 from cunning.mind.tables import SELF
@@ -35,23 +35,23 @@ def given_twice(first: Any, second: Any, where: str, path: KeyPath) -> SceneErro
 
 def require_known_classes(layout: Layout, keys: Iterable[Any]) -> None:
     for key in keys:
-        if meaning(key, layout.groups) not in layout.groups:
+        if canonical_name(key, layout.groups) not in layout.groups:
             name = name_of(key)
             raise SceneError(f"unknown class '{shorten(name)}'{suggestion(name, layout.classes)}", (name,))
 
 
 def near_classes(layout: Layout, scene: Any) -> list[tuple[Any, int]]:
     """The scene's keys that are nearly the name of a class that it lacks, each with that class."""
-    keys = {meaning(key, layout.groups): key for key in keys_of(scene)}
+    keys = {canonical_name(key, layout.groups): key for key in keys_of(scene)}
     absent = [(name, group) for name, group in layout.groups.items() if group != SELF and name not in keys]
-    strays = [(name, key) for name, key in keys.items() if name not in layout.groups]
-    return [(key, group) for wanted, group in absent for name, key in strays if is_near_miss(name, wanted)]
+    unknown = [(name, key) for name, key in keys.items() if name not in layout.groups]
+    return [(key, group) for wanted, group in absent for name, key in unknown if is_near_miss(name, wanted)]
 
 
-def refuse_if_of_class(layout: Layout, key: Any, group: int, thing: Any) -> None:
-    """`thing` lies under a key that is nearly the name of this class."""
+def refuse_if_of_class(layout: Layout, key: Any, group: int, item: Any) -> None:
+    """Raise if `item`, found under a key that is nearly this class's name, has the senses of that class."""
     needs = [column for each, column in layout.rule_needs if each == group and column not in layout.order_columns]
-    if all(look_up(thing, layout.senses[column].name.text) is not ABSENT for column in needs):
+    if all(look_up(item, layout.senses[column].name.text) is not ABSENT for column in needs):
         name, wanted = name_of(key), layout.classes[group]
         raise SceneError(
             f"unknown class '{shorten(name)}'; did you mean '{wanted}'? "
@@ -60,31 +60,32 @@ def refuse_if_of_class(layout: Layout, key: Any, group: int, thing: Any) -> None
         )
 
 
-def near_bars(holder: Any, *, is_scene: bool = False) -> list[tuple[Any, str]]:
+def near_block_keys(holder: Any, *, is_scene: bool = False) -> list[tuple[Any, str]]:
     """Keys that are nearly `unusable` or `immune`, each with that name. In a scene itself, those very names too."""
     found = []
     for key in keys_of(holder):
-        name = meaning(key, (UNUSABLE, IMMUNE))
-        near = next((bar for bar in (UNUSABLE, IMMUNE) if is_near_miss(name, bar) or (is_scene and name == bar)), None)
-        if wanted := _OTHER_FORMS.get(name, near):
+        name = canonical_name(key, (UNUSABLE, IMMUNE))
+        near = (each for each in (UNUSABLE, IMMUNE) if is_near_miss(name, each) or (is_scene and name == each))
+        if wanted := _OTHER_FORMS.get(name, next(near, None)):
             found.append((key, wanted))
     return found
 
 
-def refuse_if_bars(layout: Layout, key: Any, wanted: str, value: Any, where: str, path: KeyPath) -> None:
-    """`value` lies under one of the `near_bars`. An empty `path` is the scene's own."""
+def refuse_if_names_actions(layout: Layout, key: Any, wanted: str, value: Any, where: str, path: KeyPath) -> None:
+    """Raise if `value`, found under one of the `near_block_keys`, names actions. The scene's `path` is empty."""
     actions = layout.actions_by_name
-    if isinstance(value, Mapping | list | tuple | set) and any(meaning(each, actions) in actions for each in value):
+    names = value if isinstance(value, Mapping | list | tuple | set) else ()
+    if any(canonical_name(name, actions) in actions for name in names):
         owner = "'self'" if wanted == UNUSABLE else "the target"
         advice = f"did you mean '{wanted}'?" if path else f"'{wanted}' belongs on {owner}"
         message = f"'{shorten(name_of(key))}' of {where} names actions, but bars none; {advice}"
         raise SceneError(message, (*path, name_of(key)))
 
 
-def barred_action(layout: Layout, action: Any, others: Collection[Any], where: str, path: KeyPath) -> str:
+def blocked_action_name(layout: Layout, action: Any, others: Collection[Any], where: str, path: KeyPath) -> str:
     """The folded name for a key of `unusable` or `immune`, whose keys are `others`. The brain may lack that action."""
     actions, declared = layout.actions_by_name, layout.model.declared_actions
-    name = meaning(action, actions.keys() | (declared or {}).keys())
+    name = canonical_name(action, actions.keys() | (declared or {}).keys())
     shown, bare = shorten(name_of(action)), name.partition("(")[0]
     if not bare.isidentifier() and (bare.isdigit() or bare.rpartition(".")[2] in actions):
         message = f"'{shown}' in {where} is no action's name; give the name alone, or the enum member itself"
@@ -93,7 +94,7 @@ def barred_action(layout: Layout, action: Any, others: Collection[Any], where: s
         message = f"unknown action '{shown}' in {where}{suggestion(bare, map(str, declared.values()))}"
         raise SceneError(message, (*path, name_of(action)))
     if declared is None and bare not in actions:
-        given = {meaning(other, actions) for other in others}
+        given = {canonical_name(other, actions) for other in others}
         likely = [each for each in layout.actions if each.name.key not in given and is_near_miss(bare, each.name.key)]
         if likely:  # not an error, as the game may well have both
             message = "%s: '%s' in %s is none of its actions, and so bars nothing; did you mean '%s'?"
@@ -102,5 +103,5 @@ def barred_action(layout: Layout, action: Any, others: Collection[Any], where: s
 
 
 def is_reason(value: Any) -> bool:
-    """Whether an entry of `unusable` or `immune` bars its action. A cooldown of 0 does not, and NaN is missing."""
+    """Whether an entry of `unusable` or `immune` blocks its action. A cooldown of 0 does not, and NaN is missing."""
     return isinstance(value, str) or (bool(value) and bool(value == value))

@@ -13,7 +13,7 @@ ABSENT: Any = object()
 _fold = lru_cache(maxsize=4096)(fold)
 
 
-def meaning(key: Any, known: Container[str]) -> str:
+def canonical_name(key: Any, known: Container[str]) -> str:
     """The folded name that a key or label stands for. An enum member is known by its text, or else by its name."""
     name = _fold(name_of(key))
     if isinstance(key, Enum) and name not in known and _fold(str(key.name)) in known:
@@ -29,7 +29,7 @@ def look_up(holder: Any, name: str) -> Any:
 
 
 def attribute(holder: Any, name: str, default: Any) -> Any:
-    """As `getattr`, which would take an AttributeError inside the game's own property for an absent attribute."""
+    """Like `getattr`, except that an AttributeError inside the game's own property is raised, and not hidden."""
     try:
         return getattr(holder, name)
     except AttributeError as error:
@@ -56,7 +56,7 @@ def spelling(holder: Any, name: str) -> Any:
 
 def spellings(keys: Iterable[Any], name: str) -> list[Any]:
     wanted = (_fold(name),)
-    return [key for key in keys if isinstance(key, str | Enum) and meaning(key, wanted) in wanted]
+    return [key for key in keys if isinstance(key, str | Enum) and canonical_name(key, wanted) in wanted]
 
 
 def keys_of(holder: Any) -> list[Any]:
@@ -65,7 +65,7 @@ def keys_of(holder: Any) -> list[Any]:
 
 
 def value_at(holder: Any, key: Any) -> Any:
-    """For one of its `keys_of`."""
+    """The value under a key that `keys_of` returned."""
     return holder[key] if isinstance(holder, Mapping) else attribute(holder, key, None)
 
 
@@ -73,7 +73,7 @@ def names_in(scene: Any, wanted: Iterable[str]) -> set[str]:
     """A mapping's keys; of any other object, those of the wanted names that it has."""
     if isinstance(scene, Mapping):
         known = set(map(_fold, wanted))
-        return {name if (name := meaning(key, known)) in known else name_of(key) for key in scene}
+        return {name if (name := canonical_name(key, known)) in known else name_of(key) for key in scene}
     return {name for name in wanted if look_up(scene, name) is not ABSENT}
 
 

@@ -33,7 +33,7 @@ class Layout:
 
     @cached_property
     def order_columns(self) -> list[int]:
-        """Of the senses in which it hears a coordinator; -1 for one that it lacks."""
+        """The columns of the senses that a coordinator sets; -1 for one that this brain lacks."""
         keys = list(self.model.senses)
         return [keys.index(key) if key in keys else -1 for key in ORDERS]
 
@@ -63,7 +63,7 @@ class Layout:
         return found
 
     def require_within_limits(self, counts: Sequence[int]) -> None:
-        if max(counts) <= self._surely_small:
+        if max(counts) <= self._safe_class_size:
             return
         for name, count in zip(self.classes, counts, strict=True):
             if count > MAX_OBJECTS:
@@ -80,7 +80,7 @@ class Layout:
         return sum(times * math.prod(max(counts[g], 1) for g in groups) for groups, times in self._loops.items())
 
     @cached_property
-    def _surely_small(self) -> int:
+    def _safe_class_size(self) -> int:
         """A class size up to which no scene can be over a limit, so that most decisions skip the count."""
         sizes = (MAX_OBJECTS, 100, 30, 10, 3)
         return next((size for size in sizes if self._bindings([size] * len(self.classes)) <= MAX_BINDINGS), 0)
@@ -98,8 +98,8 @@ class Layout:
             loops.update(nests(rule.variables, rule.condition))
         for condition in self.model.q.conditions() if self.model.q else ():
             loops.update(nests([], condition)[1:])
-        leading = Counter((rule.conclusion.name.key, rule.target) for rule in self.model.rules)
-        for (key, target), rules in leading.items():
+        rule_counts = Counter((rule.conclusion.name.key, rule.target) for rule in self.model.rules)
+        for (key, target), rules in rule_counts.items():
             for step in self.model.behaviors[key].steps if key in self.model.behaviors else ():
                 loops.update(nests([target], step.precondition)[1:] * rules)
         for step in (replacement.step for replacement in self.model.replacements):

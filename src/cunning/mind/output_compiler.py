@@ -1,4 +1,4 @@
-"""A brain's numeric outputs to their tables. Shapes are sampled here, once, and not at each decision."""
+"""Compiles a brain's numeric outputs into tables. Shapes are sampled here, once, and not at each decision."""
 
 from typing import Any, cast
 
@@ -21,33 +21,25 @@ def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, program
     for key, output in model.outputs.items():
         first = len(rows.conclusions)
         method, aggregation = Defuzzifier[str(output.by).upper()], Aggregation[str(output.aggregation).upper()]
-        joins_degrees = (
-            method == Defuzzifier.AVERAGE or aggregation == Aggregation.MAXIMUM
-        )  # else each rule has its own shape
+        is_sugeno = method == Defuzzifier.AVERAGE
+        joins_degrees = is_sugeno or aggregation == Aggregation.MAXIMUM  # or else each rule has its own shape
         for term_key, shape in output.terms.items():
             if rules := setters.get((key, term_key)):
-                row = (
-                    _linear(shape, rows, programs)
-                    if method == Defuzzifier.AVERAGE
-                    else _sampled(shape, output, rows, programs)
-                )
-                rows.conclusions += [row | {"rule": rule, "goes_on": joins_degrees} for rule in rules]
-                rows.conclusions[-1]["goes_on"] = False
+                row = _linear(shape, rows, programs) if is_sugeno else _sampled(shape, output, rows, programs)
+                rows.conclusions += [row | {"rule": rule, "joins_next": joins_degrees} for rule in rules]
+                rows.conclusions[-1]["joins_next"] = False
         rows.outputs.append(
             {"method": method, "aggregation": aggregation, "scales": output.implication == "product"}
             | {"low": output.low, "high": output.high, "default": output.default}
-            | {"samples": 0 if method == Defuzzifier.AVERAGE else output.samples}
+            | {"samples": 0 if is_sugeno else output.samples}
             | {"first_conclusion": first, "last_conclusion": len(rows.conclusions)}
         )
 
 
 def output_tables_of(rows: Rows) -> OutputTables:
-    records = (
-        array_of(OutputRecord, rows.outputs),
-        array_of(Conclusion, rows.conclusions),
-        array_of(Factor, rows.factors),
-    )
-    return OutputTables(*records, cast(Any, np.concatenate([np.empty(0), *rows.samples])))
+    outputs, conclusions = array_of(OutputRecord, rows.outputs), array_of(Conclusion, rows.conclusions)
+    samples = cast(Any, np.concatenate([np.empty(0), *rows.samples]))
+    return OutputTables(outputs, conclusions, array_of(Factor, rows.factors), samples)
 
 
 def _linear(term: text.Term, rows: Rows, programs: Programs) -> Row:

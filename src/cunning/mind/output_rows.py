@@ -1,15 +1,15 @@
 """Kernels: a brain's outputs for a whole table, in which each row is the senses of one `self`."""
 
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, Grid
-from cunning.base.kernel.tiered import tiered
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.tables import FIRST_BRAIN, NONE, SELF, Frame, Scratch, Tables
 
 
-@tiered
+@jit_in_background
 def infer_rows(
     tables: Tables,
-    fuzzy: OutputTables,
+    output_tables: OutputTables,
     weights: Array[float],
     frame: Frame,
     scratch: Scratch,
@@ -22,14 +22,14 @@ def infer_rows(
     scratch.registers.missing_row = NONE
     for first in range(0, len(rows), block):
         frame.counts[SELF] = min(block, len(rows) - first)
-        for own in range(frame.counts[SELF]):
-            frame.members[SELF, own] = own
+        for agent in range(frame.counts[SELF]):
+            frame.members[SELF, agent] = agent
             for column in range(len(rows[first])):
-                frame.values[own, column] = rows[first + own][column]
-        set_outputs(tables, fuzzy, FIRST_BRAIN, weights, frame, scratch, output_buffers)
+                frame.values[agent, column] = rows[first + agent][column]
+        set_outputs(tables, output_tables, FIRST_BRAIN, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return first + scratch.registers.missing_row
-        for output in range(len(fuzzy.outputs)):
-            for own in range(frame.counts[SELF]):
-                results[first + own, output] = output_buffers.values[output, own]
+        for output in range(len(output_tables.outputs)):
+            for agent in range(frame.counts[SELF]):
+                results[first + agent, output] = output_buffers.values[output, agent]
     return NONE

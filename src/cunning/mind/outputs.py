@@ -1,6 +1,6 @@
 """Kernels: numeric outputs, by Mamdani's centroid, the mean of the maximum, or Sugeno's weighted average.
 
-They are worked out for each object of the class `self`, whose rows must be in a row. That is one in a
+They are worked out for each object of the class `self`, whose rows must be adjacent. That is one in a
 decision, and a block of a table's rows in `eval`, where the innermost loops then run over the block.
 """
 
@@ -8,15 +8,15 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
-from cunning.base.kernel.jit import inline, part, sweep
+from cunning.base.kernel.background_jit import jit_in_background
+from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid, Record
-from cunning.base.kernel.tiered import tiered
 from cunning.mind.conditions import read
 from cunning.mind.curves import algebraic_sum, membership
 from cunning.mind.ranking import best_match, grade_class
 from cunning.mind.tables import SELF, Clause, Frame, Operand, Registers, Scratch, Tables
 
-_AS_HIGH = 1.0 - 1e-12  # or rounding in a sum would pick some samples of a plateau and not others
+_PLATEAU_SHARE = 1.0 - 1e-12  # of the peak; with 1, rounding would pick only some samples of a plateau
 
 
 class Defuzzifier(IntEnum):
@@ -44,10 +44,10 @@ class OutputRecord(Record):
 
 
 class Conclusion(Record):
-    """A rule, and the term that it sets. One that `goes_on` is joined with the next, which has the same term."""
+    """A rule, and the term that it sets. With `joins_next`, its degree is merged into the next, of the same term."""
 
     rule: int
-    goes_on: bool
+    joins_next: bool
     constant: float
     first: int  # of a linear term, its factors; of a shape, the samples at which it is not 0
     last: int
@@ -72,55 +72,55 @@ class OutputBuffers(NamedTuple):
     degrees: Grid[float]  # [rule, self]: its match times its weight
     sums: Grid[float]  # [3, self], for averages
     values: Grid[float]  # [output, self]
-    canvas: Array[float]  # the shapes that fired, joined; blank between uses
+    fuzzy_set: Array[float]  # the samples of the aggregated fuzzy set; all 0 between uses
 
 
-@tiered
+@jit_in_background
 def sample(shape: Clause, points: Array[float], low: float, high: float, samples: Array[float]) -> None:
     for index in range(len(samples)):
         samples[index] = membership(low + (index + 0.5) * ((high - low) / len(samples)), shape, points)
 
 
 @inline
-def _joined(aggregation: int, one: float, other: float) -> float:
+def _aggregated(aggregation: int, one: float, other: float) -> float:
     if aggregation == Aggregation.MAXIMUM:
         return max(one, other)
     return one + other if aggregation == Aggregation.TOTAL else algebraic_sum(one, other)
 
 
-@sweep
+@inline_unchecked
 def _fill(degrees: Array[float], value: float) -> None:
     for at in range(len(degrees)):
         degrees[at] = value
 
 
-@sweep
+@inline_unchecked
 def _scale(degrees: Array[float], factor: float) -> None:
     for at in range(len(degrees)):
         degrees[at] *= factor
 
 
-@sweep
-def _meet(degrees: Array[float], truths: Array[float], multiplies: bool) -> None:
+@inline_unchecked
+def _conjoin(degrees: Array[float], truths: Array[float], multiplies: bool) -> None:
     for at in range(min(len(degrees), len(truths))):
         degrees[at] = degrees[at] * truths[at] if multiplies else min(degrees[at], truths[at])
 
 
-@sweep
-def _join(joined: Array[float], degrees: Array[float], aggregation: int) -> None:
+@inline_unchecked
+def _aggregate(joined: Array[float], degrees: Array[float], aggregation: int) -> None:
     for at in range(min(len(joined), len(degrees))):
-        joined[at] = _joined(aggregation, joined[at], degrees[at])
+        joined[at] = _aggregated(aggregation, joined[at], degrees[at])
 
 
-@sweep
+@inline_unchecked
 def _add(totals: Array[float], degrees: Array[float], factor: float) -> None:
     for at in range(min(len(totals), len(degrees))):
         totals[at] += factor * degrees[at]
 
 
 @part
-def _average(
-    fuzzy: OutputTables,
+def _weighted_average(
+    output_tables: OutputTables,
     output: OutputRecord,
     frame: Frame,
     registers: Registers,
@@ -128,90 +128,86 @@ def _average(
     values: Array[float],
 ) -> None:
     count = len(values)
-    joined, totals, moments = (
-        output_buffers.sums[0][:count],
-        output_buffers.sums[1][:count],
-        output_buffers.sums[2][:count],
-    )
+    sums = output_buffers.sums
+    joined, totals, moments = sums[0][:count], sums[1][:count], sums[2][:count]
     _fill(totals, 0.0)
     _fill(moments, 0.0)
     for index in range(output.first_conclusion, output.last_conclusion):
-        conclusion = fuzzy.conclusions[index]
-        _join(joined, output_buffers.degrees[conclusion.rule], output.aggregation)
-        if conclusion.goes_on:
+        conclusion = output_tables.conclusions[index]
+        _aggregate(joined, output_buffers.degrees[conclusion.rule], output.aggregation)
+        if conclusion.joins_next:
             continue
         _add(totals, joined, 1.0)
         _add(moments, joined, conclusion.constant)
         for at in range(conclusion.first, conclusion.last):
-            factor = fuzzy.factors[at]
-            for own in range(count):
-                if joined[own] > 0.0:
-                    moments[own] += (
-                        joined[own] * factor.factor * read(factor.operand, frame.members[SELF, own], frame, registers)
-                    )
+            factor = output_tables.factors[at]
+            for agent in range(count):
+                if joined[agent] > 0.0:
+                    value = read(factor.operand, frame.members[SELF, agent], frame, registers)
+                    moments[agent] += joined[agent] * factor.factor * value
         _fill(joined, 0.0)
-    for own in range(count):
-        values[own] = moments[own] / totals[own] if totals[own] > 0.0 else math.nan
+    for agent in range(count):
+        values[agent] = moments[agent] / totals[agent] if totals[agent] > 0.0 else math.nan
 
 
 @part
-def _middle(fuzzy: OutputTables, output: OutputRecord, output_buffers: OutputBuffers, own: int) -> float:
-    """Of the area under the joined shapes, or of their highest stretch."""
-    canvas, degree, first, last = output_buffers.canvas, 0.0, output.samples, 0
+def _defuzzify(output_tables: OutputTables, output: OutputRecord, output_buffers: OutputBuffers, agent: int) -> float:
+    """The centroid of the aggregated set, or the mean of its maximum. NaN if no rule fired."""
+    fuzzy_set, degree = output_buffers.fuzzy_set, 0.0
+    first, last = output.samples, 0
     for index in range(output.first_conclusion, output.last_conclusion):
-        conclusion = fuzzy.conclusions[index]
-        degree = max(degree, output_buffers.degrees[conclusion.rule, own])
-        if degree > 0.0 and not conclusion.goes_on:
+        conclusion = output_tables.conclusions[index]
+        degree = max(degree, output_buffers.degrees[conclusion.rule, agent])
+        if degree > 0.0 and not conclusion.joins_next:
             start, scales, aggregation = conclusion.start, output.scales, output.aggregation
             for at in range(conclusion.first, conclusion.last):
-                height = fuzzy.samples[start + at]
-                canvas[at] = _joined(aggregation, canvas[at], height * degree if scales else min(height, degree))
+                height = output_tables.samples[start + at]
+                implied = height * degree if scales else min(height, degree)
+                fuzzy_set[at] = _aggregated(aggregation, fuzzy_set[at], implied)
             first, last, degree = min(first, conclusion.first), max(last, conclusion.last), 0.0
     highest = total = moment = 0.0
-    for at in range(first, last if output.method == Defuzzifier.MAXIMUM else first):
-        highest = max(highest, canvas[at])
+    if output.method == Defuzzifier.MAXIMUM:
+        for at in range(first, last):
+            highest = max(highest, fuzzy_set[at])
     for at in range(first, last):
-        mass = canvas[at] if highest == 0.0 else 1.0 if canvas[at] >= highest * _AS_HIGH else 0.0
-        total, moment, canvas[at] = total + mass, moment + mass * (at + 0.5), 0.0
+        mass = fuzzy_set[at] if highest == 0.0 else 1.0 if fuzzy_set[at] >= highest * _PLATEAU_SHARE else 0.0
+        total, moment, fuzzy_set[at] = total + mass, moment + mass * (at + 0.5), 0.0
     return output.low + (output.high - output.low) * (moment / total) / output.samples if total > 0.0 else math.nan
 
 
-@tiered
+@jit_in_background
 def set_outputs(
     tables: Tables,
-    fuzzy: OutputTables,
-    brain: int,
+    output_tables: OutputTables,
+    brain_index: int,
     weights: Array[float],
     frame: Frame,
     scratch: Scratch,
     output_buffers: OutputBuffers,
 ) -> None:
-    """Leave them on the easel, and the first object's in the registers too. A missing sense sets `missing_row`."""
-    plan, registers, first_row, count = (
-        tables.plans[brain],
-        scratch.registers,
-        frame.members[SELF, 0],
-        frame.counts[SELF],
-    )
-    for index in range(plan.last_graded, plan.last_output_graded):
+    """Fill `output_buffers.values`, and the registers for the first object. A missing sense sets `missing_row`."""
+    brain, registers = tables.brains[brain_index], scratch.registers
+    first_row, count = frame.members[SELF, 0], frame.counts[SELF]
+    for index in range(brain.last_graded, brain.last_output_graded):
         grade_class(tables, index, frame, scratch)
-    for index in range(plan.last_rule, plan.last_output_rule):
+    for index in range(brain.last_rule, brain.last_output_rule):
         rule, degrees = tables.rules[index], output_buffers.degrees[index][:count]
         _fill(degrees, 1.0)
         for at in range(rule.start, rule.rest):
-            _meet(degrees, scratch.grades[tables.operations[at].subject][first_row:], rule.multiplies)
-        for own in range(count if rule.stop > rule.rest else 0):
-            if degrees[own] > 0.0:
-                registers.binding[SELF] = first_row + own
+            _conjoin(degrees, scratch.grades[tables.operations[at].subject][first_row:], rule.multiplies)
+        for agent in range(count if rule.stop > rule.rest else 0):
+            if degrees[agent] > 0.0:
+                registers.binding[SELF] = first_row + agent
                 truth = best_match(tables, rule, frame, scratch)
-                degrees[own] = degrees[own] * truth if rule.multiplies else min(degrees[own], truth)
+                degrees[agent] = degrees[agent] * truth if rule.multiplies else min(degrees[agent], truth)
         _scale(degrees, weights[rule.weight])
     registers.binding[SELF] = first_row
-    for index in range(plan.last_output - plan.first_output):
-        output, values = fuzzy.outputs[plan.first_output + index], output_buffers.values[index][:count]
-        if output.method == Defuzzifier.AVERAGE:
-            _average(fuzzy, output, frame, registers, output_buffers, values)
-        for own in range(count):
-            value = values[own] if output.method == Defuzzifier.AVERAGE else _middle(fuzzy, output, output_buffers, own)
-            values[own] = output.default if math.isnan(value) else min(max(value, output.low), output.high)
+    for index in range(brain.last_output - brain.first_output):
+        output, values = output_tables.outputs[brain.first_output + index], output_buffers.values[index][:count]
+        is_sugeno = output.method == Defuzzifier.AVERAGE
+        if is_sugeno:
+            _weighted_average(output_tables, output, frame, registers, output_buffers, values)
+        for agent in range(count):
+            value = values[agent] if is_sugeno else _defuzzify(output_tables, output, output_buffers, agent)
+            values[agent] = output.default if math.isnan(value) else min(max(value, output.low), output.high)
         registers.outputs[index] = values[0]

@@ -1,19 +1,19 @@
-"""Kernels: a scene as one flat run of numbers, which is the cheapest thing for Python to build, made into a frame.
+"""Kernels: unpacking a scene into a frame from one flat array, which is the cheapest thing for Python to build.
 
-The run holds each class's count; then each object's senses, class by class; and then, in threes, a row
-of `Frame.barred`, an action and the number of a reason.
+The array holds each class's count; then each object's senses, class by class; and then, in threes, a row
+of `Frame.blocked`, an action and the number of a reason.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, Grid, PythonFloats, as_numpy, new_array, new_grid
-from cunning.base.kernel.tiered import tiered
 from cunning.mind.tables import Frame
 
 
 class SceneShape(NamedTuple):
-    widths: Array[int]  # [class]: how many senses each of its objects has in the run
+    widths: Array[int]  # [class]: how many senses each of its objects has in the array
     columns: Grid[int]  # [class, that sense]: its column in the frame
     senses: int
     actions: int
@@ -38,7 +38,7 @@ def new_frame(shape: SceneShape, rows: int) -> Frame:
     return blank_frame(shape.senses, shape.actions, len(shape.widths), rows, rows)
 
 
-@tiered
+@jit_in_background
 def unpack(shape: SceneShape, numbers: PythonFloats, frame: Frame) -> None:
     at, row = len(shape.widths), 0
     for group in range(len(shape.widths)):
@@ -49,8 +49,8 @@ def unpack(shape: SceneShape, numbers: PythonFloats, frame: Frame) -> None:
                 frame.values[row, shape.columns[group, sense]] = numbers[at]
                 at += 1
             row += 1
-    for barred_row in range(1 + row):
+    for blocked_row in range(1 + row):
         for action in range(shape.actions):
-            frame.barred[barred_row, action] = 0
-    for bar in range(at, len(numbers), 3):
-        frame.barred[int(numbers[bar]), int(numbers[bar + 1])] = int(numbers[bar + 2])
+            frame.blocked[blocked_row, action] = 0
+    for entry in range(at, len(numbers), 3):
+        frame.blocked[int(numbers[entry]), int(numbers[entry + 1])] = int(numbers[entry + 2])

@@ -1,4 +1,4 @@
-"""Conditions to the clauses, operations and tests that the evaluator runs."""
+"""Compiles conditions into the clauses, stack operations and jumps that the evaluator runs."""
 
 import math
 from collections.abc import Mapping
@@ -8,15 +8,7 @@ from typing import Any
 from cunning.language import expressions as tree
 from cunning.language import model as text
 from cunning.mind.layout import Layout
-from cunning.mind.tables import (
-    HEDGES_A_WORD,
-    SELF,
-    TARGET,
-    ClauseKind,
-    Code,
-    Hedge,
-    Source,
-)
+from cunning.mind.tables import HEDGES_PER_WORD, SELF, TARGET, ClauseKind, Code, Hedge, Source
 
 Row = dict[str, Any]
 
@@ -25,7 +17,7 @@ Row = dict[str, Any]
 class Rows:
     """The tables, while they grow."""
 
-    plans: list[Row] = field(default_factory=list)
+    brains: list[Row] = field(default_factory=list)
     rules: list[Row] = field(default_factory=list)
     operations: list[Row] = field(default_factory=list)
     clauses: list[Row] = field(default_factory=list)
@@ -76,7 +68,7 @@ class Programs:
         self._points: dict[tuple[float, ...], int] = {}
         self._ungraded: list[tuple[Row, Row]] = []
 
-    def grade_afresh(self) -> None:
+    def start_new_grades(self) -> None:
         """The rules from here on share no graded clause with those before."""
         self._graded = {}
 
@@ -142,7 +134,7 @@ class Programs:
     def _clause_operation(self, part: tree.Clause, scope: Scope) -> Row:
         slots = [scope.slot(reading) for reading in tree.readings_of(part)]
         clause = self._clause(part, scope)
-        clause["rare"] = clause["kind"] > ClauseKind.COMPARE or any(r.aggregate for r in tree.readings_of(part))
+        clause["is_complex"] = clause["kind"] > ClauseKind.COMPARE or any(r.aggregate for r in tree.readings_of(part))
         operation: Row = {"code": Code.CLAUSE, "slot": slots[0], "other": slots[-1]}
         if not (scope.in_rule and scope.on_one_object(part)):
             self._ungraded.append((operation, clause))
@@ -171,7 +163,7 @@ class Programs:
             sense = self._model.senses[part.reading.sense.key]
             words = [0] * 5
             for position, hedge in enumerate(reversed(part.hedges)):
-                words[position // HEDGES_A_WORD] |= Hedge[hedge.upper()] << 4 * (position % HEDGES_A_WORD)
+                words[position // HEDGES_PER_WORD] |= Hedge[hedge.upper()] << 4 * (position % HEDGES_PER_WORD)
             clause |= {"hedges": tuple(words), "hedge_count": len(part.hedges)}
             if sense.kind == "label":
                 label = self._layout.labels[self._columns[sense.name.key]].index(part.term.key)
@@ -182,13 +174,13 @@ class Programs:
     def shape_of(self, term: text.Term) -> Row:
         if term.curve is None:
             return {"kind": ClauseKind.TERM, "corners": term.corners}
-        figures = term.parameters
+        parameters = term.parameters
         if term.curve == "points":
-            if (first := self._points.get(figures)) is None:
-                first = self._points[figures] = len(self._rows.points)
-                self._rows.points += figures
-            figures = (first, first + len(figures))
-        return {"kind": ClauseKind[term.curve.upper()], "corners": (*figures, 0, 0)[:4]}
+            if (first := self._points.get(parameters)) is None:
+                first = self._points[parameters] = len(self._rows.points)
+                self._rows.points += parameters
+            parameters = (first, first + len(parameters))
+        return {"kind": ClauseKind[term.curve.upper()], "corners": (*parameters, 0, 0)[:4]}
 
     def operand(self, operand: tree.Reading | float, scope: Scope) -> tuple[int, int, float, float, int]:
         if not isinstance(operand, tree.Reading):
@@ -200,6 +192,8 @@ class Programs:
         column, layout = self._columns[operand.sense.key], self._layout
         groups = [self._groups[operand.variable.group.key]] if operand.aggregate else scope.groups[scope.slot(operand)]
         needs = {(group, column) for group in groups}
-        (layout.steering_needs if scope.for_steering else layout.needs).update(needs)
-        layout.output_needs.update(needs if scope.for_outputs else ())
+        needed = layout.steering_needs if scope.for_steering else layout.needs
+        needed.update(needs)
+        if scope.for_outputs:
+            layout.output_needs.update(needs)
         return Source[(operand.aggregate or "sense").upper()], column, low, high, min(groups)

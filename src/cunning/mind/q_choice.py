@@ -1,41 +1,42 @@
-"""Kernels: a Q-brain's choice by Boltzmann's distribution, and what it learns from the choice before.
+"""Kernels: tabular Q-learning, with Boltzmann (softmax) exploration.
 
-`values` holds tables, each from its plan's `first_value`: a head, each state's row (or 0), and then the rows.
+`values` holds the Q-tables. Each starts at its brain's `first_value` with a header, then the offset of each
+state's row (or 0), and then the rows.
 """
 
 import math
 
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.random import uniform
 from cunning.base.kernel.records import Array
-from cunning.base.kernel.tiered import tiered
 from cunning.language.limits import MAX_MEASURES
 from cunning.language.q_model import HEAD, ROW_HEAD
 from cunning.mind.conditions import ConditionTables, read_any, run
 from cunning.mind.tables import NONE, SELF, BrainRecord, Candidate, Frame, Memory, QRecord, QTerm, Registers, RuleRecord
 
-_LARGEST = 1e200  # of a reward or a value, so that their sums and differences are finite too
+_MAX_MAGNITUDE = 1e200  # of a reward or a value, so that their sums and differences are finite too
 _NO_ROW = 0
 
 
 @part
-def q_term(
-    machine: ConditionTables, q_terms: Array[QTerm], q: QRecord, rewarded: bool, frame: Frame, registers: Registers
+def read_state_and_reward(
+    program: ConditionTables, q_terms: Array[QTerm], q: QRecord, rewarded: bool, frame: Frame, registers: Registers
 ) -> float:
     """Leave the state's number in the registers. Returns the scene's share of the reward, if asked."""
     state, case, best, reward = 0, 0, 0.0, 0.0
     for index in range(q.first_case, q.last_term if rewarded else q.first_term):
-        own = q_terms[index]
-        if own.reads:
-            amount = read_any(own.operand, frame.members[SELF, 0], frame, registers)
+        term = q_terms[index]
+        if term.reads:
+            amount = read_any(term.operand, frame.members[SELF, 0], frame, registers)
         else:
-            amount = run(machine, own.start, own.stop, False, frame, registers) if best < 1.0 else 0.0
+            amount = run(program, term.start, term.stop, False, frame, registers) if best < 1.0 else 0.0
         if index >= q.first_term:
-            reward += 0.0 if math.isnan(amount) else own.factor * _bounded(amount)
+            reward += 0.0 if math.isnan(amount) else term.factor * _bounded(amount)
             continue
-        if amount > best and amount >= own.least:
-            case, best = own.number, amount
-        if own.ends_part:
+        if amount > best and amount >= term.min_truth:
+            case, best = term.number, amount
+        if term.ends_part:
             state, case, best = state + case, 0, 0.0
     registers.state = state
     return reward
@@ -43,7 +44,7 @@ def q_term(
 
 @inline
 def _bounded(amount: float) -> float:
-    return min(max(amount, -_LARGEST), _LARGEST)
+    return min(max(amount, -_MAX_MAGNITUDE), _MAX_MAGNITUDE)
 
 
 @inline
@@ -76,25 +77,25 @@ def curiosity_of(q: QRecord, rule: RuleRecord, values: Array[float], row: int) -
 
 @inline
 def temperature_of(q: QRecord, values: Array[float], learns: bool) -> float:
-    """It falls by a like factor with each decision, or in a straight line if it is to reach 0."""
-    left = 1.0 - values[q.first_value] / q.cooling
-    if not learns or left <= 0.0:
+    """It decays exponentially with the number of decisions, or linearly if it is to reach 0."""
+    remaining = 1.0 - values[q.first_value] / q.cooling
+    if not learns or remaining <= 0.0:
         return q.last_temperature
     if q.last_temperature == 0.0:
-        return q.first_temperature * left
-    return math.exp(left * math.log(q.first_temperature) + (1.0 - left) * math.log(q.last_temperature))
+        return q.first_temperature * remaining
+    return math.exp(remaining * math.log(q.first_temperature) + (1.0 - remaining) * math.log(q.last_temperature))
 
 
 @inline
-def _move(q: QRecord, values: Array[float], cell: int, error: float) -> None:
+def _update_cell(q: QRecord, values: Array[float], cell: int, error: float) -> None:
     values[cell + q.width] += 1.0
     rate = max(q.first_rate * values[cell + q.width] ** -q.decay, q.last_rate)
     values[cell] = _bounded(values[cell] + rate * error)
 
 
 @part
-def settle(q: QRecord, values: Array[float], memory: Memory, rest: float) -> None:
-    """The paper's update, for the last choice. `rest` is all of its target but the measures' share."""
+def update_q_value(q: QRecord, values: Array[float], memory: Memory, rest: float) -> None:
+    """The Q-learning update of the last choice. `rest` is its target value without the measures' reward."""
     earned = 0.0
     for measure in range(MAX_MEASURES):
         earned += q.factors[measure] * memory.totals[measure]
@@ -102,29 +103,30 @@ def settle(q: QRecord, values: Array[float], memory: Memory, rest: float) -> Non
     if memory.cell == _NO_ROW:
         return
     if memory.other_cell == _NO_ROW:
-        _move(q, values, memory.cell, target - values[memory.cell])
+        _update_cell(q, values, memory.cell, target - values[memory.cell])
     else:
         error = (target - values[memory.cell] - values[memory.other_cell]) / 2.0
-        _move(q, values, memory.cell, error)
-        _move(q, values, memory.other_cell, error)
+        _update_cell(q, values, memory.cell, error)
+        _update_cell(q, values, memory.other_cell, error)
     memory.cell = _NO_ROW
 
 
 @inline
-def note_choice(q: QRecord, rule: RuleRecord, values: Array[float], row: int, memory: Memory) -> None:
+def record_choice(q: QRecord, rule: RuleRecord, values: Array[float], row: int, memory: Memory) -> None:
     values[q.first_value] += 1.0
     values[row - 1] += 1.0
-    for cell in range(row + q.width, row + 2 * q.width if q.memory < math.inf else 0):
-        values[cell] *= 1.0 - 1.0 / q.memory
+    if q.memory < math.inf:  # old visits fade, so that curiosity returns
+        for cell in range(row + q.width, row + 2 * q.width):
+            values[cell] *= 1.0 - 1.0 / q.memory
     memory.cell = row + rule.column
     memory.other_cell = _NO_ROW if rule.other_column == NONE else row + rule.other_column
 
 
 @part
-def draw(options: Array[Candidate], temperature: float, memory: Memory) -> int:
-    """Of the usable options, each of which gets its probability. With no memory to draw from, the first of the best.
+def sample_softmax(options: Array[Candidate], temperature: float, memory: Memory) -> int:
+    """Draw a usable option with odds exp(value / temperature). A decision without state takes the first best one.
 
-    Values count from the best one, so no power overflows. At a temperature of 0 the best share all the chance.
+    The best value is subtracted first, so nothing overflows. At a temperature of 0 the best share all the chance.
     """
     best, highest, total = NONE, -math.inf, 0.0
     for index in range(len(options)):
@@ -139,20 +141,20 @@ def draw(options: Array[Candidate], temperature: float, memory: Memory) -> int:
         total += option.priority
     if best == NONE:
         return NONE
-    left = uniform(memory.stream) * total if memory.kept else -1.0
+    remaining = uniform(memory.stream) * total if memory.kept else -1.0
     for index in range(len(options)):
-        best = index if 0.0 <= left < options[index].priority else best
-        left -= options[index].priority
+        best = index if 0.0 <= remaining < options[index].priority else best
+        remaining -= options[index].priority
         options[index].priority /= total
     return best
 
 
 @inline
-def conclude(plan: BrainRecord, values: Array[float], memory: Memory, outcome: float) -> None:
-    """The fight is over, so the last choice leads nowhere."""
-    settle(plan.q, values, memory, plan.q.outcome_factor * outcome)
+def end_episode(brain: BrainRecord, values: Array[float], memory: Memory, outcome: float) -> None:
+    """The last update of a fight, whose target has no next state."""
+    update_q_value(brain.q, values, memory, brain.q.outcome_factor * outcome)
 
 
-@tiered
-def conclude_at(plans: Array[BrainRecord], values: Array[float], memory: Array[Memory], outcome: float) -> None:
-    conclude(plans[0], values, memory[0], outcome)
+@jit_in_background
+def end_agent_episode(brains: Array[BrainRecord], values: Array[float], memory: Array[Memory], outcome: float) -> None:
+    end_episode(brains[0], values, memory[0], outcome)

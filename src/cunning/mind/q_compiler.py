@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cunning.language.limits import MAX_MEASURES
 from cunning.language.q_model import OUTCOME, QModel, QReward
-from cunning.mind.conditions import TRUE_FROM
+from cunning.mind.conditions import TRUTH_THRESHOLD
 from cunning.mind.programs import Programs, Row, Rows, Scope
 from cunning.mind.tables import SELF
 
@@ -12,13 +12,13 @@ _RATES = ("first_rate", "last_rate", "decay", "discount", "first_temperature", "
 
 
 def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs) -> Row:
-    """The fields of its QPlan. `measures` are the folded names of the totals that a memory will be given."""
+    """The fields of its QRecord. `measures` are the folded names of the totals that a memory will be given."""
     scope, reward = Scope({}, (frozenset([SELF]),)), q.reward or QReward()
     first_case, stride = len(rows.q_terms), 1
     for part in q.parts:
         for case, condition in enumerate(part.conditions, start=1):
-            figures = {"number": case * stride, "least": TRUE_FROM * part.is_flag}
-            rows.q_terms.append(programs.program(condition, scope) | figures)
+            fields = {"number": case * stride, "min_truth": TRUTH_THRESHOLD if part.is_flag else 0.0}
+            rows.q_terms.append(programs.program(condition, scope) | fields)
         rows.q_terms[-1]["ends_part"] = True
         stride *= len(part.names)
     first_term = len(rows.q_terms)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from cunning.base.kernel.jit import inline, part, peek, put
+from cunning.base.kernel.jit import checked_write, inline, inline_unchecked, part
 from cunning.base.kernel.records import Array
-from cunning.mind.conditions import ConditionTables, grade_plain, grade_rare, machine_of, repeats, run
+from cunning.mind.conditions import ConditionTables, condition_tables, grade_complex, grade_simple, repeats, run
 from cunning.mind.tables import (
+    MASKED_CLAUSES,
     NONE,
     SELF,
     SLOTS,
-    WATCHED_CLAUSES,
     BrainRecord,
     Candidate,
     Clause,
@@ -26,7 +26,7 @@ BILLION = 1e9
 
 @inline
 def billionths(value: float) -> float:
-    """Whole ones. The nudge keeps values that differ only by float noise on one side of a half."""
+    """Round to a whole number of billionths. The offset keeps float noise from deciding which way a half goes."""
     return float(np.floor(value * BILLION + 0.50001))
 
 
@@ -36,24 +36,24 @@ def rounded(value: float) -> float:
 
 
 @inline
-def weighed(match: float, weight: float, contribution: float) -> float:
+def raw_score(match: float, weight: float, contribution: float) -> float:
     """Equation 5.4 of the thesis."""
     return match * (1.0 - contribution) + match * weight * contribution
 
 
 @inline
 def score_of(match: float, weight: float, contribution: float) -> float:
-    return rounded(weighed(match, weight, contribution))
+    return rounded(raw_score(match, weight, contribution))
 
 
 @inline
 def best_match(tables: Tables, rule: RuleRecord, frame: Frame, scratch: Scratch) -> float:
-    """Of the rule's second stretch: the best over every variable but the target, which is bound already."""
-    return _best_match(machine_of(tables, scratch), rule, frame, scratch.registers)
+    """The truth of the rule's `rest` program, for the best binding of every variable but the target."""
+    return _best_match(condition_tables(tables, scratch), rule, frame, scratch.registers)
 
 
 @part
-def _best_match(machine: ConditionTables, rule: RuleRecord, frame: Frame, registers: Registers) -> float:
+def _best_match(program: ConditionTables, rule: RuleRecord, frame: Frame, registers: Registers) -> float:
     first, last = rule.target_slot + 1, rule.variable_count
     for slot in range(first, last + 1):
         registers.position[slot] = 0
@@ -64,11 +64,11 @@ def _best_match(machine: ConditionTables, rule: RuleRecord, frame: Frame, regist
             group = rule.groups[slot]
             registers.binding[slot] = frame.members[group, registers.position[slot]] if frame.counts[group] else NONE
             allowed = allowed and not (rule.distinct and repeats(registers, slot))
-        match = run(machine, rule.rest, rule.stop, rule.distinct, frame, registers) if allowed else 0.0
+        match = run(program, rule.rest, rule.stop, rule.distinct, frame, registers) if allowed else 0.0
         if match > best:
             best = match
             for slot in range(SLOTS):
-                registers.witness[slot] = registers.binding[slot]
+                registers.best_binding[slot] = registers.binding[slot]
         slot = last
         while slot >= first and registers.position[slot] + 1 >= frame.counts[rule.groups[slot]]:
             registers.position[slot] = 0
@@ -78,13 +78,13 @@ def _best_match(machine: ConditionTables, rule: RuleRecord, frame: Frame, regist
         registers.position[slot] += 1
 
 
-@peek
-def _match(tables: Tables, rule: RuleRecord, own_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
+@inline_unchecked
+def _match(tables: Tables, rule: RuleRecord, self_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
     """Algorithm 1 of the thesis, for one target."""
     match = 1.0
     for at in range(rule.start, rule.rest):
         operation = tables.operations[at]
-        truth = scratch.grades[operation.subject, own_row if operation.slot == SELF else row]
+        truth = scratch.grades[operation.subject, self_row if operation.slot == SELF else row]
         match = match * truth if rule.multiplies else min(match, truth)
         if match == 0.0:
             return match
@@ -96,61 +96,62 @@ def _match(tables: Tables, rule: RuleRecord, own_row: int, row: int, frame: Fram
 
 
 @part
-def _grade_class_rare(
+def _grade_class_complex(
     clause: Clause, points: Array[float], frame: Frame, registers: Registers, grades: Array[float]
 ) -> float:
     best = 0.0
     for position in range(frame.counts[clause.group]):
         row = frame.members[clause.group, position]
-        grades[row] = grade_rare(clause, row, row, points, frame, registers)
+        grades[row] = grade_complex(clause, row, row, points, frame, registers)
         best = max(best, grades[row])
     return best
 
 
-@peek
+@inline_unchecked
 def grade_class(tables: Tables, index: int, frame: Frame, scratch: Scratch) -> float:
-    """One clause for each object of its class. Returns the best."""
+    """Grade one clause for each object of its class, and return the highest truth."""
     clause, best = tables.clauses[index], 0.0
-    if clause.rare:
-        return _grade_class_rare(clause, tables.points, frame, scratch.registers, scratch.grades[index])
+    if clause.is_complex:
+        return _grade_class_complex(clause, tables.points, frame, scratch.registers, scratch.grades[index])
     for position in range(frame.counts[clause.group]):
         row = frame.members[clause.group, position]
-        truth = grade_plain(clause, row, row, frame, scratch.registers)
-        put(scratch.grades, index, row, truth)
+        truth = grade_simple(clause, row, row, frame, scratch.registers)
+        checked_write(scratch.grades, index, row, truth)
         best = max(best, truth)
     return best
 
 
 @inline
-def _room_for(candidates: Array[Candidate], index: int) -> Candidate:
+def _checked_candidate(candidates: Array[Candidate], index: int) -> Candidate:
+    """A function of its own, so that this index is bounds-checked."""
     return candidates[index]
 
 
-@peek
-def gather_candidates(tables: Tables, plan: BrainRecord, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
+@inline_unchecked
+def find_candidates(tables: Tables, brain: BrainRecord, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
     registers = scratch.registers
     registers.missing_row = NONE
-    own_row = registers.binding[SELF] = frame.members[SELF, 0]
-    never = 0  # a bit for each clause that holds of no object: most rules are settled by that alone
-    for index in range(plan.first_graded, plan.last_graded):
+    self_row = registers.binding[SELF] = frame.members[SELF, 0]
+    false_clauses = 0  # a bit for each clause that is false for every object, which rules out most rules at once
+    for index in range(brain.first_graded, brain.last_graded):
         best = grade_class(tables, index, frame, scratch)
-        if best == 0.0 and index - plan.first_graded < WATCHED_CLAUSES:
-            never |= 1 << (index - plan.first_graded)
+        if best == 0.0 and index - brain.first_graded < MASKED_CLAUSES:
+            false_clauses |= 1 << (index - brain.first_graded)
     count = 0
-    for index in range(plan.first_rule, plan.first_choice):
+    for index in range(brain.first_rule, brain.first_choice):
         rule = tables.rules[index]
-        if rule.needs & never:
+        if rule.needs & false_clauses:
             continue
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            match = _match(tables, rule, own_row, row, frame, scratch)
+            match = _match(tables, rule, self_row, row, frame, scratch)
             match = rounded(match) if 0.0 < match < 1.0 else match
             if match > 0.0:
-                candidate = _room_for(scratch.candidates, count)
+                candidate = _checked_candidate(scratch.candidates, count)
                 candidate.rule, candidate.row, candidate.order = index, row, count
                 candidate.match = match
-                candidate.score = 0.0 if rule.fallback else score_of(match, weights[rule.weight], plan.contribution)
+                candidate.score = 0.0 if rule.fallback else score_of(match, weights[rule.weight], brain.contribution)
                 candidate.priority = FALLBACK_PRIORITY if rule.fallback else candidate.score
                 count += 1
     registers.candidate_count, registers.option_count = count, 0
@@ -161,7 +162,7 @@ def _precedes(one: Candidate, other: Candidate) -> bool:
     return one.priority > other.priority or (one.priority == other.priority and one.order < other.order)
 
 
-@peek
+@inline_unchecked
 def _sift_down(scratch: Scratch, start: int, length: int) -> None:
     heap, candidates = scratch.heap, scratch.candidates
     parent, moving = start, heap[start]
@@ -186,7 +187,7 @@ def build_heap(scratch: Scratch) -> None:
         _sift_down(scratch, start, count)
 
 
-@peek
+@inline_unchecked
 def pop_best(scratch: Scratch, length: int) -> Candidate:
     best = scratch.heap[0]
     scratch.heap[0] = scratch.heap[length - 1]

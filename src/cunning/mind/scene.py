@@ -16,7 +16,7 @@ from cunning.base.files.key_offsets import KeyPath
 from cunning.base.kernel.records import Array
 from cunning.base.names import closest, fold, name_of, shorten, suggestion
 from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, ORDERS, Sense
-from cunning.mind.keys import ABSENT, keys_of, look_up, meaning
+from cunning.mind.keys import ABSENT, canonical_name, keys_of, look_up
 from cunning.mind.layout import Layout
 from cunning.mind.packing import SceneShape, new_frame, unpack
 from cunning.mind.tables import NO_LABEL, SELF, Frame
@@ -51,10 +51,10 @@ class Scene:
         self.numbers = numbers  # as `packing.unpack` takes them
         self.objects = objects
         self.ids = ids  # None for an object that has none
-        self.reasons = reasons  # by the numbers in `frame.barred`
+        self.reasons = reasons  # by the numbers in `frame.blocked`
 
     @cached_property
-    def spots(self) -> list[tuple[int, int]]:
+    def locations(self) -> list[tuple[int, int]]:
         """Each row's class and position."""
         counts = (int(self.numbers[group]) for group in range(len(self.shape.widths)))
         return [(group, position) for group, count in enumerate(counts) for position in range(count)]
@@ -68,7 +68,7 @@ class Scene:
 
 def as_number(value: Any, sense: Sense, labels: list[str]) -> float:
     if sense.kind == "label":
-        key = meaning(value, labels).strip() if isinstance(value, str | Enum) else None
+        key = canonical_name(value, labels).strip() if isinstance(value, str | Enum) else None
         if key not in labels and key == NO_OBJECTIVE and sense.name.key == OBJECTIVE:
             return NO_LABEL
         return labels.index(key) if key in labels else math.nan
@@ -84,36 +84,36 @@ def as_number(value: Any, sense: Sense, labels: list[str]) -> float:
 
 def describe(layout: Layout, scene: Scene, row: int) -> str:
     """An object as a message names it: `self`, `enemy[2]` or `enemy[2] (id orc)`."""
-    group, position = scene.spots[row]
+    group, position = scene.locations[row]
     name = "self" if group == SELF else f"{layout.classes[group]}[{position}]"
     identity = scene.ids[row]
     return name if identity is None else f"{name} (id {shorten(name_of(identity))})"
 
 
 def sense_error(layout: Layout, scene: Scene, row: int, column: int, *, steering: bool = False) -> SceneError:
-    """For the sense that a decision could not read, and for any other that it would have come to."""
+    """The error for the sense that a decision could not read, and for any other that it would have needed."""
     faulty = {(row, column)} | {
         (other_row, needed)
-        for other_row, (group, _) in enumerate(() if steering else scene.spots)
+        for other_row, (group, _) in enumerate(() if steering else scene.locations)
         for needed in layout.columns_by_class[group]
         if (group, needed) in layout.rule_needs and math.isnan(scene.frame.values[other_row, needed])
     }
-    faults = [_sense_fault(layout, scene, *spot) for spot in sorted(faulty)[:MAX_ERRORS]]
+    faults = [_sense_fault(layout, scene, *cell) for cell in sorted(faulty)[:MAX_ERRORS]]
     return SceneError([Problem(message) for message, _ in faults], *(path for _, path in faults))
 
 
 def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[str, KeyPath]:
-    sense, thing = layout.senses[column], scene.objects[row]
+    sense, item = layout.senses[column], scene.objects[row]
     subject = f"the sense '{sense.name}' of {describe(layout, scene, row)}"
     path = (*keys_to(layout, scene, row), sense.name.text)
     try:
-        value = look_up(thing, sense.name.text)
+        value = look_up(item, sense.name.text)
     except AttributeError as error:
         raise PropertyError(f"{subject} cannot be read: {error}", path) from error
     if value is not ABSENT:
         return f"{subject} {wrong_value(sense, value)}", path
-    strays = (key for key in map(name_of, keys_of(thing)) if fold(key) not in layout.model.senses or not sense.declared)
-    likely = closest(sense.name.text, (key for key in strays if fold(key) != sense.name.key), cutoff=0.65)
+    unknown = (key for key in map(name_of, keys_of(item)) if fold(key) not in layout.model.senses or not sense.declared)
+    likely = closest(sense.name.text, (key for key in unknown if fold(key) != sense.name.key), cutoff=0.65)
     advice = f"the object has '{shorten(likely)}', which may be meant" if likely else "add it to the object"
     if sense.name.key in ORDERS:
         advice += ", or give the agent a coordinator, as cunning.load_team does"
@@ -133,5 +133,5 @@ def wrong_value(sense: Sense, value: Any) -> str:
 
 
 def keys_to(layout: Layout, scene: Scene, row: int) -> KeyPath:
-    group, position = scene.spots[row]
+    group, position = scene.locations[row]
     return ("self",) if group == SELF else (layout.classes[group], position)

@@ -1,6 +1,6 @@
 """Reading a caller's scene, which is most of what a decision costs from Python.
 
-Names match in any letter case. So how each kind of object spells them is worked out once, and kept.
+Names match in any letter case. So how each kind of object spells them is worked out once, and cached.
 """
 
 import inspect
@@ -19,19 +19,19 @@ from cunning.base.names import name_of
 from cunning.language.limits import MAX_OBJECTS
 from cunning.mind import key_checks
 from cunning.mind.key_checks import IMMUNE, UNUSABLE, is_reason
-from cunning.mind.keys import attribute, is_property, meaning, spelling, value_at
+from cunning.mind.keys import attribute, canonical_name, is_property, spelling, value_at
 from cunning.mind.layout import Layout
 from cunning.mind.packing import new_shape
 from cunning.mind.scene import Scene, SceneError, as_number, describe, keys_to
 from cunning.mind.tables import SELF
 
-_MAX_KEPT = 512  # of each thing learned about a game's scenes, so that memory stays flat whatever they hold
+_MAX_CACHED = 512  # entries in each cache, so that memory stays flat whatever the scenes hold
 _LARGEST_EXACT = 1 << 53
 _LISTS = list, tuple, GeneratorType
 # A `filter` or a `map` cannot say whether it is used up or empty, so the latest ones are remembered.
-_LATELY_READ: deque[Iterator[Any]] = deque(maxlen=64)
+_RECENT_ITERATORS: deque[Iterator[Any]] = deque(maxlen=64)
 
-# What a scene's iterators gave, by their ids. One call may read its scene twice, if it takes back an edit.
+# What a scene's iterators gave, by their ids. One call may read its scene twice, if it falls back to an earlier brain.
 Consumed = dict[int, tuple[Iterator[Any], list[Any]]]
 
 _Codes = dict[Any, float] | None  # a flag's or label's values, as they have been met; None for a number
@@ -45,7 +45,7 @@ class _UnreadKeys(NamedTuple):
 
     undeclared: list[Any]
     near_classes: list[tuple[Any, int]]
-    near_bars: list[tuple[Any, str]]
+    near_block_keys: list[tuple[Any, str]]
 
 
 class SceneReader:
@@ -68,110 +68,113 @@ class SceneReader:
         self._layout.require_within_limits(numbers)
         objects: list[Any] = []
         ids: list[Any] = []
-        bars: list[tuple[int, str, Any]] = []
-        note = numbers.append
-        for group, things in enumerate(groups):
+        blocks: list[tuple[int, str, Any]] = []
+        append = numbers.append
+        for group, items in enumerate(groups):
             known = self._objects[group]
-            for thing in things:
-                if type(thing) is dict:
-                    get, kind = thing.get, tuple(thing)
+            for item in items:
+                if type(item) is dict:
+                    get, kind = item.get, tuple(item)
                 else:
-                    get, kind = _opened(thing)
-                senses, id_key, immune, unusable, has_properties, strays = known.get(kind) or self._learn_object(
-                    group, kind, thing, things
-                )
+                    get, kind = _getter_and_key(item)
+                spellings = known.get(kind) or self._inspect_object(group, kind, item, items)
+                senses, id_key, immune, unusable, has_properties, suspects = spellings
                 for key, codes, column in senses:
                     value = get(key, None)
                     if codes is not None:
                         try:
-                            note(codes[value])
+                            append(codes[value])
                         except (KeyError, TypeError):
-                            note(self._number(value, column))
+                            append(self._number(value, column))
                     elif type(value) is float or (type(value) is int and -_LARGEST_EXACT < value < _LARGEST_EXACT):
-                        note(value)
+                        append(value)
                     else:
-                        note(self._number(value, column))
+                        append(self._number(value, column))
                 if has_properties:
-                    get = partial(attribute, thing)
-                if strays:
-                    self._check_object(group, thing, things, strays)
+                    get = partial(attribute, item)
+                if suspects:
+                    self._check_object(group, item, items, suspects)
                 if immune is not None and (reasons := get(immune, None)) is not None:
-                    bars.append((len(objects), IMMUNE, reasons))
+                    blocks.append((len(objects), IMMUNE, reasons))
                 if unusable is not None and (reasons := get(unusable, None)) is not None:
-                    bars.append((0, UNUSABLE, reasons))
+                    blocks.append((0, UNUSABLE, reasons))
                 ids.append(None if id_key is None else get(id_key, None))
-                objects.append(thing)
+                objects.append(item)
         read = Scene(self.shape, self._columns, array("d", numbers), objects, ids, [""])
-        for bar in bars:
-            self._bar(read, *bar)
+        for block in blocks:
+            self._add_blocks(read, *block)
         return read
 
     def _groups(self, scene: Any, consumed: Consumed) -> list[Any]:
         if type(scene) is dict:
             get, kind = scene.get, tuple(scene)
         else:
-            get, kind = _opened(scene)
+            get, kind = _getter_and_key(scene)
             get = get if isinstance(scene, Mapping) else partial(attribute, scene)
-        keys, strays = self._scenes.get(kind) or self._learn_scene(kind, scene)
+        keys, suspects = self._scenes.get(kind) or self._inspect_scene(kind, scene)
         groups: list[Any] = []
         for key in keys:
             found = get(key, None)
             if not groups:
-                groups.append([found if type(found) is dict else _one(found)])
+                groups.append([found if type(found) is dict else _self_object(found)])
             elif type(found) is list:
                 groups.append(found)
             else:
-                groups.append(listed(found, self._layout.classes[len(groups)], consumed))
-        if strays:
-            self._check_scene(scene, strays, consumed)
+                groups.append(as_list(found, self._layout.classes[len(groups)], consumed))
+        if suspects:
+            self._check_scene(scene, suspects, consumed)
         return groups
 
-    def _learn_scene(self, kind: Any, scene: Any) -> tuple[list[Any], _UnreadKeys | None]:
-        layout, key_of_kind = self._layout, _exact(kind, scene)
-        if learned := self._scenes.get(key_of_kind):
-            return learned
+    def _inspect_scene(self, kind: Any, scene: Any) -> tuple[list[Any], _UnreadKeys | None]:
+        layout, cache_key = self._layout, _typed_key(kind, scene)
+        if cached := self._scenes.get(cache_key):
+            return cached
         key_checks.require_once(scene, layout.classes, "the scene", ())
-        is_checked = layout.model.declared_classes is not None and isinstance(scene, Mapping)
-        undeclared = [key for key in scene if meaning(key, layout.groups) not in layout.groups] if is_checked else []
-        near_bars = [pair for pair in key_checks.near_bars(scene, is_scene=True) if isinstance(scene, Mapping)]
-        strays = _UnreadKeys(undeclared, key_checks.near_classes(layout, scene), near_bars)
-        learned = [spelling(scene, name) for name in layout.classes], strays if any(strays) else None
-        _keep(self._scenes, key_of_kind, learned)
-        return learned
+        is_mapping, undeclared = isinstance(scene, Mapping), []
+        if is_mapping and layout.model.declared_classes is not None:
+            undeclared = [key for key in scene if canonical_name(key, layout.groups) not in layout.groups]
+        near_block_keys = key_checks.near_block_keys(scene, is_scene=True) if is_mapping else []
+        suspects = _UnreadKeys(undeclared, key_checks.near_classes(layout, scene), near_block_keys)
+        cached = [spelling(scene, name) for name in layout.classes], suspects if any(suspects) else None
+        _cache_put(self._scenes, cache_key, cached)
+        return cached
 
-    def _check_scene(self, scene: Any, strays: _UnreadKeys, consumed: Consumed) -> None:
+    def _check_scene(self, scene: Any, suspects: _UnreadKeys, consumed: Consumed) -> None:
         layout = self._layout
-        key_checks.require_known_classes(layout, (key for key in strays.undeclared if isinstance(scene[key], _LISTS)))
-        refuse_near_classes(layout, scene, strays.near_classes, consumed)
-        for key, wanted in strays.near_bars:
-            key_checks.refuse_if_bars(layout, key, wanted, scene[key], "the scene", ())
+        key_checks.require_known_classes(layout, (key for key in suspects.undeclared if isinstance(scene[key], _LISTS)))
+        refuse_near_classes(layout, scene, suspects.near_classes, consumed)
+        for key, wanted in suspects.near_block_keys:
+            key_checks.refuse_if_names_actions(layout, key, wanted, scene[key], "the scene", ())
 
-    def _learn_object(self, group: int, kind: Any, thing: Any, things: list[Any]) -> _Spellings:
-        key_of_kind = _exact(kind, thing)
-        if learned := self._objects[group].get(key_of_kind):
-            return learned
+    def _inspect_object(self, group: int, kind: Any, item: Any, items: list[Any]) -> _Spellings:
+        cache_key = _typed_key(kind, item)
+        if cached := self._objects[group].get(cache_key):
+            return cached
         names = [self._layout.senses[column].name.text for column in self._columns[group]]
-        key_checks.require_once(thing, (*names, *self._also_read), *self._place_of(group, thing, things))
-        senses = [(spelling(thing, n), self._codes[c], c) for n, c in zip(names, self._columns[group], strict=True)]
-        keys = [spelling(thing, name) for name in ("id", IMMUNE, UNUSABLE)]
-        id_key, immune, unusable = (key if type(thing) is not dict or key in thing else None for key in keys)
-        has_properties = not isinstance(thing, Mapping) and (
-            hasattr(type(thing), "__getattr__") or any(is_property(thing, key) for key in keys)
+        key_checks.require_once(item, (*names, *self._also_read), *self._place_of(group, item, items))
+        senses = [(spelling(item, n), self._codes[c], c) for n, c in zip(names, self._columns[group], strict=True)]
+        keys = [spelling(item, name) for name in ("id", IMMUNE, UNUSABLE)]
+        id_key, immune, unusable = (key if type(item) is not dict or key in item else None for key in keys)
+        has_properties = not isinstance(item, Mapping) and (
+            hasattr(type(item), "__getattr__") or any(is_property(item, key) for key in keys)
         )
-        strays = [(key, wanted) for key, wanted in key_checks.near_bars(thing) if group == SELF or wanted == IMMUNE]
-        learned = senses, id_key, immune, unusable if group == SELF else None, has_properties, strays
-        _keep(self._objects[group], key_of_kind, learned)
-        return learned
+        suspects = [
+            (key, wanted) for key, wanted in key_checks.near_block_keys(item) if group == SELF or wanted == IMMUNE
+        ]
+        cached = senses, id_key, immune, unusable if group == SELF else None, has_properties, suspects
+        _cache_put(self._objects[group], cache_key, cached)
+        return cached
 
-    def _check_object(self, group: int, thing: Any, things: list[Any], strays: list[tuple[Any, str]]) -> None:
-        for key, wanted in strays:
-            if _is_collection(value := value_at(thing, key)) or isinstance(value, Mapping):
-                key_checks.refuse_if_bars(self._layout, key, wanted, value, *self._place_of(group, thing, things))
+    def _check_object(self, group: int, item: Any, items: list[Any], suspects: list[tuple[Any, str]]) -> None:
+        for key, wanted in suspects:
+            if _is_collection(value := value_at(item, key)) or isinstance(value, Mapping):
+                where, path = self._place_of(group, item, items)
+                key_checks.refuse_if_names_actions(self._layout, key, wanted, value, where, path)
 
-    def _place_of(self, group: int, thing: Any, things: list[Any]) -> tuple[str, KeyPath]:
+    def _place_of(self, group: int, item: Any, items: list[Any]) -> tuple[str, KeyPath]:
         if group == SELF:
             return "self", ("self",)
-        name, position = self._layout.classes[group], next(at for at, other in enumerate(things) if other is thing)
+        name, position = self._layout.classes[group], next(at for at, other in enumerate(items) if other is item)
         return f"{name}[{position}]", (name, position)
 
     def _number(self, value: Any, column: int) -> float:
@@ -181,65 +184,66 @@ class SceneReader:
         is_mixed = isinstance(value, Enum) and isinstance(value, str | Real)
         is_alike = as_number(value.value if is_mixed else value, sense, labels) == number
         if codes is not None and is_alike and type(value).__hash__ is not None:
-            _keep(codes, value, number)
+            _cache_put(codes, value, number)
         return number
 
-    def _bar(self, scene: Scene, row: int, key: str, reasons: Any) -> None:
+    def _add_blocks(self, scene: Scene, row: int, key: str, reasons: Any) -> None:
         if type(reasons) is not dict and not isinstance(reasons, Mapping):
             if key in self._layout.model.senses and not _is_collection(reasons):
                 return
-            where, path = self._place_of_bars(scene, row, key)
+            where, path = self._place_of_blocks(scene, row, key)
             raise SceneError(f'{where} must map actions to reasons, as in {{"stun": "on cooldown"}}', path)
         numbers: Any = scene.numbers
         given: dict[str, Any] = {}
         for action, reason in reasons.items():
             typed = action if type(action) is str else (type(action), action)
             if (found := self._actions.get(typed)) is None:
-                name = key_checks.barred_action(self._layout, action, reasons, *self._place_of_bars(scene, row, key))
-                _keep(self._actions, typed, found := (name, self._layout.actions_by_name.get(name, [])))
+                where, path = self._place_of_blocks(scene, row, key)
+                name = key_checks.blocked_action_name(self._layout, action, reasons, where, path)
+                _cache_put(self._actions, typed, found := (name, self._layout.actions_by_name.get(name, [])))
             name, indices = found
             if given.setdefault(name, action) is not action:
-                raise key_checks.given_twice(given[name], action, *self._place_of_bars(scene, row, key))
+                raise key_checks.given_twice(given[name], action, *self._place_of_blocks(scene, row, key))
             if indices and is_reason(reason):
                 for index in indices:
                     numbers.extend((1 + row if key == IMMUNE else 0, index, len(scene.reasons)))
                 scene.reasons.append(reason if type(reason) is str else name_of(reason))
 
-    def _place_of_bars(self, scene: Scene, row: int, key: str) -> tuple[str, KeyPath]:
+    def _place_of_blocks(self, scene: Scene, row: int, key: str) -> tuple[str, KeyPath]:
         return f"'{key}' of {describe(self._layout, scene, row)}", (*keys_to(self._layout, scene, row), key)
 
 
 def refuse_near_classes(layout: Layout, scene: Any, near: list[tuple[Any, int]], consumed: Consumed) -> None:
     for key, group in near:
         found = value_at(scene, key)
-        things = listed(found, name_of(key), consumed) if _is_collection(found) else []
+        items = as_list(found, name_of(key), consumed) if _is_collection(found) else []
         if isinstance(found, Mapping) and layout.columns_by_class[group]:
-            things = [found]
-        if things and not isinstance(things[0], str | Real):
-            key_checks.refuse_if_of_class(layout, key, group, things[0])
+            items = [found]
+        if items and not isinstance(items[0], str | Real):
+            key_checks.refuse_if_of_class(layout, key, group, items[0])
 
 
-def _opened(holder: Any) -> tuple[Any, Any]:
-    """How to get at its entries, and a key that is the same for all that spell them alike."""
+def _getter_and_key(holder: Any) -> tuple[Any, Any]:
+    """A function that gets its entries, and a cache key that is the same for all objects with the same keys."""
     if isinstance(holder, Mapping):
         return holder.get, tuple(holder)
     return partial(getattr, holder), (type(holder), *getattr(holder, "__dict__", ()))
 
 
-def _exact(kind: tuple[Any, ...], holder: Any) -> tuple[Any, ...]:
+def _typed_key(kind: tuple[Any, ...], holder: Any) -> tuple[Any, ...]:
     """Members of two IntEnums are equal if their numbers are, so keys that are not plain text go with their types."""
     if isinstance(holder, Mapping) and any(type(key) is not str for key in kind):
         return kind, tuple(map(type, kind))
     return kind
 
 
-def _keep(learned: dict[Any, Any], key: Any, value: Any) -> None:
-    if len(learned) >= _MAX_KEPT:
-        learned.clear()
-    learned[key] = value
+def _cache_put(cache: dict[Any, Any], key: Any, value: Any) -> None:
+    if len(cache) >= _MAX_CACHED:
+        cache.clear()
+    cache[key] = value
 
 
-def _one(found: Any) -> Any:
+def _self_object(found: Any) -> Any:
     if found is None:
         raise SceneError("the scene has no 'self': the object that decides")
     if isinstance(found, str | Real) or type(found) in (list, tuple):
@@ -251,7 +255,7 @@ def _is_collection(found: Any) -> bool:
     return isinstance(found, Iterable) and not isinstance(found, Mapping | str | bytes)
 
 
-def listed(found: Any, name: str, consumed: Consumed) -> list[Any]:
+def as_list(found: Any, name: str, consumed: Consumed) -> list[Any]:
     """The objects of the class of that name."""
     if found is None:
         return []
@@ -261,12 +265,12 @@ def listed(found: Any, name: str, consumed: Consumed) -> list[Any]:
         return list(found if hasattr(found, "__len__") else islice(found, MAX_OBJECTS + 1))
     if id(found) not in consumed:
         is_closed = isinstance(found, GeneratorType) and inspect.getgeneratorstate(found) == inspect.GEN_CLOSED
-        things = list(islice(found, MAX_OBJECTS + 1))
-        if is_closed or (not things and any(found is other for other in tuple(_LATELY_READ))):
+        items = list(islice(found, MAX_OBJECTS + 1))
+        if is_closed or (not items and any(found is other for other in tuple(_RECENT_ITERATORS))):
             raise SceneError(
                 f"'{name}' is an iterator that has been used up; to use a scene twice, give a list", (name,)
             )
-        if things and type(found).__module__ in ("builtins", "itertools"):  # a game's own may fill up again
-            _LATELY_READ.append(found)
-        consumed[id(found)] = found, things
+        if items and type(found).__module__ in ("builtins", "itertools"):  # a game's own may fill up again
+            _RECENT_ITERATORS.append(found)
+        consumed[id(found)] = found, items
     return consumed[id(found)][1]

@@ -1,4 +1,7 @@
-"""The records that the evaluator interprets, the scene that it reads, and its scratch space."""
+"""A compiled brain as flat tables, the scene as arrays, and the scratch space of a decision.
+
+Records refer to each other by index. A `first_x` and a `last_x` are a range, of which `last_x` is excluded.
+"""
 
 from enum import IntEnum
 from typing import Annotated, NamedTuple, cast
@@ -10,13 +13,13 @@ from cunning.base.kernel.records import Array, Grid, Record
 from cunning.language.limits import MAX_MEASURES, MAX_NESTING, MAX_OUTPUTS, MAX_VARIABLES
 
 NONE = -1
-NO_LABEL = -1.0  # the objective, while there is none that a brain has a label for
+NO_LABEL = -1.0  # the value of `objective` while it is none of the brain's labels
 SELF = 0  # the class, and the variable's slot
 TARGET = 1  # the slot of a rule's target, unless that is self
 SLOTS = MAX_VARIABLES + 1
 FIRST_BRAIN = cast(int, np.int64(0))  # for a plain 0, Numba would compile the kernel that takes it a second time
-WATCHED_CLAUSES = 63  # as many as a word has bits for
-HOLDS, FAILS = -1, -2  # where a precondition's tests end
+MASKED_CLAUSES = 63  # how many clauses fit in the bit mask `RuleRecord.needs`
+HOLDS, FAILS = -1, -2  # the two jump targets that end a precondition
 
 
 class ClauseKind(IntEnum):
@@ -50,7 +53,7 @@ class Hedge(IntEnum):
 
 
 class Code(IntEnum):
-    """The operations of a condition, which works on a stack."""
+    """The opcodes of the stack machine that evaluates a condition."""
 
     GRADE = 0  # push clause `subject`, as graded beforehand for the object in `slot`
     CLAUSE = 1  # push clause `subject`, worked out now for the objects in `slot` and `other`
@@ -74,18 +77,18 @@ class Operand(Record):
 class Clause(Record):
     kind: int
     group: int  # the class for which a rule's clause is graded
-    rare: bool  # it has an aggregate or a curve
+    is_complex: bool  # it has an aggregate or a curve
     left: Operand
     right: Operand
     if_less: bool
     if_equal: bool
     if_greater: bool
-    corners: Annotated[Array[float], 4]  # or a curve's figures, a label's number, or a stretch of `points`
+    corners: Annotated[Array[float], 4]  # or a curve's parameters, a label's number, or a range of `points`
     hedge_count: int
     hedges: Annotated[Array[int], 5]  # four bits each, the innermost first
 
 
-HEDGES_A_WORD = 15
+HEDGES_PER_WORD = 15
 
 
 class Operation(Record):
@@ -96,13 +99,14 @@ class Operation(Record):
 
 
 class RuleRecord(Record):
-    """Its operations are in two stretches. The first just lists graded clauses on self and the target that
-    the rule joins by AND, which is all that most rules hold. The second is a program for the rest."""
+    """Its operations are in two ranges. `start` to `rest` lists graded clauses on self and the target that are
+    joined by AND, which is all that most rules hold. `rest` to `stop` is a program for whatever else it has.
+    """
 
     start: int
     rest: int
     stop: int
-    needs: int  # a bit for each clause of the first stretch that is among the brain's first WATCHED_CLAUSES
+    needs: int  # a bit for each clause of the first range that is among the brain's first MASKED_CLAUSES
     variable_count: int
     groups: Annotated[Array[int], SLOTS]  # the class of each slot
     target_slot: int
@@ -112,7 +116,7 @@ class RuleRecord(Record):
     locked: bool
     behavior: int
     first_step: int
-    last_step: int  # exclusive, as is every `last`
+    last_step: int
     weight: int  # its index among the weights
     column: int  # of the Q-table, for a choice
     other_column: int  # whose value is added; or NONE
@@ -121,8 +125,8 @@ class RuleRecord(Record):
 class StepRecord(Record):
     action: int
     first_test: int  # or HOLDS
-    first_swap: int  # the steps that may replace it
-    last_swap: int
+    first_replacement: int  # the steps that may replace it
+    last_replacement: int
 
 
 class Test(Record):
@@ -155,12 +159,12 @@ class QTerm(Record):
     operand: Operand
     factor: float
     number: int  # what the case adds to the state's number
-    least: float  # the truth that it needs
+    min_truth: float  # the truth that it needs
     ends_part: bool
 
 
 class QRecord(Record):
-    first_case: int  # among the gauges
+    first_case: int  # in `Tables.q_terms`
     first_term: int
     last_term: int
     first_value: int  # where its table starts
@@ -183,7 +187,7 @@ class QRecord(Record):
 
 
 class BrainRecord(Record):
-    """One brain: its stretches of the tables, and its settings."""
+    """One brain: its ranges in the tables, and its settings."""
 
     first_rule: int
     first_choice: int  # a Q-brain's choices are the last of its rules
@@ -207,7 +211,7 @@ class BrainRecord(Record):
 class Tables(NamedTuple):
     """Any number of brains. Editing one changes these arrays, and never recompiles a kernel."""
 
-    plans: Array[BrainRecord]
+    brains: Array[BrainRecord]
     rules: Array[RuleRecord]
     operations: Array[Operation]
     clauses: Array[Clause]
@@ -224,7 +228,7 @@ class Frame(NamedTuple):
     values: Grid[float]  # [row, sense]; NaN where a sense is missing
     members: Grid[int]  # [class, position] to row
     counts: Array[int]  # [class]
-    barred: Grid[int]  # [0, action] is not 0 where it is unusable, and [1 + row, action] where that object is immune
+    blocked: Grid[int]  # [0, action] is not 0 where it is unusable, and [1 + row, action] where that object is immune
 
 
 class Exploration(IntEnum):
@@ -244,26 +248,28 @@ class Memory(Record):
     exploration: int
     epsilon: float
     stream: Stream
-    random_share: float  # the share of seconds in which it ranks its candidates by chance
-    noise_seed: int  # the seed of those
+    random_share: float  # the share of seconds in which it ranks its candidates at random, to play worse
+    noise_seed: int  # decides which seconds those are, and the ranking in them
     learns: bool  # this and the rest are a Q-brain's
     chosen_at: float
     state: int  # in which it chose
     cell: int  # the value that awaits its reward, or 0
     other_cell: int
     totals: Annotated[Array[float], MAX_MEASURES]  # running, and kept by the world
-    paid: float  # what they were worth at the last choice
+    paid: float  # the reward that the totals were worth at the last choice
 
 
 class Candidate(Record):
-    """A Q-brain's options follow these, with step (or NONE), curiosity, value and probability in the last four."""
+    """A rule that matched a target. A Q-brain's options are stored after the candidates, and reuse the last four
+    fields for their step (or NONE), curiosity, value and probability.
+    """
 
     rule: int
     row: int
     order: int  # rule order, then scene order
     match: float
     score: float
-    priority: float  # the score, but for commitment, variety, exploration and lapses
+    priority: float  # what it is ranked by: the score, changed by commitment, variety and randomness
 
 
 class Choice(Record):
@@ -279,14 +285,14 @@ class Choice(Record):
 class Registers(Record):
     binding: Annotated[Array[int], SLOTS]  # the row in each slot; NONE where the class is empty
     position: Annotated[Array[int], SLOTS]  # and that row's position in its class
-    witness: Annotated[Array[int], SLOTS]  # the binding that gave the best match
+    best_binding: Annotated[Array[int], SLOTS]  # the binding that gave the best match
     stack: Annotated[Array[float], 3 * MAX_NESTING + 8]
     candidate_count: int
     option_count: int  # 0 unless the table was consulted
     state: int
     temperature: float
     holds: bool
-    by_chance: bool  # whether exploration or a lapse ranked them
+    by_chance: bool  # whether the candidates were ranked at random
     last_test: int
     missing_row: int  # the first NaN that was read; NONE if there was none
     missing_sense: int

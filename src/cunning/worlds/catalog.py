@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import find_beside, read_text
@@ -74,12 +74,10 @@ def find_team(name: str, problems: Problems) -> Team:
         return team_of_one(path, problems)
     if path.suffix.lower() in BRAIN_SUFFIXES:
         alone = team_of_one(path, problems)
-        around = team_around(alone.brains[0])
-        return (
-            replace(around, name=name, members=around.members[:1], file=None)
-            if around and around.coordinator is not alone.brains[0]
-            else alone
-        )
+        enclosing = enclosing_team(alone.brains[0])
+        if enclosing and enclosing.coordinator is not alone.brains[0]:
+            return replace(enclosing, name=name, members=enclosing.members[:1], file=None)
+        return alone
     key = fold(name).replace("\\", "/").strip("/")
     if key in stock:
         return read_team(stock[key], key, problems)
@@ -88,15 +86,15 @@ def find_team(name: str, problems: Problems) -> Team:
     raise CunningError(f"'{name}' is no team folder, brain file or stock team; {hint}")
 
 
-def find_alone(name: str, problems: Problems) -> Team:
-    """As `find_team`, but a brain comes without the team that lies round it."""
+def find_without_team(name: str, problems: Problems) -> Team:
+    """As `find_team`, but a brain comes without the team in whose folder it is."""
     from cunning.agent.team import team_of_one
 
     is_brain = Path(name).suffix.lower() in BRAIN_SUFFIXES
     return team_of_one(Path(name), problems) if is_brain else find_team(name, problems)
 
 
-def find_soldiers(name: str) -> Team:
+def find_quake_team(name: str) -> Team:
     """A team for the real Quake engine, which offers what the shooter does."""
     from cunning.worlds.shooter.world import check_soldiers
 
@@ -105,8 +103,9 @@ def find_soldiers(name: str) -> Team:
         problems.error(f"this team is of the {team.world}, and the real engine takes the shooter's", team.world_place)
     else:
         check_soldiers(team, problems)
-    for member in (member for member in team.members if member.brain is None):
-        problems.error("in the real engine, each member needs a brain", member.place)
+    for member in team.members:
+        if member.brain is None:
+            problems.error("in the real engine, each member needs a brain", member.place)
     problems.raise_errors()
     return team
 
@@ -163,8 +162,9 @@ def find_contest(
             problems.absorb(error)
     if game and map_name:
         problems.error("--map is for the built-in worlds; your own game sets up its own level", None)
-    for team in teams if game else ():
-        cast("World", game).check(team, problems)
+    if game:
+        for team in teams:
+            game.check(team, problems)
     world = game or _checked_world(teams, map_name, problems)
     problems.raise_errors()
     if world is None:
@@ -181,7 +181,7 @@ def check(name: str, problems: Problems, map_name: str | None = None) -> None:
     if path.suffix.lower() == TABLE_SUFFIX and path.is_file():  # it is read with its brain
         path = find_beside(path.parent, f"{path.stem}.brain")
     is_brain = path.is_file() and fold(path.name) != _TEAM_FILE
-    own = Problems()
+    found = Problems()
     try:
         if is_openkore(path):
             check_config(path, problems)
@@ -190,20 +190,20 @@ def check(name: str, problems: Problems, map_name: str | None = None) -> None:
             advice = "a map or level is checked with a team, as in: cunning check shooter/fsm --map FILE"
             raise CunningError(f"this is no brain and no {_TEAM_FILE}; {advice}", Place(name))
         if is_brain or path.suffix.lower() in BRAIN_SUFFIXES:
-            brains = [read_brain(path, own)]
-            team = team_around(brains[0])
+            brains = [read_brain(path, found)]
+            team = enclosing_team(brains[0])
         else:
-            team = find_team(name, own)
+            team = find_team(name, found)
             brains = team.brains
         if is_brain and team and team.coordinator:
-            check_coordinator(team.coordinator, team.brains, own)
-        world = _checked_world([team], map_name, own) if team else None
-        own.raise_errors()
+            check_coordinator(team.coordinator, team.brains, found)
+        world = _checked_world([team], map_name, found) if team else None
+        found.raise_errors()
     except CunningError as error:
         problems.absorb(error)
         return
-    for brain in brains if team and team.file and not team.coordinator else ():
-        for sense in (brain.senses[key].name for key in ORDERS if key in brain.senses):
+    if team and team.file and not team.coordinator:
+        for sense in (brain.senses[key].name for brain in brains for key in ORDERS if key in brain.senses):
             problems.warn(f"{sense} is a coordinator's to set, and this team names no coordinator", sense.place)
     for brain in brains:
         if is_openkore(brain.path):
@@ -222,7 +222,7 @@ def check_config(path: Path, problems: Problems) -> None:
         problems.error(config.failure.message, config.failure.place)
 
 
-def team_around(brain: BrainModel) -> Team | None:
+def enclosing_team(brain: BrainModel) -> Team | None:
     """The team in the brain's folder: cut down to the members that have it, or whole if it is the coordinator."""
     if not find_beside(brain.path.parent, _TEAM_FILE).is_file():
         return None

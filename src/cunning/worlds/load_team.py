@@ -12,7 +12,7 @@ from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import reading_as
 from cunning.base.names import fold
 from cunning.language.model import ORDERS
-from cunning.worlds.catalog import find_team, stock_teams, team_around
+from cunning.worlds.catalog import enclosing_team, find_team, stock_teams
 
 if TYPE_CHECKING:
     from cunning.agent.agent import Agent
@@ -44,8 +44,8 @@ def load_team(
 
     def make(brain: Brain, index: int, squad: Squad) -> Agent:
         options: dict[str, Any] = {"learn": learn, "win_rate": win_rate, "coordinator": squad.coordinator}
-        fellow = next((agent for agent in squad if agent.brain is brain), None)
-        return brain.agent(seed=seed + ((index + 1) << 32), share=fellow, **options)
+        same_brain = next((agent for agent in squad if agent.brain is brain), None)
+        return brain.agent(seed=seed + ((index + 1) << 32), share=same_brain, **options)
 
     return build_squad(found, {id(model): Brain(model, reload=reload) for model in found.brains}, make)
 
@@ -59,7 +59,7 @@ def find_decider(name: str, member: int) -> Callable[[Any], Decision]:
             raise CunningError(f"{name} has no member {member} with a brain; it has {len(found.members)} members")
     else:
         model = read_model(path)
-        team = team_around(model)
+        team = enclosing_team(model)
     from cunning.agent.brain import Brain
     from cunning.agent.orders import Orders, gives_orders
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from cunning.base.kernel.jit import jit
 from cunning.base.kernel.records import new_record
-from cunning.mind.motion.fields import OVERWHELMING, attraction, repulsion
-from cunning.mind.motion.ground import Ground, in_sight, nearest_footing
-from cunning.mind.motion.paths import lay_out, next_waypoint
+from cunning.mind.motion.fields import MAX_REPULSION, attraction, repulsion
+from cunning.mind.motion.ground import Ground, in_sight, nearest_free_point
+from cunning.mind.motion.paths import build_ground, next_waypoint
 
 PILLARS = [(0.0, 0.0, 6.0), (12.0, 3.0, 4.0), (-9.0, 14.0, 5.0)]
 points = st.tuples(st.floats(-28, 28), st.floats(-28, 28))
@@ -17,7 +17,7 @@ points = st.tuples(st.floats(-28, 28), st.floats(-28, 28))
 
 def ground_with(pillars):
     ground = new_record(Ground)
-    lay_out(ground, 40, pillars)
+    build_ground(ground, 40, pillars)
     return ground
 
 
@@ -26,7 +26,7 @@ GROUND, ONE_PILLAR = ground_with(PILLARS), ground_with(PILLARS[:1])
 
 @jit
 def compiled(ground, x, y, to_x, to_y):
-    return in_sight(ground, x, y, to_x, to_y), nearest_footing(ground, x, y), next_waypoint(ground, x, y, to_x, to_y)
+    return in_sight(ground, x, y, to_x, to_y), nearest_free_point(ground, x, y), next_waypoint(ground, x, y, to_x, to_y)
 
 
 @jit
@@ -37,7 +37,7 @@ def forces(distance, radius, spread, strength):
 @given(st.floats(0, 60), st.floats(0, 20), st.floats(0, 30), st.floats(0, 3))
 def test_fields_follow_figures_4_7_and_4_8(d, r, s, alpha):
     if d < r:
-        printed = 0, alpha * OVERWHELMING
+        printed = 0, alpha * MAX_REPULSION
     elif d <= s + r:
         printed = alpha * (d - r), alpha * (s + r - d)
     else:

@@ -93,10 +93,10 @@ def test_with_a_terrain_a_field_pulls_along_the_path(brain):
     assert brain(FIELDS).steer(scene, Terrain(ROOM)) == pytest.approx((-0.1, 0))
 
 
-def test_a_search_grows_only_as_far_as_the_way_needs():
+def test_a_search_grows_only_as_far_as_the_path_needs():
     walls = np.zeros((400, 400), bool)
     walls[:100, 5] = True
     terrain = Terrain(walls)
     assert terrain.path((4.5, 98.5), (6.5, 98.5)) == [(4.5, 100.5), (6.5, 100.5), (6.5, 98.5)]
-    assert max(search.onward.size for search in terrain._search._searches.values()) < 2000
+    assert max(search.next_tile.size for search in terrain._search._searches.values()) < 2000
     assert terrain.path((4.5, 0.5), (6.5, 0.5)) == [(4.5, 100.5), (6.5, 100.5), (6.5, 0.5)]

@@ -10,7 +10,7 @@ from folders import SAMPLES
 from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN, read_campaign
 from cunning.papers.quake.campaign.enemies import DIFFICULTIES, Enemies
 from cunning.papers.quake.campaign.players import HumanPlayer
-from cunning.worlds.catalog import find_soldiers, stock_teams
+from cunning.worlds.catalog import find_quake_team, stock_teams
 
 
 def decisions(folder):
@@ -45,7 +45,7 @@ def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cl
 
 
 def test_a_difficulty_changes_only_how_the_enemies_learn():
-    team = find_soldiers("shooter/trained")
+    team = find_quake_team("shooter/trained")
     easy, hard = (Enemies(team, name).team_of(1).brains[0] for name in ("easy", "hard"))
     assert {name for name, value in vars(easy).items() if value != getattr(hard, name)} == {"q"}
     changed = {name for name, value in vars(easy.q).items() if value != getattr(hard.q, name)}

@@ -23,7 +23,7 @@ from cunning.papers.quake.engine.duel import Duel
 from cunning.papers.quake.engine.maps import level_map, stock_map
 from cunning.papers.quake.engine.session import QuakeSession
 from cunning.papers.quake.engine.team_clients import TeamClients
-from cunning.worlds.catalog import find_soldiers
+from cunning.worlds.catalog import find_quake_team
 from cunning.worlds.shooter.arsenal import EYE
 from cunning.worlds.shooter.level import STOCK_LEVELS, read_level
 
@@ -129,7 +129,7 @@ def test_a_missing_game_gets_the_command_that_installs_it(cli, monkeypatch):
 @pytest.mark.parametrize("name", ["aggressor", *STOCK_LEVELS])
 def test_a_pilot_finds_its_way_at_the_simulations_speed(engine, write, name):
     quake_map = stock_map(engine, name) if name == "aggressor" else level_map(read_level(STOCK_LEVELS[name]))
-    team_clients = TeamClients(find_soldiers(str(write("gatherer.brain", "ALWAYS Fetch"))), quake_map, 1, 0)
+    team_clients = TeamClients(find_quake_team(str(write("gatherer.brain", "ALWAYS Fetch"))), quake_map, 1, 0)
     body, speeds, times = team_clients.pilots.battle.bodies[0], [], []
     with closing(QuakeSession(engine, quake_map, {}, lock_step=True)) as session:
         session.add_team(team_clients, [{"name": "gatherer"}])

@@ -15,7 +15,7 @@ from cunning.language.model import BrainModel, Rule
 Weights = NDArray[np.float64]
 
 
-class Subject(Protocol):
+class LearningTeam(Protocol):
     """The team that learns."""
 
     @property
@@ -41,11 +41,11 @@ class Trial:
 
     @property
     def learns(self) -> bool:
-        """In the fight itself."""
+        """Whether it learns during the fight."""
         return bool(self.reward_learning or (self.tables and self.tables.learns))
 
-    def take_over(self, copy: "Trial") -> None:
-        """What a copy of this trial has learned in another process."""
+    def copy_from(self, copy: "Trial") -> None:
+        """Take what a copy of this trial has learned in another process."""
         self.weights[:] = copy.weights
         if self.tables and copy.tables:
             self.tables.copy_from(copy.tables)

@@ -155,7 +155,7 @@ class QLearningMode(LearningMode):
         assert self._learned.table
         self.reward({name: total for name, total in measures.items() if fold(name) not in self._given})
         self._given.clear()
-        self._compiled_brain.conclude(self._learned.table, self._memory, float(outcome or 0))
+        self._compiled_brain.end_episode(self._learned.table, self._memory, float(outcome or 0))
         assign(self._memory[0], totals=0.0, paid=0.0)
 
 

@@ -14,8 +14,8 @@ from cunning.agent.learning.reward_models import (
     due_model,
     note_action,
 )
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, as_numpy
-from cunning.base.kernel.tiered import tiered
 from cunning.base.names import fold
 from cunning.mind.tables import NONE
 
@@ -29,24 +29,22 @@ class _RewardArrays(NamedTuple):
     updates: Array[int]
 
 
-@tiered
-def _close_due(room: _RewardArrays, now: float, everything: bool, weights: Array[float]) -> None:
-    reward_learning, tracker = (
-        RewardLearning(room.parameters[0], room.rule_rewards, room.trackers, room.updates),
-        room.trackers[0],
-    )
+@jit_in_background
+def _close_due_models(arrays: _RewardArrays, now: float, close_all: bool, weights: Array[float]) -> None:
+    reward_learning = RewardLearning(arrays.parameters[0], arrays.rule_rewards, arrays.trackers, arrays.updates)
+    tracker = arrays.trackers[0]
     for _ in range(tracker.model_count):
-        index = due_model(tracker, now + 1e-9, everything)
+        index = due_model(tracker, now + 1e-9, close_all)
         if index != NONE:
             close_model(reward_learning, tracker, index, now, weights)
 
 
-@tiered
-def _open(room: _RewardArrays, rule: int, target: int, now: float, end: float) -> None:
-    note_action(room.trackers[0], rule, target, now, end)
+@jit_in_background
+def _open_model(arrays: _RewardArrays, rule: int, target: int, now: float, end: float) -> None:
+    note_action(arrays.trackers[0], rule, target, now, end)
 
 
-REWARD_KERNELS = (_close_due, _open)
+REWARD_KERNELS = (_close_due_models, _open_model)
 
 
 class RewardDriver:
@@ -57,18 +55,18 @@ class RewardDriver:
 
         A decision is credited with the rewards of the `horizon` seconds after it.
         """
-        self._room = _RewardArrays(cast(Any, np.array([reward_learning.parameters])), *reward_learning[1:])
+        self._arrays = _RewardArrays(cast(Any, np.array([reward_learning.parameters])), *reward_learning[1:])
         self._measures = {fold(name): index for index, name in enumerate(measures)}
         self._weights, self._horizon = weights, horizon
         self._now = 0.0
         self._target: object = None
-        self._targets_met = 0
+        self._target_number = 0
         self.__setstate__({})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """The copy of a view is a view no longer."""
+        """Make the views again, since copying or pickling turns a view into a separate array."""
         vars(self).update(state)
-        self._totals, self._peaks = (as_numpy(self._room.trackers)[field][0] for field in ("totals", "peaks"))
+        self._totals, self._peaks = (as_numpy(self._arrays.trackers)[field][0] for field in ("totals", "peaks"))
 
     @property
     def peaks(self) -> dict[str, float]:
@@ -86,14 +84,15 @@ class RewardDriver:
     def pass_time(self, now: float) -> None:
         if now < self._now:  # the game's clock has started again
             self.finish()
-        _close_due.unchecked(self._room, now, False, self._weights)
+        _close_due_models.entry_point(self._arrays, now, False, self._weights)
         self._now = now
 
     def note(self, rule: int, target: object) -> None:
-        self._targets_met += target != self._target
+        if target != self._target:
+            self._target_number += 1
         self._target = target
-        _open.unchecked(self._room, rule, self._targets_met, self._now, self._now + self._horizon)
+        _open_model.entry_point(self._arrays, rule, self._target_number, self._now, self._now + self._horizon)
 
     def finish(self) -> None:
-        _close_due.unchecked(self._room, self._now, True, self._weights)
-        self._now = self._room.trackers[0].peaks_at = 0.0
+        _close_due_models.entry_point(self._arrays, self._now, True, self._weights)
+        self._now = self._arrays.trackers[0].peaks_at = 0.0

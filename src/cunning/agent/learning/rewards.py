@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from cunning.agent.learning.contract import Subject
+from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.learning.reward_models import RewardLearning, RewardParameters, RewardTracker, RuleReward, Scale
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
@@ -36,7 +36,7 @@ def measures_named(brains: Sequence[BrainModel]) -> dict[str, Scale]:
     return {name: Scale.SIGNED_PEAK if key == PLAIN_MEASURE else Scale.PEAK for key, name in names.items()}
 
 
-def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> RewardLearning:
+def new_reward_learning(team: LearningTeam, measures: Mapping[str, Scale], settings: RewardSettings) -> RewardLearning:
     if len(measures) > MAX_MEASURES:
         raise CunningError(f"the team's rewards are over the limit of {MAX_MEASURES} measures: {', '.join(measures)}")
     parameters = new_record(
@@ -52,12 +52,12 @@ def new_reward_learning(subject: Subject, measures: Mapping[str, Scale], setting
         measure_count=len(measures),
     )
     as_numpy(parameters.scales)[: len(measures)] = list(measures.values())
-    rules = [(brain, rule) for brain in subject.brains for rule in brain.all_rules]
+    rules = [(brain, rule) for brain in team.brains for rule in brain.all_rules]
     rule_rewards = new_array(RuleReward, len(rules))
     for rule_reward, (brain, rule) in zip(rule_rewards, rules, strict=True):
-        assign(rule_reward, weight=subject.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
+        assign(rule_reward, weight=team.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
         _set_reward(rule_reward, brain, rule, [fold(name) for name in measures])
-    trackers, updates = new_array(RewardTracker, len(subject.members)), new_array(int, len(subject.rules))
+    trackers, updates = new_array(RewardTracker, len(team.members)), new_array(int, len(team.rules))
     return RewardLearning(parameters, rule_rewards, trackers, updates)
 
 

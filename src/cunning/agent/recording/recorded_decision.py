@@ -109,8 +109,8 @@ class _RecompiledBrain:
         for row, action, reason in zip(*[map(int, barred)] * 3, strict=True):
             if not 0 <= reason < len(self.snapshot.reasons):
                 raise ValueError("a reason is unknown")
-            if row < len(frame.barred):
-                frame.barred[row, self.actions[action]] = reason
+            if row < len(frame.blocked):
+                frame.blocked[row, self.actions[action]] = reason
         self.layout.require_within_limits(as_numpy(frame.counts).tolist())
         return frame, {row: entity for _, row, entity, *_ in objects}
 

@@ -56,7 +56,7 @@ def decision_event(character: int, decision: Decision) -> DecisionEvent:
         [None if x is None or y is None else (x, y) for x, y in positions],
         _number(scene.objects[0], "health"),
         scene.reasons,
-        decision._moment,
+        decision._inputs,
         (decision._rule, decision._row, decision._step),
         decision._q_trace,
         (orders and orders.action) or "",

@@ -56,7 +56,7 @@ def why_not(decision: RecordedDecision, name: str, target: int | None = None) ->
     if nearest.stop == StopReason.CHOSEN:
         return WhyNotAnswer(f"It did choose {decision.action} on {nearest.target}, by {where}.", routes)
     layout, frame = decision.trace.layout, decision.trace.scene.frame
-    codes = [frame.barred[0, action] for action in layout.actions_by_name[fold(name)]]
+    codes = [frame.blocked[0, action] for action in layout.actions_by_name[fold(name)]]
     if all(codes):
         return WhyNotAnswer(f"{name} cannot be used now: {decision.snapshot.reasons[codes[0]]}.", routes)
     return WhyNotAnswer(f"The nearest was {where}, on {nearest.target}. {nearest.why}", routes)
@@ -148,7 +148,7 @@ def _by_table(decision: RecordedDecision, option: QOption | None, obstacle: str 
 
 def _swaps(decision: RecordedDecision, step: int) -> range:
     own = decision.trace.compiled.tables.steps[step]
-    return range(own.first_swap, own.last_swap)
+    return range(own.first_replacement, own.last_replacement)
 
 
 def _step_actions(decision: RecordedDecision, step: int) -> list[Action]:

@@ -69,7 +69,7 @@ class ServedSession(ProtocolSession):
         found, served = self.agent_named(agent), [brain.path.name for brain in self._brains.values()]
         with _SAVING:
             (save,) = self._saves_of(found, name)[0].to_load([found._owner()], served)
-        return {"found": found._take_save(save)}
+        return {"found": found._apply_save(save)}
 
     def _brain_named(self, name: Any) -> Brain:
         if name is None and len(self._brains) == 1:

@@ -33,7 +33,7 @@ class Compilable(Protocol):
     def is_cached(self) -> bool: ...
 
     def compile(self) -> None:
-        """Or load it, if it is cached."""
+        """Compile it, or load it if it is cached."""
 
 
 class _BackgroundCompiler:
@@ -58,7 +58,7 @@ class _BackgroundCompiler:
                     self._pending.append(kernel)
             if self._pending and self._thread is None:
                 self._keep_a_child_running()  # now, as a short command may end before the thread begins
-                self._thread = threading.Thread(target=self._take_up_kernels, name="cunning compiler", daemon=True)
+                self._thread = threading.Thread(target=self._load_pending, name="cunning compiler", daemon=True)
                 self._thread.start()
 
     def wait(self) -> None:
@@ -71,7 +71,7 @@ class _BackgroundCompiler:
         for kernel in pending:
             kernel.compile()
 
-    def _take_up_kernels(self) -> None:
+    def _load_pending(self) -> None:
         while True:
             with self._lock:
                 self._pending = [kernel for kernel in self._pending if not kernel.is_compiled]
@@ -89,7 +89,7 @@ class _BackgroundCompiler:
             child.wait()
 
     def _keep_a_child_running(self) -> bool:
-        """This process's or another's. False if none can be started, or if ours has failed."""
+        """Make sure that some process has a child compiling. False if none can be started, or if ours has failed."""
         from filelock import FileLock, Timeout  # slow to import, and a warm start never needs it
 
         if self._child and self._child.poll() is None:
@@ -109,7 +109,7 @@ class _BackgroundCompiler:
         return True
 
     def before_fork(self) -> None:
-        """Or the new process would inherit locks that none of its threads will release."""
+        """Take the locks, or the new process could inherit them held by a thread that it does not have."""
         self._lock.acquire()
         global_compiler_lock.acquire()
 
@@ -125,7 +125,7 @@ class _BackgroundCompiler:
 
 
 def _is_python(program: str | None) -> bool:
-    """In a frozen game, or an engine that embeds Python, it is the game itself."""
+    """In a frozen game, or an engine that embeds Python, `sys.executable` is the game itself."""
     return not getattr(sys, "frozen", False) and Path(program or "").name.lower().startswith("python")
 
 

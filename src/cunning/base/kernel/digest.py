@@ -15,7 +15,7 @@ import numpy as np
 
 @cache
 def digest_of(kernel: Any) -> str:
-    """Of its options and bytecode, and of every function and constant that it names. Comments do not count."""
+    """A hash of its options, its bytecode, and every function and constant that it names. Comments do not count."""
     is_part = hasattr(kernel, "part_options")
     function, options = (kernel, kernel.part_options) if is_part else (kernel.py_func, kernel.targetoptions)
     names = list(_names_in(function.__code__))
@@ -30,7 +30,7 @@ def digest_of(kernel: Any) -> str:
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
-    """Of globals and attributes alike. One too many can only cause a needless compilation."""
+    """The names of globals and attributes alike. One too many can only cause a needless compilation."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

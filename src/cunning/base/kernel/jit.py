@@ -1,4 +1,4 @@
-"""The one way in which a function becomes a kernel."""
+"""The decorators that turn a function into a kernel (machine code, compiled by Numba) or a part of one."""
 
 import math
 from collections.abc import Callable
@@ -28,10 +28,10 @@ def jit(function: F) -> F:
     return cast(F, kernel)
 
 
-def direct(kernel: F, *sample: Any) -> F:
-    """The kernel, compiled now for arguments like these, and called without a look at their types.
+def entry_point(kernel: F, *sample: Any) -> F:
+    """Compile the kernel now for arguments like these, and return a function that calls it with no type check.
 
-    That look costs more than a whole decision. Arguments of any other type would crash the process.
+    That check costs more than a whole decision. Arguments of any other type would crash the process.
     """
     if not hasattr(kernel, "overloads"):  # NUMBA_DISABLE_JIT is set
         return kernel
@@ -48,24 +48,19 @@ def inline(function: F) -> F:
     return _as_part(function, forceinline=True)
 
 
-def spliced(function: F) -> F:
-    """A part that is compiled only within its caller.
+def inline_early(function: F) -> F:
+    """A part that Numba copies into its caller before LLVM sees it, so it is never compiled by itself.
 
-    For one that joins large parts, which each level would optimise again, or that returns a tuple with a record.
+    Use it for one that joins large parts, which each level would optimise again, or returns a tuple with a record.
     """
     return _as_part(function, inline="always")
 
 
-def peek(function: F) -> F:
-    """An inlined part that checks no bounds, as its indices come from our own tables.
+def inline_unchecked(function: F) -> F:
+    """An inlined part with no bounds checks, which also lets its loops vectorise.
 
-    It writes only where it has been checked to fit, as by `put`.
+    Its indices must come from our own tables, or stop at its shortest array. Other writes use `checked_write`.
     """
-    return _as_part(function, forceinline=True, boundscheck=False)
-
-
-def sweep(function: F) -> F:
-    """An inlined loop that checks no bounds, and so is vectorised. It must stop at the shortest of its arrays."""
     return _as_part(function, forceinline=True, boundscheck=False)
 
 
@@ -75,5 +70,5 @@ def _as_part(function: F, **options: object) -> F:
 
 
 @inline
-def put(grid: Any, row: int, column: int, value: float) -> None:
+def checked_write(grid: Any, row: int, column: int, value: float) -> None:
     grid[row, column] = value

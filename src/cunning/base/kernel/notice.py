@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 
-_unsaid: list[str] = []
+_pending_notice: list[str] = []
 
 
 def is_wait_requested() -> bool:
@@ -13,10 +13,10 @@ def is_wait_requested() -> bool:
 
 def enable_compiling_notice() -> None:
     if not is_wait_requested():
-        _unsaid[:] = ["Compiling the simulation, which takes up to a minute. Later runs will start at once."]
+        _pending_notice[:] = ["Compiling the simulation, which takes up to a minute. Later runs will start at once."]
 
 
 def announce_compiling() -> None:
     """Once, and not for the background thread, which nobody waits for."""
-    if _unsaid and not threading.current_thread().daemon:
-        print(_unsaid.pop(), file=sys.stderr, flush=True)
+    if _pending_notice and not threading.current_thread().daemon:
+        print(_pending_notice.pop(), file=sys.stderr, flush=True)

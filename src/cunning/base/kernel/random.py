@@ -33,8 +33,8 @@ def _fraction(bits: np.uint64) -> float:
 
 
 @inline
-def fixed_draw(seed: int, first: int, second: int) -> float:
-    """As `uniform`, but the same whenever it is asked with the same three numbers. `first` may be negative."""
+def hashed_uniform(seed: int, first: int, second: int) -> float:
+    """Like `uniform`, but a pure hash of its three arguments, with no stream. `first` may be negative."""
     return _fraction(_mix(_mix(np.uint64(seed) + _GOLDEN) + np.uint64(np.int64(first))) + np.uint64(second))
 
 

@@ -109,7 +109,7 @@ class _ClusterMatchup:
             played = self._result_of(future)
             for (_, trial), (_, learned) in zip(fights, played, strict=True):
                 if trial and learned:
-                    trial.take_over(learned)
+                    trial.copy_from(learned)
             return [result for result, _ in played]
 
         return results

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cunning.agent.learning.contract import Subject, Trial, Weights
+from cunning.agent.learning.contract import LearningTeam, Trial, Weights
 from cunning.agent.learning.q_tables import QTables
 from cunning.base.errors import CunningError
 from cunning.lab.train.learner import Learned, Learner
@@ -15,7 +15,7 @@ from cunning.worlds.contract import Result
 class QLearner(Learner):
     """It changes its tables in the middle of a fight, and so learns one fight at a time."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: LearningTeam) -> None:
         if not any(brain.learns_by_table for brain in subject.brains):
             raise CunningError(
                 "this method needs a Q-brain that is not locked, with a 'choose:' line and a 'reward:' line"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cunning.agent.learning.contract import Subject, Trial, Weights
+from cunning.agent.learning.contract import LearningTeam, Trial, Weights
 from cunning.agent.learning.reward_models import Scale
 from cunning.agent.learning.rewards import PLAIN_MEASURE, RewardSettings, new_reward_learning
 from cunning.base.errors import CunningError
@@ -17,7 +17,7 @@ from cunning.worlds.contract import Result
 class RewardLearner(Learner):
     """It changes weights in the middle of a fight, and so learns one fight at a time."""
 
-    def __init__(self, subject: Subject, measures: Mapping[str, Scale], settings: RewardSettings) -> None:
+    def __init__(self, subject: LearningTeam, measures: Mapping[str, Scale], settings: RewardSettings) -> None:
         if PLAIN_MEASURE not in measures and not any(brain.rewards for brain in subject.brains):
             raise CunningError(
                 "this method needs rewards, and no brain of the team has a line such as "

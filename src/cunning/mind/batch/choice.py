@@ -1,30 +1,31 @@
 """Kernels: many characters' decisions at once. They choose as `mind.think` does for a character with no memory.
 
-Nothing is sorted: each lane keeps the best usable candidate so far.
+A lane is an array with one number for each character of a block. Each operation loops over whole lanes, so that it
+compiles to vector (SIMD) instructions. Nothing is sorted: each character keeps its best usable candidate so far.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from cunning.base.kernel.jit import inline, part, sweep
+from cunning.base.kernel.background_jit import jit_in_background
+from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid, Record
-from cunning.base.kernel.tiered import tiered
 from cunning.mind.batch.conditions import ANSWER, Lane, LaneBlock, fill, grade, join, keep_where, run
-from cunning.mind.conditions import TRUE_FROM, repeats
-from cunning.mind.ranking import BILLION, billionths, rounded, weighed
+from cunning.mind.conditions import TRUTH_THRESHOLD, repeats
+from cunning.mind.ranking import BILLION, billionths, raw_score, rounded
 from cunning.mind.tables import HOLDS, NONE, SELF, TARGET, Clause, ClauseKind, Code, RuleRecord, Tables, Test
 
 _UNKNOWN = -2.0  # of a behavior's step, before it is looked for
-_ONES, _MATCH, _OVER_OTHERS, _BEST, _TEST, _SWAP, SPARE_LANES = range(7)
+_ONES, _MATCH, _OVER_OTHERS, _BEST, _TEST, _REPLACEMENT, SPARE_LANES = range(7)
 
 # A candidate's rank is one float, of which all 53 bits are exact: its score in billionths, less its rule and its row.
-MAX_ROWS, _PLACES = 1 << 10, 1 << 23
-_UNRANKED = -4 * _PLACES
+MAX_ROWS, _TIE_BREAKS = 1 << 10, 1 << 23
+_UNRANKED = -4 * _TIE_BREAKS
 
 
 class BatchChoice(Record):
-    """What a batch tells of a `Choice`. Where no action was found, the score is NaN."""
+    """The fields of `Choice` that a batch returns. Where no action was found, the score is NaN."""
 
     rule: int
     row: int
@@ -44,36 +45,36 @@ class BatchColumn(Record):
 class BatchBuffers(NamedTuple):
     """Scratch space for one block."""
 
-    inputs: Grid[float]  # the lanes of `barred`, and of the block's values and counts
-    barred: Array[Grid[float]]  # [0 or 1 + row, action, lane]
+    inputs: Grid[float]  # the lanes of `blocked`, and of the block's values and counts
+    blocked: Array[Grid[float]]  # [0 or 1 + row, action, lane]
     rounded: Array[Grid[float]]  # the block's grades
     steps: Array[Grid[float]]  # [behavior, row, lane]: the step that it would take on that target, or NONE
     spare: Grid[float]
 
 
-@sweep
+@inline_unchecked
 def _gather(lane: Lane, numbers: Array[float], step: int) -> None:
     for at in range(min(len(lane), (len(numbers) + step - 1) // step)):
         lane[at] = numbers[np.uint64(at * step)]  # type: ignore[call-overload]  # unsigned, it cannot count from the end
 
 
-@sweep
+@inline_unchecked
 def _round(lane: Lane, truths: Lane) -> None:
     for at in range(min(len(lane), len(truths))):
         lane[at] = rounded(truths[at])
 
 
-@sweep
+@inline_unchecked
 def _jump(next_test: Lane, truths: Lane, index: int, test: Test) -> None:
     negated, if_true, if_false = test.negated, float(test.if_true), float(test.if_false)
     for at in range(min(len(next_test), len(truths))):
         truth, here = truths[at], next_test[at]
-        following = if_true if (1.0 - truth if negated else truth) >= TRUE_FROM else if_false
+        following = if_true if (1.0 - truth if negated else truth) >= TRUTH_THRESHOLD else if_false
         next_test[at] = following if here == index else here
 
 
-@sweep
-def _prefer(steps: Lane, index: int, settled: Lane, unusable: Lane, immune: Lane, present: Lane) -> None:
+@inline_unchecked
+def _set_step_where_usable(steps: Lane, index: int, settled: Lane, unusable: Lane, immune: Lane, present: Lane) -> None:
     for at in range(min(len(steps), len(settled), len(unusable), len(immune), len(present))):
         usable = (settled[at] == HOLDS) & (present[at] == 1.0) & (unusable[at] + immune[at] == 0.0)
         before = steps[at]
@@ -84,7 +85,7 @@ def _prefer(steps: Lane, index: int, settled: Lane, unusable: Lane, immune: Lane
 def _first_usable(
     found: Lane, first: int, last: int, row: int, tables: Tables, block: LaneBlock, buffers: BatchBuffers
 ) -> None:
-    barred, next_test = buffers.barred, buffers.spare[_TEST]
+    blocked, next_test = buffers.blocked, buffers.spare[_TEST]
     fill(found, float(NONE))
     block.registers.binding[TARGET] = row
     for index in range(last - 1, first - 1, -1):
@@ -98,20 +99,21 @@ def _first_usable(
             for following in (test.if_true, test.if_false):
                 lowest = min(lowest, following) if following >= 0 else lowest
             at -= 1
-        _prefer(found, index, next_test, barred[0][step.action], barred[1 + row][step.action], block.present[row])
+        unusable, immune = blocked[0][step.action], blocked[1 + row][step.action]
+        _set_step_where_usable(found, index, next_test, unusable, immune, block.present[row])
 
 
 @inline
 def _find_steps(rule: RuleRecord, row: int, tables: Tables, block: LaneBlock, buffers: BatchBuffers) -> None:
-    steps, swaps = buffers.steps[rule.behavior][row], buffers.spare[_SWAP]
+    steps, replacements = buffers.steps[rule.behavior][row], buffers.spare[_REPLACEMENT]
     _first_usable(steps, rule.first_step, rule.last_step, row, tables, block, buffers)
     for index in range(rule.first_step, rule.last_step):
         step = tables.steps[index]
-        if step.last_swap > step.first_swap:
-            _first_usable(swaps, step.first_swap, step.last_swap, row, tables, block, buffers)
+        if step.last_replacement > step.first_replacement:
+            _first_usable(replacements, step.first_replacement, step.last_replacement, row, tables, block, buffers)
             for at in range(len(steps)):
-                if steps[at] == index and swaps[at] != NONE:
-                    steps[at] = swaps[at]
+                if steps[at] == index and replacements[at] != NONE:
+                    steps[at] = replacements[at]
 
 
 @part
@@ -174,18 +176,18 @@ def _truths(rule: RuleRecord, row: int, block: LaneBlock, buffers: BatchBuffers)
     return one, two, three
 
 
-@sweep
-def _challenge(
-    ranks: Lane, place: int, truths: tuple[Lane, Lane, Lane], steps: Lane, weight: float, contribution: float
+@inline_unchecked
+def _keep_best(
+    ranks: Lane, tie_break: int, truths: tuple[Lane, Lane, Lane], steps: Lane, weight: float, contribution: float
 ) -> None:
     one, two, three = truths
     for at in range(min(len(ranks), len(one), len(two), len(three), len(steps))):
         match = min(one[at], two[at], three[at])
-        rank = billionths(weighed(match, weight, contribution)) * _PLACES - place
+        rank = billionths(raw_score(match, weight, contribution)) * _TIE_BREAKS - tie_break
         ranks[at] = max(ranks[at], rank if (match > 0.0) & (steps[at] != NONE) else _UNRANKED)
 
 
-@sweep
+@inline_unchecked
 def _mark_present(present: Lane, counts: Lane, position: int) -> None:
     for at in range(min(len(present), len(counts))):
         present[at] = 1.0 if position < counts[at] else 0.0
@@ -193,13 +195,13 @@ def _mark_present(present: Lane, counts: Lane, position: int) -> None:
 
 @part
 def _choose(tables: Tables, weights: Array[float], block: LaneBlock, buffers: BatchBuffers) -> None:
-    plan, starts, spare = tables.plans[0], block.starts, buffers.spare
+    brain, starts, spare = tables.brains[0], block.starts, buffers.spare
     for group in range(len(block.counts)):
         for row in range(starts[group], starts[group + 1]):
             _mark_present(block.present[row], block.counts[group], row - starts[group])
             for behavior in range(len(buffers.steps)):
                 buffers.steps[behavior][row, 0] = _UNKNOWN
-    for index in range(plan.last_graded):
+    for index in range(brain.last_graded):
         clause = tables.clauses[index]
         for row in range(starts[clause.group], starts[clause.group + 1]):
             grade(block.grades[index][row], clause, row, row, block)
@@ -207,42 +209,44 @@ def _choose(tables: Tables, weights: Array[float], block: LaneBlock, buffers: Ba
                 _round(buffers.rounded[index][row], block.grades[index][row])
     fill(spare[_ONES], 1.0)
     fill(spare[_BEST], float(_UNRANKED))
-    for index in range(plan.first_choice):
+    for index in range(brain.first_choice):
         rule = tables.rules[index]
         group = rule.groups[rule.target_slot]
-        weight, contribution = (0.0, 1.0) if rule.fallback else (weights[rule.weight], plan.contribution)
+        weight, contribution = (0.0, 1.0) if rule.fallback else (weights[rule.weight], brain.contribution)
         for row in range(starts[group], starts[group + 1]):
-            steps, place = buffers.steps[rule.behavior][row], rule.fallback * _PLACES + index * MAX_ROWS + row
+            steps = buffers.steps[rule.behavior][row]
+            tie_break = (_TIE_BREAKS if rule.fallback else 0) + index * MAX_ROWS + row
             if steps[0] == _UNKNOWN:
                 _find_steps(rule, row, tables, block, buffers)
-            _challenge(spare[_BEST], place, _truths(rule, row, block, buffers), steps, weight, contribution)
+            _keep_best(spare[_BEST], tie_break, _truths(rule, row, block, buffers), steps, weight, contribution)
 
 
-@tiered
-def choose_for_crowd(
+@jit_in_background
+def choose_for_batch(
     tables: Tables,
     weights: Array[float],
     numbers: Array[float],
-    strips: Array[BatchColumn],
+    columns: Array[BatchColumn],
     block: LaneBlock,
     buffers: BatchBuffers,
-    picks: Array[BatchChoice],
+    choices: Array[BatchChoice],
 ) -> None:
     """By the first brain's rules, and not by its Q-table."""
     ranks = buffers.spare[_BEST]
-    for first in range(0, len(picks), len(ranks)):
-        for strip in strips:
-            some = numbers[strip.start + first * strip.objects : strip.start + len(picks) * strip.objects]
-            for position in range(strip.objects):
-                _gather(buffers.inputs[strip.first_lane + position * strip.lane_step], some[position:], strip.objects)
+    for first in range(0, len(choices), len(ranks)):
+        for column in columns:
+            objects = column.objects
+            rest = numbers[column.start + first * objects : column.start + len(choices) * objects]
+            for position in range(objects):
+                _gather(buffers.inputs[column.first_lane + position * column.lane_step], rest[position:], objects)
         _choose(tables, weights, block, buffers)
-        for at in range(min(len(ranks), len(picks) - first)):
-            pick, rank = picks[first + at], int(ranks[at])
+        for at in range(min(len(ranks), len(choices) - first)):
+            choice, rank = choices[first + at], int(ranks[at])
             if rank == _UNRANKED:
-                pick.rule = pick.row = pick.step = NONE
-                pick.score = np.nan
+                choice.rule = choice.row = choice.step = NONE
+                choice.score = np.nan
             else:
-                place = -rank & (_PLACES - 1)
-                pick.rule, pick.row = place // MAX_ROWS, place % MAX_ROWS
-                pick.step = int(buffers.steps[tables.rules[pick.rule].behavior][pick.row, at])
-                pick.score = max((rank + place) // _PLACES, 0) / BILLION
+                tie_break = -rank & (_TIE_BREAKS - 1)
+                choice.rule, choice.row = tie_break // MAX_ROWS, tie_break % MAX_ROWS
+                choice.step = int(buffers.steps[tables.rules[choice.rule].behavior][choice.row, at])
+                choice.score = max((rank + tie_break) // _TIE_BREAKS, 0) / BILLION

@@ -1,15 +1,15 @@
-"""Kernels: how true a condition is for many characters at once, each in a lane of the processor's vectors.
+"""Kernels: how true a condition is for many characters at once, with vector (SIMD) instructions.
 
-They follow `mind.conditions`, figure for figure. Every lane takes every path, so none may lack a sense.
+They give the same bits as `mind.conditions`. Every character takes every branch, so none may lack a sense.
 """
 
 import math
 from typing import Any, NamedTuple
 
-from cunning.base.kernel.jit import part, sweep
+from cunning.base.kernel.jit import inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid
 from cunning.mind.conditions import hedge_at, repeats
-from cunning.mind.curves import algebraic_sum, hedged, membership, trapezoid
+from cunning.mind.curves import algebraic_sum, apply_hedge, membership, trapezoid
 from cunning.mind.tables import Clause, ClauseKind, Code, Hedge, Operand, Operation, Registers, Source
 
 Lane = Array[float]  # a number for each character of a block
@@ -31,13 +31,13 @@ class LaneBlock(NamedTuple):
     registers: Registers
 
 
-@sweep
+@inline_unchecked
 def fill(lane: Lane, value: float) -> None:
     for at in range(len(lane)):
         lane[at] = value
 
 
-@sweep
+@inline_unchecked
 def _clamp(lane: Lane, values: Lane, low: float, high: float) -> None:
     for at in range(min(len(lane), len(values))):
         lane[at] = min(max(values[at], low), high)
@@ -69,7 +69,7 @@ def _read(lane: Lane, operand: Operand, row: int, block: LaneBlock) -> int:
     return row
 
 
-@sweep
+@inline_unchecked
 def _compare(lane: Lane, others: Lane, clause: Clause) -> None:
     if_less, if_equal, if_greater = 1.0 * clause.if_less, 1.0 * clause.if_equal, 1.0 * clause.if_greater
     for at in range(min(len(lane), len(others))):
@@ -77,7 +77,7 @@ def _compare(lane: Lane, others: Lane, clause: Clause) -> None:
         lane[at] = if_less if value < other else if_greater if value > other else if_equal
 
 
-@sweep
+@inline_unchecked
 def _shape(lane: Lane, clause: Clause, points: Array[float]) -> None:
     corners: Any = clause.corners[0], clause.corners[1], clause.corners[2], clause.corners[3]  # read once
     if clause.kind == ClauseKind.TERM:
@@ -91,17 +91,17 @@ def _shape(lane: Lane, clause: Clause, points: Array[float]) -> None:
             lane[at] = membership(lane[at], clause, points)
 
 
-@sweep
+@inline_unchecked
 def _hedge(lane: Lane, hedge: int) -> None:
-    if hedge == Hedge.NOT:  # apart, or every lane would take the other hedges' square roots too
+    if hedge == Hedge.NOT:  # a loop of its own, or every lane would take the other hedges' square roots too
         for at in range(len(lane)):
             lane[at] = 1.0 - lane[at]
     else:
         for at in range(len(lane)):
-            lane[at] = hedged(lane[at], hedge)
+            lane[at] = apply_hedge(lane[at], hedge)
 
 
-@sweep
+@inline_unchecked
 def keep_where(lane: Lane, present: Lane, wanted: float) -> None:
     for at in range(min(len(lane), len(present))):
         truth = lane[at]
@@ -122,7 +122,7 @@ def grade(lane: Lane, clause: Clause, row: int, other_row: int, block: LaneBlock
     keep_where(lane, block.present[row], 1.0)
 
 
-@sweep
+@inline_unchecked
 def join(lane: Lane, other: Lane, code: int) -> None:
     lanes = min(len(lane), len(other))
     if code == Code.AND:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, Grid, as_numpy, new_array, new_record
-from cunning.base.kernel.tiered import tiered
 from cunning.mind.batch.choice import BatchChoice
 from cunning.mind.batch.input import Batch
 from cunning.mind.batch.layout import choose_in_lanes
@@ -22,10 +22,10 @@ class _Scenes(NamedTuple):
     values: Array[Grid[float]]
     members: Grid[int]
     counts: Array[Array[int]]
-    barred: Array[Grid[int]]
+    blocked: Array[Grid[int]]
 
 
-@tiered
+@jit_in_background
 def _think_each(
     tables: Tables,
     weights: Array[float],
@@ -33,38 +33,38 @@ def _think_each(
     scenes: _Scenes,
     memory: Memory,
     scratch: Scratch,
-    picks: Array[BatchChoice],
+    choices: Array[BatchChoice],
 ) -> int:
     """Returns the first character that needed a missing sense, or NONE."""
-    for agent in range(len(picks)):
-        frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
+    for agent in range(len(choices)):
+        frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.blocked[agent])
         think(tables, FIRST_BRAIN, weights, values, frame, memory, scratch)
         if scratch.registers.missing_row != NONE:
             return agent
-        pick, choice = picks[agent], scratch.registers.choice
-        pick.rule, pick.row, pick.step = choice.rule, choice.row, choice.step
-        pick.score = np.nan if choice.rule == NONE else choice.score
+        result, choice = choices[agent], scratch.registers.choice
+        result.rule, result.row, result.step = choice.rule, choice.row, choice.step
+        result.score = np.nan if choice.rule == NONE else choice.score
     return NONE
 
 
-@tiered
+@jit_in_background
 def _infer_each(
     tables: Tables,
-    fuzzy: OutputTables,
+    output_tables: OutputTables,
     weights: Array[float],
     scenes: _Scenes,
     scratch: Scratch,
     output_buffers: OutputBuffers,
     values: Grid[float],
 ) -> int:
-    """As `_think_each`, for the outputs. It is a kernel apart, so that a brain with none need not compile it."""
+    """As `_think_each`, for the outputs. It is a separate kernel, so that a brain with none need not compile it."""
     scratch.registers.missing_row = NONE
     for agent in range(len(scenes.counts)):
-        frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.barred[agent])
-        set_outputs(tables, fuzzy, FIRST_BRAIN, weights, frame, scratch, output_buffers)
+        frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.blocked[agent])
+        set_outputs(tables, output_tables, FIRST_BRAIN, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return agent
-        for index in range(len(fuzzy.outputs)):
+        for index in range(len(output_tables.outputs)):
             values[agent, index] = scratch.registers.outputs[index]
     return NONE
 
@@ -73,44 +73,39 @@ def decide_batch(
     batch: Batch, compiled: Compiled, weights: Array[float], table: Array[float]
 ) -> tuple[NDArray[np.void], NDArray[np.float64]]:
     """Each character's choice, and its outputs."""
-    layout, rows = compiled.layouts[0], len(batch.spots)
-    choices, outputs = (
-        as_numpy(new_array(BatchChoice, batch.length)),
-        np.empty((batch.length, len(layout.model.outputs))),
-    )
-    singly = choose_in_lanes(batch, compiled, weights, choices)
+    layout, rows = compiled.layouts[0], len(batch.locations)
+    choices = as_numpy(new_array(BatchChoice, batch.length))
+    outputs = np.empty((batch.length, len(layout.model.outputs)))
+    one_by_one = choose_in_lanes(batch, compiled, weights, choices)
     if layout.model.q:
-        singly |= choices["rule"] == NONE
-    if not (singly.any() or layout.model.outputs):
+        one_by_one |= choices["rule"] == NONE
+    if not (one_by_one.any() or layout.model.outputs):
         return choices, outputs
-    scratch, memory, output_buffers = (
-        compiled.scratch(rows, max(batch.widths)),
-        new_record(Memory),
-        compiled.output_buffers(),
-    )
-    left, at_once = np.flatnonzero(singly | bool(layout.model.outputs)), batch.at_once
-    for start in range(0, len(left), at_once):
-        some = left[start : start + at_once]
-        scenes, chosen, values = _scenes(batch, compiled, some), cast(Any, choices[some]), cast(Any, outputs[some])
+    scratch, output_buffers = compiled.scratch(rows, max(batch.widths)), compiled.output_buffers()
+    memory = new_record(Memory)
+    remaining, chunk_size = np.flatnonzero(one_by_one | bool(layout.model.outputs)), batch.chunk_size
+    for start in range(0, len(remaining), chunk_size):
+        chunk = remaining[start : start + chunk_size]
+        scenes, chosen, values = _scenes(batch, compiled, chunk), cast(Any, choices[chunk]), cast(Any, outputs[chunk])
         faulty = NONE
-        if singly[some].any():
+        if one_by_one[chunk].any():
             faulty = _think_each(compiled.tables, weights, table, scenes, memory, scratch, chosen)
         if faulty == NONE and layout.model.outputs:
             faulty = _infer_each(
                 compiled.tables, compiled.output_tables, weights, scenes, scratch, output_buffers, values
             )
         if faulty != NONE:
-            raise batch.error(some[faulty], scratch.registers.missing_row, scratch.registers.missing_sense)
-        choices[some], outputs[some] = chosen, values
+            raise batch.error(chunk[faulty], scratch.registers.missing_row, scratch.registers.missing_sense)
+        choices[chunk], outputs[chunk] = chosen, values
     return choices, outputs
 
 
-def _scenes(batch: Batch, compiled: Compiled, some: NDArray[np.intp]) -> _Scenes:
-    layout, rows, starts = compiled.layouts[0], len(batch.spots), batch.starts
-    values = np.full((len(some), rows, len(layout.senses)), np.nan)
-    for group, column, numbers in batch.readings(some):
+def _scenes(batch: Batch, compiled: Compiled, chunk: NDArray[np.intp]) -> _Scenes:
+    layout, rows, starts = compiled.layouts[0], len(batch.locations), batch.starts
+    values = np.full((len(chunk), rows, len(layout.senses)), np.nan)
+    for group, column, numbers in batch.readings(chunk):
         values[:, starts[group] : starts[group + 1], column] = numbers
-    barred = np.zeros((len(some), 1 + rows, len(layout.actions)), np.int64)
-    for (row, action), mask in batch.bars(some).items():
-        barred[:, row : row + mask.shape[1], action] = mask
-    return _Scenes(*cast(Any, (values, starts[:-1, None] + np.arange(max(batch.widths)), batch.counts[some], barred)))
+    blocked = np.zeros((len(chunk), 1 + rows, len(layout.actions)), np.int64)
+    for (row, action), mask in batch.blocked(chunk).items():
+        blocked[:, row : row + mask.shape[1], action] = mask
+    return _Scenes(*cast(Any, (values, starts[:-1, None] + np.arange(max(batch.widths)), batch.counts[chunk], blocked)))

@@ -10,20 +10,20 @@ from cunning.base.errors import CunningError
 from cunning.base.names import name_of
 from cunning.mind import key_checks
 from cunning.mind.key_checks import IMMUNE, UNUSABLE, is_reason, require_known_classes
-from cunning.mind.keys import ABSENT, look_up, meaning
+from cunning.mind.keys import ABSENT, canonical_name, look_up
 from cunning.mind.layout import Layout
 from cunning.mind.scene import SceneError, as_number, wrong_value
 from cunning.mind.tables import SELF
 
-Some = slice | NDArray[np.intp]  # of the characters
-_CELLS_AT_ONCE = 1 << 21  # bounds the memory that a large batch takes
+Selection = slice | NDArray[np.intp]  # of the characters
+_MAX_CHUNK_CELLS = 1 << 21  # bounds the memory that a large batch takes
 _LABELS_TRIED = 12  # one by one, as they are declared; sorting out the spellings costs about as much as that
-_WHOLE = frozenset({int, np.int64, np.int32})
-_NUMBERS = _WHOLE | {float, np.float64, np.float32}
+_INTEGERS = frozenset({int, np.int64, np.int32})
+_NUMBERS = _INTEGERS | {float, np.float64, np.float32}
 
 
 class Batch:
-    """Checks the arrays' shapes. `spots` gives each row's class and position."""
+    """Checks the arrays' shapes. `locations` gives each row's class and position."""
 
     def __init__(self, layout: Layout, scenes: Mapping[str, Any], counts: Mapping[str, Any]) -> None:
         if not isinstance(counts, Mapping):
@@ -46,42 +46,44 @@ class Batch:
         layout.require_within_limits(widths)
         self.widths = [max(width, 1) for width in widths]
         self.starts = np.cumsum([0, *self.widths], dtype=np.int64)
-        self.spots = [(group, position) for group, width in enumerate(self.widths) for position in range(width)]
-        self.at_once = max(
-            1, _CELLS_AT_ONCE // ((len(self.spots) + 1) * (len(layout.senses) + len(layout.actions) + 1))
-        )
+        self.locations = [(group, position) for group, width in enumerate(self.widths) for position in range(width)]
+        cells_each = (len(self.locations) + 1) * (len(layout.senses) + len(layout.actions) + 1)
+        self.chunk_size = max(1, _MAX_CHUNK_CELLS // cells_each)
 
-    def readings(self, some: Some) -> Iterator[tuple[int, int, NDArray[Any]]]:
+    def readings(self, chunk: Selection) -> Iterator[tuple[int, int, NDArray[Any]]]:
         """Each class and column that may be needed, with its numbers by [character, object]. NaN is missing."""
         for group, column in self._layout.needs:
             array = self._senses[group].get(self._layout.senses[column].name.key)
             if isinstance(array, np.ndarray) and array.size:
-                yield group, column, self._numbers(array.reshape(self.length, -1)[some], column)
+                yield group, column, self._numbers(array.reshape(self.length, -1)[chunk], column)
             else:
-                yield group, column, np.full((len(self.counts[some]), self.widths[group]), np.nan)
+                yield group, column, np.full((len(self.counts[chunk]), self.widths[group]), np.nan)
 
-    def bars(self, some: Some) -> dict[tuple[int, int], NDArray[np.bool_]]:
-        """From a first row of a frame's `barred` and an action, to where it is barred by [character, object]."""
+    def blocked(self, chunk: Selection) -> dict[tuple[int, int], NDArray[np.bool_]]:
+        """From a first row of a frame's `blocked` and an action, to where it is blocked by [character, object]."""
         maps = [(self._senses[SELF].get(UNUSABLE), 0)]
         maps += [(senses.get(IMMUNE), 1 + start) for senses, start in zip(self._senses, self.starts, strict=False)]
-        bars: dict[tuple[int, int], Any] = {}
+        found: dict[tuple[int, int], Any] = {}
         for masks, row in maps:
-            for action, mask in masks.items() if isinstance(masks, dict) else ():
+            if not isinstance(masks, dict):
+                continue
+            for action, mask in masks.items():
                 for index in self._layout.actions_by_name.get(action, ()) if mask.size else ():
-                    barred = _flags(mask.reshape(self.length, -1)[some])
-                    bars[row, index] = bars[row, index] | barred if (row, index) in bars else barred
-        return bars
+                    flags = _flags(mask.reshape(self.length, -1)[chunk])
+                    found[row, index] = found[row, index] | flags if (row, index) in found else flags
+        return found
 
     def _check_classes(self, scenes: Mapping[str, Any], counts: Mapping[str, Any]) -> None:
         layout = self._layout
         key_checks.require_once(scenes, layout.classes, "the batch", ())
         key_checks.require_once(counts, layout.classes, "counts", ())
-        require_known_classes(layout, () if layout.model.declared_classes is None else scenes)
+        if layout.model.declared_classes is not None:
+            require_known_classes(layout, scenes)
         for key, group in key_checks.near_classes(layout, scenes):
             if isinstance(scenes[key], Mapping):
                 key_checks.refuse_if_of_class(layout, key, group, scenes[key])
-        for key, wanted in key_checks.near_bars(scenes, is_scene=True):
-            key_checks.refuse_if_bars(layout, key, wanted, scenes[key], "the batch", ())
+        for key, wanted in key_checks.near_block_keys(scenes, is_scene=True):
+            key_checks.refuse_if_names_actions(layout, key, wanted, scenes[key], "the batch", ())
         require_known_classes(layout, (key for key in counts if look_up(scenes, name_of(key)) is ABSENT))
 
     def _class_of(self, scenes: Mapping[str, Any], group: int) -> dict[str, Any]:
@@ -91,18 +93,18 @@ class Batch:
             return {}
         if not isinstance(senses, Mapping):
             raise CunningError(f"in a batch, the scene maps '{name}' to a mapping of each sense to an array")
-        bars = (UNUSABLE, IMMUNE) if group == SELF else (IMMUNE,)
-        read = [*bars, *(layout.senses[column].name.key for column in layout.columns_by_class[group])]
+        mask_keys = (UNUSABLE, IMMUNE) if group == SELF else (IMMUNE,)
+        read = [*mask_keys, *(layout.senses[column].name.key for column in layout.columns_by_class[group])]
         key_checks.require_once(senses, read, name, (name,))
-        for key, wanted in key_checks.near_bars(senses):
-            if wanted in bars:
-                key_checks.refuse_if_bars(layout, key, wanted, senses[key], name, (name,))
+        for key, wanted in key_checks.near_block_keys(senses):
+            if wanted in mask_keys:
+                key_checks.refuse_if_names_actions(layout, key, wanted, senses[key], name, (name,))
         arrays: dict[str, Any] = {}
         for key, value in senses.items():
-            sense, what = meaning(key, read), f"'{name_of(key)}' of {name}"
+            sense, what = canonical_name(key, read), f"'{name_of(key)}' of {name}"
             if isinstance(value, Mapping):
-                arrays[sense] = self._masks(value, what) if sense in bars else {}
-            elif sense in bars and sense not in layout.model.senses:
+                arrays[sense] = self._masks(value, what) if sense in mask_keys else {}
+            elif sense in mask_keys and sense not in layout.model.senses:
                 raise CunningError(f"{what} must map each action to an array of flags")
             else:
                 arrays[sense] = _array(value, what)
@@ -111,7 +113,7 @@ class Batch:
     def _masks(self, masks: Mapping[Any, Any], what: str) -> dict[str, NDArray[Any]]:
         keys: dict[str, Any] = {}
         for action in masks:
-            name = key_checks.barred_action(self._layout, action, masks, what, ())
+            name = key_checks.blocked_action_name(self._layout, action, masks, what, ())
             if keys.setdefault(name, action) is not action:
                 raise key_checks.given_twice(keys[name], action, what, ())
         return {name: _array(masks[action], what) for name, action in keys.items()}
@@ -131,9 +133,9 @@ class Batch:
     def _counts_of(self, group: int, shape: tuple[int, int] | None, given: Any) -> NDArray[np.int64]:
         if given is ABSENT:
             return np.full(self.length, 1 if group == SELF else shape[1] if shape else 0, np.int64)
-        counts, most = np.atleast_1d(given), shape[1] if shape else np.inf
-        if counts.ndim != 1 or counts.dtype.kind not in "iu" or ((counts < 0) | (counts > most)).any():
-            raise CunningError(f"the counts of {self._layout.classes[group]} must be whole numbers from 0 to {most}")
+        counts, limit = np.atleast_1d(given), shape[1] if shape else np.inf
+        if counts.ndim != 1 or counts.dtype.kind not in "iu" or ((counts < 0) | (counts > limit)).any():
+            raise CunningError(f"the counts of {self._layout.classes[group]} must be whole numbers from 0 to {limit}")
         return counts.astype(np.int64)
 
     def _numbers(self, array: NDArray[Any], column: int) -> NDArray[Any]:
@@ -145,7 +147,7 @@ class Batch:
             return np.where(np.isin(array, range(choices)), array, np.nan)
         if array.dtype.kind != "U":
             positions = dict(enumerate(labels))
-            values = (positions.get(value, value) if type(value) in _WHOLE else value for value in array.flat)
+            values = (positions.get(value, value) if type(value) in _INTEGERS else value for value in array.flat)
             return np.array([as_number(value, sense, labels) for value in values], float).reshape(array.shape)
         numbers = np.full(array.shape, np.nan)
         for label in list(sense.labels.values())[:_LABELS_TRIED]:
@@ -156,7 +158,7 @@ class Batch:
         return numbers
 
     def error(self, agent: int, row: int, column: int) -> CunningError:
-        (group, position), sense = self.spots[row], self._layout.senses[column]
+        (group, position), sense = self.locations[row], self._layout.senses[column]
         array = self._senses[group].get(sense.name.key)
         name = "self" if group == SELF else f"{self._layout.classes[group]}[{position}]"
         fault = "is missing"

@@ -1,69 +1,67 @@
 """Laying a batch out in lanes, for `mind.batch.choice`."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_record
-from cunning.mind.batch.choice import MAX_ROWS, SPARE_LANES, BatchBuffers, BatchColumn, choose_for_crowd
+from cunning.mind.batch.choice import MAX_ROWS, SPARE_LANES, BatchBuffers, BatchColumn, choose_for_batch
 from cunning.mind.batch.conditions import LaneBlock
 from cunning.mind.batch.input import Batch
 from cunning.mind.compiler import Compiled
 from cunning.mind.tables import Registers
 
 _MAX_BUFFER_CELLS = 1 << 22
-_MIN_LANES, _MAX_LANES = 32, 256  # fewer would not repay a sweep's start, and more would leave the cache
+_MIN_LANES, _MAX_LANES = 32, 256  # fewer would not repay a loop's start, and more would leave the cache
 
 
-def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], picks: Any) -> NDArray[np.bool_]:
-    """Returns who must decide alone: whoever lacks a sense, as that is an error only if it is read."""
-    layout, rows, starts = compiled.layouts[0], len(batch.spots), batch.starts
+def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], choices: Any) -> NDArray[np.bool_]:
+    """Fill `choices`. Returns which characters `think` must redo: those that lack a sense, which may go unread."""
+    layout, rows, starts = compiled.layouts[0], len(batch.locations), batch.starts
     senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
-    affordable = _MAX_BUFFER_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
-    lanes = min(_MAX_LANES, affordable, batch.length, batch.at_once) // _MIN_LANES * _MIN_LANES
+    lanes_that_fit = _MAX_BUFFER_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
+    lanes = min(_MAX_LANES, lanes_that_fit, batch.length, batch.chunk_size) // _MIN_LANES * _MIN_LANES
     # As plain Python, the lanes would be far slower than one character at a time.
-    if not lanes or rows > MAX_ROWS or not choose_for_crowd.is_ready():
+    if not lanes or rows > MAX_ROWS or not choose_for_batch.is_ready():
         return np.ones(batch.length, bool)
-    space, singly = _space(compiled, starts, lanes), np.zeros(batch.length, bool)
+    buffers, one_by_one = _allocate(compiled, starts, lanes), np.zeros(batch.length, bool)
     first_value, first_count = (1 + rows) * actions, (1 + rows) * actions + rows * senses
-    for start in range(0, batch.length, batch.at_once):
-        some = slice(start, start + batch.at_once)
-        counts = batch.counts[some]
+    for start in range(0, batch.length, batch.chunk_size):
+        chunk = slice(start, start + batch.chunk_size)
+        counts = batch.counts[chunk]
         arrays: list[tuple[Any, int, int]] = [(counts, first_count, 1)]
-        arrays += [(mask, row * actions + action, actions) for (row, action), mask in batch.bars(some).items()]
-        for group, column, numbers in batch.readings(some):
+        arrays += [(mask, row * actions + action, actions) for (row, action), mask in batch.blocked(chunk).items()]
+        for group, column, numbers in batch.readings(chunk):
             arrays.append((numbers, first_value + starts[group] * senses + column, senses))
             if numbers.dtype.kind == "f" and np.isnan(numbers.min()):
-                singly[some] |= (np.isnan(numbers) & (np.arange(numbers.shape[1]) < counts[:, [group]])).any(axis=1)
-        choose_for_crowd(compiled.tables, weights, *_strips(arrays), *space, picks[some])
-    return singly
+                present = np.arange(numbers.shape[1]) < counts[:, [group]]
+                one_by_one[chunk] |= (np.isnan(numbers) & present).any(axis=1)
+        choose_for_batch(compiled.tables, weights, *_pack_columns(arrays), *buffers, choices[chunk])
+    return one_by_one
 
 
-def _strips(arrays: list[tuple[Any, int, int]]) -> tuple[Any, Any]:
-    strips, start = [], 0
+def _pack_columns(arrays: list[tuple[Any, int, int]]) -> tuple[Any, Any]:
+    columns, start = [], 0
     for array, first_lane, lane_step in arrays:
-        strips.append((start, array.shape[1], first_lane, lane_step))
+        columns.append((start, array.shape[1], first_lane, lane_step))
         start += array.size
-    return np.concatenate([array for array, *_ in arrays], axis=None, dtype=float), np.array(
-        strips, dtype_of(BatchColumn)
-    )
+    numbers = np.concatenate([array for array, *_ in arrays], axis=None, dtype=float)
+    return numbers, np.array(columns, dtype_of(BatchColumn))
 
 
 def _depths(compiled: Compiled) -> tuple[int, int]:
     """The numbers of graded clauses and of behaviors."""
-    return compiled.tables.plans[0].last_graded, int(as_numpy(compiled.tables.rules)["behavior"].max(initial=0)) + 1
+    return compiled.tables.brains[0].last_graded, int(as_numpy(compiled.tables.rules)["behavior"].max(initial=0)) + 1
 
 
-def _space(compiled: Compiled, starts: NDArray[np.int64], lanes: int) -> tuple[LaneBlock, BatchBuffers]:
+def _allocate(compiled: Compiled, starts: NDArray[np.int64], lanes: int) -> tuple[LaneBlock, BatchBuffers]:
     layout, tables, rows, registers = compiled.layouts[0], compiled.tables, int(starts[-1]), new_record(Registers)
     senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
     inputs = np.zeros(((1 + rows) * actions + rows * senses + len(starts) - 1, lanes))
-    barred, values, counts = np.split(inputs, np.cumsum([(1 + rows) * actions, rows * senses]))
+    blocked, values, counts = np.split(inputs, np.cumsum([(1 + rows) * actions, rows * senses]))
     grades, rounded, steps = (np.empty((depth, rows, lanes)) for depth in (graded, graded, behaviors))
     present, stack, spare = (np.empty((depth, lanes)) for depth in (rows, len(registers.stack) + 1, SPARE_LANES))
-    block = (values.reshape(rows, senses, lanes), counts, starts, present, grades, stack, registers)
-    buffers = (inputs, barred.reshape(1 + rows, actions, lanes), rounded, steps, spare)
-    return LaneBlock(tables.operations, tables.clauses, tables.points, *cast(Any, block)), BatchBuffers(
-        *cast(Any, buffers)
-    )
+    block: Any = (values.reshape(rows, senses, lanes), counts, starts, present, grades, stack, registers)
+    buffers: Any = (inputs, blocked.reshape(1 + rows, actions, lanes), rounded, steps, spare)
+    return LaneBlock(tables.operations, tables.clauses, tables.points, *block), BatchBuffers(*buffers)

@@ -10,7 +10,7 @@ from cunning.mind.explain.trace import Trace
 from cunning.mind.scene import describe
 from cunning.mind.tables import NONE, Candidate, Registers
 
-_MAX_TOLD = 40
+_MAX_SHOWN = 40
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class QTrace:
         """The choices come most likely first. `rule` and `row` are those of the one that was taken."""
         choices = []
         for option in sorted(self.options, key=lambda o: (o.order == NONE, -o.priority, -o.score)):
-            choice, (group, position) = trace.compiled.rules[option.rule], trace.scene.spots[option.row]
+            choice, (group, position) = trace.compiled.rules[option.rule], trace.scene.locations[option.row]
             refusals = trace.refusals_of(int(option.rule), int(option.row)) if option.order == NONE else []
             choices.append(
                 {
@@ -59,28 +59,28 @@ class QTrace:
         }
 
 
-def narrate_q_trace(told: dict[str, Any], action: str | None) -> str:
-    """`told` is what `QTrace.as_json` gave."""
-    choices, temperature = told["choices"], told["temperature"]
+def explain_q_trace(trace: dict[str, Any], action: str | None) -> str:
+    """`trace` is what `QTrace.as_json` gave."""
+    choices, temperature = trace["choices"], trace["temperature"]
     chosen = next((choice for choice in choices if choice["chosen"]), None)
     lines = ["No action: every choice is blocked."]
     if chosen:
         lines = [f"{action} on {chosen['on']}: value {chosen['value']:.4g}, probability {chosen['probability']:.1%}."]
-    if told["holds"]:
+    if trace["holds"]:
         lines.append("It keeps to its last choice until the state changes, or its `hold` is over.")
     if temperature is None:
         lines.append("For this moment the agent chooses by chance, to keep to its win rate.")
     if not any(choice["visits"] for choice in choices):
         lines.append("It has learned nothing in this state yet.")
-    if told["state"]:
-        lines += ["", "The state:", *(f"  {part}: {case}" for part, case in told["state"].items())]
+    if trace["state"]:
+        lines += ["", "The state:", *(f"  {part}: {case}" for part, case in trace["state"].items())]
     lines += ["", "Choices, best first" + ("" if temperature is None else f", at temperature {temperature:.3g}") + ":"]
     lines.append(f"  {'value':>10} {'probability':>11} {'visits':>8}")
-    for choice in (choice for rank, choice in enumerate(choices) if rank < _MAX_TOLD or choice["chosen"]):
+    for choice in (choice for rank, choice in enumerate(choices) if rank < _MAX_SHOWN or choice["chosen"]):
         remark = "  <- chosen" if choice["chosen"] else f"  blocked: {choice['blocked']}" if choice["blocked"] else ""
-        figures = f"{choice['value']:>10.4g} {choice['probability']:>11.1%} {choice['visits']:>8,}"
+        numbers = f"{choice['value']:>10.4g} {choice['probability']:>11.1%} {choice['visits']:>8,}"
         remark = f" ({choice['curiosity']:+.3g} for curiosity){remark}" if choice["curiosity"] else remark
-        lines.append(f"  {figures}  {choice['choice']} on {choice['on']}{remark}")
-    if len(choices) > _MAX_TOLD:
+        lines.append(f"  {numbers}  {choice['choice']} on {choice['on']}{remark}")
+    if len(choices) > _MAX_SHOWN:
         lines.append(f"  ... of {len(choices):,} in all")
     return "\n".join(lines)

@@ -12,8 +12,8 @@ from typing import Literal
 import numpy as np
 
 from cunning.base.errors import Place
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, as_numpy
-from cunning.base.kernel.tiered import tiered
 from cunning.language import model as text
 from cunning.language.expressions import Expression, Reading, readings_of, show_number, walk
 from cunning.mind.compiler import Compiled
@@ -60,21 +60,21 @@ class CandidateTrace:
     verdict: Verdict
 
 
-@tiered
+@jit_in_background
 def _bind_best(tables: Tables, rule_index: int, row: int, frame: Frame, scratch: Scratch) -> None:
     rule, registers = tables.rules[rule_index], scratch.registers
     registers.binding[rule.target_slot] = row
     best_match(tables, rule, frame, scratch)
     for slot in range(SLOTS):
-        registers.binding[slot] = registers.witness[slot]
+        registers.binding[slot] = registers.best_binding[slot]
 
 
-@tiered
+@jit_in_background
 def _truth(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
     return evaluate(tables, start, stop, distinct, frame, scratch)
 
 
-@tiered
+@jit_in_background
 def _holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> bool:
     return precondition_holds(tables, first_test, frame, scratch)
 
@@ -139,9 +139,8 @@ class Trace:
         """Why each action before the chosen one, or each of a blocked behavior, was passed over."""
         if candidate.verdict == "outranked":
             return []
-        return self.refusals_of(
-            candidate.index, candidate.row, self._choice.replaced if candidate.verdict == "chosen" else None
-        )
+        taken = self._choice.replaced if candidate.verdict == "chosen" else None
+        return self.refusals_of(candidate.index, candidate.row, taken)
 
     def refusals_of(self, rule_index: int, row: int, taken: int | None = None) -> list[Refusal]:
         rule = self.compiled.tables.rules[rule_index]
@@ -152,9 +151,9 @@ class Trace:
         """Why a step of a behavior cannot be taken on that target; None if it can."""
         step, frame = self.compiled.tables.steps[step_index], self.scene.frame
         self._scratch.registers.binding[TARGET] = row
-        if code := frame.barred[0, step.action]:
+        if code := frame.blocked[0, step.action]:
             return f"unusable: {self.scene.reasons[code]}"
-        if code := frame.barred[1 + row, step.action]:
+        if code := frame.blocked[1 + row, step.action]:
             return f"the target is immune: {self.scene.reasons[code]}"
         if _holds(self.compiled.tables, int(step.first_test), frame, self._scratch):
             return None
@@ -176,15 +175,15 @@ class Trace:
             if rule.distinct and len(set(present)) < len(present):
                 continue
             as_numpy(self._scratch.registers.binding)[1 : 1 + len(rows)] = rows
-            stretches = [*((at, at + 1) for at in range(rule.start, rule.rest)), (rule.rest, rule.stop)]
-            truths = [self._truth(start, stop, rule.distinct) for start, stop in stretches if stop > start]
+            ranges = [*((at, at + 1) for at in range(rule.start, rule.rest)), (rule.rest, rule.stop)]
+            truths = [self._truth(start, stop, rule.distinct) for start, stop in ranges if stop > start]
             fires = rule.target_slot == SELF or rows[0] != NONE
             match = math.prod(truths) if rule.multiplies else min(truths, default=1.0)
             named, clauses = self._as_bound(rule_index)
             yield Binding(named, match if fires else 0.0, clauses)
 
     def fields(self) -> Iterator[tuple[text.Steering, int, float]]:
-        """Each field, each row that it lies round, and its strength there."""
+        """Each field, each row that it surrounds, and its strength there."""
         frame, registers = self.scene.frame, self._scratch.registers
         for steering, field in zip(self.layout.model.steering, self.compiled.tables.fields, strict=True):
             factor = 1.0 if field.output == NONE else float(np.nan_to_num(max(registers.outputs[field.output], 0.0)))

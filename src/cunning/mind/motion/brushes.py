@@ -1,4 +1,4 @@
-"""Kernels: sight among convex solids that a tree of planes sorts, as in Quake's maps."""
+"""Kernels: lines of sight through a BSP tree of brushes (convex solids), as in Quake's maps."""
 
 from typing import NamedTuple
 
@@ -9,24 +9,25 @@ from cunning.base.kernel.records import Array, Grid
 class Solids(NamedTuple):
     planes: Grid[float]  # a normal and a distance
     nodes: Grid[int]  # plane, front and back; a negative child c is the leaf -c - 1
-    leaves: Grid[int]  # its stretch of `members`
+    leaves: Grid[int]  # its range of `members`
     members: Array[int]  # brushes
-    brushes: Grid[int]  # its stretch of `sides`
+    brushes: Grid[int]  # its range of `sides`
     sides: Array[int]  # planes
-    stack: Array[int]  # room for as many as there are nodes, and one
+    stack: Array[int]  # one longer than `nodes`
 
 
 @inline
-def _height(solids: Solids, plane: int, point: Array[float]) -> float:
-    own = solids.planes
-    return own[plane, 0] * point[0] + own[plane, 1] * point[1] + own[plane, 2] * point[2] - own[plane, 3]
+def _signed_distance(solids: Solids, plane: int, point: Array[float]) -> float:
+    planes = solids.planes
+    return planes[plane, 0] * point[0] + planes[plane, 1] * point[1] + planes[plane, 2] * point[2] - planes[plane, 3]
 
 
 @inline
-def _pierces(solids: Solids, brush: int, start: Array[float], end: Array[float]) -> bool:
+def _hits_brush(solids: Solids, brush: int, start: Array[float], end: Array[float]) -> bool:
     enters, leaves = 0.0, 1.0
     for side in range(solids.brushes[brush, 0], solids.brushes[brush, 1]):
-        first, last = _height(solids, solids.sides[side], start), _height(solids, solids.sides[side], end)
+        plane = solids.sides[side]
+        first, last = _signed_distance(solids, plane, start), _signed_distance(solids, plane, end)
         if first >= 0.0 and last >= 0.0:
             return False
         if first >= 0.0:
@@ -44,10 +45,11 @@ def _is_clear(solids: Solids, start: Array[float], end: Array[float]) -> bool:
         node = solids.stack[top]
         if node < 0:
             for member in range(solids.leaves[-node - 1, 0], solids.leaves[-node - 1, 1]):
-                if _pierces(solids, solids.members[member], start, end):
+                if _hits_brush(solids, solids.members[member], start, end):
                     return False
             continue
-        first, last = _height(solids, solids.nodes[node, 0], start), _height(solids, solids.nodes[node, 0], end)
+        plane = solids.nodes[node, 0]
+        first, last = _signed_distance(solids, plane, start), _signed_distance(solids, plane, end)
         if max(first, last) >= 0.0:
             solids.stack[top], top = solids.nodes[node, 1], top + 1
         if min(first, last) <= 0.0:

@@ -3,16 +3,16 @@
 from cunning.base.kernel.jit import inline
 
 # Stands in for the thesis's infinite repulsion inside the radius, which would not add up with other fields.
-OVERWHELMING = 1e6
+MAX_REPULSION = 1e6
 
 
 @inline
 def attraction(distance: float, radius: float, spread: float, strength: float) -> float:
-    """Figure 4.7: nothing inside the radius, growing across the spread, and level beyond it."""
+    """Figure 4.7: nothing inside the radius, growing across the spread, and constant beyond it."""
     return strength * min(max(distance - radius, 0.0), spread)
 
 
 @inline
 def repulsion(distance: float, radius: float, spread: float, strength: float) -> float:
-    """Figure 4.8: overwhelming inside the radius, fading across the spread, and nothing beyond it."""
-    return strength * (OVERWHELMING if distance < radius else max(spread + radius - distance, 0.0))
+    """Figure 4.8: huge inside the radius, fading across the spread, and nothing beyond it."""
+    return strength * (MAX_REPULSION if distance < radius else max(spread + radius - distance, 0.0))

@@ -10,7 +10,7 @@ MAX_PILLARS = 12
 CORNERS = 8  # waypoints round each pillar
 MAX_WAYPOINTS = MAX_PILLARS * CORNERS
 
-_SKIN = 1e-6  # one who stands against a pillar is just outside it
+_EPSILON = 1e-6  # one who stands against a pillar is just outside it
 
 
 class Circle(Record):
@@ -48,7 +48,7 @@ def in_sight(ground: Ground, x: float, y: float, to_x: float, to_y: float) -> bo
 
 
 @part
-def nearest_footing(ground: Ground, x: float, y: float) -> tuple[float, float]:
+def nearest_free_point(ground: Ground, x: float, y: float) -> tuple[float, float]:
     """The nearest point inside the wall and outside every pillar. Pillars touch neither the wall nor each other."""
     from_centre = length(x, y)
     if from_centre > ground.radius:
@@ -56,9 +56,9 @@ def nearest_footing(ground: Ground, x: float, y: float) -> tuple[float, float]:
     for index in range(ground.pillar_count):
         pillar = ground.pillars[index]
         depth = length(x - pillar.x, y - pillar.y)
-        if depth < _SKIN:
-            return pillar.x + pillar.radius + _SKIN, y
-        if depth < pillar.radius + _SKIN:
-            out = (pillar.radius + _SKIN) / depth
+        if depth < _EPSILON:
+            return pillar.x + pillar.radius + _EPSILON, y
+        if depth < pillar.radius + _EPSILON:
+            out = (pillar.radius + _EPSILON) / depth
             return pillar.x + (x - pillar.x) * out, pillar.y + (y - pillar.y) * out
     return x, y

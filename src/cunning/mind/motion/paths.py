@@ -1,4 +1,4 @@
-"""Shortest paths round pillars, over a graph of the waypoints that can see each other."""
+"""Shortest paths round pillars, over a visibility graph: waypoints, joined where they can see each other."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _CLEARANCE = 0.3
 _ARRIVED = 1e-3
 
 
-def lay_out(ground: Ground, radius: float, pillars: Sequence[tuple[float, float, float]]) -> None:
+def build_ground(ground: Ground, radius: float, pillars: Sequence[tuple[float, float, float]]) -> None:
     """Fill in a ground from its wall's radius and each pillar's x, y and radius."""
     ground.radius, ground.pillar_count = radius, len(pillars)
     if not pillars:

@@ -17,7 +17,7 @@ Point = tuple[float, float]
 
 _WALL = "#"
 _MAX_TILES = 4_000_000
-_HAIR = 1e-9  # of a tile: a line through the very corner between two walls is blocked
+_EPSILON = 1e-9  # of a tile: a line through the very corner between two walls is blocked
 
 
 class Terrain:
@@ -34,40 +34,40 @@ class Terrain:
             raise CunningError(f"'tile_size' must be a number above 0, not {shorten(repr(tile_size))}")
         if not (isinstance(clearance, Real | float) and 0 <= clearance < tile_size / 2):
             raise CunningError(f"'clearance' must be from 0 to under half a tile, not {shorten(repr(clearance))}")
-        self._size, self._origin, self._margin = float(tile_size), _point(origin), clearance / tile_size + _HAIR
+        self._size, self._origin, self._margin = float(tile_size), _point(origin), clearance / tile_size + _EPSILON
         self._search = TileSearch(self._walls)
 
     def in_sight(self, start: Sequence[float], end: Sequence[float]) -> bool:
         """Whether no wall touches the straight line between two points."""
-        return self._is_clear(self._in_tiles(start), self._in_tiles(end), _HAIR)
+        return self._is_clear(self._in_tiles(start), self._in_tiles(end), _EPSILON)
 
     def path(self, start: Sequence[float], goal: Sequence[float]) -> list[Point] | None:
         """The corners to walk to, of which the last is the goal. None if there is no way.
 
         A point in a wall, or off the tiles, is reached by way of the nearest open tile.
         """
-        corners = self._corners(self._in_tiles(start), self._in_tiles(goal), most=math.inf)
+        corners = self._corners(self._in_tiles(start), self._in_tiles(goal), max_corners=math.inf)
         return None if corners is None else [*map(self._in_world, corners[:-1]), _point(goal)]
 
     def heading(self, start: Sequence[float], goal: Sequence[float]) -> Point:
         """The direction of the path's first leg, of length 1. It is (0, 0) at the goal, or if there is no way."""
         here = self._in_tiles(start)
-        corners = self._corners(here, self._in_tiles(goal), most=1)
+        corners = self._corners(here, self._in_tiles(goal), max_corners=1)
         if corners is None or (distance := math.dist(here, corners[0])) == 0.0:
             return 0.0, 0.0
         return (corners[0][0] - here[0]) / distance, (corners[0][1] - here[1]) / distance
 
-    def _corners(self, start: Point, goal: Point, most: float) -> list[Point] | None:
-        """The path over the tiles, pulled tight."""
+    def _corners(self, start: Point, goal: Point, max_corners: float) -> list[Point] | None:
+        """The path over the tiles, smoothed by string pulling: it skips each turn that a straight line can pass."""
         if self._is_clear(start, goal, self._margin):
             return [goal]
         if (turns := self._turns(start, goal)) is None:
             return None
         # One who asks for a heading at each step must not be sent back to the middle of its own tile, and dither there.
-        passed = 0.5 if most == 1 else 1e-6
+        passed = 0.5 if max_corners == 1 else 1e-6
         ahead = [(x, y) for x, y in turns if max(abs(x - start[0]), abs(y - start[1])) > passed] + [goal]
         corners = [start]
-        while ahead and len(corners) <= most:
+        while ahead and len(corners) <= max_corners:
             reach = 1
             while reach < len(ahead) and self._is_clear(corners[-1], ahead[reach], self._margin):
                 reach += 1
@@ -78,7 +78,7 @@ class Terrain:
     def _turns(self, start: Point, goal: Point) -> list[Point] | None:
         """The middles of the first two tiles, the last, and those at which the way turns."""
         first, last = self._search.nearest_open(*start), self._search.nearest_open(*goal)
-        if first is None or last is None or (tiles := self._search.way(first, last)) is None:
+        if first is None or last is None or (tiles := self._search.path(first, last)) is None:
             return None
         steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(tiles)]
         inner = range(2, len(tiles) - 1)

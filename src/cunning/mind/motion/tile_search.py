@@ -1,4 +1,4 @@
-"""Shortest ways over a grid of tiles, at a cost that follows a way's length and not the level's size."""
+"""Shortest paths over a grid of tiles, by Dijkstra's algorithm in a window that grows until it holds the path."""
 
 import math
 import threading
@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 Tile = tuple[int, int]  # its row and column
 
 _MIN_RADIUS = 16
-_MAX_GOALS, _MAX_TILES_KEPT = 64, 16_000_000
+_MAX_GOALS, _MAX_CACHED_TILES = 64, 16_000_000
 
 
 class _Search(NamedTuple):
-    """The ways to one goal from the tiles of a window round it."""
+    """The paths to one goal from the tiles of a window round it."""
 
     top: int
     left: int
-    onward: NDArray[np.int32]  # each tile's next, as an index into the flat window; negative where none is known
+    next_tile: NDArray[np.int32]  # each tile's next, as an index into the flat window; negative where none is known
 
 
 class TileSearch:
@@ -53,53 +53,53 @@ class TileSearch:
                     return found
             radius *= 2
 
-    def way(self, start: Tile, goal: Tile) -> list[Tile] | None:
+    def path(self, start: Tile, goal: Tile) -> list[Tile] | None:
         """Each tile from one open tile to another. All who head for one goal share the search."""
         if self._regions[start] != self._regions[goal]:
             return None
         radius = max(_MIN_RADIUS, math.ceil(1.5 * math.dist(start, goal)))
         search = self._searches.get(goal)
-        while not (search and _knows(search, start, goal)):
+        while not (search and _reaches(search, start, goal)):
             search, radius = self._search(goal, radius), 2 * radius
-        self._keep(goal, search)
-        (top, left, onward), tiles = search, [start]
+        self._cache(goal, search)
+        (top, left, next_tile), tiles = search, [start]
         while tiles[-1] != goal:
-            row, column = divmod(int(onward[tiles[-1][0] - top, tiles[-1][1] - left]), onward.shape[1])
+            row, column = divmod(int(next_tile[tiles[-1][0] - top, tiles[-1][1] - left]), next_tile.shape[1])
             tiles.append((row + top, column + left))
         return tiles
 
     def _search(self, goal: Tile, radius: int) -> _Search:
-        """A way no longer than the radius cannot leave the window, so those that it finds are the shortest."""
+        """A path no longer than the radius cannot leave the window, so those that it finds are the shortest."""
         from scipy.sparse.csgraph import dijkstra
 
         top, left, walls = self._window(goal, radius)
         source = (goal[0] - top) * walls.shape[1] + goal[1] - left
         limit = math.inf if walls.size == self._walls.size else radius
-        onward = dijkstra(_steps_between(walls), indices=[source], return_predecessors=True, limit=limit)[1][0]
-        return _Search(top, left, onward.reshape(walls.shape))
+        next_tile = dijkstra(_tile_graph(walls), indices=[source], return_predecessors=True, limit=limit)[1][0]
+        return _Search(top, left, next_tile.reshape(walls.shape))
 
     def _window(self, middle: Tile, radius: int) -> tuple[int, int, NDArray[np.bool_]]:
         top, left = max(middle[0] - radius, 0), max(middle[1] - radius, 0)
         return top, left, self._walls[top : middle[0] + radius + 1, left : middle[1] + radius + 1]
 
-    def _keep(self, goal: Tile, search: _Search) -> None:
+    def _cache(self, goal: Tile, search: _Search) -> None:
         with self._lock:
             is_new = self._searches.get(goal) is not search
             self._searches[goal] = search
             self._searches.move_to_end(goal)
             while is_new and (
                 len(self._searches) > _MAX_GOALS
-                or sum(each.onward.size for each in self._searches.values()) > _MAX_TILES_KEPT
+                or sum(each.next_tile.size for each in self._searches.values()) > _MAX_CACHED_TILES
             ):
                 self._searches.popitem(last=False)
 
 
-def _knows(search: _Search, start: Tile, goal: Tile) -> bool:
-    row, column, (height, width) = start[0] - search.top, start[1] - search.left, search.onward.shape
-    return start == goal or (0 <= row < height and 0 <= column < width and bool(search.onward[row, column] >= 0))
+def _reaches(search: _Search, start: Tile, goal: Tile) -> bool:
+    row, column, (height, width) = start[0] - search.top, start[1] - search.left, search.next_tile.shape
+    return start == goal or (0 <= row < height and 0 <= column < width and bool(search.next_tile[row, column] >= 0))
 
 
-def _steps_between(walls: NDArray[np.bool_]) -> Any:
+def _tile_graph(walls: NDArray[np.bool_]) -> Any:
     """The graph of open tiles, each joined to its eight neighbours, but never across the corner of a wall."""
     from scipy.sparse import csr_array
 

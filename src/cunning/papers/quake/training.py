@@ -14,7 +14,7 @@ from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.run import Training, TrainingRun, make_learner
 from cunning.papers.quake.engine.duel import Duel
 from cunning.papers.quake.engine.opponent import BotOpponent
-from cunning.worlds.catalog import find_soldiers
+from cunning.worlds.catalog import find_quake_team
 
 _STORED_NAMES = {"minutes": "fights", "judge_minutes": "judge_fights"}
 
@@ -56,7 +56,7 @@ def _create(defaults: Mapping[str, Any], request: Request) -> tuple[DuelRun, Non
     named = {**defaults, **request.given}
     if "team" not in named:
         raise CunningError("name the team: cunning quake train shooter/untrained")
-    team = find_soldiers(named["team"])
+    team = find_quake_team(named["team"])
     require_known(method := named.get("method", default_method(team)), METHODS)
     saved: dict[str, Any] = {_STORED_NAMES.get(name, name): value for name, value in named.items()}
     saved |= {"method": method, "against": f"{saved['bot']} at skill {saved['skill']} on {saved['map']}"}
@@ -68,6 +68,6 @@ def _create(defaults: Mapping[str, Any], request: Request) -> tuple[DuelRun, Non
 @contextmanager
 def _open(run: DuelRun, request: Request, _game: object) -> Iterator[Training]:
     assert isinstance(run.settings, DuelSettings)
-    team = find_soldiers(run.inputs()[0][0])
+    team = find_quake_team(run.inputs()[0][0])
     with closing(Duel(team, run.settings.opponent, run.settings.seed)) as duel:
         yield Training(run, team, duel, replace(request, jobs=1))

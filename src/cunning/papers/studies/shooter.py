@@ -16,7 +16,7 @@ from cunning.lab.run.plots import draw_values, draw_win_rate, plot
 from cunning.lab.train.policies import policy_of
 from cunning.lab.train.q_learner import QLearner
 from cunning.papers.studies.study import Claim, Study, error_bars, in_parallel
-from cunning.worlds.catalog import find_soldiers
+from cunning.worlds.catalog import find_quake_team
 from cunning.worlds.shooter.level import level_file, read_level
 from cunning.worlds.shooter.matchup import ShooterMatchup
 
@@ -64,7 +64,7 @@ class _Training:
 class _Experiments:
     def __init__(self, fights: int, seed: int, jobs: int | None, progress: Progress) -> None:
         names = (*_CONTROLS, *_LEARNERS, "rusher", "sniper")
-        self._teams = {name: find_soldiers(f"shooter/{name}") for name in names}
+        self._teams = {name: find_quake_team(f"shooter/{name}") for name in names}
         self._fights, self._seed, self._jobs, self._progress = fights, seed, jobs, progress
         self.rows: list[Claim] = []
         self.figures: dict[str, bytes] = {}

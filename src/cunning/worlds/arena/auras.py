@@ -1,6 +1,6 @@
 """Kernels: auras (buffs and debuffs), their combined effect, and diminishing returns on repeated crowd control."""
 
-from cunning.base.kernel.jit import inline, part, peek
+from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.geometry import form_of
 from cunning.worlds.arena.state import NEVER, FightState, Unit
@@ -9,7 +9,7 @@ from cunning.worlds.arena.tables import BLEED, ArenaTables, Control
 IMMUNE_AT = 3  # full, half and a quarter of the duration, and then none
 
 
-@peek
+@inline_unchecked
 def times_diminished(fight: FightState, unit: Unit, category: int) -> int:
     return unit.diminished[category] if fight.now < unit.diminished_until[category] else 0
 
@@ -76,7 +76,7 @@ def remove_aura(fight: FightState, tables: ArenaTables, unit: Unit, slot: int) -
     update_condition(tables, unit)
 
 
-@peek
+@inline_unchecked
 def find_aura(tables: ArenaTables, unit: Unit, kind: int, caster: int) -> int:
     """Its slot, or NONE. Each caster has its own copy of an aura that ticks; the others are shared."""
     if unit.condition.stacks[kind] > 0:

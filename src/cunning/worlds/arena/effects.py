@@ -4,7 +4,7 @@ import math
 
 from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.random import uniform
-from cunning.mind.motion.ground import Ground, in_sight, nearest_footing
+from cunning.mind.motion.ground import Ground, in_sight, nearest_free_point
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.auras import apply_aura, end_stealth, find_aura, remove_aura, shift
 from cunning.worlds.arena.geometry import distance, face, form_of, within_reach
@@ -29,11 +29,11 @@ def _leap(fight: FightState, ground: Ground, unit: Unit, target: Unit, effect: E
         for _ in range(_LEAP_STEPS):
             x, y = unit.x - unit.facing_x * step, unit.y - unit.facing_y * step
             if in_sight(ground, unit.x, unit.y, x, y):
-                unit.x, unit.y = nearest_footing(ground, x, y)
+                unit.x, unit.y = nearest_free_point(ground, x, y)
         return
     leader = target if effect.kind == EffectKind.MOVE_BEHIND else unit
     x, y = target.x - leader.facing_x * MELEE_DISTANCE, target.y - leader.facing_y * MELEE_DISTANCE
-    unit.x, unit.y = nearest_footing(ground, x, y)
+    unit.x, unit.y = nearest_free_point(ground, x, y)
 
 
 @inline

@@ -1,12 +1,12 @@
 """Kernels: distance, facing and sight between characters."""
 
-from cunning.base.kernel.jit import inline, peek
+from cunning.base.kernel.jit import inline, inline_unchecked
 from cunning.mind.motion.ground import Ground, in_sight, length
 from cunning.worlds.arena.state import Unit
 from cunning.worlds.arena.tables import ArenaTables, FormRecord
 
 
-@peek
+@inline_unchecked
 def form_of(tables: ArenaTables, unit: Unit) -> FormRecord:
     return tables.classes[unit.kind].forms[unit.form]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cunning.base.kernel.jit import inline, jit, part
 from cunning.base.kernel.random import seed_stream, uniform
 from cunning.base.kernel.records import Array
-from cunning.mind.motion.ground import Ground, length, nearest_footing
+from cunning.mind.motion.ground import Ground, length, nearest_free_point
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.steering import force_of
 from cunning.mind.tables import NONE
@@ -55,7 +55,7 @@ def reset(fight: FightState, tables: ArenaTables, ground: Ground, seed: int, swa
         direction = 1.0 if (unit.side == 1) != swapped else -1.0  # the sides are each other's image through the centre
         x = tables.start_distance + _START_SCATTER * (uniform(fight.position_rolls) - 0.5)
         y = _RANK_SPACING * (rank - (ranks - 1) / 2) + _START_SCATTER * (uniform(fight.position_rolls) - 0.5)
-        unit.x, unit.y = nearest_footing(ground, direction * x, direction * y)
+        unit.x, unit.y = nearest_free_point(ground, direction * x, direction * y)
         unit.index, unit.alive, unit.facing_x = index, True, -direction
         unit.attack_target = unit.combo_target = unit.casting = unit.began = unit.intent.ability = NONE
         unit.health = unit.max_health = 1.0  # `update_condition` keeps the ratio, so this is full health
@@ -71,13 +71,13 @@ def _steer(fight: FightState, brain_state: ArenaBrainState, unit: Unit) -> None:
     """Potential fields: each object in the frame attracts or repels the unit, and its heading is the sum."""
     tables, frame, scratch = brain_state.tables, brain_state.frame, scratch_of(brain_state)
     outputs, buffers, intent = brain_state.wiring.output_tables, brain_state.wiring.output_buffers, unit.intent
-    plan = tables.plans[unit.brain]
+    brain_record = tables.brains[unit.brain]
     intent.heading_x = intent.heading_y = 0.0
-    if plan.steers_by_outputs:
+    if brain_record.steers_by_outputs:
         set_outputs(tables, outputs, unit.brain, brain_state.weights, frame, scratch, buffers)
-        for index in range(plan.last_rule, plan.last_output_rule):
+        for index in range(brain_record.last_rule, brain_record.last_output_rule):
             brain_state.uses[tables.rules[index].weight] += buffers.degrees[index, 0] > 0.0
-    for index in range(plan.first_field, plan.last_field):
+    for index in range(brain_record.first_field, brain_record.last_field):
         field = tables.fields[index]
         for position in range(frame.counts[field.group]):
             row = frame.members[field.group, position]

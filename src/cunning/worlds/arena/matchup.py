@@ -13,7 +13,7 @@ from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
 from cunning.mind.layout import Layout
 from cunning.mind.motion.ground import Ground
-from cunning.mind.motion.paths import lay_out
+from cunning.mind.motion.paths import build_ground
 from cunning.mind.tables import NONE
 from cunning.worlds.arena import schema
 from cunning.worlds.arena.build_tables import build_tables
@@ -44,7 +44,8 @@ class ArenaMatchup(CompiledMatchup):
         self.manifest, self._map = manifest, arena_map
         self.tables = build_tables(manifest.data, arena_map.start) if tables is None else tables
         self.ground = new_record(Ground)
-        lay_out(self.ground, arena_map.radius, [(pillar.x, pillar.y, pillar.radius) for pillar in arena_map.pillar])
+        pillars = [(pillar.x, pillar.y, pillar.radius) for pillar in arena_map.pillar]
+        build_ground(self.ground, arena_map.radius, pillars)
         super().__init__(first, second, manifest.vocabulary())
         self.compiled = self.lineup.compiled
         self.wirings = new_array(Wiring, len(self.compiled.layouts))

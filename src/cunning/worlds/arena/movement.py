@@ -8,7 +8,7 @@ import math
 
 from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.random import uniform
-from cunning.mind.motion.ground import Ground, length, nearest_footing
+from cunning.mind.motion.ground import Ground, length, nearest_free_point
 from cunning.mind.motion.paths import next_waypoint
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.effects import MELEE_DISTANCE
@@ -23,10 +23,10 @@ _FEAR_TURN_TICKS = 10  # a feared character picks a new direction this often
 
 @part
 def _step_toward(ground: Ground, unit: Unit, x: float, y: float, step: float) -> tuple[float, float]:
-    x, y = nearest_footing(ground, x, y)
+    x, y = nearest_free_point(ground, x, y)
     x, y = next_waypoint(ground, unit.x, unit.y, x, y)
     share = min(1.0, step / max(length(x - unit.x, y - unit.y), 1e-9))
-    return nearest_footing(ground, unit.x + (x - unit.x) * share, unit.y + (y - unit.y) * share)
+    return nearest_free_point(ground, unit.x + (x - unit.x) * share, unit.y + (y - unit.y) * share)
 
 
 @inline
@@ -71,7 +71,7 @@ def move(fight: FightState, tables: ArenaTables, ground: Ground, unit: Unit) -> 
             angle = math.tau * uniform(fight.position_rolls)
             unit.facing_x, unit.facing_y = math.cos(angle), math.sin(angle)
         step *= tables.fear_speed
-        unit.x, unit.y = nearest_footing(ground, x + unit.facing_x * step, y + unit.facing_y * step)
+        unit.x, unit.y = nearest_free_point(ground, x + unit.facing_x * step, y + unit.facing_y * step)
         return
     if unit.intent.steered and (unit.intent.heading_x or unit.intent.heading_y) and step > 0.0:
         unit.casting = NONE  # moving cancels a cast; micro management itself never does that

@@ -36,7 +36,7 @@ class SceneBuilder:
 
     def scene(self, state: FightState, tables: ArenaTables, ground: Ground, member: int) -> dict[str, Any]:
         frame = self._frame
-        as_numpy(frame.barred)[:] = 0
+        as_numpy(frame.blocked)[:] = 0
         observe(state, tables, ground, state.units[member], self._wiring, frame)
         scene: dict[str, Any] = {
             name: [self._seen(state, group, row) for row in as_numpy(frame.members)[group, :count].tolist()]
@@ -51,7 +51,7 @@ class SceneBuilder:
         return {"id": row, "x": float(x), "y": float(y), **senses, **orders, "immune": self._reasons(1 + row)}
 
     def _reasons(self, barred_row: int) -> dict[str, str]:
-        codes = as_numpy(self._frame.barred)[barred_row].tolist()
+        codes = as_numpy(self._frame.blocked)[barred_row].tolist()
         return {action: REASONS[code] for action, code in zip(self._actions, codes, strict=True) if code}
 
 

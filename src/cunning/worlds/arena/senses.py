@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cunning.base.kernel.jit import inline, jit, peek, put
+from cunning.base.kernel.jit import checked_write, inline, inline_unchecked, jit
 from cunning.base.kernel.records import Array, Record
 from cunning.mind.motion.ground import Ground, in_sight, length
 from cunning.mind.tables import NONE, Frame
@@ -41,7 +41,7 @@ class Wiring(Record):
     actions: Annotated[Array[ActionWiring], 2 * MAX_ABILITIES]
 
 
-@peek
+@inline_unchecked
 def position_of(fight: FightState, row: int) -> tuple[float, float]:
     if row < FIRST_TRAP_ROW:
         return fight.units[row].x, fight.units[row].y
@@ -50,7 +50,7 @@ def position_of(fight: FightState, row: int) -> tuple[float, float]:
     return 0.0, 0.0
 
 
-@peek
+@inline_unchecked
 def _read_character(fight: FightState, tables: ArenaTables, observer: Unit, unit: Unit, need: SenseWiring) -> float:
     code, index = need.code, need.index
     if code == SenseCode.AURA:
@@ -109,7 +109,7 @@ def _list_objects(fight: FightState, tables: ArenaTables, observer: Unit, leads:
     add_object(frame, Group.CENTRE.value, CENTRE_ROW)
 
 
-@peek
+@inline_unchecked
 def _read_senses(
     fight: FightState, tables: ArenaTables, ground: Ground, observer: Unit, wiring: Wiring, frame: Frame
 ) -> None:
@@ -126,20 +126,20 @@ def _read_senses(
                 value = 1.0 if in_sight(ground, observer.x, observer.y, x, y) else 0.0
             else:
                 value = _read_character(fight, tables, observer, fight.units[row], need)
-            put(frame.values, row, column, value)
+            checked_write(frame.values, row, column, value)
 
 
-@peek
+@inline_unchecked
 def _block_actions(fight: FightState, tables: ArenaTables, observer: Unit, wiring: Wiring, frame: Frame) -> None:
     for action in range(wiring.action_count):
         if wiring.leads:
             for row in range(1 + ROWS):
-                put(frame.barred, row, action, 0)
+                checked_write(frame.blocked, row, action, 0)
             continue
         wired = wiring.actions[action]
         ability = tables.abilities[wired.ability]
         reason = why_unusable(fight, tables, observer, ability)
-        put(frame.barred, 0, action, reason.value)
+        checked_write(frame.blocked, 0, action, reason.value)
         groups = wired.groups if reason == Reason.NONE else 0  # immunity to an unusable action is never read
         group = 0
         while groups:
@@ -148,7 +148,7 @@ def _block_actions(fight: FightState, tables: ArenaTables, observer: Unit, wirin
                 reason = Reason.NOT_A_CHARACTER
                 if row < FIRST_TRAP_ROW:
                     reason = why_immune(fight, tables, observer, ability, fight.units[row])
-                put(frame.barred, 1 + row, action, reason.value)
+                checked_write(frame.blocked, 1 + row, action, reason.value)
             groups, group = groups >> 1, group + 1
 
 

@@ -5,7 +5,7 @@ Distance, sight, form and the global cooldown never block an ability, as micro m
 
 from enum import IntEnum
 
-from cunning.base.kernel.jit import peek
+from cunning.base.kernel.jit import inline_unchecked
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.auras import IMMUNE_AT, times_diminished
 from cunning.worlds.arena.geometry import distance, form_of
@@ -43,20 +43,20 @@ class Reason(IntEnum):
 REASONS = ("", *(reason.name.lower().replace("_", " ") for reason in Reason if reason))
 
 
-@peek
+@inline_unchecked
 def is_quickened(tables: ArenaTables, unit: Unit, ability: AbilityRecord) -> bool:
     slot = unit.condition.quickened
     return slot != NONE and ability.cast > 0 and tables.auras[unit.auras[slot].kind].quickens == ability.school
 
 
-@peek
+@inline_unchecked
 def cost_of(tables: ArenaTables, unit: Unit, ability: AbilityRecord) -> float:
     if is_quickened(tables, unit, ability):
         return 0.0
     return ability.cost.amount * unit.condition.cost_factors[ability.cost.resource]
 
 
-@peek
+@inline_unchecked
 def why_unusable(fight: FightState, tables: ArenaTables, unit: Unit, ability: AbilityRecord) -> Reason:
     condition = unit.condition
     if ability.cooldown > 0 and fight.now < unit.ready_at[ability.family]:
@@ -94,7 +94,7 @@ def why_unusable(fight: FightState, tables: ArenaTables, unit: Unit, ability: Ab
     return Reason.DEFLECTING if condition.deflecting and ability.aim == Aim.ENEMY else Reason.NONE
 
 
-@peek
+@inline_unchecked
 def why_immune(fight: FightState, tables: ArenaTables, unit: Unit, ability: AbilityRecord, target: Unit) -> Reason:
     """An ability on oneself goes with any target, so that one can stand in a behavior aimed at an enemy."""
     if ability.finisher and (unit.combo_target != target.index or unit.combo_points == 0):

@@ -8,7 +8,7 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.reward_models import Scale
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError
-from cunning.base.kernel.jit import direct
+from cunning.base.kernel.jit import entry_point
 from cunning.base.kernel.records import as_numpy, assign, new_array
 from cunning.base.names import fold
 from cunning.language.checker import classes_named
@@ -85,7 +85,7 @@ class BrawlFight:
         self.state: BrawlState = self._states[0]
         self._workspace = Workspace(matchup.lineup, matchup.wirings, observer, len(CLASSES), ROWS, MAX_PER_SIDE)
         self._world_arguments = self._states, matchup.tables_array
-        self._advance: Any = direct(advance, *self._world_arguments, self._workspace.brain_state, 0, 0)
+        self._advance: Any = entry_point(advance, *self._world_arguments, self._workspace.brain_state, 0, 0)
         # Views, as reading a record's fields one by one would cost as much as a round.
         self._totals, self._action_uses = self._states[_TOTALS], as_numpy(self.state.action_uses)
         self._driven = as_numpy(self.state.fighters)["driven"]

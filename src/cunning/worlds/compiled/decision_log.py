@@ -77,30 +77,30 @@ def _put_objects(log: DecisionLog, record: DecisionRecord, frame: Frame) -> None
 @part
 def _put_blocked(log: DecisionLog, record: DecisionRecord, frame: Frame) -> None:
     """Entries are cleared once logged, because a world overwrites only those that the next brain will read."""
-    for row in range(len(frame.barred)):
-        for action in range(len(frame.barred[row])):
-            if frame.barred[row, action] and action < log.action_counts[record.brain]:
+    for row in range(len(frame.blocked)):
+        for action in range(len(frame.blocked[row])):
+            if frame.blocked[row, action] and action < log.action_counts[record.brain]:
                 _put(log, float(row))
                 _put(log, float(action))
-                _put(log, float(frame.barred[row, action]))
-            frame.barred[row, action] = 0
+                _put(log, float(frame.blocked[row, action]))
+            frame.blocked[row, action] = 0
 
 
 @part
 def close_record(log: DecisionLog, tables: Tables, values: Array[float], frame: Frame, scratch: Scratch) -> None:
     """Call just after the brain decides."""
     record, registers = log.decisions[log.count], scratch.registers
-    plan, choice = tables.plans[record.brain], registers.choice
+    brain_record, choice = tables.brains[record.brain], registers.choice
     _put_objects(log, record, frame)
     record.barred = log.used - record.start
     _put_blocked(log, record, frame)
     record.options = log.used - record.start
     first = registers.candidate_count
     for option in scratch.candidates[first : first + registers.option_count]:
-        row = row_of(plan.q, values, registers.state, False)
-        visits = values[row + plan.q.width + tables.rules[option.rule].column] if row else 0.0
+        row = row_of(brain_record.q, values, registers.state, False)
+        visits = values[row + brain_record.q.width + tables.rules[option.rule].column] if row else 0.0
         usable = 0.0 if option.order == NONE else 1.0
-        identity = float(option.rule - plan.first_rule), float(option.row), usable
+        identity = float(option.rule - brain_record.first_rule), float(option.row), usable
         for number in (*identity, option.match, option.score, option.priority, visits):
             _put(log, number)
     record.length = log.used - record.start
@@ -108,5 +108,5 @@ def close_record(log: DecisionLog, tables: Tables, values: Array[float], frame: 
     record.rule = record.entity = NONE
     record.row, record.action = choice.row, choice.action
     if choice.rule != NONE:
-        record.rule, record.entity = choice.rule - plan.first_rule, log.entities[record.member, choice.row]
+        record.rule, record.entity = choice.rule - brain_record.first_rule, log.entities[record.member, choice.row]
     log.count += 1

@@ -39,7 +39,7 @@ class Lineup:
         self.weights = np.array([rule.weight for team in self.teams for rule in team.rules], float)
         self._tables = QTables(first.brains), QTables(second.brains)
         starts = [*self._tables[0].starts, *self._tables[1].starts]
-        as_numpy(self.compiled.tables.plans)["q"]["first_value"][: len(starts)] = starts
+        as_numpy(self.compiled.tables.brains)["q"]["first_value"][: len(starts)] = starts
         self.q_tables = QTableRefs((self._tables[0].numbers, self._tables[1].numbers), False)
         self.order_wirings = new_array(OrderWiring, len(brains))
         for order_wiring, layout, side in zip(self.order_wirings, self.compiled.layouts, sides, strict=False):

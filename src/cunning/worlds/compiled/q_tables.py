@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cunning.base.kernel.jit import inline
 from cunning.base.kernel.records import Array
-from cunning.mind.q_choice import conclude
+from cunning.mind.q_choice import end_episode
 from cunning.mind.tables import NONE, Memory, Tables
 
 
@@ -24,4 +24,4 @@ def learns(q_tables: QTableRefs, side: int, memory: Memory) -> bool:
 def conclude_for(tables: Tables, brain: int, q_tables: QTableRefs, memory: Memory, outcome: int) -> None:
     """The final Q-update of a fight, for a brain of the first side. Its totals must be up to date."""
     if brain != NONE:
-        conclude(tables.plans[brain], q_tables.values[0], memory, float(outcome))
+        end_episode(tables.brains[brain], q_tables.values[0], memory, float(outcome))

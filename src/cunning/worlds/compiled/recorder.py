@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from cunning.agent.learning.contract import Subject
+from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.learning.reward_models import PAYMENTS_KEPT
 from cunning.agent.learning.rewards import RewardSettings, new_reward_learning
 from cunning.agent.recording.brain_snapshot import snapshot_of
@@ -35,7 +35,7 @@ class _ObservedFight:
         both = SimpleNamespace(brains=[layout.model for layout in self.lineup.compiled.layouts], members=range(members))
         both.rules, both.weight_index = self.lineup.weights, lambda rule: 0
         settings = RewardSettings(first_rate=0, last_rate=0)  # rewards are only shown, not learned from
-        reward_learning = new_reward_learning(cast(Subject, both), matchup.reward_measures, settings)
+        reward_learning = new_reward_learning(cast(LearningTeam, both), matchup.reward_measures, settings)
         reward_learning.parameters.exploration = Exploration.NONE
         rule_rewards = as_numpy(reward_learning.rule_rewards)
         self.is_rewarded, rule_rewards["rewarded"] = rule_rewards["rewarded"].copy(), False
@@ -191,7 +191,7 @@ class FightRecorder:
             count = min(observed.trackers["paid"][member], PAYMENTS_KEPT)
             payments = observed.trackers["payments"][member, :count].tolist()
             brain, compiled = observed.brain_records()[0]["brain"][member], observed.lineup.compiled
-            model, first_rule = compiled.layouts[brain].model, compiled.tables.plans["first_rule"][brain]
+            model, first_rule = compiled.layouts[brain].model, compiled.tables.brains["first_rule"][brain]
             for rule, target, began, _, reward, growth in payments:
                 earned = {name: amount for name, amount in zip(observed.measures, growth, strict=False) if amount}
                 pairs = [n for name, amount in earned.items() for n in (recording.word(name), round(amount, 2))]

@@ -3,7 +3,7 @@
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from cunning.agent.learning.reward_models import RewardLearning, RewardParameters, RewardTracker, RuleReward
-from cunning.base.kernel.jit import inline, spliced
+from cunning.base.kernel.jit import inline, inline_early
 from cunning.base.kernel.records import Array, Grid
 from cunning.mind.tables import Candidate, Frame, Memory, Registers, Scratch, Tables
 from cunning.mind.think import think
@@ -43,19 +43,19 @@ def add_object(frame: Frame, group: int, row: int) -> None:
     frame.counts[group] += 1
 
 
-@spliced
+@inline_early
 def scratch_of(brain_state: BrainState[Any]) -> Scratch:
     return Scratch(brain_state.registers[0], brain_state.grades, brain_state.candidates, brain_state.heap)
 
 
-@spliced
+@inline_early
 def reward_learning_of(brain_state: BrainState[Any]) -> RewardLearning:
     return RewardLearning(
         brain_state.parameters[0], brain_state.rule_rewards, brain_state.trackers, brain_state.updates
     )
 
 
-@spliced
+@inline_early
 def take_turn(
     brain_state: BrainState[Any],
     member: int,

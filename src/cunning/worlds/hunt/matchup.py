@@ -10,7 +10,7 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.reward_models import Scale
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem
-from cunning.base.kernel.jit import direct
+from cunning.base.kernel.jit import entry_point
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_grid
 from cunning.language.checker import classes_named
 from cunning.language.formats.openkore.skills import SKILLS
@@ -128,7 +128,7 @@ class HuntFight:
         self.state: HuntState = self._states[0]
         self._workspace = Workspace(matchup.lineup, matchup.wiring, observer, len(CLASSES), ROWS, MAX_SEEN)
         self._world_arguments = self._states, matchup.tables_array
-        self._advance: Any = direct(advance, *self._world_arguments, self._workspace.brain_state, 0, 0)
+        self._advance: Any = entry_point(advance, *self._world_arguments, self._workspace.brain_state, 0, 0)
         self._pairs = as_numpy(self.state.pairs)[: self.state.pair_count]
         self._period = int(matchup.tables_array[0].period)
 

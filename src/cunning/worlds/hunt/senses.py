@@ -110,7 +110,7 @@ def observe(
 def block_actions(tables: HuntTables, pair: Pair, now: int, actions: Array[ActionWiring], frame: Frame) -> None:
     for column in range(len(actions)):
         action = actions[column]
-        reason = frame.barred[0, column] = 0 if action.code == NONE else why_unusable(tables, pair, action, now)
+        reason = frame.blocked[0, column] = 0 if action.code == NONE else why_unusable(tables, pair, action, now)
         if not reason:
             for row in range(FIRST_MONSTER_ROW + frame.counts[ENEMY]):
-                frame.barred[1 + row, column] = 0 if action.code == NONE else why_immune(pair, action, row)
+                frame.blocked[1 + row, column] = 0 if action.code == NONE else why_immune(pair, action, row)

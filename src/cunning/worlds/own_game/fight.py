@@ -1,4 +1,4 @@
-"""Playing one fight of a user's game in this process, with its errors told as the user's own."""
+"""Playing one fight of a user's game in this process, with its errors reported at the user's own code."""
 
 import hashlib
 import importlib
@@ -27,7 +27,7 @@ from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import suggestion
 from cunning.worlds.contract import FightError, Result
 from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
-from cunning.worlds.own_game.team_agents import TalliedAgent, TeamAgents
+from cunning.worlds.own_game.team_agents import CountingAgent, TeamAgents
 
 if TYPE_CHECKING:
     from cunning.agent.recording.recorder import Recorder
@@ -38,7 +38,7 @@ FightFunction = Callable[[Any, Any, int], Any]
 
 @dataclass(frozen=True)
 class FightRequest:
-    """In play the three seeds are one. A probe varies them apart, to see which the game heeds."""
+    """In play the three seeds are one. A probe varies them apart, to see which the game depends on."""
 
     seed: int
     agents_seed: int
@@ -79,13 +79,13 @@ class FightRunner:
             self._first.squad(derive_seed(request.agents_seed, "first"), request.trial, request.probing),
             self._second.squad(derive_seed(request.agents_seed, "second"), None, request.probing),
         )
-        first, second = (cast(list[TalliedAgent], squad._everyone()) for squad in squads)
+        first, second = (cast(list[CountingAgent], squad._all_agents()) for squad in squads)
         random.seed(request.global_seed)
         np.random.seed(request.global_seed)
         for member in (member for at in request.idle for member in squads[at]):
-            cast(TalliedAgent, member).is_idle = True
-        for player in (*first, *second):
-            player.decisions_left = request.max_decisions
+            cast(CountingAgent, member).is_idle = True
+        for agent in (*first, *second):
+            agent.decisions_left = request.max_decisions
         recorder = _recorder_of(squads) if request.recorded else None
         returned = self._call(squads[request.swapped], squads[not request.swapped], request.seed)
         try:
@@ -93,23 +93,22 @@ class FightRunner:
             if request.swapped and outcome is None:
                 raise CunningError("swapping sides needs a winner, and this fight has only measures")
         except CunningError as error:
-            raise FightError(
-                f"in the fight with seed {request.seed}: {error}", request.seed, _place_of(self._fight)
-            ) from None
-        seen = hashlib.blake2b(repr((outcome, measures)).encode())
+            message = f"in the fight with seed {request.seed}: {error}"
+            raise FightError(message, request.seed, _place_of(self._fight)) from None
+        fingerprint = hashlib.blake2b(repr((outcome, measures)).encode())
         outcome = -outcome if outcome and request.swapped else outcome
-        for player in (*first, *second):
-            seen.update(player.fingerprint.digest() if player.fingerprint else b"")
-            player.finish({**({} if request.swapped else measures), OUTCOME: outcome or 0} if player in first else None)
-        seconds = max((player.times[-1] - player.times[0] for player in (*first, *second) if player.times), default=0.0)
+        for agent in (*first, *second):
+            fingerprint.update(agent.fingerprint.digest() if agent.fingerprint else b"")
+            agent.finish({**({} if request.swapped else measures), OUTCOME: outcome or 0} if agent in first else None)
+        seconds = max((agent.times[-1] - agent.times[0] for agent in (*first, *second) if agent.times), default=0.0)
         return FightReport(
             Result(outcome, seconds, measures, *self._first.uses(first)),
             request.trial if request.trial and request.trial.learns else None,
-            seen.digest(),
-            [[bool(player.times) for player in team] for team in (first, second)],
-            sum(player.chosen.total() for player in (*first, *second)),
-            list({name: None for player in first for name in player.measures_given}),
-            [{name for player in team for name in player.classes_seen} for team in (first, second)],
+            fingerprint.digest(),
+            [[bool(agent.times) for agent in team] for team in (first, second)],
+            sum(agent.chosen.total() for agent in (*first, *second)),
+            list({name: None for agent in first for name in agent.measures_given}),
+            [{name for agent in team for name in agent.classes_seen} for team in (first, second)],
             recorder._recording() if recorder else None,
         )
 
@@ -139,7 +138,7 @@ class LocalWorker:
 
     def __init__(self, fight: FightFunction, horizon: float) -> None:
         require_signature(fight)
-        self._fight, self._horizon, self._one_at_a_time = fight, horizon, threading.Lock()
+        self._fight, self._horizon, self._lock = fight, horizon, threading.Lock()
         self._teams: tuple[Team, Team] | None = None
         self._callers_states = random.getstate(), np.random.get_state()
 
@@ -147,7 +146,7 @@ class LocalWorker:
         """It is ready already."""
 
     def play(self, teams: tuple[Team, Team], request: FightRequest) -> FightReport:
-        with self._one_at_a_time:
+        with self._lock:
             if teams is not self._teams:
                 self._teams, self._runner = teams, FightRunner(self._fight, *teams, self._horizon)
             return self._runner.play(request)
@@ -177,9 +176,8 @@ def require_signature(fight: FightFunction) -> None:
     try:
         inspect.signature(fight).bind("a", "b", "seed")
     except TypeError:
-        raise CunningError(
-            "the game's function must take (a, b, seed): two teams and a seed", _place_of(fight)
-        ) from None
+        message = "the game's function must take (a, b, seed): two teams and a seed"
+        raise CunningError(message, _place_of(fight)) from None
     except ValueError:
         pass  # a compiled function may not say what it takes
 
@@ -203,8 +201,8 @@ def _import_file(file: Path) -> Any:
 def _users_traceback(error: BaseException) -> tuple[str, Place | None]:
     text = traceback.TracebackException.from_exception(error)
     text.stack[:] = [frame for frame in text.stack if not is_ours(frame.filename)]
-    own = [frame for frame in text.stack if not is_library(frame.filename)]
-    place = Place(own[-1].filename, own[-1].lineno or 0, (own[-1].colno or 0) + 1) if own else None
+    last = next((frame for frame in reversed(text.stack) if not is_library(frame.filename)), None)
+    place = None if last is None else Place(last.filename, last.lineno or 0, (last.colno or 0) + 1)
     if isinstance(error, SyntaxError) and error.filename:
         place = Place(error.filename, error.lineno or 0, error.offset or 1)
     return "".join(text.format()).rstrip(), place

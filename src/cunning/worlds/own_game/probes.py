@@ -13,7 +13,7 @@ from cunning.language.checker import classes_named
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 
 PROBE_SEEDS = [derive_seed(0, "probe", index) % (1 << 31) for index in range(16)]
-PROBE_SECONDS = 0.5  # seconds: a slow game is probed no further than it takes to answer a question
+PROBE_SECONDS = 0.5  # a slow game is probed no further than it takes to answer a question
 _MAX_PROBE_SECONDS, _MIN_SEEDS = 10.0, 4  # for a slow game whose fights have all been alike so far
 _LIKE_AN_OUTCOME = ("result", "win", "won", "winner")
 _ADVICE = "take all chance from the seed, as with random.Random(seed)"
@@ -38,10 +38,12 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool, fingerprint
             yield f"the game never asked the coordinator of {team.name}; call {'ab'[side]}.coordinate(scene)"
     yield from _idle_brains(reports, teams)
     if all(report.result.outcome is None and set(report.result.measures.values()) <= {1, 0, -1} for report in reports):
-        for name in (name for name in reports[0].result.measures if fold(name) in _LIKE_AN_OUTCOME):
-            yield f"'{name}' is taken as a score; if it says who won, call it 'outcome'"
+        for name in reports[0].result.measures:
+            if fold(name) in _LIKE_AN_OUTCOME:
+                yield f"'{name}' is taken as a score; if it says who won, call it 'outcome'"
     given = list({name: None for report in reports for name in report.measures_given})
-    given += reports[0].result.measures if any(brain.q for brain in teams[0].brains) else ()
+    if any(brain.q for brain in teams[0].brains):
+        given += reports[0].result.measures
     if needs_rewards and (advice := missing_reward_warning(list(measures_named(teams[0].brains)), given)):
         yield f"in {len(reports)} fights {advice}"
 
@@ -84,10 +86,10 @@ def _fault_with_seeds(play: Play, reports: list[FightReport]) -> str | None:
 
 
 def _seed_that_differs(play: Play, fingerprints: Sequence[bytes]) -> int | None:
-    known = zip(PROBE_SEEDS, fingerprints, strict=False)
-    return next(
-        (seed for seed, fingerprint in known if play(FightRequest.probe(seed)).fingerprint != fingerprint), None
-    )
+    for seed, fingerprint in zip(PROBE_SEEDS, fingerprints, strict=False):
+        if play(FightRequest.probe(seed)).fingerprint != fingerprint:
+            return seed
+    return None
 
 
 def _repeats(play: Play, request: FightRequest, first: FightReport) -> bool:

@@ -17,7 +17,7 @@ from cunning.worlds.own_game.probes import PROBE_SEEDS, Play
 _SEEDS = PROBE_SEEDS[:12]
 _SWAPPED_FIGHTS = 6
 # A fight in which nobody's actions work may never end. One is given up at so many times the length of a real one.
-_MAX_LENGTH, _MIN_DECISIONS = 50, 20
+_MAX_LENGTH_RATIO, _MIN_DECISIONS = 50, 20
 
 T = TypeVar("T", bound=Hashable)
 
@@ -33,13 +33,13 @@ def obstacle_to_swapping(play: Play, teams: tuple[Team, Team]) -> str | None:
         if isinstance(failure := fights.attempt(seed, True, frozenset()), FightError):
             cause = [line for line in failure.problems[0].message.splitlines() if line[:1].strip()][-1]
             return f"the game fails with {teams[0].name} as b ({cause.rpartition('.CunningError: ')[2]})"
-    for at, team in enumerate(teams):
-        other_side = "ba"[at]
-        if fights.lost_by_swapping(at, partial(_members_asked, at)):
+    for side, team in enumerate(teams):
+        other_side = "ba"[side]
+        if fights.lost_by_swapping(side, partial(_members_asked, side)):
             return f"the game does not ask all of {team.name} for decisions when it plays {other_side}"
-        if absent := fights.lost_by_swapping(at, partial(_classes_read, at, team)):
+        if absent := fights.lost_by_swapping(side, partial(_classes_read, side, team)):
             return f"the scenes of {other_side} have no '{min(absent)}', which {team.name} reads"
-        if fights.is_ignored_when_swapped(at):
+        if fights.is_ignored_when_swapped(side):
             return f"the game ignores the actions of {team.name} when it plays {other_side}"
     return None
 
@@ -49,13 +49,13 @@ def _texts_of(team: Team) -> list[object]:
     return [brain and [file.text for file in brain.sources.values()] for brain in brains]
 
 
-def _members_asked(at: int, report: FightReport) -> set[int]:
-    return {number for number, was_asked in enumerate(report.asked[at]) if was_asked}
+def _members_asked(side: int, report: FightReport) -> set[int]:
+    return {number for number, was_asked in enumerate(report.asked[side]) if was_asked}
 
 
-def _classes_read(at: int, team: Team, report: FightReport) -> set[str]:
+def _classes_read(side: int, team: Team, report: FightReport) -> set[str]:
     named = {name.key for brain in team.brains for name in classes_named(brain)}
-    return named & set(map(fold, report.classes_seen[at]))
+    return named & set(map(fold, report.classes_seen[side]))
 
 
 class _Fights:
@@ -71,37 +71,38 @@ class _Fights:
     def unswapped(self, seed: int) -> FightReport:
         return self._play(FightRequest.probe(seed))
 
-    def lost_by_swapping(self, at: int, read: Callable[[FightReport], set[T]]) -> set[T]:
+    def lost_by_swapping(self, side: int, read: Callable[[FightReport], set[T]]) -> set[T]:
         """What `read` finds in the first fight on the teams' own sides, and in none on the other."""
         lost = read(self.unswapped(_SEEDS[0]))
-        for idle, seed in product(_opponents_of(at), _SEEDS):
+        for idle, seed in product(_opponents_of(side), _SEEDS):
             if lost and isinstance(report := self.attempt(seed, True, idle), FightReport):
                 lost -= read(report)
         return lost
 
-    def is_ignored_when_swapped(self, at: int) -> bool:
+    def is_ignored_when_swapped(self, side: int) -> bool:
         """Its actions change half of the fights or more on its own side, and none on the other."""
-        if any(self._matters(seed, True, at) for seed in _SEEDS):
+        if any(self._matters(seed, True, side) for seed in _SEEDS):
             return False
-        return 2 * sum(self._matters(seed, False, at) for seed in _SEEDS) >= len(_SEEDS)
+        return 2 * sum(self._matters(seed, False, side) for seed in _SEEDS) >= len(_SEEDS)
 
-    def _matters(self, seed: int, swapped: bool, at: int) -> bool:
+    def _matters(self, seed: int, swapped: bool, side: int) -> bool:
         """Whether the fight goes otherwise if this team does nothing."""
 
-        def course(idle: frozenset[int]) -> bytes | None:
+        def fingerprint(idle: frozenset[int]) -> bytes | None:
             report = self.attempt(seed, swapped, idle)
             return report.fingerprint if isinstance(report, FightReport) else None
 
-        return any(course(idle) != course(idle | {at}) for idle in _opponents_of(at))
+        return any(fingerprint(idle) != fingerprint(idle | {side}) for idle in _opponents_of(side))
 
     def _attempt(self, seed: int, swapped: bool, idle: frozenset[int]) -> FightReport | FightError:
-        limit = _MAX_LENGTH * max(self.unswapped(_SEEDS[0]).decisions, self.unswapped(seed).decisions, _MIN_DECISIONS)
+        length = max(self.unswapped(_SEEDS[0]).decisions, self.unswapped(seed).decisions, _MIN_DECISIONS)
+        limit = _MAX_LENGTH_RATIO * length
         try:
             return self._play(replace(FightRequest.probe(seed), swapped=swapped, idle=idle, max_decisions=limit))
         except FightError as error:
             return error
 
 
-def _opponents_of(at: int) -> list[frozenset[int]]:
+def _opponents_of(side: int) -> list[frozenset[int]]:
     """As `FightRequest.idle`: one that plays, and one that is idle."""
-    return [frozenset(), frozenset([1 - at])]
+    return [frozenset(), frozenset([1 - side])]

@@ -1,4 +1,4 @@
-"""A team as agents for a user's game to play with, one fight at a time, and a tally of what they did."""
+"""A team as agents for a user's game to play with, one fight at a time, and counts of what they did."""
 
 import hashlib
 import math
@@ -27,7 +27,7 @@ from cunning.mind.keys import names_in
 from cunning.mind.tables import NONE
 
 
-class TalliedAgent(Agent):
+class CountingAgent(Agent):
     """An agent for one fight, which keeps count."""
 
     def __init__(
@@ -43,11 +43,11 @@ class TalliedAgent(Agent):
         self.is_idle = False  # the game is then told that it found no action
         self.decisions_left = math.inf
 
-    def _decide_under(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
+    def _decide_with_orders(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
         self.decisions_left -= 1
         if self.decisions_left < 0:
             raise CunningError("the fight does not end")
-        decision = super()._decide_under(orders, scene, now)
+        decision = super()._decide_with_orders(orders, scene, now)
         if decision.outputs:
             self.output_decisions += 1
         self.chosen[decision._rule, decision._step] += 1
@@ -72,40 +72,40 @@ class TeamAgents:
         self._measures = list(measures_named(team.brains))
 
     def squad(self, seed: int, trial: Trial | None = None, fingerprinted: bool = False) -> Squad:
-        """Of `TalliedAgent`s."""
+        """Of `CountingAgent`s."""
 
-        def make(brain: Brain, index: int, squad: Squad) -> TalliedAgent:
+        def make(brain: Brain, index: int, squad: Squad) -> CountingAgent:
             learned, position = LearnedState(brain._reloader.current()), list(self._brains.values()).index(brain)
             learned.weights = trial.weights if trial else learned.weights
             if trial and trial.tables:
                 learned.table = trial.tables.by_brain.get(position)
                 learned.method = REWARDS if learned.table and trial.tables.learns else None
-            agent = TalliedAgent(brain, derive_seed(seed, index), learned, fingerprinted, squad.coordinator)
+            agent = CountingAgent(brain, derive_seed(seed, index), learned, fingerprinted, squad.coordinator)
             if trial and trial.reward_learning and index >= 0:
                 self._learn_from_rewards(agent, index, position, trial.reward_learning)
             return agent
 
         return build_squad(self._team, self._brains, make)
 
-    def _learn_from_rewards(self, player: TalliedAgent, index: int, position: int, learning: RewardLearning) -> None:
+    def _learn_from_rewards(self, agent: CountingAgent, index: int, position: int, learning: RewardLearning) -> None:
         """`position` is its brain's. The team's rule rewards are those of each of its brains in turn."""
         mode, rule_rewards, trackers, _ = learning
         first = sum(len(model.all_rules) for model in self._team.brains[:position])
-        own = learning._replace(
+        own_part = learning._replace(
             rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
         )
-        player._mode = RewardMode(player._learned, own, self._measures, self._horizon)
-        assign(player._memory[0], exploration=mode.exploration, epsilon=mode.epsilon)
+        agent._mode = RewardMode(agent._learned, own_part, self._measures, self._horizon)
+        assign(agent._memory[0], exploration=mode.exploration, epsilon=mode.epsilon)
 
-    def uses(self, players: Sequence[TalliedAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
+    def uses(self, agents: Sequence[CountingAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
         """How often each weight's rule was chosen, and each action."""
         rules, actions = np.zeros(len(self._team.rules), np.int64), Counter[str]()
-        for player in players:
-            compiled_brain = player._compiled_brain
-            for (rule, step), count in player.chosen.items():
+        for agent in agents:
+            compiled_brain = agent._compiled_brain
+            for (rule, step), count in agent.chosen.items():
                 if rule != NONE:
                     rules[compiled_brain.weight_index(compiled_brain.model.rules[rule])] += count
                     actions[compiled_brain.actions[step][0]] += count
             for output_rule in compiled_brain.model.output_rules:  # never chosen, but all count in each decision
-                rules[compiled_brain.weight_index(output_rule)] += player.output_decisions
+                rules[compiled_brain.weight_index(output_rule)] += agent.output_decisions
         return rules, actions

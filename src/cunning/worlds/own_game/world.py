@@ -90,7 +90,7 @@ class GameMatchup:
             error.match_reproduces = not (sent and sent.learns)
             raise
         if trial and report.trial:
-            trial.take_over(report.trial)
+            trial.copy_from(report.trial)
         if request.swapped:  # the game's measures are of its team a, which was the opponent
             return replace(report.result, measures={}, side="b")
         return replace(report.result, side="a") if self._game.swap else report.result
@@ -122,7 +122,7 @@ class GameMatchup:
         return FightRequest(seed, seed, seed, draw.swapped and bool(self._game.swap), trial)
 
     def _play_probe(self, request: FightRequest) -> FightReport:
-        """A probe may seed the agents otherwise than a match does. The failure to tell is one that a match repeats."""
+        """A probe may seed the agents differently from a match, so report a failure that a match would repeat."""
         try:
             return self._workers.play(self._teams, request)
         except FightError as error:

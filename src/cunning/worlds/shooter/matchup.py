@@ -9,7 +9,7 @@ import numpy as np
 
 from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
-from cunning.base.kernel.jit import direct
+from cunning.base.kernel.jit import entry_point
 from cunning.base.kernel.records import as_numpy, assign
 from cunning.worlds.compiled.checks import action_key, decode_sense, friends_and_enemies, spec_of
 from cunning.worlds.compiled.coordinator import order_senses
@@ -50,7 +50,7 @@ class ShooterFight:
         self._pilots = pilots = Pilots(matchup.lineup, observer=observer)
         self.state, self._nav_graph = pilots.battle, matchup.nav_graph
         self._world_arguments = pilots.battles, matchup.floor, matchup.nav_graph
-        self._advance: Any = direct(advance, *self._world_arguments, pilots.brain_state, 0, 0)
+        self._advance: Any = entry_point(advance, *self._world_arguments, pilots.brain_state, 0, 0)
         self._bodies = as_numpy(self.state.bodies)[: self.state.count]
 
     def reset(self, draw: Draw) -> None:

@@ -56,7 +56,7 @@ def _fill_frame(battle: Battle, brain_state: BrainState[Wiring], index: int, bra
                 if sense_codes[column] != NONE:
                     frame.values[row, column] = battle.senses[row, sense_codes[column]]
     for column in range(len(actions)):
-        frame.barred[0, column] = lacks_ammo(body, actions[column].weapon_action)
+        frame.blocked[0, column] = lacks_ammo(body, actions[column].weapon_action)
 
 
 @inline

@@ -22,7 +22,7 @@ from cunning.papers.quake.campaign.progress import (
 )
 from cunning.papers.quake.campaign.session import CampaignSession, maps_of
 from cunning.papers.quake.engine.install import find_server
-from cunning.worlds.catalog import find_soldiers
+from cunning.worlds.catalog import find_quake_team
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def play_campaign(file: Path, folder: Path, options: CampaignOptions, notify: Ca
     if options.difficulty and fold(options.difficulty) not in DIFFICULTIES:
         raise CunningError(f"unknown difficulty '{options.difficulty}'{suggestion(options.difficulty, DIFFICULTIES)}")
     stand_in = options.stand_in
-    player = StandIn(find_soldiers(stand_in)) if stand_in else HumanPlayer(options.starts_client, notify)
-    if new_enemies := is_new(folder) and find_soldiers(campaign.enemy):
+    player = StandIn(find_quake_team(stand_in)) if stand_in else HumanPlayer(options.starts_client, notify)
+    if new_enemies := is_new(folder) and find_quake_team(campaign.enemy):
         require_a_learner(new_enemies)
     notify("Building the levels (the first time, kernels take up to a minute to compile).")
     maps = maps_of(campaign, install)
@@ -64,7 +64,7 @@ def play_campaign(file: Path, folder: Path, options: CampaignOptions, notify: Ca
         level = 1 if options.restart or progress.level > len(maps) else progress.level
         difficulty = fold(options.difficulty or progress.difficulty)
         progress = progress.model_copy(update={"level": level, "difficulty": difficulty})
-        squad, attempts = Enemies(find_soldiers(str(folder / ENEMIES)), difficulty), []
+        squad, attempts = Enemies(find_quake_team(str(folder / ENEMIES)), difficulty), []
         before = squad.best_choices()
         session = CampaignSession(campaign, squad, player, options.seed + len(progress.attempts), notify)
         write_progress(folder, progress)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cunning.agent.team import NOBODY, Team
-from cunning.base.kernel.jit import direct
+from cunning.base.kernel.jit import entry_point
 from cunning.base.kernel.records import as_numpy
 from cunning.mind.motion.brushes import look
 from cunning.papers.quake.engine.client import Client, UserCommand
@@ -41,13 +41,13 @@ class TeamClients:
         self.pilots = pilots = Pilots(Lineup(team, NOBODY, VOCABULARY), enemies)
         pilots.reset(seed)
         self.brain_state = pilots.brain_state  # or what `pilots.trying` gives
-        self._pilot_tick: Any = direct(pilot_tick, pilots.battles, quake_map.nav_graph, self.brain_state)
+        self._pilot_tick: Any = entry_point(pilot_tick, pilots.battles, quake_map.nav_graph, self.brain_state)
         battle, bodies = pilots.battles[0], as_numpy(pilots.battle.bodies)
         self._visible, self._own_stats, self._scores = bodies[_VISIBLE], bodies[_OWN_STATS], bodies[["frags", "deaths"]]
         self._controls, self._now = as_numpy(battle.pilots)["controls"], pilots.battles["now"]
         self._in_sight, self._stocked_at = as_numpy(battle.in_sight), as_numpy(battle.stocked_at)
         self._eye, self._eyes, self._is_clear = np.zeros(3), np.zeros((1, 3)), np.zeros(1, bool)
-        self._look: Any = direct(look, quake_map.solids, self._eye, self._eyes, 0, self._is_clear)
+        self._look: Any = entry_point(look, quake_map.solids, self._eye, self._eyes, 0, self._is_clear)
         self._items = {(round(item.x), round(item.y)): index for index, item in enumerate(quake_map.nav_graph.items)}
 
     def moves(self, score: Scoreboard) -> list[tuple[Client, UserCommand]]:

@@ -15,18 +15,18 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def tiered(function: Callable[P, R]) -> "TieredKernel[P, R]":
-    """It is compiled for the types in its annotations, and must give the same bits as Python does."""
-    return TieredKernel(function)
+def jit_in_background(function: Callable[P, R]) -> "BackgroundKernel[P, R]":
+    """The function is compiled for the types in its annotations, and must give the same bits as Python does."""
+    return BackgroundKernel(function)
 
 
-class TieredKernel(Generic[P, R]):
+class BackgroundKernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         self.py_func, self.name = function, f"{function.__module__}:{function.__name__}"
         self.is_compiled = False
-        # A call without a look at the arguments' types, which costs more than a whole decision.
+        # Calling this skips the check of the arguments' types, which costs more than a whole decision.
         # Arguments of any but the annotated types would crash the process.
-        self.unchecked: Callable[P, R] = self
+        self.entry_point: Callable[P, R] = self
         self.dispatcher = cast(Any, jit(function))
         if not numba.config.DISABLE_JIT:  # what another kernel that calls it needs
             self.targetoptions, self._numba_type_ = self.dispatcher.targetoptions, numba.typeof(self.dispatcher)
@@ -47,7 +47,7 @@ class TieredKernel(Generic[P, R]):
         return self.dispatcher._cache.read(self.signature) is not None
 
     def compile(self) -> None:
-        self.unchecked = self.dispatcher.compile(self.signature)
+        self.entry_point = self.dispatcher.compile(self.signature)
         self.is_compiled = True
 
     @cached_property
