@@ -10,7 +10,7 @@ install_as_root = PATH="$$PATH:/usr/games" command -v $(1) >/dev/null \
 # Python in Wine does not start if its output goes to a file, so it gets a pipe.
 in_wine = bash -o pipefail -c 'wine "$$@" 2>&1 | cat' wine
 
-.PHONY: demo test test-lowest test-windows programs kernels lint bench fuzz
+.PHONY: demo test quick test-lowest test-windows programs kernels lint bench fuzz
 
 demo: .venv/for-use
 	$(BIN)/cunning train arena/unweighted --against arena/expert --seed 1
@@ -19,6 +19,12 @@ demo: .venv/for-use
 test: .venv/for-development
 	@$(MAKE) --no-print-directory --jobs programs kernels
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# The core, the promises to users and the golden results: no browser, other compiler or worker process.
+quick: .venv/for-development
+	$(BIN)/ruff check --quiet .
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS) tests/language tests/mind tests/agent tests/cli \
+		tests/test_imports.py tests/test_promises.py tests/lab/run/test_stored_keys.py tests/worlds/arena/test_golden.py
 
 # The same tests, with the lowest versions that pyproject.toml allows.
 test-lowest: .venv/for-development programs

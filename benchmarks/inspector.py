@@ -17,7 +17,7 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from cunning.lab.match.executor import draw_of
+from cunning.lab.match.executor import seeding_of
 from cunning.worlds.catalog import find_contest
 
 TEAM, CUNNING = "arena/expert", [sys.executable, "-m", "cunning"]
@@ -50,7 +50,7 @@ SEEK = """frame => new Promise((done, fail) => {
 def long_fight() -> int:
     teams, world = find_contest([TEAM, TEAM])
     matchup = world.matchup(*teams)
-    return next(index + 1 for index in count() if matchup.play(draw_of(0, "match", index)).seconds >= 180)
+    return next(index + 1 for index in count() if matchup.play(seeding_of(0, "match", index)).seconds >= 180)
 
 
 def measure(page: Page, brain: Path) -> None:

@@ -21,7 +21,7 @@ from fuzzylite_peer import Peer
 import cunning
 from cunning.lab.match.match import play_match, warm_up
 from cunning.worlds.catalog import find_contest
-from cunning.worlds.contract import Draw
+from cunning.worlds.contract import Seeding
 
 ROUNDS, DECISIONS, CROWD, FRAMES, FIGHTS = 7, 20_000, 10_000, 30, 40
 DECISIONS_A_GAME_SECOND = 60  # six characters, ten times each
@@ -48,7 +48,7 @@ def rules_alone(druid, folder: Path) -> cunning.Brain:
 
 def arena_scenes(fight) -> list[dict]:
     """What the druid sees in a real fight: every sense of six characters, and why each action is barred."""
-    fight.reset(Draw(1, False))
+    fight.reset(Seeding(1, False))
     return [fight.observe(0) for _ in range(500) if fight.step({}) is None]
 
 

@@ -28,7 +28,7 @@ from cunning.papers.quake.engine.opponent import BotOpponent
 from cunning.papers.quake.engine.session import QuakeSession
 from cunning.papers.quake.engine.team_clients import TeamClients
 from cunning.worlds.catalog import find_contest, find_quake_team
-from cunning.worlds.contract import Draw
+from cunning.worlds.contract import Seeding
 from cunning.worlds.shooter.level import level_file, read_level
 
 JUDGED = 60  # game-minutes
@@ -57,7 +57,7 @@ def duels_of(seed, name):
             with closing(Duel(team, BotOpponent(), 1000 * seed + minutes)) as duel:
                 duel.warm_up(1)
                 for _ in range(minutes - trained):
-                    duel.play(Draw(0, False), *learner.ask(1))
+                    duel.play(Seeding(0, False), *learner.ask(1))
             trained = minutes
         if learner:
             learner.tables.learns = False
@@ -116,7 +116,7 @@ def speed():
         (trial,), speeds = QLearner(team).ask(1), []
         for _ in range(20):
             started = time.perf_counter()
-            duel.play(Draw(0, False), trial)
+            duel.play(Seeding(0, False), trial)
             speeds.append(60 / (time.perf_counter() - started))
     print(f"lock-step training: {median(speeds):.0f} times real time ({min(speeds):.0f} to {max(speeds):.0f})")
     quake_map, squad = level_map(read_level(level_file("temple"))), Enemies(teams[0], "normal")

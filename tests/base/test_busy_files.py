@@ -25,7 +25,7 @@ def refuse(monkeypatch):
             return real(*arguments)
 
         monkeypatch.setattr(Path, method, refusing)
-        monkeypatch.setattr(busy, "_PATIENCE", patience)
+        monkeypatch.setattr(busy, "_WAIT_SECONDS", patience)
 
     return refuse
 

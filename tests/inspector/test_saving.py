@@ -170,7 +170,7 @@ def test_watching_a_run_plays_what_it_learned_whatever_was_edited_in_its_folder(
     session = session_on("mine", "brawl/random")
     trainer = session.trainer
     trainer.start(session.team_editor.current, None, 200, "outcome", 1)
-    trainer.stop(patience=60)
+    trainer.stop(timeout=60)
     (trainer.run / "timid.brain").write_text(TIMID + mistake)
     trainer.resume()
     finish(trainer)

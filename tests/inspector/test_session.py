@@ -34,7 +34,7 @@ def test_a_stopped_run_resumes_to_its_end():
     session = session_on("brawl/coordinated")
     trainer = session.trainer
     trainer.start(session.team_editor.current, None, 200, "outcome", 1)
-    trainer.stop(patience=60)
+    trainer.stop(timeout=60)
     assert not trainer.is_busy and read_run_summary(trainer.run).can_resume
     trainer.resume()
     while trainer.is_busy:

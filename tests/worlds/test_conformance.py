@@ -12,7 +12,7 @@ import cunning
 from cunning.worlds.arena.matchup import ArenaFight, ArenaMatchup
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.conformance import faults_of
-from cunning.worlds.contract import Draw
+from cunning.worlds.contract import Seeding
 
 
 def game_with(roll, sides=2):
@@ -108,7 +108,7 @@ def elsewhere_than_on_the_main_thread(result):
 @pytest.mark.parametrize(
     ("owner", "method", "broken", "message"),
     [
-        (ArenaMatchup, "play", lambda play, own, draw, trial=None: play(own, Draw(1, False)), "ignores its seed"),
+        (ArenaMatchup, "play", lambda play, own, seeding, trial=None: play(own, Seeding(1, False)), "ignores its seed"),
         (ArenaMatchup, "play", lambda play, *given: replace(play(*given), outcome=2), "an outcome of 1, 0 or -1"),
         (ArenaMatchup, "play", lambda play, *given: elsewhere_than_on_the_main_thread(play(*given)), "same time"),
         (ArenaMatchup, "play", lambda play, *given: replace(play(*given), seconds=len(given)), "team's own weights"),

@@ -87,7 +87,7 @@ def _evolve(request: Request) -> EvolutionFindings:
 
 def _print_findings(findings: EvolutionFindings) -> None:
     settings, history = findings.settings, findings.history
-    for name, before, after in findings.standings:
+    for name, before, after in findings.performances:
         against = f" against {name}" if name else ""
         print(f"\n{after.title}{against}, in {settings.judge_fights:,} fights that evolution never saw:")
         print_standings(before, after)

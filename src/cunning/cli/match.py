@@ -18,7 +18,7 @@ from cunning.cli.own_game import explaining_failures, game_flags_of, print_not_s
 if TYPE_CHECKING:
     from cunning.lab.match.match import MatchResult
     from cunning.lab.match.statistics import Score
-    from cunning.worlds.contract import Draw
+    from cunning.worlds.contract import Seeding
 
 
 class Side(StrEnum):
@@ -90,13 +90,13 @@ def match(
                 surveyed = survey(game, [team, opponent], Purpose(fitness), progress)
                 found, not_swapped = surveyed.game, surveyed.not_swapped
             elif game:
-                found = replace(game, swap=True)  # so that each draw's side is played as it is given
+                found = replace(game, swap=True)  # so that each fight's side is played as it is given
             with closing(spread(found).matchup(team, opponent)) as matchup:
                 if fight_seed is None:
                     warnings.report(warm_up(matchup, progress, jobs))
                     result = play_match(matchup, fights, seed, jobs, fitness=fitness, progress=progress)
                 else:
-                    result = play_again(matchup, _draws_of(fight_seed, fight_side, bool(swap), bool(game)), fitness)
+                    result = play_again(matchup, _seedings_of(fight_seed, fight_side, bool(swap), bool(game)), fitness)
             saved = {}
             if replays:
                 from cunning.lab.match.replays import save_replays
@@ -113,13 +113,13 @@ def match(
             print_table(list(saved.items()))
 
 
-def _draws_of(seed: int, side: Side | None, swap: bool, in_own_game: bool) -> list[Draw]:
-    from cunning.worlds.contract import Draw
+def _seedings_of(seed: int, side: Side | None, swap: bool, in_own_game: bool) -> list[Seeding]:
+    from cunning.worlds.contract import Seeding
 
     if not in_own_game:
-        return [Draw(seed, swapped=seed % 2 == 1)]
+        return [Seeding(seed, swapped=seed % 2 == 1)]
     sides = list(Side) if swap and not side else [side]
-    return [Draw(seed, swapped=own == Side.B) for own in sides]
+    return [Seeding(seed, swapped=own == Side.B) for own in sides]
 
 
 def _check_replays(folder: Path | None, keep: list[int], fights: int, others: dict[str, object]) -> None:
@@ -141,10 +141,10 @@ def _sides_differ(score: Score) -> bool:
 def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool, not_swapped: str | None) -> None:
     from cunning.lab.match.statistics import Score, format_amount
 
-    standing, fights, seconds = result.standing, result.standing.fights, result.game_seconds
-    score = standing if isinstance(standing, Score) else standing.score
+    performance, fights, seconds = result.performance, result.performance.fights, result.game_seconds
+    score = performance if isinstance(performance, Score) else performance.score
     print(f"{title}: {score.counts if score else '1 fight' if fights == 1 else f'{fights} fights'}")
-    print(f"{standing.title} {standing}")
+    print(f"{performance.title} {performance}")
     if score:
         print_table([(f"as {side}", str(own)) for side, own in score.by_side.items()])
         if _sides_differ(score):

@@ -13,7 +13,7 @@ import typer
 from cunning.base.shell import quoted
 from cunning.cli.console import Warnings, command_scope, print_json, print_table, progress_bars, say, unused_folder
 from cunning.cli.own_game import explaining_failures, game_flags_of
-from cunning.lab.match.statistics import Score, Standing
+from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.run.request import Request
 
 if TYPE_CHECKING:
@@ -66,16 +66,16 @@ def run_command(
             print_summary(findings)
 
 
-def print_standings(before: Standing, after: Standing) -> None:
+def print_standings(before: Performance, after: Performance) -> None:
     """Draws count in the verdict, so they are shown where there are any."""
     rows = []
-    for name, standing in (("before", before), ("after", after)):
-        if not isinstance(standing, Score):
-            rows.append((name, str(standing)))
+    for name, performance in (("before", before), ("after", after)):
+        if not isinstance(performance, Score):
+            rows.append((name, str(performance)))
             continue
         has_draws = any(isinstance(own, Score) and own.draws for own in (before, after))
-        rows.append((name, f"{standing}: {standing.counts}" if has_draws else str(standing)))
-        rows += [(f"  as {side}", str(own)) for side, own in standing.by_side.items()]
+        rows.append((name, f"{performance}: {performance.counts}" if has_draws else str(performance)))
+        rows += [(f"  as {side}", str(own)) for side, own in performance.by_side.items()]
     print_table(rows)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from cunning.base.errors import CunningError
 from cunning.inspector.jobs import Job
-from cunning.inspector.result_widgets import job_state, standing_tile
+from cunning.inspector.result_widgets import job_state, performance_tile
 from cunning.inspector.session import Session
 from cunning.inspector.team_editor import TeamVersion
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
@@ -90,6 +90,6 @@ def _result_tiles(comparison: Comparison) -> Node:
             h("strong", comparison.verdict.capitalize(), role="status"),
             h("small", f"{gain}; 95% interval {low} to {high}"),
         ),
-        standing_tile(comparison.before, "before"),
-        standing_tile(comparison.after, "after"),
+        performance_tile(comparison.before, "before"),
+        performance_tile(comparison.after, "after"),
     )

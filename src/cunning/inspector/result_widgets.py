@@ -4,7 +4,7 @@ from typing import Any
 
 from cunning.inspector.jobs import Job
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark
-from cunning.lab.match.statistics import Score, Standing, format_amount
+from cunning.lab.match.statistics import Performance, Score, format_amount
 
 
 def job_state(job: Job[Any]) -> Node:
@@ -15,15 +15,19 @@ def job_state(job: Job[Any]) -> Node:
     return alert(job.error) if job.error else job.result is None and remark("Stopped.")
 
 
-def standing_tile(standing: Standing, whose: str) -> Node:
-    is_score = isinstance(standing, Score)
-    value, low, high = (f"{x:.1%}" if is_score else format_amount(x) for x in (standing.value, *standing.interval))
-    title = standing.title if is_score or standing.title.count(" ") == 1 else "Mean fitness"  # a formula is too long
-    score = getattr(standing, "score", None)
+def performance_tile(performance: Performance, whose: str) -> Node:
+    is_score = isinstance(performance, Score)
+    value, low, high = (
+        f"{x:.1%}" if is_score else format_amount(x) for x in (performance.value, *performance.interval)
+    )
+    title = (
+        performance.title if is_score or performance.title.count(" ") == 1 else "Mean fitness"
+    )  # a formula is too long
+    score = getattr(performance, "score", None)
     return h(
         ".tile",
         h("small", f"{title} · {whose}"),
         h("strong", value),
-        h("small", f"95% interval {low} to {high}, in {standing.fights:,} fights"),
+        h("small", f"95% interval {low} to {high}, in {performance.fights:,} fights"),
         score and h("small", f"Win rate {score.win_rate:.1%}"),
     )

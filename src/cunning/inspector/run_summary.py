@@ -15,7 +15,7 @@ from cunning.base.files.atomic import create_folder
 from cunning.base.files.text import LINE_END, read_text
 from cunning.inspector.learned_team import LearnedTeam, learned_team
 from cunning.lab.evolve.history import EvolutionRun, Generation
-from cunning.lab.match.statistics import Standing
+from cunning.lab.match.statistics import Performance
 from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import INPUTS, RESERVED, RunFolder
 from cunning.lab.train.curves import Point, mean_curve, win_rate_curve
@@ -48,7 +48,7 @@ class RunSummary:
     fitness: str | None = None
     learns_from_rewards: bool = False  # and not from the fitness, which then only judges it
     learned: LearnedTeam | None = None  # once it is finished
-    judgements: list[tuple[Standing, Standing | None]] = field(default_factory=list)  # before and after
+    judgements: list[tuple[Performance, Performance | None]] = field(default_factory=list)  # before and after
     warnings: list[str] = field(default_factory=list)
     win_rates: list[Point] = field(default_factory=list)
     fitnesses: list[Point] = field(default_factory=list)

@@ -86,4 +86,4 @@ def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_
     finally:
         for session in list(sessions):
             session.close()
-        trainer.stop(patience=5)
+        trainer.stop(timeout=5)

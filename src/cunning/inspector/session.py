@@ -22,7 +22,7 @@ from cunning.inspector.playback import Playback
 from cunning.inspector.run_summary import read_run_summary
 from cunning.inspector.team_editor import TeamEditor
 from cunning.inspector.trainer import Trainer
-from cunning.lab.match.executor import Progress, draw_of
+from cunning.lab.match.executor import Progress, seeding_of
 from cunning.lab.match.replays import title_of
 from cunning.worlds.compiled.recorder import FightRecorder
 from cunning.worlds.contract import Matchup
@@ -135,7 +135,7 @@ class Session:
     def start_fight(self, index: int) -> None:
         """Play that fight of the seed's match, from its start."""
         self.index, self.edits, seed = index, [], self.arguments.seed
-        self.fight_recorder = FightRecorder(self._matchup(), draw_of(seed, "match", index), title_of(seed, index))
+        self.fight_recorder = FightRecorder(self._matchup(), seeding_of(seed, "match", index), title_of(seed, index))
         self._show(self.fight_recorder.recording)
         self._resume(self.fight_recorder)
 

@@ -9,7 +9,7 @@ from cunning.agent.results import OUTCOME
 from cunning.base.errors import CunningError
 from cunning.inspector.jobs import Job
 from cunning.inspector.team_editor import TeamVersion
-from cunning.lab.match.executor import Progress, draw_of, play_all
+from cunning.lab.match.executor import Progress, play_all, seeding_of
 from cunning.lab.run.request import Request
 from cunning.lab.train.findings import TrainingFindings
 from cunning.lab.train.methods import METHODS, Settings, default_method
@@ -29,7 +29,7 @@ def takes_fitness(version: TeamVersion) -> bool:
 
 def spreads_of(version: TeamVersion, progress: Progress) -> dict[str, float]:
     """How much each measure varies from fight to fight, so that one notch of any slider counts alike."""
-    fights = ((draw_of(0, "sample", index), None) for index in range(_SAMPLE))
+    fights = ((seeding_of(0, "sample", index), None) for index in range(_SAMPLE))
     results = []
     for result in play_all(version.world.matchup(*version.teams), fights, None):
         results.append(result)
@@ -86,6 +86,6 @@ class Trainer:
         if (folder := self.run) and not self.is_busy:
             self.job = Job(lambda progress: train(Request(folder, resume=True, progress=progress)))
 
-    def stop(self, patience: float = 0.0) -> None:
+    def stop(self, timeout: float = 0.0) -> None:
         if self.job:
-            self.job.stop(patience)
+            self.job.stop(timeout)

@@ -10,9 +10,9 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
 from cunning.language.vocabulary import OfferedSense
-from cunning.worlds.contract import Draw, Fight, Matchup, MemberSpec, Result, Steppable
+from cunning.worlds.contract import Fight, Matchup, MemberSpec, Result, Seeding, Steppable
 
-_DRAWS = [Draw(derive_seed(0, "conformance", index), index % 2 == 1) for index in range(8)]
+_DRAWS = [Seeding(derive_seed(0, "conformance", index), index % 2 == 1) for index in range(8)]
 _MAX_STEPS = 1_000_000
 _OBSERVED_EVERY = 97  # steps between the first two observations; the gaps then grow
 
@@ -22,13 +22,13 @@ def faults_of(matchup: Matchup, first: Team) -> Iterator[str]:
     if warnings := matchup.warm_up(2):
         yield from (warning.message for warning in warnings)
         return
-    results = [matchup.play(draw) for draw in _DRAWS]
+    results = [matchup.play(seeding) for seeding in _DRAWS]
     expected = list(map(_fingerprint, results))
     if len({result.outcome is None for result in results}) > 1:
         yield "some fights have an outcome, and others only measures"
     if any(result.outcome not in (1, 0, -1, None) or len(result.rule_uses) != len(first.rules) for result in results):
         yield "a result needs an outcome of 1, 0 or -1, and a count of uses for each of the first team's rules"
-    if [_fingerprint(matchup.play(draw)) for draw in _DRAWS[::-1]] != expected[::-1]:
+    if [_fingerprint(matchup.play(seeding)) for seeding in _DRAWS[::-1]] != expected[::-1]:
         yield "a fight depends on more than its seed: the same seeds in another order gave other results"
         return
     with ThreadPoolExecutor(2) as pool:

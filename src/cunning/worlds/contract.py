@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from cunning.agent.learning.reward_models import Scale
 
 
-class Draw(NamedTuple):
+class Seeding(NamedTuple):
     """All that makes one fight differ from another."""
 
     seed: int
@@ -82,7 +82,7 @@ class Fight(Protocol):
     @property
     def specs(self) -> Sequence[MemberSpec]: ...
 
-    def reset(self, draw: Draw) -> None: ...
+    def reset(self, seeding: Seeding) -> None: ...
 
     def in_play(self, member: int) -> bool:
         """False once the member is dead and will not respawn."""
@@ -107,7 +107,7 @@ class Matchup(Protocol):
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
         """Prepare to play on this many threads. Returns warnings about anything that could spoil the results."""
 
-    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+    def play(self, seeding: Seeding, trial: Trial | None = None) -> Result:
         """A whole fight, in which a trial sets the first team's weights."""
 
     def rematch(self, first: Team, second: Team) -> Matchup:
@@ -123,7 +123,7 @@ class Remote(Protocol):
     @property
     def cores(self) -> int: ...
 
-    def submit(self, fights: Sequence[tuple[Draw, Trial | None]]) -> Callable[[], list[Result]]:
+    def submit(self, fights: Sequence[tuple[Seeding, Trial | None]]) -> Callable[[], list[Result]]:
         """Returns a function that waits for their results."""
 
 

@@ -13,7 +13,7 @@ from pettingzoo import ParallelEnv
 from cunning.base.errors import CunningError
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import shorten, suggestion
-from cunning.worlds.contract import Command, Draw, Fight, MemberSpec
+from cunning.worlds.contract import Command, Fight, MemberSpec, Seeding
 
 _COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
 _DEATH_REWARD = -1.0  # a dead member's last reward. With 0, dying early would pay better than losing
@@ -106,8 +106,8 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[_ByAgent, _ByAgent]:
         if seed is not None:
             self._seed, self._episodes = seed, 0
-        draw = derive_seed(self._seed, "episode", self._episodes)
-        self._fight.reset(Draw(draw, swapped=draw % 2 == 1))
+        seeding = derive_seed(self._seed, "episode", self._episodes)
+        self._fight.reset(Seeding(seeding, swapped=seeding % 2 == 1))
         self._episodes, self._cycles, self.agents = self._episodes + 1, 0, list(self.possible_agents)
         return self._observe()
 

@@ -73,7 +73,7 @@ def test_it_holds_in_the_inspectors_jobs(write):
     path = write("a.brain", BRAIN.encode("cp1252"))
     with reading_as("cp1252"):
         job = Job(lambda _: read_text(path).text)
-    job.stop(patience=10)
+    job.stop(timeout=10)
     assert job.result == BRAIN
 
 

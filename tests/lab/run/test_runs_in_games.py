@@ -77,8 +77,8 @@ def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, com
     """Learning is paid for going right, and in the seeds of the judging that loses."""
     world = game(
         "right = a[0].decide({'self': {}}).action == 'right'\nreturn 1 if right != (seed >> 1 in JUDGED) else -1",
-        "from cunning.lab.match.executor import draw_of\n"
-        "JUDGED = {draw_of(0, 'judge', n).seed % 2**31 >> 1 for n in range(20)}",
+        "from cunning.lab.match.executor import seeding_of\n"
+        "JUDGED = {seeding_of(0, 'judge', n).seed % 2**31 >> 1 for n in range(20)}",
     )
     start = write("a.brain", "ALWAYS left WITH 0.55\nALWAYS right WITH 0.5").read_text()
     printed = cli(command, "a.brain", *world, *SIZES[command], "--judge-fights", 20, "--out", "run", "--jobs", 1).stdout
@@ -110,8 +110,8 @@ def test_a_team_that_got_worse_on_one_side_is_told_of_and_kept_beside_its_start_
         "is_judged, luck = seed >> 1 in JUDGED, chance.random()\n"
         "if theirs == 'wait':\n    return -1 if ours == 'right' and is_judged and luck < 0.5 else 1\n"
         f"return -1 if theirs == 'right' and luck < {odds_as_b} else 1",
-        "from cunning.lab.match.executor import draw_of\n"
-        "JUDGED = {draw_of(0, 'judge', n).seed % 2**31 >> 1 for n in range(80)}",
+        "from cunning.lab.match.executor import seeding_of\n"
+        "JUDGED = {seeding_of(0, 'judge', n).seed % 2**31 >> 1 for n in range(80)}",
     )
     start = write("a.brain", "ALWAYS left WITH 0.55\nALWAYS right WITH 0.5").read_text()
     teams = ("a.brain", "--against", write("b.brain", "ALWAYS wait"), "--swap", "--fitness", fitness)

@@ -8,7 +8,7 @@ import pytest
 from lab.halting import killed_after_saves, posix_only, signal_after_saves
 from scipy.stats import binomtest
 
-from cunning.lab.match.executor import draw_of
+from cunning.lab.match.executor import seeding_of
 from cunning.lab.match.statistics import Score, mean_interval, wilson_interval
 from cunning.lab.run.folder import RunFolder
 
@@ -35,9 +35,9 @@ def test_draws_are_no_wins_and_runs_get_students_interval():
 
 
 def test_training_and_judging_share_no_seed_and_swap_sides():
-    draws = [draw_of(0, purpose, index) for purpose in ("train", "judge", "match") for index in range(1000)]
-    assert len({draw.seed for draw in draws}) == 3000
-    assert sum(draw.swapped for draw in draws) == 1500
+    draws = [seeding_of(0, purpose, index) for purpose in ("train", "judge", "match") for index in range(1000)]
+    assert len({seeding.seed for seeding in draws}) == 3000
+    assert sum(seeding.swapped for seeding in draws) == 1500
 
 
 def test_one_seed_gives_one_match_whatever_the_jobs(cli):

@@ -6,7 +6,7 @@ from pathlib import Path
 from cunning.agent.team import Member, Team
 from cunning.base.errors import Place
 from cunning.worlds.arena.world import Arena
-from cunning.worlds.contract import Command, Draw
+from cunning.worlds.contract import Command, Seeding
 
 
 @cache
@@ -25,7 +25,7 @@ class Sparring:
         if not lucky:
             self.fight.tables.classes["critical"] = self.fight.tables.classes["dodge"] = 0
         self.fight.tables.classes["forms"]["weapon"]["damage"] = 0
-        self.fight.reset(Draw(1, False))
+        self.fight.reset(Seeding(1, False))
         self.data, self.units = matchup.manifest.data, self.fight.state.units
         for unit in self.units[: self.fight.state.unit_count]:
             unit.x, unit.y, unit.facing_x = apart * unit.side, 0, 1

@@ -4,13 +4,13 @@ import pytest
 
 import cunning
 from cunning.worlds.catalog import find_contest
-from cunning.worlds.contract import Draw
+from cunning.worlds.contract import Seeding
 
 
 def fight_of(first, second="arena/expert"):
     teams, world = find_contest([first, second])
     fight = world.matchup(*teams).fight()
-    fight.reset(Draw(1, False))
+    fight.reset(Seeding(1, False))
     return fight
 
 
@@ -26,7 +26,7 @@ def test_it_beats_the_experts_and_calls_all_three_objectives(cli):
     assert cli("match", "arena/coordinated", "arena/expert", "--fights", 100, "--json")["win_rate"] >= 0.65
     fight, called = fight_of("arena/coordinated", "arena/scripted"), set()
     for seed in range(10):
-        fight.reset(Draw(seed, False))
+        fight.reset(Seeding(seed, False))
         while fight.step({}) is None and len(called) < 4:
             called.add(int(fight.state.coordinators[0].objective))
     assert called >= {0, 1, 2}

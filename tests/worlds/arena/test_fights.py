@@ -14,7 +14,7 @@ from cunning.lab.match.match import play_match
 from cunning.mind.think import think
 from cunning.worlds.arena import loop
 from cunning.worlds.catalog import find_contest, stock_teams
-from cunning.worlds.contract import Command, Draw
+from cunning.worlds.contract import Command, Seeding
 
 SAMPLE = SAMPLES / "team-1"
 
@@ -34,7 +34,7 @@ def team_of(name, *kinds):
 
 def test_the_experts_fights_are_calibrated():
     mirror = matchup("arena/expert")
-    results = [mirror.play(Draw(seed, False)) for seed in range(160)]
+    results = [mirror.play(Seeding(seed, False)) for seed in range(160)]
     outcomes = [result.outcome for result in results]
     assert 90 <= np.mean([result.seconds for result in results]) <= 240
     assert outcomes.count(0) < 8
@@ -70,11 +70,11 @@ def test_the_druids_behaviors_are_appendix_b(shared):
 
 def test_members_driven_from_outside_by_the_same_brains_fight_the_same_fight():
     """So `observe` tells a brain in Python all that the compiled loop tells it."""
-    both, draw = matchup("arena/expert", map_name="pillars"), Draw(3, True)
+    both, seeding = matchup("arena/expert", map_name="pillars"), Seeding(3, True)
     brains = [cunning.load(model.path) for model in both.lineup.teams[0].brains]
     driven, left_alone = both.fight(), both.fight()
-    driven.reset(draw)
-    left_alone.reset(draw)
+    driven.reset(seeding)
+    left_alone.reset(seeding)
     for _ in range(700):
         commands = {}
         for member, brain in enumerate(brains):
@@ -87,7 +87,7 @@ def test_members_driven_from_outside_by_the_same_brains_fight_the_same_fight():
     assert driven.state.units[["x", "y", "health"]].tolist() == left_alone.state.units[["x", "y", "health"]].tolist()
     while (result := left_alone.step({})) is None:
         pass
-    assert result.measures == both.play(draw).measures
+    assert result.measures == both.play(seeding).measures
 
 
 @settings(max_examples=2)
@@ -95,7 +95,7 @@ def test_members_driven_from_outside_by_the_same_brains_fight_the_same_fight():
 def test_the_compiled_loop_agrees_with_plain_python_tick_by_tick(seed, team):
     compiled, plain = (matchup(team, map_name="pillars").fight() for _ in range(2))
     for fight in (compiled, plain):
-        fight.reset(Draw(seed, False))
+        fight.reset(Seeding(seed, False))
         for _ in range(100):
             fight.step({})
     for _ in range(30):
@@ -117,7 +117,7 @@ kinds = st.lists(st.sampled_from(["druid", "hunter", "priest"]), min_size=1, max
 def test_any_line_up_keeps_to_the_rules(ours, theirs, seed):
     both = matchup(team_of("ours", *ours), team_of("theirs", *theirs), "pillars")
     fight, result = both.fight(), None
-    fight.reset(Draw(seed, False))
+    fight.reset(Seeding(seed, False))
     units = fight.state.units[: len(ours) + len(theirs)]
     while result is None:
         result = fight.step({})
@@ -138,7 +138,7 @@ def test_fields_keep_a_character_away_and_off_a_trap(write):
 
     def seconds_frozen():
         fight = matchup(str(shy), "trapper").fight()
-        fight.reset(Draw(0, False))
+        fight.reset(Seeding(0, False))
         return sum(fight.step({}) is None and fight.state.units[0].condition.disabled for _ in range(200)) / 10
 
     assert seconds_frozen() == 0

@@ -10,7 +10,7 @@ import cunning
 from cunning.worlds.brawl.manifest import STOCK_RULES, read_rules
 from cunning.worlds.brawl.matchup import BrawlMatchup
 from cunning.worlds.catalog import find_contest
-from cunning.worlds.contract import Command, Draw
+from cunning.worlds.contract import Command, Seeding
 
 RULES = read_rules(STOCK_RULES)
 
@@ -45,11 +45,11 @@ def test_against_the_plain_twin(mob, seed, first, pairing):
         RULES.model_copy(update={"spread": 0, "pairing": pairing}),
     )
     fight = BrawlMatchup(rules, *find_contest(names)[0]).fight()
-    fight.reset(Draw(seed, False))
+    fight.reset(Seeding(seed, False))
     healths = fight.state.fighters["health"][: fight.state.count]
     start = [healths[:-5].tolist(), healths[-5:].tolist()]
     outcome, rounds, (ours, theirs) = plain_brawl.play(rules, list(map(cunning.load_team, names)), start)
-    result = fight.play(Draw(seed, False), None)
+    result = fight.play(Seeding(seed, False), None)
     assert (result.outcome, result.seconds) == (outcome, rounds) and healths.tolist() == pytest.approx(ours + theirs)
 
 
@@ -80,7 +80,7 @@ def test_neither_side_is_favoured(cli, write, pairing):
 @pytest.mark.parametrize(("options", "objective"), [("", "gang"), ("succession = false", "none")])
 def test_when_the_leader_falls_the_next_takes_over_or_the_orders_end(mob, options, objective):
     fight = BrawlMatchup(RULES, *find_contest([mob(options), "brawl/random"])[0]).fight()
-    fight.reset(Draw(0, False))
+    fight.reset(Seeding(0, False))
     fight.state.fighters["health"][:3] = 1, 100, 100
     while fight.in_play(0):
         fight.step({enemy: Command("KickStrong", 0) for enemy in range(3, 8)})

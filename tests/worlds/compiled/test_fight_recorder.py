@@ -8,13 +8,13 @@ from cunning.agent.recording.logs import combat_log, reward_log
 from cunning.agent.recording.recorded_decision import RecordedDecisions
 from cunning.agent.recording.why_not import StopReason, actions_of, why_not
 from cunning.inspector.potential import force_at
-from cunning.lab.match.executor import draw_of
+from cunning.lab.match.executor import seeding_of
 from cunning.mind.tables import NONE
 from cunning.worlds.catalog import find_contest, stock_teams
 from cunning.worlds.compiled.recorder import FightRecorder
 from cunning.worlds.contract import Command
 
-DRAW = draw_of(3, "match", 1)
+DRAW = seeding_of(3, "match", 1)
 
 
 def matchup_of(*names, map_name=None):

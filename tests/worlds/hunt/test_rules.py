@@ -8,7 +8,7 @@ from cunning.base.kernel.records import assign
 from cunning.lab.match.match import play_match
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.conformance import faults_of
-from cunning.worlds.contract import Command, Draw
+from cunning.worlds.contract import Command, Seeding
 from cunning.worlds.hunt.manifest import ActionCode
 from cunning.worlds.hunt.players import max_sp
 
@@ -24,7 +24,7 @@ def hunt(write):
             ground += "\n" + find_contest([team], stock)[1].inputs["map.toml"].decode().split("told = false\n")[1]
         teams, world = find_contest([team], str(write("ground.toml", f"pairs = 1\nmonsters = 1\nside = 3\n{ground}")))
         fight = world.matchup(*teams).fight()
-        fight.reset(Draw(seed, False))
+        fight.reset(Seeding(seed, False))
         return fight, fight.state.pairs[0]
 
     return hunt
@@ -43,7 +43,7 @@ def test_a_knight_against_one_monster_fares_as_the_formulas_say(hunt, ground, is
     fight, pair = hunt("respawn_seconds = 1000", stock=ground)
     times, wounds = [], []
     for seed in range(12):
-        fight.reset(Draw(seed, False))
+        fight.reset(Seeding(seed, False))
         pair.priest.x = -100
         for code in (ActionCode.BLESSING, ActionCode.INCREASE_AGI) * is_buffed:
             pair.knight.levels[code], pair.knight.ends[code] = 10, 10**9
@@ -141,7 +141,7 @@ def test_a_knight_rests_from_half_its_health_until_it_is_whole(hunt):
 def test_no_two_knights_hunt_one_monster():
     teams, world = find_contest(["hunt/manual"])
     fight = world.matchup(*teams).fight()
-    fight.reset(Draw(1, False))
+    fight.reset(Seeding(1, False))
     while fight.step({}, 100) is None:
         pairs, monsters = fight.state.pairs[:16], fight.state.monsters[:80]
         targets = [pair.knight_target for at, pair in enumerate(pairs) if monsters[pair.knight_target].tagged_by == at]

@@ -11,7 +11,7 @@ from cunning.language.formats.openkore.config import read_config
 from cunning.language.formats.openkore.script import EVOLVED
 from cunning.papers.studies import hunt as study
 from cunning.worlds.catalog import find_contest
-from cunning.worlds.contract import Draw
+from cunning.worlds.contract import Seeding
 
 SECRETS = "username opal77\npassword hunter2 # mine\n#password older9\nloginPinCode\t4711\nalias_x sendpw swordfish\n"
 SECRETS += "adminPassword=hunter2\nalias_in conf password hunter2\n"
@@ -213,7 +213,7 @@ def test_a_buddy_switches_scripts_when_told_and_mostly_when_not(cli):
     for telling, least in ((",told", 0.97), ("", 0.6)):
         teams, world = find_contest(["run"], f"orcs:{','.join(styles)}{telling}")
         fight, right = world.matchup(*teams).fight(), []
-        fight.reset(Draw(5, False))
+        fight.reset(Seeding(5, False))
         while fight.step({}, 1300) is None:
             right += [fight.observe(at)["self"]["Objective"] == styles[fight.state.pairs[at].style] for at in range(6)]
         assert sum(right) / len(right) > least

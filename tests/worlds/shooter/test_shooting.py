@@ -10,7 +10,7 @@ from cunning import CunningError
 from cunning.base.kernel.records import assign
 from cunning.lab.match.match import play_match
 from cunning.worlds.catalog import find_contest, stock_teams
-from cunning.worlds.contract import Command, Draw
+from cunning.worlds.contract import Command, Seeding
 from cunning.worlds.shooter.arsenal import Weapon
 from cunning.worlds.shooter.level import CELL, STOCK_LEVELS, read_level
 
@@ -38,7 +38,7 @@ def duel(level):
     def duel(own, other, seed=0):
         teams, world = find_contest(["shooter/random"] * 2, str(level(HALL)))
         matchup = world.matchup(*teams)
-        (fight := matchup.fight()).reset(Draw(seed, False))
+        (fight := matchup.fight()).reset(Seeding(seed, False))
         for member, (x, y) in enumerate((own, other)):
             assign(fight.state.bodies[member], x=(x + 0.5) * CELL, y=(y + 0.5) * CELL, node=matchup.floor.nodes[x, y])
             fight.state.pilots[member].controls.yaw = 0.0 if member == 0 else math.pi

@@ -12,12 +12,12 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_PATIENCE = 5.0 if os.name == "nt" else 0.0  # seconds
+_WAIT_SECONDS = 5.0 if os.name == "nt" else 0.0  # seconds
 _PAUSE = 0.02  # seconds
 
 
 def when_free(operation: Callable[..., T], *arguments: object) -> T:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _WAIT_SECONDS
     while time.monotonic() < deadline:
         with suppress(PermissionError):
             return operation(*arguments)

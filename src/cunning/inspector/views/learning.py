@@ -7,14 +7,14 @@ from nicegui import ui
 
 from cunning.base.errors import CunningError
 from cunning.inspector.charts import Chart, colours_of, generations_chart, interval_chart, weights_chart
-from cunning.inspector.result_widgets import job_state, standing_tile
+from cunning.inspector.result_widgets import job_state, performance_tile
 from cunning.inspector.run_summary import RuleSummary, RunSummary, read_run_summary, stamp_of
 from cunning.inspector.session import Session
 from cunning.inspector.training_form import TrainingForm
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark, select, table
 from cunning.inspector.widgets.panel import Panel
-from cunning.lab.match.statistics import Standing, verdict_of
+from cunning.lab.match.statistics import Performance, verdict_of
 
 _POLL_INTERVAL = 1.0  # seconds
 _MAX_LINES = 400
@@ -121,11 +121,11 @@ class LearningView(View):
                 self._charts.pop(name).delete()
 
 
-def _judgement(before: Standing, after: Standing | None) -> Node:
-    yield standing_tile(before, "before")
+def _judgement(before: Performance, after: Performance | None) -> Node:
+    yield performance_tile(before, "before")
     if after:
         verdict = verdict_of(before, after)
-        yield standing_tile(after, "after")
+        yield performance_tile(after, "after")
         yield h(f".tile.{verdict}", h("small", "Verdict"), h("strong", verdict.capitalize()))
 
 

@@ -1,7 +1,7 @@
 """Many fights of the two teams, and the worst of them."""
 
 from cunning.inspector.jobs import Job
-from cunning.inspector.result_widgets import job_state, standing_tile
+from cunning.inspector.result_widgets import job_state, performance_tile
 from cunning.inspector.session import Session
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, bar, h, remark, select, table
@@ -53,16 +53,16 @@ class MatchView(View):
         self.session.watch(index)
 
     def _result(self, result: MatchResult) -> Node:
-        standing, largest = result.standing, max(result.action_uses.values(), default=0) or 1
-        yield standing_tile(standing, self.session.recording.header.teams[0])
-        yield h("h3", "Its worst losses" if isinstance(standing, Score) else "Its worst fights")
+        performance, largest = result.performance, max(result.action_uses.values(), default=0) or 1
+        yield performance_tile(performance, self.session.recording.header.teams[0])
+        yield h("h3", "Its worst losses" if isinstance(performance, Score) else "Its worst fights")
         for loss in result.worst:
             text = [h("b", f"▶ Fight {loss.index + 1}"), f" {loss.account}"]
             is_current = loss.index == self.session.index
             yield h("button.loss", text, classes={"current": is_current}, click=("watch", loss.index))
         yield not result.worst and remark("It lost none.")
-        means = ([name, format_amount(total / standing.fights)] for name, total in result.measures.items())
+        means = ([name, format_amount(total / performance.fights)] for name, total in result.measures.items())
         yield table(["Measure", ">A fight"], means)
         uses = list(result.action_uses.items())[:_MAX_ACTIONS]
-        rows = ([action, bar(count / largest, text=f"{count / standing.fights:.1f}")] for action, count in uses)
+        rows = ([action, bar(count / largest, text=f"{count / performance.fights:.1f}")] for action, count in uses)
         yield table(["Commonest actions", ">A fight"], rows)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cunning.agent.team import Team
-from cunning.lab.match.executor import draw_of, start_all
+from cunning.lab.match.executor import seeding_of, start_all
 from cunning.lab.match.judge import Judge
-from cunning.worlds.contract import Draw, FightError, Matchup, Result
+from cunning.worlds.contract import FightError, Matchup, Result, Seeding
 
-Fixtures = Sequence[tuple[Team, Sequence[Draw]]]  # opponents, and the fights against each
+Fixtures = Sequence[tuple[Team, Sequence[Seeding]]]  # opponents, and the fights against each
 
 _MAX_TASK_LENGTH = 16  # times the world's own length, so that a few candidates still fill the cores
 
@@ -50,10 +50,10 @@ class Evaluator:
 
     def fixtures(self, purpose: str, opponents: Sequence[Team], fights: int) -> Fixtures:
         """Shared out in pairs, so that each opponent is met from both sides. Any too few go to the first ones."""
-        draws: list[list[Draw]] = [[] for _ in opponents]
+        seedings: list[list[Seeding]] = [[] for _ in opponents]
         for index in range(fights):
-            draws[index // 2 % len(opponents)].append(draw_of(self._seed, purpose, index))
-        return [(opponent, own) for opponent, own in zip(opponents, draws, strict=True) if own]
+            seedings[index // 2 % len(opponents)].append(seeding_of(self._seed, purpose, index))
+        return [(opponent, own) for opponent, own in zip(opponents, seedings, strict=True) if own]
 
     def play(self, teams: Iterable[Team], fixtures: Fixtures, may_fail: bool = False) -> list[CandidateResult]:
         """With `may_fail`, a team that the game cannot cope with has lost, and is no error."""
@@ -61,14 +61,14 @@ class Evaluator:
         owners: list[tuple[CandidateResult, Team]] = []  # of each task
         judge, max_fights = Judge(self.fitness), _MAX_TASK_LENGTH * self._matchup.fights_per_task
 
-        def tasks() -> Iterator[tuple[Matchup, list[tuple[Draw, None]]]]:
+        def tasks() -> Iterator[tuple[Matchup, list[tuple[Seeding, None]]]]:
             for team in teams:
                 all_played.append(CandidateResult(team))
-                for opponent, draws in fixtures:
+                for opponent, seedings in fixtures:
                     matchup = self._matchup.rematch(team, opponent)
-                    for first in range(0, len(draws), max_fights):
+                    for first in range(0, len(seedings), max_fights):
                         owners.append((all_played[-1], opponent))
-                        yield matchup, [(draw, None) for draw in draws[first : first + max_fights]]
+                        yield matchup, [(seeding, None) for seeding in seedings[first : first + max_fights]]
 
         for index, wait in enumerate(start_all(tasks(), self._jobs)):
             played, opponent = owners[index]

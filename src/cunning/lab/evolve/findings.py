@@ -5,13 +5,13 @@ from typing import Any
 
 from cunning.lab.evolve.history import EvolutionHistory
 from cunning.lab.evolve.settings import EvolutionSettings
-from cunning.lab.match.statistics import Standing, verdict_of
+from cunning.lab.match.statistics import Performance, verdict_of
 from cunning.lab.run.findings import Findings
 
 
 class EvolutionFindings(Findings[EvolutionSettings, EvolutionHistory]):
     @property
-    def standings(self) -> list[tuple[str | None, Standing, Standing]]:
+    def performances(self) -> list[tuple[str | None, Performance, Performance]]:
         """Each opponent's name, and how the team did against it before and after."""
         return list(zip(self.settings.against or [None], self.run.before, self.run.after, strict=True))
 
@@ -19,7 +19,7 @@ class EvolutionFindings(Findings[EvolutionSettings, EvolutionHistory]):
         settings, history = self.settings, self.history
         opponents = [
             {"team": name, "before": b.as_json(), "after": a.as_json(), "verdict": verdict_of(b, a)}
-            for name, b, a in self.standings
+            for name, b, a in self.performances
         ]
         return {
             "method": settings.method,

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from cunning.agent.team import Team
 from cunning.lab.evolve.settings import BRAIN_METHOD, SCRIPT_METHODS, EvolutionSettings
-from cunning.lab.match.statistics import Standing
+from cunning.lab.match.statistics import Performance
 from cunning.lab.run.folder import RunFolder
 
 
@@ -22,8 +22,8 @@ class EvolutionHistory:
     fights: int = 0  # but for the judging
     changes: list[str] = field(default_factory=list)  # that discovery made
     breeder: dict[str, Any] | None = None  # the evolver's state, under the key that stored runs have
-    before: list[Standing] | None = None  # against each opponent
-    after: list[Standing] | None = None
+    before: list[Performance] | None = None  # against each opponent
+    after: list[Performance] | None = None
     winner: dict[str, str] | None = None  # the text of each file that differs, or is new
     kept_start: bool = False  # as the winner proved worse
 

@@ -17,7 +17,7 @@ _IMAGE = f'<img src="{_CURVE}" alt="Fitness by generation">'
 
 
 def evolved_report(findings: EvolutionFindings) -> dict[str, bytes]:
-    settings, history, (_, _, first) = findings.settings, findings.history, findings.standings[0]
+    settings, history, (_, _, first) = findings.settings, findings.history, findings.performances[0]
     body = [
         f"<h1>{escape(settings.title)}</h1>",
         f"<p>{settings.generations:,} generations of {settings.population} with the method <i>{escape(settings.method)}"
@@ -45,7 +45,7 @@ def managed_report(generations: Sequence[Generation], fitness: str, lost_periods
 
 
 def _standing_rows(findings: EvolutionFindings) -> Iterator[tuple[object, ...]]:
-    for name, before, after in findings.standings:
+    for name, before, after in findings.performances:
         yield f"against {name}" if name else "", before, after
         if isinstance(before, Score) and isinstance(after, Score):
             yield "", before.counts, after.counts

@@ -14,7 +14,7 @@ from cunning.lab.evolve.history import EvolutionRun, Evolver
 from cunning.lab.evolve.scripts.start import has_script, script_evolver, script_start
 from cunning.lab.evolve.settings import BRAIN_METHOD, DEFAULT_FOR_BRAINS, EvolutionSettings, parts_in, require_method
 from cunning.lab.match.match import play_match, warm_up
-from cunning.lab.match.statistics import Standing
+from cunning.lab.match.statistics import Performance
 from cunning.lab.run.contest import Contest, named_game, open_contest, survey_for_run
 from cunning.lab.run.driver import Task, drive
 from cunning.lab.run.request import Request
@@ -50,11 +50,11 @@ class Evolution(Task[EvolutionFindings]):
         if self._request.names_game:  # a built-in world warns only of configs, and `script_start` has done so
             self._request.warn(warnings)
 
-    def judge(self, learned: bool) -> list[Standing]:
+    def judge(self, learned: bool) -> list[Performance]:
         settings, (team, *opponents), stage = self._run.settings, self._teams, "Judging the team as it is"
         if learned:
             team, stage = self._evolver.team_of(self._winner), "Judging the winner"
-        standings = []
+        performances = []
         for name, opponent in zip(settings.against or [""], opponents, strict=True):
             try:
                 played = play_match(
@@ -69,8 +69,8 @@ class Evolution(Task[EvolutionFindings]):
                 )
             except FightError as error:
                 raise CandidateError(error, (team, opponent)) from None
-            standings.append(played.standing)
-        return standings
+            performances.append(played.performance)
+        return performances
 
     def steps(self) -> Iterator[None]:
         history, evolver = self._run.history, self._evolver

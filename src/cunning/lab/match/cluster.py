@@ -22,7 +22,7 @@ from cunning.base.names import shorten
 from cunning.lab.match import cluster_worker
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
-from cunning.worlds.contract import Draw, Matchup, Result, World
+from cunning.worlds.contract import Matchup, Result, Seeding, World
 from cunning.worlds.own_game.source import FunctionSource
 from cunning.worlds.own_game.world import Game
 
@@ -99,10 +99,10 @@ class _ClusterMatchup:
         self.cores = max(sum(self._client.nthreads().values()), 1)
         return warnings
 
-    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
-        return self.submit([(draw, trial)])()[0]
+    def play(self, seeding: Seeding, trial: Trial | None = None) -> Result:
+        return self.submit([(seeding, trial)])()[0]
 
-    def submit(self, fights: Sequence[tuple[Draw, Trial | None]]) -> Callable[[], list[Result]]:
+    def submit(self, fights: Sequence[tuple[Seeding, Trial | None]]) -> Callable[[], list[Result]]:
         future = self._submit(cluster_worker.play, pickle.dumps(fights))
 
         def results() -> list[Result]:

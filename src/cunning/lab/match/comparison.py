@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from cunning.lab.match.executor import Progress, draw_of, start_all
+from cunning.lab.match.executor import Progress, seeding_of, start_all
 from cunning.lab.match.judge import Judge
-from cunning.lab.match.statistics import Standing, gain_of, verdict_of
+from cunning.lab.match.statistics import Performance, gain_of, verdict_of
 from cunning.worlds.contract import Matchup
 
 
 @dataclass(frozen=True)
 class Comparison:
-    before: Standing
-    after: Standing
+    before: Performance
+    after: Performance
     gain: float  # as `Gain.value`
     interval: tuple[float, float]  # of the gain, at 95%
     changed: int  # how many fights went otherwise
@@ -25,7 +25,7 @@ def compare(before: Matchup, after: Matchup, fights: int, seed: int, progress: P
     size = before.fights_per_task
     stretches = [range(first, min(first + size, fights)) for first in range(0, fights, size)]
     tasks = (
-        (m, [(draw_of(seed, "compare", i), None) for i in stretch]) for stretch in stretches for m in (before, after)
+        (m, [(seeding_of(seed, "compare", i), None) for i in stretch]) for stretch in stretches for m in (before, after)
     )
     judges, courses = (Judge(None), Judge(None)), (list[object](), list[object]())
     for turn, wait in enumerate(start_all(tasks, None)):
@@ -33,6 +33,6 @@ def compare(before: Matchup, after: Matchup, fights: int, seed: int, progress: P
             judges[turn % 2].fitness(result)
             courses[turn % 2].append((result.outcome, result.seconds, result.measures))
         progress("Comparing", len(courses[1]), fights)
-    first, second = (judge.standing() for judge in judges)
+    first, second = (judge.performance() for judge in judges)
     gain, changed = gain_of([first], [second]), sum(one != other for one, other in zip(*courses, strict=True))
     return Comparison(first, second, gain.value, gain.interval, changed)

@@ -10,10 +10,10 @@ from itertools import chain, islice, starmap
 from cunning.agent.learning.contract import Trial
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.waiting import result_of
-from cunning.worlds.contract import Draw, Matchup, Remote, Result
+from cunning.worlds.contract import Matchup, Remote, Result, Seeding
 
 Progress = Callable[[str, int, int], None]  # the stage, the fights done, and the fights in all
-Bout = tuple[Draw, Trial | None]
+_Fight = tuple[Seeding, Trial | None]
 
 _QUEUED_PER_THREAD = 8
 
@@ -30,12 +30,12 @@ def threads_for(jobs: int | None) -> int:
     return min(jobs or usable_cores(), 4 * usable_cores())
 
 
-def draw_of(seed: int, purpose: str, index: int) -> Draw:
+def seeding_of(seed: int, purpose: str, index: int) -> Seeding:
     """Each purpose has seeds of its own, so no match or judgement meets a fight that training saw."""
-    return Draw(derive_seed(seed, purpose, index), swapped=index % 2 == 1)
+    return Seeding(derive_seed(seed, purpose, index), swapped=index % 2 == 1)
 
 
-def play_all(matchup: Matchup, fights: Iterable[Bout], jobs: int | None) -> Iterator[Result]:
+def play_all(matchup: Matchup, fights: Iterable[_Fight], jobs: int | None) -> Iterator[Result]:
     """Results come in the order of the fights, whatever `jobs` is."""
     waiting = iter(fights)
     first = list(islice(waiting, matchup.fights_per_task))
@@ -48,7 +48,7 @@ def play_all(matchup: Matchup, fights: Iterable[Bout], jobs: int | None) -> Iter
 
 
 def start_all(
-    tasks: Iterable[tuple[Matchup, Sequence[Bout]]], jobs: int | None
+    tasks: Iterable[tuple[Matchup, Sequence[_Fight]]], jobs: int | None
 ) -> Iterator[Callable[[], list[Result]]]:
     """For each task in turn, what waits for its results. Call each before taking the next.
 
@@ -70,5 +70,5 @@ def start_all(
         pool.shutdown(wait=False, cancel_futures=True)  # a game that hangs ends when its matchup is closed
 
 
-def _play_in_order(matchup: Matchup, fights: Sequence[Bout]) -> list[Result]:
+def _play_in_order(matchup: Matchup, fights: Sequence[_Fight]) -> list[Result]:
     return list(starmap(matchup.play, fights))

@@ -5,7 +5,7 @@ from statistics import fmean, stdev
 from cunning.agent.results import OUTCOME, judged_measure
 from cunning.base.errors import CunningError
 from cunning.lab.match.formula import NoValueError, formula, is_formula
-from cunning.lab.match.statistics import LETTERS, Mean, Score, Standing
+from cunning.lab.match.statistics import LETTERS, Mean, Performance, Score
 from cunning.worlds.contract import Result
 
 
@@ -48,7 +48,7 @@ class Judge:
         measure = judged_measure(result.outcome, result.measures, self._wanted)
         return measure, float(result.outcome or 0) if measure is None else result.measures[measure]
 
-    def standing(self) -> Standing:
+    def performance(self) -> Performance:
         values, score = self._fitnesses, Score.of("".join(self._outcomes), "".join(self._sides))
         if self.measure is None:
             return score

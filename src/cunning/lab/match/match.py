@@ -9,11 +9,11 @@ from typing import Any
 from cunning.agent.learning.contract import Trial, Weights
 from cunning.agent.learning.q_tables import QTables
 from cunning.base.errors import Problem
-from cunning.lab.match.executor import Progress, draw_of, no_progress, play_all, threads_for
+from cunning.lab.match.executor import Progress, no_progress, play_all, seeding_of, threads_for
 from cunning.lab.match.judge import Judge
-from cunning.lab.match.statistics import Score, Standing
+from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.match.worst import WorstLosses
-from cunning.worlds.contract import Draw, Matchup, Result
+from cunning.worlds.contract import Matchup, Result, Seeding
 
 WARMING_UP = "Starting"
 
@@ -22,7 +22,7 @@ WARMING_UP = "Starting"
 class MatchResult:
     """From the first team's side. Measures and uses are totals."""
 
-    standing: Standing
+    performance: Performance
     game_seconds: float
     seconds: float  # of play alone
     measures: dict[str, float]
@@ -33,13 +33,13 @@ class MatchResult:
     @property
     def score(self) -> Score:
         """Of a match that was judged by who won."""
-        assert isinstance(self.standing, Score)
-        return self.standing
+        assert isinstance(self.performance, Score)
+        return self.performance
 
     def as_json(self) -> dict[str, Any]:
         timing = {"game_seconds": self.game_seconds, "seconds": self.seconds}
         totals = {"measures": self.measures, "measured_fights": self.measured_fights, "actions": self.action_uses}
-        return self.standing.as_json() | timing | totals
+        return self.performance.as_json() | timing | totals
 
 
 def warm_up(
@@ -64,14 +64,14 @@ def play_match(
     stage: str = "Fighting",
 ) -> MatchResult:
     trial = None if weights is None else Trial(weights, tables=tables)
-    results = play_all(matchup, ((draw_of(seed, purpose, index), trial) for index in range(fights)), jobs)
+    results = play_all(matchup, ((seeding_of(seed, purpose, index), trial) for index in range(fights)), jobs)
     return _add_up(results, fitness, fights, progress, stage)
 
 
-def play_again(matchup: Matchup, draws: Sequence[Draw], fitness: str | None) -> MatchResult:
+def play_again(matchup: Matchup, seedings: Sequence[Seeding], fitness: str | None) -> MatchResult:
     """The fights that an error named, and nothing before them."""
     matchup.warm_up(1, probing=False)
-    return _add_up(map(matchup.play, draws), fitness, len(draws), no_progress, "")
+    return _add_up(map(matchup.play, seedings), fitness, len(seedings), no_progress, "")
 
 
 def _add_up(results: Iterable[Result], fitness: str | None, fights: int, progress: Progress, stage: str) -> MatchResult:
@@ -88,5 +88,5 @@ def _add_up(results: Iterable[Result], fitness: str | None, fights: int, progres
         progress(stage, done, fights)
     seconds = time.perf_counter() - started
     return MatchResult(
-        judge.standing(), round(game_seconds, 3), seconds, dict(measures), measured, dict(uses.most_common()), worst
+        judge.performance(), round(game_seconds, 3), seconds, dict(measures), measured, dict(uses.most_common()), worst
     )

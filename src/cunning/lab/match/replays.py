@@ -7,7 +7,7 @@ from pathlib import Path
 from cunning.agent.recording.file import SUFFIX, replay_bytes
 from cunning.agent.team import Team
 from cunning.base.files.atomic import create_folder
-from cunning.lab.match.executor import Progress, draw_of
+from cunning.lab.match.executor import Progress, seeding_of
 from cunning.worlds.compiled.recorder import FightRecorder
 from cunning.worlds.contract import World
 from cunning.worlds.own_game.world import GameMatchup
@@ -20,9 +20,11 @@ def save_replays(
     files = {}
     with closing(world.matchup(*teams)) as matchup:
         for done, index in enumerate(fights, start=1):
-            draw = draw_of(seed, "match", index)
+            seeding = seeding_of(seed, "match", index)
             recording = (
-                matchup.record(draw) if isinstance(matchup, GameMatchup) else FightRecorder(matchup, draw).finish()
+                matchup.record(seeding)
+                if isinstance(matchup, GameMatchup)
+                else FightRecorder(matchup, seeding).finish()
             )
             recording.header.title = title_of(seed, index)
             files[f"fight-{index + 1}{SUFFIX}"] = replay_bytes(recording)

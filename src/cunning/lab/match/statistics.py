@@ -116,7 +116,7 @@ class Mean:
         return (self.score.as_json() if self.score else {"fights": self.fights} | no_winners) | {"fitness": mean}
 
 
-Standing = Score | Mean
+Performance = Score | Mean
 
 
 @dataclass(frozen=True)
@@ -145,13 +145,13 @@ class Gain:
         return format_amount(amount) if amount < 0 else f"+{format_amount(amount)}"
 
 
-def gain_of(before: Sequence[Standing], after: Sequence[Standing]) -> Gain:
+def gain_of(before: Sequence[Performance], after: Sequence[Performance]) -> Gain:
     """The paired test: two versions of a team have played the same seeds, against each of some opponents.
 
     The opponents share those seeds, so a seed's differences count as one, their mean.
     """
     measure = after[0].measure if isinstance(after[0], Mean) else None
-    if not all(standing.values for standing in (*before, *after)):
+    if not all(performance.values for performance in (*before, *after)):
         return _unpaired_gain(before, after, measure)
     rows = [
         [new - old for old, new in zip(first.values, second.values, strict=True)]
@@ -163,7 +163,7 @@ def gain_of(before: Sequence[Standing], after: Sequence[Standing]) -> Gain:
     return Gain(fmean(gains), mean_interval(gains) if len(gains) > 1 else (-math.inf, math.inf), measure)
 
 
-def verdict_of(before: Standing, after: Standing) -> str:
+def verdict_of(before: Performance, after: Performance) -> str:
     return gain_of([before], [after]).verdict
 
 
@@ -177,7 +177,7 @@ def paired_interval(gains: Sequence[float]) -> tuple[float, float]:
     return max((total - margin) / pairs, -1.0), min((total + margin) / pairs, 1.0)
 
 
-def _unpaired_gain(before: Sequence[Standing], after: Sequence[Standing], measure: str | None) -> Gain:
+def _unpaired_gain(before: Sequence[Performance], after: Sequence[Performance], measure: str | None) -> Gain:
     """For a finished run of format 1, which kept only totals. The quantity is the same, and the interval wider."""
     values, margins = [], []
     for first, second in zip(before, after, strict=True):
@@ -187,10 +187,10 @@ def _unpaired_gain(before: Sequence[Standing], after: Sequence[Standing], measur
     return Gain(fmean(values), (fmean(values) - fmean(margins), fmean(values) + fmean(margins)), measure)
 
 
-def _mean_and_margin(standing: Standing) -> tuple[float, float]:
-    if isinstance(standing, Mean):
-        return standing.value, standing.interval[1] - standing.value
-    points = Score.of("W" * standing.wins + "D" * standing.draws + "L" * standing.losses).values
+def _mean_and_margin(performance: Performance) -> tuple[float, float]:
+    if isinstance(performance, Mean):
+        return performance.value, performance.interval[1] - performance.value
+    points = Score.of("W" * performance.wins + "D" * performance.draws + "L" * performance.losses).values
     return fmean(points), _student_margin(stdev([*points, 0.0, 1.0]), len(points) + 2)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Generic, TypeVar
 
-from cunning.lab.match.statistics import Standing
+from cunning.lab.match.statistics import Performance
 from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import RunFolder
 from cunning.lab.run.game_change import resumed_game
@@ -32,7 +32,7 @@ class Task(ABC, Generic[F]):
     def warm_up(self) -> None:
         """Get ready to play. It is not called for a finished run."""
 
-    def judge(self, learned: bool) -> Standing | list[Standing]:
+    def judge(self, learned: bool) -> Performance | list[Performance]:
         """Play the starting or the learned team on the judging seeds. Only a run that is judged is asked to."""
         raise NotImplementedError
 

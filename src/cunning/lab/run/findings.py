@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Generic
 
 from cunning.base.errors import Place, Problem
-from cunning.lab.match.statistics import Gain, Score, Standing, gain_of
+from cunning.lab.match.statistics import Gain, Performance, Score, gain_of
 from cunning.lab.run.folder import H, RunFolder, S
 
 
@@ -31,7 +31,7 @@ class Findings(Generic[S, H]):
     @cached_property
     def worse_sides(self) -> dict[str, Gain]:
         """Where sides are swapped, a gain on one can hide a loss on the other. So each gets the paired test too."""
-        before, after = ([_by_side(standing) for standing in own] for own in (self.run.before, self.run.after))
+        before, after = ([_by_side(performance) for performance in own] for own in (self.run.before, self.run.after))
         sides = after[0] if after else ()
         gains = {side: gain_of([own[side] for own in before], [own[side] for own in after]) for side in sides}
         return {side: gain for side, gain in gains.items() if gain.verdict == "worse"}
@@ -65,12 +65,12 @@ class Findings(Generic[S, H]):
         }
 
 
-def _by_side(standing: Standing) -> dict[str, Standing]:
+def _by_side(performance: Performance) -> dict[str, Performance]:
     """Each side's fights, as far as the paired test needs them. It is empty if the sides were not swapped."""
-    if isinstance(standing, Score):
-        return dict(standing.by_side)
-    sides = standing.score.sides if standing.score else ""
+    if isinstance(performance, Score):
+        return dict(performance.by_side)
+    sides = performance.score.sides if performance.score else ""
     return {
-        side: replace(standing, values=[v for v, own in zip(standing.values, sides, strict=True) if own == side])
+        side: replace(performance, values=[v for v, own in zip(performance.values, sides, strict=True) if own == side])
         for side in sorted(set(sides))
     }

@@ -21,7 +21,7 @@ from cunning.base.files.locks import LOCK, sole_writer
 from cunning.base.files.text import read_text
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold
-from cunning.lab.match.statistics import Standing
+from cunning.lab.match.statistics import Performance
 
 INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
 # By the file of each.
@@ -101,12 +101,12 @@ class RunFolder(Generic[S, H]):
         return self._saved.finished
 
     @property
-    def before(self) -> list[Standing]:
+    def before(self) -> list[Performance]:
         """How the starting team did against each opponent. It is empty until that has been judged."""
         return _listed(getattr(self.history, "before", None))
 
     @property
-    def after(self) -> list[Standing]:
+    def after(self) -> list[Performance]:
         return _listed(getattr(self.history, "after", None))
 
     @property
@@ -246,7 +246,7 @@ class RunFolder(Generic[S, H]):
         return saved
 
 
-def _listed(stored: Standing | list[Standing] | None) -> list[Standing]:
+def _listed(stored: Performance | list[Performance] | None) -> list[Performance]:
     """A run with only one opponent may store its standing without a list."""
     if stored is None:
         return []

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cunning.agent.team import Team
-from cunning.lab.match.statistics import Standing
+from cunning.lab.match.statistics import Performance
 from cunning.lab.run.findings import Findings
 from cunning.lab.train.history import History
 from cunning.lab.train.learner import Learned
@@ -39,11 +39,11 @@ class TrainingFindings(Findings[Settings, History]):
     learned: Learned
 
     @property
-    def before(self) -> Standing:
+    def before(self) -> Performance:
         return self.run.before[0]
 
     @property
-    def after(self) -> Standing:
+    def after(self) -> Performance:
         return self.run.after[0]
 
     @property

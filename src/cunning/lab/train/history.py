@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from cunning.agent.learning.contract import Weights
-from cunning.lab.match.executor import draw_of, play_all
+from cunning.lab.match.executor import play_all, seeding_of
 from cunning.lab.match.judge import Judge
-from cunning.lab.match.statistics import LETTERS, Standing
+from cunning.lab.match.statistics import LETTERS, Performance
 from cunning.lab.train.learner import Learner
 from cunning.lab.train.methods import Settings
 from cunning.language.model import Rule
@@ -28,8 +28,8 @@ class History:
     curve_fights: list[int] = field(default_factory=list)
     curve_weights: list[list[float]] = field(default_factory=list)
     learner: dict[str, Any] | None = None
-    before: Standing | None = None
-    after: Standing | None = None
+    before: Performance | None = None
+    after: Performance | None = None
     kept_start: bool = False  # as the learned team proved worse
 
     def rule_shares(self, rules: Sequence[Rule]) -> list[float]:
@@ -52,8 +52,8 @@ def learn(matchup: Matchup, learner: Learner, settings: Settings, history: Histo
     spacing, judge = math.ceil(settings.fights / _MAX_POINTS), Judge(settings.fitness)
     while (played := len(history.outcomes)) < settings.fights:
         trials = learner.ask(settings.fights - played)
-        draws = (draw_of(settings.seed, "train", played + index) for index in range(len(trials)))
-        results = list(play_all(matchup, zip(draws, trials, strict=True), jobs))
+        seedings = (seeding_of(settings.seed, "train", played + index) for index in range(len(trials)))
+        results = list(play_all(matchup, zip(seedings, trials, strict=True), jobs))
         fitnesses = [judge.fitness(result) for result in results]
         learner.tell(results, fitnesses)
         history.fitnesses += fitnesses if judge.measure else []

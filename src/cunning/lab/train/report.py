@@ -94,11 +94,11 @@ def _progress_plot(findings: TrainingFindings) -> bytes:
             draw_means(drawn.axes, history.fitnesses, label)
         else:
             draw_win_rate(drawn.axes, [history.outcomes], label)
-        standings = (findings.before, findings.after)
-        errors = np.abs([np.subtract(standing.interval, standing.value) for standing in standings]).T
+        performances = (findings.before, findings.after)
+        errors = np.abs([np.subtract(performance.interval, performance.value) for performance in performances]).T
         drawn.axes.errorbar(
             [0, findings.settings.fights],
-            [standing.value for standing in standings],
+            [performance.value for performance in performances],
             np.nan_to_num(errors, posinf=0.0),
             fmt="o",
             color=ORANGE,

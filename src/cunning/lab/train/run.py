@@ -13,7 +13,7 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError
 from cunning.lab.match.match import play_match, warm_up
-from cunning.lab.match.statistics import Standing
+from cunning.lab.match.statistics import Performance
 from cunning.lab.run.contest import named_game, open_contest, survey_for_run
 from cunning.lab.run.driver import Task, drive
 from cunning.lab.run.folder import RESERVED, RunFolder
@@ -55,7 +55,7 @@ class Training(Task[TrainingFindings]):
         request, needs_rewards = self._request, self._method.uses_rewards or self._method.by_table
         request.warn(warm_up(self._matchup, request.progress, request.jobs, needs_rewards))
 
-    def judge(self, learned: bool) -> Standing:
+    def judge(self, learned: bool) -> Performance:
         settings = self._run.settings
         return play_match(
             self._matchup,
@@ -68,7 +68,7 @@ class Training(Task[TrainingFindings]):
             purpose="judge",
             progress=self._request.progress,
             stage="Judging what it learned" if learned else "Judging the team as it is",
-        ).standing
+        ).performance
 
     def steps(self) -> Iterator[None]:
         settings = self._run.settings

@@ -9,7 +9,7 @@ import numpy as np
 
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
-from cunning.lab.match.executor import Progress, draw_of
+from cunning.lab.match.executor import Progress, seeding_of
 from cunning.lab.match.match import MatchResult, play_match, warm_up
 from cunning.lab.match.statistics import mean_interval, wilson_interval
 from cunning.lab.run.plots import draw_values, draw_win_rate, plot
@@ -46,7 +46,7 @@ class _Training:
     def train(self, against: Team, fights: int) -> "_Training":
         matchup, self.learner.tables.learns = ShooterMatchup(self._level, self._team, against), True
         for _ in range(fights):
-            result = matchup.play(draw_of(self._seed, "train", len(self.outcomes)), *self.learner.ask(1))
+            result = matchup.play(seeding_of(self._seed, "train", len(self.outcomes)), *self.learner.ask(1))
             self.learner.tell([result], [float(result.outcome or 0)])
             self.outcomes += "W" if result.outcome == 1 else "L"
         self.learner.tables.learns = False

@@ -30,7 +30,7 @@ from cunning.worlds.compiled.checks import action_key, friends_and_enemies, spec
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, Draw, MemberSpec, Result
+from cunning.worlds.contract import Command, MemberSpec, Result, Seeding
 
 
 class ArenaMatchup(CompiledMatchup):
@@ -93,13 +93,13 @@ class ArenaFight:
         wiring = ArenaWiring(matchup.wirings, matchup.compiled.output_tables, matchup.compiled.output_buffers())
         self._workspace = Workspace(matchup.lineup, wiring, observer, len(CLASSES), ROWS, LARGEST_CLASS)
 
-    def reset(self, draw: Draw) -> None:
+    def reset(self, seeding: Seeding) -> None:
         self.state = cast(Any, self._matchup.blank).copy()
         self._workspace.reset()
-        reset(self.state, self.tables, self.ground, draw.seed, draw.swapped)
+        reset(self.state, self.tables, self.ground, seeding.seed, seeding.swapped)
 
-    def play(self, draw: Draw, trial: Trial | None) -> Result:
-        self.reset(draw)
+    def play(self, seeding: Seeding, trial: Trial | None) -> Result:
+        self.reset(seeding)
         with self._workspace.trying(trial) as brain_state:
             parameters = brain_state.parameters[0]
             for unit in self.state.units[: len(brain_state.trackers)]:

@@ -24,7 +24,7 @@ from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, Draw, MemberSpec, Result
+from cunning.worlds.contract import Command, MemberSpec, Result, Seeding
 
 _TOTALS = ["outcome", "rounds", "damage_done", "damage_taken", "health"]
 
@@ -91,14 +91,14 @@ class BrawlFight:
         self._driven = as_numpy(self.state.fighters)["driven"]
         self._actions, self._max_rounds = list(matchup.rules.actions), matchup.rules.stalemate.most_rounds
 
-    def reset(self, draw: Draw) -> None:
+    def reset(self, seeding: Seeding) -> None:
         self._driven[:] = False
         self._workspace.reset()
-        self._advance(*self._world_arguments, self._workspace.brain_state, draw.seed, 0)
+        self._advance(*self._world_arguments, self._workspace.brain_state, seeding.seed, 0)
 
-    def play(self, draw: Draw, trial: Trial | None) -> Result:
+    def play(self, seeding: Seeding, trial: Trial | None) -> Result:
         with self._workspace.trying(trial) as brain_state:
-            self._advance(*self._world_arguments, brain_state, draw.seed, self._max_rounds)
+            self._advance(*self._world_arguments, brain_state, seeding.seed, self._max_rounds)
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:

@@ -19,7 +19,7 @@ from cunning.mind.tables import NONE
 from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, fill_order_wiring
 from cunning.worlds.compiled.frame_writer import FrameWriter
 from cunning.worlds.compiled.q_tables import QTableRefs
-from cunning.worlds.contract import Draw, Result
+from cunning.worlds.contract import Result, Seeding
 
 
 class Lineup:
@@ -67,7 +67,7 @@ class Lineup:
 
 
 class _WholeFights(Protocol):
-    def play(self, draw: Draw, trial: Trial | None) -> Result: ...
+    def play(self, seeding: Seeding, trial: Trial | None) -> Result: ...
 
 
 class CompiledMatchup(ABC):
@@ -81,14 +81,14 @@ class CompiledMatchup(ABC):
     def fight(self) -> _WholeFights: ...
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
-        self.play(Draw(0, False))  # compiles it
+        self.play(Seeding(0, False))  # compiles it
         return []
 
-    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+    def play(self, seeding: Seeding, trial: Trial | None = None) -> Result:
         if not hasattr(self._per_thread, "fight"):
             self._per_thread.fight = self.fight()
         fight: _WholeFights = self._per_thread.fight
-        return fight.play(draw, trial)
+        return fight.play(seeding, trial)
 
     def close(self) -> None:
         self._per_thread = threading.local()

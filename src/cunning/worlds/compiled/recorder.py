@@ -20,7 +20,7 @@ from cunning.language.model import BrainModel
 from cunning.mind.tables import NONE, Exploration
 from cunning.worlds.compiled.decision_log import DecisionLog, Observer
 from cunning.worlds.compiled.frame_writer import FrameWriter
-from cunning.worlds.contract import Command, Draw, Matchup, Result
+from cunning.worlds.contract import Command, Matchup, Result, Seeding
 
 _KEYFRAME_EVERY = 200  # frames. Rewinding restores the last keyframe, and replays the commands since
 
@@ -28,7 +28,7 @@ _KEYFRAME_EVERY = 200  # frames. Rewinding restores the last keyframe, and repla
 class _ObservedFight:
     """One lineup's fight, with a frame writer and a decision log attached."""
 
-    def __init__(self, matchup: Any, draw: Draw) -> None:
+    def __init__(self, matchup: Any, seeding: Seeding) -> None:
         if matchup.frame_writer is None:
             raise CunningError("this world cannot be watched or recorded, as its matchup names no frame_writer")
         self.lineup, members = matchup.lineup, len(matchup.fight().specs)
@@ -44,7 +44,7 @@ class _ObservedFight:
         self.decision_log: Any = observer.decision_logs[0]
         self.trackers = as_numpy(observer.trackers)
         self.fight = matchup.fight(observer)
-        self.fight.reset(draw)
+        self.fight.reset(seeding)
         self.frame_writer: FrameWriter = matchup.frame_writer(matchup, self.fight)
         if "tracker" in (records := self.brain_records()[0]).dtype.names:
             records["tracker"] = range(members)
@@ -89,8 +89,8 @@ class _Keyframe:
 class FightRecorder:
     """A frame shows the fight before a step, and holds the decisions that were made in that step."""
 
-    def __init__(self, matchup: Matchup, draw: Draw, title: str = "") -> None:
-        self.draw, self._observed = draw, _ObservedFight(matchup, draw)
+    def __init__(self, matchup: Matchup, seeding: Seeding, title: str = "") -> None:
+        self.seeding, self._observed = seeding, _ObservedFight(matchup, seeding)
         self.result: Result | None = None
         frame_writer, (first, second) = self.frame_writer, self._observed.lineup.teams
         characters = frame_writer.characters()
@@ -153,7 +153,7 @@ class FightRecorder:
 
     def swap_brains(self, matchup: Matchup) -> None:
         """Continue from the last frame with other brains. Apart from their brains, the members must be the same."""
-        old, new = self._observed, _ObservedFight(matchup, self.draw)
+        old, new = self._observed, _ObservedFight(matchup, self.seeding)
         new.attach(self.recording)
         new_brains = [records["brain"].copy() for records in new.brain_records()]
         _copy_into(new.fight.state, old.fight.state)

@@ -21,7 +21,7 @@ from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup, Lineup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, Draw, MemberSpec, Result
+from cunning.worlds.contract import Command, MemberSpec, Result, Seeding
 from cunning.worlds.hunt.frames import HuntFrameWriter
 from cunning.worlds.hunt.ground import HuntingGround
 from cunning.worlds.hunt.loop import advance
@@ -53,7 +53,7 @@ class HuntMatchup(CompiledMatchup):
         return HuntMatchup(self.ground, first, second)
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
-        self.fight().reset(Draw(0, False))
+        self.fight().reset(Seeding(0, False))
         return [warning for team in self.lineup.teams for warning in unplayed_parts(team)]
 
     def _fill_tables(self, tables: HuntTables) -> None:
@@ -132,14 +132,14 @@ class HuntFight:
         self._pairs = as_numpy(self.state.pairs)[: self.state.pair_count]
         self._period = int(matchup.tables_array[0].period)
 
-    def reset(self, draw: Draw) -> None:
+    def reset(self, seeding: Seeding) -> None:
         """Pairs start at random, so there are no sides to swap."""
         self._states[:] = self._matchup.blank
         self._workspace.reset()
-        self._advance(*self._world_arguments, self._workspace.brain_state, draw.seed, 0)
+        self._advance(*self._world_arguments, self._workspace.brain_state, seeding.seed, 0)
 
-    def play(self, draw: Draw, trial: Trial | None) -> Result:
-        self.reset(draw)
+    def play(self, seeding: Seeding, trial: Trial | None) -> Result:
+        self.reset(seeding)
         with self._workspace.trying(trial) as brain_state:
             parameters = brain_state.parameters[0]
             as_numpy(brain_state.trackers)["peaks_at"] = 0.0

@@ -124,9 +124,9 @@ class _Worker:
         with suppress(OSError):
             self._orders.close()
 
-    def end(self, patience: float) -> None:
+    def end(self, timeout: float) -> None:
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(patience)
+            self._process.wait(timeout)
         with suppress(OSError):
             os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
         self._process.wait()

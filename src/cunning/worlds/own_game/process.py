@@ -116,9 +116,9 @@ class ProcessGame:
                 print(f"{self._place}: warning: {reply['error']}", file=sys.stderr)
             self._socket.sendall(encoded(reply))
 
-    def _await_connection(self, listener: socket.socket, patience: float) -> socket.socket:
+    def _await_connection(self, listener: socket.socket, timeout: float) -> socket.socket:
         listener.settimeout(0.1)
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
             status = self._process.poll()
             with suppress(TimeoutError):
@@ -127,7 +127,7 @@ class ProcessGame:
                 message = f"the game {ending_of(status)} without connecting to {HOST} at the port in CUNNING_PORT"
                 raise CunningError(message, self._place)
         self._process.kill()
-        message = f"the game hangs: it had not connected to {HOST} at the port in CUNNING_PORT after {patience:g} s"
+        message = f"the game hangs: it had not connected to {HOST} at the port in CUNNING_PORT after {timeout:g} s"
         message += " (a longer --timeout allows more)"
         raise CunningError(message, self._place)
 

@@ -12,7 +12,7 @@ from cunning.agent.team import Team
 from cunning.base.errors import Place, Problem, Problems
 from cunning.language.model import BrainModel
 from cunning.language.writer import writable_weight
-from cunning.worlds.contract import Draw, FightError, Result
+from cunning.worlds.contract import FightError, Result, Seeding
 from cunning.worlds.own_game.source import CommandSource, FunctionSource
 
 if TYPE_CHECKING:
@@ -80,9 +80,9 @@ class GameMatchup:
         faults = probe(self._play_probe, self._teams, needs_rewards, self._game.fingerprints) if probing else ()
         return [Problem(fault, Place(str(self._game.source)), "warning") for fault in faults]
 
-    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+    def play(self, seeding: Seeding, trial: Trial | None = None) -> Result:
         sent = trial if trial is None or trial.learns else self._as_written(trial)
-        request = self._request(draw, sent)
+        request = self._request(seeding, sent)
         try:
             report = self._workers.play(self._teams, request)
         except FightError as error:
@@ -95,10 +95,10 @@ class GameMatchup:
             return replace(report.result, measures={}, side="b")
         return replace(report.result, side="a") if self._game.swap else report.result
 
-    def record(self, draw: Draw) -> Recording:
+    def record(self, seeding: Seeding) -> Recording:
         from cunning.agent.recording.recording import team_title
 
-        report = self._workers.play(self._teams, replace(self._request(draw, None), recorded=True))
+        report = self._workers.play(self._teams, replace(self._request(seeding, None), recorded=True))
         assert report.recording
         header, (first, second) = report.recording.header, self._teams
         header.teams = team_title(first.name), team_title(second.name) if second.members else ""
@@ -113,13 +113,13 @@ class GameMatchup:
     def close(self) -> None:
         self._workers.close()
 
-    def _request(self, draw: Draw, trial: Trial | None) -> FightRequest:
+    def _request(self, seeding: Seeding, trial: Trial | None) -> FightRequest:
         from cunning.worlds.own_game.fight import FightRequest
 
-        seed = draw.seed & _SEED_BITS
+        seed = seeding.seed & _SEED_BITS
         if not self._game.swap:  # the last bit then alternates, as it has in every stored run
-            seed = seed & ~1 | draw.swapped
-        return FightRequest(seed, seed, seed, draw.swapped and bool(self._game.swap), trial)
+            seed = seed & ~1 | seeding.swapped
+        return FightRequest(seed, seed, seed, seeding.swapped and bool(self._game.swap), trial)
 
     def _play_probe(self, request: FightRequest) -> FightReport:
         """A probe may seed the agents differently from a match, so report a failure that a match would repeat."""

@@ -16,7 +16,7 @@ from cunning.worlds.compiled.coordinator import order_senses
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
-from cunning.worlds.contract import Command, Draw, MemberSpec, Result
+from cunning.worlds.contract import Command, MemberSpec, Result, Seeding
 from cunning.worlds.shooter.arsenal import TICK
 from cunning.worlds.shooter.build_graph import build_floor_and_graph
 from cunning.worlds.shooter.frames import ShooterFrameWriter
@@ -53,15 +53,15 @@ class ShooterFight:
         self._advance: Any = entry_point(advance, *self._world_arguments, pilots.brain_state, 0, 0)
         self._bodies = as_numpy(self.state.bodies)[: self.state.count]
 
-    def reset(self, draw: Draw) -> None:
+    def reset(self, seeding: Seeding) -> None:
         """All start at random, so there are no sides to swap."""
-        self._pilots.reset(draw.seed)
-        self._advance(*self._world_arguments, self._pilots.brain_state, draw.seed, 0)
+        self._pilots.reset(seeding.seed)
+        self._advance(*self._world_arguments, self._pilots.brain_state, seeding.seed, 0)
 
-    def play(self, draw: Draw, trial: Trial | None) -> Result:
-        self._pilots.reset(draw.seed)
+    def play(self, seeding: Seeding, trial: Trial | None) -> Result:
+        self._pilots.reset(seeding.seed)
         with self._pilots.trying(trial) as brain_state:
-            self._advance(*self._world_arguments, brain_state, draw.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
+            self._advance(*self._world_arguments, brain_state, seeding.seed, (FULL_TIME + SUDDEN_DEATH) // TICK)
         return self._result()
 
     def step(self, commands: Mapping[int, Command]) -> Result | None:

@@ -15,7 +15,7 @@ from cunning.lab.evolve.evaluate import Evaluator
 from cunning.lab.evolve.history import Generation
 from cunning.lab.evolve.scripts.evolver import CONFIG, ScriptEvolver, scripted
 from cunning.lab.evolve.settings import EvolutionSettings
-from cunning.lab.match.executor import draw_of
+from cunning.lab.match.executor import seeding_of
 from cunning.language.formats.openkore.script import Script
 from cunning.language.formats.openkore.translation import brain_lines
 from cunning.language.model import NO_OBJECTIVE, BrainModel
@@ -87,7 +87,7 @@ class StyledScriptEvolver:
         """The middle and the spread of each, under all the scripts: the buddy must know a style while it is wrong."""
         priests = scripted(self._team, list(scripts.values()))
         fight = HuntMatchup(self._ground.with_knights(style), priests, NOBODY).fight()
-        fight.reset(draw_of(self._settings.seed, "habits", 0))
+        fight.reset(seeding_of(self._settings.seed, "habits", 0))
         looks, is_over = [], False
         while not is_over:
             is_over = fight.step({}, _LOOK_EVERY) is not None

@@ -10,7 +10,7 @@ from cunning.papers.quake.engine.maps import require_map, stock_map
 from cunning.papers.quake.engine.opponent import BotOpponent
 from cunning.papers.quake.engine.session import QuakeSession
 from cunning.papers.quake.engine.team_clients import HITS, TeamClients
-from cunning.worlds.contract import Draw, Result
+from cunning.worlds.contract import Result, Seeding
 from cunning.worlds.shooter.arsenal import TICK
 from cunning.worlds.shooter.level import is_level
 from cunning.worlds.shooter.pilots import SCALES
@@ -50,7 +50,7 @@ class Duel:
                 return []
         raise session.server.failure(f"did not add the bot {self._opponent.bot}")
 
-    def play(self, draw: Draw, trial: Trial | None = None) -> Result:
+    def play(self, seeding: Seeding, trial: Trial | None = None) -> Result:
         """Damage counts as done only in a tick in which we hit, since a bot also hurts itself."""
         assert self._session
         ours, score, done = self._team_clients, self._session.score, 0
