@@ -28,7 +28,8 @@ def play_until_compiled():
         call()
         time.sleep(0.05)
     call()
-    print("loaded" if unpack.dispatcher.stats.cache_hits else "compiled here" if unpack.is_compiled else "never")
+    how = "loaded" if unpack.dispatcher.stats.cache_hits else "compiled here" if unpack.is_compiled else "never"
+    sys.stdout.write(how + "\\n")  # in one write, as a fork shares the pipe
 """
 
 
