@@ -82,7 +82,7 @@ def match(
         from cunning.lab.match.match import play_again, play_match, warm_up
         from cunning.lab.match.survey import Purpose, survey
 
-        flags, warnings, not_swapped = game_flags_of(world, world_command, timeout), Warnings(), None
+        flags, warnings, not_swapped = game_flags_of(world, world_command, timeout, encoding), Warnings(), None
         if behavior:
             flags.append(f"--behavior {quoted(behavior)}")
         with cluster_at(cluster) as spread, explaining_failures(names, flags), progress_bars() as progress:

@@ -9,8 +9,9 @@ from cunning.base.shell import quoted
 _NO_SWAP = "If they cannot play each other's side, start again with --no-swap."
 
 
-def game_flags_of(world: str | None, command: str | None, timeout: float | None) -> list[str]:
-    given = {"--world": world, "--world-command": command, "--timeout": timeout and f"{timeout:g}"}
+def game_flags_of(world: str | None, command: str | None, timeout: float | None, encoding: str | None) -> list[str]:
+    seconds = timeout and f"{timeout:g}"
+    given = {"--world": world, "--world-command": command, "--timeout": seconds, "--encoding": encoding}
     return [f"{flag} {quoted(value)}" for flag, value in given.items() if value]
 
 

@@ -53,7 +53,7 @@ def tournament(
         from cunning.lab.match.survey import Purpose, survey
         from cunning.lab.match.tournament import ratings, round_robin
 
-        warnings, flags = Warnings(), game_flags_of(world, world_command, timeout)
+        warnings, flags = Warnings(), game_flags_of(world, world_command, timeout, encoding)
         with (
             cluster_at(cluster) as spread,
             explaining_failures(names[:2], flags, swap_advice=_BOTH_ORDERS),

@@ -94,6 +94,14 @@ def test_an_exception_has_the_users_traceback_and_a_command_that_repeats_it(game
     assert told.endswith(cli(*command_to_repeat(told), status=2).stderr)
 
 
+@pytest.mark.parametrize("command", [MATCH, (*TRAIN, "--out", "run", "--jobs", 1)])
+def test_the_command_that_repeats_a_failure_names_the_encoding(game, cli, command):
+    world = game("return 1 / 0")
+    Path("a.brain").write_bytes("# für später\nALWAYS left\nALWAYS right".encode("cp1252"))
+    told = cli(*command, *world, "--encoding", "cp1252", status=2).stderr
+    assert "ZeroDivisionError" in cli(*command_to_repeat(told), status=2).stderr
+
+
 def test_a_failure_that_needs_a_trials_weights_is_repeated_with_them(game, cli):
     world = game(DUEL + "assert mine == theirs, (a[0].weights, b[0].weights)\nreturn 1 if won else -1")
     told = cli(*TRAIN, *world, "--out", "run", "--jobs", 1, status=2).stderr

@@ -115,7 +115,7 @@ def read_valid_part(path: Path, max_bytes: int = MAX_BYTES) -> tuple[TextFile, P
         return file, None
     message = f"this is not {file.encoding.upper()} text (byte 0x{bad_byte:02x}); save it as UTF-8"
     if not file.mark:
-        message += ", or name its encoding with --encoding, such as cp1252, cp1251, gbk or utf-16"
+        message += ", or name its encoding with --encoding (encoding= in Python), such as cp1252, cp932 or utf-16"
     return file, Problem(message, file.place_at(len(file.text)))
 
 
