@@ -41,7 +41,7 @@ def picture_of(recording: Recording, frame: int, character: int) -> dict[str, An
         ],
         "hits": [
             (target, round(amount), float(ages[at - first]))
-            for at, _, target, amount in recording.hits.within(first, frame).tolist()
+            for at, target, amount in recording.hits.within(first, frame)[["frame", "target", "amount"]].tolist()
         ],
     }
 

@@ -60,7 +60,8 @@ def _actions(recording: Recording, character: int, first: int, last: int) -> Ite
 def _health(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:
     """Where the world does not say who dealt damage, the change in health is logged alone."""
     taken: dict[int, float] = {}
-    for frame, attacker, target, amount in recording.hits.within(first, last).tolist():
+    hits = recording.hits.within(first, last)
+    for frame, attacker, target, amount in hits[["frame", "character", "target", "amount"]].tolist():
         if target == character:
             taken[frame] = taken.get(frame, 0.0) + amount
             yield LogEntry(frame, "hurt", f"Takes {_amount(amount)} from {recording.name_of(attacker)}")
