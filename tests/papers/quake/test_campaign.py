@@ -19,11 +19,12 @@ def decisions(folder):
 
 def test_a_stand_in_wins_every_level_over_two_sessions_and_is_remembered(engine, servers, cli, write):
     write("short.toml", "".join(f'[[level]]\nmap = "{m}"\nfrags = 1\n' for m in ("gatehouse", "aggressor", "temple")))
-    command = ["quake", "campaign", "short.toml", "--stand-in", "shooter/fsm", "--save", "save", "--json"]
-    first = cli(*command, "--difficulty", "easy", "--minutes", 0.05)
+    command = ["quake", "campaign", "short.toml", "--save", "save", "--json", "--stand-in"]
+    write("idle.brain", "ALWAYS Stay")  # one that shoots can get its frag within these three seconds
+    first = cli(*command, "idle.brain", "--difficulty", "easy", "--minutes", 0.05)
     assert (first["won"], first["level"], first["attempts"][0]["end"]) == (False, 1, "left")
     taught = decisions("save/enemies")
-    second = cli(*command)
+    second = cli(*command, "shooter/fsm")
     assert (second["won"], second["difficulty"]) == (True, "easy")
     assert [attempt["level"] for attempt in second["attempts"] if attempt["end"] == "won"] == [1, 2, 3]
     assert decisions(stock_teams()["shooter/trained"]) < taught < decisions("save/enemies")
