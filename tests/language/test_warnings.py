@@ -61,4 +61,4 @@ def test_a_behavior_among_anothers_actions_is_said_to_be_no_call(check):
     (warning,) = check(text)[1]
     assert warning.startswith("test.brain:6:3: warning: 'escape' is a behavior, but here it is handed to the game")
     assert check(f"actions: run, fight, escape\n{text}") == ([], [])
-    assert "that is a behavior, and one cannot call another" in check(f"actions: run, fight\n{text}")[0][0]
+    assert "that is a behavior; write 'do escape'" in check(f"actions: run, fight\n{text}")[0][0]

@@ -157,7 +157,6 @@ def test_the_weights_of_output_rules_are_learned(brain):
         ("sense x\n a constant 1", "only an output's term can be constant"),
         ("sense x\n a gaussian 1 0", "deviation cannot be 0"),
         ("sense x\n a points 0 1 2", "points come in pairs"),
-        ("steer toward foe spread 1 strength rage", "unknown output 'rage'"),
         ("output y 0..1 samples 3000000\n a rising 0 1\n b rising 0 1\nALWAYS y IS a AND y IS b", "limit of 4,000,000"),
     ],
 )

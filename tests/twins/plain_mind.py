@@ -51,13 +51,13 @@ def truth(model, scene, binding, part, taken=None):
             things = [t for t in scene.get(variable.group.key, []) if id(t) not in (taken or ())]
             inner = (({**binding, str(variable): t}, None if taken is None else {*taken, id(t)}) for t in things)
             return max((truth(model, scene, bound, body, held) for bound, held in inner), default=0.0)
-    value = read(model, scene, binding, part.reading)
+    value = read(model, scene, binding, part.left if isinstance(part, Compare) else part.reading)
     if value is None:
         return 0.0
     if isinstance(part, Flag):
         return float(value)
     if isinstance(part, Compare):
-        other = read(model, scene, binding, part.other)
+        other = read(model, scene, binding, part.right)
         return float(other is not None and COMPARE[part.comparator](value, other))
     assert isinstance(part, Is)
     sense = model.senses[part.reading.sense.key]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.compiled_brain import NO_MEMORY, CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.learning.difficulty import Difficulty
 from cunning.agent.learning.modes import learning_mode_for
@@ -115,10 +115,10 @@ class Agent:
         """As `Brain.steer`."""
         job = partial(steer, orders=self._current_orders(), scene=scene, consumed={}, terrain=terrain)
         try:
-            return job(self._sync(), self._mode.weights())
+            return job(self._sync(), self._mode.weights(), self._memory)
         except SceneError as error:
-            self.brain._reloader.fall_back(error, lambda other: job(other, other.weights))
-        return job(self._sync(), self._mode.weights())
+            self.brain._reloader.fall_back(error, lambda other: job(other, other.weights, NO_MEMORY))
+        return job(self._sync(), self._mode.weights(), self._memory)
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
@@ -142,7 +142,7 @@ class Agent:
         learned.results += 1
         self._fights, self._orders = self._fights + 1, NO_ORDERS
         self._results_before, self._now = None, -1.0
-        self._memory[0].behavior = NONE
+        assign(self._memory[0], behavior=NONE, begun=False)
 
     @property
     def weights(self) -> dict[str, float]:
@@ -220,7 +220,9 @@ class Agent:
             warn_of_unknown_objectives(*self._checked)
         if self._results_before is None:
             self._begin_fight()
-        commits = compiled_brain.model.commitment > 0.0 or compiled_brain.model.q is not None
+        commits = (
+            compiled_brain.model.commitment > 0.0 or compiled_brain.model.q is not None or compiled_brain.remembers
+        )
         last_row = _row_of(self._target, read) if commits else NONE
         chosen = compiled_brain.choose(read, mode.weights_at(now), self._memory, now, last_row, self._learned.table)
         decision = Decision(compiled_brain, read, chosen, orders)

@@ -14,8 +14,8 @@ from cunning.agent.learning.reward_driver import REWARD_KERNELS
 from cunning.base.caching import cached_property
 from cunning.base.kernel.background import Compilable, prepare
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
-from cunning.language.model import BrainModel, Rule
-from cunning.mind.compiler import compile_brains
+from cunning.language.model import BrainModel, Parameter, Rule
+from cunning.mind.compiler import compile_brains, own_index
 from cunning.mind.entry import (
     MISSING_SENSE,
     DecisionBuffers,
@@ -32,9 +32,10 @@ from cunning.mind.scene import Scene, SceneError, sense_error
 from cunning.mind.scene_reader import SceneReader
 from cunning.mind.tables import NONE, Memory
 
-Selected = tuple[int, int, int, float]  # the rule, row, step and score
+Selected = tuple[int, int, int, float, int]  # the rule, row, step, score and bindings
 DecisionInputs = tuple[Array[float], bytes, float, int]  # the weights, memory, time and last target's row
-RawDecision = tuple[Selected, dict[str, float | None], DecisionInputs, QTrace | None]  # the second is the outputs
+# The second is the outputs, and the last the computed arguments.
+RawDecision = tuple[Selected, dict[str, float | None], DecisionInputs, QTrace | None, dict[str, float] | None]
 
 NO_MEMORY = new_array(Memory, 1)
 _BLANK_MEMORY = as_numpy(NO_MEMORY).tobytes()
@@ -47,18 +48,26 @@ class CompiledBrain:
         """With a team, its weights are numbered as that team's are. If `reloadable`, every kernel is prepared."""
         self.model, self._team = model, team
         self._prepare_kernels(reloadable)
-        self.rules: Sequence[Rule] = team.rules if team else model.all_rules  # one for each weight
-        self.weight_index = team.weight_index if team else {rule: at for at, rule in enumerate(self.rules)}.__getitem__
-        self.weights = cast("Array[float]", np.array([rule.weight for rule in self.rules], float))
-        self.compiled = compile_brains([model], lambda _, rule: self.weight_index(rule))
+        self.parameters: Sequence[Parameter] = team.parameters if team else model.parameters  # one for each weight
+        self.rules = [each for each in self.parameters if isinstance(each, Rule)]
+        self.weight_index = team.weight_index if team else own_index(model)
+        self.weights = cast("Array[float]", np.array([each.value for each in self.parameters], float))
+        self.compiled = compile_brains([model], lambda _, parameter: self.weight_index(parameter))
         self.values = QTable(model.q).load(model.q.table).numbers if model.q else new_array(float, 0)  # its file's
         self.layout = layout = self.compiled.layouts[0]
         self.reader = SceneReader(layout, layout.needs)
         self.actions = [
-            (layout.action_name(step.action), {name.text: value for name, value in step.action.arguments})
+            (layout.action_name(step.action), {name.text: cast(Any, value) for name, value in step.action.arguments})
             for step in self.compiled.steps
         ]
+        self.computed = {  # by step, the names of its computed arguments
+            at: [name.text for name in step.action.computed]
+            for at, step in enumerate(self.compiled.steps)
+            if step.action.computed
+        }
         self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
+        self.remembers = model.remembers
+        self._steers_by_outputs = bool(self.compiled.tables.brains[0].steers_by_outputs)
         self._per_thread = threading.local()
         self._output_names = [output.name.text for output in model.outputs.values()]
 
@@ -87,7 +96,15 @@ class CompiledBrain:
     ) -> RawDecision:
         """The decision keeps `weights` to explain itself, so they must not change afterwards."""
         before = _BLANK_MEMORY if memory is NO_MEMORY else as_numpy(memory).tobytes()
-        outputs = self._outputs(scene, weights, steering=False) if self._output_names else {}
+        outputs = {}
+        if self._output_names:
+            if memory is not NO_MEMORY and self.remembers:
+                memory[0].now = now
+            try:
+                outputs = self._outputs(scene, weights, memory, steering=False)
+            except SceneError:
+                as_numpy(memory)[:] = _memory_from(before)
+                raise
         buffers, values = self._buffers_for(scene), self.values if table is None else table.numbers
         found = decide_scene.entry_point(buffers, scene.shape, scene.numbers, weights, values, memory, now, last_row)
         if found[0] == MISSING_SENSE:
@@ -96,7 +113,10 @@ class CompiledBrain:
         q_trace = None
         if self.model.q and (registers := buffers.registers[0]).option_count:
             q_trace = QTrace.of(self.model.q, registers, buffers.candidates, values)
-        return found, outputs, (weights, before, now, last_row), q_trace
+        arguments = None
+        if found[2] in self.computed:
+            arguments = dict(zip(self.computed[found[2]], map(float, buffers.registers[0].arguments), strict=False))
+        return found, outputs, (weights, before, now, last_row), q_trace, arguments
 
     def end_episode(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
         """Learn from a fight's last choice."""
@@ -108,20 +128,25 @@ class CompiledBrain:
         memory.now, memory.row, memory.learns = now, last_row, False
         return Trace(self.compiled, weights, self.values, scene, memory)
 
-    def forces(self, scene: Scene, weights: Array[float], distances: Sequence[float]) -> list[list[float]]:
+    def forces(
+        self, scene: Scene, weights: Array[float], memory: Array[Memory], distances: Sequence[float]
+    ) -> list[list[float]]:
         """For each object, the pull of the fields round it, and their push, which is negative."""
-        if any(steering.output for steering in self.model.steering):
-            self._outputs(scene, weights, steering=True)
+        if self._steers_by_outputs:
+            self._outputs(scene, weights, memory, steering=True)
         forces, buffers = new_grid(float, len(distances), 2), self._buffers_for(scene)
-        arrays: Any = scene.shape, scene.numbers, np.array(distances, float), forces
+        arrays: Any = scene.shape, scene.numbers, weights, memory, np.array(distances, float), forces
         if self.model.steering and not sum_forces.entry_point(buffers, *arrays):
             raise self._missing_sense(scene, steering=True)
         return cast(list[list[float]], as_numpy(forces).tolist())
 
-    def _outputs(self, scene: Scene, weights: Array[float], steering: bool) -> dict[str, float | None]:
+    def _outputs(
+        self, scene: Scene, weights: Array[float], memory: Array[Memory], steering: bool
+    ) -> dict[str, float | None]:
         buffers = self._buffers_for(scene)
         tables, output_buffers = self.compiled.output_tables, self._per_thread.output_buffers
-        if not infer_scene.entry_point(buffers, scene.shape, scene.numbers, weights, tables, output_buffers):
+        inputs = scene.shape, scene.numbers, weights, memory, not steering
+        if not infer_scene.entry_point(buffers, *inputs, tables, output_buffers):
             raise self._missing_sense(scene, steering)
         values = self._per_thread.outputs.tolist()
         return {

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.csv_table import InputTable, read_table
+from cunning.base.kernel.records import new_record
 from cunning.base.names import fold
 from cunning.language.model import BrainModel, Sense
 from cunning.mind.compiler import compile_brains
 from cunning.mind.output_rows import infer_rows
 from cunning.mind.packing import new_frame, new_shape
 from cunning.mind.scene import as_number, wrong_value
-from cunning.mind.tables import NONE, SELF
+from cunning.mind.tables import NONE, SELF, Memory
 
 _BATCH_ROWS = 128
 _FLAGS = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0}
@@ -33,9 +34,8 @@ class TableEvaluator:
     def __init__(self, model: BrainModel) -> None:
         if not model.outputs:
             raise CunningError("this brain has no outputs to work out", Place(str(model.path)))
-        positions = {rule: position for position, rule in enumerate(model.all_rules)}
-        self._compiled = compile_brains([model], lambda _, rule: positions[rule])
-        self._weights = np.array([rule.weight for rule in model.all_rules], float)
+        self._compiled = compile_brains([model])
+        self._weights = np.array([parameter.value for parameter in model.parameters], float)
         self.layout = self._compiled.layouts[0]
         if others := sorted(group for group, _ in self.layout.output_needs if group != SELF):
             message = f"a row is one object, and these outputs read '{self.layout.classes[others[0]]}' too; use explain"
@@ -44,10 +44,11 @@ class TableEvaluator:
     def outputs(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         """From [row, sense] to [row, output]. A sense that is needed must not be NaN."""
         compiled, layout = self._compiled, self.layout
-        frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), _BATCH_ROWS)
+        block = 1 if compiled.tables.brains[0].prepares else _BATCH_ROWS
+        frame = new_frame(new_shape([[] for _ in layout.classes], len(layout.senses), 0), block)
         results = np.empty((len(rows), len(layout.model.outputs)))
-        scratch, output_buffers = compiled.scratch(_BATCH_ROWS, 1), compiled.output_buffers(_BATCH_ROWS)
-        arrays: Any = self._weights, frame, scratch, output_buffers, rows, results
+        scratch, output_buffers = compiled.scratch(block, 1), compiled.output_buffers(block)
+        arrays: Any = self._weights, frame, new_record(Memory), scratch, output_buffers, rows, results
         if (faulty := infer_rows(compiled.tables, compiled.output_tables, *arrays)) != NONE:
             raise CunningError(f"row {faulty + 1} lacks a sense")
         return results

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.compiled_brain import NO_MEMORY, CompiledBrain
 from cunning.agent.decision import Decision, Decisions
 from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene, read_scene
@@ -75,7 +75,7 @@ class StatelessBrain:
         """
         consumed: Consumed = {}
         return self._reloader.attempt(
-            lambda compiled_brain: steer(compiled_brain, compiled_brain.weights, None, scene, consumed, terrain)
+            lambda version: steer(version, version.weights, NO_MEMORY, None, scene, consumed, terrain)
         )
 
     def decide_batch(self, scenes: Mapping[str, Any], counts: Mapping[str, Any] | None = None) -> Decisions:

@@ -13,11 +13,13 @@ from cunning.mind.keys import ABSENT, look_up
 from cunning.mind.motion.terrain import Point, Terrain
 from cunning.mind.scene import Scene, SceneError, describe, keys_to
 from cunning.mind.scene_reader import Consumed
+from cunning.mind.tables import Memory
 
 
 def steer(
     compiled_brain: CompiledBrain,
     weights: Array[float],
+    memory: Array[Memory],
     orders: Orders | None,
     scene: Any,
     consumed: Consumed,
@@ -31,7 +33,7 @@ def steer(
     groups = [group for group, _ in read.locations]
     places = [_position(compiled_brain, read, row) if group in steered_by else here for row, group in enumerate(groups)]
     distances = [math.dist(here, place) for place in places]
-    forces = compiled_brain.forces(read, weights, distances)
+    forces = compiled_brain.forces(read, weights, memory, distances)
     x = y = 0.0
     for place, distance, (pull, push) in zip(places, distances, forces, strict=True):
         # From the very middle of a field, any way is out.

@@ -16,7 +16,7 @@ from cunning.language.check_coordinator import check_coordinator
 from cunning.language.expressions import ALWAYS, Name, Variable
 from cunning.language.formats.opener import read_brain
 from cunning.language.formats.openkore.translation import ScriptModel
-from cunning.language.model import Action, BrainModel, Rule
+from cunning.language.model import Action, BrainModel, Parameter, Rule
 
 TEAM_FILE = "team.toml"
 SCRIPTS_WORLD = "hunt"  # where a lone OpenKore config plays
@@ -62,16 +62,20 @@ class Team:
         return list({id(brain): brain for brain in brains if brain}.values())
 
     @cached_property
-    def rules(self) -> list[Rule]:
-        """One for each weight. A rule that two brains include is one rule, as it is one line of text."""
-        return list({_weight_key(rule): rule for brain in self.brains for rule in brain.all_rules}.values())
+    def parameters(self) -> list[Parameter]:
+        """One for each weight. A rule or number that two brains include is one, as it is one line of text."""
+        return list({_weight_key(each): each for brain in self.brains for each in brain.parameters}.values())
 
-    def weight_index(self, rule: Rule) -> int:
-        return self._weight_indices[_weight_key(rule)]
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return [each for each in self.parameters if isinstance(each, Rule)]
+
+    def weight_index(self, parameter: Parameter) -> int:
+        return self._weight_indices[_weight_key(parameter)]
 
     @cached_property
     def _weight_indices(self) -> dict[object, int]:
-        return {_weight_key(rule): index for index, rule in enumerate(self.rules)}
+        return {_weight_key(parameter): index for index, parameter in enumerate(self.parameters)}
 
     def with_only(self, behavior: str) -> "Team":
         """The team with no rules but one that always chooses this behavior (section 7.2 of the thesis)."""
@@ -141,8 +145,8 @@ def _with_place(error: Exception, place: Place) -> CunningError:
     return CunningError(f"cannot read the brain {error}", place)
 
 
-def _weight_key(rule: Rule) -> object:
-    return rule.source, rule.weight_span, rule.columns
+def _weight_key(parameter: Parameter) -> object:
+    return parameter.source, parameter.span, parameter.columns if isinstance(parameter, Rule) else ()
 
 
 def _trial_rules(brain: BrainModel, key: str) -> list[Rule]:
@@ -151,4 +155,7 @@ def _trial_rules(brain: BrainModel, key: str) -> list[Rule]:
         name = brain.behaviors[key].name
         enemy = Variable(Name("enemy", "enemy", name.place))
         return [Rule(name.place, brain.path, ALWAYS, Action(name), enemy, 1.0, (0, 0))]
-    return [replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0), columns=()) for rule in by_target.values()]
+    return [
+        replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0), columns=(), number=None)
+        for rule in by_target.values()
+    ]

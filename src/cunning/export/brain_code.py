@@ -6,9 +6,9 @@ from dataclasses import replace
 from cunning.export.conditions import CONTEXT, CodeScope, Conditions, Functions, clamped, indented, where
 from cunning.export.team_names import TeamNames
 from cunning.language import expressions as tree
-from cunning.language.expressions import Reading, show_number
+from cunning.language.arithmetic import linear_form, split_scale
+from cunning.language.expressions import show_number
 from cunning.language.model import Action, BrainModel, Output, Rule, Sense, Step
-from cunning.language.parse_expressions import implied_self
 
 _ON_A_TARGET = f"({CONTEXT}, target: Thing) -> Action"
 _JOINS = {"maximum": "max({}, {})", "sum": "_algebraic_sum({}, {})", "total": "{} + {}"}
@@ -53,12 +53,13 @@ class BrainCode:
         return self._heights
 
     def fields(self) -> Iterator[str]:
-        if any(steering.output for steering in self._brain.steering):
+        if any(steering.reads_outputs for steering in self._brain.steering):
             yield "_set_outputs(agent, scene)"
         for steering in self._brain.steering:
-            factors = [repr(float(steering.strength))]
-            if steering.output:
-                factors.append(f"_strength(agent._choice.outputs.{self._names.output(steering.output.key)})")
+            scale, output = split_scale(steering.strength)
+            factors = [repr(scale)]
+            if isinstance(output, tree.OutputValue):
+                factors.append(f"_strength(agent._choice.outputs.{self._names.output(output.name.key)})")
             comment = name = f"steer {'toward' if steering.attracts else 'away from'} {steering.group}"
             if steering.condition != tree.ALWAYS:
                 factors.append(self._conditions.truth(steering.condition, CodeScope()))
@@ -184,12 +185,12 @@ class BrainCode:
         if setters:
             yield "degree: float = 0.0"
         for name, (first, *degrees) in setters:
-            term = output.terms[name]
+            constant, factors = linear_form(output.terms[name].formula) or (0.0, ())
             yield f"degree = {first}"
             yield from (f"degree = {_JOINS[str(output.aggregation)].format('degree', each)}" for each in degrees)
-            yield from ["total += degree", f"moment += degree * {float(term.parameters[0])!r}"]
-            for sense, factor in term.factors:
-                value = self._conditions.number(Reading(sense, implied_self(sense)), CodeScope())
+            yield from ["total += degree", f"moment += degree * {constant!r}"]
+            for reading, factor in factors:
+                value = self._conditions.number(reading, CodeScope())
                 yield f"moment += degree * {float(factor)!r} * {value}"
         average = clamped("moment / total", output.low, output.high)
         yield f"return {average} if total > 0.0 else {float(output.default)!r}"

@@ -7,9 +7,9 @@ from collections.abc import Hashable, Sequence
 from cunning.base.errors import CunningError
 from cunning.export.identifiers import Namespace, pascal, snake
 from cunning.export.program import Struct, StructField
-from cunning.language.checker import classes_named
 from cunning.language.expressions import Name, show_number
 from cunning.language.model import OBJECTIVE, ORDERS, Action, BrainModel, Sense
+from cunning.language.usage import classes_named
 
 _LOCALS = (
     "agent scene target truth needed best index own value action total degree moment lowest highest state case other"

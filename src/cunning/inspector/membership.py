@@ -9,7 +9,7 @@ import numpy as np
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.inspector.widgets.markup import Node, h
-from cunning.language.expressions import Compare, Is, Not
+from cunning.language.expressions import Compare, Is, Not, readings_of
 from cunning.language.model import Sense
 from cunning.mind.curves import apply_hedge, membership, trapezoid
 from cunning.mind.explain.trace import ClauseTrace
@@ -24,15 +24,15 @@ def membership_plot(decision: RecordedDecision, traced: ClauseTrace) -> Node:
     part = traced.clause.operand if isinstance(traced.clause, Not) else traced.clause
     if traced.value is None or not isinstance(part, Is | Compare):
         return None
-    tables, sense = decision.trace.compiled.tables, decision.model.senses.get(part.reading.sense.key)
+    tables, sense = decision.trace.compiled.tables, decision.model.senses.get(readings_of(part)[0].sense.key)
     clause, terms = tables.clauses[traced.number], list(sense.terms.values()) if sense else []
     if isinstance(part, Is) and terms:
         marks = [corner for term in terms for corner in term.corners]
         if not np.isfinite(marks).any():  # a curve has no corners, so show three widths to each side of its centre
             marks += [clause.corners[0] + 3 * side * clause.corners[1] for side in (-1, 1)]
         truth = partial(_term_truth, part, clause, tables.points)
-    elif isinstance(part, Compare) and isinstance(part.other, float):
-        marks, truth = [part.other], partial(_comparison_truth, clause, part.other)
+    elif isinstance(part, Compare) and isinstance(part.right, float):
+        marks, truth = [part.right], partial(_comparison_truth, clause, part.right)
     else:
         return None
     low, high = _x_range(sense, [*marks, traced.value])

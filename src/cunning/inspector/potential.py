@@ -19,12 +19,12 @@ def has_field(decision: RecordedDecision) -> bool:
 def force_at(decision: RecordedDecision, points: Any) -> Any:
     """The force on the character if it stood at each of the points, with all that it senses unchanged."""
     positions, forces = _positions(decision), np.zeros((len(points), 2))
-    for steering, row, strength in decision.trace.fields():
+    for steering, row, radius, spread, strength in decision.trace.fields():
         if strength and (entity := decision.entities[row]) in positions and entity != decision.character:
             offsets = np.subtract(positions[entity], points)
             distances = np.hypot(*offsets.T)
             law, sign = (attraction, 1) if steering.attracts else (repulsion, -1)
-            magnitudes = [law(each, steering.radius, steering.spread, strength) for each in distances.tolist()]
+            magnitudes = [law(each, radius, spread, strength) for each in distances.tolist()]
             forces += offsets * (sign * np.array(magnitudes) / np.maximum(distances, 1e-9))[:, None]
     return forces
 

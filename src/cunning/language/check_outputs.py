@@ -1,10 +1,9 @@
 """The errors in numeric outputs that show only once the whole brain has been read."""
 
 import math
-from collections.abc import Iterator
 
 from cunning.base.errors import Problems
-from cunning.language.expressions import Compare, Name, Reading, Variable
+from cunning.language.expressions import Name
 from cunning.language.limits import MAX_SAMPLES
 from cunning.language.model import BrainModel, Output, Term
 
@@ -19,9 +18,6 @@ def check_outputs(model: BrainModel, problems: Problems) -> None:
         if term.key not in terms:
             problems.unknown(f"{name} term", term.text, (known.name.text for known in terms.values()), term.place)
         used[name.key].add(term.key)
-    for steering in model.steering:
-        if steering.output:
-            _is_known(model, steering.output, problems)
     for name in (rule.conclusion.name for rule in model.rules):
         if name.key in model.outputs and name.key not in model.behaviors:
             problems.error(f"{name} is an output; write {name} IS and one of its terms", name.place)
@@ -32,13 +28,6 @@ def check_outputs(model: BrainModel, problems: Problems) -> None:
         if samples > MAX_SAMPLES:
             problems.error(f"the outputs' terms are over the limit of {MAX_SAMPLES:,} samples", output.name.place)
             return
-
-
-def linear_senses(model: BrainModel) -> Iterator[Compare]:
-    """The senses in linear terms, each as a clause that reads it as a number, to be checked like any other."""
-    for output in model.outputs.values():
-        for name, _ in (factor for term in output.terms.values() for factor in term.factors):
-            yield Compare(Reading(name, Variable(Name("self", "self", name.place))), ">", 0.0)
 
 
 def _is_known(model: BrainModel, name: Name, problems: Problems) -> bool:

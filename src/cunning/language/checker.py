@@ -1,153 +1,98 @@
-"""Errors that show once the whole brain is read: unknown names, senses of the wrong kind, and stray variables."""
+"""Errors that show once the whole brain is read: unknown names, stray variables, and limits."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Container
 
-from cunning.base.errors import Problems
-from cunning.base.names import closest
-from cunning.language.check_outputs import check_outputs, linear_senses
-from cunning.language.expressions import (
-    Compare,
-    Exists,
-    Expression,
-    Flag,
-    Is,
-    Name,
-    Or,
-    Reading,
-    free_variables,
-    readings_of,
-    walk,
-)
-from cunning.language.limits import MAX_MEASURES, MAX_VARIABLES
-from cunning.language.model import BrainModel, Rule, Sense, SenseKind
-
-_USAGE_ADVICE: dict[SenseKind, str] = {
-    "number": "a number; compare it, or use IS and a term",
-    "flag": "a flag, true or false; write it alone, or after NOT",
-    "label": "a sense with labels; use IS and a label",
-}
+from cunning.base.errors import Place, Problems
+from cunning.base.names import suggestion
+from cunning.language.calls import expand_calls
+from cunning.language.check_outputs import check_outputs
+from cunning.language.check_senses import check_senses
+from cunning.language.expressions import Elapsed, Name, Node, Since, free_variables, loops_in, walk
+from cunning.language.limits import MAX_MEASURES, MAX_TIMERS, MAX_VARIABLES
+from cunning.language.model import BrainModel, Rule
+from cunning.language.own_names import check_defines, check_own_reading, resolve_assignments
+from cunning.language.usage import classes_named, readings_by_class
 
 
-def check_model(model: BrainModel, problems: Problems) -> None:
-    """Report what is wrong, and enter the senses that need no `sense` line into the model."""
-    for condition in (*model.conditions(), *linear_senses(model)):
-        for part, _ in walk(condition):
-            _check_part(model, part, problems)
+def check_model(model: BrainModel, problems: Problems, unread_names: Container[str] = ()) -> None:
+    """Report what is wrong, and complete the model: its undeclared senses, its behaviors' steps and its timers."""
+    expand_calls(model, problems)
+    resolve_assignments(model, unread_names, problems)
+    check_defines(model, problems)
+    parts = [part for root in model.expressions() for part, _ in walk(root)]
+    check_senses(model, parts, unread_names, problems)
+    for reading, group_key in readings_by_class(model) if model.own_senses or model.numbers else ():
+        if reading.sense.key not in unread_names and not reading.counts:
+            check_own_reading(model, reading, group_key, problems)
     names: dict[str, Rule] = {}
-    for rule in model.all_rules:
+    for rule in (*model.all_rules, *model.updates):
         _check_rule(model, rule, problems)
         if rule.name and (first := names.setdefault(rule.identity, rule)) is not rule:
             problems.error(f"another rule is already named '{rule.name}', at {first.place}", rule.place)
-    for condition in model.targeted_conditions():
-        _check_targeted(condition, problems)
+    for root in model.targeted_expressions():
+        _check_targeted(root, problems)
+    for formula in model.formulas():
+        _check_of_self(formula, "an output's term", problems)
+    for define in model.defines.values():
+        _check_depth(0 if define.variable.is_self else 1, [define.value], "derived sense", define.name.place, problems)
     check_outputs(model, problems)
+    _check_evidence(model, problems)
+    _check_timers(model, [part for part in parts if isinstance(part, (Since, Elapsed))], problems)
     _check_replacements(model, problems)
     _check_declared(model, problems)
     _check_rewards(model, problems)
 
 
-def classes_named(model: BrainModel) -> Iterator[Name]:
-    """Each mention of a class of the scene."""
-    for rule in model.all_rules:
-        yield rule.target.group
-        yield from _classes_in(rule.condition)
-    for condition in model.targeted_conditions():
-        yield from (group for group in _classes_in(condition) if group.key != "target")
-    yield from (steering.group for steering in model.steering)
-
-
-def _classes_in(condition: Expression) -> Iterator[Name]:
-    for part, _ in walk(condition):
-        if isinstance(part, Exists):
-            yield part.variable.group
-        yield from (reading.variable.group for reading in readings_of(part))
-
-
-def _check_part(model: BrainModel, part: Expression, problems: Problems) -> None:
-    match part:
-        case Is(reading, _, term):
-            _check_term(model, reading.sense, term, problems)
-            if (reading.counts and "count" in model.senses) or (
-                reading.aggregate and reading.sense.key in model.senses
-            ):
-                _use_as("number", model, reading, problems)
-        case Flag(reading) if reading.is_of_class:
-            problems.error(f"{reading} is a number; write {reading} > 0", reading.sense.place)
-        case Flag(reading):
-            _use_as("flag", model, reading, problems)
-        case Compare(reading, "=" | "!=", Reading(bracketed=False) as other) if _is_term_of(model, reading, other):
-            _report_bare_term(reading, other, problems)
-        case Compare(reading, _, other):
-            if _use_as("number", model, reading, problems) and isinstance(other, Reading):
-                _use_as("number", model, other, problems)
-        case Or(operands):
-            for before, after in pairwise(operands):
-                match before, after:
-                    case Is(reading), Flag(bare) if _is_term_of(model, reading, bare):
-                        _report_bare_term(reading, bare, problems)
-        case Exists(variable) if variable.group.key in ("self", "target"):
-            problems.error(f"ANY and NO range over a class, and {variable} is one object", variable.group.place)
-
-
-def _is_term_of(model: BrainModel, reading: Reading, bare: Reading) -> bool:
-    """Whether a name that stands where a sense should is a term or label of the sense read just before."""
-    sense, same_name = model.senses.get(reading.sense.key), model.senses.get(bare.sense.key)
-    if sense is None or bare.bracketed or (same_name and same_name.declared):
-        return False
-    return bare.sense.key in sense.terms or bare.sense.key in sense.labels
-
-
-def _report_bare_term(reading: Reading, bare: Reading, problems: Problems) -> None:
-    name = bare.sense
-    problems.error(f"{name} is a term or label; write {reading} IS {name}, or {bare} if you mean a sense", name.place)
-
-
-def _check_term(model: BrainModel, name: Name, term: Name, problems: Problems) -> None:
-    sense = model.senses.get(name.key)
-    if name.key in model.outputs and not (sense and sense.declared):
-        problems.error(f"{name} is an output, which rules can set but not read", name.place)
-    elif sense is None or not sense.declared:
-        declared = (other.name.text for other in model.senses.values() if other.declared)
-        if term.key in ("true", "false"):
-            problems.error(f"a flag needs no IS; write {name} alone, or after NOT", term.place)
-        elif problems.wants_hints and closest(name.text, declared):
-            problems.unknown("sense", name.text, (s.name.text for s in model.senses.values() if s.declared), name.place)
-        else:
-            problems.error(
-                f"unknown sense '{name}'; declare it, with its terms or labels, in a 'sense' line", name.place
-            )
-    elif sense.kind == "label" and term.key not in sense.labels:
-        problems.unknown(f"{sense.name} label", term.text, map(str, sense.labels.values()), term.place)
-    elif sense.kind != "label" and term.key not in sense.terms:
-        problems.unknown(f"{sense.name} term", term.text, (t.name.text for t in sense.terms.values()), term.place)
-
-
-def _use_as(kind: SenseKind, model: BrainModel, reading: Reading, problems: Problems) -> bool:
-    name = reading.sense
-    if reading.counts and name.key not in model.senses:
-        return True
-    if not reading.bracketed and name.key in ("true", "false") and name.key not in model.senses:
-        problems.error(f"there is no '{name}': write a flag alone, or ALWAYS for a rule that always holds", name.place)
-        return False
-    if name.key in model.outputs and name.key not in model.senses:
-        problems.error(f"{name} is an output, which rules can set but not read", name.place)
-        return False
-    sense = model.senses.setdefault(name.key, Sense(name, kind, declared=False))
-    if kind == "flag" and sense == Sense(sense.name):  # a bare `sense stunned` line may declare a flag
-        sense.kind = kind
-    if sense.kind != kind:
-        origin = "" if sense.declared else f", as used at {sense.name.place},"
-        problems.error(f"{name}{origin} is {_USAGE_ADVICE[sense.kind]}", name.place)
-    return sense.kind == kind
-
-
 def _check_rule(model: BrainModel, rule: Rule, problems: Problems) -> None:
-    if len(rule.variables) + _quantifier_depth(rule.condition) > MAX_VARIABLES:
-        problems.error(f"the rule is over the limit of {MAX_VARIABLES} variables", rule.place)
+    _check_depth(len(rule.variables), rule.expressions(), "rule", rule.place, problems)
     name = rule.conclusion.name
     if rule.conclusion.arguments and name.key in model.behaviors:
         problems.error(f"{name} is a behavior, and only actions take arguments", name.place)
+    for variable in free_variables(*rule.conclusion.computed.values()):
+        if variable not in rule.variables:
+            message = f"an argument can read [{variable}] only if that is the rule's target, or in its condition"
+            problems.error(message, variable.group.place)
+    if rule.cooldown is not None:
+        _check_of_self(rule.cooldown, "a rule's cooldown", problems)
+
+
+def _check_depth(variables: int, roots: list[Node], what: str, place: Place, problems: Problems) -> None:
+    if variables + max((len(nest) for root in roots for nest in loops_in(root)), default=0) > MAX_VARIABLES:
+        problems.error(f"the {what} is over the limit of {MAX_VARIABLES} variables", place)
+
+
+def _check_of_self(root: Node, what: str, problems: Problems) -> None:
+    for variable in free_variables(root):
+        message = f"{what} knows only [self], and not [{variable}]; go over the class with count, sum, mean, min or max"
+        problems.error(message, variable.group.place)
+    if outermost := next(loops_in(root), None):
+        _check_depth(0, [root], "formula", outermost[0].group.place, problems)
+
+
+def _chosen_names(model: BrainModel) -> dict[str, Name]:
+    """All that a decision can be, or lead through."""
+    names = {action.name.key: action.name for action in model.actions()} | (model.declared_actions or {})
+    return names | {key: behavior.name for key, behavior in model.behaviors.items()}
+
+
+def _check_evidence(model: BrainModel, problems: Problems) -> None:
+    known = _chosen_names(model) if model.evidence else {}
+    for rule in model.evidence:
+        if (name := rule.conclusion.name).key not in known:
+            verb = "prefer" if rule.evidence > 0 else "avoid"
+            hint = suggestion(name.text, map(str, known.values())) if problems.wants_hints else ""
+            problems.error(f"there is nothing to {verb}: no rule chooses '{name}'{hint}", name.place)
+
+
+def _check_timers(model: BrainModel, clocks: list[Node], problems: Problems) -> None:
+    timers = [clock.timer for clock in clocks if isinstance(clock, Since)]
+    model.reads_elapsed = len(clocks) > len(timers)
+    known = _chosen_names(model) if timers else {}
+    for timer in timers:
+        if timer.text.isidentifier() and timer.key not in known:
+            problems.unknown("action or behavior", timer.text, map(str, known.values()), timer.place)
+        elif model.timers.setdefault(timer.key, timer) is timer and len(model.timers) == MAX_TIMERS + 1:
+            problems.error(f"'since' and EVERY are over the limit of {MAX_TIMERS} things to time", timer.place)
 
 
 def _check_replacements(model: BrainModel, problems: Problems) -> None:
@@ -156,20 +101,15 @@ def _check_replacements(model: BrainModel, problems: Problems) -> None:
             problems.error(f"{name} is a behavior, and only an action can replace another", name.place)
 
 
-def _check_targeted(condition: Expression, problems: Problems) -> None:
-    for variable in free_variables(condition):
+def _check_targeted(root: Node, problems: Problems) -> None:
+    for variable in free_variables(root):
         if variable.group.key != "target" or variable.number:
             problems.error(
                 f"only [self] and [target] are known here, not [{variable}]; did you mean 'target'?",
                 variable.group.place,
             )
-    if 1 + _quantifier_depth(condition) > MAX_VARIABLES:
-        place = next(part.variable.group.place for part, _ in walk(condition) if isinstance(part, Exists))
-        problems.error(f"the condition is over the limit of {MAX_VARIABLES} variables", place)
-
-
-def _quantifier_depth(condition: Expression) -> int:
-    return max(len(bound) for _, bound in walk(condition))
+    if outermost := next(loops_in(root), None):
+        _check_depth(1, [root], "condition", outermost[0].group.place, problems)
 
 
 def _check_declared(model: BrainModel, problems: Problems) -> None:
@@ -185,9 +125,7 @@ def _check_declared(model: BrainModel, problems: Problems) -> None:
         # By place, as a Q-brain's choice comes once for each argument.
         for action in {each.name.place: each.name for each in model.actions() if each.name.key not in actions}.values():
             if action.key in model.behaviors:
-                problems.error(
-                    f"unknown action '{action}': that is a behavior, and one cannot call another", action.place
-                )
+                problems.error(f"unknown action '{action}': that is a behavior; write 'do {action}'", action.place)
             else:
                 problems.unknown("action", action.text, known, action.place)
 

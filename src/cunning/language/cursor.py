@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from cunning.base.errors import CunningError, Place
 from cunning.base.names import closest, shorten
-from cunning.language.expressions import Name
-from cunning.language.tokens import Token
+from cunning.language.expressions import Name, Named, Negative, show_number
+from cunning.language.tokens import Token, sets_at
 
-_MAX_LOOKAHEAD = 3
+_MAX_LOOKAHEAD = 6
 _SYMBOL_HINTS = {
     "&": "write AND",
     "|": "write OR",
@@ -24,10 +25,30 @@ _SYMBOL_HINTS = {
 }
 
 
+Tunable = float | Named | Negative  # a literal, or a named number with any minus
+
+
+@dataclass
+class KnownNames:
+    """The names that change how a line is read. If one is declared after it was `missed`, the brain is read again."""
+
+    numbers: dict[str, Named] = field(default_factory=dict)
+    outputs: set[str] = field(default_factory=set)
+    missed: set[str] = field(default_factory=set)
+    missed_outputs: set[str] = field(default_factory=set)
+
+    @property
+    def came_late(self) -> bool:
+        return not (self.missed.isdisjoint(self.numbers) and self.missed_outputs.isdisjoint(self.outputs))
+
+
 class Cursor:
-    def __init__(self, file: str, tokens: list[Token]) -> None:
+    def __init__(self, file: str, tokens: list[Token], known: KnownNames | None = None) -> None:
         last = tokens[-1]
         self._file = file
+        self.known = known or KnownNames()
+        self.in_call = False  # where a comma may stand between two numbers
+        self.reads_outputs = False
         end = Token("end", "", "", last.line, last.column + len(last.text), last.end)
         self._tokens = tokens + [end] * (1 + _MAX_LOOKAHEAD)
         self._position = 0
@@ -41,6 +62,12 @@ class Cursor:
 
     def contains(self, key: str) -> bool:
         return key in [token.key for token in self._tokens]
+
+    def contains_assignment(self) -> bool:
+        return any(sets_at(self._tokens, at) for at in range(len(self._tokens)))
+
+    def at_assignment(self) -> bool:
+        return sets_at(self._tokens, self._position)
 
     def place(self, token: Token | None = None) -> Place:
         token = token or self.peek()
@@ -60,17 +87,18 @@ class Cursor:
         if not self.accept(word.lower()):
             raise self.unexpected(f"'{word}' {purpose}".strip(), [word])
 
-    def name(self, what: str) -> Name:
+    def name(self, what: str, minus_may_follow: bool = False) -> Name:
         token = self.peek()
         if token.kind == "keyword":
             raise CunningError(f"expected {what}, found the reserved word '{token.text}'", self.place())
         if token.kind != "name":
             raise self.unexpected(what)
         self._position += 1
-        if self.peek().key == "-" and self.peek().start == token.end and self.peek(1).kind == "name":
-            joined = shorten(f"{token.text}_{self.peek(1).text}")
-            raise CunningError(f"a name cannot hold a hyphen; write '{joined}'", self.place(token))
-        return Name(token.key, token.text, Place(self._file, token.line, token.column))
+        name = Name(token.key, token.text, Place(self._file, token.line, token.column))
+        is_joined = self.peek().key == "-" and self.peek().start == token.end and self.peek(1).kind == "name"
+        if is_joined and not minus_may_follow:
+            raise hyphen_error(name, self.peek(1).text)
+        return name
 
     def names(self, what: str) -> list[Name]:
         found = [self.name(what)]
@@ -86,26 +114,57 @@ class Cursor:
         return self.take().key
 
     def at_number(self, ahead: int = 0) -> bool:
-        return self.peek(ahead + (self.peek(ahead).key in ("-", "+"))).kind == "number"
+        """Whether a literal or a named number is next, with any sign."""
+        token = self.peek(ahead + (self.peek(ahead).key in ("-", "+")))
+        return token.kind == "number" or (token.kind == "name" and self.is_named_number(token.key))
+
+    def is_named_number(self, key: str) -> bool:
+        if key not in self.known.numbers:
+            self.known.missed.add(key)
+        return key in self.known.numbers
+
+    def named_number(self) -> Named:
+        token = self.take()
+        declared = self.known.numbers[token.key]
+        return Named(Name(token.key, declared.name.text, self.place(token)), declared.value, declared.bounds)
 
     def number(self, what: str, low: float = -math.inf, high: float = math.inf) -> float:
+        """A literal or a constant."""
+        place, number = self.place(), self.tunable(what, low, high)
+        least, most = bounds_of(number)
+        if least < most:
+            raise CunningError(f"learning cannot tune {what}; write a number that has no WITHIN here", place)
+        return least
+
+    def tunable(self, what: str, low: float = -math.inf, high: float = math.inf) -> Tunable:
         if not self.at_number():
-            raise self.unexpected(what)
-        first = self.take()
-        digits = self.take() if first.kind == "symbol" else first
-        written = digits.key if digits is first else first.key + digits.key
-        number = float(written)
-        if self.peek().key == "," and (decimals := self.peek(1)).kind == "number" and decimals.start == digits.end + 1:
+            raise self.not_a_number(what)
+        first = self.peek()
+        sign = self.take().key if first.kind == "symbol" else ""
+        if self.peek().kind == "name":
+            named = Negative(self.named_number()) if sign == "-" else self.named_number()
+            require_within(named, what, low, high, self.place(first))
+            return named
+        digits = self.take()
+        number = float(written := sign + digits.key)
+        decimals = self.peek(1)
+        has_comma = self.peek().key == "," and decimals.kind == "number" and decimals.start == digits.end + 1
+        if has_comma and not self.in_call:
             example = f"{shorten(written)}.{shorten(decimals.key)}"
             message = f"a number cannot hold a comma; write a decimal with a point, as in {example}"
-        elif abs(number) > 1e300:
-            message = f"the number {shorten(written)} is too large"
-        elif not low <= number <= high:
-            allowed = f"lie in {low:g}..{high:g}" if high < math.inf else f"be {low:g} or more"
-            message = f"{what} must {allowed}, and {shorten(written)} does not"
-        else:
-            return number
-        raise CunningError(message, self.place(first))
+            raise CunningError(message, self.place(first))
+        if abs(number) > 1e300:
+            raise CunningError(f"the number {shorten(written)} is too large", self.place(first))
+        if not low <= number <= high:
+            message = f"{what} must {_allowed(low, high)}, and {shorten(written)} does not"
+            raise CunningError(message, self.place(first))
+        return number
+
+    def not_a_number(self, what: str) -> CunningError:
+        token, numbers = self.peek(self.peek().key in ("-", "+")), self.known.numbers.values()
+        if token.kind == "name" and (likely := closest(token.text, map(str, numbers))):
+            return CunningError(f"unknown number '{shorten(token.text)}'; did you mean '{likely}'?", self.place(token))
+        return self.unexpected(what)
 
     def text(self, what: str) -> str:
         if self.peek().kind != "text":
@@ -129,3 +188,28 @@ class Cursor:
         if token.kind == "name" and (likely := closest(token.text, words)):
             hint = f"; did you mean '{likely}'?"
         return CunningError(f"expected {wanted}, found {found}{hint}", self.place())
+
+
+def hyphen_error(first: Name, second: str) -> CunningError:
+    return CunningError(f"a name cannot hold a hyphen; write '{shorten(f'{first}_{second}')}'", first.place)
+
+
+def bounds_of(number: Tunable) -> tuple[float, float]:
+    """The least and the most that learning can make it."""
+    if isinstance(number, Negative):
+        assert isinstance(number.operand, Named)
+        return -number.operand.bounds[1], -number.operand.bounds[0]
+    return number.bounds if isinstance(number, Named) else (number, number)
+
+
+def require_within(number: Tunable, what: str, low: float, high: float, place: Place) -> None:
+    least, most = bounds_of(number)
+    if least < low or most > high:
+        beyond = show_number(least if least < low else most)
+        fault = f"{number} is {beyond}" if least == most else f"the bounds of {number} let it be {beyond}"
+        fault = f"{beyond} does not" if isinstance(number, float) else fault
+        raise CunningError(f"{what} must {_allowed(low, high)}, and {fault}", place)
+
+
+def _allowed(low: float, high: float) -> str:
+    return f"lie in {low:g}..{high:g}" if high < math.inf else f"be {low:g} or more"

@@ -1,4 +1,4 @@
-"""The conditions of rules, preconditions and fields, as trees. `str` gives their normal text."""
+"""Conditions and numeric expressions, as trees. `str` gives their normal text, and `show` that of a literal too."""
 
 from __future__ import annotations
 
@@ -11,6 +11,12 @@ from cunning.base.errors import Place
 Hedge = Literal["NOT", "very", "somewhat", "extremely", "seldom"]
 Aggregate = Literal["mean", "min", "max"]
 Comparator = Literal["<", "<=", "=", "!=", ">=", ">"]
+Operator = Literal["+", "-", "*", "/", "^"]
+Function = Literal["min", "max", "abs", "sqrt", "clamp"]
+
+AXES = "x", "y", "z"  # the senses that `distance` reads; the last may be absent
+_PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
+_NEGATION, _ATOM = 3, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +55,7 @@ class Reading:
     counts: bool = False
     bracketed: bool = field(default=True, compare=False)
     aggregate: Aggregate | None = None
+    enclosed: bool = field(default=False, compare=False)  # alone in round brackets, where a flag counts as a number
 
     @property
     def is_of_class(self) -> bool:
@@ -56,6 +63,121 @@ class Reading:
 
     def __str__(self) -> str:
         return f"{self.aggregate or ''} {self.sense}[{self.variable}]".lstrip()
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A use of the name in a `number` line."""
+
+    name: Name
+    value: float = field(compare=False)  # as the file has it
+    bounds: tuple[float, float] = field(compare=False)
+
+    @property
+    def is_tunable(self) -> bool:
+        return self.bounds[0] < self.bounds[1]
+
+    def __str__(self) -> str:
+        return self.name.text
+
+
+@dataclass(frozen=True, slots=True)
+class OutputValue:
+    """Only a steering line can read an output."""
+
+    name: Name
+
+    def __str__(self) -> str:
+        return self.name.text
+
+
+@dataclass(frozen=True, slots=True)
+class Negative:
+    operand: Number
+
+    def __str__(self) -> str:
+        return f"-{_show_operand(self.operand, _NEGATION + 1)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic:
+    """Operators of one precedence, applied from left to right. A power has just one."""
+
+    first: Number
+    rest: tuple[tuple[Operator, Number], ...]
+
+    def __str__(self) -> str:
+        tighter = _precedence(self) + 1
+        rest = (f" {sign} {_show_operand(each, min(tighter, _NEGATION))}" for sign, each in self.rest)
+        return _show_operand(self.first, tighter) + "".join(rest)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    function: Function
+    operands: tuple[Number, ...]
+
+    def __str__(self) -> str:
+        return f"{self.function}({', '.join(map(show, self.operands))})"
+
+
+@dataclass(frozen=True, slots=True)
+class Distance:
+    one: Variable
+    other: Variable
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
+        """Each axis of the one object, and then of the other."""
+        ends = (self.one, self.other)
+        return tuple(Reading(Name(axis, axis, end.group.place), end) for axis in AXES for end in ends)
+
+    def __str__(self) -> str:
+        return f"distance({self.one}, {self.other})"
+
+
+@dataclass(frozen=True, slots=True)
+class Over:
+    """`sum enemy (value IF condition)` and the like. A count's value is 1."""
+
+    kind: Aggregate | Literal["count", "sum"]
+    variable: Variable
+    value: Number
+    condition: Expression
+
+    def __str__(self) -> str:
+        if self.kind == "count":
+            return f"count {self.variable} ({self.condition})"
+        only = "" if self.condition == ALWAYS else f" IF {self.condition}"
+        return f"{self.kind} {self.variable} ({show(self.value)}{only})"
+
+
+@dataclass(frozen=True, slots=True)
+class Degree:
+    """A condition in brackets, as a number."""
+
+    condition: Expression
+
+    def __str__(self) -> str:
+        return f"({self.condition})"
+
+
+@dataclass(frozen=True, slots=True)
+class Since:
+    """The seconds since an action or behavior was last chosen. A cooldown may name a rule, or an action's arguments."""
+
+    timer: Name
+
+    def __str__(self) -> str:
+        return f"since({self.timer})"
+
+
+@dataclass(frozen=True, slots=True)
+class Elapsed:
+    place: Place = field(compare=False)
+
+    def __str__(self) -> str:
+        return "elapsed()"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +200,22 @@ class Flag:
 
 @dataclass(frozen=True, slots=True)
 class Compare:
-    reading: Reading
+    left: Number
     comparator: Comparator
-    other: Reading | float
+    right: Number
 
     def __str__(self) -> str:
-        other = self.other if isinstance(self.other, Reading) else show_number(self.other)
-        return f"{self.reading} {self.comparator} {other}"
+        return f"{show(self.left)} {self.comparator} {show(self.right)}"
+
+
+@dataclass(frozen=True, slots=True)
+class IsNumber:
+    """Never written: it is what an action needs of each computed argument."""
+
+    value: Number
+
+    def __str__(self) -> str:
+        return f"{show(self.value)} to be a number"
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,8 +257,11 @@ class Exists:
         return f"ANY {self.variable} ({self.body})"
 
 
-Clause = Is | Flag | Compare
-Expression = Clause | Not | And | Or | Exists
+Clause = Is | Flag | Compare | IsNumber
+Expression = Clause | Not | And | Or | Exists  # a condition
+Formula = Named | OutputValue | Negative | Arithmetic | Call | Distance | Over | Degree | Since | Elapsed
+Number = float | Reading | Formula
+Node = Expression | Number
 ALWAYS = And(())
 
 
@@ -135,35 +269,91 @@ def show_number(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def walk(expression: Expression) -> Iterator[tuple[Expression, tuple[Variable, ...]]]:
-    """Every part from left to right, with the variables that ANY and NO have bound around it."""
-    waiting: list[tuple[Expression, tuple[Variable, ...]]] = [(expression, ())]
+def show(node: Node) -> str:
+    if isinstance(node, Reading) and node.enclosed:
+        return f"({node})"
+    return show_number(node) if isinstance(node, float | int) else str(node)
+
+
+def _precedence(number: Number) -> int:
+    if isinstance(number, Arithmetic):
+        return _PRECEDENCE[number.rest[0][0]]
+    return _NEGATION if isinstance(number, Negative) or (isinstance(number, float) and repr(number) < "0") else _ATOM
+
+
+def _show_operand(number: Number, precedence: int) -> str:
+    return show(number) if _precedence(number) >= precedence else f"({show(number)})"
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    """From left to right."""
+    match node:
+        case Is() | Flag():
+            return (node.reading,)
+        case And() | Or() | Call():
+            return node.operands
+        case Compare():
+            return node.left, node.right
+        case Not() | Negative():
+            return (node.operand,)
+        case Exists():
+            return (node.body,)
+        case Arithmetic():
+            return node.first, *(operand for _, operand in node.rest)
+        case Distance():
+            return node.readings
+        case Over():
+            return node.value, node.condition
+        case Degree():
+            return (node.condition,)
+        case IsNumber():
+            return (node.value,)
+    return ()
+
+
+def walk(root: Node) -> Iterator[tuple[Node, tuple[Variable, ...]]]:
+    """Every part from left to right, with the variables that ANY, NO and aggregates have bound around it.
+
+    The readings and literals inside a part are left out: `readings_of` gives the first.
+    """
+    waiting: list[tuple[Node, tuple[Variable, ...]]] = [(root, ())]
     while waiting:
         part, bound = visited = waiting.pop()
         yield visited
-        if isinstance(part, (And, Or)):
-            waiting += [(operand, bound) for operand in reversed(part.operands)]
-        elif isinstance(part, Not):
-            waiting.append((part.operand, bound))
-        elif isinstance(part, Exists):
-            waiting.append((part.body, (*bound, part.variable)))
+        if isinstance(part, Over):  # its value may be a reading, and is inside the brackets too
+            waiting += [(child, (*bound, part.variable)) for child in (part.condition, part.value)]
+        elif not isinstance(part, (Is, Flag)):
+            bound = (*bound, part.variable) if isinstance(part, Exists) else bound
+            waiting += [(child, bound) for child in children(part)[::-1] if not isinstance(child, (Reading, float))]
 
 
-def readings_of(part: Expression) -> tuple[Reading, ...]:
-    """What a clause reads; nothing, for the parts that only join clauses."""
-    if isinstance(part, Compare) and isinstance(part.other, Reading):
-        return (part.reading, part.other)
-    return (part.reading,) if isinstance(part, Clause) else ()
+def readings_of(part: Node) -> tuple[Reading, ...]:
+    """What a part of a `walk` itself reads."""
+    if isinstance(part, (Is, Flag)):
+        return (part.reading,)
+    if isinstance(part, (And, Or, Not, Over)):
+        return ()
+    return (part,) if isinstance(part, Reading) else tuple(c for c in children(part) if isinstance(c, Reading))
 
 
-def free_variables(expression: Expression) -> list[Variable]:
+def all_readings(root: Node) -> Iterator[Reading]:
+    return (reading for part, _ in walk(root) for reading in readings_of(part))
+
+
+def free_variables(*roots: Node) -> list[Variable]:
     found = (
         reading.variable
-        for part, bound in walk(expression)
+        for root in roots
+        for part, bound in walk(root)
         for reading in readings_of(part)
         if not (reading.is_of_class or reading.variable.is_self or reading.variable in bound)
     )
     return list(dict.fromkeys(found))
+
+
+def loops_in(root: Node) -> Iterator[tuple[Variable, ...]]:
+    """For each ANY, NO and aggregate with a variable: the variables around it, and its own last."""
+    return ((*bound, part.variable) for part, bound in walk(root) if isinstance(part, (Exists, Over)))
 
 
 def conjuncts(expression: Expression) -> tuple[Expression, ...]:

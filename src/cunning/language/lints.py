@@ -6,11 +6,11 @@ from itertools import combinations, islice
 
 from cunning.base.errors import Place, Problems
 from cunning.base.names import closest, suggestion
-from cunning.language.checker import classes_named
 from cunning.language.expressions import ALWAYS, Expression, Name, conjuncts
 from cunning.language.gaps import idle_gaps
 from cunning.language.model import BrainModel, Rule
 from cunning.language.ranges import contradiction
+from cunning.language.usage import classes_named
 
 _MAX_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
 _MAX_NAMES_COMPARED = 200
@@ -52,7 +52,7 @@ def _outranked_rules(model: BrainModel, problems: Problems, in_world: bool) -> N
     competing = [rule for rule in model.rules if not (rule.fallback or rule.distinct or rule.columns)]
     strongest_first = sorted(competing, key=lambda rule: -rule.weight * model.contribution)
     unconditional = {
-        key for key, behavior in model.behaviors.items() if any(s.precondition == ALWAYS for s in behavior.steps)
+        key for key, behavior in model.behaviors.items() if any(s.requirement == ALWAYS for s in behavior.steps)
     }
     best_same_choice: dict[tuple[_Clauses, object], Rule] = {}
     best_unconditional: dict[tuple[_Clauses, object], Rule] = {}
@@ -90,11 +90,11 @@ def _outranks(winner: Rule, rule: Rule) -> str:
 def _behaviors_as_actions(model: BrainModel, problems: Problems) -> None:
     """An `actions:` line says that the game really has such an action."""
     for key, behavior in model.behaviors.items() if model.declared_actions is None else ():
-        for name in (step.action.name for step in behavior.steps):
+        for name in (line.action.name for line in behavior.lines if not line.calls):
             if name.key != key and name.key in model.behaviors:
                 problems.warn(
-                    f"'{name}' is a behavior, but here it is handed to the game as an action, as one behavior cannot "
-                    "call another; write its actions here, or list it in an 'actions:' line if the game has it",
+                    f"'{name}' is a behavior, but here it is handed to the game as an action; write 'do {name}' "
+                    "to try its actions, or list it in an 'actions:' line if the game has it",
                     name.place,
                 )
 
@@ -102,8 +102,9 @@ def _behaviors_as_actions(model: BrainModel, problems: Problems) -> None:
 def _unused_behaviors(model: BrainModel, problems: Problems) -> None:
     """An included file is a library, of which a brain need not use everything."""
     used = {rule.conclusion.name.key: rule.conclusion.name for rule in model.rules}
+    called = {line.action.name.key for line in model.lines() if line.calls}
     bare_actions = [name.text for key, name in used.items() if key not in model.behaviors]
-    unused = (behavior.name for key, behavior in model.behaviors.items() if key not in used)
+    unused = (behavior.name for key, behavior in model.behaviors.items() if key not in used and key not in called)
     for position, name in enumerate(name for name in unused if name.place.file == str(model.path)):
         likely = closest(name.text, bare_actions) if position * len(bare_actions) < _MAX_PAIRS_COMPARED else None
         hint = f"did you mean it where a rule says '{likely}'?" if likely else "no rule leads to it"

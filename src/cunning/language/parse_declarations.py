@@ -1,11 +1,14 @@
-"""The grammar of senses, outputs, rewards and fields."""
+"""The grammar of senses, numbers, defines, memories, outputs, rewards and fields."""
+
+from pathlib import Path
 
 from cunning.base.errors import CunningError
 from cunning.language.cursor import Cursor
-from cunning.language.expressions import ALWAYS
+from cunning.language.expressions import ALWAYS, Name, Number, Variable
 from cunning.language.limits import MAX_SAMPLES
-from cunning.language.model import Output, Reward, Sense, Steering
-from cunning.language.parse_expressions import parse_expression
+from cunning.language.model import MemoryVariable, NamedNumber, Output, Reward, Sense, Steering
+from cunning.language.parse_actions import parse_amount
+from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression
 from cunning.language.parse_rules import parse_range
 from cunning.language.parse_terms import parse_sum
 
@@ -22,14 +25,49 @@ def parse_sense_body(cursor: Cursor, sense: Sense) -> None:
     """What follows the name: a range, labels, or nothing."""
     if cursor.accept(":"):
         sense.kind = "label"
-        for label in cursor.names("a label"):
-            if sense.labels.setdefault(label.key, label) is not label:
-                raise CunningError(f"the label '{label}' stands twice", label.place)
+        _read_labels(cursor, sense.labels)
     elif cursor.at_number():
         sense.low, sense.high = parse_range(cursor, "the end of a range")
     elif cursor.peek().kind == "name":
         raise cursor.space_in_name_error(sense.name, ", or put a colon before labels")
     cursor.finish()
+
+
+def _read_labels(cursor: Cursor, labels: dict[str, Name]) -> None:
+    for label in cursor.names("a label"):
+        if labels.setdefault(label.key, label) is not label:
+            raise CunningError(f"the label '{label}' stands twice", label.place)
+
+
+def parse_number_body(cursor: Cursor, name: Name, source: Path) -> NamedNumber:
+    """The caller checks that the value lies within the bounds."""
+    cursor.accept("=")
+    start, value = cursor.peek().start, cursor.number(f"a value, as in 'number {name} 2.5 WITHIN 1..6'")
+    span = (start, cursor.previous.end)
+    bounds = parse_range(cursor, "a bound") if cursor.accept("within") else (value, value)
+    cursor.finish(["WITHIN"])
+    return NamedNumber(name, source, value, span, bounds, bounds[0] < bounds[1])
+
+
+def parse_define_head(cursor: Cursor, name: Name) -> Variable:
+    variable = parse_bracketed_variable(cursor) or implied_self(name)
+    if variable.group.key == "target":
+        raise CunningError(f"a derived sense belongs to a class, as in 'define {name}[enemy]'", variable.group.place)
+    return variable
+
+
+def parse_memory_body(cursor: Cursor, name: Name) -> MemoryVariable:
+    if cursor.peek().key == "[":
+        raise CunningError("a memory belongs to the character itself, and not to a class", cursor.place())
+    if cursor.accept(":"):
+        labels: dict[str, Name] = {}
+        _read_labels(cursor, labels)
+        memory = MemoryVariable(name, labels=tuple(labels.values()))
+    else:
+        cursor.accept("=")
+        memory = MemoryVariable(name, cursor.number(f"a number to start at, or labels, as in 'memory {name}: no, yes'"))
+    cursor.finish()
+    return memory
 
 
 def parse_output_body(cursor: Cursor, output: Output) -> None:
@@ -63,18 +101,18 @@ def parse_steering(cursor: Cursor) -> Steering:
             raise cursor.unexpected("'toward' or 'away from'", ["toward", "away"])
         cursor.expect("from")
     group = cursor.name("a class, such as enemy")
-    options: dict[str, float] = {}
-    output = None
+    options: dict[str, Number] = {}
+    cursor.reads_outputs = True
     while cursor.peek().key in ("radius", "spread", "strength") and cursor.peek().key not in options:
         option = cursor.take().key
-        is_an_output = option == "strength" and cursor.peek().kind == "name"
-        options[option] = 1.0 if is_an_output else cursor.number(f"a {option}", 0, 1e6)
-        if is_an_output or (option == "strength" and cursor.accept("*")):
-            output = cursor.name("an output")
+        if cursor.peek().kind in ("end", "keyword"):
+            raise cursor.unexpected(f"a {option}")
+        options[option] = parse_amount(cursor, f"a {option}", 1e6)
+    cursor.reads_outputs = False
     condition = parse_expression(cursor) if cursor.accept("if") else ALWAYS
     cursor.finish(["radius", "spread", "strength", "IF"])
     if "spread" not in options:
         raise CunningError("a field needs a spread: how far past its radius it changes, as in 'spread 20'", group.place)
     return Steering(
-        group, attracts, options.get("radius", 0.0), options["spread"], options.get("strength", 1.0), condition, output
+        group, attracts, options.get("radius", 0.0), options["spread"], options.get("strength", 1.0), condition
     )

@@ -1,52 +1,89 @@
-"""The one grammar of rules' conditions, preconditions and fields' conditions."""
+"""The one grammar of conditions and numbers.
 
-from typing import get_args
+A bracket may hold either, so each function returns what it found, and its caller makes that the kind that it needs.
+"""
 
-from cunning.base.errors import CunningError
-from cunning.base.names import closest
-from cunning.language.cursor import Cursor
+from dataclasses import replace
+from typing import cast, get_args
+
+from cunning.base.errors import CunningError, Place
+from cunning.base.names import closest, shorten
+from cunning.language.cursor import Cursor, hyphen_error
 from cunning.language.expressions import (
+    ALWAYS,
     Aggregate,
     And,
+    Arithmetic,
+    Call,
     Comparator,
     Compare,
+    Degree,
+    Distance,
+    Elapsed,
     Exists,
     Expression,
     Flag,
+    Function,
     Hedge,
     Is,
     Name,
+    Negative,
+    Node,
     Not,
+    Number,
+    Operator,
     Or,
+    OutputValue,
+    Over,
     Reading,
+    Since,
     Variable,
+    children,
+    show,
 )
-from cunning.language.limits import MAX_NESTING
+from cunning.language.limits import MAX_FORMULA_NESTING, MAX_NESTING
 
 _HEDGES: dict[str, Hedge] = {hedge.lower(): hedge for hedge in get_args(Hedge)}
 _AGGREGATES: dict[str, Aggregate] = {"average": "mean", "minimum": "min", "maximum": "max"}
 _AGGREGATES |= {aggregate: aggregate for aggregate in get_args(Aggregate)}
-_COMPARATORS: dict[str, Comparator] = {
-    "<": "<",
-    "<=": "<=",
-    "=": "=",
-    "!=": "!=",
-    ">=": ">=",
-    ">": ">",
-    "==": "=",
-    "\u2264": "<=",
-    "\u2265": ">=",
-    "\u2260": "!=",
-}
+_COMPARATORS: dict[str, Comparator] = {comparator: comparator for comparator in get_args(Comparator)}
+_COMPARATORS |= {"==": "=", "\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
 _MIRRORED: dict[Comparator, Comparator] = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
+_OPERATORS = frozenset(get_args(Operator))
+_EXAMPLES = {
+    "min": "min(a, b)",
+    "max": "max(a, b)",
+    "abs": "abs(a)",
+    "sqrt": "sqrt(a)",
+    "clamp": "clamp(a, low, high)",
+    "distance": "distance(self, enemy)",
+    "since": "since(attack)",
+    "elapsed": "elapsed()",
+}
+STEP_OPTIONS = ("every", "for", "until")
 
 
 def parse_expression(cursor: Cursor, depth: int = 0) -> Expression:
-    operands: list[Expression] = []
-    while not operands or cursor.accept("or"):
-        operand = _conjunction(cursor, depth)
-        operands += operand.operands if isinstance(operand, Or) else [operand]
-    return operands[0] if len(operands) == 1 else Or(tuple(operands))
+    place = cursor.place()
+    return _as_condition(parse_either(cursor, depth), place)
+
+
+def parse_number(cursor: Cursor, depth: int = 0) -> Number:
+    place = cursor.place()
+    return _checked(_as_number(_sum(cursor, _factor(cursor, depth), depth)), place)
+
+
+def parse_either(cursor: Cursor, depth: int = 0) -> Node:
+    """A condition or a number. A lone reading may be either, and is left as it is."""
+    start = cursor.peek()
+    found = _conjunction(cursor, depth)
+    if cursor.peek().key != "or":
+        return found
+    operands = _joined(Or, found, cursor.place(start))
+    while cursor.accept("or"):
+        place = cursor.place()
+        operands += _joined(Or, _conjunction(cursor, depth), place)
+    return Or(tuple(operands))
 
 
 def parse_variable(cursor: Cursor) -> Variable:
@@ -74,31 +111,238 @@ def implied_self(beside: Name) -> Variable:
     return Variable(Name("self", "self", beside.place))
 
 
-def _conjunction(cursor: Cursor, depth: int) -> Expression:
-    operands: list[Expression] = []
-    while not operands or cursor.accept("and"):
-        operand = _operand(cursor, depth)
-        operands += operand.operands if isinstance(operand, And) else [operand]
-    return operands[0] if len(operands) == 1 else And(tuple(operands))
+def _conjunction(cursor: Cursor, depth: int) -> Node:
+    start = cursor.peek()
+    found = _operand(cursor, depth)
+    if cursor.peek().key != "and":
+        return found
+    operands = _joined(And, found, cursor.place(start))
+    while cursor.accept("and"):
+        place = cursor.place()
+        operands += _joined(And, _operand(cursor, depth), place)
+    return And(tuple(operands))
 
 
-def _operand(cursor: Cursor, depth: int) -> Expression:
+def _joined(kind: type[And | Or], found: Node, place: Place) -> list[Expression]:
+    return list(found.operands) if isinstance(found, kind) else [_as_condition(found, place)]
+
+
+def _operand(cursor: Cursor, depth: int) -> Node:
+    start = cursor.peek()
     if cursor.accept("not"):  # `NOT (` counts as one level of nesting
-        return Not(_operand(cursor, depth if cursor.peek().key == "(" else _deeper(cursor, depth)))
-    if cursor.peek().key in ("any", "no") and cursor.peek(1).kind == "name":
-        negated = cursor.take().key == "no"
-        variable = parse_variable(cursor)
-        if cursor.peek().key != "(":
-            raise cursor.unexpected(f"a condition in brackets, as in NO {variable} (distance[{variable}] IS near)")
-        exists = Exists(variable, _operand(cursor, depth))
-        return Not(exists) if negated else exists
-    if cursor.accept("("):
-        opened = cursor.previous
-        inner = parse_expression(cursor, _deeper(cursor, depth))
-        if not cursor.accept(")"):
-            raise cursor.unexpected(f"')' to close the bracket at {opened.line}:{opened.column}", ["AND", "OR"])
-        return inner
-    return _clause(cursor)
+        inner = _operand(cursor, depth if cursor.peek().key == "(" else _deeper(cursor, depth))
+        return Not(_as_condition(inner, cursor.place(start)))
+    left = _factor(cursor, depth) if start.key in ("-", "+") else _power(cursor, parse_atom(cursor, depth), depth)
+    if cursor.peek().key in _OPERATORS:
+        left = _sum(cursor, left, depth)
+    following = cursor.peek()
+    if following.key == "is":
+        return _term_clause(cursor, left, cursor.place(start))
+    if following.key in _COMPARATORS:
+        return _comparison(cursor, _checked(_as_number(left), cursor.place(start)), depth)
+    is_unknown_word = following.kind == "name" and following.key not in (*STEP_OPTIONS, "set")
+    if (
+        is_unknown_word
+        and isinstance(left, Reading)
+        and _is_bare(left)
+        and not closest(following.text, ["THEN", "AND"])
+    ):
+        over_a_class = "; over a class there are mean, min and max" if cursor.peek(1).key == "[" else ""
+        raise cursor.space_in_name_error(left.sense, f", or put IS before a term{over_a_class}")
+    return left if isinstance(left, (Expression, Reading)) else _checked(left, cursor.place(start))
+
+
+def _is_bare(reading: Reading) -> bool:
+    return not (reading.bracketed or reading.enclosed)
+
+
+def _term_clause(cursor: Cursor, subject: Node, place: Place) -> Is:
+    if not isinstance(subject, Reading):
+        _refuse_hyphen(subject)
+        message = (
+            f"only a sense has terms; name '{shorten(show(subject))}' in a 'define' line, and give that name terms"
+        )
+        raise CunningError(message, place)
+    cursor.take()
+    hedges: list[Hedge] = []
+    while cursor.peek().key == "not" or (cursor.peek().key in _HEDGES and _term_follows(cursor)):
+        hedges.append(_HEDGES[cursor.take().key])
+        _check_nesting(cursor, len(hedges))
+    return Is(subject, tuple(hedges), cursor.name(f"a term of {subject.sense}"))
+
+
+def _term_follows(cursor: Cursor) -> bool:
+    return cursor.peek(1).kind == "name" or cursor.peek(1).key == "not"
+
+
+def _comparison(cursor: Cursor, left: Number, depth: int) -> Compare:
+    comparator = _COMPARATORS[cursor.take().key]
+    right = parse_number(cursor, depth)
+    if cursor.peek().key in _COMPARATORS:
+        raise CunningError("a comparison has two sides; join two of them with AND", cursor.place())
+    if isinstance(left, float) and isinstance(right, Reading):  # so that both ways to write it are one rule
+        return Compare(right, _MIRRORED[comparator], left)
+    return Compare(left, comparator, right)
+
+
+def _sum(cursor: Cursor, first: Node, depth: int) -> Node:
+    first, rest = _product(cursor, first, depth), []
+    while cursor.peek().key in ("+", "-"):
+        sign = cast(Operator, cursor.take().key)
+        rest.append((sign, _as_number(_product(cursor, _factor(cursor, depth), depth))))
+    return Arithmetic(_as_number(first), tuple(rest)) if rest else first
+
+
+def _product(cursor: Cursor, first: Node, depth: int) -> Node:
+    rest = []
+    while cursor.peek().key in ("*", "/"):
+        if cursor.peek(1).key == cursor.peek().key:
+            advice = "write ^ for a power" if cursor.peek().key == "*" else "a comment starts with #"
+            raise CunningError(f"there is no '{cursor.peek().key * 2}'; {advice}", cursor.place())
+        sign = cast(Operator, cursor.take().key)
+        rest.append((sign, _as_number(_factor(cursor, depth))))
+    return Arithmetic(_as_number(first), tuple(rest)) if rest else first
+
+
+def _factor(cursor: Cursor, depth: int) -> Node:
+    is_literal = cursor.peek(1).kind == "number" and cursor.peek(2).key != "^"
+    if cursor.peek().key in ("-", "+") and is_literal:
+        return cursor.number("a number")
+    if not cursor.accept("-", "+", "not"):
+        return _power(cursor, parse_atom(cursor, depth), depth)
+    sign = cursor.previous.key
+    operand = _as_number(_factor(cursor, _deeper(cursor, depth)))
+    return operand if sign == "+" else Negative(operand) if sign == "-" else Arithmetic(1.0, (("-", operand),))
+
+
+def _power(cursor: Cursor, base: Node, depth: int) -> Node:
+    if not cursor.accept("^"):
+        return base
+    return Arithmetic(_as_number(base), (("^", _as_number(_factor(cursor, _deeper(cursor, depth)))),))
+
+
+def parse_atom(cursor: Cursor, depth: int = 0) -> Node:
+    """What needs no brackets round it: a number, a reading, a call, an aggregate, or a bracket."""
+    token, second = cursor.peek(), cursor.peek(1)
+    if token.kind == "number":
+        return cursor.number("a number")
+    if token.key == "(":
+        inner = parse_either(cursor, _open(cursor, depth))
+        _close(cursor, token.line, token.column, ["AND", "OR"])
+        return replace(inner, enclosed=True) if isinstance(inner, Reading) else inner
+    if second.kind == "name" and token.key in ("any", "no") and second.key not in (*STEP_OPTIONS, "set"):
+        return _exists(cursor, depth)
+    if second.kind == "name" and cursor.peek(2).key == "(" and second.key not in STEP_OPTIONS:
+        if token.key in _AGGREGATES or token.key in ("count", "sum"):
+            return _over(cursor, depth)
+        if token.key in ("any", "no"):
+            return _exists(cursor, depth)
+    if second.key == "(" and token.kind == "name":
+        return _call(cursor, depth)
+    if token.kind == "name" and second.key != "[" and not _at_aggregate(cursor):
+        if cursor.is_named_number(token.key):
+            return cursor.named_number()
+        if cursor.reads_outputs:
+            if token.key in cursor.known.outputs:
+                return OutputValue(cursor.name("an output", minus_may_follow=True))
+            cursor.known.missed_outputs.add(token.key)
+    return _reading(cursor)
+
+
+def _exists(cursor: Cursor, depth: int) -> Expression:
+    negated = cursor.take().key == "no"
+    variable = parse_variable(cursor)
+    if cursor.peek().key != "(":
+        raise cursor.unexpected(f"a condition in brackets, as in NO {variable} (distance[{variable}] IS near)")
+    place = cursor.place()
+    exists = Exists(variable, _as_condition(parse_atom(cursor, depth), place))
+    return Not(exists) if negated else exists
+
+
+def _over(cursor: Cursor, depth: int) -> Over:
+    word = cursor.take().key
+    variable, opened = parse_variable(cursor), cursor.peek()
+    depth = _open(cursor, depth)
+    if word == "count":
+        over = Over("count", variable, 1.0, parse_expression(cursor, depth))
+    else:
+        value = _as_number(parse_either(cursor, depth))
+        condition = parse_expression(cursor, depth) if cursor.accept("if") else ALWAYS
+        over = Over("sum" if word == "sum" else _AGGREGATES[word], variable, value, condition)
+    _close(cursor, opened.line, opened.column, ["IF"])
+    return over
+
+
+def _call(cursor: Cursor, depth: int) -> Number:
+    name = cursor.name("a function")
+    function, opened = _AGGREGATES.get(name.key, name.key), cursor.peek()
+    if function in _AGGREGATES and cursor.peek(2).key == "[" and cursor.peek(5).key == ")":
+        raise CunningError(f"write it without round brackets: {name} {cursor.peek(1).text}[...]", name.place)
+    if function in ("count", "sum", "mean"):
+        example = "count enemy (health[enemy] < 20)" if function == "count" else f"{name} enemy (health[enemy])"
+        raise CunningError(f"the class goes before the brackets, as in {example}", name.place)
+    if function not in _EXAMPLES:
+        likely = closest(name.text, _EXAMPLES, cutoff=0.75)
+        raise CunningError(
+            f"unknown function '{shorten(name.text)}'; did you mean '{likely}'?"
+            if likely
+            else f"unknown function '{shorten(name.text)}'; a class goes in square brackets, as in health[enemy]",
+            cursor.place(),
+        )
+    depth, was_in_call, cursor.in_call = _open(cursor, depth), cursor.in_call, True
+    found = _call_body(cursor, function, name, depth)
+    cursor.in_call = was_in_call
+    _close(cursor, opened.line, opened.column)
+    return found
+
+
+def _call_body(cursor: Cursor, function: str, name: Name, depth: int) -> Number:
+    example = _EXAMPLES[function]
+    if function == "elapsed":
+        return Elapsed(name.place)
+    if function == "since":
+        return Since(cursor.name(f"an action or a behavior, as in {example}"))
+    if function == "distance":
+        one = parse_variable(cursor)
+        if cursor.peek().key == ")":
+            advice = f"write distance(self, {one}), or distance[{one}] for a sense: its class goes in square brackets"
+            raise CunningError(f"a distance is between two objects; {advice}", cursor.place())
+        cursor.expect(",", f"between two objects, as in {example}")
+        return Distance(one, parse_variable(cursor))
+    operands: list[Number] = []
+    while not operands or cursor.accept(","):
+        operands.append(_as_number(parse_either(cursor, depth)))
+    wanted = example.count(",") + 1
+    if cursor.peek().key == ")" and len(operands) != wanted and not (wanted == 2 < len(operands)):
+        raise CunningError(f"{name} takes {wanted} number{'s' * (wanted > 1)}, as in {example}", name.place)
+    return Call(cast(Function, function), tuple(operands))
+
+
+def _at_aggregate(cursor: Cursor) -> bool:
+    return cursor.peek().key in _AGGREGATES and cursor.peek(1).kind == "name" and cursor.peek(2).key == "["
+
+
+def _reading(cursor: Cursor) -> Reading:
+    aggregate = _AGGREGATES[cursor.take().key] if _at_aggregate(cursor) else None
+    sense = cursor.name("a sense", minus_may_follow=True)
+    variable = parse_bracketed_variable(cursor)
+    if aggregate and variable:
+        if variable.group.key in ("self", "target"):
+            raise CunningError(f"the {aggregate} is over a class, and {variable} is one object", variable.group.place)
+        return Reading(sense, Variable(variable.group), aggregate=aggregate)
+    if variable is None:
+        return Reading(sense, implied_self(sense), bracketed=False)
+    return Reading(sense, variable, counts=sense.key == "count" and variable.group.key not in ("self", "target"))
+
+
+def _open(cursor: Cursor, depth: int) -> int:
+    cursor.take()
+    return _deeper(cursor, depth)
+
+
+def _close(cursor: Cursor, line: int, column: int, could_follow: list[str] | None = None) -> None:
+    if not cursor.accept(")"):
+        raise cursor.unexpected(f"')' to close the bracket at {line}:{column}", could_follow or ())
 
 
 def _deeper(cursor: Cursor, depth: int) -> int:
@@ -111,46 +355,33 @@ def _check_nesting(cursor: Cursor, depth: int) -> None:
         raise CunningError(f"nesting is over the limit of {MAX_NESTING} levels", cursor.place(cursor.previous))
 
 
-def _clause(cursor: Cursor) -> Expression:
-    if cursor.at_number():
-        number = cursor.number("a number")
-        if cursor.peek().key not in _COMPARATORS:
-            raise cursor.unexpected("a comparison, such as <")
-        comparator = _MIRRORED[_COMPARATORS[cursor.take().key]]
-        return Compare(parse_reading(cursor), comparator, number)
-    reading = parse_reading(cursor)
-    if cursor.accept("is"):
-        hedges: list[Hedge] = []
-        while cursor.peek().key == "not" or (cursor.peek().key in _HEDGES and _term_follows(cursor)):
-            hedges.append(_HEDGES[cursor.take().key])
-            _check_nesting(cursor, len(hedges))
-        return Is(reading, tuple(hedges), cursor.name(f"a term of {reading.sense}"))
-    if cursor.peek().key in _COMPARATORS:
-        comparator = _COMPARATORS[cursor.take().key]
-        return Compare(reading, comparator, cursor.number("a number") if cursor.at_number() else parse_reading(cursor))
-    if cursor.peek().kind == "name" and not reading.bracketed and not closest(cursor.peek().text, ["THEN", "AND"]):
-        over_a_class = "; over a class there are mean, min and max" if cursor.peek(1).key == "[" else ""
-        raise cursor.space_in_name_error(reading.sense, f", or put IS before a term{over_a_class}")
-    return Flag(reading)
+def _checked(number: Number, place: Place) -> Number:
+    """Brackets alone do not bound a formula's depth, as one pair can hold a sum of products of powers."""
+    level = () if isinstance(number, (Reading, float)) else children(number)
+    for _ in range(MAX_FORMULA_NESTING):
+        if not level:
+            return number
+        level = tuple(child for part in level for child in children(part))
+    if level:
+        raise CunningError(f"this formula is over the limit of {MAX_FORMULA_NESTING} levels of nesting", place)
+    return number
 
 
-def _term_follows(cursor: Cursor) -> bool:
-    return cursor.peek(1).kind == "name" or cursor.peek(1).key == "not"
+def _as_number(found: Node) -> Number:
+    return Degree(found) if isinstance(found, Expression) else found
 
 
-def parse_reading(cursor: Cursor) -> Reading:
-    is_aggregate = cursor.peek().key in _AGGREGATES and cursor.peek(1).kind == "name" and cursor.peek(2).key == "["
-    aggregate = _AGGREGATES[cursor.take().key] if is_aggregate else None
-    if cursor.peek().key in _AGGREGATES and cursor.peek(1).key == "(":
-        raise CunningError(
-            f"write it without round brackets: {cursor.peek().text} {cursor.peek(2).text}[...]", cursor.place()
-        )
-    sense = cursor.name("a sense")
-    variable = parse_bracketed_variable(cursor)
-    if aggregate and variable:
-        if variable.group.key in ("self", "target"):
-            raise CunningError(f"the {aggregate} is over a class, and {variable} is one object", variable.group.place)
-        return Reading(sense, Variable(variable.group), aggregate=aggregate)
-    if variable is None:
-        return Reading(sense, implied_self(sense), bracketed=False)
-    return Reading(sense, variable, counts=sense.key == "count" and variable.group.key not in ("self", "target"))
+def _as_condition(found: Node, place: Place) -> Expression:
+    if isinstance(found, Reading):
+        return Flag(found)
+    if isinstance(found, Expression):
+        return found
+    _refuse_hyphen(found)
+    raise CunningError(f"'{shorten(show(found))}' is a number; a condition needs a comparison, such as <", place)
+
+
+def _refuse_hyphen(found: Node) -> None:
+    match found:
+        case Arithmetic(Reading(first, bracketed=False), (("-", Reading(second)), *_)):
+            if second.place.column == first.place.column + len(first.text) + 1:
+                raise hyphen_error(first, second.text)

@@ -4,16 +4,19 @@ import math
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from typing import TypeVar
 
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.names import fold
 from cunning.language.cursor import Cursor
-from cunning.language.expressions import ALWAYS, Exists, Expression, Flag, Is, Name, Reading, free_variables
+from cunning.language.expressions import ALWAYS, Exists, Expression, Flag, Is, Name, Node, Over, Reading, free_variables
 from cunning.language.limits import MAX_Q_VALUES, MAX_RULES, MAX_VARIABLES
-from cunning.language.model import Action, BrainModel, Rule
-from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression, parse_reading
-from cunning.language.parse_rules import parse_action, parse_argument_value
+from cunning.language.model import Action, Argument, BrainModel, Rule
+from cunning.language.parse_actions import parse_action, parse_argument
+from cunning.language.parse_expressions import implied_self, parse_atom, parse_bracketed_variable, parse_expression
 from cunning.language.q_model import QModel, QReward, StatePart
+
+N = TypeVar("N", bound=Node)
 
 _MAX_STATES_COUNTED = 10**15
 _SMALLER_STATE_ADVICE = "use fewer senses or terms in the state"
@@ -47,7 +50,7 @@ class QParser:
         self._q = QModel(place)
         self._state_conditions: list[tuple[Expression, Place]] = []
         self._choices: list[Rule] = []
-        self._arguments: list[tuple[Name, float | str]] = []
+        self._arguments: list[tuple[Name, Argument]] = []
         self._set_at: dict[str, Place] = {}
 
     def read(self, cursor: Cursor, source: Path) -> None:
@@ -65,7 +68,7 @@ class QParser:
         elif keyword == "choose":
             name = cursor.name("an argument's name")
             while cursor.accept("," if self._arguments else ":"):
-                self._arguments.append((name, parse_argument_value(cursor, name)))
+                self._arguments.append((name, parse_argument(cursor, name)))
         elif keyword == "reward":
             q.reward = _parse_reward(cursor)
         elif keyword == "values":
@@ -97,7 +100,7 @@ class QParser:
     def _add(self, keyword: str, cursor: Cursor, source: Path) -> None:
         place = cursor.place()
         if keyword == "state":
-            self._state_conditions.append((_parse_condition(cursor), place))
+            self._state_conditions.append((_within_limit(parse_expression(cursor)), place))
             return
         action = parse_action(cursor)
         target, span = parse_bracketed_variable(cursor) or implied_self(action.name), (cursor.previous.end,) * 2
@@ -110,6 +113,8 @@ class QParser:
             if not problems.errors:  # an earlier error may be in its `choose:` line
                 problems.error("this line is a Q-brain's, which needs a line such as 'choose: attack, flee'", q.place)
             return
+        if q.reward:
+            q.reward = _with_own_senses(q.reward, model)
         if not self._build_state(model, problems):
             return
         if len(model.all_rules) + len(self._choices) * len(self._arguments or [None]) > MAX_RULES:
@@ -135,7 +140,7 @@ class QParser:
             if any(fold(part.text) == fold(other.text) for other in q.parts):
                 problems.error(f"{part.text} is in the state already", place)
             q.parts.append(part)
-            sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
+            sense = model.sense(subject.reading.sense.key) if isinstance(subject, Flag) else None
             if sense and part.is_flag and sense.low > -math.inf:
                 problems.error(f"a number in the state needs terms; list some below 'sense {sense.name}'", place)
             if q.states > _MAX_STATES_COUNTED:
@@ -166,7 +171,7 @@ def _column(choice: Rule) -> str:
 
 
 def _state_part(subject: Expression, model: BrainModel) -> StatePart:
-    sense = model.senses.get(subject.reading.sense.key) if isinstance(subject, Flag) else None
+    sense = model.sense(subject.reading.sense.key) if isinstance(subject, Flag) else None
     names = [*(term.name for term in sense.terms.values()), *sense.labels.values()] if sense else []
     if not (names and isinstance(subject, Flag)):
         return StatePart(str(subject), ("no", "yes"), (_quantify(subject),), is_flag=True)
@@ -174,9 +179,9 @@ def _state_part(subject: Expression, model: BrainModel) -> StatePart:
     return StatePart(str(subject), ("-", *map(str, names)), cases, is_flag=False)
 
 
-def _parse_condition(cursor: Cursor) -> Expression:
+def _within_limit(condition: N) -> N:
     """Checks the number of variables now, as each will add a level of nesting."""
-    variables = free_variables(condition := parse_expression(cursor))
+    variables = free_variables(condition)
     if len(variables) > MAX_VARIABLES:
         raise CunningError(f"the condition is over the limit of {MAX_VARIABLES} variables", variables[0].group.place)
     return condition
@@ -193,8 +198,8 @@ def _parse_reward(cursor: Cursor) -> QReward:
     cursor.expect(":")
     constant, more = 0.0, True
     measures: list[tuple[Name, float]] = []
-    readings: list[tuple[Reading, float]] = []
-    conditions: list[tuple[Expression, float]] = []
+    conditions: list[tuple[Node, float]] = []
+    numbers: list[tuple[Node, float]] = []
     while more:
         factor = -1.0 if cursor.peek().key == "-" else 1.0
         cursor.accept("+", "-")
@@ -202,18 +207,37 @@ def _parse_reward(cursor: Cursor) -> QReward:
             factor *= cursor.number("a factor", -1e6, 1e6)
         if has_number and not cursor.accept("*"):
             constant += factor
-        elif cursor.accept("("):
-            conditions.append((_quantify(_parse_condition(cursor)), factor))
-            cursor.expect(")", "to close the condition")
-        elif not (reading := parse_reading(cursor)).bracketed:
-            measures.append((reading.sense, factor))
+        elif cursor.peek().kind == "name" and cursor.peek(1).kind != "name" and cursor.peek(1).key not in ("[", "("):
+            measures.append((cursor.name("a measure"), factor))
+        elif isinstance(term := _reward_term(parse_atom(cursor)), Expression):
+            conditions.append((term, factor))
         else:
-            is_plain = reading.is_of_class or reading.variable.is_self
-            readings.append((reading if is_plain else replace(reading, aggregate="mean"), factor))
+            numbers.append((term, factor))
         more = cursor.peek().key in ("+", "-")
     if cursor.peek().kind != "end":
         example = "as in DamageDone - 0.5 * Deaths + 2 * (distance[enemy] IS far)"
         if cursor.peek().key in ("*", "/"):
             raise CunningError(f"a factor goes before what it multiplies, {example}", cursor.place())
         raise cursor.unexpected(f"'*', '+' or '-', {example}")
-    return QReward(constant, tuple(measures), tuple(readings), tuple(conditions))
+    return QReward(constant, tuple(measures), (*conditions, *numbers))
+
+
+def _reward_term(found: Node) -> Node:
+    """Over its free variables, a condition counts at its best, and a number by its mean."""
+    if isinstance(found, Reading) and found.enclosed:
+        found = Flag(found)
+    if isinstance(found, Expression):
+        return _quantify(_within_limit(found))
+    if isinstance(found, Reading):
+        return found if found.is_of_class or found.variable.is_self else replace(found, aggregate="mean")
+    for variable in reversed(free_variables(_within_limit(found))):
+        found = Over("mean", variable, found, ALWAYS)
+    return found
+
+
+def _with_own_senses(reward: QReward, model: BrainModel) -> QReward:
+    """A bare name is a measure, unless it is a derived sense or a memory."""
+    own = [(name, factor) for name, factor in reward.measures if name.key in model.own_senses]
+    terms = [(Reading(name, implied_self(name), bracketed=False), factor) for name, factor in own]
+    measures = tuple((name, factor) for name, factor in reward.measures if name.key not in model.own_senses)
+    return replace(reward, measures=measures, terms=(*reward.terms, *terms))

@@ -1,16 +1,30 @@
-"""The grammar of rules, the steps of a behavior, and replacements."""
+"""The grammar of rules, and of the WHEN lines that set memory."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from cunning.base.errors import CunningError
+from cunning.base.errors import CunningError, Place
 from cunning.base.names import fold
-from cunning.language.cursor import Cursor
-from cunning.language.expressions import ALWAYS, Expression, Name, free_variables
-from cunning.language.model import Action, Replacement, Rule, Step
-from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression
+from cunning.language.arithmetic import written_value
+from cunning.language.cursor import Cursor, Tunable, bounds_of
+from cunning.language.expressions import ALWAYS, Expression, Name, Named, Number, free_variables, show
+from cunning.language.model import Action, Assignment, Rule, Span
+from cunning.language.parse_actions import parse_action, parse_seconds
+from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression, parse_number
 
 _MIN_OUTPUT_WEIGHT = 0.001
-_OPTIONS = ("WITH", "LOCKED", "WITHIN", "DISTINCT", "AS")
+_OPTIONS = ("WITH", "LOCKED", "WITHIN", "DISTINCT", "AS", "URGENT", "EVERY")
+_EVIDENCE = {"prefer": 1, "avoid": -1}
+
+
+@dataclass
+class _Options:
+    span: Span
+    seen: set[str]
+    weight: Tunable = 1.0
+    bounds: tuple[float, float] = (0.0, 1.0)
+    name: str | None = None
+    cooldown: Number | None = None
 
 
 def parse_rule(cursor: Cursor, source: Path) -> Rule:
@@ -19,33 +33,24 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     if opening == "if":
         condition = parse_expression(cursor)
         if not cursor.accept("then"):
+            _refuse_assignment(cursor)
             raise cursor.unexpected("AND, OR or THEN", ["THEN", "AND", "OR", "IS"])
+    _refuse_assignment(cursor)
     settings = _settings(cursor)
     if settings and opening == "otherwise":
         raise CunningError(f"an output has no fallback; write 'default' on the line of {settings[0][0]}", place)
+    is_bracketed = not settings and cursor.accept("(")
+    evidence = 0 if settings else _evidence(cursor)
     conclusion = _as_action(settings) if settings else parse_action(cursor)
     target = None if settings else parse_bracketed_variable(cursor)
+    if is_bracketed:
+        cursor.expect(")", "to close the conclusion")
     if target is None and not settings and (others := free_variables(condition)):
         name = conclusion.name
         raise CunningError(
             f"a rule that speaks of {others[0]} must write its target: {name}[{others[0]}] or {name}[self]", name.place
         )
-    weight, span = 1.0, (cursor.previous.end, cursor.previous.end)
-    bounds, rule_name = (0.0, 1.0), None
-    seen: set[str] = set()
-    while (option := cursor.peek().key.upper()) in _OPTIONS:
-        if option in seen:
-            raise CunningError(f"{option} stands twice in this rule", cursor.place())
-        seen.add(option)
-        cursor.take()
-        if option == "WITH":
-            start = cursor.peek().start
-            weight = cursor.number("a weight", 0, 1)
-            span = (start, cursor.previous.end)
-        elif option == "WITHIN":
-            bounds = parse_range(cursor, "a weight's bound", 0, 1)
-        elif option == "AS":
-            rule_name = cursor.take().text if cursor.peek().kind == "name" else cursor.text("the rule's name")
+    options = _options(cursor)
     if not settings and cursor.peek().key in ("=", "and"):
         advice = (
             "to set an output, give it a constant term and use IS"
@@ -54,15 +59,9 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
         )
         raise CunningError(f"a rule chooses one action; {advice}", cursor.place())
     cursor.finish(_OPTIONS)
-    if opening == "otherwise" and seen - {"AS"}:
-        raise CunningError("a fallback has no weight; write ALWAYS for a rule that competes", place)
-    if settings and "WITHIN" not in seen:
-        # A rule of weight 0 never fires, so learning could otherwise leave the output with no value.
-        bounds = (min(weight, _MIN_OUTPUT_WEIGHT), 1.0)
-    if not bounds[0] <= weight <= bounds[1]:
-        raise CunningError(f"the weight {weight:g} lies outside its bounds {bounds[0]:g}..{bounds[1]:g}", place)
-    if "LOCKED" in seen or opening == "otherwise":
-        bounds = (weight, weight)
+    is_fallback = opening == "otherwise"
+    _check_options(options.seen, is_fallback, bool(settings), bool(evidence), place)
+    weight, bounds = _weight(options, is_fallback, bool(settings), place)
     return Rule(
         place,
         source,
@@ -70,39 +69,42 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
         conclusion,
         target or implied_self(conclusion.name),
         weight,
-        span,
+        options.span,
         bounds,
-        rule_name or None,
-        distinct="DISTINCT" in seen,
-        fallback=opening == "otherwise",
+        options.name or None,
+        distinct="DISTINCT" in options.seen,
+        fallback=is_fallback,
         settings=settings,
+        evidence=evidence,
+        urgent="URGENT" in options.seen,
+        cooldown=options.cooldown,
+        number=options.weight.name if isinstance(options.weight, Named) and options.weight.is_tunable else None,
     )
 
 
-def parse_step(cursor: Cursor) -> Step:
-    action = parse_action(cursor)
-    if cursor.peek().key == "[":
-        raise CunningError(
-            "an action in a behavior or replacement takes the rule's target; drop the brackets", cursor.place()
-        )
-    if cursor.accept("if"):
-        precondition = parse_expression(cursor)
-        cursor.finish(["AND", "OR", "IS"])
-        return Step(action, precondition)
-    if cursor.peek().kind == "name":
-        raise cursor.space_in_name_error(action.name, ", or put IF before a precondition")
+def parse_update(cursor: Cursor, source: Path) -> Rule:
+    """`WHEN condition SET name = value`, or `ALWAYS SET name = value`."""
+    place = cursor.place()
+    condition = ALWAYS if cursor.take().key == "always" else parse_expression(cursor)
+    if cursor.accept("then") and not cursor.at_assignment():
+        raise CunningError("WHEN sets memory, as in WHEN health < 30 SET mood = afraid; a rule starts with IF", place)
+    cursor.expect("SET", "and a memory, as in SET mood = afraid")
+    assignments: dict[Name, Assignment] = {}
+    while not assignments or cursor.accept(",", "and"):
+        if (name := cursor.name("a memory")) in assignments:
+            raise CunningError(f"{name} is set twice in this line", name.place)
+        cursor.expect("=", "and the memory's new value")
+        first, value = cursor.peek(), parse_number(cursor)
+        is_one_word = first is cursor.previous and first.kind == "name"
+        word = Name(first.key, first.text, cursor.place(first)) if is_one_word else None
+        assignments[name] = Assignment(name, value, word)
     cursor.finish()
-    return Step(action)
-
-
-def parse_replacement(cursor: Cursor) -> Replacement:
-    place, actions = cursor.place(cursor.previous), []
-    if not (cursor.peek(1).key == "with" and cursor.accept("any")):
-        actions.append(parse_action(cursor))
-        while cursor.accept(","):
-            actions.append(parse_action(cursor))
-    cursor.expect("WITH", "before the action to take instead")
-    return Replacement(place, tuple(actions), parse_step(cursor))
+    text = ", ".join(f"{each.memory} = {each.label or show(each.value)}" for each in assignments.values())
+    conclusion, span = Action(Name(fold(text), text, place)), (cursor.previous.end,) * 2
+    target = implied_self(conclusion.name)
+    return Rule(
+        place, source, condition, conclusion, target, 1.0, span, (1.0, 1.0), assignments=(*assignments.values(),)
+    )
 
 
 def parse_range(cursor: Cursor, what: str, *limits: float) -> tuple[float, float]:
@@ -115,13 +117,85 @@ def parse_range(cursor: Cursor, what: str, *limits: float) -> tuple[float, float
     return low, high
 
 
+def _refuse_assignment(cursor: Cursor) -> None:
+    if cursor.at_assignment():
+        raise CunningError("a rule cannot set memory; write WHEN, the condition, and then SET", cursor.place())
+
+
+def _evidence(cursor: Cursor) -> int:
+    """`prefer` and `avoid` are also free as the names of actions, which an option may follow."""
+    is_option = cursor.peek(1).key.upper() in _OPTIONS and cursor.peek(2).key not in ("[", "(", "with")
+    is_option |= cursor.peek(1).key in ("locked", "distinct", "urgent") and cursor.peek(2).key == "with"
+    if cursor.peek().key in _EVIDENCE and cursor.peek(1).kind == "name" and not is_option:
+        return _EVIDENCE[cursor.take().key]
+    return 0
+
+
+def _options(cursor: Cursor) -> _Options:
+    options = _Options((cursor.previous.end, cursor.previous.end), set())
+    while (option := cursor.peek().key.upper()) in _OPTIONS:
+        if option in options.seen:
+            raise CunningError(f"{option} stands twice in this rule", cursor.place())
+        options.seen.add(option)
+        cursor.take()
+        if option == "WITH":
+            start = cursor.peek().start
+            options.weight = cursor.tunable("a weight", 0, 1)
+            options.span = (start, cursor.previous.end)
+        elif option == "WITHIN":
+            options.bounds = parse_range(cursor, "a weight's bound", 0, 1)
+        elif option == "EVERY":
+            options.cooldown = parse_seconds(cursor)
+        elif option == "AS":
+            options.name = cursor.take().text if cursor.peek().kind == "name" else cursor.text("the rule's name")
+    return options
+
+
+def _check_options(seen: set[str], is_fallback: bool, sets_outputs: bool, is_evidence: bool, place: Place) -> None:
+    if is_fallback and is_evidence:
+        raise CunningError("a fallback chooses an action; write ALWAYS for evidence that always counts", place)
+    if is_fallback and "URGENT" in seen:
+        raise CunningError("a fallback cannot be URGENT, or no sequence would get past its first step", place)
+    if is_fallback and seen - {"AS", "EVERY"}:
+        raise CunningError("a fallback has no weight; write ALWAYS for a rule that competes", place)
+    if (sets_outputs or is_evidence) and (misplaced := sorted(seen & {"URGENT", "EVERY"})):
+        raise CunningError(f"only a rule that chooses an action takes {misplaced[0]}", place)
+
+
+def _weight(
+    options: _Options, is_fallback: bool, sets_outputs: bool, place: Place
+) -> tuple[float, tuple[float, float]]:
+    """Its value and its bounds."""
+    weight, bounds = written_value(options.weight) or 0.0, options.bounds
+    if not isinstance(options.weight, float):
+        low, high = bounds_of(options.weight)
+        if "WITHIN" in options.seen or (low < high and "LOCKED" in options.seen):
+            raise CunningError(f"the weight {options.weight} takes its bounds from its 'number' line alone", place)
+        if low < high and not isinstance(options.weight, Named):
+            raise CunningError("a weight that learning tunes cannot have a minus; declare the number in 0..1", place)
+        return weight, (low, high)
+    if sets_outputs and "WITHIN" not in options.seen:
+        # A rule of weight 0 never fires, so learning could otherwise leave the output with no value.
+        bounds = (min(weight, _MIN_OUTPUT_WEIGHT), 1.0)
+    if not bounds[0] <= weight <= bounds[1]:
+        raise CunningError(f"the weight {weight:g} lies outside its bounds {bounds[0]:g}..{bounds[1]:g}", place)
+    return weight, (weight, weight) if "LOCKED" in options.seen or is_fallback else bounds
+
+
 def _settings(cursor: Cursor) -> tuple[tuple[Name, Name], ...]:
     """The outputs that a rule sets, as in `aggression IS high AND caution IS low`. Empty if it chooses an action."""
     settings: list[tuple[Name, Name]] = []
-    while cursor.accept("and") if settings else cursor.peek(1).key == "is":
+    open_brackets, opening = 0, (cursor.peek().key == "(") * (1 + (cursor.peek(1).key == "("))
+    while cursor.accept("and") if settings else cursor.peek(1 + opening).key == "is":
+        while cursor.accept("("):
+            open_brackets += 1
         output = cursor.name("an output")
         cursor.expect("IS", "and a term: a rule sets outputs or chooses an action, not both")
         settings.append((output, cursor.name(f"a term of {output}")))
+        while open_brackets and cursor.accept(")"):
+            open_brackets -= 1
+    if open_brackets:
+        raise cursor.unexpected("')' to close the conclusion")
     return tuple(settings)
 
 
@@ -129,29 +203,3 @@ def _as_action(settings: tuple[tuple[Name, Name], ...]) -> Action:
     """So that every rule has a conclusion to be shown and compared by."""
     text = " AND ".join(f"{output} IS {term}" for output, term in settings)
     return Action(Name(fold(text), text, settings[0][0].place))
-
-
-def parse_action(cursor: Cursor) -> Action:
-    name = cursor.name("a behavior or an action")
-    arguments: dict[Name, float | str] = {}
-    if cursor.accept("("):
-        while not arguments or cursor.accept(","):
-            argument = cursor.name("an argument, as in heal(level 7)")
-            if argument in arguments:
-                raise CunningError(f"the argument '{argument}' stands twice", argument.place)
-            arguments[argument] = parse_argument_value(cursor, argument)
-        cursor.expect(")", "after the arguments")
-    return Action(name, tuple(arguments.items()))
-
-
-def parse_argument_value(cursor: Cursor, argument: Name) -> float | str:
-    if cursor.peek().kind == "text":
-        return cursor.text("a value")
-    if cursor.peek().key == ")":
-        raise CunningError(
-            f"an argument needs a value, as in heal(level 7); for a target, write [{argument}]", argument.place
-        )
-    if not cursor.at_number():
-        return cursor.name(f"a value for {argument}, as in heal(level 7)").text
-    number = cursor.number("a value")
-    return int(number) if number.is_integer() else number

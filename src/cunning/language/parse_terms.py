@@ -1,4 +1,4 @@
-"""The grammar of a term's shape, and of the sums in rewards and linear terms."""
+"""The grammar of a term's shape, and of the sums in rewards."""
 
 import math
 from itertools import pairwise
@@ -6,9 +6,14 @@ from typing import cast
 
 from cunning.base.errors import CunningError, Place
 from cunning.base.names import shorten, suggestion
-from cunning.language.cursor import Cursor
-from cunning.language.expressions import Name
+from cunning.language.arithmetic import constant_value, written_value
+from cunning.language.cursor import Cursor, Tunable, bounds_of, require_within
+from cunning.language.expressions import Name, show
+from cunning.language.limits import MAX_TUNED_POINTS
 from cunning.language.model import Curve, Term
+from cunning.language.parse_expressions import parse_number
+
+_Points = list[tuple[Tunable, Place]]
 
 # Shapes whose points must be in order, with how many each takes.
 _POINT_COUNTS = {"falling": 2, "rising": 2, "triangle": 3, "trapezoid": 4, "s_curve": 2, "z_curve": 2}
@@ -17,8 +22,8 @@ _PARAMETER_NAMES = {
     "bell": ("centre", "width", "slope"),
     "sigmoid": ("middle", "slope"),
 }
-_OUTPUT_SHAPES = ("constant", "linear")
-SHAPES = (*_POINT_COUNTS, *_PARAMETER_NAMES, "points", *_OUTPUT_SHAPES)
+OUTPUT_SHAPES = ("constant", "linear")
+SHAPES = (*_POINT_COUNTS, *_PARAMETER_NAMES, "points", *OUTPUT_SHAPES)
 
 
 def parse_term_shape(cursor: Cursor, name: Name, of_output: bool) -> Term:
@@ -27,19 +32,23 @@ def parse_term_shape(cursor: Cursor, name: Name, of_output: bool) -> Term:
     shape = cursor.name(f"a shape ({', '.join(SHAPES[:4])}, ...)")
     if shape.key not in SHAPES:
         raise CunningError(f"unknown shape '{shorten(shape.text)}'{suggestion(shape.text, SHAPES)}", shape.place)
-    if shape.key in _OUTPUT_SHAPES:
+    if shape.key in OUTPUT_SHAPES:
         if not of_output:
             raise CunningError(f"only an output's term can be {shape.key}", shape.place)
-        constant, factors = parse_sum(cursor, "a sense", "3 + 0.5 * energy", math.inf)
-        return Term(name, curve="linear", parameters=(constant,), factors=factors)
-    numbers: list[tuple[float, Place]] = []
+        formula = parse_number(cursor)
+        if cursor.peek().kind != "end":
+            raise cursor.unexpected("'*', '+' or '-', as in 3 + 0.5 * energy")
+        return Term(name, curve="linear", formula=formula)
+    numbers: _Points = []
     while cursor.at_number():
         place = cursor.place()
-        numbers.append((cursor.number("a point"), place))
+        numbers.append((cursor.tunable("a point"), place))
         if shape.key == "points" and len(numbers) % 2 == 0:
             cursor.accept(",")
     if shape.key not in _PARAMETER_NAMES:
         _require_order(numbers[::2] if shape.key == "points" else numbers)
+    if cursor.known.numbers and cursor.peek(cursor.peek().key == "-").kind == "name":
+        raise cursor.not_a_number("a point")
     cursor.finish()
     return (
         _term_from_parameters(name, shape, numbers)
@@ -73,38 +82,63 @@ def parse_sum(
     return constant, tuple(factors)
 
 
-def _require_order(points: list[tuple[float, Place]]) -> None:
+def _require_order(points: _Points) -> None:
     for (before, _), (point, place) in pairwise(points):
-        if point < before:
+        if _value(point) < _value(before):
+            order = f"{_shown(point)} follows {_shown(before)}"
+            raise CunningError(f"a term's points must never decrease, but {order}; put them in order", place)
+        if point != before and (least := bounds_of(point)[0]) < (most := bounds_of(before)[1]):
             raise CunningError(
-                f"a term's points must never decrease, but {point:g} follows {before:g}; put them in order", place
+                f"learning could make this term's points cross: {show(before)} may be as much as {most:g}, and "
+                f"{show(point)} as little as {least:g}; narrow the bounds after WITHIN",
+                place,
             )
 
 
-def _term_from_points(name: Name, shape: Name, numbers: list[tuple[float, Place]]) -> Term:
+def _value(point: Tunable) -> float:
+    return cast(float, written_value(point))
+
+
+def _shown(point: Tunable) -> str:
+    return f"{point:g}" if isinstance(point, float) else f"{point} ({_value(point):g})"
+
+
+def _tuned(points: tuple[Tunable, ...], shape: Name) -> tuple[Tunable, ...]:
+    if all(constant_value(point) is not None for point in points):
+        return ()
+    if len(points) > MAX_TUNED_POINTS:
+        raise CunningError(f"a term with a tunable number is over the limit of {MAX_TUNED_POINTS} numbers", shape.place)
+    return points
+
+
+def _term_from_points(name: Name, shape: Name, numbers: _Points) -> Term:
     points = tuple(number for number, _ in numbers)
     if len(points) != _POINT_COUNTS[shape.key]:
         raise CunningError(f"{shape.key} takes {_POINT_COUNTS[shape.key]} points, not {len(points)}", shape.place)
     curve = cast(Curve, shape.key) if shape.key.endswith("_curve") else None
+    corners: tuple[Tunable, ...] = (points[0], points[1], points[-2], points[-1])
     if shape.key in ("falling", "z_curve"):
-        return Term(name, (-math.inf, -math.inf, points[0], points[1]), curve, points)
-    if shape.key in ("rising", "s_curve"):
-        return Term(name, (points[0], points[1], math.inf, math.inf), curve, points)
-    return Term(name, (points[0], points[1], points[-2], points[-1]))
+        corners = (-math.inf, -math.inf, *points)
+    elif shape.key in ("rising", "s_curve"):
+        corners = (*points, math.inf, math.inf)
+    a, b, c, d = map(_value, corners)
+    parameters = tuple(map(_value, points)) if len(points) == 2 else ()
+    return Term(name, (a, b, c, d), curve, parameters, tuned=_tuned(points if curve else corners, shape))
 
 
-def _term_from_parameters(name: Name, shape: Name, numbers: list[tuple[float, Place]]) -> Term:
-    parameters = tuple(number for number, _ in numbers)
+def _term_from_parameters(name: Name, shape: Name, numbers: _Points) -> Term:
+    points = tuple(number for number, _ in numbers)
     if shape.key == "points":
-        if not parameters or len(parameters) % 2:
+        if not points or len(points) % 2:
             raise CunningError(
                 "points come in pairs, a value and its truth, as in: points 0 1, 5 0.8, 9 0", shape.place
             )
         for truth, place in numbers[1::2]:
-            if not 0 <= truth <= 1:
-                raise CunningError(f"a point's truth must lie in 0..1, and {truth:g} does not", place)
-    elif len(parameters) != len(wanted := _PARAMETER_NAMES[shape.key]):
+            require_within(truth, "a point's truth", 0, 1, place)
+    elif len(points) != len(wanted := _PARAMETER_NAMES[shape.key]):
         raise CunningError(f"{shape.key} takes {len(wanted)} numbers: its {' and '.join(wanted)}", shape.place)
-    elif shape.key != "sigmoid" and parameters[1] == 0:
-        raise CunningError(f"a {shape.key}'s {wanted[1]} cannot be 0", numbers[1][1])
-    return Term(name, curve=cast(Curve, shape.key), parameters=parameters)
+    elif shape.key != "sigmoid" and (bounds := bounds_of(points[1]))[0] <= 0 <= bounds[1]:
+        reason = f", which the bounds of {points[1]} allow" if bounds[0] < bounds[1] else ""
+        raise CunningError(f"a {shape.key}'s {wanted[1]} cannot be 0{reason}", numbers[1][1])
+    parameters = tuple(map(_value, points))
+    return Term(name, curve=cast(Curve, shape.key), parameters=parameters, tuned=_tuned(points, shape))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cunning.base.errors import Place
-from cunning.language.expressions import Compare, Expression, Name, Reading
+from cunning.language.expressions import Expression, Name, Node
 
 OUTCOME = "outcome"  # the measure that every world has: 1, 0 or -1, at a fight's end
 TABLE_SUFFIX = ".qtable"
@@ -27,8 +27,7 @@ class StatePart:
 class QReward:
     constant: float = 0.0
     measures: tuple[tuple[Name, float], ...] = ()  # what each has grown by since the last choice
-    readings: tuple[tuple[Reading, float], ...] = ()  # these and `conditions` are read in the next state
-    conditions: tuple[tuple[Expression, float], ...] = ()
+    terms: tuple[tuple[Node, float], ...] = ()  # conditions and numbers, which are read in the next state
 
 
 class SavedRow(NamedTuple):
@@ -88,8 +87,7 @@ class QModel:
             names.append(part.names[case])
         return tuple(names)
 
-    def conditions(self) -> list[Expression]:
-        """All that it reads of a scene. A number in the reward is given as a clause, to be checked like any other."""
-        reward = self.reward or QReward()
-        terms = [*(c for c, _ in reward.conditions), *(Compare(reading, ">", 0.0) for reading, _ in reward.readings)]
+    def expressions(self) -> list[Node]:
+        """All that it reads of a scene."""
+        terms = (term for term, _ in (self.reward or QReward()).terms)
         return [*(case for part in self.parts for case in part.conditions), *terms]

@@ -38,19 +38,20 @@ def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] |
     """The one interval outside which a clause is 0, if there is such a one. Labels and flags count as numbers."""
     match clause:
         case Is(reading, hedges, term) if "NOT" not in hedges:
-            sense = model.senses[reading.sense.key]
+            sense = model.sense(reading.sense.key)
+            assert sense
             if sense.kind == "label":
                 position = _label_number(sense.labels[term.key])
                 return reading, closed(position, position)
             return reading, term_support(sense, sense.terms[term.key])
-        case Compare(reading, comparator, float(number)) if comparator != "!=":
+        case Compare(Reading() as reading, comparator, float(number)) if comparator != "!=":
             start = (-math.inf, 0) if "<" in comparator else (number, int(comparator == ">"))
             stop = (math.inf, 0) if ">" in comparator else (number, -int(comparator == "<"))
-            declared = model.senses.get(reading.sense.key)
+            declared = model.sense(reading.sense.key)
             return reading, Interval(start, stop) & (closed(declared.low, declared.high) if declared else EVERYTHING)
-        case Flag(reading):
+        case Flag(reading) if reading.sense.key not in model.own_senses:  # a derived one may be true in part
             return reading, closed(1, 1)
-        case Not(Flag(reading)):
+        case Not(Flag(reading)) if reading.sense.key not in model.own_senses:
             return reading, closed(0, 0)
     return None
 

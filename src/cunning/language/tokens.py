@@ -1,7 +1,7 @@
 """Splits brain text into statements, each a list of tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple, cast
 
@@ -52,7 +52,7 @@ def statements(text: str) -> Iterator[list[Token]]:
     open_brackets = 0
     for line in _lines(text):
         # A new rule or block closes any open bracket, so that one mistake does not hide the errors below it.
-        continues = line[0].key in _CONTINUATION_WORDS or (open_brackets > 0 and not _opens_block(line))
+        continues = _continues(line) or (open_brackets > 0 and not _opens_block(line))
         if statement and not continues:
             yield statement
             statement, open_brackets = [], 0
@@ -62,9 +62,22 @@ def statements(text: str) -> Iterator[list[Token]]:
         yield statement
 
 
+def sets_at(tokens: Sequence[Token], at: int) -> bool:
+    """Whether `SET name =` starts there."""
+    return (
+        tokens[at].key == "set" and len(tokens) > at + 2 and (tokens[at + 1].kind, tokens[at + 2].key) == ("name", "=")
+    )
+
+
+def _continues(line: list[Token]) -> bool:
+    return line[0].key in _CONTINUATION_WORDS or sets_at(line, 0)
+
+
 def _opens_block(line: list[Token]) -> bool:
-    declares = line[0].key in ("sense", "output", "behavior", "behaviour") and len(line) > 1 and line[1].kind == "name"
-    return declares or line[0].key == "if"
+    first, names_something = line[0].key, len(line) > 1 and line[1].kind == "name"
+    if first in ("define", "when"):
+        return names_something and any(token.key == "=" for token in line)
+    return first == "if" or (names_something and first in ("sense", "output", "behavior", "behaviour"))
 
 
 def _lines(text: str) -> Iterator[list[Token]]:

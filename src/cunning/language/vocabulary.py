@@ -1,15 +1,13 @@
 """What a world offers a brain, and the check that a brain asks for nothing else."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cunning.base.errors import Problems
 from cunning.base.names import fold, suggestion
 from cunning.language.check_coordinator import check_order_senses
-from cunning.language.check_outputs import linear_senses
-from cunning.language.checker import classes_named
-from cunning.language.expressions import Expression, Reading, readings_of, walk
 from cunning.language.model import ORDERS, Action, BrainModel, Sense, SenseKind
+from cunning.language.usage import classes_named, readings_by_class
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,9 @@ def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Proble
         if reading.counts or reading.sense.key in ORDERS or reading.sense.key not in model.senses:
             continue  # every world has counts and orders, and an undeclared sense is reported already
         if offered is None:
-            known = (sense.name for sense in vocabulary.senses.values())
+            known = [sense.name for sense in vocabulary.senses.values()]
+            known += [sense.name.text for sense in model.own_senses.values()]
+            known += [number.name.text for number in model.numbers.values()]
             problems.unknown("sense", reading.sense.text, known, reading.sense.place)
         elif group_key in vocabulary.classes and group_key not in offered.classes:
             problems.error(f"a {group_key} has no {offered.name}", reading.sense.place)
@@ -55,24 +55,6 @@ def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Proble
     for measure in model.measures.values():
         if measure.key not in measures:
             problems.unknown("measure", measure.text, vocabulary.measures, measure.place)
-
-
-def readings_by_class(model: BrainModel) -> Iterator[tuple[Reading, str]]:
-    """Each reading, with each class that it can be made on."""
-    conditions: list[tuple[Expression, str]] = [(rule.condition, "target") for rule in model.all_rules]
-    conditions += [(replacement.step.precondition, "target") for replacement in model.replacements]
-    conditions += [(sense, "target") for sense in linear_senses(model)]
-    conditions += [(steering.condition, steering.group.key) for steering in model.steering]
-    conditions += [(condition, "target") for condition in (model.q.conditions() if model.q else ())]
-    targets: dict[str, set[str]] = {}
-    for rule in model.rules:
-        targets.setdefault(rule.conclusion.name.key, set()).add(rule.target.group.key)
-    for key, behavior in model.behaviors.items():
-        conditions += [(step.precondition, group) for step in behavior.steps for group in targets.get(key, ["target"])]
-    for condition, target in conditions:
-        for part, _ in walk(condition):
-            for reading in readings_of(part):
-                yield reading, target if reading.variable.group.key == "target" else reading.variable.group.key
 
 
 def _check_kind(sense: Sense, offered: OfferedSense, problems: Problems) -> None:
@@ -91,6 +73,10 @@ def _check_kind(sense: Sense, offered: OfferedSense, problems: Problems) -> None
 
 def _report_action(model: BrainModel, action: Action, vocabulary: Vocabulary, problems: Problems) -> None:
     variants = [text for key, text in vocabulary.actions.items() if key.partition("(")[0] == action.name.key]
+    if variants and action.computed:
+        message = f"this world has only fixed forms of {action.name}, so it takes no computed argument"
+        problems.error(f"{message}{suggestion('', variants)}", action.name.place)
+        return
     if variants and model.q and action.arguments:  # reported once, not for each action that takes it
         name, value = action.arguments[-1]
         wanted, listed = f"{name} {value}", (text.partition("(")[2].rstrip(")") for text in variants if "(" in text)

@@ -1,7 +1,8 @@
 """Compiles brains' models into the tables that the evaluator interprets."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -10,16 +11,17 @@ from cunning.base.kernel.records import Array, array_of, as_numpy, new_array, ne
 from cunning.base.names import fold
 from cunning.language import expressions as tree
 from cunning.language import model as text
-from cunning.language.checker import classes_named
+from cunning.language.arithmetic import constant_value, split_scale
+from cunning.language.usage import classes_named
 from cunning.language.vocabulary import Vocabulary
+from cunning.mind.behavior_compiler import BehaviorCompiler, variables_scope
 from cunning.mind.layout import Layout
 from cunning.mind.output_compiler import compile_outputs, output_tables_of
 from cunning.mind.outputs import OutputBuffers, OutputTables
-from cunning.mind.programs import Programs, Row, Rows, Scope
+from cunning.mind.programs import Programs
 from cunning.mind.q_compiler import compile_q
+from cunning.mind.rows import Leaf, Row, Rows, Scope
 from cunning.mind.tables import (
-    FAILS,
-    HOLDS,
     MASKED_CLAUSES,
     NONE,
     SELF,
@@ -28,17 +30,23 @@ from cunning.mind.tables import (
     BrainRecord,
     Candidate,
     Clause,
+    Code,
     FieldRecord,
     Operation,
+    Preparation,
+    PreparationKind,
     QRecord,
     QTerm,
     Registers,
     RuleRecord,
     Scratch,
+    StageRecord,
     StepRecord,
     Tables,
     Test,
 )
+
+WeightIndex = Callable[[text.Parameter], int]
 
 
 @dataclass(frozen=True)
@@ -48,14 +56,16 @@ class Compiled:
     tables: Tables
     output_tables: OutputTables
     layouts: list[Layout]
-    rules: list[text.Rule]
+    rules: list[text.Rule]  # of each brain, all its rules and then its WHEN lines
     steps: list[text.Step]
+    stages: list[text.Stage]
     tests: list[tree.Expression]
-    leaves: dict[int, list[tuple[tree.Expression, int, int]]]  # by rule: its clauses, with their operations
+    leaves: dict[int, list[Leaf]]  # by rule
+    tuned_samples: int
 
     def scratch(self, rows: int, largest_class: int) -> Scratch:
         max_candidates = max(len(layout.model.rules) for layout in self.layouts) * max(largest_class, 1)
-        graded = max(record.last_output_graded for record in self.tables.brains)
+        graded = max(record.last_output_graded + record.spare_rows for record in self.tables.brains)
         candidates, heap = new_array(Candidate, max_candidates), new_array(int, max_candidates)
         return Scratch(new_record(Registers), new_grid(float, graded, rows), candidates, heap)
 
@@ -63,19 +73,26 @@ class Compiled:
         samples = max((output.samples for output in self.output_tables.outputs), default=0)
         degrees, sums = new_grid(float, len(self.rules), count), new_grid(float, 3, count)
         values = new_grid(float, len(self.output_tables.outputs), count)
-        return OutputBuffers(degrees, sums, values, new_array(float, samples))
+        return OutputBuffers(degrees, sums, values, new_array(float, samples), new_array(float, self.tuned_samples))
 
 
 def compile_brains(
-    models: Sequence[text.BrainModel], weight_index: Callable[[int, text.Rule], int], world: Vocabulary | None = None
+    models: Sequence[text.BrainModel],
+    weight_index: Callable[[int, text.Parameter], int] | None = None,
+    world: Vocabulary | None = None,
 ) -> Compiled:
-    """With a world, classes and labels are numbered as that world numbers them."""
+    """With a world, classes and labels are numbered as that world numbers them.
+
+    Without a `weight_index`, which takes the brain's position too, its weights are in the order of its `parameters`.
+    """
     rows = Rows()
     layouts, q_records = [], []
     for position, model in enumerate(models):
-        brain = _BrainCompiler(rows, model, world)
+        brain = _BrainCompiler(
+            rows, model, world, partial(weight_index, position) if weight_index else own_index(model)
+        )
         measures = list(map(fold, world.measures) if world else model.measures)
-        q_records.append(brain.compile([weight_index(position, rule) for rule in model.all_rules], measures))
+        q_records.append(brain.compile(measures))
         layouts.append(brain.layout)
     tables = Tables(
         array_of(BrainRecord, rows.brains),
@@ -87,16 +104,22 @@ def compile_brains(
         array_of(FieldRecord, rows.fields),
         cast("Array[float]", np.array(rows.points, float)),
         array_of(QTerm, rows.q_terms),
+        array_of(StageRecord, rows.stages),
+        array_of(Preparation, rows.preparations),
     )
     as_numpy(tables.brains)["q"] = array_of(QRecord, q_records)
-    rules = [rule for model in models for rule in model.all_rules]
-    return Compiled(tables, output_tables_of(rows), layouts, rules, rows.step_texts, rows.test_texts, rows.leaves)
+    rules = [rule for model in models for rule in (*model.all_rules, *model.updates)]
+    texts = rules, rows.step_texts, rows.stage_texts, rows.test_texts
+    return Compiled(tables, output_tables_of(rows), layouts, *texts, rows.leaves, rows.tuned_samples)
+
+
+def own_index(model: text.BrainModel) -> WeightIndex:
+    return {parameter: at for at, parameter in enumerate(model.parameters)}.__getitem__
 
 
 class _BrainCompiler:
-    def __init__(self, rows: Rows, model: text.BrainModel, world: Vocabulary | None) -> None:
-        self._rows = rows
-        self._model = model
+    def __init__(self, rows: Rows, model: text.BrainModel, world: Vocabulary | None, weight_index: WeightIndex) -> None:
+        self._rows, self._model, self._weight_index = rows, model, weight_index
         spelling = {"self": "self"}
         for name in (*(model.declared_classes or {}).values(), *classes_named(model)):
             spelling.setdefault(name.key, name.text)
@@ -107,96 +130,77 @@ class _BrainCompiler:
         ]
         self.layout = Layout(model, classes, list(model.senses.values()), labels)
         self._groups = self.layout.groups
-        self._actions: dict[str, int] = {}
-        self._replacement_steps: dict[tuple[tuple[int, ...], frozenset[int]], Row] = {}
-        self._first_graded = len(rows.clauses)
+        self._first_rule, self._first_graded = len(rows.rules), len(rows.clauses)
         self._programs = Programs(rows, self.layout)
+        tallied = dict.fromkeys((rule.conclusion.key, rule.target.group.key) for rule in model.evidence)
+        self._tallies = {key: row for row, key in enumerate(tallied, start=2 * len(model.defines))}
 
-    def compile(self, weights: list[int], measures: Sequence[str]) -> Row:
+    def compile(self, measures: Sequence[str]) -> Row:
         """Add the brain to the rows. Returns the fields of its QRecord, in which the table starts at 0."""
-        rows, model = self._rows, self._model
-        record = {"first_rule": len(rows.rules), "first_graded": self._first_graded, "first_field": len(rows.fields)}
-        behaviors = self._behaviors()
-        for rule, weight in zip(model.rules, weights, strict=False):
-            rows.rules.append(self._rule(rule) | behaviors[rule.conclusion.key] | {"weight": weight})
-        record |= {"last_rule": len(rows.rules), "last_graded": len(rows.clauses), "first_output": len(rows.outputs)}
+        rows, model, layout = self._rows, self._model, self.layout
+        record = {"first_rule": self._first_rule, "first_graded": self._first_graded, "first_field": len(rows.fields)}
+        defines = {key: self._programs.define(define) for key, define in model.defines.items()}
+        scope, output_scope = Scope((layout.needs,)), Scope((layout.needs, layout.output_needs))
+        record["last_rule"] = self._first_rule + len(model.rules)
         record["first_choice"] = record["last_rule"] - sum(bool(rule.columns) for rule in model.rules)
+        record["last_output_rule"] = record["last_rule"] + len(model.output_rules)
+        record["last_evidence"] = record["last_output_rule"] + len(model.evidence)
+        behaviors = BehaviorCompiler(rows, layout, self._programs).compile()
+        rows.rules += map(dict.__or__, self._rules(model.rules, self._first_rule, scope), behaviors)
+        evidence = self._rules(model.evidence, record["last_output_rule"], scope)
+        record |= {"last_graded": len(rows.clauses), "first_output": len(rows.outputs)}
         self._programs.start_new_grades()
-        for rule, weight in zip(model.output_rules, weights[len(model.rules) :], strict=True):
-            rows.rules.append(self._rule(rule) | {"weight": weight})
-        compile_outputs(model, record["last_rule"], rows, self._programs)
-        record |= {"last_output_rule": len(rows.rules), "last_output_graded": len(rows.clauses)}
+        rows.rules += self._rules(model.output_rules, record["last_rule"], output_scope) + evidence
+        compile_outputs(model, record["last_rule"], rows, self._programs, output_scope)
+        record |= {"last_output_graded": len(rows.clauses), "last_output": len(rows.outputs)}
         rows.fields += map(self._field, model.steering)
-        record |= {"last_output": len(rows.outputs), "last_field": len(rows.fields)}
-        if any(steering.output for steering in model.steering):
+        record["last_field"] = len(rows.fields)
+        if any(steering.reads_outputs for steering in model.steering):
             record["steers_by_outputs"] = True
-            self.layout.steering_needs |= self.layout.output_needs
-        q_record = compile_q(model.q, measures, rows, self._programs) if model.q else {}
+            layout.steering_needs |= layout.output_needs
+        record |= self._preparations(defines, output_scope if model.outputs else scope)
+        q_record = compile_q(model.q, measures, rows, self._programs, scope) if model.q else {}
         self._programs.finish()
         settings = ("contribution", "commitment", "commitment_seconds", "variety")
         rows.brains.append(record | {name: getattr(model, name) for name in settings})
         return q_record | {"may_learn": model.learns_by_table}
 
-    def _behaviors(self) -> dict[str, Row]:
-        rows = self._rows
-        rules_by_behavior: dict[str, list[text.Rule]] = {}
-        for rule in self._model.rules:
-            rules_by_behavior.setdefault(rule.conclusion.key, []).append(rule)
-        behaviors: dict[str, Row] = {}
-        for key, rules in rules_by_behavior.items():
-            targets = frozenset(self._groups[rule.target.group.key] for rule in rules)
-            steps, first = self._model.behavior_of(rules[0]).steps, len(rows.steps)
-            self._add_steps(steps, targets)
-            behaviors[key] = {"behavior": len(behaviors), "first_step": first, "last_step": len(rows.steps)}
-            if self._model.replacements:
-                for index, step in enumerate(steps, start=first):
-                    rows.steps[index] |= self._replacements_of(step.action, targets)
-        return behaviors
+    def _rules(self, rules: Sequence[text.Rule], first: int, scope: Scope) -> list[Row]:
+        scope = replace(scope, has_own_logic=True, is_graded=True)
+        return [
+            self._rule(rule, index, scope) | {"weight": self._weight_index(self._model.parameter_of(rule))}
+            for index, rule in enumerate(rules, start=first)
+        ]
 
-    def _add_steps(self, steps: Sequence[text.Step], targets: frozenset[int]) -> None:
-        for step in steps:
-            action = self._actions.setdefault(step.action.key, len(self._actions))
-            if action == len(self.layout.actions):
-                self.layout.actions.append(step.action)
-            self.layout.offers.update((group, action) for group in targets)
-            first_test = self._programs.tests(step.precondition, Scope({}, (frozenset([SELF]), targets)), HOLDS, FAILS)
-            self._rows.steps.append({"action": action, "first_test": first_test})
-            self._rows.step_texts.append(step)
-
-    def _replacements_of(self, action: text.Action, targets: frozenset[int]) -> Row:
-        """Actions that the same replacements apply to share their steps."""
-        replacements = self._model.replacements
-        key = (tuple(at for at, replacement in enumerate(replacements) if replacement.applies_to(action)), targets)
-        if key not in self._replacement_steps:
-            first = len(self._rows.steps)
-            self._add_steps([replacements[at].step for at in key[0]], targets)
-            self._replacement_steps[key] = {"first_replacement": first, "last_replacement": len(self._rows.steps)}
-        return self._replacement_steps[key]
-
-    def _rule(self, rule: text.Rule) -> Row:
-        scope = Scope({}, (frozenset([SELF]),), in_rule=True, for_outputs=bool(rule.settings))
+    def _rule(self, rule: text.Rule, index: int, scope: Scope) -> Row:
+        operations, conjuncts = self._rows.operations, tree.conjuncts(rule.condition)
+        scope = variables_scope(replace(scope, leaves=self._rows.leaves.setdefault(index, [])), rule, self.layout)
         groups = [self._groups[variable.group.key] for variable in rule.variables]
-        for variable, group in zip(rule.variables, groups, strict=True):
-            scope = scope.with_variable(variable, group)
         target_slot = SELF if rule.target.is_self else TARGET
-        self._rows.leaves[len(self._rows.rules)] = []
-        start, others = len(self._rows.operations), []
-        for part in tree.conjuncts(rule.condition):
-            if isinstance(part, tree.Clause) and scope.on_one_object(part) and scope.slot(part.reading) <= target_slot:
+        start, others = len(operations), []
+        for part in conjuncts:
+            slots = {scope.slot(reading) for reading in tree.readings_of(part)}
+            if (
+                scope.is_graded
+                and len(slots) == 1
+                and max(slots) <= target_slot
+                and self._programs.clauses.is_plain(part)
+            ):
                 self._programs.emit(part, scope)
             else:
                 others.append(part)
-        graded = {operation["subject"] - self._first_graded for operation in self._rows.operations[start:]}
-        rest = self._programs.program(tree.And(tuple(others)), scope)
-        return {
+        graded, rest = {operation["subject"] - self._first_graded for operation in operations[start:]}, len(operations)
+        self._programs.join(tree.And(tuple(others)), scope)
+        return self._tallies_of(rule) | {
             "start": start,
-            "rest": rest["start"],
-            "stop": rest["stop"],
+            "rest": rest,
+            "stop": len(operations),
             "needs": sum(1 << clause for clause in graded if clause < MASKED_CLAUSES),
             "variable_count": len(groups),
             "groups": [SELF, *groups, *[SELF] * (SLOTS - 1 - len(groups))],
             "target_slot": target_slot,
-            "multiplies": self._model.conjunction == "product",
+            "multiplies": self._model.conjunction != "minimum",
+            "exponent": 1.0 / max(len(conjuncts), 1) if self._model.conjunction == "mean" else 1.0,
             "distinct": rule.distinct,
             "fallback": rule.fallback,
             "locked": rule.fallback or rule.bounds[0] == rule.bounds[1],
@@ -204,9 +208,50 @@ class _BrainCompiler:
             "other_column": (*rule.columns, NONE, NONE)[1],
         }
 
+    def _tallies_of(self, rule: text.Rule) -> Row:
+        tallies, action, group = {} if rule.fallback else self._tallies, rule.conclusion, rule.target.group.key
+        by_name = tallies.get((action.name.key, group), NONE) if action.arguments else NONE
+        return {"evidence": rule.evidence, "tally": tallies.get((action.key, group), NONE), "other_tally": by_name}
+
+    def _preparations(self, defines: dict[tuple[str, str], Row], scope: Scope) -> Row:
+        rows, model, layout, first = self._rows, self._model, self.layout, len(self._rows.preparations)
+        for key, cell in layout.number_cells.items():
+            weight = self._weight_index(model.numbers[key])
+            rows.preparations.append({"kind": PreparationKind.NUMBER, "subject": weight, "cell": cell})
+        for each in layout.preparation:
+            if isinstance(each, text.Define):
+                row = layout.derived_rows[each.name.key, defines[each.key]["group"]]
+                rows.preparations.append(defines[each.key] | {"kind": PreparationKind.DEFINE, "subject": row})
+            else:
+                rows.preparations.append(self._update(each, scope))
+        return {
+            "prepares": len(rows.preparations) > first or model.remembers,
+            "first_preparation": first,
+            "last_preparation": len(rows.preparations),
+            "spare_rows": 2 * len(model.defines) + len(self._tallies),
+            "memories": len(model.memories),
+            "first_start": self._programs.clauses.pooled([memory.start for memory in model.memories.values()]),
+            "timers": len(model.timers),
+        }
+
+    def _update(self, rule: text.Rule, scope: Scope) -> Row:
+        """All its values are worked out before any is stored."""
+        index = len(self._rows.rules)
+        self._rows.rules.append(self._rule(rule, index, scope) | {"multiplies": False, "exponent": 1.0})
+        values = (assignment.value for assignment in rule.assignments)
+        start = self._programs.program(variables_scope(scope, rule, self.layout), *values)["start"]
+        for assignment in reversed(rule.assignments):
+            self._programs.add(Code.STORE, self.layout.memory_cells[assignment.memory.key])
+        return {"kind": PreparationKind.UPDATE, "subject": index, "start": start, "stop": len(self._rows.operations)}
+
     def _field(self, steering: text.Steering) -> Row:
         group = self._groups[steering.group.key]
-        scope = Scope({}, (frozenset([SELF]), frozenset([group])), for_steering=True)
-        parameters = {name: getattr(steering, name) for name in ("attracts", "radius", "spread", "strength")}
-        output = list(self._model.outputs).index(steering.output.key) if steering.output else NONE
-        return self._programs.program(steering.condition, scope) | parameters | {"group": group, "output": output}
+        scope = Scope((self.layout.steering_needs,)).with_targets(frozenset([group]))
+        strength, factor = split_scale(steering.strength)
+        radius, spread = constant_value(steering.radius), constant_value(steering.spread)
+        row = {"group": group, "attracts": steering.attracts, "strength": strength}
+        row |= self._programs.program(scope, steering.condition)
+        if factor is None and radius is not None and spread is not None:
+            return row | {"radius": radius, "spread": spread}
+        sizes = self._programs.program(scope, steering.radius, steering.spread, 1.0 if factor is None else factor)
+        return row | {"first_operation": sizes["start"], "last_operation": sizes["stop"]}

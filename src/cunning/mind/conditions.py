@@ -1,111 +1,17 @@
-"""Kernels: how true a clause, a condition or a precondition is."""
+"""Kernels: the stack machine that works out conditions, preconditions and numbers."""
 
 import math
 from typing import NamedTuple
 
 from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid
-from cunning.mind.curves import algebraic_sum, apply_hedge, membership, trapezoid
-from cunning.mind.tables import (
-    HEDGES_PER_WORD,
-    HOLDS,
-    NONE,
-    Clause,
-    ClauseKind,
-    Code,
-    Frame,
-    Operand,
-    Operation,
-    Registers,
-    Scratch,
-    Source,
-    Tables,
-)
+from cunning.mind.arithmetic import ACCUMULATORS, binary, folded, length, unary
+from cunning.mind.curves import algebraic_sum, membership, tuned_membership
+from cunning.mind.grades import compare, grade_complex, grade_simple, read_any, with_hedges
+from cunning.mind.tables import HOLDS, NONE, Clause, ClauseKind, Code, Frame, Operation, Registers, Scratch, Tables
 
 TRUTH_THRESHOLD = 0.5 - 5e-10  # one half, to nine decimals
-
-
-@inline_unchecked
-def _sense(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
-    value = frame.values[row, operand.index]
-    if math.isnan(value) and registers.missing_row == NONE:
-        registers.missing_row = row
-        registers.missing_sense = operand.index
-    return min(max(value, operand.low), operand.high)
-
-
-@part
-def aggregate(operand: Operand, frame: Frame, registers: Registers) -> float:
-    """The mean, minimum or maximum of a sense over a class, which must not be empty."""
-    total, lowest, highest = 0.0, math.inf, -math.inf
-    for position in range(frame.counts[operand.group]):
-        value = _sense(operand, frame.members[operand.group, position], frame, registers)
-        total, lowest, highest = total + value, min(lowest, value), max(highest, value)
-    if operand.source == Source.MEAN:  # clamped, or rounding could put equal values below their own mean
-        return min(max(total / frame.counts[operand.group], lowest), highest)
-    return lowest if operand.source == Source.MIN else highest
-
-
-@inline_unchecked
-def read(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
-    """The value of any operand but an aggregate."""
-    if operand.source == Source.SENSE:
-        return _sense(operand, row, frame, registers)
-    if operand.source == Source.NUMBER:
-        return operand.low
-    return min(max(float(frame.counts[operand.index]), operand.low), operand.high)
-
-
-@inline
-def _compare(clause: Clause, value: float, other: float) -> float:
-    holds = clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal
-    return 1.0 if holds else 0.0
-
-
-@inline_unchecked
-def hedge_at(clause: Clause, position: int) -> int:
-    return (clause.hedges[position // HEDGES_PER_WORD] >> 4 * (position % HEDGES_PER_WORD)) & 15
-
-
-@inline_unchecked
-def _with_hedges(clause: Clause, truth: float) -> float:
-    for position in range(clause.hedge_count):
-        truth = apply_hedge(truth, hedge_at(clause, position))
-    return truth
-
-
-@inline_unchecked
-def grade_simple(clause: Clause, row: int, other_row: int, frame: Frame, registers: Registers) -> float:
-    """For a clause that is not `is_complex`. It calls nothing, and so keeps the hot loops small."""
-    value = read(clause.left, row, frame, registers)
-    if clause.kind == ClauseKind.FLAG:
-        return value
-    if clause.kind == ClauseKind.COMPARE:
-        return _compare(clause, value, read(clause.right, other_row, frame, registers))
-    if clause.kind == ClauseKind.LABEL:
-        return _with_hedges(clause, 1.0 if value == clause.corners[0] else 0.0)
-    return _with_hedges(clause, trapezoid(value, clause.corners))
-
-
-@inline
-def read_any(operand: Operand, row: int, frame: Frame, registers: Registers) -> float:
-    """NaN for an aggregate of an empty class."""
-    if operand.source < Source.MEAN:
-        return read(operand, row, frame, registers)
-    return aggregate(operand, frame, registers) if frame.counts[operand.group] else math.nan
-
-
-@part
-def grade_complex(
-    clause: Clause, row: int, other_row: int, points: Array[float], frame: Frame, registers: Registers
-) -> float:
-    value = read_any(clause.left, row, frame, registers)
-    other = read_any(clause.right, other_row, frame, registers) if clause.kind == ClauseKind.COMPARE else value
-    if math.isnan(value) or math.isnan(other):
-        return 0.0
-    if clause.kind == ClauseKind.COMPARE:
-        return _compare(clause, value, other)
-    return _with_hedges(clause, membership(value, clause, points))
+_SENSE_BITS = 24
 
 
 @inline
@@ -132,8 +38,127 @@ def condition_tables(tables: Tables, scratch: Scratch) -> ConditionTables:
 
 
 @inline
+def spare_row(grades: Grid[float], number: int) -> int:
+    return len(grades) - 1 - number
+
+
+@inline
+def encode_missing(registers: Registers) -> float:
+    """The sense that was found missing, as one number; 0 if none was."""
+    return (
+        0.0
+        if registers.missing_row == NONE
+        else float(1 + (registers.missing_row << _SENSE_BITS) + registers.missing_sense)
+    )
+
+
+@inline
+def _derived(grades: Grid[float], number: int, row: int, registers: Registers) -> float:
+    at = spare_row(grades, number)
+    if math.isnan(grades[at, row]) and grades[at - 1, row] > 0.0 and registers.missing_row == NONE:
+        missing = int(grades[at - 1, row]) - 1
+        registers.missing_row, registers.missing_sense = missing >> _SENSE_BITS, missing & (1 << _SENSE_BITS) - 1
+    return grades[at, row]
+
+
+@inline
+def _pushed(program: ConditionTables, operation: Operation, frame: Frame, registers: Registers) -> float:
+    code, subject, row = operation.code, operation.subject, registers.binding[operation.slot]
+    if code == Code.CONSTANT:
+        return program.points[subject]
+    if code == Code.CELL:
+        return registers.cells[subject]
+    if code == Code.OUTPUT:
+        return registers.outputs[subject]
+    if row == NONE:
+        return math.nan
+    if code == Code.READ:
+        return read_any(program.clauses[subject].left, row, frame, registers)
+    return _derived(program.grades, subject, row, registers)
+
+
+@inline
+def term_truth(value: float, clause: Clause, points: Array[float], tuned: Array[float]) -> float:
+    if math.isnan(value):
+        return 0.0
+    if clause.kind == ClauseKind.FLAG:
+        return min(max(value, 0.0), 1.0)
+    if clause.kind == ClauseKind.LABEL:
+        return with_hedges(clause, 1.0 if value == clause.corners[0] else 0.0)
+    truth = tuned_membership(value, clause.kind, tuned) if len(tuned) else membership(value, clause, points)
+    return with_hedges(clause, truth)
+
+
+@inline
+def _accumulate(stack: Array[float], first: int, value: float) -> None:
+    stack[first] += value
+    stack[first + 1] += math.nan if math.isnan(value) else 1.0
+    stack[first + 2], stack[first + 3] = min(stack[first + 2], value), max(stack[first + 3], value)
+
+
+@part
+def _compute(
+    program: ConditionTables, at: int, stop: int, top: int, distinct: bool, frame: Frame, registers: Registers
+) -> tuple[int, int]:
+    """Runs the operations on numbers for as long as they follow each other. Returns the new `at` and `top`."""
+    stack, binding = registers.stack, registers.binding
+    while at < stop and program.operations[at].code >= Code.CONSTANT:
+        operation = program.operations[at]
+        code, slot, subject = operation.code, operation.slot, operation.subject
+        at += 1
+        if code <= Code.DERIVED:
+            top += 1
+            stack[top] = _pushed(program, operation, frame, registers)
+        elif code <= Code.IS_NUMBER:
+            stack[top] = unary(code, stack[top])
+        elif code <= Code.MAX:
+            top -= 1
+            stack[top] = binary(code, stack[top], stack[top + 1])
+        elif code == Code.LENGTH:
+            top -= 2
+            stack[top] = length(stack[top], stack[top + 1], stack[top + 2])
+        elif code == Code.COMPARE:
+            top -= 1
+            is_void = math.isnan(stack[top]) or math.isnan(stack[top + 1])
+            stack[top] = 0.0 if is_void else compare(program.clauses[subject], stack[top], stack[top + 1])
+        elif code == Code.TERM:
+            top -= operation.other
+            tuned = stack[top + 1 : top + 1 + operation.other]
+            stack[top] = term_truth(stack[top], program.clauses[subject], program.points, tuned)
+        elif code == Code.BOUND:
+            stack[top] = 0.0 if binding[slot] == NONE else stack[top]
+        elif code == Code.STORE:
+            top -= 1
+            registers.cells[subject] = registers.cells[subject] if math.isnan(stack[top + 1]) else stack[top + 1]
+        elif code == Code.OVER:
+            stack[top + 1], stack[top + 2], stack[top + 3], stack[top + 4] = 0.0, 0.0, math.inf, -math.inf
+            top += ACCUMULATORS
+            registers.position[slot] = 0
+            if frame.counts[subject] == 0:
+                at = operation.other
+            else:
+                binding[slot] = frame.members[subject, 0]
+        elif code == Code.FILTER:
+            top -= 1
+            if stack[top + 1] < TRUTH_THRESHOLD or (distinct and not subject and repeats(registers, slot)):
+                at = operation.other
+        elif code == Code.ACCUMULATE:
+            top -= 1
+            _accumulate(stack, top + 1 - ACCUMULATORS, stack[top + 1])
+        elif code == Code.ADVANCE:
+            registers.position[slot] += 1
+            if registers.position[slot] < frame.counts[subject]:
+                binding[slot] = frame.members[subject, registers.position[slot]]
+                at = operation.other
+        else:  # Code.FOLD
+            top -= ACCUMULATORS - 1
+            stack[top] = folded(subject, stack[top], stack[top + 1], stack[top + 2], stack[top + 3])
+    return at, top
+
+
+@inline
 def run(program: ConditionTables, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers) -> float:
-    """Run the operations from `start` to `stop` on the current binding, and return their truth: 1 if there are none."""
+    """Run the operations from `start` to `stop` on the current binding, and return their value: 1 if there are none."""
     stack, binding = registers.stack, registers.binding
     stack[0] = 1.0
     top, at = 0, start
@@ -176,6 +201,8 @@ def run(program: ConditionTables, start: int, stop: int, distinct: bool, frame: 
                 at = operation.other
             else:
                 binding[slot] = frame.members[operation.subject, 0]
+        elif code >= Code.CONSTANT:
+            at, top = _compute(program, at - 1, stop, top, distinct, frame, registers)
         else:  # Code.NEXT
             top -= 1
             if not (distinct and repeats(registers, slot)):
@@ -188,7 +215,7 @@ def run(program: ConditionTables, start: int, stop: int, distinct: bool, frame: 
 
 
 @part
-def _run_not_inlined(
+def run_not_inlined(
     program: ConditionTables, start: int, stop: int, distinct: bool, frame: Frame, registers: Registers
 ) -> float:
     return run(program, start, stop, distinct, frame, registers)
@@ -196,7 +223,7 @@ def _run_not_inlined(
 
 @inline
 def evaluate(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
-    return _run_not_inlined(condition_tables(tables, scratch), start, stop, distinct, frame, scratch.registers)
+    return run_not_inlined(condition_tables(tables, scratch), start, stop, distinct, frame, scratch.registers)
 
 
 @inline_unchecked

@@ -37,21 +37,35 @@ def _interpolate(value: float, points: Array[float], first: int, last: int) -> f
     return points[last - 1]
 
 
-@part
-def _curve(value: float, clause: Clause, points: Array[float]) -> float:
-    kind, first, second = clause.kind, clause.corners[0], clause.corners[1]
+@inline
+def _smooth(value: float, kind: int, first: float, second: float, third: float) -> float:
     if kind == ClauseKind.GAUSSIAN:
         deviations = (value - first) / second
         return math.exp(-0.5 * (deviations * deviations))
     if kind == ClauseKind.BELL:
-        return 1.0 / (1.0 + float(abs((value - first) / second) ** (2.0 * clause.corners[2])))
+        return 1.0 / (1.0 + float(abs((value - first) / second) ** (2.0 * third)))
     if kind == ClauseKind.SIGMOID:
         exponent = -second * (value - first) if second != 0.0 else 0.0
         return 0.0 if exponent > _MAX_EXPONENT else 1.0 / (1.0 + math.exp(exponent))
-    if kind == ClauseKind.POINTS:
-        return _interpolate(value, points, int(first), int(second))
     risen = 0.0 if value <= first else 1.0 if value >= second else _ease_in_out((value - first) / (second - first))
     return risen if kind == ClauseKind.S_CURVE else 1.0 - risen
+
+
+@part
+def _curve(value: float, clause: Clause, points: Array[float]) -> float:
+    if clause.kind == ClauseKind.POINTS:
+        return _interpolate(value, points, int(clause.corners[0]), int(clause.corners[1]))
+    return _smooth(value, clause.kind, clause.corners[0], clause.corners[1], clause.corners[2])
+
+
+@part
+def tuned_membership(value: float, kind: int, numbers: Array[float]) -> float:
+    """For a shape whose corners, parameters or points have just been worked out."""
+    if kind == ClauseKind.TERM:
+        return trapezoid(value, numbers)
+    if kind == ClauseKind.POINTS:
+        return _interpolate(value, numbers, 0, len(numbers))
+    return _smooth(value, kind, numbers[0], numbers[1], numbers[len(numbers) - 1])
 
 
 @inline

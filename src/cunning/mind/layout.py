@@ -2,15 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cunning.base.caching import cached_property
 from cunning.base.errors import CunningError
 from cunning.base.names import fold
-from cunning.language.expressions import Exists, Expression, Variable, walk
+from cunning.language.expressions import Clause, Exists, Node, Over, Variable, readings_of, walk
 from cunning.language.limits import MAX_BINDINGS, MAX_OBJECTS
-from cunning.language.model import ORDERS, Action, BrainModel, Rule, Sense
+from cunning.language.model import ORDERS, Action, BrainModel, Define, Rule, Sense
+from cunning.language.preparation import preparation_of
+from cunning.mind.tables import FIRST_MEMORY_CELL, FIRST_NUMBER_CELL, FIRST_TIMER_CELL
 
 
 @dataclass
@@ -36,6 +38,28 @@ class Layout:
         """The columns of the senses that a coordinator sets; -1 for one that this brain lacks."""
         keys = list(self.model.senses)
         return [keys.index(key) if key in keys else -1 for key in ORDERS]
+
+    @cached_property
+    def preparation(self) -> list[Define | Rule]:
+        return preparation_of(self.model)
+
+    @cached_property
+    def memory_cells(self) -> dict[str, int]:
+        return {key: cell for cell, key in enumerate(self.model.memories, start=FIRST_MEMORY_CELL)}
+
+    @cached_property
+    def timer_cells(self) -> dict[str, int]:
+        return {key: cell for cell, key in enumerate(self.model.timers, start=FIRST_TIMER_CELL)}
+
+    @cached_property
+    def number_cells(self) -> dict[str, int]:
+        tunable = (key for key, number in self.model.numbers.items() if number.is_tunable)
+        return {key: cell for cell, key in enumerate(tunable, start=FIRST_NUMBER_CELL)}
+
+    @cached_property
+    def derived_rows(self) -> dict[tuple[str, int], int]:
+        """By name and class, the spare row of the grades that holds a derived sense. The next notes what it lacked."""
+        return {(name, self.groups[group]): 2 * at for at, (name, group) in enumerate(self.model.defines)}
 
     def action_name(self, action: Action) -> str:
         """As an `actions:` line spells it, or else as the brain first does."""
@@ -73,7 +97,7 @@ class Layout:
         if (bindings := self._bindings(counts)) > MAX_BINDINGS:
             raise CunningError(
                 f"this scene needs {bindings:,} bindings of variables, over the limit of 10 million a decision; "
-                "pass fewer objects, or use fewer variables in a rule"
+                "pass fewer objects, or use fewer variables in a rule, and fewer aggregates inside each other"
             )
 
     def _bindings(self, counts: Sequence[int]) -> int:
@@ -88,20 +112,29 @@ class Layout:
     @cached_property
     def _loops(self) -> Counter[tuple[int, ...]]:
         """The classes of each nest of loops in a decision, and how many such nests there are."""
-        loops: Counter[tuple[int, ...]] = Counter()
-
-        def nests(outer: Sequence[Variable], condition: Expression) -> list[tuple[int, ...]]:
-            inner = ([*outer, *bound, part.variable] for part, bound in walk(condition) if isinstance(part, Exists))
-            return [tuple(self.groups[variable.group.key] for variable in nest) for nest in (outer, *inner)]
-
-        for rule in self.model.all_rules:
-            loops.update(nests(rule.variables, rule.condition))
-        for condition in self.model.q.conditions() if self.model.q else ():
-            loops.update(nests([], condition)[1:])
-        rule_counts = Counter((rule.conclusion.name.key, rule.target) for rule in self.model.rules)
-        for (key, target), rules in rule_counts.items():
-            for step in self.model.behaviors[key].steps if key in self.model.behaviors else ():
-                loops.update(nests([target], step.precondition)[1:] * rules)
-        for step in (replacement.step for replacement in self.model.replacements):
-            loops.update(nests([], step.precondition)[1:])
+        model, loops = self.model, Counter[tuple[int, ...]]()
+        for each in (*model.all_rules, *self.preparation):
+            outer = [each.variable] if isinstance(each, Define) else each.variables
+            groups = tuple(self.groups[variable.group.key] for variable in outer)
+            loops[groups] += 1
+            loops.update(self._nests(groups, [each.value] if isinstance(each, Define) else each.expressions(), each))
+        loops.update(self._nests((), [*(model.q.expressions() if model.q else ()), *model.formulas()]))
+        for (key, target), rules in Counter((rule.conclusion.name.key, rule.target) for rule in model.rules).items():
+            if behavior := model.behaviors.get(key):
+                roots: list[Node] = [step.requirement for step in behavior.steps]
+                roots += (root for stage in behavior.stages for root in stage.line.expressions()[1:])
+                for nest in self._nests((self.groups[target.group.key],), roots):
+                    loops[nest] += rules
+        loops.update(self._nests((), [replacement.step.requirement for replacement in model.replacements]))
+        for steering in model.steering:
+            loops.update(self._nests((self.groups[steering.group.key],), steering.expressions()))
         return loops
+
+    def _nests(self, outer: tuple[int, ...], roots: Iterable[Node], owner: object = None) -> Iterator[tuple[int, ...]]:
+        """The mean of a sense is a loop too, except in a plain clause of its own, which is worked out just once."""
+        for part, bound in (found for root in roots for found in walk(root)):
+            inner: list[Variable] = [part.variable] if isinstance(part, (Exists, Over)) else []
+            if bound or isinstance(owner, Define) or not isinstance(part, Clause):
+                inner += (reading.variable for reading in readings_of(part) if reading.aggregate)
+            for variable in inner:
+                yield *outer, *(self.groups[each.group.key] for each in (*bound, variable))

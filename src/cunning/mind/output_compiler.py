@@ -1,4 +1,4 @@
-"""Compiles a brain's numeric outputs into tables. Shapes are sampled here, once, and not at each decision."""
+"""Compiles a brain's numeric outputs into tables. Shapes are sampled here, once, unless learning tunes them."""
 
 from typing import Any, cast
 
@@ -6,14 +6,14 @@ import numpy as np
 
 from cunning.base.kernel.records import array_of, new_record
 from cunning.language import model as text
-from cunning.language.expressions import Reading
-from cunning.language.parse_expressions import implied_self
+from cunning.language.arithmetic import linear_form
 from cunning.mind.outputs import Aggregation, Conclusion, Defuzzifier, Factor, OutputRecord, OutputTables, sample
-from cunning.mind.programs import Programs, Row, Rows, Scope
-from cunning.mind.tables import SELF, Clause
+from cunning.mind.programs import Programs
+from cunning.mind.rows import Row, Rows, Scope
+from cunning.mind.tables import Clause
 
 
-def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, programs: Programs) -> None:
+def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, programs: Programs, scope: Scope) -> None:
     setters: dict[tuple[str, str], list[int]] = {}
     for index, rule in enumerate(model.output_rules, start=first_rule):
         for name, term in rule.settings:
@@ -25,13 +25,23 @@ def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, program
         joins_degrees = is_sugeno or aggregation == Aggregation.MAXIMUM  # or else each rule has its own shape
         for term_key, shape in output.terms.items():
             if rules := setters.get((key, term_key)):
-                row = _linear(shape, rows, programs) if is_sugeno else _sampled(shape, output, rows, programs)
+                if is_sugeno:
+                    row = _linear(shape, rows, programs, scope)
+                else:
+                    row = (
+                        _tuned(shape, output, rows, programs, scope)
+                        if shape.tuned
+                        else _sampled(shape, output, rows, programs)
+                    )
                 rows.conclusions += [row | {"rule": rule, "joins_next": joins_degrees} for rule in rules]
                 rows.conclusions[-1]["joins_next"] = False
         rows.outputs.append(
             {"method": method, "aggregation": aggregation, "scales": output.implication == "product"}
             | {"low": output.low, "high": output.high, "default": output.default}
-            | {"samples": 0 if is_sugeno else output.samples}
+            | {
+                "samples": 0 if is_sugeno else output.samples,
+                "is_tuned": any(term.tuned for term in output.terms.values()),
+            }
             | {"first_conclusion": first, "last_conclusion": len(rows.conclusions)}
         )
 
@@ -42,15 +52,27 @@ def output_tables_of(rows: Rows) -> OutputTables:
     return OutputTables(outputs, conclusions, array_of(Factor, rows.factors), samples)
 
 
-def _linear(term: text.Term, rows: Rows, programs: Programs) -> Row:
-    first, scope = len(rows.factors), Scope({}, (frozenset([SELF]),), for_outputs=True)
-    for name, factor in term.factors:
-        rows.factors.append({"operand": programs.operand(Reading(name, implied_self(name)), scope), "factor": factor})
-    return {"constant": term.parameters[0], "first": first, "last": len(rows.factors)}
+def _linear(term: text.Term, rows: Rows, programs: Programs, scope: Scope) -> Row:
+    first, form = len(rows.factors), linear_form(term.formula)
+    if form is None or not all(programs.clauses.is_sensed(reading) for reading, _ in form[1]):
+        return _computed(programs.program(scope, term.formula))
+    rows.factors += ({"operand": programs.clauses.operand(each, scope), "factor": factor} for each, factor in form[1])
+    return {"constant": form[0], "first": first, "last": len(rows.factors)}
+
+
+def _tuned(term: text.Term, output: text.Output, rows: Rows, programs: Programs, scope: Scope) -> Row:
+    rows.tuned_samples += output.samples
+    shape = {"kind": programs.clauses.shape_of(term)["kind"], "point_count": len(term.tuned)}
+    samples = {"start": rows.tuned_samples - output.samples, "last": output.samples}
+    return _computed(programs.program(scope, *term.tuned)) | shape | samples
+
+
+def _computed(program: Row) -> Row:
+    return {"first_operation": program["start"], "last_operation": program["stop"]}
 
 
 def _sampled(term: text.Term, output: text.Output, rows: Rows, programs: Programs) -> Row:
-    shape, heights = new_record(Clause, **programs.shape_of(term)), np.empty(output.samples)
+    shape, heights = new_record(Clause, **programs.clauses.shape_of(term)), np.empty(output.samples)
     sample(shape, cast(Any, np.array(rows.points, float)), output.low, output.high, cast(Any, heights))
     start, above_zero = sum(map(len, rows.samples)), np.flatnonzero(heights)
     rows.samples.append(heights)

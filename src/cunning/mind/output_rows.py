@@ -3,7 +3,8 @@
 from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, Grid
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
-from cunning.mind.tables import FIRST_BRAIN, NONE, SELF, Frame, Scratch, Tables
+from cunning.mind.preparation import prepare
+from cunning.mind.tables import FIRST_BRAIN, NONE, SELF, Frame, Memory, Scratch, Tables
 
 
 @jit_in_background
@@ -12,6 +13,7 @@ def infer_rows(
     output_tables: OutputTables,
     weights: Array[float],
     frame: Frame,
+    memory: Memory,
     scratch: Scratch,
     output_buffers: OutputBuffers,
     rows: Array[Array[float]],
@@ -26,6 +28,8 @@ def infer_rows(
             frame.members[SELF, agent] = agent
             for column in range(len(rows[first])):
                 frame.values[agent, column] = rows[first + agent][column]
+        if tables.brains[0].prepares:
+            prepare(tables, tables.brains[0], weights, frame, memory, scratch, tables.brains[0].prepares)
         set_outputs(tables, output_tables, FIRST_BRAIN, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return first + scratch.registers.missing_row

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid, Record
-from cunning.mind.conditions import read
-from cunning.mind.curves import algebraic_sum, membership
+from cunning.mind.conditions import ConditionTables, condition_tables, run_not_inlined
+from cunning.mind.curves import algebraic_sum, membership, tuned_membership
+from cunning.mind.grades import read
 from cunning.mind.ranking import best_match, grade_class
 from cunning.mind.tables import SELF, Clause, Frame, Operand, Registers, Scratch, Tables
 
@@ -39,6 +40,7 @@ class OutputRecord(Record):
     high: float
     default: float
     samples: int
+    is_tuned: bool  # a shape of it holds a tunable number
     first_conclusion: int
     last_conclusion: int
 
@@ -51,7 +53,11 @@ class Conclusion(Record):
     constant: float
     first: int  # of a linear term, its factors; of a shape, the samples at which it is not 0
     last: int
-    start: int  # where in the tables a shape's samples start
+    start: int  # where a shape's samples start: in the tables, or if it is computed in the buffers
+    first_operation: int  # they give a term's formula, or a shape's tuned points, where it is computed
+    last_operation: int
+    kind: int  # of a computed shape
+    point_count: int
 
 
 class Factor(Record):
@@ -73,6 +79,7 @@ class OutputBuffers(NamedTuple):
     sums: Grid[float]  # [3, self], for averages
     values: Grid[float]  # [output, self]
     fuzzy_set: Array[float]  # the samples of the aggregated fuzzy set; all 0 between uses
+    tuned_samples: Array[float]  # of the shapes that hold a tunable number
 
 
 @jit_in_background
@@ -119,7 +126,39 @@ def _add(totals: Array[float], degrees: Array[float], factor: float) -> None:
 
 
 @part
+def _add_formula(
+    program: ConditionTables, conclusion: Conclusion, frame: Frame, registers: Registers, sums: Grid[float]
+) -> None:
+    """A formula that gives no number counts as if its rules had not fired."""
+    for agent in range(frame.counts[SELF]):
+        if sums[0, agent] > 0.0:
+            registers.binding[SELF] = frame.members[SELF, agent]
+            value = run_not_inlined(
+                program, conclusion.first_operation, conclusion.last_operation, False, frame, registers
+            )
+            sums[2, agent] += 0.0 if math.isnan(value) else sums[0, agent] * value
+            sums[0, agent] = 0.0 if math.isnan(value) else sums[0, agent]
+    registers.binding[SELF] = frame.members[SELF, 0]
+
+
+@part
+def _sample_tuned(
+    program: ConditionTables,
+    output: OutputRecord,
+    term: Conclusion,
+    frame: Frame,
+    registers: Registers,
+    samples: Array[float],
+) -> None:
+    run_not_inlined(program, term.first_operation, term.last_operation, False, frame, registers)
+    points, width = registers.stack[1 : 1 + term.point_count], (output.high - output.low) / output.samples
+    for index in range(output.samples):
+        samples[term.start + index] = tuned_membership(output.low + (index + 0.5) * width, term.kind, points)
+
+
+@part
 def _weighted_average(
+    program: ConditionTables,
     output_tables: OutputTables,
     output: OutputRecord,
     frame: Frame,
@@ -137,6 +176,8 @@ def _weighted_average(
         _aggregate(joined, output_buffers.degrees[conclusion.rule], output.aggregation)
         if conclusion.joins_next:
             continue
+        if conclusion.last_operation > conclusion.first_operation:
+            _add_formula(program, conclusion, frame, registers, sums)
         _add(totals, joined, 1.0)
         _add(moments, joined, conclusion.constant)
         for at in range(conclusion.first, conclusion.last):
@@ -160,8 +201,9 @@ def _defuzzify(output_tables: OutputTables, output: OutputRecord, output_buffers
         degree = max(degree, output_buffers.degrees[conclusion.rule, agent])
         if degree > 0.0 and not conclusion.joins_next:
             start, scales, aggregation = conclusion.start, output.scales, output.aggregation
+            samples = output_buffers.tuned_samples if conclusion.point_count else output_tables.samples
             for at in range(conclusion.first, conclusion.last):
-                height = output_tables.samples[start + at]
+                height = samples[start + at]
                 implied = height * degree if scales else min(height, degree)
                 fuzzy_set[at] = _aggregated(aggregation, fuzzy_set[at], implied)
             first, last, degree = min(first, conclusion.first), max(last, conclusion.last), 0.0
@@ -185,8 +227,11 @@ def set_outputs(
     scratch: Scratch,
     output_buffers: OutputBuffers,
 ) -> None:
-    """Fill `output_buffers.values`, and the registers for the first object. A missing sense sets `missing_row`."""
-    brain, registers = tables.brains[brain_index], scratch.registers
+    """Fill `output_buffers.values`, and the registers for the first object. A missing sense sets `missing_row`.
+
+    A brain that `prepares` must have been prepared, and can have only one `self`.
+    """
+    brain, registers, program = tables.brains[brain_index], scratch.registers, condition_tables(tables, scratch)
     first_row, count = frame.members[SELF, 0], frame.counts[SELF]
     for index in range(brain.last_graded, brain.last_output_graded):
         grade_class(tables, index, frame, scratch)
@@ -200,13 +245,19 @@ def set_outputs(
                 registers.binding[SELF] = first_row + agent
                 truth = best_match(tables, rule, frame, scratch)
                 degrees[agent] = degrees[agent] * truth if rule.multiplies else min(degrees[agent], truth)
+        for agent in range(0 if rule.exponent == 1.0 else count):
+            degrees[agent] **= rule.exponent
         _scale(degrees, weights[rule.weight])
     registers.binding[SELF] = first_row
     for index in range(brain.last_output - brain.first_output):
         output, values = output_tables.outputs[brain.first_output + index], output_buffers.values[index][:count]
         is_sugeno = output.method == Defuzzifier.AVERAGE
         if is_sugeno:
-            _weighted_average(output_tables, output, frame, registers, output_buffers, values)
+            _weighted_average(program, output_tables, output, frame, registers, output_buffers, values)
+        for at in range(output.first_conclusion, output.last_conclusion if output.is_tuned else 0):
+            term = output_tables.conclusions[at]
+            if term.point_count and not term.joins_next:
+                _sample_tuned(program, output, term, frame, registers, output_buffers.tuned_samples)
         for agent in range(count):
             value = values[agent] if is_sugeno else _defuzzify(output_tables, output, output_buffers, agent)
             values[agent] = output.default if math.isnan(value) else min(max(value, output.low), output.high)

@@ -1,72 +1,28 @@
-"""Compiles conditions into the clauses, stack operations and jumps that the evaluator runs."""
+"""Compiles conditions and numbers into the stack operations and jumps that the evaluator runs."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 from cunning.language import expressions as tree
-from cunning.language import model as text
+from cunning.language.model import Define
+from cunning.mind.clauses import Clauses, outcomes_of
 from cunning.mind.layout import Layout
-from cunning.mind.tables import HEDGES_PER_WORD, SELF, TARGET, ClauseKind, Code, Hedge, Source
+from cunning.mind.rows import Needs, Row, Rows, Scope
+from cunning.mind.tables import ELAPSED_CELL, ClauseKind, Code, Fold, Source
 
-Row = dict[str, Any]
-
-
-@dataclass
-class Rows:
-    """The tables, while they grow."""
-
-    brains: list[Row] = field(default_factory=list)
-    rules: list[Row] = field(default_factory=list)
-    operations: list[Row] = field(default_factory=list)
-    clauses: list[Row] = field(default_factory=list)
-    steps: list[Row] = field(default_factory=list)
-    tests: list[Row] = field(default_factory=list)
-    fields: list[Row] = field(default_factory=list)
-    q_terms: list[Row] = field(default_factory=list)
-    points: list[float] = field(default_factory=list)
-    outputs: list[Row] = field(default_factory=list)
-    conclusions: list[Row] = field(default_factory=list)
-    factors: list[Row] = field(default_factory=list)
-    samples: list[Any] = field(default_factory=list)  # arrays
-    step_texts: list[text.Step] = field(default_factory=list)
-    test_texts: list[tree.Expression] = field(default_factory=list)
-    leaves: dict[int, list[tuple[tree.Expression, int, int]]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The slot of each variable, and the classes that each slot can hold."""
-
-    slots: Mapping[tree.Variable, int]
-    groups: tuple[frozenset[int], ...]
-    in_rule: bool = False
-    for_steering: bool = False
-    for_outputs: bool = False
-
-    def slot(self, reading: tree.Reading) -> int:
-        if reading.is_of_class or reading.variable.is_self:
-            return SELF
-        return self.slots.get(reading.variable, TARGET)  # a precondition's only free variable is its target
-
-    def on_one_object(self, clause: tree.Clause) -> bool:
-        return len({self.slot(reading) for reading in tree.readings_of(clause)}) == 1
-
-    def with_variable(self, variable: tree.Variable, group: int) -> "Scope":
-        slots = {**self.slots, variable: len(self.groups)}
-        return replace(self, slots=slots, groups=(*self.groups, frozenset([group])))
+_OPERATORS = {"+": Code.ADD, "-": Code.SUBTRACT, "*": Code.MULTIPLY, "/": Code.DIVIDE, "^": Code.POWER}
 
 
 class Programs:
-    """Writes one brain's conditions into the rows, and notes in its layout which senses they need."""
+    """Writes one brain's expressions into the rows, and notes which senses they need."""
 
     def __init__(self, rows: Rows, layout: Layout) -> None:
         self._rows, self._layout, self._model, self._groups = rows, layout, layout.model, layout.groups
-        self._columns = {key: column for column, key in enumerate(layout.model.senses)}
+        self.clauses = Clauses(rows, layout)
         self._graded: dict[object, int] = {}
-        self._points: dict[tuple[float, ...], int] = {}
         self._ungraded: list[tuple[Row, Row]] = []
+        self._define_needs: dict[tuple[str, int], Needs] = {}
 
     def start_new_grades(self) -> None:
         """The rules from here on share no graded clause with those before."""
@@ -90,110 +46,190 @@ class Programs:
                 following = self.tests(operand, scope, *exits, negated)
             return following
         self._rows.tests.append(
-            self.program(part, scope) | {"negated": negated, "if_true": if_true, "if_false": if_false}
+            self.program(scope, part) | {"negated": negated, "if_true": if_true, "if_false": if_false}
         )
         self._rows.test_texts.append(tree.Not(part) if negated else part)
         return len(self._rows.tests) - 1
 
-    def program(self, condition: tree.Expression, scope: Scope) -> Row:
+    def program(self, scope: Scope, *roots: tree.Node) -> Row:
+        """It leaves the value of each root on the stack."""
         start = len(self._rows.operations)
-        self.emit(condition, scope)
+        for root in roots:
+            if isinstance(root, tree.Expression):
+                self.emit(root, scope)
+            else:
+                self._number(root, scope.unlisted())
         return {"start": start, "stop": len(self._rows.operations)}
 
-    def emit(self, part: tree.Expression, scope: Scope, quantified: bool = False) -> None:
-        operations = self._rows.operations
-        start = len(operations)
+    def define(self, define: Define) -> Row:
+        """Call it for each define before anything that reads that one."""
+        group = self._groups[define.variable.group.key]
+        scope = Scope((self._define_needs.setdefault((define.name.key, group), set()),), has_own_logic=True)
+        scope = scope if define.variable.is_self else scope.with_variable(define.variable, group)
+        return self.program(scope, define.value) | {"group": group}
+
+    def add(self, code: Code, subject: int = 0, slot: int = 0, other: int = 0) -> Row:
+        self._rows.operations.append({"code": code, "subject": subject, "slot": slot, "other": other})
+        return self._rows.operations[-1]
+
+    def emit(self, part: tree.Expression, scope: Scope) -> None:
+        start = len(self._rows.operations)
         if isinstance(part, tree.And | tree.Or):
-            for position, operand in enumerate(part.operands):
-                self.emit(operand, scope, quantified)
-                if position:
-                    operations.append({"code": self._join(part, scope)})
+            self.join(part, scope)
+            is_mean = isinstance(part, tree.And) and scope.has_own_logic and self._model.conjunction == "mean"
+            if is_mean and len(part.operands) > 1:
+                self._constant(1.0 / len(part.operands))
+                self.add(Code.POWER)
             return
         if isinstance(part, tree.Not):
             is_no = isinstance(part.operand, tree.Exists)  # which an explanation shows whole, as it was written
-            self.emit(part.operand, scope, quantified or is_no)
-            operations.append({"code": Code.NOT})
+            self.emit(part.operand, scope.unlisted() if is_no else scope)
+            self.add(Code.NOT)
             if not is_no:
                 return
         elif isinstance(part, tree.Exists):
-            loop = {"subject": self._groups[part.variable.group.key], "slot": len(scope.groups)}
-            operations.append(loop | {"code": Code.EACH})
-            self.emit(part.body, scope.with_variable(part.variable, loop["subject"]), quantified=True)
-            operations.append(loop | {"code": Code.NEXT, "other": start + 1})
-            operations[start]["other"] = len(operations)
+            group, slot = self._groups[part.variable.group.key], len(scope.groups)
+            opening = self.add(Code.EACH, group, slot)
+            self.emit(part.body, scope.unlisted().with_variable(part.variable, group))
+            self.add(Code.NEXT, group, slot, start + 1)
+            opening["other"] = len(self._rows.operations)
+        elif self.clauses.is_plain(part):
+            self._plain_clause(part, scope)
         else:
-            operations.append(self._clause_operation(part, scope))
-        if scope.in_rule and not quantified:
-            self._rows.leaves[len(self._rows.rules)].append((part, start, len(operations)))
+            self._computed_clause(part, scope.unlisted())
+        if scope.leaves is not None:
+            scope.leaves.append((part, start, len(self._rows.operations)))
 
-    def _join(self, part: tree.And | tree.Or, scope: Scope) -> Code:
+    def join(self, part: tree.And | tree.Or, scope: Scope) -> None:
+        """For a geometric mean, this is the product whose root is yet to be taken."""
         if isinstance(part, tree.And):
-            return Code.PRODUCT if scope.in_rule and self._model.conjunction == "product" else Code.AND
-        return Code.SUM if scope.in_rule and self._model.disjunction == "sum" else Code.OR
+            code = Code.PRODUCT if scope.has_own_logic and self._model.conjunction != "minimum" else Code.AND
+        else:
+            code = Code.SUM if scope.has_own_logic and self._model.disjunction == "sum" else Code.OR
+        for position, operand in enumerate(part.operands):
+            self.emit(operand, scope)
+            if position:
+                self.add(code)
 
-    def _clause_operation(self, part: tree.Clause, scope: Scope) -> Row:
-        slots = [scope.slot(reading) for reading in tree.readings_of(part)]
-        clause = self._clause(part, scope)
-        clause["is_complex"] = clause["kind"] > ClauseKind.COMPARE or any(r.aggregate for r in tree.readings_of(part))
-        operation: Row = {"code": Code.CLAUSE, "slot": slots[0], "other": slots[-1]}
-        if not (scope.in_rule and scope.on_one_object(part)):
+    def _plain_clause(self, part: tree.Clause, scope: Scope) -> None:
+        readings, clause = tree.readings_of(part), self.clauses.plain(part, scope)
+        clause["is_complex"] = clause["kind"] > ClauseKind.COMPARE or any(each.aggregate for each in readings)
+        operation = self.add(Code.CLAUSE, 0, scope.slot(readings[0]), scope.slot(readings[-1]))
+        if not (scope.is_graded and operation["slot"] == operation["other"]):
             self._ungraded.append((operation, clause))
-            return operation
-        (clause["group"],) = scope.groups[slots[0]]
+            return
+        clause["group"] = scope.group(readings[0])
         operands = (clause["left"], clause["right"])
         self._layout.rule_needs.update((clause["group"], at) for source, at, *_ in operands if source == Source.SENSE)
         index = self._graded.setdefault(tuple(clause.items()), len(self._rows.clauses))
         if index == len(self._rows.clauses):
             self._rows.clauses.append(clause)
-        return operation | {"code": Code.GRADE, "subject": index}
+        operation |= {"code": Code.GRADE, "subject": index}
 
-    def _clause(self, part: tree.Clause, scope: Scope) -> Row:
-        left = self.operand(part.reading, scope)
-        clause: Row = {"kind": ClauseKind.FLAG, "left": left, "right": left, "corners": (0,) * 4, "hedges": (0,) * 5}
-        if isinstance(part, tree.Compare):
-            sign = part.comparator
-            return clause | {
-                "kind": ClauseKind.COMPARE,
-                "right": self.operand(part.other, scope),
-                "if_less": sign in ("<", "<=", "!="),
-                "if_equal": sign in ("<=", "=", ">="),
-                "if_greater": sign in (">", ">=", "!="),
-            }
-        if isinstance(part, tree.Is):
-            sense = self._model.senses[part.reading.sense.key]
-            words = [0] * 5
-            for position, hedge in enumerate(reversed(part.hedges)):
-                words[position // HEDGES_PER_WORD] |= Hedge[hedge.upper()] << 4 * (position % HEDGES_PER_WORD)
-            clause |= {"hedges": tuple(words), "hedge_count": len(part.hedges)}
-            if sense.kind == "label":
-                label = self._layout.labels[self._columns[sense.name.key]].index(part.term.key)
-                return clause | {"kind": ClauseKind.LABEL, "corners": (float(label),) * 4}
-            return clause | self.shape_of(sense.terms[part.term.key])
-        return clause
+    def _computed_clause(self, part: tree.Clause, scope: Scope) -> None:
+        if isinstance(part, tree.IsNumber):
+            self._number(part.value, scope)
+            self.add(Code.IS_NUMBER)
+        elif isinstance(part, tree.Compare):
+            self.program(scope, part.left, part.right)
+            clause = self.clauses.test_of(None) | {"kind": ClauseKind.COMPARE} | outcomes_of(part.comparator)
+            self._ungraded.append((self.add(Code.COMPARE), clause))
+            for variable in tree.free_variables(part):
+                if variable in scope.optional:
+                    self.add(Code.BOUND, slot=scope.slots[variable])
+        else:
+            points = self.clauses.tuned_points(part) if isinstance(part, tree.Is) else ()
+            self.program(scope, part.reading, *points)
+            self._ungraded.append((self.add(Code.TERM, other=len(points)), self.clauses.test_of(part)))
 
-    def shape_of(self, term: text.Term) -> Row:
-        if term.curve is None:
-            return {"kind": ClauseKind.TERM, "corners": term.corners}
-        parameters = term.parameters
-        if term.curve == "points":
-            if (first := self._points.get(parameters)) is None:
-                first = self._points[parameters] = len(self._rows.points)
-                self._rows.points += parameters
-            parameters = (first, first + len(parameters))
-        return {"kind": ClauseKind[term.curve.upper()], "corners": (*parameters, 0, 0)[:4]}
+    def _number(self, number: tree.Number, scope: Scope) -> None:
+        match number:
+            case float(value):
+                self._constant(value)
+            case tree.Named() if number.is_tunable:
+                self.add(Code.CELL, self._layout.number_cells[number.name.key])
+            case tree.Named():
+                self._constant(number.value)
+            case tree.Reading():
+                self._reading(number, scope)
+            case tree.OutputValue(name):
+                self.add(Code.OUTPUT, list(self._model.outputs).index(name.key))
+            case tree.Negative(operand):
+                self._number(operand, scope)
+                self.add(Code.NEGATE)
+            case tree.Arithmetic(first, rest):
+                self._apply(first, [(_OPERATORS[sign], operand) for sign, operand in rest], scope)
+            case tree.Call("clamp", (value, low, high)):
+                self._apply(value, [(Code.MAX, low), (Code.MIN, high)], scope)
+            case tree.Call("min" | "max" as function, (first, *others)):
+                self._apply(first, [(Code[function.upper()], other) for other in others], scope)
+            case tree.Call(function, (operand,)):
+                self._number(operand, scope)
+                self.add(Code[function.upper()])
+            case tree.Distance():
+                for one, other in zip(number.readings[::2], number.readings[1::2], strict=True):
+                    self._apply(one, [(Code.SUBTRACT, other)], scope)
+                self.add(Code.LENGTH)
+            case tree.Over():
+                self._over(number, scope)
+            case tree.Degree(condition):
+                self.emit(condition, scope)
+            case tree.Since(timer):
+                self.add(Code.CELL, self._layout.timer_cells[timer.key])
+            case tree.Elapsed():
+                self.add(Code.CELL, ELAPSED_CELL)
 
-    def operand(self, operand: tree.Reading | float, scope: Scope) -> tuple[int, int, float, float, int]:
-        if not isinstance(operand, tree.Reading):
-            return Source.NUMBER, 0, operand, operand, 0
-        sense = self._model.senses.get(operand.sense.key)
-        low, high = (sense.low, sense.high) if sense else (-math.inf, math.inf)
-        if operand.counts:
-            return Source.COUNT, self._groups[operand.variable.group.key], low, high, 0
-        column, layout = self._columns[operand.sense.key], self._layout
-        groups = [self._groups[operand.variable.group.key]] if operand.aggregate else scope.groups[scope.slot(operand)]
-        needs = {(group, column) for group in groups}
-        needed = layout.steering_needs if scope.for_steering else layout.needs
-        needed.update(needs)
-        if scope.for_outputs:
-            layout.output_needs.update(needs)
-        return Source[(operand.aggregate or "sense").upper()], column, low, high, min(groups)
+    def _apply(self, first: tree.Number, rest: Sequence[tuple[Code, tree.Number]], scope: Scope) -> None:
+        self._number(first, scope)
+        for code, operand in rest:
+            self._number(operand, scope)
+            self.add(code)
+
+    def _constant(self, value: float) -> None:
+        self.add(Code.CONSTANT, self.clauses.pooled([value]))
+
+    def _reading(self, reading: tree.Reading, scope: Scope) -> None:
+        key = reading.sense.key
+        if self.clauses.is_sensed(reading):
+            clause = self.clauses.test_of(None) | {"left": self.clauses.operand(reading, scope)}
+            self._ungraded.append((self.add(Code.READ, slot=scope.slot(reading)), clause))
+            return
+        if reading.aggregate:
+            self._over(
+                tree.Over(reading.aggregate, reading.variable, replace(reading, aggregate=None), tree.ALWAYS),
+                scope,
+                True,
+            )
+            return
+        if key in self._model.memories:
+            self.add(Code.CELL, self._layout.memory_cells[key])
+        else:
+            define = key, scope.group(reading)
+            self.add(Code.DERIVED, self._layout.derived_rows[define], scope.slot(reading))
+            for needs in scope.needs:
+                needs.update(self._define_needs[define])
+        sense = self._model.own_senses[key]
+        if sense.low > -math.inf:
+            self._apply_range(sense.low, sense.high)
+
+    def _apply_range(self, low: float, high: float) -> None:
+        for code, end in ((Code.MAX, low), (Code.MIN, high)):
+            self._constant(end)
+            self.add(code)
+
+    def _over(self, over: tree.Over, scope: Scope, whole_class: bool = False) -> None:
+        """With `whole_class`, even a DISTINCT rule leaves no object out."""
+        operations, group, slot = self._rows.operations, self._groups[over.variable.group.key], len(scope.groups)
+        inner, opening, start = (
+            scope.with_variable(over.variable, group),
+            self.add(Code.OVER, group, slot),
+            len(operations),
+        )
+        self.program(inner, 1.0 if over.condition == tree.ALWAYS else over.condition)
+        skipping = self.add(Code.FILTER, whole_class, slot)
+        self._number(over.value, inner)
+        self.add(Code.ACCUMULATE)
+        skipping["other"] = len(operations)
+        self.add(Code.ADVANCE, group, slot, start)
+        opening["other"] = len(operations)
+        self.add(Code.FOLD, Fold[over.kind.upper()])

@@ -12,8 +12,8 @@ from cunning.base.kernel.random import uniform
 from cunning.base.kernel.records import Array
 from cunning.language.limits import MAX_MEASURES
 from cunning.language.q_model import HEAD, ROW_HEAD
-from cunning.mind.conditions import ConditionTables, read_any, run
-from cunning.mind.tables import NONE, SELF, BrainRecord, Candidate, Frame, Memory, QRecord, QTerm, Registers, RuleRecord
+from cunning.mind.conditions import ConditionTables, run
+from cunning.mind.tables import NONE, BrainRecord, Candidate, Frame, Memory, QRecord, QTerm, Registers, RuleRecord
 
 _MAX_MAGNITUDE = 1e200  # of a reward or a value, so that their sums and differences are finite too
 _NO_ROW = 0
@@ -27,10 +27,7 @@ def read_state_and_reward(
     state, case, best, reward = 0, 0, 0.0, 0.0
     for index in range(q.first_case, q.last_term if rewarded else q.first_term):
         term = q_terms[index]
-        if term.reads:
-            amount = read_any(term.operand, frame.members[SELF, 0], frame, registers)
-        else:
-            amount = run(program, term.start, term.stop, False, frame, registers) if best < 1.0 else 0.0
+        amount = run(program, term.start, term.stop, False, frame, registers) if best < 1.0 else 0.0
         if index >= q.first_term:
             reward += 0.0 if math.isnan(amount) else term.factor * _bounded(amount)
             continue

@@ -5,25 +5,24 @@ from collections.abc import Sequence
 from cunning.language.limits import MAX_MEASURES
 from cunning.language.q_model import OUTCOME, QModel, QReward
 from cunning.mind.conditions import TRUTH_THRESHOLD
-from cunning.mind.programs import Programs, Row, Rows, Scope
-from cunning.mind.tables import SELF
+from cunning.mind.programs import Programs
+from cunning.mind.rows import Row, Rows, Scope
 
 _RATES = ("first_rate", "last_rate", "decay", "discount", "first_temperature", "last_temperature", "cooling")
 
 
-def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs) -> Row:
+def compile_q(q: QModel, measures: Sequence[str], rows: Rows, programs: Programs, scope: Scope) -> Row:
     """The fields of its QRecord. `measures` are the folded names of the totals that a memory will be given."""
-    scope, reward = Scope({}, (frozenset([SELF]),)), q.reward or QReward()
+    reward = q.reward or QReward()
     first_case, stride = len(rows.q_terms), 1
     for part in q.parts:
         for case, condition in enumerate(part.conditions, start=1):
             fields = {"number": case * stride, "min_truth": TRUTH_THRESHOLD if part.is_flag else 0.0}
-            rows.q_terms.append(programs.program(condition, scope) | fields)
+            rows.q_terms.append(programs.program(scope, condition) | fields)
         rows.q_terms[-1]["ends_part"] = True
         stride *= len(part.names)
     first_term = len(rows.q_terms)
-    rows.q_terms += (programs.program(condition, scope) | {"factor": factor} for condition, factor in reward.conditions)
-    rows.q_terms += ({"reads": True, "operand": programs.operand(r, scope), "factor": f} for r, f in reward.readings)
+    rows.q_terms += (programs.program(scope, term) | {"factor": factor} for term, factor in reward.terms)
 
     def factor_of(key: str) -> float:
         return sum(factor for name, factor in reward.measures if name.key == key)

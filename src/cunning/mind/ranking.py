@@ -4,7 +4,8 @@ import numpy as np
 
 from cunning.base.kernel.jit import checked_write, inline, inline_unchecked, part
 from cunning.base.kernel.records import Array
-from cunning.mind.conditions import ConditionTables, condition_tables, grade_complex, grade_simple, repeats, run
+from cunning.mind.conditions import ConditionTables, condition_tables, repeats, run
+from cunning.mind.grades import grade_complex, grade_simple
 from cunning.mind.tables import (
     MASKED_CLAUSES,
     NONE,
@@ -52,6 +53,17 @@ def best_match(tables: Tables, rule: RuleRecord, frame: Frame, scratch: Scratch)
     return _best_match(condition_tables(tables, scratch), rule, frame, scratch.registers)
 
 
+@inline
+def bind_best(tables: Tables, rule: RuleRecord, row: int, frame: Frame, scratch: Scratch) -> float:
+    """As `best_match`, for that target, and leaves each variable bound as it was for the best."""
+    registers = scratch.registers
+    registers.binding[rule.target_slot] = row
+    truth = best_match(tables, rule, frame, scratch)
+    for slot in range(SLOTS):
+        registers.binding[slot] = registers.best_binding[slot]
+    return truth
+
+
 @part
 def _best_match(program: ConditionTables, rule: RuleRecord, frame: Frame, registers: Registers) -> float:
     first, last = rule.target_slot + 1, rule.variable_count
@@ -79,8 +91,8 @@ def _best_match(program: ConditionTables, rule: RuleRecord, frame: Frame, regist
 
 
 @inline_unchecked
-def _match(tables: Tables, rule: RuleRecord, self_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
-    """Algorithm 1 of the thesis, for one target."""
+def match_of(tables: Tables, rule: RuleRecord, self_row: int, row: int, frame: Frame, scratch: Scratch) -> float:
+    """Algorithm 1 of the thesis, for one target. `final_match` completes it."""
     match = 1.0
     for at in range(rule.start, rule.rest):
         operation = tables.operations[at]
@@ -93,6 +105,13 @@ def _match(tables: Tables, rule: RuleRecord, self_row: int, row: int, frame: Fra
     scratch.registers.binding[rule.target_slot] = row
     truth = best_match(tables, rule, frame, scratch)
     return match * truth if rule.multiplies else min(match, truth)
+
+
+@inline
+def final_match(rule: RuleRecord, match: float) -> float:
+    if not 0.0 < match < 1.0:
+        return match
+    return rounded(match if rule.exponent == 1.0 else match**rule.exponent)
 
 
 @part
@@ -130,7 +149,6 @@ def _checked_candidate(candidates: Array[Candidate], index: int) -> Candidate:
 @inline_unchecked
 def find_candidates(tables: Tables, brain: BrainRecord, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
     registers = scratch.registers
-    registers.missing_row = NONE
     self_row = registers.binding[SELF] = frame.members[SELF, 0]
     false_clauses = 0  # a bit for each clause that is false for every object, which rules out most rules at once
     for index in range(brain.first_graded, brain.last_graded):
@@ -145,8 +163,7 @@ def find_candidates(tables: Tables, brain: BrainRecord, weights: Array[float], f
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            match = _match(tables, rule, self_row, row, frame, scratch)
-            match = rounded(match) if 0.0 < match < 1.0 else match
+            match = final_match(rule, match_of(tables, rule, self_row, row, frame, scratch))
             if match > 0.0:
                 candidate = _checked_candidate(scratch.candidates, count)
                 candidate.rule, candidate.row, candidate.order = index, row, count

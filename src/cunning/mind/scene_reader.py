@@ -179,6 +179,8 @@ class SceneReader:
 
     def _number(self, value: Any, column: int) -> float:
         sense, labels, codes = self._layout.senses[column], self._layout.labels[column], self._codes[column]
+        if value is None and sense.optional:
+            return 0.0
         number = as_number(value, sense, labels)
         # A member of an IntEnum or StrEnum equals its value, which by itself may be no label.
         is_mixed = isinstance(value, Enum) and isinstance(value, str | Real)

@@ -10,16 +10,33 @@ import numpy as np
 
 from cunning.base.kernel.random import Stream
 from cunning.base.kernel.records import Array, Grid, Record
-from cunning.language.limits import MAX_MEASURES, MAX_NESTING, MAX_OUTPUTS, MAX_VARIABLES
+from cunning.language.limits import (
+    MAX_ARGUMENTS,
+    MAX_FORMULA_NESTING,
+    MAX_MEASURES,
+    MAX_MEMORIES,
+    MAX_NESTING,
+    MAX_NUMBERS,
+    MAX_OUTPUTS,
+    MAX_TIMERS,
+    MAX_TUNED_POINTS,
+    MAX_VARIABLES,
+)
 
 NONE = -1
 NO_LABEL = -1.0  # the value of `objective` while it is none of the brain's labels
 SELF = 0  # the class, and the variable's slot
 TARGET = 1  # the slot of a rule's target, unless that is self
-SLOTS = MAX_VARIABLES + 1
+SLOTS = MAX_VARIABLES + 2  # self, and one more for the mean, minimum or maximum of a derived sense
 FIRST_BRAIN = cast(int, np.int64(0))  # for a plain 0, Numba would compile the kernel that takes it a second time
 MASKED_CLAUSES = 63  # how many clauses fit in the bit mask `RuleRecord.needs`
 HOLDS, FAILS = -1, -2  # the two jump targets that end a precondition
+STACK_SIZE = 3 * MAX_NESTING + 3 * MAX_FORMULA_NESTING + 5 * SLOTS + MAX_TUNED_POINTS + MAX_MEMORIES
+
+# A cell holds a number that is the same for every object throughout a decision.
+ELAPSED_CELL, FIRST_MEMORY_CELL = 0, 1
+FIRST_TIMER_CELL = FIRST_MEMORY_CELL + MAX_MEMORIES
+FIRST_NUMBER_CELL = FIRST_TIMER_CELL + MAX_TIMERS
 
 
 class ClauseKind(IntEnum):
@@ -53,7 +70,7 @@ class Hedge(IntEnum):
 
 
 class Code(IntEnum):
-    """The opcodes of the stack machine that evaluates a condition."""
+    """The opcodes of the stack machine that evaluates conditions and numbers."""
 
     GRADE = 0  # push clause `subject`, as graded beforehand for the object in `slot`
     CLAUSE = 1  # push clause `subject`, worked out now for the objects in `slot` and `other`
@@ -64,6 +81,40 @@ class Code(IntEnum):
     NEXT = 6  # keep the best so far, and go on with the loop that starts at `other`
     PRODUCT = 7
     SUM = 8  # a + b - ab
+    CONSTANT = 9  # push `points[subject]`. From here on they are for numbers, among which NaN is "no number"
+    CELL = 10  # push cell `subject`
+    OUTPUT = 11
+    READ = 12  # push the left operand of clause `subject`, for the object in `slot`
+    DERIVED = 13  # push the derived sense in spare row `subject`, for the object in `slot`
+    NEGATE = 14
+    ABS = 15
+    SQRT = 16
+    IS_NUMBER = 17
+    ADD = 18
+    SUBTRACT = 19
+    MULTIPLY = 20
+    DIVIDE = 21
+    POWER = 22
+    MIN = 23
+    MAX = 24
+    LENGTH = 25  # of a vector of three
+    COMPARE = 26  # two numbers, as clause `subject` says
+    TERM = 27  # grade a number by clause `subject`; `other` is how many tuned points of its shape lie above it
+    BOUND = 28  # make the truth 0 if `slot` holds no object
+    STORE = 29  # pop a number into cell `subject`
+    OVER = 30  # push an aggregate's accumulators, and start a loop as EACH does
+    FILTER = 31  # pop a truth, and skip to `other` unless it holds. With `subject`, DISTINCT leaves nothing out
+    ACCUMULATE = 32
+    ADVANCE = 33  # go on with the loop that starts at `other`
+    FOLD = 34  # replace the accumulators with the aggregate of kind `subject`
+
+
+class Fold(IntEnum):
+    COUNT = 0
+    SUM = 1
+    MEAN = 2
+    MIN = 3
+    MAX = 4
 
 
 class Operand(Record):
@@ -111,6 +162,7 @@ class RuleRecord(Record):
     groups: Annotated[Array[int], SLOTS]  # the class of each slot
     target_slot: int
     multiplies: bool  # AND is the product
+    exponent: float  # of that product: below 1 for a geometric mean
     distinct: bool
     fallback: bool
     locked: bool
@@ -120,6 +172,16 @@ class RuleRecord(Record):
     weight: int  # its index among the weights
     column: int  # of the Q-table, for a choice
     other_column: int  # whose value is added; or NONE
+    is_plain: bool  # it has no cooldown and no stages, and it does not bind
+    urgent: bool
+    binds: bool  # its action's arguments read its other variables
+    cooldown_test: int  # or HOLDS
+    timers: int  # a bit for its cooldown's timer
+    first_stage: int  # of a sequence
+    last_stage: int
+    evidence: int  # 1 for `prefer`, and -1 for `avoid`
+    tally: int  # the spare row that adds up the evidence for its conclusion; or NONE
+    other_tally: int  # and that for its action with any arguments
 
 
 class StepRecord(Record):
@@ -127,6 +189,40 @@ class StepRecord(Record):
     first_test: int  # or HOLDS
     first_replacement: int  # the steps that may replace it
     last_replacement: int
+    start: int  # the operations of its computed arguments
+    stop: int
+    stage: int  # or NONE
+    action_timers: int  # a bit for each timer that its action restarts
+    behavior_timers: int  # and for those of the behaviors that led to it
+
+
+class StageRecord(Record):
+    """One line of a sequence."""
+
+    first_step: int
+    last_step: int
+    cooldown_test: int  # or HOLDS
+    lasts: bool  # it has a FOR or an UNTIL
+    until_test: int  # or FAILS
+    start: int  # the operations of its FOR, if any
+    stop: int
+
+
+class PreparationKind(IntEnum):
+    NUMBER = 0  # copy weight `subject` into `cell`
+    DEFINE = 1  # fill spare row `subject` for each object of class `group`
+    UPDATE = 2  # run the operations if the condition of rule `subject` holds
+
+
+class Preparation(Record):
+    """One thing to do before the rules are tried."""
+
+    kind: int
+    subject: int
+    cell: int
+    group: int
+    start: int
+    stop: int
 
 
 class Test(Record):
@@ -145,7 +241,8 @@ class FieldRecord(Record):
     radius: float
     spread: float
     strength: float
-    output: int  # by which the strength is multiplied, or NONE
+    first_operation: int  # they give its radius, its spread and a factor of its strength, unless all are constant
+    last_operation: int
     start: int  # its condition's operations; none, if it always holds
     stop: int
 
@@ -153,10 +250,8 @@ class FieldRecord(Record):
 class QTerm(Record):
     """One case of a part of a Q-brain's state, or one term of its reward."""
 
-    start: int  # its condition's operations, unless it `reads`
+    start: int  # its operations
     stop: int
-    reads: bool
-    operand: Operand
     factor: float
     number: int  # what the case adds to the state's number
     min_truth: float  # the truth that it needs
@@ -196,6 +291,14 @@ class BrainRecord(Record):
     last_graded: int
     last_output_rule: int  # the rules that set outputs, and their graded clauses, follow the others
     last_output_graded: int
+    last_evidence: int  # after those come the `prefer` and `avoid` rules, and then one for each WHEN line
+    spare_rows: int  # of the grades, for derived senses and evidence
+    prepares: bool  # it has preparations, memory, timers or sequences
+    first_preparation: int
+    last_preparation: int
+    memories: int
+    first_start: int  # the memories' first values, in `Tables.points`
+    timers: int
     first_output: int
     last_output: int
     steers_by_outputs: bool
@@ -218,8 +321,10 @@ class Tables(NamedTuple):
     steps: Array[StepRecord]
     tests: Array[Test]
     fields: Array[FieldRecord]
-    points: Array[float]  # x and y in turn
+    points: Array[float]  # of curves, x and y in turn; and constants
     q_terms: Array[QTerm]
+    stages: Array[StageRecord]
+    preparations: Array[Preparation]
 
 
 class Frame(NamedTuple):
@@ -237,6 +342,18 @@ class Exploration(IntEnum):
     PROPORTIONAL = 2  # they are drawn with their scores as odds
 
 
+class Ending(IntEnum):
+    """How a sequence came to an end."""
+
+    NONE = 0
+    FINISHED = 1
+    UNUSABLE = 2
+    TARGET_GONE = 3
+    URGENT_RULE = 4
+    INTERRUPTED = 5  # by the game
+    EDITED = 6
+
+
 class Memory(Record):
     """What one character carries from a decision to the next."""
 
@@ -250,13 +367,23 @@ class Memory(Record):
     stream: Stream
     random_share: float  # the share of seconds in which it ranks its candidates at random, to play worse
     noise_seed: int  # decides which seconds those are, and the ranking in them
-    learns: bool  # this and the rest are a Q-brain's
+    learns: bool  # this and the next six are a Q-brain's
     chosen_at: float
     state: int  # in which it chose
     cell: int  # the value that awaits its reward, or 0
     other_cell: int
     totals: Annotated[Array[float], MAX_MEASURES]  # running, and kept by the world
     paid: float  # the reward that the totals were worth at the last choice
+    begun: bool  # false until the first decision of a fight; the rest means nothing until then
+    began_at: float
+    running: int  # 1 more than the brain's number for the rule whose sequence runs, or 0. Its target is `row`
+    stage: int  # counted within the sequence
+    stage_began: float
+    match: float  # with which the sequence began
+    score: float
+    ending: int  # how a sequence was ended since the last decision, by the game or an edit
+    values: Annotated[Array[float], MAX_MEMORIES]
+    last_chosen: Annotated[Array[float], MAX_TIMERS]
 
 
 class Candidate(Record):
@@ -286,7 +413,6 @@ class Registers(Record):
     binding: Annotated[Array[int], SLOTS]  # the row in each slot; NONE where the class is empty
     position: Annotated[Array[int], SLOTS]  # and that row's position in its class
     best_binding: Annotated[Array[int], SLOTS]  # the binding that gave the best match
-    stack: Annotated[Array[float], 3 * MAX_NESTING + 8]
     candidate_count: int
     option_count: int  # 0 unless the table was consulted
     state: int
@@ -298,10 +424,17 @@ class Registers(Record):
     missing_sense: int
     choice: Choice
     outputs: Annotated[Array[float], MAX_OUTPUTS]  # NaN where nothing fired, and there is no default
+    arguments: Annotated[Array[float], MAX_ARGUMENTS]  # the chosen action's computed ones
+    continues: bool  # the choice is a step of the sequence that was running
+    ending: int  # or else how that sequence ended
+    stage_reached: int  # by that sequence, in the tables: one past its last if it finished
+    stage: int  # that was looked at last
+    stack: Annotated[Array[float], STACK_SIZE]
+    cells: Annotated[Array[float], FIRST_NUMBER_CELL + MAX_NUMBERS]
 
 
 class Scratch(NamedTuple):
     registers: Registers
-    grades: Grid[float]  # [graded clause, row]
+    grades: Grid[float]  # [graded clause, row]; its last rows are spare ones, counted from the end
     candidates: Array[Candidate]
     heap: Array[int]

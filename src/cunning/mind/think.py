@@ -6,10 +6,12 @@ It scores each rule on each target, and then goes down that ranking until a rule
 import math
 
 from cunning.base.kernel.background_jit import jit_in_background
-from cunning.base.kernel.jit import inline, inline_unchecked, part
+from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.random import hashed_uniform, uniform
 from cunning.base.kernel.records import Array
-from cunning.mind.conditions import condition_tables, precondition_holds
+from cunning.mind.conditions import condition_tables
+from cunning.mind.evidence import add_evidence
+from cunning.mind.preparation import prepare, remember
 from cunning.mind.q_choice import (
     curiosity_of,
     read_state_and_reward,
@@ -21,7 +23,8 @@ from cunning.mind.q_choice import (
     value_of,
 )
 from cunning.mind.ranking import build_heap, find_candidates, pop_best, rounded
-from cunning.mind.tables import NONE, TARGET, BrainRecord, Candidate, Exploration, Frame, Memory, Scratch, Tables
+from cunning.mind.steps import compute_arguments, first_usable_as_bound, following_step, running_row, step_of
+from cunning.mind.tables import NONE, TARGET, BrainRecord, Choice, Ending, Exploration, Frame, Memory, Scratch, Tables
 
 
 @inline
@@ -42,7 +45,7 @@ def _shuffle(tables: Tables, memory: Memory, scratch: Scratch) -> None:
     They keep the range of their scores. So a locked rule wins just when it would have, unless they are blocked.
     """
     count, second = scratch.registers.candidate_count, math.floor(memory.now)
-    lowest, highest, top_draw = 1.0, 0.0, 1e-300
+    lowest, highest, top_draw = math.inf, 0.0, 1e-300
     for index in range(count):
         candidate = scratch.candidates[index]
         if not tables.rules[candidate.rule].locked:
@@ -84,42 +87,34 @@ def _adjust_priorities(tables: Tables, brain: BrainRecord, memory: Memory, scrat
             candidate.priority += brain.variety * uniform(memory.stream)
 
 
-@inline_unchecked
-def _first_usable_step(tables: Tables, first: int, last: int, row: int, frame: Frame, scratch: Scratch) -> int:
-    """Algorithm 2 of the thesis, for one behavior."""
-    scratch.registers.binding[TARGET] = row
-    for index in range(first, last):
-        step = tables.steps[index]
-        usable = frame.blocked[0, step.action] == 0 and frame.blocked[1 + row, step.action] == 0
-        if usable and precondition_holds(tables, step.first_test, frame, scratch):
-            return index
-    return NONE
-
-
-@part
-def _with_replacement(tables: Tables, index: int, row: int, frame: Frame, scratch: Scratch) -> int:
-    step = tables.steps[index]
-    replacement = _first_usable_step(tables, step.first_replacement, step.last_replacement, row, frame, scratch)
-    return index if replacement == NONE else replacement
+@inline
+def _commit_to(tables: Tables, step: int, frame: Frame, memory: Memory, scratch: Scratch) -> None:
+    """Completes the choice, whose rule, row, match and score are set."""
+    choice = scratch.registers.choice
+    chosen, behavior, choice.replaced = tables.steps[step], tables.rules[choice.rule].behavior, step
+    if chosen.last_replacement > chosen.first_replacement:
+        scratch.registers.binding[TARGET] = choice.row
+        other = first_usable_as_bound(
+            tables, chosen.first_replacement, chosen.last_replacement, choice.row, frame, scratch
+        )
+        step = step if other == NONE else other
+    choice.step, choice.action = step, tables.steps[step].action
+    if tables.steps[step].stop > tables.steps[step].start:
+        compute_arguments(tables, frame, scratch)
+    if memory.kept and not (memory.behavior == behavior and memory.row == choice.row):
+        memory.behavior, memory.row, memory.since = behavior, choice.row, memory.now
 
 
 @inline
-def _commit_to(tables: Tables, candidate: Candidate, step: int, frame: Frame, memory: Memory, scratch: Scratch) -> None:
-    choice, behavior = scratch.registers.choice, tables.rules[candidate.rule].behavior
-    choice.replaced = step
-    if tables.steps[step].last_replacement > tables.steps[step].first_replacement:
-        step = _with_replacement(tables, step, candidate.row, frame, scratch)
-    choice.rule, choice.row, choice.step = candidate.rule, candidate.row, step
-    choice.action, choice.match, choice.score = tables.steps[step].action, candidate.match, candidate.score
-    if memory.kept and not (memory.behavior == behavior and memory.row == candidate.row):
-        memory.behavior, memory.row, memory.since = behavior, candidate.row, memory.now
+def _set_choice(choice: Choice, rule: int, row: int, match: float, score: float) -> None:
+    choice.rule, choice.row, choice.match, choice.score = rule, row, match, score
 
 
 @part
 def _choose_by_q_table(
     tables: Tables, brain: BrainRecord, values: Array[float], frame: Frame, memory: Memory, scratch: Scratch
-) -> None:
-    """Choose by the Q-table, among the choices that are usable; and learn from the choice before."""
+) -> int:
+    """Choose a step by the Q-table, among the choices that are usable; and learn from the choice before."""
     q, registers = brain.q, scratch.registers
     count, held = 0, NONE
     options = scratch.candidates[registers.candidate_count :]
@@ -132,12 +127,12 @@ def _choose_by_q_table(
         for position in range(frame.counts[group]):
             option = options[count]
             option.rule, option.row, option.match = index, frame.members[group, position], 0.0
-            option.order = _first_usable_step(tables, rule.first_step, rule.last_step, option.row, frame, scratch)
+            option.order = step_of(tables, rule, option.row, frame, scratch)
             if may_hold and option.order != NONE and rule.behavior == memory.behavior and option.row == memory.row:
                 held = count
             count += 1
     if registers.missing_row != NONE:
-        return
+        return NONE
     row, best = row_of(q, values, registers.state, learns and held == NONE), -math.inf
     for index in range(count):
         option = options[index]
@@ -153,13 +148,42 @@ def _choose_by_q_table(
     registers.temperature = math.inf if _is_random_second(memory) else temperature_of(q, values, learns)
     chosen = sample_softmax(options[:count], registers.temperature, memory)
     if chosen == NONE:
-        return
+        return NONE
     if held == NONE and memory.kept:
         memory.chosen_at, memory.state = memory.now, registers.state
         if learns:
             record_choice(q, tables.rules[options[chosen].rule], values, row, memory)
     option = options[chosen if held == NONE else held]
-    _commit_to(tables, option, option.order, frame, memory, scratch)
+    _set_choice(registers.choice, option.rule, option.row, option.match, option.score)
+    return option.order
+
+
+@inline
+def _choose_by_rules(
+    tables: Tables, brain: BrainRecord, following: int, frame: Frame, memory: Memory, scratch: Scratch
+) -> int:
+    """Returns the step. While a sequence has a `following` one, only URGENT rules are tried."""
+    registers = scratch.registers
+    running = brain.first_rule + memory.running - 1
+    row = NONE if following == NONE else running_row(tables.rules[running], memory, frame)
+    build_heap(scratch)
+    for length in range(registers.candidate_count, 0, -1):
+        candidate = pop_best(scratch, length)
+        rule = tables.rules[candidate.rule]
+        if following != NONE:
+            if not rule.urgent:
+                continue
+            if rule.behavior == tables.rules[running].behavior and candidate.row == row:
+                break  # or else an URGENT sequence would start again at every decision
+        step = step_of(tables, rule, candidate.row, frame, scratch)
+        if step != NONE:
+            registers.ending = registers.ending if following == NONE else Ending.URGENT_RULE.value
+            _set_choice(registers.choice, candidate.rule, candidate.row, candidate.match, candidate.score)
+            return step
+    if following != NONE:
+        registers.continues = True
+        _set_choice(registers.choice, running, row, memory.match, memory.score)
+    return following
 
 
 @jit_in_background
@@ -176,19 +200,23 @@ def think(
 
     `values` are the Q-tables of the brain's team. A Q-brain's own rules come before its table.
     """
-    brain, choice = tables.brains[brain_index], scratch.registers.choice
+    brain, registers, following = tables.brains[brain_index], scratch.registers, NONE
+    registers.missing_row, registers.continues = NONE, False
+    if brain.prepares:
+        prepare(tables, brain, weights, frame, memory, scratch, brain.prepares)
+        following = following_step(tables, brain, frame, memory, scratch)
     find_candidates(tables, brain, weights, frame, scratch)
+    if brain.last_evidence > brain.last_output_rule:
+        add_evidence(tables, brain, weights, frame, scratch)
     if memory.kept:
         _adjust_priorities(tables, brain, memory, scratch)
-    build_heap(scratch)
-    for length in range(scratch.registers.candidate_count, 0, -1):
-        candidate = pop_best(scratch, length)
-        rule = tables.rules[candidate.rule]
-        step = _first_usable_step(tables, rule.first_step, rule.last_step, candidate.row, frame, scratch)
-        if step != NONE:
-            _commit_to(tables, candidate, step, frame, memory, scratch)
-            return
-    choice.rule = choice.row = choice.step = choice.replaced = choice.action = NONE
-    choice.match = choice.score = 0.0
-    if brain.first_choice < brain.last_rule:
-        _choose_by_q_table(tables, brain, values, frame, memory, scratch)
+    step = _choose_by_rules(tables, brain, following, frame, memory, scratch)
+    if step == NONE and brain.first_choice < brain.last_rule:
+        step = _choose_by_q_table(tables, brain, values, frame, memory, scratch)
+    if step == NONE:
+        _set_choice(registers.choice, NONE, NONE, 0.0, 0.0)
+        registers.choice.step = registers.choice.replaced = registers.choice.action = NONE
+    else:
+        _commit_to(tables, step, frame, memory, scratch)
+    if brain.prepares and memory.kept:
+        remember(tables, brain, memory, registers)

@@ -16,7 +16,8 @@ from cunning.language.formats.opener import is_openkore, is_plain_text, read_bra
 from cunning.language.lints import lint
 from cunning.language.model import ORDERS, BrainModel
 from cunning.language.q_model import TABLE_SUFFIX
-from cunning.language.reader import BRAIN_SUFFIXES, looks_like_brain
+from cunning.language.reader import BRAIN_SUFFIXES
+from cunning.language.statement_kinds import looks_like_brain
 
 if TYPE_CHECKING:
     from cunning.agent.brain import Brain

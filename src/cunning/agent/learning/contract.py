@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cunning.agent.learning.q_tables import QTables
 from cunning.agent.learning.reward_models import RewardLearning
 from cunning.base.kernel.records import as_numpy
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel, Parameter, Rule
 
 Weights = NDArray[np.float64]
 
@@ -25,10 +25,13 @@ class LearningTeam(Protocol):
     def brains(self) -> Sequence[BrainModel]: ...
 
     @property
-    def rules(self) -> Sequence[Rule]:
+    def rules(self) -> Sequence[Rule]: ...
+
+    @property
+    def parameters(self) -> Sequence[Parameter]:
         """One for each weight."""
 
-    def weight_index(self, rule: Rule) -> int: ...
+    def weight_index(self, parameter: Parameter) -> int: ...
 
 
 @dataclass(frozen=True)

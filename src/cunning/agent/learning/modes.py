@@ -15,7 +15,7 @@ from cunning.agent.results import judged_measure
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import Array, assign
 from cunning.base.names import fold, suggestion
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel, Parameter, Rule
 from cunning.mind.tables import Memory
 
 _CHECK_AFTER = 1000  # decisions, before a measure that has never been given is thought to be misspelt
@@ -109,7 +109,9 @@ class _LiveRewardMode(RewardMode):
 
     def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, horizon: float) -> None:
         measures = measures_named([compiled_brain.model])
-        subject = _SingleBrain([compiled_brain.model], compiled_brain.rules, compiled_brain.weight_index)
+        subject = _SingleBrain(
+            [compiled_brain.model], compiled_brain.rules, compiled_brain.parameters, compiled_brain.weight_index
+        )
         reward_learning = new_reward_learning(subject, measures, RewardSettings())
         super().__init__(learned, reward_learning._replace(updates=cast(Any, learned.updates)), list(measures), horizon)
         self._driver.peaks = learned.peaks
@@ -179,7 +181,8 @@ class _MissingRewardCheck:
 class _SingleBrain(NamedTuple):
     brains: Sequence[BrainModel]
     rules: Sequence[Rule]
-    weight_index: Callable[[Rule], int]
+    parameters: Sequence[Parameter]
+    weight_index: Callable[[Parameter], int]
     members: Sequence[object] = (None,)
 
 

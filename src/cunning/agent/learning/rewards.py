@@ -55,7 +55,7 @@ def new_reward_learning(team: LearningTeam, measures: Mapping[str, Scale], setti
     rules = [(brain, rule) for brain in team.brains for rule in brain.all_rules]
     rule_rewards = new_array(RuleReward, len(rules))
     for rule_reward, (brain, rule) in zip(rule_rewards, rules, strict=True):
-        assign(rule_reward, weight=team.weight_index(rule), low=rule.bounds[0], high=rule.bounds[1])
+        assign(rule_reward, weight=team.weight_index(brain.parameter_of(rule)), low=rule.bounds[0], high=rule.bounds[1])
         _set_reward(rule_reward, brain, rule, [fold(name) for name in measures])
     trackers, updates = new_array(RewardTracker, len(team.members)), new_array(int, len(team.rules))
     return RewardLearning(parameters, rule_rewards, trackers, updates)

@@ -65,7 +65,7 @@ class LearnedState:
 
     def follow(self, compiled_brain: CompiledBrain) -> None:
         """Carry what was learned over to an edited brain, by the names of its rules."""
-        if compiled_brain.rules is not self.compiled_brain.rules:
+        if compiled_brain.parameters is not self.compiled_brain.parameters:
             self._collect()
             self.compiled_brain = compiled_brain
             self._apply()

@@ -69,10 +69,9 @@ class _RecompiledBrain:
 
     def __init__(self, snapshot: BrainSnapshot) -> None:
         self.snapshot, model = snapshot, snapshot.model()
-        indices = {rule: at for at, rule in enumerate(model.all_rules)}
-        self.compiled = compile_brains([model], lambda _, rule: indices[rule])
+        self.compiled = compile_brains([model])
         self.layout = layout = self.compiled.layouts[0]
-        self.weights = np.array([rule.weight for rule in model.all_rules], float)
+        self.weights = np.array([parameter.value for parameter in model.parameters], float)
         self.values = QTable(model.q).numbers if model.q else new_array(float, 0)
         keys, actions = list(model.senses), [str(action) for action in layout.actions]
         self.groups = [layout.groups.get(fold(name), NONE) for name in snapshot.classes]

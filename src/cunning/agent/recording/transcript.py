@@ -212,7 +212,7 @@ class _Writer:
         return self._entities[key]
 
     def _store_weights(self, compiled_brain: CompiledBrain, weights: Any) -> int:
-        own = np.array([weights[compiled_brain.weight_index(rule)] for rule in compiled_brain.model.all_rules], float)
+        own = np.array([weights[compiled_brain.weight_index(each)] for each in compiled_brain.model.parameters], float)
         if (key := own.tobytes()) not in self._weights:
             self._weights[key] = self.recording.numbers.append(own)
         return self._weights[key]

@@ -91,11 +91,11 @@ class Genome:
             statement = self._claim(place, "thresholds")
             numbers = statement.numbers("if", "then") if statement else ()
             for (span, written), compare in zip(numbers, _comparisons(condition), strict=False):
-                sense = brain.senses.get(compare.reading.sense.key) or Sense(compare.reading.sense)
+                sense = brain.senses.get(compare.left.sense.key) or Sense(compare.left.sense)
                 size = abs(written) or (sense.high - sense.low if sense.low < 0 < sense.high else 0.0)
                 if statement and compare.comparator not in ("=", "!=") and 0 < size < math.inf:
                     counts = written.is_integer() and size <= _MAX_COUNTED and "=" in compare.comparator
-                    whole = counts or compare.reading.counts
+                    whole = counts or compare.left.counts
                     step = max(_THRESHOLD_STEP * size, 0.3 * whole)
                     key = self._key(statement.file, statement.words)
                     yield NumberLocus(statement.file, [key], [span], written, step, sense.low, sense.high, whole)
@@ -110,7 +110,7 @@ class Genome:
                 if written := float(number.key):
                     keys = [self._key(statement.file, figure, "of", statement.words)]
                     yield NumberLocus(statement.file, keys, [(number.start, number.end)], written, None, 0, 1e6)
-            if "strength" not in numbers and steering.output is None:
+            if "strength" not in numbers and steering.strength == 1.0:
                 keys = [self._key(statement.file, "strength of", statement.words)]
                 yield _DefaultStrength(statement.file, keys, [(tokens[-1].end, tokens[-1].end)], 1.0, None)
 
@@ -135,7 +135,7 @@ class Genome:
                 for span, value in numbers[:: 2 if term.curve == "points" else 1]:
                     spans.setdefault(value, []).append(span)
                     fixed |= {value} if key in held else set()
-            elif key not in held and not term.factors:
+            elif key not in held and isinstance(term.formula, float):
                 steps = _curve_steps(owner, term) if term.curve != "linear" or len(numbers) == 1 else []
                 for (span, value), step in zip(numbers, steps, strict=False):
                     if step != 0:
@@ -172,12 +172,12 @@ def _is_locked(rule: Rule) -> bool:
 
 def _comparisons(condition: Expression) -> Iterator[Compare]:
     """Those with a number, which are the only numbers in a condition."""
-    return (part for part, _ in walk(condition) if isinstance(part, Compare) and isinstance(part.other, float))
+    return (part for part, _ in walk(condition) if isinstance(part, Compare) and isinstance(part.right, float))
 
 
 def _terms_read(brain: BrainModel, locked: bool) -> Iterator[tuple[str, str]]:
     rules = [rule for rule in brain.all_rules if _is_locked(rule) == locked]
-    for condition in chain((rule.condition for rule in rules), () if locked else brain.targeted_conditions()):
+    for condition in chain((rule.condition for rule in rules), () if locked else brain.targeted_expressions()):
         yield from ((part.reading.sense.key, part.term.key) for part, _ in walk(condition) if isinstance(part, Is))
     yield from ((output.key, term.key) for rule in rules for output, term in rule.settings)
 

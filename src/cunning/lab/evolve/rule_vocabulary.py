@@ -4,10 +4,10 @@ import random
 from collections import Counter
 
 from cunning.base.names import fold
-from cunning.language.checker import classes_named
-from cunning.language.expressions import Compare, show_number, walk
+from cunning.language.expressions import Compare, Reading, show_number, walk
 from cunning.language.model import BrainModel
-from cunning.language.vocabulary import Vocabulary, readings_by_class
+from cunning.language.usage import classes_named, readings_by_class
+from cunning.language.vocabulary import Vocabulary
 
 _MAX_KINDS = 4
 
@@ -53,9 +53,9 @@ class RuleVocabulary:
 def _forms_by_sense(brain: BrainModel, world: Vocabulary | None) -> dict[str, list[str]]:
     """A number is only compared where the brain has terms, a range or a threshold to say what its values mean."""
     marks: dict[str, list[float]] = {}
-    for part in (part for condition in brain.conditions() for part, _ in walk(condition)):
-        if isinstance(part, Compare) and isinstance(part.other, float):
-            marks.setdefault(part.reading.sense.key, []).append(part.other)
+    for part in (part for condition in brain.expressions() for part, _ in walk(condition)):
+        if isinstance(part, Compare) and isinstance(part.left, Reading) and isinstance(part.right, float):
+            marks.setdefault(part.left.sense.key, []).append(part.right)
     forms: dict[str, list[str]] = {}
     for key, sense in brain.senses.items():
         reading = f"{sense.name}[{{}}]"

@@ -7,7 +7,8 @@ from pathlib import Path
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import TextFile, read_bytes, read_text
 from cunning.language.model import BrainModel
-from cunning.language.reader import BRAIN_SUFFIXES, Opener, looks_like_brain, read_model
+from cunning.language.reader import BRAIN_SUFFIXES, Opener, read_model
+from cunning.language.statement_kinds import looks_like_brain
 
 # An XML file holds rules alone, so the senses of the thesis's appendix are declared for it.
 _THESIS_SENSES = Path(__file__).with_name("senses.brain")

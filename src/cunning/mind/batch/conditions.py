@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from cunning.base.kernel.jit import inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid
-from cunning.mind.conditions import hedge_at, repeats
+from cunning.mind.conditions import repeats
 from cunning.mind.curves import algebraic_sum, apply_hedge, membership, trapezoid
+from cunning.mind.grades import hedge_at
 from cunning.mind.tables import Clause, ClauseKind, Code, Hedge, Operand, Operation, Registers, Source
 
 Lane = Array[float]  # a number for each character of a block

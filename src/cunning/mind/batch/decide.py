@@ -12,6 +12,7 @@ from cunning.mind.batch.input import Batch
 from cunning.mind.batch.layout import choose_in_lanes
 from cunning.mind.compiler import Compiled
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
+from cunning.mind.preparation import prepare
 from cunning.mind.tables import FIRST_BRAIN, NONE, Frame, Memory, Scratch, Tables
 from cunning.mind.think import think
 
@@ -53,6 +54,7 @@ def _infer_each(
     output_tables: OutputTables,
     weights: Array[float],
     scenes: _Scenes,
+    memory: Memory,
     scratch: Scratch,
     output_buffers: OutputBuffers,
     values: Grid[float],
@@ -61,6 +63,8 @@ def _infer_each(
     scratch.registers.missing_row = NONE
     for agent in range(len(scenes.counts)):
         frame = Frame(scenes.values[agent], scenes.members, scenes.counts[agent], scenes.blocked[agent])
+        if tables.brains[0].prepares:
+            prepare(tables, tables.brains[0], weights, frame, memory, scratch, tables.brains[0].prepares)
         set_outputs(tables, output_tables, FIRST_BRAIN, weights, frame, scratch, output_buffers)
         if scratch.registers.missing_row != NONE:
             return agent
@@ -92,7 +96,7 @@ def decide_batch(
             faulty = _think_each(compiled.tables, weights, table, scenes, memory, scratch, chosen)
         if faulty == NONE and layout.model.outputs:
             faulty = _infer_each(
-                compiled.tables, compiled.output_tables, weights, scenes, scratch, output_buffers, values
+                compiled.tables, compiled.output_tables, weights, scenes, memory, scratch, output_buffers, values
             )
         if faulty != NONE:
             raise batch.error(chunk[faulty], scratch.registers.missing_row, scratch.registers.missing_sense)

@@ -57,7 +57,8 @@ class Batch:
             if isinstance(array, np.ndarray) and array.size:
                 yield group, column, self._numbers(array.reshape(self.length, -1)[chunk], column)
             else:
-                yield group, column, np.full((len(self.counts[chunk]), self.widths[group]), np.nan)
+                absent = 0.0 if self._layout.senses[column].optional else np.nan
+                yield group, column, np.full((len(self.counts[chunk]), self.widths[group]), absent)
 
     def blocked(self, chunk: Selection) -> dict[tuple[int, int], NDArray[np.bool_]]:
         """From a first row of a frame's `blocked` and an action, to where it is blocked by [character, object]."""

@@ -10,7 +10,7 @@ from cunning.mind.batch.choice import MAX_ROWS, SPARE_LANES, BatchBuffers, Batch
 from cunning.mind.batch.conditions import LaneBlock
 from cunning.mind.batch.input import Batch
 from cunning.mind.compiler import Compiled
-from cunning.mind.tables import Registers
+from cunning.mind.tables import Code, Registers
 
 _MAX_BUFFER_CELLS = 1 << 22
 _MIN_LANES, _MAX_LANES = 32, 256  # fewer would not repay a loop's start, and more would leave the cache
@@ -23,7 +23,7 @@ def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], cho
     lanes_that_fit = _MAX_BUFFER_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
     lanes = min(_MAX_LANES, lanes_that_fit, batch.length, batch.chunk_size) // _MIN_LANES * _MIN_LANES
     # As plain Python, the lanes would be far slower than one character at a time.
-    if not lanes or rows > MAX_ROWS or not choose_for_batch.is_ready():
+    if not lanes or rows > MAX_ROWS or not _fits_lanes(compiled) or not choose_for_batch.is_ready():
         return np.ones(batch.length, bool)
     buffers, one_by_one = _allocate(compiled, starts, lanes), np.zeros(batch.length, bool)
     first_value, first_count = (1 + rows) * actions, (1 + rows) * actions + rows * senses
@@ -39,6 +39,12 @@ def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], cho
                 one_by_one[chunk] |= (np.isnan(numbers) & present).any(axis=1)
         choose_for_batch(compiled.tables, weights, *_pack_columns(arrays), *buffers, choices[chunk])
     return one_by_one
+
+
+def _fits_lanes(compiled: Compiled) -> bool:
+    model, operations = compiled.layouts[0].model, as_numpy(compiled.tables.operations)
+    is_plain = not (compiled.tables.brains[0].prepares or model.evidence or model.conjunction == "mean")
+    return is_plain and not (operations["code"] >= Code.CONSTANT).any()
 
 
 def _pack_columns(arrays: list[tuple[Any, int, int]]) -> tuple[Any, Any]:

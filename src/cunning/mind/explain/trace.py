@@ -17,12 +17,14 @@ from cunning.base.kernel.records import Array, as_numpy
 from cunning.language import model as text
 from cunning.language.expressions import Expression, Reading, readings_of, show_number, walk
 from cunning.mind.compiler import Compiled
-from cunning.mind.conditions import aggregate, evaluate, precondition_holds
+from cunning.mind.conditions import evaluate, precondition_holds
+from cunning.mind.grades import aggregate
 from cunning.mind.outputs import set_outputs
 from cunning.mind.packing import unpack
-from cunning.mind.ranking import best_match
+from cunning.mind.ranking import bind_best
 from cunning.mind.scene import Scene
-from cunning.mind.tables import NONE, SELF, SLOTS, TARGET, Candidate, Frame, Memory, Operand, Scratch, Tables
+from cunning.mind.steering import size_of
+from cunning.mind.tables import NONE, SELF, TARGET, Candidate, Frame, Memory, Operand, Scratch, Tables
 from cunning.mind.think import think
 
 Verdict = Literal["chosen", "blocked", "outranked"]
@@ -62,11 +64,7 @@ class CandidateTrace:
 
 @jit_in_background
 def _bind_best(tables: Tables, rule_index: int, row: int, frame: Frame, scratch: Scratch) -> None:
-    rule, registers = tables.rules[rule_index], scratch.registers
-    registers.binding[rule.target_slot] = row
-    best_match(tables, rule, frame, scratch)
-    for slot in range(SLOTS):
-        registers.binding[slot] = registers.best_binding[slot]
+    bind_best(tables, tables.rules[rule_index], row, frame, scratch)
 
 
 @jit_in_background
@@ -182,15 +180,15 @@ class Trace:
             named, clauses = self._as_bound(rule_index)
             yield Binding(named, match if fires else 0.0, clauses)
 
-    def fields(self) -> Iterator[tuple[text.Steering, int, float]]:
-        """Each field, each row that it surrounds, and its strength there."""
+    def fields(self) -> Iterator[tuple[text.Steering, int, float, float, float]]:
+        """Each field, each row that it surrounds, and its radius, spread and strength there."""
         frame, registers = self.scene.frame, self._scratch.registers
         for steering, field in zip(self.layout.model.steering, self.compiled.tables.fields, strict=True):
-            factor = 1.0 if field.output == NONE else float(np.nan_to_num(max(registers.outputs[field.output], 0.0)))
             for row in as_numpy(frame.members)[field.group, : frame.counts[field.group]].tolist():
                 registers.binding[TARGET] = row
                 truth = self._truth(field.start, field.stop, False) if field.stop > field.start else 1.0
-                yield steering, row, steering.strength * factor * truth
+                radius, spread, factor = size_of(self.compiled.tables, field, frame, self._scratch)
+                yield steering, row, float(radius), float(spread), float(field.strength * factor * truth)
 
     def _truth(self, start: int, stop: int, distinct: bool) -> float:
         return _truth(self.compiled.tables, int(start), int(stop), bool(distinct), self.scene.frame, self._scratch)

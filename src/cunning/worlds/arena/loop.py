@@ -7,6 +7,7 @@ from cunning.base.kernel.random import seed_stream, uniform
 from cunning.base.kernel.records import Array
 from cunning.mind.motion.ground import Ground, length, nearest_free_point
 from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
+from cunning.mind.preparation import begin_fight
 from cunning.mind.steering import force_of
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.auras import update_condition
@@ -50,7 +51,7 @@ def reset(fight: FightState, tables: ArenaTables, ground: Ground, seed: int, swa
     for index in range(fight.unit_count):
         unit = fight.units[index]
         seed_stream(unit.memory.stream, seed, 3 + index)
-        unit.memory.kept, unit.memory.behavior = True, NONE
+        begin_fight(unit.memory)
         rank, ranks = (index, first_side) if unit.side == 0 else (index - first_side, fight.unit_count - first_side)
         direction = 1.0 if (unit.side == 1) != swapped else -1.0  # the sides are each other's image through the centre
         x = tables.start_distance + _START_SCATTER * (uniform(fight.position_rolls) - 0.5)

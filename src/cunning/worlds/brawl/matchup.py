@@ -11,7 +11,7 @@ from cunning.base.errors import CunningError
 from cunning.base.kernel.jit import entry_point
 from cunning.base.kernel.records import as_numpy, assign, new_array
 from cunning.base.names import fold
-from cunning.language.checker import classes_named
+from cunning.language.usage import classes_named
 from cunning.mind.layout import Layout
 from cunning.mind.tables import NONE
 from cunning.worlds.brawl.frames import BrawlFrameWriter

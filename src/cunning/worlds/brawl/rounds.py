@@ -2,6 +2,7 @@
 
 from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.random import seed_stream, uniform
+from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NONE
 from cunning.worlds.brawl.state import BrawlState, BrawlTables, Fighter, Pairing
 from cunning.worlds.compiled.coordinator import reset_coordinator
@@ -22,7 +23,8 @@ def begin(brawl: BrawlState, tables: BrawlTables, seed: int) -> None:
         fighter = brawl.fighters[index]
         fighter.health = tables.min_start + (tables.max_start - tables.min_start) * uniform(brawl.rolls)
         fighter.damage_done = fighter.damage_suffered = 0.0
-        fighter.memory.kept, fighter.memory.behavior, fighter.memory.exploration = True, NONE, 0
+        begin_fight(fighter.memory)
+        fighter.memory.exploration = 0
         seed_stream(fighter.memory.stream, seed, 2 + index)
     assign_opponents(brawl, tables)
 

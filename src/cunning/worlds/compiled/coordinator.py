@@ -8,6 +8,7 @@ from cunning.base.kernel.records import Array, Record, as_numpy
 from cunning.language.limits import MAX_OBJECTIVES
 from cunning.language.model import NO_OBJECTIVE
 from cunning.mind.layout import Layout
+from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NO_LABEL, NONE, SELF, Choice, Frame, Memory, Tables
 
 _FIRST_STREAM = 1000  # well past the random streams that any world uses itself
@@ -51,8 +52,8 @@ def order_senses(coordinator: CoordinatorState, layout: Layout | None, row: int)
 
 @inline
 def reset_coordinator(coordinator: CoordinatorState, seed: int, side: int) -> None:
-    coordinator.objective = coordinator.target = coordinator.memory.behavior = NONE
-    coordinator.memory.kept = True
+    coordinator.objective = coordinator.target = NONE
+    begin_fight(coordinator.memory)
     seed_stream(coordinator.memory.stream, seed, _FIRST_STREAM + side)
 
 

@@ -11,7 +11,7 @@ from cunning.agent.learning.q_tables import QTables
 from cunning.agent.team import Team
 from cunning.base.errors import Problem
 from cunning.base.kernel.records import as_numpy, assign, new_array
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel, Parameter
 from cunning.language.vocabulary import Vocabulary
 from cunning.mind.compiler import compile_brains
 from cunning.mind.layout import Layout
@@ -29,14 +29,14 @@ class Lineup:
         self.teams = (first, second)
         sides = [side for side, team in enumerate(self.teams) for _ in team.brains]
 
-        def weight_index(brain: int, rule: Rule) -> int:
-            return sides[brain] * len(first.rules) + self.teams[sides[brain]].weight_index(rule)
+        def weight_index(brain: int, parameter: Parameter) -> int:
+            return sides[brain] * len(first.parameters) + self.teams[sides[brain]].weight_index(parameter)
 
         brains = [*first.brains, *second.brains] or [BrainModel(first.folder)]  # dummies on both sides
         self.compiled = compile_brains(brains, weight_index, vocabulary)
         self.max_senses = max(len(layout.senses) for layout in self.compiled.layouts)
         self.max_actions = max(len(layout.actions) for layout in self.compiled.layouts)
-        self.weights = np.array([rule.weight for team in self.teams for rule in team.rules], float)
+        self.weights = np.array([parameter.value for team in self.teams for parameter in team.parameters], float)
         self._tables = QTables(first.brains), QTables(second.brains)
         starts = [*self._tables[0].starts, *self._tables[1].starts]
         as_numpy(self.compiled.tables.brains)["q"]["first_value"][: len(starts)] = starts

@@ -20,7 +20,7 @@ class Workspace(Generic[W]):
     def __init__(
         self, lineup: Lineup, wiring: W, observer: Observer, classes: int, rows: int, largest_class: int
     ) -> None:
-        self._lineup, self._first_team = lineup, slice(len(lineup.teams[0].rules))
+        self._lineup, self._first_team = lineup, slice(len(lineup.teams[0].parameters))
         self._weights, self._uses = lineup.weights.copy(), np.zeros(len(lineup.weights), np.int64)
         frame = blank_frame(lineup.max_senses, lineup.max_actions, classes, rows, largest_class)
         brains = lineup.compiled.tables, wiring, lineup.order_wirings, self._weights, lineup.q_tables, self._uses

@@ -4,6 +4,7 @@ from cunning.agent.learning.reward_models import RewardLearning, close_model, du
 from cunning.base.kernel.jit import inline, jit, part
 from cunning.base.kernel.random import seed_stream
 from cunning.base.kernel.records import Array
+from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NONE
 from cunning.worlds.compiled.coordinator import reset_coordinator
 from cunning.worlds.compiled.q_tables import learns
@@ -44,8 +45,9 @@ def _begin(hunt: HuntState, tables: HuntTables, seed: int) -> None:
     seed_stream(hunt.position_rolls, seed, 1)
     for index in range(hunt.pair_count):
         pair, x, y = hunt.pairs[index], roll_position(hunt, tables.side), roll_position(hunt, tables.side)
-        pair.knight.is_knight = pair.memory.kept = True
-        pair.knight_target = pair.casting.code = pair.memory.behavior = NONE
+        pair.knight.is_knight = True
+        begin_fight(pair.memory)
+        pair.knight_target = pair.casting.code = NONE
         pair.gemstones, pair.crowd = tables.gemstones, 1.0
         _spawn(pair.knight, x, y)
         _spawn(pair.priest, x + (1 if x == 0 else -1), y)

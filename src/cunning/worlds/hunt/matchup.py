@@ -12,9 +12,9 @@ from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem
 from cunning.base.kernel.jit import entry_point
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_grid
-from cunning.language.checker import classes_named
 from cunning.language.formats.openkore.skills import SKILLS
 from cunning.language.formats.openkore.translation import ScriptModel
+from cunning.language.usage import classes_named
 from cunning.mind.tables import NONE
 from cunning.worlds.compiled.checks import action_key, spec_of
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer

@@ -9,7 +9,7 @@ from cunning.agent.learning.rewards import measures_named
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import closest, fold
-from cunning.language.checker import classes_named
+from cunning.language.usage import classes_named
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 
 PROBE_SEEDS = [derive_seed(0, "probe", index) % (1 << 31) for index in range(16)]

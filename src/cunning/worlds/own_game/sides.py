@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from cunning.agent.team import Team
 from cunning.base.names import fold
-from cunning.language.checker import classes_named
+from cunning.language.usage import classes_named
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 from cunning.worlds.own_game.probes import PROBE_SEEDS, Play

@@ -4,6 +4,7 @@ from cunning.agent.learning.reward_models import RewardLearning, close_model, du
 from cunning.base.kernel.jit import inline, jit, part
 from cunning.base.kernel.random import seed_stream
 from cunning.base.kernel.records import Array
+from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NONE, SELF, Memory
 from cunning.worlds.compiled.coordinator import reset_coordinator
 from cunning.worlds.compiled.q_tables import learns
@@ -30,7 +31,8 @@ def reset_pilots(battles: Array[Battle], seed: int) -> None:
         pilot = battle.pilots[index]
         seed_stream(pilot.memory.stream, seed, 100 + index)
         seed_stream(pilot.rolls, seed, 200 + index)
-        pilot.memory.kept, pilot.memory.behavior, pilot.strafe_sign = True, NONE, 1.0
+        begin_fight(pilot.memory)
+        pilot.strafe_sign = 1.0
         pilot.target.node = pilot.goal = pilot.link = pilot.wanted_item = NONE
         pilot.target.weapon = pilot.controls.weapon = pilot.last_fired = Weapon.MACHINEGUN
         pilot.seen_at = pilot.hurt_at = LONG_AGO

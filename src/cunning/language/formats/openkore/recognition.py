@@ -10,7 +10,7 @@ from cunning.language.formats.openkore import attributes as known
 from cunning.language.formats.openkore import keys
 from cunning.language.formats.openkore.config import Config
 from cunning.language.formats.openkore.skills import find_skill
-from cunning.language.reader import looks_like_brain
+from cunning.language.statement_kinds import looks_like_brain
 
 _SETTING = re.compile(r"(!?\w+)(?:[\s=:]+(.*))?")
 _MAX_LINES = 2000

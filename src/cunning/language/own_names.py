@@ -1,0 +1,116 @@
+"""The names that a brain declares itself, with `number`, `define` and `memory`. Each hides a sense of that name."""
+
+from collections.abc import Container
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from cunning.base.errors import Problems
+from cunning.language.expressions import Expression, Flag, Name, Reading, all_readings, free_variables, walk
+from cunning.language.model import Assignment, BrainModel, Define, Sense, SenseKind
+
+
+def separate_own_senses(model: BrainModel, unread_names: Container[str]) -> None:
+    """Move the `sense` lines that give terms to defines and memories out of the senses of the scene."""
+    for key in [key for key in model.senses if key in model.numbers or key in unread_names]:
+        del model.senses[key]
+    for key, memory in model.memories.items():
+        model.own_senses[key] = _own_sense(model, memory.name, "label" if memory.labels else "number")
+        model.own_senses[key].labels = {label.key: label for label in memory.labels}
+    for define in model.defines.values():
+        if define.name.key not in model.own_senses:
+            kind: SenseKind = "flag" if isinstance(define.value, Expression) else "number"
+            model.own_senses[define.name.key] = _own_sense(model, define.name, kind)
+
+
+def _own_sense(model: BrainModel, name: Name, kind: SenseKind) -> Sense:
+    line = model.senses.pop(name.key, None)
+    return replace(line, kind=kind) if line and "label" not in (kind, line.kind) else Sense(name, kind)
+
+
+def check_defines(model: BrainModel, problems: Problems) -> None:
+    """Report stray variables and cycles, and put each define after those that it reads."""
+    for define in model.defines.values():
+        for variable in free_variables(define.value):
+            if variable != define.variable:
+                problems.error(
+                    f"{define} does not know [{variable}]; write 'define {define.name}[{variable}]', "
+                    f"or go over the class with ANY, count, sum, mean, min or max",
+                    variable.group.place,
+                )
+    sources = {key: defines_read_by(model, define) for key, define in model.defines.items()}
+    while True:
+        try:
+            order = list(TopologicalSorter(sources).static_order())
+            break
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            _report_cycle([model.defines[key] for key in cycle], problems)
+            sources[cycle[0]] = []
+    model.defines = {key: model.defines[key] for key in order}
+    if aliases := [define for define in model.defines.values() if isinstance(define.value, Reading)]:
+        _settle_aliases(model, aliases)
+
+
+def defines_read_by(model: BrainModel, define: Define) -> list[tuple[str, str]]:
+    keys = ((reading.sense.key, reading.variable.group.key) for reading in all_readings(define.value))
+    return [key for key in dict.fromkeys(keys) if key in model.defines]
+
+
+def _report_cycle(cycle: list[Define], problems: Problems) -> None:
+    start = min(range(len(cycle) - 1), key=lambda at: cycle[at].name.place)
+    first, *others = cycle[start:-1] + cycle[:start]
+    through = f", through {' and '.join(map(str, others))}" if others else "; its name hides any sense of that name"
+    problems.error(f"a cycle: {first} is defined in terms of itself{through}", first.name.place)
+
+
+def _settle_aliases(model: BrainModel, aliases: list[Define]) -> None:
+    """`define a = b` is a condition if either name is used as one."""
+    parts = (part for root in model.expressions() for part, _ in walk(root))
+    flags = {part.reading.sense.key for part in parts if isinstance(part, Flag)}
+    flags |= {key for key, sense in model.own_senses.items() if sense.kind == "flag"}
+    for define in (*aliases[::-1], *aliases):  # from a use down to the sense, and then back up to its other names
+        assert isinstance(define.value, Reading)
+        names, source = {define.name.key, define.value.sense.key}, define.value.sense.key
+        if names & flags and not define.value.is_of_class and source not in model.memories:
+            flags |= names
+            model.defines[define.key] = replace(define, value=Flag(define.value))
+            model.own_senses[define.name.key].kind = "flag"
+
+
+def check_own_reading(model: BrainModel, reading: Reading, group_key: str, problems: Problems) -> None:
+    """Whether objects of that class have the define or memory. Where the class is not known, it is `target`."""
+    name = reading.sense
+    is_derived = name.key in model.own_senses and name.key not in model.memories
+    if name.key in model.numbers:
+        problems.error(f"{name} is a named number, which hides any sense of that name; write it alone", name.place)
+    elif name.key in model.memories and not reading.variable.is_self:
+        problems.error(f"{name} is a memory of the character itself; write it without [{reading.variable}]", name.place)
+    elif is_derived and group_key != "target" and (name.key, group_key) not in model.defines:
+        classes = " and ".join(str(each.variable.group) for each in model.defines.values() if each.name == name)
+        problems.error(f"{name} is defined for {classes}, and is read here of {group_key}", name.place)
+
+
+def resolve_assignments(model: BrainModel, unread_names: Container[str], problems: Problems) -> None:
+    """Turn each label that a WHEN line sets into its position."""
+    for position, update in enumerate(model.updates):
+        assignments = (_resolved(model, each, unread_names, problems) for each in update.assignments)
+        model.updates[position] = replace(update, assignments=tuple(assignments))
+
+
+def _resolved(model: BrainModel, assignment: Assignment, unread: Container[str], problems: Problems) -> Assignment:
+    name, word = assignment.memory, assignment.label
+    if (memory := model.memories.get(name.key)) and not memory.labels:
+        return replace(assignment, label=None)
+    if memory and word and word in memory.labels:
+        return replace(assignment, value=float(memory.labels.index(word)))
+    if memory and word:
+        problems.unknown(f"{memory.name} label", word.text, map(str, memory.labels), word.place)
+    elif memory:
+        problems.error(f"{name} takes one of its labels: {', '.join(map(str, memory.labels))}", name.place)
+    elif model.memories and name.key not in unread:
+        problems.unknown("memory", name.text, (each.name.text for each in model.memories.values()), name.place)
+    elif name.key not in unread:
+        problems.error(
+            f"unknown memory '{name}'; declare it, as in 'memory {name} 0' or 'memory {name}: a, b'", name.place
+        )
+    return replace(assignment, value=0.0)

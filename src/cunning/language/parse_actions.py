@@ -1,0 +1,113 @@
+"""The grammar of actions, the steps of behaviors and sequences, and replacements."""
+
+import math
+from dataclasses import replace
+
+from cunning.base.errors import CunningError
+from cunning.language.arithmetic import constant_value
+from cunning.language.cursor import Cursor, require_within
+from cunning.language.expressions import Name, Named, Number
+from cunning.language.limits import MAX_ARGUMENTS
+from cunning.language.model import Action, Argument, Replacement, Step
+from cunning.language.parse_expressions import STEP_OPTIONS, parse_expression, parse_number
+
+
+def parse_action(cursor: Cursor) -> Action:
+    name = cursor.name("a behavior or an action")
+    arguments: dict[Name, Argument] = {}
+    if cursor.accept("("):
+        while not arguments or cursor.accept(","):
+            argument = cursor.name("an argument, as in heal(level 7)")
+            if argument in arguments:
+                raise CunningError(f"the argument '{argument}' stands twice", argument.place)
+            is_computed = cursor.accept("=") and cursor.peek().kind != "text"
+            arguments[argument] = _folded(parse_number(cursor)) if is_computed else parse_argument(cursor, argument)
+        if cursor.peek().key in ("+", "-", "*", "/", "^", "[", "("):
+            raise CunningError(f"a computed argument needs '=', as in {name}({argument} = gold / 2)", argument.place)
+        cursor.expect(")", "after the arguments")
+    action = Action(name, tuple(arguments.items()))
+    if len(arguments) > MAX_ARGUMENTS < len(action.computed):
+        raise CunningError(f"{name} is over the limit of {MAX_ARGUMENTS} computed arguments", name.place)
+    return action
+
+
+def parse_argument(cursor: Cursor, argument: Name) -> Argument:
+    if cursor.peek().kind == "text":
+        return cursor.text("a value")
+    if cursor.peek().key == ")":
+        raise CunningError(
+            f"an argument needs a value, as in heal(level 7); for a target, write [{argument}]", argument.place
+        )
+    if not cursor.at_number():
+        return cursor.name(f"a value for {argument}, as in heal(level 7)").text
+    return _folded(cursor.tunable("a value"))
+
+
+def _folded(number: Number) -> Argument:
+    value = constant_value(number)
+    return number if value is None else int(value) if value.is_integer() else value
+
+
+def at_call(cursor: Cursor) -> bool:
+    """`do` is also free as an action's name."""
+    has_option = cursor.peek(1).key in STEP_OPTIONS and cursor.peek(2).kind != "end" and cursor.peek(2).key != "if"
+    return cursor.peek().key == "do" and cursor.peek(1).kind == "name" and not has_option
+
+
+def parse_step(cursor: Cursor, in_sequence: bool = False) -> Step:
+    calls = at_call(cursor) and cursor.accept("do")
+    step = Step(parse_action(cursor), calls=calls)
+    if cursor.peek().key == "[":
+        raise CunningError(
+            "an action in a behavior or replacement takes the rule's target; drop the brackets", cursor.place()
+        )
+    seen: set[str] = set()
+    while (option := cursor.peek().key) in ("if", *STEP_OPTIONS):
+        if option in seen:
+            raise CunningError(f"{option.upper()} stands twice in this line", cursor.place())
+        if option in ("for", "until") and not in_sequence:
+            raise CunningError(
+                f"only a step of a 'sequence' can last, so only it takes {option.upper()}", cursor.place()
+            )
+        seen.add(cursor.take().key)
+        if option == "if":
+            step = replace(step, precondition=parse_expression(cursor))
+        elif option == "until":
+            step = replace(step, until=parse_expression(cursor))
+        elif option == "for":
+            step = replace(step, duration=parse_seconds(cursor))
+        else:
+            step = replace(step, cooldown=parse_seconds(cursor))
+    if cursor.peek().kind == "name" and not seen and cursor.peek(1).kind != "number":
+        raise cursor.space_in_name_error(step.action.name, ", or put IF before a precondition")
+    cursor.finish(["AND", "OR", "IS", "EVERY", "FOR", "UNTIL"])
+    return step
+
+
+def parse_seconds(cursor: Cursor) -> Number:
+    if cursor.peek().kind == "end":
+        raise cursor.unexpected("a time in seconds")
+    seconds = parse_amount(cursor, "a time in seconds", math.inf)
+    cursor.accept("seconds", "second", "s")
+    return seconds
+
+
+def parse_amount(cursor: Cursor, what: str, most: float) -> Number:
+    """A number that is refused if it can be seen to lie outside 0 to `most`."""
+    place, number = cursor.place(), parse_number(cursor)
+    known = number if isinstance(number, Named) else constant_value(number)
+    if known is not None:
+        require_within(known, what, 0, most, place)
+    return number
+
+
+def parse_replacement(cursor: Cursor) -> Replacement:
+    place, actions = cursor.place(cursor.previous), []
+    if not (cursor.peek(1).key == "with" and cursor.accept("any")):
+        actions.append(parse_action(cursor))
+        while cursor.accept(","):
+            actions.append(parse_action(cursor))
+    cursor.expect("WITH", "before the action to take instead")
+    if at_call(cursor):
+        raise CunningError("only an action can replace another, so 'do' cannot stand here", cursor.place())
+    return Replacement(place, tuple(actions), parse_step(cursor))
