@@ -4,6 +4,7 @@ Values come from short lists, so that ties, exact thresholds, 0 / 0 and 1 / 0 al
 """
 
 import random
+import re
 from typing import NamedTuple
 
 CLASSES = ("enemy", "friend")
@@ -185,7 +186,8 @@ class _Writer:
             target = self._pick("self", "enemy", "enemy", "enemy1", "friend")
             scope = self._rule_scope(target)
             condition = "" if self._maybe(0.15) else self._condition(scope, 2)
-            read = tuple(each for each in scope.variables if each in ("self", target) or f"[{each}]" in condition)
+            of_objects = re.sub(r"(count|(mean|min|max) \w+)\[", "", condition)
+            read = tuple(each for each in scope.variables if each in ("self", target) or f"[{each}]" in of_objects)
             named = _BEHAVIORS + _SEQUENCES * 2 * self._remembers
             choice = self._pick(*named) if self._maybe(0.7) else self._action(scope._replace(variables=read))
             choices.append((choice.partition("(")[0] if "=" in choice or self._maybe(0.5) else choice, target))
