@@ -69,7 +69,9 @@ def entries() -> list:
     """For each weight, the cell and objective of its rule; None for a member's."""
     team = brawl_matchup()[0]
     cells = {rule: tuple(clause.term.text for clause in conjuncts(rule.condition)) for rule in team.coordinator.rules}
-    return [(CELLS.index(cells[rule]), rule.conclusion.name.text) if rule in cells else None for rule in team.rules]
+    return [
+        (CELLS.index(cells[rule]), rule.conclusion.name.text) if rule in cells else None for rule in team.parameters
+    ]
 
 
 def score_of(fights: int, purpose: str, table: tuple[str, ...]):

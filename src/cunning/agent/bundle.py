@@ -13,7 +13,7 @@ from cunning.language.formats.opener import is_converted
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.formats.q_tables import table_file
 from cunning.language.q_model import TABLE_SUFFIX, SavedTable
-from cunning.language.writer import Edit, apply_edits, weight_edit, writable_weight
+from cunning.language.writer import Edit, apply_edits, value_edit, writable_value
 
 _PACKAGE = Path(__file__).resolve().parents[1]  # may lie inside a user's folder, in a virtual environment
 
@@ -24,7 +24,7 @@ def bundle(
     reserved: Sequence[str] = (),
     tables: Mapping[int, SavedTable] | None = None,
 ) -> dict[str, bytes]:
-    """File names and contents. Only weights that moved, and paths that had to, differ from the team's own files.
+    """File names and contents. Only values that moved, and paths that had to, differ from the team's own files.
 
     `reserved` names files and folders that the caller will put beside these. `tables` are by the brain's position.
     """
@@ -39,9 +39,9 @@ def bundle(
         if not _same_path(written, wanted):
             edits[include.source].append((include.span, f'"{wanted}"'))
     if weights is not None:
-        for rule, weight in zip(team.rules, weights, strict=True):
-            if (written_weight := writable_weight(rule, weight)) != rule.weight:
-                edits[rule.source].append(weight_edit(rule, written_weight))
+        for parameter, value in zip(team.parameters, weights, strict=True):
+            if (rounded := writable_value(parameter, value)) != parameter.value:
+                edits[parameter.source].append(value_edit(parameter, rounded))
     files = {names[path]: file.encode_copy(apply_edits(file.text, edits[path])) for path, file in sources.items()}
     files |= {names[b.path.resolve()]: _script_file(b) for b in team.brains if isinstance(b, ScriptModel)}
     files |= {names[path]: read_copy(path) for path in data}

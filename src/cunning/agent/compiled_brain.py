@@ -14,7 +14,7 @@ from cunning.agent.learning.reward_driver import REWARD_KERNELS
 from cunning.base.caching import cached_property
 from cunning.base.kernel.background import Compilable, prepare
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
-from cunning.language.model import BrainModel, Parameter, Rule
+from cunning.language.model import BrainModel, Parameter
 from cunning.mind.compiler import compile_brains, own_index
 from cunning.mind.entry import (
     MISSING_SENSE,
@@ -49,7 +49,6 @@ class CompiledBrain:
         self.model, self._team = model, team
         self._prepare_kernels(reloadable)
         self.parameters: Sequence[Parameter] = team.parameters if team else model.parameters  # one for each weight
-        self.rules = [each for each in self.parameters if isinstance(each, Rule)]
         self.weight_index = team.weight_index if team else own_index(model)
         self.weights = cast("Array[float]", np.array([each.value for each in self.parameters], float))
         self.compiled = compile_brains([model], lambda _, parameter: self.weight_index(parameter))
@@ -83,7 +82,7 @@ class CompiledBrain:
 
     @cached_property
     def online_learner(self) -> OnlineLearner:
-        return OnlineLearner(self.rules)
+        return OnlineLearner(self.parameters)
 
     def choose(
         self,

@@ -13,7 +13,7 @@ from cunning.base.files.schema import Schema, validate
 from cunning.base.files.text import TextFile, find_beside, read_text
 from cunning.base.names import fold, suggestion
 from cunning.language.check_coordinator import check_coordinator
-from cunning.language.expressions import ALWAYS, Name, Variable
+from cunning.language.expressions import ALWAYS, And, IsNumber, Name, Variable, free_variables
 from cunning.language.formats.opener import read_brain
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.model import Action, BrainModel, Parameter, Rule
@@ -64,11 +64,19 @@ class Team:
     @cached_property
     def parameters(self) -> list[Parameter]:
         """One for each weight. A rule or number that two brains include is one, as it is one line of text."""
-        return list({_weight_key(each): each for brain in self.brains for each in brain.parameters}.values())
+        found = {_weight_key(each): each for brain in self.brains for each in brain.parameters}
+        locked = (number for brain in self.brains if brain.is_locked for number in brain.numbers.values())
+        return list((found | {_weight_key(number): number for number in locked if number.is_tunable}).values())
 
     @cached_property
-    def rules(self) -> list[Rule]:
-        return [each for each in self.parameters if isinstance(each, Rule)]
+    def all_rules(self) -> list[Rule]:
+        """Each once. Rules may share a weight, so these are not numbered as the weights are."""
+        return list({_weight_key(rule): rule for brain in self.brains for rule in brain.all_rules}.values())
+
+    @cached_property
+    def counted_weights(self) -> set[int]:
+        """Those whose uses a fight counts. Evidence is never chosen, nor is a number that is no such rule's weight."""
+        return {self.weight_index(b.parameter_of(rule)) for b in self.brains for rule in b.rules + b.output_rules}
 
     def weight_index(self, parameter: Parameter) -> int:
         return self._weight_indices[_weight_key(parameter)]
@@ -92,7 +100,10 @@ class Team:
             raise CunningError(
                 f"no brain of {self.name} has a behavior '{behavior}'{suggestion(behavior, known.values())}"
             )
-        trials = {id(brain): replace(brain, rules=_trial_rules(brain, fold(behavior)), q=None) for brain in self.brains}
+        trials = {
+            id(brain): replace(brain, rules=_trial_rules(brain, fold(behavior)), evidence=[], q=None)
+            for brain in self.brains
+        }
         return replace(self, members=tuple(replace(m, brain=trials.get(id(m.brain))) for m in self.members))
 
 
@@ -153,9 +164,14 @@ def _trial_rules(brain: BrainModel, key: str) -> list[Rule]:
     by_target = {rule.target.group: rule for rule in brain.rules if rule.conclusion.name.key == key}
     if not by_target and key in brain.behaviors:
         name = brain.behaviors[key].name
-        enemy = Variable(Name("enemy", "enemy", name.place))
-        return [Rule(name.place, brain.path, ALWAYS, Action(name), enemy, 1.0, (0, 0))]
-    return [
-        replace(rule, condition=ALWAYS, weight=1.0, bounds=(1.0, 1.0), columns=(), number=None)
-        for rule in by_target.values()
-    ]
+        callers = (rule for rule in brain.rules if name in brain.behavior_of(rule).called)
+        groups = list(dict.fromkeys(rule.target.group for rule in callers)) or [Name("enemy", "enemy", name.place)]
+        return [Rule(name.place, brain.path, ALWAYS, Action(name), Variable(group), 1.0, (0, 0)) for group in groups]
+    return [_unconditional(rule) for rule in by_target.values()]
+
+
+def _unconditional(rule: Rule) -> Rule:
+    """An argument may read the rule's other variables, which then stay in its condition."""
+    arguments = rule.conclusion.computed.values()
+    condition = And(tuple(IsNumber(each) for each in arguments if set(free_variables(each)) - {rule.target}))
+    return replace(rule, condition=condition, weight=1.0, bounds=(1.0, 1.0), columns=(), number=None, cooldown=None)

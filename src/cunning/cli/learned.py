@@ -29,25 +29,34 @@ def learned(
         from cunning.agent.learning.saves import read_save, weights_in
         from cunning.agent.team import team_of_one
         from cunning.base.files.atomic import create_folder
+        from cunning.language.model import Rule
+        from cunning.language.writer import show_change
 
         team = team_of_one(brain, problems := Problems())
         problems.raise_errors()
-        weights = weights_in(save := read_save(state, team.brains[0]), team.rules)
+        weights = weights_in(save := read_save(state, team.brains[0]), team.parameters)
         if out:
             create_folder(out, bundle(team, weights))
-    moved = [(rule, weight) for rule, weight in zip(team.rules, weights, strict=True) if weight != rule.weight]
-    moved.sort(key=lambda pair: -abs(pair[1] - pair[0].weight))
+    moved = [(each, value) for each, value in zip(team.parameters, weights, strict=True) if value != each.value]
+    moved.sort(key=lambda pair: -abs(pair[1] - pair[0].value) / pair[0].scale)
     skill = SkillController(save.difficulty.position).skill
     if as_json:
         rules = [
-            {"file": r.place.file, "line": r.place.line, "rule": r.text, "before": r.weight, "after": weight}
-            for r, weight in moved
+            {
+                "file": each.place.file,
+                "line": each.place.line,
+                "rule": each.text if isinstance(each, Rule) else each.title,
+                "before": each.value,
+                "after": value,
+            }
+            for each, value in moved
         ]
         print_json({"rules": rules, "fights": save.form.fights, "skill": skill, "out": out and str(out)})
         return
     fights = f" It learned from {save.form.fights:,} fights." if save.form.fights else ""
-    print(f"{len(moved):,} of {len(weights):,} weights have moved.{fights}")
-    print_table([[f"{r.weight:.2f} -> {weight:.2f}", f"line {r.place.line}", r.name or r.text] for r, weight in moved])
+    what = "weights" if all(isinstance(each, Rule) for each in team.parameters) else "weights and numbers"
+    print(f"{len(moved):,} of {len(weights):,} {what} have moved.{fights}")
+    print_table([[show_change(each, value), f"line {each.place.line}", each.title] for each, value in moved])
     if save.difficulty.fights:
         print(f"Its skill is {skill:.2f}, and it has won {save.difficulty.win_rate:.0%} of its last fights.")
     if out:

@@ -61,7 +61,7 @@ def train(
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Learn a team's weights or Q-tables. The run's folder is then the learned team, unless that proved worse.
+    """Learn a team's weights and numbers, or Q-tables. The run's folder is the learned team, unless it proved worse.
 
     \b
     Examples:
@@ -100,13 +100,13 @@ def print_findings(findings: TrainingFindings) -> None:
         rows = [(*state.state, f"{state.share:.0%}", state.best) for state in policy.commonest[:_MAX_LISTED]]
         print_table([(*policy.parts, "share", "best choice"), *rows])
     if moved := findings.moved_most(_MAX_LISTED):
-        print("\nWeights that moved most:")
+        print(f"\n{findings.subject} that moved most:")
         print_table([_row(rule, f"{rule.before:g} -> {rule.after:g}") for rule in moved])
     elif not findings.policies:
         print(f"\n{_NOTHING_MOVED}")
     if unsettled := findings.unsettled:
         more = f" (the {_MAX_LISTED} most chosen of {len(unsettled)})" if len(unsettled) > _MAX_LISTED else ""
-        print(f"\nWeights that never settled{more}:")
+        print(f"\n{findings.subject} that never settled{more}:")
         print_table([_row(rule, str(rule.unsettled)) for rule in unsettled[:_MAX_LISTED]])
     print()
     print_folders(findings, "learned")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from cunning.agent.learning.exported_state import HEADER_SIZE, measure_id, rule_ids
+from cunning.agent.learning.exported_state import HEADER_SIZE, measure_id, parameter_ids
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.learning.reward_models import MAX_OPEN_MODELS
 from cunning.agent.learning.rewards import PLAIN_MEASURE
@@ -55,7 +55,7 @@ def constants_of(brains: Sequence[BrainModel], degrees: int) -> dict[str, Consta
         "MAX_WEIGHTS": _table("float", (rule.bounds[1] for rule in rules)),
         "IS_FALLBACK": _table("bool", (rule.fallback for rule in rules)),
         "LINES": _table("int", (rule.place.line for rule in rules)),
-        "RULE_IDS": _table("int", (number for brain in brains for number in rule_ids(brain.all_rules))),
+        "RULE_IDS": _table("int", (number for brain in brains for number in parameter_ids(brain.all_rules))),
         "FIRST_TRAITS": _table("int", accumulate(map(len, trait_ids), initial=0)),
         "TRAITS": _table("int", (trait for each in trait_ids for trait in each)),
         "RULE_REWARDS": _table("int", by_rule),

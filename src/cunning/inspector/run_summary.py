@@ -22,7 +22,9 @@ from cunning.lab.train.curves import Point, mean_curve, win_rate_curve
 from cunning.lab.train.methods import METHODS
 from cunning.lab.train.policies import Policy, policy_of
 from cunning.lab.train.run import TrainingRun
+from cunning.language.model import Parameter, Rule
 from cunning.language.q_model import TABLE_SUFFIX
+from cunning.language.writer import show_change
 from cunning.papers.openkore.manager import ManagedRun
 from cunning.papers.quake.training import DuelRun
 from cunning.worlds.catalog import find_team
@@ -32,11 +34,14 @@ _KINDS: tuple[type[RunFolder[Any, Any]], ...] = (TrainingRun, DuelRun, Evolution
 
 @dataclass(frozen=True)
 class RuleSummary:
+    """Of a rule, or of a named number."""
+
     file: str
     line: int
     text: str
-    weights: list[float]  # at each of the summary's `fights`; none for a Q-brain's choice
-    share: float  # of the actions that its file's rules began
+    weights: list[float]  # at each of the summary's `fights`; none for a Q-brain's choice. A number's range is 0..1
+    share: float | None  # of the actions that its file's rules began; None if it chooses none
+    change: str  # from its first value to its last
 
 
 @dataclass
@@ -116,15 +121,23 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
     summary.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])
     summary.fitnesses = mean_curve(history.fitnesses) if history.fitnesses else []
     summary.fights = history.curve_fights
-    for at, (rule, share) in enumerate(zip(team.rules, history.rule_shares(team.rules), strict=True)):
-        weights = [] if rule.columns else [point[at] for point in history.curve_weights]
-        summary.rules.append(RuleSummary(rule.source.name, rule.place.line, rule.name or rule.text, weights, share))
+    for at, (parameter, share) in enumerate(zip(team.parameters, history.shares(team), strict=True)):
+        summary.rules.append(_of_parameter(parameter, [point[at] for point in history.curve_weights], share))
     if run.finished or any(brain.q for brain in team.brains):
         return summary, {}
     files, encodings = bundle(team, history.curve_weights[-1], RESERVED), _brain_files(team)
     return summary, {
         name: files[name].decode(code).lstrip("\ufeff") for name, code in encodings.items() if name in files
     }
+
+
+def _of_parameter(parameter: Parameter, values: list[float], share: float | None) -> RuleSummary:
+    change = show_change(parameter, values[-1], "→")
+    if not isinstance(parameter, Rule):
+        values = [(value - parameter.bounds[0]) / parameter.scale for value in values]
+    elif parameter.columns:
+        values, change = [], ""
+    return RuleSummary(parameter.source.name, parameter.place.line, parameter.title, values, share, change)
 
 
 def _of_evolution(run: RunFolder[Any, Any]) -> tuple[RunSummary, dict[str, str]]:

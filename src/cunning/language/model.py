@@ -82,6 +82,19 @@ class NamedNumber:
     def place(self) -> Place:
         return self.name.place
 
+    @property
+    def title(self) -> str:
+        return f"number {self.name}"
+
+    @property
+    def identity(self) -> str:
+        return fold(self.title)
+
+    @property
+    def scale(self) -> float:
+        """How far it moves to make as much difference as a weight that moves by 1."""
+        return self.bounds[1] - self.bounds[0] or 1.0
+
 
 @dataclass(frozen=True)
 class Define:
@@ -201,6 +214,11 @@ class Behavior:
     steps: list[Step] = field(default_factory=list)  # once the brain is checked: the lines, with each `do` written out
     stages: list[Stage] = field(default_factory=list)  # of a sequence
 
+    @property
+    def called(self) -> list[Name]:
+        """The behaviors that its `do` lines lead to, however indirectly."""
+        return list(dict.fromkeys(caller.action.name for step in self.steps for caller in step.callers))
+
 
 @dataclass(frozen=True)
 class Replacement:
@@ -254,17 +272,25 @@ class Rule:
         return f"{opening} {verb}{conclusion}{' DISTINCT' if self.distinct else ''}"
 
     @property
+    def title(self) -> str:
+        return self.name or self.text
+
+    @property
     def identity(self) -> str:
-        return fold(self.name or self.text)
+        return fold(self.title)
 
     @property
     def value(self) -> float:
-        """With `span`, what a `Parameter` of either kind has."""
+        """With `title`, `span` and `scale`, what a `Parameter` of either kind has."""
         return self.weight
 
     @property
     def span(self) -> Span:
         return self.weight_span
+
+    @property
+    def scale(self) -> float:
+        return 1.0
 
     @property
     def timer(self) -> Name:

@@ -26,18 +26,16 @@ def faults_of(matchup: Matchup, first: Team) -> Iterator[str]:
     expected = list(map(_fingerprint, results))
     if len({result.outcome is None for result in results}) > 1:
         yield "some fights have an outcome, and others only measures"
-    if any(result.outcome not in (1, 0, -1, None) or len(result.rule_uses) != len(first.rules) for result in results):
-        yield "a result needs an outcome of 1, 0 or -1, and a count of uses for each of the first team's rules"
+    weights = np.array([parameter.value for parameter in first.parameters], float)
+    if any(result.outcome not in (1, 0, -1, None) or len(result.rule_uses) != len(weights) for result in results):
+        yield "a result needs an outcome of 1, 0 or -1, and a count of uses for each of the first team's weights"
     if [_fingerprint(matchup.play(seeding)) for seeding in _DRAWS[::-1]] != expected[::-1]:
         yield "a fight depends on more than its seed: the same seeds in another order gave other results"
         return
     with ThreadPoolExecutor(2) as pool:
         if list(map(_fingerprint, pool.map(matchup.play, _DRAWS))) != expected:
             yield "fights that are played at the same time disturb each other"
-    if (
-        _fingerprint(matchup.play(_DRAWS[0], Trial(np.array([rule.weight for rule in first.rules], float))))
-        != expected[0]
-    ):
+    if _fingerprint(matchup.play(_DRAWS[0], Trial(weights))) != expected[0]:
         yield "a trial of the team's own weights plays otherwise than the team"
     if isinstance(matchup, Steppable):
         if expected.count(expected[0]) == len(expected):

@@ -92,8 +92,8 @@ def test_any_genes_give_a_sound_team_with_its_locked_members_untouched(stock):
 
 def test_a_team_without_all_the_rules_that_may_go_is_still_sound(stock):
     team, world = stock
-    bare = revised(team, Discovery(team, world.vocabulary, 0).without(team.rules).texts)
-    assert 0 < len(bare.rules) < len(team.rules)
+    bare = revised(team, Discovery(team, world.vocabulary, 0).without(team.all_rules).texts)
+    assert 0 < len(bare.all_rules) < len(team.all_rules)
 
 
 def test_discovered_changes_are_sound_and_of_every_kind(stock):

@@ -14,7 +14,7 @@ RULES = "ALWAYS a\nALWAYS b\nALWAYS c WITH 0\nALWAYS d WITH 0.4 LOCKED\nALWAYS e
 
 def new_learner(fights, seed=0):
     Path("toy.brain").write_text(RULES)
-    return OutcomeLearner(team_of_one(Path("toy.brain"), Problems()).rules, fights, seed)
+    return OutcomeLearner(team_of_one(Path("toy.brain"), Problems()).parameters, fights, seed)
 
 
 def play(learner, fights, luck):
@@ -60,7 +60,7 @@ def test_a_race_leaves_a_second_best_plan_that_shaking_cannot():
     )
     Path("plans.brain").write_text("sense role: a, b, c\n" + brains)
     learner, luck = (
-        OutcomeLearner(team_of_one(Path("plans.brain"), Problems()).rules, 2000, 0),
+        OutcomeLearner(team_of_one(Path("plans.brain"), Problems()).parameters, 2000, 0),
         np.random.default_rng(0),
     )
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cunning.agent.learning.q_tables import QTables
 from cunning.agent.learning.reward_models import RewardLearning
 from cunning.base.kernel.records import as_numpy
-from cunning.language.model import BrainModel, Parameter, Rule
+from cunning.language.model import BrainModel, Parameter
 
 Weights = NDArray[np.float64]
 
@@ -23,9 +23,6 @@ class LearningTeam(Protocol):
 
     @property
     def brains(self) -> Sequence[BrainModel]: ...
-
-    @property
-    def rules(self) -> Sequence[Rule]: ...
 
     @property
     def parameters(self) -> Sequence[Parameter]:

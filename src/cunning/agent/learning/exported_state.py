@@ -14,25 +14,25 @@ from cunning.base.files.decimals import parse_number
 from cunning.base.files.text import INVISIBLE_SPACES, TextFile
 from cunning.base.files.versions import require_format
 from cunning.base.names import fold, shorten
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel, Parameter, Rule
 
 HEADER_SIZE = 9
 _ID_RANGE = 999_983  # so that an id survives a 32-bit float, and the six digits that C and C++ print by default
 
 
-def rule_names(rules: Sequence[Rule]) -> list[str]:
-    """The names under which rules are saved. Rules that say the same are told apart by their order."""
+def parameter_names(parameters: Sequence[Parameter]) -> list[str]:
+    """The names under which rules and numbers are saved. Rules that say the same are told apart by their order."""
     seen: Counter[str] = Counter()
     names = []
-    for rule in rules:
-        seen[rule.identity] += 1
-        names.append((rule.name or rule.text) + (f" #{seen[rule.identity]}" if seen[rule.identity] > 1 else ""))
+    for each in parameters:
+        seen[each.identity] += 1
+        names.append(each.title + (f" #{seen[each.identity]}" if seen[each.identity] > 1 else ""))
     return names
 
 
-def rule_ids(rules: Sequence[Rule]) -> list[int]:
+def parameter_ids(parameters: Sequence[Parameter]) -> list[int]:
     ids: dict[int, None] = {}
-    for name in rule_names(rules):
+    for name in parameter_names(parameters):
         number = zlib.crc32(fold(name).encode()) % _ID_RANGE
         while number in ids:
             number = (number + 1) % _ID_RANGE
@@ -58,7 +58,11 @@ def parse_numbers(file: TextFile) -> list[float]:
 
 
 def state_from_numbers(numbers: Sequence[Any], brain: BrainModel, file: Path | None = None) -> dict[str, Any]:
-    """The numbers in the form that `Agent.state` returns."""
+    """The numbers in the form that `Agent.state` returns.
+
+    A rule that has learned nothing is stored with a weight of -1. A named number may itself be negative, so one that
+    has learned nothing is stored with -1 for its count of updates.
+    """
     place = Place(str(file)) if file else None
     if len(numbers) < HEADER_SIZE or not all(map(is_finite, numbers)):
         raise CunningError(f"an exported agent's state is {HEADER_SIZE} finite numbers or more, and this is not", place)
@@ -67,11 +71,17 @@ def state_from_numbers(numbers: Sequence[Any], brain: BrainModel, file: Path | N
     if count != len(numbers) or len(rest) % 3:
         raise CunningError(f"this state is damaged: it should have {count:g} numbers, and has {len(numbers)}", place)
     entries = {key: (value, updates) for key, value, updates in zip(*[iter(rest)] * 3, strict=True)}
-    names = dict(zip(map(float, rule_ids(brain.all_rules)), rule_names(brain.all_rules), strict=True))
+    parameters = brain.parameters
+    names = dict(zip(map(float, parameter_ids(parameters)), parameter_names(parameters), strict=True))
+    of_rules = {key for key, parameter in zip(names, parameters, strict=True) if isinstance(parameter, Rule)}
     if names and not names.keys() & entries.keys():
         cause = "it is another brain's, or was stored with too few digits"
         raise CunningError(f"this state has none of the rules of {brain.path.name}; {cause}", place)
-    learned = ((names[key], *entry) for key, entry in entries.items() if key in names and entry[0] >= 0)
+    learned = (
+        (names[key], value, updates)
+        for key, (value, updates) in entries.items()
+        if key in names and (value if key in of_rules else updates) >= 0
+    )
     measures = {key: entries.get(measure_id(key)) for key in (*brain.measures, PLAIN_MEASURE)}
     skill = {"position": position, "fights": skill_fights, "win_rate": skill_rate}
     return {

@@ -2,20 +2,27 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, ClassVar, NamedTuple, cast
+from weakref import WeakSet
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.learning.contract import Weights
 from cunning.agent.learning.reward_driver import RewardDriver
 from cunning.agent.learning.reward_models import RewardLearning
-from cunning.agent.learning.rewards import PLAIN_MEASURE, RewardSettings, measures_named, new_reward_learning
+from cunning.agent.learning.rewards import (
+    PLAIN_MEASURE,
+    RewardSettings,
+    measures_named,
+    new_reward_learning,
+    unrewarded_warning,
+)
 from cunning.agent.learning.state import OUTCOMES, REWARDS, LearnedState
 from cunning.agent.reloader import log
 from cunning.agent.results import judged_measure
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import Array, assign
 from cunning.base.names import fold, suggestion
-from cunning.language.model import BrainModel, Parameter, Rule
+from cunning.language.model import BrainModel, Parameter
 from cunning.mind.tables import Memory
 
 _CHECK_AFTER = 1000  # decisions, before a measure that has never been given is thought to be misspelt
@@ -106,12 +113,15 @@ class _LiveRewardMode(RewardMode):
     """For a running game. It explores for a second at a time, and logs a warning if a reward never comes."""
 
     random_share = RewardSettings.epsilon
+    _checked: ClassVar[WeakSet[CompiledBrain]] = WeakSet()  # so that a crowd of agents gives one warning
 
     def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, horizon: float) -> None:
         measures = measures_named([compiled_brain.model])
-        subject = _SingleBrain(
-            [compiled_brain.model], compiled_brain.rules, compiled_brain.parameters, compiled_brain.weight_index
-        )
+        subject = _SingleBrain([compiled_brain.model], compiled_brain.parameters, compiled_brain.weight_index)
+        if compiled_brain not in self._checked:
+            self._checked.add(compiled_brain)
+            if warning := unrewarded_warning(subject):
+                log.warning("%s: %s", compiled_brain.model.path, warning)
         reward_learning = new_reward_learning(subject, measures, RewardSettings())
         super().__init__(learned, reward_learning._replace(updates=cast(Any, learned.updates)), list(measures), horizon)
         self._driver.peaks = learned.peaks
@@ -180,7 +190,6 @@ class _MissingRewardCheck:
 
 class _SingleBrain(NamedTuple):
     brains: Sequence[BrainModel]
-    rules: Sequence[Rule]
     parameters: Sequence[Parameter]
     weight_index: Callable[[Parameter], int]
     members: Sequence[object] = (None,)

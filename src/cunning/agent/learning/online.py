@@ -14,9 +14,9 @@ import numpy as np
 from cunning.agent.learning.contract import Weights
 from cunning.agent.learning.rule_similarity import RuleFeatures
 from cunning.base.kernel.seeds import derive_seed
-from cunning.language.model import Rule
+from cunning.language.model import Parameter
 
-SIGMA_WINNING, SIGMA_LOSING = 0.05, 0.4  # of the noise, as a share of a weight's range
+SIGMA_WINNING, SIGMA_LOSING = 0.05, 0.4  # of the noise, as a share of a weight's or a number's range
 STEP = 0.2
 REMEMBERED_FIGHTS = 20
 MAX_SURPRISE = 3.0  # standard deviations
@@ -33,9 +33,9 @@ class RecentResults:
 
 
 class OnlineLearner:
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self._low, self._high = np.array([rule.bounds for rule in rules], float).reshape(-1, 2).T
-        self._features = RuleFeatures(rules)
+    def __init__(self, parameters: Sequence[Parameter]) -> None:
+        self._low, self._high = np.array([each.bounds for each in parameters], float).reshape(-1, 2).T
+        self._features = RuleFeatures(parameters)
 
     def perturbation(self, recent: RecentResults, seed: int) -> Weights:
         rng = np.random.default_rng(derive_seed(seed, "shakes", recent.fights))  # another label would change results

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.learning.reward_models import RewardLearning, RewardParameters, RewardTracker, RuleReward, Scale
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
-from cunning.base.names import fold
+from cunning.base.names import fold, shorten
 from cunning.language.limits import MAX_MEASURES
 from cunning.language.model import BrainModel, Rule
 from cunning.mind.tables import Exploration
@@ -52,13 +53,35 @@ def new_reward_learning(team: LearningTeam, measures: Mapping[str, Scale], setti
         measure_count=len(measures),
     )
     as_numpy(parameters.scales)[: len(measures)] = list(measures.values())
-    rules = [(brain, rule) for brain in team.brains for rule in brain.all_rules]
-    rule_rewards = new_array(RuleReward, len(rules))
-    for rule_reward, (brain, rule) in zip(rule_rewards, rules, strict=True):
-        assign(rule_reward, weight=team.weight_index(brain.parameter_of(rule)), low=rule.bounds[0], high=rule.bounds[1])
-        _set_reward(rule_reward, brain, rule, [fold(name) for name in measures])
-    trackers, updates = new_array(RewardTracker, len(team.members)), new_array(int, len(team.rules))
+    firsts = first_rules(team.brains)
+    rule_rewards = new_array(RuleReward, firsts[-1])
+    for brain, first in zip(team.brains, firsts, strict=False):
+        for row, rule in enumerate(brain.rules, start=first):
+            weight = team.weight_index(brain.parameter_of(rule))
+            low, high = rule.bounds if rule.number is None else team.parameters[weight].bounds
+            assign(rule_rewards[row], weight=weight, low=low, high=high)
+            _set_reward(rule_rewards[row], brain, rule, [fold(name) for name in measures])
+    trackers, updates = new_array(RewardTracker, len(team.members)), new_array(int, len(team.parameters))
     return RewardLearning(parameters, rule_rewards, trackers, updates)
+
+
+def first_rules(brains: Sequence[BrainModel]) -> list[int]:
+    """Where each brain's rules start in the tables, in which its WHEN lines follow them; and where the last ends."""
+    return list(accumulate((len(brain.all_rules) + len(brain.updates) for brain in brains), initial=0))
+
+
+def unrewarded_warning(team: LearningTeam) -> str | None:
+    """A reward is credited to the rule that chose an action, so nothing else can learn from it."""
+    chosen = {team.weight_index(brain.parameter_of(rule)) for brain in team.brains for rule in brain.rules}
+    own = {team.weight_index(each) for brain in team.brains for each in brain.parameters}
+    others = [each for at in sorted(own - chosen) if (each := team.parameters[at]).bounds[0] < each.bounds[1]]
+    if not others:
+        return None
+    more = f" and {len(others) - 1:,} more stay as they are" if len(others) > 1 else " stays as it is"
+    return (
+        f"rewards change only the weights of rules that choose actions, so '{shorten(others[0].title)}'{more}; "
+        "learn from outcomes to tune everything"
+    )
 
 
 def _set_reward(rule_reward: RuleReward, brain: BrainModel, rule: Rule, measures: list[str]) -> None:

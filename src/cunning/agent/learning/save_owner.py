@@ -8,7 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from cunning.agent.learning.exported_state import rule_names
+from cunning.agent.learning.exported_state import parameter_names
 from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import find_beside
 from cunning.base.names import fold
@@ -37,7 +37,8 @@ class SaveOwner:
     @classmethod
     def of(cls, brain: BrainModel) -> "SaveOwner":
         location = next(iter(brain.sources), brain.path).parent  # resolved when it was read
-        return cls(brain.path.name, location.name, frozenset(map(rule_hash, rule_names(brain.all_rules))), location)
+        names = parameter_names(brain.all_rules) + parameter_names(brain.parameters)
+        return cls(brain.path.name, location.name, frozenset(map(rule_hash, names)), location)
 
     def as_json(self) -> dict[str, Any]:
         return {"folder": self.folder, "rules": sorted(self.rules)}

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
-from cunning.agent.learning.exported_state import parse_numbers, rule_names, state_from_numbers
+from cunning.agent.learning.exported_state import parameter_names, parse_numbers, state_from_numbers
 from cunning.agent.learning.save_owner import SaveFit, SaveOwner, rule_hash
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.documents import Document, read_json
@@ -16,7 +16,7 @@ from cunning.base.files.text import TextFile, read_text
 from cunning.base.files.versions import require_format
 from cunning.base.names import fold, shorten
 from cunning.language.formats.q_tables import TableEntry
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel, Parameter
 
 MAX_BYTES = 64 << 20
 
@@ -26,9 +26,18 @@ _Count = Annotated[int, Field(ge=0, lt=1 << 62)]
 
 
 class SavedRule(Schema):
+    """Or a named number, whose `rule` is "number NAME"."""
+
     rule: str
-    weight: _Share
+    weight: float
     updates: _Count = 0
+
+    @field_validator("weight")
+    @classmethod
+    def _in_range(cls, weight: float, info: ValidationInfo) -> float:
+        if not (0 <= weight <= 1 or fold(info.data.get("rule", "")).startswith("number ")):
+            raise ValueError("a rule's weight must lie in 0..1")
+        return weight
 
 
 class _SavedResults(Schema):
@@ -90,10 +99,10 @@ def _require_own(save: Save, brain: BrainModel, place: Place | None) -> Save:
     return save
 
 
-def weights_in(save: Save, rules: Sequence[Rule]) -> list[float]:
+def weights_in(save: Save, parameters: Sequence[Parameter]) -> list[float]:
     saved = {fold(each.rule): each.weight for each in save.rules}
-    named = zip(rules, map(fold, rule_names(rules)), strict=True)
-    return [min(max(saved.get(name, rule.weight), rule.bounds[0]), rule.bounds[1]) for rule, name in named]
+    named = zip(parameters, map(fold, parameter_names(parameters)), strict=True)
+    return [min(max(saved.get(name, each.value), each.bounds[0]), each.bounds[1]) for each, name in named]
 
 
 def save_from(state: Any, brain: BrainModel) -> Save:

@@ -9,7 +9,7 @@ import numpy as np
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.learning.difficulty import SkillController
-from cunning.agent.learning.exported_state import rule_names
+from cunning.agent.learning.exported_state import parameter_names
 from cunning.agent.learning.online import RecentResults
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.learning.save_owner import SaveOwner
@@ -18,6 +18,7 @@ from cunning.agent.results import is_finite
 from cunning.base.errors import CunningError
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold, name_of, shorten, suggestion
+from cunning.language.model import Rule
 from cunning.language.q_model import SavedTable
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class _LearnedRule(NamedTuple):
 
 
 class LearnedState:
-    """`weights` and `updates` have an entry for each rule of `compiled_brain`."""
+    """`weights` and `updates` have an entry for each of the `parameters` of `compiled_brain`."""
 
     def __init__(self, compiled_brain: CompiledBrain, method: str | None = None, target: float | None = None) -> None:
         self.method, self.target = method, target
@@ -64,16 +65,15 @@ class LearnedState:
         self._apply()
 
     def follow(self, compiled_brain: CompiledBrain) -> None:
-        """Carry what was learned over to an edited brain, by the names of its rules."""
+        """Carry what was learned over to an edited brain, by the names of its rules and numbers."""
         if compiled_brain.parameters is not self.compiled_brain.parameters:
             self._collect()
             self.compiled_brain = compiled_brain
             self._apply()
 
     def named_weights(self) -> dict[str, float]:
-        rules = self.compiled_brain.rules
-        named = zip(rule_names(rules), self.weights.tolist(), rules, strict=True)
-        return {name: weight for name, weight, rule in named if not rule.columns}
+        named = zip(self._names(), self.weights.tolist(), self.compiled_brain.parameters, strict=True)
+        return {name: weight for name, weight, each in named if not (isinstance(each, Rule) and each.columns)}
 
     def state(self) -> dict[str, Any]:
         self._collect()
@@ -102,18 +102,21 @@ class LearnedState:
         self.peaks, self._saved_table = dict(save.peaks), save.table.table() if save.table else None
         self._learned = {fold(each.rule): _LearnedRule(each.rule, each.weight, each.updates) for each in save.rules}
         self._apply()
-        if self._learned and self._learned.keys().isdisjoint(map(fold, rule_names(self.compiled_brain.rules))):
+        if self._learned and self._learned.keys().isdisjoint(map(fold, self._names())):
             path = self.compiled_brain.model.path
             log.warning("%s has none of the rules that were saved for %s", path, shorten(save.brain))
 
+    def _names(self) -> list[str]:
+        return parameter_names(self.compiled_brain.parameters)
+
     def _apply(self) -> None:
-        """A rule that has learned nothing has its file's weight."""
-        rules = self.compiled_brain.rules
-        self.weights, self.updates = np.array(self.compiled_brain.weights), np.zeros(len(rules), np.int64)
-        for index, name in enumerate(rule_names(rules) if self._learned else ()):
+        """A rule or number that has learned nothing has its file's value."""
+        parameters = self.compiled_brain.parameters
+        self.weights, self.updates = np.array(self.compiled_brain.weights), np.zeros(len(parameters), np.int64)
+        for index, name in enumerate(self._names() if self._learned else ()):
             if learned := self._learned.get(fold(name)):
-                self.weights[index] = min(max(learned.weight, rules[index].bounds[0]), rules[index].bounds[1])
-                self.updates[index] = learned.updates
+                low, high = parameters[index].bounds
+                self.weights[index], self.updates[index] = min(max(learned.weight, low), high), learned.updates
         self._collected = self.weights.copy(), self.updates.copy()
         self.table = self._own_table()
         self._decisions = self.table.decisions if self.table else 0
@@ -141,7 +144,7 @@ class LearnedState:
     def _collect(self) -> None:
         if self.table and self.table.decisions != self._decisions:
             self._saved_table = self.table.saved()
-        names = rule_names(self.compiled_brain.rules)
+        names = self._names()
         for index in np.flatnonzero((self.weights != self._collected[0]) | (self.updates != self._collected[1])):
             learned = _LearnedRule(names[index], float(self.weights[index]), int(self.updates[index]))
             self._learned[fold(learned.rule)] = learned

@@ -154,13 +154,13 @@ def _movement(summary: RunSummary, file: str) -> float:
 
 
 def _rules(rules: list[RuleSummary]) -> Node:
-    largest = max(rule.share for rule in rules) or 1.0
+    largest = max(rule.share or 0.0 for rule in rules) or 1.0
     rows = (
         [
             [h("i.swatch", style=f"background:{colour}"), str(rule.line)],
             h("span.rule-text", rule.text),
-            rule.weights and f"{rule.weights[0]:.2f} → {rule.weights[-1]:.2f}",
-            bar(rule.share / largest, text=f"{rule.share:.1%}"),
+            rule.change,
+            "" if rule.share is None else bar(rule.share / largest, text=f"{rule.share:.1%}"),
         ]
         for rule, colour in zip(rules[:_MAX_LINES], colours_of(rules), strict=False)
     )

@@ -23,6 +23,7 @@ from cunning.lab.evolve.revision import revised, sources_of
 from cunning.lab.evolve.settings import EvolutionSettings
 from cunning.lab.evolve.strategy import CmaState, CmaStrategy
 from cunning.lab.run.racing import survivors
+from cunning.language.model import Rule
 from cunning.worlds.contract import World
 
 _NOVELTY = 0.7  # what being the least alike is worth, in standard deviations of a fight
@@ -212,7 +213,7 @@ class BrainEvolver:
         """Remove the rules that were never chosen, if fresh fights show that nothing is lost."""
         incumbent, fights = self._genome.express(self._state.guess), _FINAL * self._settings.fights_each
         (played,) = self._evaluator.play([incumbent], self._against_all("idle rules", fights))
-        idle = [rule for rule, uses in zip(self._genome.team.rules, played.rule_uses, strict=True) if not uses]
+        idle = _never_chosen(self._genome.team, played.rule_uses)
         change = self._discovery(0).without(idle)
         for mutation in self._mutations([change] if change else [], self._state.guess):
             unpruned, pruned = self._evaluator.play(
@@ -230,9 +231,17 @@ class BrainEvolver:
         return mutation.what.split("; ") if mutation.what else []
 
 
+def _never_chosen(team: Team, uses: Sequence[int]) -> list[Rule]:
+    """Evidence is not among them, as it cannot be chosen. Rules that share a weight share one count."""
+    rules = ((brain, rule) for brain in team.brains for rule in brain.rules + brain.output_rules)
+    used = {(rule.source, rule.span): uses[team.weight_index(brain.parameter_of(rule))] for brain, rule in rules}
+    return [rule for rule in team.all_rules if used.get((rule.source, rule.span)) == 0]
+
+
 def _distance(team: Team, other: Team) -> float:
-    weights = {(rule.source, rule.identity): rule.weight for rule in other.rules}
-    return sum((rule.weight - weights.get((rule.source, rule.identity), 0.0)) ** 2 for rule in team.rules)
+    values = {(each.source, each.identity): each.value for each in other.parameters}
+    gaps = ((each.value - values.get((each.source, each.identity), 0.0)) / each.scale for each in team.parameters)
+    return sum(gap**2 for gap in gaps)
 
 
 def _shaped_fitnesses(all_played: Sequence[CandidateResult]) -> list[float]:

@@ -35,7 +35,7 @@ def size_of(team: Team) -> int:
 
     blocks = {(block.name.key, block.name.place): block for b in team.brains for block in b.behaviors.values()}
     steps = (step for block in blocks.values() for step in block.steps)
-    return sum(size(rule.condition) for rule in team.rules) + sum(size(step.precondition) for step in steps)
+    return sum(size(rule.condition) for rule in team.all_rules) + sum(size(step.precondition) for step in steps)
 
 
 class Discovery:
@@ -68,7 +68,7 @@ class Discovery:
             named -= {rule.conclusion.name for rule in brain.rules if self._statements.at(rule.place) not in gone}
             for rule in {rule.conclusion.name: rule for rule in brain.rules if rule.conclusion.name in named}.values():
                 del gone[self._statements.at(rule.place)]
-        leading = {rule.conclusion.name for rule in team.rules if self._statements.at(rule.place) not in gone}
+        leading = {rule.conclusion.name for rule in team.all_rules if self._statements.at(rule.place) not in gone}
         if not gone:
             return None
         lines, orphans = list(gone), {rule.conclusion.name for rule in gone.values()} - leading

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from cunning.language.expressions import show_number
 from cunning.language.model import Rule, Span
-from cunning.language.writer import Edit, weight_edit
+from cunning.language.writer import Edit, value_edit
 
 Genes = Mapping[str, float]
 
@@ -53,7 +53,7 @@ class WeightLocus:
         return genes.get(self.keys[0], 0.0) + missing / (_OWN_STEP * self._range)
 
     def edits(self, genes: Genes) -> list[Edit]:
-        return [] if (value := self.value(genes)) == self.rule.weight else [weight_edit(self.rule, value)]
+        return [] if (value := self.value(genes)) == self.rule.weight else [value_edit(self.rule, value)]
 
     @property
     def _range(self) -> float:

@@ -27,7 +27,9 @@ class Genome:
         self.team, self.statements = team, Statements(team)
         self._seen: set[object] = set()
         self._taken = Counter[str]()
-        self._weights = [self._weight(rule) if "weights" in parts else None for rule in team.rules]
+        self._weights = [
+            self._weight(each) if "weights" in parts and isinstance(each, Rule) else None for each in team.parameters
+        ]
         finders = {"terms": self._terms, "steering": self._fields, "thresholds": self._thresholds}
         found = (locus for part, find in finders.items() if part in parts for b in team.brains for locus in find(b))
         self._loci: list[Locus] = [*filter(None, self._weights), *found]
@@ -51,7 +53,7 @@ class Genome:
 
     def exchanged(self, genes: Genes) -> Iterator[dict[str, float]]:
         """The same plan for another term, as when the weights of "attack the druid" go to "attack the priest"."""
-        for pairs in exchanges(self.team.rules):
+        for pairs in exchanges(self.team.parameters):
             changes = {}
             for one, other in ((self._weights[a], self._weights[b]) for pair in pairs for a, b in (pair, pair[::-1])):
                 if one and other:

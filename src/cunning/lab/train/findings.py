@@ -14,23 +14,32 @@ from cunning.lab.train.learner import Learned
 from cunning.lab.train.methods import METHODS, Settings
 from cunning.lab.train.policies import Policy, policy_of
 from cunning.lab.train.settling import Unsettled, unsettled_weights
+from cunning.language.model import Parameter, Rule
 
 _RARE = 0.002  # a rule behind less than this share of its file's actions hardly matters, wherever its weight went
 
 
 @dataclass(frozen=True)
 class RuleFinding:
+    """Of a rule, or of a named number."""
+
     file: str
     line: int
     rule: str
     before: float
     after: float
-    share: float  # of the actions that its file's rules began in training
+    share: float | None  # of the actions that its file's rules began in training; None if it chooses none
     unsettled: Unsettled | None
+    range: tuple[float, float]  # a number's bounds, or 0..1
 
     @property
     def where(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @property
+    def movement(self) -> float:
+        """As a share of its range."""
+        return abs(self.after - self.before) / (self.range[1] - self.range[0] or 1.0)
 
 
 @dataclass
@@ -50,31 +59,35 @@ class TrainingFindings(Findings[Settings, History]):
     def settled_within(self) -> float:
         return METHODS[self.settings.method].settled_within
 
+    @property
+    def subject(self) -> str:
+        return "Weights" if all(isinstance(each, Rule) for each in self.team.parameters) else "Weights and numbers"
+
     @cached_property
     def rules(self) -> list[RuleFinding]:
         history, folder = self.history, self.team.folder.resolve()
-        verdicts = unsettled_weights(
-            np.array(history.curve_fights), np.array(history.curve_weights), self.settled_within
-        )
+        curves = np.array(history.curve_weights) / [parameter.scale for parameter in self.team.parameters]
+        verdicts = unsettled_weights(np.array(history.curve_fights), curves, self.settled_within)
+        shares = history.shares(self.team)
         return [
             RuleFinding(
-                rule.source.relative_to(folder).as_posix(),
-                rule.place.line,
-                rule.name or rule.text,
-                rule.weight,
-                weight,
-                share,
-                verdict if share else None,
+                parameter.source.relative_to(folder).as_posix(),
+                parameter.place.line,
+                parameter.title,
+                parameter.value,
+                float(self.learned.weights[at]),
+                shares[at],
+                None if shares[at] == 0 else verdicts[at],
+                (0.0, 1.0) if isinstance(parameter, Rule) else parameter.bounds,
             )
-            for rule, weight, share, verdict in zip(
-                self.team.rules,
-                self.learned.weights.tolist(),
-                history.rule_shares(self.team.rules),
-                verdicts,
-                strict=True,
-            )
-            if not rule.columns
+            for at, parameter in self.listed.items()
         ]
+
+    @property
+    def listed(self) -> dict[int, Parameter]:
+        """What `rules` is of, by place among the weights: all but a Q-brain's choices."""
+        parameters = enumerate(self.team.parameters)
+        return {at: each for at, each in parameters if not (isinstance(each, Rule) and each.columns)}
 
     @cached_property
     def policies(self) -> list[Policy]:
@@ -83,12 +96,12 @@ class TrainingFindings(Findings[Settings, History]):
 
     def moved_most(self, count: int) -> list[RuleFinding]:
         moved = [rule for rule in self.rules if rule.after != rule.before]
-        return sorted(moved, key=lambda rule: (rule.share < _RARE, -abs(rule.after - rule.before)))[:count]
+        return sorted(moved, key=lambda rule: (rule.share is not None and rule.share < _RARE, -rule.movement))[:count]
 
     @property
     def unsettled(self) -> list[RuleFinding]:
-        """The most used first."""
-        return sorted((rule for rule in self.rules if rule.unsettled), key=lambda rule: -rule.share)
+        """Numbers and evidence first, and then the most chosen."""
+        return sorted((rule for rule in self.rules if rule.unsettled), key=lambda rule: -(rule.share or 1.0))
 
     def as_json(self) -> dict[str, Any]:
         return {

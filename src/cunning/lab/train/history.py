@@ -2,19 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from cunning.agent.learning.contract import Weights
+from cunning.agent.team import Team
 from cunning.lab.match.executor import play_all, seeding_of
 from cunning.lab.match.judge import Judge
 from cunning.lab.match.statistics import LETTERS, Performance
 from cunning.lab.train.learner import Learner
 from cunning.lab.train.methods import Settings
-from cunning.language.model import Rule
+from cunning.language.writer import decimals_of
 from cunning.worlds.contract import Matchup
 
 _MAX_POINTS = 250  # on a weight's curve
@@ -32,23 +33,29 @@ class History:
     after: Performance | None = None
     kept_start: bool = False  # as the learned team proved worse
 
-    def rule_shares(self, rules: Sequence[Rule]) -> list[float]:
-        """Each rule's share of the actions that the rules of its file began."""
+    def shares(self, team: Team) -> list[float | None]:
+        """By weight, its share of the actions that the rules of its file began. None for one that is never chosen."""
         totals = Counter[object]()
-        for rule, uses in zip(rules, self.rule_uses, strict=True):
-            totals[rule.source] += uses
-        return [uses / max(totals[rule.source], 1) for rule, uses in zip(rules, self.rule_uses, strict=True)]
+        for parameter, uses in zip(team.parameters, self.rule_uses, strict=True):
+            totals[parameter.source] += uses
+        return [
+            self.rule_uses[at] / max(totals[parameter.source], 1) if at in team.counted_weights else None
+            for at, parameter in enumerate(team.parameters)
+        ]
 
-    def add_point(self, weights: Weights) -> None:
+    def add_point(self, team: Team, weights: Weights) -> None:
         self.curve_fights.append(len(self.outcomes))
-        self.curve_weights.append(np.round(weights, 4).tolist())
+        pairs = zip(team.parameters, weights, strict=True)
+        self.curve_weights.append([float(round(value, decimals_of(each) + 1)) for each, value in pairs])
 
 
-def learn(matchup: Matchup, learner: Learner, settings: Settings, history: History, jobs: int | None) -> Iterator[int]:
+def learn(
+    team: Team, matchup: Matchup, learner: Learner, settings: Settings, history: History, jobs: int | None
+) -> Iterator[int]:
     """Yields the fights played after each batch. Only then is `history` whole, but for the learner's state."""
     if not history.outcomes:
         history.rule_uses = [0] * len(learner.weights)
-        history.add_point(learner.weights)
+        history.add_point(team, learner.weights)
     spacing, judge = math.ceil(settings.fights / _MAX_POINTS), Judge(settings.fitness)
     while (played := len(history.outcomes)) < settings.fights:
         trials = learner.ask(settings.fights - played)
@@ -60,5 +67,5 @@ def learn(matchup: Matchup, learner: Learner, settings: Settings, history: Histo
         history.outcomes += "".join("-" if result.outcome is None else LETTERS[result.outcome] for result in results)
         history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
         if len(history.outcomes) >= min(history.curve_fights[-1] + spacing, settings.fights):
-            history.add_point(learner.weights)
+            history.add_point(team, learner.weights)
         yield len(history.outcomes)

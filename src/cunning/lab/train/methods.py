@@ -66,7 +66,7 @@ class TrainingMethod:
 def _outcomes(team: Team, matchup: Matchup, settings: Settings) -> Learner:
     from cunning.lab.train.outcomes import OutcomeLearner
 
-    return OutcomeLearner(team.rules, settings.fights, settings.seed)
+    return OutcomeLearner(team.parameters, settings.fights, settings.seed)
 
 
 def _rewards(team: Team, matchup: Matchup, settings: Settings) -> Learner:

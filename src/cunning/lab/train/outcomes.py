@@ -17,11 +17,11 @@ from cunning.agent.learning.rule_similarity import RuleFeatures, exchanges
 from cunning.base.kernel.seeds import derive_seed
 from cunning.lab.run.racing import survivors
 from cunning.lab.train.learner import Learner
-from cunning.language.model import Rule
+from cunning.language.model import Parameter
 from cunning.worlds.contract import Result
 
 BATCH = 32
-_SIGMA = (0.45, 0.12)  # its standard deviation as a share of a weight's range, first and last
+_SIGMA = (0.45, 0.12)  # its standard deviation as a share of a weight's or a number's range, first and last
 _STEP = (3.0, 1.5)
 _AVERAGED_OVER = 0.08  # of the run. Each step is mostly noise, so the best guess is a running mean of them
 
@@ -43,16 +43,16 @@ class _Racer:
 
 
 class OutcomeLearner(Learner):
-    def __init__(self, rules: Sequence[Rule], fights: int, seed: int) -> None:
-        self.weights: Weights = np.array([rule.weight for rule in rules], float)
+    def __init__(self, parameters: Sequence[Parameter], fights: int, seed: int) -> None:
+        self.weights: Weights = np.array([each.value for each in parameters], float)
         self._centre = self.weights.copy()  # of the perturbations
         self._fights, self._seed = fights, seed
-        self._low, self._high = np.array([rule.bounds for rule in rules], float).T
-        self._features = RuleFeatures(rules)
-        self._exchanges = exchanges(rules)[: _RACERS - 1] if fights >= _MIN_FIGHTS_FOR_RACES else []
+        self._low, self._high = np.array([each.bounds for each in parameters], float).T
+        self._features = RuleFeatures(parameters)
+        self._exchanges = exchanges(parameters)[: _RACERS - 1] if fights >= _MIN_FIGHTS_FOR_RACES else []
         self._played = self._races_run = 0
         self._racers: list[_Racer] = []
-        self._perturbations = np.empty((0, len(rules)))
+        self._perturbations = np.empty((0, len(parameters)))
 
     def ask(self, most: int) -> list[Trial]:
         if self._racers:

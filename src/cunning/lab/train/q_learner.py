@@ -20,7 +20,7 @@ class QLearner(Learner):
             raise CunningError(
                 "this method needs a Q-brain that is not locked, with a 'choose:' line and a 'reward:' line"
             )
-        self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
+        self.weights: Weights = np.array([each.value for each in subject.parameters], float)
         self.tables = QTables(subject.brains, learns=True)
         # After each fight: the states met, the mean value, and its mean change.
         self.value_curve: list[list[float]] = []

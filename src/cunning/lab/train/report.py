@@ -35,8 +35,8 @@ def report_files(findings: TrainingFindings) -> dict[str, bytes]:
         plots[name := f"{PLOTS}/values.png"] = _values_plot(findings)
         body += [f'<img src="{name}" alt="The Q-values during training">', *map(_policy, findings.policies)]
         return plots | {REPORT: page("Training report", body)}
-    body += ["<h2>Weights that moved most</h2>", _rule_table(findings.moved_most(10))]
-    body += ["<h2>Weights that never settled</h2>", _unsettled(findings)]
+    body += [f"<h2>{findings.subject} that moved most</h2>", _rule_table(findings.moved_most(10))]
+    body += [f"<h2>{findings.subject} that never settled</h2>", _unsettled(findings)]
     for number, file in enumerate(dict.fromkeys(rule.file for rule in findings.rules), start=1):
         body.append(f"<h2>{escape(file)}</h2>")
         if number <= _MAX_FILES_PLOTTED:
@@ -73,18 +73,20 @@ def _unsettled(findings: TrainingFindings) -> str:
     if not findings.unsettled:
         return "<p>None.</p>"
     return (
-        f"<p>These ranged over more than {findings.settled_within} in the last third of the run. One that swings "
+        f"<p>These ranged over more than {findings.settled_within} in the last third of the run (a number, "
+        "over that share of its range). One that swings "
         "may cover unlike situations, and be worth splitting in two, or may hardly matter. One that is still "
         f"rising or falling wants more fights.</p>{_rule_table(findings.unsettled)}"
     )
 
 
 def _rule_table(rules: Iterable[RuleFinding]) -> str:
-    rows = (
-        (r.where, f"{r.before:g}", f"{r.after:g}", f"{r.share:.1%}" if r.share else "never", r.unsettled or "", r.rule)
-        for r in rules
-    )
+    rows = ((r.where, f"{r.before:g}", f"{r.after:g}", _chosen(r.share), r.unsettled or "", r.rule) for r in rules)
     return table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
+
+
+def _chosen(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}" if share else "never"
 
 
 def _progress_plot(findings: TrainingFindings) -> bytes:
@@ -111,12 +113,21 @@ def _progress_plot(findings: TrainingFindings) -> bytes:
 
 
 def _weights_plot(findings: TrainingFindings, file: str) -> bytes:
-    weighted = (index for index, rule in enumerate(findings.team.rules) if not rule.columns)
-    own = {index: rule for index, rule in zip(weighted, findings.rules, strict=True) if rule.file == file}
+    own = {index: rule for index, rule in zip(findings.listed, findings.rules, strict=True) if rule.file == file}
     columns, rules = list(own), list(own.values())
-    notable = sorted(range(len(rules)), key=lambda at: -rules[at].share)[:MAX_NAMED_LINES]
-    weights = np.array(findings.history.curve_weights)[:, columns]
+    notable = sorted(range(len(rules)), key=lambda at: -_prominence(rules[at]))[:MAX_NAMED_LINES]
+    low, high = np.transpose([rule.range for rule in rules])
+    weights = (np.array(findings.history.curve_weights)[:, columns] - low) / np.where(high > low, high - low, 1.0)
     with plot(f"{file}: weights, with the most chosen rules in colour", "training fights", "weight", 4.6) as drawn:
-        named = {at: f"line {rules[at].line}: {rules[at].rule}" for at in sorted(notable)}
+        named = {at: _label(rules[at]) for at in sorted(notable)}
         draw_weights(drawn.axes, findings.history.curve_fights, weights, named)
     return drawn.png
+
+
+def _prominence(rule: RuleFinding) -> float:
+    return rule.movement if rule.share is None else rule.share
+
+
+def _label(rule: RuleFinding) -> str:
+    scaled = "" if rule.range == (0, 1) else f", from {rule.range[0]:g} at the bottom to {rule.range[1]:g} at the top"
+    return f"line {rule.line}: {rule.rule}{scaled}"

@@ -23,7 +23,7 @@ class RewardLearner(Learner):
                 "this method needs rewards, and no brain of the team has a line such as "
                 f"'reward Attack: {next(iter(measures))}'; add some, or learn with --method outcomes"
             )
-        self.weights: Weights = np.array([rule.weight for rule in subject.rules], float)
+        self.weights: Weights = np.array([each.value for each in subject.parameters], float)
         self._reward_learning = new_reward_learning(subject, measures, settings)
 
     def ask(self, most: int) -> list[Trial]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from cunning.agent.bundle import bundle
 from cunning.agent.learning.contract import Trial
+from cunning.agent.learning.rewards import unrewarded_warning
 from cunning.agent.team import Team
-from cunning.base.errors import CunningError
+from cunning.base.errors import CunningError, Place, Problem
 from cunning.lab.match.match import play_match, warm_up
 from cunning.lab.match.statistics import Performance
 from cunning.lab.run.contest import named_game, open_contest, survey_for_run
@@ -24,7 +25,7 @@ from cunning.lab.train.history import History, learn
 from cunning.lab.train.learner import Learned, Learner
 from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.reward_check import require_learnable_fitness
-from cunning.language.writer import writable_weight
+from cunning.language.writer import writable_value
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import FightError, Matchup
 from cunning.worlds.own_game.world import Game
@@ -54,6 +55,8 @@ class Training(Task[TrainingFindings]):
     def warm_up(self) -> None:
         request, needs_rewards = self._request, self._method.uses_rewards or self._method.by_table
         request.warn(warm_up(self._matchup, request.progress, request.jobs, needs_rewards))
+        if self._method.uses_rewards and (warning := unrewarded_warning(self._team)):
+            request.warn([Problem(warning, Place(self._run.settings.team), "warning")])
 
     def judge(self, learned: bool) -> Performance:
         settings = self._run.settings
@@ -72,7 +75,7 @@ class Training(Task[TrainingFindings]):
 
     def steps(self) -> Iterator[None]:
         settings = self._run.settings
-        for played in learn(self._matchup, self._learner, settings, self._run.history, self._request.jobs):
+        for played in learn(self._team, self._matchup, self._learner, settings, self._run.history, self._request.jobs):
             self._request.progress("Training", played, settings.fights)
             yield
 
@@ -94,14 +97,14 @@ class Training(Task[TrainingFindings]):
     def _learned(self) -> Learned:
         """With the weights rounded as the files will hold them, so that what is judged is what gets written."""
         learned = self._learner.finish()
-        pairs = zip(self._team.rules, learned.weights.tolist(), strict=True)
-        return replace(learned, weights=np.array([writable_weight(rule, weight) for rule, weight in pairs]))
+        pairs = zip(self._team.parameters, learned.weights.tolist(), strict=True)
+        return replace(learned, weights=np.array([writable_value(each, value) for each, value in pairs]))
 
 
 def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
     """For a run that is about to begin. It refuses one that could not learn what was asked."""
-    if not METHODS[settings.method].by_table and all(rule.bounds[0] == rule.bounds[1] for rule in team.rules):
-        hint = "; `cunning evolve` changes more than weights, and OpenKore scripts too" if team.rules else ""
+    if not METHODS[settings.method].by_table and all(each.bounds[0] == each.bounds[1] for each in team.parameters):
+        hint = "; `cunning evolve` changes more than weights, and OpenKore scripts too" if team.all_rules else ""
         hint = "; a Q-brain learns with --method q, by its 'reward:' line" if any(b.q for b in team.brains) else hint
         raise CunningError(f"{settings.team} has no weight to learn: it has no rules, or all are locked{hint}")
     learner = METHODS[settings.method].make(team, matchup, settings)

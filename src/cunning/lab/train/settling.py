@@ -13,7 +13,7 @@ _ONE_WAY = 0.75  # the share of a weight's range which makes it a drift, not a s
 def unsettled_weights(
     fights: NDArray[np.int64], weights: NDArray[np.float64], allowed: float
 ) -> list[Unsettled | None]:
-    """For each rule, from its weight (a column) after each number of fights (a row).
+    """For each weight (a column), from its value after each number of fights (a row).
 
     `allowed` is how far a settled weight may still range over the last third of the run.
     """

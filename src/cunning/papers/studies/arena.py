@@ -80,7 +80,7 @@ def _train_runs(
 ) -> list[History]:
     def run(number: int) -> History:
         own, history = replace(settings, seed=derive_seed(settings.seed, "run", number)), History()
-        for _ in learn(matchup, make_learner(team, matchup, own), own, history, jobs=1):
+        for _ in learn(team, matchup, make_learner(team, matchup, own), own, history, jobs=1):
             pass
         return history
 
@@ -98,7 +98,7 @@ def _fights_to_converge(curve: NDArray[np.float64]) -> float:
 
 
 def _columns(team: Team, brain: int) -> list[int]:
-    return [team.weight_index(rule) for rule in team.brains[brain].rules]
+    return [team.weight_index(parameter) for parameter in team.brains[brain].parameters]
 
 
 def _convergence_figure(team: Team, curves: NDArray[np.float64]) -> bytes:
@@ -127,7 +127,7 @@ def _hunter_figure(team: Team, history: History) -> bytes:
     notable = sorted(range(len(columns)), key=lambda at: -history.rule_uses[columns[at]])[:MAX_NAMED_LINES]
     title = "Figure 7.4: the hunter's weights in one run, with the most chosen rules in colour"
     with plot(title, "training fights", "weight", 4.6) as drawn:
-        named = {at: team.rules[columns[at]].text for at in sorted(notable)}
+        named = {at: team.parameters[columns[at]].title for at in sorted(notable)}
         draw_weights(drawn.axes, history.curve_fights, np.array(history.curve_weights)[:, columns], named)
     return drawn.png
 

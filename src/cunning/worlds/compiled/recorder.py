@@ -33,7 +33,8 @@ class _ObservedFight:
             raise CunningError("this world cannot be watched or recorded, as its matchup names no frame_writer")
         self.lineup, members = matchup.lineup, len(matchup.fight().specs)
         both = SimpleNamespace(brains=[layout.model for layout in self.lineup.compiled.layouts], members=range(members))
-        both.rules, both.weight_index = self.lineup.weights, lambda rule: 0
+        both.parameters = [parameter for team in self.lineup.teams for parameter in team.parameters]
+        both.weight_index = lambda parameter: 0
         settings = RewardSettings(first_rate=0, last_rate=0)  # rewards are only shown, not learned from
         reward_learning = new_reward_learning(cast(LearningTeam, both), matchup.reward_measures, settings)
         reward_learning.parameters.exploration = Exploration.NONE

@@ -15,7 +15,7 @@ from cunning.agent.decision import Decision
 from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.modes import RewardMode
 from cunning.agent.learning.reward_models import RewardLearning
-from cunning.agent.learning.rewards import PLAIN_MEASURE, measures_named
+from cunning.agent.learning.rewards import PLAIN_MEASURE, first_rules, measures_named
 from cunning.agent.learning.state import REWARDS, LearnedState
 from cunning.agent.orders import Orders
 from cunning.agent.squad import Squad, build_squad
@@ -90,7 +90,7 @@ class TeamAgents:
     def _learn_from_rewards(self, agent: CountingAgent, index: int, position: int, learning: RewardLearning) -> None:
         """`position` is its brain's. The team's rule rewards are those of each of its brains in turn."""
         mode, rule_rewards, trackers, _ = learning
-        first = sum(len(model.all_rules) for model in self._team.brains[:position])
+        first = first_rules(self._team.brains)[position]
         own_part = learning._replace(
             rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
         )
@@ -98,14 +98,14 @@ class TeamAgents:
         assign(agent._memory[0], exploration=mode.exploration, epsilon=mode.epsilon)
 
     def uses(self, agents: Sequence[CountingAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
-        """How often each weight's rule was chosen, and each action."""
-        rules, actions = np.zeros(len(self._team.rules), np.int64), Counter[str]()
+        """How many actions each weight's rules gave, a sequence's steps among them; and each action, by name."""
+        rules, actions = np.zeros(len(self._team.parameters), np.int64), Counter[str]()
         for agent in agents:
-            compiled_brain = agent._compiled_brain
+            compiled_brain, model = agent._compiled_brain, agent._compiled_brain.model
             for (rule, step), count in agent.chosen.items():
                 if rule != NONE:
-                    rules[compiled_brain.weight_index(compiled_brain.model.rules[rule])] += count
+                    rules[compiled_brain.weight_index(model.parameter_of(model.rules[rule]))] += count
                     actions[compiled_brain.actions[step][0]] += count
-            for output_rule in compiled_brain.model.output_rules:  # never chosen, but all count in each decision
-                rules[compiled_brain.weight_index(output_rule)] += agent.output_decisions
+            for output_rule in model.output_rules:  # never chosen, but all count in each decision
+                rules[compiled_brain.weight_index(model.parameter_of(output_rule))] += agent.output_decisions
         return rules, actions

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 from cunning.agent.team import Team
 from cunning.base.errors import Place, Problem, Problems
 from cunning.language.model import BrainModel
-from cunning.language.writer import writable_weight
+from cunning.language.writer import writable_value
 from cunning.worlds.contract import FightError, Result, Seeding
 from cunning.worlds.own_game.source import CommandSource, FunctionSource
 
@@ -134,5 +134,5 @@ class GameMatchup:
     def _as_written(self, trial: Trial) -> Trial:
         """So that a fight that fails can be repeated exactly from brain files."""
         weights = trial.weights.copy()
-        weights[:] = list(map(writable_weight, self._teams[0].rules, weights.tolist()))
+        weights[:] = list(map(writable_value, self._teams[0].parameters, weights.tolist()))
         return replace(trial, weights=weights)

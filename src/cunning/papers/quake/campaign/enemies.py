@@ -38,7 +38,7 @@ class Enemies:
         self._brain = replace(brain, q=replace(brain.q, **DIFFICULTIES[difficulty]))
         self._team = replace(team, members=(replace(team.members[0], brain=self._brain),))
         tables = QTables(self._team.brains, learns=True)
-        self.trial = Trial(np.array([rule.weight for rule in self._team.rules]), tables=tables)
+        self.trial = Trial(np.array([each.value for each in self._team.parameters]), tables=tables)
         self.table = tables.by_brain[0]
 
     def team_of(self, size: int) -> Team:
