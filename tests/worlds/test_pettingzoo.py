@@ -96,3 +96,14 @@ def test_agents_without_an_action_follow_their_brains_and_the_winners_are_reward
         last |= rewards
     assert all(terminated.values()) and max(last[agent] for agent in last if agent[0] == "a") == 1
     assert [last[agent] for agent in last if agent[0] == "b"] == [-1, -1, -1]
+
+
+@pytest.mark.parametrize(
+    ("against", "size", "axes"),
+    [("arena/expert", 847, ["x", "y"]), ("hunt/rules", 103, ["x", "y"]), ("shooter/fsm", 39, [])],
+)
+def test_an_observation_keeps_the_layout_that_stored_models_expect(against, size, axes):
+    names = (env := seeded_env(against)).observation_names(env.possible_agents[0])
+    own = [name.partition(": ")[2] for name in names if name.startswith(f"{env.possible_agents[0]}: ")]
+    assert len(names) == size
+    assert [name for name in own if name in ("x", "y", "z")] == own[1 : 1 + len(axes)] == axes

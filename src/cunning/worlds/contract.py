@@ -63,7 +63,7 @@ class MemberSpec:
     vocabulary: Vocabulary
     ids: Mapping[str, Sequence[Any]]  # by class: all that may ever be in its scene
     blocking_names: Mapping[str, str]  # by action: how `unusable` and `immune` name it
-    walks: bool = True  # whether objects have an `x` and a `y`, and commands a heading
+    walks: bool = True  # whether commands have a heading
     targets: Mapping[str, Any] | None = None  # by name, the ids that it may aim at; if None, every member's
 
 

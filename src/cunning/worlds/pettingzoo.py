@@ -13,6 +13,7 @@ from pettingzoo import ParallelEnv
 from cunning.base.errors import CunningError
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import shorten, suggestion
+from cunning.language.expressions import AXES
 from cunning.worlds.contract import Command, Fight, MemberSpec, Seeding
 
 _COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
@@ -30,7 +31,8 @@ class _Encoding:
         self._starts: dict[tuple[str, Any], int] = {}
         self._features: dict[str, list[tuple[str, str | None]]] = {}  # by class: a sense, and one of its labels
         for group, ids in spec.ids.items():
-            senses = [sense for sense in spec.vocabulary.senses.values() if group in sense.classes]
+            # Stored models depend on this layout, in which only a member that walks has positions, and they come first.
+            senses = [s for s in spec.vocabulary.senses.values() if group in s.classes and s.name not in AXES]
             features: list[tuple[str, str | None]] = [("x", None), ("y", None)] if spec.walks else []
             features += [(sense.name, label) for sense in senses for label in sense.labels or [None]]
             self._features[group] = features

@@ -22,10 +22,12 @@ from cunning.papers.quake.engine.client import Client
 from cunning.papers.quake.engine.duel import Duel
 from cunning.papers.quake.engine.maps import level_map, stock_map
 from cunning.papers.quake.engine.session import QuakeSession
+from cunning.papers.quake.engine.snapshots import PlayerState
 from cunning.papers.quake.engine.team_clients import TeamClients
 from cunning.worlds.catalog import find_quake_team
 from cunning.worlds.shooter.arsenal import EYE
 from cunning.worlds.shooter.level import STOCK_LEVELS, read_level
+from cunning.worlds.shooter.manifest import Move
 
 
 def test_the_connect_packets_coding_gives_the_known_bytes():
@@ -141,6 +143,30 @@ def test_a_pilot_finds_its_way_at_the_simulations_speed(engine, write, name):
     assert set(np.diff(times[5:])) == {50}
     assert np.median(speeds) == pytest.approx(320, abs=15)
     assert team_clients.pilots.battle.pilots[0].totals[5] >= 4  # weapons, from all over the map
+
+
+def test_a_brain_has_positions_memory_and_sequences_in_the_engine(engine, write):
+    write(
+        "pacer.brain",
+        "memory clock 0\nmemory east 0\nmemory height 0\nmemory error 0\n"
+        "define gap[enemy] = distance(self, enemy)\n"
+        "ALWAYS SET clock = elapsed(), east = x, height = z, error = error + abs(gap[enemy] - Distance[enemy])\n"
+        "ALWAYS pace EVERY 4\nOTHERWISE Strafe\nsequence pace\n  Fetch FOR 2\n  Stay FOR 1\n",
+    )
+    quake_map = level_map(read_level(STOCK_LEVELS["gatehouse"]))
+    team_clients = TeamClients(find_quake_team("pacer.brain"), quake_map, 1, 0)
+    pilot, moves = team_clients.pilots.battle.pilots[0], []
+    with closing(QuakeSession(engine, quake_map, {}, lock_step=True)) as session:
+        session.add_team(team_clients, [{"name": "pacer"}])
+        session.lock()
+        for tick in range(100):
+            player = team_clients.clients[0].snapshot.player
+            session.tick()
+            if tick % 20 == 0:  # once a second
+                moves.append(Move(pilot.action.move).name)
+                expected = tick / 20, player[PlayerState.X], player[PlayerState.Z], 0
+                assert tuple(pilot.memory["values"][:4]) == expected
+    assert moves == ["Fetch", "Fetch", "Stay", "Strafe", "Fetch"]
 
 
 @pytest.mark.parametrize("name", STOCK_LEVELS)

@@ -223,3 +223,10 @@ def test_damage_agrees_with_the_fact_sheets_formulas(on_victim, on_attacker, blo
             damage *= 26_070 / (26_070 + 17_380 * (0.88 if "faeriefire" in on_victim else 1)) / 0.65
         health, shield = max(health - max(damage - shield, 0), 0), max(shield - damage, 0)
         assert s.units[1].health == pytest.approx(health, abs=len(blows) + 1)
+
+
+def test_an_aura_that_is_named_as_an_axis_keeps_its_name(write, check):
+    write("mine/sleep.toml", 'class = "Priest"\n[auras]\nZ = { duration = 8 }')
+    write("mine/priest.brain", "IF Z[enemy] AND x[enemy] > 0 THEN Renew[self]")
+    write("mine/team.toml", 'world = "arena"\ndata = ["sleep.toml"]\n[[member]]\nbrain = "priest.brain"')
+    assert check(name="mine") == ([], [])

@@ -257,3 +257,18 @@ def test_a_misspelt_argument_is_reported_once_and_a_level_is_no_brain(check, wri
     write("t/q.brain", "choose: Stay, Fetch\nchoose hands: idle, railgun")
     assert check(name="t")[0] == ["t/q.brain:2:8: there is no argument 'hands railgun'; did you mean 'hands rail'?"]
     assert "--map FILE" in check(name=str(level(HALL)))[0][0]
+
+
+def test_an_enemys_position_is_where_it_was_last_seen_or_is_guessed_to_be(duel):
+    def position(seen):
+        return seen["x"], seen["y"], seen["z"]
+
+    guesses = {position(play(duel((2, 1), hidden), 2)["enemy"][0]) for hidden in ((5, 1), (9, 2))}
+    assert len(guesses) == 1
+    fight = duel((14, 3), (18, 3))
+    body, scene = fight.state.bodies[1], play(fight, 2)
+    assert position(scene["self"]) == position(fight.state.bodies[0])
+    assert position(scene["enemy"][0]) == (last_seen := position(body))
+    assign(body, x=2.5 * CELL, y=1.5 * CELL)  # behind the wall
+    (enemy,) = play(fight, 2)["enemy"]
+    assert (enemy["Visible"], position(enemy)) == (False, last_seen)

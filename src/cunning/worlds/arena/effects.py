@@ -8,9 +8,10 @@ from cunning.mind.motion.ground import Ground, in_sight, nearest_free_point
 from cunning.mind.tables import NONE
 from cunning.worlds.arena.auras import apply_aura, end_stealth, find_aura, remove_aura, shift
 from cunning.worlds.arena.geometry import distance, face, form_of, within_reach
-from cunning.worlds.arena.state import FightState, Unit
+from cunning.worlds.arena.state import FIRST_TRAP_ROW, FightState, Unit
 from cunning.worlds.arena.tables import AbilityRecord, Aim, ArenaTables, EffectKind, EffectRecord
 from cunning.worlds.arena.vitals import apply_damage, dodges, enter_combat, gain, heal, rolls_critical
+from cunning.worlds.compiled.deaths import lose_target
 
 MELEE_DISTANCE = 2.5  # yards from its target at which a melee character likes to stand
 _LEAP_STEPS = 30
@@ -38,13 +39,16 @@ def _leap(fight: FightState, ground: Ground, unit: Unit, target: Unit, effect: E
 
 @inline
 def _lay_trap(fight: FightState, unit: Unit, target: Unit, effect: EffectRecord) -> None:
-    trap = fight.traps[0]
+    slot = 0
     for index in range(len(fight.traps)):
         other = fight.traps[index]
         if other.ends > fight.now and other.owner == unit.index and other.aura == effect.subject:
             other.ends = 0  # one of a kind at a time
-        if other.ends < trap.ends:
-            trap = other
+        if other.ends < fight.traps[slot].ends:
+            slot = index
+    for side in range(2):  # only a coordinator can aim at a trap
+        lose_target(fight.coordinators[side].memory, FIRST_TRAP_ROW + slot)
+    trap = fight.traps[slot]
     trap.aura, trap.owner, trap.x, trap.y, trap.radius = effect.subject, unit.index, target.x, target.y, effect.distance
     trap.armed_at, trap.ends = fight.now + effect.arms_in, fight.now + effect.lasts
 

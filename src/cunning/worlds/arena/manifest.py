@@ -8,6 +8,7 @@ from functools import cached_property
 from cunning.agent.team import Member, Team
 from cunning.base.errors import CunningError, Problems
 from cunning.base.names import fold
+from cunning.language.expressions import AXES
 from cunning.language.model import BrainModel, SenseKind
 from cunning.language.vocabulary import OfferedSense, Vocabulary, check_vocabulary
 from cunning.worlds.arena.gamedata import GameData
@@ -23,7 +24,7 @@ class Group(IntEnum):
 
 
 class SenseCode(IntEnum):
-    """How a sense is read. Some codes take an index, which picks a resource, aura, category or ability."""
+    """How a sense is read. Some codes take an index, which picks a resource, aura, category, ability or axis."""
 
     DISTANCE = 0
     AURA = 1
@@ -45,6 +46,7 @@ class SenseCode(IntEnum):
     STACKS = 17
     CLASS = 18
     IN_SIGHT = 19
+    POSITION = 20
 
 
 CLASSES = tuple(group.name.lower() for group in Group)
@@ -126,7 +128,7 @@ class Manifest:
 
 def _senses(data: GameData) -> dict[str, ArenaSense]:
     def sense(name: str, kind: SenseKind, code: SenseCode, index: int = 0, labels: tuple[str, ...] = ()) -> ArenaSense:
-        everywhere = code in (SenseCode.DISTANCE, SenseCode.IN_SIGHT)
+        everywhere = code in (SenseCode.DISTANCE, SenseCode.IN_SIGHT, SenseCode.POSITION)
         return ArenaSense(name, kind, CLASSES if everywhere else _CHARACTERS, labels, code, index)
 
     offered = [
@@ -158,4 +160,6 @@ def _senses(data: GameData) -> dict[str, ArenaSense]:
         if senses.setdefault(key := fold(new.name), new) is not new:
             place = data.auras[key].place() if key in data.auras else list(data.classes.values())[-1].place()
             raise CunningError(f"the arena already has a sense named '{new.name}'; rename this one", place)
+    for index, axis in enumerate(AXES):  # an aura or a resource may have that name, and keeps it
+        senses.setdefault(axis, sense(axis, "number", SenseCode.POSITION, index))
     return senses

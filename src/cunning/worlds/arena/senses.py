@@ -124,6 +124,9 @@ def _read_senses(
             elif need.code == SenseCode.IN_SIGHT:
                 x, y = position_of(fight, row)
                 value = 1.0 if in_sight(ground, observer.x, observer.y, x, y) else 0.0
+            elif need.code == SenseCode.POSITION:
+                x, y = position_of(fight, row)
+                value = x if need.index == 0 else y if need.index == 1 else 0.0
             else:
                 value = _read_character(fight, tables, observer, fight.units[row], need)
             checked_write(frame.values, row, column, value)

@@ -6,6 +6,7 @@ from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NONE
 from cunning.worlds.brawl.state import BrawlState, BrawlTables, Fighter, Pairing
 from cunning.worlds.compiled.coordinator import reset_coordinator
+from cunning.worlds.compiled.deaths import lose_target
 
 
 @part
@@ -61,6 +62,14 @@ def victim_of(brawl: BrawlState, fighter: Fighter) -> Fighter:
 
 
 @part
+def _end_sequences_on(brawl: BrawlState, fallen: int) -> None:
+    for index in range(brawl.count):
+        lose_target(brawl.fighters[index].memory, fallen)
+    for side in range(2):
+        lose_target(brawl.coordinators[side].memory, fallen)
+
+
+@part
 def play_round(brawl: BrawlState, tables: BrawlTables) -> None:
     brawl.quiet_rounds += 1
     for index in range(brawl.count):
@@ -77,6 +86,8 @@ def play_round(brawl: BrawlState, tables: BrawlTables) -> None:
     first = second = brawl.damage_done = brawl.damage_taken = 0.0
     for index in range(brawl.count):
         fighter = brawl.fighters[index]
+        if 0.0 < fighter.health <= fighter.round_damage:
+            _end_sequences_on(brawl, index)
         fighter.damage_suffered += min(fighter.round_damage, fighter.health)
         fighter.health = max(fighter.health - fighter.round_damage, 0.0)
         if fighter.side == 0:

@@ -3,6 +3,7 @@
 from cunning.base.kernel.jit import inline, part
 from cunning.base.kernel.random import uniform
 from cunning.mind.tables import NONE
+from cunning.worlds.compiled.deaths import interrupt_sequence, lose_target
 from cunning.worlds.hunt.manifest import ActionCode
 from cunning.worlds.hunt.players import (
     CLAYMORE_ATTACK,
@@ -15,7 +16,7 @@ from cunning.worlds.hunt.players import (
     next_ready_at,
     vitality,
 )
-from cunning.worlds.hunt.state import HuntState, HuntTables, Monster, Pair, Player
+from cunning.worlds.hunt.state import KNIGHT_ROW, HuntState, HuntTables, Monster, Pair, Player
 
 _RESPAWN_MS = 4000  # OpenKore's stock wait
 _MASTERY = 40  # of the two-handed sword, at level 10
@@ -109,6 +110,11 @@ def _apply_damage(hunt: HuntState, pair: Pair, victim: Player, damage: int) -> N
     if victim.hp == 0:
         victim.deaths, victim.ready_at, victim.resting = victim.deaths + 1, hunt.now + _RESPAWN_MS, False
         clear_statuses(victim)
+        if victim.is_knight:
+            lose_target(pair.memory, KNIGHT_ROW)
+            lose_target(pair.coordinator.memory, KNIGHT_ROW)
+        else:
+            interrupt_sequence(pair.memory)
         for index in range(hunt.monster_count):
             monster = hunt.monsters[index]
             if monster.target_pair != NONE and victim_of(hunt, monster).hp == 0:

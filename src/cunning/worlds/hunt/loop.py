@@ -13,7 +13,7 @@ from cunning.worlds.hunt.knights import knight_acts, update_habits
 from cunning.worlds.hunt.manifest import SKILL_COUNT, ActionCode
 from cunning.worlds.hunt.monsters import monster_acts, roll_position
 from cunning.worlds.hunt.players import max_hp, max_sp, recover, walk
-from cunning.worlds.hunt.senses import block_actions, find_attackers, observe
+from cunning.worlds.hunt.senses import block_actions, find_attackers, observe, row_of_monster
 from cunning.worlds.hunt.skills import begin_cast, finish_cast, why_immune, why_unusable
 from cunning.worlds.hunt.state import (
     FIRST_MONSTER_ROW,
@@ -134,7 +134,11 @@ def _decide(
         memory.now = seconds
         if learns(brain_state.q_tables, pair.side, memory):
             _update_totals(pair, memory.totals)
+        if memory.running and memory.row >= FIRST_MONSTER_ROW:  # monsters change rows as others come and go
+            memory.row = row_of_monster(hunt, attackers, pair.sequence_targets[turn])
         take_turn(brain_state, index, pair.side, pair.coordinator, leads, brain, memory)
+        if memory.running and memory.row >= FIRST_MONSTER_ROW:
+            pair.sequence_targets[turn] = hunt.monsters[hunt.seen[memory.row - FIRST_MONSTER_ROW]].identity
         if leads:
             pair.orders_at = hunt.now + _ORDERS_MS
     if 0 <= pair.tracker < len(reward_learning.trackers):

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from cunning.base.names import fold
+from cunning.language.expressions import AXES
 from cunning.language.formats.openkore import skills
 from cunning.language.model import SenseKind
 from cunning.language.vocabulary import OfferedSense, Vocabulary
@@ -33,29 +34,32 @@ class ActionCode(IntEnum):
 
 
 class SenseCode(IntEnum):
-    """How a sense is read. Monsters have the first three. The last two are each the first of one for each skill."""
+    """How a sense is read. Monsters have the first six. The last two are each the first of one for each skill."""
 
     DISTANCE = 0
     HEALTH = 1
     HP = 2
-    MANA = 3
-    SP = 4
-    DELTA_HP = 5
-    AGGRESSIVES = 6
-    PARTY_AGGRESSIVES = 7
-    SITTING = 8
-    DEAD = 9
-    IN_TOWN = 10
-    RESTING = 11
-    FOLLOWING = 12
-    IDLE = 13
-    GEMSTONES = 14
-    CROWD = 15
-    WALKING = 16
-    SEATED = 17
-    TOLD = 18
-    STATUS = 19
-    SINCE = 27
+    X = 3
+    Y = 4
+    Z = 5
+    MANA = 6
+    SP = 7
+    DELTA_HP = 8
+    AGGRESSIVES = 9
+    PARTY_AGGRESSIVES = 10
+    SITTING = 11
+    DEAD = 12
+    IN_TOWN = 13
+    RESTING = 14
+    FOLLOWING = 15
+    IDLE = 16
+    GEMSTONES = 17
+    CROWD = 18
+    WALKING = 19
+    SEATED = 20
+    TOLD = 21
+    STATUS = 22
+    SINCE = 30
 
 
 class HuntAction(NamedTuple):
@@ -88,6 +92,7 @@ _SENSES: list[tuple[str, int, SenseKind, tuple[str, ...]]] = [
     ("Told", SenseCode.TOLD, "label", _KNIGHT),
     *((skill.action, SenseCode.STATUS + i, "flag", _PLAYERS) for i, skill in enumerate(skills.SKILLS) if skill.status),
     *((f"Since{skill.action}", SenseCode.SINCE + i, "number", _PLAYERS) for i, skill in enumerate(skills.SKILLS)),
+    *((axis, SenseCode[axis.upper()], "number", _ANYONE) for axis in AXES),
 ]
 SENSE_CODES = {fold(name): int(code) for name, code, _, _ in _SENSES}
 

@@ -32,7 +32,8 @@ def _find_target(hunt: HuntState, monster: Monster) -> None:
 @part
 def monster_acts(hunt: HuntState, tables: HuntTables, monster: Monster) -> None:
     if monster.hp == 0:
-        monster.hp = tables.monster_hp
+        hunt.spawn_count += 1
+        monster.hp, monster.identity = tables.monster_hp, hunt.spawn_count
         monster.x, monster.y = roll_position(hunt, tables.side), roll_position(hunt, tables.side)
     if monster.target_pair == NONE and tables.aggressive:
         _find_target(hunt, monster)

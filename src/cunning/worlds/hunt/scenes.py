@@ -30,7 +30,7 @@ def scene_of(
     rows = [(group, identity) for group, own in ids.items() for identity in own]
     scene: dict[str, Any] = {group: [] for group in ids}
     for row, (character, (group, identity)) in enumerate(zip(characters, rows, strict=False)):
-        seen = {"id": identity, "x": float(character.x), "y": float(character.y)}
+        seen = {"id": identity}
         for key, sense in vocabulary.senses.items():
             if group not in sense.classes:
                 continue

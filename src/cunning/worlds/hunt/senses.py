@@ -28,6 +28,11 @@ def _flag(holds: bool) -> float:
 
 
 @inline
+def _coordinate(x: int, y: int, code: int) -> float:
+    return float(x if code == SenseCode.X else y if code == SenseCode.Y else 0)
+
+
+@inline
 def player_sense(tables: HuntTables, pair: Pair, player: Player, code: int, now: int) -> float:
     if code >= SenseCode.SINCE:
         return (now - player.cast_on_at[code - SenseCode.SINCE.value]) / 1000
@@ -63,6 +68,8 @@ def player_sense(tables: HuntTables, pair: Pair, player: Player, code: int, now:
         return (now - pair.busy_at) / 1000
     if code == SenseCode.GEMSTONES:
         return float(pair.gemstones)
+    if code <= SenseCode.Z:
+        return _coordinate(player.x, player.y, code)
     if code == SenseCode.TOLD:
         return float(tables.styles[pair.style].label if tables.told else 0)
     return pair.crowd if code == SenseCode.CROWD else pair.walking if code == SenseCode.WALKING else pair.seated
@@ -72,6 +79,8 @@ def player_sense(tables: HuntTables, pair: Pair, player: Player, code: int, now:
 def monster_sense(tables: HuntTables, pair: Pair, monster: Monster, code: int) -> float:
     if code == SenseCode.DISTANCE:
         return float(cells_between(pair.priest, monster.x, monster.y))
+    if code >= SenseCode.X:
+        return _coordinate(monster.x, monster.y, code)
     return 100 * monster.hp / tables.monster_hp if code == SenseCode.HEALTH else float(monster.hp)
 
 
@@ -84,6 +93,15 @@ def find_attackers(hunt: HuntState, index: int) -> int:
             hunt.seen[count] = number
             count += 1
     return count
+
+
+@part
+def row_of_monster(hunt: HuntState, attackers: int, identity: int) -> int:
+    """Among those that `find_attackers` has just listed, or NONE."""
+    for position in range(attackers):
+        if hunt.monsters[hunt.seen[position]].identity == identity:
+            return FIRST_MONSTER_ROW + position
+    return NONE
 
 
 @part

@@ -109,6 +109,7 @@ class Pair(Record):
     memory: Memory
     coordinator: CoordinatorState
     orders_at: int
+    sequence_targets: Annotated[Array[int], 2]  # a monster's identity: for the coordinator, and for the priest
     driven: bool  # the rest comes from outside
     command: ActionWiring
     command_row: int
@@ -117,6 +118,7 @@ class Pair(Record):
 
 
 class Monster(Record):
+    identity: int  # a new one each time that it spawns
     x: int
     y: int
     hp: int
@@ -133,6 +135,7 @@ class HuntState(Record):
     now: int
     pair_count: int
     monster_count: int
+    spawn_count: int
     pairs: Annotated[Array[Pair], MAX_PAIRS]
     monsters: Annotated[Array[Monster], MAX_MONSTERS]
     seen: Annotated[Array[int], MAX_SEEN]  # the monsters of the last scene

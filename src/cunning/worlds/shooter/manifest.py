@@ -56,6 +56,9 @@ class SenseCode(IntEnum):
     Bolts = 16
     Slugs = 17
     Cells = 18
+    x = 19
+    y = 20
+    z = 21
 
 
 SENSE_COUNT, MOVE_COUNT = len(SenseCode), len(Move)
@@ -68,6 +71,9 @@ _OWNERS = {
     SenseCode.Distance: ("enemy", "friend"),
     SenseCode.Visible: ("enemy",),
     SenseCode.LastSeen: ("enemy",),
+    SenseCode.x: CLASSES,
+    SenseCode.y: CLASSES,
+    SenseCode.z: CLASSES,
 }
 
 

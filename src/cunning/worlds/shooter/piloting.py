@@ -7,6 +7,7 @@ from cunning.base.kernel.records import Array
 from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NONE, SELF, Memory
 from cunning.worlds.compiled.coordinator import reset_coordinator
+from cunning.worlds.compiled.deaths import interrupt_sequence, lose_target
 from cunning.worlds.compiled.q_tables import learns
 from cunning.worlds.compiled.turn import BrainState, add_object, reward_learning_of, take_turn
 from cunning.worlds.shooter.aim import aim, apply_decision
@@ -128,8 +129,22 @@ def _plan(battle: Battle, nav_graph: NavGraph, brain_state: BrainState[Wiring], 
     apply_decision(pilot, body)
 
 
+@part
+def _end_sequences_of(battle: Battle, dead: int) -> None:
+    """Its own, and those that aim at it. Every player reads the death messages, so this gives nothing away."""
+    battle.handled_deaths[dead] = battle.bodies[dead].deaths
+    interrupt_sequence(battle.pilots[dead].memory)
+    for index in range(battle.count):
+        lose_target(battle.pilots[index].memory, dead)
+    for side in range(2):
+        lose_target(battle.coordinators[side].memory, dead)
+
+
 @inline
 def pilot_all(battle: Battle, nav_graph: NavGraph, brain_state: BrainState[Wiring]) -> None:
+    for index in range(battle.count):
+        if battle.bodies[index].deaths != battle.handled_deaths[index]:
+            _end_sequences_of(battle, index)
     for index in range(battle.count):
         pilot, body = battle.pilots[index], battle.bodies[index]
         if pilot.brain == NONE and not pilot.driven:

@@ -1,6 +1,7 @@
 """Kernels: a pilot's knowledge as a brain's senses."""
 
 from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE
 from cunning.worlds.shooter.arsenal import DPS_RANGES, FULL_HEALTH, WEAPON_COUNT, PickupEffect, Weapon
 from cunning.worlds.shooter.manifest import SenseCode, WeaponAction
@@ -89,6 +90,11 @@ def _find_cover(nav_graph: NavGraph, node: int, threat: int) -> int:
     return NONE
 
 
+@inline
+def _set_position(senses: Array[float], x: float, y: float, z: float) -> None:
+    senses[SenseCode.x.value], senses[SenseCode.y.value], senses[SenseCode.z.value] = x, y, z
+
+
 @part
 def read_senses(battle: Battle, nav_graph: NavGraph, index: int) -> None:
     """Into `battle.senses`: of itself, its target, and its friends, whom a team's overlay shows."""
@@ -100,10 +106,12 @@ def read_senses(battle: Battle, nav_graph: NavGraph, index: int) -> None:
             friend, gap = senses[row], length(other.x - body.x, other.y - body.y, other.z - body.z)
             friend[SenseCode.Health.value], friend[SenseCode.Weapon.value] = max(other.health, 0.0), other.weapon
             friend[SenseCode.Distance.value] = min(gap, MAX_DISTANCE)
+            _set_position(friend, other.x, other.y, other.z)
     enemy, own = senses[target.who], senses[index]
     enemy[SenseCode.Health.value], enemy[SenseCode.Weapon.value] = pilot.guessed_health[target.who], target.weapon
     enemy[SenseCode.Distance.value], enemy[SenseCode.Visible.value] = min(distance, MAX_DISTANCE), pilot.visible
     enemy[SenseCode.LastSeen.value] = min((battle.now - pilot.seen_at) / 1000, MAX_LAST_SEEN)
+    _set_position(enemy, target.x, target.y, target.z)  # as last seen or guessed, and never the body's own
     pilot.cover = _find_cover(nav_graph, body.node, target.node)
     pilot.best_weapon = best_weapon(body, distance if pilot.visible else min(distance, _DEFAULT_RANGE))
     own[SenseCode.ItemWorth.value] = _choose_item(battle, nav_graph, pilot, body)

@@ -138,6 +138,7 @@ class Battle(Record):
     stocked_at: Annotated[Array[int], MAX_ITEMS]  # from when each item is there
     pilots: Annotated[Array[Pilot], ROWS]
     coordinators: Annotated[Array[CoordinatorState], 2]
+    handled_deaths: Annotated[Array[int], ROWS]  # those that have ended their sequences
     senses: Annotated[Grid[float], ROWS, SENSE_COUNT]  # scratch
     move_uses: Annotated[Array[int], MOVE_COUNT]
     missile_count: int  # this and the rest are the simulation's alone
