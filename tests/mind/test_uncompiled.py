@@ -88,7 +88,7 @@ def play(text, options, some, seed, switch_at=None, switch=None):
             thing.update(ease=ease, x=chance.uniform(0, 9), y=chance.uniform(0, 9))
         decision = agent.decide(scene, now := now + chance.uniform(0, 1.5))
         agent.reward(chance.uniform(-5, 5), food=chance.random())
-        seen += [decision.as_json(), decision.explain(), agent.steer(scene), agent._memory.tobytes()]
+        seen += [decision.as_json(), decision.explain(), agent.steer(scene), agent._memory.record.tobytes()]
         if turn % 4 == 3:
             agent.finish(1)
             seen.append(agent.state())

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from cunning.agent.agent_memory import AgentMemory
 from cunning.agent.compiled_brain import NO_MEMORY, CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.learning.difficulty import Difficulty
@@ -24,13 +25,13 @@ from cunning.agent.results import as_amount, is_finite, read_result
 from cunning.agent.stateless_brain import StatelessBrain, decide_stateless
 from cunning.agent.steering import steer
 from cunning.base.errors import CunningError
-from cunning.base.kernel.records import assign, new_array
+from cunning.base.kernel.records import assign
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import name_of, shorten
 from cunning.mind.motion.terrain import Terrain
-from cunning.mind.scene import Scene, SceneError
+from cunning.mind.scene import SceneError
 from cunning.mind.scene_reader import Consumed
-from cunning.mind.tables import NONE, Memory
+from cunning.mind.tables import NONE, Ending
 
 if TYPE_CHECKING:
     from cunning.agent.learning.saves import Save
@@ -63,16 +64,15 @@ class Agent:
             raise CunningError(f"'horizon' must be a number of seconds above 0, not {shorten(repr(horizon))}")
         self.brain = brain
         self._seed, self._learned, self._horizon = seed, learned, float(horizon)
-        self._memory = new_array(Memory, 1)
-        assign(self._memory[0], kept=True, stream=(derive_seed(seed, "agent"),))
+        self._memory = AgentMemory(derive_seed(seed, "agent"))
         self._now = -1.0
-        self._target: tuple[int, int, Any] | None = None
         self._coordinator = coordinator
         self._orders = NO_ORDERS  # that it has given, if it coordinates
         self._checked: tuple[CompiledBrain, CompiledBrain] | None = None  # its own and its coordinator's
         self._fights = 0
         self._results_before: int | None = None  # `learned.results` when this fight began; None between fights
-        self._switch_to(brain._reloader.current())
+        self._compiled_brain = brain._reloader.current()
+        self._switch_to(self._compiled_brain)
 
     def __repr__(self) -> str:
         return f"<Agent of {self.brain.path.name}, seed {self._seed}>"
@@ -102,8 +102,8 @@ class Agent:
     def _decide_with_orders(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
         if now is None:
             now = self._now + 1.0
-        elif not ((type(now) is float or is_finite(now)) and math.fabs(now) < _MAX_TIME):
-            raise CunningError(f"'now' must be the game's time in seconds, not {shorten(repr(now))}")
+        elif not (type(now) is float and -_MAX_TIME < now < _MAX_TIME):
+            _require_time(now)
         consumed: Consumed = {}
         try:
             return self._decide(self._sync(), orders, scene, consumed, float(now))
@@ -115,10 +115,10 @@ class Agent:
         """As `Brain.steer`."""
         job = partial(steer, orders=self._current_orders(), scene=scene, consumed={}, terrain=terrain)
         try:
-            return job(self._sync(), self._mode.weights(), self._memory)
+            return job(self._sync(), self._mode.weights(), self._memory.record)
         except SceneError as error:
             self.brain._reloader.fall_back(error, lambda other: job(other, other.weights, NO_MEMORY))
-        return job(self._sync(), self._mode.weights(), self._memory)
+        return job(self._sync(), self._mode.weights(), self._memory.record)
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         """Say what the character has just earned: an amount, or amounts of the measures in its `reward` lines."""
@@ -142,7 +142,22 @@ class Agent:
         learned.results += 1
         self._fights, self._orders = self._fights + 1, NO_ORDERS
         self._results_before, self._now = None, -1.0
-        assign(self._memory[0], behavior=NONE, begun=False)
+        self._memory.end_fight()
+
+    def interrupt(self) -> None:
+        """Break off any running sequence, as when the character is stunned. The rules make the next decision."""
+        self._memory.end_sequence(Ending.INTERRUPTED)
+
+    @property
+    def memory(self) -> dict[str, float | str]:
+        """The value of each of the brain's `memory` lines: a number, or a label."""
+        return self._memory.values(self._sync())
+
+    @property
+    def sequence(self) -> str | None:
+        """The name of the sequence that gave its last action, unless that has been broken off since."""
+        running = self._memory.sequence(self._sync())
+        return running and running.name
 
     @property
     def weights(self) -> dict[str, float]:
@@ -174,11 +189,29 @@ class Agent:
         self._mode.flush()
         return self._learned.state()
 
-    def restore(self, state: dict[str, Any] | list[float]) -> None:
-        """Replace what it has learned with what `state` returned, here or in an export."""
-        from cunning.agent.learning.saves import save_from  # pydantic is slow to import
+    def snapshot(self) -> dict[str, Any]:
+        """Its `state`, and all that it remembers of the fight that is under way, as plain JSON."""
+        from cunning.agent.snapshots import snapshot_of  # pydantic is slow to import
 
-        self._apply_save(save_from(state, self._sync().model))
+        learned, now = self.state(), None if self._now == -1.0 else self._now
+        return snapshot_of(self._memory, self._compiled_brain, now, self._fights) | {"learned": learned}
+
+    def restore(self, state: dict[str, Any] | list[float], now: float | None = None) -> None:
+        """Go back to a `snapshot`; or take what was learned from a `state`, made here or in an export.
+
+        If the game's clock has been reset, `now` is the new time for the snapshot's last decision.
+        """
+        from cunning.agent.learning.saves import save_from
+        from cunning.agent.snapshots import read_snapshot, restore_memory
+
+        if now is not None:
+            _require_time(now)
+        snapshot = read_snapshot(state) if isinstance(state, Mapping) and "learned" in state else None
+        self._apply_save(save_from(snapshot.learned if snapshot else state, self._sync().model))
+        if snapshot:
+            shift = 0.0 if now is None or snapshot.now is None else now - snapshot.now
+            restore_memory(snapshot, self._memory, self._compiled_brain, shift)
+            self._now, self._fights = -1.0 if snapshot.now is None else snapshot.now + shift, snapshot.fights
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write its `state` to a file. Whenever the game dies, the file is the old one or the new one, whole.
@@ -214,7 +247,7 @@ class Agent:
     def _decide(
         self, compiled_brain: CompiledBrain, orders: Orders | None, scene: Any, consumed: Consumed, now: float
     ) -> Decision:
-        read, mode = read_scene(compiled_brain, scene, orders, consumed), self._mode
+        read, mode, memory = read_scene(compiled_brain, scene, orders, consumed), self._mode, self._memory
         if orders and orders.decision and self._checked != (compiled_brain, orders.decision._compiled_brain):
             self._checked = compiled_brain, orders.decision._compiled_brain
             warn_of_unknown_objectives(*self._checked)
@@ -223,13 +256,14 @@ class Agent:
         commits = (
             compiled_brain.model.commitment > 0.0 or compiled_brain.model.q is not None or compiled_brain.remembers
         )
-        last_row = _row_of(self._target, read) if commits else NONE
-        chosen = compiled_brain.choose(read, mode.weights_at(now), self._memory, now, last_row, self._learned.table)
+        last_row = memory.last_row(compiled_brain, read) if commits else NONE
+        chosen = compiled_brain.choose(read, mode.weights_at(now), memory.record, now, last_row, self._learned.table)
         decision = Decision(compiled_brain, read, chosen, orders)
         self._now = now
-        if decision.action is not None and (commits or mode.follows_targets):
-            self._target = _identity(read, decision._row)
-            mode.note(decision._rule, self._target)
+        if commits or mode.follows_targets:
+            memory.note(decision)
+            if decision.action is not None:
+                mode.note(decision._rule, memory.target)
         if self._listener:
             self._listener.decided(decision)
         return decision
@@ -245,12 +279,14 @@ class Agent:
 
     def _switch_to(self, compiled_brain: CompiledBrain) -> None:
         self._learned.follow(compiled_brain)
+        if compiled_brain is not self._compiled_brain:
+            self._memory.take_over(self._memory.named(self._compiled_brain), compiled_brain)
         self._compiled_brain, self._version = compiled_brain, self._learned.version
-        self._mode = learning_mode_for(self._learned, compiled_brain, self._memory, self._seed, self._horizon)
-        self._results_before, self._memory[0].behavior = None, NONE
+        self._mode = learning_mode_for(self._learned, compiled_brain, self._memory.record, self._seed, self._horizon)
+        self._results_before, self._memory.record[0].behavior = None, NONE
 
     def _begin_fight(self) -> None:
-        learned, memory = self._learned, self._memory[0]
+        learned, memory = self._learned, self._memory.record[0]
         self._results_before = learned.results
         random_share = max(self._mode.random_share, 0.0 if learned.target is None else 1.0 - learned.controller.skill)
         assign(memory, random_share=random_share, noise_seed=derive_seed(self._seed, "whim", self._fights))
@@ -266,20 +302,6 @@ class Agent:
             log.warning(message, self.brain.path, 100 * target, how, controller.wins_at_end, controller.fights_at_end)
 
 
-def _identity(scene: Scene, row: int) -> tuple[int, int, Any]:
-    """An object is known by its `id`, or else by its position in its class."""
-    group, position = 0, row
-    while position >= (count := int(scene.numbers[group])):
-        group, position = group + 1, position - count
-    return group, position if scene.ids[row] is None else NONE, scene.ids[row]
-
-
-def _row_of(identity: tuple[int, int, Any] | None, scene: Scene) -> int:
-    if identity is None or identity[0] >= len(scene.shape.widths):
-        return NONE
-    group, position, name = identity
-    first = int(sum(scene.numbers[earlier] for earlier in range(group)))
-    ids = scene.ids[first : first + int(scene.numbers[group])]
-    if name is None:
-        return first + position if position < len(ids) and ids[position] is None else NONE
-    return first + ids.index(name) if name in ids else NONE
+def _require_time(now: Any) -> None:
+    if not (is_finite(now) and math.fabs(now) < _MAX_TIME):
+        raise CunningError(f"'now' must be the game's time in seconds, not {shorten(repr(now))}")

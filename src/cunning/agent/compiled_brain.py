@@ -65,7 +65,11 @@ class CompiledBrain:
             if step.action.computed
         }
         self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
+        self.binding_rules = {at for at, rule in enumerate(model.rules) if set(rule.variables) - {rule.target}}
         self.remembers = model.remembers
+        self.sequence_rules = {
+            at for at, rule in enumerate(model.rules) if self.remembers and model.behavior_of(rule).stages
+        }
         self._steers_by_outputs = bool(self.compiled.tables.brains[0].steers_by_outputs)
         self._per_thread = threading.local()
         self._output_names = [output.name.text for output in model.outputs.values()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -10,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cunning.agent.compiled_brain import CompiledBrain, RawDecision
+from cunning.agent.tracking import rows_of_class
 from cunning.base.caching import cached_property
+from cunning.mind.entry import POSITION_BITS
 from cunning.mind.explain.q_trace import explain_q_trace
 from cunning.mind.explain.text import explain_trace
 from cunning.mind.explain.trace import Trace
@@ -52,6 +55,22 @@ class Decision:
     def __repr__(self) -> str:
         return f"Decision(action={self.action!r}, behavior={self.behavior!r}, score={self.score!r})"
 
+    @property
+    def bindings(self) -> dict[str, Any]:
+        """The objects that the rule's variables other than its target stood for. None for one that is not there."""
+        return {name: None if row == NONE else self._scene.objects[row] for name, row in self._bound_rows.items()}
+
+    @cached_property
+    def _bound_rows(self) -> dict[str, int]:
+        """An agent sets it for a sequence that goes on."""
+        rows, bound = {}, self._bound
+        rule = None if self._rule == NONE else self._compiled_brain.model.rules[self._rule]
+        for variable in rule.variables[not rule.target.is_self :] if rule else ():
+            bound, place = divmod(bound, 1 << POSITION_BITS)
+            group = self._compiled_brain.layout.groups[variable.group.key]
+            rows[str(variable)] = rows_of_class(self._scene, group).start + place - 1 if place else NONE
+        return rows
+
     def explain(self) -> str:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
         action_text = str(self._compiled_brain.compiled.steps[self._step].action) if self.arguments else self.action
@@ -74,14 +93,21 @@ class Decision:
         return self._q_trace.as_json(self._trace, self._rule, self._row) if self._q_trace else None
 
     def _summary(self) -> dict[str, Any]:
-        return {
+        arguments: dict[str, Any] = self.arguments
+        if self._step in self._compiled_brain.computed:  # JSON has no infinity
+            arguments = {name: None if value in (math.inf, -math.inf) else value for name, value in arguments.items()}
+        summary: dict[str, Any] = {
             "action": self.action,
-            "arguments": self.arguments,
+            "arguments": arguments,
             "behavior": self.behavior,
             "target": None if self._row == NONE else self._reference(self._row),
             "score": self.score,
             "outputs": self.outputs,
         }
+        if self._rule in self._compiled_brain.binding_rules:
+            rows = self._bound_rows.items()
+            summary["bindings"] = {name: None if row == NONE else self._reference(row) for name, row in rows}
+        return summary
 
     @cached_property
     def _trace(self) -> Trace:

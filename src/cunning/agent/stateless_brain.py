@@ -97,14 +97,21 @@ def decide_stateless(compiled_brain: CompiledBrain, scene: Any, orders: Orders |
 def _decide_batch(scenes: Mapping[str, Any], counts: Mapping[str, Any], compiled_brain: CompiledBrain) -> Decisions:
     layout = compiled_brain.layout
     batch = Batch(layout, scenes, counts)
-    choices, outputs = decide_batch(batch, compiled_brain.compiled, compiled_brain.weights, compiled_brain.values)
+    choices, computed, outputs = decide_batch(
+        batch, compiled_brain.compiled, compiled_brain.weights, compiled_brain.values
+    )
 
     def pick(field: str, options: list[Any]) -> Any:
         return np.array([*options, None], object).take(choices[field])  # NONE is -1, and so picks the None
 
+    arguments = pick("step", [MappingProxyType(written) for _, written in compiled_brain.actions])
+    for step, names in compiled_brain.computed.items():
+        written, chose_it = compiled_brain.actions[step][1], np.flatnonzero(choices["step"] == step)
+        for character, values in zip(chose_it.tolist(), computed[chose_it].tolist(), strict=True):
+            arguments[character] = MappingProxyType(written | dict(zip(names, values, strict=False)))
     return Decisions(
         action=pick("step", [name for name, _ in compiled_brain.actions]),
-        arguments=pick("step", [MappingProxyType(arguments) for _, arguments in compiled_brain.actions]),
+        arguments=arguments,
         behavior=pick("rule", compiled_brain.behaviors),
         target_class=pick("row", [layout.classes[group] for group, _ in batch.locations]),
         target_index=np.array([*(position for _, position in batch.locations), NONE], np.int64)[choices["row"]],

@@ -16,6 +16,7 @@ from cunning.mind.think import think
 
 MISSING_SENSE = -2  # in place of a rule: a needed sense is missing
 POSITION_BITS = 12  # of each variable, in a decision's bindings
+CONTINUES = -1  # in place of the bindings: a sequence goes on, with those that it began with
 
 
 class DecisionBuffers(NamedTuple):
@@ -57,7 +58,7 @@ def decide_scene(
     choice = scratch.registers.choice
     if scratch.registers.missing_row != NONE:
         return MISSING_SENSE, NONE, NONE, 0.0, 0
-    bindings = 0
+    bindings = CONTINUES if scratch.registers.continues else 0
     if choice.rule != NONE and not scratch.registers.continues:
         rule = buffers.tables.rules[choice.rule]
         if rule.variable_count > rule.target_slot:

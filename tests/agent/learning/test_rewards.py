@@ -114,7 +114,7 @@ def test_exploration_draws_with_the_right_odds_and_never_a_rule_that_does_not_ma
     agent = brain(
         "contribution 1\nALWAYS a WITH 0.6\nALWAYS b WITH 0.3\nALWAYS c WITH 0.1\nIF x THEN d\nOTHERWISE e"
     ).agent()
-    assign(agent._memory, exploration=exploration, epsilon=epsilon)
+    assign(agent._memory.record, exploration=exploration, epsilon=epsilon)
     counts = Counter(agent.decide({"self": {"x": False}}).action for _ in range(6000))
     assert set(counts) == set("abc")
     assert np.array([counts[action] for action in "abc"]) / 6000 == pytest.approx(shares, abs=0.025)

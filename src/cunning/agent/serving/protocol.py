@@ -82,6 +82,17 @@ class ProtocolSession:
         difficulty = self.agent_named(agent).difficulty
         return {"difficulty": asdict(difficulty)} if difficulty else {}
 
+    def call_interrupt(self, agent: Any) -> Reply:
+        self.agent_named(agent).interrupt()
+        return {}
+
+    def call_snapshot(self, agent: Any) -> Reply:
+        return {"snapshot": self.agent_named(agent).snapshot()}
+
+    def call_restore(self, agent: Any, snapshot: Any, now: Any = None) -> Reply:
+        self.agent_named(agent).restore(_as_object(snapshot, "snapshot"), now)
+        return {}
+
     def call_win_rate(self, agent: Any, target: Any) -> Reply:
         self.agent_named(agent).win_rate = target
         return {}
@@ -93,7 +104,9 @@ class ProtocolSession:
     def call_status(self, agent: Any) -> Reply:
         found = self.agent_named(agent)
         difficulty, error = found.difficulty and asdict(found.difficulty), found.brain.error
-        return {"weights": found.weights, "difficulty": difficulty, "bad_edit": error and str(error)}
+        status = {"weights": found.weights, "difficulty": difficulty, "bad_edit": error and str(error)}
+        memory = {name: value if _is_id(value) else None for name, value in found.memory.items()}
+        return status | {"memory": memory, "sequence": found.sequence}
 
     def agent_named(self, name: Any) -> Agent:
         if (key := as_name(name, "agent")) not in self.agents:
@@ -134,9 +147,16 @@ def whole(value: Any) -> Any:
 def _decision_reply(decision: Decision, explain: Any) -> Reply:
     reply = decision._summary()
     if reply["target"] is not None:
-        identity = decision._scene.ids[decision._row]
-        reply["target"]["id"] = identity if _is_id(identity) else None
+        reply["target"]["id"] = _id_at(decision, decision._row)
+    for name, found in reply.get("bindings", {}).items():
+        if found is not None:
+            found["id"] = _id_at(decision, decision._bound_rows[name])
     return reply | {"explanation": decision.explain()} if explain else reply
+
+
+def _id_at(decision: Decision, row: int) -> Any:
+    identity = decision._scene.ids[row]
+    return identity if _is_id(identity) else None
 
 
 def _parse_request(line: bytes | None) -> dict[str, Any]:

@@ -17,6 +17,7 @@ FORMATS = {
     "report": 1,
     "output": 1,
     "save": 2,
+    "snapshot": 1,
     "request": 1,
     "Q-table": 1,
     "level": 1,

@@ -4,6 +4,7 @@ A lane is an array with one number for each character of a block. Each operation
 compiles to vector (SIMD) instructions. Nothing is sorted: each character keeps its best usable candidate so far.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,31 @@ import numpy as np
 from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid, Record
-from cunning.mind.batch.conditions import ANSWER, Lane, LaneBlock, fill, grade, join, keep_where, run
-from cunning.mind.conditions import TRUTH_THRESHOLD, repeats
-from cunning.mind.ranking import BILLION, billionths, raw_score, rounded
-from cunning.mind.tables import HOLDS, NONE, SELF, TARGET, Clause, ClauseKind, Code, RuleRecord, Tables, Test
+from cunning.mind.batch.conditions import ANSWER, LaneBlock, fill, grade, run
+from cunning.mind.batch.matching import (
+    BEST,
+    EVIDENCE,
+    ONES,
+    REPLACEMENT,
+    TEST,
+    WINNER,
+    gather_evidence,
+    is_crisp,
+    prepare_block,
+    round_truths,
+    tally_evidence,
+    truths_of,
+)
+from cunning.mind.batch.numbers import Lane
+from cunning.mind.conditions import TRUTH_THRESHOLD
+from cunning.mind.evidence import is_dropped
+from cunning.mind.ranking import BILLION, billionths, raw_score, score_of
+from cunning.mind.tables import HOLDS, NONE, TARGET, RuleRecord, Tables, Test
 
 _UNKNOWN = -2.0  # of a behavior's step, before it is looked for
-_ONES, _MATCH, _OVER_OTHERS, _BEST, _TEST, _REPLACEMENT, SPARE_LANES = range(7)
 
 # A candidate's rank is one float, of which all 53 bits are exact: its score in billionths, less its rule and its row.
+# Evidence can take a score past 1, so a brain with any keeps the rule and row in a lane of their own.
 MAX_ROWS, _TIE_BREAKS = 1 << 10, 1 << 23
 _UNRANKED = -4 * _TIE_BREAKS
 
@@ -59,12 +76,6 @@ def _gather(lane: Lane, numbers: Array[float], step: int) -> None:
 
 
 @inline_unchecked
-def _round(lane: Lane, truths: Lane) -> None:
-    for at in range(min(len(lane), len(truths))):
-        lane[at] = rounded(truths[at])
-
-
-@inline_unchecked
 def _jump(next_test: Lane, truths: Lane, index: int, test: Test) -> None:
     negated, if_true, if_false = test.negated, float(test.if_true), float(test.if_false)
     for at in range(min(len(next_test), len(truths))):
@@ -85,7 +96,7 @@ def _set_step_where_usable(steps: Lane, index: int, settled: Lane, unusable: Lan
 def _first_usable(
     found: Lane, first: int, last: int, row: int, tables: Tables, block: LaneBlock, buffers: BatchBuffers
 ) -> None:
-    blocked, next_test = buffers.blocked, buffers.spare[_TEST]
+    blocked, next_test = buffers.blocked, buffers.spare[TEST]
     fill(found, float(NONE))
     block.registers.binding[TARGET] = row
     for index in range(last - 1, first - 1, -1):
@@ -105,7 +116,7 @@ def _first_usable(
 
 @inline
 def _find_steps(rule: RuleRecord, row: int, tables: Tables, block: LaneBlock, buffers: BatchBuffers) -> None:
-    steps, replacements = buffers.steps[rule.behavior][row], buffers.spare[_REPLACEMENT]
+    steps, replacements = buffers.steps[rule.behavior][row], buffers.spare[REPLACEMENT]
     _first_usable(steps, rule.first_step, rule.last_step, row, tables, block, buffers)
     for index in range(rule.first_step, rule.last_step):
         step = tables.steps[index]
@@ -114,66 +125,6 @@ def _find_steps(rule: RuleRecord, row: int, tables: Tables, block: LaneBlock, bu
             for at in range(len(steps)):
                 if steps[at] == index and replacements[at] != NONE:
                     steps[at] = replacements[at]
-
-
-@part
-def _best_over_others(best: Lane, rule: RuleRecord, block: LaneBlock) -> None:
-    """A class's first row also stands for no object, where the class is empty."""
-    binding, first, last = block.registers.binding, rule.target_slot + 1, rule.variable_count
-    for slot in range(first, last + 1):
-        binding[slot] = block.starts[rule.groups[slot]]
-    match = block.stack[ANSWER]
-    fill(best, 0.0)
-    while True:
-        run(rule.rest, rule.stop, rule.distinct, block)
-        for slot in range(first, last + 1):
-            if binding[slot] != block.starts[rule.groups[slot]]:
-                keep_where(match, block.present[binding[slot]], 1.0)
-            if rule.distinct and repeats(block.registers, slot):
-                keep_where(match, block.present[binding[slot]], 0.0)
-        join(best, match, Code.OR.value)
-        slot = last
-        while slot >= first and binding[slot] + 1 == block.starts[rule.groups[slot] + 1]:
-            binding[slot] = block.starts[rule.groups[slot]]
-            slot -= 1
-        if slot < first:
-            return
-        binding[slot] += 1
-
-
-@part
-def _match(rule: RuleRecord, row: int, block: LaneBlock, spare: Grid[float]) -> None:
-    match, conjunction = block.stack[0], Code.PRODUCT.value if rule.multiplies else Code.AND.value
-    if rule.rest < rule.stop:
-        block.registers.binding[rule.target_slot] = row
-        _best_over_others(spare[_OVER_OTHERS], rule, block)
-    fill(match, 1.0)
-    for at in range(rule.start, rule.rest):
-        operation = block.operations[at]
-        join(match, block.grades[operation.subject][0 if operation.slot == SELF else row], conjunction)
-    if rule.rest < rule.stop:
-        join(match, spare[_OVER_OTHERS], conjunction)
-    _round(spare[_MATCH], match)
-
-
-@inline
-def _is_crisp(clause: Clause) -> bool:
-    """It is 0 or 1, and so needs no rounding."""
-    return clause.kind == ClauseKind.LABEL or clause.kind == ClauseKind.FLAG or clause.kind == ClauseKind.COMPARE
-
-
-@inline
-def _truths(rule: RuleRecord, row: int, block: LaneBlock, buffers: BatchBuffers) -> tuple[Lane, Lane, Lane]:
-    """Three lanes whose least is the rule's rounded match. Most rules join three clauses or fewer, and need no work."""
-    one = two = three = buffers.spare[_ONES]
-    if rule.rest < rule.stop or rule.rest - rule.start > 3 or rule.multiplies:
-        _match(rule, row, block, buffers.spare)
-        return buffers.spare[_MATCH], two, three
-    for at in range(rule.start, rule.rest):
-        operation = block.operations[at]
-        grades = block.grades if _is_crisp(block.clauses[operation.subject]) else buffers.rounded
-        one, two, three = grades[operation.subject][0 if operation.slot == SELF else row], one, two
-    return one, two, three
 
 
 @inline_unchecked
@@ -185,6 +136,23 @@ def _keep_best(
         match = min(one[at], two[at], three[at])
         rank = billionths(raw_score(match, weight, contribution)) * _TIE_BREAKS - tie_break
         ranks[at] = max(ranks[at], rank if (match > 0.0) & (steps[at] != NONE) else _UNRANKED)
+
+
+@inline_unchecked
+def _keep_best_with_evidence(
+    spare: Grid[float], tie_break: int, truths: tuple[Lane, Lane, Lane], steps: Lane, weight: float, contribution: float
+) -> None:
+    one, two, three = truths
+    scores, winners, evidence = spare[BEST], spare[WINNER], spare[EVIDENCE]
+    penalty = 1.0 if tie_break >= _TIE_BREAKS else 0.0  # of a fallback
+    for at in range(len(scores)):
+        match = min(one[at], two[at], three[at])
+        score = billionths(score_of(match, weight, contribution) + evidence[at])
+        wins = (
+            (match > 0.0) & (steps[at] != NONE) & (not is_dropped(evidence[at], score)) & (score - penalty > scores[at])
+        )
+        best, winner = scores[at], winners[at]
+        scores[at], winners[at] = score - penalty if wins else best, tie_break if wins else winner
 
 
 @inline_unchecked
@@ -201,14 +169,19 @@ def _choose(tables: Tables, weights: Array[float], block: LaneBlock, buffers: Ba
             _mark_present(block.present[row], block.counts[group], row - starts[group])
             for behavior in range(len(buffers.steps)):
                 buffers.steps[behavior][row, 0] = _UNKNOWN
+    if brain.prepares:
+        prepare_block(tables, weights, block)
     for index in range(brain.last_graded):
         clause = tables.clauses[index]
         for row in range(starts[clause.group], starts[clause.group + 1]):
             grade(block.grades[index][row], clause, row, row, block)
-            if not _is_crisp(clause):
-                _round(buffers.rounded[index][row], block.grades[index][row])
-    fill(spare[_ONES], 1.0)
-    fill(spare[_BEST], float(_UNRANKED))
+            if not is_crisp(clause):
+                round_truths(buffers.rounded[index][row], block.grades[index][row])
+    fill(spare[ONES], 1.0)
+    fill(spare[BEST], float(_UNRANKED))
+    has_evidence = brain.last_evidence > brain.last_output_rule
+    if has_evidence:
+        tally_evidence(tables, weights, block, spare)
     for index in range(brain.first_choice):
         rule = tables.rules[index]
         group = rule.groups[rule.target_slot]
@@ -218,7 +191,28 @@ def _choose(tables: Tables, weights: Array[float], block: LaneBlock, buffers: Ba
             tie_break = (_TIE_BREAKS if rule.fallback else 0) + index * MAX_ROWS + row
             if steps[0] == _UNKNOWN:
                 _find_steps(rule, row, tables, block, buffers)
-            _keep_best(spare[_BEST], tie_break, _truths(rule, row, block, buffers), steps, weight, contribution)
+            truths = truths_of(rule, row, block, buffers.rounded, spare)
+            if has_evidence:
+                gather_evidence(spare[EVIDENCE], rule, row, block)
+                _keep_best_with_evidence(spare, tie_break, truths, steps, weight, contribution)
+            else:
+                _keep_best(spare[BEST], tie_break, truths, steps, weight, contribution)
+
+
+@part
+def _compute_arguments(
+    tables: Tables, block: LaneBlock, choices: Array[BatchChoice], arguments: Array[Array[float]]
+) -> None:
+    """Once for each step and target that any of the block's characters chose. `arguments` starts as NaN."""
+    for first in range(len(choices)):
+        index, row = choices[first].step, choices[first].row
+        if index != NONE and tables.steps[index].stop > tables.steps[index].start and math.isnan(arguments[first][0]):
+            block.registers.binding[TARGET] = row
+            run(tables.steps[index].start, tables.steps[index].stop, False, block)
+            for at in range(first, len(choices)):
+                if choices[at].step == index and choices[at].row == row:
+                    for argument in range(len(arguments[at])):
+                        arguments[at][argument] = block.stack[ANSWER + argument, at]
 
 
 @jit_in_background
@@ -230,9 +224,11 @@ def choose_for_batch(
     block: LaneBlock,
     buffers: BatchBuffers,
     choices: Array[BatchChoice],
+    arguments: Array[Array[float]],
 ) -> None:
     """By the first brain's rules, and not by its Q-table."""
-    ranks = buffers.spare[_BEST]
+    ranks, winners = buffers.spare[BEST], buffers.spare[WINNER]
+    has_evidence = tables.brains[0].last_evidence > tables.brains[0].last_output_rule
     for first in range(0, len(choices), len(ranks)):
         for column in columns:
             objects = column.objects
@@ -246,7 +242,9 @@ def choose_for_batch(
                 choice.rule = choice.row = choice.step = NONE
                 choice.score = np.nan
             else:
-                tie_break = -rank & (_TIE_BREAKS - 1)
+                tie_break = (int(winners[at]) if has_evidence else -rank) & (_TIE_BREAKS - 1)
                 choice.rule, choice.row = tie_break // MAX_ROWS, tie_break % MAX_ROWS
                 choice.step = int(buffers.steps[tables.rules[choice.rule].behavior][choice.row, at])
-                choice.score = max((rank + tie_break) // _TIE_BREAKS, 0) / BILLION
+                choice.score = max(rank if has_evidence else (rank + tie_break) // _TIE_BREAKS, 0) / BILLION
+        if len(arguments[0]):
+            _compute_arguments(tables, block, choices[first : first + len(ranks)], arguments[first:])

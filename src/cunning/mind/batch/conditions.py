@@ -6,14 +6,15 @@ They give the same bits as `mind.conditions`. Every character takes every branch
 import math
 from typing import Any, NamedTuple
 
-from cunning.base.kernel.jit import inline_unchecked, part
+from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid
-from cunning.mind.conditions import repeats
+from cunning.mind.arithmetic import ACCUMULATORS
+from cunning.mind.batch.numbers import Lane, accumulate, apply_binary, apply_unary, copy_where_present, fold, lengths
+from cunning.mind.conditions import repeats, term_truth
 from cunning.mind.curves import algebraic_sum, apply_hedge, membership, trapezoid
-from cunning.mind.grades import hedge_at
+from cunning.mind.grades import compare, hedge_at
 from cunning.mind.tables import Clause, ClauseKind, Code, Hedge, Operand, Operation, Registers, Source
 
-Lane = Array[float]  # a number for each character of a block
 ANSWER = 1
 
 
@@ -27,7 +28,7 @@ class LaneBlock(NamedTuple):
     counts: Grid[float]  # [class, lane]
     starts: Array[int]  # each class's first row, and then the number of rows. Even an empty class has one
     present: Grid[float]  # [row, lane]: 1 where the character has that object
-    grades: Array[Grid[float]]  # [graded clause, row, lane]
+    grades: Array[Grid[float]]  # [graded clause, row, lane]; the last are spare ones, as in a `Scratch`
     stack: Grid[float]  # its first lane is spare
     registers: Registers
 
@@ -137,6 +138,81 @@ def join(lane: Lane, other: Lane, code: int) -> None:
             lane[at] = lane[at] * other[at] if code == Code.PRODUCT else algebraic_sum(lane[at], other[at])
 
 
+@inline
+def spare_grades(block: LaneBlock, number: int) -> Grid[float]:
+    return block.grades[len(block.grades) - 1 - number]
+
+
+@inline
+def _push(lane: Lane, operation: Operation, block: LaneBlock) -> None:
+    code, subject, row = operation.code, operation.subject, block.registers.binding[operation.slot]
+    if code == Code.READ:
+        copy_where_present(lane, lane, block.present[_read(lane, block.clauses[subject].left, row, block)])
+    elif code == Code.DERIVED:
+        copy_where_present(lane, spare_grades(block, subject)[row], block.present[row])
+    else:
+        fill(lane, block.points[subject] if code == Code.CONSTANT else block.registers.cells[subject])
+
+
+@inline_unchecked
+def _compare_numbers(lane: Lane, others: Lane, clause: Clause) -> None:
+    for at in range(min(len(lane), len(others))):
+        is_void = math.isnan(lane[at]) | math.isnan(others[at])
+        lane[at] = 0.0 if is_void else compare(clause, lane[at], others[at])
+
+
+@inline
+def _grade_numbers(top: int, operation: Operation, block: LaneBlock) -> None:
+    """Tuned points are the same in every lane."""
+    lane, clause, tuned = block.stack[top], block.clauses[operation.subject], block.registers.stack[: operation.other]
+    for index in range(len(tuned)):
+        tuned[index] = block.stack[top + 1 + index, 0]
+    for at in range(len(lane)):
+        lane[at] = term_truth(lane[at], clause, block.points, tuned)
+
+
+@part
+def _compute(at: int, top: int, distinct: bool, block: LaneBlock) -> tuple[int, int]:
+    """One operation on numbers. Returns where to go on, and the new top of the stack."""
+    operation, stack, binding = block.operations[at], block.stack, block.registers.binding
+    code, slot, subject = operation.code, operation.slot, operation.subject
+    if code <= Code.DERIVED:
+        top += 1
+        _push(stack[top], operation, block)
+    elif code <= Code.IS_NUMBER:
+        apply_unary(stack[top], code)
+    elif code <= Code.MAX:
+        top -= 1
+        apply_binary(stack[top], stack[top + 1], code)
+    elif code == Code.LENGTH:
+        top -= 2
+        lengths(stack[top], stack[top + 1], stack[top + 2])
+    elif code == Code.COMPARE:
+        top -= 1
+        _compare_numbers(stack[top], stack[top + 1], block.clauses[subject])
+    elif code == Code.TERM:
+        top -= operation.other
+        _grade_numbers(top, operation, block)
+    elif code == Code.OVER:
+        for index, start in enumerate((0.0, 0.0, math.inf, -math.inf)):
+            fill(stack[top + 1 + index], start)
+        top, binding[slot] = top + ACCUMULATORS, block.starts[subject]
+    elif code == Code.BOUND or code == Code.FILTER:  # a filter's truths stay, as no lane can skip the value
+        keep_where(stack[top], block.present[binding[slot]], 1.0)
+        if code == Code.FILTER and distinct and not subject and repeats(block.registers, slot):
+            fill(stack[top], 0.0)
+    elif code == Code.ACCUMULATE:
+        top -= 2
+        accumulate(stack, top + 1 - ACCUMULATORS)
+    elif code == Code.FOLD:
+        top -= ACCUMULATORS - 1
+        fold(subject, stack[top], stack[top + 1], stack[top + 2], stack[top + 3])
+    elif binding[slot] + 1 < block.starts[subject + 1]:  # Code.ADVANCE
+        binding[slot] += 1
+        return operation.other, top
+    return at + 1, top
+
+
 @part
 def run(start: int, stop: int, distinct: bool, block: LaneBlock) -> None:
     """The operations from `start` to `stop`, on the current binding. Leaves the answer in `block.stack[ANSWER]`."""
@@ -166,6 +242,8 @@ def run(start: int, stop: int, distinct: bool, block: LaneBlock) -> None:
             if registers.binding[slot] + 1 < block.starts[subject + 1]:
                 registers.binding[slot] += 1
                 at = operation.other
+        elif code >= Code.CONSTANT:
+            at, top = _compute(at - 1, top, distinct, block)
         else:
             top -= 1
             join(stack[top], stack[top + 1], code)

@@ -35,6 +35,7 @@ def _think_each(
     memory: Memory,
     scratch: Scratch,
     choices: Array[BatchChoice],
+    arguments: Array[Array[float]],
 ) -> int:
     """Returns the first character that needed a missing sense, or NONE."""
     for agent in range(len(choices)):
@@ -45,6 +46,8 @@ def _think_each(
         result, choice = choices[agent], scratch.registers.choice
         result.rule, result.row, result.step = choice.rule, choice.row, choice.step
         result.score = np.nan if choice.rule == NONE else choice.score
+        for index in range(len(arguments[agent])):
+            arguments[agent][index] = scratch.registers.arguments[index]
     return NONE
 
 
@@ -75,33 +78,34 @@ def _infer_each(
 
 def decide_batch(
     batch: Batch, compiled: Compiled, weights: Array[float], table: Array[float]
-) -> tuple[NDArray[np.void], NDArray[np.float64]]:
-    """Each character's choice, and its outputs."""
+) -> tuple[NDArray[np.void], NDArray[np.float64], NDArray[np.float64]]:
+    """Each character's choice, its computed arguments, and its outputs."""
     layout, rows = compiled.layouts[0], len(batch.locations)
     choices = as_numpy(new_array(BatchChoice, batch.length))
     outputs = np.empty((batch.length, len(layout.model.outputs)))
-    one_by_one = choose_in_lanes(batch, compiled, weights, choices)
+    arguments = np.full((batch.length, max((len(step.action.computed) for step in compiled.steps), default=0)), np.nan)
+    one_by_one = choose_in_lanes(batch, compiled, weights, choices, arguments)
     if layout.model.q:
         one_by_one |= choices["rule"] == NONE
     if not (one_by_one.any() or layout.model.outputs):
-        return choices, outputs
+        return choices, arguments, outputs
     scratch, output_buffers = compiled.scratch(rows, max(batch.widths)), compiled.output_buffers()
     memory = new_record(Memory)
     remaining, chunk_size = np.flatnonzero(one_by_one | bool(layout.model.outputs)), batch.chunk_size
     for start in range(0, len(remaining), chunk_size):
         chunk = remaining[start : start + chunk_size]
         scenes, chosen, values = _scenes(batch, compiled, chunk), cast(Any, choices[chunk]), cast(Any, outputs[chunk])
-        faulty = NONE
+        faulty, computed = NONE, cast(Any, arguments[chunk])
         if one_by_one[chunk].any():
-            faulty = _think_each(compiled.tables, weights, table, scenes, memory, scratch, chosen)
+            faulty = _think_each(compiled.tables, weights, table, scenes, memory, scratch, chosen, computed)
         if faulty == NONE and layout.model.outputs:
             faulty = _infer_each(
                 compiled.tables, compiled.output_tables, weights, scenes, memory, scratch, output_buffers, values
             )
         if faulty != NONE:
             raise batch.error(chunk[faulty], scratch.registers.missing_row, scratch.registers.missing_sense)
-        choices[chunk], outputs[chunk] = chosen, values
-    return choices, outputs
+        choices[chunk], arguments[chunk], outputs[chunk] = chosen, computed, values
+    return choices, arguments, outputs
 
 
 def _scenes(batch: Batch, compiled: Compiled, chunk: NDArray[np.intp]) -> _Scenes:

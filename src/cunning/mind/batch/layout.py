@@ -6,18 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_record
-from cunning.mind.batch.choice import MAX_ROWS, SPARE_LANES, BatchBuffers, BatchColumn, choose_for_batch
+from cunning.mind.batch.choice import MAX_ROWS, BatchBuffers, BatchColumn, choose_for_batch
 from cunning.mind.batch.conditions import LaneBlock
 from cunning.mind.batch.input import Batch
+from cunning.mind.batch.matching import SPARE_LANES
 from cunning.mind.compiler import Compiled
-from cunning.mind.tables import Code, Registers
+from cunning.mind.tables import Registers
 
 _MAX_BUFFER_CELLS = 1 << 22
 _MIN_LANES, _MAX_LANES = 32, 256  # fewer would not repay a loop's start, and more would leave the cache
 
 
-def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], choices: Any) -> NDArray[np.bool_]:
-    """Fill `choices`. Returns which characters `think` must redo: those that lack a sense, which may go unread."""
+def choose_in_lanes(
+    batch: Batch, compiled: Compiled, weights: Array[float], choices: Any, arguments: Any
+) -> NDArray[np.bool_]:
+    """Fill `choices` and `arguments`. Returns which characters `think` must redo, as those that lack a sense."""
     layout, rows, starts = compiled.layouts[0], len(batch.locations), batch.starts
     senses, actions, (graded, behaviors) = len(layout.senses), len(layout.actions), _depths(compiled)
     lanes_that_fit = _MAX_BUFFER_CELLS // ((1 + rows) * (1 + senses + actions + 2 * graded + behaviors))
@@ -37,14 +40,13 @@ def choose_in_lanes(batch: Batch, compiled: Compiled, weights: Array[float], cho
             if numbers.dtype.kind == "f" and np.isnan(numbers.min()):
                 present = np.arange(numbers.shape[1]) < counts[:, [group]]
                 one_by_one[chunk] |= (np.isnan(numbers) & present).any(axis=1)
-        choose_for_batch(compiled.tables, weights, *_pack_columns(arrays), *buffers, choices[chunk])
+        choose_for_batch(compiled.tables, weights, *_pack_columns(arrays), *buffers, choices[chunk], arguments[chunk])
     return one_by_one
 
 
 def _fits_lanes(compiled: Compiled) -> bool:
-    model, operations = compiled.layouts[0].model, as_numpy(compiled.tables.operations)
-    is_plain = not (compiled.tables.brains[0].prepares or model.evidence or model.conjunction == "mean")
-    return is_plain and not (operations["code"] >= Code.CONSTANT).any()
+    """Memory is each character's own, and so are the objects that a rule's other variables stood for."""
+    return not (compiled.layouts[0].model.remembers or as_numpy(compiled.tables.rules)["binds"].any())
 
 
 def _pack_columns(arrays: list[tuple[Any, int, int]]) -> tuple[Any, Any]:
@@ -57,8 +59,9 @@ def _pack_columns(arrays: list[tuple[Any, int, int]]) -> tuple[Any, Any]:
 
 
 def _depths(compiled: Compiled) -> tuple[int, int]:
-    """The numbers of graded clauses and of behaviors."""
-    return compiled.tables.brains[0].last_graded, int(as_numpy(compiled.tables.rules)["behavior"].max(initial=0)) + 1
+    """The numbers of rows of grades, and of behaviors."""
+    brain = compiled.tables.brains[0]
+    return brain.last_graded + brain.spare_rows, int(as_numpy(compiled.tables.rules)["behavior"].max(initial=0)) + 1
 
 
 def _allocate(compiled: Compiled, starts: NDArray[np.int64], lanes: int) -> tuple[LaneBlock, BatchBuffers]:

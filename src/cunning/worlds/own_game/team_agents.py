@@ -95,7 +95,7 @@ class TeamAgents:
             rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
         )
         agent._mode = RewardMode(agent._learned, own_part, self._measures, self._horizon)
-        assign(agent._memory[0], exploration=mode.exploration, epsilon=mode.epsilon)
+        assign(agent._memory.record[0], exploration=mode.exploration, epsilon=mode.epsilon)
 
     def uses(self, agents: Sequence[CountingAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
         """How many actions each weight's rules gave, a sequence's steps among them; and each action, by name."""

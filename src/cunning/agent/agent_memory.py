@@ -1,0 +1,140 @@
+"""What one agent carries from a decision to the next. By name, it outlives an edit of the brain, and the game."""
+
+import math
+from typing import Any, NamedTuple
+
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.decision import Decision
+from cunning.agent.tracking import Identity, Tracked, find, identity_of, row_of, track
+from cunning.base.kernel.records import as_numpy, assign, new_array
+from cunning.base.names import fold
+from cunning.language.model import MemoryVariable, Rule
+from cunning.mind.entry import CONTINUES
+from cunning.mind.scene import Scene
+from cunning.mind.tables import NONE, Ending, Memory
+
+
+class RunningSequence(NamedTuple):
+    name: str
+    rule: str  # the identity of the rule that started it
+    step: int  # counted from 0
+    action: str  # of that step's line
+    step_began: float
+    match: float
+    score: float
+    target: Tracked | None
+    bindings: dict[str, Tracked | None]
+
+
+class NamedMemory(NamedTuple):
+    began_at: float
+    values: dict[str, float | str]
+    last_chosen: dict[str, float]
+    sequence: RunningSequence | None
+
+
+class AgentMemory:
+    """`record` is what the kernels read and write. The rest follows its targets from scene to scene."""
+
+    def __init__(self, stream: int) -> None:
+        self.record = new_array(Memory, 1)
+        assign(self.record[0], kept=True, stream=(stream,))
+        self.target: Identity | None = None  # of the last decision
+        self._followed: Tracked | None = None  # the target of the running sequence
+        self._bindings: dict[str, Tracked | None] = {}
+
+    def last_row(self, compiled_brain: CompiledBrain, scene: Scene) -> int:
+        """Where the last decision's target is in this scene."""
+        return find(self._followed, compiled_brain.layout, scene) if self._followed else row_of(self.target, scene)
+
+    def note(self, decision: Decision) -> None:
+        layout, scene = decision._compiled_brain.layout, decision._scene
+        if decision.action is not None:
+            self.target = identity_of(scene, decision._row)
+        if decision._rule not in decision._compiled_brain.sequence_rules:
+            self._followed = None
+            return
+        if decision._bound == CONTINUES:
+            decision._bound_rows = {name: find(each, layout, scene) for name, each in self._bindings.items()}
+        self._followed = track(layout, scene, decision._row)
+        self._bindings = {name: track(layout, scene, row) for name, row in decision._bound_rows.items()}
+
+    def end_fight(self) -> None:
+        assign(self.record[0], behavior=NONE, begun=False, running=0)
+        self._followed, self._bindings = None, {}
+
+    def end_sequence(self, ending: Ending) -> None:
+        if self.record[0].running:
+            assign(self.record[0], running=0, ending=ending)
+        self._followed = None
+
+    def values(self, compiled_brain: CompiledBrain) -> dict[str, float | str]:
+        record, values = self.record[0], dict[str, float | str]()
+        for index, memory in enumerate(compiled_brain.model.memories.values()):
+            value = float(record.values[index]) if record.begun else memory.start
+            values[memory.name.text] = memory.labels[int(value)].text if memory.labels else value
+        return values
+
+    def sequence(self, compiled_brain: CompiledBrain) -> RunningSequence | None:
+        if not (record := self.record[0]).running:
+            return None
+        rule, step = compiled_brain.model.rules[record.running - 1], int(record.stage)
+        behavior = compiled_brain.model.behavior_of(rule)
+        where = behavior.name.text, rule.identity, step, str(behavior.lines[step].action)
+        numbers = float(record.stage_began), float(record.match), float(record.score)
+        return RunningSequence(*where, *numbers, self._followed, self._bindings)
+
+    def named(self, compiled_brain: CompiledBrain) -> NamedMemory | None:
+        """None before a fight's first decision, and for a brain that remembers nothing."""
+        if not (record := self.record[0]).begun:
+            return None
+        times = zip(compiled_brain.model.timers, as_numpy(record.last_chosen).tolist(), strict=False)
+        last_chosen = {key: moment for key, moment in times if moment > -math.inf}
+        return NamedMemory(
+            float(record.began_at), self.values(compiled_brain), last_chosen, self.sequence(compiled_brain)
+        )
+
+    def take_over(self, named: NamedMemory | None, compiled_brain: CompiledBrain) -> None:
+        """Keep whatever this brain still declares, and start the rest afresh."""
+        self.end_fight()
+        if named is None or not compiled_brain.remembers:
+            return
+        model, record = compiled_brain.model, self.record[0]
+        values = {fold(name): value for name, value in named.values.items()}
+        assign(record, begun=True, began_at=named.began_at, ending=Ending.NONE)
+        for index, (key, memory) in enumerate(model.memories.items()):
+            record.values[index] = _number_for(memory, values.get(key))
+        for index, key in enumerate(model.timers):
+            record.last_chosen[index] = named.last_chosen.get(key, -math.inf)
+        if named.sequence:
+            self._resume(named.sequence, compiled_brain)
+
+    def _resume(self, running: RunningSequence, compiled_brain: CompiledBrain) -> None:
+        """It goes on if a rule still starts it on that class, and it still has that step."""
+        model, record = compiled_brain.model, self.record[0]
+        rules = {index: model.rules[index] for index in sorted(compiled_brain.sequence_rules)}
+        starters = [index for index, rule in rules.items() if _starts(rule, running)]
+        lines = model.behavior_of(rules[starters[0]]).lines if starters else []
+        steps = [step for step, line in enumerate(lines) if fold(str(line.action)) == fold(running.action)]
+        if not steps:
+            record.ending = Ending.EDITED
+            return
+        index = next((index for index in starters if rules[index].identity == running.rule), starters[0])
+        step = min(steps, key=lambda step: abs(step - running.step))
+        assign(record, running=1 + index, stage=step, stage_began=running.step_began)
+        assign(record, match=running.match, score=running.score)
+        bindings = {fold(name): each for name, each in running.bindings.items()}
+        others = (str(variable) for variable in rules[index].variables if variable != rules[index].target)
+        self._followed, self._bindings = running.target, {name: bindings.get(fold(name)) for name in others}
+
+
+def _starts(rule: Rule, running: RunningSequence) -> bool:
+    return rule.conclusion.key == fold(running.name) and rule.target.group.key == getattr(running.target, "group", None)
+
+
+def _number_for(memory: MemoryVariable, value: Any) -> float:
+    """Its start, if the value is of another kind or is a label that it no longer has."""
+    if not memory.labels:
+        return value if isinstance(value, float) else memory.start
+    keys = [label.key for label in memory.labels]
+    return keys.index(fold(value)) if isinstance(value, str) and fold(value) in keys else memory.start
