@@ -1,6 +1,7 @@
 """Kernels: the stack machine that works out conditions, preconditions and numbers."""
 
 import math
+from collections.abc import Sized
 from typing import NamedTuple
 
 from cunning.base.kernel.jit import inline, inline_unchecked, part
@@ -38,7 +39,7 @@ def condition_tables(tables: Tables, scratch: Scratch) -> ConditionTables:
 
 
 @inline
-def spare_row(grades: Grid[float], number: int) -> int:
+def spare_row(grades: Sized, number: int) -> int:
     return len(grades) - 1 - number
 
 

@@ -45,6 +45,8 @@ def served(tmp_path_factory):
         "hunter": HUNTER,
         "doors": "ALWAYS left\nALWAYS right",
         "live": "ALWAYS walk",
+        "thief": "memory n 0\nALWAYS SET n = n + 1\nIF gap[prey1] < 99 THEN rob[prey]\n"
+        "sequence rob\n  grab(force = 1 / (n - 1))\n  run FOR 5",
         "cub": "IF TeamTarget[prey] THEN nip[prey]",
     }.items():
         (folder / f"{name}.brain").write_text(text)
@@ -57,6 +59,7 @@ def served(tmp_path_factory):
         "doors.brain",
         "live.brain",
         "cub.brain",
+        "thief.brain",
         "--port",
         "0",
     ]
@@ -182,6 +185,20 @@ def test_two_brains_saved_under_one_name_both_keep_theirs_and_the_game_its_own_f
             assert client.call("load", brain, name="nobody") == {"found": False} != client.call("status", brain)
             assert client.call("load", brain, name=name) == {"found": True} and client.call("status", brain) == status
     assert own.read_text() == '{"level": 12}' and (served[0] / "saves" / "Ada@hunter.json").is_file()
+
+
+def test_a_sequence_can_be_saved_restored_and_broken_off(client):
+    client.call("create", agent="t", brain="thief")
+    first = client.call("decide", agent="t", scene=SCENE, now=0)
+    assert (first["arguments"], first["bindings"]["prey1"]) == ({"force": None}, first["target"])
+    snapshot = client.call("snapshot", agent="t")["snapshot"]
+    client.call("create", agent="u", brain="thief")
+    assert client.call("restore", agent="u", snapshot=snapshot) == {}
+    assert client.call("decide", agent="u", scene=SCENE, now=1)["action"] == "run"
+    status = client.call("status", agent="u")
+    assert (status["memory"], status["sequence"]) == ({"n": 2}, "rob")
+    client.call("interrupt", agent="u")
+    assert client.call("decide", agent="u", scene=SCENE, now=2)["arguments"] == {"force": 0.5}
 
 
 def test_an_agent_can_coordinate_others(client):

@@ -10,7 +10,7 @@ from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid
 from cunning.mind.arithmetic import ACCUMULATORS
 from cunning.mind.batch.numbers import Lane, accumulate, apply_binary, apply_unary, copy_where_present, fold, lengths
-from cunning.mind.conditions import repeats, term_truth
+from cunning.mind.conditions import repeats, spare_row, term_truth
 from cunning.mind.curves import algebraic_sum, apply_hedge, membership, trapezoid
 from cunning.mind.grades import compare, hedge_at
 from cunning.mind.tables import Clause, ClauseKind, Code, Hedge, Operand, Operation, Registers, Source
@@ -139,17 +139,12 @@ def join(lane: Lane, other: Lane, code: int) -> None:
 
 
 @inline
-def spare_grades(block: LaneBlock, number: int) -> Grid[float]:
-    return block.grades[len(block.grades) - 1 - number]
-
-
-@inline
 def _push(lane: Lane, operation: Operation, block: LaneBlock) -> None:
     code, subject, row = operation.code, operation.subject, block.registers.binding[operation.slot]
     if code == Code.READ:
         copy_where_present(lane, lane, block.present[_read(lane, block.clauses[subject].left, row, block)])
     elif code == Code.DERIVED:
-        copy_where_present(lane, spare_grades(block, subject)[row], block.present[row])
+        copy_where_present(lane, block.grades[spare_row(block.grades, subject)][row], block.present[row])
     else:
         fill(lane, block.points[subject] if code == Code.CONSTANT else block.registers.cells[subject])
 

@@ -2,9 +2,9 @@
 
 from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.records import Array, Grid
-from cunning.mind.batch.conditions import ANSWER, LaneBlock, fill, join, keep_where, run, spare_grades
+from cunning.mind.batch.conditions import ANSWER, LaneBlock, fill, join, keep_where, run
 from cunning.mind.batch.numbers import Lane, copy_where_present
-from cunning.mind.conditions import repeats
+from cunning.mind.conditions import repeats, spare_row
 from cunning.mind.ranking import final_match, rounded
 from cunning.mind.tables import NONE, SELF, TARGET, Clause, ClauseKind, Code, PreparationKind, RuleRecord, Tables
 
@@ -92,7 +92,9 @@ def prepare_block(tables: Tables, weights: Array[float], block: LaneBlock) -> No
         for row in range(block.starts[preparation.group], block.starts[preparation.group + 1]):
             block.registers.binding[TARGET] = row
             run(preparation.start, preparation.stop, False, block)
-            copy_where_present(spare_grades(block, preparation.subject)[row], block.stack[ANSWER], block.present[row])
+            copy_where_present(
+                block.grades[spare_row(block.grades, preparation.subject)][row], block.stack[ANSWER], block.present[row]
+            )
 
 
 @inline_unchecked
@@ -106,11 +108,15 @@ def tally_evidence(tables: Tables, weights: Array[float], block: LaneBlock, spar
     rules, starts = tables.rules[tables.brains[0].last_output_rule : tables.brains[0].last_evidence], block.starts
     for rule in rules:
         for row in range(starts[rule.groups[rule.target_slot]], starts[rule.groups[rule.target_slot] + 1]):
-            fill(spare_grades(block, rule.tally)[row], 0.0)
+            fill(block.grades[spare_row(block.grades, rule.tally)][row], 0.0)
     for rule in rules:
         for row in range(starts[rule.groups[rule.target_slot]], starts[rule.groups[rule.target_slot] + 1]):
             _match(rule, row, block, spare)
-            _add(spare_grades(block, rule.tally)[row], spare[_MATCH], rule.evidence * weights[rule.weight])
+            _add(
+                block.grades[spare_row(block.grades, rule.tally)][row],
+                spare[_MATCH],
+                rule.evidence * weights[rule.weight],
+            )
 
 
 @inline
@@ -118,4 +124,4 @@ def gather_evidence(lane: Lane, rule: RuleRecord, row: int, block: LaneBlock) ->
     fill(lane, 0.0)
     for tally in (rule.tally, rule.other_tally):
         if tally != NONE:
-            _add(lane, spare_grades(block, tally)[row], 1.0)
+            _add(lane, block.grades[spare_row(block.grades, tally)][row], 1.0)
