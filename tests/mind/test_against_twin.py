@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from twins import plain_mind
 from twins.chance import ACTIONS, SENSES, brains, scenes
+from twins.plain_mind import PlainMind
 
 from cunning.agent.brain import Brain
 from cunning.base.errors import Problems
@@ -22,19 +22,25 @@ def model_of(text):
     return model
 
 
+def assert_same_choice(decision, choice):
+    _, target, _, score, _ = choice.candidate or [None] * 5
+    assert decision.action == (choice.action and choice.action.name.text)
+    assert decision.arguments == pytest.approx(choice.arguments, rel=1e-9)
+    assert decision.score == pytest.approx(score, abs=2e-9)
+    assert decision.target is target
+
+
 @settings(max_examples=400)
 @given(brains, scenes)
 def test_a_decision_and_its_ranking(text, scene):
     model = model_of(text)
     decision = Brain(model).decide(scene)
-    action, target, score = plain_mind.decide(model, scene)
-    assert (decision.action, decision.score) == (action, pytest.approx(score, abs=2e-9))
-    assert decision.target is target
+    assert_same_choice(decision, PlainMind(model).decide(scene))
     ranking = decision.as_json()["ranking"]
-    expected = plain_mind.ranking(model, scene)
-    assert [entry["line"] for entry in ranking] == [rule.place.line for rule, *_ in expected]
-    assert [entry["match"] for entry in ranking] == pytest.approx([match for _, _, match, _ in expected], abs=2e-9)
-    assert decision.explain().startswith(action or "No action")
+    expected = PlainMind(model).ranking(scene)
+    assert [entry["line"] for entry in ranking] == [each.rule.place.line for each in expected]
+    assert [entry["match"] for entry in ranking] == pytest.approx([each.match for each in expected], abs=2e-9)
+    assert decision.explain().startswith(decision.action or "No action")
 
 
 EXTRAS = [

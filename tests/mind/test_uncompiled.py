@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from twins.chance import SENSES, brains, scenes
+from twins.random_brains import random_brain, random_timeline
 
 import cunning
 from cunning.agent.learning.reward_driver import _close_due_models
@@ -108,6 +109,52 @@ def test_a_game_that_switches_in_the_middle_of_a_fight_sees_no_difference(text, 
     with uncompiled() as switch:
         switched = play(text, options, some, seed, switch_at, switch)
     assert switched == play(text, options, some, seed)
+
+
+def follow(loaded, timeline):
+    agent, seen = loaded.agent(), []
+    for now, scene in timeline:
+        decision = agent.decide(scene, now)
+        seen.append(repr([decision._summary(), agent.steer(scene), agent._memory.tobytes()]))
+    return seen
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_formulas_memory_and_sequences_agree_even_on_what_is_no_number(brain, seed):
+    text, timeline = random_brain(seed, outputs=True, steering=True), random_timeline(seed, 12)
+    with uncompiled():
+        plain = follow(brain(text), timeline)
+    assert plain == follow(brain(text), timeline)
+
+
+@pytest.mark.parametrize(
+    "formula", ["0 / 0", "-1 / 0", "0 ^ -1", "(-8) ^ 0.5", "9 ^ 1e9", "(-9) ^ 999", "1e300 * 1e300"]
+)
+def test_arithmetic_fails_alike(brain, formula):
+    text = f"ALWAYS a(n = {formula}, m = 1 / (({formula}) * gold))\nOTHERWISE b"
+    with uncompiled():
+        plain = brain(text).decide({"self": {"gold": 2}})._summary()
+    assert repr(plain) == repr(brain(text).decide({"self": {"gold": 2}})._summary())
+
+
+def test_the_stack_holds_the_deepest_expressions(brain):
+    """Plain Python would raise an IndexError where compiled code would write past the end."""
+    formula = "sum e (1 + sum e1 (1 + sum e2 (1 + " + "max(0, " * 21 + "(mean d[e] IS tuned)" + ")" * 24
+    condition = "no OR yes AND (" * 39 + f"0 < {formula}" + ")" * 39
+    deepest = "no OR yes AND (" * 64 + "yes" + ")" * 64
+    text = "\n".join(
+        [
+            "number t 1 WITHIN 0..1\ndefine d[e] = 1\nsense d\n tuned points" + "".join(f" {x} t" for x in range(16)),
+            *(f"memory m{each} 0" for each in range(64)),
+            "ALWAYS SET " + "".join(f"m{each} = 1, " for each in range(63)) + f"m63 = {formula}",
+            f"IF {deepest} THEN prefer b\nIF {condition} THEN b WITH 0\nbehavior b",
+            f"a({''.join(f'n{each} = m0, ' for each in range(7))} last = m63 * {formula}) IF {condition}",
+        ]
+    )
+    with uncompiled():
+        decision = brain(text).decide({"self": {"yes": True, "no": False}, "e": [{}]})
+        assert (decision.arguments["last"], decision.score) == (16, 1.1)
+        assert decision.explain().startswith("a(")
 
 
 @pytest.mark.parametrize("kind", [ClauseKind.GAUSSIAN, ClauseKind.BELL, ClauseKind.SIGMOID, ClauseKind.S_CURVE])

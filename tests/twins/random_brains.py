@@ -149,6 +149,7 @@ class _Writer:
                 scope = _Scope(("self", group, group), 1)
                 # Alone in brackets, a condition would make the name a condition.
                 value = self._condition(scope, 1) if derived.is_condition else self._arithmetic(scope, 2)
+                value += " OR gold = 3" * bool(re.fullmatch(r"angry\S*", value))  # or it might pass for a number
                 blocks.append(f"define {name}{f'[{group}]' * (group != 'self')} = {value}")
             if derived.has_terms and not derived.is_condition:
                 blocks.append(f"sense {name} {self._pick('', '0..50')}\n  small falling 0 reach\n  big rising 1 edge")
