@@ -30,6 +30,21 @@ def plan(rows):
         (32, lambda n: numbered(n, "output y$\n one constant 1\n"), "limit of 32 outputs"),
         (256, lambda n: "ALWAYS a\n" + "replace a WITH b\n" * n, "limit of 256 replacements"),
         (64, lambda n: numbered(n, 'include "$.brain"\n') + 'include "0.brain"', "limit of 64 included files"),
+        (256, lambda n: numbered(n, "number n$ 1\n"), "limit of 256 numbers"),
+        (256, lambda n: numbered(n, "define d$ = 1\n"), "limit of 256 derived senses"),
+        (64, lambda n: numbered(n, "memory m$ 0\n"), "limit of 64 memories"),
+        (256, lambda n: "memory m 0\n" + "ALWAYS SET m = 1\n" * n, "limit of 256 WHEN lines"),
+        (60, lambda n: numbered(n, "ALWAYS a$ EVERY 1\n"), "limit of 60 things to time"),
+        (8, lambda n: "ALWAYS a(level 1" + numbered(n, ", b$ = hp") + ")", "limit of 8 computed arguments"),
+        (16, lambda n: "number t 0 WITHIN 0..1\nsense s\n a points" + numbered(n, " $ t"), "limit of 32 numbers"),
+        (32, lambda n: "IF " + "abs(" * n + "hp" + ")" * n + " > 0 THEN a", "limit of 32 levels"),
+        (3, lambda n: "define d[e] = " + numbered(n, "sum f$ (") + "1" + ")" * n, "limit of 4 variables"),
+        (
+            16,
+            lambda n: "behavior b0\n" + "".join(f" do b{i + 1}\nbehavior b{i + 1}\n" for i in range(n)) + " a",
+            "of 16",
+        ),
+        (250, lambda n: "behavior b\n" + " a\n" * 100 + "behavior c\n" + " do b\n" * n, "limit of 50,000"),
     ],
 )
 def test_a_brain(write, most, text, told):
@@ -39,6 +54,34 @@ def test_a_brain(write, most, text, told):
     assert not problems.errors
     read_brain(write("a.brain", text(most + 1)), problems)
     assert [told in error.message for error in problems.errors] == [True]
+
+
+def test_calls_that_double_at_each_level(check):
+    text = "".join(f"behavior b{level}\n" + f" do b{level + 1}\n" * 9 for level in range(15)) + "behavior b15\n a"
+    assert ["limit of 50,000" in error for error in check(text)[0]] == [True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "IF sum e (sum e1 (count e2 (hp[e2] > hp[e]))) > 0 THEN a",
+        "define d[e] = sum e1 (max e2 (hp[e2]))\nIF d[e] > 0 THEN a[e]",
+        "define d[e] = hp[e] * 2\nIF hp[e] > hp[e1] AND mean d[e] > hp[e1] THEN a[e]",
+        "IF hp[e] + hp[e1] > mean hp[e] THEN a[e]",
+        "memory m 0\nWHEN hp[e] > hp[e1] AND mean hp[e] > m SET m = 1",
+        "memory m 0\nALWAYS SET m = sum e (sum e1 (mean hp[e]))",
+        "ALWAYS a(n = sum e1 (sum e2 (hp[e2])))[e]",
+        "ALWAYS s[e]\nsequence s\n a FOR sum e1 (sum e2 (hp[e2]))",
+        "ALWAYS b[e]\nbehavior b\n do c\nbehavior c\n a IF sum e1 (sum e2 (hp[e2])) > 0",
+        "output o\n t linear sum e (sum e1 (sum e2 (hp[e2])))\nALWAYS o IS t",
+    ],
+)
+def test_aggregates_count_toward_the_bindings(brain, text):
+    """Each goes over the class three times, and 216 cubed is just over ten million."""
+    loaded = brain(text)
+    loaded.decide({"self": {}, "e": [{"hp": 1}] * 101})
+    with pytest.raises(CunningError, match="over the limit of 10 million"):
+        loaded.decide({"self": {}, "e": [{"hp": 1}] * 216})
 
 
 def test_a_check_lists_a_thousand_errors(check):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from cunning.base.caching import cached_property
 from cunning.base.errors import CunningError
 from cunning.base.names import fold
-from cunning.language.expressions import Clause, Exists, Node, Over, Variable, readings_of, walk
+from cunning.language.expressions import Clause, Exists, Formula, Is, Node, Over, Variable, children, readings_of, walk
 from cunning.language.limits import MAX_BINDINGS, MAX_OBJECTS
 from cunning.language.model import ORDERS, Action, BrainModel, Define, Rule, Sense
 from cunning.language.preparation import preparation_of
@@ -132,9 +132,19 @@ class Layout:
 
     def _nests(self, outer: tuple[int, ...], roots: Iterable[Node], owner: object = None) -> Iterator[tuple[int, ...]]:
         """The mean of a sense is a loop too, except in a plain clause of its own, which is worked out just once."""
+        is_preparation = isinstance(owner, Define) or (isinstance(owner, Rule) and bool(owner.assignments))
         for part, bound in (found for root in roots for found in walk(root)):
             inner: list[Variable] = [part.variable] if isinstance(part, (Exists, Over)) else []
-            if bound or isinstance(owner, Define) or not isinstance(part, Clause):
+            if bound or is_preparation or not self._is_plain(part):
                 inner += (reading.variable for reading in readings_of(part) if reading.aggregate)
             for variable in inner:
                 yield *outer, *(self.groups[each.group.key] for each in (*bound, variable))
+
+    def _is_plain(self, part: Node) -> bool:
+        """Whether it is a clause on literals and senses of the scene, with no tunable term."""
+        if not isinstance(part, Clause) or any(isinstance(side, Formula) for side in children(part)):
+            return False
+        if any(reading.sense.key in self.model.own_senses for reading in readings_of(part)):
+            return False
+        terms = self.model.senses[part.reading.sense.key].terms if isinstance(part, Is) else {}
+        return not any(term.tuned for term in terms.values())
