@@ -90,3 +90,64 @@ def test_an_include_is_found_beside_its_file_and_read_once(write):
     write("parts/rules.brain", 'include "senses.brain"\nIF hp IS low THEN flee')
     main = write("main.brain", 'include "Parts\\rules.brain"\ninclude "parts/senses.brain"')
     assert "rules.brain line 2" in cunning.load(main).decide({"self": {"hp": 0}}).explain()
+
+
+LATER_WORDS = (
+    "number memory prefer avoid do when set define sequence every for until urgent count sum mean min max since "
+    "elapsed distance abs sqrt clamp no any seconds"
+)
+
+
+@pytest.mark.parametrize("word", LATER_WORDS.split())
+def test_a_name_that_later_became_a_keyword_keeps_its_meaning(brain, word):
+    """The rules' texts are those of the release before, by which its saves know the rules."""
+    rules = {
+        "IF @ IS very @ THEN @ WITH 0.2": "IF @[self] IS very @ THEN @[self]",
+        "IF @[@] > 0 AND 0 < @ THEN @[@] LOCKED WITH 0.5": "IF @[@] > 0 AND @[self] > 0 THEN @[@]",
+        "IF NO @ (@[@] < @) THEN @ DISTINCT WITH 0": "IF NO @ (@[@] < @[self]) THEN @[self] DISTINCT",
+        "IF min @[@] > 9 OR kind IS @ THEN b(@ @) WITH 0": "IF min @[@] > 9 OR kind[self] IS @ THEN b(@ @)[self]",
+        "OTHERWISE @ AS @": "OTHERWISE @[self]",
+    }
+    text = (
+        "\n".join(rules)
+        + """
+    sense @ 0..9
+      @ rising 0 1
+    sense kind: @, plain
+    behavior @
+      @ IF ANY @ (@[@] < 0)
+      @(@ 1) IF @ < 0
+      @(@ @)
+      @
+    replace @ WITH b(@ @) IF @ < 0
+    reward @: 0.5 * @"""
+    )
+    loaded, thing = brain(text.replace("@", word)), {word: 1, "kind": word}
+    decision = loaded.decide({"self": thing, word: [other := dict(thing)]})
+    assert (decision.action, decision.arguments, decision.score) == (word, {word: word}, 0.55)
+    assert decision.target is other
+    model = loaded._reloader.current().model
+    expected = [rule.replace("@", word) for rule in rules.values()]
+    assert [rule.text.lower() for rule in model.rules] == [rule.lower() for rule in expected]
+    assert not model.remembers
+
+    text = """
+    output @
+      @ constant 1
+      other linear 1 + 2 * size
+    IF flag THEN @ IS @
+    steer toward @ strength 2 * @ spread 9 IF flag[target]
+    behavior b
+      @
+    IF NOT flag THEN b"""
+    loaded, scene = brain(text.replace("@", word)), {"self": {"flag": True, "size": 0, "x": 0, "y": 0}}
+    assert loaded.decide(scene).outputs == {word: 1}
+    assert loaded.agent().steer(scene | {word: [{"flag": True, "x": 0.25, "y": 0}]}) == (0.5, 0)
+    assert brain(f"IF {word} AND ({word}) THEN {word}").decide({"self": {word: True}}).action == word
+
+
+@pytest.mark.parametrize("opening", ["IF ready THEN", "ALWAYS", "OTHERWISE"])
+def test_a_conclusion_in_round_brackets(brain, opening):
+    text = f"behavior b\n always(level 7)\n{opening} (b[enemy])\nALWAYS (avoid b[enemy]) WITH 0.1"
+    decision = brain(text).decide({"self": {"ready": True}, "enemy": [{}]})
+    assert (decision.action, decision.arguments) == ("always", {"level": 7})

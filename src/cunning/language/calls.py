@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from cunning.base.errors import Problems
-from cunning.language.expressions import walk
+from cunning.language.expressions import Name, walk
 from cunning.language.limits import MAX_CALL_DEPTH, MAX_CALLED_PARTS
 from cunning.language.model import Behavior, BrainModel, Stage, Step
 
@@ -24,6 +24,8 @@ def expand_calls(model: BrainModel, problems: Problems) -> None:
 class _Expander:
     def __init__(self, model: BrainModel, problems: Problems) -> None:
         self._model, self._problems, self._parts = model, problems, 0
+        self._in_cycles: set[Name] = set()
+        self._is_too_deep = False
 
     def steps_of(self, line: Step, callers: tuple[Step, ...], inside: tuple[Behavior, ...]) -> list[Step]:
         if callers and not self._has_room(line, callers):
@@ -52,9 +54,15 @@ class _Expander:
             fault = f"{name} is a sequence, which only a rule can start"
         elif line.action.arguments:
             fault = f"{name} is a behavior, and only actions take arguments"
-        elif any(called is other for other in inside):
+        elif name in (path := [each.name for each in inside]):
+            if self._in_cycles.issuperset(cycle := path[path.index(name) :]):
+                return None  # reported already, from another of its behaviors
+            self._in_cycles.update(cycle)
             fault = f"a cycle: 'do {name}' leads back to {inside[-1].name}"
         elif len(inside) > MAX_CALL_DEPTH:
+            if self._is_too_deep:
+                return None
+            self._is_too_deep = True
             fault = f"'do' is over the limit of {MAX_CALL_DEPTH} behaviors, one inside another"
         else:
             return called

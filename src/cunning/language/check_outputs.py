@@ -31,7 +31,9 @@ def check_outputs(model: BrainModel, problems: Problems) -> None:
 
 
 def _is_known(model: BrainModel, name: Name, problems: Problems) -> bool:
-    if not model.outputs:
+    if name.key in model.memories and name.key not in model.outputs:
+        problems.error(f"{name} is a memory, which a rule cannot set; write WHEN ... SET {name} = ...", name.place)
+    elif not model.outputs:
         problems.error(f"unknown output '{name}'; declare it, with its terms, in an 'output' line", name.place)
     elif name.key not in model.outputs:
         problems.unknown("output", name.text, (output.name.text for output in model.outputs.values()), name.place)

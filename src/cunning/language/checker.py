@@ -1,6 +1,6 @@
 """Errors that show once the whole brain is read: unknown names, stray variables, and limits."""
 
-from collections.abc import Container
+from collections.abc import Collection
 
 from cunning.base.errors import Place, Problems
 from cunning.base.names import suggestion
@@ -10,16 +10,17 @@ from cunning.language.check_senses import check_senses
 from cunning.language.expressions import Elapsed, Name, Node, Since, free_variables, loops_in, walk
 from cunning.language.limits import MAX_MEASURES, MAX_TIMERS, MAX_VARIABLES
 from cunning.language.model import BrainModel, Rule
-from cunning.language.own_names import check_defines, check_own_reading, resolve_assignments
+from cunning.language.own_names import check_defines, check_own_reading, hidden_axes, resolve_assignments
 from cunning.language.usage import classes_named, readings_by_class
 
 
-def check_model(model: BrainModel, problems: Problems, unread_names: Container[str] = ()) -> None:
+def check_model(model: BrainModel, problems: Problems, unread_names: Collection[str] = ()) -> None:
     """Report what is wrong, and complete the model: its undeclared senses, its behaviors' steps and its timers."""
     expand_calls(model, problems)
     resolve_assignments(model, unread_names, problems)
     check_defines(model, problems)
     parts = [part for root in model.expressions() for part, _ in walk(root)]
+    unread_names = {*unread_names, *hidden_axes(model, parts, problems)}
     check_senses(model, parts, unread_names, problems)
     for reading, group_key in readings_by_class(model) if model.own_senses or model.numbers else ():
         if reading.sense.key not in unread_names and not reading.counts:

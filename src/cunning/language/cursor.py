@@ -36,6 +36,7 @@ class KnownNames:
     outputs: set[str] = field(default_factory=set)
     missed: set[str] = field(default_factory=set)
     missed_outputs: set[str] = field(default_factory=set)
+    used: set[str] = field(default_factory=set)  # of the numbers
 
     @property
     def came_late(self) -> bool:
@@ -126,6 +127,7 @@ class Cursor:
     def named_number(self) -> Named:
         token = self.take()
         declared = self.known.numbers[token.key]
+        self.known.used.add(token.key)
         return Named(Name(token.key, declared.name.text, self.place(token)), declared.value, declared.bounds)
 
     def number(self, what: str, low: float = -math.inf, high: float = math.inf) -> float:
@@ -176,6 +178,8 @@ class Cursor:
             raise self.unexpected("the end of the line", could_follow)
 
     def space_in_name_error(self, first: Name, alternative: str = "") -> CunningError:
+        if self.at_assignment():
+            return self.unexpected("the end of the line")
         joined = shorten(f"{first}_{self.peek().text}")
         return CunningError(
             f"a name cannot hold a space; write '{joined}' or '{joined.replace('_', '')}'{alternative}", first.place
@@ -187,6 +191,10 @@ class Cursor:
         hint = f"; {_SYMBOL_HINTS[token.key]}" if token.key in _SYMBOL_HINTS else ""
         if token.kind == "name" and (likely := closest(token.text, words)):
             hint = f"; did you mean '{likely}'?"
+        elif self.at_assignment() and self._tokens[0].key not in ("when", "always"):
+            hint = "; only a WHEN line sets memory, as in WHEN health < 30 SET mood = afraid"
+        elif self.previous.key == "=" and token.key in ("<", ">") and token.start == self.previous.end:
+            hint = f"; write {token.key}="
         return CunningError(f"expected {wanted}, found {found}{hint}", self.place())
 
 

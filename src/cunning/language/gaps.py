@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from cunning.language.expressions import ALWAYS, And, Clause, Exists, Expression, Not, Or, readings_of, walk
+from cunning.language.expressions import ALWAYS, And, Exists, Expression, Not, Or, Reading, all_readings
 from cunning.language.model import BrainModel, Sense
 from cunning.language.ranges import EVERYTHING, Interval, support, term_support
 
@@ -14,14 +14,16 @@ def idle_gaps(model: BrainModel) -> Iterator[tuple[Sense, str]]:
     covered: dict[str, list[Interval]] = {}
     readers: dict[str, set[int]] = {}
     for position, rule in enumerate(model.rules):
-        negated = set(_negated_clauses(rule.condition))
-        for part in _clauses(rule.condition):
-            found = None if part in negated else support(model, part)
-            for reading in readings_of(part):
-                covered.setdefault(reading.sense.key, []).append(found[1] if found else EVERYTHING)
-                readers.setdefault(reading.sense.key, set()).add(position)
+        for reading, interval in _supports(model, rule.condition):
+            covered.setdefault(reading.sense.key, []).append(interval)
+            readers.setdefault(reading.sense.key, set()).add(position)
+    # A rule may also act on a sense through a derived sense or a memory.
+    indirect = [define.value for define in model.defines.values()]
+    indirect += [root for update in model.updates for root in update.expressions()]
+    for reading in (reading for root in indirect for reading in all_readings(root)):
+        covered.pop(reading.sense.key, None)
     for key, intervals in covered.items():
-        sense = model.senses.get(key)
+        sense = model.sense(key)
         if sense is None or not sense.terms:
             continue
         used = [interval for interval in intervals if not interval.empty]
@@ -34,19 +36,15 @@ def idle_gaps(model: BrainModel) -> Iterator[tuple[Sense, str]]:
             yield sense, f"at {low:g}" if low == high else f"from {low:g} to {high:g}"
 
 
-def _clauses(condition: Expression) -> Iterator[Clause]:
-    return (part for part, _ in walk(condition) if isinstance(part, Clause))
-
-
-def _negated_clauses(condition: Expression) -> Iterator[Clause]:
-    match condition:
-        case Not(operand):
-            yield from _clauses(operand)
-        case And(operands) | Or(operands):
-            for operand in operands:
-                yield from _negated_clauses(operand)
-        case Exists(_, body):
-            yield from _negated_clauses(body)
+def _supports(model: BrainModel, condition: Expression) -> Iterator[tuple[Reading, Interval]]:
+    """Each reading, and the values at which it may help the condition to hold. Under NOT or in a formula, any may."""
+    if isinstance(condition, And | Or | Exists):
+        for part in condition.operands if isinstance(condition, And | Or) else [condition.body]:
+            yield from _supports(model, part)
+    elif not isinstance(condition, Not) and (found := support(model, condition)):
+        yield found
+    else:
+        yield from ((reading, EVERYTHING) for reading in all_readings(condition))
 
 
 def _between(intervals: Iterable[Interval]) -> Iterator[Interval]:

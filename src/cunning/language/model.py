@@ -359,6 +359,7 @@ class BrainModel:
     senses: dict[str, Sense] = field(default_factory=dict)  # that a scene gives
     own_senses: dict[str, Sense] = field(default_factory=dict)  # the kinds, terms and labels of defines and memories
     numbers: dict[str, NamedNumber] = field(default_factory=dict)
+    used_numbers: set[str] = field(default_factory=set)  # as most uses of a constant leave only its value
     defines: dict[tuple[str, str], Define] = field(default_factory=dict)  # by name and class; each after those it reads
     memories: dict[str, MemoryVariable] = field(default_factory=dict)
     updates: list[Rule] = field(default_factory=list)  # the WHEN lines

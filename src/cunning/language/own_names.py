@@ -1,11 +1,22 @@
 """The names that a brain declares itself, with `number`, `define` and `memory`. Each hides a sense of that name."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from cunning.base.errors import Problems
-from cunning.language.expressions import Expression, Flag, Name, Reading, all_readings, free_variables, walk
+from cunning.language.expressions import (
+    AXES,
+    Distance,
+    Expression,
+    Flag,
+    Name,
+    Node,
+    Reading,
+    all_readings,
+    free_variables,
+    walk,
+)
 from cunning.language.model import Assignment, BrainModel, Define, Sense, SenseKind
 
 
@@ -16,9 +27,10 @@ def separate_own_senses(model: BrainModel, unread_names: Container[str]) -> None
     for key, memory in model.memories.items():
         model.own_senses[key] = _own_sense(model, memory.name, "label" if memory.labels else "number")
         model.own_senses[key].labels = {label.key: label for label in memory.labels}
+    conditions = {define.name for define in model.defines.values() if isinstance(define.value, Expression)}
     for define in model.defines.values():
         if define.name.key not in model.own_senses:
-            kind: SenseKind = "flag" if isinstance(define.value, Expression) else "number"
+            kind: SenseKind = "flag" if define.name in conditions else "number"
             model.own_senses[define.name.key] = _own_sense(model, define.name, kind)
 
 
@@ -32,11 +44,15 @@ def check_defines(model: BrainModel, problems: Problems) -> None:
     for define in model.defines.values():
         for variable in free_variables(define.value):
             if variable != define.variable:
+                is_self = define.variable.is_self
+                advice = f"'define {define.name}[{variable}]'" if is_self else f"[{define.variable}]"
                 problems.error(
-                    f"{define} does not know [{variable}]; write 'define {define.name}[{variable}]', "
+                    f"{define} does not know [{variable}]; write {advice}, "
                     f"or go over the class with ANY, count, sum, mean, min or max",
                     variable.group.place,
                 )
+        if define.name.key == "count" and not define.variable.is_self:
+            problems.error(f"{define} is always the number of objects; choose another name", define.name.place)
     sources = {key: defines_read_by(model, define) for key, define in model.defines.items()}
     while True:
         try:
@@ -49,6 +65,10 @@ def check_defines(model: BrainModel, problems: Problems) -> None:
     model.defines = {key: model.defines[key] for key in order}
     if aliases := [define for define in model.defines.values() if isinstance(define.value, Reading)]:
         _settle_aliases(model, aliases)
+    for define in model.defines.values():
+        if model.own_senses[define.name.key].kind == "flag" and not isinstance(define.value, Expression):
+            message = f"{define} is a number, but for another class {define.name} is a condition; use two names"
+            problems.error(message, define.name.place)
 
 
 def defines_read_by(model: BrainModel, define: Define) -> list[tuple[str, str]]:
@@ -90,6 +110,16 @@ def check_own_reading(model: BrainModel, reading: Reading, group_key: str, probl
         problems.error(f"{name} is defined for {classes}, and is read here of {group_key}", name.place)
 
 
+def hidden_axes(model: BrainModel, parts: Iterable[Node], problems: Problems) -> set[str]:
+    """Report each number or memory that takes a name which `distance` needs."""
+    own = [each.name for key in AXES if (each := model.numbers.get(key) or model.memories.get(key))]
+    if not (own and any(isinstance(part, Distance) for part in parts)):
+        return set()
+    for name in own:
+        problems.error(f"this hides the sense {name}, which 'distance' reads; choose another name", name.place)
+    return {name.key for name in own}
+
+
 def resolve_assignments(model: BrainModel, unread_names: Container[str], problems: Problems) -> None:
     """Turn each label that a WHEN line sets into its position."""
     for position, update in enumerate(model.updates):
@@ -99,7 +129,11 @@ def resolve_assignments(model: BrainModel, unread_names: Container[str], problem
 
 def _resolved(model: BrainModel, assignment: Assignment, unread: Container[str], problems: Problems) -> Assignment:
     name, word = assignment.memory, assignment.label
-    if (memory := model.memories.get(name.key)) and not memory.labels:
+    memory = model.memories.get(name.key)
+    if memory and not memory.labels and word and word.key in ("true", "false") and not model.sense(word.key):
+        problems.error(f"{name} holds a number; write 1 or 0, or declare it as 'memory {name}: no, yes'", word.place)
+        return replace(assignment, value=0.0)
+    if memory and not memory.labels:
         return replace(assignment, label=None)
     if memory and word and word in memory.labels:
         return replace(assignment, value=float(memory.labels.index(word)))

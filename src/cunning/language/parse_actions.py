@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from cunning.base.errors import CunningError
+from cunning.base.names import closest
 from cunning.language.arithmetic import constant_value
 from cunning.language.cursor import Cursor, require_within
 from cunning.language.expressions import Name, Named, Number
@@ -78,10 +79,23 @@ def parse_step(cursor: Cursor, in_sequence: bool = False) -> Step:
             step = replace(step, duration=parse_seconds(cursor))
         else:
             step = replace(step, cooldown=parse_seconds(cursor))
-    if cursor.peek().kind == "name" and not seen and cursor.peek(1).kind != "number":
-        raise cursor.space_in_name_error(step.action.name, ", or put IF before a precondition")
-    cursor.finish(["AND", "OR", "IS", "EVERY", "FOR", "UNTIL"])
+    if cursor.peek().kind != "end":
+        raise _stray_word_error(cursor, step, bool(seen), in_sequence)
     return step
+
+
+def _stray_word_error(cursor: Cursor, step: Step, has_options: bool, in_sequence: bool) -> CunningError:
+    word, options = cursor.peek(), ["EVERY", "FOR", "UNTIL"]
+    if in_sequence and word.key == "while":
+        return CunningError("there is no WHILE; write UNTIL, and the condition that ends the step", cursor.place())
+    if in_sequence and word.kind == "number" and not has_options:
+        return cursor.unexpected("FOR before a time in seconds")
+    may_be_option = cursor.peek(1).kind == "number" or (
+        cursor.peek(1).kind != "end" and closest(word.text, options, 0.75)
+    )
+    if word.kind == "name" and not (has_options or may_be_option):
+        return cursor.space_in_name_error(step.action.name, ", or put IF before a precondition")
+    return cursor.unexpected("the end of the line", ["AND", "OR", "IS", *options])
 
 
 def parse_seconds(cursor: Cursor) -> Number:

@@ -8,7 +8,7 @@ from cunning.language.expressions import ALWAYS, Name, Number, Variable
 from cunning.language.limits import MAX_SAMPLES
 from cunning.language.model import MemoryVariable, NamedNumber, Output, Reward, Sense, Steering
 from cunning.language.parse_actions import parse_amount
-from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression
+from cunning.language.parse_expressions import FIELD_OPTIONS, implied_self, parse_bracketed_variable, parse_expression
 from cunning.language.parse_rules import parse_range
 from cunning.language.parse_terms import parse_sum
 
@@ -42,8 +42,12 @@ def _read_labels(cursor: Cursor, labels: dict[str, Name]) -> None:
 def parse_number_body(cursor: Cursor, name: Name, source: Path) -> NamedNumber:
     """The caller checks that the value lies within the bounds."""
     cursor.accept("=")
+    if any(map(cursor.contains, ("*", "^", "["))) or cursor.peek(1).key == "/" != cursor.peek(2).key:
+        raise CunningError(f"a number has one value; for a formula, write 'define {name} = ...'", cursor.place())
     start, value = cursor.peek().start, cursor.number(f"a value, as in 'number {name} 2.5 WITHIN 1..6'")
     span = (start, cursor.previous.end)
+    if cursor.at_number() and cursor.contains(".."):
+        raise cursor.unexpected("WITHIN before the bounds")
     bounds = parse_range(cursor, "a bound") if cursor.accept("within") else (value, value)
     cursor.finish(["WITHIN"])
     return NamedNumber(name, source, value, span, bounds, bounds[0] < bounds[1])
@@ -66,6 +70,9 @@ def parse_memory_body(cursor: Cursor, name: Name) -> MemoryVariable:
     else:
         cursor.accept("=")
         memory = MemoryVariable(name, cursor.number(f"a number to start at, or labels, as in 'memory {name}: no, yes'"))
+        if cursor.contains(".."):
+            message = f"learning never tunes a memory; to hold it in a range, add a line such as 'sense {name} 0..5'"
+            raise CunningError(message, cursor.place())
     cursor.finish()
     return memory
 
@@ -103,14 +110,14 @@ def parse_steering(cursor: Cursor) -> Steering:
     group = cursor.name("a class, such as enemy")
     options: dict[str, Number] = {}
     cursor.reads_outputs = True
-    while cursor.peek().key in ("radius", "spread", "strength") and cursor.peek().key not in options:
+    while cursor.peek().key in FIELD_OPTIONS and cursor.peek().key not in options:
         option = cursor.take().key
         if cursor.peek().kind in ("end", "keyword"):
             raise cursor.unexpected(f"a {option}")
         options[option] = parse_amount(cursor, f"a {option}", 1e6)
     cursor.reads_outputs = False
     condition = parse_expression(cursor) if cursor.accept("if") else ALWAYS
-    cursor.finish(["radius", "spread", "strength", "IF"])
+    cursor.finish([*FIELD_OPTIONS, "IF"])
     if "spread" not in options:
         raise CunningError("a field needs a spread: how far past its radius it changes, as in 'spread 20'", group.place)
     return Steering(

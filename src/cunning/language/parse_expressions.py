@@ -61,6 +61,13 @@ _EXAMPLES = {
     "elapsed": "elapsed()",
 }
 STEP_OPTIONS = ("every", "for", "until")
+FIELD_OPTIONS = ("radius", "spread", "strength")
+_AFTER_AN_EXPRESSION = (*STEP_OPTIONS, *FIELD_OPTIONS, "set")
+_WITHOUT_BRACKETS = {  # what to write, where one of these stands before a bare name
+    "count": "count[enemy] or count enemy (health[enemy] < 20)",
+    "sum": "sum enemy (health[enemy])",
+    "since": _EXAMPLES["since"],
+}
 
 
 def parse_expression(cursor: Cursor, depth: int = 0) -> Expression:
@@ -147,6 +154,8 @@ def _operand(cursor: Cursor, depth: int) -> Node:
         and _is_bare(left)
         and not closest(following.text, ["THEN", "AND"])
     ):
+        if example := _WITHOUT_BRACKETS.get(left.sense.key):
+            raise CunningError(f"{left.sense} goes like this: {example}", left.sense.place)
         over_a_class = "; over a class there are mean, min and max" if cursor.peek(1).key == "[" else ""
         raise cursor.space_in_name_error(left.sense, f", or put IS before a term{over_a_class}")
     return left if isinstance(left, (Expression, Reading)) else _checked(left, cursor.place(start))
@@ -230,13 +239,12 @@ def parse_atom(cursor: Cursor, depth: int = 0) -> Node:
         inner = parse_either(cursor, _open(cursor, depth))
         _close(cursor, token.line, token.column, ["AND", "OR"])
         return replace(inner, enclosed=True) if isinstance(inner, Reading) else inner
-    if second.kind == "name" and token.key in ("any", "no") and second.key not in (*STEP_OPTIONS, "set"):
-        return _exists(cursor, depth)
-    if second.kind == "name" and cursor.peek(2).key == "(" and second.key not in STEP_OPTIONS:
-        if token.key in _AGGREGATES or token.key in ("count", "sum"):
-            return _over(cursor, depth)
-        if token.key in ("any", "no"):
+    if second.kind == "name":
+        has_bracket = cursor.peek(2).key == "("
+        if token.key in ("any", "no") and (has_bracket or second.key not in _AFTER_AN_EXPRESSION):
             return _exists(cursor, depth)
+        if has_bracket and second.key not in _AFTER_AN_EXPRESSION and token.key in (*_AGGREGATES, "count", "sum"):
+            return _over(cursor, depth)
     if second.key == "(" and token.kind == "name":
         return _call(cursor, depth)
     if token.kind == "name" and second.key != "[" and not _at_aggregate(cursor):

@@ -41,7 +41,14 @@ def starts_q_line(cursor: Cursor) -> bool:
         (first in ("state", "choose", "reward") and second == ":")
         or (first == "choose" and cursor.peek(2).key == ":")
         or (first == "values" and second in ("joint", "summed"))
-        or (first in _NUMERIC_SETTINGS and cursor.at_number(1))
+        or (first in _NUMERIC_SETTINGS and cursor.at_number(1) and not _declares_memory(cursor))
+    )
+
+
+def _declares_memory(cursor: Cursor) -> bool:
+    """Even if a number has the same name, which is then the error."""
+    return (
+        cursor.peek().key == "memory" and cursor.peek(1).kind == "name" and cursor.peek(2).key not in ("", "decisions")
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cunning.base.errors import CunningError, Place
-from cunning.base.names import fold
+from cunning.base.names import closest, fold, shorten
 from cunning.language.arithmetic import written_value
 from cunning.language.cursor import Cursor, Tunable, bounds_of
 from cunning.language.expressions import ALWAYS, Expression, Name, Named, Number, free_variables, show
@@ -42,6 +42,8 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     is_bracketed = not settings and cursor.accept("(")
     evidence = 0 if settings else _evidence(cursor)
     conclusion = _as_action(settings) if settings else parse_action(cursor)
+    if cursor.peek().kind == "name" and cursor.peek().key.upper() not in _OPTIONS:
+        _refuse_verb(conclusion.name)
     target = None if settings else parse_bracketed_variable(cursor)
     if is_bracketed:
         cursor.expect(")", "to close the conclusion")
@@ -53,11 +55,13 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     options = _options(cursor)
     if not settings and cursor.peek().key in ("=", "and"):
         advice = (
-            "to set an output, give it a constant term and use IS"
+            "to set an output, give it a constant term and use IS; to set a memory, write WHEN ... SET"
             if cursor.peek().key == "="
             else "write a rule for each"
         )
         raise CunningError(f"a rule chooses one action; {advice}", cursor.place())
+    if (word := cursor.peek().key) in ("for", "until"):
+        raise CunningError(f"only a step of a 'sequence' can last, so only it takes {word.upper()}", cursor.place())
     cursor.finish(_OPTIONS)
     is_fallback = opening == "otherwise"
     _check_options(options.seen, is_fallback, bool(settings), bool(evidence), place)
@@ -93,11 +97,7 @@ def parse_update(cursor: Cursor, source: Path) -> Rule:
     while not assignments or cursor.accept(",", "and"):
         if (name := cursor.name("a memory")) in assignments:
             raise CunningError(f"{name} is set twice in this line", name.place)
-        cursor.expect("=", "and the memory's new value")
-        first, value = cursor.peek(), parse_number(cursor)
-        is_one_word = first is cursor.previous and first.kind == "name"
-        word = Name(first.key, first.text, cursor.place(first)) if is_one_word else None
-        assignments[name] = Assignment(name, value, word)
+        assignments[name] = _assignment(cursor, name)
     cursor.finish()
     text = ", ".join(f"{each.memory} = {each.label or show(each.value)}" for each in assignments.values())
     conclusion, span = Action(Name(fold(text), text, place)), (cursor.previous.end,) * 2
@@ -115,6 +115,27 @@ def parse_range(cursor: Cursor, what: str, *limits: float) -> tuple[float, float
     if low > high:
         raise CunningError(f"this range runs backwards; write {high:g}..{low:g}", place)
     return low, high
+
+
+def _assignment(cursor: Cursor, name: Name) -> Assignment:
+    if (sign := cursor.peek().key) in ("+", "-", "*", "/"):
+        raise CunningError(f"write the new value in full, as in SET {name} = {name} {sign} 1", cursor.place())
+    cursor.expect("=", "and the memory's new value")
+    if cursor.peek().kind == "text":
+        raise CunningError("a memory holds a number or one of its labels, which needs no quotes", cursor.place())
+    first, value = cursor.peek(), parse_number(cursor)
+    if cursor.peek().key in ("<", "<=", "=", "==", "!=", ">=", ">", "is"):
+        raise CunningError("put the condition in round brackets, to remember how true it is", cursor.place(first))
+    is_one_word = first is cursor.previous and first.kind == "name"
+    return Assignment(name, value, Name(first.key, first.text, cursor.place(first)) if is_one_word else None)
+
+
+def _refuse_verb(name: Name) -> None:
+    """For a conclusion of two words."""
+    if name.key == "do":
+        raise CunningError("a rule names its behavior directly; drop the 'do'", name.place)
+    if name.key not in _EVIDENCE and (likely := closest(name.text, _EVIDENCE, cutoff=0.75)):
+        raise CunningError(f"unknown word '{shorten(name.text)}'; did you mean '{likely}'?", name.place)
 
 
 def _refuse_assignment(cursor: Cursor) -> None:

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from cunning.base.files.text import MAX_BYTES
+from cunning.language.arithmetic import constant_value
 from cunning.language.expressions import Compare, Expression, Flag, Is, Name, Not, Reading, conjuncts
 from cunning.language.model import BrainModel, Sense, Term
 
@@ -29,12 +30,13 @@ def closed(low: float, high: float) -> Interval:
 EVERYTHING = closed(-math.inf, math.inf)
 
 
-def term_support(sense: Sense, term: Term) -> Interval:
-    a, b, c, d = term.corners
+def term_support(sense: Sense, term: Term, may_learn: bool = False) -> Interval:
+    """If the brain `may_learn`, a term with a tunable point could come to hold anywhere."""
+    a, b, c, d = (-math.inf, -math.inf, math.inf, math.inf) if may_learn and term.tuned else term.corners
     return Interval((a, int(a < b)), (d, -int(c < d))) & closed(sense.low, sense.high)
 
 
-def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] | None:
+def support(model: BrainModel, clause: Expression, may_learn: bool = False) -> tuple[Reading, Interval] | None:
     """The one interval outside which a clause is 0, if there is such a one. Labels and flags count as numbers."""
     match clause:
         case Is(reading, hedges, term) if "NOT" not in hedges:
@@ -43,8 +45,10 @@ def support(model: BrainModel, clause: Expression) -> tuple[Reading, Interval] |
             if sense.kind == "label":
                 position = _label_number(sense.labels[term.key])
                 return reading, closed(position, position)
-            return reading, term_support(sense, sense.terms[term.key])
-        case Compare(Reading() as reading, comparator, float(number)) if comparator != "!=":
+            return reading, term_support(sense, sense.terms[term.key], may_learn)
+        case Compare(Reading() as reading, comparator, right) if comparator != "!=":
+            if (number := constant_value(right)) is None:
+                return None
             start = (-math.inf, 0) if "<" in comparator else (number, int(comparator == ">"))
             stop = (math.inf, 0) if ">" in comparator else (number, -int(comparator == "<"))
             declared = model.sense(reading.sense.key)
@@ -65,7 +69,7 @@ def contradiction(model: BrainModel, condition: Expression) -> str | None:
     """Why the condition can never hold, if its clauses show that."""
     allowed: dict[Reading, tuple[Interval, Expression]] = {}
     for clause in conjuncts(condition):
-        if found := support(model, clause):
+        if found := support(model, clause, may_learn=True):
             reading, interval = found
             if interval.empty:
                 return f"'{clause}' holds nowhere in the range of {reading.sense}"

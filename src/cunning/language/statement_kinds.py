@@ -40,13 +40,20 @@ def statement_keyword(cursor: Cursor, block: Block) -> str | None:
     if second.key in SHAPES and cursor.at_number(2) and not cursor.contains(".."):
         return None
     opens = (
-        ((first in _BEFORE_A_NAME or first in LOGIC) and second.kind == "name")
+        (first in ("always", "otherwise") and second.key == "(" and _is_conclusion(cursor, block))
+        or ((first in _BEFORE_A_NAME or first in LOGIC) and second.kind == "name")
         or (first in ("sense", "behavior", "behaviour") and second.key not in ("if", "("))
         or (first in SETTINGS and cursor.at_number(1))
         or (first in ("actions", "classes") and second.key == ":")
         or (first == "include" and second.kind != "end" and second.key not in ("if", "("))
     )
     return first if opens else None
+
+
+def _is_conclusion(cursor: Cursor, block: Block) -> bool:
+    """`ALWAYS (hit[enemy])` is a rule, but in a behavior `always(level 7)` is an action."""
+    after_name = cursor.peek(4 if cursor.peek(2).key in ("prefer", "avoid") and cursor.peek(4).key in ("[", "(") else 3)
+    return not isinstance(block, Behavior) or cursor.peek(2).key == "(" or after_name.key in ("[", "(", ")", "is")
 
 
 def _is_step_with_option(cursor: Cursor) -> bool:
