@@ -82,7 +82,7 @@ CALLS = {
     "Agent.save": "self path",
     "Agent.load": "self path",
     "Agent.state": "self",
-    "Agent.restore": "self state",
+    "Agent.restore": "self state now",
     "Agent.forget": "self",
     "Recorder": "path decisions",
     "Recorder.watch": "self agent name side",
@@ -115,8 +115,9 @@ def test_the_public_names(brain):
     things = (waiter, waiter.agent(), waiter.decide({"self": {}}), waiter.decide_batch({"self": {"hp": [1]}}))
     assert [" ".join(name for name in dir(thing) if name[0] != "_") for thing in things] == [
         "agent decide decide_batch error path reload steer",
-        "brain coordinate decide difficulty finish forget load restore reward save state steer weights win_rate",
-        "action arguments as_json behavior explain outputs score target",
+        "brain coordinate decide difficulty finish forget interrupt load memory restore reward save sequence snapshot "
+        "state steer weights win_rate",
+        "action arguments as_json behavior bindings explain outputs score target",
         "action arguments behavior outputs score target_class target_index",
     ]
 
@@ -162,6 +163,7 @@ def test_every_format_has_a_sample():
         "level 1": "campaign-1/yard.toml",
         "campaign 1": "campaign-1/campaign.toml",
         "progress 1": "campaign-1/save/progress.json",
+        "snapshot 1": "snapshot-1/thief.json",
         "state 1": "state-1/player.json",
         "replay 1": "replay-1/arena.replay",
     }
