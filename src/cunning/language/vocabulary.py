@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cunning.base.errors import Problems
 from cunning.base.names import fold, suggestion
 from cunning.language.check_coordinator import check_order_senses
+from cunning.language.expressions import AXES
 from cunning.language.model import ORDERS, Action, BrainModel, Sense, SenseKind
 from cunning.language.usage import classes_named, readings_by_class
 
@@ -37,7 +38,10 @@ def check_vocabulary(model: BrainModel, vocabulary: Vocabulary, problems: Proble
         offered = vocabulary.senses.get(reading.sense.key)
         if reading.counts or reading.sense.key in ORDERS or reading.sense.key not in model.senses:
             continue  # every world has counts and orders, and an undeclared sense is reported already
-        if offered is None:
+        if offered is None and reading.sense.key in AXES:
+            message = "this world has no positions, so it offers no x, y, z or distance(a, b)"
+            problems.error(message, model.senses.get(AXES[0], model.senses[reading.sense.key]).name.place)
+        elif offered is None:
             known = [sense.name for sense in vocabulary.senses.values()]
             known += [sense.name.text for sense in model.own_senses.values()]
             known += [number.name.text for number in model.numbers.values()]

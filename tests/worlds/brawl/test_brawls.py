@@ -130,3 +130,9 @@ def test_faulty_rules_and_brains_are_named(cli, write):
     output = cli("match", write("f.brain", "IF mean Helth[enemy] > 1 THEN Kick"), "brawl/random", status=2).stderr
     assert "did you mean 'Health'?" in output and "unknown action 'Kick'" in output
     assert "different worlds" in json.dumps(cli("match", "arena/expert", "brawl/random", "--json", status=2))
+
+
+def test_a_distance_gets_one_error_as_fighters_have_no_positions(write, check):
+    write("team.toml", 'world = "brawl"\n[[member]]\nbrain = "test.brain"')
+    (error,), _ = check("IF distance(self, enemy) < 3 THEN KickStrong[enemy]")
+    assert error == "test.brain:1:13: this world has no positions, so it offers no x, y, z or distance(a, b)"
