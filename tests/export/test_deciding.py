@@ -8,7 +8,7 @@ from gdtoolkit.parser import parser
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from twins.chance import brains, scenes
-from twins.exported import Case, play
+from twins.exported import Case, assert_alike
 
 EXTRAS = [
     "",
@@ -53,6 +53,13 @@ IF Thing[scene] IS near AND for_count > errno AND NOT static[scene] THEN none[sc
 IF class[agent] IS INF AND a_1 > a1[agent1] THEN say(text "*/ \\ %s ??) 😀")[agent] WITH 0.9
 IF range[friend] > seed AND me[friend] AND ToString > 50 THEN nan[friend] WITH 0.7
 IF ANY exp (ANY exp (Thing[exp] IS near)) AND class IS λ THEN yield WITH 0.6
+memory memories: INF, other
+memory 怒り 0
+define for_of[pow] = abs(memory[pow]) ^ 2 / sum first (gap[first] IF for_count[first] > 9)
+WHEN for_of[pow] > 30 SET memories = other, 怒り = 怒り + 1
+sequence snapshot
+  interrupt(arguments = 怒り, class = gap[target]) FOR 0.5
+IF gap[bindings] > 50 AND memories IS other THEN snapshot[pow] WITH 0.95 EVERY 2
 """
 
 
@@ -93,15 +100,6 @@ def with_random_scenes(name, number, rounds=25):
     return case
 
 
-def assert_alike(language, cases):
-    acted = 0
-    for case, answers in zip(cases, play(language, cases), strict=True):
-        for step, (answer, expected) in enumerate(zip(answers, case.expected(case.agents()), strict=True)):
-            assert answer == pytest.approx(expected, abs=2e-9), (case.team.name, step)
-            acted += "action" in answer and answer["action"] is not None
-    return acted
-
-
 def test_random_brains_in_random_scenes(language, write):
     found = []
 
@@ -112,14 +110,14 @@ def test_random_brains_in_random_scenes(language, write):
 
     collect()
     cases = [Case(write(f"{n}.brain", text), script, n) for n, (text, script) in enumerate(found[-20:])]
-    assert assert_alike(language, cases) > 40
+    assert len(assert_alike(language, cases)) > 40
 
 
 def test_stock_teams_every_shape_and_output_and_hostile_names(language, write):
     options = ["", "by maximum samples 50", "aggregation sum implication product default 0.5 samples 99"]
     names = ["arena/coordinated", "brawl/coordinated", "shooter/trained", "hunt/manual", write("class.brain", HOSTILE)]
     names += [write(f"shapes{n}.brain", SHAPES.format(option)) for n, option in enumerate(options)]
-    assert assert_alike(language, [with_random_scenes(name, n) for n, name in enumerate(names)]) > 150
+    assert len(assert_alike(language, [with_random_scenes(name, n) for n, name in enumerate(names)])) > 150
     for script in Path().glob("case[2-5].gd"):
         assert parser.parse(script.read_text()).children  # by the grammar of Godot 4
 

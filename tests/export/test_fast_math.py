@@ -48,3 +48,28 @@ def test_nan_and_infinity_are_refused_and_an_output_with_no_value_can_be_told(cl
     subprocess.run([program(compiler), "-O2", "-ffast-math", write("game.c", GAME), "-lm"], check=True)
     for bad in ("nan", "inf"):
         assert subprocess.run(["./a.out", bad], capture_output=True, text=True).stdout == "0 1 hit 0 0"
+
+
+FORMULAS = """
+IF a / b != 1 THEN differ WITH 0.9
+IF max(sqrt(a - 1), 1) > 0 THEN larger WITH 0.8
+IF a * since(rest) < 1 THEN small WITH 0.7
+ALWAYS rest WITH 0.1
+"""
+FORMULAS_GAME = """
+#include <stdio.h>
+#include "npc.h"
+int main(void) {
+    npc_agent npc; npc_scene scene;
+    memset(&scene, 0, sizeof scene);
+    npc_init(&npc, 1);
+    return puts(npc_decide(&npc, &scene, 0).name) < 0;
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "g++"])
+def test_a_formula_that_gives_no_number_still_makes_its_clause_false(cli, write, program, compiler):
+    cli("export", write("npc.brain", FORMULAS), "--to", "c")
+    subprocess.run([program(compiler), "-O2", "-ffast-math", write("game.c", FORMULAS_GAME), "-lm"], check=True)
+    assert subprocess.run(["./a.out"], capture_output=True, text=True).stdout == "rest\n"

@@ -1,13 +1,16 @@
 """Plays one script of calls on Python's agents, and on their exports through the real compilers.
 
 A script is a list of (call, agent's number, arguments). Both ways, it travels as a file of doubles.
+"reload" puts a new agent in the export's place, and restores a snapshot to it; Python's agent just plays on.
 """
 
 import math
+import re
 import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import cunning
 from cunning.base.errors import Problems
@@ -15,10 +18,10 @@ from cunning.base.names import fold
 from cunning.export.constants import measures_of
 from cunning.export.exporter import LANGUAGES
 from cunning.export.team_code import program_of
-from cunning.export.team_names import TeamNames
+from cunning.export.team_names import TeamNames, action_key_and_text
 from cunning.worlds.catalog import find_without_team
 
-CALLS = ["end", "decide", "steer", "reward", "finish", "state", "restore", "aim"]
+CALLS = ["end", "decide", "steer", "reward", "finish", "state", "restore", "aim", "interrupt", "snapshot", "reload"]
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
 _WHOLE = (1 << 64) - 1
 
@@ -41,6 +44,10 @@ class Case:
         self.flags = [f.name for f in self.program.records["Actions"].fields] if self.names.actions else []
         self.groups = [field.name for field in self.program.records["Scene"].fields]
         self.outputs = list(map(self.names.output, self.names.outputs))
+        self.arguments = list(map(self.names.argument, self.names.arguments))
+        self.bindings = list(map(self.names.binding, self.names.bindings))
+        self.memories = list(map(self.names.memory, self.names.memories.values()))
+        self.has_sequences = any(function.name == "sequence" for function in self.program.public)
 
     def numbers(self):
         for call, agent, *arguments in self.script:
@@ -75,16 +82,25 @@ class Case:
 
     def answers(self, numbers):
         """Takes its own from the front of an iterator."""
-        actions, groups = [None, *map(str, self.names.actions.values())], [None, *self.names.groups]
+        actions, groups = self.program.constants["ACTION_NAMES"].value, [None, *self.names.groups]
         for call, *_ in self.script:
             if call == "decide":
                 action, group, index, score = (next(numbers) for _ in range(4))
                 outputs = {key: next(numbers) for key in self.names.outputs}
-                yield {"action": actions[int(action)], "group": groups[int(group)], "index": index, "score": score} | {
-                    f"output {key}": value for key, value in outputs.items() if not math.isnan(value)
-                }
-            elif call in ("steer", "state", "restore"):
+                answer = {"action": actions[int(action)] or None, "group": groups[int(group)], "index": index}
+                answer |= {f"output {key}": value for key, value in outputs.items() if not math.isnan(value)}
+                yield answer | {"score": score} | dict(self._rest_of_answer(numbers))
+            elif call in ("steer", "state", "restore", "snapshot"):
                 yield [next(numbers) for _ in range({"steer": 2, "restore": 1}.get(call) or int(next(numbers)))]
+
+    def _rest_of_answer(self, numbers):
+        yield from ((f"argument {name.key}", next(numbers)) for name in self.names.arguments)
+        yield from ((f"binding {variable}", next(numbers)) for variable in self.names.bindings)
+        for memory in self.names.memories.values():
+            value = next(numbers)
+            yield f"memory {self.names.memory(memory)}", memory.labels[int(value)].text if memory.labels else value
+        if self.has_sequences:
+            yield "sequence", [None, *self.names.behaviors][int(next(numbers))]
 
     def agents(self, **aims):
         """One for each brain. The export must be told the same `aims` by its script."""
@@ -98,21 +114,44 @@ class Case:
             agent = agents[number]
             if call == "decide":
                 leads = agent.brain._reloader.current().model is self.team.coordinator
-                yield self._answer((agent.coordinate if leads else agent.decide)(*arguments))
+                decision = (agent.coordinate if leads else agent.decide)(*arguments)
+                yield self._answer(decision) | dict(self._rest_expected(agent, decision, arguments[0]))
             elif call == "steer":
                 yield list(agent.steer(*arguments))
             elif call == "reward":
                 agent.reward(**{arguments[0]: arguments[1]})
             elif call == "finish":
                 agent.finish(*arguments)
+            elif call == "interrupt":
+                agent.interrupt()
+
+    def _rest_expected(self, agent, decision, scene):
+        """A binding is told by its id, which is -1 for none, and for an object that has left the scene."""
+        arguments = {fold(name): value for name, value in decision.arguments.items()}
+        computed = decision._compiled_brain.compiled.steps[decision._step].action.computed if decision.action else ()
+        yield from ((f"argument {n.key}", arguments[n.key] if n in computed else 0) for n in self.names.arguments)
+        for variable in self.names.bindings:
+            thing, present = decision.bindings.get(str(variable)), scene.get(variable.group.key, ())
+            is_present = thing and any(each.get("id") == thing.get("id") for each in present)
+            yield f"binding {variable}", thing.get("id", 0) if is_present else -1
+        own = decision._compiled_brain.model.memories
+        for memory in self.names.memories.values():
+            is_own = memory.name.key in own and bool(own[memory.name.key].labels) == bool(memory.labels)
+            unused = memory.labels[0].text if memory.labels else 0
+            yield f"memory {self.names.memory(memory)}", agent.memory[memory.name.text] if is_own else unused
+        if self.has_sequences:
+            yield "sequence", agent.sequence and fold(agent.sequence)
 
     def _answer(self, decision):
         found = decision._summary()
         target = found["target"] or {"class": "", "index": -1}
-        action = (
-            decision.action and self.names.actions[decision._compiled_brain.compiled.steps[decision._step].action.key]
-        )
-        answer = {"action": action and str(action), "group": fold(target["class"]) or None, "index": target["index"]}
+        action = decision.action and decision._compiled_brain.compiled.steps[decision._step].action
+        action = action and self.names.actions[action_key_and_text(action)[0]]
+        answer = {
+            "action": action and action_key_and_text(action)[1],
+            "group": fold(target["class"]) or None,
+            "index": target["index"],
+        }
         outputs = {f"output {fold(name)}": value for name, value in decision.outputs.items() if value is not None}
         return answer | {"score": decision.score or 0} | outputs
 
@@ -128,6 +167,22 @@ def play(language, cases):
     return [list(case.answers(numbers)) for case in cases]
 
 
+def _approximately(expected):
+    if isinstance(expected, dict):
+        return {key: _approximately(value) for key, value in expected.items()}
+    return pytest.approx(expected, abs=2e-9, rel=1e-12) if isinstance(expected, float | list) else expected
+
+
+def assert_alike(language, cases):
+    """Returns the answers that are decisions with an action."""
+    acted = []
+    for case, answers in zip(cases, play(language, cases), strict=True):
+        for step, (answer, expected) in enumerate(zip(answers, case.expected(case.agents()), strict=True)):
+            assert answer == _approximately(expected), (case.team.name, step)
+            acted += [answer] * ("action" in answer and answer["action"] is not None)
+    return acted
+
+
 def run(*command):
     done = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert not done.returncode and "SCRIPT ERROR" not in done.stderr, (done.stdout + done.stderr)[:3000]
@@ -141,6 +196,15 @@ def _inputs(case, identifier):
             yield from ((f"{identifier(field.name)}.{identifier(flag)}", "bool") for flag in case.flags)
         else:
             yield identifier(field.name), field.kind
+
+
+def _results(case, identifier, binding, sequence):
+    """The code for each number of a decision `d` of an agent `a`, after its score."""
+    yield from (f"d.{identifier('outputs')}.{identifier(name)}" for name in case.outputs)
+    yield from (f"d.{identifier('arguments')}.{identifier(name)}" for name in case.arguments)
+    yield from (binding.format(f"d.{identifier('bindings')}.{identifier(name)}") for name in case.bindings)
+    yield from (f"a.{identifier('memory')}.{identifier(name)}" for name in case.memories)
+    yield from [sequence] * case.has_sequences
 
 
 def _has(printer, function, code):
@@ -165,6 +229,10 @@ static void put(double x) { fwrite(&x, 8, 1, out); }
             f"s.{identifier(g)} = next; s.{printer._count(g)} = n = (int)get(); while (n--) {p}_read(next++);"
             for g in case.groups[1:]
         )
+        results = _results(case, identifier, "{0} ? (double){0}->id : -1", f"{p}_sequence(a)")
+        snapshots = f"""if (call == 9) {{ put(n = {p}_snapshot(a, numbers)); fwrite(numbers, 8, (size_t)n, out); }}
+    if (call == 10) {{ n = {p}_snapshot(a, numbers);
+      {p}_init(a, {"a->_brain, " * (count > 1)}a - agents); if (!{p}_restore(a, numbers, n)) abort(); }}"""
         text += f"""#include "{p}.h"
 static void {p}_read({p}_thing *t) {{ {reads} }}
 static void {p}_play(void) {{
@@ -178,7 +246,9 @@ static void {p}_play(void) {{
     if (call == 1 || call == 2) {{ {p}_read(&s.self); {lists} }}
     if (call == 1) {{ {p}_decision d = {p}_decide(a, &s, get());
       put(d.action); put(d.target_group); put(d.target_index); put(d.score);
-      {"".join(f"put(d.outputs.{identifier(name)});" for name in case.outputs)} }}
+      {"".join(f"put({re.sub(r'^a[.]', 'a->', each)});" for each in results)} }}
+    {_has(printer, "interrupt", f"if (call == 8) {p}_interrupt(a);")}
+    {_has(printer, "_write_snapshot", snapshots)}
     {_has(printer, "steer", f"if (call == 2) {{ {p}_heading h = {p}_steer(a, &s); put(h.x); put(h.y); }}")}
     {_has(printer, "reward", f"if (call == 3) {{ n = (int)get(); {p}_reward(a, ({p}_measure)n, get()); }}")}
     if (call == 4) {p}_finish(a, (int)get());
@@ -210,6 +280,10 @@ static void Put(double x) { answers.Write(x); }
         gets = {"bool": "Get() != 0", "float": "Get()", "Long": "(long)Get()"}
         reads = "".join(f"t.{at} = {gets.get(kind, f'({p}.{kind})Get()')};" for at, kind in _inputs(case, identifier))
         lists = "".join(f"for (n = (int)Get(); n > 0; n--) s.{identifier(g)}.Add(Read{p}());" for g in case.groups[1:])
+        results = _results(case, identifier, "{0} == null ? -1 : {0}.Id", "a.Sequence()")
+        snapshots = f"""if (call == 9) {{ Put(a.Snapshot().Length); foreach (double x in a.Snapshot()) Put(x); }}
+    if (call == 10) {{ n = System.Array.IndexOf(agents, a); agents[n] = new {p}({f"({p}.Brain)n, " * (count > 1)}n);
+      if (!agents[n].Restore(a.Snapshot())) return; }}"""
         text += f"""static {p}.Thing Read{p}() {{ var t = new {p}.Thing(); {reads} return t; }}
 static void Play{p}() {{
   var agents = new {p}[{count}]; int call, n;
@@ -220,7 +294,9 @@ static void Play{p}() {{
     if (call == 1 || call == 2) {{ s.Self = Read{p}(); {lists} }}
     if (call == 1) {{ var d = a.Decide(s, Get());
       Put((int)d.Action); Put((int)d.TargetGroup); Put(d.TargetIndex); Put(d.Score);
-      {"".join(f"Put(d.Outputs.{identifier(name)});" for name in case.outputs)} }}
+      {"".join(f"Put((double)({each}));" for each in results)} }}
+    {_has(printer, "interrupt", "if (call == 8) a.Interrupt();")}
+    {_has(printer, "_write_snapshot", snapshots)}
     {_has(printer, "steer", "if (call == 2) { var h = a.Steer(s); Put(h.X); Put(h.Y); }")}
     {_has(printer, "reward", f"if (call == 3) a.Reward(({p}.Measure)Get(), Get());")}
     if (call == 4) a.Finish((int)Get());
@@ -279,7 +355,7 @@ func play_{p}(kind):
 {lists}    if call == 1:
       var d = a.decide(s, take())
       put([d.action, d.target_group, d.target_index, d.score])
-      put([{"".join(f"d.outputs.{identifier(n)}, " for n in case.outputs)}])
+      put([{", ".join(_results(case, identifier, "{0}.id if {0} else -1", "a.sequence()"))}])
     if call == 2:
       var h = a.steer(s)
       put([h.x, h.y])
@@ -297,6 +373,15 @@ func play_{p}(kind):
     if call == 7:
       a.set("learning", int(take()))
       a.win_rate = take()
+    if call == 8:
+      a.interrupt()
+    if call == 9:
+      put([a.snapshot().size()] + a.snapshot())
+    if call == 10:
+      var n = agents.find(a)
+      agents[n] = kind.new({"n, " * (count > 1)}n)
+      if not agents[n].restore(a.snapshot()):
+        return
 """
     Path("main.gd").write_text(text)
     run("timeout", "100", "godot3-server", "-s", "main.gd")

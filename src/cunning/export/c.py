@@ -72,10 +72,34 @@ static inline int @state(@agent *agent, double *numbers) {{
     return @state_size(agent);
 }}
 
-/* Restores what @state wrote. If the numbers are damaged or another brain's, it returns false, and changes nothing. */
+/* Restores what was saved. If the numbers are damaged or another brain's, it returns false, and changes nothing. */
 static inline bool @restore(@agent *agent, const double *numbers, int count) {{
     return @read_state(agent, numbers, count);
 }}
+"""
+_SNAPSHOT = """
+/* Writes where it stands in a fight, as at most {size} numbers for @restore. Returns how many. */
+static inline int @snapshot(@agent *agent, double *numbers) {{
+    @write_snapshot(agent, numbers);
+    return @snapshot_size(agent);
+}}
+"""
+_STRICT_MATHS = """
+/* Its formulas rely on NaN and infinity, which fast maths would assume away. */
+#if defined(__clang__) || defined(_MSC_VER)
+#pragma float_control(precise, on, push)
+#elif defined(__GNUC__) && (__FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__))
+#pragma GCC push_options
+#pragma GCC optimize("no-fast-math")
+#define @HAS_OWN_MATHS
+#endif
+"""
+_END_OF_STRICT_MATHS = """
+#if defined(__clang__) || defined(_MSC_VER)
+#pragma float_control(pop)
+#elif defined(@HAS_OWN_MATHS)
+#pragma GCC pop_options
+#endif
 """
 _NOINLINE = """
 /* With so many rules, a compiler would take minutes to optimise each, and to copy these into them. */
@@ -108,7 +132,7 @@ class C(Printer):
             "_offer_option",
             *(function.name for function in program.generated),
         }
-        fixed = "init state restore is_number min max mix next_key sub_key fraction H_INCLUDED NOINLINE"
+        fixed = "init state restore snapshot is_number min max mix next_key sub_key fraction H_INCLUDED NOINLINE"
         for name in (*fixed.split(), *program.constants, *program.records, *(f.name for f in program.runtime)):
             self._global(name)
 
@@ -132,15 +156,17 @@ class C(Printer):
             yield from [f"typedef struct {name} {{", *self.indented(fields), f"}} {name};"]
         if self._is_large:
             yield from self._prefixed(_NOINLINE.replace("@NOINLINE", self._global("NOINLINE")))
-        yield from [*self._prefixed(_HELPERS), *self._prototypes()]
+        yield from [*self._strict_maths(_STRICT_MATHS), *self._prefixed(_HELPERS), *self._prototypes()]
         brain, size = self.variable("brain", "Brain") + ", " if program.is_team else "", self.constant("STATE_SIZE")
         yield from self._prefixed(_PUBLIC_API.format(brain=brain, which=self.brain_argument(), size=size))
+        if program.has_snapshots:
+            yield from self._prefixed(_SNAPSHOT.format(size=self.constant("SNAPSHOT_SIZE")))
         for function in program.public:
             yield from self._function(function)
         yield from ["", self.comment("The brain, and then the rest of what runs it.")]
         for function in program.private:
             yield from self._function(function)
-        yield from ["", "#endif"]
+        yield from [*self._strict_maths(_END_OF_STRICT_MATHS), "", "#endif"]
 
     def comment(self, text: str) -> str:
         """Splits what would open or close a comment, and the ?? of a trigraph."""
@@ -196,10 +222,14 @@ class C(Printer):
     def _prefixed(self, text: str) -> list[str]:
         return text.replace("@", self._prefix).splitlines()
 
+    def _strict_maths(self, text: str) -> list[str]:
+        return text.replace("@", self._prefix.upper()).splitlines() if self.program.needs_strict_maths else []
+
     def _field(self, field: StructField) -> Iterator[str]:
         name = self.identifier("fields", field.name, field.name)
         if field.kind == "Things":
-            yield from (f"{self.variable(name, 'Thing')};", f"int {self._count(field.name)};")
+            things = f"{self._global('Thing')} *{name}" if self.program.writes_things else self.variable(name, "Thing")
+            yield from (f"{things};", f"int {self._count(field.name)};")
         elif (field.name, field.kind) == ("self", "Thing"):
             yield f"{self._global('Thing')} self;"
         else:

@@ -20,7 +20,7 @@ _TYPES |= {"list[float]": "double[]", "Sequence[float]": "double[]"}
 _MATHS = ("abs", "cos", "exp", "floor", "log", "max", "min", "pow", "sqrt")
 
 _USINGS = """
-#pragma warning disable 414, 649  // fields that this brain has no use for
+#pragma warning disable 162, 414, 429, 649  // code and fields that this brain has no use for
 using System;
 using System.Collections.Generic;
 """
@@ -39,11 +39,20 @@ public double[] State()
     return numbers;
 }}
 
-// Restores what State gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
+// Restores what was saved. If the numbers are damaged or another brain's, it returns false, and changes nothing.
 public bool Restore(double[] numbers)
 {{
     return numbers != null && ReadState(numbers, numbers.Length);
 }}
+"""
+_SNAPSHOT = """
+// Where it stands in a fight, for Restore.
+public double[] Snapshot()
+{
+    double[] numbers = new double[SnapshotSize()];
+    WriteSnapshot(numbers);
+    return numbers;
+}
 """
 _HELPERS = """
 // SplitMix64, by Steele, Lea and Flood.
@@ -74,7 +83,7 @@ class CSharp(ClassPrinter):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self.name = pascal(program.name) + "Agent"
-        fixed = ("State", "Restore", "Mix", "Math", "List", self.name, *program.enums, *program.records)
+        fixed = ("State", "Restore", "Snapshot", "Mix", "Math", "List", self.name, *program.enums, *program.records)
         for name in (*fixed, "next_key", "sub_key", "fraction", *(function.name for function in program.runtime)):
             self.identifier("class", name, name if name in fixed else pascal(name))
 
@@ -134,12 +143,13 @@ class CSharp(ClassPrinter):
         yield from map(self._field_line, agent.fields)
         brain = "Brain brain, " if program.is_team else ""
         yield from _PUBLIC_API.format(name=self.name, brain=brain, which=self.brain_argument()).splitlines()
+        yield from _SNAPSHOT.splitlines() if program.has_snapshots else ()
         yield from [*self.methods(gap=1), *_HELPERS.splitlines(), ""]
         for name, constant in program.constants.items():
             if isinstance(constant.value, list):
                 declared = f"static readonly {_TYPES.get(constant.kind, constant.kind)}[] {name} ="
                 yield from ["", declared, "{", *self.array_lines(constant.value), "};"]
-            elif name != "STATE_SIZE":
+            elif name not in ("STATE_SIZE", "SNAPSHOT_SIZE"):
                 yield f"const int {name} = {constant.value};"
 
     def _field_line(self, field: StructField) -> str:

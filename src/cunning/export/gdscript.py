@@ -27,7 +27,7 @@ script_changed set_meta set_script to_string tr unreference
 """
 _TYPES = {"Long": "int", "None": "void", "str": "String", "Things": "Array", "list[float]": "Array"}
 _TYPES |= {"Sequence[float]": "Array", "Agent": ""}
-_DEFAULTS = {"float": "0.0", "bool": "false", "String": '""', "Array": "[]", "int": "0"}
+_DEFAULTS = {"float": "0.0", "bool": "false", "String": '""', "Array": "[]", "int": "0", "Long": "0"}
 _MATHS = ("abs", "cos", "exp", "floor", "log", "pow", "sqrt")
 
 _PUBLIC_API = """
@@ -45,7 +45,7 @@ func state() -> Array:
 	return numbers
 
 
-# Restores what `state` gave. If the numbers are damaged or another brain's, it returns false, and changes nothing.
+# Restores what was saved. If the numbers are damaged or another brain's, it returns false, and changes nothing.
 func restore(saved) -> bool:
 	if typeof(saved) < TYPE_ARRAY:
 		return false
@@ -55,6 +55,14 @@ func restore(saved) -> bool:
 			return false
 		numbers.append(1.0 * number)
 	return _read_state(numbers, numbers.size())
+"""
+_SNAPSHOT = """
+
+# Where it stands in a fight, for `restore`.
+func snapshot() -> Array:
+	var numbers: Array = _filled(_snapshot_size(), 0.0)
+	_write_snapshot(numbers)
+	return numbers
 """
 _HELPERS = """
 
@@ -125,11 +133,12 @@ class GDScript(ClassPrinter):
         arrays = (f"\t{self.field(f.name)} = _filled({f.size}, {_DEFAULTS[f.kind]})" for f in agent.fields if f.size)
         brain = "brain: int, " if program.is_team else ""
         yield from _PUBLIC_API.format(brain=brain, which=self.brain_argument(), arrays="\n".join(arrays)).splitlines()
+        yield from _SNAPSHOT.splitlines() if program.has_snapshots else ()
         yield from [*self.methods(gap=2), *_HELPERS.splitlines(), ""]
         for name, constant in program.constants.items():
             if isinstance(constant.value, list):
                 yield from [f"const {name} = [", *self.array_lines(constant.value), "]"]
-            elif name != "STATE_SIZE":
+            elif name not in ("STATE_SIZE", "SNAPSHOT_SIZE"):
                 yield f"const {name} = {constant.value}"
 
     def comment(self, text: str) -> str:
@@ -149,6 +158,9 @@ class GDScript(ClassPrinter):
 
     def ternary(self, condition: str, then: str, otherwise: str) -> str:
         return f"{then} if {condition} else {otherwise}"
+
+    def cast(self, enum: str, number: str) -> str:
+        return number
 
     def variable(self, name: str, kind: str) -> str:
         return f"{name}: {self._type(kind)}".removesuffix(": ")

@@ -122,6 +122,9 @@ class Printer(ABC):
     def ternary(self, condition: str, then: str, otherwise: str) -> str:
         return f"{condition} ? {then} : {otherwise}"
 
+    def cast(self, enum: str, number: str) -> str:
+        return f"({self.variable('', enum).strip()}){number}"
+
     def item(self, array: ast.expr, index: str) -> str:
         return f"{self.expression(array)}[{index}]"
 
@@ -216,6 +219,8 @@ class Printer(ABC):
             return " * ".join(self.expression(each, _PREFIX) for each in arguments), _PRODUCT
         if name == "crisp" and name not in self.CALLS:
             return self.ternary(self.expression(arguments[0], _LOGIC), "1.0", "0.0"), _TERNARY
+        if name in self.program.enums:
+            return self.cast(name, self.expression(arguments[0], _ATOM)), _PREFIX
         if name == "len" and isinstance(things := arguments[0], ast.Attribute):
             return self.length(things), _ATOM
         if name not in self.CALLS:

@@ -10,8 +10,9 @@ from typing import Any
 
 Value = bool | int | float | str
 
-VALUE_RECORDS = ("Actions", "Decision", "Heading", "Outputs")  # which are copied, and not referred to
-_RUNTIME = ("records", "curves", "ranking", "q_table", "fields", "outcomes", "rewards", "agent", "saving")
+_OPTIONAL_RECORDS = ("Arguments", "Bindings", "Memories", "Outputs")
+VALUE_RECORDS = ("Actions", "Decision", "Heading", *_OPTIONAL_RECORDS)  # which are copied, and not referred to
+_RUNTIME = "records curves arithmetic timers ranking q_table fields outcomes rewards agent sequences saving snapshots"
 _FOLDED: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -49,10 +50,16 @@ class Program:
     constants: dict[str, Constant] = field(default_factory=dict)
     generated: list[ast.FunctionDef] = field(default_factory=list)  # the brains' functions
     runtime: list[ast.FunctionDef] = field(default_factory=list)
+    writes_things: bool = False  # it keeps derived senses in a scene's objects
+    needs_strict_maths: bool = False  # its brains compute with NaN and infinity
 
     @property
     def is_team(self) -> bool:
         return len(self.enums["Brain"]) > 1
+
+    @property
+    def has_snapshots(self) -> bool:
+        return any(function.name == "_write_snapshot" for function in self.runtime)
 
     @property
     def public(self) -> list[ast.FunctionDef]:
@@ -65,7 +72,7 @@ class Program:
 
     def complete(self, features: Mapping[str, bool], roots: Iterable[str]) -> None:
         """Add the runtime, and keep only what these functions need."""
-        for module in _RUNTIME:
+        for module in _RUNTIME.split():
             source = (Path(__file__).with_name("runtime") / f"{module}.py").read_text(encoding="utf-8")
             for node in _ConstantFolder(features).visit(ast.parse(source)).body:
                 self._declare(node)
@@ -73,9 +80,12 @@ class Program:
         self.generated, self.runtime = ([f for f in part if f.name in used] for part in (self.generated, self.runtime))
         agent, decision = self.records["Agent"], self.records["Decision"]
         agent.fields = [each for each in agent.fields if f".{each.name}" in used]
-        decision.fields = [each for each in decision.fields if each.kind != "Outputs" or "Outputs" in self.records]
+        absent = set(_OPTIONAL_RECORDS) - self.records.keys()
+        for record in (agent, decision):
+            record.fields = [each for each in record.fields if each.kind not in absent]
         used |= {name for each in agent.fields for name in (each.size, each.kind)}
-        self.constants = {name: own for name, own in self.constants.items() if name in used or name == "STATE_SIZE"}
+        used |= {"STATE_SIZE", "SNAPSHOT_SIZE"} if self.has_snapshots else {"STATE_SIZE"}
+        self.constants = {name: own for name, own in self.constants.items() if name in used}
         self.records = {name: own for name, own in self.records.items() if name in used or name != "Heading"}
         self.enums = {name: own for name, own in self.enums.items() if name in used or name not in ("Learn", "Measure")}
 
@@ -154,4 +164,10 @@ class _ConstantFolder(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.test, ast.Name) and node.test.id in self._features:
             return node.body if self._features[node.test.id] else []
+        return node
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.test, ast.Name) and node.test.id in self._features:
+            return node.body if self._features[node.test.id] else node.orelse
         return node

@@ -3,26 +3,32 @@
 import keyword
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from cunning.base.errors import CunningError
 from cunning.export.identifiers import Namespace, pascal, snake
 from cunning.export.program import Struct, StructField
-from cunning.language.expressions import Name, show_number
-from cunning.language.model import OBJECTIVE, ORDERS, Action, BrainModel, Sense
+from cunning.language.expressions import Name, Variable, show_number
+from cunning.language.model import OBJECTIVE, ORDERS, Action, BrainModel, MemoryVariable, Sense
 from cunning.language.usage import classes_named
 
-_LOCALS = (
-    "agent scene target truth needed best index own value action total degree moment lowest highest state case other"
-)
-_IN_SCOPE = (
-    "min max len range crisp is_number product either float int inf nan learning horizon win_rate coordinator weights"
-)
+_LOCALS = """
+agent scene target truth needed best index own value action total degree moment lowest highest state case other count
+first radius spread
+"""
+_IN_SCOPE = """
+min max len range crisp is_number product either float int inf nan abs pow learning horizon win_rate coordinator weights
+memory
+"""
 _RESERVED = {
     "thing": ("id", "unusable", "immune"),
     "action": ("none",),
     "behavior": ("none",),
     "group": ("none",),
     "output": ("outputs",),
+    "memory": ("memories",),
+    "argument": ("arguments",),
+    "binding": ("bindings",),
     "local": f"{_LOCALS} {_IN_SCOPE}".split(),
 }
 _TYPES = {"number": "float", "flag": "bool"}
@@ -40,6 +46,10 @@ class TeamNames:
         self.actions: dict[str, Action] = {}
         self.behaviors: dict[str, Action] = {}
         self.outputs: dict[str, Name] = {}
+        self.memories: dict[Hashable, MemoryVariable] = {}  # each with the labels that any brain gives it
+        self.arguments: dict[Name, None] = {}  # the computed ones
+        self.bindings: dict[Variable, None] = {}
+        self.defines: dict[tuple[str, str], Name] = {}  # of classes
         for key in (OBJECTIVE, "x", "y"):
             self.label_enum(key)
         for brain in brains:
@@ -65,26 +75,49 @@ class TeamNames:
         return self.name("group", key, self.groups[key])
 
     def action(self, action: Action) -> str:
-        return self.name("action", action.key, str(action))
+        return self.name("action", *action_key_and_text(action))
 
     def behavior(self, conclusion: Action) -> str:
-        return self.name("behavior", conclusion.key, str(conclusion))
+        return self.name("behavior", conclusion.key, action_key_and_text(conclusion)[1])
 
     def output(self, key: str) -> str:
         return self.name("output", key, self.outputs[key].text)
+
+    def memory(self, memory: MemoryVariable) -> str:
+        return self.name("memory", _memory_key(memory), memory.name.text)
+
+    def memory_enum(self, memory: MemoryVariable) -> str:
+        return self._enums.name(_memory_key(memory), pascal(self.memory(memory)) + "Label")
+
+    def memory_label(self, memory: MemoryVariable, label: Name) -> str:
+        return f"{self.memory_enum(memory)}.{self.name(('label', _memory_key(memory)), label, label.text).upper()}"
+
+    def argument(self, name: Name) -> str:
+        return self.name("argument", name, name.text)
+
+    def binding(self, variable: Variable) -> str:
+        return self.name("binding", variable, str(variable))
+
+    def derived(self, key: str, group: str) -> str:
+        return self.name("thing", (key, group), f"{self.defines[key, group]} of {self.groups[group]}")
 
     def enums(self) -> dict[str, dict[str, str]]:
         def members(named: dict[str, str]) -> dict[str, str]:
             return {name.upper(): _unless_plain(text, name) for name, text in named.items()}
 
         enums = {
-            "Action": members({"none": ""} | {self.action(each): str(each) for each in self.actions.values()}),
+            "Action": members(
+                {"none": ""} | {self.action(a): action_key_and_text(a)[1] for a in self.actions.values()}
+            ),
             "Behavior": members({"none": ""} | {self.behavior(each): str(each) for each in self.behaviors.values()}),
             "Group": members({"none": ""} | {self.group(key): text for key, text in self.groups.items()}),
         }
         for key, labels in self.labels.items():
             texts = {None: "none of the labels"} | {label: name.text for label, name in labels.items()}
             enums[self.label_enum(key)] = members({self.label(key, k).partition(".")[2]: t for k, t in texts.items()})
+        for memory in (memory for memory in self.memories.values() if memory.labels):
+            named = {self.memory_label(memory, label).partition(".")[2]: label.text for label in memory.labels}
+            enums[self.memory_enum(memory)] = members(named)
         return enums
 
     def records(self) -> dict[str, Struct]:
@@ -95,19 +128,31 @@ class TeamNames:
         if self._steers:
             thing += [StructField(axis, "float", "Where it is.") for axis in "xy" if axis not in self.senses]
         thing += [self._field(key) for key in self.senses if self._is_input(key)]
+        thing += [
+            StructField(self.derived(*key), "float", "The agent writes it; do not set it.") for key in self.defines
+        ]
         if actions:
             thing.append(StructField("unusable", "Actions", "Of the one who decides: what it cannot do now."))
             thing.append(StructField("immune", "Actions", "Of a target: what cannot be done to it."))
         scene = [StructField(self.group(key), "Thing" if key == "self" else "Things") for key in self.groups]
-        flags = [StructField(name, "bool", _unless_plain(str(action), name)) for name, action in actions.items()]
-        outputs = [
-            StructField(self.output(k), "float", _unless_plain(n.text, self.output(k))) for k, n in self.outputs.items()
+        flags = [
+            StructField(name, "bool", _unless_plain(action_key_and_text(a)[1], name)) for name, a in actions.items()
         ]
+        outputs = [_named_field(self.output(key), "float", name) for key, name in self.outputs.items()]
+        memories = [
+            _named_field(self.memory(each), self.memory_enum(each) if each.labels else "float", each.name)
+            for each in self.memories.values()
+        ]
+        arguments = [_named_field(self.argument(name), "float", name) for name in self.arguments]
+        bindings = [_named_field(self.binding(variable), "Thing", variable) for variable in self.bindings]
         records = [
             Struct("Actions", "A flag for each action. One with no arguments stands for all of that name.", flags),
             Struct("Thing", "One object of a scene. What is not set is 0 or false.", thing),
             Struct("Scene", "The one who decides, and all that it sees.", scene),
             Struct("Outputs", "One that no rule set, and that has no default, is not a number.", outputs),
+            Struct("Memories", "What it remembers. Each fight starts afresh.", memories),
+            Struct("Arguments", "The action's computed arguments. Those that it does not have are 0.", arguments),
+            Struct("Bindings", "The objects that the rule's other variables stood for, if any.", bindings),
         ]
         return {record.name: record for record in records if record.fields}
 
@@ -126,9 +171,17 @@ class TeamNames:
         for name in (*(brain.declared_classes or {}).values(), *classes_named(brain)):
             self.groups.setdefault(name.key, name.text)
         for action in (*map(Action, (brain.declared_actions or {}).values()), *brain.actions()):
-            self.actions.setdefault(action.key, action)
+            self.actions.setdefault(action_key_and_text(action)[0], action)
+            self.arguments |= dict.fromkeys(action.computed)
         for rule in brain.rules:
             self.behaviors.setdefault(rule.conclusion.key, rule.conclusion)
+            self.bindings |= dict.fromkeys(variable for variable in rule.variables if variable != rule.target)
+        for memory in brain.memories.values():
+            known = self.memories.get(_memory_key(memory), memory)
+            self.memories[_memory_key(memory)] = replace(
+                known, labels=tuple(dict.fromkeys(known.labels + memory.labels))
+            )
+        self.defines |= {key: define.name for key, define in brain.defines.items() if not define.variable.is_self}
         self.outputs |= {key: output.name for key, output in brain.outputs.items()}
 
     def _is_input(self, key: str) -> bool:
@@ -140,6 +193,25 @@ class TeamNames:
         readers = f"of {', '.join(self.readers[key])}" if key in self.readers else "no rule reads it"
         comment = "; ".join(filter(None, [_unless_plain(sense.name.text, name), span, readers]))
         return StructField(name, _TYPES.get(sense.kind) or self.label_enum(key), comment)
+
+
+def action_key_and_text(action: Action) -> tuple[str, str]:
+    """A computed argument shows only its name, so that a game has one case for an action however it is computed."""
+    if not action.computed:
+        return action.key, str(action)
+    literal = Action(action.name, tuple(pair for pair in action.arguments if pair[0] not in action.computed))
+    opening = f"{str(literal)[:-1]}, " if literal.arguments else f"{literal}("
+    key = " = ".join([literal.key, *sorted(name.key for name in action.computed)])
+    return key, f"{opening}{', '.join(map(str, action.computed))})"
+
+
+def _memory_key(memory: MemoryVariable) -> Hashable:
+    """In a team, a name may hold a number in one brain and a label in another."""
+    return memory.name, bool(memory.labels)
+
+
+def _named_field(name: str, kind: str, written: Name | Variable) -> StructField:
+    return StructField(name, kind, _unless_plain(str(written), name))
 
 
 def _unless_plain(text: str, name: str) -> str:

@@ -22,7 +22,7 @@ class RuleFeatures:
         pairs = [
             (index, numbers.setdefault(feature, len(numbers)))
             for index, parameter in enumerate(parameters)
-            for feature in _features_of(parameter)
+            for feature in features_of(parameter)
         ]
         self._rule_count, self._feature_count = len(parameters), len(numbers)
         self._rules, self._features = np.array(pairs, np.int64).reshape(-1, 2).T
@@ -38,7 +38,7 @@ class RuleFeatures:
         return mixed
 
 
-def _features_of(parameter: Parameter) -> list[object]:
+def features_of(parameter: Parameter) -> list[object]:
     """A number moves alone. An `avoid` rule moves only with its own kind, or it would undo the others."""
     if not isinstance(parameter, Rule):
         return [parameter]

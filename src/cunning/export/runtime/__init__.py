@@ -1,6 +1,6 @@
 """What every export runs, written once in the subset of Python that `export.printer` translates. It is never run.
 
-A variable is declared with its type, and lives in its block. A bare string is a comment. `if brain.HAS_...` is
-resolved at export, and whatever is then unused is left out. Names with no leading underscore are public.
+A variable is declared with its type, and lives in its block. A bare string is a comment. A test of `brain.HAS_...`
+is resolved at export, and whatever is then unused is left out. Names with no leading underscore are public.
 A constant of `agent.learning` is written out as its number.
 """

@@ -26,6 +26,8 @@ from cunning.export.runtime.q_table import _choose_by_table
 from cunning.export.runtime.ranking import _rank, _was_target
 from cunning.export.runtime.records import Agent, Decision, Heading, Learn
 from cunning.export.runtime.rewards import _close_models, _open_model
+from cunning.export.runtime.sequences import _continue_or_end, _find_following, _take_action
+from cunning.export.runtime.timers import _read_timers, _start_afresh
 
 
 def _start(agent: Agent, which: Brain, key: Long) -> None:
@@ -34,6 +36,8 @@ def _start(agent: Agent, which: Brain, key: Long) -> None:
     agent._stream = sub_key(next_key(key), 0)
     if brain.HAS_LEARNING:
         agent.horizon = 1.0
+    if brain.HAS_MEMORY:
+        _start_afresh(agent)
     forget(agent)
 
 
@@ -96,6 +100,8 @@ def _end_fight(agent: Agent, fitness: float) -> None:
     agent._fights += 1
     agent._is_fighting = False
     agent._behavior = Behavior.NONE
+    if brain.HAS_MEMORY:
+        _start_afresh(agent)
     if brain.HAS_ORDERS:
         stand_down(agent)
 
@@ -111,14 +117,30 @@ def decide(agent: Agent, scene: Scene, now: float) -> Decision:
         _close_models(agent, False)
     agent._choice = Decision()
     agent._choice.target_index = -1
+    if brain.HAS_MEMORY:
+        if not agent._has_begun:
+            agent._has_begun = True
+            agent._began_at = agent._now
+    if brain.HAS_TIMERS:
+        _read_timers(agent)
+    if brain.HAS_PREPARATION:
+        brain._prepare(agent, scene, True)
     if brain.HAS_OUTPUTS:
         brain._set_outputs(agent, scene)
+    if brain.HAS_SEQUENCES:
+        _find_following(agent, scene)
     _rank(agent, scene)
+    if brain.HAS_SEQUENCES:
+        _continue_or_end(agent, scene)
     if brain.HAS_CHOICES:
         if agent._choice.action == Action.NONE:
             _choose_by_table(agent, scene)
     if agent._choice.action != Action.NONE:
         agent._choice.line = brain.LINES[agent._rule]
+        if brain.HAS_STEP_EFFECTS:
+            _take_action(agent, scene)
+        if brain.HAS_BINDINGS:
+            brain._set_bindings(agent, scene)
         _remember(agent)
     if brain.HAS_ORDERS:
         agent._order = agent._choice.action
@@ -131,6 +153,10 @@ def steer(agent: Agent, scene: Scene) -> Heading:
     _begin(agent, scene)
     agent._choice = Decision()
     agent._heading = Heading()
+    if brain.HAS_TIMERS:
+        _read_timers(agent)
+    if brain.HAS_PREPARATION:
+        brain._prepare(agent, scene, False)
     brain._sum_fields(agent, scene)
     length: float = max(sqrt(agent._heading.x * agent._heading.x + agent._heading.y * agent._heading.y), 1.0)
     agent._heading.x /= length
@@ -171,9 +197,9 @@ def skill(agent: Agent) -> float:
 
 def forget(agent: Agent) -> None:
     """Go back to the weights that it was exported with, and to full skill."""
-    for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
-        agent.weights[rule] = brain.WEIGHTS[rule]
-        agent._updates[rule] = 0.0
+    for slot in range(brain.FIRST_PARAMETERS[int(agent._brain)], brain.FIRST_PARAMETERS[int(agent._brain) + 1]):
+        agent.weights[slot] = brain.WEIGHTS[slot]
+        agent._updates[slot] = 0.0
     for measure in range(brain.MEASURES):
         agent._peaks[measure] = 0.0
     agent._result_count = 0.0

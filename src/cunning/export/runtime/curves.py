@@ -10,7 +10,7 @@ def _clamp(value: float, low: float, high: float) -> float:
 
 
 def _rounded(value: float) -> float:
-    """To nine decimals, so that float noise breaks no tie. It is never negative."""
+    """To nine decimals, so that float noise breaks no tie. A negative value is cut toward 0."""
     return float(to_long(value * 1e9 + 0.50001)) / 1e9
 
 
@@ -29,6 +29,15 @@ def _falling(value: float, one: float, zero: float) -> float:
 
 def _trapezoid(value: float, a: float, b: float, c: float, d: float) -> float:
     return _clamp(min((value - a) / (b - a), (d - value) / (d - c)), 0.0, 1.0)
+
+
+def _tuned_trapezoid(value: float, a: float, b: float, c: float, d: float) -> float:
+    """For corners that learning moves, so that a side may become vertical."""
+    if value < b:
+        return (value - a) / (b - a) if value > a else 0.0
+    if value > c:
+        return (d - value) / (d - c) if value < d else 0.0
+    return 1.0
 
 
 def _gaussian(value: float, mean: float, deviation: float) -> float:

@@ -4,48 +4,73 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 Action: TypeAlias = Any
+Arguments: TypeAlias = Any
 Behavior: TypeAlias = Any
+Bindings: TypeAlias = Any
 Brain: TypeAlias = Any
 Group: TypeAlias = Any
 Measure: TypeAlias = Any
+Memories: TypeAlias = Any
 ObjectiveLabel: TypeAlias = Any
 Outputs: TypeAlias = Any
 Scene: TypeAlias = Any
 Thing: TypeAlias = Any
 Long = int  # 64 bits
 
+HAS_BINDINGS: bool
 HAS_CHOICES: bool  # of a Q-brain
 HAS_COMMITMENT: bool
+HAS_EVIDENCE: bool
 HAS_LEARNING: bool
+HAS_MEMORY: bool  # or timers, or sequences
+HAS_NUMBERS: bool  # that learning tunes
 HAS_ORDERS: bool
 HAS_OUTPUTS: bool
+HAS_PREPARATION: bool  # defines or WHEN lines
+HAS_SEQUENCES: bool
+HAS_STEP_EFFECTS: bool  # timers, sequences or computed arguments
+HAS_TIMERS: bool
 HAS_VARIETY: bool
 
 COORDINATOR: int
 MEASURES: int
 MAX_MODELS: int
-RULES: int
+MAX_VARIABLES: int
+PARAMETERS: int
 TABLE_WIDTH: int
+TIMERS: int
 
 # By brain
+BRAIN_IDS: list[float]
 COMMITMENTS: list[float]
 COMMITMENT_SECONDS: list[float]
 CONTRIBUTIONS: list[float]
+FIRST_PARAMETERS: list[int]
 FIRST_ROWS: list[int]
 FIRST_RULES: list[int]
 HOLDS: list[float]
 MAY_LEARN: list[bool]
+SNAPSHOT_SIZES: list[int]
 TEMPERATURES: list[float]
 VARIETIES: list[float]
+VERSION_IDS: list[float]
 
 # By rule
-FIRST_TRAITS: list[int]
 IS_FALLBACK: list[bool]
-MIN_WEIGHTS: list[float]
-RULE_REWARDS: list[int]
+IS_URGENT: list[bool]
 LINES: list[int]
+MAX_EVIDENCE: list[float]
+RULE_BEHAVIORS: list[int]
+RULE_GROUPS: list[int]
+RULE_REWARDS: list[int]
+SLOTS: list[int]  # among the weights; with no tunable numbers, a rule's is its own number
+
+# By slot
+FIRST_TRAITS: list[int]
+IS_NAMED_NUMBER: list[bool]
 MAX_WEIGHTS: list[float]
-RULE_IDS: list[int]
+MIN_WEIGHTS: list[float]
+PARAMETER_IDS: list[int]
 WEIGHTS: list[float]
 
 ACTION_NAMES: list[str]
@@ -57,16 +82,25 @@ TABLE_VALUES: list[float]
 TRAITS: list[int]
 
 _count: Callable[[Scene, int], int]
+_evidence: Callable[[Any, Scene, int, Thing], float]
 _find: Callable[[Scene, Group, int, Long], Thing]
-_first_action: Callable[[Any, Scene, Behavior, Thing], Action]
+_first_action: Callable[[Any, Scene, int, Behavior, Thing], Action]
+_following_action: Callable[[Any, Scene, int, Thing], Action]
 _height: Callable[[Any, int, float], float]
 _is_friend: Callable[[Group], bool]
 _objective_of: Callable[[Action], ObjectiveLabel]
 _offer_choices: Callable[[Any, Scene], None]
 _offer_rules: Callable[[Any, Scene], None]
+_place_of: Callable[[Scene, Group, int, Long], int]
+_prepare: Callable[[Any, Scene, bool], None]
+_read_memory: Callable[[Any, float, float], None]
+_reset_memory: Callable[[Any], None]
+_set_bindings: Callable[[Any, Scene], None]
 _sum_fields: Callable[[Any, Scene], None]
 _set_outputs: Callable[[Any, Scene], None]
 _state_of: Callable[[Any, Scene], int]
+_thing_at: Callable[[Scene, Group, int], Thing]
+_write_memory: Callable[[Any, list[float]], None]
 
 # Each printer supplies these. The last three are SplitMix64, as in `base.kernel.random`.
 crisp: Callable[[bool], float]

@@ -22,14 +22,14 @@ def _perturb(agent: Agent) -> None:
     """Play this fight with slightly other weights. Rules with a behavior or a clause in common move together."""
     loss_rate: float = 1.0 - agent._recent_win_rate
     size: float = SIGMA_WINNING + (SIGMA_LOSING - SIGMA_WINNING) * loss_rate * loss_rate
-    for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
+    for slot in range(brain.FIRST_PARAMETERS[int(agent._brain)], brain.FIRST_PARAMETERS[int(agent._brain) + 1]):
         shared: float = 0.0
-        for at in range(brain.FIRST_TRAITS[rule], brain.FIRST_TRAITS[rule + 1]):
-            shared += _normal(agent, brain.RULES + brain.TRAITS[at])
-        shared /= sqrt(float(brain.FIRST_TRAITS[rule + 1] - brain.FIRST_TRAITS[rule]))
-        span: float = brain.MAX_WEIGHTS[rule] - brain.MIN_WEIGHTS[rule]
-        agent._perturbations[rule] = (
-            size * span * (sqrt(1.0 - SHARED_VARIANCE) * _normal(agent, rule) + sqrt(SHARED_VARIANCE) * shared)
+        for at in range(brain.FIRST_TRAITS[slot], brain.FIRST_TRAITS[slot + 1]):
+            shared += _normal(agent, brain.PARAMETERS + brain.TRAITS[at])
+        shared /= sqrt(float(brain.FIRST_TRAITS[slot + 1] - brain.FIRST_TRAITS[slot]))
+        span: float = brain.MAX_WEIGHTS[slot] - brain.MIN_WEIGHTS[slot]
+        agent._perturbations[slot] = (
+            size * span * (sqrt(1.0 - SHARED_VARIANCE) * _normal(agent, slot) + sqrt(SHARED_VARIANCE) * shared)
         )
     agent._is_perturbed = True
 
@@ -43,9 +43,9 @@ def _learn_from(agent: Agent, fitness: float) -> None:
     agent._variance = (1.0 - share) * (agent._variance + share * error * error)
     if agent._variance > 0.0:
         step: float = STEP * _clamp(error / sqrt(agent._variance), -MAX_SURPRISE, MAX_SURPRISE)
-        for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
-            moved: float = agent.weights[rule] + step * agent._perturbations[rule]
-            agent.weights[rule] = _clamp(moved, brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
+        for slot in range(brain.FIRST_PARAMETERS[int(agent._brain)], brain.FIRST_PARAMETERS[int(agent._brain) + 1]):
+            moved: float = agent.weights[slot] + step * agent._perturbations[slot]
+            agent.weights[slot] = _clamp(moved, brain.MIN_WEIGHTS[slot], brain.MAX_WEIGHTS[slot])
 
 
 def _adjust_skill(agent: Agent, won: float) -> None:

@@ -31,7 +31,7 @@ def _offer_option(
     agent: Agent, scene: Scene, rule: int, value: float, behavior: Behavior, group: Group, index: int, target: Thing
 ) -> None:
     """The first pass finds the best value, the second adds up the odds, and the third draws."""
-    action: Action = brain._first_action(agent, scene, behavior, target)
+    action: Action = brain._first_action(agent, scene, rule, behavior, target)
     if action == Action.NONE:
         return
     is_taken: bool = False

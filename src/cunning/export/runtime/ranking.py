@@ -8,13 +8,13 @@ from cunning.export.runtime.generated import Action, Behavior, Group, Long, Scen
 from cunning.export.runtime.records import Agent
 
 
-def _weight(agent: Agent, rule: int) -> float:
+def _weight(agent: Agent, slot: int) -> float:
     if brain.HAS_LEARNING:
         if agent._is_perturbed:
             return _clamp(
-                agent.weights[rule] + agent._perturbations[rule], brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule]
+                agent.weights[slot] + agent._perturbations[slot], brain.MIN_WEIGHTS[slot], brain.MAX_WEIGHTS[slot]
             )
-    return agent.weights[rule]
+    return agent.weights[slot]
 
 
 def _uniform(agent: Agent) -> float:
@@ -25,6 +25,10 @@ def _uniform(agent: Agent) -> float:
 def _was_target(agent: Agent, group: Group, index: int, target: Thing) -> bool:
     """Whether it was the last target: by its id, or else by its place."""
     return group == agent._last_group and target.id == agent._last_id and (target.id != 0 or index == agent._last_index)
+
+
+def _is_running(agent: Agent, behavior: Behavior, group: Group, index: int) -> bool:
+    return behavior == agent._running and group == agent._last_group and index == agent._last_index
 
 
 def _pick(agent: Agent, rule: int, behavior: Behavior, action: Action, group: Group, index: int, target: Thing) -> None:
@@ -50,8 +54,26 @@ def _random_priority(agent: Agent, scene: Scene, rule: int, group: Group, index:
 
 def _needed_truth(agent: Agent, rule: int) -> float:
     """The match at or below which a rule cannot overtake the choice so far."""
+    if brain.HAS_SEQUENCES:
+        if agent._following != Action.NONE and not brain.IS_URGENT[rule]:
+            if not agent._is_random and brain.VARIETIES[int(agent._brain)] == 0.0:
+                return 1.0
     contribution: float = brain.CONTRIBUTIONS[int(agent._brain)]
-    return agent._to_beat * (1.0 / (1.0 - contribution + _weight(agent, rule) * contribution + 1e-30))
+    weight: float = _weight(agent, brain.SLOTS[rule] if brain.HAS_NUMBERS else rule)
+    score: float = max(agent._to_beat - brain.MAX_EVIDENCE[rule], 0.0) if brain.HAS_EVIDENCE else agent._to_beat
+    return score * (1.0 / (1.0 - contribution + weight * contribution + 1e-30))
+
+
+def _action_unless_running(
+    agent: Agent, scene: Scene, rule: int, behavior: Behavior, group: Group, index: int, target: Thing
+) -> Action:
+    """While a sequence runs, only URGENT rules are tried. One for that sequence and target does not start it again."""
+    if agent._following != Action.NONE:
+        if not brain.IS_URGENT[rule]:
+            return Action.NONE
+        if _is_running(agent, behavior, group, index):
+            return agent._following
+    return brain._first_action(agent, scene, rule, behavior, target)
 
 
 def _offer(
@@ -66,10 +88,16 @@ def _offer(
     priority: float = -1.0
     if not brain.IS_FALLBACK[rule]:
         contribution: float = brain.CONTRIBUTIONS[int(agent._brain)]
-        score = _rounded(truth * (1.0 - contribution) + truth * _weight(agent, rule) * contribution)
+        slot: int = brain.SLOTS[rule] if brain.HAS_NUMBERS else rule
+        score = _rounded(truth * (1.0 - contribution) + truth * _weight(agent, slot) * contribution)
+        if brain.HAS_EVIDENCE:
+            evidence: float = brain._evidence(agent, scene, rule, target)
+            score = _rounded(score + evidence)
+            if evidence < 0.0 and score <= 0.0:
+                return
         priority = score
         if agent._is_random:
-            if brain.MIN_WEIGHTS[rule] < brain.MAX_WEIGHTS[rule]:
+            if brain.MIN_WEIGHTS[slot] < brain.MAX_WEIGHTS[slot]:
                 priority = _random_priority(agent, scene, rule, group, index, score)
         else:
             if brain.HAS_COMMITMENT:
@@ -79,7 +107,11 @@ def _offer(
                 if brain.VARIETIES[int(agent._brain)] > 0.0:
                     priority += brain.VARIETIES[int(agent._brain)] * _uniform(agent)
     if priority > agent._priority or (priority == agent._priority and rule < agent._rule):
-        action: Action = brain._first_action(agent, scene, behavior, target)
+        action: Action = (
+            _action_unless_running(agent, scene, rule, behavior, group, index, target)
+            if brain.HAS_SEQUENCES
+            else brain._first_action(agent, scene, rule, behavior, target)
+        )
         if action != Action.NONE:
             _pick(agent, rule, behavior, action, group, index, target)
             agent._priority = priority
@@ -97,11 +129,11 @@ def _rank(agent: Agent, scene: Scene) -> None:
     )
     agent._to_beat = 0.0
     if agent._is_random:
-        agent._lowest = 1.0
+        agent._lowest = 1e30
         agent._highest = 0.0
         agent._max_draw = 1e-30
         "Nothing ranks so high, so this pass chooses nothing."
-        agent._priority = 2.0
+        agent._priority = 1e30
         brain._offer_rules(agent, scene)
     agent._priority = -2.0
     brain._offer_rules(agent, scene)

@@ -1,7 +1,19 @@
 from enum import Enum
 from typing import Annotated
 
-from cunning.export.runtime.generated import Action, Behavior, Brain, Group, Long, ObjectiveLabel, Outputs, Thing
+from cunning.export.runtime.generated import (
+    Action,
+    Arguments,
+    Behavior,
+    Bindings,
+    Brain,
+    Group,
+    Long,
+    Memories,
+    ObjectiveLabel,
+    Outputs,
+    Thing,
+)
 
 
 class Learn(Enum):
@@ -24,6 +36,8 @@ class Decision:
     line: int
     "Of the rule that was chosen."
     outputs: Outputs
+    arguments: Arguments
+    bindings: Bindings
 
 
 class Heading:
@@ -41,8 +55,9 @@ class Agent:
     "The share of fights that it should win, as 0.3. At 0 it does its best."
     coordinator: "Agent"
     "The agent whose orders it follows, if any."
-    weights: Annotated[list[float], "MAX_RULES"]
-    "As learned so far, in the order of the rules in this file."
+    weights: Annotated[list[float], "MAX_PARAMETERS"]
+    "As learned so far: those of the rules, and then the tunable numbers."
+    memory: Memories
 
     _brain: Brain
     _seed: Long
@@ -73,6 +88,25 @@ class Agent:
     _last_index: int
     _last_id: Long
 
+    _derived: Annotated[list[float], "MAX_DERIVED"]
+    _places: Annotated[list[int], "MAX_VARIABLES"]
+    _is_taking: bool
+
+    _has_begun: bool
+    _began_at: float
+    _timer_starts: Annotated[list[float], "TIMERS"]
+    _timer_seconds: Annotated[list[float], "TIMERS"]
+
+    _running: Behavior
+    _running_rule: int
+    _running_score: float
+    _stage: int
+    _stage_began: float
+    _following: Action
+    _continues: bool
+    _kept_places: Annotated[list[int], "MAX_VARIABLES"]
+    _kept_ids: Annotated[list[Long], "MAX_VARIABLES"]
+
     _order: Action
     _objective: ObjectiveLabel
     _team_target: Thing
@@ -87,7 +121,7 @@ class Agent:
     _odds: float
 
     _is_perturbed: bool
-    _perturbations: Annotated[list[float], "MAX_RULES"]
+    _perturbations: Annotated[list[float], "MAX_PARAMETERS"]
     _result_count: float
     _mean: float
     _variance: float
@@ -97,7 +131,7 @@ class Agent:
     _skill_fights: float
     _skill_win_rate: float
 
-    _updates: Annotated[list[float], "MAX_RULES"]
+    _updates: Annotated[list[float], "MAX_PARAMETERS"]
     _totals: Annotated[list[float], "MEASURES"]
     _peaks: Annotated[list[float], "MEASURES"]
     _peaks_at: float

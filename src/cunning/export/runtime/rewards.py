@@ -38,15 +38,16 @@ def _apply_reward(agent: Agent, model: int) -> None:
         rate = rate / agent._peaks[measure] if agent._peaks[measure] > 0.0 else 0.0
         earned += brain.REWARD_FACTORS[factors + 1 + measure] * (0.5 + 0.5 * rate if brain.IS_SIGNED[measure] else rate)
     if brain.RULE_REWARDS[rule] > 0:
+        slot: int = brain.SLOTS[rule] if brain.HAS_NUMBERS else rule
         step_size: float = RewardSettings.last_rate + max(
             0.0,
             (RewardSettings.first_rate - RewardSettings.last_rate)
-            * (RewardSettings.updates_to_last_rate - agent._updates[rule])
+            * (RewardSettings.updates_to_last_rate - agent._updates[slot])
             / RewardSettings.updates_to_last_rate,
         )
-        moved: float = agent.weights[rule] + step_size * (_clamp(earned, 0.0, 1.0) - agent.weights[rule])
-        agent.weights[rule] = _clamp(moved, brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
-        agent._updates[rule] += 1.0
+        moved: float = agent.weights[slot] + step_size * (_clamp(earned, 0.0, 1.0) - agent.weights[slot])
+        agent.weights[slot] = _clamp(moved, brain.MIN_WEIGHTS[slot], brain.MAX_WEIGHTS[slot])
+        agent._updates[slot] += 1.0
 
 
 def _close_models(agent: Agent, everything: bool) -> None:

@@ -8,10 +8,13 @@ from cunning.export.runtime.agent import forget
 from cunning.export.runtime.curves import _clamp
 from cunning.export.runtime.generated import is_number
 from cunning.export.runtime.records import Agent
+from cunning.export.runtime.snapshots import _read_snapshot
 
 
 def _state_size(agent: Agent) -> int:
-    return 9 + 3 * (brain.MEASURES + brain.FIRST_RULES[int(agent._brain) + 1] - brain.FIRST_RULES[int(agent._brain)])
+    return 9 + 3 * (
+        brain.MEASURES + brain.FIRST_PARAMETERS[int(agent._brain) + 1] - brain.FIRST_PARAMETERS[int(agent._brain)]
+    )
 
 
 def _write_state(agent: Agent, numbers: list[float]) -> None:
@@ -31,25 +34,33 @@ def _write_state(agent: Agent, numbers: list[float]) -> None:
         numbers[at + 1] = agent._peaks[measure]
         numbers[at + 2] = 0.0
         at += 3
-    for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
-        has_learned: bool = agent.weights[rule] != brain.WEIGHTS[rule] or agent._updates[rule] > 0.0
-        numbers[at] = float(brain.RULE_IDS[rule])
-        numbers[at + 1] = agent.weights[rule] if has_learned else -1.0
-        numbers[at + 2] = agent._updates[rule]
+    for slot in range(brain.FIRST_PARAMETERS[int(agent._brain)], brain.FIRST_PARAMETERS[int(agent._brain) + 1]):
+        has_learned: bool = agent.weights[slot] != brain.WEIGHTS[slot] or agent._updates[slot] > 0.0
+        numbers[at] = float(brain.PARAMETER_IDS[slot])
+        numbers[at + 1] = agent.weights[slot] if has_learned else -1.0
+        numbers[at + 2] = agent._updates[slot]
+        if brain.HAS_NUMBERS:
+            if brain.IS_NAMED_NUMBER[slot] and not has_learned:
+                "It may be negative itself, so its count says that it has learned nothing."
+                numbers[at + 1] = agent.weights[slot]
+                numbers[at + 2] = -1.0
         at += 3
 
 
 def _is_own_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
     """Another brain's state has none of this one's rules."""
-    for rule in range(brain.FIRST_RULES[int(agent._brain)], brain.FIRST_RULES[int(agent._brain) + 1]):
+    for slot in range(brain.FIRST_PARAMETERS[int(agent._brain)], brain.FIRST_PARAMETERS[int(agent._brain) + 1]):
         for entry in range(3, int(float(count) / 3.0)):
-            if numbers[3 * entry] == float(brain.RULE_IDS[rule]):
+            if numbers[3 * entry] == float(brain.PARAMETER_IDS[slot]):
                 return True
-    return brain.FIRST_RULES[int(agent._brain)] == brain.FIRST_RULES[int(agent._brain) + 1]
+    return brain.FIRST_PARAMETERS[int(agent._brain)] == brain.FIRST_PARAMETERS[int(agent._brain) + 1]
 
 
 def _read_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
     """Rules are found by their ids, so a state outlives an edit to the brain."""
+    if brain.HAS_MEMORY:
+        if count > 0 and numbers[0] == -1.0:
+            return _read_snapshot(agent, numbers, count)
     if count < 9 or count % 3 != 0:
         return False
     for each in range(count):
@@ -65,20 +76,25 @@ def _read_state(agent: Agent, numbers: Sequence[float], count: int) -> bool:
     agent._skill_level = _clamp(numbers[6], -difficulty.SLACK, 1.0 + difficulty.SLACK)
     agent._skill_fights = max(numbers[7], 0.0)
     agent._skill_win_rate = _clamp(numbers[8], 0.0, 1.0)
-    first: int = brain.FIRST_RULES[int(agent._brain)]
-    rules: int = brain.FIRST_RULES[int(agent._brain) + 1] - first
+    first: int = brain.FIRST_PARAMETERS[int(agent._brain)]
+    slots: int = brain.FIRST_PARAMETERS[int(agent._brain) + 1] - first
     found: int = 0
     at: int = 9
     while at < count:
         for measure in range(brain.MEASURES):
             if numbers[at] == float(brain.MEASURE_IDS[measure]):
                 agent._peaks[measure] = max(numbers[at + 1], 0.0)
-        for offset in range(rules if numbers[at + 1] >= 0.0 else 0):
-            rule: int = first + (found + offset) % rules
-            if numbers[at] == float(brain.RULE_IDS[rule]):
-                agent.weights[rule] = _clamp(numbers[at + 1], brain.MIN_WEIGHTS[rule], brain.MAX_WEIGHTS[rule])
-                agent._updates[rule] = max(numbers[at + 2], 0.0)
-                found = rule - first
+        "It is negative for what has learned nothing."
+        mark: float = numbers[at + 1]
+        for offset in range(slots):
+            slot: int = first + (found + offset) % slots
+            if numbers[at] == float(brain.PARAMETER_IDS[slot]):
+                if brain.HAS_NUMBERS:
+                    mark = numbers[at + 2] if brain.IS_NAMED_NUMBER[slot] else mark
+                if mark >= 0.0:
+                    agent.weights[slot] = _clamp(numbers[at + 1], brain.MIN_WEIGHTS[slot], brain.MAX_WEIGHTS[slot])
+                    agent._updates[slot] = max(numbers[at + 2], 0.0)
+                found = slot - first
                 break
         at += 3
     return True
