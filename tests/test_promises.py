@@ -150,6 +150,7 @@ def test_every_format_has_a_sample():
         "run 1": "run-1/finished/run.json",
         "run 2": "run-2/broken/run.json",
         "evolution 2": "evolution-2/broken/evolution.json",
+        "evolution 3": "evolution-3/broken/evolution.json",
         "report 1": "run-1/finished/report.html",
         "save 1": "brain-1/sentry.save.json",
         "save 2": "save-2/scout.save.json",
@@ -234,6 +235,7 @@ def test_the_samples_of_broken_runs_resume(cli, method):
         ("own-game-run-1/swapped", True, None),
         ("run-2/broken", True, None),
         ("evolution-2/broken", True, None),
+        ("evolution-3/broken", True, None),
     ],
 )
 def test_the_samples_of_broken_runs_in_a_users_game_resume(cli, monkeypatch, sample, swapped, as_the_release_ended):

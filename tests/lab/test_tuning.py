@@ -42,6 +42,7 @@ ALWAYS wait WITH calm
 ALWAYS grab WITH 0.2 LOCKED
 IF loot IS rich THEN prefer grab WITH 0.25 WITHIN 0..0.7 AS greed
 """
+NEVER_AVOIDED = "IF loot > 3 THEN avoid wait WITH 0.5\nIF loot > 3 THEN hide\nALWAYS avoid hide\n"
 IN_GAME = ("--world", "game.py:fight", "--judge-fights", 20, "--jobs", 1, "--out", "run")
 
 
@@ -69,6 +70,35 @@ def test_train_tunes_numbers_and_evidence_and_reports_them(keeper, cli):
     assert re.search(r"<td>25</td><td>[\d.]+</td><td></td>.*?number slack", Path("run/report.html").read_text())
     (slack,) = (rule for rule in read_run_summary(Path("run")).rules if rule.text == "number slack")
     assert slack.weights[0] == 45 / 120 and slack.change.startswith("25 → ")
+
+
+def test_evolve_tunes_them_and_discovery_leaves_the_evidence(keeper, cli, monkeypatch):
+    monkeypatch.setattr("cunning.lab.evolve.report.evolved_report", lambda _: {})  # slow to draw
+    sizes = "--generations", 20, "--population", 10, "--fights-each", 2
+    cli("evolve", keeper, *sizes, "--only", "weights,numbers", *IN_GAME)
+    assert_tuned(Path("run/keeper.brain").read_text())
+    keeper.write_text(Path("run/keeper.brain").read_text() + "IF loot > 2 THEN grab WITH 0.1\n" + NEVER_AVOIDED)
+    sizes = "--generations", 1, "--population", 4, "--fights-each", 1
+    found = cli("evolve", keeper, *sizes, "--only", "order", "--discover", *IN_GAME, "--out", "pruned", "--json")
+    assert found["changes"] == ["keeper.brain: removed IF loot[self] > 2 THEN grab[self]"]
+
+
+def test_a_match_counts_steps_and_computed_arguments_by_name_and_probes_find_no_fault(game, write, cli):
+    world = game(
+        """
+        for _ in range(4):
+            a[0].decide({"self": {"x": 0, "y": 0}, "orc": [{"x": chance.random(), "y": 1}]})
+        return {"score": chance.random()}
+        """
+    )
+    write(
+        "a.brain",
+        "define gap[orc] = distance(self, orc)\ndefine unused = count[orcs]\n"
+        "memory turns 0\nALWAYS SET turns = turns + 1\n"
+        "IF turns < 2 THEN raid[orc]\nsequence raid\n  run(far = gap[target]) FOR 3\n  hit\n",
+    )
+    found = cli("match", "a.brain", *world, "--fights", 2, "--jobs", 1, "--json")
+    assert (found["actions"], found["warnings"]) == ({"run": 6, "hit": 2}, [])
 
 
 def test_an_agent_tunes_them_in_play_and_keeps_them(keeper, cli):

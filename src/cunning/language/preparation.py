@@ -1,13 +1,24 @@
 """The order in which a decision works out derived senses and runs WHEN lines, before it tries any rule."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from cunning.language.expressions import all_readings
+from cunning.language.expressions import Name, all_readings
 from cunning.language.model import BrainModel, Define, Rule
 from cunning.language.own_names import defines_read_by
-from cunning.language.usage import readings_by_class
+from cunning.language.usage import classes_named, readings_by_class
 
 _Key = tuple[str, str]
+
+
+def used_defines(model: BrainModel) -> list[Define]:
+    """Those that something reads."""
+    return list({each.key: each for each in preparation_of(model) if isinstance(each, Define)}.values())
+
+
+def classes_read(model: BrainModel) -> Iterator[Name]:
+    """As `classes_named`, without those that only an unused define names."""
+    return classes_named(replace(model, defines={define.key: define for define in used_defines(model)}))
 
 
 def preparation_of(model: BrainModel) -> list[Define | Rule]:

@@ -22,12 +22,14 @@ Opener = Callable[[Path], TextFile]
 BRAIN_SUFFIXES = (".brain", ".xml", ".fll")
 
 
-def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -> BrainModel:
+def read_model(
+    file: TextFile, problems: Problems, opener: Opener = read_text, cursor_type: type[Cursor] = Cursor
+) -> BrainModel:
     """The model of all that could be read. It is valid only if `problems` gained no error."""
     opener, known = cache(opener), KnownNames()  # many files may include the same one
-    reader = _read_files(file, opener, known)
+    reader = _read_files(file, opener, known, cursor_type)
     if known.came_late:
-        reader = _read_files(file, opener, known)
+        reader = _read_files(file, opener, known, cursor_type)
     problems.absorb(CunningError(reader.problems.errors))
     if not reader.is_whole:  # every name that the missing part declares would be an error too
         return BrainModel(file.path)
@@ -36,8 +38,8 @@ def read_model(file: TextFile, problems: Problems, opener: Opener = read_text) -
     return reader.model
 
 
-def _read_files(file: TextFile, opener: Opener, known: KnownNames) -> "_FileReader":
-    reader = _FileReader(BrainModel(file.path), opener, known)
+def _read_files(file: TextFile, opener: Opener, known: KnownNames, cursor_type: type[Cursor]) -> "_FileReader":
+    reader = _FileReader(BrainModel(file.path), opener, known, cursor_type)
     try:
         reader.read(file)
     except StopReading as stop:
@@ -47,10 +49,10 @@ def _read_files(file: TextFile, opener: Opener, known: KnownNames) -> "_FileRead
 
 
 class _FileReader:
-    def __init__(self, model: BrainModel, opener: Opener, known: KnownNames) -> None:
+    def __init__(self, model: BrainModel, opener: Opener, known: KnownNames, cursor_type: type[Cursor]) -> None:
         self.model, self.problems, self.is_whole = model, Problems(), True
         self.builder = ModelBuilder(model, self.problems, known, self._include)
-        self._opener, self._known = opener, known
+        self._opener, self._known, self._cursor_type = opener, known, cursor_type
         self._reading: list[Path] = []
 
     def read(self, file: TextFile) -> None:
@@ -61,7 +63,7 @@ class _FileReader:
             if seeks_numbers and (tokens[0].key != "number" or len(self._known.numbers) > limits.MAX_NUMBERS):
                 continue
             try:
-                self.builder.add(Cursor(file_name, tokens, self._known), source)
+                self.builder.add(self._cursor_type(file_name, tokens, self._known), source)
             except StopReading:
                 raise
             except CunningError as error:

@@ -114,6 +114,13 @@ SAME = ({}, {})
             "ALWAYS hit[man]\nOTHERWISE go",
             "the scenes of b have no 'orc', which hero.brain reads",
         ),
+        (
+            race(({"orc": [{}]}, {}), [["hit"]] * 2),
+            "define crowd = count[orc]\nmemory seen 0\nALWAYS SET seen = crowd\nIF seen >= 0 THEN hit",
+            "ALWAYS hit",
+            "the scenes of b have no 'orc', which hero.brain reads",
+        ),
+        (race(({"orc": [{}]}, {}), [["hit"]] * 2), "define unused = count[orc]\nALWAYS hit", "ALWAYS hit", None),
     ],
 )
 def test_whether_teams_can_play_each_others_side(write, fight, first, second, obstacle):

@@ -11,7 +11,7 @@ FORMATS = {
     "brawl rules": 1,
     "hunting ground": 1,
     "run": 2,
-    "evolution": 2,
+    "evolution": 3,
     "manager": 1,
     "exchange": 2,
     "report": 1,

@@ -124,8 +124,11 @@ class BrainEvolver:
         return state
 
     def _begin(self) -> None:
-        self._genome = Genome(self.team_of(self._state.structure), self._settings.only)
+        self._genome = self._genome_of(self.team_of(self._state.structure))
         self._strategy = CmaStrategy(self._genome.keys, self._settings.population, self._state.cma)
+
+    def _genome_of(self, team: Team) -> Genome:
+        return Genome(team, self._settings.only, self._settings.unread_terms)
 
     def _texts(self, genes: dict[str, float]) -> dict[str, str]:
         return self._state.structure | self._genome.texts(genes)
@@ -198,7 +201,7 @@ class BrainEvolver:
             with suppress(CunningError):
                 self._world.check(team := self.team_of(structure), problems)
                 problems.raise_errors()
-                yield _Mutation(change.what, structure, genes, Genome(team, self._settings.only).express(genes))
+                yield _Mutation(change.what, structure, genes, self._genome_of(team).express(genes))
 
     def _race(self, purpose: str, mutations: Sequence[_Mutation], fights: int, margin: float) -> list[str]:
         """`fights` are those of the first round."""

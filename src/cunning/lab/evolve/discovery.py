@@ -10,9 +10,10 @@ from itertools import count
 
 from cunning.agent.team import Team
 from cunning.base.files.text import LINE_END
+from cunning.lab.evolve.reach import is_locked
 from cunning.lab.evolve.revision import Statements, name_of
 from cunning.lab.evolve.rule_vocabulary import RuleVocabulary
-from cunning.language.expressions import ALWAYS, And, Clause, Expression, walk
+from cunning.language.expressions import ALWAYS, And, Clause, Expression, Name, Since, walk
 from cunning.language.model import Behavior, BrainModel, Rule
 from cunning.language.vocabulary import Vocabulary
 from cunning.language.writer import Edit, apply_edits
@@ -34,7 +35,7 @@ def size_of(team: Team) -> int:
         return 1 + sum(isinstance(part, Clause) for part, _ in walk(condition))
 
     blocks = {(block.name.key, block.name.place): block for b in team.brains for block in b.behaviors.values()}
-    steps = (step for block in blocks.values() for step in block.steps)
+    steps = (step for block in blocks.values() for step in block.lines)
     return sum(size(rule.condition) for rule in team.all_rules) + sum(size(step.precondition) for step in steps)
 
 
@@ -59,27 +60,35 @@ class Discovery:
                 yield change
 
     def without(self, rules: Sequence[Rule]) -> Change | None:
-        """Locked rules stay, and the last for an objective or a reward. Any other behavior goes with its last rule."""
-        team = self._team
-        gone = {self._statements.at(r.place): r for r in rules if r.bounds[0] < r.bounds[1] and self._is_free(r)}
+        """Locked rules stay, and the last for anything that other lines name. A behavior goes with its last rule.
+
+        Rules that share a number as their weight go all together, or not at all.
+        """
+        team, at = self._team, self._statements.at
+        gone = {at(rule.place): rule for rule in rules if not is_locked(rule) and self._is_free(rule)}
         for brain in team.brains:
-            named = {name for reward in brain.rewards for name in reward.behaviors}
-            named |= {rule.conclusion.name for rule in brain.rules if brain is team.coordinator}
-            named -= {rule.conclusion.name for rule in brain.rules if self._statements.at(rule.place) not in gone}
-            for rule in {rule.conclusion.name: rule for rule in brain.rules if rule.conclusion.name in named}.values():
-                del gone[self._statements.at(rule.place)]
-        leading = {rule.conclusion.name for rule in team.all_rules if self._statements.at(rule.place) not in gone}
+            for group in _groups_to_keep_one_of(brain, brain is team.coordinator):
+                if group and all(at(rule.place) in gone for rule in group):
+                    gone.pop(at(group[-1].place), None)
+        for brain in team.brains:
+            shared = {rule.number for rule in brain.all_rules if rule.number and at(rule.place) not in gone}
+            for rule in (rule for rule in brain.all_rules if rule.number in shared):
+                gone.pop(at(rule.place), None)
         if not gone:
             return None
+        leading = {rule.conclusion.name for rule in team.all_rules if at(rule.place) not in gone}
+        leading |= {line.action.name for brain in team.brains for line in brain.lines() if line.calls}
         lines, orphans = list(gone), {rule.conclusion.name for rule in gone.values()} - leading
+        blocks = {}
         for block in (block for brain, _ in self._brains for block in brain.behaviors.values()):
             if block.name in orphans and self._statements.is_free(block.name.place):
-                lines += map(self._statements.at, [block.name.place, *(s.action.name.place for s in block.steps)])
+                blocks[at(block.name.place)] = f"{'sequence' if block.is_sequence else 'behavior'} {block.name}"
+                lines += map(at, [block.name.place, *(s.action.name.place for s in block.lines)])
         edits: dict[str, list[Edit]] = {}
         for statement in dict.fromkeys(lines):
             edits.setdefault(statement.file, []).append((statement.lines, ""))
         descriptions = {statement: rule.text for statement, rule in gone.items()}
-        descriptions |= {line: f"behavior {line.tokens[1].text}" for line in lines if line.words.startswith("behavio")}
+        descriptions |= blocks
         what = "; ".join(f"{statement.file}: removed {text}" for statement, text in descriptions.items())
         return Change(what, {name: apply_edits(self._statements.texts[name], own) for name, own in edits.items()})
 
@@ -93,12 +102,12 @@ class Discovery:
         """A rule again, with one more clause and more weight: a special case that comes first."""
         rule = self._chance.choice(brain.rules) if brain.rules else None
         clauses = phrases.clauses(str(rule.target), str(rule.target.group), 1) if rule else []
-        if not rule or not clauses or rule.distinct or clauses[0] in rule.text:
+        if not rule or not clauses or rule.distinct or rule.cooldown is not None or clauses[0] in rule.text:
             return None
         known = [] if rule.condition == ALWAYS else [str(And((rule.condition,)))]
         weight = round(self._chance.uniform(rule.weight, 1), 2)
         line = f"IF {' AND '.join(known + clauses)} THEN {rule.conclusion}[{rule.target}] WITH {weight:g}"
-        return self._appended(brain, [line])
+        return self._appended(brain, [line + " URGENT" * rule.urgent])
 
     def _new_behavior(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
         if len(phrases.actions) < 2 or not phrases.conclusions:
@@ -114,7 +123,7 @@ class Discovery:
             return None
         behavior, target = found
         step = self._step(phrases, self._chance.choice(phrases.actions), target)
-        beside = self._statements.at(self._chance.choice(behavior.steps).action.name.place)
+        beside = self._statements.at(self._chance.choice(behavior.lines).action.name.place)
         text, (start, end) = self._statements.texts[beside.file], beside.span
         line_break = _line_end_of(text) + text[beside.lines[0] : start]
         edits = [((start, start), step + _MARK + line_break), ((end, end), line_break + step + _MARK)]
@@ -122,20 +131,24 @@ class Discovery:
         return Change(f"{beside.file}: added {step} to {behavior.name}", {beside.file: edited})
 
     def _fewer_rules(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
-        return self.without([self._chance.choice(brain.rules)]) if len(brain.rules) > 1 else None
+        if len(brain.rules) < 2:
+            return None
+        one = self._chance.choice(brain.rules)
+        return self.without([rule for rule in brain.rules if rule is one or (one.number and rule.number == one.number)])
 
     def _fewer_steps(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
-        if not (found := self._some_behavior(brain)) or len(found[0].steps) < 2:
+        if not (found := self._some_behavior(brain)) or len(found[0].lines) < 2:
             return None
-        action = self._chance.choice(found[0].steps).action
+        action = self._chance.choice(found[0].lines).action
         line = self._statements.at(action.name.place)
         edited = apply_edits(self._statements.texts[line.file], [(line.lines, "")])
         return Change(f"{line.file}: removed {action} from {found[0].name}", {line.file: edited})
 
     def _some_behavior(self, brain: BrainModel) -> tuple[Behavior, str] | None:
-        """One that may change, and a class that it is aimed at."""
+        """One that may change, as a sequence may not, and a class that it is aimed at."""
         aimed = [(brain.behaviors.get(rule.conclusion.name.key), rule.target.group.text) for rule in brain.rules]
-        free = [(block, group) for block, group in aimed if block and self._statements.is_free(block.name.place)]
+        plain = [(block, group) for block, group in aimed if block and not block.is_sequence]
+        free = [(block, group) for block, group in plain if self._statements.is_free(block.name.place)]
         return self._chance.choice(free) if free else None
 
     def _rule(self, phrases: RuleVocabulary, conclusion: str, target: str) -> str:
@@ -156,6 +169,24 @@ class Discovery:
 
     def _is_free(self, rule: Rule) -> bool:
         return self._statements.is_free(rule.place)
+
+
+def _groups_to_keep_one_of(brain: BrainModel, coordinates: bool) -> Iterator[list[Rule]]:
+    """The rules behind each objective, and behind all that a reward, a piece of evidence or a `since` names."""
+    named = {name for reward in brain.rewards for name in reward.behaviors}
+    named |= {rule.conclusion.name for rule in brain.rules if coordinates}
+    for name in dict.fromkeys(rule.conclusion.name for rule in brain.rules if rule.conclusion.name in named):
+        yield [rule for rule in brain.rules if rule.conclusion.name == name]
+    for evidence in brain.evidence:
+        yield [rule for rule in brain.rules if evidence.is_evidence_for(rule)]
+    cooldowns = {rule.cooldown_test for rule in brain.rules} | {line.cooldown_test for line in brain.lines()}
+    parts = (part for root in brain.expressions() if root not in cooldowns for part, _ in walk(root))
+    for timer in dict.fromkeys(part.timer for part in parts if isinstance(part, Since)):
+        yield [rule for rule in brain.rules if timer in _names_in(brain.behavior_of(rule))]
+
+
+def _names_in(behavior: Behavior) -> list[Name]:
+    return [behavior.name, *behavior.called, *(step.action.name for step in behavior.steps)]
 
 
 def _line_end_of(text: str) -> str:

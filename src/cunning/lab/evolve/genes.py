@@ -11,6 +11,7 @@ from cunning.language.writer import Edit, value_edit
 
 Genes = Mapping[str, float]
 
+RELATIVE_STEP = 0.12  # of a threshold's or a coefficient's size
 _OWN_STEP, _TRAIT_STEP = 0.12, 0.25  # as shares of a weight's range
 _FACTOR_STEP = 0.35  # of a logarithm
 _ORDER_STEP = 0.4  # places in a behavior
@@ -86,6 +87,26 @@ class NumberLocus:
 
     def edits_to(self, value: float) -> list[Edit]:
         return [] if value == self.written else [(span, show_number(value)) for span in self.spans]
+
+
+class DefaultStrengthLocus(NumberLocus):
+    """A field's strength that its line leaves out."""
+
+    def edits(self, genes: Genes) -> list[Edit]:
+        return [(span, f" strength {text}") for span, text in super().edits(genes)]
+
+
+@dataclass(frozen=True)
+class CoefficientLocus(NumberLocus):
+    """One that turns negative after a + or a - changes that operator instead."""
+
+    operator: tuple[Span, str] | None = None
+
+    def edits(self, genes: Genes) -> list[Edit]:
+        if (value := self.value(genes)) >= 0 or self.written < 0 or not self.operator:
+            return self.edits_to(value)
+        span, sign = self.operator
+        return [(span, "-" if sign == "+" else "+"), *self.edits_to(-value)]
 
 
 @dataclass(frozen=True)

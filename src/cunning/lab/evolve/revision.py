@@ -1,6 +1,6 @@
 """A team with other text in its files, read in memory. So what is judged is exactly what gets written."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from cunning.agent.team import Team
 from cunning.base.errors import Place, Problems
 from cunning.base.files.text import LINE_END, TextFile
 from cunning.language.check_coordinator import check_coordinator
+from cunning.language.cursor import Cursor
 from cunning.language.model import BrainModel, Span
 from cunning.language.reader import read_model
 from cunning.language.tokens import Token, statements
@@ -25,7 +26,7 @@ def sources_of(team: Team) -> dict[str, TextFile]:
     return {name_of(team, path): file for brain in team.brains for path, file in brain.sources.items()}
 
 
-def revised(team: Team, texts: Texts) -> Team:
+def revised(team: Team, texts: Texts, cursor_type: type[Cursor] = Cursor) -> Team:
     """Raises a `CunningError` if they have a mistake."""
     sources, problems = sources_of(team), Problems()
 
@@ -36,7 +37,7 @@ def revised(team: Team, texts: Texts) -> Team:
     def read(brain: BrainModel) -> BrainModel:
         if not any(name_of(team, path) in texts for path in brain.sources):
             return brain
-        model = read_model(opened(brain.path), problems, opened)
+        model = read_model(opened(brain.path), problems, opened, cursor_type)
         return model.locked() if brain.is_locked else model
 
     brains = {id(brain): read(brain) for brain in team.brains}
@@ -68,15 +69,6 @@ class Statement:
         """With its indent, and its line end."""
         line_end = LINE_END.match(self._text, self.span[1])
         return self.tokens[0].start - self.tokens[0].column + 1, line_end.end() if line_end else len(self._text)
-
-    def numbers(self, after: str | None = None, before: str | None = None) -> Iterator[tuple[Span, float]]:
-        """Those between two words, with their signs."""
-        keys = [token.key for token in self.tokens]
-        first = keys.index(after) if after in keys else 0 if after is None else len(keys)
-        for at in range(first + 1, keys.index(before) if before in keys else len(keys)):
-            if (token := self.tokens[at]).kind == "number":
-                signed = keys[at - 1] in ("-", "+")
-                yield (self.tokens[at - signed].start, token.end), float("".join(keys[at - signed : at + 1]))
 
 
 class Statements:

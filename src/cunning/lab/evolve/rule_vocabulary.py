@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 from cunning.base.names import fold
-from cunning.language.expressions import Compare, Reading, show_number, walk
+from cunning.language.expressions import Compare, Reading, free_variables, show_number, walk
 from cunning.language.model import BrainModel
 from cunning.language.usage import classes_named, readings_by_class
 from cunning.language.vocabulary import Vocabulary
@@ -18,10 +18,12 @@ class RuleVocabulary:
         self._chance = chance
         declared = [name.text for name in (brain.declared_actions or {}).values()]
         offered = [] if world is None or coordinates or declared else _plainest(list(world.actions.values()))
-        actions = {fold(text): text for text in (*map(str, brain.actions()), *declared, *offered)}
+        own = (str(action) for action in brain.actions() if not free_variables(*action.computed.values()))
+        actions = {fold(text): text for text in (*own, *declared, *offered)}
         self.actions = [text for key, text in actions.items() if key not in brain.behaviors]
 
-        aimed = dict.fromkeys((str(rule.conclusion), rule.target.group.text) for rule in brain.rules)
+        plain = (rule for rule in brain.rules if not free_variables(*rule.conclusion.computed.values()))
+        aimed = dict.fromkeys((str(rule.conclusion), rule.target.group.text) for rule in plain)
         named = [*classes_named(brain), *(brain.declared_classes or {}).values()]
         classes = list({fold(text): text for text in ("self", *(world.classes if world else map(str, named)))}.values())
         targets = list(dict.fromkeys(["self", *(target for _, target in aimed)])) if len(aimed) > 2 else classes
@@ -35,7 +37,9 @@ class RuleVocabulary:
         unread = brain.senses.keys() - {key for key, _ in read}
         self._forms: dict[str, list[list[str]]] = {}  # by class and sense, with {} for the variable
         for key, forms in _forms_by_sense(brain, world).items():
-            if world and key in world.senses:
+            if key in brain.own_senses:
+                groups = [group for name, group in brain.defines if name == key] or ["self"]
+            elif world and key in world.senses:
                 groups = list(world.senses[key].classes)
             else:
                 groups = [fold(group) for group in classes if key in unread or (key, fold(group)) in read]
@@ -57,7 +61,9 @@ def _forms_by_sense(brain: BrainModel, world: Vocabulary | None) -> dict[str, li
         if isinstance(part, Compare) and isinstance(part.left, Reading) and isinstance(part.right, float):
             marks.setdefault(part.left.sense.key, []).append(part.right)
     forms: dict[str, list[str]] = {}
-    for key, sense in brain.senses.items():
+    for key, sense in (brain.senses | brain.own_senses).items():
+        if sense.optional:  # a clause on it would make every object need it
+            continue
         reading = f"{sense.name}[{{}}]"
         if words := [*(term.name for term in sense.terms.values()), *sense.labels.values()]:
             forms[key] = [f"{reading} IS {hedge}{word}" for word in words for hedge in ("", "", "NOT ")]
@@ -65,8 +71,9 @@ def _forms_by_sense(brain: BrainModel, world: Vocabulary | None) -> dict[str, li
             forms[key] = [reading, f"NOT {reading}"]
         elif values := marks.get(key) or _quarters(sense.low, sense.high):
             forms[key] = [f"{reading} {sign} {show_number(value)}" for value in values for sign in ("<", ">=")]
+    taken = {*forms, *brain.own_senses, *brain.numbers}
     flags = [
-        sense for key, sense in (world.senses if world else {}).items() if sense.kind == "flag" and key not in forms
+        sense for key, sense in (world.senses if world else {}).items() if sense.kind == "flag" and key not in taken
     ]
     return forms | {fold(flag.name): [f"{flag.name}[{{}}]", f"NOT {flag.name}[{{}}]"] for flag in flags}
 

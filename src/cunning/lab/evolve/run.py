@@ -134,7 +134,7 @@ def _brain_settings(given: Mapping[str, Any], can_meet_itself: bool) -> Evolutio
         raise CunningError("--size-cost must lie in 0..100")
     require_method(given.get("method", BRAIN_METHOD), [BRAIN_METHOD])
     defaults = DEFAULT_FOR_BRAINS if can_meet_itself else DEFAULT_FOR_BRAINS | {"champions": 0}
-    return EvolutionSettings(**{**defaults, **given})
+    return EvolutionSettings(**{**defaults, **given}, unread_terms=False)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from cunning.base.names import fold, shorten, suggestion
 from cunning.lab.run.request import require_known
 from cunning.worlds.own_game.game_version import GameVersion
 
-PARTS = ("weights", "terms", "steering", "thresholds", "order")
+PARTS = ("weights", "numbers", "terms", "outputs", "steering", "thresholds", "order")
 
 BRAIN_METHOD = "cma"
 SCRIPT_METHODS = ("guided", "paper")  # the first is the default
@@ -52,6 +52,7 @@ class EvolutionSettings:
     game: GameVersion | None = None
     fitness: str | None = None
     only: tuple[str, ...] = PARTS
+    unread_terms: bool = True  # whether they evolve too; only a run of format 1 or 2 lacks this key
     discover: bool = False
     size_cost: float = 0.005  # of a fight's standard deviation, for each rule, action and clause
 

@@ -9,7 +9,7 @@ from cunning.agent.learning.rewards import measures_named
 from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import closest, fold
-from cunning.language.usage import classes_named
+from cunning.language.preparation import classes_read
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 
 PROBE_SEEDS = [derive_seed(0, "probe", index) % (1 << 31) for index in range(16)]
@@ -51,7 +51,7 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool, fingerprint
 def _idle_brains(reports: list[FightReport], teams: tuple[Team, Team]) -> Iterator[str]:
     """A class may be absent for good reasons, so one is named only where the scenes have another that is nearly it."""
     seen = {fold(name): name for report in reports for classes in report.classes_seen for name in classes}
-    named = {name: None for team in teams for brain in team.brains for name in classes_named(brain)}
+    named = {name: None for team in teams for brain in team.brains for name in classes_read(brain)}
     unread = [text for key, text in seen.items() if key not in {name.key for name in named}]
     for name in named:
         if name.key not in seen and (likely := closest(name.text, unread, cutoff=0.75)):

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from cunning.agent.team import Team
 from cunning.base.names import fold
-from cunning.language.usage import classes_named
+from cunning.language.preparation import classes_read
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 from cunning.worlds.own_game.probes import PROBE_SEEDS, Play
@@ -37,7 +37,7 @@ def obstacle_to_swapping(play: Play, teams: tuple[Team, Team]) -> str | None:
         other_side = "ba"[side]
         if fights.lost_by_swapping(side, partial(_members_asked, side)):
             return f"the game does not ask all of {team.name} for decisions when it plays {other_side}"
-        if absent := fights.lost_by_swapping(side, partial(_classes_read, side, team)):
+        if absent := fights.lost_by_swapping(side, partial(_classes_needed, side, team)):
             return f"the scenes of {other_side} have no '{min(absent)}', which {team.name} reads"
         if fights.is_ignored_when_swapped(side):
             return f"the game ignores the actions of {team.name} when it plays {other_side}"
@@ -53,8 +53,8 @@ def _members_asked(side: int, report: FightReport) -> set[int]:
     return {number for number, was_asked in enumerate(report.asked[side]) if was_asked}
 
 
-def _classes_read(side: int, team: Team, report: FightReport) -> set[str]:
-    named = {name.key for brain in team.brains for name in classes_named(brain)}
+def _classes_needed(side: int, team: Team, report: FightReport) -> set[str]:
+    named = {name.key for brain in team.brains for name in classes_read(brain)}
     return named & set(map(fold, report.classes_seen[side]))
 
 
