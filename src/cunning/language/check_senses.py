@@ -7,6 +7,7 @@ from cunning.base.errors import Problems
 from cunning.base.names import closest
 from cunning.language.expressions import (
     AXES,
+    And,
     Compare,
     Distance,
     Exists,
@@ -14,6 +15,7 @@ from cunning.language.expressions import (
     Is,
     Name,
     Node,
+    Not,
     Or,
     Over,
     Reading,
@@ -43,15 +45,17 @@ class _SenseChecker:
         self._read: set[str] = set()
 
     def check(self, part: Node) -> None:
+        if isinstance(part, (And, Not)):
+            return
         match part:
-            case Is(reading, _, term):
-                self._check_term(reading.sense, term)
-                if reading.is_of_class and reading.sense.key in self._model.senses:
-                    self._use_as("number", reading)
-            case Flag(reading) if reading.is_of_class:
-                self._problems.error(f"{reading} is a number; write {reading} > 0", reading.sense.place)
-            case Flag(reading):
-                self._use_as("flag", reading)
+            case Is():
+                self._check_term(part.reading.sense, part.term)
+                if part.reading.is_of_class and part.reading.sense.key in self._model.senses:
+                    self._use_as("number", part.reading)
+            case Flag() if part.reading.is_of_class:
+                self._problems.error(f"{part.reading} is a number; write {part.reading} > 0", part.reading.sense.place)
+            case Flag():
+                self._use_as("flag", part.reading)
             case Compare(Reading() as one, "=" | "!=", Reading() as other) if self._is_term_of(one, other):
                 self._report_bare_term(one, other)
             case Or(operands):
@@ -140,8 +144,8 @@ class _SenseChecker:
         if name.key in model.outputs and name.key not in model.senses:
             problems.error(f"{name} is an output, which rules can set but not read", name.place)
             return False
-        sense = model.senses.setdefault(name.key, Sense(name, kind, declared=False))
-        if kind == "flag" and sense == Sense(sense.name):  # a bare `sense stunned` line may declare a flag
+        sense = model.senses.get(name.key) or model.senses.setdefault(name.key, Sense(name, kind, declared=False))
+        if kind == "flag" != sense.kind and sense == Sense(sense.name):  # a bare `sense stunned` may declare a flag
             sense.kind = kind
         return self._is_of_kind(sense, kind, name)
 

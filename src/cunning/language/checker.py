@@ -7,7 +7,18 @@ from cunning.base.names import suggestion
 from cunning.language.calls import expand_calls
 from cunning.language.check_outputs import check_outputs
 from cunning.language.check_senses import check_senses
-from cunning.language.expressions import Elapsed, Name, Node, Since, free_variables, loops_in, walk
+from cunning.language.expressions import (
+    ALWAYS,
+    Elapsed,
+    Exists,
+    Name,
+    Node,
+    Over,
+    Since,
+    free_variables,
+    loops_in,
+    walk,
+)
 from cunning.language.limits import MAX_MEASURES, MAX_TIMERS, MAX_VARIABLES
 from cunning.language.model import BrainModel, Rule
 from cunning.language.own_names import check_defines, check_own_reading, hidden_axes, resolve_assignments
@@ -19,7 +30,8 @@ def check_model(model: BrainModel, problems: Problems, unread_names: Collection[
     expand_calls(model, problems)
     resolve_assignments(model, unread_names, problems)
     check_defines(model, problems)
-    parts = [part for root in model.expressions() for part, _ in walk(root)]
+    parts = [part for root in model.expressions() if root is not ALWAYS for part, _ in walk(root)]
+    has_loops = any(isinstance(part, (Exists, Over)) for part in parts)
     unread_names = {*unread_names, *hidden_axes(model, parts, problems)}
     check_senses(model, parts, unread_names, problems)
     for reading, group_key in readings_by_class(model) if model.own_senses or model.numbers else ():
@@ -27,11 +39,13 @@ def check_model(model: BrainModel, problems: Problems, unread_names: Collection[
             check_own_reading(model, reading, group_key, problems)
     names: dict[str, Rule] = {}
     for rule in (*model.all_rules, *model.updates):
+        _check_depth(len(rule.variables), rule.expressions() if has_loops else [], "rule", rule.place, problems)
         _check_rule(model, rule, problems)
         if rule.name and (first := names.setdefault(rule.identity, rule)) is not rule:
             problems.error(f"another rule is already named '{rule.name}', at {first.place}", rule.place)
     for root in model.targeted_expressions():
-        _check_targeted(root, problems)
+        if root is not ALWAYS:
+            _check_targeted(root, has_loops, problems)
     for formula in model.formulas():
         _check_of_self(formula, "an output's term", problems)
     for define in model.defines.values():
@@ -45,11 +59,10 @@ def check_model(model: BrainModel, problems: Problems, unread_names: Collection[
 
 
 def _check_rule(model: BrainModel, rule: Rule, problems: Problems) -> None:
-    _check_depth(len(rule.variables), rule.expressions(), "rule", rule.place, problems)
     name = rule.conclusion.name
     if rule.conclusion.arguments and name.key in model.behaviors:
         problems.error(f"{name} is a behavior, and only actions take arguments", name.place)
-    for variable in free_variables(*rule.conclusion.computed.values()):
+    for variable in free_variables(*rule.conclusion.computed.values()) if rule.conclusion.arguments else ():
         if variable not in rule.variables:
             message = f"an argument can read [{variable}] only if that is the rule's target, or in its condition"
             problems.error(message, variable.group.place)
@@ -102,14 +115,14 @@ def _check_replacements(model: BrainModel, problems: Problems) -> None:
             problems.error(f"{name} is a behavior, and only an action can replace another", name.place)
 
 
-def _check_targeted(root: Node, problems: Problems) -> None:
+def _check_targeted(root: Node, has_loops: bool, problems: Problems) -> None:
     for variable in free_variables(root):
         if variable.group.key != "target" or variable.number:
             problems.error(
                 f"only [self] and [target] are known here, not [{variable}]; did you mean 'target'?",
                 variable.group.place,
             )
-    if outermost := next(loops_in(root), None):
+    if has_loops and (outermost := next(loops_in(root), None)):
         _check_depth(1, [root], "condition", outermost[0].group.place, problems)
 
 

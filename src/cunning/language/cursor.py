@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from cunning.base.errors import CunningError, Place
 from cunning.base.names import closest, shorten
 from cunning.language.expressions import Name, Named, Negative, show_number
-from cunning.language.tokens import Token, sets_at
+from cunning.language.tokens import Token, new_token, sets_at
 
 _MAX_LOOKAHEAD = 6
 _SYMBOL_HINTS = {
@@ -50,7 +50,7 @@ class Cursor:
         self.known = known or KnownNames()
         self.in_call = False  # where a comma may stand between two numbers
         self.reads_outputs = False
-        end = Token("end", "", "", last.line, last.column + len(last.text), last.end)
+        end = new_token(("end", "", "", last.line, last.column + len(last.text), last.start + len(last.text)))
         self._tokens = tokens + [end] * (1 + _MAX_LOOKAHEAD)
         self._position = 0
 
@@ -65,7 +65,7 @@ class Cursor:
         return key in [token.key for token in self._tokens]
 
     def contains_assignment(self) -> bool:
-        return any(sets_at(self._tokens, at) for at in range(len(self._tokens)))
+        return self.contains("set") and any(sets_at(self._tokens, at) for at in range(len(self._tokens)))
 
     def at_assignment(self) -> bool:
         return sets_at(self._tokens, self._position)
@@ -89,14 +89,15 @@ class Cursor:
             raise self.unexpected(f"'{word}' {purpose}".strip(), [word])
 
     def name(self, what: str, minus_may_follow: bool = False) -> Name:
-        token = self.peek()
+        token = self._tokens[self._position]
         if token.kind == "keyword":
             raise CunningError(f"expected {what}, found the reserved word '{token.text}'", self.place())
         if token.kind != "name":
             raise self.unexpected(what)
         self._position += 1
         name = Name(token.key, token.text, Place(self._file, token.line, token.column))
-        is_joined = self.peek().key == "-" and self.peek().start == token.end and self.peek(1).kind == "name"
+        following = self._tokens[self._position]
+        is_joined = following.key == "-" and following.start == token.end and self.peek(1).kind == "name"
         if is_joined and not minus_may_follow:
             raise hyphen_error(name, self.peek(1).text)
         return name
@@ -116,7 +117,8 @@ class Cursor:
 
     def at_number(self, ahead: int = 0) -> bool:
         """Whether a literal or a named number is next, with any sign."""
-        token = self.peek(ahead + (self.peek(ahead).key in ("-", "+")))
+        if (token := self.peek(ahead)).key in ("-", "+"):
+            token = self.peek(ahead + 1)
         return token.kind == "number" or (token.kind == "name" and self.is_named_number(token.key))
 
     def is_named_number(self, key: str) -> bool:
@@ -132,16 +134,19 @@ class Cursor:
 
     def number(self, what: str, low: float = -math.inf, high: float = math.inf) -> float:
         """A literal or a constant."""
-        place, number = self.place(), self.tunable(what, low, high)
+        first, number = self.peek(), self.tunable(what, low, high)
+        if isinstance(number, float):
+            return number
         least, most = bounds_of(number)
         if least < most:
-            raise CunningError(f"learning cannot tune {what}; write a number that has no WITHIN here", place)
+            message = f"learning cannot tune {what}; write a number that has no WITHIN here"
+            raise CunningError(message, self.place(first))
         return least
 
     def tunable(self, what: str, low: float = -math.inf, high: float = math.inf) -> Tunable:
-        if not self.at_number():
-            raise self.not_a_number(what)
         first = self.peek()
+        if first.kind != "number" and not self.at_number():
+            raise self.not_a_number(what)
         sign = self.take().key if first.kind == "symbol" else ""
         if self.peek().kind == "name":
             named = Negative(self.named_number()) if sign == "-" else self.named_number()
@@ -149,9 +154,8 @@ class Cursor:
             return named
         digits = self.take()
         number = float(written := sign + digits.key)
-        decimals = self.peek(1)
-        has_comma = self.peek().key == "," and decimals.kind == "number" and decimals.start == digits.end + 1
-        if has_comma and not self.in_call:
+        may_hold_comma = self.peek().key == "," and not self.in_call
+        if may_hold_comma and (decimals := self.peek(1)).kind == "number" and decimals.start == digits.end + 1:
             example = f"{shorten(written)}.{shorten(decimals.key)}"
             message = f"a number cannot hold a comma; write a decimal with a point, as in {example}"
             raise CunningError(message, self.place(first))

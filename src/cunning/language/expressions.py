@@ -287,15 +287,15 @@ def _show_operand(number: Number, precedence: int) -> str:
 
 def children(node: Node) -> tuple[Node, ...]:
     """From left to right."""
+    if isinstance(node, (And, Or, Call)):  # the commonest, and in half the time of a `case`
+        return node.operands
+    if isinstance(node, (Not, Negative)):
+        return (node.operand,)
     match node:
-        case Is() | Flag():
-            return (node.reading,)
-        case And() | Or() | Call():
-            return node.operands
         case Compare():
             return node.left, node.right
-        case Not() | Negative():
-            return (node.operand,)
+        case Is() | Flag():
+            return (node.reading,)
         case Exists():
             return (node.body,)
         case Arithmetic():
@@ -320,11 +320,15 @@ def walk(root: Node) -> Iterator[tuple[Node, tuple[Variable, ...]]]:
     while waiting:
         part, bound = visited = waiting.pop()
         yield visited
+        if isinstance(part, (Is, Flag)):
+            continue
         if isinstance(part, Over):  # its value may be a reading, and is inside the brackets too
             waiting += [(child, (*bound, part.variable)) for child in (part.condition, part.value)]
-        elif not isinstance(part, (Is, Flag)):
-            bound = (*bound, part.variable) if isinstance(part, Exists) else bound
-            waiting += [(child, bound) for child in children(part)[::-1] if not isinstance(child, (Reading, float))]
+            continue
+        bound = (*bound, part.variable) if isinstance(part, Exists) else bound
+        for child in reversed(children(part)):
+            if not isinstance(child, (Reading, float)):
+                waiting.append((child, bound))
 
 
 def readings_of(part: Node) -> tuple[Reading, ...]:
@@ -341,14 +345,13 @@ def all_readings(root: Node) -> Iterator[Reading]:
 
 
 def free_variables(*roots: Node) -> list[Variable]:
-    found = (
-        reading.variable
-        for root in roots
-        for part, bound in walk(root)
-        for reading in readings_of(part)
-        if not (reading.is_of_class or reading.variable.is_self or reading.variable in bound)
-    )
-    return list(dict.fromkeys(found))
+    found: dict[Variable, None] = {}
+    for root in roots:
+        for part, bound in walk(root):
+            for reading in readings_of(part):
+                if not (reading.variable.is_self or reading.is_of_class or reading.variable in bound):
+                    found[reading.variable] = None
+    return list(found)
 
 
 def loops_in(root: Node) -> Iterator[tuple[Variable, ...]]:

@@ -153,9 +153,11 @@ class Action:
         """The same for every spelling, and for any order of the arguments."""
         return fold(str(Action(self.name, tuple(sorted(self.arguments, key=lambda pair: pair[0].key)))))
 
-    @cached_property
+    @property
     def computed(self) -> dict[Name, Number]:
-        return {name: value for name, value in self.arguments if not isinstance(value, float | int | str)}
+        if not self.arguments:
+            return {}
+        return {name: value for name, value in self.arguments if not isinstance(value, (float, int, str))}
 
     @property
     def timer(self) -> Name:
@@ -194,6 +196,8 @@ class Step:
 
     def expressions(self) -> list[Node]:
         """Of this line alone."""
+        if not self.action.arguments and (self.duration, self.until, self.cooldown) == (None, None, None):
+            return [self.precondition]
         options = (self.duration, self.until, None if self.cooldown is None else self.cooldown_test)
         return [self.precondition, *self.action.computed.values(), *(each for each in options if each is not None)]
 
@@ -255,8 +259,8 @@ class Rule:
     @cached_property
     def variables(self) -> list[Variable]:
         """The variables that the rule ranges over, its target first."""
-        own = [] if self.target.is_self else [self.target]
-        return list(dict.fromkeys(own + free_variables(self.condition, *(each.value for each in self.assignments))))
+        read = free_variables(self.condition, *[each.value for each in self.assignments])
+        return read if self.target.is_self else [self.target, *[each for each in read if each != self.target]]
 
     @cached_property
     def text(self) -> str:

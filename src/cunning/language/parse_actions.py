@@ -1,13 +1,12 @@
 """The grammar of actions, the steps of behaviors and sequences, and replacements."""
 
 import math
-from dataclasses import replace
 
 from cunning.base.errors import CunningError
 from cunning.base.names import closest
 from cunning.language.arithmetic import constant_value
 from cunning.language.cursor import Cursor, require_within
-from cunning.language.expressions import Name, Named, Number
+from cunning.language.expressions import ALWAYS, Expression, Name, Named, Number
 from cunning.language.limits import MAX_ARGUMENTS
 from cunning.language.model import Action, Argument, Replacement, Step
 from cunning.language.parse_expressions import STEP_OPTIONS, parse_expression, parse_number
@@ -15,17 +14,18 @@ from cunning.language.parse_expressions import STEP_OPTIONS, parse_expression, p
 
 def parse_action(cursor: Cursor) -> Action:
     name = cursor.name("a behavior or an action")
+    if not cursor.accept("("):
+        return Action(name)
     arguments: dict[Name, Argument] = {}
-    if cursor.accept("("):
-        while not arguments or cursor.accept(","):
-            argument = cursor.name("an argument, as in heal(level 7)")
-            if argument in arguments:
-                raise CunningError(f"the argument '{argument}' stands twice", argument.place)
-            is_computed = cursor.accept("=") and cursor.peek().kind != "text"
-            arguments[argument] = _folded(parse_number(cursor)) if is_computed else parse_argument(cursor, argument)
-        if cursor.peek().key in ("+", "-", "*", "/", "^", "[", "("):
-            raise CunningError(f"a computed argument needs '=', as in {name}({argument} = gold / 2)", argument.place)
-        cursor.expect(")", "after the arguments")
+    while not arguments or cursor.accept(","):
+        argument = cursor.name("an argument, as in heal(level 7)")
+        if argument in arguments:
+            raise CunningError(f"the argument '{argument}' stands twice", argument.place)
+        is_computed = cursor.accept("=") and cursor.peek().kind != "text"
+        arguments[argument] = _folded(parse_number(cursor)) if is_computed else parse_argument(cursor, argument)
+    if cursor.peek().key in ("+", "-", "*", "/", "^", "[", "("):
+        raise CunningError(f"a computed argument needs '=', as in {name}({argument} = gold / 2)", argument.place)
+    cursor.expect(")", "after the arguments")
     action = Action(name, tuple(arguments.items()))
     if len(arguments) > MAX_ARGUMENTS < len(action.computed):
         raise CunningError(f"{name} is over the limit of {MAX_ARGUMENTS} computed arguments", name.place)
@@ -51,50 +51,49 @@ def _folded(number: Number) -> Argument:
 
 def at_call(cursor: Cursor) -> bool:
     """`do` is also free as an action's name."""
-    has_option = cursor.peek(1).key in STEP_OPTIONS and cursor.peek(2).kind != "end" and cursor.peek(2).key != "if"
-    return cursor.peek().key == "do" and cursor.peek(1).kind == "name" and not has_option
+    if cursor.peek().key != "do" or cursor.peek(1).kind != "name":
+        return False
+    return cursor.peek(1).key not in STEP_OPTIONS or cursor.peek(2).kind == "end" or cursor.peek(2).key == "if"
 
 
 def parse_step(cursor: Cursor, in_sequence: bool = False) -> Step:
     calls = at_call(cursor) and cursor.accept("do")
-    step = Step(parse_action(cursor), calls=calls)
+    action = parse_action(cursor)
     if cursor.peek().key == "[":
         raise CunningError(
             "an action in a behavior or replacement takes the rule's target; drop the brackets", cursor.place()
         )
-    seen: set[str] = set()
-    while (option := cursor.peek().key) in ("if", *STEP_OPTIONS):
-        if option in seen:
+    conditions: dict[str, Expression] = {}
+    times: dict[str, Number] = {}
+    while (option := cursor.peek().key) == "if" or option in STEP_OPTIONS:
+        if option in conditions or option in times:
             raise CunningError(f"{option.upper()} stands twice in this line", cursor.place())
         if option in ("for", "until") and not in_sequence:
             raise CunningError(
                 f"only a step of a 'sequence' can last, so only it takes {option.upper()}", cursor.place()
             )
-        seen.add(cursor.take().key)
-        if option == "if":
-            step = replace(step, precondition=parse_expression(cursor))
-        elif option == "until":
-            step = replace(step, until=parse_expression(cursor))
-        elif option == "for":
-            step = replace(step, duration=parse_seconds(cursor))
+        cursor.take()
+        if option in ("if", "until"):
+            conditions[option] = parse_expression(cursor)
         else:
-            step = replace(step, cooldown=parse_seconds(cursor))
+            times[option] = parse_seconds(cursor)
     if cursor.peek().kind != "end":
-        raise _stray_word_error(cursor, step, bool(seen), in_sequence)
-    return step
+        raise _stray_word_error(cursor, action, bool(conditions or times), in_sequence)
+    return Step(
+        action, conditions.get("if", ALWAYS), times.get("every"), times.get("for"), conditions.get("until"), calls
+    )
 
 
-def _stray_word_error(cursor: Cursor, step: Step, has_options: bool, in_sequence: bool) -> CunningError:
+def _stray_word_error(cursor: Cursor, action: Action, has_options: bool, in_sequence: bool) -> CunningError:
     word, options = cursor.peek(), ["EVERY", "FOR", "UNTIL"]
     if in_sequence and word.key == "while":
         return CunningError("there is no WHILE; write UNTIL, and the condition that ends the step", cursor.place())
     if in_sequence and word.kind == "number" and not has_options:
         return cursor.unexpected("FOR before a time in seconds")
-    may_be_option = cursor.peek(1).kind == "number" or (
-        cursor.peek(1).kind != "end" and closest(word.text, options, 0.75)
-    )
+    following = cursor.peek(1).kind
+    may_be_option = following == "number" or (following != "end" and closest(word.text, options, cutoff=0.75))
     if word.kind == "name" and not (has_options or may_be_option):
-        return cursor.space_in_name_error(step.action.name, ", or put IF before a precondition")
+        return cursor.space_in_name_error(action.name, ", or put IF before a precondition")
     return cursor.unexpected("the end of the line", ["AND", "OR", "IS", *options])
 
 

@@ -6,7 +6,7 @@ A bracket may hold either, so each function returns what it found, and its calle
 from dataclasses import replace
 from typing import cast, get_args
 
-from cunning.base.errors import CunningError, Place
+from cunning.base.errors import CunningError
 from cunning.base.names import closest, shorten
 from cunning.language.cursor import Cursor, hyphen_error
 from cunning.language.expressions import (
@@ -42,6 +42,7 @@ from cunning.language.expressions import (
     show,
 )
 from cunning.language.limits import MAX_FORMULA_NESTING, MAX_NESTING
+from cunning.language.tokens import Token
 
 _HEDGES: dict[str, Hedge] = {hedge.lower(): hedge for hedge in get_args(Hedge)}
 _AGGREGATES: dict[str, Aggregate] = {"average": "mean", "minimum": "min", "maximum": "max"}
@@ -71,13 +72,13 @@ _WITHOUT_BRACKETS = {  # what to write, where one of these stands before a bare 
 
 
 def parse_expression(cursor: Cursor, depth: int = 0) -> Expression:
-    place = cursor.place()
-    return _as_condition(parse_either(cursor, depth), place)
+    start = cursor.peek()
+    return _as_condition(parse_either(cursor, depth), cursor, start)
 
 
 def parse_number(cursor: Cursor, depth: int = 0) -> Number:
-    place = cursor.place()
-    return _checked(_as_number(_sum(cursor, _factor(cursor, depth), depth)), place)
+    start = cursor.peek()
+    return _checked(_as_number(_sum(cursor, _factor(cursor, depth), depth)), cursor, start)
 
 
 def parse_either(cursor: Cursor, depth: int = 0) -> Node:
@@ -86,10 +87,10 @@ def parse_either(cursor: Cursor, depth: int = 0) -> Node:
     found = _conjunction(cursor, depth)
     if cursor.peek().key != "or":
         return found
-    operands = _joined(Or, found, cursor.place(start))
+    operands = _joined(Or, found, cursor, start)
     while cursor.accept("or"):
-        place = cursor.place()
-        operands += _joined(Or, _conjunction(cursor, depth), place)
+        start = cursor.peek()
+        operands += _joined(Or, _conjunction(cursor, depth), cursor, start)
     return Or(tuple(operands))
 
 
@@ -123,30 +124,31 @@ def _conjunction(cursor: Cursor, depth: int) -> Node:
     found = _operand(cursor, depth)
     if cursor.peek().key != "and":
         return found
-    operands = _joined(And, found, cursor.place(start))
+    operands = _joined(And, found, cursor, start)
     while cursor.accept("and"):
-        place = cursor.place()
-        operands += _joined(And, _operand(cursor, depth), place)
+        start = cursor.peek()
+        operands += _joined(And, _operand(cursor, depth), cursor, start)
     return And(tuple(operands))
 
 
-def _joined(kind: type[And | Or], found: Node, place: Place) -> list[Expression]:
-    return list(found.operands) if isinstance(found, kind) else [_as_condition(found, place)]
+def _joined(kind: type[And | Or], found: Node, cursor: Cursor, start: Token) -> list[Expression]:
+    return list(found.operands) if isinstance(found, kind) else [_as_condition(found, cursor, start)]
 
 
 def _operand(cursor: Cursor, depth: int) -> Node:
     start = cursor.peek()
-    if cursor.accept("not"):  # `NOT (` counts as one level of nesting
+    if start.key == "not":  # `NOT (` counts as one level of nesting
+        cursor.take()
         inner = _operand(cursor, depth if cursor.peek().key == "(" else _deeper(cursor, depth))
-        return Not(_as_condition(inner, cursor.place(start)))
-    left = _factor(cursor, depth) if start.key in ("-", "+") else _power(cursor, parse_atom(cursor, depth), depth)
-    if cursor.peek().key in _OPERATORS:
-        left = _sum(cursor, left, depth)
-    following = cursor.peek()
+        return Not(_as_condition(inner, cursor, start))
+    left = _factor(cursor, depth) if start.key in ("-", "+") else parse_atom(cursor, depth)
+    if (following := cursor.peek()).key in _OPERATORS:
+        left = _sum(cursor, _power(cursor, left, depth), depth)
+        following = cursor.peek()
     if following.key == "is":
-        return _term_clause(cursor, left, cursor.place(start))
+        return _term_clause(cursor, left, start)
     if following.key in _COMPARATORS:
-        return _comparison(cursor, _checked(_as_number(left), cursor.place(start)), depth)
+        return _comparison(cursor, _checked(_as_number(left), cursor, start), depth)
     is_unknown_word = following.kind == "name" and following.key not in (*STEP_OPTIONS, "set")
     if (
         is_unknown_word
@@ -158,20 +160,20 @@ def _operand(cursor: Cursor, depth: int) -> Node:
             raise CunningError(f"{left.sense} goes like this: {example}", left.sense.place)
         over_a_class = "; over a class there are mean, min and max" if cursor.peek(1).key == "[" else ""
         raise cursor.space_in_name_error(left.sense, f", or put IS before a term{over_a_class}")
-    return left if isinstance(left, (Expression, Reading)) else _checked(left, cursor.place(start))
+    return left if isinstance(left, (Reading, Expression)) else _checked(left, cursor, start)
 
 
 def _is_bare(reading: Reading) -> bool:
     return not (reading.bracketed or reading.enclosed)
 
 
-def _term_clause(cursor: Cursor, subject: Node, place: Place) -> Is:
+def _term_clause(cursor: Cursor, subject: Node, start: Token) -> Is:
     if not isinstance(subject, Reading):
         _refuse_hyphen(subject)
         message = (
             f"only a sense has terms; name '{shorten(show(subject))}' in a 'define' line, and give that name terms"
         )
-        raise CunningError(message, place)
+        raise CunningError(message, cursor.place(start))
     cursor.take()
     hedges: list[Hedge] = []
     while cursor.peek().key == "not" or (cursor.peek().key in _HEDGES and _term_follows(cursor)):
@@ -233,6 +235,8 @@ def _power(cursor: Cursor, base: Node, depth: int) -> Node:
 def parse_atom(cursor: Cursor, depth: int = 0) -> Node:
     """What needs no brackets round it: a number, a reading, a call, an aggregate, or a bracket."""
     token, second = cursor.peek(), cursor.peek(1)
+    if second.key == "[" and token.kind == "name":
+        return _reading(cursor)
     if token.kind == "number":
         return cursor.number("a number")
     if token.key == "(":
@@ -247,7 +251,7 @@ def parse_atom(cursor: Cursor, depth: int = 0) -> Node:
             return _over(cursor, depth)
     if second.key == "(" and token.kind == "name":
         return _call(cursor, depth)
-    if token.kind == "name" and second.key != "[" and not _at_aggregate(cursor):
+    if token.kind == "name" and not _at_aggregate(cursor):
         if cursor.is_named_number(token.key):
             return cursor.named_number()
         if cursor.reads_outputs:
@@ -262,8 +266,8 @@ def _exists(cursor: Cursor, depth: int) -> Expression:
     variable = parse_variable(cursor)
     if cursor.peek().key != "(":
         raise cursor.unexpected(f"a condition in brackets, as in NO {variable} (distance[{variable}] IS near)")
-    place = cursor.place()
-    exists = Exists(variable, _as_condition(parse_atom(cursor, depth), place))
+    start = cursor.peek()
+    exists = Exists(variable, _as_condition(parse_atom(cursor, depth), cursor, start))
     return Not(exists) if negated else exists
 
 
@@ -363,7 +367,7 @@ def _check_nesting(cursor: Cursor, depth: int) -> None:
         raise CunningError(f"nesting is over the limit of {MAX_NESTING} levels", cursor.place(cursor.previous))
 
 
-def _checked(number: Number, place: Place) -> Number:
+def _checked(number: Number, cursor: Cursor, start: Token) -> Number:
     """Brackets alone do not bound a formula's depth, as one pair can hold a sum of products of powers."""
     level = () if isinstance(number, (Reading, float)) else children(number)
     for _ in range(MAX_FORMULA_NESTING):
@@ -371,7 +375,8 @@ def _checked(number: Number, place: Place) -> Number:
             return number
         level = tuple(child for part in level for child in children(part))
     if level:
-        raise CunningError(f"this formula is over the limit of {MAX_FORMULA_NESTING} levels of nesting", place)
+        message = f"this formula is over the limit of {MAX_FORMULA_NESTING} levels of nesting"
+        raise CunningError(message, cursor.place(start))
     return number
 
 
@@ -379,13 +384,14 @@ def _as_number(found: Node) -> Number:
     return Degree(found) if isinstance(found, Expression) else found
 
 
-def _as_condition(found: Node, place: Place) -> Expression:
+def _as_condition(found: Node, cursor: Cursor, start: Token) -> Expression:
     if isinstance(found, Reading):
         return Flag(found)
     if isinstance(found, Expression):
         return found
     _refuse_hyphen(found)
-    raise CunningError(f"'{shorten(show(found))}' is a number; a condition needs a comparison, such as <", place)
+    message = f"'{shorten(show(found))}' is a number; a condition needs a comparison, such as <"
+    raise CunningError(message, cursor.place(start))
 
 
 def _refuse_hyphen(found: Node) -> None:

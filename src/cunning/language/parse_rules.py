@@ -42,9 +42,9 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     is_bracketed = not settings and cursor.accept("(")
     evidence = 0 if settings else _evidence(cursor)
     conclusion = _as_action(settings) if settings else parse_action(cursor)
-    if cursor.peek().kind == "name" and cursor.peek().key.upper() not in _OPTIONS:
-        _refuse_verb(conclusion.name)
     target = None if settings else parse_bracketed_variable(cursor)
+    if target is None and cursor.peek().kind == "name" and cursor.peek().key.upper() not in _OPTIONS:
+        _refuse_verb(conclusion.name)
     if is_bracketed:
         cursor.expect(")", "to close the conclusion")
     if target is None and not settings and (others := free_variables(condition)):
@@ -145,11 +145,11 @@ def _refuse_assignment(cursor: Cursor) -> None:
 
 def _evidence(cursor: Cursor) -> int:
     """`prefer` and `avoid` are also free as the names of actions, which an option may follow."""
+    if cursor.peek().key not in _EVIDENCE or cursor.peek(1).kind != "name":
+        return 0
     is_option = cursor.peek(1).key.upper() in _OPTIONS and cursor.peek(2).key not in ("[", "(", "with")
     is_option |= cursor.peek(1).key in ("locked", "distinct", "urgent") and cursor.peek(2).key == "with"
-    if cursor.peek().key in _EVIDENCE and cursor.peek(1).kind == "name" and not is_option:
-        return _EVIDENCE[cursor.take().key]
-    return 0
+    return 0 if is_option else _EVIDENCE[cursor.take().key]
 
 
 def _options(cursor: Cursor) -> _Options:

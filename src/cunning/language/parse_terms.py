@@ -84,6 +84,8 @@ def parse_sum(
 
 def _require_order(points: _Points) -> None:
     for (before, _), (point, place) in pairwise(points):
+        if isinstance(before, float) and isinstance(point, float) and before <= point:
+            continue
         if _value(point) < _value(before):
             order = f"{_shown(point)} follows {_shown(before)}"
             raise CunningError(f"a term's points must never decrease, but {order}; put them in order", place)
@@ -96,7 +98,7 @@ def _require_order(points: _Points) -> None:
 
 
 def _value(point: Tunable) -> float:
-    return cast(float, written_value(point))
+    return point if isinstance(point, float) else cast(float, written_value(point))
 
 
 def _shown(point: Tunable) -> str:
@@ -104,7 +106,7 @@ def _shown(point: Tunable) -> str:
 
 
 def _tuned(points: tuple[Tunable, ...], shape: Name) -> tuple[Tunable, ...]:
-    if all(constant_value(point) is not None for point in points):
+    if all(isinstance(point, float) or constant_value(point) is not None for point in points):
         return ()
     if len(points) > MAX_TUNED_POINTS:
         raise CunningError(f"a term with a tunable number is over the limit of {MAX_TUNED_POINTS} numbers", shape.place)

@@ -41,7 +41,7 @@ def read_model(
 def _read_files(file: TextFile, opener: Opener, known: KnownNames, cursor_type: type[Cursor]) -> "_FileReader":
     reader = _FileReader(BrainModel(file.path), opener, known, cursor_type)
     try:
-        reader.read(file)
+        reader.read(file, file.path.resolve())
     except StopReading as stop:
         reader.problems.absorb(stop)
         reader.is_whole = False
@@ -55,8 +55,9 @@ class _FileReader:
         self._opener, self._known, self._cursor_type = opener, known, cursor_type
         self._reading: list[Path] = []
 
-    def read(self, file: TextFile) -> None:
-        source, file_name, seeks_numbers = file.path.resolve(), str(file.path), False
+    def read(self, file: TextFile, source: Path) -> None:
+        """The source is the file's resolved path."""
+        file_name, seeks_numbers = str(file.path), False
         self._reading.append(source)
         self.model.sources[source] = file
         for tokens in statements(file.text):
@@ -97,4 +98,4 @@ class _FileReader:
         if resolved not in self.model.sources:
             if len(self.model.sources) > (limit := limits.MAX_INCLUDED_FILES):
                 raise StopReading(f"the brain is over the limit of {limit} included files", place)
-            self.read(included)
+            self.read(included, resolved)

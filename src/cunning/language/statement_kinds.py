@@ -5,7 +5,7 @@ from itertools import islice
 from cunning.language.cursor import Cursor
 from cunning.language.model import Behavior, Output, Sense
 from cunning.language.parse_expressions import STEP_OPTIONS
-from cunning.language.parse_q import starts_q_line
+from cunning.language.parse_q import Q_KEYWORDS, starts_q_line
 from cunning.language.parse_terms import OUTPUT_SHAPES, SHAPES
 from cunning.language.tokens import statements
 
@@ -16,6 +16,7 @@ SETTINGS = ("format", "contribution", "commitment", "variety")
 LOGIC = {"conjunction": ("minimum", "product", "mean"), "disjunction": ("maximum", "sum")}
 _BEFORE_A_NAME = ("sense", "behavior", "behaviour", "always", "otherwise", "reward", "steer", "output", "replace")
 _NAMING = ("number", "define", "memory", "sequence")
+_OPENING_WORDS = {*_BEFORE_A_NAME, *_NAMING, *SETTINGS, *LOGIC, *Q_KEYWORDS, "when", "actions", "classes", "include"}
 
 
 def looks_like_brain(text: str) -> bool:
@@ -28,6 +29,8 @@ def statement_keyword(cursor: Cursor, block: Block) -> str | None:
     first, second = cursor.peek().key, cursor.peek(1)
     if first == "if":
         return first
+    if first not in _OPENING_WORDS:
+        return None
     if starts_q_line(cursor):
         return Q_LINE
     if first in ("when", "always") and cursor.contains_assignment():

@@ -19,14 +19,16 @@ _CONTINUATION_WORDS = frozenset({"and", "or", "then", "with"})
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u2212\u201c\u201d", '-""')
 
 _IN_LINE = r"^\n\r\x85\u2028\u2029"
+_ASCII_SIGNS = r"\x00-/:-@\[-^`{-\x7f"  # all but letters, digits and the underscore
 _KINDS = {
     "end": rf"{LINE_END.pattern}|\Z",
     "number": r"(?:[0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
     "text": rf'"[{_IN_LINE}"]*"',
-    "name": rf"(?:\w+|[^\x00-\x7f\s{INVISIBLE_SPACES}])++",
+    "name": rf"[^{_ASCII_SIGNS}\s{INVISIBLE_SPACES}]++",
     "symbol": r"\.\.|[<>!=]=|.",
 }
-_SKIPPED = rf"(?:[^\S\n\r\x85\u2028\u2029]+|[{INVISIBLE_SPACES}]|\#[{_IN_LINE}]*)*+"
+_SPACES = r"[^\S\n\r\x85\u2028\u2029]*+"
+_SKIPPED = rf"{_SPACES}(?:(?:[{INVISIBLE_SPACES}]|\#[{_IN_LINE}]*){_SPACES})*+"
 _TOKEN = re.compile(f"{_SKIPPED}(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})")
 _BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
@@ -44,20 +46,20 @@ class Token(NamedTuple):
         return self.start + len(self.text)
 
 
-_new_token = partial(tuple.__new__, Token)  # in half the time of `Token(...)`
+new_token = partial(tuple.__new__, Token)  # in half the time of `Token(...)`
 
 
 def statements(text: str) -> Iterator[list[Token]]:
     statement: list[Token] = []
     open_brackets = 0
-    for line in _lines(text):
+    for line, opened in _lines(text):
         # A new rule or block closes any open bracket, so that one mistake does not hide the errors below it.
         continues = _continues(line) or (open_brackets > 0 and not _opens_block(line))
         if statement and not continues:
             yield statement
             statement, open_brackets = [], 0
         statement += line
-        open_brackets += sum([_BRACKETS[token.key] for token in line if token.key in _BRACKETS])
+        open_brackets += opened
     if statement:
         yield statement
 
@@ -70,7 +72,7 @@ def sets_at(tokens: Sequence[Token], at: int) -> bool:
 
 
 def _continues(line: list[Token]) -> bool:
-    return line[0].key in _CONTINUATION_WORDS or sets_at(line, 0)
+    return line[0].key in _CONTINUATION_WORDS or (line[0].key == "set" and sets_at(line, 0))
 
 
 def _opens_block(line: list[Token]) -> bool:
@@ -80,30 +82,34 @@ def _opens_block(line: list[Token]) -> bool:
     return first == "if" or (names_something and first in ("sense", "output", "behavior", "behaviour"))
 
 
-def _lines(text: str) -> Iterator[list[Token]]:
+def _lines(text: str) -> Iterator[tuple[list[Token], int]]:
+    """Each with the number of brackets that it leaves open."""
     tokens: list[Token] = []
-    line, line_start, depth = 1, 0, 0
+    line, before_line, opened, depth, is_too_deep = 1, -1, 0, 0, False
     classified: dict[str, tuple[Kind, str]] = {}  # a cache, as a brain has few distinct words
     for found in _TOKEN.finditer(text if text.isascii() else text.translate(_TO_ASCII)):
         group = found.lastgroup or ""
         start, end = found.span(group)
         if group == "end":
             if tokens:
-                yield tokens
-            tokens, line, line_start, depth = [], line + 1, end, 0
-        elif depth <= MAX_NESTING + 1:  # the parser refuses the line before it needs the rest
+                yield tokens, opened
+            tokens, line, before_line, opened, depth, is_too_deep = [], line + 1, end - 1, 0, 0, False
+        elif not is_too_deep:  # the parser refuses the line before it needs the rest
             word = text[start:end]
-            kind, key = classified.get(word) or classified.setdefault(word, _classify(group, fold(found[group])))
-            if kind == "symbol":
+            kind, key = classified.get(word) or classified.setdefault(word, _classify(group, found[group]))
+            if key in _BRACKETS:
+                opened += _BRACKETS[key]
                 depth += (key == "(") - (key == ")")
-            tokens.append(_new_token((kind, key, word, line, start - line_start + 1, start)))
+                is_too_deep = depth > MAX_NESTING + 1
+            tokens.append(new_token((kind, key, word, line, start - before_line, start)))
 
 
-def _classify(group: str, key: str) -> tuple[Kind, str]:
+def _classify(group: str, word: str) -> tuple[Kind, str]:
+    key = fold(word)
     if group != "name":
         return cast(Kind, group), key
-    return "keyword" if key in RESERVED else "name" if _is_name(key) else "symbol", key
+    return "keyword" if key in RESERVED else "name" if key.isidentifier() or _has_joiners(key) else "symbol", key
 
 
-def _is_name(key: str) -> bool:
+def _has_joiners(key: str) -> bool:
     return key.replace("\u200c", "").replace("\u200d", "").isidentifier()  # Persian and Indic words hold joiners
