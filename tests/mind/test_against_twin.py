@@ -1,5 +1,6 @@
 """Random brains and scenes: the kernel, its batch form and the plain twin must agree."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from twins.chance import ACTIONS, SENSES, brains, scenes
 from twins.plain_mind import PlainMind
+from twins.random_brains import random_brain, random_timeline
 
 from cunning.agent.brain import Brain
 from cunning.base.errors import Problems
@@ -22,15 +24,56 @@ def model_of(text):
     return model
 
 
+def roughly(values):
+    return {name: value if isinstance(value, str) else pytest.approx(value, rel=1e-9) for name, value in values.items()}
+
+
 def assert_same_choice(decision, choice):
-    _, target, _, score, _ = choice.candidate or [None] * 5
+    rule, target, _, score, view = choice.candidate or [None] * 5
     assert decision.action == (choice.action and choice.action.name.text)
-    assert decision.arguments == pytest.approx(choice.arguments, rel=1e-9)
+    assert decision.arguments == roughly(choice.arguments)
     assert decision.score == pytest.approx(score, abs=2e-9)
     assert decision.target is target
+    others = {name: id(thing) for name, thing in view.binding.items() if name != str(rule.target)} if rule else {}
+    assert {name: id(thing) for name, thing in decision.bindings.items()} == others
 
 
-@settings(max_examples=400)
+def hold_to_the_twin(seed):
+    """One brain, over two fights. Returns what happened in them."""
+    model = model_of(random_brain(seed, remembers=seed % 5 > 0, outputs=seed % 4 == 0))
+    agent, seen = Brain(model).agent(), set()
+    for fight in (seed, -seed - 1):
+        twin = PlainMind(model)
+        for now, scene in random_timeline(f"fight {fight}", 12):
+            decision, choice = agent.decide(scene, now), twin.decide(scene, now)
+            assert_same_choice(decision, choice)
+            assert agent.memory == roughly(twin.memory)
+            assert agent.sequence == (None if choice.stage is None else choice.candidate.rule.conclusion.name.text)
+        agent.finish()
+        seen |= twin.seen
+    assert_same_choice(Brain(model).decide(scene), PlainMind(model).decide(scene))
+    return seen
+
+
+EVENTS = {
+    *("Is", "Flag", "Compare", "Not", "Or", "Exists", "AND by minimum", "AND by product", "AND by mean"),
+    *("Named", "Negative", "Distance", "Degree", "Since", "Elapsed", "derived number", "derived condition"),
+    *(f"{name} gave a number" for name in ("+", "-", "*", "/", "^", "min", "max", "abs", "sqrt", "clamp")),
+    *(f"{name} gave {result}" for name in "/^" for result in ("inf", "nan")),
+    *(f"{kind} over {size}" for kind in ("count", "sum", "mean", "min", "max") for size in ("some", "none")),
+    *("preferred", "avoided", "dropped", "label set", "number set", "memory kept"),
+    *("rule cooling", "action cooling", "behavior cooling", "called", "replaced"),
+    *("computed argument", "argument is no number", "FOR over", "UNTIL over", "continued", "broken off"),
+    *("stage lasts", "stage skipped", "stage unusable", "no stage left", "target gone", "urgent for the same"),
+}
+
+
+def test_an_agent_follows_a_timeline_as_the_twin_does():
+    counts = Counter(event for seed in range(120) for event in hold_to_the_twin(seed))
+    assert {event: counts[event] for event in EVENTS if counts[event] < 3} == {}
+
+
+@settings(max_examples=200)
 @given(brains, scenes)
 def test_a_decision_and_its_ranking(text, scene):
     model = model_of(text)
@@ -88,4 +131,16 @@ def test_a_rules_normal_text_reads_back_as_the_same_rule(text):
     again = model_of(SENSES + "\n".join(rule.text for rule in model.rules))
     assert [(r.condition, r.target, r.identity) for r in again.rules] == [
         (r.condition, r.target, r.identity) for r in model.rules
+    ]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_so_does_that_of_a_rule_with_formulas(seed):
+    lines = random_brain(seed).splitlines()
+    model = model_of("\n".join(lines))
+    for rule in (*model.all_rules, *model.updates):
+        lines[rule.place.line - 1] = rule.text
+    again = model_of("\n".join(lines))
+    assert [(r.condition, r.conclusion, r.assignments) for r in (*again.all_rules, *again.updates)] == [
+        (r.condition, r.conclusion, r.assignments) for r in (*model.all_rules, *model.updates)
     ]

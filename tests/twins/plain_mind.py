@@ -177,23 +177,26 @@ class PlainMind:
         last = self._last
         if last.stage is None:
             return None
-        rule, group = last.candidate.rule, class_of(last.candidate.view.scene, last.candidate.target)
-        same = (
-            [scene["self"]] if group == "self" else [t for t in scene[group] if t["id"] == last.candidate.target["id"]]
-        )
-        if not same:
+        rule, before = last.candidate.rule, last.candidate.view
+        binding = {variable: _found_again(thing, before.scene, scene) for variable, thing in before.binding.items()}
+        if (target := binding[str(rule.target)]) is None:
             self.seen.add("target gone")
             return None
-        sequence, view = self.model.behaviors[rule.conclusion.name.key], View(self, scene, {"target": same[0]})
+        sequence, view = self.model.behaviors[rule.conclusion.name.key], View(self, scene, {"target": target})
         line = sequence.lines[last.stage]
         if (line.duration is None and line.until is None) or self._is_over(line, last.began, view):
             choice = self._enter(sequence, last.stage + 1, view)
         else:
             self.seen.add("stage lasts")
             choice = self._stage(sequence, last.stage, last.began, view)
-        return choice and replace(
-            choice, candidate=last.candidate._replace(target=same[0], view=replace(last.candidate.view, scene=scene))
-        )
+        candidate = last.candidate._replace(target=target, view=View(self, scene, binding))
+        return choice and replace(choice, candidate=candidate)
+
+
+def _found_again(thing, before, scene):
+    if thing is before["self"]:
+        return scene["self"]
+    return thing and next((other for other in scene[class_of(before, thing)] if other["id"] == thing["id"]), None)
 
 
 def _exactly(action):
