@@ -54,14 +54,17 @@ FORMULAS = """
 IF a / b != 1 THEN differ WITH 0.9
 IF max(sqrt(a - 1), 1) > 0 THEN larger WITH 0.8
 IF a * since(rest) < 1 THEN small WITH 0.7
+IF 0 * (a / b) = 0 THEN nothing WITH 0.6
 ALWAYS rest WITH 0.1
 """
 FORMULAS_GAME = """
 #include <stdio.h>
 #include "npc.h"
 int main(void) {
+    static volatile double zero;
     npc_agent npc; npc_scene scene;
     memset(&scene, 0, sizeof scene);
+    scene.self.a = zero; scene.self.b = zero;
     npc_init(&npc, 1);
     return puts(npc_decide(&npc, &scene, 0).name) < 0;
 }

@@ -105,7 +105,7 @@ def test_random_brains_that_use_every_construct(language, write):
 def test_arithmetic_at_its_edges(language, write):
     """Where a result is no number, there is no action."""
     results = ["a ^ b", "a / b", "min(a, b)", "clamp(a, b, 2)", "sqrt(a) - abs(b)", "(a != b)", " + ".join("ab" * 150)]
-    text = "define a = p / q\ndefine b = r / s\n" + "".join(
+    text = "define a = p / q\ndefine b = r / s\nmemory m 0\nALWAYS SET m = p[enemy]\n" + "".join(
         f"IF n = {n} THEN tell(value = {result})\n" for n, result in enumerate(results)
     )
     values = [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (-8, 1), (1, 3), (3, 1)]

@@ -250,7 +250,7 @@ class C(Printer):
                 array = f"{self.constant(name)}[]"
                 declared = f"char *const {array}" if table.kind == "str" else self.variable(array, table.kind)
                 yield from ["", f"static const {declared} = {{", *self.array_lines(table.value), "};"]
-        called = {name for function in program.runtime for name in names_in(function)}
+        called = {"_thing_at", *(name for function in program.runtime for name in names_in(function))}
         functions = program.runtime + [function for function in program.generated if function.name in called]
         yield from ["", *(f"{self._signature(function)};" for function in functions)]
 
