@@ -10,6 +10,7 @@ from urllib.request import urlopen
 from folders import SAMPLES
 from inspector.steps import TEAM, TIMID, click, refuse_to_leave, retype, show
 from playwright.sync_api import expect
+from skirmisher import SKIRMISHER, skirmish
 
 import cunning
 
@@ -173,3 +174,25 @@ def test_a_game_s_own_recording_shows_names_as_text_and_a_damaged_one_gets_a_mes
     expect(page.locator("img")).to_have_count(0)
     page.get_by_label("Replay").select_option(label="b.replay")
     expect(page.get_by_role("alert")).to_contain_text("b.replay: this replay is damaged: it is cut short")
+
+
+def test_a_replay_shows_evidence_a_sequence_memory_and_derived_values(inspector, visit, brain):
+    with cunning.Recorder("skirmish.replay") as recorder:
+        recorder.watch(agent := brain(SKIRMISHER).agent())
+        for now, health in [(0, 80), (0.5, 80), (1, 20), (2, 20)]:
+            agent.decide(skirmish(health=health), now)
+    page = visit(inspector("skirmish.replay"))
+    seek(page, 1)
+    expect(page.locator(".sequence")).to_contain_text("step 2 of 3, retreat FOR 1.5: 1.5 s left")
+    expect(page.locator(".rule.running .sum")).to_have_text("Score 0.85 = 0.55 from its rule + 0.3 (line 10)")
+    expect(page.locator(".rule.not-tried")).to_contain_text("rest")
+    for rule in (".rule.running", ".rule.evidence"):  # a derived sense's tuned term, and a computed comparison
+        page.locator(f"{rule} .rule-head").first.click()
+        expect(page.locator(f"{rule} .binding[open] svg .own")).to_have_count(1)
+    seek(page, 2)
+    expect(page.locator(".sequence")).to_contain_text("was broken off by an URGENT rule")
+    seek(page, 3)
+    expect(page.locator(".decision h2:visible")).to_contain_text("bribe(amount 50)")
+    show(page, "Values")
+    for text in ("afraid", "7 s", "enemy imp: counted (distance(self, enemy) is 1 and reach is 2.5)"):
+        expect(page.locator(".view-values")).to_contain_text(text)

@@ -115,7 +115,7 @@ def follow(loaded, timeline):
     agent, seen = loaded.agent(), []
     for now, scene in timeline:
         decision = agent.decide(scene, now)
-        seen.append(repr([decision._summary(), agent.steer(scene), agent._memory.tobytes()]))
+        seen.append(repr([decision._summary(), agent.steer(scene), agent._memory.record.tobytes()]))
     return seen
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.tracking import Identity, Tracked, find, identity_of, row_of, track
-from cunning.base.kernel.records import as_numpy, assign, new_array
+from cunning.base.kernel.records import Array, as_numpy, assign, new_array
 from cunning.base.names import fold
-from cunning.language.model import MemoryVariable, Rule
+from cunning.language.model import BrainModel, MemoryVariable, Rule
 from cunning.mind.entry import CONTINUES
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE, Ending, Memory
@@ -42,6 +42,18 @@ class AgentMemory:
         self.target: Identity | None = None  # of the last decision
         self._followed: Tracked | None = None  # the target of the running sequence
         self._bindings: dict[str, Tracked | None] = {}
+
+    @classmethod
+    def carry_over(cls, record: Array[Memory], old: BrainModel | None, new: BrainModel | None) -> None:
+        """`take_over` for a character of a built-in world, where a sequence's target keeps its row."""
+        memory = cls(0)
+        memory.record = record
+        if not (old and new and old.remembers and new.remembers and record[0].begun):
+            memory.end_fight()
+            return
+        if record[0].running:
+            memory._followed = Tracked(old.rules[record[0].running - 1].target.group.key, 0, None)
+        memory.take_over(memory.named(CompiledBrain(old)), CompiledBrain(new))
 
     def last_row(self, compiled_brain: CompiledBrain, scene: Scene) -> int:
         """Where the last decision's target is in this scene."""

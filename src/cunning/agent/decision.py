@@ -14,8 +14,9 @@ from cunning.agent.compiled_brain import CompiledBrain, RawDecision
 from cunning.agent.tracking import rows_of_class
 from cunning.base.caching import cached_property
 from cunning.mind.entry import POSITION_BITS
+from cunning.mind.explain.json_form import JsonForm
 from cunning.mind.explain.q_trace import explain_q_trace
-from cunning.mind.explain.text import explain_trace
+from cunning.mind.explain.text import action_text, explain_trace
 from cunning.mind.explain.trace import Trace
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE
@@ -73,21 +74,19 @@ class Decision:
 
     def explain(self) -> str:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
-        action_text = str(self._compiled_brain.compiled.steps[self._step].action) if self.arguments else self.action
         by_table = self._by_table()
-        table_text = None if by_table is None else explain_q_trace(by_table, action_text)
-        text = explain_trace(self._trace, action_text, table_text)
+        text = explain_trace(self._trace, explain_q_trace(by_table, action_text(self._trace)) if by_table else None)
         if self._orders is None:
             return text
         coordinator_text = self._orders.decision.explain() if self._orders.decision else "It has given no orders."
         return f"{text}\n\nThe coordinator:\n{textwrap.indent(coordinator_text, '  ')}"
 
     def as_json(self) -> dict[str, Any]:
-        """What `cunning explain --json` prints: the decision, and all candidates in order."""
+        """What `cunning explain --json` prints: the decision, all candidates in order, and their reasons."""
         orders = self._orders and self._orders.decision
-        ranking = [self._ranked(rank) for rank in range(self._trace.candidate_count)]
+        reasons = JsonForm(self._trace).whole()
         table = {"table": self._by_table()} if self._compiled_brain.model.q else {}
-        return self._summary() | {"ranking": ranking, "coordinator": orders.as_json() if orders else None} | table
+        return self._summary() | reasons | {"coordinator": orders.as_json() if orders else None} | table
 
     def _by_table(self) -> dict[str, Any] | None:
         return self._q_trace.as_json(self._trace, self._rule, self._row) if self._q_trace else None
@@ -111,27 +110,14 @@ class Decision:
 
     @cached_property
     def _trace(self) -> Trace:
-        return self._compiled_brain.retrace(self._scene, self._inputs)
+        trace = self._compiled_brain.retrace(self._scene, self._inputs)
+        if self._q_trace:
+            trace.take(self._rule, self._row)
+        return trace
 
     def _reference(self, row: int) -> dict[str, Any]:
         group, position = self._scene.locations[row]
         return {"class": self._compiled_brain.layout.classes[group], "index": position}
-
-    def _ranked(self, rank: int) -> dict[str, Any]:
-        trace = self._trace
-        candidate = trace.candidate(rank)
-        rule = trace.compiled.rules[candidate.index]
-        return {
-            "line": rule.place.line,
-            "behavior": trace.layout.behavior_name(rule),
-            "target": self._reference(candidate.row),
-            "match": candidate.match,
-            "score": candidate.score,
-            "file": rule.place.file,
-            "name": rule.name,
-            "verdict": candidate.verdict,
-            "passed_over": [{"action": str(r.action), "reason": r.reason} for r in trace.refusals(candidate)],
-        }
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,34 +8,41 @@ from typing import Any
 import numpy as np
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
+from cunning.base.kernel.records import new_record
 from cunning.inspector.widgets.markup import Node, h
-from cunning.language.expressions import Compare, Is, Not, readings_of
-from cunning.language.model import Sense
+from cunning.language.expressions import Compare, Is, Reading
+from cunning.language.model import Sense, Term
+from cunning.mind.clauses import Clauses, outcomes_of
 from cunning.mind.curves import apply_hedge, membership, trapezoid
-from cunning.mind.explain.trace import ClauseTrace
-from cunning.mind.tables import Hedge
+from cunning.mind.explain.parts import Part
+from cunning.mind.rows import Rows
+from cunning.mind.tables import Clause, Hedge
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 6, 174, 5, 41
 _SAMPLES = 85
 
 
-def membership_plot(decision: RecordedDecision, traced: ClauseTrace) -> Node:
+def membership_plot(decision: RecordedDecision, traced: Part) -> Node:
     """The sense's other terms are drawn behind it. A flag, a label or a compound clause has no plot."""
-    part = traced.clause.operand if isinstance(traced.clause, Not) else traced.clause
-    if traced.value is None or not isinstance(part, Is | Compare):
+    part, probe = traced.node, decision.trace.probe
+    if not isinstance(part, Is | Compare) or not traced.parts or math.isnan(traced.value):
         return None
-    tables, sense = decision.trace.compiled.tables, decision.model.senses.get(readings_of(part)[0].sense.key)
-    clause, terms = tables.clauses[traced.number], list(sense.terms.values()) if sense else []
+    left, value = traced.parts[0].node, traced.parts[0].value
+    sense = decision.model.sense(left.sense.key) if isinstance(left, Reading) else None
+    terms = {key: probe.as_tuned(term) for key, term in sense.terms.items()} if sense else {}
     if isinstance(part, Is) and terms:
-        marks = [corner for term in terms for corner in term.corners]
+        own, marks = terms[part.term.key], [corner for term in terms.values() for corner in term.corners]
         if not np.isfinite(marks).any():  # a curve has no corners, so show three widths to each side of its centre
-            marks += [clause.corners[0] + 3 * side * clause.corners[1] for side in (-1, 1)]
-        truth = partial(_term_truth, part, clause, tables.points)
-    elif isinstance(part, Compare) and isinstance(part.right, float):
-        marks, truth = [part.right], partial(_comparison_truth, clause, part.right)
+            marks += [own.parameters[0] + 3 * side * own.parameters[1] for side in (-1, 1)]
+        truth = partial(_term_truth, part, *_shape_of(decision, own))
+    elif isinstance(part, Compare) and not isinstance(part.left, float):
+        marks = [part.right if isinstance(part.right, float) else traced.parts[1].value]
+        truth = partial(_comparison_truth, outcomes_of(part.comparator), marks[0])
     else:
         return None
-    low, high = _x_range(sense, [*marks, traced.value])
+    if not math.isfinite(value) or np.isnan(marks).any():
+        return None
+    low, high = _x_range(sense, [*marks, value])
     if not 0 < high - low < math.inf:
         return None
 
@@ -46,24 +53,29 @@ def membership_plot(decision: RecordedDecision, traced: ClauseTrace) -> Node:
         values = sorted([*np.linspace(low, high, _SAMPLES).tolist(), *(m for m in marks if low < m < high)])
         return h(f"polyline.{css}", points=" ".join(f"{to_x(x)},{_to_y(grade(x))}" for x in values))
 
-    others = (term for term in terms if isinstance(part, Is) and not term.curve)
-    here = to_x(traced.value)
+    others = (term for term in terms.values() if isinstance(part, Is) and not term.curve)
+    here = to_x(value)
     return h(
         "svg.membership",
         (curve("other", partial(_on_trapezoid, term.corners)) for term in others),
-        curve("own", truth if part is traced.clause else lambda value: 1 - truth(value)),
+        curve("own", truth),
         h("line", x1=here, x2=here, y1=_TOP - 3, y2=_BOTTOM + 2),
-        h("circle", cx=here, cy=_to_y(traced.truth), r=3.5),
+        h("circle", cx=here, cy=_to_y(traced.value), r=3.5),
         h("text", f"{low:.3g}", x=_LEFT, y=53),
         h("text", f"{high:.3g}" if abs(high) < 1000 else f"{high:,.0f}", x=_RIGHT, y=53, text_anchor="end"),
         viewBox="0 0 180 55",
         role="img",
-        aria_label=f"{traced.seen}, so the clause is {traced.truth:.2f}",
+        aria_label=f"{traced.seen}, so the clause is {traced.value:.2f}",
     )
 
 
 def _to_y(truth: float) -> float:
     return round(_BOTTOM - (_BOTTOM - _TOP) * float(truth), 1)
+
+
+def _shape_of(decision: RecordedDecision, term: Term) -> tuple[Clause, list[float]]:
+    rows = Rows()
+    return new_record(Clause, **Clauses(rows, decision.trace.layout).shape_of(term)), rows.points
 
 
 def _on_trapezoid(corners: Any, value: float) -> float:
@@ -81,8 +93,8 @@ def _term_truth(part: Is, clause: Any, points: Any, value: float) -> float:
     return truth
 
 
-def _comparison_truth(clause: Any, other: float, value: float) -> float:
-    return float(clause.if_less if value < other else clause.if_greater if value > other else clause.if_equal)
+def _comparison_truth(outcomes: dict[str, bool], other: float, value: float) -> float:
+    return float(outcomes["if_less" if value < other else "if_greater" if value > other else "if_equal"])
 
 
 def _x_range(sense: Sense | None, marks: Iterable[float]) -> tuple[float, float]:

@@ -1,9 +1,9 @@
 """Compiles brains' models into the tables that the evaluator interprets."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from cunning.mind.output_compiler import compile_outputs, output_tables_of
 from cunning.mind.outputs import OutputBuffers, OutputTables
 from cunning.mind.programs import Programs
 from cunning.mind.q_compiler import compile_q
-from cunning.mind.rows import Leaf, Row, Rows, Scope
+from cunning.mind.rows import Row, Rows, Scope
 from cunning.mind.tables import (
     MASKED_CLAUSES,
     NONE,
@@ -60,8 +60,8 @@ class Compiled:
     steps: list[text.Step]
     stages: list[text.Stage]
     tests: list[tree.Expression]
-    leaves: dict[int, list[Leaf]]  # by rule
     tuned_samples: int
+    probed: dict[object, tuple[Any, Any, Any]] = field(default_factory=dict)  # the programs that explanations compile
 
     def scratch(self, rows: int, largest_class: int) -> Scratch:
         max_candidates = max(len(layout.model.rules) for layout in self.layouts) * max(largest_class, 1)
@@ -110,7 +110,7 @@ def compile_brains(
     as_numpy(tables.brains)["q"] = array_of(QRecord, q_records)
     rules = [rule for model in models for rule in (*model.all_rules, *model.updates)]
     texts = rules, rows.step_texts, rows.stage_texts, rows.test_texts
-    return Compiled(tables, output_tables_of(rows), layouts, *texts, rows.leaves, rows.tuned_samples)
+    return Compiled(tables, output_tables_of(rows), layouts, *texts, rows.tuned_samples)
 
 
 def own_index(model: text.BrainModel) -> WeightIndex:
@@ -146,11 +146,11 @@ class _BrainCompiler:
         record["last_output_rule"] = record["last_rule"] + len(model.output_rules)
         record["last_evidence"] = record["last_output_rule"] + len(model.evidence)
         behaviors = BehaviorCompiler(rows, layout, self._programs).compile()
-        rows.rules += map(dict.__or__, self._rules(model.rules, self._first_rule, scope), behaviors)
-        evidence = self._rules(model.evidence, record["last_output_rule"], scope)
+        rows.rules += map(dict.__or__, self._rules(model.rules, scope), behaviors)
+        evidence = self._rules(model.evidence, scope)
         record |= {"last_graded": len(rows.clauses), "first_output": len(rows.outputs)}
         self._programs.start_new_grades()
-        rows.rules += self._rules(model.output_rules, record["last_rule"], output_scope) + evidence
+        rows.rules += self._rules(model.output_rules, output_scope) + evidence
         compile_outputs(model, record["last_rule"], rows, self._programs, output_scope)
         record |= {"last_output_graded": len(rows.clauses), "last_output": len(rows.outputs)}
         rows.fields += map(self._field, model.steering)
@@ -165,16 +165,15 @@ class _BrainCompiler:
         rows.brains.append(record | {name: getattr(model, name) for name in settings})
         return q_record | {"may_learn": model.learns_by_table}
 
-    def _rules(self, rules: Sequence[text.Rule], first: int, scope: Scope) -> list[Row]:
+    def _rules(self, rules: Sequence[text.Rule], scope: Scope) -> list[Row]:
         scope = replace(scope, has_own_logic=True, is_graded=True)
         return [
-            self._rule(rule, index, scope) | {"weight": self._weight_index(self._model.parameter_of(rule))}
-            for index, rule in enumerate(rules, start=first)
+            self._rule(rule, scope) | {"weight": self._weight_index(self._model.parameter_of(rule))} for rule in rules
         ]
 
-    def _rule(self, rule: text.Rule, index: int, scope: Scope) -> Row:
+    def _rule(self, rule: text.Rule, scope: Scope) -> Row:
         operations, conjuncts = self._rows.operations, tree.conjuncts(rule.condition)
-        scope = variables_scope(replace(scope, leaves=self._rows.leaves.setdefault(index, [])), rule, self.layout)
+        scope = variables_scope(scope, rule, self.layout)
         groups = [self._groups[variable.group.key] for variable in rule.variables]
         target_slot = SELF if rule.target.is_self else TARGET
         start, others = len(operations), []
@@ -237,7 +236,7 @@ class _BrainCompiler:
     def _update(self, rule: text.Rule, scope: Scope) -> Row:
         """All its values are worked out before any is stored."""
         index = len(self._rows.rules)
-        self._rows.rules.append(self._rule(rule, index, scope) | {"multiplies": False, "exponent": 1.0})
+        self._rows.rules.append(self._rule(rule, scope) | {"multiplies": False, "exponent": 1.0})
         values = (assignment.value for assignment in rule.assignments)
         start = self._programs.program(variables_scope(scope, rule, self.layout), *values)["start"]
         for assignment in reversed(rule.assignments):

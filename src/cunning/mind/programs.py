@@ -58,7 +58,7 @@ class Programs:
             if isinstance(root, tree.Expression):
                 self.emit(root, scope)
             else:
-                self._number(root, scope.unlisted())
+                self._number(root, scope)
         return {"start": start, "stop": len(self._rows.operations)}
 
     def define(self, define: Define) -> Row:
@@ -82,23 +82,18 @@ class Programs:
                 self.add(Code.POWER)
             return
         if isinstance(part, tree.Not):
-            is_no = isinstance(part.operand, tree.Exists)  # which an explanation shows whole, as it was written
-            self.emit(part.operand, scope.unlisted() if is_no else scope)
+            self.emit(part.operand, scope)
             self.add(Code.NOT)
-            if not is_no:
-                return
         elif isinstance(part, tree.Exists):
             group, slot = self._groups[part.variable.group.key], len(scope.groups)
             opening = self.add(Code.EACH, group, slot)
-            self.emit(part.body, scope.unlisted().with_variable(part.variable, group))
+            self.emit(part.body, scope.with_variable(part.variable, group))
             self.add(Code.NEXT, group, slot, start + 1)
             opening["other"] = len(self._rows.operations)
         elif self.clauses.is_plain(part):
             self._plain_clause(part, scope)
         else:
-            self._computed_clause(part, scope.unlisted())
-        if scope.leaves is not None:
-            scope.leaves.append((part, start, len(self._rows.operations)))
+            self._computed_clause(part, scope)
 
     def join(self, part: tree.And | tree.Or, scope: Scope) -> None:
         """For a geometric mean, this is the product whose root is yet to be taken."""

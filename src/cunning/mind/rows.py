@@ -10,7 +10,6 @@ from cunning.mind.tables import SELF, TARGET
 
 Row = dict[str, Any]
 Needs = set[tuple[int, int]]  # classes and columns
-Leaf = tuple[tree.Expression, int, int]  # a clause, and the range of its operations
 
 
 @dataclass
@@ -34,7 +33,6 @@ class Rows:
     step_texts: list[text.Step] = field(default_factory=list)
     stage_texts: list[text.Stage] = field(default_factory=list)
     test_texts: list[tree.Expression] = field(default_factory=list)
-    leaves: dict[int, list[Leaf]] = field(default_factory=dict)  # by rule
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,6 @@ class Scope:
     optional: frozenset[tree.Variable] = frozenset()  # the variables that stand for nothing if their class is empty
     has_own_logic: bool = False  # AND and OR are as the brain's `conjunction` and `disjunction` say
     is_graded: bool = False  # its plain clauses are worked out beforehand, for every object
-    leaves: list[Leaf] | None = None  # where to list its clauses, for an explanation
 
     def slot(self, reading: tree.Reading) -> int:
         if reading.is_of_class or reading.variable.is_self:
@@ -69,6 +66,3 @@ class Scope:
 
     def with_targets(self, groups: frozenset[int]) -> "Scope":
         return replace(self, groups=(*self.groups, groups))
-
-    def unlisted(self) -> "Scope":
-        return self if self.leaves is None else replace(self, leaves=None)

@@ -8,7 +8,9 @@ from cunning.base.kernel.records import Record
 class DecisionRecord(Record):
     """One decision. Its scene lies in the recording's `numbers`, in three parts.
 
-    From `start`: the count of each class, and then each object's row, entity and senses.
+    From `start`: for a brain that remembers, the `REMEMBERED_FIELDS` of its memory before the decision, the values of
+    its `memory` lines, and its timers. Then, for any brain, the count of each class, and each object's row, entity
+    and senses.
     From `barred`: a row, an action and a reason for each barred action, as in `mind.packing`.
     From `options`: a Q-brain's options, each with the fields of `QOption`.
     """
@@ -40,3 +42,4 @@ class DecisionRecord(Record):
 
 # The fields that `Memory` has under the same names.
 MEMORY_FIELDS = ("behavior", "since", "exploration", "epsilon", "random_share", "noise_seed")
+REMEMBERED_FIELDS = ("begun", "began_at", "running", "stage", "stage_began", "match", "score", "ending")

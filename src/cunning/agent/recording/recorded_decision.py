@@ -1,6 +1,5 @@
 """One recorded decision, explained by running the recorded brain again on the recorded scene."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -13,12 +12,13 @@ from cunning.agent.learning.q_tables import QTable
 from cunning.agent.recording.brain_snapshot import BrainSnapshot
 from cunning.agent.recording.decision_record import MEMORY_FIELDS
 from cunning.agent.recording.recording import Recording
+from cunning.agent.recording.remembered import read_remembered
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
 from cunning.base.names import fold
 from cunning.language.model import Action, Rule
 from cunning.mind.compiler import compile_brains
-from cunning.mind.explain.trace import CandidateTrace, Trace
+from cunning.mind.explain.trace import CandidateTrace, Trace, Verdict
 from cunning.mind.packing import new_frame, new_shape
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NO_LABEL, NONE, SELF, Frame, Memory
@@ -34,14 +34,17 @@ class RuleOutcome:
     rule: Rule
     weight: float
     candidates: list[CandidateTrace]  # best first
+    is_running: bool  # its sequence goes on, whether or not it still matches
 
     @property
     def best(self) -> CandidateTrace | None:
-        return next((c for c in self.candidates if c.verdict == "chosen"), next(iter(self.candidates), None))
+        return next(
+            (c for c in self.candidates if c.verdict in ("chosen", "running")), next(iter(self.candidates), None)
+        )
 
     @property
-    def verdict(self) -> Literal["chosen", "blocked", "outranked", "no match"]:
-        return self.best.verdict if self.best else "no match"
+    def verdict(self) -> Verdict | Literal["no match"]:
+        return "running" if self.is_running else self.best.verdict if self.best else "no match"
 
 
 @dataclass(frozen=True)
@@ -122,33 +125,46 @@ class RecordedDecision:
         self.character, self.frame, self.rule, self.row = (int(record[n]) for n in ("member", "frame", "rule", "row"))
         numbers, first = recording.numbers.rows, int(record["weights"])
         own = numbers[record["start"] : record["start"] + record["length"]].tolist()
-        frame, self.entities = brain.frame(own[: record["barred"]], own[record["barred"] : record["options"]])
+        memory = new_record(Memory)
+        assign(memory, kept=True, now=record["now"], row=record["held"], stream=(record["stream"],))
+        assign(memory, **{name: record[name] for name in MEMORY_FIELDS})
+        scene_start = read_remembered(self.model, own, memory)
+        frame, self.entities = brain.frame(
+            own[scene_start : record["barred"]], own[record["barred"] : record["options"]]
+        )
         self.weights = brain.weights if first == NONE else numbers[first : first + len(brain.weights)].copy()
+        if len(self.weights) != len(brain.weights):
+            raise ValueError("its weights are cut short")
         self.options = [
             QOption(int(rule), int(row), bool(usable), *scores)
             for rule, row, usable, *scores in zip(*[iter(own[record["options"] :])] * len(fields(QOption)), strict=True)
         ]
         choices = [(option.rule, option.row) for option in self.options]
-        self.action: Action | None = None
         if self.rule != NONE:
             choices.append((self.rule, self.row))
-            self.action = brain.layout.actions[brain.actions[record["action"]]]
+        self._action = None if self.rule == NONE else brain.layout.actions[brain.actions[record["action"]]]
         self.names = {row: recording.name_of(entity) for row, entity in self.entities.items()} | {NONE: "nothing"}
         self.names[int(frame.members[SELF, 0])] = "itself"
         if not all(0 <= rule < len(self.model.rules) and row in self.entities for rule, row in choices):
             raise ValueError("a choice is unknown")
-        memory = new_record(Memory)
-        assign(memory, kept=True, now=record["now"], row=record["held"], stream=(record["stream"],))
-        assign(memory, **{name: record[name] for name in MEMORY_FIELDS})
         scene = _RecordedScene(frame, self.snapshot.reasons)
-        self.trace = Trace(brain.compiled, cast(Any, self.weights), brain.values, scene, memory)
+        self.trace = Trace(brain.compiled, cast(Any, self.weights), brain.values, scene, memory, self.names.__getitem__)
+        if self.options:
+            self.trace.take(self.rule, self.row)
+
+    @property
+    def action(self) -> Action | None:
+        """With the values of any computed arguments."""
+        chosen = self._action and self._action.computed and self.trace.chosen
+        return chosen.taken.action if chosen else self._action
 
     @cached_property
     def rule_outcomes(self) -> list[RuleOutcome]:
         """How each rule fared, in the order of the text. A Q-brain's choices are in `options` instead."""
+        trace, running = self.trace, self.rule if self.trace.continues else NONE
         rules = [(index, rule) for index, rule in enumerate(self.model.rules) if not rule.columns]
-        found = [RuleOutcome(index, rule, float(self.weights[index]), []) for index, rule in rules]
-        for candidate in map(self.trace.candidate, range(self.trace.candidate_count)):
+        found = [RuleOutcome(index, rule, trace.weight_of(index), [], index == running) for index, rule in rules]
+        for candidate in (*map(trace.candidate, range(trace.candidate_count)), *trace.dropped):
             found[candidate.index].candidates.append(candidate)
         return found
 
@@ -162,10 +178,6 @@ class RecordedDecision:
     def steps_of(self, rule: int) -> range:
         row = self.trace.compiled.tables.rules[rule]
         return range(row.first_step, row.last_step)
-
-    def targets_of(self, rule: Rule) -> Iterator[int]:
-        frame, group = self.trace.scene.frame, self.trace.layout.groups[rule.target.group.key]
-        yield from as_numpy(frame.members)[group, : frame.counts[group]].tolist()
 
     def where(self, rule: Rule) -> str:
         return f"line {rule.place.line}" + ("" if rule.source.name == self.snapshot.name else f" of {rule.source.name}")

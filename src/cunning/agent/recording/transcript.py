@@ -13,6 +13,7 @@ from cunning.agent.decision import Decision
 from cunning.agent.recording.brain_snapshot import snapshot_of
 from cunning.agent.recording.decision_record import MEMORY_FIELDS
 from cunning.agent.recording.recording import Character, Header, Recording, Scenery
+from cunning.agent.recording.remembered import remembered_numbers
 from cunning.base.kernel.records import dtype_of
 from cunning.base.names import name_of, shorten
 from cunning.mind.explain.q_trace import QTrace
@@ -135,6 +136,7 @@ class _Writer:
         recording, (weights, before, now, held), (rule, row, step) = self.recording, event.moment, event.choice
         frame, memory = self._frame_for(event.character, now), np.frombuffer(before, dtype_of(Memory))[0]
         objects, barred, entities = self._scene(event)
+        objects = remembered_numbers(event.compiled_brain.model, memory) + objects
         options, table = _options(event), event.q_trace
         target = NONE if rule == NONE else entities[row]
         recording.decisions.add(

@@ -1,5 +1,6 @@
 """ "Why not this action?": every route by which a brain could have chosen it, and where each stopped."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -7,8 +8,10 @@ from enum import IntEnum
 from cunning.agent.recording.recorded_decision import QOption, RecordedDecision
 from cunning.base.names import fold
 from cunning.language.model import Action, Rule
+from cunning.mind.explain.attempts import Attempt, Refusal
 from cunning.mind.explain.trace import CandidateTrace
-from cunning.mind.tables import NONE
+from cunning.mind.explain.wording import score_as_sum
+from cunning.mind.tables import NONE, Ending
 
 
 class StopReason(IntEnum):
@@ -16,9 +19,12 @@ class StopReason(IntEnum):
 
     CHOSEN = 0
     PASSED_OVER = 1  # within the behavior that was chosen
-    BLOCKED = 2
-    OUTRANKED = 3
-    NO_MATCH = 4
+    BROKEN_OFF = 2  # a sequence that was on its way to the action
+    BLOCKED = 3
+    NOT_TRIED = 4  # as a sequence runs
+    OUTRANKED = 5
+    DROPPED = 6  # by evidence
+    NO_MATCH = 7
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class WhyNotAnswer:
     routes: list[Route]
 
 
-_Ending = tuple[StopReason, str, float]  # a route's `stop`, `why` and `closeness`
+_Stop = tuple[StopReason, str, float]  # a route's `stop`, `why` and `closeness`
 
 
 def actions_of(decision: RecordedDecision) -> list[str]:
@@ -63,13 +69,11 @@ def why_not(decision: RecordedDecision, name: str, target: int | None = None) ->
 
 
 def _weakest_clause(decision: RecordedDecision, rule_index: int, row: int) -> str:
-    rows, clauses = decision.trace.clauses(rule_index, row)
-    present = [bound for bound in rows.values() if bound != NONE]
-    if not clauses or (decision.model.rules[rule_index].distinct and len(set(present)) < len(present)):
+    binding = decision.trace.binding(rule_index, row)
+    if binding.repeats:
         return "no distinct objects match"
-    weakest = min(clauses, key=lambda clause: clause.truth)
-    culprits = [weakest] if weakest.truth < 5e-10 else clauses  # or a NOT round several is to blame
-    return "; ".join(f"“{c.clause}” is {c.truth:.2g}" + (f", as {c.seen}" if c.seen else "") for c in culprits)
+    culprits = (f"“{c.node}” is {c.value:.2g}" + (c.seen and f", as {c.seen}") for c in binding.culprits())
+    return "; ".join(culprits) + (binding.others and f", with {binding.others}")
 
 
 def _why_no_route(decision: RecordedDecision, name: str, target: int | None) -> str:
@@ -85,10 +89,10 @@ def _routes(decision: RecordedDecision, key: str, target: int | None) -> Iterato
     candidates = {(c.index, c.row): c for outcome in decision.rule_outcomes for c in outcome.candidates}
     options = {(option.rule, option.row): option for option in decision.options}
     for index, rule in enumerate(decision.model.rules):
-        actions = (action for step in decision.steps_of(index) for action in _step_actions(decision, step))
-        if not any(action.name.key == key for action in actions):
+        if not (steps := _steps_to(decision, index, key)):
             continue
-        rows = list(decision.targets_of(rule))
+        yield from _broken_off(decision, rule, steps, target)
+        rows = decision.trace.probe.rows_of(rule.target)
         if not rows and target is None:
             yield Route(StopReason.NO_MATCH, rule, "nothing", f"There is no {rule.target.group}.")
         for row in rows:
@@ -98,7 +102,8 @@ def _routes(decision: RecordedDecision, key: str, target: int | None) -> Iterato
             if (index, row) == (decision.rule, decision.row):
                 assert decision.action
                 stop = StopReason.CHOSEN if decision.action.name.key == key else StopReason.PASSED_OVER
-                why, closeness = "It was chosen" + ("." if stop == StopReason.CHOSEN else f", but {obstacle}."), 0.0
+                how = "Its sequence goes on" if decision.trace.continues else "It was chosen"
+                why, closeness = how + ("." if stop == StopReason.CHOSEN else f", but {obstacle}."), 0.0
             elif rule.columns:
                 stop, why, closeness = _by_table(decision, options.get((index, row)), obstacle)
             else:
@@ -106,33 +111,63 @@ def _routes(decision: RecordedDecision, key: str, target: int | None) -> Iterato
             yield Route(stop, rule, decision.names[row], why, closeness)
 
 
+def _broken_off(decision: RecordedDecision, rule: Rule, steps: list[int], target: int | None) -> Iterator[Route]:
+    """If this rule's sequence has just ended before it came to one of these steps."""
+    sequence, stages = decision.trace.sequence, decision.trace.compiled.tables.steps
+    if not sequence or sequence.rule is not rule or sequence.ending in (Ending.NONE, Ending.FINISHED):
+        return
+    if target in (None, sequence.row) and any(stages[step].stage >= sequence.attempt.stage for step in steps):
+        causes = sequence.attempt.refusals if sequence.ending == Ending.UNUSABLE else []
+        why = " ".join([sequence.sentence, *(f"{_refused(each)}." for each in causes if not each.is_over)])
+        yield Route(StopReason.BROKEN_OFF, rule, sequence.target or "a target that is gone", why)
+
+
 def _by_rule(
     decision: RecordedDecision, index: int, row: int, candidate: CandidateTrace | None, obstacle: str | None
-) -> _Ending:
+) -> _Stop:
     if candidate is None:
-        truths = [clause.truth for clause in decision.trace.clauses(index, row)[1]]
+        truths = [0.0 if math.isnan(truth) else truth for truth in decision.trace.binding(index, row).truths()]
         why = f"It does not match: {_weakest_clause(decision, index, row)}."
         return StopReason.NO_MATCH, why, sum(truths) - len(truths)
+    if candidate.verdict == "dropped":
+        why = f"Evidence leaves it with nothing: {score_as_sum(decision.trace, candidate)}."
+        return StopReason.DROPPED, why, candidate.score
     if candidate.verdict == "blocked":
-        why = f"It scored {candidate.score:.2f}, enough to win, but {obstacle}."
+        why = f"It scored {_score(decision, candidate)}, enough to win, but {obstacle}."
         return StopReason.BLOCKED, why, candidate.priority
-    chosen = decision.trace.candidate(decision.trace.tried)
+    if candidate.verdict == "running":
+        return StopReason.NOT_TRIED, f"{_running(decision)} already, so this rule does not start it again.", 0.0
+    if candidate.verdict == "not tried":
+        why = f"{_running(decision)}, and this rule is not URGENT, so it was not tried."
+        return StopReason.NOT_TRIED, why + (f" Had it been, {obstacle}." if obstacle else ""), candidate.priority
+    chosen, score = decision.trace.candidate(decision.trace.tried), _score(decision, candidate)
     winner = f"{decision.where(decision.model.rules[chosen.index])} ({decision.action} on {decision.names[chosen.row]})"
     if decision.model.rules[index].fallback:
         why = f"It is the fallback, and {winner} found an action."
     elif candidate.score < chosen.score:
-        why = f"It scored {candidate.score:.2f}, and {winner} scored {chosen.score:.2f}."
+        why = f"It scored {score}, and {winner} scored {_score(decision, chosen)}."
     elif candidate.priority == chosen.priority:
-        why = f"It tied at {candidate.score:.2f} with {winner}, which comes first."
+        why = f"It tied at {score} with {winner}, which comes first."
     else:
         cause = "by chance, as the agent explores" if decision.trace.by_chance else "by commitment and variety"
-        why = f"It scored {candidate.score:.2f}, but {winner} went ahead of it {cause}."
+        why = f"It scored {score}, but {winner} went ahead of it {cause}."
     if obstacle:
         return StopReason.OUTRANKED, f"{why} Had it won, {obstacle}.", candidate.priority - 1
     return StopReason.OUTRANKED, why, candidate.priority
 
 
-def _by_table(decision: RecordedDecision, option: QOption | None, obstacle: str | None) -> _Ending:
+def _score(decision: RecordedDecision, candidate: CandidateTrace) -> str:
+    return score_as_sum(decision.trace, candidate) or f"{candidate.score:.2f}"
+
+
+def _running(decision: RecordedDecision) -> str:
+    assert decision.trace.sequence
+    return f"The sequence {decision.trace.sequence.name} was running"
+
+
+def _by_table(decision: RecordedDecision, option: QOption | None, obstacle: str | None) -> _Stop:
+    if option is None and decision.trace.continues:
+        return StopReason.NOT_TRIED, f"{_running(decision)}, so the table was not consulted.", 0.0
     if option is None:
         return StopReason.OUTRANKED, "One of the brain's own rules acted, and those come before its table.", 0.0
     if obstacle:
@@ -155,25 +190,42 @@ def _step_actions(decision: RecordedDecision, step: int) -> list[Action]:
     return [decision.trace.compiled.steps[index].action for index in (step, *_swaps(decision, step))]
 
 
+def _steps_to(decision: RecordedDecision, rule: int, key: str) -> list[int]:
+    """The steps of a rule's behavior that are the action, or that it may replace."""
+    return [step for step in decision.steps_of(rule) if any(a.name.key == key for a in _step_actions(decision, step))]
+
+
+def _refused(refusal: Refusal) -> str:
+    return f"{refusal.label} is {refusal.reason if refusal.is_over else f'blocked ({refusal.reason})'}"
+
+
 def _obstacle(decision: RecordedDecision, rule: int, row: int, key: str) -> str | None:
     """Why the rule's behavior would not come to the action on that target; None if it would."""
-    trace, first_blocked = decision.trace, None
-
-    def blocked(step: int) -> str | None:
-        reason = trace.obstacle(step, row)
-        return reason and f"{trace.compiled.steps[step].action} is blocked ({reason})"
-
-    for step in decision.steps_of(rule):
-        own, *others = _step_actions(decision, step)
-        if reason := blocked(step):
-            first_blocked = first_blocked or (reason if key in (a.name.key for a in (own, *others)) else None)
-            continue
-        swap = next((swap for swap in _swaps(decision, step) if not blocked(swap)), step)
-        if (result := trace.compiled.steps[swap].action).name.key == key:
+    trace, wanted = decision.trace, _steps_to(decision, rule, key)
+    is_chosen = trace.chosen and (trace.chosen.index, trace.chosen.row) == (rule, row)
+    attempt = trace.chosen.attempt if trace.chosen and is_chosen else trace.attempts.of_rule(rule, row)
+    if attempt.step != NONE:
+        taken = trace.attempts.taken(rule, row, attempt.step)
+        if taken.action.name.key == key:
             return None
-        if own.name.key == key:
-            return f"{own} is replaced with {result}"
-        steps = (*_swaps(decision, step), *decision.steps_of(rule))
-        reasons = [blocked(each) for each in steps if trace.compiled.steps[each].action.name.key == key]
-        return first_blocked or (reasons[0] if reasons and all(reasons) else f"{result} comes first in the behavior")
-    return first_blocked
+        if taken.own.action.name.key == key:
+            return f"{taken.own.action} is replaced with {taken.action}"
+    if refusals := [each for each in attempt.refusals if any(step in each.steps for step in wanted)]:
+        return _refused(min(refusals, key=lambda refusal: refusal.is_over))
+    if attempt.step == NONE:
+        return f"its sequence cannot begin, as {_refused(attempt.refusals[-1])}"
+    return _why_passed_by(decision, rule, row, key, attempt) or f"{taken.action} comes first in the behavior"
+
+
+def _why_passed_by(decision: RecordedDecision, rule: int, row: int, key: str, attempt: Attempt) -> str | None:
+    """For an attempt that came to another action, without meeting this one. None if only their order is to blame."""
+    trace, tables, wanted = decision.trace, decision.trace.compiled.tables, _steps_to(decision, rule, key)
+    if not (in_stage := [step for step in wanted if tables.steps[step].stage == attempt.stage]):
+        first, stages = tables.rules[rule].first_stage - 1, [tables.steps[step].stage for step in wanted]
+        nearest = next((stage for stage in stages if stage > attempt.stage), stages[-1])
+        stands = "is" if (rule, row) == (decision.rule, decision.row) else "would begin"
+        return f"it comes in step {nearest - first} of the sequence, which {stands} at step {attempt.stage - first}"
+    texts, swaps = trace.compiled.steps, trace.attempts.swap_of(rule, row, attempt.step).refusals
+    refusals: list[Refusal | None] = [each for each in swaps if texts[each.steps[0]].action.name.key == key]
+    refusals += (trace.attempts.obstacle(rule, row, step) for step in in_stage if texts[step].action.name.key == key)
+    return _refused(refusals[0]) if refusals and refusals[0] and all(refusals) else None

@@ -95,6 +95,10 @@ def new_record(kind: type[R], /, **fields: object) -> R:
     return record
 
 
+def copy_of(record: R) -> R:
+    return cast(R, np.frombuffer(bytearray(cast(Any, record).tobytes()), cast(Any, record).dtype)[0])
+
+
 def assign(record: Record, **fields: object) -> None:
     for name, value in fields.items():
         cast(Any, record)[name] = value

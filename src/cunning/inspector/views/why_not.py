@@ -7,7 +7,8 @@ from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 
 _MAX_ROUTES = 20
-_CSS = {StopReason.CHOSEN: "chosen", StopReason.BLOCKED: "blocked", StopReason.NO_MATCH: "no-match"}
+_CSS = {StopReason.CHOSEN: "chosen", StopReason.NO_MATCH: "no-match"}
+_CSS |= dict.fromkeys((StopReason.BLOCKED, StopReason.BROKEN_OFF), "blocked")
 
 
 class WhyNotView(DecisionView):

@@ -7,7 +7,6 @@ from typing import Any
 from cunning.base.kernel.records import Array, as_numpy
 from cunning.language.q_model import HEAD, QModel
 from cunning.mind.explain.trace import Trace
-from cunning.mind.scene import describe
 from cunning.mind.tables import NONE, Candidate, Registers
 
 _MAX_SHOWN = 40
@@ -37,12 +36,14 @@ class QTrace:
         choices = []
         for option in sorted(self.options, key=lambda o: (o.order == NONE, -o.priority, -o.score)):
             choice, (group, position) = trace.compiled.rules[option.rule], trace.scene.locations[option.row]
-            refusals = trace.refusals_of(int(option.rule), int(option.row)) if option.order == NONE else []
+            refusals = (
+                trace.attempts.of_rule(int(option.rule), int(option.row)).refusals if option.order == NONE else []
+            )
             choices.append(
                 {
                     "choice": str(choice.conclusion),
                     "target": {"class": trace.layout.classes[group], "index": position},
-                    "on": describe(trace.layout, trace.scene, int(option.row)),
+                    "on": trace.name_of(int(option.row)),
                     "value": float(option.score),
                     "curiosity": float(option.match),
                     "probability": float(option.priority),

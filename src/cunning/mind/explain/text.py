@@ -1,145 +1,243 @@
 """A trace as text."""
 
 import math
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from cunning.base.errors import Place
-from cunning.language.expressions import ALWAYS, show_number
-from cunning.language.model import Output, Rule
-from cunning.mind.explain.trace import CandidateTrace, ClauseTrace, Trace
-from cunning.mind.scene import describe
-from cunning.mind.tables import NONE
+from cunning.language.expressions import ALWAYS, show
+from cunning.language.model import Output
+from cunning.mind.conditions import TRUTH_THRESHOLD
+from cunning.mind.explain.attempts import Refusal, show_path
+from cunning.mind.explain.bindings import Binding
+from cunning.mind.explain.parts import Part, Visit, loops_among, show_value, values_seen
+from cunning.mind.explain.trace import CandidateTrace, Chosen, Trace
+from cunning.mind.explain.wording import line_of, score_as_sum, show_degree, show_memory, show_setting, where
 
-_MAX_SHOWN = 40  # of candidates, and of rules that did not fire
-_MAX_TARGETS_SHOWN = 3
+MAX_SHOWN = 40  # of candidates, and of each kind of rule
+MAX_TARGETS_SHOWN = 3
 _METHODS = {"centroid": "centroid", "maximum": "mean of the maximum", "average": "weighted average"}
+_DETAIL = " " * 7
+Lines = Iterator[str]
 
 
-def explain_trace(trace: Trace, action: str | None, by_table: str | None = None) -> str:
+def explain_trace(trace: Trace, by_table: str | None = None) -> str:
     """`by_table` is the text of a Q-brain's choice from its table, if none of its rules acted."""
-    model = trace.layout.model
-    if by_table is None:
-        parts = [_choice(trace, action, _headline(trace, action))] if model.rules or not model.outputs else []
-    else:
-        parts = [_choice(trace, action, by_table)]
-    return "\n\n".join([*parts, *(_output(trace, output) for output in model.outputs.values())])
+    model, sections = trace.layout.model, []
+    if model.rules or not model.outputs:
+        sections += [_opening(trace, by_table), _sequence(trace), _candidates(trace), _dropped(trace)]
+        sections += [_evidence(trace), _unfired(trace)]
+    sections += [_output(trace, output) for output in model.outputs.values()]
+    sections += [_cooldowns(trace), _memory(trace), _derived(trace)]
+    return "\n\n".join(filter(None, map("\n".join, sections)))
 
 
-def _output(trace: Trace, output: Output) -> str:
-    value, setters = trace.output(output.name.key)
-    fired = [(index, degree) for index, degree in setters if degree > 0.0]
-    if fired:
-        lines = [f"{output.name} is {value:.4g}, by the {_METHODS[str(output.by)]} of:"]
-    else:
-        result = "has no value" if math.isnan(value) else f"is its default, {value:g}"
-        lines = [f"{output.name} {result}: no rule fired."]
-    for index, degree in (fired or setters)[:_MAX_SHOWN]:
-        rule, (_, clauses) = trace.compiled.rules[index], trace.clauses(index, 0)
-        lines += [f"  {_number(degree):<6} {_where(trace, rule)}: {rule.text}", *_truths(clauses)]
-    if len(fired or setters) > _MAX_SHOWN:
-        lines.append(f"  ... and {len(fired or setters) - _MAX_SHOWN:,} more")
-    return "\n".join(lines)
+def action_text(trace: Trace) -> str | None:
+    if not trace.chosen:
+        return None
+    action = trace.chosen.taken.action
+    return str(action) if action.arguments else trace.layout.action_name(action)
 
 
-def _choice(trace: Trace, action: str | None, headline: str) -> str:
-    lines = [headline]
+def _opening(trace: Trace, by_table: str | None) -> Lines:
+    yield by_table or _headline(trace)
     if trace.by_chance and (trace.candidate_count or not trace.layout.model.q):
-        lines.append("For this moment the agent ranks its rules by chance, to explore or to keep to its win rate.")
-    shown = range(min(trace.candidate_count, _MAX_SHOWN))
-    ranks = sorted({*shown, trace.tried} - {trace.candidate_count})
-    if ranks:
-        lines += ["", "Candidates, best first:"]
-    for rank in ranks:
-        lines += _candidate(trace, rank, action)
-    if trace.candidate_count > len(ranks):
-        lines.append(f"  ... and {trace.candidate_count - len(ranks):,} more")
-    rules = enumerate(trace.layout.model.rules)
-    unfired = [index for index, rule in rules if index not in trace.matched_rules and not rule.columns]
-    if unfired:
-        lines += ["", "Rules that did not fire:"]
-        lines += [line for index in unfired[:_MAX_SHOWN] for line in _unfired_rule(trace, index)]
-    if len(unfired) > _MAX_SHOWN:
-        lines.append(f"  ... and {len(unfired) - _MAX_SHOWN:,} more")
-    return "\n".join(lines)
+        yield "For this moment the agent ranks its rules by chance, to explore or to keep to its win rate."
+    if by_table and (chosen := trace.chosen):
+        taken = chosen.taken
+        if chosen.attempt.refusals or chosen.step or taken.arguments or taken.through or taken.replacement:
+            yield f"\nWithin {trace.layout.behavior_name(trace.compiled.rules[chosen.index])}:"
+            yield from _refusals(chosen.attempt.refusals)
+            yield from _taken(trace, chosen)
 
 
-def _headline(trace: Trace, action: str | None) -> str:
-    if action is None:
+def _headline(trace: Trace) -> str:
+    if not (chosen := trace.chosen):
+        if trace.dropped:
+            return f"No action: every candidate is {'blocked or ' if trace.candidate_count else ''}dropped."
         return "No action: " + ("every candidate is blocked." if trace.candidate_count else "no rule fired.")
-    chosen = trace.candidate(trace.tried)
     rule = trace.compiled.rules[chosen.index]
-    how = "the fallback" if rule.fallback else f"score {_number(chosen.score)}"
-    return f"{action} on {_name(trace, chosen.row)}: {trace.layout.behavior_name(rule)}, {how}, {_where(trace, rule)}."
+    how = "the fallback" if rule.fallback else f"{'value' if rule.columns else 'score'} {show_degree(trace.score)}"
+    if chosen.step:
+        begun = f"begun {'as' if rule.fallback else 'with'} " if trace.continues else ""
+        how = f"step {chosen.step.number} of {chosen.step.count}, {begun}{how}"
+    doing = f"{action_text(trace)} on {trace.name_of(chosen.row)}"
+    return f"{doing}: {trace.layout.behavior_name(rule)}, {how}, {where(trace, rule)}."
 
 
-def _candidate(trace: Trace, rank: int, action: str | None) -> list[str]:
-    candidate = trace.candidate(rank)
+def _sequence(trace: Trace) -> Lines:
+    if not (sequence := trace.sequence):
+        return
+    yield sequence.sentence
+    if sequence.ending and sequence.step:
+        yield f"{_DETAIL}at {sequence.step}"
+    yield from _refusals(sequence.attempt.refusals)
+    if trace.continues and trace.chosen:
+        yield from _taken(trace, trace.chosen)
+
+
+def _candidates(trace: Trace) -> Lines:
+    ranks = sorted({*range(min(trace.candidate_count, MAX_SHOWN)), trace.tried} - {trace.candidate_count})
+    if ranks:
+        yield "Candidates, best first:"
+    for rank in ranks:
+        yield from _candidate(trace, f"{rank + 1}.", trace.candidate(rank))
+    yield from _and_more(trace.candidate_count - len(ranks))
+
+
+def _dropped(trace: Trace) -> Lines:
+    if trace.dropped:
+        yield "Candidates that evidence left with nothing:"
+    for candidate in trace.dropped[:MAX_SHOWN]:
+        yield from _candidate(trace, "-", candidate)
+    yield from _and_more(len(trace.dropped) - MAX_SHOWN)
+
+
+def _candidate(trace: Trace, mark: str, candidate: CandidateTrace) -> Lines:
     rule = trace.compiled.rules[candidate.index]
     is_adjusted = not rule.fallback and candidate.priority != candidate.score
     cause = "by chance" if trace.by_chance else "with commitment and variety"
-    lines = [
-        f"  {rank + 1}. {candidate.verdict}: {trace.layout.behavior_name(rule)} on {_name(trace, candidate.row)}, "
-        f"score {_number(candidate.score)}, match {_number(candidate.match)} ({_where(trace, rule)})"
-        + (f"; {_number(candidate.priority)} {cause}" if is_adjusted else "")
-    ]
+    yield (
+        f"  {mark} {candidate.verdict}: {trace.layout.behavior_name(rule)} on {trace.name_of(candidate.row)}, "
+        f"score {show_degree(candidate.score)}, match {show_degree(candidate.match)} ({where(trace, rule)})"
+        + (f"; {show_degree(candidate.priority)} {cause}" if is_adjusted else "")
+    )
     if candidate.verdict == "chosen":
-        lines += _clauses(trace, candidate, rule)
-    lines += [f"       not {refusal.action}: {refusal.reason}" for refusal in trace.refusals(candidate)]
-    if candidate.verdict != "chosen":
-        return lines
-    if trace.replacement is None:
-        return [*lines, f"       so {action}"]
-    chosen, replacement = trace.replacement
-    condition = replacement.step.precondition
-    why = "" if condition == ALWAYS else f", as {condition}"
-    return [*lines, f"       so {chosen}, which {_line(trace, replacement.place)} replaces with {action}{why}"]
+        yield _DETAIL + rule.text
+        yield from _clauses(trace.binding(candidate.index, candidate.row))
+    if total := score_as_sum(trace, candidate):
+        yield f"{_DETAIL}score {total}"
+    yield from _refusals(trace.refusals(candidate))
+    if candidate.verdict == "chosen" and trace.chosen:
+        yield from _taken(trace, trace.chosen)
 
 
-def _clauses(trace: Trace, candidate: CandidateTrace, rule: Rule) -> list[str]:
-    rows, clauses = trace.clauses(candidate.index, candidate.row)
-    bound = ", ".join(f"{variable} as {_name(trace, row)}" for variable, row in rows.items())
-    lines = [f"       {rule.text}"]
-    if len(rows) > (0 if rule.target.is_self else 1):  # it has a variable besides its target
-        lines.append(f"       with {bound}")
-    return lines + _truths(clauses)
+def _refusals(refusals: Sequence[Refusal]) -> Lines:
+    for refusal in refusals:
+        yield f"{_DETAIL}not {refusal.label}: {refusal.reason}"
+        yield from _loops(refusal.parts, _DETAIL + "  ")
 
 
-def _truths(clauses: list[ClauseTrace]) -> list[str]:
-    return [f"         {_number(c.truth):<6}{c.clause}" + (f"  ({c.seen})" if c.seen else "") for c in clauses]
+def _taken(trace: Trace, chosen: Chosen) -> Lines:
+    taken, path = chosen.taken, show_path(chosen.taken.through)
+    if replacement := taken.replacement:
+        why = "" if replacement.step.precondition == ALWAYS else f", as {replacement.step.precondition}"
+        swap = f"{line_of(trace, replacement.place)} replaces with {action_text(trace)}{why}"
+        yield f"{_DETAIL}so {taken.own.action}{path}, which {swap}"
+    else:
+        yield f"{_DETAIL}so {action_text(trace)}{path}"
+    if chosen.step:
+        yield f"{_DETAIL}  {chosen.step}"
+    for name, part in taken.arguments.items():
+        yield from _with_parts(f"{name} = {show(part.node)} is {part.shown}", part, _DETAIL + "  ")
 
 
-def _unfired_rule(trace: Trace, index: int) -> list[str]:
-    rule, frame = trace.compiled.rules[index], trace.scene.frame
-    heading = f"  {_where(trace, rule)}: {rule.text}"
-    group = trace.layout.groups[rule.target.group.key]
-    if not frame.counts[group]:
-        return [heading, f"       there is no {rule.target.group}"]
-    lines = [heading]
-    for position in range(min(frame.counts[group], _MAX_TARGETS_SHOWN)):
-        row = int(frame.members[group, position])
-        rows, clauses = trace.clauses(index, row)
-        present = [bound for bound in rows.values() if bound != NONE]
-        if rule.distinct and len(set(present)) < len(present):
-            why = "no distinct objects match"
-        else:
-            shown = [clause for clause in clauses if clause.truth < 5e-10][:1] or clauses
-            why = "; ".join(f"{c.clause} is {_number(c.truth)}" + (f" ({c.seen})" if c.seen else "") for c in shown)
-        lines.append(f"       {_name(trace, row)}: {why}")
-    return lines
+def _evidence(trace: Trace) -> Lines:
+    fired = [found for index in trace.evidence_rules if (found := trace.evidence_by(index))]
+    if fired:
+        yield "Evidence:"
+    for found in fired[:MAX_SHOWN]:
+        yield f"  {where(trace, found[0].binding.rule)}: {found[0].binding.rule.text}"
+        target = trace.chosen and trace.chosen.row
+        for each in sorted(found, key=lambda each: (each.row != target, -each.binding.match))[:MAX_TARGETS_SHOWN]:
+            product = f"match {show_degree(each.binding.match)} times weight {show_degree(each.weight)}"
+            yield f"{_DETAIL}{trace.name_of(each.row)}: {each.amount:+.3g}, {product}"
+            yield from _clauses(each.binding)
+        yield from _and_more(len(found) - MAX_TARGETS_SHOWN, _DETAIL)
+    yield from _and_more(len(fired) - MAX_SHOWN)
 
 
-def _name(trace: Trace, row: int) -> str:
-    return "nothing" if row == NONE else describe(trace.layout, trace.scene, row)
+def _unfired(trace: Trace) -> Lines:
+    if trace.unfired:
+        yield "Rules that did not fire:"
+    for index in trace.unfired[:MAX_SHOWN]:
+        rule = trace.compiled.rules[index]
+        yield f"  {where(trace, rule)}: {rule.text}"
+        if not (rows := trace.probe.rows_of(rule.target)):
+            yield f"{_DETAIL}there is no {rule.target.group}"
+        for row in rows[:MAX_TARGETS_SHOWN]:
+            binding = trace.binding(index, row)
+            yield from _shortfall(f"{trace.name_of(row)}: ", binding, binding.culprits())
+    yield from _and_more(len(trace.unfired) - MAX_SHOWN)
 
 
-def _where(trace: Trace, rule: Rule) -> str:
-    return f'"{rule.name}", {_line(trace, rule.place)}' if rule.name else _line(trace, rule.place)
+def _shortfall(opening: str, binding: Binding, culprits: list[Part]) -> Lines:
+    if binding.repeats:
+        yield f"{_DETAIL}{opening}no distinct objects match"
+        return
+    why = "; ".join(f"{show(c.node)} is {show_degree(c.value)}" + (c.seen and f" ({c.seen})") for c in culprits)
+    yield f"{_DETAIL}{opening}{why}" + (binding.others and f", with {binding.others}")
+    yield from _loops(culprits, _DETAIL + "  ")
 
 
-def _line(trace: Trace, place: Place) -> str:
-    is_included = place.file != str(trace.layout.model.path)
-    return f"{Path(place.file).name} line {place.line}" if is_included else f"line {place.line}"
+def _output(trace: Trace, output: Output) -> Lines:
+    value, setters = trace.output(output.name.key)
+    fired = [(index, degree) for index, degree in setters if degree > 0.0]
+    if fired:
+        yield f"{output.name} is {value:.4g}, by the {_METHODS[str(output.by)]} of:"
+    else:
+        result = "has no value" if math.isnan(value) else f"is its default, {value:g}"
+        yield f"{output.name} {result}: no rule fired."
+    for index, degree in (fired or setters)[:MAX_SHOWN]:
+        rule = trace.compiled.rules[index]
+        yield f"  {show_degree(degree):<6} {where(trace, rule)}: {rule.text}"
+        yield from _clauses(trace.binding(index, trace.probe.of_self.rows[0]))
+    yield from _and_more(len(fired or setters) - MAX_SHOWN)
 
 
-def _number(number: float) -> str:
-    return show_number(float(f"{number:.3g}"))
+def _cooldowns(trace: Trace) -> Lines:
+    if cooldowns := list(trace.attempts.cooldowns()):
+        yield "Cooldowns:"
+    yield from (f"  {name}: {show_value(left)} s left ({line_of(trace, place)})" for name, place, left in cooldowns)
+
+
+def _memory(trace: Trace) -> Lines:
+    if memories := trace.preparation.memories:
+        yield "Memory:"
+    yield from (f"  {memory.name} is {show_memory(memory)}" for memory in memories)
+    for update in trace.preparation.updates:
+        binding = update.binding
+        yield f"  {where(trace, binding.rule)} {'ran' if update.settings else 'did not run'}: {binding.rule.text}"
+        yield from _clauses(binding) if update.settings else _shortfall("", binding, binding.culprits(TRUTH_THRESHOLD))
+        for setting in update.settings:
+            seen = values_seen(setting.parts)
+            yield f"{_DETAIL}it {show_setting(setting)}" + (seen and f"  ({seen})")
+            yield from _loops(setting.parts, _DETAIL + "  ")
+
+
+def _derived(trace: Trace) -> Lines:
+    if trace.derived:
+        yield "Derived values:"
+    for each in trace.derived:
+        yield f"  {each.define} = {show(each.define.value)}"
+        if not each.class_size:
+            yield f"{_DETAIL}there is no {each.define.variable.group}"
+        yield from _visits(each.visits, each.class_size, _DETAIL)
+
+
+def _clauses(binding: Binding) -> Lines:
+    if binding.others:
+        yield f"{_DETAIL}with {binding.others}"
+    for clause in binding.clauses:
+        yield from _with_parts(f"{show_degree(clause.value):<5} {show(clause.node)}", clause, _DETAIL + "  ")
+
+
+def _with_parts(text: str, part: Part, indent: str) -> Lines:
+    yield indent + text + (part.seen and f"  ({part.seen})")
+    yield from _loops([part], indent + "  ")
+
+
+def _loops(parts: Sequence[Part], indent: str) -> Lines:
+    for loop in loops_among(parts):
+        yield f"{indent}{loop.node} looked at{':' if loop.class_size else ' nothing'}"
+        yield from _visits(loop.visits, loop.class_size or 0, indent + "  ")
+
+
+def _visits(visits: Sequence[Visit], class_size: int, indent: str) -> Lines:
+    for visit in visits:
+        yield f"{indent}{visit.name}: {visit.shown}" + (visit.seen and f"  ({visit.seen})")
+        yield from _loops(visit.parts, indent + "  ")
+    yield from _and_more(class_size - len(visits), indent)
+
+
+def _and_more(count: int, indent: str = "  ") -> Lines:
+    if count > 0:
+        yield f"{indent}... and {count:,} more"

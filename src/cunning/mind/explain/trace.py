@@ -3,53 +3,36 @@
 A trace is worked out on demand, by the evaluator's own functions, so deciding pays nothing for it.
 """
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
-from cunning.base.errors import Place
-from cunning.base.kernel.background_jit import jit_in_background
-from cunning.base.kernel.records import Array, as_numpy
+from cunning.base.caching import cached_property
+from cunning.base.kernel.records import Array, as_numpy, copy_of
 from cunning.language import model as text
-from cunning.language.expressions import Expression, Reading, readings_of, show_number, walk
 from cunning.mind.compiler import Compiled
-from cunning.mind.conditions import evaluate, precondition_holds
-from cunning.mind.grades import aggregate
+from cunning.mind.evidence import evidence_for
+from cunning.mind.explain.attempts import Attempt, Attempts, Refusal, Taken
+from cunning.mind.explain.bindings import Binding, all_bindings, best_binding
+from cunning.mind.explain.parts import PartReader
+from cunning.mind.explain.preparation_trace import Derived, PreparationTrace, prepare_part
+from cunning.mind.explain.probe import PROBE_KERNELS, Probe
+from cunning.mind.explain.sequence_trace import SequenceTrace, StepTrace, step_trace, trace_sequence
 from cunning.mind.outputs import set_outputs
 from cunning.mind.packing import unpack
-from cunning.mind.ranking import bind_best
-from cunning.mind.scene import Scene
+from cunning.mind.ranking import rounded, score_of
+from cunning.mind.scene import Scene, describe
 from cunning.mind.steering import size_of
-from cunning.mind.tables import NONE, SELF, TARGET, Candidate, Frame, Memory, Operand, Scratch, Tables
+from cunning.mind.tables import NONE, Candidate, Ending, Memory, Scratch, Tables
 from cunning.mind.think import think
 
-Verdict = Literal["chosen", "blocked", "outranked"]
+# While a sequence goes on, a candidate for it is "running", and any other that is not URGENT is "not tried".
+Verdict = Literal["chosen", "running", "blocked", "not tried", "outranked", "dropped"]
 
-
-@dataclass(frozen=True)
-class ClauseTrace:
-    clause: Expression
-    truth: float
-    seen: str  # the values that it read
-    number: int  # among the tables' clauses; NONE for one that holds others, as ANY does
-    value: float | None  # of its sense, if it read one
-
-
-@dataclass(frozen=True)
-class Binding:
-    rows: dict[str, int]  # by variable; NONE where the class is empty
-    match: float
-    clauses: list[ClauseTrace]
-
-
-@dataclass(frozen=True)
-class Refusal:
-    action: text.Action
-    reason: str
+TRACE_KERNELS = (think, unpack, prepare_part, *PROBE_KERNELS)
 
 
 @dataclass(frozen=True)
@@ -62,58 +45,97 @@ class CandidateTrace:
     verdict: Verdict
 
 
-@jit_in_background
-def _bind_best(tables: Tables, rule_index: int, row: int, frame: Frame, scratch: Scratch) -> None:
-    bind_best(tables, tables.rules[rule_index], row, frame, scratch)
+@dataclass(frozen=True)
+class Evidence:
+    """What a `prefer` or `avoid` rule says of one target."""
+
+    binding: Binding
+    row: int
+    weight: float
+
+    @property
+    def amount(self) -> float:
+        return self.binding.rule.evidence * self.binding.match * self.weight
 
 
-@jit_in_background
-def _truth(tables: Tables, start: int, stop: int, distinct: bool, frame: Frame, scratch: Scratch) -> float:
-    return evaluate(tables, start, stop, distinct, frame, scratch)
+@dataclass(frozen=True)
+class Chosen:
+    """The decision itself. While a sequence goes on, it is none of the candidates."""
 
-
-@jit_in_background
-def _holds(tables: Tables, first_test: int, frame: Frame, scratch: Scratch) -> bool:
-    return precondition_holds(tables, first_test, frame, scratch)
-
-
-TRACE_KERNELS = (think, unpack, _bind_best, _truth, _holds)
-
-
-def _place_of(leaf: Expression) -> Place:
-    return next(reading.sense.place for part, _ in walk(leaf) for reading in readings_of(part))
+    index: int
+    row: int
+    attempt: Attempt
+    taken: Taken
+    step: StepTrace | None  # of a sequence
 
 
 class Trace:
-    """Repeats one decision of one brain. `memory` is a copy of the memory as it was before it."""
+    """Repeats one decision of one brain. `memory` is as it was before it."""
 
     def __init__(
-        self, compiled: Compiled, weights: Array[float], values: Array[float], scene: Scene, memory: Memory
+        self,
+        compiled: Compiled,
+        weights: Array[float],
+        values: Array[float],
+        scene: Scene,
+        memory: Memory,
+        name_of: Callable[[int], str] | None = None,
     ) -> None:
         self.compiled, self.scene, self.layout = compiled, scene, compiled.layouts[0]
-        self._scratch = compiled.scratch(len(scene.objects), max(scene.frame.counts))
-        think(compiled.tables, 0, weights, values, scene.frame, memory, self._scratch)
+        self._weights, self._values, self._memory = weights, values, memory
+        self._name_of = name_of or partial(describe, self.layout, scene)
+        self._scratch = scratch = self._think(compiled.tables)
+        registers = scratch.registers
         self._output_buffers = compiled.output_buffers()
         if self.layout.model.outputs:
-            set_outputs(
-                compiled.tables, compiled.output_tables, 0, weights, scene.frame, self._scratch, self._output_buffers
-            )
-        self._choice = self._scratch.registers.choice
-        found = as_numpy(self._scratch.candidates)[: self._scratch.registers.candidate_count]
-        self._ranked = found[np.lexsort((found["order"], -found["priority"]))]
-        chosen = (self._ranked["rule"] == self._choice.rule) & (self._ranked["row"] == self._choice.row)
-        self.tried = int(chosen.argmax()) if chosen.any() else len(found)  # how many were blocked
-        self.candidate_count = len(found)
-        self.by_chance = bool(self._scratch.registers.by_chance)
-        self.matched_rules = set(np.unique(found["rule"]).tolist())
+            set_outputs(compiled.tables, compiled.output_tables, 0, weights, scene.frame, scratch, self._output_buffers)
+        self.probe = Probe(compiled, scene.frame, scratch)
+        self._reader = PartReader(self.probe, self.name_of)
+        self.attempts = Attempts(self._reader, scene.reasons)
+        self._choice = int(registers.choice.rule), int(registers.choice.row)
+        self.score, self.by_chance = float(registers.choice.score), bool(registers.by_chance)
+        self.continues, self._ending = bool(registers.continues), Ending(int(registers.ending))
+        self._ranked = _ranked(scratch)
+        self.candidate_count = len(self._ranked)
+        self.tried = self._last_tried()  # the rank at which the search stopped, or else the count
+        self._evidence: dict[tuple[int, int], Evidence] = {}
 
-    @property
-    def replacement(self) -> tuple[text.Action, text.Replacement] | None:
-        """The action that the behavior chose, and what replaced it, if anything did."""
-        if self._choice.replaced == self._choice.step:
+    def name_of(self, row: int) -> str:
+        return "nothing" if row == NONE else self._name_of(row)
+
+    def take(self, rule: int, row: int) -> None:
+        """Say first of all what a Q-table chose. That cannot be repeated, as the table has changed since."""
+        self._choice = rule, row
+
+    @cached_property
+    def chosen(self) -> Chosen | None:
+        index, row = self._choice
+        if index == NONE:
             return None
-        chosen, taken = (self.compiled.steps[index] for index in (self._choice.replaced, self._choice.step))
-        return chosen.action, next(each for each in self.layout.model.replacements if each.step is taken)
+        if self.continues and self.sequence:
+            attempt, step = self.sequence.attempt, self.sequence.step
+        else:
+            attempt = self.attempts.of_rule(index, row)
+            step = step_trace(self._reader, self.attempts, index, row, attempt)
+        if attempt.step == NONE:  # only a damaged replay says that such a choice was taken
+            return None
+        return Chosen(index, row, attempt, self.attempts.taken(index, row, attempt.step), step)
+
+    @cached_property
+    def sequence(self) -> SequenceTrace | None:
+        """The one that was running as the decision began."""
+        return trace_sequence(self._reader, self.attempts, self._memory, self._ending)
+
+    @cached_property
+    def preparation(self) -> PreparationTrace:
+        return PreparationTrace(self._reader, self._weights, self._memory)
+
+    @cached_property
+    def derived(self) -> list[Derived]:
+        return self.preparation.derived([self._choice[1], *self._ranked["row"][:3].tolist()])
+
+    def weight_of(self, rule_index: int) -> float:
+        return float(self._weights[self.compiled.tables.rules[rule_index].weight])
 
     def output(self, key: str) -> tuple[float, list[tuple[int, float]]]:
         """Its value, and the rules that set it, each with its degree: the strongest first."""
@@ -128,115 +150,110 @@ class Trace:
 
     def candidate(self, rank: int) -> CandidateTrace:
         found: Candidate = self._ranked[rank]
+        index, row = int(found.rule), int(found.row)
         verdict: Verdict = "blocked" if rank < self.tried else "chosen" if rank == self.tried else "outranked"
-        return CandidateTrace(
-            int(found.rule), int(found.row), float(found.match), float(found.score), float(found.priority), verdict
-        )
+        if self.continues and self._is_for_the_running_sequence(index, row):
+            verdict = "running"
+        elif self._only_urgent and not self.compiled.rules[index].urgent:
+            verdict = "not tried"
+        return CandidateTrace(index, row, float(found.match), float(found.score), float(found.priority), verdict)
+
+    @cached_property
+    def dropped(self) -> list[CandidateTrace]:
+        """Those that evidence left with nothing: the ones that only a decision without evidence has."""
+        if not any(rule.evidence < 0 for rule in self.layout.model.evidence):
+            return []
+        tables, brains = self.compiled.tables, as_numpy(self.compiled.tables.brains).copy()
+        brains["last_evidence"] = brains["last_output_rule"]
+        standing, found = set(self._ranked[["rule", "row"]].tolist()), []
+        without: Any = brains
+        every = np.sort(_ranked(self._think(tables._replace(brains=without))), order="order")
+        for index, row, match, score in every[["rule", "row", "match", "score"]].tolist():
+            if (index, row) not in standing:
+                left = rounded(score + evidence_for(tables.rules[index], row, self._scratch.grades))
+                found.append(CandidateTrace(index, row, match, left, left, "dropped"))
+        return sorted(found, key=lambda candidate: -candidate.score)
+
+    @cached_property
+    def unfired(self) -> list[int]:
+        """The rules and the evidence that matched no target."""
+        matched = {*np.unique(self._ranked["rule"]).tolist(), *(candidate.index for candidate in self.dropped)}
+        rules = [at for at, rule in enumerate(self.layout.model.rules) if at not in matched and not rule.columns]
+        return rules + [index for index in self.evidence_rules if not self.evidence_by(index)]
+
+    @property
+    def evidence_rules(self) -> range:
+        brain = self.compiled.tables.brains[0]
+        return range(brain.last_output_rule, brain.last_evidence)
+
+    def evidence_by(self, rule_index: int) -> list[Evidence]:
+        """For each target that it matched."""
+        rows = self.probe.rows_of(self.compiled.rules[rule_index].target)
+        return [found for row in rows if (found := self._evidence_at(rule_index, row)).binding.match > 0.0]
+
+    def evidence_on(self, candidate: CandidateTrace) -> list[Evidence]:
+        rules, rule = self.compiled.rules, self.compiled.rules[candidate.index]
+        found = (self._evidence_at(at, candidate.row) for at in self.evidence_rules if rules[at].is_evidence_for(rule))
+        return [each for each in found if each.binding.match > 0.0]
+
+    def own_score(self, candidate: CandidateTrace) -> float:
+        """Before any evidence."""
+        if self.compiled.rules[candidate.index].fallback:
+            return 0.0
+        return score_of(candidate.match, self.weight_of(candidate.index), self.layout.model.contribution)
 
     def refusals(self, candidate: CandidateTrace) -> list[Refusal]:
         """Why each action before the chosen one, or each of a blocked behavior, was passed over."""
-        if candidate.verdict == "outranked":
-            return []
-        taken = self._choice.replaced if candidate.verdict == "chosen" else None
-        return self.refusals_of(candidate.index, candidate.row, taken)
+        was_tried = candidate.verdict in ("chosen", "blocked")
+        return self.attempts.of_rule(candidate.index, candidate.row).refusals if was_tried else []
 
-    def refusals_of(self, rule_index: int, row: int, taken: int | None = None) -> list[Refusal]:
-        rule = self.compiled.tables.rules[rule_index]
-        steps = range(rule.first_step, rule.last_step if taken is None else taken)
-        return [Refusal(self.compiled.steps[step].action, self.obstacle(step, row) or "") for step in steps]
-
-    def obstacle(self, step_index: int, row: int) -> str | None:
-        """Why a step of a behavior cannot be taken on that target; None if it can."""
-        step, frame = self.compiled.tables.steps[step_index], self.scene.frame
-        self._scratch.registers.binding[TARGET] = row
-        if code := frame.blocked[0, step.action]:
-            return f"unusable: {self.scene.reasons[code]}"
-        if code := frame.blocked[1 + row, step.action]:
-            return f"the target is immune: {self.scene.reasons[code]}"
-        if _holds(self.compiled.tables, int(step.first_test), frame, self._scratch):
-            return None
-        failed = self._scratch.registers.last_test
-        seen = self._seen(self.compiled.tests[failed], self.compiled.tables.tests[failed].start)
-        return f"needs {self.compiled.tests[failed]}" + (f", but {seen}" if seen else "")
-
-    def clauses(self, rule_index: int, row: int) -> tuple[dict[str, int], list[ClauseTrace]]:
-        """The rows that a rule's variables had at its best match for a target, and each clause's truth there."""
-        _bind_best(self.compiled.tables, rule_index, row, self.scene.frame, self._scratch)
-        return self._as_bound(rule_index)
+    def binding(self, rule_index: int, row: int) -> Binding:
+        """The one that gave a rule its match for a target."""
+        return best_binding(self._reader, rule_index, row)
 
     def bindings(self, rule_index: int) -> Iterator[Binding]:
-        """Every way to give a rule's variables objects, in the order of the scene."""
-        rule, frame = self.compiled.tables.rules[rule_index], self.scene.frame
-        groups = as_numpy(rule.groups)[1 : 1 + rule.variable_count]
-        for rows in product(*(as_numpy(frame.members)[g, : frame.counts[g]].tolist() or [NONE] for g in groups)):
-            present = [row for row in rows if row != NONE]
-            if rule.distinct and len(set(present)) < len(present):
-                continue
-            as_numpy(self._scratch.registers.binding)[1 : 1 + len(rows)] = rows
-            ranges = [*((at, at + 1) for at in range(rule.start, rule.rest)), (rule.rest, rule.stop)]
-            truths = [self._truth(start, stop, rule.distinct) for start, stop in ranges if stop > start]
-            fires = rule.target_slot == SELF or rows[0] != NONE
-            match = math.prod(truths) if rule.multiplies else min(truths, default=1.0)
-            named, clauses = self._as_bound(rule_index)
-            yield Binding(named, match if fires else 0.0, clauses)
+        return all_bindings(self._reader, rule_index)
 
     def fields(self) -> Iterator[tuple[text.Steering, int, float, float, float]]:
         """Each field, each row that it surrounds, and its radius, spread and strength there."""
-        frame, registers = self.scene.frame, self._scratch.registers
+        frame = self.scene.frame
         for steering, field in zip(self.layout.model.steering, self.compiled.tables.fields, strict=True):
             for row in as_numpy(frame.members)[field.group, : frame.counts[field.group]].tolist():
-                registers.binding[TARGET] = row
-                truth = self._truth(field.start, field.stop, False) if field.stop > field.start else 1.0
-                radius, spread, factor = size_of(self.compiled.tables, field, frame, self._scratch)
+                truth = self.probe.value(steering.condition, self.probe.of_self.with_target(int(field.group), row))
+                with np.errstate(all="ignore"):
+                    radius, spread, factor = size_of(self.compiled.tables, field, frame, self._scratch)
                 yield steering, row, float(radius), float(spread), float(field.strength * factor * truth)
 
-    def _truth(self, start: int, stop: int, distinct: bool) -> float:
-        return _truth(self.compiled.tables, int(start), int(stop), bool(distinct), self.scene.frame, self._scratch)
+    def _think(self, tables: Tables) -> Scratch:
+        scratch = self.compiled.scratch(len(self.scene.objects), max(self.scene.frame.counts))
+        think(tables, 0, self._weights, self._values, self.scene.frame, copy_of(self._memory), scratch)
+        return scratch
 
-    def _as_bound(self, rule_index: int) -> tuple[dict[str, int], list[ClauseTrace]]:
-        rule, binding = self.compiled.rules[rule_index], self._scratch.registers.binding
-        rows = {str(variable): int(binding[slot]) for slot, variable in enumerate(rule.variables, start=1)}
-        leaves = sorted(self.compiled.leaves[rule_index], key=lambda leaf: _place_of(leaf[0]))
-        return rows, [
-            ClauseTrace(
-                part, self._truth(start, stop, rule.distinct), self._seen(part, start), *self._read(part, start)
+    @property
+    def _only_urgent(self) -> bool:
+        return self.continues or self._ending == Ending.URGENT_RULE
+
+    def _is_for_the_running_sequence(self, index: Any, row: Any) -> Any:
+        """Of one candidate, or of arrays of them."""
+        behaviors = as_numpy(self.compiled.tables.rules)["behavior"]
+        return (behaviors[index] == behaviors[self._choice[0]]) & (row == self._choice[1])
+
+    def _last_tried(self) -> int:
+        rules, rows = self._ranked["rule"], self._ranked["row"]
+        if self.continues:
+            stops = (
+                self._is_for_the_running_sequence(rules, rows) & as_numpy(self.compiled.tables.rules)["urgent"][rules]
             )
-            for part, start, stop in leaves
-        ]
-
-    def _read(self, part: Expression, start: int) -> tuple[int, float | None]:
-        if not (readings := readings_of(getattr(part, "operand", part))):
-            return NONE, None
-        operation, frame, registers = self.compiled.tables.operations[start], self.scene.frame, self._scratch.registers
-        operand, row = self.compiled.tables.clauses[operation.subject].left, registers.binding[operation.slot]
-        if readings[0].counts:
-            value = float(frame.counts[operand.index])
-        elif readings[0].aggregate:
-            value = aggregate(operand, frame, registers) if frame.counts[operand.group] else math.nan
         else:
-            value = math.nan if row == NONE else frame.values[row, operand.index]
-        return int(operation.subject), float(value) if math.isfinite(value) else None
+            stops = (rules == self._choice[0]) & (rows == self._choice[1])
+        return int(stops.argmax()) if stops.any() else len(stops)
 
-    def _seen(self, part: Expression, start: int) -> str:
-        operation, binding = self.compiled.tables.operations[start], self._scratch.registers.binding
-        readings = readings_of(getattr(part, "operand", part))
-        slots = (operation.slot, operation.other)
-        if not readings:
-            return ""
-        clause = self.compiled.tables.clauses[operation.subject]
-        shown = zip(readings, slots, (clause.left, clause.right), strict=False)
-        return " and ".join(self._show(reading, binding[slot], operand) for reading, slot, operand in shown)
+    def _evidence_at(self, rule_index: int, row: int) -> Evidence:
+        if (rule_index, row) not in self._evidence:
+            self._evidence[rule_index, row] = Evidence(self.binding(rule_index, row), row, self.weight_of(rule_index))
+        return self._evidence[rule_index, row]
 
-    def _show(self, reading: Reading, row: int, operand: Operand) -> str:
-        if reading.aggregate and self.scene.frame.counts[operand.group]:
-            value = aggregate(operand, self.scene.frame, self._scratch.registers)
-            return f"{reading.aggregate} {reading.sense} is {show_number(round(value, 4))}"
-        if reading.counts:
-            return f"{reading} is {self.scene.frame.counts[self.layout.groups[reading.variable.group.key]]}"
-        if row == NONE or reading.aggregate:
-            return f"there is no {reading.variable.group}"
-        column = list(self.layout.model.senses).index(reading.sense.key)
-        sense, value = self.layout.senses[column], self.scene.frame.values[row, column]
-        if sense.kind == "label":
-            return f"{sense.name} is {list(sense.labels.values())[int(value)] if value >= 0 else 'none of its labels'}"
-        return f"{sense.name} is {str(bool(value)).lower() if sense.kind == 'flag' else show_number(round(value, 4))}"
+
+def _ranked(scratch: Scratch) -> Any:
+    found = as_numpy(scratch.candidates)[: scratch.registers.candidate_count]
+    return found[np.lexsort((found["order"], -found["priority"]))]

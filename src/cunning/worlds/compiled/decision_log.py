@@ -7,7 +7,7 @@ from cunning.agent.recording.decision_record import DecisionRecord
 from cunning.base.kernel.jit import part
 from cunning.base.kernel.records import Array, Grid, Record, new_array
 from cunning.mind.q_choice import row_of
-from cunning.mind.tables import NONE, Frame, Memory, Scratch, Tables
+from cunning.mind.tables import NONE, BrainRecord, Frame, Memory, Scratch, Tables
 
 _MAX_MEMBERS, _MAX_ROWS, _MAX_SENSES = 64, 32, 640
 _MAX_BRAINS = _MAX_MEMBERS + 2
@@ -19,6 +19,7 @@ class DecisionLog(Record):
     needs: Annotated[Grid[int], _MAX_BRAINS, _MAX_SENSES]  # [brain, column]: a bit for each class that has it
     sense_counts: Annotated[Array[int], _MAX_BRAINS]
     action_counts: Annotated[Array[int], _MAX_BRAINS]
+    remembers: Annotated[Array[int], _MAX_BRAINS]  # 0 or 1, as Numba has no arrays of flags in records
     entities: Annotated[Grid[int], _MAX_MEMBERS, _MAX_ROWS]  # [member, row]: the recording's number for that object
     count: int
     decisions: Annotated[Array[DecisionRecord], 2 * _MAX_MEMBERS]
@@ -46,19 +47,35 @@ NO_OBSERVER = Observer(
 
 
 @part
-def open_record(log: DecisionLog, member: int, as_coordinator: bool, brain: int, memory: Memory) -> None:
+def _put(log: DecisionLog, number: float) -> None:
+    log.numbers[log.used] = number
+    log.used += 1
+
+
+@part
+def _put_remembered(log: DecisionLog, brain: BrainRecord, memory: Memory) -> None:
+    """In the order of `REMEMBERED_FIELDS`."""
+    begun, sequence = 1.0 if memory.begun else 0.0, (float(memory.running), float(memory.stage), memory.stage_began)
+    for number in (begun, memory.began_at, *sequence, memory.match, memory.score, float(memory.ending)):
+        _put(log, number)
+    for index in range(brain.memories):
+        _put(log, memory.values[index])
+    for index in range(brain.timers):
+        _put(log, memory.last_chosen[index])
+
+
+@part
+def open_record(
+    log: DecisionLog, tables: Tables, member: int, as_coordinator: bool, brain: int, memory: Memory
+) -> None:
     """Call just before the brain decides."""
     record = log.decisions[log.count]
     record.member, record.as_coordinator, record.brain, record.start = member, as_coordinator, brain, log.used
     record.now, record.behavior, record.held, record.since = memory.now, memory.behavior, memory.row, memory.since
     record.exploration, record.epsilon, record.stream = memory.exploration, memory.epsilon, memory.stream.state
     record.random_share, record.noise_seed = memory.random_share, memory.noise_seed
-
-
-@part
-def _put(log: DecisionLog, number: float) -> None:
-    log.numbers[log.used] = number
-    log.used += 1
+    if log.remembers[brain]:
+        _put_remembered(log, tables.brains[brain], memory)
 
 
 @part

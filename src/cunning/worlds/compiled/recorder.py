@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from cunning.agent.agent_memory import AgentMemory
 from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.learning.reward_models import PAYMENTS_KEPT
 from cunning.agent.learning.rewards import RewardSettings, new_reward_learning
@@ -55,6 +56,9 @@ class _ObservedFight:
     def brain_records(self) -> list[Rows]:
         return self.frame_writer.brain_records(self.fight.state)
 
+    def model_of(self, brain: int) -> BrainModel | None:
+        return None if brain == NONE else self.lineup.compiled.layouts[brain].model
+
     def attach(self, recording: Recording) -> None:
         """Tell the log which senses to keep, and give the recording a snapshot of each brain to explain them."""
         log, frame_writer, snapshots = self.decision_log, self.frame_writer, []
@@ -64,6 +68,7 @@ class _ObservedFight:
             for group, column in needs:
                 log["needs"][brain, column] |= 1 << group
             log["sense_counts"][brain], log["action_counts"][brain] = len(layout.senses), len(layout.actions)
+            log["remembers"][brain] = layout.model.remembers
             actions = self.fight.specs[member_brains.index(brain)].vocabulary.actions if brain in member_brains else {}
             offered = dict.fromkeys(text.partition("(")[0] for text in actions.values())
             if layout.model.sources:
@@ -161,8 +166,10 @@ class FightRecorder:
         for records, brains in zip(new.brain_records(), new_brains, strict=True):
             # The appended entry is the one that a brain of NONE (-1) picks.
             has_changed = np.append(old.snapshots, NONE)[records["brain"]] != np.append(new.snapshots, NONE)[brains]
+            for at in np.flatnonzero(has_changed).tolist():
+                models = old.model_of(records["brain"][at]), new.model_of(brains[at])
+                AgentMemory.carry_over(cast(Any, records["memory"][at : at + 1]), *models)
             records["brain"] = brains
-            records["memory"]["behavior"][has_changed] = NONE
             if "objective" in records.dtype.names:  # which is numbered by the old brain
                 records["objective"][has_changed] = NONE
         new.trackers["peaks"], new.trackers["peaks_at"] = old.trackers["peaks"], old.trackers["peaks_at"]

@@ -69,7 +69,7 @@ def take_turn(
     scratch, values = scratch_of(brain_state), brain_state.q_tables.values[side]
     write_orders(brain_state.order_wirings[brain], coordinator, brain_state.frame)
     for decision_log in brain_state.decision_logs:
-        open_record(decision_log, member, leads, brain, memory)
+        open_record(decision_log, brain_state.tables, member, leads, brain, memory)
     think(brain_state.tables, brain, brain_state.weights, values, brain_state.frame, memory, scratch)
     for decision_log in brain_state.decision_logs:
         close_record(decision_log, brain_state.tables, values, brain_state.frame, scratch)
