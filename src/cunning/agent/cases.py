@@ -1,51 +1,42 @@
 """Scenes in files, and the decisions that a designer expects of them."""
 
-import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from cunning.agent.decider import Decider, FightDecider
 from cunning.agent.decision import Decision
+from cunning.agent.expectations import Expectation, differences
 from cunning.base.errors import CunningError, Place, Problem, Problems
 from cunning.base.files.documents import Document, read_json, read_toml
 from cunning.base.files.key_offsets import KeyPath
 from cunning.base.files.schema import Schema, validate
 from cunning.base.files.text import find_beside
 from cunning.base.names import fold
-from cunning.mind.keys import ABSENT, look_up
+from cunning.language.expressions import show_number
+from cunning.mind.keys import look_up
 from cunning.mind.scene import SceneError
 
-Decider = Callable[[Any], Decision]
-
 _SCENE, _ANSWER, _CASES = ".scene.json", ".answer.json", ".cases.toml"
-_SCORE_TOLERANCE = 5e-4  # so that three decimals are enough to write
+_MAX_TIME = 1e12  # seconds
 
 
-class _Target(Schema):
-    group: Annotated[str, Field(alias="class")]
-    index: int = 0
-
-
-class _Expectation(Schema):
-    """Only what is written is compared. TOML has no null, so there `false` stands for none."""
-
-    action: str | bool | None = None
-    arguments: dict[str, float | str] = {}
-    behavior: str | bool | None = None
-    target: _Target | str | bool | None = None
-    objective: str | bool | None = None
-    score: float | None = None
-    outputs: dict[str, float | bool | None] = {}
+class _Moment(Schema):
+    at: Annotated[float, Field(gt=-_MAX_TIME, lt=_MAX_TIME)] | None = None
+    scene: str | dict[str, Any] | None = None
+    interrupt: bool = False
+    expect: Expectation = Expectation()
 
 
 class _Case(Schema):
     name: str | None = None
-    scene: str | dict[str, Any]
-    expect: _Expectation
+    scene: str | dict[str, Any] | None = None
+    expect: Expectation = Expectation()
+    timeline: tuple[_Moment, ...] = ()
 
 
 class _CasesFile(Schema):
@@ -57,12 +48,12 @@ class SceneFile:
     document: Document
     keys: KeyPath = ()  # the path to the scene, in a file that holds more
 
-    def decide(self, decider: Decider) -> Decision:
+    def decide(self, decide: Callable[[Any], Decision]) -> Decision:
         scene: Any = self.document.content
         for key in self.keys:
             scene = scene[key] if isinstance(key, int) else look_up(scene, key)
         try:
-            return decider(scene)
+            return decide(scene)
         except CunningError as error:
             paths = error.paths if isinstance(error, SceneError) else [()] * len(error.problems)
             places = (self.document.place(*self.keys, *path) for path in paths)
@@ -70,7 +61,20 @@ class SceneFile:
 
 
 @dataclass(frozen=True)
+class _Check:
+    """One decision of a case."""
+
+    place: Place
+    scene: SceneFile
+    expected: Expectation
+    now: float | None = None  # in a timeline
+    interrupts: bool = False
+
+
+@dataclass(frozen=True)
 class CaseResult:
+    """Of a timeline that fails, the first decision that differs."""
+
     name: str
     place: Place
     decision: Decision
@@ -90,10 +94,9 @@ def run_cases(decider: Decider, paths: Sequence[Path]) -> list[CaseResult]:
         except CunningError as error:
             problems.absorb(error)
             continue
-        for name, place, scene, expected in cases:
+        for name, place, checks in cases:
             try:
-                decision = scene.decide(decider)
-                results.append(CaseResult(name, place, decision, list(_differences(expected, decision))))
+                results.append(_run_case(decider, name, place, checks))
             except CunningError as error:
                 for problem in error.problems:
                     problems.error(f"{name}: {problem.message}", problem.place)
@@ -101,7 +104,19 @@ def run_cases(decider: Decider, paths: Sequence[Path]) -> list[CaseResult]:
     return results
 
 
-_Cases = Iterator[tuple[str, Place, SceneFile, _Expectation]]
+def _run_case(decider: Decider, name: str, place: Place, checks: list[_Check]) -> CaseResult:
+    fight = FightDecider(decider) if checks[0].now is not None else None
+    for check in checks:
+        if fight and check.interrupts:
+            fight.agent.interrupt()
+        decision = check.scene.decide(partial(fight.decide, now=check.now or 0.0) if fight else decider.decide)
+        if found := list(differences(check.expected, decision)):
+            when = "" if check.now is None else f"at {show_number(check.now)} s, "
+            return CaseResult(name, check.place, decision, [when + found[0], *found[1:]])
+    return CaseResult(name, place, decision, [])
+
+
+_Cases = Iterator[tuple[str, Place, list[_Check]]]
 
 
 def _files_in(path: Path, problems: Problems) -> list[Path]:
@@ -119,12 +134,37 @@ def _cases_in(path: Path) -> _Cases:
     document = read_toml(path, "cases")
     for index, case in enumerate(validate(_CasesFile, document).case):
         place = document.place("case", index)
-        if not case.expect.model_fields_set:
+        if case.timeline and case.model_fields_set & {"scene", "expect"}:
+            raise CunningError("a case with a timeline has its 'scene' and 'expect' in each [[case.timeline]]", place)
+        if case.timeline:
+            checks = list(_timeline(path, document, index, case.timeline))
+        elif case.scene is None:
+            raise CunningError("this case needs a 'scene', or else a timeline", place)
+        else:
+            checks = [_Check(place, _scene_at(path, document, ("case", index), case.scene), case.expect)]
+        if not any(check.expected.model_fields_set for check in checks):
             raise CunningError('this case expects nothing; write at least expect = { action = "..." }', place)
-        scene = SceneFile(document, ("case", index, "scene"))
-        if isinstance(case.scene, str):
-            scene = read_scene_file(find_beside(path.parent, case.scene))
-        yield case.name or f"case {index + 1}", place, scene, case.expect
+        yield case.name or f"case {index + 1}", place, checks
+
+
+def _timeline(path: Path, document: Document, index: int, moments: Sequence[_Moment]) -> Iterator[_Check]:
+    """A moment without a time comes a second after the last, and one without a scene has the same."""
+    scene, now = None, -1.0
+    for position, moment in enumerate(moments):
+        keys = "case", index, "timeline", position
+        if position and moment.at is not None and moment.at < now:
+            message = f"a timeline must not go back in time, and it was at {show_number(now)} s already"
+            raise CunningError(message, document.place(*keys, "at"))
+        now = now + 1.0 if moment.at is None else moment.at
+        if (scene := scene if moment.scene is None else _scene_at(path, document, keys, moment.scene)) is None:
+            raise CunningError("the first moment of a timeline needs a 'scene'", document.place(*keys))
+        yield _Check(document.place(*keys), scene, moment.expect, now, moment.interrupt)
+
+
+def _scene_at(path: Path, document: Document, keys: KeyPath, written: str | dict[str, Any]) -> SceneFile:
+    if isinstance(written, str):
+        return read_scene_file(find_beside(path.parent, written))
+    return SceneFile(document, (*keys, "scene"))
 
 
 def _answered_scene(path: Path) -> _Cases:
@@ -136,48 +176,5 @@ def _answered_scene(path: Path) -> _Cases:
     compared = {k: v for k, v in answer.content.items() if fold(k) in ("action", "arguments", "behavior", "target")}
     if "action" not in map(fold, compared):
         raise CunningError('an answer needs an "action": its name, or null', answer.place())
-    yield name, answer.place("action"), scene, validate(_Expectation, Document(answer.file, compared, is_json=True))
-
-
-def _differences(expected: _Expectation, decision: Decision) -> Iterator[str]:
-    written = expected.model_fields_set
-    orders = decision._orders and decision._orders.decision
-    names = {"action": decision.action, "behavior": decision.behavior, "objective": orders.action if orders else None}
-    for key, found in names.items():
-        wanted = getattr(expected, key) or None
-        if key in written and _folded(wanted) != _folded(found):
-            yield f"expected the {key} {wanted or 'none'}, but it is {found or 'none'}"
-    if "arguments" in written and _folded(expected.arguments) != _folded(decision.arguments):
-        yield f"expected the arguments {expected.arguments}, but they are {decision.arguments}"
-    if "target" in written and _target_name(expected.target) not in (targets := _target_names(decision)):
-        yield f"expected the target {_target_name(expected.target)}, but it is {', with the id '.join(targets)}"
-    score = math.nan if decision.score is None else decision.score
-    if expected.score is not None and not abs(expected.score - score) <= _SCORE_TOLERANCE:
-        yield f"expected the score {expected.score}, but it is {decision.score}"
-    outputs = _folded(decision.outputs)
-    for name, wanted_value in expected.outputs.items():
-        value = outputs.get(fold(name), "not an output of this brain")
-        if isinstance(value, float) and isinstance(wanted_value, float):
-            is_expected = abs(wanted_value - value) <= _SCORE_TOLERANCE
-        else:
-            is_expected = value is None and (wanted_value is None or wanted_value is False)
-        if not is_expected:
-            yield f"expected {name} to be {wanted_value}, but it is {value}"
-
-
-def _folded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {fold(key): _folded(entry) for key, entry in value.items()}
-    return fold(value) if isinstance(value, str) else value
-
-
-def _target_name(target: _Target | str | bool | None) -> str:
-    text = f"{target.group}[{target.index}]" if isinstance(target, _Target) else str(target or "none")
-    return re.sub(r"^self\[0\]$", "self", fold(text))
-
-
-def _target_names(decision: Decision) -> list[str]:
-    """The target's place in the scene, and its id if it has one."""
-    reference = decision.as_json()["target"]
-    identity = ABSENT if reference is None else look_up(decision.target, "id")
-    return [_target_name(reference and _Target(**reference)), *([] if identity is ABSENT else [fold(str(identity))])]
+    expected = validate(Expectation, Document(answer.file, compared, is_json=True))
+    yield name, answer.place("action"), [_Check(answer.place("action"), scene, expected)]

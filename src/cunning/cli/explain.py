@@ -25,7 +25,7 @@ def explain(
 
     with command_scope(as_json, encoding):
         scene_file = read_scene_file(scene)
-        decision = scene_file.decide(find_decider(brain, member))
+        decision = scene_file.decide(find_decider(brain, member).decide)
         if as_json:
             print_json(decision.as_json())
         else:

@@ -21,7 +21,7 @@ def test(
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Hold a brain to scenes and the actions that you expect. Exits 1 if any differs.
+    """Hold a brain to scenes, or timelines of scenes, and what you expect. Exits 1 if any differs.
 
     \b
     Example:

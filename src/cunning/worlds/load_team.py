@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -16,7 +15,7 @@ from cunning.worlds.catalog import enclosing_team, find_team, stock_teams
 
 if TYPE_CHECKING:
     from cunning.agent.agent import Agent
-    from cunning.agent.decision import Decision
+    from cunning.agent.decider import Decider
     from cunning.agent.squad import Squad
     from cunning.agent.team import Team
 
@@ -50,8 +49,8 @@ def load_team(
     return build_squad(found, {id(model): Brain(model, reload=reload) for model in found.brains}, make)
 
 
-def find_decider(name: str, member: int) -> Callable[[Any], Decision]:
-    """How a brain, or a team's member, decides with no memory. Any coordinator decides first, on the same scene."""
+def find_decider(name: str, member: int) -> Decider:
+    """A brain, or a team's member, with any coordinator whose orders it reads."""
     path = Path(name)
     if path.is_dir() or fold(path.name) == "team.toml" or (not path.exists() and fold(name) in stock_teams()):
         team: Team | None = (found := _read(name))
@@ -61,15 +60,12 @@ def find_decider(name: str, member: int) -> Callable[[Any], Decision]:
         model = read_model(path)
         team = enclosing_team(model)
     from cunning.agent.brain import Brain
-    from cunning.agent.orders import Orders, gives_orders
+    from cunning.agent.decider import Decider
 
     brain, coordinator = Brain(model), team and team.coordinator
     if coordinator is model:
-        return brain._coordinate
-    if not coordinator or not any(key in model.senses for key in ORDERS):
-        return brain.decide
-    leader = Brain(coordinator)
-    return lambda scene: brain._decide(scene, None if gives_orders(scene) else Orders(leader._coordinate(scene)))
+        return Decider(brain, brain)
+    return Decider(brain, Brain(coordinator) if coordinator and any(key in model.senses for key in ORDERS) else None)
 
 
 def _read(name: str) -> Team:
