@@ -40,23 +40,31 @@ def distance(one, other):
     return math.hypot(one.x - other.x, one.y - other.y)
 
 
+def facts(one):
+    return {"x": one.x, "y": one.y, "tree_x": one.tree.x, "tree_y": one.tree.y, "load": one.load, "hoard": one.hoard}
+
+
 def scene(me, rival, nuts):
-    """What a squirrel's brain sees."""
+    """What a squirrel's brain sees: raw facts, from which `senses.brain` derives the distances."""
     full = {"gather": "cheeks are full", "raid": "cheeks are full"} if me.load == MAX_CARRIED else {}
-    return {
-        "self": {"load": me.load, "home": distance(me, me.tree), "unusable": full},
-        "nut": [{"id": nut.id, "distance": distance(me, nut)} for nut in nuts],
-        "rival": [
-            {
-                "distance": distance(me, rival),
-                "load": rival.load,
-                "hoard": rival.hoard,
-                "home": distance(rival, rival.tree),
-                "trespass": distance(rival, me.tree),
-                "immune": {"pounce": "dazed already"} if rival.dazed else {},
-            }
-        ],
+    dazed = {"pounce": "dazed already"} if rival.dazed else {}
+    seen = {
+        "self": {**facts(me), "unusable": full},
+        "nut": [{"id": nut.id, "x": nut.x, "y": nut.y} for nut in nuts],
+        "rival": [{**facts(rival), "immune": dazed}],
     }
+    add_senses_for_old_brains(seen, me, rival, nuts)
+    return seen
+
+
+def add_senses_for_old_brains(seen, me, rival, nuts):
+    """Only for brains that have an older copy of `senses.brain`. No brain here reads these; a new game needs none."""
+    seen["self"]["home"] = distance(me, me.tree)
+    seen["rival"][0].update(
+        distance=distance(me, rival), home=distance(rival, rival.tree), trespass=distance(rival, me.tree)
+    )
+    for nut, seen_nut in zip(nuts, seen["nut"], strict=True):
+        seen_nut["distance"] = distance(me, nut)
 
 
 def act(me, rival, nuts, decision):
