@@ -32,10 +32,10 @@ class BehaviorCompiler:
         return [self._with_cooldown(rule, fields[rule]) for rule in model.rules]
 
     def _with_cooldown(self, rule: text.Rule, fields: Row) -> Row:
-        is_plain = rule.cooldown is None and fields["first_stage"] == fields["last_stage"] and not fields["binds"]
+        if rule.cooldown is None:
+            return fields | {"cooldown_test": HOLDS, "urgent": rule.urgent}
         test = self._programs.tests(rule.cooldown_test, self._scope.with_targets(frozenset()), HOLDS, FAILS)
-        timers = 0 if rule.cooldown is None else self._mask([rule.timer.key])
-        return fields | {"is_plain": is_plain, "cooldown_test": test, "timers": timers, "urgent": rule.urgent}
+        return fields | {"cooldown_test": test, "timers": self._mask([rule.timer.key]), "urgent": rule.urgent}
 
     def _behavior(self, rules: list[text.Rule]) -> Row:
         rows, behavior, binds = self._rows, self._model.behavior_of(rules[0]), _binds(rules[0])

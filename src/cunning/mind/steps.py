@@ -5,6 +5,7 @@ from cunning.mind.conditions import evaluate, precondition_holds
 from cunning.mind.preparation import seconds_since
 from cunning.mind.ranking import bind_best
 from cunning.mind.tables import (
+    HOLDS,
     NONE,
     SELF,
     TARGET,
@@ -62,8 +63,10 @@ def _enter_stage(tables: Tables, first: int, last: int, row: int, frame: Frame, 
 
 
 @part
-def _step_of_any_rule(tables: Tables, rule: RuleRecord, row: int, frame: Frame, scratch: Scratch) -> int:
-    if not _holds(tables, rule.cooldown_test, frame, scratch):
+def step_of(tables: Tables, rule: RuleRecord, row: int, frame: Frame, scratch: Scratch) -> int:
+    """NONE if the rule can do nothing."""
+    scratch.registers.binding[TARGET] = row
+    if rule.cooldown_test != HOLDS and not _holds(tables, rule.cooldown_test, frame, scratch):
         return NONE
     if rule.first_stage < rule.last_stage:
         return _enter_stage(tables, rule.first_stage, rule.last_stage, row, frame, scratch)
@@ -73,12 +76,10 @@ def _step_of_any_rule(tables: Tables, rule: RuleRecord, row: int, frame: Frame, 
 
 
 @inline_unchecked
-def step_of(tables: Tables, rule: RuleRecord, row: int, frame: Frame, scratch: Scratch) -> int:
-    """Algorithm 2 of the thesis, for one behavior. NONE if the rule can do nothing."""
+def step_of_plain_rule(tables: Tables, rule: RuleRecord, row: int, frame: Frame, scratch: Scratch) -> int:
+    """Algorithm 2 of the thesis, for one behavior."""
     scratch.registers.binding[TARGET] = row
-    if rule.is_plain:
-        return _first_usable(tables, rule.first_step, rule.last_step, row, frame, scratch)
-    return _step_of_any_rule(tables, rule, row, frame, scratch)
+    return _first_usable(tables, rule.first_step, rule.last_step, row, frame, scratch)
 
 
 @inline
@@ -121,6 +122,8 @@ def compute_arguments(tables: Tables, frame: Frame, scratch: Scratch) -> None:
     """Those of the chosen step, into the registers."""
     registers, choice = scratch.registers, scratch.registers.choice
     rule, step = tables.rules[choice.rule], tables.steps[choice.step]
+    if step.stop == step.start:
+        return
     registers.binding[TARGET] = choice.row
     if rule.binds and choice.step == choice.replaced:
         bind_best(tables, rule, choice.row, frame, scratch)

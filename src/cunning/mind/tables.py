@@ -172,7 +172,6 @@ class RuleRecord(Record):
     weight: int  # its index among the weights
     column: int  # of the Q-table, for a choice
     other_column: int  # whose value is added; or NONE
-    is_plain: bool  # it has no cooldown and no stages, and it does not bind
     urgent: bool
     binds: bool  # its action's arguments read its other variables
     cooldown_test: int  # or HOLDS
@@ -294,6 +293,7 @@ class BrainRecord(Record):
     last_evidence: int  # after those come the `prefer` and `avoid` rules, and then one for each WHEN line
     spare_rows: int  # of the grades, for derived senses and evidence
     prepares: bool  # it has preparations, memory, timers or sequences
+    is_plain: bool  # it has none of those, no evidence and no computed arguments
     first_preparation: int
     last_preparation: int
     memories: int

@@ -23,7 +23,14 @@ from cunning.mind.q_choice import (
     value_of,
 )
 from cunning.mind.ranking import build_heap, find_candidates, pop_best, rounded
-from cunning.mind.steps import compute_arguments, first_usable_as_bound, following_step, running_row, step_of
+from cunning.mind.steps import (
+    compute_arguments,
+    first_usable_as_bound,
+    following_step,
+    running_row,
+    step_of,
+    step_of_plain_rule,
+)
 from cunning.mind.tables import NONE, TARGET, BrainRecord, Choice, Ending, Exploration, Frame, Memory, Scratch, Tables
 
 
@@ -99,8 +106,6 @@ def _commit_to(tables: Tables, step: int, frame: Frame, memory: Memory, scratch:
         )
         step = step if other == NONE else other
     choice.step, choice.action = step, tables.steps[step].action
-    if tables.steps[step].stop > tables.steps[step].start:
-        compute_arguments(tables, frame, scratch)
     if memory.kept and not (memory.behavior == behavior and memory.row == choice.row):
         memory.behavior, memory.row, memory.since = behavior, choice.row, memory.now
 
@@ -127,7 +132,10 @@ def _choose_by_q_table(
         for position in range(frame.counts[group]):
             option = options[count]
             option.rule, option.row, option.match = index, frame.members[group, position], 0.0
-            option.order = step_of(tables, rule, option.row, frame, scratch)
+            if brain.is_plain:
+                option.order = step_of_plain_rule(tables, rule, option.row, frame, scratch)
+            else:
+                option.order = step_of(tables, rule, option.row, frame, scratch)
             if may_hold and option.order != NONE and rule.behavior == memory.behavior and option.row == memory.row:
                 held = count
             count += 1
@@ -160,7 +168,7 @@ def _choose_by_q_table(
 
 @inline
 def _choose_by_rules(
-    tables: Tables, brain: BrainRecord, following: int, frame: Frame, memory: Memory, scratch: Scratch
+    tables: Tables, brain: BrainRecord, is_plain: bool, following: int, frame: Frame, memory: Memory, scratch: Scratch
 ) -> int:
     """Returns the step. While a sequence has a `following` one, only URGENT rules are tried."""
     registers = scratch.registers
@@ -175,7 +183,10 @@ def _choose_by_rules(
                 continue
             if rule.behavior == tables.rules[running].behavior and candidate.row == row:
                 break  # or else an URGENT sequence would start again at every decision
-        step = step_of(tables, rule, candidate.row, frame, scratch)
+        if is_plain:
+            step = step_of_plain_rule(tables, rule, candidate.row, frame, scratch)
+        else:
+            step = step_of(tables, rule, candidate.row, frame, scratch)
         if step != NONE:
             registers.ending = registers.ending if following == NONE else Ending.URGENT_RULE.value
             _set_choice(registers.choice, candidate.rule, candidate.row, candidate.match, candidate.score)
@@ -184,6 +195,53 @@ def _choose_by_rules(
         registers.continues = True
         _set_choice(registers.choice, running, row, memory.match, memory.score)
     return following
+
+
+@inline
+def _choose(
+    tables: Tables,
+    brain: BrainRecord,
+    is_plain: bool,
+    following: int,
+    values: Array[float],
+    frame: Frame,
+    memory: Memory,
+    scratch: Scratch,
+) -> None:
+    if memory.kept:
+        _adjust_priorities(tables, brain, memory, scratch)
+    step, choice = (
+        _choose_by_rules(tables, brain, is_plain, following, frame, memory, scratch),
+        scratch.registers.choice,
+    )
+    if step == NONE and brain.first_choice < brain.last_rule:
+        step = _choose_by_q_table(tables, brain, values, frame, memory, scratch)
+    if step == NONE:
+        _set_choice(choice, NONE, NONE, 0.0, 0.0)
+        choice.step = choice.replaced = choice.action = NONE
+    else:
+        _commit_to(tables, step, frame, memory, scratch)
+
+
+@part
+def _choose_for_any_brain(
+    tables: Tables,
+    brain: BrainRecord,
+    weights: Array[float],
+    values: Array[float],
+    frame: Frame,
+    memory: Memory,
+    scratch: Scratch,
+) -> None:
+    """A part of its own, because even calls that are not made would slow a plain brain down."""
+    registers, following = scratch.registers, following_step(tables, brain, frame, memory, scratch)
+    if brain.last_evidence > brain.last_output_rule:
+        add_evidence(tables, brain, weights, frame, scratch)
+    _choose(tables, brain, False, following, values, frame, memory, scratch)
+    if registers.choice.step != NONE:
+        compute_arguments(tables, frame, scratch)
+    if brain.prepares and memory.kept:
+        remember(tables, brain, memory, registers)
 
 
 @jit_in_background
@@ -200,23 +258,12 @@ def think(
 
     `values` are the Q-tables of the brain's team. A Q-brain's own rules come before its table.
     """
-    brain, registers, following = tables.brains[brain_index], scratch.registers, NONE
+    brain, registers = tables.brains[brain_index], scratch.registers
     registers.missing_row, registers.continues = NONE, False
     if brain.prepares:
         prepare(tables, brain, weights, frame, memory, scratch, brain.prepares)
-        following = following_step(tables, brain, frame, memory, scratch)
     find_candidates(tables, brain, weights, frame, scratch)
-    if brain.last_evidence > brain.last_output_rule:
-        add_evidence(tables, brain, weights, frame, scratch)
-    if memory.kept:
-        _adjust_priorities(tables, brain, memory, scratch)
-    step = _choose_by_rules(tables, brain, following, frame, memory, scratch)
-    if step == NONE and brain.first_choice < brain.last_rule:
-        step = _choose_by_q_table(tables, brain, values, frame, memory, scratch)
-    if step == NONE:
-        _set_choice(registers.choice, NONE, NONE, 0.0, 0.0)
-        registers.choice.step = registers.choice.replaced = registers.choice.action = NONE
+    if brain.is_plain:
+        _choose(tables, brain, True, NONE, values, frame, memory, scratch)
     else:
-        _commit_to(tables, step, frame, memory, scratch)
-    if brain.prepares and memory.kept:
-        remember(tables, brain, memory, registers)
+        _choose_for_any_brain(tables, brain, weights, values, frame, memory, scratch)
