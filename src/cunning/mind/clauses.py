@@ -37,7 +37,7 @@ class Clauses:
         sense = self._model.sense(part.reading.sense.key)
         return sense.terms[part.term.key].tuned if sense and sense.kind != "label" else ()
 
-    def plain(self, part: tree.Clause, scope: Scope) -> Row:
+    def plain(self, part: tree.Expression, scope: Scope) -> Row:
         if isinstance(part, tree.Compare):
             sides = {"left": self.operand(part.left, scope), "right": self.operand(part.right, scope)}
             return self.test_of(None) | sides | {"kind": ClauseKind.COMPARE} | outcomes_of(part.comparator)

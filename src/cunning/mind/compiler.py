@@ -178,18 +178,8 @@ class _BrainCompiler:
         scope = variables_scope(scope, rule, self.layout)
         groups = [self._groups[variable.group.key] for variable in rule.variables]
         target_slot = SELF if rule.target.is_self else TARGET
-        start, others = len(operations), []
-        for part in conjuncts:
-            slots = {scope.slot(reading) for reading in tree.readings_of(part)}
-            if (
-                scope.is_graded
-                and len(slots) == 1
-                and max(slots) <= target_slot
-                and self._programs.clauses.is_plain(part)
-            ):
-                self._programs.emit(part, scope)
-            else:
-                others.append(part)
+        start = len(operations)
+        others = [part for part in conjuncts if not self._programs.emit_if_graded(part, scope, target_slot)]
         graded, rest = {operation["subject"] - self._first_graded for operation in operations[start:]}, len(operations)
         self._programs.join(tree.And(tuple(others)), scope)
         return self._tallies_of(rule) | {

@@ -9,7 +9,7 @@ from cunning.language.model import Define
 from cunning.mind.clauses import Clauses, outcomes_of
 from cunning.mind.layout import Layout
 from cunning.mind.rows import Needs, Row, Rows, Scope
-from cunning.mind.tables import ELAPSED_CELL, ClauseKind, Code, Fold, Source
+from cunning.mind.tables import ELAPSED_CELL, SLOTS, ClauseKind, Code, Fold, Source
 
 _OPERATORS = {"+": Code.ADD, "-": Code.SUBTRACT, "*": Code.MULTIPLY, "/": Code.DIVIDE, "^": Code.POWER}
 
@@ -21,12 +21,13 @@ class Programs:
         self._rows, self._layout, self._model, self._groups = rows, layout, layout.model, layout.groups
         self.clauses = Clauses(rows, layout)
         self._graded: dict[object, int] = {}
+        self._grades_by_text: dict[tuple[tree.Expression, int], int] = {}
         self._ungraded: list[tuple[Row, Row]] = []
         self._define_needs: dict[tuple[str, int], Needs] = {}
 
     def start_new_grades(self) -> None:
         """The rules from here on share no graded clause with those before."""
-        self._graded = {}
+        self._graded, self._grades_by_text = {}, {}
 
     def finish(self) -> None:
         """The clauses that are worked out on demand go after the graded ones, which must lie together."""
@@ -90,6 +91,8 @@ class Programs:
             self.emit(part.body, scope.with_variable(part.variable, group))
             self.add(Code.NEXT, group, slot, start + 1)
             opening["other"] = len(self._rows.operations)
+        elif self.emit_if_graded(part, scope, SLOTS):
+            return
         elif self.clauses.is_plain(part):
             self._plain_clause(part, scope)
         else:
@@ -106,20 +109,39 @@ class Programs:
             if position:
                 self.add(code)
 
-    def _plain_clause(self, part: tree.Clause, scope: Scope) -> None:
-        readings, clause = tree.readings_of(part), self.clauses.plain(part, scope)
-        clause["is_complex"] = clause["kind"] > ClauseKind.COMPARE or any(each.aggregate for each in readings)
-        operation = self.add(Code.CLAUSE, 0, scope.slot(readings[0]), scope.slot(readings[-1]))
-        if not (scope.is_graded and operation["slot"] == operation["other"]):
-            self._ungraded.append((operation, clause))
-            return
-        clause["group"] = scope.group(readings[0])
-        operands = (clause["left"], clause["right"])
-        self._layout.rule_needs.update((clause["group"], at) for source, at, *_ in operands if source == Source.SENSE)
+    def emit_if_graded(self, part: tree.Expression, scope: Scope, last_slot: int) -> bool:
+        """Only if it is a plain clause on one object, whose slot is that one or an earlier one."""
+        if not (scope.is_graded and self.clauses.is_plain(part)):
+            return False
+        slots = list(map(scope.slot, readings := tree.readings_of(part)))
+        if slots[0] != slots[-1] or slots[0] > last_slot:
+            return False
+        (group,), start = scope.groups[slots[0]], len(self._rows.operations)
+        if (index := self._grades_by_text.get((part, group))) is None:
+            index = self._grades_by_text[part, group] = self._new_grade(self._clause(part, readings, scope), group)
+        self.add(Code.GRADE, index, slots[0], slots[0])
+        if scope.leaves is not None:
+            scope.leaves.append((part, start, start + 1))
+        return True
+
+    def _new_grade(self, clause: Row, group: int) -> int:
+        """Clauses that differ only in their variable share one."""
+        operands, clause["group"] = (clause["left"], clause["right"]), group
+        self._layout.rule_needs.update((group, at) for source, at, *_ in operands if source == Source.SENSE)
         index = self._graded.setdefault(tuple(clause.items()), len(self._rows.clauses))
         if index == len(self._rows.clauses):
             self._rows.clauses.append(clause)
-        operation |= {"code": Code.GRADE, "subject": index}
+        return index
+
+    def _plain_clause(self, part: tree.Clause, scope: Scope) -> None:
+        readings = tree.readings_of(part)
+        operation = self.add(Code.CLAUSE, 0, scope.slot(readings[0]), scope.slot(readings[-1]))
+        self._ungraded.append((operation, self._clause(part, readings, scope)))
+
+    def _clause(self, part: tree.Expression, readings: Sequence[tree.Reading], scope: Scope) -> Row:
+        clause = self.clauses.plain(part, scope)
+        clause["is_complex"] = clause["kind"] > ClauseKind.COMPARE or any(each.aggregate for each in readings)
+        return clause
 
     def _computed_clause(self, part: tree.Clause, scope: Scope) -> None:
         if isinstance(part, tree.IsNumber):
