@@ -31,6 +31,8 @@ MISTAKES = [
     ("let danger = hp * 2", "1:1: write 'define danger = ...'"),
     (DANGER + "IF danger > 1 THEN a", "2:4: danger is defined for enemy, and is read here of self"),
     (DANGER + "ALWAYS b[friend]\nbehavior b\n a IF danger[target] > 1", "4:7: danger is defined for enemy"),
+    (DANGER + "IF danger[target] > 1 THEN a[target]", "2:4: danger is defined for enemy, and is read here of target"),
+    (DANGER + "ALWAYS b[target]\nbehavior b\n a IF danger[target] > 1", "4:7: danger is defined for enemy"),
     (DANGER + "IF danger[enemy] THEN a[enemy]", "2:4: danger is a number; compare it"),
     (DANGER + "IF danger[enemy] IS high THEN a[enemy]", "2:21: danger has no terms"),
     (DANGER + "define danger = hp > 2\nIF danger THEN a", "1:8: danger[enemy] is a number, but for another class"),

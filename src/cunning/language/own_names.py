@@ -18,6 +18,7 @@ from cunning.language.expressions import (
     walk,
 )
 from cunning.language.model import Assignment, BrainModel, Define, Sense, SenseKind
+from cunning.language.usage import UNKNOWN_CLASS
 
 
 def separate_own_senses(model: BrainModel, unread_names: Container[str]) -> None:
@@ -98,14 +99,14 @@ def _settle_aliases(model: BrainModel, aliases: list[Define]) -> None:
 
 
 def check_own_reading(model: BrainModel, reading: Reading, group_key: str, problems: Problems) -> None:
-    """Whether objects of that class have the define or memory. Where the class is not known, it is `target`."""
+    """Whether objects of that class have the define or memory."""
     name = reading.sense
     is_derived = name.key in model.own_senses and name.key not in model.memories
     if name.key in model.numbers:
         problems.error(f"{name} is a named number, which hides any sense of that name; write it alone", name.place)
     elif name.key in model.memories and not reading.variable.is_self:
         problems.error(f"{name} is a memory of the character itself; write it without [{reading.variable}]", name.place)
-    elif is_derived and group_key != "target" and (name.key, group_key) not in model.defines:
+    elif is_derived and group_key != UNKNOWN_CLASS and (name.key, group_key) not in model.defines:
         classes = " and ".join(str(each.variable.group) for each in model.defines.values() if each.name == name)
         problems.error(f"{name} is defined for {classes}, and is read here of {group_key}", name.place)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cunning.language.expressions import Exists, Name, Node, Over, Reading, all_readings, readings_of, walk
 from cunning.language.model import BrainModel
 
-UNKNOWN_CLASS = "target"  # of the target of a behavior that no rule leads to
+UNKNOWN_CLASS = ""  # of the target of a behavior that no rule leads to
 
 
 def classes_named(model: BrainModel) -> Iterator[Name]:
@@ -35,7 +35,7 @@ def readings_by_class(model: BrainModel, with_preparation: bool = True) -> Itera
     for rule in model.rules:
         targets.setdefault(rule.conclusion.name.key, {})[rule.target.group.key] = None
     rules = model.all_rules + model.updates if with_preparation else model.all_rules
-    roots = [(root, UNKNOWN_CLASS) for rule in rules for root in rule.expressions()]
+    roots = [(root, "target") for rule in rules for root in rule.expressions()]  # here, a class like any other
     roots += [(root, UNKNOWN_CLASS) for each in model.replacements for root in each.step.expressions()]
     roots += [(formula, UNKNOWN_CLASS) for formula in model.formulas()]
     roots += [(define.value, UNKNOWN_CLASS) for define in model.defines.values() if with_preparation]
