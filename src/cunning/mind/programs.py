@@ -91,12 +91,10 @@ class Programs:
             self.emit(part.body, scope.with_variable(part.variable, group))
             self.add(Code.NEXT, group, slot, start + 1)
             opening["other"] = len(self._rows.operations)
-        elif self.emit_if_graded(part, scope, SLOTS):
-            return
-        elif self.clauses.is_plain(part):
-            self._plain_clause(part, scope)
-        else:
+        elif not self.clauses.is_plain(part):
             self._computed_clause(part, scope)
+        elif not self.emit_if_graded(part, scope, SLOTS):
+            self._plain_clause(part, scope)
 
     def join(self, part: tree.And | tree.Or, scope: Scope) -> None:
         """For a geometric mean, this is the product whose root is yet to be taken."""
@@ -116,12 +114,10 @@ class Programs:
         slots = list(map(scope.slot, readings := tree.readings_of(part)))
         if slots[0] != slots[-1] or slots[0] > last_slot:
             return False
-        (group,), start = scope.groups[slots[0]], len(self._rows.operations)
+        (group,) = scope.groups[slots[0]]
         if (index := self._grades_by_text.get((part, group))) is None:
             index = self._grades_by_text[part, group] = self._new_grade(self._clause(part, readings, scope), group)
         self.add(Code.GRADE, index, slots[0], slots[0])
-        if scope.leaves is not None:
-            scope.leaves.append((part, start, start + 1))
         return True
 
     def _new_grade(self, clause: Row, group: int) -> int:
