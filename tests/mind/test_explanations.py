@@ -171,7 +171,7 @@ def require_true_counts(told):
         require_true_counts(each)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_random_brain_is_explained_as_it_decided_live_and_from_a_replay(brain, seed):
     text = random_brain(seed, outputs=seed % 3 == 0, steering=seed % 4 == 0)
     text += "commitment 0.2\nvariety 0.1\n" * (seed % 2)

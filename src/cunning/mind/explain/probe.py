@@ -86,7 +86,7 @@ class Probe:
         return math.nan
 
     def failed_test(self, first_test: int, context: Context) -> int | None:
-        """The test at which a precondition fails, or lacks a sense. None if it holds."""
+        """The test at which a precondition fails. None if it holds."""
         registers = self.bind(context)
         holds = _holds(self.compiled.tables, int(first_test), self.frame, self.scratch)
         return None if holds else int(registers.last_test)
