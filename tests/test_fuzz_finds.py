@@ -18,11 +18,14 @@ from cunning.papers.quake.engine.aas import WALK
 from cunning.papers.quake.engine.navigation import Navigation
 
 FLAGS = [f"f[group{number}s]" for number in range(600)]
+COUNTED = "sense count\n many rising 1 3\nIF count[enemy] IS many THEN run"
 
 FINDS = {
     "many variables": ("a.brain", "choose: a\nstate: " + " AND ".join(FLAGS), "limit of 4 variables"),
     "many in a reward": ("a.brain", f"choose: a\nreward: ({' AND '.join(FLAGS)})", "limit of 4 variables"),
     "countless states": ("a.brain", "choose: a\nstate: " + ", ".join(FLAGS), "states alone are over the limit"),
+    "a number called count": ("a.brain", f"number count 2\n{COUNTED}", "hides the terms of count[enemy]"),
+    "a memory called count": ("a.brain", f"memory count: many\n{COUNTED}", "hides the terms of count[enemy]"),
     "long block name": ("config.txt", "follow 1\n" + "k" * 201 + " {\n}", "limit of 200 letters"),
     "unclosed string": ("team.toml", 'a = "' + '\\"' * 50_000, "unterminated string"),
     "unclosed prologues": ("a.xml", "<?xml " * 50_000, "not valid XML"),

@@ -48,6 +48,9 @@ class _SenseChecker:
         if isinstance(part, (And, Not)):
             return
         match part:
+            case Is() if part.reading.counts and ("count" in self._model.numbers or "count" in self._model.own_senses):
+                message = f"the brain's own 'count' hides the terms of {part.reading}; give it another name"
+                self._problems.error(message, part.reading.sense.place)
             case Is():
                 self._check_term(part.reading.sense, part.term)
                 if part.reading.is_of_class and part.reading.sense.key in self._model.senses:
