@@ -41,6 +41,7 @@ with atheris.instrument_imports(include=["cunning"]):
     from cunning.language.formats.openkore.script import script_of
     from cunning.language.formats.openkore.translation import model_of
     from cunning.language.lints import lint
+    from cunning.mind.compiler import compile_brains
     from cunning.papers.quake.engine import bsp
     from cunning.papers.quake.engine.aas import WALK, Aas
     from cunning.papers.quake.engine.bits import BitWriter
@@ -68,6 +69,7 @@ def brain_called(name):
         model = read_brain(Path(name), problems := Problems(), opener=opener)
         problems.raise_errors()
         lint(model, problems)
+        compile_brains([model])
         return [rule.identity for rule in model.all_rules]
 
     return read
@@ -76,6 +78,14 @@ def brain_called(name):
 def brain_seeds():
     """Short ones, which run many times as often."""
     return [text for text in files("*.brain") + in_docs("language", "outputs", "q-learning") if len(text) < 900]
+
+
+def strategy_seeds():
+    """Random brains with every construct, and of those the shortest."""
+    sys.path.append(str(ROOT / "tests"))
+    write = importlib.import_module("twins.random_brains").random_brain
+    texts = (write(seed, outputs=seed % 2, steering=seed % 3 == 0).encode() for seed in range(300))
+    return sorted(texts, key=len)[:20]
 
 
 def fll_seeds():
@@ -180,6 +190,7 @@ def nav_graph(solids, areas):
 
 TARGETS = {  # what reads an input, and its seeds
     "brain": (brain_called("a.brain"), brain_seeds),
+    "strategy": (brain_called("a.brain"), strategy_seeds),
     "fll": (brain_called("a.fll"), fll_seeds),
     "xml": (brain_called("a.xml"), lambda: [b'<?xml ?><Rules><Rule Weight="0,5">IF x IS low THEN a</Rule></Rules>']),
     "openkore": (openkore, lambda: [part for text in files("priest.txt") for part in text.split(b"\n\n")]),
