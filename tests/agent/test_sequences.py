@@ -182,3 +182,9 @@ def test_the_sample_snapshot_opens():
     decision = agent.decide(street("bob", "ann"), 2)
     assert (decision.action, decision.target["id"], decision.bindings["guard"]["id"]) == ("run", "ann", "rich")
     assert agent.memory == {"mood": "afraid", "loot": 1}
+
+
+def test_an_urgent_rule_starts_a_sequence_again_unless_it_started_it(brain):
+    agent = brain("IF hit THEN combo URGENT\nALWAYS combo WITH 0.5\nsequence combo\n  one\n  two\n  three").agent()
+    actions = [agent.decide({"self": {"hit": hit}}).action for hit in (False, False, True, True, True)]
+    assert actions == ["one", "two", "one", "two", "three"]

@@ -94,7 +94,7 @@ class PlainMind:
 
     def _urgent(self, ranking, running):
         for candidate in (each for each in ranking if each.rule.urgent):
-            if candidate.rule.conclusion == running.rule.conclusion and candidate.target is running.target:
+            if candidate.rule is running.rule and candidate.target is running.target:
                 self.seen.add("urgent for the same")
                 return
             yield candidate

@@ -181,7 +181,7 @@ def _choose_by_rules(
         if following != NONE:
             if not rule.urgent:
                 continue
-            if rule.behavior == tables.rules[running].behavior and candidate.row == row:
+            if candidate.rule == running and candidate.row == row:
                 break  # or else an URGENT sequence would start again at every decision
         if is_plain:
             step = step_of_plain_rule(tables, rule, candidate.row, frame, scratch)

@@ -27,8 +27,8 @@ def _was_target(agent: Agent, group: Group, index: int, target: Thing) -> bool:
     return group == agent._last_group and target.id == agent._last_id and (target.id != 0 or index == agent._last_index)
 
 
-def _is_running(agent: Agent, behavior: Behavior, group: Group, index: int) -> bool:
-    return behavior == agent._running and group == agent._last_group and index == agent._last_index
+def _is_running(agent: Agent, rule: int, group: Group, index: int) -> bool:
+    return rule == agent._running_rule and group == agent._last_group and index == agent._last_index
 
 
 def _pick(agent: Agent, rule: int, behavior: Behavior, action: Action, group: Group, index: int, target: Thing) -> None:
@@ -67,11 +67,11 @@ def _needed_truth(agent: Agent, rule: int) -> float:
 def _action_unless_running(
     agent: Agent, scene: Scene, rule: int, behavior: Behavior, group: Group, index: int, target: Thing
 ) -> Action:
-    """While a sequence runs, only URGENT rules are tried. One for that sequence and target does not start it again."""
+    """While a sequence runs, only URGENT rules are tried. The one that started it does not start it again."""
     if agent._following != Action.NONE:
         if not brain.IS_URGENT[rule]:
             return Action.NONE
-        if _is_running(agent, behavior, group, index):
+        if _is_running(agent, rule, group, index):
             return agent._following
     return brain._first_action(agent, scene, rule, behavior, target)
 

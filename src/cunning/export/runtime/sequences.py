@@ -30,7 +30,7 @@ def _find_following(agent: Agent, scene: Scene) -> None:
 def _continue_or_end(agent: Agent, scene: Scene) -> None:
     agent._continues = agent._following != Action.NONE and (
         agent._choice.action == Action.NONE
-        or _is_running(agent, agent._choice.behavior, agent._choice.target_group, agent._choice.target_index)
+        or _is_running(agent, agent._rule, agent._choice.target_group, agent._choice.target_index)
     )
     if agent._continues:
         target: Thing = brain._thing_at(scene, agent._last_group, agent._last_index)

@@ -29,7 +29,7 @@ from cunning.mind.steering import size_of
 from cunning.mind.tables import NONE, Candidate, Ending, Memory, Scratch, Tables
 from cunning.mind.think import think
 
-# While a sequence goes on, a candidate for it is "running", and any other that is not URGENT is "not tried".
+# While a sequence goes on, the candidate that started it is "running", and any other that is not URGENT is "not tried".
 Verdict = Literal["chosen", "running", "blocked", "not tried", "outranked", "dropped"]
 
 TRACE_KERNELS = (think, unpack, prepare_part, *PROBE_KERNELS)
@@ -152,7 +152,7 @@ class Trace:
         found: Candidate = self._ranked[rank]
         index, row = int(found.rule), int(found.row)
         verdict: Verdict = "blocked" if rank < self.tried else "chosen" if rank == self.tried else "outranked"
-        if self.continues and self._is_for_the_running_sequence(index, row):
+        if self.continues and self._started_the_sequence(index, row):
             verdict = "running"
         elif self._only_urgent and not self.compiled.rules[index].urgent:
             verdict = "not tried"
@@ -233,17 +233,14 @@ class Trace:
     def _only_urgent(self) -> bool:
         return self.continues or self._ending == Ending.URGENT_RULE
 
-    def _is_for_the_running_sequence(self, index: Any, row: Any) -> Any:
+    def _started_the_sequence(self, index: Any, row: Any) -> Any:
         """Of one candidate, or of arrays of them."""
-        behaviors = as_numpy(self.compiled.tables.rules)["behavior"]
-        return (behaviors[index] == behaviors[self._choice[0]]) & (row == self._choice[1])
+        return (index == self._choice[0]) & (row == self._choice[1])
 
     def _last_tried(self) -> int:
         rules, rows = self._ranked["rule"], self._ranked["row"]
         if self.continues:
-            stops = (
-                self._is_for_the_running_sequence(rules, rows) & as_numpy(self.compiled.tables.rules)["urgent"][rules]
-            )
+            stops = self._started_the_sequence(rules, rows) & as_numpy(self.compiled.tables.rules)["urgent"][rules]
         else:
             stops = (rules == self._choice[0]) & (rows == self._choice[1])
         return int(stops.argmax()) if stops.any() else len(stops)
