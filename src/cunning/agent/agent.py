@@ -253,9 +253,7 @@ class Agent:
             warn_of_unknown_objectives(*self._checked)
         if self._results_before is None:
             self._begin_fight()
-        commits = (
-            compiled_brain.model.commitment > 0.0 or compiled_brain.model.q is not None or compiled_brain.remembers
-        )
+        commits = compiled_brain.follows_targets
         last_row = memory.last_row(compiled_brain, read) if commits else NONE
         chosen = compiled_brain.choose(read, mode.weights_at(now), memory.record, now, last_row, self._learned.table)
         decision = Decision(compiled_brain, read, chosen, orders)

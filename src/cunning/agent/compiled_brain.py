@@ -67,6 +67,7 @@ class CompiledBrain:
         self.behaviors = [layout.behavior_name(rule) for rule in model.rules]
         self.binding_rules = {at for at, rule in enumerate(model.rules) if set(rule.variables) - {rule.target}}
         self.remembers = model.remembers
+        self.follows_targets = self.remembers or model.commitment > 0.0 or model.q is not None
         self.sequence_rules = {
             at for at, rule in enumerate(model.rules) if self.remembers and model.behavior_of(rule).stages
         }
@@ -98,7 +99,7 @@ class CompiledBrain:
         table: QTable | None = None,
     ) -> RawDecision:
         """The decision keeps `weights` to explain itself, so they must not change afterwards."""
-        before = _BLANK_MEMORY if memory is NO_MEMORY else as_numpy(memory).tobytes()
+        before = _BLANK_MEMORY if memory is NO_MEMORY else memory.tobytes()  # type: ignore[attr-defined]
         outputs = {}
         if self._output_names:
             if memory is not NO_MEMORY and self.remembers:
