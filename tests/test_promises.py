@@ -28,15 +28,15 @@ COMMANDS = {
     "check": "FILE... --map --encoding --json",
     "explain": "BRAIN SCENE.json --member --encoding --json",
     "test": "BRAIN CASES... --member --encoding --json",
-    "match": "A B --fights --seed --jobs --cluster --map --world --world-command --swap --timeout --fitness "
+    "match": "A B --fights --seed --jobs --cluster --map --world --world-command --option --swap --timeout --fitness "
     "--fight-seed --fight-side --behavior --replays --keep --encoding --json",
-    "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command --swap "
-    "--timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume "
+    "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command --option "
+    "--swap --timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume "
     "--accept-changes --encoding --json",
     "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
-    "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command --swap --timeout "
-    "--encoding --resume --accept-changes --json",
-    "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command --swap --timeout "
+    "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command --option --swap "
+    "--timeout --encoding --resume --accept-changes --json",
+    "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command --option --swap --timeout "
     "--encoding --json",
     "openkore parse": "CONFIG --show-secrets --encoding --json",
     "openkore translate": "CONFIG --encoding --json",
@@ -60,11 +60,13 @@ CALLS = {
     "load": "path reload encoding",
     "load_team": "team reload seed learn win_rate encoding",
     "Squad.coordinate": "self scene now",
+    "Squad.member": "self number",
+    "Squad.spawn": "self kind",
     "Squad.save": "self folder",
     "Squad.load": "self folder",
     "Squad.finish": "self result",
     "Agent.coordinate": "self scene now",
-    "check_world": "world team against timeout",
+    "check_world": "world team against timeout options",
     "parallel_env": "team against map both_teams repeat max_cycles render_mode",
     "Terrain": "tiles tile_size origin clearance",
     "Terrain.path": "self start goal",

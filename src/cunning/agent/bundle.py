@@ -3,6 +3,7 @@
 import json
 import posixpath
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 
 from cunning.agent.team import TEAM_FILE, Team
@@ -95,9 +96,11 @@ def _team_file(team: Team, names: dict[Path, str]) -> bytes:
     if team.coordinator:
         lines += [f"coordinator = {quoted(names[team.coordinator.path.resolve()])}"]
         lines += [] if team.succession else ["succession = false"]
-    for member in team.members:
+    for _, alike in groupby(team.members, lambda member: (id(member.brain), member.kind, member.place)):
+        member, *others = alike
         lines += ["", "[[member]]"]
         lines += [f"class = {quoted(member.kind)}"] if member.kind else []
         lines += [f"brain = {quoted(names[member.brain.path.resolve()])}"] if member.brain else []
         lines += ["locked = true"] if member.brain and member.brain.is_locked else []
+        lines += [f"count = {1 + len(others)}"] if others else []
     return "\n".join([*lines, ""]).encode()

@@ -19,6 +19,7 @@ from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.model import Action, BrainModel, Parameter, Rule
 
 TEAM_FILE = "team.toml"
+MAX_MEMBERS = 1000
 SCRIPTS_WORLD = "hunt"  # where a lone OpenKore config plays
 
 
@@ -26,6 +27,7 @@ class _MemberEntry(Schema):
     brain: str | None = None
     kind: Annotated[str | None, Field(alias="class")] = None
     locked: bool = False
+    count: Annotated[int, Field(ge=1, le=MAX_MEMBERS)] = 1
 
 
 class _TeamFile(Schema):
@@ -33,7 +35,7 @@ class _TeamFile(Schema):
     data: tuple[str, ...] = ()
     coordinator: str | None = None
     succession: bool = True
-    member: Annotated[tuple[_MemberEntry, ...], Field(min_length=1, max_length=1000)]
+    member: Annotated[tuple[_MemberEntry, ...], Field(min_length=1, max_length=MAX_MEMBERS)]
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
     document = read_toml(path, "team")
     entries = validate(_TeamFile, document)
     brains: dict[Path, BrainModel] = {}
-    members = []
+    members: list[Member] = []
     for index, entry in enumerate(entries.member):
         brain, place = None, document.place("member", index, "brain")
         if entry.brain is not None:
@@ -129,7 +131,9 @@ def read_team(folder: Path, name: str, problems: Problems) -> Team:
                 continue
             if (brain := brains[key]).is_locked != entry.locked:
                 problems.error("members that share a brain share its weights, so lock all of them or none", place)
-        members.append(Member(brain, entry.kind, document.place("member", index, "class")))
+        if len(members) + entry.count > MAX_MEMBERS:
+            raise CunningError(f"a team has at most {MAX_MEMBERS:,} members", document.place("member", index, "count"))
+        members += [Member(brain, entry.kind, document.place("member", index, "class"))] * entry.count
     coordinator, errors_before = None, len(problems.errors)
     try:
         coordinator = read_brain(find_beside(folder, entries.coordinator), problems) if entries.coordinator else None

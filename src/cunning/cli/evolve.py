@@ -53,6 +53,7 @@ def evolve(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    option: options.GameOptions = None,
     swap: options.Swap = None,
     timeout: options.Timeout = None,
     encoding: options.Encoding = None,
@@ -71,7 +72,7 @@ def evolve(
     sizes = {"generations": generations, "population": population, "fights_each": fights_each, "champions": champions}
     what = {"team": team, "against": tuple(against or ()) or None, "map": map_name, "method": method, "seed": seed}
     parts = {"only": only, "discover": discover or None, "size_cost": size_cost}
-    game = {"world": world, "world_command": world_command, "swap": swap}
+    game = {"world": world, "world_command": world_command, "option": tuple(option or ()) or None, "swap": swap}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
     settings = sizes | what | parts | game | judging

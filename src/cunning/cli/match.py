@@ -36,6 +36,7 @@ def match(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    option: options.GameOptions = None,
     swap: options.Swap = None,
     timeout: options.Timeout = None,
     fitness: options.Fitness = None,
@@ -74,7 +75,7 @@ def match(
     with command_scope(as_json, encoding):
         names = [name for name in (first, second) if name is not None]
         _check_replays(replays, keep or [], fights, {"--behavior": behavior, "--fight-seed": fight_seed})
-        game = find_game(world, world_command, swap, timeout)
+        game = find_game(world, world_command, swap, timeout, options=option)
         if fight_side and (fight_seed is None or game is None):
             raise CunningError("--fight-side is for one fight of your own game; add --world and --fight-seed")
         (team, opponent), found = find_contest(names, map_name, game)
@@ -82,7 +83,7 @@ def match(
         from cunning.lab.match.match import play_again, play_match, warm_up
         from cunning.lab.match.survey import Purpose, survey
 
-        flags, warnings, not_swapped = game_flags_of(world, world_command, timeout, encoding), Warnings(), None
+        flags, warnings, not_swapped = game_flags_of(world, world_command, timeout, encoding, option), Warnings(), None
         if behavior:
             flags.append(f"--behavior {quoted(behavior)}")
         with cluster_at(cluster) as spread, explaining_failures(names, flags), progress_bars() as progress:

@@ -31,6 +31,14 @@ World = Annotated[
 WorldCommand = Annotated[
     str | None, typer.Option(metavar="COMMAND", help="Play in your own game: a program that speaks JSON lines.")
 ]
+GameOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--option",
+        metavar="NAME=VALUE",
+        help="Your game: a keyword argument of its function, such as size=9. May repeat.",
+    ),
+]
 Swap = Annotated[
     bool | None,
     typer.Option(

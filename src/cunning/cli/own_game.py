@@ -9,10 +9,13 @@ from cunning.base.shell import quoted
 _NO_SWAP = "If they cannot play each other's side, start again with --no-swap."
 
 
-def game_flags_of(world: str | None, command: str | None, timeout: float | None, encoding: str | None) -> list[str]:
+def game_flags_of(
+    world: str | None, command: str | None, timeout: float | None, encoding: str | None, options: Sequence[str] | None
+) -> list[str]:
     seconds = timeout and f"{timeout:g}"
     given = {"--world": world, "--world-command": command, "--timeout": seconds, "--encoding": encoding}
-    return [f"{flag} {quoted(value)}" for flag, value in given.items() if value]
+    pairs = [*given.items(), *(("--option", option) for option in options or ())]
+    return [f"{flag} {quoted(value)}" for flag, value in pairs if value]
 
 
 def print_not_swapped(not_swapped: str | None) -> None:

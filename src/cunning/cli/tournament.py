@@ -30,6 +30,7 @@ def tournament(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    option: options.GameOptions = None,
     swap: Annotated[bool, typer.Option("--swap", help="Changes nothing: each pair always plays both orders.")] = False,
     timeout: options.Timeout = None,
     encoding: options.Encoding = None,
@@ -47,13 +48,13 @@ def tournament(
     with command_scope(as_json, encoding):
         if len(names) < 2 or len(set(names)) < len(names):
             raise CunningError("a tournament needs two teams at least, and each named once")
-        game = find_game(world, world_command, True if world or world_command else None, timeout)
+        game = find_game(world, world_command, True if world or world_command else None, timeout, options=option)
         teams, found = find_contest(names, map_name, game)
         from cunning.lab.match.match import warm_up
         from cunning.lab.match.survey import Purpose, survey
         from cunning.lab.match.tournament import ratings, round_robin
 
-        warnings, flags = Warnings(), game_flags_of(world, world_command, timeout, encoding)
+        warnings, flags = Warnings(), game_flags_of(world, world_command, timeout, encoding, option)
         with (
             cluster_at(cluster) as spread,
             explaining_failures(names[:2], flags, swap_advice=_BOTH_ORDERS),

@@ -41,6 +41,7 @@ def train(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    option: options.GameOptions = None,
     swap: options.Swap = None,
     timeout: options.Timeout = None,
     fitness: options.Fitness = None,
@@ -71,7 +72,13 @@ def train(
     """
     what = {"team": team, "against": against, "fights": fights, "method": method, "seed": seed, "map": map_name}
     rewards = {"epsilon": epsilon, "first_rate": first_rate, "last_rate": last_rate, "rate_updates": rate_updates}
-    game = {"world": world, "world_command": world_command, "swap": swap, "horizon": horizon}
+    game = {
+        "world": world,
+        "world_command": world_command,
+        "option": tuple(option or ()) or None,
+        "swap": swap,
+        "horizon": horizon,
+    }
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
     settings = what | rewards | game | judging

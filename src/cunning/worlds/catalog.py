@@ -129,8 +129,10 @@ def find_game(
     swap: bool | None = None,
     timeout: float | None = None,
     horizon: float = 1.0,
+    options: Sequence[str] | None = None,
 ) -> Game | None:
-    """The user's own game, if one is named."""
+    """The user's own game, if one is named. `options` are as NAME=VALUE."""
+    from cunning.worlds.own_game.options import read_options
     from cunning.worlds.own_game.source import command_source, function_source
     from cunning.worlds.own_game.world import DEFAULT_TIMEOUT, Game
 
@@ -145,7 +147,9 @@ def find_game(
     source = function_source(function) if function is not None else None if command is None else command_source(command)
     if source is None and (swap is not None or timeout is not None):
         raise CunningError("--swap, --no-swap and --timeout are for a game of your own; add --world")
-    return Game(source, swap, timeout or DEFAULT_TIMEOUT, horizon) if source else None
+    if source is None and options:
+        raise CunningError("--option is for a game of your own; add --world. A built-in world takes --map")
+    return Game(source, swap, timeout or DEFAULT_TIMEOUT, horizon, read_options(options or ())) if source else None
 
 
 def find_contest(

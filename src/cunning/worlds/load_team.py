@@ -10,7 +10,7 @@ from cunning.agent.loading import read_model
 from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import reading_as
 from cunning.base.names import fold
-from cunning.language.model import ORDERS
+from cunning.language.model import ORDERS, BrainModel
 from cunning.worlds.catalog import enclosing_team, find_team, stock_teams
 
 if TYPE_CHECKING:
@@ -39,14 +39,21 @@ def load_team(
         if member.brain is None:
             raise CunningError("this member has no brain, and so cannot be an agent", member.place)
     from cunning.agent.brain import Brain
-    from cunning.agent.squad import build_squad
+    from cunning.agent.squad import Squad, member_seed
 
-    def make(brain: Brain, index: int, squad: Squad) -> Agent:
-        options: dict[str, Any] = {"learn": learn, "win_rate": win_rate, "coordinator": squad.coordinator}
-        same_brain = next((agent for agent in squad if agent.brain is brain), None)
-        return brain.agent(seed=seed + ((index + 1) << 32), share=same_brain, **options)
+    brains = {id(model): Brain(model, reload=reload) for model in found.brains}
+    first_agents: dict[int, Agent] = {}  # of each brain
 
-    return build_squad(found, {id(model): Brain(model, reload=reload) for model in found.brains}, make)
+    def make(model: BrainModel | None, index: int, coordinator: Agent | None) -> Agent:
+        options: dict[str, Any] = {"learn": learn, "win_rate": win_rate, "coordinator": coordinator}
+        agent = brains[id(model)].agent(seed=seed + member_seed(index), share=first_agents.get(id(model)), **options)
+        first_agents.setdefault(id(model), agent)
+        return agent
+
+    coordinator = make(found.coordinator, -1, None) if found.coordinator else None
+    squad = Squad([make(member.brain, index, coordinator) for index, member in enumerate(found.members)], coordinator)
+    squad._kinds = [member.kind for member in found.members]
+    return squad
 
 
 def find_decider(name: str, member: int) -> Decider:

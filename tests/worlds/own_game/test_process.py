@@ -63,6 +63,20 @@ def test_a_mishap_is_named_with_the_seed_that_repeats_it(match, mishap, message)
     assert re.search(message, told) and int(re.search(r"--fight-seed (\d+)", told)[1]) % 101 == 0
 
 
+def test_a_game_gets_its_options_and_further_agents(write, cli):
+    grow = """
+    assert fight["options"] == {"size": 3, "map": "2s3z"}
+    assert call(call="spawn", team="a", kind="imp") == {"agent": "a1"}
+    for name in ("a1", "a4"):
+        call(call="decide", agent=name, scene={"self": {}})
+    assert call(call="spawn", team="a") == {"agent": "a5"}
+    if fight["seed"] % 101"""
+    write("engine.py", ENGINE.format(mishap="pass", start="").replace('\n    if fight["seed"] % 101', grow))
+    brain, command = write("a.brain", "ALWAYS go"), shlex.join([sys.executable, "engine.py"])
+    flags = ("--world-command", command, "--option", "size=3", "--option", "map=2s3z", "--fight-seed", 1, "--json")
+    assert cli("match", brain, brain, *flags)["actions"] == {"go": 3}
+
+
 def test_a_run_is_held_to_the_files_that_its_command_names(write, cli, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -125,7 +125,7 @@ SAME = ({}, {})
 )
 def test_whether_teams_can_play_each_others_side(write, fight, first, second, obstacle):
     teams = teams_of(write, first, second)
-    with closing(LocalWorker(fight, 1)) as worker:
+    with closing(LocalWorker(fight, 1, {})) as worker:
         found = obstacle_to_swapping(lambda order: worker.play(teams, order), teams)
     assert found is None if obstacle is None else obstacle in found
 
@@ -134,7 +134,7 @@ def test_a_pack_cannot_take_the_place_of_one_hero(write):
     write("pack/wolf.brain", "ALWAYS hit")
     write("pack/team.toml", '[[member]]\nbrain = "wolf.brain"\n' * 3)
     teams = tuple(find_contest([str(write("hero.brain", "ALWAYS hit")), "pack"], None, Game(print, None, 1, 1))[0])
-    with closing(LocalWorker(race(SAME, [["hit"]] * 2, (1, 9)), 1)) as worker:
+    with closing(LocalWorker(race(SAME, [["hit"]] * 2, (1, 9)), 1, {})) as worker:
         assert "does not ask all of pack" in obstacle_to_swapping(lambda order: worker.play(teams, order), teams)
 
 

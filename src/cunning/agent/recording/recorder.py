@@ -32,7 +32,7 @@ class Recorder:
         self._is_open = True
 
     def watch(self, agent: Agent | Squad, name: str | None = None, *, side: int = 0) -> None:
-        """Record an agent, or a whole team. `side` is 0 or 1, and sets its colour."""
+        """Record an agent, or a whole team with those that join it later. `side` is 0 or 1, and sets its colour."""
         if side not in (0, 1):
             raise CunningError(f"'side' must be 0 or 1, not {shorten(repr(side))}")
         if isinstance(agent, Squad):
@@ -40,6 +40,7 @@ class Recorder:
                 self.watch(member, name and f"{name} {number}", side=side)
             if agent.coordinator:
                 self.watch(agent.coordinator, name and f"{name} coordinator", side=side)
+            agent._listener = _SquadListener(self, name, side, len(agent))
             return
         if not isinstance(agent, Agent):
             raise CunningError(
@@ -87,6 +88,19 @@ class _AgentListener:
     def rewarded(self, measures: Mapping[str, float]) -> None:
         if self._recorder._is_open:
             self._recorder._events.append(RewardEvent(self._character, dict(measures)))
+
+
+class _SquadListener:
+    def __init__(self, recorder: Recorder, name: str | None, side: int, count: int) -> None:
+        self._recorder, self._name, self._side, self._count = recorder, name, side, count
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()  # a copy of the team is not watched
+
+    def spawned(self, agent: Agent) -> None:
+        self._count += 1
+        if self._recorder._is_open:
+            self._recorder.watch(agent, self._name and f"{self._name} {self._count}", side=self._side)
 
 
 def _unique_name(name: str, others: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -13,17 +13,18 @@ from cunning.worlds.own_game.world import DEFAULT_TIMEOUT, Game
 
 
 def check_world(
-    world: Callable[[Any, Any, int], Any] | str | None,
+    world: Callable[..., Any] | str | None,
     team: TeamName,
     against: TeamName | None = None,
     *,
     timeout: float | None = None,
+    options: Mapping[str, Any] | None = None,
 ) -> None:
     """Play some fights, and raise a `CunningError` that lists all that would spoil a match or a training run.
 
     `world` is your function `(a, b, seed)`, which then runs in this process; or what `--world` takes, which
     runs in processes of its own, so that a hang, or a fight that depends on its process, is caught too; or None,
-    for the world that the teams name.
+    for the world that the teams name. `options` are your game's keyword arguments, as `--option` gives them.
     """
     from cunning.lab.match.survey import Purpose, survey
     from cunning.worlds.conformance import faults_of
@@ -31,6 +32,10 @@ def check_world(
     if callable(world) and timeout is not None:
         raise CunningError('a function in this process cannot be timed out; name it as "mygame.py:fight"')
     game = Game(world, False, DEFAULT_TIMEOUT, 1.0) if callable(world) else find_game(world, None, None, timeout)
+    if options is not None:
+        if not (game and isinstance(options, Mapping) and all(isinstance(name, str) for name in options)):
+            raise CunningError("'options' are for a game of your own, as a dict such as {\"size\": 9}")
+        game = replace(game, options=dict(options))
     teams, found = find_contest([team_name(name) for name in (team, against) if name is not None], None, game)
     if game and not callable(world):
         found = survey(replace(game, swap=False), teams, Purpose()).game

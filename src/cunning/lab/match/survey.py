@@ -67,7 +67,7 @@ def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str)
     source = game.source
     assert isinstance(source, FunctionSource | CommandSource)
     pairs = [(teams[0], opponent) for opponent in teams[1:]]
-    with closing(WorkerPool(Setup(source, game.timeout, game.horizon), hash_seed)) as workers:
+    with closing(WorkerPool(Setup(source, game.timeout, game.horizon, game.options), hash_seed)) as workers:
         workers.start(1, pairs[0])
         play_anew = partial(workers.play, pairs[0])
         play = cache(play_anew)

@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from cunning.base.errors import CunningError, Place, Problem
+from cunning.base.shell import quoted
 from cunning.lab.match.survey import Purpose, Survey, survey
 from cunning.lab.run.contest import named_game
 from cunning.lab.run.folder import RunFolder
@@ -12,6 +13,7 @@ from cunning.lab.run.request import GAME, Request
 from cunning.lab.run.resuming import ACCEPT_CHANGES
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.own_game.game_version import MAIN_FILE, GameVersion
+from cunning.worlds.own_game.options import read_options
 from cunning.worlds.own_game.source import CommandSource, FunctionSource, split_command, split_function
 from cunning.worlds.own_game.world import GAME_FILE, Game
 
@@ -21,10 +23,13 @@ def resumed_game(run: RunFolder[Any, Any], request: Request) -> Game | None:
     settings, given, accepts_changes, found = run.settings, request.given, request.accepts_changes, None
     game = named_game(request, settings.swap if request.names_game else None, getattr(settings, "horizon", 1.0))
     if run.finished:  # it plays nothing more, and its figures are of the game that it had
-        if game and (change := _change_of_name(run, game)):
+        if game and (change := _change_of_name(run, game) or _change_of_options(run, request)):
             raise CunningError(f"{change}, and has finished; name that game, or start a new run", Place(str(run.path)))
         return game
     if game:
+        if not accepts_changes and (change := _change_of_options(run, request)):
+            advice = f"name the game as it began, or add {ACCEPT_CHANGES} to go on in the changed game"
+            raise CunningError(f"{change}; {advice}", Place(str(run.path)))
         names, purpose = run.inputs()[0], Purpose(given.get("fitness"), is_run=True)
         found = survey(game, find_contest(names, None, game)[0], purpose, request.progress)
         if not accepts_changes and (change := _change_of_name(run, game) or _change_of_content(run, found)):
@@ -32,6 +37,7 @@ def resumed_game(run: RunFolder[Any, Any], request: Request) -> Game | None:
             raise CunningError(f"{change}, so its figures would mix two games; {advice}", Place(str(run.path)))
         if accepts_changes or settings.game is None:
             settings = replace(settings, game=found.version, **{name: given.get(name) for name in GAME})
+            settings = replace(settings, option=given.get("option", ()))
     if accepts_changes:
         settings = replace(settings, fitness=given.get("fitness", settings.fitness))
         message = "what the team has learned so far stays, and its start is judged again as things are now"
@@ -65,6 +71,15 @@ def _change_of_name(run: RunFolder[Any, Any], game: Game) -> str | None:
         is_known = MAIN_FILE in _version_of(run).files and not run.finished
         is_same = function == source.function and (is_known or _stem_of(module) == _stem_of(source.module))
     return None if is_same else f"this run began in {settings.world or settings.world_command}, not {source}"
+
+
+def _change_of_options(run: RunFolder[Any, Any], request: Request) -> str | None:
+    """They steer the user's code, so they too must come from the command line."""
+    old, new = run.settings.option, request.given.get("option", ())
+    if read_options(old) == read_options(new):
+        return None
+    began, now = (" ".join(f"--option {quoted(option)}" for option in options) for options in (old, new))
+    return f"this run began with {began or 'no --option'}, and this command has {now or 'none'}"
 
 
 def _stem_of(module: str) -> str:

@@ -31,11 +31,12 @@ def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_ch
     for setting in GAME:
         if (saved := getattr(run.settings, setting, None)) is not None and setting not in given:
             message = f"a run never starts code by itself, so name its game again: {flag(setting)} {quoted(saved)}"
+            message += "".join(f" --option {quoted(option)}" for option in getattr(run.settings, "option", ()))
             raise CunningError(message, Place(str(run.path)))
     for setting, value in given.items():
         saved = getattr(run.settings, setting)
-        if value == saved or (setting in GAME and saved is not None):  # `resumed_game` compares the games themselves
-            continue
+        if value == saved or setting == "option" or (setting in GAME and saved is not None):
+            continue  # `resumed_game` compares the games themselves
         advice = "leave that out to resume it, or start a new one"
         if setting == "fitness" and saved is not None and not run.finished and run.JUDGED:
             if accepts_changes:

@@ -20,6 +20,7 @@ def report_files(findings: TrainingFindings) -> dict[str, bytes]:
     curve = f"{PLOTS}/{'win-rate' if isinstance(findings.after, Score) else 'fitness'}.png"
     plots = {curve: _progress_plot(findings)}
     game = settings.world or settings.world_command
+    game = game and " ".join([game, *settings.option])
     swapped = ", with sides swapped in every other one" if settings.swaps_sides else ""
     body = [
         f"<h1>{escape(settings.title)}</h1>",

@@ -11,9 +11,10 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,8 +27,9 @@ from cunning.base.kernel.background import wait_for_kernels
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import suggestion
 from cunning.worlds.contract import FightError, Result
+from cunning.worlds.own_game.options import Options, require_signature
 from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
-from cunning.worlds.own_game.team_agents import CountingAgent, TeamAgents
+from cunning.worlds.own_game.team_agents import Conditions, FightSquad, TeamAgents
 
 if TYPE_CHECKING:
     from cunning.agent.recording.recorder import Recorder
@@ -55,6 +57,11 @@ class FightRequest:
         """The very fight that `--fight-seed` plays, with a fingerprint."""
         return cls(seed, seed, seed, probing=True)
 
+    def conditions(self, side: int) -> Conditions:
+        """For the first team, which is 0, or the second."""
+        seed = derive_seed(self.agents_seed, ("first", "second")[side])
+        return Conditions(seed, None if side else self.trial, self.probing, side in self.idle, self.max_decisions)
+
 
 @dataclass(frozen=True)
 class FightReport:
@@ -75,17 +82,9 @@ class FightRunner:
         wait_for_kernels()  # now, while no fight's time is running
 
     def play(self, request: FightRequest) -> FightReport:
-        squads = (
-            self._first.squad(derive_seed(request.agents_seed, "first"), request.trial, request.probing),
-            self._second.squad(derive_seed(request.agents_seed, "second"), None, request.probing),
-        )
-        first, second = (cast(list[CountingAgent], squad._all_agents()) for squad in squads)
+        squads = FightSquad(self._first, request.conditions(0)), FightSquad(self._second, request.conditions(1))
         random.seed(request.global_seed)
         np.random.seed(request.global_seed)
-        for member in (member for at in request.idle for member in squads[at]):
-            cast(CountingAgent, member).is_idle = True
-        for agent in (*first, *second):
-            agent.decisions_left = request.max_decisions
         recorder = _recorder_of(squads) if request.recorded else None
         returned = self._call(squads[request.swapped], squads[not request.swapped], request.seed)
         try:
@@ -97,15 +96,17 @@ class FightRunner:
             raise FightError(message, request.seed, _place_of(self._fight)) from None
         fingerprint = hashlib.blake2b(repr((outcome, measures)).encode())
         outcome = -outcome if outcome and request.swapped else outcome
+        first, second = (squad._counted() for squad in squads)
         for agent in (*first, *second):
             fingerprint.update(agent.fingerprint.digest() if agent.fingerprint else b"")
-            agent.finish({**({} if request.swapped else measures), OUTCOME: outcome or 0} if agent in first else None)
+        squads[0]._end({**({} if request.swapped else measures), OUTCOME: outcome or 0})
+        squads[1]._end(None)
         seconds = max((agent.times[-1] - agent.times[0] for agent in (*first, *second) if agent.times), default=0.0)
         return FightReport(
             Result(outcome, seconds, measures, *self._first.uses(first)),
             request.trial if request.trial and request.trial.learns else None,
             fingerprint.digest(),
-            [[bool(agent.times) for agent in team] for team in (first, second)],
+            [squad._asked() for squad in squads],
             sum(agent.chosen.total() for agent in (*first, *second)),
             list({name: None for agent in first for name in agent.measures_given}),
             [{name for agent in team for name in agent.classes_seen} for team in (first, second)],
@@ -136,9 +137,8 @@ def _recorder_of(squads: Sequence[Squad]) -> "Recorder":
 class LocalWorker:
     """Stands in for the worker processes, where the caller has handed over the function itself."""
 
-    def __init__(self, fight: FightFunction, horizon: float) -> None:
-        require_signature(fight)
-        self._fight, self._horizon, self._lock = fight, horizon, threading.Lock()
+    def __init__(self, fight: FightFunction, horizon: float, options: Options) -> None:
+        self._fight, self._horizon, self._lock = with_options(fight, options), horizon, threading.Lock()
         self._teams: tuple[Team, Team] | None = None
         self._callers_states = random.getstate(), np.random.get_state()
 
@@ -167,19 +167,13 @@ def import_fight(source: FunctionSource) -> FightFunction:
         functions = [name for name, value in vars(module).items() if inspect.isfunction(value)]
         hint = suggestion(source.function, functions)
         raise CunningError(f"this has no function '{source.function}'{hint}", Place(source.module))
-    require_signature(fight)
     found: FightFunction = fight
     return found
 
 
-def require_signature(fight: FightFunction) -> None:
-    try:
-        inspect.signature(fight).bind("a", "b", "seed")
-    except TypeError:
-        message = "the game's function must take (a, b, seed): two teams and a seed"
-        raise CunningError(message, _place_of(fight)) from None
-    except ValueError:
-        pass  # a compiled function may not say what it takes
+def with_options(fight: FightFunction, options: Options) -> FightFunction:
+    require_signature(fight, options, _place_of(fight))
+    return partial(fight, **options) if options else fight
 
 
 def _import_module(name: str) -> Any:
@@ -209,5 +203,5 @@ def _users_traceback(error: BaseException) -> tuple[str, Place | None]:
 
 
 def _place_of(fight: FightFunction) -> Place | None:
-    code = getattr(fight, "__code__", None)
+    code = getattr(fight.func if isinstance(fight, partial) else fight, "__code__", None)
     return Place(code.co_filename, code.co_firstlineno, 1) if code else None

@@ -3,7 +3,9 @@
 It is started once, connects to the port in CUNNING_PORT, and then asks for one fight after another.
 """
 
+import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -13,21 +15,25 @@ import time
 from contextlib import suppress
 from typing import Any, Self
 
-from cunning.agent.serving.protocol import ProtocolSession, Reply, encoded, lines_of
+from cunning.agent.agent import Agent
+from cunning.agent.serving.protocol import ProtocolSession, Reply, as_name, encoded, lines_of
 from cunning.agent.serving.server import HOST
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError, Place
+from cunning.base.names import shorten
 from cunning.worlds.contract import FightError
+from cunning.worlds.own_game.options import Options
 from cunning.worlds.own_game.source import CommandSource
 
+_MEMBER = re.compile(r"[ab](0|[1-9][0-9]{0,8})")
 _TIME_TO_LEAVE = 1.0  # seconds
 _WINDOWS_ERRORS = 0xC0000000  # the first status that Windows itself ends a process with
 
 
 class _FightSession(ProtocolSession):
-    def __init__(self, a: Squad, b: Squad, seed: int) -> None:
+    def __init__(self, a: Squad, b: Squad, seed: int, options: Options) -> None:
         super().__init__()
-        self._teams, self._seed = {"a": a, "b": b}, seed
+        self._teams, self._seed, self._options = {"a": a, "b": b}, seed, dict(options)
         self.has_begun = self.has_ended = False
         self.result: Any = None
         self.first_error: str | None = None
@@ -44,7 +50,28 @@ class _FightSession(ProtocolSession):
             name: agent for side in names for name, agent in zip(names[side], self._teams[side], strict=True)
         }
         self.agents |= {side: team.coordinator for side, team in self._teams.items() if team.coordinator}
-        return {"seed": self._seed, **names}
+        return {"seed": self._seed, "options": self._options, **names}
+
+    def call_spawn(self, team: Any, kind: Any = None) -> Reply:
+        if not self.has_begun:
+            raise CunningError("no fight has begun; send next_fight first")
+        if team not in ("a", "b"):
+            raise CunningError(f'\'team\' must be "a" or "b", not {shorten(json.dumps(team))}')
+        squad = self._teams[team]
+        name = f"{team}{len(squad)}"
+        self.agents[name] = squad.spawn(None if kind is None else as_name(kind, "kind"))
+        return {"agent": name}
+
+    def agent_named(self, name: Any) -> Agent:
+        """The name "a7" is what `a[7]` is in Python, so a team that has only one brain grows to reach it."""
+        if self.has_begun and isinstance(name, str) and name not in self.agents and _MEMBER.fullmatch(name):
+            squad, number = self._teams[name[0]], int(name[1:])
+            if squad._is_mixed():
+                advice = "send spawn for a further one, or add members or a `count` to its team.toml"
+                raise CunningError(f"there is no agent '{name}', and this team has different brains; {advice}")
+            squad.member(number)
+            self.agents |= {f"{name[0]}{index}": agent for index, agent in enumerate(squad)}
+        return super().agent_named(name)
 
     def call_coordinate(self, agent: Any, scene: Any, now: Any = None, explain: Any = False) -> Reply:
         """A team's coordinator goes by the team's name. A team that has none does nothing, as in Python."""
@@ -60,8 +87,8 @@ class _FightSession(ProtocolSession):
 
 
 class ProcessGame:
-    def __init__(self, source: CommandSource, timeout: float, time_to_start: float) -> None:
-        self._place, self._timeout = Place(str(source)), timeout
+    def __init__(self, source: CommandSource, timeout: float, time_to_start: float, options: Options) -> None:
+        self._place, self._timeout, self._options = Place(str(source)), timeout, options
         with socket.create_server((HOST, 0)) as listener:
             environment = os.environ | {"CUNNING_PORT": str(listener.getsockname()[1])}
             # Windows by itself would overlook a .cmd file, and take a `python` from outside the virtual environment.
@@ -88,7 +115,7 @@ class ProcessGame:
         self._socket.close()
 
     def __call__(self, a: Squad, b: Squad, seed: int) -> Any:
-        session = _FightSession(a, b, seed)
+        session = _FightSession(a, b, seed, self._options)
         try:
             self._converse(session, time.monotonic() + self._timeout)
         except TimeoutError:

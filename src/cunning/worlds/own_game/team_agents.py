@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from cunning.agent.learning.reward_models import RewardLearning
 from cunning.agent.learning.rewards import PLAIN_MEASURE, first_rules, measures_named
 from cunning.agent.learning.state import REWARDS, LearnedState
 from cunning.agent.orders import Orders
-from cunning.agent.squad import Squad, build_squad
+from cunning.agent.squad import Squad
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign
@@ -42,6 +43,7 @@ class CountingAgent(Agent):
         self.fingerprint = hashlib.blake2b() if fingerprinted else None  # of all that it saw
         self.is_idle = False  # the game is then told that it found no action
         self.decisions_left = math.inf
+        self.tracker: Any = None  # an array of one, if it learns from rewards
 
     def _decide_with_orders(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
         self.decisions_left -= 1
@@ -65,41 +67,54 @@ class CountingAgent(Agent):
             self.measures_given |= dict.fromkeys(measures if amount is None else [PLAIN_MEASURE, *measures])
 
 
+@dataclass(frozen=True)
+class Conditions:
+    """What one fight asks of all a team's agents."""
+
+    seed: int
+    trial: Trial | None = None
+    fingerprinted: bool = False
+    is_idle: bool = False
+    max_decisions: float = math.inf  # of each agent
+
+
 class TeamAgents:
     def __init__(self, team: Team, horizon: float) -> None:
-        self._team, self._horizon = team, horizon
+        self.team, self._horizon = team, horizon
         self._brains = {id(model): Brain(model, team=team) for model in team.brains}
+        self._positions = {key: position for position, key in enumerate(self._brains)}
         self._measures = list(measures_named(team.brains))
 
-    def squad(self, seed: int, trial: Trial | None = None, fingerprinted: bool = False) -> Squad:
-        """Of `CountingAgent`s."""
-
-        def make(brain: Brain, index: int, squad: Squad) -> CountingAgent:
-            learned, position = LearnedState(brain._reloader.current()), list(self._brains.values()).index(brain)
-            learned.weights = trial.weights if trial else learned.weights
-            if trial and trial.tables:
-                learned.table = trial.tables.by_brain.get(position)
-                learned.method = REWARDS if learned.table and trial.tables.learns else None
-            agent = CountingAgent(brain, derive_seed(seed, index), learned, fingerprinted, squad.coordinator)
-            if trial and trial.reward_learning and index >= 0:
-                self._learn_from_rewards(agent, index, position, trial.reward_learning)
-            return agent
-
-        return build_squad(self._team, self._brains, make)
-
-    def _learn_from_rewards(self, agent: CountingAgent, index: int, position: int, learning: RewardLearning) -> None:
-        """`position` is its brain's. The team's rule rewards are those of each of its brains in turn."""
-        mode, rule_rewards, trackers, _ = learning
-        first = first_rules(self._team.brains)[position]
-        own_part = learning._replace(
-            rule_rewards=as_numpy(rule_rewards)[first:], trackers=as_numpy(trackers)[index : index + 1]
+    def agent(self, like: int, index: int, conditions: Conditions, coordinator: Agent | None) -> CountingAgent:
+        """The team's agent `index`, with the brain of the member `like`. Both are -1 for the coordinator."""
+        key, trial = id(self.team.coordinator if like < 0 else self.team.members[like].brain), conditions.trial
+        brain, position = self._brains[key], self._positions[key]
+        learned = LearnedState(brain._reloader.current())
+        learned.weights = trial.weights if trial else learned.weights
+        if trial and trial.tables:
+            learned.table = trial.tables.by_brain.get(position)
+            learned.method = REWARDS if learned.table and trial.tables.learns else None
+        agent = CountingAgent(
+            brain, derive_seed(conditions.seed, index), learned, conditions.fingerprinted, coordinator
         )
+        agent.is_idle, agent.decisions_left = conditions.is_idle and like >= 0, conditions.max_decisions
+        if trial and trial.reward_learning and like >= 0:
+            tracker = as_numpy(trial.reward_learning.trackers)[like : like + 1]
+            agent.tracker = tracker if index == like else _further_tracker(tracker)
+            self._learn_from_rewards(agent, position, trial.reward_learning)
+        return agent
+
+    def _learn_from_rewards(self, agent: CountingAgent, position: int, learning: RewardLearning) -> None:
+        """`position` is its brain's. The team's rule rewards are those of each of its brains in turn."""
+        mode, rule_rewards = learning.parameters, as_numpy(learning.rule_rewards)
+        first = first_rules(self.team.brains)[position]
+        own_part = learning._replace(rule_rewards=rule_rewards[first:], trackers=agent.tracker)
         agent._mode = RewardMode(agent._learned, own_part, self._measures, self._horizon)
         assign(agent._memory.record[0], exploration=mode.exploration, epsilon=mode.epsilon)
 
     def uses(self, agents: Sequence[CountingAgent]) -> tuple[NDArray[np.int64], dict[str, int]]:
         """How many actions each weight's rules gave, a sequence's steps among them; and each action, by name."""
-        rules, actions = np.zeros(len(self._team.parameters), np.int64), Counter[str]()
+        rules, actions = np.zeros(len(self.team.parameters), np.int64), Counter[str]()
         for agent in agents:
             compiled_brain, model = agent._compiled_brain, agent._compiled_brain.model
             for (rule, step), count in agent.chosen.items():
@@ -109,3 +124,43 @@ class TeamAgents:
             for output_rule in model.output_rules:  # never chosen, but all count in each decision
                 rules[compiled_brain.weight_index(model.parameter_of(output_rule))] += agent.output_decisions
         return rules, actions
+
+
+class FightSquad(Squad):
+    """A team for one fight. It knows every agent that it has made, whatever the game does to the list."""
+
+    def __init__(self, agents: TeamAgents, conditions: Conditions) -> None:
+        self._agents, self._conditions, members = agents, conditions, agents.team.members
+        coordinator = agents.agent(-1, -1, conditions, None) if agents.team.coordinator else None
+        listed = [agents.agent(index, index, conditions, coordinator) for index in range(len(members))]
+        super().__init__(listed, coordinator)
+        self._kinds = [member.kind for member in members]
+        self._own = [*listed, coordinator] if coordinator else listed
+        self._further: list[tuple[int, CountingAgent]] = []  # each with the member that it is like
+
+    def _further_agent(self, like: int, index: int) -> Agent:
+        self._further.append((like, agent := self._agents.agent(like, index, self._conditions, self.coordinator)))
+        return agent
+
+    def _counted(self) -> list[CountingAgent]:
+        count = len(self._listed)
+        return [*self._own[:count], *(agent for _, agent in self._further), *self._own[count:]]
+
+    def _asked(self) -> list[bool]:
+        """Whether each member, or a further agent like it, has decided; and then whether any coordinator has."""
+        likes = {like for like, agent in self._further if agent.times}
+        return [bool(agent.times) or index in likes for index, agent in enumerate(self._own)]
+
+    def _end(self, result: Any) -> None:
+        for agent in self._counted():
+            agent.finish(result)
+        for like, agent in self._further:
+            if agent.tracker is not None and agent.times and not self._own[like].times:
+                self._own[like].tracker["peaks"] = agent.tracker["peaks"]  # only a member's tracker outlasts the fight
+
+
+def _further_tracker(members: Any) -> Any:
+    """It scales rewards as the member does, but has its own totals and open reward models."""
+    tracker = np.zeros_like(members)
+    tracker["peaks"], tracker["peaks_at"] = members["peaks"], members["peaks_at"]
+    return tracker

@@ -12,13 +12,14 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from cunning.base.errors import CunningError
 from cunning.base.kernel.notice import enable_compiling_notice
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.modules import loaded_modules
+from cunning.worlds.own_game.options import Options
 from cunning.worlds.own_game.source import CommandSource, FunctionSource
 
 ANSWER = b"\0"
@@ -31,6 +32,7 @@ class Setup:
     source: FunctionSource | CommandSource
     timeout: float
     horizon: float
+    options: Options = field(default_factory=dict)
 
     @property
     def time_to_start(self) -> float:
@@ -53,15 +55,16 @@ def main() -> None:
 
 
 def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) -> None:
-    from cunning.worlds.own_game.fight import FightFunction, FightRunner, import_fight
+    from cunning.worlds.own_game.fight import FightFunction, FightRunner, import_fight, with_options
     from cunning.worlds.own_game.process import ProcessGame
 
     fight: FightFunction
     if isinstance(setup.source, CommandSource):
-        fight, limit = stack.enter_context(ProcessGame(setup.source, setup.timeout, setup.time_to_start)), None
+        game = ProcessGame(setup.source, setup.timeout, setup.time_to_start, setup.options)
+        fight, limit = stack.enter_context(game), None
     else:
         with _watchdog(setup.time_to_start, answers):
-            fight, limit = import_fight(setup.source), setup.timeout
+            fight, limit = with_options(import_fight(setup.source), setup.options), setup.timeout
     while True:
         if isinstance(message := pickle.load(orders), tuple):
             runner = FightRunner(fight, message[0], message[1], setup.horizon)

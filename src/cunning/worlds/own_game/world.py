@@ -13,6 +13,7 @@ from cunning.base.errors import Place, Problem, Problems
 from cunning.language.model import BrainModel
 from cunning.language.writer import writable_value
 from cunning.worlds.contract import FightError, Result, Seeding
+from cunning.worlds.own_game.options import Options
 from cunning.worlds.own_game.source import CommandSource, FunctionSource
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Game:
     swap: bool | None  # None until a survey has found whether the teams can play each other's side
     timeout: float  # seconds a fight
     horizon: float  # seconds, for the reward methods
+    options: Options = field(default_factory=dict)
     fingerprints: tuple[bytes, ...] = ()  # of the first probes, in the survey's process
     digests: Mapping[Path, str] = field(default_factory=dict)  # of the user's files that the survey found
 
@@ -63,9 +65,9 @@ class GameMatchup:
         self._game, self._teams = game, (first, second)
         self._workers: WorkerPool | LocalWorker
         if callable(game.source):
-            self._workers = LocalWorker(game.source, game.horizon)
+            self._workers = LocalWorker(game.source, game.horizon, game.options)
         else:
-            self._workers = WorkerPool(Setup(game.source, game.timeout, game.horizon))
+            self._workers = WorkerPool(Setup(game.source, game.timeout, game.horizon, game.options))
 
     @property
     def reward_measures(self) -> Mapping[str, Scale]:
