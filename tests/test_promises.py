@@ -67,6 +67,7 @@ CALLS = {
     "Squad.finish": "self result",
     "Agent.coordinate": "self scene now",
     "check_world": "world team against timeout options",
+    "make_fight": "make_env to_scene to_action idle side measures step_seconds",
     "parallel_env": "team against map both_teams repeat max_cycles render_mode",
     "Terrain": "tiles tile_size origin clearance",
     "Terrain.path": "self start goal",
@@ -107,7 +108,7 @@ def test_the_commands_and_their_flags():
 def test_the_public_names(brain):
     assert " ".join(cunning.__all__) == (
         "Agent Brain CunningError Decision Decisions Recorder Squad Terrain "
-        "check_world load load_team parallel_env wait_for_kernels"
+        "check_world load load_team make_fight parallel_env wait_for_kernels"
     )
     for name, parameters in CALLS.items():
         owner, _, method = name.partition(".")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cunning.base.kernel.background import wait_for_kernels
     from cunning.lab.match.check_world import check_world
     from cunning.mind.motion.terrain import Terrain
+    from cunning.worlds.gym.fight import make_fight
     from cunning.worlds.load_team import load_team
     from cunning.worlds.parallel_env import parallel_env
 
@@ -35,6 +36,7 @@ __all__ = [
     "check_world",
     "load",
     "load_team",
+    "make_fight",
     "parallel_env",
     "wait_for_kernels",
 ]
@@ -52,6 +54,7 @@ _HOMES = {
     "check_world": "lab.match.check_world",
     "load": "agent.loading",
     "load_team": "worlds.load_team",
+    "make_fight": "worlds.gym.fight",
     "parallel_env": "worlds.parallel_env",
     "wait_for_kernels": "base.kernel.background",
 }

@@ -1,0 +1,1 @@
+"""Gymnasium and PettingZoo environments as games for brains to play."""
