@@ -10,7 +10,7 @@ install_as_root = PATH="$$PATH:/usr/games" command -v $(1) >/dev/null \
 # Python in Wine does not start if its output goes to a file, so it gets a pipe.
 in_wine = bash -o pipefail -c 'wine "$$@" 2>&1 | cat' wine
 
-.PHONY: demo test quick test-lowest test-windows programs kernels lint bench fuzz
+.PHONY: demo test quick test-lowest test-windows programs kernels lint bench bench-games fuzz
 
 demo: .venv/for-use
 	$(BIN)/cunning train arena/unweighted --against arena/expert --seed 1
@@ -74,6 +74,9 @@ bench: programs .venv/for-development .venv/peers/installed
 	$(BIN)/python benchmarks/scaling.py growth start
 	@$(BIN)/python benchmarks/peers.py .venv/peers/bin/python $(ARGS)
 
+bench-games: .venv/games/installed
+	@.venv/games/bin/python benchmarks/games.py $(ARGS)
+
 fuzz: .venv/for-development
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris==3.0.0
 	$(BIN)/python benchmarks/fuzz.py $(ARGS)
@@ -82,6 +85,12 @@ fuzz: .venv/for-development
 .venv/peers/installed: | $(BIN)/pip
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check pyfuzzylite==8.0.6 scikit-fuzzy==0.5.0 scipy networkx packaging
+	touch $@
+
+# JAX and PyTorch are too large for the tests' environment.
+.venv/games/installed: benchmarks/games-requirements.txt pyproject.toml constraints.txt | $(BIN)/pip
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt --requirement $< --editable .
 	touch $@
 
 $(WINDOWS)/ready: tests/windows/install_python.py tests/windows/bcryptprimitives.c | $(BIN)/pip

@@ -1,0 +1,1 @@
+"""The parts of benchmarks/games.py that serve every game."""
