@@ -16,6 +16,7 @@ from cunning.base.kernel.notice import enable_compiling_notice
 if TYPE_CHECKING:  # only the command that is asked for is imported; import-linter sees them all here
     from cunning.cli import (  # noqa: F401
         check,
+        draft,
         evaluate,
         evolve,
         explain,
@@ -35,7 +36,7 @@ if TYPE_CHECKING:  # only the command that is asked for is imported; import-lint
 
 # In the order of the help. Each is the function, or the group `app`, of the module of its name.
 _COMMANDS = (
-    *("new", "check", "explain", "test", "match", "inspect", "tournament", "train", "evolve"),
+    *("new", "draft", "check", "explain", "test", "match", "inspect", "tournament", "train", "evolve"),
     *("serve", "export", "learned", "reproduce", "eval", "openkore", "quake"),
 )
 _MODULES = {"eval": "evaluate"}

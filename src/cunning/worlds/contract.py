@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from cunning.agent.learning.contract import Trial
     from cunning.agent.learning.reward_models import Scale
+    from cunning.worlds.own_game.watch import Watch
 
 
 class Seeding(NamedTuple):
@@ -49,6 +50,7 @@ class FightError(CunningError):
         self.trial: Trial | None = None
         self.teams: list[str] | None = None  # set by a run whose teams are not those on the command line
         self.match_reproduces = True  # False if the team was learning, or the fight was one of the checks
+        self.watch: Watch | None = None  # what a draft had seen of the fight
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FightError, (self.problems[0].message, self.seed, self.problems[0].place), vars(self)

@@ -50,6 +50,16 @@ def _replace(path: Path, content: bytes) -> bool:
             draft.unlink()
 
 
+def create_file(path: Path, content: bytes) -> None:
+    """It raises FileExistsError if the name is taken, even at the last moment."""
+    path.open("xb").close()
+    try:
+        write_file(path, content)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
 def is_unused(folder: Path) -> bool:
     return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
 

@@ -14,6 +14,7 @@ from cunning.worlds.gym.glue import Glue, UsersFunction
 from cunning.worlds.gym.named_actions import NamedActions
 from cunning.worlds.gym.named_senses import NamedSenses
 from cunning.worlds.gym.players import Players
+from cunning.worlds.gym.turn import bounds_of
 
 NO_ACTION = "no_action"  # a measure: the turns in which a brain of side a found nothing to do
 
@@ -91,6 +92,18 @@ class EnvironmentFight:
             episode_for(self._env)
             self._options = wanted
         return self._env
+
+    def named_actions(self, **options: Any) -> tuple[list[str], dict[str, tuple[float, float]]]:
+        """What a list in place of `to_action` asks of a brain: actions, or outputs with their bounds."""
+        if not isinstance(named := self._glue.to_action, NamedActions):
+            return [], {}
+        env = self.environment(**options)
+        space = env.action_space(env.possible_agents[0]) if callable(env.action_space) else env.action_space
+        named.check_space(space)
+        if (bounds := bounds_of(space)) is None:
+            return named.used, {}
+        low, high = (bound.ravel().tolist() for bound in bounds)
+        return [], {named.names[at]: (low[at], high[at]) for at in named.positions.values()}
 
     def close(self) -> None:
         """Close the environment. The next fight makes a new one."""

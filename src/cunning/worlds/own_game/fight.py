@@ -30,12 +30,14 @@ from cunning.worlds.contract import FightError, Result
 from cunning.worlds.own_game.options import Options, require_signature
 from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
 from cunning.worlds.own_game.team_agents import Conditions, FightSquad, TeamAgents
+from cunning.worlds.own_game.watch import Watch
 
 if TYPE_CHECKING:
     from cunning.agent.recording.recorder import Recorder
     from cunning.agent.recording.recording import Recording
 
 FightFunction = Callable[[Any, Any, int], Any]
+NO_OPPONENT = "\nNo opponent was named, so the team b is empty."
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class FightRequest:
     recorded: bool = False
     idle: frozenset[int] = frozenset()  # the teams, 0 for the first, whose actions are kept from the game
     max_decisions: float = math.inf  # of each agent
+    watch: Watch | None = None
 
     @classmethod
     def probe(cls, seed: int) -> "FightRequest":
@@ -60,7 +63,8 @@ class FightRequest:
     def conditions(self, side: int) -> Conditions:
         """For the first team, which is 0, or the second."""
         seed = derive_seed(self.agents_seed, ("first", "second")[side])
-        return Conditions(seed, None if side else self.trial, self.probing, side in self.idle, self.max_decisions)
+        trial = None if side else self.trial
+        return Conditions(seed, trial, self.probing, side in self.idle, self.max_decisions, self.watch, side)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,7 @@ class FightReport:
     measures_given: list[str]  # when probing: to the first team, as rewards
     classes_seen: list[set[str]]  # when probing: in any scene of each team
     recording: "Recording | None" = None
+    watch: Watch | None = None  # as the fight left it
 
 
 class FightRunner:
@@ -82,11 +87,18 @@ class FightRunner:
         wait_for_kernels()  # now, while no fight's time is running
 
     def play(self, request: FightRequest) -> FightReport:
+        try:
+            return self._play(request)
+        except FightError as error:
+            error.watch = request.watch
+            raise
+
+    def _play(self, request: FightRequest) -> FightReport:
         squads = FightSquad(self._first, request.conditions(0)), FightSquad(self._second, request.conditions(1))
         random.seed(request.global_seed)
         np.random.seed(request.global_seed)
         recorder = _recorder_of(squads) if request.recorded else None
-        returned = self._call(squads[request.swapped], squads[not request.swapped], request.seed)
+        returned = self._call(squads[request.swapped], squads[not request.swapped], request.seed, request.watch)
         try:
             outcome, measures = read_result(returned)
             if request.swapped and outcome is None:
@@ -111,17 +123,20 @@ class FightRunner:
             list({name: None for agent in first for name in agent.measures_given}),
             [{name for agent in team for name in agent.classes_seen} for team in (first, second)],
             recorder._recording() if recorder else None,
+            request.watch,
         )
 
-    def _call(self, a: list[Any], b: list[Any], seed: int) -> Any:
+    def _call(self, a: list[Any], b: list[Any], seed: int, watch: Watch | None) -> Any:
         alone = not b
         try:
+            if watch:
+                watch.before_fight(self._fight)
             return self._fight(a, b, seed)
         except FightError:
             raise
         except (Exception, SystemExit) as error:
             text, place = _users_traceback(error)
-            hint = "\nNo opponent was named, so the team b is empty." if alone else ""
+            hint = NO_OPPONENT if alone else ""
             raise FightError(f"the game failed in the fight with seed {seed}:\n{text}{hint}", seed, place) from None
 
 

@@ -26,6 +26,7 @@ from cunning.base.kernel.records import as_numpy, assign
 from cunning.base.kernel.seeds import derive_seed
 from cunning.mind.keys import names_in
 from cunning.mind.tables import NONE
+from cunning.worlds.own_game.watch import Watch
 
 
 class CountingAgent(Agent):
@@ -44,12 +45,18 @@ class CountingAgent(Agent):
         self.is_idle = False  # the game is then told that it found no action
         self.decisions_left = math.inf
         self.tracker: Any = None  # an array of one, if it learns from rewards
+        self.watch: Watch | None = None
+        self.side = 0
 
     def _decide_with_orders(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
         self.decisions_left -= 1
         if self.decisions_left < 0:
             raise CunningError("the fight does not end")
+        if self.watch:
+            scene = self.watch.before_decision(self.side, scene, self._compiled_brain.layout.classes)
         decision = super()._decide_with_orders(orders, scene, now)
+        if self.watch:
+            self.watch.after_decision(self.side, decision)
         if decision.outputs:
             self.output_decisions += 1
         self.chosen[decision._rule, decision._step] += 1
@@ -76,6 +83,8 @@ class Conditions:
     fingerprinted: bool = False
     is_idle: bool = False
     max_decisions: float = math.inf  # of each agent
+    watch: Watch | None = None
+    side: int = 0  # 0 for the first team
 
 
 class TeamAgents:
@@ -98,6 +107,7 @@ class TeamAgents:
             brain, derive_seed(conditions.seed, index), learned, conditions.fingerprinted, coordinator
         )
         agent.is_idle, agent.decisions_left = conditions.is_idle and like >= 0, conditions.max_decisions
+        agent.watch, agent.side = conditions.watch, conditions.side
         if trial and trial.reward_learning and like >= 0:
             tracker = as_numpy(trial.reward_learning.trackers)[like : like + 1]
             agent.tracker = tracker if index == like else _further_tracker(tracker)

@@ -1,0 +1,1 @@
+"""A first brain for a user's game, from watching a few of its fights."""
