@@ -30,16 +30,18 @@ COMMANDS = {
     "check": "FILE... --map --encoding --json",
     "explain": "BRAIN SCENE.json --member --encoding --json",
     "test": "BRAIN CASES... --member --encoding --json",
-    "match": "A B --fights --seed --jobs --cluster --map --world --world-command --option --swap --timeout --fitness "
-    "--fight-seed --fight-side --behavior --replays --keep --encoding --json",
-    "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command --option "
-    "--swap --timeout --fitness --judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume "
+    "match": "A B --fights --seed --jobs --cluster --map --world --world-command "
+    "--senses --actions --option --swap --timeout --fitness --fight-seed --fight-side "
+    "--behavior --replays --keep --encoding --json",
+    "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command "
+    "--senses --actions --option --swap --timeout --fitness "
+    "--judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume "
     "--accept-changes --encoding --json",
     "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
-    "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command --option --swap "
-    "--timeout --encoding --resume --accept-changes --json",
-    "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command --option --swap --timeout "
-    "--encoding --json",
+    "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command "
+    "--senses --actions --option --swap --timeout --encoding --resume --accept-changes --json",
+    "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command "
+    "--senses --actions --option --swap --timeout --encoding --json",
     "openkore parse": "CONFIG --show-secrets --encoding --json",
     "openkore translate": "CONFIG --encoding --json",
     "openkore apply": "SCRIPT CONFIG --encoding --json",
@@ -68,7 +70,7 @@ CALLS = {
     "Squad.load": "self folder",
     "Squad.finish": "self result",
     "Agent.coordinate": "self scene now",
-    "check_world": "world team against timeout options",
+    "check_world": "world team against timeout options senses actions",
     "make_fight": "make_env to_scene to_action idle side measures step_seconds",
     "parallel_env": "team against map both_teams repeat max_cycles render_mode",
     "Terrain": "tiles tile_size origin clearance",

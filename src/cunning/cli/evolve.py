@@ -53,6 +53,8 @@ def evolve(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    senses: options.Senses = None,
+    actions: options.Actions = None,
     option: options.GameOptions = None,
     swap: options.Swap = None,
     timeout: options.Timeout = None,
@@ -73,6 +75,7 @@ def evolve(
     what = {"team": team, "against": tuple(against or ()) or None, "map": map_name, "method": method, "seed": seed}
     parts = {"only": only, "discover": discover or None, "size_cost": size_cost}
     game = {"world": world, "world_command": world_command, "option": tuple(option or ()) or None, "swap": swap}
+    game |= {"senses": senses, "actions": actions}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
     settings = sizes | what | parts | game | judging

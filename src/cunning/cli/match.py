@@ -36,6 +36,8 @@ def match(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    senses: options.Senses = None,
+    actions: options.Actions = None,
     option: options.GameOptions = None,
     swap: options.Swap = None,
     timeout: options.Timeout = None,
@@ -68,6 +70,7 @@ def match(
       cunning match my-team arena/expert --replays losses
       cunning match my-team/druid.brain arena/dummy --behavior Attack
       cunning match guard.brain thief.brain --world mygame.py:fight
+      cunning match pole.brain --world gym:CartPole-v1 --senses x,speed,angle,spin --actions left,right
     """
     from cunning.lab.match.cluster import cluster_at
     from cunning.worlds.catalog import find_contest, find_game
@@ -75,7 +78,7 @@ def match(
     with command_scope(as_json, encoding):
         names = [name for name in (first, second) if name is not None]
         _check_replays(replays, keep or [], fights, {"--behavior": behavior, "--fight-seed": fight_seed})
-        game = find_game(world, world_command, swap, timeout, options=option)
+        game = find_game(world, world_command, swap, timeout, options=option, senses=senses, actions=actions)
         if fight_side and (fight_seed is None or game is None):
             raise CunningError("--fight-side is for one fight of your own game; add --world and --fight-seed")
         (team, opponent), found = find_contest(names, map_name, game)
@@ -83,7 +86,8 @@ def match(
         from cunning.lab.match.match import play_again, play_match, warm_up
         from cunning.lab.match.survey import Purpose, survey
 
-        flags, warnings, not_swapped = game_flags_of(world, world_command, timeout, encoding, option), Warnings(), None
+        flags = game_flags_of(world, world_command, timeout, encoding, option, senses, actions)
+        warnings, not_swapped = Warnings(), None
         if behavior:
             flags.append(f"--behavior {quoted(behavior)}")
         with cluster_at(cluster) as spread, explaining_failures(names, flags), progress_bars() as progress:

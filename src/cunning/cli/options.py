@@ -26,7 +26,18 @@ Brain = Annotated[str, typer.Argument(metavar="BRAIN", help="A brain file, or a 
 Learner = Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")]
 Member = Annotated[int, typer.Option(min=1, metavar="N", help="Of a team: which member decides, counting from 1.")]
 World = Annotated[
-    str | None, typer.Option(metavar="FILE.py:FUNCTION", help="Play in your own game: a function (a, b, seed).")
+    str | None,
+    typer.Option(
+        metavar="FILE.py:FUNCTION",
+        help="Play in your own game: a function (a, b, seed). Or gym:ID, for a Gymnasium environment.",
+    ),
+]
+Senses = Annotated[
+    str | None, typer.Option(metavar="A,B,...", help="With gym:ID: a name for each entry of the observation.")
+]
+Actions = Annotated[
+    str | None,
+    typer.Option(metavar="A,B,...", help="With gym:ID: a name for each action, or for each output that makes one up."),
 ]
 WorldCommand = Annotated[
     str | None, typer.Option(metavar="COMMAND", help="Play in your own game: a program that speaks JSON lines.")

@@ -5,17 +5,24 @@ from contextlib import contextmanager
 
 from cunning.base.errors import CunningError, Problem
 from cunning.base.shell import quoted
+from cunning.lab.run.request import detail_flags
 
 _NO_SWAP = "If they cannot play each other's side, start again with --no-swap."
 
 
 def game_flags_of(
-    world: str | None, command: str | None, timeout: float | None, encoding: str | None, options: Sequence[str] | None
+    world: str | None,
+    command: str | None,
+    timeout: float | None,
+    encoding: str | None,
+    option: Sequence[str] | None,
+    senses: str | None = None,
+    actions: str | None = None,
 ) -> list[str]:
     seconds = timeout and f"{timeout:g}"
     given = {"--world": world, "--world-command": command, "--timeout": seconds, "--encoding": encoding}
-    pairs = [*given.items(), *(("--option", option) for option in options or ())]
-    return [f"{flag} {quoted(value)}" for flag, value in pairs if value]
+    details = detail_flags({"senses": senses, "actions": actions, "option": option})
+    return [f"{flag} {quoted(value)}" for flag, value in given.items() if value] + details
 
 
 def print_not_swapped(not_swapped: str | None) -> None:

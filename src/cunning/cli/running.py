@@ -42,8 +42,9 @@ def run_command(
 ) -> None:
     """Do a run's `work` under progress bars, and print how it ended. `arguments` must be typed again to resume it."""
     given, folder, warnings = request.given, request.folder, Warnings()
+    details = given.get("option"), given.get("senses"), given.get("actions")
     game_flags = game_flags_of(
-        given.get("world"), given.get("world_command"), request.timeout, request.encoding, given.get("option")
+        given.get("world"), given.get("world_command"), request.timeout, request.encoding, *details
     )
     words = [f"cunning {command} --resume --out", quoted(folder), *arguments, *game_flags]
     if request.cluster:

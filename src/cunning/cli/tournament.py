@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,10 +13,9 @@ from cunning.cli.console import Warnings, command_scope, print_json, print_table
 from cunning.cli.own_game import explaining_failures, game_flags_of
 
 if TYPE_CHECKING:
-    from cunning.lab.match.statistics import Score
+    from cunning.lab.match.statistics import Performance, Score
     from cunning.lab.match.tournament import Rating
 
-_NEEDS_A_WINNER = "a tournament needs an 'outcome' of 1, 0 or -1 among them"
 _BOTH_ORDERS = "A tournament needs teams that can play either side; compare others with `cunning match`."
 
 
@@ -30,13 +30,15 @@ def tournament(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    senses: options.Senses = None,
+    actions: options.Actions = None,
     option: options.GameOptions = None,
     swap: Annotated[bool, typer.Option("--swap", help="Changes nothing: each pair always plays both orders.")] = False,
     timeout: options.Timeout = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play each team against each other, and rate them.
+    """Play each team against each other, and rate them. In a game with one player, rank them by their scores.
 
     \b
     Example:
@@ -48,30 +50,60 @@ def tournament(
     with command_scope(as_json, encoding):
         if len(names) < 2 or len(set(names)) < len(names):
             raise CunningError("a tournament needs two teams at least, and each named once")
-        game = find_game(world, world_command, True if world or world_command else None, timeout, options=option)
+        swaps = True if world or world_command else None
+        game = find_game(world, world_command, swaps, timeout, options=option, senses=senses, actions=actions)
         teams, found = find_contest(names, map_name, game)
         from cunning.lab.match.match import warm_up
-        from cunning.lab.match.survey import Purpose, survey
-        from cunning.lab.match.tournament import ratings, round_robin
+        from cunning.lab.match.tournament import first_pair, play_alone, round_robin
 
-        warnings, flags = Warnings(), game_flags_of(world, world_command, timeout, encoding, option)
-        with (
-            cluster_at(cluster) as spread,
-            explaining_failures(names[:2], flags, swap_advice=_BOTH_ORDERS),
-            progress_bars() as progress,
-        ):
-            if game:
-                found = survey(game, teams[:2], Purpose(swap_advice=_NEEDS_A_WINNER), progress).game
-            with closing(spread(found).matchup(*teams[:2])) as matchup:
+        warnings, flags = Warnings(), game_flags_of(world, world_command, timeout, encoding, option, senses, actions)
+        with cluster_at(cluster) as spread, progress_bars() as progress:
+            with explaining_failures(names[:2], flags, swap_advice=_BOTH_ORDERS):
+                found, pair = first_pair(found, teams, progress)
+            with (
+                explaining_failures([team.name for team in pair if team.members], flags, swap_advice=_BOTH_ORDERS),
+                closing(spread(found).matchup(*pair)) as matchup,
+            ):
                 warnings.report(warm_up(matchup, progress, jobs))
-                scores = round_robin(matchup, teams, fights, seed, jobs, progress)
-        ranked = sorted(enumerate(ratings(scores, len(teams))), key=lambda pair: -pair[1].rating)
-        if as_json:
-            rows = [{"team": names[at], "rating": own.rating, "interval": own.interval} for at, own in ranked]
-            matches = [{"a": names[a], "b": names[b], **score.as_json()} for (a, b), score in scores.items()]
-            print_json({"ratings": rows, "matches": matches, "warnings": warnings})
-        else:
-            _print_standings(names, ranked, scores)
+                if pair[1].members:
+                    report = partial(_report_pairs, round_robin(matchup, teams, fights, seed, jobs, progress))
+                else:
+                    report = partial(_report_alone, play_alone(matchup, teams, fights, seed, jobs, progress))
+        report(names, warnings, as_json)
+
+
+def _report_pairs(
+    scores: Mapping[tuple[int, int], Score], names: Sequence[str], warnings: Warnings, as_json: bool
+) -> None:
+    from cunning.lab.match.tournament import ratings
+
+    ranked = sorted(enumerate(ratings(scores, len(names))), key=lambda pair: -pair[1].rating)
+    if as_json:
+        rows = [{"team": names[at], "rating": own.rating, "interval": own.interval} for at, own in ranked]
+        matches = [{"a": names[a], "b": names[b], **score.as_json()} for (a, b), score in scores.items()]
+        print_json({"ratings": rows, "matches": matches, "warnings": warnings})
+    else:
+        _print_standings(names, ranked, scores)
+
+
+def _report_alone(performances: Sequence[Performance], names: Sequence[str], warnings: Warnings, as_json: bool) -> None:
+    from cunning.lab.match.statistics import gain_of
+
+    ranked = sorted(zip(names, performances, strict=True), key=lambda pair: -pair[1].value)
+    best = ranked[0][1]
+    gaps = [None, *(gain_of([best], [own]) for _, own in ranked[1:])]
+    if as_json:
+        rows = [
+            {"team": name, **own.as_json(), "gap": gap and {"value": gap.value, "verdict": gap.verdict}}
+            for (name, own), gap in zip(ranked, gaps, strict=True)
+        ]
+        print_json({"standings": rows, "warnings": warnings})
+        return
+    table = [["", "team", best.title.lower(), "against the first"]]
+    for place, ((name, own), gap) in enumerate(zip(ranked, gaps, strict=True), start=1):
+        table.append([str(place), name, str(own), str(gap or "")])
+    print_table(table)
+    print(f"The game has one player, so each team played the same {best.fights:,} fights alone.")
 
 
 def _print_standings(

@@ -41,6 +41,8 @@ def train(
     map_name: options.Map = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
+    senses: options.Senses = None,
+    actions: options.Actions = None,
     option: options.GameOptions = None,
     swap: options.Swap = None,
     timeout: options.Timeout = None,
@@ -79,6 +81,7 @@ def train(
         "swap": swap,
         "horizon": horizon,
     }
+    game |= {"senses": senses, "actions": actions}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
     settings = what | rewards | game | judging

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import find_beside, read_text
@@ -129,11 +129,16 @@ def find_game(
     swap: bool | None = None,
     timeout: float | None = None,
     horizon: float = 1.0,
-    options: Sequence[str] | None = None,
+    options: Sequence[str] | Mapping[str, Any] | None = None,
+    senses: str | None = None,
+    actions: str | None = None,
 ) -> Game | None:
-    """The user's own game, if one is named. `options` are as NAME=VALUE."""
+    """The user's own game, if one is named.
+
+    `options` are a dict, or each as NAME=VALUE. `senses` and `actions` are names with commas between them.
+    """
     from cunning.worlds.own_game.options import read_options
-    from cunning.worlds.own_game.source import command_source, function_source
+    from cunning.worlds.own_game.source import command_source, function_source, gym_source, is_gym
     from cunning.worlds.own_game.world import DEFAULT_TIMEOUT, Game
 
     if function is not None and command is not None:
@@ -144,12 +149,20 @@ def find_game(
         raise CunningError(
             f'--world is for a game of your own; for this one, put world = "{function}" in a {_TEAM_FILE}'
         )
+    given = dict(options) if isinstance(options, Mapping) else read_options(options or ())
+    if function and is_gym(function):
+        from cunning.worlds.gym.registered import checked_source
+
+        checked = checked_source(gym_source(function, senses, actions), given)
+        return Game(checked, swap, timeout or DEFAULT_TIMEOUT, horizon, given)
+    if senses is not None or actions is not None:
+        raise CunningError("--senses and --actions are for a Gymnasium environment, as in --world gym:CartPole-v1")
     source = function_source(function) if function is not None else None if command is None else command_source(command)
     if source is None and (swap is not None or timeout is not None):
         raise CunningError("--swap, --no-swap and --timeout are for a game of your own; add --world")
     if source is None and options:
         raise CunningError("--option is for a game of your own; add --world. A built-in world takes --map")
-    return Game(source, swap, timeout or DEFAULT_TIMEOUT, horizon, read_options(options or ())) if source else None
+    return Game(source, swap, timeout or DEFAULT_TIMEOUT, horizon, given) if source else None
 
 
 def find_contest(

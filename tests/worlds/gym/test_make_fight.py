@@ -203,7 +203,7 @@ def test_the_coordinator_gives_orders_once_a_step(write):
         ((dict, CART, ["left", "right"]), "'make_env' must return a Gymnasium or PettingZoo environment, not {}"),
         ((CARTPOLE, lambda o, agent: o, ["left", "right"]), "further parameters may be env, name, .* 'agent'"),
         ((CARTPOLE, CART, "left,right"), "to_action must be a function or a list of names"),
-        ((CARTPOLE, CART[1:], ["left", "right"]), "to_scene has 3 names, but needs 4"),
+        ((CARTPOLE, CART[1:], ["left", "right"]), "to_scene needs 4 names, and has 3"),
         ((CARTPOLE, CART, ["left", "rigth"]), "a.brain:1:32: the action 'right' is not in to_action; did you mean"),
     ],
 )

@@ -47,6 +47,8 @@ class EvolutionSettings:
     map: str | None = None
     world: str | None = None
     world_command: str | None = None
+    senses: str | None = None
+    actions: str | None = None
     option: tuple[str, ...] = ()  # the game's, each as NAME=VALUE
     swap: bool = False
     not_swapped: str | None = None  # why not, if the user left that open

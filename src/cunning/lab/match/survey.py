@@ -21,7 +21,7 @@ from cunning.worlds.own_game.modules import digest_of_file, game_files
 from cunning.worlds.own_game.pool import HASH_SEED, WorkerPool
 from cunning.worlds.own_game.probes import PROBE_SECONDS, PROBE_SEEDS, Play
 from cunning.worlds.own_game.sides import obstacle_to_swapping
-from cunning.worlds.own_game.source import CommandSource, FunctionSource
+from cunning.worlds.own_game.source import GymSource
 from cunning.worlds.own_game.worker import Setup
 from cunning.worlds.own_game.world import Game
 
@@ -38,6 +38,7 @@ class Purpose:
     is_run: bool = False
     trains_tables: bool = False
     swap_advice: str = "leave out --swap"
+    accepts_one_player: bool = False  # though it was told to swap
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progre
     """
     if game.swap and not teams[1].members:
         raise CunningError("--swap needs an opponent to change places with")
+    if isinstance(game.source, GymSource) and teams[1].members:
+        raise CunningError(f"{game.source} has one player, so name no opponent; `cunning tournament` compares brains")
     progress(WARMING_UP, 0, 0)
     try:
         return _survey(game, teams, purpose, _OTHER_HASH_SEED)
@@ -65,7 +68,7 @@ def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progre
 
 def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str) -> Survey:
     source = game.source
-    assert isinstance(source, FunctionSource | CommandSource)
+    assert not callable(source)
     pairs = [(teams[0], opponent) for opponent in teams[1:]]
     with closing(WorkerPool(Setup(source, game.timeout, game.horizon, game.options), hash_seed)) as workers:
         workers.start(1, pairs[0])
@@ -87,6 +90,8 @@ def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str)
         results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
         found = Survey(game, version=GameVersion(digests, results), files=files)
         if not teams[1].members or game.swap is False:
+            return replace(found, game=replace(found.game, swap=False))
+        if purpose.accepts_one_player and not any(any(play(FightRequest.probe(seed)).asked[1]) for seed in _SEEDS):
             return replace(found, game=replace(found.game, swap=False))
         obstacle = _need_for_measures(teams[0], reports[0], purpose)
         if game.swap and obstacle:

@@ -33,9 +33,8 @@ def open_contest(run: RunFolder[Any, Any], request: Request, game: Game | None) 
 def named_game(request: Request, swap: bool | None, horizon: float = 1.0) -> Game | None:
     """Only the command line names code to run, and never a run's own files: runs are safe to share."""
     given = request.given
-    return find_game(
-        given.get("world"), given.get("world_command"), swap, request.timeout, horizon, given.get("option")
-    )
+    details = given.get("option"), given.get("senses"), given.get("actions")
+    return find_game(given.get("world"), given.get("world_command"), swap, request.timeout, horizon, *details)
 
 
 def survey_for_run(

@@ -1,20 +1,28 @@
 """Holding a resumed run to the game that it began in."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
 from cunning.base.errors import CunningError, Place, Problem
-from cunning.base.shell import quoted
 from cunning.lab.match.survey import Purpose, Survey, survey
 from cunning.lab.run.contest import named_game
 from cunning.lab.run.folder import RunFolder
-from cunning.lab.run.request import GAME, Request
+from cunning.lab.run.request import GAME, Request, detail_flags
 from cunning.lab.run.resuming import ACCEPT_CHANGES
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.own_game.game_version import MAIN_FILE, GameVersion
 from cunning.worlds.own_game.options import read_options
-from cunning.worlds.own_game.source import CommandSource, FunctionSource, split_command, split_function
+from cunning.worlds.own_game.source import (
+    CommandSource,
+    FunctionSource,
+    GymSource,
+    is_gym,
+    split_command,
+    split_function,
+    split_names,
+)
 from cunning.worlds.own_game.world import GAME_FILE, Game
 
 
@@ -37,7 +45,9 @@ def resumed_game(run: RunFolder[Any, Any], request: Request) -> Game | None:
             raise CunningError(f"{change}, so its figures would mix two games; {advice}", Place(str(run.path)))
         if accepts_changes or settings.game is None:
             settings = replace(settings, game=found.version, **{name: given.get(name) for name in GAME})
-            settings = replace(settings, option=given.get("option", ()))
+            settings = replace(
+                settings, option=given.get("option", ()), senses=given.get("senses"), actions=given.get("actions")
+            )
     if accepts_changes:
         settings = replace(settings, fitness=given.get("fitness", settings.fitness))
         message = "what the team has learned so far stays, and its start is judged again as things are now"
@@ -65,6 +75,8 @@ def _change_of_name(run: RunFolder[Any, Any], game: Game) -> str | None:
             [PurePath(w).name for w in words] for words in (split_command(settings.world_command), source.words)
         )
         is_same = old == new
+    elif isinstance(source, GymSource) or is_gym(settings.world):
+        is_same = settings.world == str(source)
     else:
         assert isinstance(source, FunctionSource)
         module, function = split_function(settings.world)
@@ -75,11 +87,16 @@ def _change_of_name(run: RunFolder[Any, Any], game: Game) -> str | None:
 
 def _change_of_options(run: RunFolder[Any, Any], request: Request) -> str | None:
     """They steer the user's code, so they too must come from the command line."""
-    old, new = run.settings.option, request.given.get("option", ())
-    if read_options(old) == read_options(new):
+    old, new = vars(run.settings), request.given
+    if _details_of(old) == _details_of(new):
         return None
-    began, now = (" ".join(f"--option {quoted(option)}" for option in options) for options in (old, new))
+    began, now = (" ".join(detail_flags(settings)) for settings in (old, new))
     return f"this run began with {began or 'no --option'}, and this command has {now or 'none'}"
+
+
+def _details_of(settings: Mapping[str, Any]) -> object:
+    names = [split_names(settings.get(kind)) for kind in ("senses", "actions")]
+    return names, read_options(settings.get("option", ()))
 
 
 def _stem_of(module: str) -> str:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from cunning.base.errors import CunningError, Problem
 from cunning.base.names import shorten, suggestion
+from cunning.base.shell import quoted
 
 if TYPE_CHECKING:
     from cunning.lab.match.executor import Progress
 
 GAME = ("world", "world_command")  # the settings that name a user's game
+GAME_DETAILS = ("senses", "actions", "option")  # and those that go with its name
 
 
 def _ignore(*_: object) -> None:
@@ -37,6 +39,13 @@ class Request:
     @property
     def names_game(self) -> bool:
         return any(setting in self.given for setting in GAME)
+
+
+def detail_flags(settings: Mapping[str, Any]) -> list[str]:
+    """The `GAME_DETAILS` among them, as they are typed."""
+    pairs = [(name, settings.get(name)) for name in ("senses", "actions")]
+    pairs += [("option", option) for option in settings.get("option") or ()]
+    return [f"--{name} {quoted(value)}" for name, value in pairs if value]
 
 
 def require_known(method: str, methods: Collection[str]) -> None:

@@ -7,7 +7,7 @@ from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import is_unused, require_unused
 from cunning.base.shell import quoted
 from cunning.lab.run.folder import RunFolder
-from cunning.lab.run.request import GAME, Request
+from cunning.lab.run.request import GAME, GAME_DETAILS, Request, detail_flags
 
 ACCEPT_CHANGES = "--accept-changes"
 
@@ -31,11 +31,11 @@ def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_ch
     for setting in GAME:
         if (saved := getattr(run.settings, setting, None)) is not None and setting not in given:
             message = f"a run never starts code by itself, so name its game again: {flag(setting)} {quoted(saved)}"
-            message += "".join(f" --option {quoted(option)}" for option in getattr(run.settings, "option", ()))
+            message += "".join(f" {words}" for words in detail_flags(vars(run.settings)))
             raise CunningError(message, Place(str(run.path)))
     for setting, value in given.items():
         saved = getattr(run.settings, setting)
-        if value == saved or setting == "option" or (setting in GAME and saved is not None):
+        if value == saved or setting in GAME_DETAILS or (setting in GAME and saved is not None):
             continue  # `resumed_game` compares the games themselves
         advice = "leave that out to resume it, or start a new one"
         if setting == "fitness" and saved is not None and not run.finished and run.JUDGED:

@@ -69,12 +69,12 @@ class EnvironmentFight:
         with suppress(ValueError):  # a compiled function may not say what it takes
             self.__signature__ = _signature_with_options_of(make_env)
 
-    def __call__(self, a: Sequence[Agent], b: Sequence[Agent], seed: int, /, **options: Any) -> dict[str, float]:
+    def __call__(self, a: Sequence[Agent], b: Sequence[Agent], seed: int, **options: Any) -> dict[str, float]:
         env = self.environment(**options)
         players = Players(env, self._glue, {"a": a, "b": b}, self._side)
         info = episode_for(env)(env, seed, players)
         result = {SCORE: players.total("a"), NO_ACTION: players.idle_turns("a")}
-        if b:
+        if players.has_two_sides:
             margin = players.total("a") - players.total("b")
             result |= {"margin": margin, OUTCOME: (margin > 0) - (margin < 0)}
         if self._measures:
@@ -115,7 +115,7 @@ class EnvironmentFight:
 def _signature_with_options_of(make_env: Callable[..., Any]) -> inspect.Signature:
     """So that a misspelt option is found before any fight."""
     kinds = inspect.Parameter
-    parameters = [kinds(name, kinds.POSITIONAL_ONLY) for name in ("a", "b", "seed")]
+    parameters = [kinds(name, kinds.POSITIONAL_OR_KEYWORD) for name in ("a", "b", "seed")]
     for own in inspect.signature(make_env).parameters.values():
         if own.kind in (kinds.POSITIONAL_OR_KEYWORD, kinds.KEYWORD_ONLY) and own.name not in ("a", "b", "seed"):
             parameters.append(own.replace(kind=kinds.KEYWORD_ONLY))

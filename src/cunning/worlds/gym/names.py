@@ -29,7 +29,7 @@ class Names:
     def require_count(self, count: int, what: str, space: object) -> None:
         if len(self.names) != count:
             raise CunningError(
-                f"{self.origin} has {len(self.names)} name{'s' * (len(self.names) != 1)}, but needs {count}: "
+                f"{self.origin} needs {count} name{'s' * (count != 1)}, and has {len(self.names) or 'none'}: "
                 f"one for each {what}, in order, with {UNUSED} for any that the brain does not use. "
                 f"The space is {' '.join(str(space).split())[:300]}"
             )

@@ -90,8 +90,8 @@ class Players:
         return self._players[name]
 
     def only(self, name: str) -> Player:
-        if self._sides["b"].team:
-            raise CunningError("this environment has one player, so name only one team")
+        """Any team b is never asked, which is how a tournament knows that the game has one player."""
+        self._side_of = lambda name: "a"
         return self[name]
 
     def enrol_roster(self) -> None:
@@ -100,6 +100,10 @@ class Players:
         self._roles = list(dict.fromkeys(map(_role_of, roster)))
         for name in roster:
             self._enrol(name)
+
+    @property
+    def has_two_sides(self) -> bool:
+        return bool(self._sides["b"].names)
 
     def returns(self) -> dict[Any, float]:
         return {name: player.total for name, player in self._players.items()}

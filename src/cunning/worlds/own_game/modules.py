@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from cunning.worlds.own_game.game_version import MAIN_FILE
-from cunning.worlds.own_game.source import CommandSource, FunctionSource, is_library, is_ours
+from cunning.worlds.own_game.source import CommandSource, FunctionSource, Source, is_library, is_ours
 
 
 def loaded_modules() -> dict[str, str]:
@@ -18,7 +18,7 @@ def loaded_modules() -> dict[str, str]:
     return {name: file for name, file in files.items() if isinstance(file, str) and _is_users(file)}
 
 
-def game_files(source: FunctionSource | CommandSource, loaded: Mapping[str, str]) -> dict[str, Path]:
+def game_files(source: Source, loaded: Mapping[str, str]) -> dict[str, Path]:
     """By a name that stays when the game's folder moves. `loaded` are the modules of a process that played it.
 
     The import statements are followed as well, since one inside a function may not have run yet.
@@ -28,7 +28,7 @@ def game_files(source: FunctionSource | CommandSource, loaded: Mapping[str, str]
         scripts = _with_imports({file.stem: file for file in named if file.suffix == ".py"})
         return scripts | {file.name: file for file in named if file.suffix != ".py"}
     files = _with_imports({name: Path(file) for name, file in loaded.items()})
-    if main := source.file or files.get(source.module):
+    if isinstance(source, FunctionSource) and (main := source.file or files.get(source.module)):
         return {name: file for name, file in files.items() if not file.samefile(main)} | {MAIN_FILE: main}
     return files
 

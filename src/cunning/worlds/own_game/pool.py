@@ -18,7 +18,7 @@ from cunning.base.errors import CunningError, Place
 from cunning.base.waiting import result_of
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.process import ending_of
-from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
+from cunning.worlds.own_game.source import CommandSource, GymSource, is_library, is_ours
 from cunning.worlds.own_game.worker import ANSWER, LIST_MODULES, Setup, main
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ class _Worker:
         else:
             self._await_answer(seed)
         answer = pickle.load(self._answers)
-        goes_on = isinstance(answer, FightError) and isinstance(self._setup.source, FunctionSource)
+        goes_on = isinstance(answer, FightError) and not isinstance(self._setup.source, CommandSource)
         self.is_ready = goes_on or not isinstance(answer, CunningError)
         if isinstance(answer, CunningError):
             raise answer
@@ -167,7 +167,10 @@ class _Worker:
             advice = "put its main loop under 'if __name__ == \"__main__\":'"
             what = f"the game hangs {when}: it was not ready after {setup.time_to_start:g} s; {advice}"
         else:
-            what = f"the game hangs {when}: it had not ended after {setup.timeout:g} s (--timeout allows more)"
+            advice = "--timeout allows more"
+            if isinstance(setup.source, GymSource):
+                advice += ", and --option max_episode_steps=N ends an episode that has no limit of its own"
+            what = f"the game hangs {when}: it had not ended after {setup.timeout:g} s ({advice})"
         account = _ESCAPE.sub(lambda code: chr(int(code[1][1:], 16)), account)
         main_thread = account.rpartition("(most recent call first)")[2]
         frames = [frame for frame in reversed(_FRAME.findall(main_thread)) if not is_ours(frame[0])]

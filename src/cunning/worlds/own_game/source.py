@@ -1,4 +1,4 @@
-"""Where a user's game is: a Python function, or a command that starts it."""
+"""Where a user's game is: a Python function, a command that starts it, or an entry of Gymnasium's registry."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from cunning.base.shell import split_words
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _DEFAULT_FUNCTION = "fight"
+_GYM = "gym:"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,43 @@ class CommandSource:
 
     def __str__(self) -> str:
         return shlex.join(self.words)
+
+
+@dataclass(frozen=True)
+class GymSource:
+    id: str  # as `gymnasium.make` takes it
+    senses: tuple[str, ...]
+    actions: tuple[str, ...]
+    is_discrete: bool | None = None  # None until the environment has been made
+
+    def __str__(self) -> str:
+        return _GYM + self.id
+
+    @property
+    def module(self) -> str:
+        """The one to import first, if the ID names one."""
+        return self.id.rpartition(":")[0]
+
+
+Source = FunctionSource | CommandSource | GymSource
+
+
+def is_gym(name: str | None) -> bool:
+    """`gym:fight` is still a function of the user's module gym."""
+    if name is None or not name.startswith(_GYM):
+        return False
+    return not (name.removeprefix(_GYM).isidentifier() and Path("gym.py").is_file())
+
+
+def gym_source(name: str, senses: str | None, actions: str | None) -> GymSource:
+    """From `gym:CartPole-v1` or `gym:module:Name-v0`, and names with commas between them."""
+    if not re.fullmatch(r"([\w.]+:)?([\w-]+/)?[\w.-]+", name.removeprefix(_GYM)):
+        raise CunningError(f"write the world as gym:ID, such as gym:CartPole-v1, not '{shorten(name)}'")
+    return GymSource(name.removeprefix(_GYM), split_names(senses), split_names(actions))
+
+
+def split_names(names: str | None) -> tuple[str, ...]:
+    return tuple(name.strip() for name in names.split(",")) if names else ()
 
 
 def function_source(name: str) -> FunctionSource:

@@ -11,7 +11,7 @@ import os
 import pickle
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
@@ -20,7 +20,7 @@ from cunning.base.kernel.notice import enable_compiling_notice
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.modules import loaded_modules
 from cunning.worlds.own_game.options import Options
-from cunning.worlds.own_game.source import CommandSource, FunctionSource
+from cunning.worlds.own_game.source import CommandSource, GymSource, Source
 
 ANSWER = b"\0"
 LIST_MODULES = "modules"  # an order
@@ -29,7 +29,7 @@ _MIN_TIME_TO_START = 30.0  # seconds
 
 @dataclass(frozen=True)
 class Setup:
-    source: FunctionSource | CommandSource
+    source: Source
     timeout: float
     horizon: float
     options: Options = field(default_factory=dict)
@@ -62,6 +62,12 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
     if isinstance(setup.source, CommandSource):
         game = ProcessGame(setup.source, setup.timeout, setup.time_to_start, setup.options)
         fight, limit = stack.enter_context(game), None
+    elif isinstance(setup.source, GymSource):
+        from cunning.worlds.gym.registered import open_fight
+
+        with _watchdog(setup.time_to_start, answers):
+            fight = with_options(stack.enter_context(closing(open_fight(setup.source, setup.options))), setup.options)
+        limit = setup.timeout
     else:
         with _watchdog(setup.time_to_start, answers):
             fight, limit = with_options(import_fight(setup.source), setup.options), setup.timeout

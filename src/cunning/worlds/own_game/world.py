@@ -14,7 +14,7 @@ from cunning.language.model import BrainModel
 from cunning.language.writer import writable_value
 from cunning.worlds.contract import FightError, Result, Seeding
 from cunning.worlds.own_game.options import Options
-from cunning.worlds.own_game.source import CommandSource, FunctionSource
+from cunning.worlds.own_game.source import FunctionSource, GymSource, Source
 
 if TYPE_CHECKING:
     from cunning.agent.learning.contract import Trial
@@ -29,7 +29,7 @@ _SEED_BITS = (1 << 31) - 1  # so that a seed fits any engine's generator
 
 @dataclass(frozen=True)
 class Game:
-    source: FunctionSource | CommandSource | FightFunction  # the last is played in this process
+    source: Source | FightFunction  # the last is played in this process
     swap: bool | None  # None until a survey has found whether the teams can play each other's side
     timeout: float  # seconds a fight
     horizon: float  # seconds, for the reward methods
@@ -46,6 +46,10 @@ class Game:
         for member in team.members:
             if member.brain is None:
                 problems.error("in a game of your own, each member needs a brain", member.place)
+        if isinstance(self.source, GymSource):
+            from cunning.worlds.gym.registered import check_team
+
+            check_team(self.source, team, problems)
 
     def vocabulary(self, team: Team, brain: BrainModel) -> None:
         """It declares none."""
