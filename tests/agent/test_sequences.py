@@ -188,3 +188,31 @@ def test_an_urgent_rule_starts_a_sequence_again_unless_it_started_it(brain):
     agent = brain("IF hit THEN combo URGENT\nALWAYS combo WITH 0.5\nsequence combo\n  one\n  two\n  three").agent()
     actions = [agent.decide({"self": {"hit": hit}}).action for hit in (False, False, True, True, True)]
     assert actions == ["one", "two", "one", "two", "three"]
+
+
+def test_a_binding_that_comes_back_is_known_by_its_id(brain):
+    agent = running(brain(THIEF))
+    agent.decide(street("ann") | {"guard": []}, 2)
+    assert agent.decide(street("ann"), 3).bindings["guard"]["id"] == "rich"
+
+
+@pytest.mark.parametrize("steps", ["sequence s\n  b\n  a FOR hull", "behavior s\n  b EVERY 9\n  a IF hull > 1"])
+def test_an_edit_whose_missing_sense_is_read_only_later_in_a_fight_falls_back(brain, steps):
+    agent, scene = brain(f"ALWAYS s\n{steps}").agent(), {"self": {"hull": 5}}
+    agent.decide(scene)
+    Path("test.brain").write_text(f"ALWAYS s\n{steps}".replace("hull", "hul"))
+    assert agent.brain.reload()
+    assert [agent.decide(scene).action for _ in range(2)] == ["a", "a"]
+    assert "'hul'" in str(agent.brain.error)
+
+
+def test_a_step_goes_on_when_only_its_arguments_are_edited(brain):
+    agent = running(brain(THIEF.replace("run FOR", "run(pace = loot) FOR")))
+    Path("test.brain").write_text(THIEF.replace("run FOR", "run(pace = 3 * loot) FOR"))
+    assert agent.brain.reload()
+    assert agent.decide(street("ann"), 3).arguments == {"pace": 3}
+
+
+def test_a_memory_stays_within_its_range(brain):
+    agent = brain("memory m -1\nsense m 0..7\nALWAYS SET m = m + 5\nALWAYS wait").agent()
+    assert [agent.memory["m"], *(agent.decide({"self": {}}) and agent.memory["m"] for _ in range(2))] == [0, 5, 7]

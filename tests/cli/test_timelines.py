@@ -78,3 +78,13 @@ def test_a_coordinator_remembers_too(cli, write):
     cases = "[[case]]\n[[case.timeline]]\nscene = { self = {} }\n[[case.timeline]]\nexpect = { action = '%s' }"
     assert cli("test", "team", write("a.cases.toml", cases % "stand"), "--json")["passed"] == 1
     assert cli("test", "team/boss.brain", write("a.cases.toml", cases % "hold"), "--json")["passed"] == 1
+
+
+@pytest.mark.parametrize(("target", "status"), [(0, 1), (1, 0), (2, 1)])
+def test_a_target_may_be_a_numeric_id(cli, write, target, status):
+    write("ids.brain", "IF gold[wreck] > 0 THEN go[wreck]")
+    scene = "scene = { self = {}, wreck = [{ id = 0, gold = 0 }, { id = 1, gold = 5 }] }"
+    write("ids.cases.toml", f'[[case]]\nname = "rich"\n{scene}\nexpect = {{ target = {target} }}')
+    assert (
+        f"expected the target {target}," in cli("test", "ids.brain", "ids.cases.toml", status=status).output
+    ) == status

@@ -145,3 +145,22 @@ def test_no_warning_about_a_strategy(check, rules):
 def test_an_included_file_may_hold_what_a_brain_does_not_use(check, write):
     write("parts.brain", "number n 1\ndefine d = 2\nmemory m 0\nIF hurt THEN run URGENT")
     assert check('include "parts.brain"\nOTHERWISE wait') == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("IF gold[target] > 1 THEN go[wreck]", "1:9: warning: only a behavior knows [target]"),
+        ("IF cargo > 1 THEN sell(amount cargo)", "write sell(amount = cargo)"),
+        ("IF sum shark (bite) > 1 THEN flee", "nothing in these brackets reads [shark]"),
+        ("IF wreck != wreck1 AND gold[wreck1] > 1 THEN go[wreck]", "write DISTINCT"),
+        ("ALWAYS sell[dock](amount = cargo)", "the arguments go before the target"),
+        ("ALWAYS sell(cargo / 2)", "needs a name and '='"),
+        ("IF floor(hull) > 1 THEN go", "the functions are min, max"),
+        ("IF random() > 1 THEN go", "choose from min, max"),
+        ("IF elapsed() % 2 = 0 THEN go", "there is no '%'"),
+    ],
+)
+def test_text_that_means_something_else_is_named(check, text, message):
+    (problem,) = (line for lines in check(text) for line in lines)
+    assert message in problem

@@ -23,6 +23,7 @@ class Choice:
     arguments: dict = field(default_factory=dict)
     through: tuple[str, ...] = ()  # the behaviors that `do` lines led through
     candidate: Candidate | None = None
+    first: View | None = None  # with which its sequence began
     stage: int | None = None  # in a sequence
     began: float | None = None  # that stage
 
@@ -177,7 +178,7 @@ class PlainMind:
         last = self._last
         if last.stage is None:
             return None
-        rule, before = last.candidate.rule, last.candidate.view
+        rule, before = last.candidate.rule, last.first or last.candidate.view
         binding = {variable: _found_again(thing, before.scene, scene) for variable, thing in before.binding.items()}
         if (target := binding[str(rule.target)]) is None:
             self.seen.add("target gone")
@@ -190,7 +191,7 @@ class PlainMind:
             self.seen.add("stage lasts")
             choice = self._stage(sequence, last.stage, last.began, view)
         candidate = last.candidate._replace(target=target, view=View(self, scene, binding))
-        return choice and replace(choice, candidate=candidate)
+        return choice and replace(choice, candidate=candidate, first=before)
 
 
 def _found_again(thing, before, scene):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from cunning.agent.agent_memory import AgentMemory
-from cunning.agent.compiled_brain import NO_MEMORY, CompiledBrain
+from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.learning.difficulty import Difficulty
 from cunning.agent.learning.modes import learning_mode_for
@@ -22,7 +22,7 @@ from cunning.agent.learning.state import LearnedState, read_goals
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene, read_scene
 from cunning.agent.reloader import log, warn_of_unknown_objectives
 from cunning.agent.results import as_amount, is_finite, read_result
-from cunning.agent.stateless_brain import StatelessBrain, decide_stateless
+from cunning.agent.stateless_brain import StatelessBrain
 from cunning.agent.steering import steer
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import assign
@@ -108,8 +108,16 @@ class Agent:
         try:
             return self._decide(self._sync(), orders, scene, consumed, float(now))
         except SceneError as error:
-            self.brain._reloader.fall_back(error, lambda other: decide_stateless(other, scene, orders, consumed))
+            self.brain._reloader.fall_back(error, partial(self._try_version, orders, scene, consumed, float(now)))
         return self._decide(self._sync(), orders, scene, consumed, float(now))
+
+    def _try_version(
+        self, orders: Orders | None, scene: Any, consumed: Consumed, now: float, other: CompiledBrain
+    ) -> None:
+        """Decide by some version of the brain, and keep nothing. Which senses it reads depends on the memory."""
+        memory, read = self._memory.copy_for(self._compiled_brain, other), read_scene(other, scene, orders, consumed)
+        weights = self._mode.weights() if other is self._compiled_brain else other.weights
+        other.choose(read, weights, memory.record, now, memory.last_row(other, read))
 
     def steer(self, scene: Any, terrain: Terrain | None = None) -> tuple[float, float]:
         """As `Brain.steer`."""
@@ -117,7 +125,10 @@ class Agent:
         try:
             return job(self._sync(), self._mode.weights(), self._memory.record)
         except SceneError as error:
-            self.brain._reloader.fall_back(error, lambda other: job(other, other.weights, NO_MEMORY))
+            self.brain._reloader.fall_back(
+                error,
+                lambda other: job(other, other.weights, self._memory.copy_for(self._compiled_brain, other).record),
+            )
         return job(self._sync(), self._mode.weights(), self._memory.record)
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:

@@ -55,6 +55,16 @@ class AgentMemory:
             memory._followed = Tracked(old.rules[record[0].running - 1].target.group.key, 0, None)
         memory.take_over(memory.named(CompiledBrain(old)), CompiledBrain(new))
 
+    def copy_for(self, own: CompiledBrain, other: CompiledBrain) -> "AgentMemory":
+        """As it would be after an edit that made the one brain the other."""
+        memory = AgentMemory(int(self.record[0].stream.state))
+        if other is own:
+            as_numpy(memory.record)[:] = self.record
+            memory.record[0].learns, memory.target, memory._followed = False, self.target, self._followed
+        else:
+            memory.take_over(self.named(own), other)
+        return memory
+
     def last_row(self, compiled_brain: CompiledBrain, scene: Scene) -> int:
         """Where the last decision's target is in this scene."""
         return find(self._followed, compiled_brain.layout, scene) if self._followed else row_of(self.target, scene)
@@ -66,10 +76,13 @@ class AgentMemory:
         if decision._rule not in decision._compiled_brain.sequence_rules:
             self._followed = None
             return
+        away = {}  # one with an id is known again if it comes back
         if decision._bound == CONTINUES:
+            away = {name: each for name, each in self._bindings.items() if each and each.id is not None}
             decision._bound_rows = {name: find(each, layout, scene) for name, each in self._bindings.items()}
         self._followed = track(layout, scene, decision._row)
-        self._bindings = {name: track(layout, scene, row) for name, row in decision._bound_rows.items()}
+        found = {name: track(layout, scene, row) for name, row in decision._bound_rows.items()}
+        self._bindings = {name: each or away.get(name) for name, each in found.items()}
 
     def end_fight(self) -> None:
         assign(self.record[0], behavior=NONE, begun=False, running=0)
@@ -124,10 +137,12 @@ class AgentMemory:
     def _resume(self, running: RunningSequence, compiled_brain: CompiledBrain) -> None:
         """It goes on if a rule still starts it on that class, and it still has that step."""
         model, record = compiled_brain.model, self.record[0]
+        name = fold(running.action).partition("(")[0]
         rules = {index: model.rules[index] for index in sorted(compiled_brain.sequence_rules)}
         starters = [index for index, rule in rules.items() if _starts(rule, running)]
         lines = model.behavior_of(rules[starters[0]]).lines if starters else []
         steps = [step for step, line in enumerate(lines) if fold(str(line.action)) == fold(running.action)]
+        steps = steps or [step for step, line in enumerate(lines) if line.action.name.key == name]
         if not steps:
             record.ending = Ending.EDITED
             return
@@ -135,9 +150,9 @@ class AgentMemory:
         step = min(steps, key=lambda step: abs(step - running.step))
         assign(record, running=1 + index, stage=step, stage_began=running.step_began)
         assign(record, match=running.match, score=running.score)
-        bindings = {fold(name): each for name, each in running.bindings.items()}
+        bindings = {fold(variable): each for variable, each in running.bindings.items()}
         others = (str(variable) for variable in rules[index].variables if variable != rules[index].target)
-        self._followed, self._bindings = running.target, {name: bindings.get(fold(name)) for name in others}
+        self._followed, self._bindings = running.target, {each: bindings.get(fold(each)) for each in others}
 
 
 def _starts(rule: Rule, running: RunningSequence) -> bool:

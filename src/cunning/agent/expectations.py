@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from cunning.agent.decision import Decision
 from cunning.base.files.schema import Schema
@@ -27,7 +27,7 @@ class Expectation(Schema):
     action: str | bool | None = None
     arguments: dict[str, float | str] = {}
     behavior: str | bool | None = None
-    target: _Target | str | bool | None = None
+    target: _Target | str | StrictBool | int | None = None
     objective: str | bool | None = None
     score: float | None = None
     outputs: dict[str, float | bool | None] = {}
@@ -99,8 +99,10 @@ def _folded(value: Any) -> Any:
     return fold(value) if isinstance(value, str) else value
 
 
-def _target_name(target: _Target | str | bool | None) -> str:
-    text = f"{target.group}[{target.index}]" if isinstance(target, _Target) else str(target or "none")
+def _target_name(target: _Target | str | int | None) -> str:
+    if target is None or target is False or target == "":
+        return "none"
+    text = f"{target.group}[{target.index}]" if isinstance(target, _Target) else str(target)
     return re.sub(r"^self\[0\]$", "self", fold(text))
 
 

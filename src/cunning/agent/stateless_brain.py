@@ -60,7 +60,7 @@ class StatelessBrain:
             read = read_scene(compiled_brain, scene, orders, consumed)
             return Decision(compiled_brain, read, compiled_brain.choose(read, compiled_brain.weights), orders)
         except SceneError as error:
-            job = partial(decide_stateless, scene=scene, orders=orders, consumed=consumed)
+            job = partial(_decide_stateless, scene=scene, orders=orders, consumed=consumed)
             return job(self._reloader.fall_back(error, job))
 
     def _coordinate(self, scene: Any) -> Decision:
@@ -88,7 +88,7 @@ class StatelessBrain:
         return self._reloader.attempt(partial(_decide_batch, scenes, {} if counts is None else counts))
 
 
-def decide_stateless(compiled_brain: CompiledBrain, scene: Any, orders: Orders | None, consumed: Consumed) -> Decision:
+def _decide_stateless(compiled_brain: CompiledBrain, scene: Any, orders: Orders | None, consumed: Consumed) -> Decision:
     """With the file's weights, and no memory."""
     read = read_scene(compiled_brain, scene, orders, consumed)
     return Decision(compiled_brain, read, compiled_brain.choose(read, compiled_brain.weights), orders)

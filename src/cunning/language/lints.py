@@ -2,6 +2,7 @@
 
 from cunning.base.errors import Place, Problems
 from cunning.language.gaps import idle_gaps
+from cunning.language.lint_misread import warn_of_misreadings
 from cunning.language.lint_outranked import warn_of_outranked_rules
 from cunning.language.lint_typos import warn_of_typos
 from cunning.language.lint_unreachable import warn_of_unreachable
@@ -17,6 +18,7 @@ def lint(model: BrainModel, problems: Problems, *, in_world: bool = False) -> No
             problems.warn("the brain has no rules, so it never acts", Place(str(model.path)))
         return  # a file of parts, made to be included
     warn_of_unreachable(model, problems)
+    warn_of_misreadings(model, problems)
     if not (model.variety or model.commitment):
         warn_of_outranked_rules(model, problems, in_world)
     for sense, where in idle_gaps(model):

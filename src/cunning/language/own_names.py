@@ -1,5 +1,6 @@
 """The names that a brain declares itself, with `number`, `define` and `memory`. Each hides a sense of that name."""
 
+import math
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
@@ -7,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from cunning.base.errors import Problems
 from cunning.language.expressions import (
     AXES,
+    Call,
     Distance,
     Expression,
     Flag,
@@ -27,7 +29,9 @@ def separate_own_senses(model: BrainModel, unread_names: Container[str]) -> None
         del model.senses[key]
     for key, memory in model.memories.items():
         model.own_senses[key] = _own_sense(model, memory.name, "label" if memory.labels else "number")
-        model.own_senses[key].labels = {label.key: label for label in memory.labels}
+        sense = model.own_senses[key]
+        sense.labels = {label.key: label for label in memory.labels}
+        model.memories[key] = replace(memory, start=min(max(memory.start, sense.low), sense.high))
     conditions = {define.name for define in model.defines.values() if isinstance(define.value, Expression)}
     for define in model.defines.values():
         if define.name.key not in model.own_senses:
@@ -135,7 +139,9 @@ def _resolved(model: BrainModel, assignment: Assignment, unread: Container[str],
         problems.error(f"{name} holds a number; write 1 or 0, or declare it as 'memory {name}: no, yes'", word.place)
         return replace(assignment, value=0.0)
     if memory and not memory.labels:
-        return replace(assignment, label=None)
+        sense = model.own_senses[name.key]
+        held = Call("clamp", (assignment.value, sense.low, sense.high))
+        return replace(assignment, value=held if math.isfinite(sense.low) else assignment.value, label=None)
     if memory and word and word in memory.labels:
         return replace(assignment, value=float(memory.labels.index(word)))
     if memory and word:

@@ -39,6 +39,8 @@ def parse_argument(cursor: Cursor, argument: Name) -> Argument:
         raise CunningError(
             f"an argument needs a value, as in heal(level 7); for a target, write [{argument}]", argument.place
         )
+    if cursor.peek().key in ("*", "/", "^", "["):
+        raise CunningError("a computed argument needs a name and '=', as in bribe(amount = gold / 2)", argument.place)
     if not cursor.at_number():
         return cursor.name(f"a value for {argument}, as in heal(level 7)").text
     return _folded(cursor.tunable("a value"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from cunning.base.errors import CunningError
-from cunning.base.names import closest, shorten
+from cunning.base.names import closest, shorten, suggestion
 from cunning.language.cursor import Cursor, hyphen_error
 from cunning.language.expressions import (
     ALWAYS,
@@ -294,13 +294,11 @@ def _call(cursor: Cursor, depth: int) -> Number:
         example = "count enemy (health[enemy] < 20)" if function == "count" else f"{name} enemy (health[enemy])"
         raise CunningError(f"the class goes before the brackets, as in {example}", name.place)
     if function not in _EXAMPLES:
-        likely = closest(name.text, _EXAMPLES, cutoff=0.75)
-        raise CunningError(
-            f"unknown function '{shorten(name.text)}'; did you mean '{likely}'?"
-            if likely
-            else f"unknown function '{shorten(name.text)}'; a class goes in square brackets, as in health[enemy]",
-            cursor.place(),
-        )
+        hint = suggestion(name.text, _EXAMPLES)
+        if cursor.peek(1).kind == "name" and cursor.peek(2).key == ")" and not closest(name.text, _EXAMPLES, 0.75):
+            functions = ", ".join(_EXAMPLES)
+            hint = f"; a class goes in square brackets, as in health[enemy], and the functions are {functions}"
+        raise CunningError(f"unknown function '{shorten(name.text)}'{hint}", cursor.place())
     depth, was_in_call, cursor.in_call = _open(cursor, depth), cursor.in_call, True
     found = _call_body(cursor, function, name, depth)
     cursor.in_call = was_in_call
@@ -390,6 +388,8 @@ def _as_condition(found: Node, cursor: Cursor, start: Token) -> Expression:
     if isinstance(found, Expression):
         return found
     _refuse_hyphen(found)
+    if cursor.peek().key == "%":
+        raise CunningError("there is no '%', for a remainder or for a percentage", cursor.place())
     message = f"'{shorten(show(found))}' is a number; a condition needs a comparison, such as <"
     raise CunningError(message, cursor.place(start))
 

@@ -45,6 +45,9 @@ def parse_rule(cursor: Cursor, source: Path) -> Rule:
     target = None if settings else parse_bracketed_variable(cursor)
     if target is None and cursor.peek().kind == "name" and cursor.peek().key.upper() not in _OPTIONS:
         _refuse_verb(conclusion.name)
+    if target and cursor.peek().key == "(":
+        message = f"the arguments go before the target, as in {conclusion.name}(amount = 5)[{target}]"
+        raise CunningError(message, cursor.place())
     if is_bracketed:
         cursor.expect(")", "to close the conclusion")
     if target is None and not settings and (others := free_variables(condition)):

@@ -115,6 +115,8 @@ def _sense_fault(layout: Layout, scene: Scene, row: int, column: int) -> tuple[s
     unknown = (key for key in map(name_of, keys_of(item)) if fold(key) not in layout.model.senses or not sense.declared)
     likely = closest(sense.name.text, (key for key in unknown if fold(key) != sense.name.key), cutoff=0.65)
     advice = f"the object has '{shorten(likely)}', which may be meant" if likely else "add it to the object"
+    if sense.name.key == "elapsed":
+        advice += ", or write elapsed() for the time since the fight began"
     if sense.name.key in ORDERS:
         advice += ", or give the agent a coordinator, as cunning.load_team does"
     place = sense.name.place
@@ -129,7 +131,11 @@ def wrong_value(sense: Sense, value: Any) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return f"is {'null' if value is None else 'NaN'}, but must be {wanted}"
     shown = f"the text '{shorten(value)}'" if isinstance(value, str) else shorten(repr(value))
-    return f"is {shown}, but must be {wanted}"
+    is_label = isinstance(value, str) and value.isidentifier() and not sense.declared
+    advice = (
+        f"; for labels, write a line such as 'sense {sense.name}: {shorten(value)}', and use IS" if is_label else ""
+    )
+    return f"is {shown}, but must be {wanted}{advice}"
 
 
 def keys_to(layout: Layout, scene: Scene, row: int) -> KeyPath:
