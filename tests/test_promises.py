@@ -25,8 +25,8 @@ from cunning.papers.quake.campaign.progress import read_progress
 
 COMMANDS = {
     "new": "STOCK DIR --encoding --json",
-    "draft": "OUT.brain --world --world-command --option --actions --outputs --against --members --fights --seed "
-    "--timeout --encoding --json",
+    "draft": "OUT.brain --world --world-command --option --senses --actions --outputs --against --members "
+    "--fights --seed --timeout --encoding --json",
     "check": "FILE... --map --encoding --json",
     "explain": "BRAIN SCENE.json --member --encoding --json",
     "test": "BRAIN CASES... --member --encoding --json",

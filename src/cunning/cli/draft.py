@@ -21,12 +21,17 @@ def draft(
     world: options.World = None,
     world_command: options.WorldCommand = None,
     option: options.GameOptions = None,
+    senses: options.Senses = None,
     actions: Annotated[
         str | None,
-        typer.Option(metavar="X,Y", help="The game's actions, each with any class that it targets: rest,bite[prey]"),
+        typer.Option(
+            metavar="A,B,...",
+            help="The game's actions, each with any class that it targets, as in rest,bite[prey]. "
+            "With gym:ID: as for match.",
+        ),
     ] = None,
     outputs: Annotated[
-        str | None, typer.Option(metavar="X,Y", help="The numeric outputs that the game reads from a decision.")
+        str | None, typer.Option(metavar="A,B,...", help="The numeric outputs that the game reads from a decision.")
     ] = None,
     against: Annotated[
         str | None,
@@ -44,20 +49,23 @@ def draft(
     """Watch a few fights of your game, and write a brain to start from.
 
     \b
-    Example:
+    Examples:
       cunning draft wolf.brain --world mygame.py:fight --actions "rest,bite[prey]"
+      cunning draft pole.brain --world gym:CartPole-v1 --senses x,speed,angle,spin --actions left,right
     """
     from cunning.worlds.catalog import find_contest, find_game
+    from cunning.worlds.own_game.source import is_gym, split_names
 
     with command_scope(as_json, encoding):
-        game = find_game(world, world_command, None, timeout, options=option)
+        gym_actions, own_actions = (actions, None) if is_gym(world) else (None, actions)
+        game = find_game(world, world_command, None, timeout, options=option, senses=senses, actions=gym_actions)
         if game is None:
             raise CunningError("name the game to watch, with --world mygame.py:fight or --world-command")
         opponent = find_contest([against], None, game)[0][0] if against else None
         from cunning.lab.draft.draft import write_draft
         from cunning.lab.draft.plan import read_plan
 
-        plan = read_plan(_entries(actions), _entries(outputs))
+        plan = read_plan(split_names(own_actions), split_names(outputs))
         with progress_bars() as progress:
             written = write_draft(out, game, plan, opponent, members, fights, seed, progress)
         if as_json:
@@ -65,15 +73,11 @@ def draft(
             return
         _print_draft(out, written, fights)
         teams = [str(out), against or (str(out) if written.plays_itself else "")]
-        flags = game_flags_of(world, world_command, timeout, encoding, option)
+        flags = game_flags_of(world, world_command, timeout, encoding, option, senses, gym_actions)
         if members > 1:
             print(f"To play it, list it in a team.toml with count = {members}.")
         else:
             print("Write your rules in it, and then: cunning match", *map(quoted, filter(None, teams)), *flags)
-
-
-def _entries(text: str | None) -> list[str]:
-    return [entry.strip() for entry in text.split(",")] if text else []
 
 
 def _print_draft(out: Path, written: Draft, fights: int) -> None:

@@ -8,6 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+import gymnasium
 import numpy as np
 import pytest
 from folders import EXAMPLES
@@ -44,6 +45,23 @@ def test_the_squirrels_draft_finds_its_opponent_and_targets_and_plays(cli, check
     assert check(name="s.brain") == ([], [])
     team = [cunning.load("s.brain").agent()]
     assert runpy.run_path(SQUIRRELS)["fight"](team, team, 1) in (-1, 0, 1)
+
+
+def test_a_draft_of_cartpole_plays_at_random(cli, check):
+    names = ["x", "speed", "angle", "spin"]
+    told = cli("draft", "d.brain", "--world", "gym:CartPole-v1", "--senses", ",".join(names), "--actions", "left,right")
+    assert "cunning match d.brain --world gym:CartPole-v1 --senses x,speed,angle,spin --actions left" in told.stdout
+    assert check(name="d.brain") == ([], []) and "sense angle  # of self; seen from -0." in Path("d.brain").read_text()
+    fight = cunning.make_fight(lambda: gymnasium.make("CartPole-v1"), names, ["left", "right"])
+    results = [fight(cunning.load_team("d.brain", seed=seed), [], seed) for seed in range(10)]
+    assert max(result["score"] for result in results) > 15  # one action alone lasts about 10 steps
+    assert not any(result["no_action"] for result in results)
+
+
+def test_continuous_actions_become_outputs_with_the_environments_bounds(cli, check):
+    world = "--world", "gym:Pendulum-v1", "--senses", "_,_,spin", "--actions", "torque"
+    assert not cli("draft", "d.brain", *world, "--fights", 1, "--json")["plays_itself"]
+    assert check(name="d.brain") == ([], []) and "output torque -2..2\n" in Path("d.brain").read_text()
 
 
 def test_terms_follow_the_spread_and_later_values_are_not_cut_off(drafted, brain):

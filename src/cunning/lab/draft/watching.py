@@ -49,7 +49,7 @@ class Watcher:
                 self.notes, self._has_played = watch.notes, True
                 self.cut_short += watch.is_cut_short
                 return
-            if not (attempts_left and (self._add_opponent(seed, watch) or has_learned or self._mend(seed, watch))):
+            if not (attempts_left and (has_learned or self._add_opponent(seed, watch) or self._mend(seed, watch))):
                 raise self._explained(failure, watch)
 
     def _add_opponent(self, seed: int, failed: Watch) -> bool:
