@@ -72,7 +72,7 @@ CALLS = {
     "Agent.coordinate": "self scene now",
     "check_world": "world team against timeout options senses actions",
     "make_fight": "make_env to_scene to_action idle side measures step_seconds",
-    "parallel_env": "team against map both_teams repeat max_cycles render_mode",
+    "parallel_env": "team against map both_teams repeat max_cycles render_mode flat",
     "Terrain": "tiles tile_size origin clearance",
     "Terrain.path": "self start goal",
     "Terrain.heading": "self start goal",

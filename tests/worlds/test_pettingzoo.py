@@ -1,5 +1,10 @@
+import copy
+import pickle
+import shutil
+
 import numpy as np
 import pytest
+import supersuit
 from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo.test import parallel_api_test
 
@@ -107,3 +112,63 @@ def test_an_observation_keeps_the_layout_that_stored_models_expect(against, size
     own = [name.partition(": ")[2] for name in names if name.startswith(f"{env.possible_agents[0]}: ")]
     assert len(names) == size
     assert [name for name in own if name in ("x", "y", "z")] == own[1 : 1 + len(axes)] == axes
+
+
+WORLDS = ["arena/expert", "brawl/coordinated", "hunt/rules", "shooter/fsm"]
+
+
+def small_ground(against, write):
+    return write("small.toml", "pairs = 2") if "hunt" in against else None
+
+
+@pytest.mark.parametrize("against", WORLDS)
+def test_a_copy_made_in_mid_episode_plays_the_same_and_leaves_its_original_alone(against, write):
+    def go_on(env, observations):
+        for step in range(12):  # on every other step the brains decide, with what they remember
+            observations, *rest = env.step(sampled(env, observations) if step % 2 else {})
+            yield observations, *rest, env.state()
+        yield env.reset()
+
+    env = seeded_env(against, map=small_ground(against, write), repeat=1 if "brawl" in against else 10)
+    env.reset(seed=5)
+    for _ in range(3):
+        observations, *_ = env.step({})
+    envs = [copy.deepcopy(env), pickle.loads(pickle.dumps(env)), env]
+    *copies, original = (list(go_on(each, observations)) for each in envs)
+    assert original[0][0] and not data_equivalence(original[0][0], original[1][0])
+    assert all(data_equivalence(steps, original, exact=True) for steps in copies)
+
+
+def test_a_pickle_needs_no_file_and_copies_of_a_new_environment_play_different_fights(cli):
+    cli("new", "arena/expert", "ours")
+    packed = pickle.dumps(cunning.parallel_env("ours", "arena/expert"))
+    shutil.rmtree("ours")
+    assert not data_equivalence(*(pickle.loads(packed).reset()[0] for _ in range(2)))
+
+
+def test_the_state_joins_what_both_teams_observe_and_a_flat_observation_is_the_same_vector():
+    ours, both = seeded_env(repeat=50, flat=True), seeded_env(repeat=50, both_teams=True)
+    with pytest.raises(cunning.CunningError, match="call reset"):
+        ours.state()
+    (vectors, infos), (observations, _) = ours.reset(seed=1), both.reset(seed=1)
+    for agent, vector in vectors.items():
+        assert data_equivalence(
+            {"observation": vector, "action_mask": infos[agent]["action_mask"]}, observations[agent]
+        )
+    while len(both.agents) == 6:
+        observations, *_ = both.step({})
+        ours.step({})
+    expected = [seen["observation"] * (agent in both.agents) for agent, seen in observations.items()]
+    assert ours.state_space.contains(ours.state()) and np.array_equal(ours.state(), np.concatenate(expected))
+
+
+@pytest.mark.parametrize("against", WORLDS)
+def test_supersuit_makes_a_vector_environment_that_goes_on_past_an_episode(against, write):
+    env = seeded_env(against, map=small_ground(against, write), flat=True, repeat=20, max_cycles=3)
+    members = len(env.possible_agents)
+    env = supersuit.black_death_v3(supersuit.pad_action_space_v0(env))
+    vector = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(env), 2)
+    observations, _ = vector.reset(seed=0)
+    assert len(observations) == 2 * members and not np.array_equal(observations[:members], observations[members:])
+    ends = sum(vector.step(np.arange(2 * members) % vector.action_space.n)[2] for _ in range(8))
+    assert ends.min() >= 2

@@ -7,7 +7,6 @@ from typing import Any
 
 from cunning.base.errors import CunningError, Problems
 from cunning.worlds.catalog import TeamName, find_contest, find_team, team_name
-from cunning.worlds.contract import Steppable
 
 
 def parallel_env(
@@ -19,10 +18,12 @@ def parallel_env(
     repeat: int = 1,
     max_cycles: int | None = None,
     render_mode: None = None,
+    flat: bool = False,
 ) -> Any:
     """A PettingZoo parallel environment whose agents are the members of `team`, or of `both_teams`.
 
-    A step lasts `repeat` of the world's ticks, and an episode at most `max_cycles` steps.
+    A step lasts `repeat` of the world's ticks, and an episode at most `max_cycles` steps. With `flat`, an
+    observation is just its vector, and the action mask is in the infos.
     """
     for name, value in (("repeat", repeat), ("max_cycles", 1 if max_cycles is None else max_cycles)):
         if not isinstance(value, int) or value < 1:
@@ -34,11 +35,8 @@ def parallel_env(
         raise CunningError("an environment is of a built-in world, and neither of these teams names one")
     teams, world = find_contest(names, None if map is None else os.fspath(map))
     try:
-        from cunning.worlds.pettingzoo import WorldEnv
+        from cunning.worlds.pettingzoo import FightMaker, WorldEnv
     except ModuleNotFoundError as error:
         message = f'this needs {error.name}: install Cunning with its extra, pip install ".[pettingzoo]"'
         raise CunningError(message) from None
-    matchup = world.matchup(*teams)
-    assert isinstance(matchup, Steppable)
-    matchup.warm_up(1)
-    return WorldEnv(matchup.fight(), both_teams, repeat, max_cycles)
+    return WorldEnv(FightMaker(world, *teams), both_teams, repeat, max_cycles, flat)

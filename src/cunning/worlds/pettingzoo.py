@@ -4,17 +4,18 @@ import math
 import secrets
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
+from cunning.agent.team import Team
 from cunning.base.errors import CunningError
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import shorten, suggestion
 from cunning.language.expressions import AXES
-from cunning.worlds.contract import Command, Fight, MemberSpec, Seeding
+from cunning.worlds.contract import Command, Fight, MemberSpec, Seeding, Steppable, World
 
 _COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
 _DEATH_REWARD = -1.0  # a dead member's last reward. With 0, dying early would pay better than losing
@@ -53,7 +54,7 @@ class _Encoding:
                 self.commands[f"{action} on {name}"] = Command(action, target)
         self._blocking_names, self._targets = list(spec.blocking_names.values()), list(targets.values())
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(len(self.commands))
-        vector = spaces.Box(-np.inf, np.inf, (len(self.observation_names),), np.float32)
+        self.vector_space = vector = spaces.Box(-np.inf, np.inf, (len(self.observation_names),), np.float32)
         self.observation_space = spaces.Dict(observation=vector, action_mask=spaces.MultiBinary(len(self.commands)))
 
     def observation(self, scene: Mapping[str, Any]) -> dict[str, Any]:
@@ -73,28 +74,62 @@ class _Encoding:
         return {"observation": vector, "action_mask": mask}
 
 
+class FightMaker:
+    """Copies of an environment share it. A pickle holds the teams and the world themselves, and needs no file."""
+
+    def __init__(self, world: World, first: Team, second: Team) -> None:
+        self._arguments = world, first, second
+        matchup = world.matchup(first, second)
+        matchup.warm_up(1)
+        assert isinstance(matchup, Steppable)
+        self.fight = matchup.fight
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FightMaker, self._arguments
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
 class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no types
     """Made by `cunning.parallel_env`."""
 
     metadata: ClassVar[dict[str, Any]] = {"name": "cunning_v1", "render_modes": []}
     render_mode = None
 
-    def __init__(self, fight: Fight, both_teams: bool, repeat: int, max_cycles: int | None) -> None:
+    def __init__(self, maker: FightMaker, both_teams: bool, repeat: int, max_cycles: int | None, flat: bool) -> None:
         self.max_cycles = max_cycles
-        self._fight, self._repeat = fight, repeat
+        self._maker, self._repeat, self._flat = maker, repeat, flat
+        self._fight = fight = maker.fight()
         names, counts = [], Counter[tuple[int, str]]()
         for spec in fight.specs:
             names.append(f"{'ab'[spec.side]}_{spec.name}_{counts[spec.side, spec.name]}")
             counts[spec.side, spec.name] += 1
         self._members = {names[m]: m for m, spec in enumerate(fight.specs) if both_teams or spec.side == 0}
-        self._encodings = {agent: _Encoding(fight.specs[member], names) for agent, member in self._members.items()}
+        self._all_encodings = [_Encoding(spec, names) for spec in fight.specs]
+        self._encodings = {agent: self._all_encodings[member] for agent, member in self._members.items()}
+        size = sum(len(encoding.observation_names) for encoding in self._all_encodings)
+        self.state_space = spaces.Box(-np.inf, np.inf, (size,), np.float32)
         self._commands = {agent: list(encoding.commands.values()) for agent, encoding in self._encodings.items()}
         self.possible_agents = list(self._members)
         self.agents: list[str] = []
-        self._seed, self._episodes, self._cycles = secrets.randbits(63), 0, 0
+        self._seed: int | None = None  # drawn at the first reset, so that copies of a new one play different fights
+        self._episodes = self._cycles = 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All that a fight remembers is in one record."""
+        record = _record_of(self._fight)
+        return vars(self) | {"_fight": (repr(record.dtype.descr), record.tobytes())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        layout, content = state["_fight"]
+        self.__dict__ = state | {"_fight": state["_maker"].fight()}
+        if repr((record := _record_of(self._fight)).dtype.descr) != layout:
+            raise CunningError("this environment was pickled by another release of Cunning; make it anew")
+        record[...] = np.frombuffer(content, record.dtype)[0]
 
     def observation_space(self, agent: str) -> Any:
-        return self._encodings[agent].observation_space
+        return self._encodings[agent].vector_space if self._flat else self._encodings[agent].observation_space
 
     def action_space(self, agent: str) -> Any:
         return self._encodings[agent].action_space
@@ -106,8 +141,8 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
         return list(self._encodings[agent].commands)
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[_ByAgent, _ByAgent]:
-        if seed is not None:
-            self._seed, self._episodes = seed, 0
+        if seed is not None or self._seed is None:
+            self._seed, self._episodes = secrets.randbits(63) if seed is None else seed, 0
         seeding = derive_seed(self._seed, "episode", self._episodes)
         self._fight.reset(Seeding(seeding, swapped=seeding % 2 == 1))
         self._episodes, self._cycles, self.agents = self._episodes + 1, 0, list(self.possible_agents)
@@ -136,13 +171,29 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
         self.agents = [agent for agent in self.agents if not (terminated[agent] or truncated[agent])]
         return observations, rewards, terminated, truncated, infos
 
+    def state(self) -> Any:
+        """The vectors that all members of both teams observe, joined. That of a dead member is all zeros."""
+        if not self._episodes:
+            raise CunningError("call reset before state")
+        vectors = (
+            encoding.observation(self._fight.observe(member))["observation"]
+            if self._fight.in_play(member)
+            else np.zeros(len(encoding.observation_names), np.float32)
+            for member, encoding in enumerate(self._all_encodings)
+        )
+        return np.concatenate(list(vectors))
+
     def render(self) -> None:
         """It has no render modes."""
 
     def _observe(self) -> tuple[_ByAgent, _ByAgent]:
         scenes = {agent: self._fight.observe(self._members[agent]) for agent in self.agents}
         observations = {agent: self._encodings[agent].observation(scene) for agent, scene in scenes.items()}
-        return observations, {agent: {"scene": scene} for agent, scene in scenes.items()}
+        infos = {agent: {"scene": scene} for agent, scene in scenes.items()}
+        if self._flat:
+            infos = {agent: info | {"action_mask": observations[agent]["action_mask"]} for agent, info in infos.items()}
+            return {agent: seen["observation"] for agent, seen in observations.items()}, infos
+        return observations, infos
 
     def _agents_to_command(self, actions: Mapping[str, Any]) -> list[str]:
         if not self._episodes:
@@ -158,3 +209,8 @@ class WorldEnv(ParallelEnv):  # type: ignore[misc]  # PettingZoo declares no typ
             wanted = f"a whole number from 0 to {len(commands) - 1}"
             raise CunningError(f"the action of {agent} must be {wanted}, not {shorten(repr(action))}")
         return commands[int(action)]
+
+
+def _record_of(fight: Fight) -> Any:
+    """A view, through which the fight's state can be written."""
+    return np.asarray(cast(Any, fight).state)
