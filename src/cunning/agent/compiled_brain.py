@@ -86,6 +86,11 @@ class CompiledBrain:
         return SceneReader(self.layout, self.layout.steering_needs, also_read=("x", "y"))
 
     @cached_property
+    def action_numbers(self) -> list[int]:
+        """By step."""
+        return cast(list[int], as_numpy(self.compiled.tables.steps)["action"].tolist())
+
+    @cached_property
     def online_learner(self) -> OnlineLearner:
         return OnlineLearner(self.parameters)
 

@@ -18,6 +18,7 @@ from cunning.mind.explain.json_form import JsonForm
 from cunning.mind.explain.q_trace import explain_q_trace
 from cunning.mind.explain.text import action_text, explain_trace
 from cunning.mind.explain.trace import Trace
+from cunning.mind.legal_moves import Move
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE
 
@@ -37,6 +38,7 @@ class Decision:
     target: Any  # the caller's own object
     score: float | None
     outputs: dict[str, float | None]  # None for one that no rule set, and that has no default
+    _move: Move | None = None  # the object among the scene's legal moves that it makes
 
     def __init__(
         self, compiled_brain: CompiledBrain, scene: Scene, result: RawDecision, orders: OrdersLike | None
@@ -52,6 +54,13 @@ class Decision:
             self.arguments = arguments | computed if computed else arguments.copy()
             self.behavior = compiled_brain.behaviors[self._rule]
             self.target = scene.objects[self._row]
+            if scene.legal:
+                self._make_move()
+
+    def _make_move(self) -> None:
+        name, self._move = self._scene.legal.made_by(self._compiled_brain.action_numbers[self._step], self._row)
+        if self._move:
+            self.action, self.target = name or self.action, self._move.item
 
     def __repr__(self) -> str:
         return f"Decision(action={self.action!r}, behavior={self.behavior!r}, score={self.score!r})"
@@ -76,6 +85,8 @@ class Decision:
         """Why this, and why not the others, for the scene as it was when the decision was made."""
         by_table = self._by_table()
         text = explain_trace(self._trace, explain_q_trace(by_table, action_text(self._trace)) if by_table else None)
+        if self._move:
+            text = f"It makes the legal move {self.action}, which is {self._move.group}[{self._move.position}].\n{text}"
         if self._orders is None:
             return text
         coordinator_text = self._orders.decision.explain() if self._orders.decision else "It has given no orders."
@@ -103,6 +114,8 @@ class Decision:
             "score": self.score,
             "outputs": self.outputs,
         }
+        if self._move:
+            summary["target"] = {"class": self._move.group, "index": self._move.position}
         if self._rule in self._compiled_brain.binding_rules:
             rows = self._bound_rows.items()
             summary["bindings"] = {name: None if row == NONE else self._reference(row) for name, row in rows}

@@ -9,8 +9,9 @@ from cunning.base.errors import CunningError
 from cunning.base.names import fold
 from cunning.language.model import NO_OBJECTIVE, ORDERS
 from cunning.mind.key_checks import near_classes
-from cunning.mind.keys import ABSENT, look_up, spelling
+from cunning.mind.keys import ABSENT, look_up, spelling, spellings
 from cunning.mind.layout import Layout
+from cunning.mind.legal_moves import LEGAL
 from cunning.mind.scene import Scene
 from cunning.mind.scene_reader import Consumed, as_list, refuse_near_classes
 from cunning.mind.tables import NO_LABEL, NONE, SELF
@@ -79,7 +80,8 @@ def coordinators_scene(layout: Layout, scene: Any) -> Any:
     # Now, as the friends that are added below would hide a misspelt class of them.
     refuse_near_classes(layout, scene, near_classes(layout, scene), {})
     if isinstance(scene, Mapping):
-        whole = dict(scene)
+        members_moves = () if LEGAL in layout.groups else spellings(scene, LEGAL)  # they say nothing of objectives
+        whole = {key: found for key, found in scene.items() if key not in members_moves}
     else:
         whole = {name: found for name in layout.classes if (found := look_up(scene, name)) is not ABSENT}
     leader, friends = whole.get(spelling(whole, "self")), whole.get(spelling(whole, _TEAM))

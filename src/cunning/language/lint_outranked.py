@@ -5,7 +5,7 @@ from itertools import combinations
 
 from cunning.base.errors import Problems
 from cunning.language.expressions import ALWAYS, Expression, conjuncts
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import CHOOSE, MOVE, BrainModel, Rule
 
 _MAX_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
 
@@ -32,6 +32,7 @@ def _outranked(model: BrainModel, rules: list[Rule], in_world: bool) -> Iterator
     }
     preferred = {(rule.conclusion.name, rule.target.group) for rule in model.evidence if rule.evidence > 0}
     avoided = {(rule.conclusion.name, rule.target.group) for rule in model.evidence if rule.evidence < 0}
+    moves = {MOVE} | {rule.target.group.key for rule in model.rules if rule.conclusion.name.key == CHOOSE}
     best_same_choice: _Best = {}
     best_unconditional: _Best = {}
     for rule in sorted(rules, key=lambda rule: -rule.weight * model.contribution):
@@ -45,6 +46,8 @@ def _outranked(model: BrainModel, rules: list[Rule], in_world: bool) -> Iterator
             yield rule, f" while {winner.conclusion} is usable: {_outranks(winner, rule)}"
         if rule.cooldown is None and not rule.conclusion.computed:  # or else it is unusable at times
             best_same_choice.setdefault((clauses, choice), rule)
+            if rule.target.group.key in moves and name.key != CHOOSE:
+                continue  # a legal move takes only its own action
             if (name.key in unconditional or name.key not in model.behaviors) and subject not in avoided:
                 best_unconditional.setdefault((clauses, rule.target), rule)
 

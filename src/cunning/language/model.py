@@ -37,6 +37,8 @@ Argument = Number | str  # a literal number or text, or else computed
 # The senses through which a team's members receive its coordinator's orders.
 ORDERS = OBJECTIVE, TEAM_TARGET = "objective", "teamtarget"
 NO_OBJECTIVE = "none"
+MOVE = "move"  # the class of a scene's legal moves, unless it names others
+CHOOSE = "choose"  # the action that makes its target move, whatever that is
 
 
 @dataclass(frozen=True)

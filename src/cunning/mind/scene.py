@@ -37,6 +37,8 @@ class PropertyError(SceneError, AttributeError):
 class Scene:
     """A scene as it was read. A row is an object's place in `objects`."""
 
+    legal: Any = None  # its `LegalMoves`, if it gives them
+
     def __init__(
         self,
         shape: SceneShape,

@@ -19,8 +19,9 @@ from cunning.base.names import name_of
 from cunning.language.limits import MAX_OBJECTS
 from cunning.mind import key_checks
 from cunning.mind.key_checks import IMMUNE, UNUSABLE, is_reason
-from cunning.mind.keys import attribute, canonical_name, is_property, spelling, value_at
+from cunning.mind.keys import attribute, canonical_name, is_property, keys_of, spelling, spellings, value_at
 from cunning.mind.layout import Layout
+from cunning.mind.legal_moves import LEGAL, LegalMoves, LegalMovesReader
 from cunning.mind.packing import new_shape
 from cunning.mind.scene import Scene, SceneError, as_number, describe, keys_to
 from cunning.mind.tables import SELF
@@ -41,11 +42,12 @@ _Spellings = tuple[list[tuple[Any, _Codes, int]], Any, Any, Any, bool, list[tupl
 
 
 class _UnreadKeys(NamedTuple):
-    """Keys of a scene that the brain does not read, and that may be mistakes."""
+    """Keys of a scene that are none of the brain's classes: its legal moves, and those that may be mistakes."""
 
     undeclared: list[Any]
     near_classes: list[tuple[Any, int]]
     near_block_keys: list[tuple[Any, str]]
+    legal: list[Any]
 
 
 class SceneReader:
@@ -60,10 +62,11 @@ class SceneReader:
         self._scenes: dict[Any, tuple[list[Any], _UnreadKeys | None]] = {}
         self._objects: list[dict[Any, _Spellings]] = [{} for _ in layout.classes]
         self._actions: dict[Any, tuple[str, list[int]]] = {}
+        self._legal_reader = LegalMovesReader(layout)
 
     def read(self, scene: Any, consumed: Consumed) -> Scene:
         """A sense that is missing or of the wrong type becomes NaN: it is an error only if the decision reads it."""
-        groups = self._groups(scene, consumed)
+        groups, legal = self._groups(scene, consumed)
         numbers: list[Any] = list(map(len, groups))
         self._layout.require_within_limits(numbers)
         objects: list[Any] = []
@@ -77,8 +80,8 @@ class SceneReader:
                     get, kind = item.get, tuple(item)
                 else:
                     get, kind = _getter_and_key(item)
-                spellings = known.get(kind) or self._inspect_object(group, kind, item, items)
-                senses, id_key, immune, unusable, has_properties, suspects = spellings
+                found = known.get(kind) or self._inspect_object(group, kind, item, items)
+                senses, id_key, immune, unusable, has_properties, suspects = found
                 for key, codes, column in senses:
                     value = get(key, None)
                     if codes is not None:
@@ -103,9 +106,11 @@ class SceneReader:
         read = Scene(self.shape, self._columns, array("d", numbers), objects, ids, [""])
         for block in blocks:
             self._add_blocks(read, *block)
+        if legal:
+            legal.block_the_rest(read)
         return read
 
-    def _groups(self, scene: Any, consumed: Consumed) -> list[Any]:
+    def _groups(self, scene: Any, consumed: Consumed) -> tuple[list[Any], LegalMoves | None]:
         if type(scene) is dict:
             get, kind = scene.get, tuple(scene)
         else:
@@ -121,28 +126,36 @@ class SceneReader:
                 groups.append(found)
             else:
                 groups.append(as_list(found, self._layout.classes[len(groups)], consumed))
-        if suspects:
-            self._check_scene(scene, suspects, consumed)
-        return groups
+        if not suspects:
+            return groups, None
+        legal = None
+        if suspects.legal:
+            legal = self._legal_reader.read(get(suspects.legal[0], None), partial(as_list, consumed=consumed))
+        if legal:
+            legal.add_to(groups)
+        if suspects.undeclared or suspects.near_classes or suspects.near_block_keys:
+            self._check_scene(scene, suspects, groups, consumed)
+        return groups, legal
 
     def _inspect_scene(self, kind: Any, scene: Any) -> tuple[list[Any], _UnreadKeys | None]:
         layout, cache_key = self._layout, _typed_key(kind, scene)
         if cached := self._scenes.get(cache_key):
             return cached
         key_checks.require_once(scene, layout.classes, "the scene", ())
+        legal = [] if LEGAL in layout.groups else spellings(keys_of(scene), LEGAL)
         is_mapping, undeclared = isinstance(scene, Mapping), []
         if is_mapping and layout.model.declared_classes is not None:
-            undeclared = [key for key in scene if canonical_name(key, layout.groups) not in layout.groups]
+            undeclared = [key for key in scene if canonical_name(key, layout.groups) not in (*layout.groups, LEGAL)]
         near_block_keys = key_checks.near_block_keys(scene, is_scene=True) if is_mapping else []
-        suspects = _UnreadKeys(undeclared, key_checks.near_classes(layout, scene), near_block_keys)
+        suspects = _UnreadKeys(undeclared, key_checks.near_classes(layout, scene), near_block_keys, legal)
         cached = [spelling(scene, name) for name in layout.classes], suspects if any(suspects) else None
         _cache_put(self._scenes, cache_key, cached)
         return cached
 
-    def _check_scene(self, scene: Any, suspects: _UnreadKeys, consumed: Consumed) -> None:
+    def _check_scene(self, scene: Any, suspects: _UnreadKeys, groups: list[Any], consumed: Consumed) -> None:
         layout = self._layout
         key_checks.require_known_classes(layout, (key for key in suspects.undeclared if isinstance(scene[key], _LISTS)))
-        refuse_near_classes(layout, scene, suspects.near_classes, consumed)
+        refuse_near_classes(layout, scene, [(key, at) for key, at in suspects.near_classes if not groups[at]], consumed)
         for key, wanted in suspects.near_block_keys:
             key_checks.refuse_if_names_actions(layout, key, wanted, scene[key], "the scene", ())
 

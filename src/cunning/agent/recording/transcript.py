@@ -36,6 +36,7 @@ class DecisionEvent:
     reasons: list[str]
     moment: Any  # the weights, memory, time and held row before the decision
     choice: tuple[int, int, int]  # the rule, row and step
+    action: str | None
     q_trace: QTrace | None
     objective: str
 
@@ -59,6 +60,7 @@ def decision_event(character: int, decision: Decision) -> DecisionEvent:
         scene.reasons,
         decision._inputs,
         (decision._rule, decision._row, decision._step),
+        decision.action,
         decision._q_trace,
         (orders and orders.action) or "",
     )
@@ -158,7 +160,7 @@ class _Writer:
             **{name: memory[name] for name in MEMORY_FIELDS},
             **({"state": table.state, "temperature": table.temperature, "holds": table.holds} if table else {}),
         )
-        self._add_pose(frame, event, None if rule == NONE else event.compiled_brain.actions[step][0], target)
+        self._add_pose(frame, event, event.action, target)
         for entity, point in zip(entities, event.positions, strict=True):
             if point and entity >= len(recording.header.characters):
                 words = {"kind": recording.word("object"), "name": recording.word(recording.name_of(entity))}

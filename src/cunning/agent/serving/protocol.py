@@ -15,6 +15,7 @@ from cunning.base.errors import CunningError
 from cunning.base.files.documents import RepeatedKeyError, repeated_key, without_repeats
 from cunning.base.files.versions import FORMATS, require_format
 from cunning.base.names import fold, shorten, suggestion
+from cunning.mind.keys import look_up
 
 MAX_LINE_BYTES = 4 << 20
 _SHAPE = '{"format": 1, "calls": [{"call": "decide", ...}, ...]}'
@@ -147,7 +148,8 @@ def whole(value: Any) -> Any:
 def _decision_reply(decision: Decision, explain: Any) -> Reply:
     reply = decision._summary()
     if reply["target"] is not None:
-        reply["target"]["id"] = _id_at(decision, decision._row)
+        identity = look_up(decision.target, "id") if decision._move else decision._scene.ids[decision._row]
+        reply["target"]["id"] = identity if _is_id(identity) else None
     for name, found in reply.get("bindings", {}).items():
         if found is not None:
             found["id"] = _id_at(decision, decision._bound_rows[name])

@@ -12,6 +12,7 @@ from cunning.mind import key_checks
 from cunning.mind.key_checks import IMMUNE, UNUSABLE, is_reason, require_known_classes
 from cunning.mind.keys import ABSENT, canonical_name, look_up
 from cunning.mind.layout import Layout
+from cunning.mind.legal_moves import LEGAL
 from cunning.mind.scene import SceneError, as_number, wrong_value
 from cunning.mind.tables import SELF
 
@@ -78,6 +79,8 @@ class Batch:
         layout = self._layout
         key_checks.require_once(scenes, layout.classes, "the batch", ())
         key_checks.require_once(counts, layout.classes, "counts", ())
+        if LEGAL not in layout.groups and isinstance(look_up(scenes, LEGAL), list | tuple | Mapping | np.ndarray):
+            raise CunningError("a batch takes no 'legal' moves; bar actions with 'unusable' and 'immune' instead")
         if layout.model.declared_classes is not None:
             require_known_classes(layout, scenes)
         for key, group in key_checks.near_classes(layout, scenes):

@@ -36,7 +36,7 @@ class CountingAgent(Agent):
         self, brain: Brain, seed: int, learned: LearnedState, fingerprinted: bool, coordinator: Agent | None
     ) -> None:
         super().__init__(brain, seed, learned, coordinator=coordinator)
-        self.chosen: Counter[tuple[int, int]] = Counter()  # by rule and step
+        self.chosen: Counter[tuple[int, Any]] = Counter()  # by rule and action
         self.output_decisions = 0
         self.times: list[float] = []  # of its first decision, and its last
         self.measures_given: dict[str, None] = {}
@@ -59,11 +59,12 @@ class CountingAgent(Agent):
             self.watch.after_decision(self.side, decision)
         if decision.outputs:
             self.output_decisions += 1
-        self.chosen[decision._rule, decision._step] += 1
+        self.chosen[decision._rule, decision.action] += 1
         self.times[1:] = [self._now]
         if self.fingerprint:
             self.fingerprint.update(b"." + bytes(as_numpy(decision._scene.numbers)))
             self.classes_seen |= names_in(scene, decision._compiled_brain.layout.classes)
+            self.classes_seen.update(decision._scene.legal.classes if decision._scene.legal else ())
         if self.is_idle:
             decision.action = decision.behavior = decision.target = decision.score = None
         return decision
@@ -127,10 +128,10 @@ class TeamAgents:
         rules, actions = np.zeros(len(self.team.parameters), np.int64), Counter[str]()
         for agent in agents:
             compiled_brain, model = agent._compiled_brain, agent._compiled_brain.model
-            for (rule, step), count in agent.chosen.items():
+            for (rule, action), count in agent.chosen.items():
                 if rule != NONE:
                     rules[compiled_brain.weight_index(model.parameter_of(model.rules[rule]))] += count
-                    actions[compiled_brain.actions[step][0]] += count
+                    actions[action] += count
             for output_rule in model.output_rules:  # never chosen, but all count in each decision
                 rules[compiled_brain.weight_index(model.parameter_of(output_rule))] += agent.output_decisions
         return rules, actions
