@@ -64,6 +64,13 @@ def test_continuous_actions_become_outputs_with_the_environments_bounds(cli, che
     assert check(name="d.brain") == ([], []) and "output torque -2..2\n" in Path("d.brain").read_text()
 
 
+def test_legal_moves_give_their_class_and_their_actions(drafted, brain):
+    move = {"action": "build", "gain": 2}
+    text, _ = drafted([{"self": {}, "legal": iter([move, {"action": "trade", "gain": 5}, "pass"])}], actions=())
+    assert all(f"ALWAYS {rule} WITH" in text for rule in ("build[move]", "trade[move]", "pass"))
+    assert brain(text).decide({"self": {}, "legal": [move]}).target is move
+
+
 def test_terms_follow_the_spread_and_later_values_are_not_cut_off(drafted, brain):
     text, _ = drafted([{"self": {"gold": gold}} for gold in range(10_001)])
     assert "falling 1000 5000" in text and "rising 5000 9000" in text and "seen from 0 to 10000" in text

@@ -42,12 +42,16 @@ def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster,
         return [{key: value for key, value in answer.items() if key not in ("seconds", "out")} for answer in answers]
 
     pair, few = ("brawl/coordinated", "--against", "brawl/controller"), ("--judge-fights", 20)
+    game(
+        "return chance.choice([1, -1]) if a[0].decide({'self': {}}) and b[0].decide({'self': {}}) else 0",
+        top="def play(a, b, seed, size): return fight([a[size]], b, seed)",
+    )
     for command in [
         (
             "match",
             "a.brain",
             "b.brain",
-            *game("return chance.choice([1, -1]) if a[0].decide({'self': {}}) and b[0].decide({'self': {}}) else 0"),
+            *("--world", "game.py:play", "--option", "size=2"),
             "--fights",
             9,
             "--jobs",

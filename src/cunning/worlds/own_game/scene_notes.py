@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from cunning.base.names import fold, name_of
+from cunning.language.model import MOVE
 from cunning.mind.key_checks import IMMUNE, UNUSABLE
 from cunning.mind.keys import ABSENT, canonical_name, look_up
+from cunning.mind.legal_moves import LEGAL
 from cunning.mind.scene_reader import as_list
 
 SELF = "self"
@@ -70,7 +72,7 @@ class ClassNotes:
     objects: int = 0
     most_at_once: int = 0
     senses: dict[str, SenseNotes] = field(default_factory=dict)
-    actions: dict[str, str] = field(default_factory=dict)  # named in its `unusable` or `immune`
+    actions: dict[str, str] = field(default_factory=dict)  # named in its `unusable` or `immune`, or by legal moves
 
     def add(self, items: list[Any]) -> None:
         self.objects += len(items)
@@ -78,12 +80,15 @@ class ClassNotes:
         for item in items:
             for name, value in _entries(item):
                 if (key := fold(name)) in _ALWAYS_READ:
-                    self._add_actions(look_up(item, name) if key != "id" else None)
+                    self._add_barred(look_up(item, name) if key != "id" else None)
                 elif key in self.senses or len(self.senses) < MAX_NAMES:
                     (self.senses.get(key) or self.senses.setdefault(key, SenseNotes(name))).add(value)
 
-    def _add_actions(self, reasons: Any) -> None:
-        for key in reasons if isinstance(reasons, Mapping) and len(self.actions) < MAX_NAMES else ():
+    def _add_barred(self, reasons: Any) -> None:
+        self.add_actions(reasons if isinstance(reasons, Mapping) else ())
+
+    def add_actions(self, names: Iterable[Any]) -> None:
+        for key in names if len(self.actions) < MAX_NAMES else ():
             name = _text_of(key).partition("(")[0].strip()
             self.actions.setdefault(fold(name), name)
 
@@ -103,8 +108,11 @@ class SceneNotes:
         if not _is_object(found.get(SELF, (SELF, None))[1]):
             return scene  # whose reader says what is wrong with it
         self.scenes += 1
-        readable = {}
+        readable: dict[str, Any] = {}
         for key, (name, value) in found.items():
+            if key == LEGAL and (isinstance(value, Mapping) or _is_list(value)):
+                readable[name] = self._add_moves(value if isinstance(value, Mapping) else {MOVE: value})
+                continue
             items = [value] if key == SELF else as_list(value, name, {}) if _is_list(value) else None
             if items is not None and all(map(_is_object, items)):
                 if key in self.classes or len(self.classes) < MAX_NAMES:
@@ -113,7 +121,22 @@ class SceneNotes:
                 self.other_keys[name] = "property" if value is _PROPERTY else "other"
             if value is not _PROPERTY:
                 readable[name] = value if key == SELF or items is None else items
-        return readable if isinstance(scene, Mapping) else _only(readable, classes_read)
+        return readable if isinstance(scene, Mapping) else _only(readable, [*classes_read, LEGAL])
+
+    def _add_moves(self, lists: Mapping[Any, Any]) -> dict[Any, Any]:
+        """Returns them with any iterators read. The scene's reader says what is wrong with them."""
+        readable = {key: as_list(moves, LEGAL, {}) if _is_list(moves) else moves for key, moves in lists.items()}
+        for key, moves in readable.items():
+            if type(moves) is list and len(self.classes) < MAX_NAMES:
+                names = (move for move in moves if isinstance(move, str | Enum))
+                self.classes.setdefault(SELF, ClassNotes(SELF)).add_actions(names)
+                if objects := list(filter(_is_object, moves)):
+                    group = self.classes.setdefault(fold(_text_of(key)), ClassNotes(_text_of(key)))
+                    group.add(objects)
+                    group.senses.pop("action", None)  # a rule names it after THEN
+                    actions = (look_up(move, "action") for move in objects)
+                    group.add_actions(action for action in actions if isinstance(action, str | Enum))
+        return readable
 
 
 def _only(scene: dict[str, Any], classes: Iterable[str]) -> dict[str, Any]:
