@@ -149,9 +149,10 @@ def test_a_game_that_never_ends_and_fails_on_one_action_still_gets_a_draft(cli, 
             decision.arguments["spell"]
         else:
             decision.target["size"]
+        b[0].decide({"self": {}})
     """
     found = cli("draft", "d.brain", *game(body), "--actions", "open", "--fights", 1, "--json")
-    assert (found["actions"], found["cut_short"], found["plays_itself"]) == (["open[door]"], 1, False)
+    assert (found["actions"], found["cut_short"], found["plays_itself"]) == (["open[door]"], 1, True)
     assert "'cast' (the game failed on it with 'KeyError: 'spell''" in found["left_out"][0]
     assert check(name="d.brain") == ([], [])
 

@@ -52,9 +52,13 @@ class Watcher:
             if not (attempts_left and (has_learned or self._add_opponent(seed, watch) or self._mend(seed, watch))):
                 raise self._explained(failure, watch)
 
+    @property
+    def _may_add_opponent(self) -> bool:
+        return not (self._opponent or self.plays_itself or self._has_played)
+
     def _add_opponent(self, seed: int, failed: Watch) -> bool:
         """Whether the game failed for want of b: with the draft there too, it plays alike up to that point, and on."""
-        if self._opponent or self.plays_itself or self._has_played:
+        if not self._may_add_opponent:
             return False
         self.plays_itself = True
         watch, failure = self._play(self.plan.working, seed, failed.decisions + 1)
@@ -65,6 +69,11 @@ class Watcher:
         """Try each action alone. Returns whether that has found any action's target, or one to leave out."""
         length, classes = max(_TRIAL_DECISIONS, failed.decisions + 1), usable_classes(failed.notes)
         mended = [self._mended(action, classes, seed, length) for action in self.plan.working]
+        if _failures(mended) and self._may_add_opponent:  # a wrong target may have hidden the want of one
+            self.plays_itself = True
+            opposed = [self._mended(action, classes, seed, length) for action in self.plan.working]
+            self.plays_itself = _failures(opposed) < _failures(mended)
+            mended = opposed if self.plays_itself else mended
         if mended == self.plan.working or all(action.failure for action in mended):
             return False  # the game itself is more likely at fault, and the user should see how
         self.plan.actions |= {fold(action.name): action for action in mended}
@@ -119,3 +128,7 @@ class Watcher:
         if self.plays_itself:
             advice += " Side b did the same; --against names a team for it."
         return CunningError([Problem(f"{problem.message}\n{advice}", problem.place)])
+
+
+def _failures(actions: Sequence[DraftAction]) -> int:
+    return sum(bool(action.failure) for action in actions)
