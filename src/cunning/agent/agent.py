@@ -138,6 +138,10 @@ class Agent:
         if self._listener:
             self._listener.rewarded(amounts)
 
+    def _heeds_rewards(self) -> bool:
+        """If not, a game that pays at every step can save itself the calls."""
+        return self._mode.takes_rewards or self._listener is not None
+
     def finish(self, result: Any = None) -> None:
         """End a fight. `result` is 1 if the character won, -1 if it lost, 0 for a draw, or a mapping of measures."""
         outcome, measures = (None, {}) if result is None else read_result(result)

@@ -2,7 +2,8 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -126,6 +127,13 @@ class CompiledBrain:
         if found[2] in self.computed:
             arguments = dict(zip(self.computed[found[2]], map(float, buffers.registers[0].arguments), strict=False))
         return found, outputs, (weights, before, now, last_row), q_trace, arguments
+
+    def chooser_for_self(
+        self, numbers: Array[float], weights: Array[float], memory: Array[Memory]
+    ) -> Callable[[float, int], tuple[int, int, int, float, int]]:
+        """The kernel of `choose`, for this thread and a scene of `self` alone whose numbers the caller rewrites."""
+        buffers = self._buffers_for(Scene(self.reader.shape, [], numbers, [None], [], []))
+        return partial(decide_scene.entry_point, buffers, self.reader.shape, numbers, weights, self.values, memory)
 
     def end_episode(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
         """Learn from a fight's last choice."""

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from cunning.base.files.key_offsets import KeyPath
 from cunning.base.names import name_of
 from cunning.language.limits import MAX_OBJECTS
+from cunning.language.model import Sense
 from cunning.mind import key_checks
 from cunning.mind.key_checks import IMMUNE, UNUSABLE, is_reason
 from cunning.mind.keys import attribute, canonical_name, is_property, keys_of, spelling, spellings, value_at
@@ -109,6 +110,10 @@ class SceneReader:
         if legal:
             legal.block_the_rest(read)
         return read
+
+    def senses_of_self_alone(self) -> list[Sense] | None:
+        """In the order of a scene's numbers; or None if the brain knows any other class."""
+        return [self._layout.senses[column] for column in self._columns[SELF]] if len(self._columns) == 1 else None
 
     def _groups(self, scene: Any, consumed: Consumed) -> tuple[list[Any], LegalMoves | None]:
         if type(scene) is dict:

@@ -33,6 +33,7 @@ class LearningMode:
 
     random_share = 0.0  # of seconds, in which it explores by ranking its rules at random
     follows_targets = False
+    takes_rewards = False
 
     def __init__(self, learned: LearnedState) -> None:
         self._learned = learned
@@ -86,7 +87,7 @@ class OutcomeMode(LearningMode):
 
 
 class RewardMode(LearningMode):
-    follows_targets = True
+    follows_targets = takes_rewards = True
 
     def __init__(
         self, learned: LearnedState, reward_learning: RewardLearning, measures: Sequence[str], horizon: float
@@ -142,7 +143,7 @@ class _LiveRewardMode(RewardMode):
 class QLearningMode(LearningMode):
     """The kernel updates the table in each decision, from the reward totals that this keeps in the agent's memory."""
 
-    follows_targets = True
+    follows_targets = takes_rewards = True
 
     def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, memory: Array[Memory]) -> None:
         super().__init__(learned)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from weakref import WeakSet
 
@@ -51,7 +52,9 @@ class NamedActions(Names):
             self._checked.add(compiled_brain)
         if turn.choices:
             spelt = {name: self.positions[fold(name)] for name, _ in compiled_brain.actions}
-            return _DiscreteActions(spelt, turn.choices)
+            turn.bar = partial(_with_masked_actions_barred, spelt)
+            numbers = {key: turn.choices[position] for key, position in self.positions.items()}
+            return lambda decision, turn: decision.action and numbers[fold(decision.action)]
         outputs = compiled_brain.model.outputs
         return _Outputs({outputs[key].name.text: at for key, at in self.positions.items()}, turn.action_space)
 
@@ -78,21 +81,13 @@ class NamedActions(Names):
             problems.error(f"this environment takes numbers, and no action; {advice}", action.name.place)
 
 
-class _DiscreteActions:
-    def __init__(self, positions: Mapping[str, int], choices: range) -> None:
-        """`positions` are of the brain's own actions, as it spells them."""
-        self._positions, self._choices = positions, choices
-
-    def __call__(self, decision: Decision, turn: Turn) -> int | None:
-        return None if decision.action is None else self._choices[self._positions[decision.action]]
-
-    def bar(self, scene: Any, mask: Any) -> Any:
-        """A copy of the scene in which the masked actions are unusable."""
-        if not (isinstance(scene, Mapping) and isinstance(me := scene.get("self"), Mapping)):
-            raise CunningError("to bar the masked actions, the scene must be a dict whose 'self' is a dict")
-        barred = {name: _MASKED for name, position in self._positions.items() if not mask[position]}
-        own = {name: why for name, why in (me.get(UNUSABLE) or {}).items() if fold(name) not in map(fold, barred)}
-        return {**scene, "self": {**me, UNUSABLE: own | barred}}
+def _with_masked_actions_barred(positions: Mapping[str, int], scene: Any, mask: Any) -> Any:
+    """A copy of the scene. `positions` are of the brain's own actions, as it spells them."""
+    if not (isinstance(scene, Mapping) and isinstance(me := scene.get("self"), Mapping)):
+        raise CunningError("to bar the masked actions, the scene must be a dict whose 'self' is a dict")
+    barred = {name: _MASKED for name, position in positions.items() if not mask[position]}
+    own = {name: why for name, why in (me.get(UNUSABLE) or {}).items() if fold(name) not in map(fold, barred)}
+    return {**scene, "self": {**me, UNUSABLE: own | barred}}
 
 
 class _Outputs:

@@ -38,6 +38,10 @@ class NamedSenses(Names):
                 message = f"the sense '{reading.sense}' is not in {self.origin}{suggestion(key, self.used)}"
                 problems.error(message, reading.sense.place)
 
+    def lister(self, turn: Turn) -> _Flatten:
+        """A function that lists an observation's entries."""
+        return _layout(turn.space("observation_space"))[0]
+
     def bound_to(self, turn: Turn) -> Translate:
         self.check_space(space := turn.space("observation_space"))
         compiled_brain = turn.agent._sync()

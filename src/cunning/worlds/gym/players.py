@@ -10,6 +10,7 @@ from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError
 from cunning.base.names import shorten
 from cunning.worlds.gym.glue import Glue
+from cunning.worlds.gym.shortcut import UNDECIDED, Shortcut, shortcut_for
 from cunning.worlds.gym.turn import Turn
 
 
@@ -38,37 +39,47 @@ class Player:
         self._agent, self._coordinator = side.member(name), side.coordinator
         self._turn = Turn(env, name, self._agent)
         self._to_scene, self._to_action = glue.to_scene.bound_to(self._turn), glue.to_action.bound_to(self._turn)
-        self._bar = getattr(self._to_action, "bar", None)  # only named actions can be matched with a mask
+        self._rewarded = [agent for agent in (self._agent, self._coordinator) if agent and agent._heeds_rewards()]
+        self._has_begun = False
+        self._shortcut: Shortcut | None = None
         self.total = 0.0
         self.idle_turns = 0
 
     def act(self, observation: Any, info: Any, step: int) -> Any:
         turn, now = self._turn, step * self._glue.step_seconds
         turn.begin(observation, info)
-        scene = self._to_scene(observation, turn)
-        if self._coordinator and self.side.coordinated_at < step:  # the first member to act is the leader
-            self._coordinator.coordinate(scene, now)
-            self.side.coordinated_at = step
-        if self._bar and turn.mask is not None:
-            scene = self._bar(scene, turn.mask)
-        decision = self._agent.decide(scene, now)
-        action = self._to_action(decision, turn) if decision.action is not None or decision.outputs else None
+        action = self._shortcut(observation, now) if self._shortcut and turn.mask is None else UNDECIDED
+        if action is UNDECIDED:
+            action = self._decide(step, now)
         if action is None:
             self.idle_turns += 1
             idle = self._glue.idle
             return idle if idle is not None and turn.allows(idle) else turn.neutral_action()
-        if not turn.allows(action):
+        return action
+
+    def _decide(self, step: int, now: float) -> Any:
+        turn = self._turn
+        scene = self._to_scene(turn.observation, turn)
+        if self._coordinator and self.side.coordinated_at < step:  # the first member to act is the leader
+            self._coordinator.coordinate(scene, now)
+            self.side.coordinated_at = step
+        if turn.mask is not None and turn.bar:
+            scene = turn.bar(scene, turn.mask)
+        decision = self._agent.decide(scene, now)
+        if not self._has_begun:
+            self._has_begun, self._shortcut = True, shortcut_for(turn, self._glue)
+        action = self._to_action(decision, turn) if decision.action is not None or decision.outputs else None
+        if turn.mask is not None and action is not None and not turn.allows(action):
             raise CunningError(
                 f"to_action gave {shorten(repr(action))} for '{decision.action}' of {turn.name}, which the action mask "
-                f"bars; let to_scene take 'legal', and offer only those actions or list the others as 'unusable'"
+                f"bars; let to_scene take 'legal', and offer the brain only those actions"
             )
         return action
 
     def earn(self, reward: Any) -> None:
         self.total += (amount := float(reward))
-        self._agent.reward(amount)
-        if self._coordinator:
-            self._coordinator.reward(amount)
+        for agent in self._rewarded:
+            agent.reward(amount)
 
 
 class Players:

@@ -1,6 +1,6 @@
 """What one agent of an environment knows when it is to act, and which actions it may take."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ class Turn:
     observation: Any
     info: Any
     mask: Any  # None unless the actions are discrete and the environment gives one
+    bar: Callable[[Any, Any], Any] | None = None  # bars a mask's actions in a scene; only named actions can
 
     def __init__(self, env: Any, name: Any, agent: Agent) -> None:
         self.env, self.name, self.agent = env, name, agent
@@ -32,7 +33,7 @@ class Turn:
         mask = info.get(ACTION_MASK) if info else None
         if mask is None and type(observation) is not np.ndarray and isinstance(observation, Mapping):
             mask = observation.get(ACTION_MASK)
-        self.mask = mask if self.choices else None
+        self.mask = None if self.choices is None else mask
 
     @property
     def legal(self) -> list[int] | None:

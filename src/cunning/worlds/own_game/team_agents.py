@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ from cunning.agent.team import Team
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign
 from cunning.base.kernel.seeds import derive_seed
+from cunning.mind.entry import MISSING_SENSE
 from cunning.mind.keys import names_in
 from cunning.mind.tables import NONE
 from cunning.worlds.own_game.watch import Watch
@@ -68,6 +69,31 @@ class CountingAgent(Agent):
         if self.is_idle:
             decision.action = decision.behavior = decision.target = decision.score = None
         return decision
+
+    def _needs_only_actions(self) -> bool:
+        """Whether its decisions leave no trace but their counts, so that `_chooser` can stand in for `decide`."""
+        brain, is_limited = self._compiled_brain, self.is_idle or self.decisions_left < math.inf
+        is_followed = self._listener or self.fingerprint or self.watch or self._mode.follows_targets
+        return not (is_limited or is_followed or self._coordinator or brain.follows_targets or brain.model.outputs)
+
+    def _chooser(self, numbers: Any) -> Callable[[float], int | None]:
+        """Decides at a time, on the scene that `numbers` then hold. It gives the step, or None if a sense is faulty."""
+        choose = self._compiled_brain.chooser_for_self(numbers, self._mode.weights(), self._memory.record)
+        chosen, times, actions = self.chosen, self.times, self._compiled_brain.actions
+
+        def chooser(now: float) -> int | None:
+            rule, _, step, _, _ = choose(now, NONE)
+            if rule == MISSING_SENSE:
+                return None
+            chosen[rule, None if rule == NONE else actions[step][0]] += 1
+            self._now = now
+            times[1:] = [now]
+            return NONE if rule == NONE else step
+
+        return chooser
+
+    def _heeds_rewards(self) -> bool:
+        return super()._heeds_rewards() or self.fingerprint is not None or self.watch is not None
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         super().reward(amount, **measures)
