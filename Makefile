@@ -76,6 +76,7 @@ bench: programs .venv/for-development .venv/peers/installed
 
 bench-games: .venv/games/installed
 	@.venv/games/bin/python benchmarks/games.py $(ARGS)
+	@$(if $(filter-out lander,$(ARGS)),,.venv/games/bin/python benchmarks/lander_share.py)
 
 fuzz: .venv/for-development
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris==3.0.0
