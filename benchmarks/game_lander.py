@@ -42,12 +42,11 @@ def ppo(game: Game, seed: int) -> Iterator[Player]:
     from stable_baselines3.common.env_util import make_vec_env
 
     torch.set_num_threads(1)
-    envs = make_vec_env(ID, ENVIRONMENTS, seed)
-    model = PPO("MlpPolicy", envs, seed=seed, device="cpu", **SETTINGS)
+    model = PPO("MlpPolicy", make_vec_env(ID, ENVIRONMENTS, seed), seed=seed, device="cpu", **SETTINGS)
     play = episodes_of(lambda env, observation: int(model.predict(observation, deterministic=True)[0]))
     for updates in JUDGED_UPDATES:
         model.learn(updates * ENVIRONMENTS * SETTINGS["n_steps"] - model.num_timesteps, reset_num_timesteps=False)
-        yield Player(play, sum(map(len, envs.env_method("get_episode_rewards"))), model.num_timesteps)
+        yield Player(play, steps=model.num_timesteps)
 
 
 GAMES = [

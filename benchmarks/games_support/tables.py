@@ -43,7 +43,9 @@ def _rows(seeds: Sequence[Task], store: Store) -> Iterator[Sequence[str]]:
     for stages in zip(*runs, strict=True):
         each = [_shown(game, _value(game, stage)) for stage in stages] + ["not yet"] * (len(seeds) - len(runs))
         costs = zip(*((stage.fights, stage.steps, stage.cpu_seconds) for stage in stages), strict=True)
-        training = [", ".join(each), *(f"{fmean(cost):,.0f}" for cost in costs)] if learns else [""] * 4
+        training = (
+            [", ".join(each), *(f"{fmean(cost):,.0f}" if any(cost) else "" for cost in costs)] if learns else [""] * 4
+        )
         yield (game.name, name, _summary(game, stages), *training)
 
 
