@@ -61,7 +61,7 @@ class Squad(list[Agent]):
 
     def member(self, number: int) -> Agent:
         """The agent at this place, counting from 0. A team that is too small grows, with its last member's brain."""
-        if isinstance(number, bool) or not isinstance(number, SupportsIndex) or operator.index(number) < 0:
+        if isinstance(number, bool) or not hasattr(number, "__index__") or operator.index(number) < 0:
             raise CunningError(f"a member's number is a whole number from 0, not {shorten(repr(number))}")
         self._require_room(number)
         while len(self) <= number:
