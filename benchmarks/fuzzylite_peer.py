@@ -7,8 +7,9 @@ import random
 import subprocess
 from pathlib import Path
 
+from cunning.language.declarations import Sense
 from cunning.language.expressions import conjuncts
-from cunning.language.model import BrainModel, Sense
+from cunning.language.model import BrainModel
 
 ENEMIES = 3
 _FAR_OUT = 1000.0

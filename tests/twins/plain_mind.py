@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from twins.plain_truth import View, class_of, is_true
 
-from cunning.language.model import Action, Rule, Step
+from cunning.language.behaviors import Action, Step
+from cunning.language.rules import Rule
 
 
 class Candidate(NamedTuple):

@@ -8,7 +8,9 @@ from cunning.agent.decision import Decision
 from cunning.agent.tracking import Identity, Tracked, find, identity_of, row_of, track
 from cunning.base.kernel.records import Array, as_numpy, assign, new_array
 from cunning.base.names import fold
-from cunning.language.model import BrainModel, MemoryVariable, Rule
+from cunning.language.declarations import MemoryVariable
+from cunning.language.model import BrainModel
+from cunning.language.rules import Rule
 from cunning.mind.entry import CONTINUES
 from cunning.mind.scene import Scene
 from cunning.mind.tables import NONE, Ending, Memory

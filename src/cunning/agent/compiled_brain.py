@@ -15,7 +15,8 @@ from cunning.agent.learning.reward_driver import REWARD_KERNELS
 from cunning.base.caching import cached_property
 from cunning.base.kernel.background import Compilable, prepare
 from cunning.base.kernel.records import Array, as_numpy, dtype_of, new_array, new_grid
-from cunning.language.model import BrainModel, Parameter
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter
 from cunning.mind.compiler import compile_brains, own_index
 from cunning.mind.entry import (
     MISSING_SENSE,

@@ -7,7 +7,7 @@ from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.base.errors import CunningError
 from cunning.base.names import fold
-from cunning.language.model import NO_OBJECTIVE, ORDERS
+from cunning.language.declarations import NO_OBJECTIVE, ORDERS
 from cunning.mind.key_checks import near_classes
 from cunning.mind.keys import ABSENT, look_up, spelling, spellings
 from cunning.mind.layout import Layout

@@ -11,7 +11,8 @@ from cunning.base.errors import CunningError, Place
 from cunning.base.files.csv_table import InputTable, read_table
 from cunning.base.kernel.records import new_record
 from cunning.base.names import fold
-from cunning.language.model import BrainModel, Sense
+from cunning.language.declarations import Sense
+from cunning.language.model import BrainModel
 from cunning.mind.compiler import compile_brains
 from cunning.mind.output_rows import infer_rows
 from cunning.mind.packing import new_frame, new_shape

@@ -12,11 +12,13 @@ from cunning.base.files.documents import read_toml
 from cunning.base.files.schema import Schema, validate
 from cunning.base.files.text import TextFile, find_beside, read_text
 from cunning.base.names import fold, suggestion
+from cunning.language.behaviors import Action
 from cunning.language.check_coordinator import check_coordinator
 from cunning.language.expressions import ALWAYS, And, IsNumber, Name, Variable, free_variables
 from cunning.language.formats.opener import read_brain
 from cunning.language.formats.openkore.translation import ScriptModel
-from cunning.language.model import Action, BrainModel, Parameter, Rule
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter, Rule
 
 TEAM_FILE = "team.toml"
 MAX_MEMBERS = 1000

@@ -29,7 +29,7 @@ def learned(
         from cunning.agent.learning.saves import read_save, weights_in
         from cunning.agent.team import team_of_one
         from cunning.base.files.atomic import create_folder
-        from cunning.language.model import Rule
+        from cunning.language.rules import Rule
         from cunning.language.writer import show_change
 
         team = team_of_one(brain, problems := Problems())

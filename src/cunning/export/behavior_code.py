@@ -11,7 +11,8 @@ from cunning.export.conditions import Conditions
 from cunning.export.matches import Matches, other_variables
 from cunning.export.snippets import ON_A_TARGET, CodeScope, where
 from cunning.language import expressions as tree
-from cunning.language.model import Action, Behavior, Rule, Step
+from cunning.language.behaviors import Action, Behavior, Step
+from cunning.language.rules import Rule
 
 _SIGNATURE = f"({ON_A_TARGET}) -> Action"
 _TAKING = ["agent._is_taking"]

@@ -6,7 +6,8 @@ from dataclasses import replace
 from cunning.export.snippets import CONTEXT, CodeScope, Functions, indented, with_thing
 from cunning.export.team_names import TeamNames
 from cunning.language import expressions as tree
-from cunning.language.model import BrainModel, Parameter
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter
 
 
 class BrainContext:

@@ -8,8 +8,8 @@ from cunning.export.snippets import CodeScope, clamped, guarded, joined, where
 from cunning.export.terms import membership_lines
 from cunning.language import expressions as tree
 from cunning.language.arithmetic import constant_value
+from cunning.language.declarations import Sense, Term
 from cunning.language.expressions import Expression
-from cunning.language.model import Sense, Term
 
 
 class Conditions:

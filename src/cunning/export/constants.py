@@ -16,7 +16,8 @@ from cunning.export.program import Constant, Value
 from cunning.export.team_names import TeamNames
 from cunning.language.expressions import Name
 from cunning.language.limits import MAX_VARIABLES
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel
+from cunning.language.rules import Rule
 
 MAX_VALUES = 1_000_000  # of Q-tables; their source is then some 20 MB
 

@@ -8,8 +8,8 @@ from cunning.export.brain_context import BrainContext
 from cunning.export.snippets import MAX_CHAIN, CodeScope, clamped, guarded, joined, where
 from cunning.language import expressions as tree
 from cunning.language.arithmetic import constant_value
+from cunning.language.declarations import OBJECTIVE, TEAM_TARGET, Sense
 from cunning.language.expressions import Number, Reading
-from cunning.language.model import OBJECTIVE, TEAM_TARGET, Sense
 
 _ConditionCode = Callable[[tree.Expression, CodeScope], str]
 _FUNCTIONS = {"min": "_lesser", "max": "_greater", "abs": "abs", "sqrt": "_root"}

@@ -6,7 +6,7 @@ from cunning.export.brain_context import BrainContext
 from cunning.export.conditions import Conditions
 from cunning.export.snippets import ON_A_TARGET, CodeScope, indented, where, with_thing
 from cunning.language import expressions as tree
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 
 
 def other_variables(rule: Rule) -> list[tree.Variable]:

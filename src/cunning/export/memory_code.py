@@ -8,8 +8,9 @@ from cunning.export.conditions import Conditions
 from cunning.export.matches import Matches
 from cunning.export.snippets import CONTEXT, CodeScope, where
 from cunning.language import expressions as tree
-from cunning.language.model import Define, Rule
+from cunning.language.declarations import Define
 from cunning.language.preparation import preparation_of
+from cunning.language.rules import Rule
 
 SNAPSHOT_HEAD = 33  # the numbers before a snapshot's pairs, as in `runtime.snapshots`
 

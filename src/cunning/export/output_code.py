@@ -9,7 +9,7 @@ from cunning.export.rule_code import RuleCode
 from cunning.export.snippets import CONTEXT, CodeScope, clamped, where
 from cunning.language import expressions as tree
 from cunning.language.arithmetic import LinearForm, constant_value, linear_form, split_scale
-from cunning.language.model import Output, Sense, Steering, Term
+from cunning.language.declarations import Output, Sense, Steering, Term
 
 _JOINS = {"maximum": "max({}, {})", "sum": "_algebraic_sum({}, {})", "total": "{} + {}"}
 

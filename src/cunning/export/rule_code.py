@@ -8,7 +8,7 @@ from cunning.export.matches import Matches, leaves_out_bound, other_variables
 from cunning.export.snippets import CONTEXT, ON_A_TARGET, CodeScope, where
 from cunning.language import expressions as tree
 from cunning.language.expressions import show_number
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 
 
 class RuleCode:

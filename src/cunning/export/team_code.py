@@ -14,7 +14,8 @@ from cunning.export.snippets import CONTEXT, Functions, indented, where
 from cunning.export.team_names import TeamNames, action_key_and_text
 from cunning.language import expressions as tree
 from cunning.language.arithmetic import constant_value, linear_form, split_scale
-from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, BrainModel
+from cunning.language.declarations import NO_OBJECTIVE, OBJECTIVE
+from cunning.language.model import BrainModel
 
 MARK = "Written by `cunning export`"
 _LICENCE = "You may use, change and ship this file in any game, open or closed, with no notice or credit (MIT-0)."

@@ -8,8 +8,10 @@ from dataclasses import replace
 from cunning.base.errors import CunningError
 from cunning.export.identifiers import Namespace, pascal, snake
 from cunning.export.program import Struct, StructField
+from cunning.language.behaviors import Action
+from cunning.language.declarations import OBJECTIVE, ORDERS, MemoryVariable, Sense
 from cunning.language.expressions import Name, Variable, show_number
-from cunning.language.model import OBJECTIVE, ORDERS, Action, BrainModel, MemoryVariable, Sense
+from cunning.language.model import BrainModel
 from cunning.language.usage import classes_named
 
 _LOCALS = """

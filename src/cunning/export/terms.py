@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from cunning.export.snippets import joined, where
-from cunning.language.model import Term
+from cunning.language.declarations import Term
 
 
 def membership_lines(term: Term, tuned: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from cunning.inspector.membership import membership_plot
 from cunning.inspector.session import Session
 from cunning.inspector.widgets.markup import Node, bar, button, format_time, h, remark
 from cunning.language.expressions import show
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 from cunning.mind.explain.attempts import Refusal, show_path
 from cunning.mind.explain.bindings import Binding
 from cunning.mind.explain.parts import Part, Visit, loops_among

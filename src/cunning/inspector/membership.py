@@ -10,8 +10,8 @@ import numpy as np
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.base.kernel.records import new_record
 from cunning.inspector.widgets.markup import Node, h
+from cunning.language.declarations import Sense, Term
 from cunning.language.expressions import Compare, Is, Reading
-from cunning.language.model import Sense, Term
 from cunning.mind.clauses import Clauses, outcomes_of
 from cunning.mind.curves import apply_hedge, membership, trapezoid
 from cunning.mind.explain.parts import Part

@@ -22,8 +22,8 @@ from cunning.lab.train.curves import Point, mean_curve, win_rate_curve
 from cunning.lab.train.methods import METHODS
 from cunning.lab.train.policies import Policy, policy_of
 from cunning.lab.train.run import TrainingRun
-from cunning.language.model import Parameter, Rule
 from cunning.language.q_model import TABLE_SUFFIX
+from cunning.language.rules import Parameter, Rule
 from cunning.language.writer import show_change
 from cunning.papers.openkore.manager import ManagedRun
 from cunning.papers.quake.training import DuelRun

@@ -9,9 +9,11 @@ from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.versions import require_format
 from cunning.base.names import shorten
 from cunning.language import limits
+from cunning.language.behaviors import Behavior
 from cunning.language.cursor import Cursor, KnownNames
+from cunning.language.declarations import Define, Output, Sense, Term
 from cunning.language.expressions import Name, Named
-from cunning.language.model import Behavior, BrainModel, Define, Output, Sense, Term
+from cunning.language.model import BrainModel
 from cunning.language.own_names import separate_own_senses
 from cunning.language.parse_actions import parse_replacement, parse_step
 from cunning.language.parse_declarations import (

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from cunning.base.errors import Problems
+from cunning.language.behaviors import Behavior, Stage, Step
 from cunning.language.expressions import Name, walk
 from cunning.language.limits import MAX_CALL_DEPTH, MAX_CALLED_PARTS
-from cunning.language.model import Behavior, BrainModel, Stage, Step
+from cunning.language.model import BrainModel
 
 
 def expand_calls(model: BrainModel, problems: Problems) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from cunning.base.errors import Place, Problems
+from cunning.language.declarations import NO_OBJECTIVE, OBJECTIVE, TEAM_TARGET
 from cunning.language.limits import MAX_OBJECTIVES
-from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, TEAM_TARGET, BrainModel
+from cunning.language.model import BrainModel
 
 
 def check_coordinator(coordinator: BrainModel, brains: Iterable[BrainModel], problems: Problems) -> None:

@@ -3,9 +3,10 @@
 import math
 
 from cunning.base.errors import Problems
+from cunning.language.declarations import Output, Term
 from cunning.language.expressions import Name
 from cunning.language.limits import MAX_SAMPLES
-from cunning.language.model import BrainModel, Output, Term
+from cunning.language.model import BrainModel
 
 
 def check_outputs(model: BrainModel, problems: Problems) -> None:

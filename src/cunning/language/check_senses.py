@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from cunning.base.errors import Problems
 from cunning.base.names import closest
+from cunning.language.declarations import Sense, SenseKind
 from cunning.language.expressions import (
     AXES,
     And,
@@ -21,7 +22,7 @@ from cunning.language.expressions import (
     Reading,
     readings_of,
 )
-from cunning.language.model import BrainModel, Sense, SenseKind
+from cunning.language.model import BrainModel
 
 _USAGE_ADVICE: dict[SenseKind, str] = {
     "number": "a number; compare it, or use IS and a term",

@@ -20,8 +20,9 @@ from cunning.language.expressions import (
     walk,
 )
 from cunning.language.limits import MAX_MEASURES, MAX_TIMERS, MAX_VARIABLES
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel
 from cunning.language.own_names import check_defines, check_own_reading, hidden_axes, resolve_assignments
+from cunning.language.rules import Rule
 from cunning.language.usage import classes_named, readings_by_class
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from cunning.language.declarations import Sense
 from cunning.language.expressions import ALWAYS, And, Exists, Expression, Not, Or, Reading, all_readings
-from cunning.language.model import BrainModel, Sense
+from cunning.language.model import BrainModel
 from cunning.language.ranges import EVERYTHING, Interval, support, term_support
 
 

@@ -5,7 +5,8 @@ from itertools import combinations
 
 from cunning.base.errors import Problems
 from cunning.language.expressions import ALWAYS, Expression, conjuncts
-from cunning.language.model import CHOOSE, MOVE, BrainModel, Rule
+from cunning.language.model import CHOOSE, MOVE, BrainModel
+from cunning.language.rules import Rule
 
 _MAX_CLAUSES_COMPARED = 6  # a rule's subsets of clauses are tried one by one
 

@@ -2,8 +2,9 @@
 
 from cunning.base.errors import Problems
 from cunning.language.expressions import Expression, Is, Name, Or, conjuncts, walk
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel
 from cunning.language.ranges import contradiction
+from cunning.language.rules import Rule
 
 
 def warn_of_unreachable(model: BrainModel, problems: Problems) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from cunning.base.errors import Problems
+from cunning.language.declarations import Define, Sense, SenseKind
 from cunning.language.expressions import (
     AXES,
     Call,
@@ -19,7 +20,8 @@ from cunning.language.expressions import (
     free_variables,
     walk,
 )
-from cunning.language.model import Assignment, BrainModel, Define, Sense, SenseKind
+from cunning.language.model import BrainModel
+from cunning.language.rules import Assignment
 from cunning.language.usage import UNKNOWN_CLASS
 
 

@@ -5,10 +5,10 @@ import math
 from cunning.base.errors import CunningError
 from cunning.base.names import closest
 from cunning.language.arithmetic import constant_value
+from cunning.language.behaviors import Action, Argument, Replacement, Step
 from cunning.language.cursor import Cursor, require_within
 from cunning.language.expressions import ALWAYS, Expression, Name, Named, Number
 from cunning.language.limits import MAX_ARGUMENTS
-from cunning.language.model import Action, Argument, Replacement, Step
 from cunning.language.parse_expressions import STEP_OPTIONS, parse_expression, parse_number
 
 

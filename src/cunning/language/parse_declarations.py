@@ -4,9 +4,9 @@ from pathlib import Path
 
 from cunning.base.errors import CunningError
 from cunning.language.cursor import Cursor
+from cunning.language.declarations import MemoryVariable, NamedNumber, Output, Reward, Sense, Steering
 from cunning.language.expressions import ALWAYS, Name, Number, Variable
 from cunning.language.limits import MAX_SAMPLES
-from cunning.language.model import MemoryVariable, NamedNumber, Output, Reward, Sense, Steering
 from cunning.language.parse_actions import parse_amount
 from cunning.language.parse_expressions import FIELD_OPTIONS, implied_self, parse_bracketed_variable, parse_expression
 from cunning.language.parse_rules import parse_range

@@ -8,13 +8,15 @@ from typing import TypeVar
 
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.names import fold
+from cunning.language.behaviors import Action, Argument
 from cunning.language.cursor import Cursor
 from cunning.language.expressions import ALWAYS, Exists, Expression, Flag, Is, Name, Node, Over, Reading, free_variables
 from cunning.language.limits import MAX_Q_VALUES, MAX_RULES, MAX_VARIABLES
-from cunning.language.model import Action, Argument, BrainModel, Rule
+from cunning.language.model import BrainModel
 from cunning.language.parse_actions import parse_action, parse_argument
 from cunning.language.parse_expressions import implied_self, parse_atom, parse_bracketed_variable, parse_expression
 from cunning.language.q_model import QModel, QReward, StatePart
+from cunning.language.rules import Rule
 
 N = TypeVar("N", bound=Node)
 

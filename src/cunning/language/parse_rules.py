@@ -6,11 +6,13 @@ from pathlib import Path
 from cunning.base.errors import CunningError, Place
 from cunning.base.names import closest, fold, shorten
 from cunning.language.arithmetic import written_value
+from cunning.language.behaviors import Action
 from cunning.language.cursor import Cursor, Tunable, bounds_of
+from cunning.language.declarations import Span
 from cunning.language.expressions import ALWAYS, Expression, Name, Named, Number, free_variables, show
-from cunning.language.model import Action, Assignment, Rule, Span
 from cunning.language.parse_actions import parse_action, parse_seconds
 from cunning.language.parse_expressions import implied_self, parse_bracketed_variable, parse_expression, parse_number
+from cunning.language.rules import Assignment, Rule
 
 _MIN_OUTPUT_WEIGHT = 0.001
 _OPTIONS = ("WITH", "LOCKED", "WITHIN", "DISTINCT", "AS", "URGENT", "EVERY")

@@ -8,9 +8,9 @@ from cunning.base.errors import CunningError, Place
 from cunning.base.names import shorten, suggestion
 from cunning.language.arithmetic import constant_value, written_value
 from cunning.language.cursor import Cursor, Tunable, bounds_of, require_within
+from cunning.language.declarations import Curve, Term
 from cunning.language.expressions import Name, show
 from cunning.language.limits import MAX_TUNED_POINTS
-from cunning.language.model import Curve, Term
 from cunning.language.parse_expressions import parse_number
 
 _Points = list[tuple[Tunable, Place]]

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from cunning.language.declarations import Define
 from cunning.language.expressions import Name, all_readings
-from cunning.language.model import BrainModel, Define, Rule
+from cunning.language.model import BrainModel
 from cunning.language.own_names import defines_read_by
+from cunning.language.rules import Rule
 from cunning.language.usage import classes_named, readings_by_class
 
 _Key = tuple[str, str]

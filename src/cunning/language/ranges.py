@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from cunning.base.files.text import MAX_BYTES
 from cunning.language.arithmetic import constant_value
+from cunning.language.declarations import Sense, Term
 from cunning.language.expressions import Compare, Expression, Flag, Is, Name, Not, Reading, conjuncts
-from cunning.language.model import BrainModel, Sense, Term
+from cunning.language.model import BrainModel
 
 
 class Interval(NamedTuple):

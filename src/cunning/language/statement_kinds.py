@@ -2,8 +2,9 @@
 
 from itertools import islice
 
+from cunning.language.behaviors import Behavior
 from cunning.language.cursor import Cursor
-from cunning.language.model import Behavior, Output, Sense
+from cunning.language.declarations import Output, Sense
 from cunning.language.parse_expressions import STEP_OPTIONS
 from cunning.language.parse_q import Q_KEYWORDS, starts_q_line
 from cunning.language.parse_terms import OUTPUT_SHAPES, SHAPES

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from cunning.base.errors import Problems
 from cunning.base.names import fold, suggestion
+from cunning.language.behaviors import Action
 from cunning.language.check_coordinator import check_order_senses
+from cunning.language.declarations import ORDERS, Sense, SenseKind
 from cunning.language.expressions import AXES
-from cunning.language.model import ORDERS, Action, BrainModel, Sense, SenseKind
+from cunning.language.model import BrainModel
 from cunning.language.usage import classes_named, readings_by_class
 
 

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable
 
+from cunning.language.declarations import Span
 from cunning.language.expressions import show_number
-from cunning.language.model import Parameter, Span
+from cunning.language.rules import Parameter
 
 WEIGHT_DECIMALS = 3
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from cunning.language import expressions as tree
-from cunning.language import model as text
+from cunning.language.behaviors import Action, Stage, Step
+from cunning.language.rules import Rule
 from cunning.mind.layout import Layout
 from cunning.mind.programs import Programs
 from cunning.mind.rows import Row, Rows, Scope
@@ -20,24 +21,24 @@ class BehaviorCompiler:
     def compile(self) -> list[Row]:
         """For each rule, the fields of its record that say what it does."""
         model, numbers = self._model, dict[str, int]()
-        sharing: dict[object, list[text.Rule]] = {}
+        sharing: dict[object, list[Rule]] = {}
         for rule in model.rules:
             # A derived sense of the target depends on its class, and an argument may read the rule's own variables.
             key = rule if _binds(rule) else (rule.conclusion.key, rule.target.group if model.defines else None)
             sharing.setdefault(key, []).append(rule)
-        fields: dict[text.Rule, Row] = {}
+        fields: dict[Rule, Row] = {}
         for rules in sharing.values():
             number = numbers.setdefault(rules[0].conclusion.key, len(numbers))
             fields |= dict.fromkeys(rules, self._behavior(rules) | {"behavior": number})
         return [self._with_cooldown(rule, fields[rule]) for rule in model.rules]
 
-    def _with_cooldown(self, rule: text.Rule, fields: Row) -> Row:
+    def _with_cooldown(self, rule: Rule, fields: Row) -> Row:
         if rule.cooldown is None:
             return fields | {"cooldown_test": HOLDS, "urgent": rule.urgent}
         test = self._programs.tests(rule.cooldown_test, self._scope.with_targets(frozenset()), HOLDS, FAILS)
         return fields | {"cooldown_test": test, "timers": self._mask([rule.timer.key]), "urgent": rule.urgent}
 
-    def _behavior(self, rules: list[text.Rule]) -> Row:
+    def _behavior(self, rules: list[Rule]) -> Row:
         rows, behavior, binds = self._rows, self._model.behavior_of(rules[0]), _binds(rules[0])
         targets = frozenset(self._layout.groups[rule.target.group.key] for rule in rules)
         scope = variables_scope(self._scope, rules[0], self._layout) if binds else self._scope.with_targets(targets)
@@ -50,7 +51,7 @@ class BehaviorCompiler:
             rows.steps[index] |= self._replacements_of(step.action, targets)
         return fields | {"first_stage": first_stage, "last_stage": len(rows.stages)}
 
-    def _add_steps(self, steps: Sequence[text.Step], targets: frozenset[int], scope: Scope, within: list[str]) -> None:
+    def _add_steps(self, steps: Sequence[Step], targets: frozenset[int], scope: Scope, within: list[str]) -> None:
         for step in steps:
             action = self._actions.setdefault(step.action.key, len(self._actions))
             if action == len(self._layout.actions):
@@ -69,7 +70,7 @@ class BehaviorCompiler:
             self._rows.steps.append(row)
             self._rows.step_texts.append(step)
 
-    def _add_stage(self, stage: text.Stage, first_step: int, scope: Scope) -> None:
+    def _add_stage(self, stage: Stage, first_step: int, scope: Scope) -> None:
         rows, line, tests = self._rows, stage.line, self._programs.tests
         first, last = first_step + stage.steps.start, first_step + stage.steps.stop
         for step in rows.steps[first:last]:
@@ -82,7 +83,7 @@ class BehaviorCompiler:
         )
         rows.stage_texts.append(stage)
 
-    def _replacements_of(self, action: text.Action, targets: frozenset[int]) -> Row:
+    def _replacements_of(self, action: Action, targets: frozenset[int]) -> Row:
         """Actions that the same replacements apply to share their steps."""
         replacements = self._model.replacements
         key = (tuple(at for at, replacement in enumerate(replacements) if replacement.applies_to(action)), targets)
@@ -96,12 +97,12 @@ class BehaviorCompiler:
         return sum(1 << bit for bit, key in enumerate(self._model.timers) if key in keys)
 
 
-def variables_scope(scope: Scope, rule: text.Rule, layout: Layout) -> Scope:
+def variables_scope(scope: Scope, rule: Rule, layout: Layout) -> Scope:
     for variable in rule.variables:
         scope = scope.with_variable(variable, layout.groups[variable.group.key], optional=variable != rule.target)
     return scope
 
 
-def _binds(rule: text.Rule) -> bool:
+def _binds(rule: Rule) -> bool:
     """Whether its arguments read a variable other than its target."""
     return any(variable != rule.target for variable in tree.free_variables(*rule.conclusion.computed.values()))

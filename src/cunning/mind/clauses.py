@@ -7,8 +7,8 @@ import math
 from collections.abc import Sequence
 
 from cunning.language import expressions as tree
-from cunning.language import model as text
 from cunning.language.arithmetic import constant_value
+from cunning.language.declarations import Term
 from cunning.mind.layout import Layout
 from cunning.mind.rows import Row, Rows, Scope
 from cunning.mind.tables import HEDGES_PER_WORD, ClauseKind, Hedge, Source
@@ -61,7 +61,7 @@ class Clauses:
         labels = self._layout.labels[self._columns[key]] if key in self._columns else list(sense.labels)
         return clause | {"kind": ClauseKind.LABEL, "corners": (float(labels.index(part.term.key)),) * 4}
 
-    def shape_of(self, term: text.Term) -> Row:
+    def shape_of(self, term: Term) -> Row:
         if term.curve is None:
             return {"kind": ClauseKind.TERM, "corners": term.corners}
         parameters = term.parameters

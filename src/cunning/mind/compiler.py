@@ -10,8 +10,11 @@ import numpy as np
 from cunning.base.kernel.records import Array, array_of, as_numpy, new_array, new_grid, new_record
 from cunning.base.names import fold
 from cunning.language import expressions as tree
-from cunning.language import model as text
 from cunning.language.arithmetic import constant_value, split_scale
+from cunning.language.behaviors import Stage, Step
+from cunning.language.declarations import Define, Steering
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter, Rule
 from cunning.language.usage import classes_named
 from cunning.language.vocabulary import Vocabulary
 from cunning.mind.behavior_compiler import BehaviorCompiler, variables_scope
@@ -46,7 +49,7 @@ from cunning.mind.tables import (
     Test,
 )
 
-WeightIndex = Callable[[text.Parameter], int]
+WeightIndex = Callable[[Parameter], int]
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,9 @@ class Compiled:
     tables: Tables
     output_tables: OutputTables
     layouts: list[Layout]
-    rules: list[text.Rule]  # of each brain, all its rules and then its WHEN lines
-    steps: list[text.Step]
-    stages: list[text.Stage]
+    rules: list[Rule]  # of each brain, all its rules and then its WHEN lines
+    steps: list[Step]
+    stages: list[Stage]
     tests: list[tree.Expression]
     tuned_samples: int
     probed: dict[object, tuple[Any, Any, Any]] = field(default_factory=dict)  # the programs that explanations compile
@@ -77,8 +80,8 @@ class Compiled:
 
 
 def compile_brains(
-    models: Sequence[text.BrainModel],
-    weight_index: Callable[[int, text.Parameter], int] | None = None,
+    models: Sequence[BrainModel],
+    weight_index: Callable[[int, Parameter], int] | None = None,
     world: Vocabulary | None = None,
 ) -> Compiled:
     """With a world, classes and labels are numbered as that world numbers them.
@@ -113,12 +116,12 @@ def compile_brains(
     return Compiled(tables, output_tables_of(rows), layouts, *texts, rows.tuned_samples)
 
 
-def own_index(model: text.BrainModel) -> WeightIndex:
+def own_index(model: BrainModel) -> WeightIndex:
     return {parameter: at for at, parameter in enumerate(model.parameters)}.__getitem__
 
 
 class _BrainCompiler:
-    def __init__(self, rows: Rows, model: text.BrainModel, world: Vocabulary | None, weight_index: WeightIndex) -> None:
+    def __init__(self, rows: Rows, model: BrainModel, world: Vocabulary | None, weight_index: WeightIndex) -> None:
         self._rows, self._model, self._weight_index = rows, model, weight_index
         spelling = {"self": "self"}
         for name in (*(model.declared_classes or {}).values(), *classes_named(model)):
@@ -167,13 +170,13 @@ class _BrainCompiler:
         rows.brains.append(record | {name: getattr(model, name) for name in settings})
         return q_record | {"may_learn": model.learns_by_table}
 
-    def _rules(self, rules: Sequence[text.Rule], scope: Scope) -> list[Row]:
+    def _rules(self, rules: Sequence[Rule], scope: Scope) -> list[Row]:
         scope = replace(scope, has_own_logic=True, is_graded=True)
         return [
             self._rule(rule, scope) | {"weight": self._weight_index(self._model.parameter_of(rule))} for rule in rules
         ]
 
-    def _rule(self, rule: text.Rule, scope: Scope) -> Row:
+    def _rule(self, rule: Rule, scope: Scope) -> Row:
         operations, conjuncts = self._rows.operations, tree.conjuncts(rule.condition)
         scope = variables_scope(scope, rule, self.layout)
         groups = [self._groups[variable.group.key] for variable in rule.variables]
@@ -199,7 +202,7 @@ class _BrainCompiler:
             "other_column": (*rule.columns, NONE, NONE)[1],
         }
 
-    def _tallies_of(self, rule: text.Rule) -> Row:
+    def _tallies_of(self, rule: Rule) -> Row:
         tallies, action, group = {} if rule.fallback else self._tallies, rule.conclusion, rule.target.group.key
         by_name = tallies.get((action.name.key, group), NONE) if action.arguments else NONE
         return {"evidence": rule.evidence, "tally": tallies.get((action.key, group), NONE), "other_tally": by_name}
@@ -210,7 +213,7 @@ class _BrainCompiler:
             weight = self._weight_index(model.numbers[key])
             rows.preparations.append({"kind": PreparationKind.NUMBER, "subject": weight, "cell": cell})
         for each in layout.preparation:
-            if isinstance(each, text.Define):
+            if isinstance(each, Define):
                 row = layout.derived_rows[each.name.key, defines[each.key]["group"]]
                 rows.preparations.append(defines[each.key] | {"kind": PreparationKind.DEFINE, "subject": row})
             else:
@@ -225,7 +228,7 @@ class _BrainCompiler:
             "timers": len(model.timers),
         }
 
-    def _update(self, rule: text.Rule, scope: Scope) -> Row:
+    def _update(self, rule: Rule, scope: Scope) -> Row:
         """All its values are worked out before any is stored."""
         index = len(self._rows.rules)
         self._rows.rules.append(self._rule(rule, scope) | {"multiplies": False, "exponent": 1.0})
@@ -235,7 +238,7 @@ class _BrainCompiler:
             self._programs.add(Code.STORE, self.layout.memory_cells[assignment.memory.key])
         return {"kind": PreparationKind.UPDATE, "subject": index, "start": start, "stop": len(self._rows.operations)}
 
-    def _field(self, steering: text.Steering) -> Row:
+    def _field(self, steering: Steering) -> Row:
         group = self._groups[steering.group.key]
         scope = Scope((self.layout.steering_needs,)).with_targets(frozenset([group]))
         strength, factor = split_scale(steering.strength)

@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 from cunning.base.caching import cached_property
 from cunning.base.errors import CunningError
 from cunning.base.names import fold
+from cunning.language.behaviors import Action
+from cunning.language.declarations import ORDERS, Define, Sense
 from cunning.language.expressions import Clause, Exists, Formula, Is, Node, Over, Variable, children, readings_of, walk
 from cunning.language.limits import MAX_BINDINGS, MAX_OBJECTS
-from cunning.language.model import ORDERS, Action, BrainModel, Define, Rule, Sense
+from cunning.language.model import BrainModel
 from cunning.language.preparation import preparation_of
+from cunning.language.rules import Rule
 from cunning.mind.tables import FIRST_MEMORY_CELL, FIRST_NUMBER_CELL, FIRST_TIMER_CELL
 
 

@@ -5,15 +5,16 @@ from typing import Any, cast
 import numpy as np
 
 from cunning.base.kernel.records import array_of, new_record
-from cunning.language import model as text
 from cunning.language.arithmetic import linear_form
+from cunning.language.declarations import Output, Term
+from cunning.language.model import BrainModel
 from cunning.mind.outputs import Aggregation, Conclusion, Defuzzifier, Factor, OutputRecord, OutputTables, sample
 from cunning.mind.programs import Programs
 from cunning.mind.rows import Row, Rows, Scope
 from cunning.mind.tables import Clause
 
 
-def compile_outputs(model: text.BrainModel, first_rule: int, rows: Rows, programs: Programs, scope: Scope) -> None:
+def compile_outputs(model: BrainModel, first_rule: int, rows: Rows, programs: Programs, scope: Scope) -> None:
     setters: dict[tuple[str, str], list[int]] = {}
     for index, rule in enumerate(model.output_rules, start=first_rule):
         for name, term in rule.settings:
@@ -52,7 +53,7 @@ def output_tables_of(rows: Rows) -> OutputTables:
     return OutputTables(outputs, conclusions, array_of(Factor, rows.factors), samples)
 
 
-def _linear(term: text.Term, rows: Rows, programs: Programs, scope: Scope) -> Row:
+def _linear(term: Term, rows: Rows, programs: Programs, scope: Scope) -> Row:
     first, form = len(rows.factors), linear_form(term.formula)
     if form is None or not all(programs.clauses.is_sensed(reading) for reading, _ in form[1]):
         return _computed(programs.program(scope, term.formula))
@@ -60,7 +61,7 @@ def _linear(term: text.Term, rows: Rows, programs: Programs, scope: Scope) -> Ro
     return {"constant": form[0], "first": first, "last": len(rows.factors)}
 
 
-def _tuned(term: text.Term, output: text.Output, rows: Rows, programs: Programs, scope: Scope) -> Row:
+def _tuned(term: Term, output: Output, rows: Rows, programs: Programs, scope: Scope) -> Row:
     rows.tuned_samples += output.samples
     shape = {"kind": programs.clauses.shape_of(term)["kind"], "point_count": len(term.tuned)}
     samples = {"start": rows.tuned_samples - output.samples, "last": output.samples}
@@ -71,7 +72,7 @@ def _computed(program: Row) -> Row:
     return {"first_operation": program["start"], "last_operation": program["stop"]}
 
 
-def _sampled(term: text.Term, output: text.Output, rows: Rows, programs: Programs) -> Row:
+def _sampled(term: Term, output: Output, rows: Rows, programs: Programs) -> Row:
     shape, heights = new_record(Clause, **programs.clauses.shape_of(term)), np.empty(output.samples)
     sample(shape, cast(Any, np.array(rows.points, float)), output.low, output.high, cast(Any, heights))
     start, above_zero = sum(map(len, rows.samples)), np.flatnonzero(heights)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cunning.language import expressions as tree
-from cunning.language.model import Define
+from cunning.language.declarations import Define
 from cunning.mind.clauses import Clauses, outcomes_of
 from cunning.mind.layout import Layout
 from cunning.mind.rows import Needs, Row, Rows, Scope

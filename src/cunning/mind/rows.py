@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cunning.language import expressions as tree
-from cunning.language import model as text
+from cunning.language.behaviors import Stage, Step
 from cunning.mind.tables import SELF, TARGET
 
 Row = dict[str, Any]
@@ -30,8 +30,8 @@ class Rows:
     factors: list[Row] = field(default_factory=list)
     samples: list[Any] = field(default_factory=list)  # arrays
     tuned_samples: int = 0
-    step_texts: list[text.Step] = field(default_factory=list)
-    stage_texts: list[text.Stage] = field(default_factory=list)
+    step_texts: list[Step] = field(default_factory=list)
+    stage_texts: list[Stage] = field(default_factory=list)
     test_texts: list[tree.Expression] = field(default_factory=list)
 
 

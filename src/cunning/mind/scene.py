@@ -15,7 +15,7 @@ from cunning.base.errors import MAX_ERRORS, CunningError, Problem
 from cunning.base.files.key_offsets import KeyPath
 from cunning.base.kernel.records import Array
 from cunning.base.names import closest, fold, name_of, shorten, suggestion
-from cunning.language.model import NO_OBJECTIVE, OBJECTIVE, ORDERS, Sense
+from cunning.language.declarations import NO_OBJECTIVE, OBJECTIVE, ORDERS, Sense
 from cunning.mind.keys import ABSENT, canonical_name, keys_of, look_up
 from cunning.mind.layout import Layout
 from cunning.mind.packing import SceneShape, new_frame, unpack

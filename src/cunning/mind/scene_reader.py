@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 from cunning.base.files.key_offsets import KeyPath
 from cunning.base.names import name_of
+from cunning.language.declarations import Sense
 from cunning.language.limits import MAX_OBJECTS
-from cunning.language.model import Sense
 from cunning.mind import key_checks
 from cunning.mind.key_checks import IMMUNE, UNUSABLE, is_reason
 from cunning.mind.keys import attribute, canonical_name, is_property, keys_of, spelling, spellings, value_at

@@ -12,9 +12,10 @@ from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import find_beside, read_text
 from cunning.base.names import closest, fold, suggestion
 from cunning.language.check_coordinator import check_coordinator
+from cunning.language.declarations import ORDERS
 from cunning.language.formats.opener import is_openkore, is_plain_text, read_brain
 from cunning.language.lints import lint
-from cunning.language.model import ORDERS, BrainModel
+from cunning.language.model import BrainModel
 from cunning.language.q_model import TABLE_SUFFIX
 from cunning.language.reader import BRAIN_SUFFIXES
 from cunning.language.statement_kinds import looks_like_brain

@@ -10,7 +10,8 @@ from cunning.agent.loading import read_model
 from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import reading_as
 from cunning.base.names import fold
-from cunning.language.model import ORDERS, BrainModel
+from cunning.language.declarations import ORDERS
+from cunning.language.model import BrainModel
 from cunning.worlds.catalog import enclosing_team, find_team, stock_teams
 
 if TYPE_CHECKING:

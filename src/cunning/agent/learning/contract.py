@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from cunning.agent.learning.q_tables import QTables
 from cunning.agent.learning.reward_models import RewardLearning
 from cunning.base.kernel.records import as_numpy
-from cunning.language.model import BrainModel, Parameter
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter
 
 Weights = NDArray[np.float64]
 

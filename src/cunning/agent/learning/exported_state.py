@@ -14,7 +14,8 @@ from cunning.base.files.decimals import parse_number
 from cunning.base.files.text import INVISIBLE_SPACES, TextFile
 from cunning.base.files.versions import require_format
 from cunning.base.names import fold, shorten
-from cunning.language.model import BrainModel, Parameter, Rule
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter, Rule
 
 HEADER_SIZE = 9
 _ID_RANGE = 999_983  # so that an id survives a 32-bit float, and the six digits that C and C++ print by default

@@ -22,7 +22,8 @@ from cunning.agent.results import judged_measure
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import Array, assign
 from cunning.base.names import fold, suggestion
-from cunning.language.model import BrainModel, Parameter
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter
 from cunning.mind.tables import Memory
 
 _CHECK_AFTER = 1000  # decisions, before a measure that has never been given is thought to be misspelt

@@ -14,7 +14,7 @@ import numpy as np
 from cunning.agent.learning.contract import Weights
 from cunning.agent.learning.rule_similarity import RuleFeatures
 from cunning.base.kernel.seeds import derive_seed
-from cunning.language.model import Parameter
+from cunning.language.rules import Parameter
 
 SIGMA_WINNING, SIGMA_LOSING = 0.05, 0.4  # of the noise, as a share of a weight's or a number's range
 STEP = 0.2

@@ -10,7 +10,8 @@ from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
 from cunning.base.names import fold, shorten
 from cunning.language.limits import MAX_MEASURES
-from cunning.language.model import BrainModel, Rule
+from cunning.language.model import BrainModel
+from cunning.language.rules import Rule
 from cunning.mind.tables import Exploration
 
 LONGEST_EFFECT = 4.0  # seconds: the thesis's T_md

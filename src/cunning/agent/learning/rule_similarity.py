@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cunning.language.expressions import Is, conjuncts
-from cunning.language.model import Parameter, Rule
+from cunning.language.rules import Parameter, Rule
 
 SHARED_VARIANCE = 0.8  # the share of a perturbation's variance that comes from a rule's features
 _MAX_CLAUSES = 12  # of one rule, and terms of one sense, that are looked at: the work grows with their square

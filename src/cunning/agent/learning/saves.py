@@ -16,7 +16,8 @@ from cunning.base.files.text import TextFile, read_text
 from cunning.base.files.versions import require_format
 from cunning.base.names import fold, shorten
 from cunning.language.formats.q_tables import TableEntry
-from cunning.language.model import BrainModel, Parameter
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter
 
 MAX_BYTES = 64 << 20
 

@@ -18,8 +18,8 @@ from cunning.agent.results import is_finite
 from cunning.base.errors import CunningError
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold, name_of, shorten, suggestion
-from cunning.language.model import Rule
 from cunning.language.q_model import SavedTable
+from cunning.language.rules import Rule
 
 if TYPE_CHECKING:
     from cunning.agent.learning.saves import Save

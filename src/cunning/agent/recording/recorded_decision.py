@@ -16,7 +16,8 @@ from cunning.agent.recording.remembered import read_remembered
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
 from cunning.base.names import fold
-from cunning.language.model import Action, Rule
+from cunning.language.behaviors import Action
+from cunning.language.rules import Rule
 from cunning.mind.compiler import compile_brains
 from cunning.mind.explain.trace import CandidateTrace, Trace, Verdict
 from cunning.mind.packing import new_frame, new_shape

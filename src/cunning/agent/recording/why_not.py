@@ -7,7 +7,8 @@ from enum import IntEnum
 
 from cunning.agent.recording.recorded_decision import QOption, RecordedDecision
 from cunning.base.names import fold
-from cunning.language.model import Action, Rule
+from cunning.language.behaviors import Action
+from cunning.language.rules import Rule
 from cunning.mind.explain.attempts import Attempt, Refusal
 from cunning.mind.explain.trace import CandidateTrace
 from cunning.mind.explain.wording import score_as_sum

@@ -23,7 +23,7 @@ from cunning.lab.evolve.revision import revised, sources_of
 from cunning.lab.evolve.settings import EvolutionSettings
 from cunning.lab.evolve.strategy import CmaState, CmaStrategy
 from cunning.lab.run.racing import survivors
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 from cunning.worlds.contract import World
 
 _NOVELTY = 0.7  # what being the least alike is worth, in standard deviations of a fight

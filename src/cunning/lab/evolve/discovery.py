@@ -13,8 +13,10 @@ from cunning.base.files.text import LINE_END
 from cunning.lab.evolve.reach import is_locked
 from cunning.lab.evolve.revision import Statements, name_of
 from cunning.lab.evolve.rule_vocabulary import RuleVocabulary
+from cunning.language.behaviors import Behavior
 from cunning.language.expressions import ALWAYS, And, Clause, Expression, Name, Since, walk
-from cunning.language.model import Behavior, BrainModel, Rule
+from cunning.language.model import BrainModel
+from cunning.language.rules import Rule
 from cunning.language.vocabulary import Vocabulary
 from cunning.language.writer import Edit, apply_edits
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from cunning.language.declarations import Span
 from cunning.language.expressions import show_number
-from cunning.language.model import Rule, Span
+from cunning.language.rules import Rule
 from cunning.language.writer import Edit, value_edit
 
 Genes = Mapping[str, float]

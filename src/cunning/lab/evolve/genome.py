@@ -15,8 +15,10 @@ from cunning.lab.evolve.literals import LocatingCursor
 from cunning.lab.evolve.reach import is_locked, used_behaviors
 from cunning.lab.evolve.revision import Statements, revised
 from cunning.lab.evolve.term_loci import TermLoci
+from cunning.language.declarations import Span
 from cunning.language.expressions import conjuncts
-from cunning.language.model import BrainModel, Parameter, Rule, Span
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter, Rule
 from cunning.language.writer import Edit, apply_edits
 
 _NUMBER_STEP = 0.15  # of its range

@@ -4,7 +4,7 @@ import math
 from typing import Self
 
 from cunning.language.cursor import Cursor, Tunable
-from cunning.language.model import Span
+from cunning.language.declarations import Span
 
 
 class Literal(float):

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from cunning.language.behaviors import Behavior, Step
+from cunning.language.declarations import Define
 from cunning.language.expressions import all_readings
-from cunning.language.model import Behavior, BrainModel, Define, Parameter, Step
+from cunning.language.model import BrainModel
 from cunning.language.own_names import defines_read_by
+from cunning.language.rules import Parameter
 
 
 def is_locked(parameter: Parameter) -> bool:

@@ -10,7 +10,8 @@ from cunning.base.errors import Place, Problems
 from cunning.base.files.text import LINE_END, TextFile
 from cunning.language.check_coordinator import check_coordinator
 from cunning.language.cursor import Cursor
-from cunning.language.model import BrainModel, Span
+from cunning.language.declarations import Span
+from cunning.language.model import BrainModel
 from cunning.language.reader import read_model
 from cunning.language.tokens import Token, statements
 

@@ -10,9 +10,11 @@ from cunning.lab.evolve.literals import Literal, LocatingCursor
 from cunning.lab.evolve.reach import held_defines, is_locked, used_lines
 from cunning.lab.evolve.revision import Statement
 from cunning.language.cursor import KnownNames, Tunable, bounds_of
+from cunning.language.declarations import Output, Sense, Span, Term
 from cunning.language.expressions import Arithmetic, Is, Named, Node, Number, Reading, walk
-from cunning.language.model import BrainModel, Output, Rule, Sense, Span, Term
+from cunning.language.model import BrainModel
 from cunning.language.preparation import used_defines
+from cunning.language.rules import Rule
 
 _CORNER_STEP = 0.15  # of the way to its neighbours
 

@@ -14,7 +14,7 @@ from cunning.lab.train.learner import Learned
 from cunning.lab.train.methods import METHODS, Settings
 from cunning.lab.train.policies import Policy, policy_of
 from cunning.lab.train.settling import Unsettled, unsettled_weights
-from cunning.language.model import Parameter, Rule
+from cunning.language.rules import Parameter, Rule
 
 _RARE = 0.002  # a rule behind less than this share of its file's actions hardly matters, wherever its weight went
 

@@ -17,7 +17,7 @@ from cunning.agent.learning.rule_similarity import RuleFeatures, exchanges
 from cunning.base.kernel.seeds import derive_seed
 from cunning.lab.run.racing import survivors
 from cunning.lab.train.learner import Learner
-from cunning.language.model import Parameter
+from cunning.language.rules import Parameter
 from cunning.worlds.contract import Result
 
 BATCH = 32

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from cunning.base.errors import Place
 from cunning.language import expressions as tree
-from cunning.language.model import Action, Replacement, Step
+from cunning.language.behaviors import Action, Replacement, Step
 from cunning.mind.explain.parts import Part, PartReader, show_value, values_seen
 from cunning.mind.explain.probe import Context
 from cunning.mind.ranking import rounded

@@ -6,7 +6,7 @@ from itertools import product
 
 from cunning.base.caching import cached_property
 from cunning.language import expressions as tree
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 from cunning.mind.explain.parts import Part, PartReader
 from cunning.mind.explain.probe import Context
 from cunning.mind.tables import NONE

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cunning.language.expressions import show
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 from cunning.mind.explain.attempts import Refusal
 from cunning.mind.explain.bindings import Binding
 from cunning.mind.explain.parts import Part, Visit

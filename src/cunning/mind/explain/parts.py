@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cunning.language import expressions as tree
-from cunning.language.model import Sense
+from cunning.language.declarations import Sense
 from cunning.mind.conditions import TRUTH_THRESHOLD, spare_row
 from cunning.mind.explain.probe import Context, Probe
 from cunning.mind.tables import NONE

@@ -7,8 +7,9 @@ from typing import Any
 
 from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import Array, as_numpy, copy_of
+from cunning.language.declarations import Define
 from cunning.language.expressions import Reading
-from cunning.language.model import Define, Rule
+from cunning.language.rules import Rule
 from cunning.mind.conditions import TRUTH_THRESHOLD
 from cunning.mind.explain.bindings import Binding, best_binding
 from cunning.mind.explain.parts import MAX_OBJECTS_SHOWN, Part, PartReader, Visit, show_as

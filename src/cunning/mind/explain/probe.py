@@ -11,8 +11,9 @@ import numpy as np
 
 from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.records import array_of, as_numpy
+from cunning.language.declarations import Term
 from cunning.language.expressions import Node, Variable
-from cunning.language.model import Rule, Term
+from cunning.language.rules import Rule
 from cunning.mind.behavior_compiler import variables_scope
 from cunning.mind.compiler import Compiled
 from cunning.mind.conditions import ConditionTables, precondition_holds, run_not_inlined

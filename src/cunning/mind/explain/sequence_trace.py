@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 from cunning.mind.explain.attempts import Attempt, Attempts, show_line
 from cunning.mind.explain.parts import PartReader
 from cunning.mind.preparation import seconds_since

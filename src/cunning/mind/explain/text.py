@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from cunning.language.declarations import Output
 from cunning.language.expressions import ALWAYS, show
-from cunning.language.model import Output
 from cunning.mind.conditions import TRUTH_THRESHOLD
 from cunning.mind.explain.attempts import Refusal, show_path
 from cunning.mind.explain.bindings import Binding

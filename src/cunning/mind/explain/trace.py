@@ -12,7 +12,7 @@ import numpy as np
 
 from cunning.base.caching import cached_property
 from cunning.base.kernel.records import Array, as_numpy, copy_of
-from cunning.language import model as text
+from cunning.language.declarations import Steering
 from cunning.mind.compiler import Compiled
 from cunning.mind.evidence import evidence_for
 from cunning.mind.explain.attempts import Attempt, Attempts, Refusal, Taken
@@ -214,7 +214,7 @@ class Trace:
     def bindings(self, rule_index: int) -> Iterator[Binding]:
         return all_bindings(self._reader, rule_index)
 
-    def fields(self) -> Iterator[tuple[text.Steering, int, float, float, float]]:
+    def fields(self) -> Iterator[tuple[Steering, int, float, float, float]]:
         """Each field, each row that it surrounds, and its radius, spread and strength there."""
         frame = self.scene.frame
         for steering, field in zip(self.layout.model.steering, self.compiled.tables.fields, strict=True):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cunning.base.errors import Place
 from cunning.language.expressions import show_number
-from cunning.language.model import Rule
+from cunning.language.rules import Rule
 from cunning.mind.explain.parts import show_value
 from cunning.mind.explain.preparation_trace import Remembered, Setting
 from cunning.mind.explain.trace import CandidateTrace, Trace

@@ -8,8 +8,9 @@ from functools import cached_property
 from cunning.agent.team import Member, Team
 from cunning.base.errors import CunningError, Problems
 from cunning.base.names import fold
+from cunning.language.declarations import SenseKind
 from cunning.language.expressions import AXES
-from cunning.language.model import BrainModel, SenseKind
+from cunning.language.model import BrainModel
 from cunning.language.vocabulary import OfferedSense, Vocabulary, check_vocabulary
 from cunning.worlds.arena.gamedata import GameData
 from cunning.worlds.arena.limits import MAX_PER_SIDE

@@ -5,8 +5,8 @@ from typing import Annotated
 from cunning.base.kernel.jit import inline
 from cunning.base.kernel.random import seed_stream
 from cunning.base.kernel.records import Array, Record, as_numpy
+from cunning.language.declarations import NO_OBJECTIVE
 from cunning.language.limits import MAX_OBJECTIVES
-from cunning.language.model import NO_OBJECTIVE
 from cunning.mind.layout import Layout
 from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NO_LABEL, NONE, SELF, Choice, Frame, Memory, Tables

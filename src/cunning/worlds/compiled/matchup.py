@@ -11,7 +11,8 @@ from cunning.agent.learning.q_tables import QTables
 from cunning.agent.team import Team
 from cunning.base.errors import Problem
 from cunning.base.kernel.records import as_numpy, assign, new_array
-from cunning.language.model import BrainModel, Parameter
+from cunning.language.model import BrainModel
+from cunning.language.rules import Parameter
 from cunning.language.vocabulary import Vocabulary
 from cunning.mind.compiler import compile_brains
 from cunning.mind.layout import Layout

@@ -10,7 +10,8 @@ import numpy as np
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.base.errors import CunningError, Problems
 from cunning.base.names import suggestion
-from cunning.language.model import ORDERS, BrainModel, Sense
+from cunning.language.declarations import ORDERS, Sense
+from cunning.language.model import BrainModel
 from cunning.language.usage import classes_named, readings_by_class
 from cunning.worlds.gym.glue import Translate
 from cunning.worlds.gym.names import Names

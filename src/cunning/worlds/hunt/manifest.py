@@ -4,9 +4,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from cunning.base.names import fold
+from cunning.language.declarations import SenseKind
 from cunning.language.expressions import AXES
 from cunning.language.formats.openkore import skills
-from cunning.language.model import SenseKind
 from cunning.language.vocabulary import OfferedSense, Vocabulary
 from cunning.worlds.hunt.ground import UNTOLD, HuntingGround
 

@@ -16,9 +16,10 @@ from cunning.lab.evolve.history import Generation
 from cunning.lab.evolve.scripts.evolver import CONFIG, ScriptEvolver, scripted
 from cunning.lab.evolve.settings import EvolutionSettings
 from cunning.lab.match.executor import seeding_of
+from cunning.language.declarations import NO_OBJECTIVE
 from cunning.language.formats.openkore.script import Script
 from cunning.language.formats.openkore.translation import brain_lines
-from cunning.language.model import NO_OBJECTIVE, BrainModel
+from cunning.language.model import BrainModel
 from cunning.language.reader import read_model
 from cunning.worlds.hunt.ground import UNTOLD, HuntingGround
 from cunning.worlds.hunt.manifest import HABITS
