@@ -113,6 +113,8 @@ def match(
             print_json(result.as_json() | remarks | ({"replays": list(saved)} if replays else {}))
             return
         _print_result(" against ".join(names), result, behavior is not None, game is not None, not_swapped)
+        if (behavior or game) and any(brain.rules or not brain.output_rules for brain in team.brains):
+            _print_actions(result)
         if replays:
             print("Replays, for `cunning inspect`:" if saved else "It lost no fight, so no replay was saved.")
             print_table(list(saved.items()))
@@ -165,6 +167,8 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
         spans["a second"] = seconds
     totals = result.measures.items()
     print_table([(name, *(f"{format_amount(total / n)} {per}" for per, n in spans.items())) for name, total in totals])
-    if tries_one or in_own_game:
-        print("Actions in a fight:" if result.action_uses else "It never found an action to take.")
-        print_table([(name, f"{uses / fights:6.1f}") for name, uses in result.action_uses.items()])
+
+
+def _print_actions(result: MatchResult) -> None:
+    print("Actions in a fight:" if result.action_uses else "It never found an action to take.")
+    print_table([(name, f"{uses / result.performance.fights:6.1f}") for name, uses in result.action_uses.items()])

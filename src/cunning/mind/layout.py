@@ -90,7 +90,7 @@ class Layout:
         return found
 
     def require_within_limits(self, counts: Sequence[int]) -> None:
-        if max(counts) <= self._safe_class_size:
+        if max(counts) <= self.safe_class_size:
             return
         for name, count in zip(self.classes, counts, strict=True):
             if count > MAX_OBJECTS:
@@ -107,7 +107,7 @@ class Layout:
         return sum(times * math.prod(max(counts[g], 1) for g in groups) for groups, times in self._loops.items())
 
     @cached_property
-    def _safe_class_size(self) -> int:
+    def safe_class_size(self) -> int:
         """A class size up to which no scene can be over a limit, so that most decisions skip the count."""
         sizes = (MAX_OBJECTS, 100, 30, 10, 3)
         return next((size for size in sizes if self._bindings([size] * len(self.classes)) <= MAX_BINDINGS), 0)

@@ -69,7 +69,8 @@ class SceneReader:
         """A sense that is missing or of the wrong type becomes NaN: it is an error only if the decision reads it."""
         groups, legal = self._groups(scene, consumed)
         numbers: list[Any] = list(map(len, groups))
-        self._layout.require_within_limits(numbers)
+        if max(numbers) > self._layout.safe_class_size:
+            self._layout.require_within_limits(numbers)
         objects: list[Any] = []
         ids: list[Any] = []
         blocks: list[tuple[int, str, Any]] = []

@@ -6,7 +6,7 @@ It scores each rule on each target, and then goes down that ranking until a rule
 import math
 
 from cunning.base.kernel.background_jit import jit_in_background
-from cunning.base.kernel.jit import inline, part
+from cunning.base.kernel.jit import inline, inline_unchecked, part
 from cunning.base.kernel.random import hashed_uniform, uniform
 from cunning.base.kernel.records import Array
 from cunning.mind.conditions import condition_tables
@@ -94,7 +94,7 @@ def _adjust_priorities(tables: Tables, brain: BrainRecord, memory: Memory, scrat
             candidate.priority += brain.variety * uniform(memory.stream)
 
 
-@inline
+@inline_unchecked
 def _commit_to(tables: Tables, step: int, frame: Frame, memory: Memory, scratch: Scratch) -> None:
     """Completes the choice, whose rule, row, match and score are set."""
     choice = scratch.registers.choice
@@ -166,7 +166,7 @@ def _choose_by_q_table(
     return option.order
 
 
-@inline
+@inline_unchecked
 def _choose_by_rules(
     tables: Tables, brain: BrainRecord, is_plain: bool, following: int, frame: Frame, memory: Memory, scratch: Scratch
 ) -> int:

@@ -40,7 +40,7 @@ class LearningMode:
         self._learned = learned
 
     def weights(self) -> Array[float]:
-        return cast("Array[float]", self._learned.weights)
+        return self._learned.weights
 
     def weights_at(self, now: float) -> Array[float]:
         """The weights for one decision. It keeps them, so they must not change afterwards."""

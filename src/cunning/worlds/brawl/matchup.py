@@ -97,6 +97,10 @@ class BrawlFight:
         self._advance(*self._world_arguments, self._workspace.brain_state, seeding.seed, 0)
 
     def play(self, seeding: Seeding, trial: Trial | None) -> Result:
+        if trial is None:  # a brawl is so short that the `with` would show
+            self._workspace.reset()
+            self._advance(*self._world_arguments, self._workspace.brain_state, seeding.seed, self._max_rounds)
+            return self._result()
         with self._workspace.trying(trial) as brain_state:
             self._advance(*self._world_arguments, brain_state, seeding.seed, self._max_rounds)
         return self._result()
