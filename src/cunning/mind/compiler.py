@@ -163,7 +163,7 @@ class _BrainCompiler:
             layout.steering_needs |= layout.output_needs
         record |= self._preparations(defines, output_scope if model.outputs else scope)
         computes = any(action.computed for action in layout.actions)
-        record["is_plain"] = not (record["prepares"] or model.evidence or computes)
+        record["is_plain"] = not (record["prepares"] or model.evidence or computes or model.conjunction == "mean")
         q_record = compile_q(model.q, measures, rows, self._programs, scope) if model.q else {}
         self._programs.finish()
         settings = ("contribution", "commitment", "commitment_seconds", "variety")

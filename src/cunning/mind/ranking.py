@@ -147,7 +147,9 @@ def _checked_candidate(candidates: Array[Candidate], index: int) -> Candidate:
 
 
 @inline_unchecked
-def find_candidates(tables: Tables, brain: BrainRecord, weights: Array[float], frame: Frame, scratch: Scratch) -> None:
+def find_candidates(
+    tables: Tables, brain: BrainRecord, is_plain: bool, weights: Array[float], frame: Frame, scratch: Scratch
+) -> None:
     registers = scratch.registers
     self_row = registers.binding[SELF] = frame.members[SELF, 0]
     false_clauses = 0  # a bit for each clause that is false for every object, which rules out most rules at once
@@ -163,7 +165,8 @@ def find_candidates(tables: Tables, brain: BrainRecord, weights: Array[float], f
         group = rule.groups[rule.target_slot]
         for position in range(frame.counts[group]):
             row = frame.members[group, position]
-            match = final_match(rule, match_of(tables, rule, self_row, row, frame, scratch))
+            match = match_of(tables, rule, self_row, row, frame, scratch)
+            match = (rounded(match) if 0.0 < match < 1.0 else match) if is_plain else final_match(rule, match)
             if match > 0.0:
                 candidate = _checked_candidate(scratch.candidates, count)
                 candidate.rule, candidate.row, candidate.order = index, row, count

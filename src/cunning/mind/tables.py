@@ -293,7 +293,7 @@ class BrainRecord(Record):
     last_evidence: int  # after those come the `prefer` and `avoid` rules, and then one for each WHEN line
     spare_rows: int  # of the grades, for derived senses and evidence
     prepares: bool  # it has preparations, memory, timers or sequences
-    is_plain: bool  # it has none of those, no evidence and no computed arguments
+    is_plain: bool  # it has none of those, no evidence, no computed arguments and no geometric mean
     first_preparation: int
     last_preparation: int
     memories: int

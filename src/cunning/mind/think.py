@@ -234,7 +234,10 @@ def _choose_for_any_brain(
     scratch: Scratch,
 ) -> None:
     """A part of its own, because even calls that are not made would slow a plain brain down."""
+    if brain.prepares:
+        prepare(tables, brain, weights, frame, memory, scratch, brain.prepares)
     registers, following = scratch.registers, following_step(tables, brain, frame, memory, scratch)
+    find_candidates(tables, brain, False, weights, frame, scratch)
     if brain.last_evidence > brain.last_output_rule:
         add_evidence(tables, brain, weights, frame, scratch)
     _choose(tables, brain, False, following, values, frame, memory, scratch)
@@ -260,10 +263,8 @@ def think(
     """
     brain, registers = tables.brains[brain_index], scratch.registers
     registers.missing_row, registers.continues = NONE, False
-    if brain.prepares:
-        prepare(tables, brain, weights, frame, memory, scratch, brain.prepares)
-    find_candidates(tables, brain, weights, frame, scratch)
     if brain.is_plain:
+        find_candidates(tables, brain, True, weights, frame, scratch)
         _choose(tables, brain, True, NONE, values, frame, memory, scratch)
     else:
         _choose_for_any_brain(tables, brain, weights, values, frame, memory, scratch)
