@@ -9,7 +9,6 @@ import importlib
 import os
 import sys
 from collections.abc import Collection
-from contextlib import redirect_stdout
 from pathlib import Path
 
 # Before NumPy or Cunning is imported: measure compiled kernels only, and no idle threads that spin.
@@ -53,12 +52,13 @@ def main() -> None:
     parser.add_argument("--store", type=Path, default=PROJECT / "runs" / "games", help="by default runs/games")
     arguments = parser.parse_args()
     tasks, store = chosen_tasks(parser, arguments), Store(arguments.store.resolve(), arguments.older)
-    with redirect_stdout(sys.stderr):  # games print as they are imported
-        for wait in () if arguments.tables else (False, True):
-            for task in sorted(tasks, key=lambda task: task.seed or 0):
-                if store.fill(task, wait):
-                    print(f"Measured {task}")
-    print(*report(tasks, store), sep="\n")
+    tables = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # games print as they are imported, and JaxMARL undoes a redirection of sys.stdout
+    for wait in () if arguments.tables else (False, True):
+        for task in sorted(tasks, key=lambda task: task.seed or 0):
+            if store.fill(task, wait):
+                print(f"Measured {task}", file=sys.stderr)
+    print(*report(tasks, store), sep="\n", file=tables, flush=True)
 
 
 if __name__ == "__main__":
