@@ -114,7 +114,7 @@ def test_a_likely_misspelling_is_logged_and_a_batch_refuses_moves(brain, caplog)
     player = brain("ALWAYS build")
     with caplog.at_level(logging.WARNING, "cunning"):
         decide(player, ["builds"])
-    assert "'builds' is none of its actions; did you mean 'build'" in caplog.text
+    assert "'builds', which no rule names; is 'build' meant" in caplog.text
     with pytest.raises(cunning.CunningError, match="a batch takes no 'legal'"):
         player.decide_batch({"self": {"hp": [1]}, "legal": [["build"]]})
 

@@ -138,6 +138,9 @@ class Agent:
         if self._listener:
             self._listener.rewarded(amounts)
 
+    def _note(self, event: object) -> None:
+        """Told of what sets this fight apart from others, though no scene may show it. Only a probe's agent cares."""
+
     def _heeds_rewards(self) -> bool:
         """If not, a game that pays at every step can save itself the calls."""
         return self._mode.takes_rewards or self._listener is not None

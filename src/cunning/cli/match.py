@@ -162,7 +162,8 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
         print(f"A fight lasted {length} {'units of the game clock' if in_own_game else 's'} on average.")
     spans: dict[str, float] = {"a fight": result.measured_fights}
     if result.measures and result.measured_fights < fights:
-        print(f"The game's measures are those of a, so these are from the {result.measured_fights} fights as a:")
+        own = "one fight" if result.measured_fights == 1 else f"{result.measured_fights} fights"
+        print(f"The game's measures are those of a, so these are from the {own} as a:")
     elif seconds and tries_one:
         spans["a second"] = seconds
     totals = result.measures.items()

@@ -20,7 +20,7 @@ from cunning.language.expressions import (
     walk,
 )
 from cunning.language.limits import MAX_MEASURES, MAX_TIMERS, MAX_VARIABLES
-from cunning.language.model import BrainModel
+from cunning.language.model import CHOOSE, BrainModel
 from cunning.language.own_names import check_defines, check_own_reading, hidden_axes, resolve_assignments
 from cunning.language.rules import Rule
 from cunning.language.usage import classes_named, readings_by_class
@@ -96,6 +96,8 @@ def _check_evidence(model: BrainModel, problems: Problems) -> None:
         if (name := rule.conclusion.name).key not in known:
             verb = "prefer" if rule.evidence > 0 else "avoid"
             hint = suggestion(name.text, map(str, known.values())) if problems.wants_hints else ""
+            if CHOOSE in known:
+                hint = f"; for the moves that '{CHOOSE}' makes, write {verb} {CHOOSE}[{rule.target}]"
             problems.error(f"there is nothing to {verb}: no rule chooses '{name}'{hint}", name.place)
 
 

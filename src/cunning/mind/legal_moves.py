@@ -150,8 +150,8 @@ class LegalMovesReader:
             raise SceneError(f"unknown action '{shorten(text)}' in {_shown(path)}{hint}", path)
         if declared is None and bare not in layout.actions_by_name:
             for likely in (each.name for each in layout.actions if is_near_miss(bare, each.name.key)):
-                message = "%s: the legal move '%s' is none of its actions; did you mean '%s'?"
-                _log.warning(message, layout.model.path, shorten(text), likely)
+                message = "%s: warning: the game has a legal move '%s', which no rule names; is '%s' meant to be that?"
+                _log.warning(message, likely.place, shorten(text), likely)
                 break
         if len(self._actions) >= _MAX_CACHED:
             self._actions.clear()

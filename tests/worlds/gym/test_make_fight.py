@@ -11,6 +11,11 @@ from pettingzoo.test.example_envs import generated_agents_env_v0, generated_agen
 
 import cunning
 from cunning import CunningError, make_fight
+from cunning.agent.team import NOBODY, team_of_one
+from cunning.base.errors import Problems
+from cunning.worlds.own_game.fight import FightRunner
+from cunning.worlds.own_game.probes import probe
+from cunning.worlds.own_game.sides import obstacle_to_swapping
 
 CARTPOLE = partial(gymnasium.make, "CartPole-v1")
 CART = ["x", "speed", "angle", "spin"]
@@ -210,3 +215,33 @@ def test_the_coordinator_gives_orders_once_a_step(write):
 def test_mistakes(team, arguments, message):
     with pytest.raises(CunningError, match=message):
         make_fight(*arguments)(team(BALANCER), [], 0)
+
+
+def noughts():
+    def cells(observation, legal):
+        return {"self": {}, "cell": [{"id": n} for n in legal]}
+
+    return make_fight(TICTACTOE, cells, lambda decision: decision.target["id"])
+
+
+def probing(fight, *brains):
+    teams = tuple(team_of_one(path, Problems()) for path in brains)
+    teams = teams if len(teams) == 2 else (*teams, NOBODY)
+    return FightRunner(fight, *teams, 1.0).play, teams
+
+
+def test_a_brain_that_plays_the_idle_action_still_changes_sides(write):
+    first, other = write("first.brain", "ALWAYS mark[cell]"), write("other.brain", "variety 1\nALWAYS mark[cell]")
+    play, teams = probing(noughts(), first, other)
+    assert obstacle_to_swapping(play, teams) is None
+    assert "only the brains' own chance" in next(probe(play, teams, False, ()))
+
+
+def test_a_seeded_start_counts_though_the_brain_reads_none_of_it(write):
+    fight = make_fight(partial(gymnasium.make, "MountainCar-v0", 5), ["x", "speed"], ["left", "coast", "right"])
+    assert list(probe(*probing(fight, write("car.brain", "ALWAYS left")), False, ())) == []
+
+
+def test_one_team_on_both_sides_of_a_duel_is_warned_of(team, caplog):
+    assert noughts()(team("ALWAYS mark[cell]"), [], 0)["score"] == 0
+    assert "name two teams" in caplog.text

@@ -32,7 +32,9 @@ def resumed_game(run: RunFolder[Any, Any], request: Request) -> Game | None:
     game = named_game(request, settings.swap if request.names_game else None, getattr(settings, "horizon", 1.0))
     if run.finished:  # it plays nothing more, and its figures are of the game that it had
         if game and (change := _change_of_name(run, game) or _change_of_options(run, request)):
-            raise CunningError(f"{change}, and has finished; name that game, or start a new run", Place(str(run.path)))
+            raise CunningError(
+                f"{change}. It has finished, so name its game as it was, or start a new run", Place(str(run.path))
+            )
         return game
     if game:
         if not accepts_changes and (change := _change_of_options(run, request)):

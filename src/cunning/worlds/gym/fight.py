@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from cunning.agent.agent import Agent
+from cunning.agent.reloader import log
 from cunning.agent.results import OUTCOME, SCORE, is_finite
 from cunning.base.errors import CunningError
 from cunning.base.names import shorten
@@ -65,6 +66,7 @@ class EnvironmentFight:
     ) -> None:
         self._make_env, self._glue, self._side, self._measures = make_env, glue, side, measures
         self._env: Any = None
+        self._has_warned = False
         self._options: str | None = None  # as text, which also tells 1 from True and compares arrays
         with suppress(ValueError):  # a compiled function may not say what it takes
             self.__signature__ = _signature_with_options_of(make_env)
@@ -77,6 +79,11 @@ class EnvironmentFight:
         if players.has_two_sides:
             margin = players.total("a") - players.total("b")
             result |= {"margin": margin, OUTCOME: (margin > 0) - (margin < 0)}
+        elif not (self._measures or self._has_warned) and result[SCORE] == 0 and any(players.returns().values()):
+            self._has_warned = True
+            log.warning(
+                "One team plays every agent, and their returns cancel out. If they are opponents, name two teams."
+            )
         if self._measures:
             added = self._measures.call_with(players.returns(), env=env, info=info)
             if not isinstance(added, Mapping):

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from cunning.agent.agent import Agent
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError
@@ -53,6 +55,7 @@ class Player:
             action = self._decide(step, now)
         if action is None:
             self.idle_turns += 1
+            self._agent._note(step)  # the idle action may be the very one that the brain would have chosen
             idle = self._glue.idle
             return idle if idle is not None and turn.allows(idle) else turn.neutral_action()
         return action
@@ -67,6 +70,8 @@ class Player:
             scene = turn.bar(scene, turn.mask)
         decision = self._agent.decide(scene, now)
         if not self._has_begun:
+            if isinstance(turn.observation, np.ndarray | int | float):
+                self._agent._note(turn.observation)  # the brain may read none of it
             self._has_begun, self._shortcut = True, shortcut_for(turn, self._glue)
         action = self._to_action(decision, turn) if decision.action is not None or decision.outputs else None
         if turn.mask is not None and action is not None and not turn.allows(action):

@@ -80,6 +80,8 @@ def _fault_with_seeds(play: Play, reports: list[FightReport]) -> str | None:
             break
     if len({report.fingerprint for report in reports}) > 1:
         return None
+    if len({play(FightRequest.probe(seed)).fingerprint for seed in PROBE_SEEDS[:_MIN_SEEDS]}) > 1:
+        return ", so only the brains' own chance makes its fights differ"
     return (
         f": {len(reports)} seeds gave the very same fight, so an interval means little, and training learns only that"
     )

@@ -81,6 +81,7 @@ def function_source(name: str) -> FunctionSource:
     if not file.is_file():
         likely = closest(file.name, (other.name for other in file.parent.glob("*.py")))
         hint = f"did you mean '{likely}'?" if likely else "write the world as mygame.py:fight"
+        hint = f"for a Gymnasium environment, write gym:{module}" if re.fullmatch(r".+-v\d+", module) else hint
         raise CunningError(f"no such file; {hint}", Place(module))
     return FunctionSource(module, function, file)
 

@@ -92,6 +92,10 @@ class CountingAgent(Agent):
 
         return chooser
 
+    def _note(self, event: object) -> None:
+        if self.fingerprint:
+            self.fingerprint.update(repr(event).encode())
+
     def _heeds_rewards(self) -> bool:
         return super()._heeds_rewards() or self.fingerprint is not None or self.watch is not None
 
