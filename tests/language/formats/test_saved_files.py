@@ -14,7 +14,7 @@ MEMBER = '[[member]]\nbrain = "a.brain"\n'
     ("text", "told"),
     [
         ("zzz = 1\n" + MEMBER, "1:1: unknown key 'zzz'; choose from world, data, coordinator, succession, member"),
-        (MEMBER + "wrld = 1", "3:1: unknown key 'wrld'; choose from brain, class, locked"),
+        (MEMBER + "wrld = 1", "3:1: unknown key 'wrld'; choose from brain, class, locked, count"),
         (MEMBER + 'world = "a"', "3:1: the key 'world' does not belong in this table; move it above the first [table]"),
         ('format = "1"', "1:1: the format must be a whole number, such as 1, without quotes"),
         ('[[member]]\nbrain = "my\\new.brain"', "a backslash in quotes is an escape, so write forward slashes"),

@@ -50,7 +50,7 @@ def test_the_stock_rules_are_appendix_a(shared, team, column):
     rows = list(csv.reader((shared / "arena" / "rules.tsv").open(), delimiter="\t"))[1:]
     (found, _), _ = find_contest([f"arena/{team}", "arena/dummy"])
     rules = {
-        name: [(r.text, r.weight) for r in found.rules if r.source.stem == name]
+        name: [(r.text, r.weight) for r in found.all_rules if r.source.stem == name]
         for name in ("hunter", "priest", "druid")
     }
     assert [rule for each in rules.values() for rule in each] == [
