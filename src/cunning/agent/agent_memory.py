@@ -140,8 +140,8 @@ class AgentMemory:
         """It goes on if a rule still starts it on that class, and it still has that step."""
         model, record = compiled_brain.model, self.record[0]
         name = fold(running.action).partition("(")[0]
-        rules = {index: model.rules[index] for index in sorted(compiled_brain.sequence_rules)}
-        starters = [index for index, rule in rules.items() if _starts(rule, running)]
+        rules = model.rules
+        starters = [index for index in sorted(compiled_brain.sequence_rules) if _starts(rules[index], running)]
         lines = model.behavior_of(rules[starters[0]]).lines if starters else []
         steps = [step for step, line in enumerate(lines) if fold(str(line.action)) == fold(running.action)]
         steps = steps or [step for step, line in enumerate(lines) if line.action.name.key == name]

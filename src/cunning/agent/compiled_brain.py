@@ -131,7 +131,7 @@ class CompiledBrain:
 
     def chooser_for_self(
         self, numbers: Array[float], weights: Array[float], memory: Array[Memory]
-    ) -> Callable[[float, int], tuple[int, int, int, float, int]]:
+    ) -> Callable[[float, int], Selected]:
         """The kernel of `choose`, for this thread and a scene of `self` alone whose numbers the caller rewrites."""
         buffers = self._buffers_for(Scene(self.reader.shape, [], numbers, [None], [], []))
         return partial(decide_scene.entry_point, buffers, self.reader.shape, numbers, weights, self.values, memory)
