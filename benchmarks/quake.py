@@ -57,7 +57,7 @@ def duels_of(seed, name):
             with closing(Duel(team, BotOpponent(), 1000 * seed + minutes)) as duel:
                 duel.warm_up(1)
                 for _ in range(minutes - trained):
-                    duel.play(Seeding(0, False), *learner.ask(1))
+                    duel.play(Seeding(0, False), learner.ask(1)[0].trial)
             trained = minutes
         if learner:
             learner.tables.learns = False
@@ -113,7 +113,7 @@ def speed():
     print(f"shooter: {median(m.game_seconds / m.seconds for m in matches):,.0f} times real time on a core")
     with closing(Duel(team := find_quake_team("shooter/untrained"), BotOpponent(), 0)) as duel:
         duel.warm_up(1)
-        (trial,), speeds = QLearner(team).ask(1), []
+        trial, speeds = QLearner(team).ask(1)[0].trial, []
         for _ in range(20):
             started = time.perf_counter()
             duel.play(Seeding(0, False), trial)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem, Problems
+from cunning.base.names import fold
 from cunning.language.model import BrainModel
 from cunning.language.vocabulary import Vocabulary
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from cunning.agent.learning.contract import Trial
     from cunning.agent.learning.reward_models import Scale
     from cunning.worlds.own_game.watch import Watch
+
+
+MARGIN = "margin"
 
 
 class Seeding(NamedTuple):
@@ -38,6 +42,11 @@ class Result:
     action_uses: Mapping[str, int]
     members: Sequence[Mapping[str, float]] = ()  # each member's measures, where they are scored separately
     side: str = ""  # "a" or "b", in a user's game whose sides are swapped. On "b" there are no measures
+
+    @property
+    def margin(self) -> float | None:
+        """By how much the first team won, if the game says."""
+        return next((value for name, value in self.measures.items() if fold(name) == MARGIN), None)
 
 
 class FightError(CunningError):

@@ -44,7 +44,7 @@ def act(reward_learning, rule, target, now, end):
 def new_trial(first_rate=0.5, last_rate=0.1, updates=4):
     Path("learner.brain").write_text(BRAIN)
     team = team_of_one(Path("learner.brain"), Problems())
-    return RewardLearner(team, SCALES, RewardSettings(False, 0.1, first_rate, last_rate, updates)).ask(1)[0]
+    return RewardLearner(team, SCALES, RewardSettings(False, 0.1, first_rate, last_rate, updates)).ask(1)[0].trial
 
 
 def test_the_thesis_worked_lifetime_and_reward():

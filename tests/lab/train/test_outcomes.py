@@ -20,7 +20,7 @@ def new_learner(fights, seed=0):
 def play(learner, fights, luck):
     """A noisy game whose best weights are known: a low, b at 0.6, and c, d and e as high as may be."""
     while fights:
-        trials = learner.ask(fights)
+        trials = [fight.trial for fight in learner.ask(fights)]
         for trial in trials:
             assert trial.weights[3] == 0.4
             assert 0.2 <= trial.weights[4] <= 0.5
@@ -70,7 +70,7 @@ def test_a_race_leaves_a_second_best_plan_that_shaking_cannot():
 
     left = 2000
     while left:
-        trials = learner.ask(left)
+        trials = [fight.trial for fight in learner.ask(left)]
         learner.tell([], [1 if luck.random() < chance(trial.weights) else -1 for trial in trials])
         learner.restore(json.loads(json.dumps(learner.state())))
         left -= len(trials)

@@ -39,6 +39,7 @@ class Trial:
     weights: Weights
     reward_learning: RewardLearning | None = None
     tables: QTables | None = None  # in place of those in the brains' files
+    rival: Weights | None = None  # the second team's weights, where that is the same team
 
     @property
     def learns(self) -> bool:

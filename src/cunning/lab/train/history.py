@@ -58,9 +58,11 @@ def learn(
         history.add_point(team, learner.weights)
     spacing, judge = math.ceil(settings.fights / _MAX_POINTS), Judge(settings.fitness)
     while (played := len(history.outcomes)) < settings.fights:
-        trials = learner.ask(settings.fights - played)
-        seedings = (seeding_of(settings.seed, "train", played + index) for index in range(len(trials)))
-        results = list(play_all(matchup, zip(seedings, trials, strict=True), jobs))
+        fights = [
+            (seeding_of(settings.seed, "train", number if fight.seed is None else fight.seed), fight.trial)
+            for number, fight in enumerate(learner.ask(settings.fights - played), played)
+        ]
+        results = list(play_all(matchup, fights, jobs))
         fitnesses = [judge.fitness(result) for result in results]
         learner.tell(results, fitnesses)
         history.fitnesses += fitnesses if judge.measure else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from cunning.agent.learning.contract import Trial, Weights
 from cunning.agent.learning.q_tables import QTables
@@ -16,10 +16,18 @@ class Learned:
     value_curve: list[list[float]] = field(default_factory=list)  # as a QLearner's
 
 
+class TrainingFight(NamedTuple):
+    """A fight that a learner asks for. The run chooses whatever it leaves open."""
+
+    trial: Trial  # with `rival` weights, the team itself takes the opponent's place
+    fixture: int | None = None  # which of the run's pairs of an opponent and a scenario
+    seed: int | None = None  # fights with the same number have the same luck, and an odd one swaps the sides
+
+
 class Learner(Protocol):
     weights: Weights  # its best guess so far
 
-    def ask(self, most: int) -> Sequence[Trial]:
+    def ask(self, most: int) -> Sequence[TrainingFight]:
         """The next batch: from one to `most` fights, which may be played in any order or all at once."""
 
     def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:

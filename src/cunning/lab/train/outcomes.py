@@ -16,7 +16,7 @@ from cunning.agent.learning.contract import Trial, Weights
 from cunning.agent.learning.rule_similarity import RuleFeatures, exchanges
 from cunning.base.kernel.seeds import derive_seed
 from cunning.lab.run.racing import survivors
-from cunning.lab.train.learner import Learner
+from cunning.lab.train.learner import Learner, TrainingFight
 from cunning.language.rules import Parameter
 from cunning.worlds.contract import Result
 
@@ -54,15 +54,15 @@ class OutcomeLearner(Learner):
         self._racers: list[_Racer] = []
         self._perturbations = np.empty((0, len(parameters)))
 
-    def ask(self, most: int) -> list[Trial]:
+    def ask(self, most: int) -> list[TrainingFight]:
         if self._racers:
             trials = [Trial(self._exchanged(self.weights, racer.exchange)) for racer in self._racers]
             # Two fights in a row each, so that every racer meets both sides alike.
-            return [trials[fight // 2 % len(trials)] for fight in range(min(most, _ROUND))]
+            return [TrainingFight(trials[fight // 2 % len(trials)]) for fight in range(min(most, _ROUND))]
         draws = np.random.default_rng(derive_seed(self._seed, "shakes", self._played))
         perturbations = [self._perturbation(draws) for _ in range(math.ceil(min(most, BATCH) / 2))]
         self._perturbations = np.concatenate([perturbations, np.negative(perturbations)])[:most]
-        return [Trial(self._bounded(self._centre + perturbation)) for perturbation in self._perturbations]
+        return [TrainingFight(Trial(self._bounded(self._centre + each))) for each in self._perturbations]
 
     def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
         if self._racers:

@@ -8,7 +8,7 @@ import numpy as np
 from cunning.agent.learning.contract import LearningTeam, Trial, Weights
 from cunning.agent.learning.q_tables import QTables
 from cunning.base.errors import CunningError
-from cunning.lab.train.learner import Learned, Learner
+from cunning.lab.train.learner import Learned, Learner, TrainingFight
 from cunning.worlds.contract import Result
 
 
@@ -26,8 +26,8 @@ class QLearner(Learner):
         self.value_curve: list[list[float]] = []
         self._before = self._values()
 
-    def ask(self, most: int) -> list[Trial]:
-        return [Trial(self.weights, tables=self.tables)]
+    def ask(self, most: int) -> list[TrainingFight]:
+        return [TrainingFight(Trial(self.weights, tables=self.tables))]
 
     def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
         """It has learned during the fight. Values count by their visits, as most of a large table is never used."""

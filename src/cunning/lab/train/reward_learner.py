@@ -10,7 +10,7 @@ from cunning.agent.learning.reward_models import Scale
 from cunning.agent.learning.rewards import PLAIN_MEASURE, RewardSettings, new_reward_learning
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy
-from cunning.lab.train.learner import Learner
+from cunning.lab.train.learner import Learner, TrainingFight
 from cunning.worlds.contract import Result
 
 
@@ -26,8 +26,8 @@ class RewardLearner(Learner):
         self.weights: Weights = np.array([each.value for each in subject.parameters], float)
         self._reward_learning = new_reward_learning(subject, measures, settings)
 
-    def ask(self, most: int) -> list[Trial]:
-        return [Trial(self.weights, self._reward_learning)]
+    def ask(self, most: int) -> list[TrainingFight]:
+        return [TrainingFight(Trial(self.weights, self._reward_learning))]
 
     def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
         """It has learned during the fight, and takes no note of who won."""

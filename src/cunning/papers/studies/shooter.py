@@ -46,7 +46,7 @@ class _Training:
     def train(self, against: Team, fights: int) -> "_Training":
         matchup, self.learner.tables.learns = ShooterMatchup(self._level, self._team, against), True
         for _ in range(fights):
-            result = matchup.play(seeding_of(self._seed, "train", len(self.outcomes)), *self.learner.ask(1))
+            result = matchup.play(seeding_of(self._seed, "train", len(self.outcomes)), self.learner.ask(1)[0].trial)
             self.learner.tell([result], [float(result.outcome or 0)])
             self.outcomes += "W" if result.outcome == 1 else "L"
         self.learner.tables.learns = False

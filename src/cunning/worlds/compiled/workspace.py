@@ -38,6 +38,8 @@ class Workspace(Generic[W]):
             yield self.brain_state
             return
         self._weights[self._first_team] = trial.weights
+        if trial.rival is not None:
+            self._weights[self._first_team.stop :] = trial.rival
         changes: dict[str, Any] = {"q_tables": self._lineup.q_tables_in(trial)}
         if trial.reward_learning:
             changes |= trial.reward_learning._asdict() | {"parameters": np.array([trial.reward_learning.parameters])}

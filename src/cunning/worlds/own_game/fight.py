@@ -63,7 +63,9 @@ class FightRequest:
     def conditions(self, side: int) -> Conditions:
         """For the first team, which is 0, or the second."""
         seed = derive_seed(self.agents_seed, ("first", "second")[side])
-        trial = None if side else self.trial
+        trial = self.trial
+        if side:
+            trial = None if trial is None or trial.rival is None else Trial(trial.rival)
         return Conditions(seed, trial, self.probing, side in self.idle, self.max_decisions, self.watch, side)
 
 

@@ -17,7 +17,7 @@ from cunning.worlds.own_game.options import Options
 from cunning.worlds.own_game.source import FunctionSource, GymSource, Source
 
 if TYPE_CHECKING:
-    from cunning.agent.learning.contract import Trial
+    from cunning.agent.learning.contract import Trial, Weights
     from cunning.agent.learning.reward_models import Scale
     from cunning.agent.recording.recording import Recording
     from cunning.worlds.own_game.fight import FightFunction, FightReport, FightRequest
@@ -139,6 +139,11 @@ class GameMatchup:
 
     def _as_written(self, trial: Trial) -> Trial:
         """So that a fight that fails can be repeated exactly from brain files."""
-        weights = trial.weights.copy()
-        weights[:] = list(map(writable_value, self._teams[0].parameters, weights.tolist()))
-        return replace(trial, weights=weights)
+
+        def written(weights: Weights) -> Weights:
+            rounded = weights.copy()
+            rounded[:] = list(map(writable_value, self._teams[0].parameters, weights.tolist()))
+            return rounded
+
+        rival = None if trial.rival is None else written(trial.rival)
+        return replace(trial, weights=written(trial.weights), rival=rival)
