@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from cunning.agent.learning.candidates import CandidateBuffers
 from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.learning.online import OnlineLearner
 from cunning.agent.learning.q_tables import QTable
@@ -24,6 +25,7 @@ from cunning.mind.entry import (
     decide_scene,
     infer_scene,
     new_decision_buffers,
+    sample_last_decision,
     sum_forces,
 )
 from cunning.mind.explain.q_trace import QTrace
@@ -135,6 +137,10 @@ class CompiledBrain:
         """The kernel of `choose`, for this thread and a scene of `self` alone whose numbers the caller rewrites."""
         buffers = self._buffers_for(Scene(self.reader.shape, [], numbers, [None], [], []))
         return partial(decide_scene.entry_point, buffers, self.reader.shape, numbers, weights, self.values, memory)
+
+    def sample_last_decision(self, to: CandidateBuffers) -> None:
+        """The one that this thread has just made."""
+        sample_last_decision.entry_point(self._per_thread.buffers, to.samples, to.matches)
 
     def end_episode(self, table: QTable, memory: Array[Memory], outcome: float) -> None:
         """Learn from a fight's last choice."""

@@ -10,6 +10,7 @@ from cunning.mind.outputs import OutputBuffers, OutputTables, set_outputs
 from cunning.mind.packing import SceneShape, new_frame, unpack
 from cunning.mind.preparation import prepare
 from cunning.mind.ranking import bind_best
+from cunning.mind.sampling import DecisionSample, sample_decision
 from cunning.mind.steering import force_of
 from cunning.mind.tables import FIRST_BRAIN, NONE, SELF, Candidate, Frame, Memory, Registers, Scratch, Tables
 from cunning.mind.think import think
@@ -67,6 +68,12 @@ def decide_scene(
             row, first = scratch.registers.binding[slot], buffers.frame.members[rule.groups[slot], 0]
             bindings = (bindings << POSITION_BITS) + (0 if row == NONE else 1 + row - first)
     return choice.rule, choice.row, choice.step, choice.score, bindings
+
+
+@jit_in_background
+def sample_last_decision(buffers: DecisionBuffers, samples: Array[DecisionSample], matches: Array[int]) -> None:
+    scratch = Scratch(buffers.registers[0], buffers.grades, buffers.candidates, buffers.heap)
+    sample_decision(samples[0], matches, buffers.tables, FIRST_BRAIN, buffers.frame, scratch)
 
 
 @inline

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from cunning.agent.learning.candidates import Candidates
     from cunning.agent.learning.contract import Trial
     from cunning.agent.learning.reward_models import Scale
     from cunning.worlds.own_game.watch import Watch
@@ -42,6 +43,8 @@ class Result:
     action_uses: Mapping[str, int]
     members: Sequence[Mapping[str, float]] = ()  # each member's measures, where they are scored separately
     side: str = ""  # "a" or "b", in a user's game whose sides are swapped. On "b" there are no measures
+    candidates: Candidates | None = None  # if the trial asked for them
+    rewards: tuple[float, float] = (0.0, 0.0)  # the sums of the plain amounts that a user's game paid each team
 
     @property
     def margin(self) -> float | None:

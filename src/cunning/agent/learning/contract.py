@@ -40,6 +40,7 @@ class Trial:
     reward_learning: RewardLearning | None = None
     tables: QTables | None = None  # in place of those in the brains' files
     rival: Weights | None = None  # the second team's weights, where that is the same team
+    samples: bool = False  # whether the result is to have the first team's `candidates`
 
     @property
     def learns(self) -> bool:

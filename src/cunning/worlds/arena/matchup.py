@@ -30,7 +30,7 @@ from cunning.worlds.compiled.checks import action_key, friends_and_enemies, spec
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, MemberSpec, Result, Seeding
+from cunning.worlds.contract import MARGIN, Command, MemberSpec, Result, Seeding
 
 
 class ArenaMatchup(CompiledMatchup):
@@ -153,14 +153,17 @@ class ArenaFight:
         state, variants = self.state, self._matchup.manifest.data.variants
         units = as_numpy(state.units)[: state.unit_count]
         own = units["side"] == 0
+        done, taken = float(units["damage_suffered"][~own].sum()), float(units["damage_suffered"][own].sum())
         measures = {
-            "damage_done": float(units["damage_suffered"][~own].sum()),
-            "damage_taken": float(units["damage_suffered"][own].sum()),
+            "damage_done": done,
+            "damage_taken": taken,
             "healing_done": float(units["healing_done"][own].sum()),
+            # The health that is left would say little, as the winners are healed to full.
+            MARGIN: int(state.outcome) + (done - taken) / max(done + taken, 1.0),
         }
         action_uses: dict[str, int] = {}
         for row in np.flatnonzero(as_numpy(state.action_uses)).tolist():
             name = variants[row].ability.name
             action_uses[name] = action_uses.get(name, 0) + int(state.action_uses[row])
-        rule_uses = self._workspace.rule_uses()
-        return Result(int(state.outcome), round(int(state.now) * TICK, 1), measures, rule_uses, action_uses)
+        uses, seconds = (self._workspace.rule_uses(), action_uses), round(int(state.now) * TICK, 1)
+        return Result(int(state.outcome), seconds, measures, *uses, candidates=self._workspace.candidates())

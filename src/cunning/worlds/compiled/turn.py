@@ -5,6 +5,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from cunning.agent.learning.reward_models import RewardLearning, RewardParameters, RewardTracker, RuleReward
 from cunning.base.kernel.jit import inline, inline_early
 from cunning.base.kernel.records import Array, Grid
+from cunning.mind.sampling import DecisionSample, sample_decision
 from cunning.mind.tables import Candidate, Frame, Memory, Registers, Scratch, Tables
 from cunning.mind.think import think
 from cunning.worlds.compiled.coordinator import CoordinatorState, OrderWiring, give_orders, write_orders
@@ -25,6 +26,8 @@ class BrainState(NamedTuple, Generic[W]):
     weights: Array[float]
     q_tables: QTableRefs
     uses: Array[int]  # by weight
+    samples: Array[DecisionSample]  # one or none
+    matches: Array[int]
     frame: Frame
     registers: Array[Registers]  # this and the next three are a `Scratch`
     grades: Grid[float]
@@ -73,5 +76,8 @@ def take_turn(
     think(brain_state.tables, brain, brain_state.weights, values, brain_state.frame, memory, scratch)
     for decision_log in brain_state.decision_logs:
         close_record(decision_log, brain_state.tables, values, brain_state.frame, scratch)
+    if side == 0 and len(brain_state.samples):
+        sample, matches = brain_state.samples[0], brain_state.matches
+        sample_decision(sample, matches, brain_state.tables, brain, brain_state.frame, scratch)
     if leads:
         give_orders(brain_state.tables, scratch.registers.choice, coordinator, brain_state.uses)

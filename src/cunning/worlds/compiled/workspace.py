@@ -7,9 +7,11 @@ from typing import Any, Generic
 import numpy as np
 from numpy.typing import NDArray
 
+from cunning.agent.learning.candidates import CandidateBuffers, Candidates
 from cunning.agent.learning.contract import Trial
 from cunning.base.kernel.records import new_array
 from cunning.mind.packing import blank_frame
+from cunning.mind.sampling import DecisionSample
 from cunning.mind.tables import Registers
 from cunning.worlds.compiled.decision_log import Observer
 from cunning.worlds.compiled.matchup import Lineup
@@ -25,10 +27,13 @@ class Workspace(Generic[W]):
         frame = blank_frame(lineup.max_senses, lineup.max_actions, classes, rows, largest_class)
         brains = lineup.compiled.tables, wiring, lineup.order_wirings, self._weights, lineup.q_tables, self._uses
         scratch = new_array(Registers, 1), *lineup.compiled.scratch(rows, largest_class)[1:]
-        self.brain_state: BrainState[W] = BrainState._make((*brains, frame, *scratch, *observer))
+        no_sample = new_array(DecisionSample, 0), new_array(int, 0)
+        self._candidates: CandidateBuffers | None = None
+        self.brain_state: BrainState[W] = BrainState._make((*brains, *no_sample, frame, *scratch, *observer))
 
     def reset(self) -> None:
         self._weights[:], self._uses[:] = self._lineup.weights, 0
+        self._candidates = None
 
     @contextmanager
     def trying(self, trial: Trial | None) -> Iterator[BrainState[W]]:
@@ -41,11 +46,17 @@ class Workspace(Generic[W]):
         if trial.rival is not None:
             self._weights[self._first_team.stop :] = trial.rival
         changes: dict[str, Any] = {"q_tables": self._lineup.q_tables_in(trial)}
+        if trial.samples:
+            self._candidates = CandidateBuffers(len(trial.weights))
+            changes |= vars(self._candidates)
         if trial.reward_learning:
             changes |= trial.reward_learning._asdict() | {"parameters": np.array([trial.reward_learning.parameters])}
         yield self.brain_state._replace(**changes)
         if trial.reward_learning:
             trial.weights[:] = self._weights[self._first_team]
+
+    def candidates(self) -> Candidates | None:
+        return self._candidates.candidates() if self._candidates else None
 
     def rule_uses(self) -> NDArray[np.int64]:
         """Of the first team."""

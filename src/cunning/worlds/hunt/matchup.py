@@ -193,7 +193,15 @@ class HuntFight:
         counts = as_numpy(self.state.action_uses).tolist()
         uses = {_ACTION_NAMES[code]: count for code, count in enumerate(counts) if count}
         outcome = None if lead is None else (lead > 0) - (lead < 0)
-        return Result(outcome, self._period / 1000, measures, self._workspace.rule_uses(), uses, own)
+        return Result(
+            outcome,
+            self._period / 1000,
+            measures,
+            self._workspace.rule_uses(),
+            uses,
+            own,
+            candidates=self._workspace.candidates(),
+        )
 
 
 def _measures(pair: Pair, hours: float) -> dict[str, float]:

@@ -23,9 +23,10 @@ from cunning.agent.results import OUTCOME, read_result
 from cunning.agent.squad import Squad
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place
-from cunning.base.kernel.background import wait_for_kernels
+from cunning.base.kernel.background import prepare, wait_for_kernels
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import suggestion
+from cunning.mind.entry import sample_last_decision
 from cunning.worlds.contract import FightError, Result
 from cunning.worlds.own_game.options import Options, require_signature
 from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
@@ -86,6 +87,7 @@ class FightRunner:
     def __init__(self, fight: FightFunction, first: Team, second: Team, horizon: float) -> None:
         self._fight = fight
         self._first, self._second = TeamAgents(first, horizon), TeamAgents(second, horizon)
+        prepare(sample_last_decision)
         wait_for_kernels()  # now, while no fight's time is running
 
     def play(self, request: FightRequest) -> FightReport:
@@ -116,8 +118,10 @@ class FightRunner:
         squads[0]._end({**({} if request.swapped else measures), OUTCOME: outcome or 0})
         squads[1]._end(None)
         seconds = max((agent.times[-1] - agent.times[0] for agent in (*first, *second) if agent.times), default=0.0)
+        candidates = squads[0]._candidates.candidates() if squads[0]._candidates else None
+        rewards = sum(agent.earned for agent in first), sum(agent.earned for agent in second)
         return FightReport(
-            Result(outcome, seconds, measures, *self._first.uses(first)),
+            Result(outcome, seconds, measures, *self._first.uses(first), candidates=candidates, rewards=rewards),
             request.trial if request.trial and request.trial.learns else None,
             fingerprint.digest(),
             [squad._asked() for squad in squads],

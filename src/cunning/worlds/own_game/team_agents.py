@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from cunning.agent.agent import Agent
 from cunning.agent.brain import Brain
 from cunning.agent.decision import Decision
+from cunning.agent.learning.candidates import CandidateBuffers
 from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.modes import RewardMode
 from cunning.agent.learning.reward_models import RewardLearning
@@ -48,6 +49,8 @@ class CountingAgent(Agent):
         self.tracker: Any = None  # an array of one, if it learns from rewards
         self.watch: Watch | None = None
         self.side = 0
+        self.earned = 0.0  # in plain rewards
+        self.candidates: CandidateBuffers | None = None  # its team's, if the trial wants them
 
     def _decide_with_orders(self, orders: Orders | None, scene: Any, now: float | None) -> Decision:
         self.decisions_left -= 1
@@ -56,6 +59,8 @@ class CountingAgent(Agent):
         if self.watch:
             scene = self.watch.before_decision(self.side, scene, self._compiled_brain.layout.classes)
         decision = super()._decide_with_orders(orders, scene, now)
+        if self.candidates:
+            self._compiled_brain.sample_last_decision(self.candidates)
         if self.watch:
             self.watch.after_decision(self.side, decision)
         if decision.outputs:
@@ -85,6 +90,8 @@ class CountingAgent(Agent):
             rule, _, step, _, _ = choose(now, NONE)
             if rule == MISSING_SENSE:
                 return None
+            if self.candidates:
+                self._compiled_brain.sample_last_decision(self.candidates)
             chosen[rule, None if rule == NONE else actions[step][0]] += 1
             self._now = now
             times[1:] = [now]
@@ -101,6 +108,7 @@ class CountingAgent(Agent):
 
     def reward(self, amount: float | None = None, /, **measures: float) -> None:
         super().reward(amount, **measures)
+        self.earned += 0.0 if amount is None else float(amount)
         if self.fingerprint:
             self.measures_given |= dict.fromkeys(measures if amount is None else [PLAIN_MEASURE, *measures])
 
@@ -172,15 +180,22 @@ class FightSquad(Squad):
 
     def __init__(self, agents: TeamAgents, conditions: Conditions) -> None:
         self._agents, self._conditions, members = agents, conditions, agents.team.members
-        coordinator = agents.agent(-1, -1, conditions, None) if agents.team.coordinator else None
-        listed = [agents.agent(index, index, conditions, coordinator) for index in range(len(members))]
+        wants_candidates = conditions.trial and conditions.trial.samples
+        self._candidates = CandidateBuffers(len(agents.team.parameters)) if wants_candidates else None
+        coordinator = self._new_agent(-1, -1, None) if agents.team.coordinator else None
+        listed = [self._new_agent(index, index, coordinator) for index in range(len(members))]
         super().__init__(listed, coordinator)
         self._kinds = [member.kind for member in members]
         self._own = [*listed, coordinator] if coordinator else listed
         self._further: list[tuple[int, CountingAgent]] = []  # each with the member that it is like
 
+    def _new_agent(self, like: int, index: int, coordinator: Agent | None) -> CountingAgent:
+        agent = self._agents.agent(like, index, self._conditions, coordinator)
+        agent.candidates = self._candidates
+        return agent
+
     def _further_agent(self, like: int, index: int) -> Agent:
-        self._further.append((like, agent := self._agents.agent(like, index, self._conditions, self.coordinator)))
+        self._further.append((like, agent := self._new_agent(like, index, self.coordinator)))
         return agent
 
     def _counted(self) -> list[CountingAgent]:

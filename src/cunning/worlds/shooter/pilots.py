@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from cunning.agent.learning.candidates import Candidates
 from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.reward_models import Scale
 from cunning.base.kernel.records import as_numpy, assign, new_array, new_grid
@@ -55,6 +56,9 @@ class Pilots:
         """Of the first team's rules, and of its moves."""
         counts = zip(Move, as_numpy(self.battle.move_uses).tolist(), strict=True)
         return self._workspace.rule_uses(), {move.name: count for move, count in counts if count}
+
+    def candidates(self) -> Candidates | None:
+        return self._workspace.candidates()
 
     def _add_members(self, blank: Battle, external_players: int) -> None:
         lineup = self.lineup
