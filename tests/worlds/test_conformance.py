@@ -24,6 +24,15 @@ def game_with(roll, sides=2):
     return fight
 
 
+def with_margins(of_a_win, of_a_loss):
+    def fight(a, b, seed):
+        outcome = game_with(seeded)(a, b, seed)
+        margin = of_a_win if outcome == 1 else of_a_loss
+        return outcome if margin is None else {"outcome": outcome, "margin": margin}
+
+    return fight
+
+
 def seeded(seed):
     return random.Random(seed).random()
 
@@ -37,6 +46,7 @@ def test_a_sound_game_passes_and_the_callers_generator_is_left_alone(teams, game
     before = random.getstate()
     assert cunning.check_world(game_with(seeded), *teams) is None
     assert random.getstate() == before
+    assert cunning.check_world(with_margins(3, 0), *teams) is None
     _, name = game("[team[0].decide({'self': {}}) for team in (a, b)]\nreturn chance.choice([1, -1])")
     assert cunning.check_world(name, *teams) is None
 
@@ -51,6 +61,9 @@ def test_a_sound_game_passes_and_the_callers_generator_is_left_alone(teams, game
         (game_with(lambda seed, count=itertools.count(): seeded(seed + next(count) // 40)), "another order"),  # noqa: B008
         (game_with(seeded, sides=1), r"never asked b.brain for a decision; call b\[0\].decide"),
         (lambda *given: 1 if game_with(seeded)(*given) == 1 else {"score": 2}, "others only measures"),
+        (with_margins(3, 2), r"'margin' was positive in (\d+) of the \1 trial fights that a lost"),
+        (with_margins(-3, -2), r"'margin' was negative in (\d+) of the \1 trial fights that a won"),
+        (with_margins(3, None), "some fights have a margin, and others none"),
         (lambda a, b, seed: None, "not None"),
         (lambda a, b: 1, r"must take \(a, b, seed\)"),
     ],

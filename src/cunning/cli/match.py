@@ -10,6 +10,7 @@ import typer
 
 from cunning.base.errors import CunningError
 from cunning.base.files.atomic import require_unused
+from cunning.base.names import fold
 from cunning.base.shell import quoted
 from cunning.cli import options
 from cunning.cli.console import Warnings, command_scope, print_json, print_table, progress_bars
@@ -147,6 +148,7 @@ def _sides_differ(score: Score) -> bool:
 
 def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game: bool, not_swapped: str | None) -> None:
     from cunning.lab.match.statistics import Score, format_amount
+    from cunning.worlds.contract import MARGIN
 
     performance, fights, seconds = result.performance, result.performance.fights, result.game_seconds
     score = performance if isinstance(performance, Score) else performance.score
@@ -161,12 +163,15 @@ def _print_result(title: str, result: MatchResult, tries_one: bool, in_own_game:
         length = format_amount(round(seconds / fights, 1))
         print(f"A fight lasted {length} {'units of the game clock' if in_own_game else 's'} on average.")
     spans: dict[str, float] = {"a fight": result.measured_fights}
-    if result.measures and result.measured_fights < fights:
-        own = "one fight" if result.measured_fights == 1 else f"{result.measured_fights} fights"
-        print(f"The game's measures are those of a, so these are from the {own} as a:")
+    totals = list(result.measures.items())
+    if result.measured_fights < fights:
+        if result.margin is not None:
+            print(f"Its margin was {format_amount(result.margin)} on average, over all fights.")
+        if totals := [(name, total) for name, total in totals if fold(name) != MARGIN]:
+            own = "one fight" if result.measured_fights == 1 else f"{result.measured_fights} fights"
+            print(f"The game's measures are those of a, so these are from the {own} as a:")
     elif seconds and tries_one:
         spans["a second"] = seconds
-    totals = result.measures.items()
     print_table([(name, *(f"{format_amount(total / n)} {per}" for per, n in spans.items())) for name, total in totals])
 
 

@@ -26,6 +26,8 @@ def faults_of(matchup: Matchup, first: Team) -> Iterator[str]:
     expected = list(map(_fingerprint, results))
     if len({result.outcome is None for result in results}) > 1:
         yield "some fights have an outcome, and others only measures"
+    if len({result.margin is None for result in results}) > 1:
+        yield "some fights have a margin, and others none"
     weights = np.array([parameter.value for parameter in first.parameters], float)
     if any(result.outcome not in (1, 0, -1, None) or len(result.rule_uses) != len(weights) for result in results):
         yield "a result needs an outcome of 1, 0 or -1, and a count of uses for each of the first team's weights"

@@ -42,7 +42,7 @@ class Result:
     rule_uses: NDArray[np.int64]  # by weight: how many actions that rule started
     action_uses: Mapping[str, int]
     members: Sequence[Mapping[str, float]] = ()  # each member's measures, where they are scored separately
-    side: str = ""  # "a" or "b", in a user's game whose sides are swapped. On "b" there are no measures
+    side: str = ""  # "a" or "b", in a user's game whose sides are swapped. On "b" the only measure is the margin
     candidates: Candidates | None = None  # if the trial asked for them
     rewards: tuple[float, float] = (0.0, 0.0)  # the sums of the plain amounts that a user's game paid each team
 

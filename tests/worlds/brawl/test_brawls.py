@@ -136,3 +136,15 @@ def test_a_distance_gets_one_error_as_fighters_have_no_positions(write, check):
     write("team.toml", 'world = "brawl"\n[[member]]\nbrain = "test.brain"')
     (error,), _ = check("IF distance(self, enemy) < 3 THEN KickStrong[enemy]")
     assert error == "test.brain:1:13: this world has no positions, so it offers no x, y, z or distance(a, b)"
+
+
+def test_the_margin_is_the_lead_in_mean_health_and_has_the_outcomes_sign():
+    teams, outcomes = find_contest(["brawl/controller"] * 2)[0], set()
+    soon_drawn = RULES.stalemate.model_copy(update={"most_rounds": 2, "ends": "draw"})
+    for seed, rules in enumerate([RULES] * 8 + [RULES.model_copy(update={"stalemate": soon_drawn})]):
+        fight = BrawlMatchup(rules, *teams).fight()
+        result = fight.play(Seeding(seed, False), None)
+        ours, theirs = fight.state.fighters["health"][:10].reshape(2, 5).mean(axis=1)
+        assert result.margin == pytest.approx(ours - theirs if result.outcome else 0)
+        outcomes.add(result.outcome)
+    assert outcomes == {1, 0, -1}

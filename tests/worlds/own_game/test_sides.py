@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from cunning.agent.recording.file import read_replay
+from cunning.base.errors import CunningError
 from cunning.lab.match.match import play_match
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.own_game.fight import LocalWorker
@@ -47,6 +48,28 @@ def test_measures_are_the_teams_own_and_a_replay_is_of_its_side(game, cli, write
     printed = cli(*MATCH, *world, "--fights", 10, "--replays", "losses").stdout
     assert re.search(r"from the 5 fights as a:\n  rules +1 a fight", printed)
     assert [read_replay(file).header.outcome for file in Path("losses").iterdir()] == [-1] * 5
+
+
+def test_a_margin_is_the_teams_own_on_both_sides(game, cli, write):
+    world = game(
+        ASK + "lead = 1 + 4 * ((mine == 'left') - (theirs == 'left'))\n"
+        "return {'outcome': 1 if lead > 0 else -1, 'Margin': lead, 'luck': seed}"
+    )
+    write("a.brain", "ALWAYS right"), write("b.brain", "ALWAYS left")
+    result = cli(*MATCH, *world, "--fights", 4, "--fitness", "outcome + 10 * margin", "--json")
+    assert (result["margin"], result["fitness"]["mean"], list(result["sides"])) == (-4, -41, ["a", "b"])
+    assert result["measures"]["Margin"] / result["measured_fights"] == -3
+    printed = cli(*MATCH, *world, "--fights", 2, "--replays", "losses").stdout
+    assert re.search(r"(?s)margin was -4 on average.*as a:\n  luck.*as b, margin -5.*as a, margin -3", printed)
+
+
+def test_a_margin_in_some_fights_only_is_an_error(write):
+    def fight(a, b, seed):
+        return {"outcome": 1, "margin": 2} if seed % 3 else 0
+
+    matchup = Game(fight, True, 1, 1).matchup(*teams_of(write, "ALWAYS go", "ALWAYS go"))
+    with closing(matchup), pytest.raises(CunningError, match="gave 'margin' for some fights only"):
+        play_match(matchup, 20, 0, 1)
 
 
 @pytest.mark.parametrize("bit", [0, 1, 30])

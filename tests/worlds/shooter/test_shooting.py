@@ -1,6 +1,7 @@
 import json
 import math
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -197,7 +198,15 @@ def test_the_world_and_its_baselines_are_pinned():
     """Change golden.json only for a reason from the game's rules: see docs/architecture.md."""
     for pairing, expected in json.loads(GOLDEN.read_text()).items():
         result = measured(*pairing.split())
-        assert {"wins": result.score.wins, **result.measures} == expected, pairing
+        assert {"wins": result.score.wins, **result.measures} == expected | {"margin": ANY}, pairing
+
+
+def test_the_margin_is_the_lead_in_deaths():
+    teams, world = find_contest(["shooter/fsm", "shooter/fsm"], "gatehouse")
+    results = [world.matchup(*teams).play(Seeding(seed, False)) for seed in range(6)]
+    assert [np.sign(own.margin) for own in results] == [own.outcome for own in results]
+    assert all(own.margin >= own.measures["frags"] - own.measures["deaths"] for own in results)
+    assert min(own.margin for own in results) < 0 < max(own.margin for own in results)
 
 
 def test_a_mirror_match_is_fair_and_seldom_drawn():

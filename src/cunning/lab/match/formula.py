@@ -15,6 +15,7 @@ from typing import Any
 from cunning.agent.results import OUTCOME, is_finite
 from cunning.base.errors import CunningError
 from cunning.base.names import fold, shorten, suggestion
+from cunning.worlds.contract import MARGIN
 
 _MAX_LENGTH = 300  # characters, which also keeps the tree shallow
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -122,10 +123,10 @@ def formula(text: str) -> Formula:
     return Formula(text)
 
 
-def reads_measures(fitness: str) -> bool:
-    """Whether it needs more of a fight than who won."""
+def needs_side_a(fitness: str) -> bool:
+    """Whether it needs more of a fight than who won and by how much, which are all that is known of side b."""
     try:
-        return formula(fitness).names != [OUTCOME]
+        return not set(formula(fitness).names) <= {OUTCOME, MARGIN}
     except CunningError:  # then it can only be a measure's name
         return True
 

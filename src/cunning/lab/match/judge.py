@@ -6,7 +6,7 @@ from cunning.agent.results import OUTCOME, judged_measure
 from cunning.base.errors import CunningError
 from cunning.lab.match.formula import NoValueError, formula, is_formula
 from cunning.lab.match.statistics import LETTERS, Mean, Performance, Score
-from cunning.worlds.contract import Result
+from cunning.worlds.contract import MARGIN, Result
 
 
 class Judge:
@@ -17,6 +17,7 @@ class Judge:
         self._outcomes: list[str] = []
         self._sides: list[str] = []
         self._fitnesses: list[float] = []
+        self._has_margins = False
 
     def fitness(self, result: Result) -> float:
         """Where members play each for itself, the mean of theirs."""
@@ -33,7 +34,10 @@ class Judge:
             raise CunningError(
                 f"the game gave '{one}' for one fight and '{other}' for another; return the same for all"
             )
-        self.measure = measure
+        has_margin = result.margin is not None
+        if self._fitnesses and has_margin != self._has_margins:
+            raise CunningError(f"the game gave '{MARGIN}' for some fights only; return it for all, with 0 for a draw")
+        self.measure, self._has_margins = measure, has_margin
         if result.outcome is not None:
             self._outcomes.append(LETTERS[result.outcome])
             self._sides.append(result.side)

@@ -27,6 +27,7 @@ class MatchResult:
     seconds: float  # of play alone
     measures: dict[str, float]
     measured_fights: int  # those behind `measures`: in a user's game, the ones in which the team was a
+    margin: float | None  # the mean over all fights, on either side
     action_uses: dict[str, int]
     worst: WorstLosses
 
@@ -39,7 +40,7 @@ class MatchResult:
     def as_json(self) -> dict[str, Any]:
         timing = {"game_seconds": self.game_seconds, "seconds": self.seconds}
         totals = {"measures": self.measures, "measured_fights": self.measured_fights, "actions": self.action_uses}
-        return self.performance.as_json() | timing | totals
+        return self.performance.as_json() | timing | totals | {"margin": self.margin}
 
 
 def warm_up(
@@ -77,16 +78,21 @@ def play_again(matchup: Matchup, seedings: Sequence[Seeding], fitness: str | Non
 def _add_up(results: Iterable[Result], fitness: str | None, fights: int, progress: Progress, stage: str) -> MatchResult:
     judge, uses, measures = Judge(fitness), Counter[str](), defaultdict[str, float](float)
     game_seconds, measured, worst, started = 0.0, 0, WorstLosses(), time.perf_counter()
+    mean_margin: float | None = None
     for done, result in enumerate(results, start=1):
         value = judge.fitness(result)
         worst.note(done - 1, result, judge.measure, value)
         uses.update(result.action_uses)
-        for name, amount in result.measures.items():
-            measures[name] += amount
-        measured += result.side != "b"
+        if result.side != "b":
+            measured += 1
+            for name, amount in result.measures.items():
+                measures[name] += amount
+        if (margin := result.margin) is not None:
+            mean_margin = (mean_margin or 0.0) + margin / fights
         game_seconds += result.seconds
         progress(stage, done, fights)
     seconds = time.perf_counter() - started
+    performance, actions = judge.performance(), dict(uses.most_common())
     return MatchResult(
-        judge.performance(), round(game_seconds, 3), seconds, dict(measures), measured, dict(uses.most_common()), worst
+        performance, round(game_seconds, 3), seconds, dict(measures), measured, mean_margin, actions, worst
     )

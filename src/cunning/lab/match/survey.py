@@ -12,9 +12,9 @@ from cunning.agent.team import Team
 from cunning.base.errors import CunningError
 from cunning.base.names import fold
 from cunning.lab.match.executor import Progress, no_progress
-from cunning.lab.match.formula import reads_measures
+from cunning.lab.match.formula import needs_side_a
 from cunning.lab.match.match import WARMING_UP
-from cunning.worlds.contract import FightError
+from cunning.worlds.contract import MARGIN, FightError
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 from cunning.worlds.own_game.game_version import GameVersion
 from cunning.worlds.own_game.modules import digest_of_file, game_files
@@ -113,9 +113,9 @@ def _obstacle_for(pair: tuple[Team, Team], play: Play) -> str | None:
 def _need_for_measures(team: Team, report: FightReport, purpose: Purpose) -> str | None:
     if report.result.outcome is None:
         return f"a fight has no winner, {_MEASURES_ARE_OF_A}"
-    if purpose.fitness and reads_measures(purpose.fitness):
+    if purpose.fitness and needs_side_a(purpose.fitness):
         return f"the fitness needs a measure, {_MEASURES_ARE_OF_A}"
-    only_returned = set(map(fold, report.result.measures)) - set(map(fold, report.measures_given))
+    only_returned = set(map(fold, report.result.measures)) - set(map(fold, report.measures_given)) - {MARGIN}
     for brain in team.brains if purpose.trains_tables else ():
         if brain.learns_by_table and (needed := only_returned & brain.measures.keys()):
             return f"{brain.path.name} learns from '{min(needed)}', {_MEASURES_ARE_OF_A}"

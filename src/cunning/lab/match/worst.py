@@ -30,8 +30,8 @@ class WorstLosses(list[Loss]):
 
 def _margin(result: Result) -> tuple[float, str]:
     amounts, lasted = result.measures, f"lost in {format_amount(result.seconds)} s" if result.seconds else "lost"
-    if result.side:  # only half of such fights have measures, which would rank them apart
-        return result.seconds, f"{lasted} as {result.side}"
+    if result.side:  # only half of such fights have the other measures, which would rank them apart
+        amounts, lasted = {}, f"{lasted} as {result.side}"
     for gained, lost, words in (
         ("frags", "deaths", "{} frags to {}"),
         ("damage_done", "damage_taken", "{} damage to {}"),
@@ -39,6 +39,8 @@ def _margin(result: Result) -> tuple[float, str]:
         if gained in amounts and amounts.get(lost, 0) > 0:
             text = words.format(format_amount(amounts[gained]), format_amount(amounts[lost]))
             return amounts[gained] / amounts[lost], f"{lasted}, {text}"
+    if result.margin is not None:
+        return result.margin, f"{lasted}, margin {format_amount(result.margin)}"
     if "score" in amounts:
         return amounts["score"], f"{lasted}, score {format_amount(amounts['score'])}"
     return result.seconds, lasted

@@ -24,7 +24,7 @@ from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
 from cunning.worlds.compiled.workspace import Workspace
-from cunning.worlds.contract import Command, MemberSpec, Result, Seeding
+from cunning.worlds.contract import MARGIN, Command, MemberSpec, Result, Seeding
 
 _TOTALS = ["outcome", "rounds", "damage_done", "damage_taken", "health"]
 
@@ -89,6 +89,7 @@ class BrawlFight:
         # Views, as reading a record's fields one by one would cost as much as a round.
         self._totals, self._action_uses = self._states[_TOTALS], as_numpy(self.state.action_uses)
         self._driven = as_numpy(self.state.fighters)["driven"]
+        self._enemy_health = as_numpy(self.state.fighters)["health"][self.state.first_count : self.state.count]
         self._actions, self._max_rounds = list(matchup.rules.actions), matchup.rules.stalemate.most_rounds
 
     def reset(self, seeding: Seeding) -> None:
@@ -147,5 +148,7 @@ class BrawlFight:
     def _result(self) -> Result:
         outcome, rounds, done, taken, health = self._totals.item()
         uses = {name: count for name, count in zip(self._actions, self._action_uses.tolist(), strict=False) if count}
-        measures = {"damage_done": done, "damage_taken": taken, "health": health}
+        lead = health - sum(self._enemy_health.tolist()) / len(self._enemy_health)
+        margin = outcome * abs(lead)  # 0 in a draw, whoever was ahead
+        measures = {"damage_done": done, "damage_taken": taken, "health": health, MARGIN: margin}
         return Result(outcome, float(rounds), measures, self._workspace.rule_uses(), uses)

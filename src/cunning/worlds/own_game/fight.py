@@ -25,9 +25,9 @@ from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place
 from cunning.base.kernel.background import prepare, wait_for_kernels
 from cunning.base.kernel.seeds import derive_seed
-from cunning.base.names import suggestion
+from cunning.base.names import fold, suggestion
 from cunning.mind.entry import sample_last_decision
-from cunning.worlds.contract import FightError, Result
+from cunning.worlds.contract import MARGIN, FightError, Result
 from cunning.worlds.own_game.options import Options, require_signature
 from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
 from cunning.worlds.own_game.team_agents import Conditions, FightSquad, TeamAgents
@@ -111,11 +111,12 @@ class FightRunner:
             message = f"in the fight with seed {request.seed}: {error}"
             raise FightError(message, request.seed, _place_of(self._fight)) from None
         fingerprint = hashlib.blake2b(repr((outcome, measures)).encode())
-        outcome = -outcome if outcome and request.swapped else outcome
+        if outcome is not None and request.swapped:  # the game speaks of its team a, which was the opponent
+            outcome, measures = -outcome, {name: 0.0 - measures[name] for name in measures if fold(name) == MARGIN}
         first, second = (squad._counted() for squad in squads)
         for agent in (*first, *second):
             fingerprint.update(agent.fingerprint.digest() if agent.fingerprint else b"")
-        squads[0]._end({**({} if request.swapped else measures), OUTCOME: outcome or 0})
+        squads[0]._end({**measures, OUTCOME: outcome or 0})
         squads[1]._end(None)
         seconds = max((agent.times[-1] - agent.times[0] for agent in (*first, *second) if agent.times), default=0.0)
         candidates = squads[0]._candidates.candidates() if squads[0]._candidates else None

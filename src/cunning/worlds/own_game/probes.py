@@ -10,6 +10,7 @@ from cunning.agent.team import Team
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import closest, fold
 from cunning.language.preparation import classes_read
+from cunning.worlds.contract import Result
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 
 PROBE_SEEDS = [derive_seed(0, "probe", index) % (1 << 31) for index in range(16)]
@@ -41,11 +42,25 @@ def probe(play: Play, teams: tuple[Team, Team], needs_rewards: bool, fingerprint
         for name in reports[0].result.measures:
             if fold(name) in _LIKE_AN_OUTCOME:
                 yield f"'{name}' is taken as a score; if it says who won, call it 'outcome'"
+    if fault := _fault_with_margins([report.result for report in reports]):
+        yield fault
     given = list({name: None for report in reports for name in report.measures_given})
     if any(brain.q for brain in teams[0].brains):
         given += reports[0].result.measures
     if needs_rewards and (advice := missing_reward_warning(list(measures_named(teams[0].brains)), given)):
         yield f"in {len(reports)} fights {advice}"
+
+
+def _fault_with_margins(results: Sequence[Result]) -> str | None:
+    """Wins and losses are counted apart, as a margin without a sign is right in every win."""
+    for outcome, sign, verb in ((-1, "positive", "lost"), (1, "negative", "won")):
+        margins = [own.margin for own in results if own.outcome == outcome and own.margin is not None]
+        if 2 * (wrong := sum(margin * outcome < 0 for margin in margins)) > len(margins):
+            return (
+                f"the game's 'margin' was {sign} in {wrong} of the {len(margins)} trial fights that a {verb}, which "
+                "would mislead learning; return by how much a won, negative for a loss, or give it another name"
+            )
+    return None
 
 
 def _idle_brains(reports: list[FightReport], teams: tuple[Team, Team]) -> Iterator[str]:

@@ -97,9 +97,7 @@ class GameMatchup:
             raise
         if trial and report.trial:
             trial.copy_from(report.trial)
-        if request.swapped:  # the game's measures are of its team a, which was the opponent
-            return replace(report.result, measures={}, side="b")
-        return replace(report.result, side="a") if self._game.swap else report.result
+        return replace(report.result, side="ab"[request.swapped]) if self._game.swap else report.result
 
     def record(self, seeding: Seeding) -> Recording:
         from cunning.agent.recording.recording import team_title

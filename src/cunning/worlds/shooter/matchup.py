@@ -16,7 +16,7 @@ from cunning.worlds.compiled.coordinator import order_senses
 from cunning.worlds.compiled.decision_log import NO_OBSERVER, Observer
 from cunning.worlds.compiled.matchup import CompiledMatchup
 from cunning.worlds.compiled.turn import KEEP_GOING
-from cunning.worlds.contract import Command, MemberSpec, Result, Seeding
+from cunning.worlds.contract import MARGIN, Command, MemberSpec, Result, Seeding
 from cunning.worlds.shooter.arsenal import TICK
 from cunning.worlds.shooter.build_graph import build_floor_and_graph
 from cunning.worlds.shooter.frames import ShooterFrameWriter
@@ -115,4 +115,5 @@ class ShooterFight:
     def _result(self) -> Result:
         own = self._bodies[self._bodies["side"] == 0]
         measures = {name: float(own[name].sum()) for name in ("frags", "deaths", "damage_done", "damage_taken")}
+        measures[MARGIN] = float(self._bodies["deaths"].sum()) - 2 * measures["deaths"]  # their deaths less ours
         return Result(int(self.state.outcome), int(self.state.now) / 1000, measures, *self._pilots.uses())
