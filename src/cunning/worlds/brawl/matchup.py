@@ -151,4 +151,6 @@ class BrawlFight:
         lead = health - sum(self._enemy_health.tolist()) / len(self._enemy_health)
         margin = outcome * abs(lead)  # 0 in a draw, whoever was ahead
         measures = {"damage_done": done, "damage_taken": taken, "health": health, MARGIN: margin}
-        return Result(outcome, float(rounds), measures, self._workspace.rule_uses(), uses)
+        return Result(
+            outcome, float(rounds), measures, self._workspace.rule_uses(), uses, candidates=self._workspace.candidates()
+        )

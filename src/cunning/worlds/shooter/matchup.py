@@ -116,4 +116,5 @@ class ShooterFight:
         own = self._bodies[self._bodies["side"] == 0]
         measures = {name: float(own[name].sum()) for name in ("frags", "deaths", "damage_done", "damage_taken")}
         measures[MARGIN] = float(self._bodies["deaths"].sum()) - 2 * measures["deaths"]  # their deaths less ours
-        return Result(int(self.state.outcome), int(self.state.now) / 1000, measures, *self._pilots.uses())
+        outcome, seconds = int(self.state.outcome), int(self.state.now) / 1000
+        return Result(outcome, seconds, measures, *self._pilots.uses(), candidates=self._pilots.candidates())
