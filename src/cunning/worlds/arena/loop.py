@@ -150,8 +150,10 @@ def _play_tick(fight: FightState, tables: ArenaTables, ground: Ground) -> None:
     trigger_traps(fight, tables)
     first_stands = second_stands = False
     for index in range(fight.unit_count):
-        first_stands |= fight.units[index].alive and fight.units[index].side == 0
-        second_stands |= fight.units[index].alive and fight.units[index].side == 1
+        unit = fight.units[index]
+        unit.most_hurt = max(unit.most_hurt, 1.0 - unit.health / unit.max_health)
+        first_stands |= unit.alive and unit.side == 0
+        second_stands |= unit.alive and unit.side == 1
     fight.outcome = int(first_stands) - int(second_stands)
     fight.over = not (first_stands and second_stands) or fight.now >= tables.time_limit
 

@@ -153,13 +153,12 @@ class ArenaFight:
         state, variants = self.state, self._matchup.manifest.data.variants
         units = as_numpy(state.units)[: state.unit_count]
         own = units["side"] == 0
-        done, taken = float(units["damage_suffered"][~own].sum()), float(units["damage_suffered"][own].sum())
         measures = {
-            "damage_done": done,
-            "damage_taken": taken,
+            "damage_done": float(units["damage_suffered"][~own].sum()),
+            "damage_taken": float(units["damage_suffered"][own].sum()),
             "healing_done": float(units["healing_done"][own].sum()),
-            # The health that is left would say little, as the winners are healed to full.
-            MARGIN: int(state.outcome) + (done - taken) / max(done + taken, 1.0),
+            # By each character's lowest health. That at the end says little, as the winners are healed to full.
+            MARGIN: 100 * float(units["most_hurt"][~own].mean() - units["most_hurt"][own].mean()),
         }
         action_uses: dict[str, int] = {}
         for row in np.flatnonzero(as_numpy(state.action_uses)).tolist():

@@ -118,6 +118,7 @@ class Unit(Record):
     damage_suffered: float
     healing_done: float
     active_ticks: int
+    most_hurt: float  # the largest share of its health that it has lacked
 
 
 class Trap(Record):
