@@ -33,9 +33,10 @@ COMMANDS = {
     "match": "A B --fights --seed --jobs --cluster --map --world --world-command "
     "--senses --actions --option --swap --timeout --fitness --fight-seed --fight-side "
     "--behavior --replays --keep --encoding --json",
-    "train": "TEAM --against --out --fights --method --seed --jobs --cluster --map --world --world-command "
+    "train": "TEAM --against --out --fights --minutes --method --seed --jobs --cluster --map --scenario "
+    "--judge-against --judge-scenario --no-sparring --world --world-command "
     "--senses --actions --option --swap --timeout --fitness "
-    "--judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume "
+    "--judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --finish "
     "--accept-changes --encoding --json",
     "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
     "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command "
@@ -49,7 +50,7 @@ COMMANDS = {
     "openkore manage": "DIR... --out --generations --minutes --grace --fitness --method --seed --encoding --resume "
     "--json",
     "quake match": "TEAM --map --bot --skill --minutes --seed --encoding --json",
-    "quake train": "TEAM --map --bot --skill --minutes --judge-minutes --method --seed --out --resume "
+    "quake train": "TEAM --map --bot --skill --minutes --judge-minutes --method --seed --out --resume --finish "
     "--encoding --json",
     "quake campaign": "CAMPAIGN.toml --player --save --difficulty --restart --no-client --stand-in --minutes --seed "
     "--encoding --json",

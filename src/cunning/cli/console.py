@@ -13,6 +13,7 @@ import typer
 from cunning.base.errors import CunningError, EngineError, Problem
 from cunning.base.files.text import reading_as
 from cunning.base.files.versions import FORMATS
+from cunning.cli.progress import ProgressBars, ProgressDisplay, ProgressLines
 
 MISTAKE, FAILURE, INTERRUPTED = 2, 1, 130
 
@@ -45,7 +46,9 @@ def unused_folder(stem: str) -> Path:
 
 
 @contextmanager
-def command_scope(as_json: bool, encoding: str | None = None, resume_hint: Callable[[], str] = str) -> Iterator[None]:
+def command_scope(
+    as_json: bool, encoding: str | None = None, resume_hint: Callable[[], str] = str, stop_hint: Callable[[], str] = str
+) -> Iterator[None]:
     """Reads files as `encoding`. A user's mistake, a dead server, a full disk or Ctrl-C gives no traceback."""
     try:
         with reading_as(encoding):
@@ -62,7 +65,7 @@ def command_scope(as_json: bool, encoding: str | None = None, resume_hint: Calla
         problems = [Problem(f"{where}{error.strerror or error}{resume_hint()}")]
         status = MISTAKE if isinstance(error, NotADirectoryError | FileExistsError | PermissionError) else FAILURE
     except KeyboardInterrupt:
-        problems, status = [Problem(f"stopped{resume_hint()}")], INTERRUPTED
+        problems, status = [Problem(f"stopped{resume_hint()}{stop_hint()}")], INTERRUPTED
     for problem in problems:
         say(problem)
     if as_json:
@@ -71,33 +74,10 @@ def command_scope(as_json: bool, encoding: str | None = None, resume_hint: Calla
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar for each stage, on standard error. A stage with no total is a wait, and goes when the next begins."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
-
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(elapsed_when_finished=True),
-    )
-    bars = Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False)
-    tasks: dict[str, TaskID] = {}
-    waits: list[TaskID] = []
-
-    def advance(stage: str, done: int, total: int) -> None:
-        if stage not in tasks:
-            bars.start()
-            while waits:
-                bars.remove_task(waits.pop())
-            tasks[stage] = bars.add_task(stage, total=total or None)
-            if not total:
-                waits.append(tasks[stage])
-        bars.update(tasks[stage], completed=done)
-
+def progress_bars() -> Iterator[ProgressDisplay]:
+    """On standard error: bars on a terminal, and plain lines in a file or a pipe."""
+    display = ProgressBars() if sys.stderr.isatty() else ProgressLines()
     try:
-        yield advance
+        yield display
     finally:
-        if tasks:
-            bars.stop()
+        display.close()

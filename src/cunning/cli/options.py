@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-MAX_FIGHTS = 10_000_000
+from cunning.lab.run.settings import MAX_FIGHTS as MAX_FIGHTS
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Jobs = Annotated[
@@ -12,15 +12,35 @@ Jobs = Annotated[
     typer.Option(min=1, metavar="N", help="Fights played at once; the result is the same. [default: all cores]"),
 ]
 Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one result.")]
-Map = Annotated[
-    str | None,
+_MAPS = (
+    "Arena: circle (the default), pillars, or a file. Brawl: a file of rules. "
+    "Hunt: orcs (the default), sandmen, hodes or a file, and the knights' styles, as in orcs:steady,roamer. "
+    "Shooter: gatehouse (the default), foundry, temple or a file."
+)
+Map = Annotated[str | None, typer.Option("--map", metavar="MAP", help=_MAPS)]
+Maps = Annotated[list[str] | None, typer.Option("--map", metavar="MAP", help=f"{_MAPS} May repeat.")]
+Scenarios = Annotated[
+    list[str] | None,
     typer.Option(
-        "--map",
-        metavar="MAP",
-        help="Arena: circle (the default), pillars, or a file. Brawl: a file of rules. "
-        "Hunt: orcs (the default), sandmen, hodes or a file, and the knights' styles, as in orcs:steady,roamer. "
-        "Shooter: gatehouse (the default), foundry, temple or a file.",
+        "--scenario",
+        metavar="TEXT",
+        help="A map; or in your game options, a function or both, as in 'size=9 fog=true' or mygame.py:siege. "
+        "May repeat.",
     ),
+]
+JudgeAgainst = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TEAM", help="An opponent that is only judged, never trained on. May repeat."),
+]
+JudgeScenarios = Annotated[
+    list[str] | None,
+    typer.Option("--judge-scenario", metavar="TEXT", help="A scenario that is only judged. May repeat."),
+]
+Minutes = Annotated[
+    float | None, typer.Option(metavar="N", help="A limit on the whole command's time, judging and report included.")
+]
+Finish = Annotated[
+    bool, typer.Option("--finish", help="With --resume: learn no more, and judge and write the best so far.")
 ]
 Brain = Annotated[str, typer.Argument(metavar="BRAIN", help="A brain file, or a team.")]
 Learner = Annotated[str | None, typer.Argument(metavar="TEAM", help="The team that learns. It is not changed.")]

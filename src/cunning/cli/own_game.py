@@ -32,9 +32,12 @@ def print_not_swapped(not_swapped: str | None) -> None:
 
 @contextmanager
 def explaining_failures(
-    teams: Sequence[str | None], flags: Sequence[str], resume_hint: Callable[[], str] = str, swap_advice: str = _NO_SWAP
+    teams: Sequence[str | None],
+    flags: Sequence[str] | Callable[[str], Sequence[str]],
+    resume_hint: Callable[[], str] = str,
+    swap_advice: str = _NO_SWAP,
 ) -> Iterator[None]:
-    """`resume_hint` says how to resume the run, if there is one."""
+    """`flags` name the game, and in a run depend on the scenario. `resume_hint` says how to resume that run."""
     from cunning.lab.match.formula import NoValueError
     from cunning.worlds.contract import FightError
 
@@ -42,7 +45,8 @@ def explaining_failures(
         yield
     except FightError as error:
         names = [quoted(name) for name in error.teams or teams if name]
-        command = ["cunning match", *names, *flags, f"--fight-seed {error.seed}"]
+        game = flags(error.scenario) if callable(flags) else flags
+        command = ["cunning match", *names, *game, f"--fight-seed {error.seed}"]
         if error.swapped:
             command.append("--fight-side b")
         if error.match_reproduces:

@@ -93,6 +93,7 @@ def train(
     seed: Annotated[int | None, setting(_SEED, 0)] = None,
     out: Annotated[Path | None, run_folder("train")] = None,
     resume: options.Resume = False,
+    finish: options.Finish = False,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
@@ -108,8 +109,8 @@ def train(
     """
     settings = {"team": team, "map": map_name, "bot": bot, "skill": skill, "method": method, "seed": seed}
     settings |= {"minutes": minutes, "judge_minutes": judge_minutes}
-    request = make_request("quake train", settings, out, resume, encoding=encoding)
-    run_command("quake train", "quake.json", request, _train, _print_findings, as_json)
+    request = make_request("quake train", settings, out, resume, finish=finish, encoding=encoding)
+    run_command("quake train", "quake.json", request, _train, _print_findings, as_json, can_finish=True)
 
 
 def _train(request: Request) -> "TrainingFindings":

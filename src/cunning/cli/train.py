@@ -9,8 +9,9 @@ from cunning.cli import options
 from cunning.cli.console import print_table
 from cunning.cli.options import MAX_FIGHTS, run_folder, setting
 from cunning.cli.own_game import print_not_swapped
-from cunning.cli.running import make_request, print_folders, print_standings, print_verdict, run_command
+from cunning.cli.running import contest_settings, make_request, print_folders, print_judging, print_verdict, run_command
 from cunning.lab.run.request import Request
+from cunning.lab.run.settings import MAX_JUDGE_FIGHTS, MIN_JUDGE_FIGHTS
 from cunning.lab.train.methods import BY_TABLE, METHODS, Settings
 
 if TYPE_CHECKING:
@@ -25,20 +26,28 @@ _NOTHING_MOVED = (
 
 _DEFAULT_METHOD = f"{Settings.method}, or {BY_TABLE} for a Q-brain"
 _DEFAULT_FIGHTS = ", ".join(f"{method.default_fights} for {name}" for name, method in METHODS.items())
+_DEFAULT_JUDGING = f"half of --fights shared among them, from {MIN_JUDGE_FIGHTS} to {MAX_JUDGE_FIGHTS} each"
 
 
 def train(
     team: options.Learner = None,
     against: Annotated[
-        str | None, typer.Option(metavar="TEAM", help="Its opponent, unless your game has none.")
+        list[str] | None, typer.Option(metavar="TEAM", help="Its opponent, unless your game has none. May repeat.")
     ] = None,
     out: Annotated[Path | None, run_folder("train")] = None,
     fights: Annotated[int | None, setting("Training fights.", _DEFAULT_FIGHTS, min=1, max=MAX_FIGHTS)] = None,
+    minutes: options.Minutes = None,
     method: Annotated[str | None, setting(f"One of {', '.join(METHODS)}.", _DEFAULT_METHOD, metavar="NAME")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", Settings.seed)] = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
-    map_name: options.Map = None,
+    maps: options.Maps = None,
+    scenario: options.Scenarios = None,
+    judge_against: options.JudgeAgainst = None,
+    judge_scenario: options.JudgeScenarios = None,
+    no_sparring: Annotated[
+        bool, typer.Option("--no-sparring", help="Never train against other versions of the team itself.")
+    ] = False,
     world: options.World = None,
     world_command: options.WorldCommand = None,
     senses: options.Senses = None,
@@ -48,7 +57,10 @@ def train(
     timeout: options.Timeout = None,
     fitness: options.Fitness = None,
     judge_fights: Annotated[
-        int | None, setting("Unseen fights before and after.", Settings.judge_fights, min=1, max=MAX_FIGHTS)
+        int | None,
+        setting(
+            "Unseen fights before and after, for each opponent and scenario.", _DEFAULT_JUDGING, min=1, max=MAX_FIGHTS
+        ),
     ] = None,
     epsilon: Annotated[float | None, setting("Rewards: the share of decisions that explore.", Settings.epsilon)] = None,
     first_rate: Annotated[float | None, setting("Rewards: the first learning rate.", Settings.first_rate)] = None,
@@ -60,6 +72,7 @@ def train(
         float | None, setting("Rewards in your game: how long one counts for a decision.", 1, metavar="SECONDS")
     ] = None,
     resume: options.Resume = False,
+    finish: options.Finish = False,
     accepts_changes: options.AcceptChanges = False,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
@@ -69,24 +82,21 @@ def train(
     \b
     Examples:
       cunning train arena/unweighted --against arena/expert --out runs/first
+      cunning train my-team --against arena/expert --judge-against arena/random --minutes 5
       cunning train --resume --out runs/first
       cunning train guard.brain --against thief.brain --world mygame.py:fight
     """
-    what = {"team": team, "against": against, "fights": fights, "method": method, "seed": seed, "map": map_name}
+    what = {"team": team, "fights": fights, "time_limit": minutes, "method": method, "seed": seed}
+    what |= contest_settings(against, judge_against, maps, scenario, judge_scenario, option)
+    what |= {"spars": False if no_sparring else None}
     rewards = {"epsilon": epsilon, "first_rate": first_rate, "last_rate": last_rate, "rate_updates": rate_updates}
-    game = {
-        "world": world,
-        "world_command": world_command,
-        "option": tuple(option or ()) or None,
-        "swap": swap,
-        "horizon": horizon,
-    }
+    game = {"world": world, "world_command": world_command, "swap": swap, "horizon": horizon}
     game |= {"senses": senses, "actions": actions}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
     settings = what | rewards | game | judging
-    request = make_request("train", settings, out, resume, accepts_changes=accepts_changes, **execution)
-    run_command("train", "run.json", request, _train, print_findings, as_json)
+    request = make_request("train", settings, out, resume, accepts_changes=accepts_changes, finish=finish, **execution)
+    run_command("train", "run.json", request, _train, print_findings, as_json, can_finish=True)
 
 
 def _train(request: Request) -> TrainingFindings:
@@ -97,11 +107,8 @@ def _train(request: Request) -> TrainingFindings:
 
 def print_findings(findings: TrainingFindings) -> None:
     settings = findings.settings
-    against = f" against {settings.against}" if settings.against else ""
-    unit = settings.FIGHTS.removesuffix("s") if settings.judge_fights == 1 else settings.FIGHTS
-    print(f"\n{findings.after.title}{against}, in {settings.judge_fights:,} {unit} that training never saw:")
-    print_standings(findings.before, findings.after)
-    print_verdict(findings, f"--judge-{settings.FIGHTS.removeprefix('game-')}")
+    print_judging(findings, "training")
+    print_verdict(findings, settings.FLAGS["judge_fights"])
     if findings.gain.verdict == "worse" and METHODS[settings.method].uses_rewards:
         print("--method outcomes learns from the results themselves.")
     print_not_swapped(settings.not_swapped)

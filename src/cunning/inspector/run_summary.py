@@ -18,6 +18,7 @@ from cunning.lab.evolve.history import EvolutionRun, Generation
 from cunning.lab.match.statistics import Performance
 from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import INPUTS, RESERVED, RunFolder
+from cunning.lab.run.settings import MAX_FIGHTS, ContestSettings
 from cunning.lab.train.curves import Point, mean_curve, win_rate_curve
 from cunning.lab.train.methods import METHODS
 from cunning.lab.train.policies import Policy, policy_of
@@ -54,6 +55,7 @@ class RunSummary:
     learns_from_rewards: bool = False  # and not from the fitness, which then only judges it
     learned: LearnedTeam | None = None  # once it is finished
     judgements: list[tuple[Performance, Performance | None]] = field(default_factory=list)  # before and after
+    pairings: list[str] = field(default_factory=list)  # the name of each judgement, where there are several
     warnings: list[str] = field(default_factory=list)
     win_rates: list[Point] = field(default_factory=list)
     fitnesses: list[Point] = field(default_factory=list)
@@ -96,6 +98,8 @@ def read_run_summary(folder: Path) -> RunSummary:
             "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
         ) from None
     summary.judgements = list(zip_longest(run.before, run.after))
+    if isinstance(settings := run.settings, ContestSettings) and len(settings.pairings) > 1:
+        summary.pairings = [settings.label_of(pairing) for pairing in settings.pairings]
     if summary.learned:
         with TemporaryDirectory(prefix="cunning-") as scratch:
             folder = summary.learned.folder
@@ -112,14 +116,15 @@ def read_run_summary(folder: Path) -> RunSummary:
 
 def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, str]]:
     settings, history = run.settings, run.history
-    played = f"{len(history.outcomes):,} of {settings.fights:,} {settings.FIGHTS}, by the method {settings.method}"
+    budget = f" of {settings.fights:,}" if settings.fights < MAX_FIGHTS else ""
+    played = f"{len(history.outcomes):,}{budget} {settings.FIGHTS}, by the method {settings.method}"
     is_ours = type(run) is TrainingRun and not settings.in_own_game
     summary = RunSummary(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
-    summary.learns_from_rewards = METHODS[settings.method].by_table or METHODS[settings.method].uses_rewards
+    summary.learns_from_rewards = METHODS[settings.method].learns_in_fights
     if not history.outcomes:
         return summary, {}
     summary.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])
-    summary.fitnesses = mean_curve(history.fitnesses) if history.fitnesses else []
+    summary.fitnesses = mean_curve(history.fitnesses, outcomes=history.outcomes) if history.fitnesses else []
     summary.fights = history.curve_fights
     for at, (parameter, share) in enumerate(zip(team.parameters, history.shares(team), strict=True)):
         summary.rules.append(_of_parameter(parameter, [point[at] for point in history.curve_weights], share))

@@ -1,6 +1,7 @@
 """Training from the page. The run belongs to the server, so it outlasts the tab that began it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from statistics import pstdev
@@ -11,6 +12,7 @@ from cunning.inspector.jobs import Job
 from cunning.inspector.team_editor import TeamVersion
 from cunning.lab.match.executor import Progress, play_all, seeding_of
 from cunning.lab.run.request import Request
+from cunning.lab.run.settings import default_judge_fights
 from cunning.lab.train.findings import TrainingFindings
 from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.run import TrainingRun, make_learner, train
@@ -71,13 +73,11 @@ class Trainer:
         if fitness != OUTCOME and not takes_fitness(version):
             raise CunningError("a Q-brain learns from its 'reward:' line, and would ignore this fitness")
         team, opponent = version.teams
-        name, against = (
-            version.display_name(0, team.name),
-            version.display_name(1, opponent.name) if opponent.members else None,
-        )
-        formula = None if fitness == OUTCOME else fitness
-        judged = {"judge_fights": min(Settings.judge_fights, max(fights // 2, 2)), "fitness": formula}
-        settings = Settings(name, against, fights, method_for(version), map_name, seed, **judged)  # type: ignore[arg-type]
+        name = version.display_name(0, team.name)
+        against = (version.display_name(1, opponent.name),) if opponent.members else ()
+        settings = Settings(name, against, fights, method_for(version), spars=bool(against), map=map_name, seed=seed)
+        judge_fights = min(default_judge_fights(fights, 1), max(fights // 2, 2))
+        settings = replace(settings, judge_fights=judge_fights, fitness=None if fitness == OUTCOME else fitness)
         make_learner(team, version.world.matchup(team, opponent), settings)  # so that an unfit team leaves no folder
         self.run = TrainingRun.create(self.next_folder, settings, team, [opponent], version.world.inputs).path
         self.resume()

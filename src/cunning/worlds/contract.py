@@ -61,6 +61,8 @@ class FightError(CunningError):
         self.swapped = False
         self.trial: Trial | None = None
         self.teams: list[str] | None = None  # set by a run whose teams are not those on the command line
+        self.players: Sequence[Team] = ()  # the two teams, where the fight was a matchup's
+        self.scenario = ""  # as a run's --scenario names it
         self.match_reproduces = True  # False if the team was learning, or the fight was one of the checks
         self.watch: Watch | None = None  # what a draft had seen of the fight
 

@@ -16,7 +16,7 @@ from cunning.worlds.catalog import find_contest
 
 def create(name="run"):
     (team, against), _ = find_contest(["brawl/coordinated", "brawl/controller"])
-    return TrainingRun.create(Path(name), Settings("a", "b", 1), team, [against], {})
+    return TrainingRun.create(Path(name), Settings("a", ("b",), 1), team, [against], {})
 
 
 def test_the_drafts_of_a_killed_process_go_and_those_of_other_runs_stay(write):

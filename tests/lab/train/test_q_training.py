@@ -61,7 +61,7 @@ def test_a_q_brain_trains_in_a_users_game_and_its_run_is_a_team(cli, write):
 def test_a_fitness_that_the_reward_does_not_pay_for_is_refused(cli, write, fitness, is_learned):
     owl = write("owl.brain", "choose: hunt, sleep\nreward: food - 2 * wounds")
     if is_learned:
-        require_learnable_fitness(find_team(str(owl), Problems()), Settings("owl", None, 1, "q", fitness=fitness))
+        require_learnable_fitness(find_team(str(owl), Problems()), Settings("owl", (), 1, "q", fitness=fitness))
     else:
         output = cli("train", owl, "--world", write("game.py", GAME), "--fitness", fitness, "--out", "run", status=2)
         assert f"would ignore the fitness '{fitness}'" in output.stderr and not Path("run").exists()

@@ -68,9 +68,9 @@ def test_a_run_keeps_its_options_and_is_held_to_them(cli, write, monkeypatch):
 
     def stored():
         run = json.loads(Path("run/run.json").read_text())
-        return run["settings"]["option"], round(run["history"]["before"]["values"][0])
+        return run["settings"]["option"], round(run["history"]["before"][0]["values"][0])
 
-    monkeypatch.setattr("cunning.lab.train.run.learn", interrupt)
+    monkeypatch.setattr("cunning.lab.train.run.Batches", interrupt)
     write("game.py", GAME)
     brain = write("a.brain", "ALWAYS go WITH 0.5")
     train = ("train", brain, "--world", "game.py", "--judge-fights", 2, "--out", "run", "--resume", "--jobs", 1)

@@ -81,7 +81,7 @@ def test_a_run_is_held_to_the_files_that_its_command_names(write, cli, monkeypat
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("cunning.lab.train.run.learn", interrupt)
+    monkeypatch.setattr("cunning.lab.train.run.Batches", interrupt)
     brain = write("a.brain", "ALWAYS go")
     write("engine.py", ENGINE.format(mishap="pass", start="import rules"))
     write("rules.py", "")

@@ -10,7 +10,7 @@ FORMATS = {
     "arena data": 1,
     "brawl rules": 1,
     "hunting ground": 1,
-    "run": 2,
+    "run": 3,
     "evolution": 3,
     "manager": 1,
     "exchange": 2,

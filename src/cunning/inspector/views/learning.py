@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from itertools import chain, repeat
 
 from nicegui import ui
 
@@ -63,7 +64,10 @@ class LearningView(View):
             _edited_files(summary),
             [alert(warning) for warning in summary.warnings],
             trainer.job and job_state(trainer.job),
-            (h(".tiles", _judgement(before, after)) for before, after in summary.judgements),
+            (
+                [name and h("p", name), h(".tiles", _judgement(*judgement))]
+                for judgement, name in zip(summary.judgements, chain(summary.pairings, repeat("")), strict=False)
+            ),
         ]
 
     def on_stop(self) -> None:

@@ -15,12 +15,11 @@ from cunning.lab.evolve.scripts.start import has_script, script_evolver, script_
 from cunning.lab.evolve.settings import BRAIN_METHOD, DEFAULT_FOR_BRAINS, EvolutionSettings, parts_in, require_method
 from cunning.lab.match.match import play_match, warm_up
 from cunning.lab.match.statistics import Performance
-from cunning.lab.run.contest import Contest, named_game, open_contest, survey_for_run
+from cunning.lab.run.contest import Contest, named_contest, open_contest
 from cunning.lab.run.driver import Task, drive
+from cunning.lab.run.games import Games
 from cunning.lab.run.request import Request
-from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import FightError
-from cunning.worlds.own_game.world import Game
 
 
 def evolve(request: Request) -> EvolutionFindings:
@@ -32,7 +31,7 @@ def evolve(request: Request) -> EvolutionFindings:
 class Evolution(Task[EvolutionFindings]):
     def __init__(self, run: EvolutionRun, contest: Contest, request: Request) -> None:
         self._run, self._teams, self._request = run, contest.teams, request
-        self._matchup = contest.matchup_in(contest.world)
+        self._matchup = contest.scenarios[0]
         settings, history = run.settings, run.history
         self._earlier_fights = history.fights
         evaluator = Evaluator(self._matchup, settings.fitness, settings.seed, request.jobs)
@@ -106,12 +105,12 @@ class Evolution(Task[EvolutionFindings]):
         return self._run.history.winner
 
 
-def _create(request: Request) -> tuple[EvolutionRun, Game | None]:
+def _create(request: Request) -> tuple[EvolutionRun, Games]:
     given = request.given
     if "team" not in given:
         raise CunningError("name the team: cunning evolve TEAM --against TEAM")
-    names, game = [given["team"], *given.get("against", ())], named_game(request, given.get("swap"))
-    (team, *opponents), world = find_contest(names, given.get("map"), game)
+    named = named_contest(request)
+    (team, *opponents), world, games = named.teams, named.worlds[0], named.games
     if q := next((brain.q for brain in team.brains if brain.q), None):
         message = "a Q-brain does not evolve, though it may be an opponent; it learns with `cunning train`"
         raise CunningError(message, q.place)
@@ -119,10 +118,10 @@ def _create(request: Request) -> tuple[EvolutionRun, Game | None]:
     if has_script(team):
         team, settings = script_start(team, request)
     else:
-        game, of_game = survey_for_run(game, [team, *opponents], request)
-        can_meet_itself = bool(opponents[0].members) and (game is None or bool(game.swap))
-        settings = _brain_settings({**given, **of_game}, can_meet_itself)
-    return EvolutionRun.create(request.folder, settings, team, opponents, world.inputs), game
+        settings, games = named.surveyed(_brain_settings(given, can_meet_itself=True), request)
+        of_game = {"swap": settings.swap, "not_swapped": settings.not_swapped, "game": settings.game}
+        settings = _brain_settings({**given, **of_game}, settings.can_meet_itself)
+    return EvolutionRun.create(request.folder, settings, team, opponents, named.inputs), games
 
 
 def _brain_settings(given: Mapping[str, Any], can_meet_itself: bool) -> EvolutionSettings:
@@ -138,9 +137,9 @@ def _brain_settings(given: Mapping[str, Any], can_meet_itself: bool) -> Evolutio
 
 
 @contextmanager
-def _open(run: EvolutionRun, request: Request, game: Game | None) -> Iterator[Evolution]:
+def _open(run: EvolutionRun, request: Request, games: Games) -> Iterator[Evolution]:
     try:
-        with open_contest(run, request, game) as contest:
+        with open_contest(run, request, games) as contest:
             yield Evolution(run, contest, request)
     except CandidateError as failure:
         failure.cause.teams = [str(run.keep_failed(bundle(team))) for team in failure.teams if team.members]

@@ -7,7 +7,7 @@ from typing import Any
 from cunning.base.errors import CunningError
 from cunning.base.names import fold, shorten, suggestion
 from cunning.lab.run.request import require_known
-from cunning.worlds.own_game.game_version import GameVersion
+from cunning.lab.run.settings import ContestSettings
 
 PARTS = ("weights", "numbers", "terms", "outputs", "steering", "thresholds", "order")
 
@@ -16,6 +16,7 @@ SCRIPT_METHODS = ("guided", "paper")  # the first is the default
 
 # What a user who names none gets, for brains and for OpenKore scripts.
 DEFAULT_FOR_BRAINS: dict[str, Any] = {
+    "against": (),
     "method": BRAIN_METHOD,
     "generations": 100,
     "population": 48,
@@ -24,6 +25,7 @@ DEFAULT_FOR_BRAINS: dict[str, Any] = {
     "champions": 3,
 }
 DEFAULT_FOR_SCRIPTS: dict[str, Any] = {
+    "against": (),
     "method": SCRIPT_METHODS[0],
     "generations": 50,
     "population": 16,
@@ -34,34 +36,16 @@ DEFAULT_FOR_SCRIPTS: dict[str, Any] = {
 
 
 @dataclass(frozen=True)
-class EvolutionSettings:
-    team: str
+class EvolutionSettings(ContestSettings):
     method: str
     generations: int
     population: int
     fights_each: int  # a candidate's, in a generation
-    judge_fights: int
     champions: int  # how many of its latest are among the opponents
-    against: tuple[str, ...] = ()
-    seed: int = 0
-    map: str | None = None
-    world: str | None = None
-    world_command: str | None = None
-    senses: str | None = None
-    actions: str | None = None
-    option: tuple[str, ...] = ()  # the game's, each as NAME=VALUE
-    swap: bool = False
-    not_swapped: str | None = None  # why not, if the user left that open
-    game: GameVersion | None = None
-    fitness: str | None = None
     only: tuple[str, ...] = PARTS
     unread_terms: bool = True  # whether they evolve too; only a run of format 1 or 2 lacks this key
     discover: bool = False
     size_cost: float = 0.005  # of a fight's standard deviation, for each rule, action and clause
-
-    @property
-    def title(self) -> str:
-        return self.team + (f" against {', '.join(self.against)}" if self.against else "")
 
 
 def require_method(name: str, methods: Sequence[str]) -> None:

@@ -47,6 +47,24 @@ def play_all(matchup: Matchup, fights: Iterable[_Fight], jobs: int | None) -> It
         yield from wait()
 
 
+def play_groups(groups: Sequence[tuple[Matchup, Sequence[_Fight]]], jobs: int | None) -> Iterator[Result]:
+    """As `play_all`, for the fights of several matchups, one group after another."""
+    if len(groups) == 1:
+        yield from play_all(*groups[0], jobs)
+        return
+    tasks = (
+        (matchup, fights[first : first + matchup.fights_per_task])
+        for matchup, fights in groups
+        for first in range(0, len(fights), matchup.fights_per_task)
+    )
+    for wait in start_all(tasks, jobs):
+        yield from wait()
+
+
+def fights_at_once(matchup: Matchup, jobs: int | None) -> int:
+    return matchup.cores if isinstance(matchup, Remote) else threads_for(jobs)
+
+
 def start_all(
     tasks: Iterable[tuple[Matchup, Sequence[_Fight]]], jobs: int | None
 ) -> Iterator[Callable[[], list[Result]]]:

@@ -1,6 +1,6 @@
 """How well fights went: by who won, by one of their measures, or by a formula of them."""
 
-from statistics import fmean, stdev
+from statistics import fmean
 
 from cunning.agent.results import OUTCOME, judged_measure
 from cunning.base.errors import CunningError
@@ -56,6 +56,4 @@ class Judge:
         values, score = self._fitnesses, Score.of("".join(self._outcomes), "".join(self._sides))
         if self.measure is None:
             return score
-        deviation = stdev(values) if len(values) > 1 else 0.0
-        winners = score if score.fights == len(values) else None
-        return Mean(self.measure, len(values), fmean(values), deviation, winners, list(map(float, values)))
+        return Mean.of(self.measure, values, score if score.fights == len(values) else None)

@@ -47,6 +47,9 @@ class Score:
             for side in sorted(set(self.sides))
         }
 
+    def first(self, fights: int) -> "Score":
+        return Score.of(self.outcomes[:fights], self.sides[:fights])
+
     @property
     def counts(self) -> str:
         return f"won {self.wins}, lost {self.losses}, drew {self.draws}"
@@ -91,6 +94,14 @@ class Mean:
     deviation: float
     score: Score | None = None  # if the fights had winners too
     values: list[float] = field(default_factory=list, repr=False)  # of each fight; runs of format 1 kept none
+
+    @classmethod
+    def of(cls, measure: str, values: Sequence[float], score: Score | None) -> "Mean":
+        deviation = stdev(values) if len(values) > 1 else 0.0
+        return cls(measure, len(values), fmean(values), deviation, score, list(map(float, values)))
+
+    def first(self, fights: int) -> "Mean":
+        return Mean.of(self.measure, self.values[:fights], self.score and self.score.first(fights))
 
     @property
     def title(self) -> str:

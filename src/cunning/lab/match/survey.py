@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -26,6 +26,7 @@ from cunning.worlds.own_game.worker import Setup
 from cunning.worlds.own_game.world import Game
 
 _SEEDS = PROBE_SEEDS[:8]
+_RUN_SECONDS = 5.0  # a run tells a changed game by these fights, so it waits longer for them
 _OTHER_HASH_SEED = "1"
 _MEASURES_ARE_OF_A = "and the game's measures are those of a"
 
@@ -39,6 +40,8 @@ class Purpose:
     trains_tables: bool = False
     swap_advice: str = "leave out --swap"
     accepts_one_player: bool = False  # though it was told to swap
+    fights: int | None = None  # behind the version's digest; by default as many as are quickly played
+    next_scenario: Game | None = None  # to try in the same process afterwards
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Survey:
     version: GameVersion
     files: dict[str, Path]  # by their names in `version`
     not_swapped: str | None = None  # why not, where that was ours to decide and the game has an opponent
+    next_fingerprint: bytes | None = None  # of the next scenario's first probe
 
 
 def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progress = no_progress) -> Survey:
@@ -67,39 +71,56 @@ def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progre
 
 
 def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str) -> Survey:
-    source = game.source
-    assert not callable(source)
     pairs = [(teams[0], opponent) for opponent in teams[1:]]
-    with closing(WorkerPool(Setup(source, game.timeout, game.horizon, game.options), hash_seed)) as workers:
+    with closing(WorkerPool(_setup_of(game), hash_seed)) as workers:
         workers.start(1, pairs[0])
         play_anew = partial(workers.play, pairs[0])
         play = cache(play_anew)
-        reports, deadline = list[FightReport](), time.monotonic() + PROBE_SECONDS
-        for seed in _SEEDS:
-            reports.append(play(FightRequest.probe(seed)))
-            if time.monotonic() > deadline and len(reports) > 1 and not purpose.is_run:
-                break
-        again = [play_anew(FightRequest.probe(seed)) for seed in _SEEDS] if purpose.is_run else []
-        files = game_files(source, workers.modules())
+        reports = _first_fights(play, purpose)
+        again = [play_anew(FightRequest.probe(seed)) for seed in _SEEDS[: len(reports)]] if purpose.is_run else []
+        files = game_files(_setup_of(game).source, workers.modules())
         digests = {name: digest_of_file(file) for name, file in sorted(files.items())}
+        results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
+        swap, obstacle = False, None
+        if teams[1].members and game.swap is not False and not (purpose.accepts_one_player and _has_one_player(play)):
+            obstacle = _need_for_measures(teams[0], reports[0], purpose)
+            if game.swap and obstacle:
+                raise CunningError(f"sides cannot be swapped, as {obstacle}; {purpose.swap_advice}")
+            for pair in pairs:
+                if game.swap is None and obstacle is None:
+                    obstacle = _obstacle_for(pair, play if pair is pairs[0] else partial(workers.play, pair))
+            swap = not obstacle
+        following = None
+        if purpose.next_scenario:
+            with suppress(CunningError):  # its own survey tells of that
+                shared = workers.sharing(_setup_of(purpose.next_scenario))
+                following = shared.play(pairs[0], FightRequest.probe(_SEEDS[0])).fingerprint
         game = replace(
             game,
+            swap=swap,
             fingerprints=tuple(report.fingerprint for report in reports),
             digests={file.absolute(): digests[name] for name, file in files.items()},
+            surveyed_fights=workers.fights + bool(purpose.next_scenario),
         )
-        results = _digest_of(reports) if _digest_of(reports) == _digest_of(again) else None
-        found = Survey(game, version=GameVersion(digests, results), files=files)
-        if not teams[1].members or game.swap is False:
-            return replace(found, game=replace(found.game, swap=False))
-        if purpose.accepts_one_player and not any(any(play(FightRequest.probe(seed)).asked[1]) for seed in _SEEDS):
-            return replace(found, game=replace(found.game, swap=False))
-        obstacle = _need_for_measures(teams[0], reports[0], purpose)
-        if game.swap and obstacle:
-            raise CunningError(f"sides cannot be swapped, as {obstacle}; {purpose.swap_advice}")
-        for pair in pairs:
-            if game.swap is None and obstacle is None:
-                obstacle = _obstacle_for(pair, play if pair is pairs[0] else partial(workers.play, pair))
-        return replace(found, game=replace(found.game, swap=not obstacle), not_swapped=obstacle)
+        return Survey(game, GameVersion(digests, results, len(reports)), files, obstacle, following)
+
+
+def _setup_of(game: Game) -> Setup:
+    assert not callable(game.source)
+    return Setup(game.source, game.timeout, game.horizon, game.options)
+
+
+def _first_fights(play: Play, purpose: Purpose) -> list[FightReport]:
+    reports, deadline = list[FightReport](), time.monotonic() + (_RUN_SECONDS if purpose.is_run else PROBE_SECONDS)
+    for seed in _SEEDS[: purpose.fights]:
+        reports.append(play(FightRequest.probe(seed)))
+        if time.monotonic() > deadline and len(reports) > 1 and not purpose.fights:
+            break
+    return reports
+
+
+def _has_one_player(play: Play) -> bool:
+    return not any(any(play(FightRequest.probe(seed)).asked[1]) for seed in _SEEDS)
 
 
 def _obstacle_for(pair: tuple[Team, Team], play: Play) -> str | None:

@@ -1,48 +1,136 @@
-"""The teams and the world that a run plays in."""
+"""The teams that a run plays with, and the world of each of its scenarios."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
 
 from cunning.agent.team import Team
+from cunning.base.errors import CunningError, Problem
 from cunning.lab.match.cluster import cluster_at
-from cunning.lab.match.survey import Purpose, survey
+from cunning.lab.match.match import warm_up
+from cunning.lab.match.survey import Purpose
 from cunning.lab.run.folder import RunFolder
+from cunning.lab.run.games import Games, named_games, survey_games
 from cunning.lab.run.request import Request
-from cunning.worlds.catalog import find_contest, find_game
+from cunning.lab.run.settings import ContestSettings
+from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import Matchup, World
-from cunning.worlds.own_game.world import Game
+from cunning.worlds.own_game.world import Game, GameMatchup
+
+S = TypeVar("S", bound=ContestSettings)
+
+
+@dataclass(frozen=True)
+class NamedContest:
+    """As a command names it, before the run has a folder."""
+
+    teams: list[Team]  # the one that learns, and then one for each of the settings' `opponents`
+    worlds: list[World]  # one for each of their `scenarios`
+    games: Games
+
+    @property
+    def inputs(self) -> dict[str, bytes]:
+        """The files that a run keeps of its worlds: map.toml, map-2.toml and so on."""
+        first = self.worlds[0].inputs
+        files = dict(first)
+        for number, world in enumerate(self.worlds[1:], start=2):
+            own = {} if self.games and world.inputs == first else world.inputs
+            files |= {f"{PurePosixPath(n).stem}-{number}{PurePosixPath(n).suffix}": each for n, each in own.items()}
+        return files
+
+    def surveyed(self, settings: S, request: Request, trains_tables: bool = False) -> tuple[S, Games]:
+        """Take a first look at a user's game, if there is one. Returns the settings with what it found."""
+        if not self.games:
+            return settings, ()
+        purpose = Purpose(settings.fitness, is_run=True, trains_tables=trains_tables)
+        found = survey_games(self.games, self.teams, purpose, request)
+        swap = bool(found.games[0].swap)
+        return replace(settings, swap=swap, not_swapped=found.not_swapped, game=found.version), found.games
+
+
+def named_contest(request: Request, horizon: float = 1.0) -> NamedContest:
+    given = request.given
+    named = ("map", "scenario", "judge_scenario", "judge_against")
+    settings = ContestSettings(given["team"], given.get("against", ()), **{n: given[n] for n in named if n in given})
+    _check(settings, given)
+    games, names = named_games(request, given.get("swap"), horizon), [settings.team, *filter(None, settings.opponents)]
+    maps = [settings.map] * len(games) if games else [scenario or None for scenario in settings.scenarios]
+    return NamedContest(*_teams_and_worlds(names, maps, games), games)
 
 
 @dataclass(frozen=True)
 class Contest:
-    teams: list[Team]  # the one that learns, and its opponents
-    world: World
-    matchup_in: Callable[[World], Matchup]  # of the first two teams, on the cluster if there is one
+    """A run's own copies of its teams and worlds. Their matchups are on the cluster, if there is one."""
+
+    settings: ContestSettings
+    teams: list[Team]  # the one that learns, and then one for each of the settings' `opponents`
+    worlds: list[World]  # one for each of their `scenarios`
+    scenarios: list[Matchup]  # the first two teams in each of those; `rematch` seats others
+    seat: Callable[[World, Team, Team], Matchup] = lambda world, *teams: world.matchup(*teams)
+
+    @property
+    def world(self) -> World:
+        return self.worlds[0]
+
+    def matchup_in(self, world: World) -> Matchup:
+        """Of the first two teams, in a further world."""
+        return self.seat(world, *self.teams[:2])
+
+    def matchups(self, team: Team | None = None) -> list[Matchup]:
+        """One for each of the settings' `pairings`, so the first are the fixtures. `team` replaces the learner."""
+        return [
+            self.scenarios[pairing.scenario].rematch(team or self.teams[0], self.teams[1 + pairing.opponent])
+            if team or pairing.opponent
+            else self.scenarios[pairing.scenario]
+            for pairing in self.settings.pairings
+        ]
+
+    def warm_up(self, request: Request, needs_rewards: bool = False) -> list[Problem]:
+        """Returns the worlds' warnings, each once."""
+        warnings = (warm_up(matchup, request.progress, request.jobs, needs_rewards) for matchup in self.scenarios)
+        return list({str(warning): warning for own in warnings for warning in own}.values())
+
+    @property
+    def checking_fights(self) -> int:
+        """Played to check a user's game. A cluster does not report its probes."""
+        surveyed = sum(world.surveyed_fights for world in self.worlds if isinstance(world, Game))
+        return surveyed + sum(matchup.probe_fights for matchup in self.scenarios if isinstance(matchup, GameMatchup))
 
 
 @contextmanager
-def open_contest(run: RunFolder[Any, Any], request: Request, game: Game | None) -> Iterator[Contest]:
-    """From the run's own copies of its inputs. Its matchups are closed when the block ends."""
+def open_contest(run: RunFolder[Any, Any], request: Request, games: Games) -> Iterator[Contest]:
+    """Its matchups are closed when the block ends."""
     with cluster_at(request.cluster) as spread, ExitStack() as matchups:
-        teams, world = find_contest(*run.inputs(), game)
-        yield Contest(teams, world, lambda where: matchups.enter_context(closing(spread(where).matchup(*teams[:2]))))
+        teams, worlds = _teams_and_worlds(run.inputs()[0], [None] * len(games) if games else run.maps(), games)
+        run.require_fit(len(teams) == 1 + len(run.settings.opponents) and len(worlds) == len(run.settings.scenarios))
+
+        def seat(world: World, first: Team, second: Team) -> Matchup:
+            return matchups.enter_context(closing(spread(world).matchup(first, second)))
+
+        scenarios = [first := seat(worlds[0], *teams[:2])]
+        for world in worlds[1:]:
+            if isinstance(world, Game) and world.shares_processes and isinstance(first, GameMatchup):
+                scenarios.append(first.in_scenario(world))
+            else:
+                scenarios.append(seat(world, *teams[:2]))
+        yield Contest(run.settings, teams, worlds, scenarios, seat)
 
 
-def named_game(request: Request, swap: bool | None, horizon: float = 1.0) -> Game | None:
-    """Only the command line names code to run, and never a run's own files: runs are safe to share."""
-    given = request.given
-    details = given.get("option"), given.get("senses"), given.get("actions")
-    return find_game(given.get("world"), given.get("world_command"), swap, request.timeout, horizon, *details)
+def _teams_and_worlds(names: Sequence[str], maps: Sequence[str | None], games: Games) -> tuple[list[Team], list[World]]:
+    found = [find_contest(names, name, games[at] if games else None) for at, name in enumerate(maps)]
+    return found[0][0], [world for _, world in found]
 
 
-def survey_for_run(
-    game: Game | None, teams: Sequence[Team], request: Request, trains_tables: bool = False
-) -> tuple[Game | None, dict[str, Any]]:
-    """Take a first look at a user's game, if there is one. Returns it, and the settings that a run keeps of it."""
-    if game is None:
-        return None, {}
-    purpose = Purpose(request.given.get("fitness"), is_run=True, trains_tables=trains_tables)
-    found = survey(game, teams, purpose, request.progress)
-    return found.game, {"swap": bool(found.game.swap), "not_swapped": found.not_swapped, "game": found.version}
+def _check(settings: ContestSettings, given: Mapping[str, Any]) -> None:
+    if settings.judge_against and not settings.against:
+        raise CunningError("--judge-against names further opponents; name one to train against with --against")
+    for flag, judged, trained in (
+        ("--judge-against", settings.judge_against, settings.against),
+        ("--judge-scenario", settings.judge_scenario, settings.trained_scenarios),
+    ):
+        if both := [name for name in judged if name in trained]:
+            raise CunningError(f"{flag} is for what is never trained on, and '{both[0]}' is; leave one out")
+    if not 0 < given.get("time_limit", 1) < 1e9:
+        raise CunningError("--minutes is a number above 0, such as 0.5 or 90")

@@ -13,11 +13,11 @@ from typing import Any, Generic, TypeVar
 from cunning.lab.match.statistics import Performance
 from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import RunFolder
-from cunning.lab.run.game_change import resumed_game
+from cunning.lab.run.game_change import resumed_games
+from cunning.lab.run.games import Games
 from cunning.lab.run.request import Request
 from cunning.lab.run.resuming import existing_run
 from cunning.worlds.contract import FightError
-from cunning.worlds.own_game.world import Game
 
 SAVE_EVERY = 1.0  # seconds
 _SAVING_SHARE = 0.1  # of a run's time, at most: a large Q-table is slow to write
@@ -32,8 +32,8 @@ class Task(ABC, Generic[F]):
     def warm_up(self) -> None:
         """Get ready to play. It is not called for a finished run."""
 
-    def judge(self, learned: bool) -> Performance | list[Performance]:
-        """Play the starting or the learned team on the judging seeds. Only a run that is judged is asked to."""
+    def judge(self, learned: bool) -> list[Performance]:
+        """Play the starting or the learned team in each pairing. Only a run that is judged is asked to."""
         raise NotImplementedError
 
     @abstractmethod
@@ -45,6 +45,16 @@ class Task(ABC, Generic[F]):
 
     def checkpoint(self) -> None:
         """Put into the history whatever the steps keep elsewhere, as it is about to be saved."""
+
+    def review_fights(self, judge_fights: int) -> int:
+        """The most that `review` will play. The run's budget counts them, and keeps time for them."""
+        return 0
+
+    def review(self) -> None:
+        """Play any further fights that explain the result, once both teams are judged, and keep it in the history.
+
+        It must not read the clock. A run that is stopped after it has been saved calls it again.
+        """
 
     @abstractmethod
     def findings(self) -> F: ...
@@ -59,23 +69,24 @@ class Task(ABC, Generic[F]):
 def drive(
     request: Request,
     kind: type[R],
-    create: Callable[[Request], tuple[R, Game | None]],
-    open_task: Callable[[R, Request, Game | None], AbstractContextManager[Task[F]]],
+    create: Callable[[Request], tuple[R, Games]],
+    open_task: Callable[[R, Request, Games], AbstractContextManager[Task[F]]],
 ) -> F:
     """Take a new or an existing run to its end. `create` also returns the user's game, if the run is in one."""
-    run, game = existing_run(kind, request), None
+    run = existing_run(kind, request)
     is_resumed = run is not None
     if run is None:
-        run, game = create(request)
+        run, games = create(request)
     teams = run.inputs()[0]
     try:
         if is_resumed:
-            game = resumed_game(run, request)
-        with run.removed_on_error(), run.claimed(), open_task(run, request, game) as task:
+            games = resumed_games(run, request)
+        with run.removed_on_error(), run.claimed(), open_task(run, request, games) as task:
             return _complete(run, task)
     except FightError as error:
         if run.path.exists() and not error.teams:
-            error.teams = teams[:2]  # the user's own files may have changed since
+            # These are the run's copies, as the user's own files may have changed since.
+            error.teams = [team.name for team in error.players if team.members] or teams[:2]
         raise
 
 
@@ -90,6 +101,11 @@ def _complete(run: RunFolder[Any, Any], task: Task[F]) -> F:
     _learn(run, task)
     if run.JUDGED and not run.after:
         run.history.after = task.judge(learned=True)
+        if run.before[0].fights > (fights := run.after[0].fights):  # the run was short of time
+            run.history.before = [performance.first(fights) for performance in run.before]
+        run.save()
+    if run.JUDGED and not run.finished and task.review_fights(run.settings.judge_fights):
+        task.review()
         run.save()
     findings = task.findings()
     if not run.finished:

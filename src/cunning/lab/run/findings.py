@@ -1,4 +1,4 @@
-"""What every finished run has found: whether its team got better, overall and on each side of the game."""
+"""What every finished run has found: whether its team got better, overall, in each pairing and on each side."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,6 +7,29 @@ from typing import Any, Generic
 from cunning.base.errors import Place, Problem
 from cunning.lab.match.statistics import Gain, Performance, Score, gain_of
 from cunning.lab.run.folder import H, RunFolder, S
+from cunning.lab.run.settings import ContestSettings
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How the team did against one opponent in one scenario."""
+
+    opponent: str  # empty in a game for one player
+    scenario: str  # empty for the default one
+    name: str  # of both, as in "against arena/expert in pillars"
+    label: str  # the name, marked if it was only judged
+    is_trained: bool
+    before: Performance
+    after: Performance
+
+    @cached_property
+    def gain(self) -> Gain:
+        return gain_of([self.before], [self.after])
+
+    def as_json(self) -> dict[str, Any]:
+        names = {"team": self.opponent or None, "scenario": self.scenario or None, "trained": self.is_trained}
+        performances = {"before": self.before.as_json(), "after": self.after.as_json()}
+        return names | performances | {"verdict": self.gain.verdict, "gain": self.gain.as_json()}
 
 
 @dataclass
@@ -24,14 +47,44 @@ class Findings(Generic[S, H]):
         return self.run.history
 
     @cached_property
+    def standings(self) -> list[Standing]:
+        """For each pairing, with the trained ones first. A run that is not judged has none."""
+        if not isinstance(settings := self.settings, ContestSettings):
+            return []
+        self.run.require_fit(len(settings.pairings) == len(self.run.before) == len(self.run.after))
+        return [
+            Standing(
+                settings.opponents[pairing.opponent],
+                settings.scenarios[pairing.scenario],
+                settings.name_of(pairing),
+                settings.label_of(pairing),
+                pairing.is_trained,
+                *performances,
+            )
+            for pairing, *performances in zip(settings.pairings, self.run.before, self.run.after, strict=True)
+        ]
+
+    @property
+    def trained(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.is_trained]
+
+    @cached_property
     def gain(self) -> Gain:
-        """Over all the opponents, as that is what the team learned for."""
-        return gain_of(self.run.before, self.run.after)
+        """Over the trained pairings, as that is what the team learned for."""
+        return gain_of([each.before for each in self.trained], [each.after for each in self.trained])
+
+    @property
+    def worse_pairings(self) -> list[Standing]:
+        """Where there are several, a gain in one can hide a loss in another."""
+        return [each for each in self.standings if each.gain.verdict == "worse"] if len(self.standings) > 1 else []
 
     @cached_property
     def worse_sides(self) -> dict[str, Gain]:
         """Where sides are swapped, a gain on one can hide a loss on the other. So each gets the paired test too."""
-        before, after = ([_by_side(performance) for performance in own] for own in (self.run.before, self.run.after))
+        before, after = (
+            [_by_side(each.before) for each in self.trained],
+            [_by_side(each.after) for each in self.trained],
+        )
         sides = after[0] if after else ()
         gains = {side: gain_of([own[side] for own in before], [own[side] for own in after]) for side in sides}
         return {side: gain for side, gain in gains.items() if gain.verdict == "worse"}
@@ -39,7 +92,8 @@ class Findings(Generic[S, H]):
     @property
     def keeps_start(self) -> bool:
         """Whether the learned team should go beside the starting one, and not in its place."""
-        return self.gain.verdict == "worse" or (self.gain.verdict != "better" and bool(self.worse_sides))
+        is_worse_somewhere = bool(self.worse_sides) or any(each.is_trained for each in self.worse_pairings)
+        return self.gain.verdict == "worse" or (self.gain.verdict != "better" and is_worse_somewhere)
 
     @property
     def learned_folder(self) -> str | None:
@@ -49,14 +103,27 @@ class Findings(Generic[S, H]):
     @property
     def warnings(self) -> list[Problem]:
         advice = "Sides were swapped, so it learned to play both; --no-swap trains a hero against monsters."
-        return [
-            Problem(f"It got worse as {side}: {gain}. {advice}", Place(str(self.run.path)), "warning")
-            for side, gain in self.worse_sides.items()
-        ]
+        messages = [f"It got worse as {side}: {gain}. {advice}" for side, gain in self.worse_sides.items()]
+        for each in self.worse_pairings:
+            remark = "" if each.is_trained else ", which it never trained on"
+            messages.append(f"It got worse {each.name}{remark}: {each.gain}.")
+        return [Problem(message, Place(str(self.run.path)), "warning") for message in messages]
+
+    @property
+    def repeat_flags(self) -> str | None:
+        """For a run that the clock or the user cut short: the counts with which another run gives the same."""
+        settings, lowered = self.settings, self.run.spending.asked
+        if not (lowered and isinstance(settings, ContestSettings)):
+            return None
+        names = [name for name in settings.FLAGS if name in lowered or name == "judge_fights"]
+        return " ".join(f"{settings.FLAGS[name]} {getattr(settings, name)}" for name in names)
 
     def as_json(self) -> dict[str, Any]:
-        """`before` and `after` are against the first opponent."""
+        """`before` and `after` are against the first opponent, in the first scenario."""
         return {
+            "judge_fights": self.run.after[0].fights,
+            "repeat": self.repeat_flags,
+            "pairings": [standing.as_json() for standing in self.standings],
             "before": self.run.before[0].as_json(),
             "after": self.run.after[0].as_json(),
             "verdict": self.gain.verdict,

@@ -5,8 +5,8 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from itertools import chain, count
+from dataclasses import dataclass, field, replace
+from itertools import chain, count, takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
@@ -42,11 +42,22 @@ H = TypeVar("H")
 
 
 @dataclass
+class Spending:
+    """What a run's budget must remember."""
+
+    asked: dict[str, int] = field(default_factory=dict)  # the counts of fights that were lowered, as they began
+    # Only a run with a time limit keeps these, so that the others' files depend on their seeds alone.
+    seconds: float = 0.0
+    judging_pace: float = 0.0  # seconds a fight
+
+
+@dataclass
 class _Saved(Generic[S, H]):
     settings: S
     inputs: dict[str, str]  # each file's SHA-256
     history: H
     finished: bool = False
+    spending: Spending = field(default_factory=Spending)
 
 
 class RunFolder(Generic[S, H]):
@@ -101,8 +112,19 @@ class RunFolder(Generic[S, H]):
         return self._saved.finished
 
     @property
+    def spending(self) -> Spending:
+        return self._saved.spending
+
+    def lower(self, setting: str, count: int) -> None:
+        """Record that the run plays fewer fights than it was asked to. It is saved with the next save."""
+        settings: Any = self.settings
+        if count < getattr(settings, setting):
+            self.spending.asked.setdefault(setting, getattr(settings, setting))
+            self._saved.settings = replace(settings, **{setting: count})
+
+    @property
     def before(self) -> list[Performance]:
-        """How the starting team did against each opponent. It is empty until that has been judged."""
+        """How the starting team did in each pairing. It is empty until that has been judged."""
         return _listed(getattr(self.history, "before", None))
 
     @property
@@ -126,6 +148,16 @@ class RunFolder(Generic[S, H]):
         folders = dict.fromkeys(name.split("/")[1] for name in self._saved.inputs if name.count("/") > 1)
         teams = [str(self.path / INPUTS / name) for name in folders]
         return teams, str(self.path / _MAP) if _MAP in self._saved.inputs else None
+
+    def maps(self) -> list[str | None]:
+        """Its own copy of each scenario's map."""
+        names = chain([_MAP], (f"{INPUTS}/map-{number}.toml" for number in count(2)))
+        return [str(self.path / name) for name in takewhile(self._saved.inputs.__contains__, names)] or [None]
+
+    def require_fit(self, fits: bool) -> None:
+        if not fits:
+            message = "this run is damaged: its opponents and scenarios do not fit the rest of it"
+            raise CunningError(message, Place(str(self.path / self.FILE)))
 
     def original_text(self, name: str) -> str:
         """Of one of the team's files; empty for a new one."""
@@ -228,6 +260,9 @@ class RunFolder(Generic[S, H]):
 
     def _read(self) -> _Saved[S, H]:
         document = read_json(self.path / self.FILE, self.KIND, _MAX_RUN_BYTES)
+        settings = document.content.get("settings")
+        if isinstance(settings, dict) and isinstance(against := settings.get("against", ()), str | None):
+            settings["against"] = [against] if against else []  # training had one opponent up to format 2
         try:
             saved: _Saved[Any, H] = TypeAdapter(cast(Any, _Saved)[self.SETTINGS, self.HISTORY]).validate_python(
                 document.content

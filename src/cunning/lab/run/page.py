@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from cunning.base.files.versions import FORMATS
+from cunning.lab.match.statistics import Score
 from cunning.lab.run.findings import Findings
 
 _STYLE = """
@@ -43,6 +44,18 @@ def verdict(findings: Findings[Any, Any]) -> str:
     if not_swapped:
         sentences.append(f"Sides were not swapped, as {escape(not_swapped)}.")
     return f"<p>{' '.join(sentences)}</p>"
+
+
+def standings_table(findings: Findings[Any, Any]) -> str:
+    """Each opponent and scenario, before and after."""
+    rows: list[Sequence[object]] = []
+    for standing in findings.standings:
+        before, after = standing.before, standing.after
+        rows.append((standing.label, before, after, standing.gain.verdict))
+        if isinstance(before, Score) and isinstance(after, Score):
+            rows.append(("", before.counts, after.counts, ""))
+            rows += [(f"as {side}", old, after.by_side[side], "") for side, old in before.by_side.items()]
+    return table([findings.standings[0].after.title, "Before", "After", "Verdict"], rows)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:

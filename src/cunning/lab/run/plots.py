@@ -86,11 +86,13 @@ def draw_win_rate(axes: Axes, runs: Sequence[str], label: str, points: int = 20)
     as_percent(axes.yaxis)
 
 
-def draw_means(axes: Axes, values: Sequence[float], label: str, points: int = 20) -> None:
-    _draw_curve(axes, mean_curve(values, points), label)
+def draw_means(axes: Axes, values: Sequence[float], label: str, points: int = 20, outcomes: str = "") -> None:
+    _draw_curve(axes, mean_curve(values, points, outcomes), label)
 
 
 def _draw_curve(axes: Axes, curve: Sequence[Point], label: str) -> None:
+    if not curve:
+        return
     middles, values, low, high = zip(*curve, strict=True)
     (line,) = axes.plot(middles, values, marker=".", label=label)
     axes.fill_between(middles, low, high, color=line.get_color(), alpha=0.15, linewidth=0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from cunning.base.errors import CunningError, Problem
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 GAME = ("world", "world_command")  # the settings that name a user's game
 GAME_DETAILS = ("senses", "actions", "option")  # and those that go with its name
+SCENARIOS = ("scenario", "judge_scenario")  # which in a user's game go with its name too
 
 
 def _ignore(*_: object) -> None:
@@ -28,6 +30,7 @@ class Request:
     given: Mapping[str, Any] = field(default_factory=dict)  # the settings that the user named
     resume: bool = False
     accepts_changes: bool = False
+    finish: bool = False  # with no more learning
     # The rest change no result, and so may differ when a run is resumed.
     jobs: int | None = None
     cluster: str | None = None
@@ -35,6 +38,14 @@ class Request:
     encoding: str | None = None
     progress: Progress = _ignore
     warn: Callable[[list[Problem]], None] = _ignore
+    tell: Callable[[str], None] = _ignore
+    expect: Callable[[float], None] = _ignore  # takes the seconds that the whole run still needs
+    started: float = field(default_factory=lambda: monotonic())
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds since the command began."""
+        return monotonic() - self.started
 
     @property
     def names_game(self) -> bool:
@@ -46,6 +57,10 @@ def detail_flags(settings: Mapping[str, Any]) -> list[str]:
     pairs = [(name, settings.get(name)) for name in ("senses", "actions")]
     pairs += [("option", option) for option in settings.get("option") or ()]
     return [f"--{name} {quoted(value)}" for name, value in pairs if value]
+
+
+def scenario_flags(settings: Mapping[str, Any]) -> list[str]:
+    return [f"--{name.replace('_', '-')} {quoted(text)}" for name in SCENARIOS for text in settings.get(name) or ()]
 
 
 def require_known(method: str, methods: Collection[str]) -> None:

@@ -1,42 +1,51 @@
 """Whether a command starts a run or resumes one, and what a resumed run is held to."""
 
-from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import is_unused, require_unused
 from cunning.base.shell import quoted
 from cunning.lab.run.folder import RunFolder
-from cunning.lab.run.request import GAME, GAME_DETAILS, Request, detail_flags
+from cunning.lab.run.request import GAME, GAME_DETAILS, SCENARIOS, Request, detail_flags, scenario_flags
 
 ACCEPT_CHANGES = "--accept-changes"
+_FLAGS = {"team": "the team", "time_limit": "--minutes"}
 
 R = TypeVar("R", bound=RunFolder[Any, Any])
 
 
 def existing_run(kind: type[R], request: Request) -> R | None:
     """The run to resume, or None if one is to be started. A run that died before it had a folder starts again."""
-    if request.accepts_changes and not request.resume:
-        raise CunningError(f"{ACCEPT_CHANGES} is for a run that has begun; add --resume")
+    if (request.accepts_changes or request.finish) and not request.resume:
+        given = "--finish" if request.finish else ACCEPT_CHANGES
+        raise CunningError(f"{given} is for a run that has begun; add --resume")
     folder = request.folder
     can_start = is_unused(folder) and ("team" in request.given or not kind.NEEDS_TEAM)
     if request.resume and not can_start:
-        _require_same(run := kind(folder), request.given, request.accepts_changes)
+        _require_same(run := kind(folder), request)
         return run
     require_unused(folder, "choose another" + (", or add --resume" if (folder / kind.FILE).is_file() else ""))
     return None
 
 
-def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_changes: bool) -> None:
+def _require_same(run: RunFolder[Any, Any], request: Request) -> None:
+    given, accepts_changes = request.given, request.accepts_changes
     for setting in GAME:
         if (saved := getattr(run.settings, setting, None)) is not None and setting not in given:
             message = f"a run never starts code by itself, so name its game again: {flag(setting)} {quoted(saved)}"
-            message += "".join(f" {words}" for words in detail_flags(vars(run.settings)))
+            flags = [*detail_flags(vars(run.settings)), *scenario_flags(vars(run.settings))]
+            message += "".join(f" {words}" for words in flags)
             raise CunningError(message, Place(str(run.path)))
     for setting, value in given.items():
         saved = getattr(run.settings, setting)
-        if value == saved or setting in GAME_DETAILS or (setting in GAME and saved is not None):
-            continue  # `resumed_game` compares the games themselves
+        if value in (saved, run.spending.asked.get(setting)):
+            continue
+        names_game = setting in GAME_DETAILS or (setting in SCENARIOS and request.names_game)
+        if names_game or (setting in GAME and saved is not None):
+            continue  # `resumed_games` compares the games themselves
+        if setting == "judge_fights" and request.finish and not run.finished and value < saved:
+            continue
+        saved = run.spending.asked.get(setting, saved)
         advice = "leave that out to resume it, or start a new one"
         if setting == "fitness" and saved is not None and not run.finished and run.JUDGED:
             if accepts_changes:
@@ -45,12 +54,16 @@ def _require_same(run: RunFolder[Any, Any], given: Mapping[str, Any], accepts_ch
         began = f"{flag(setting)} {_shown(saved)}, not {_shown(value)}"
         if setting == "swap":
             began = "its sides swapped" if saved else "its sides not swapped"
+        if setting == "spars":
+            began = "sparring"
         raise CunningError(f"this run began with {began}; {advice}", Place(str(run.path)))
 
 
 def flag(setting: str) -> str:
-    return "the team" if setting == "team" else "--" + setting.replace("_", "-")
+    return _FLAGS.get(setting, "--" + setting.replace("_", "-"))
 
 
 def _shown(value: object) -> str:
+    if value is None or isinstance(value, float):
+        return "none" if value is None else f"{value:g}"
     return (", ".join(value) or "none") if isinstance(value, tuple) else str(value)

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cunning.lab.match.statistics import mean_interval, wilson_interval
+
+SPARRING = "s"  # among the letters of outcomes
 
 
 class Point(NamedTuple):
@@ -16,19 +19,29 @@ class Point(NamedTuple):
 
 
 def win_rate_curve(runs: Sequence[str], points: int = 20) -> list[Point]:
-    """Each point pools a stretch of fights over the runs, whose outcomes are letters."""
-    wins = np.array([[letter == "W" for letter in outcomes] for outcomes in runs])
-    stretches = np.array_split(np.arange(wins.shape[1]), max(1, min(points, wins.size // 10, wins.shape[1])))
+    """Each point pools a stretch of fights over the runs, whose outcomes are letters. Sparring does not count."""
+    letters = np.array([list(outcomes) for outcomes in runs])
+    wins, counts = (letters == "W").sum(axis=0), (letters != SPARRING).sum(axis=0)
     return [
-        Point(float(s.mean() + 1), float(wins[:, s].mean()), *wilson_interval(int(wins[:, s].sum()), wins[:, s].size))
-        for s in stretches
+        Point(
+            float(own.mean() + 1),
+            float(wins[own].sum() / counts[own].sum()),
+            *wilson_interval(int(wins[own].sum()), int(counts[own].sum())),
+        )
+        for own in _stretches(np.flatnonzero(counts), min(points, int(counts.sum()) // 10))
     ]
 
 
-def mean_curve(values: Sequence[float], points: int = 20) -> list[Point]:
-    stretches = np.array_split(np.arange(len(values)), max(1, min(points, len(values) // 10)))
-    parts = {float(stretch.mean() + 1): values[stretch[0] : stretch[-1] + 1] for stretch in stretches}
+def mean_curve(values: Sequence[float], points: int = 20, outcomes: str = "") -> list[Point]:
+    """`outcomes` says which fights were sparring, and do not count."""
+    counted = np.flatnonzero([outcomes[at : at + 1] != SPARRING for at in range(len(values))])
+    stretches = _stretches(counted, min(points, len(counted) // 10))
+    parts = {float(stretch.mean() + 1): [values[at] for at in stretch] for stretch in stretches}
     return [
         Point(middle, float(np.mean(part)), *(mean_interval(part) if len(part) > 1 else (part[0], part[0])))
         for middle, part in parts.items()
     ]
+
+
+def _stretches(fights: NDArray[np.intp], count: int) -> list[NDArray[np.intp]]:
+    return [stretch for stretch in np.array_split(fights, max(count, 1)) if len(stretch)]

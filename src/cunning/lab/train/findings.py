@@ -9,6 +9,7 @@ import numpy as np
 from cunning.agent.team import Team
 from cunning.lab.match.statistics import Performance
 from cunning.lab.run.findings import Findings
+from cunning.lab.train.curves import SPARRING
 from cunning.lab.train.history import History
 from cunning.lab.train.learner import Learned
 from cunning.lab.train.methods import METHODS, Settings
@@ -107,6 +108,7 @@ class TrainingFindings(Findings[Settings, History]):
         return {
             "method": self.settings.method,
             "fights": self.settings.fights,
+            "sparring_fights": self.history.outcomes.count(SPARRING),
             "seed": self.settings.seed,
             **super().as_json(),
             "not_swapped": self.settings.not_swapped,

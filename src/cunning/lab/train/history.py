@@ -1,36 +1,36 @@
 """What a training run has done so far, and the loop that takes it further."""
 
-import math
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from cunning.agent.learning.contract import Weights
+from cunning.agent.learning.contract import Trial, Weights
 from cunning.agent.team import Team
-from cunning.lab.match.executor import play_all, seeding_of
+from cunning.lab.match.executor import play_groups, seeding_of
 from cunning.lab.match.judge import Judge
 from cunning.lab.match.statistics import LETTERS, Performance
-from cunning.lab.train.learner import Learner
+from cunning.lab.train.curves import SPARRING
+from cunning.lab.train.learner import Learner, TrainingFight
 from cunning.lab.train.methods import Settings
 from cunning.language.writer import decimals_of
-from cunning.worlds.contract import Matchup
+from cunning.worlds.contract import Matchup, Result, Seeding
 
-_MAX_POINTS = 250  # on a weight's curve
+_POINT_SPACING = 1 / 50  # on a weight's curve, as a share of the fights so far: it cannot depend on the budget
 
 
 @dataclass
 class History:
-    outcomes: str = ""  # a letter a training fight: W, D or L, or - where nobody wins
+    outcomes: str = ""  # a letter a training fight: W, D or L, - where nobody wins, or s in sparring
     fitnesses: list[float] = field(default_factory=list)  # of each, if it learns from a measure
     rule_uses: list[int] = field(default_factory=list)
     curve_fights: list[int] = field(default_factory=list)
     curve_weights: list[list[float]] = field(default_factory=list)
     learner: dict[str, Any] | None = None
-    before: Performance | None = None
-    after: Performance | None = None
+    before: list[Performance] | Performance | None = None  # in each pairing; up to format 2 there was only one
+    after: list[Performance] | Performance | None = None
     kept_start: bool = False  # as the learned team proved worse
 
     def shares(self, team: Team) -> list[float | None]:
@@ -44,30 +44,70 @@ class History:
         ]
 
     def add_point(self, team: Team, weights: Weights) -> None:
+        """Unless the curve has one for these fights already."""
+        if self.curve_fights[-1:] == [len(self.outcomes)]:
+            return
         self.curve_fights.append(len(self.outcomes))
         pairs = zip(team.parameters, weights, strict=True)
         self.curve_weights.append([float(round(value, decimals_of(each) + 1)) for each, value in pairs])
 
 
+class Batches:
+    """Plays the batches that a learner asks for. `fixtures` has a matchup for each trained pairing."""
+
+    def __init__(
+        self, team: Team, fixtures: Sequence[Matchup], learner: Learner, settings: Settings, jobs: int | None
+    ) -> None:
+        self._team, self._fixtures, self._learner, self._settings, self._jobs = team, fixtures, learner, settings, jobs
+        self._judge = Judge(settings.fitness)
+        self._sparring: dict[int, Matchup] = {}  # by scenario
+
+    def play(self, fights: Sequence[TrainingFight], played: int) -> list[Result]:
+        """The run has `played` fights before these."""
+        groups = defaultdict[Matchup, dict[int, tuple[Seeding, Trial]]](dict)
+        for at, fight in enumerate(fights):
+            number = played + at if fight.seed is None else fight.seed
+            groups[self._matchup_for(fight, number)][at] = seeding_of(self._settings.seed, "train", number), fight.trial
+        results = play_groups([(matchup, list(own.values())) for matchup, own in groups.items()], self._jobs)
+        by_place = dict(zip((at for own in groups.values() for at in own), results, strict=True))
+        return [by_place[at] for at in range(len(fights))]
+
+    def tell(self, fights: Sequence[TrainingFight], results: Sequence[Result], history: History) -> None:
+        """Afterwards `history` is whole, but for the learner's state."""
+        if not history.outcomes:
+            history.rule_uses = [0] * len(self._learner.weights)
+        fitnesses = [self._judge.fitness(result) for result in results]
+        self._learner.tell(results, fitnesses)
+        history.fitnesses += fitnesses if self._judge.measure else []
+        history.outcomes += "".join(map(_letter_of, fights, results))
+        history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
+        if len(history.outcomes) >= history.curve_fights[-1] * (1 + _POINT_SPACING):
+            history.add_point(self._team, self._learner.weights)
+
+    def _matchup_for(self, fight: TrainingFight, number: int) -> Matchup:
+        # Two fights in a row each, so that every fixture is met from both sides.
+        fixture = number // 2 % len(self._fixtures) if fight.fixture is None else fight.fixture
+        if fight.trial.rival is None:
+            return self._fixtures[fixture]
+        if (scenario := self._settings.pairings[fixture].scenario) not in self._sparring:
+            self._sparring[scenario] = self._fixtures[fixture].rematch(self._team, self._team)
+        return self._sparring[scenario]
+
+
 def learn(
     team: Team, matchup: Matchup, learner: Learner, settings: Settings, history: History, jobs: int | None
 ) -> Iterator[int]:
-    """Yields the fights played after each batch. Only then is `history` whole, but for the learner's state."""
-    if not history.outcomes:
-        history.rule_uses = [0] * len(learner.weights)
-        history.add_point(team, learner.weights)
-    spacing, judge = math.ceil(settings.fights / _MAX_POINTS), Judge(settings.fitness)
+    """Train in one matchup, with no run's folder and no clock. Yields the fights played after each batch."""
+    batches = Batches(team, [matchup], learner, settings, jobs)
+    history.add_point(team, learner.weights)
     while (played := len(history.outcomes)) < settings.fights:
-        fights = [
-            (seeding_of(settings.seed, "train", number if fight.seed is None else fight.seed), fight.trial)
-            for number, fight in enumerate(learner.ask(settings.fights - played), played)
-        ]
-        results = list(play_all(matchup, fights, jobs))
-        fitnesses = [judge.fitness(result) for result in results]
-        learner.tell(results, fitnesses)
-        history.fitnesses += fitnesses if judge.measure else []
-        history.outcomes += "".join("-" if result.outcome is None else LETTERS[result.outcome] for result in results)
-        history.rule_uses = sum((result.rule_uses for result in results), np.array(history.rule_uses)).tolist()
-        if len(history.outcomes) >= min(history.curve_fights[-1] + spacing, settings.fights):
-            history.add_point(team, learner.weights)
+        fights = learner.ask(settings.fights - played)
+        batches.tell(fights, batches.play(fights, played), history)
         yield len(history.outcomes)
+    history.add_point(team, learner.weights)
+
+
+def _letter_of(fight: TrainingFight, result: Result) -> str:
+    if fight.trial.rival is not None:
+        return SPARRING
+    return "-" if result.outcome is None else LETTERS[result.outcome]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from cunning.worlds.own_game.game_version import GameVersion
+from cunning.lab.run.settings import ContestSettings
 
 if TYPE_CHECKING:
     from cunning.agent.team import Team
@@ -15,45 +15,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(ContestSettings):
     """All that decides a run's result, beside its input files. The last five are for the reward methods."""
 
-    FIGHTS: ClassVar[str] = "fights"  # what it calls them
-
-    team: str
-    against: str | None
     fights: int
     method: str = "outcomes"
-    map: str | None = None
-    seed: int = 0
-    judge_fights: int = 400
-    world: str | None = None
-    world_command: str | None = None
-    senses: str | None = None
-    actions: str | None = None
-    option: tuple[str, ...] = ()  # the game's, each as NAME=VALUE
-    swap: bool = False
-    not_swapped: str | None = None  # why not, if the user left that open
-    game: GameVersion | None = None
-    fitness: str | None = None
+    spars: bool = False  # whether the learner may ask for fights against other weights of the team itself
     # The thesis gives none of these figures.
     epsilon: float = 0.1
     first_rate: float = 0.1
     last_rate: float = 0.01
     rate_updates: int = 200
     horizon: float = 1.0  # in a user's game
-
-    @property
-    def in_own_game(self) -> bool:
-        return self.world is not None or self.world_command is not None
-
-    @property
-    def swaps_sides(self) -> bool:
-        return self.swap or not self.in_own_game
-
-    @property
-    def title(self) -> str:
-        return self.team + (f" against {self.against}" if self.against else "")
 
 
 @dataclass(frozen=True)
@@ -63,6 +36,11 @@ class TrainingMethod:
     settled_within: float  # how far its weights wander late in a run by chance alone
     uses_rewards: bool = False
     by_table: bool = False
+
+    @property
+    def learns_in_fights(self) -> bool:
+        """If so it needs rewards, and plays one fight at a time."""
+        return self.uses_rewards or self.by_table
 
 
 # The learners are imported late, as `--help` lists the methods and must not wait for Numba.

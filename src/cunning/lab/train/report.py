@@ -7,7 +7,7 @@ import numpy as np
 
 from cunning.lab.match.statistics import Score
 from cunning.lab.run.folder import PLOTS, REPORT
-from cunning.lab.run.page import page, table, verdict
+from cunning.lab.run.page import page, standings_table, table, verdict
 from cunning.lab.run.plots import MAX_NAMED_LINES, ORANGE, draw_means, draw_values, draw_weights, draw_win_rate, plot
 from cunning.lab.train.findings import RuleFinding, TrainingFindings
 from cunning.lab.train.policies import Policy
@@ -27,9 +27,9 @@ def report_files(findings: TrainingFindings) -> dict[str, bytes]:
         f"<p>{settings.fights:,} training {settings.FIGHTS}{f' of <i>{escape(game)}</i>' if game else ''} "
         f"with the method <i>{escape(settings.method)}</i> and seed {settings.seed}. "
         f"Judged on {settings.judge_fights:,} "
-        f"{settings.FIGHTS} that training never saw{swapped}.</p>",
+        f"{settings.FIGHTS}{' each' if len(findings.standings) > 1 else ''} that training never saw{swapped}.</p>",
         verdict(findings),
-        _judgements(findings),
+        _judgements(findings) if len(findings.standings) == 1 else standings_table(findings),
         f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
     ]
     if findings.policies:
@@ -94,7 +94,7 @@ def _progress_plot(findings: TrainingFindings) -> bytes:
     history, label = findings.history, "in training, while it explores"
     with plot(f"{findings.after.title}, with 95% intervals", f"training {findings.settings.FIGHTS}") as drawn:
         if history.fitnesses:
-            draw_means(drawn.axes, history.fitnesses, label)
+            draw_means(drawn.axes, history.fitnesses, label, outcomes=history.outcomes)
         else:
             draw_win_rate(drawn.axes, [history.outcomes], label)
         performances = (findings.before, findings.after)
@@ -107,7 +107,7 @@ def _progress_plot(findings: TrainingFindings) -> bytes:
             color=ORANGE,
             capsize=4,
             clip_on=False,
-            label="before and after, on unseen fights",
+            label="before and after, on unseen fights" + (" of the first pairing" if findings.standings[1:] else ""),
         )
         drawn.axes.legend()
     return drawn.png

@@ -13,22 +13,24 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.rewards import unrewarded_warning
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem
-from cunning.lab.match.match import play_match, warm_up
+from cunning.lab.match.executor import fights_at_once
 from cunning.lab.match.statistics import Performance
-from cunning.lab.run.contest import named_game, open_contest, survey_for_run
+from cunning.lab.run.budget import Budget
+from cunning.lab.run.contest import Contest, named_contest, open_contest
 from cunning.lab.run.driver import Task, drive
 from cunning.lab.run.folder import RESERVED, RunFolder
+from cunning.lab.run.games import Games
+from cunning.lab.run.judging import judge_pairings
 from cunning.lab.run.request import Request, require_known
 from cunning.lab.run.resuming import flag
+from cunning.lab.run.settings import MAX_FIGHTS, default_judge_fights
 from cunning.lab.train.findings import TrainingFindings
-from cunning.lab.train.history import History, learn
+from cunning.lab.train.history import Batches, History
 from cunning.lab.train.learner import Learned, Learner
 from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.reward_check import require_learnable_fitness
 from cunning.language.writer import writable_value
-from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import FightError, Matchup
-from cunning.worlds.own_game.world import Game
 
 _REWARD_SHARES = ("epsilon", "first_rate", "last_rate")
 
@@ -43,40 +45,50 @@ def train(request: Request) -> TrainingFindings:
 
 
 class Training(Task[TrainingFindings]):
-    def __init__(self, run: TrainingRun, team: Team, matchup: Matchup, request: Request) -> None:
-        """`team` and `matchup` come from the run's own inputs."""
-        self._run, self._team, self._matchup, self._request = run, team, matchup, request
+    def __init__(self, run: TrainingRun, contest: Contest, request: Request) -> None:
+        self._run, self._contest, self._request = run, contest, request
+        self._team, self._matchups = contest.teams[0], contest.matchups()  # by pairing, so the fixtures come first
         self._method = METHODS[run.settings.method]
-        self._learner = self._method.make(team, matchup, run.settings)
+        self._learner = self._method.make(self._team, self._matchups[0], run.settings)
+        self._budget = Budget(run, request, self.review_fights)
         if run.history.learner is not None:
             with run.restoring():
                 self._learner.restore(run.history.learner)
 
     def warm_up(self) -> None:
-        request, needs_rewards = self._request, self._method.uses_rewards or self._method.by_table
-        request.warn(warm_up(self._matchup, request.progress, request.jobs, needs_rewards))
+        request, run, in_turn = self._request, self._run, self._method.learns_in_fights
+        request.warn(self._contest.warm_up(request, needs_rewards=in_turn))
         if self._method.uses_rewards and (warning := unrewarded_warning(self._team)):
-            request.warn([Problem(warning, Place(self._run.settings.team), "warning")])
+            request.warn([Problem(warning, Place(run.settings.team), "warning")])
+        slowness = fights_at_once(self._matchups[0], request.jobs) if in_turn else 1
+        self._budget.begin(run.settings.fights, len(run.history.outcomes), self._contest.checking_fights, slowness)
 
-    def judge(self, learned: bool) -> Performance:
-        settings = self._run.settings
-        return play_match(
-            self._matchup,
-            settings.judge_fights,
-            settings.seed,
-            self._request.jobs,
-            weights=self._learned.weights if learned else None,
-            tables=self._learned.tables if learned else None,
-            fitness=settings.fitness,
-            purpose="judge",
-            progress=self._request.progress,
-            stage="Judging what it learned" if learned else "Judging the team as it is",
-        ).performance
+    def judge(self, learned: bool) -> list[Performance]:
+        trial = Trial(self._learned.weights, tables=self._learned.tables) if learned else None
+        stage = "Judging what it learned" if learned else "Judging the team as it is"
+        return judge_pairings(self._run, self._request, self._budget, self._matchups, trial, stage)
 
     def steps(self) -> Iterator[None]:
-        settings = self._run.settings
-        for played in learn(self._team, self._matchup, self._learner, settings, self._run.history, self._request.jobs):
-            self._request.progress("Training", played, settings.fights)
+        """A batch that the clock may have cut is the last, as it would be in a run of just so many fights."""
+        run, history, budget, jobs = self._run, self._run.history, self._budget, self._request.jobs
+        if run.after:
+            return
+        batches = Batches(self._team, self._matchups[: run.settings.fixtures], self._learner, run.settings, jobs)
+        if not history.outcomes:
+            history.add_point(self._team, self._learner.weights)
+        while (played := len(history.outcomes)) < run.settings.fights:
+            if most := min(run.settings.fights - played, budget.fights_that_fit()) or int(not played):
+                fights, began = self._learner.ask(most), budget.seconds
+                results = batches.play(fights, played)
+                busy = min(len(fights) / fights_at_once(self._matchups[0], jobs), 1.0)
+                play_pace = busy * (budget.seconds - began) / len(fights)
+                batches.tell(fights, results, history)
+            if not most or len(fights) == most:
+                run.lower("fights", len(history.outcomes))
+            if len(history.outcomes) == run.settings.fights:
+                history.add_point(self._team, self._learner.weights)
+            expected = budget.note_learning(len(history.outcomes), run.settings.fights, play_pace if most else None)
+            self._request.progress("Training", len(history.outcomes), expected)
             yield
 
     def checkpoint(self) -> None:
@@ -112,14 +124,15 @@ def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
     return learner
 
 
-def _create(request: Request) -> tuple[TrainingRun, Game | None]:
-    settings = _checked_settings(request.given, request.names_game)
-    game = named_game(request, request.given.get("swap"), settings.horizon)
-    (team, against), world = find_contest([n for n in (settings.team, settings.against) if n], settings.map, game)
+def _create(request: Request) -> tuple[TrainingRun, Games]:
+    named = named_contest(request, _checked_settings(request.given, request.names_game).horizon)
+    team, *opponents = named.teams
     settings = _checked_settings({"method": default_method(team), **request.given}, request.names_game)
-    make_learner(team, world.matchup(team, against), settings)  # so that a team unfit to learn leaves no folder
-    game, of_game = survey_for_run(game, [team, against], request, METHODS[settings.method].by_table)
-    return TrainingRun.create(request.folder, replace(settings, **of_game), team, [against], world.inputs), game
+    for world in named.worlds:  # so that a team unfit to learn leaves no folder
+        make_learner(team, world.matchup(team, opponents[0]), settings)
+    settings, games = named.surveyed(settings, request, METHODS[settings.method].by_table)
+    settings = replace(settings, spars=settings.can_meet_itself and request.given.get("spars", True))
+    return TrainingRun.create(request.folder, settings, team, opponents, named.inputs), games
 
 
 def _checked_settings(given: Mapping[str, Any], in_own_game: bool) -> Settings:
@@ -133,18 +146,22 @@ def _checked_settings(given: Mapping[str, Any], in_own_game: bool) -> Settings:
             raise CunningError(f"{flag(setting)} must lie in 0..1, and {given[setting]} does not")
     if "horizon" in given and not (in_own_game and 0 < given["horizon"] < 1e9):
         raise CunningError("--horizon is a number of seconds above 0, for a game of your own")
-    return Settings(**{"against": None, "fights": METHODS[name].default_fights, **given})
+    fights = MAX_FIGHTS if "time_limit" in given else METHODS[name].default_fights
+    settings = Settings(**{"against": (), "fights": fights, **given})
+    judge_fights = given.get("judge_fights", default_judge_fights(settings.fights, len(settings.pairings)))
+    return replace(settings, judge_fights=judge_fights)
 
 
 @contextmanager
-def _open(run: TrainingRun, request: Request, game: Game | None) -> Iterator[Training]:
-    with open_contest(run, request, game) as contest:
-        team = contest.teams[0]
+def _open(run: TrainingRun, request: Request, games: Games) -> Iterator[Training]:
+    with open_contest(run, request, games) as contest:
         try:
-            yield Training(run, team, contest.matchup_in(contest.world), request)
+            yield Training(run, contest, request)
         except FightError as error:
-            if error.trial and error.match_reproduces:
-                error.teams = [str(run.keep_failed(_files_of(team, error.trial))), *run.inputs()[0][1:]]
+            if (trial := error.trial) and error.match_reproduces:
+                own = [trial] if trial.rival is None else [trial, Trial(trial.rival)]
+                error.teams = [str(run.keep_failed(_files_of(contest.teams[0], each))) for each in own]
+                error.teams += [team.name for team in error.players[len(own) :] if team.members]
             raise
 
 

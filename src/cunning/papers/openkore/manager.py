@@ -77,8 +77,8 @@ def manage(request: Request, bots: Sequence[Bot], grace: float) -> ManagerFindin
     _check(settings, bots)
     request.warn([warning for bot in bots for warning in bot.check()])
 
-    def create(_: Request) -> tuple[ManagedRun, None]:
-        return ManagedRun.create(request.folder, settings, find_contest(["hunt/untrained"])[0][0], [], {}), None
+    def create(_: Request) -> tuple[ManagedRun, tuple[()]]:
+        return ManagedRun.create(request.folder, settings, find_contest(["hunt/untrained"])[0][0], [], {}), ()
 
     def open_task(run: ManagedRun, *_: object) -> AbstractContextManager[Task[ManagerFindings]]:
         return nullcontext(_ManagerTask(run, request, bots, grace))

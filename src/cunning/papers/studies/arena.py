@@ -39,7 +39,7 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
     experts = Score(scores["no-fields"].losses, scores["no-fields"].wins, scores["no-fields"].draws)
     fields = Claim("the experts beat arena/no-fields (chapter 8)", _PAPER_FIELDS, experts.win_rate, experts.interval)
 
-    thesis = Settings(_UNWEIGHTED, _EXPERT, _TRAINING_FIGHTS, "rewards", seed=seed)
+    thesis = Settings(_UNWEIGHTED, (_EXPERT,), _TRAINING_FIGHTS, "rewards", seed=seed)
     runs = {}
     for method in ("rewards", "rewards-proportional"):
         runs[method] = _train_runs(team, matchup, replace(thesis, method=method), jobs, progress)

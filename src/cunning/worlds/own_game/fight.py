@@ -178,12 +178,15 @@ class LocalWorker:
         np.random.set_state(self._callers_states[1])
 
 
-def import_fight(source: FunctionSource) -> FightFunction:
+def import_game(source: FunctionSource) -> Any:
     try:
-        module = _import_file(source.file) if source.file else _import_module(source.module)
+        return _import_file(source.file) if source.file else _import_module(source.module)
     except (Exception, SystemExit) as error:
         text, place = _users_traceback(error)
         raise CunningError(f"the game failed as it was imported:\n{text}", place or Place(source.module)) from None
+
+
+def fight_in(module: Any, source: FunctionSource) -> FightFunction:
     fight = getattr(module, source.function, None)
     if not callable(fight):
         functions = [name for name, value in vars(module).items() if inspect.isfunction(value)]

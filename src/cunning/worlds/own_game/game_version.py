@@ -11,3 +11,4 @@ class GameVersion:
 
     files: dict[str, str]  # the SHA-256 of each, by its module's name
     results: str | None = None  # of a few fights; None for a game that does not repeat them
+    fights: int = 8  # how many those were

@@ -12,6 +12,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from copy import copy
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from cunning.base.errors import CunningError, Place
@@ -42,30 +43,44 @@ class WorkerPool:
         self._setup, self._hash_seed, self._lock = setup, hash_seed, threading.Lock()
         self._all: list[_Worker] = []
         self._idle: list[_Worker] = []
-        self._closed = False
+        self._closed = threading.Event()
+        self.fights = 0  # played so far
+
+    def sharing(self, setup: Setup) -> WorkerPool:
+        """The same processes, for another scenario of the game that they have started."""
+        other = copy(self)
+        other._setup, other.fights = setup, 0
+        return other
 
     def start(self, count: int, teams: tuple[Team, Team]) -> None:
         """The first alone, so that a game that cannot start says so once, and kernels compile once."""
         for wanted in (1, count):
             fresh = [self._new() for _ in range(wanted - len(self._all))]
             for worker in fresh:
-                worker.seat(teams)
+                worker.seat(self._setup, teams)
             for worker in fresh:
                 worker.await_ready()
             self._idle[:0] = fresh
 
     def play(self, teams: tuple[Team, Team], order: FightRequest) -> FightReport:
         with self._lock:
-            worker = self._idle.pop() if self._idle else None
+            self.fights += 1
+            # Changing teams takes time, and changing scenarios may take more.
+            worker = max(
+                reversed(self._idle), key=lambda own: (own.setup is self._setup, own.teams is teams), default=None
+            )
+            if worker:
+                self._idle.remove(worker)
         worker = worker or self._new()
-        if worker.teams is not teams:
-            worker.seat(teams)
+        if worker.teams is not teams or worker.setup is not self._setup:
+            worker.seat(self._setup, teams)
             worker.await_ready()
         try:
             return worker.play(order)
         finally:
             if worker.is_ready:
-                self._idle.append(worker)
+                with self._lock:
+                    self._idle.append(worker)
 
     def modules(self) -> dict[str, str]:
         """The user's modules that the game has imported so far, with their files. No fight may be going on."""
@@ -73,7 +88,9 @@ class WorkerPool:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            if self._closed.is_set():
+                return
+            self._closed.set()
         for worker in self._all:
             worker.dismiss()
         for worker in self._all:
@@ -81,7 +98,7 @@ class WorkerPool:
 
     def _new(self) -> _Worker:
         with self._lock:
-            if self._closed:
+            if self._closed.is_set():
                 raise CunningError("the match is over")
             self._all.append(_Worker(self._setup, self._hash_seed))
             return self._all[-1]
@@ -89,7 +106,7 @@ class WorkerPool:
 
 class _Worker:
     def __init__(self, setup: Setup, hash_seed: str) -> None:
-        self._setup = setup
+        self.setup = setup
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path)))],
             stdin=subprocess.PIPE,
@@ -104,8 +121,10 @@ class _Worker:
         self.teams: tuple[Team, Team] | None = None
         self.is_ready = False  # for an order
 
-    def seat(self, teams: tuple[Team, Team]) -> None:
-        self.teams = teams
+    def seat(self, setup: Setup, teams: tuple[Team, Team]) -> None:
+        if setup is not self.setup:
+            self._send(setup)
+        self.setup, self.teams = setup, teams
         self._send(teams)
 
     def await_ready(self) -> None:
@@ -144,7 +163,7 @@ class _Worker:
         else:
             self._await_answer(seed)
         answer = pickle.load(self._answers)
-        goes_on = isinstance(answer, FightError) and not isinstance(self._setup.source, CommandSource)
+        goes_on = isinstance(answer, FightError) and not isinstance(self.setup.source, CommandSource)
         self.is_ready = goes_on or not isinstance(answer, CunningError)
         if isinstance(answer, CunningError):
             raise answer
@@ -159,7 +178,7 @@ class _Worker:
             account += byte
 
     def _death(self, account: str, seed: int | None) -> CunningError:
-        status, setup = self._process.wait(), self._setup
+        status, setup = self._process.wait(), self.setup
         when = "as it was imported" if seed is None else f"in the fight with seed {seed}"
         if not _TIMEOUT.search(account):
             what = f"the game's process {ending_of(status)} {when}"

@@ -87,8 +87,8 @@ class _FightSession(ProtocolSession):
 
 
 class ProcessGame:
-    def __init__(self, source: CommandSource, timeout: float, time_to_start: float, options: Options) -> None:
-        self._place, self._timeout, self._options = Place(str(source)), timeout, options
+    def __init__(self, source: CommandSource, timeout: float, time_to_start: float) -> None:
+        self._place, self._timeout = Place(str(source)), timeout
         with socket.create_server((HOST, 0)) as listener:
             environment = os.environ | {"CUNNING_PORT": str(listener.getsockname()[1])}
             # Windows by itself would overlook a .cmd file, and take a `python` from outside the virtual environment.
@@ -114,8 +114,8 @@ class ProcessGame:
         self._stream.close()
         self._socket.close()
 
-    def __call__(self, a: Squad, b: Squad, seed: int) -> Any:
-        session = _FightSession(a, b, seed, self._options)
+    def __call__(self, a: Squad, b: Squad, seed: int, options: Options) -> Any:
+        session = _FightSession(a, b, seed, options)
         try:
             self._converse(session, time.monotonic() + self._timeout)
         except TimeoutError:

@@ -95,10 +95,17 @@ class _Fights:
         return any(fingerprint(idle) != fingerprint(idle | {side}) for idle in _opponents_of(side))
 
     def _attempt(self, seed: int, swapped: bool, idle: frozenset[int]) -> FightReport | FightError:
-        length = max(self.unswapped(_SEEDS[0]).decisions, self.unswapped(seed).decisions, _MIN_DECISIONS)
-        limit = _MAX_LENGTH_RATIO * length
+        """The seed's own length is looked up only after a failure, since that costs a fight."""
+        request = replace(FightRequest.probe(seed), swapped=swapped, idle=idle)
+        usual = max(self.unswapped(_SEEDS[0]).decisions, _MIN_DECISIONS)
+        played = self._within(request, usual)
+        if isinstance(played, FightError) and (own := self.unswapped(seed).decisions) > usual:
+            return self._within(request, own)
+        return played
+
+    def _within(self, request: FightRequest, length: int) -> FightReport | FightError:
         try:
-            return self._play(replace(FightRequest.probe(seed), swapped=swapped, idle=idle, max_decisions=limit))
+            return self._play(replace(request, max_decisions=_MAX_LENGTH_RATIO * length))
         except FightError as error:
             return error
 

@@ -1,7 +1,7 @@
 """A process that plays a user's game: so games run on all cores, and one that hangs or crashes takes nothing along.
 
-Teams and orders come pickled on standard input. Each answer on standard output is a zero byte and a pickle. Anything
-else there is Python's own account of where the process stood when it crashed or ran out of time. On Windows it
+Setups, teams and orders come pickled on standard input. Each answer on standard output is a zero byte and a pickle.
+Anything else there is Python's own account of where the process stood when it crashed or ran out of time. On Windows it
 gives one for every native exception, also for those that are then handled.
 """
 
@@ -13,7 +13,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from functools import partial
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from cunning.base.errors import CunningError
 from cunning.base.kernel.notice import enable_compiling_notice
@@ -21,6 +22,9 @@ from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.modules import loaded_modules
 from cunning.worlds.own_game.options import Options
 from cunning.worlds.own_game.source import CommandSource, GymSource, Source
+
+if TYPE_CHECKING:
+    from cunning.worlds.own_game.fight import FightFunction
 
 ANSWER = b"\0"
 LIST_MODULES = "modules"  # an order
@@ -54,26 +58,51 @@ def main() -> None:
     os._exit(0)  # threads that the game has left running must not keep it alive
 
 
+class _Scenarios:
+    """The fight function of each setup that this process is given. Their game is started only once."""
+
+    def __init__(self, answers: BinaryIO, stack: ExitStack) -> None:
+        self._answers, self._stack = answers, stack
+        self._fights: dict[str, FightFunction] = {}
+        self._started: Any = None  # the game's module, or its process
+
+    def fight_of(self, setup: Setup) -> "FightFunction":
+        if (key := repr(setup)) not in self._fights:
+            self._fights[key] = self._open(setup)
+        return self._fights[key]
+
+    def _open(self, setup: Setup) -> "FightFunction":
+        from cunning.worlds.own_game.fight import fight_in, import_game, with_options
+        from cunning.worlds.own_game.process import ProcessGame
+
+        source, options = setup.source, setup.options
+        if isinstance(source, CommandSource):
+            if self._started is None:
+                self._started = self._stack.enter_context(ProcessGame(source, setup.timeout, setup.time_to_start))
+            return partial(self._started, options=options)
+        if isinstance(source, GymSource):
+            from cunning.worlds.gym.registered import open_fight
+
+            with _watchdog(setup.time_to_start, self._answers):
+                return with_options(self._stack.enter_context(closing(open_fight(source, options))), options)
+        with _watchdog(setup.time_to_start, self._answers):
+            if self._started is None:
+                self._started = import_game(source)
+            return with_options(fight_in(self._started, source), options)
+
+
 def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) -> None:
-    from cunning.worlds.own_game.fight import FightFunction, FightRunner, import_fight, with_options
-    from cunning.worlds.own_game.process import ProcessGame
+    from cunning.worlds.own_game.fight import FightRunner
 
-    fight: FightFunction
-    if isinstance(setup.source, CommandSource):
-        game = ProcessGame(setup.source, setup.timeout, setup.time_to_start, setup.options)
-        fight, limit = stack.enter_context(game), None
-    elif isinstance(setup.source, GymSource):
-        from cunning.worlds.gym.registered import open_fight
-
-        with _watchdog(setup.time_to_start, answers):
-            fight = with_options(stack.enter_context(closing(open_fight(setup.source, setup.options))), setup.options)
-        limit = setup.timeout
-    else:
-        with _watchdog(setup.time_to_start, answers):
-            fight, limit = with_options(import_fight(setup.source), setup.options), setup.timeout
+    scenarios = _Scenarios(answers, stack)
+    scenarios.fight_of(setup)
+    limit = None if isinstance(setup.source, CommandSource) else setup.timeout
     while True:
-        if isinstance(message := pickle.load(orders), tuple):
-            runner = FightRunner(fight, message[0], message[1], setup.horizon)
+        if isinstance(message := pickle.load(orders), Setup):
+            setup = message
+            continue
+        if isinstance(message, tuple):
+            runner = FightRunner(scenarios.fight_of(setup), message[0], message[1], setup.horizon)
             _answer(answers, None)
             continue
         if message == LIST_MODULES:

@@ -36,6 +36,9 @@ class Game:
     options: Options = field(default_factory=dict)
     fingerprints: tuple[bytes, ...] = ()  # of the first probes, in the survey's process
     digests: Mapping[Path, str] = field(default_factory=dict)  # of the user's files that the survey found
+    surveyed_fights: int = 0
+    scenario: str = ""  # as a run's --scenario names it
+    shares_processes: bool = False  # with the run's first scenario
 
     @property
     def inputs(self) -> dict[str, bytes]:
@@ -67,6 +70,7 @@ class GameMatchup:
         from cunning.worlds.own_game.worker import Setup
 
         self._game, self._teams = game, (first, second)
+        self.probe_fights = 0  # played so far
         self._workers: WorkerPool | LocalWorker
         if callable(game.source):
             self._workers = LocalWorker(game.source, game.horizon, game.options)
@@ -90,7 +94,7 @@ class GameMatchup:
         sent = trial if trial is None or trial.learns else self._as_written(trial)
         request = self._request(seeding, sent)
         try:
-            report = self._workers.play(self._teams, request)
+            report = self._play(request)
         except FightError as error:
             error.swapped, error.trial = request.swapped, sent
             error.match_reproduces = not (sent and sent.learns)
@@ -114,8 +118,26 @@ class GameMatchup:
         other._teams = (first, second)
         return other
 
+    def in_scenario(self, game: Game) -> GameMatchup:
+        """The same teams and processes, with the function and the options of `game`."""
+        from cunning.worlds.own_game.pool import WorkerPool
+        from cunning.worlds.own_game.worker import Setup
+
+        assert isinstance(self._workers, WorkerPool) and not callable(game.source)
+        other = copy(self)
+        other._game, other.probe_fights = game, 0
+        other._workers = self._workers.sharing(Setup(game.source, game.timeout, game.horizon, game.options))
+        return other
+
     def close(self) -> None:
         self._workers.close()
+
+    def _play(self, request: FightRequest) -> FightReport:
+        try:
+            return self._workers.play(self._teams, request)
+        except FightError as error:
+            error.players, error.scenario = self._teams, self._game.scenario
+            raise
 
     def _request(self, seeding: Seeding, trial: Trial | None) -> FightRequest:
         from cunning.worlds.own_game.fight import FightRequest
@@ -127,11 +149,12 @@ class GameMatchup:
 
     def _play_probe(self, request: FightRequest) -> FightReport:
         """A probe may seed the agents differently from a match, so report a failure that a match would repeat."""
+        self.probe_fights += 1
         try:
-            return self._workers.play(self._teams, request)
+            return self._play(request)
         except FightError as error:
             failure = error
-        self._workers.play(self._teams, request.probe(request.seed))  # outside `except`, or both would be shown
+        self._play(request.probe(request.seed))  # outside `except`, or both would be shown
         failure.match_reproduces = False
         raise failure
 
