@@ -35,6 +35,12 @@ def say(message: object) -> None:
     print(message, file=sys.stderr)
 
 
+def print_sentences(sentences: Sequence[str]) -> None:
+    """As a list, after an empty line."""
+    if sentences:
+        print("", *(f"- {sentence}" for sentence in sentences), sep="\n")
+
+
 def print_table(rows: Sequence[Sequence[str]], indent: str = "  ") -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cunning.cli import options
-from cunning.cli.console import print_table
+from cunning.cli.console import print_sentences, print_table
 from cunning.cli.options import MAX_FIGHTS, run_folder, setting
 from cunning.cli.own_game import print_not_swapped
 from cunning.cli.running import contest_settings, make_request, print_folders, print_judging, print_verdict, run_command
@@ -112,6 +112,7 @@ def print_findings(findings: TrainingFindings) -> None:
     if findings.gain.verdict == "worse" and METHODS[settings.method].uses_rewards:
         print("--method outcomes learns from the results themselves.")
     print_not_swapped(settings.not_swapped)
+    print_sentences(findings.history.explanation.sentences)
     for policy in findings.policies:
         print(f"\n{policy.file}: {policy.summary} Its best choice in the commonest:")
         rows = [(*state.state, f"{state.share:.0%}", state.best) for state in policy.commonest[:_MAX_LISTED]]

@@ -56,6 +56,7 @@ class RunSummary:
     learned: LearnedTeam | None = None  # once it is finished
     judgements: list[tuple[Performance, Performance | None]] = field(default_factory=list)  # before and after
     pairings: list[str] = field(default_factory=list)  # the name of each judgement, where there are several
+    sentences: list[str] = field(default_factory=list)  # of what it learned
     warnings: list[str] = field(default_factory=list)
     win_rates: list[Point] = field(default_factory=list)
     fitnesses: list[Point] = field(default_factory=list)
@@ -121,6 +122,7 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
     is_ours = type(run) is TrainingRun and not settings.in_own_game
     summary = RunSummary(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
     summary.learns_from_rewards = METHODS[settings.method].learns_in_fights
+    summary.sentences = history.explanation.sentences if run.finished else []
     if not history.outcomes:
         return summary, {}
     summary.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])

@@ -68,6 +68,7 @@ class LearningView(View):
                 [name and h("p", name), h(".tiles", _judgement(*judgement))]
                 for judgement, name in zip(summary.judgements, chain(summary.pairings, repeat("")), strict=False)
             ),
+            [h("p", sentence) for sentence in summary.sentences],
         ]
 
     def on_stop(self) -> None:

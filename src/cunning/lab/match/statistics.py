@@ -142,10 +142,14 @@ class Gain:
     def verdict(self) -> str:
         return "better" if self.interval[0] > 0 else "worse" if self.interval[1] < 0 else "undecided"
 
-    def __str__(self) -> str:
+    @property
+    def brief(self) -> str:
         value, low, high = map(self._show, (self.value, *self.interval))
         interval = f" (95% interval {low} to {high})" if math.isfinite(self.interval[0]) else ""
-        return f"{value}{interval}" if self.measure else f"{value} points{interval}, with a draw as half a win"
+        return f"{value}{'' if self.measure else ' points'}{interval}"
+
+    def __str__(self) -> str:
+        return self.brief if self.measure else f"{self.brief}, with a draw as half a win"
 
     def as_json(self) -> dict[str, Any]:
         return {"value": self.value, "interval": list(self.interval) if math.isfinite(self.interval[0]) else None}

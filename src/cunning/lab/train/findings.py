@@ -111,6 +111,7 @@ class TrainingFindings(Findings[Settings, History]):
             "sparring_fights": self.history.outcomes.count(SPARRING),
             "seed": self.settings.seed,
             **super().as_json(),
+            **self.history.explanation.as_json(),
             "not_swapped": self.settings.not_swapped,
             "rules": [asdict(rule) for rule in self.rules],
             "tables": [asdict(policy) for policy in self.policies],

@@ -13,6 +13,7 @@ from cunning.lab.match.executor import play_groups, seeding_of
 from cunning.lab.match.judge import Judge
 from cunning.lab.match.statistics import LETTERS, Performance
 from cunning.lab.train.curves import SPARRING
+from cunning.lab.train.explanation import Explanation
 from cunning.lab.train.learner import Learner, TrainingFight
 from cunning.lab.train.methods import Settings
 from cunning.language.writer import decimals_of
@@ -32,6 +33,7 @@ class History:
     before: list[Performance] | Performance | None = None  # in each pairing; up to format 2 there was only one
     after: list[Performance] | Performance | None = None
     kept_start: bool = False  # as the learned team proved worse
+    explanation: Explanation = field(default_factory=Explanation)
 
     def shares(self, team: Team) -> list[float | None]:
         """By weight, its share of the actions that the rules of its file began. None for one that is never chosen."""

@@ -9,6 +9,7 @@ from cunning.lab.match.statistics import Score
 from cunning.lab.run.folder import PLOTS, REPORT
 from cunning.lab.run.page import page, standings_table, table, verdict
 from cunning.lab.run.plots import MAX_NAMED_LINES, ORANGE, draw_means, draw_values, draw_weights, draw_win_rate, plot
+from cunning.lab.train.explanation_page import explanation_tables, sentence_list
 from cunning.lab.train.findings import RuleFinding, TrainingFindings
 from cunning.lab.train.policies import Policy
 
@@ -16,7 +17,7 @@ _MAX_FILES_PLOTTED = 10
 
 
 def report_files(findings: TrainingFindings) -> dict[str, bytes]:
-    settings = findings.settings
+    settings, explanation = findings.settings, findings.history.explanation
     curve = f"{PLOTS}/{'win-rate' if isinstance(findings.after, Score) else 'fitness'}.png"
     plots = {curve: _progress_plot(findings)}
     game = settings.world or settings.world_command
@@ -29,8 +30,10 @@ def report_files(findings: TrainingFindings) -> dict[str, bytes]:
         f"Judged on {settings.judge_fights:,} "
         f"{settings.FIGHTS}{' each' if len(findings.standings) > 1 else ''} that training never saw{swapped}.</p>",
         verdict(findings),
+        sentence_list(explanation.sentences),
         _judgements(findings) if len(findings.standings) == 1 else standings_table(findings),
         f'<img src="{curve}" alt="{escape(findings.after.title)} during training">',
+        *explanation_tables(explanation),
     ]
     if findings.policies:
         plots[name := f"{PLOTS}/values.png"] = _values_plot(findings)

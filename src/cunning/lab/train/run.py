@@ -14,7 +14,7 @@ from cunning.agent.learning.rewards import unrewarded_warning
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem
 from cunning.lab.match.executor import fights_at_once
-from cunning.lab.match.statistics import Performance
+from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.run.budget import Budget
 from cunning.lab.run.contest import Contest, named_contest, open_contest
 from cunning.lab.run.driver import Task, drive
@@ -24,11 +24,16 @@ from cunning.lab.run.judging import judge_pairings
 from cunning.lab.run.request import Request, require_known
 from cunning.lab.run.resuming import flag
 from cunning.lab.run.settings import MAX_FIGHTS, default_judge_fights
+from cunning.lab.train.changes import largest_changes
+from cunning.lab.train.contrast import contrast_of
+from cunning.lab.train.explanation import Explanation
 from cunning.lab.train.findings import TrainingFindings
 from cunning.lab.train.history import Batches, History
+from cunning.lab.train.judged_fights import JudgedFights
 from cunning.lab.train.learner import Learned, Learner
 from cunning.lab.train.methods import METHODS, Settings, default_method
 from cunning.lab.train.reward_check import require_learnable_fitness
+from cunning.lab.train.worth import changes_affordable, measure_worth
 from cunning.language.writer import writable_value
 from cunning.worlds.contract import FightError, Matchup
 
@@ -64,9 +69,29 @@ class Training(Task[TrainingFindings]):
         self._budget.begin(run.settings.fights, len(run.history.outcomes), self._contest.checking_fights, slowness)
 
     def judge(self, learned: bool) -> list[Performance]:
-        trial = Trial(self._learned.weights, tables=self._learned.tables) if learned else None
+        run, start = self._run, [each.value for each in self._team.parameters]
+        fights = JudgedFights(self._team, run.settings.fixtures)
+        trial = Trial(self._learned.weights, tables=self._learned.tables) if learned else Trial(np.array(start, float))
         stage = "Judging what it learned" if learned else "Judging the team as it is"
-        return judge_pairings(self._run, self._request, self._budget, self._matchups, trial, stage)
+        judged = judge_pairings(run, self._request, self._budget, self._matchups, trial, stage, fights)
+        contrast = contrast_of(fights, by_outcome=isinstance(judged[0], Score))
+        if learned:
+            most = changes_affordable(self.review_fights(run.settings.judge_fights))
+            changes = largest_changes(self._team, trial.weights, fights, most) if most else []
+            run.history.explanation = Explanation(changes, run.history.explanation.start_contrast, contrast)
+        else:
+            run.history.explanation = Explanation(start_contrast=contrast)
+        return judged
+
+    def review_fights(self, judge_fights: int) -> int:
+        return judge_fights if changes_affordable(judge_fights) and not self._method.by_table else 0
+
+    def review(self) -> None:
+        settings, changes = self._run.settings, self._run.history.explanation.changes
+        if any(change.worth is None for change in changes):
+            fixtures = list(zip(self._matchups, self._run.after, strict=True))[: settings.fixtures]
+            for done, total in measure_worth(changes, self._learned.weights, fixtures, settings, self._request.jobs):
+                self._request.progress("Measuring its changes", done, total)
 
     def steps(self) -> Iterator[None]:
         """A batch that the clock may have cut is the last, as it would be in a run of just so many fights."""
@@ -158,7 +183,7 @@ def _open(run: TrainingRun, request: Request, games: Games) -> Iterator[Training
         try:
             yield Training(run, contest, request)
         except FightError as error:
-            if (trial := error.trial) and error.match_reproduces:
+            if (trial := error.trial) and error.match_reproduces and run.before:  # or it is the start
                 own = [trial] if trial.rival is None else [trial, Trial(trial.rival)]
                 error.teams = [str(run.keep_failed(_files_of(contest.teams[0], each))) for each in own]
                 error.teams += [team.name for team in error.players[len(own) :] if team.members]
