@@ -99,6 +99,18 @@ def test_the_situation_that_loses_is_named_once(teams, fitness, worse):
     assert "holding more often (scout.brain:3): " in explanation.sentences[-1] and worse in explanation.sentences[-1]
 
 
+def test_rules_that_share_a_weight_are_named_together(write):
+    text = "number keen 1 WITHIN 0..1\nIF x > 0 THEN left WITH keen\nIF x < 0 THEN right WITH keen\nALWAYS wait"
+    fights = JudgedFights(find_contest([str(write("a.brain", text))], None, Game(ambushes, False, 1, 1))[0][0])
+    for outcome in [1, -1] * 10:
+        uses = [5 - outcome if each.title == "number keen" else 5 for each in fights.team.parameters]
+        fights.add(0, Result(outcome, 0, {}, np.array(uses), {}), outcome)
+    assert Explanation([], None, contrast_of(fights, True)).sentences == [
+        "Losing goes with choosing 'left or right WITH keen' more often (a.brain:1): 55% of its file's actions in "
+        "losses, and 44% in wins."
+    ]
+
+
 def fights_of(team, seed, outcomes, fixtures, lift):
     """Every share is noise, but for what `lift` adds to the second rule's in each fight."""
     rng, fights, count = np.random.default_rng(seed), JudgedFights(team, 2), len(team.parameters)

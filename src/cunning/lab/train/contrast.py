@@ -8,8 +8,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from cunning.agent.team import Team
 from cunning.lab.train.judged_fights import JudgedFights
 from cunning.lab.train.rule_groups import chooses_action, place_of
+from cunning.language.declarations import NamedNumber
 from cunning.language.expressions import ALWAYS
 from cunning.language.rules import Rule
 
@@ -92,7 +94,13 @@ def _subjects(fights: JudgedFights) -> Iterator[tuple[Kind, int, str]]:
             yield "situation", at, str(each.condition)
     for at, each in parameters:
         if at in fights.team.counted_weights:
-            yield "rule", at, each.title if isinstance(each, Rule) else f"... WITH {each.name}"
+            yield "rule", at, each.title if isinstance(each, Rule) else _title_of_rules(each, fights.team)
+
+
+def _title_of_rules(weight: NamedNumber, team: Team) -> str:
+    """Rules that share a weight share one count."""
+    conclusions = dict.fromkeys(str(rule.conclusion) for rule in team.all_rules if rule.number == weight.name)
+    return f"{' or '.join(conclusions)} WITH {weight.name}"
 
 
 def _means(shares: Numbers, is_worse: NDArray[np.bool_], strata: Strata) -> tuple[Numbers, Numbers]:

@@ -11,11 +11,12 @@ from cunning.lab.train.changes import Change
 from cunning.lab.train.methods import Settings
 from cunning.worlds.contract import Matchup
 
-_MAX_CHANGES, _MIN_FIGHTS_EACH = 4, 20
+_MAX_CHANGES = 4
+_MIN_FIGHTS, _MIN_FIGHTS_EACH = 20, 40  # to measure one change, and more than one
 
 
 def changes_affordable(fights: int) -> int:
-    return min(_MAX_CHANGES, fights // _MIN_FIGHTS_EACH)
+    return min(fights // _MIN_FIGHTS_EACH, _MAX_CHANGES) or int(fights >= _MIN_FIGHTS)
 
 
 def measure_worth(
