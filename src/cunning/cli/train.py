@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_LISTED = 8
 _NOTHING_MOVED = (
-    "No weight moved, so there was nothing to learn from: perhaps every batch of fights ended alike. "
+    "No weight moved, as the fights gave no evidence for a change. "
     "Try more --fights, an opponent nearer in strength, or a first guess that sometimes does well."
 )
 

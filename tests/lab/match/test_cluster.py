@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
+from cunning.worlds.brawl.world import STOCK_RULES
+
 
 @pytest.fixture
 def cluster():
@@ -57,7 +59,7 @@ def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster,
             "--jobs",
             1,
         ),
-        ("train", *pair, *few, "--fights", 64),
+        ("train", *pair, *few, "--fights", 64, "--against", "brawl/random", "--judge-scenario", STOCK_RULES),
         ("train", "hunt/rules", "--method", "rewards", "--fights", 2, "--judge-fights", 1),
     ]:
         local, remote = both(*command)

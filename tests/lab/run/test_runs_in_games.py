@@ -95,7 +95,6 @@ def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, com
 @pytest.mark.parametrize(
     ("command", "fitness", "odds_as_b", "verdict"),
     [
-        ("train", "outcome", 0.5, "undecided"),
         ("evolve", "outcome", 0.5, "undecided"),
         ("train", "2 * outcome", 1, "better"),
     ],

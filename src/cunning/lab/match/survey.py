@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -42,6 +42,7 @@ class Purpose:
     accepts_one_player: bool = False  # though it was told to swap
     fights: int | None = None  # behind the version's digest; by default as many as are quickly played
     next_scenario: Game | None = None  # to try in the same process afterwards
+    if_slow: Callable[[float], None] | None = None  # is told the seconds of a fight, if they end the first fights early
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,11 @@ def _setup_of(game: Game) -> Setup:
 def _first_fights(play: Play, purpose: Purpose) -> list[FightReport]:
     reports, deadline = list[FightReport](), time.monotonic() + (_RUN_SECONDS if purpose.is_run else PROBE_SECONDS)
     for seed in _SEEDS[: purpose.fights]:
+        began = time.monotonic()
         reports.append(play(FightRequest.probe(seed)))
         if time.monotonic() > deadline and len(reports) > 1 and not purpose.fights:
+            if purpose.if_slow:
+                purpose.if_slow(time.monotonic() - began)
             break
     return reports
 

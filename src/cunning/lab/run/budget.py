@@ -11,7 +11,7 @@ from cunning.base.durations import format_duration
 from cunning.base.errors import CunningError, Place
 from cunning.lab.run.folder import RunFolder
 from cunning.lab.run.request import Request
-from cunning.lab.run.settings import MAX_FIGHTS
+from cunning.lab.run.settings import MAX_FIGHTS, default_judge_fights
 
 _JUDGING_SHARE = 1 / 3  # of the time that is left after the start, at most
 _REPORT_SECONDS = 3.0  # to draw the plots, and to end the game's processes
@@ -74,8 +74,15 @@ class Budget:
                 message = "this run has learned nothing yet, so there is nothing to finish; leave out --finish"
                 raise CunningError(message, Place(str(self._run.path)))
             self._total = learned
-            self._run.lower("judge_fights", self._request.given.get("judge_fights", MAX_FIGHTS))
+            settings = self._run.settings
+            planned, now = (default_judge_fights(fights, len(settings.pairings)) for fights in (total, learned))
+            usual = now if settings.judge_fights == planned else settings.judge_fights
+            self._run.lower("judge_fights", self._request.given.get("judge_fights", usual))
         self._request.tell(self._cost(checking))
+        if self.limit and self._total >= MAX_FIGHTS:
+            self._request.expect(self.limit - self.seconds)
+        if self.limit and self.seconds + _REPORT_SECONDS > self.limit:
+            self._request.tell("Its time is up already, so it plays as few as it can.")
         self._began = self._marked = self.seconds
 
     def fights_that_fit(self) -> int:

@@ -7,19 +7,23 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from cunning.agent.team import Team
+from cunning.base.durations import format_duration
 from cunning.base.errors import CunningError, Problem
 from cunning.lab.match.cluster import cluster_at
-from cunning.lab.match.match import warm_up
+from cunning.lab.match.executor import threads_for
+from cunning.lab.match.match import WARMING_UP
 from cunning.lab.match.survey import Purpose
 from cunning.lab.run.folder import RunFolder
 from cunning.lab.run.games import Games, named_games, survey_games
-from cunning.lab.run.request import Request
+from cunning.lab.run.request import GAME, Request
 from cunning.lab.run.settings import ContestSettings
 from cunning.worlds.catalog import find_contest
 from cunning.worlds.contract import Matchup, World
 from cunning.worlds.own_game.world import Game, GameMatchup
 
 S = TypeVar("S", bound=ContestSettings)
+
+_CHECKING_SHARE = 0.15  # of a time limit
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,18 @@ class NamedContest:
         """Take a first look at a user's game, if there is one. Returns the settings with what it found."""
         if not self.games:
             return settings, ()
-        purpose = Purpose(settings.fitness, is_run=True, trains_tables=trains_tables)
+
+        def tell_pace(seconds: float) -> None:
+            """At once, since the other checks of a slow game take long too."""
+            threads, fights = threads_for(request.jobs), getattr(settings, "fights", None)
+            message = f"A fight of this game takes about {format_duration(seconds)}."
+            if fights and not (settings.time_limit or request.cluster):
+                fights += 2 * settings.judge_fights * len(settings.pairings)
+                least = format_duration(fights * seconds / threads)
+                message += f" So {fights:,} fights, {threads} at a time, take at least {least}; --minutes sets a limit."
+            request.tell(message)
+
+        purpose = Purpose(settings.fitness, is_run=True, trains_tables=trains_tables, if_slow=tell_pace)
         found = survey_games(self.games, self.teams, purpose, request)
         swap = bool(found.games[0].swap)
         return replace(settings, swap=swap, not_swapped=found.not_swapped, game=found.version), found.games
@@ -88,9 +103,15 @@ class Contest:
         ]
 
     def warm_up(self, request: Request, needs_rewards: bool = False) -> list[Problem]:
-        """Returns the worlds' warnings, each once."""
-        warnings = (warm_up(matchup, request.progress, request.jobs, needs_rewards) for matchup in self.scenarios)
-        return list({str(warning): warning for own in warnings for warning in own}.values())
+        """Returns the worlds' warnings, each once. The probes of a game only warn, so they yield to the clock."""
+        request.progress(WARMING_UP, 0, 0)
+        limit, warnings = self.settings.time_limit, []
+        for matchup in self.scenarios:
+            probing = not (limit and self.settings.in_own_game) or request.elapsed < _CHECKING_SHARE * 60 * (limit or 0)
+            warnings += matchup.warm_up(threads_for(request.jobs), needs_rewards, probing)
+        if not probing:
+            request.tell("To save time, it has not checked that the game follows its seed; `cunning match` does.")
+        return list({str(warning): warning for warning in warnings}.values())
 
     @property
     def checking_fights(self) -> int:
@@ -124,6 +145,8 @@ def _teams_and_worlds(names: Sequence[str], maps: Sequence[str | None], games: G
 
 
 def _check(settings: ContestSettings, given: Mapping[str, Any]) -> None:
+    if settings.map and any(name in given for name in GAME):
+        raise CunningError("--map is for the built-in worlds; your own game sets up its own level, by --scenario")
     if settings.judge_against and not settings.against:
         raise CunningError("--judge-against names further opponents; name one to train against with --against")
     for flag, judged, trained in (

@@ -38,14 +38,17 @@ def _require_same(run: RunFolder[Any, Any], request: Request) -> None:
             raise CunningError(message, Place(str(run.path)))
     for setting, value in given.items():
         saved = getattr(run.settings, setting)
-        if value in (saved, run.spending.asked.get(setting)):
+        stored = next(
+            (name for name, own in getattr(run.settings, "FLAGS", {}).items() if own == flag(setting)), setting
+        )
+        if value in (saved, run.spending.asked.get(stored)):
             continue
         names_game = setting in GAME_DETAILS or (setting in SCENARIOS and request.names_game)
         if names_game or (setting in GAME and saved is not None):
             continue  # `resumed_games` compares the games themselves
         if setting == "judge_fights" and request.finish and not run.finished and value < saved:
             continue
-        saved = run.spending.asked.get(setting, saved)
+        saved = run.spending.asked.get(stored, saved)
         advice = "leave that out to resume it, or start a new one"
         if setting == "fitness" and saved is not None and not run.finished and run.JUDGED:
             if accepts_changes:

@@ -28,7 +28,10 @@ class Learner(Protocol):
     weights: Weights  # its best guess so far
 
     def ask(self, most: int) -> Sequence[TrainingFight]:
-        """The next batch: from one to `most` fights, which may be played in any order or all at once."""
+        """The next batch: from one to `most` fights, which may be played in any order or all at once.
+
+        A small `most` may only cut the batch short, to exactly `most`. A run that the clock ends is repeated by that.
+        """
 
     def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
         """Each fight's whole result, and what the run makes of it: 1, 0 or -1, or else a score on any scale."""

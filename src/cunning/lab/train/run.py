@@ -78,7 +78,8 @@ class Training(Task[TrainingFindings]):
         if learned:
             most = changes_affordable(self.review_fights(run.settings.judge_fights))
             changes = largest_changes(self._team, trial.weights, fights, most) if most else []
-            run.history.explanation = Explanation(changes, run.history.explanation.start_contrast, contrast)
+            start_contrast = None if contrast else run.history.explanation.start_contrast  # it is only a fallback
+            run.history.explanation = Explanation(changes, start_contrast, contrast)
         else:
             run.history.explanation = Explanation(start_contrast=contrast)
         return judged

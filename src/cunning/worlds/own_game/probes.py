@@ -103,9 +103,12 @@ def _fault_with_seeds(play: Play, reports: list[FightReport]) -> str | None:
 
 
 def _seed_that_differs(play: Play, fingerprints: Sequence[bytes]) -> int | None:
-    for seed, fingerprint in zip(PROBE_SEEDS, fingerprints, strict=False):
+    deadline = time.monotonic() + PROBE_SECONDS
+    for index, (seed, fingerprint) in enumerate(zip(PROBE_SEEDS, fingerprints, strict=False)):
         if play(FightRequest.probe(seed)).fingerprint != fingerprint:
             return seed
+        if index and time.monotonic() > deadline:
+            break
     return None
 
 
