@@ -44,19 +44,21 @@ class ProgressLines(ProgressDisplay):
 
     def __init__(self) -> None:
         super().__init__()
-        self._line_at, self._stage_began = self._began + _FIRST_LINE, self._began
+        self._line_at = self._stage_began = self._began
+        self._first: dict[str, tuple[float, int]] = {}  # of each stage: when it first reported, and how far it was
         self._ended: set[str] = set()
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         now = monotonic()
+        since, first = self._first.setdefault(stage, (now, done))
         if not total:
             self._stage_began = now
         elif done >= total and stage not in self._ended:
-            self.tell(f"{stage}: {done:,} in {format_duration(now - self._stage_began)}")
             self._ended.add(stage)
+            self.tell(f"{stage}: {done:,} in {format_duration(now - self._stage_began)}")
             self._stage_began = now
-        elif 0 < done < total and now >= self._line_at:
-            self.tell(f"{stage}: {done:,} of {total:,}, {self._time_left(self._stage_began, done, total)}")
+        elif first < done < total and now >= max(self._line_at, since + _FIRST_LINE):
+            self.tell(f"{stage}: {done:,} of {total:,}, {self._time_left(since, done - first, total - first)}")
             self._line_at = now + max(_FIRST_LINE, _LINE_SPACING * (now - self._began))
 
     def close(self) -> None:

@@ -96,4 +96,4 @@ def test_a_day_of_progress_is_a_few_plain_lines(clock, monkeypatch, capsys):
         lines("Training", done, 8640)
     written = capsys.readouterr().err.splitlines()
     assert 20 < len(written) < 60
-    assert (written[0], written[-1]) == ("Training: 1 of 8,640, about 24 h left", "Training: 8,640 in 24 h")
+    assert (written[0], written[-1]) == ("Training: 2 of 8,640, about 24 h left", "Training: 8,640 in 24 h")

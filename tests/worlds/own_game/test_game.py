@@ -71,7 +71,7 @@ def test_a_game_with_a_score_and_no_opponent(game, cli):
     low, high = result["after"]["fitness"]["interval"]
     assert 57 < low < 59 < high < 61
     assert Path("run/plots/fitness.png").is_file() and "Mean gold" in Path("run/report.html").read_text()
-    assert "Mean gold, in 400 fights" in cli("train", "--resume", "--out", "run", *world).stdout
+    assert "Mean gold, in 160 fights" in cli("train", "--resume", "--out", "run", *world).stdout
 
 
 def test_a_measure_can_be_judged_beside_the_outcome(game, cli):

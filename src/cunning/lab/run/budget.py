@@ -107,7 +107,7 @@ class Budget:
             self._play_pace.add(fights, fights * play_pace)
         self._learned, self._total, self._marked = learned, total, now
         self._publish()
-        return learned + self._learning_left
+        return learned + max(self._learning_left, learned < total)
 
     def note_judging(self, judged: int, fights: int, seconds: float) -> None:
         """It has judged so many fights of this stage, and the last `fights` of them took `seconds`."""

@@ -1,29 +1,25 @@
 """A run's folder: the team, copies of the inputs, and the file from which a broken run goes on."""
 
 import hashlib
-import json
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain, count, takewhile
 from pathlib import Path, PurePosixPath
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import create_folder, remove_folder, write_file
-from cunning.base.files.documents import read_json
 from cunning.base.files.locks import LOCK, sole_writer
 from cunning.base.files.text import read_text
-from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold
 from cunning.lab.match.statistics import Performance
+from cunning.lab.run.run_file import INPUTS as INPUTS
+from cunning.lab.run.run_file import Saved, Spending, encode_run_file, read_run_file
 
-INPUTS, REPORT, PLOTS, FAILED = "inputs", "report.html", "plots", "failed"
+REPORT, PLOTS, FAILED = "report.html", "plots", "failed"
 # By the file of each.
 _COMMANDS = {
     "run.json": "train",
@@ -34,30 +30,9 @@ _COMMANDS = {
 RESERVED = (*_COMMANDS, INPUTS, REPORT, PLOTS, FAILED)
 _LEARNED = "learned"
 _MAP = f"{INPUTS}/map.toml"
-_MAX_RUN_BYTES = 256 << 20
-_STEPS = re.compile(r"[/\\]")  # of a path
 
 S = TypeVar("S")
 H = TypeVar("H")
-
-
-@dataclass
-class Spending:
-    """What a run's budget must remember."""
-
-    asked: dict[str, int] = field(default_factory=dict)  # the counts of fights that were lowered, as they began
-    # Only a run with a time limit keeps these, so that the others' files depend on their seeds alone.
-    seconds: float = 0.0
-    judging_pace: float = 0.0  # seconds a fight
-
-
-@dataclass
-class _Saved(Generic[S, H]):
-    settings: S
-    inputs: dict[str, str]  # each file's SHA-256
-    history: H
-    finished: bool = False
-    spending: Spending = field(default_factory=Spending)
 
 
 class RunFolder(Generic[S, H]):
@@ -93,8 +68,8 @@ class RunFolder(Generic[S, H]):
             folder = f"{INPUTS}/against-{number}" if number > 1 else f"{INPUTS}/against"
             inputs |= {f"{folder}/{name}": content for name, content in bundle(opponent).items()}
         inputs |= {f"{INPUTS}/{name}": content for name, content in world.items()}
-        saved = _Saved(settings, {name: _digest(content) for name, content in inputs.items()}, cls.HISTORY())
-        create_folder(path, own | inputs | {cls.FILE: _encode(cls.KIND, saved)})
+        saved = Saved(settings, {name: _digest(content) for name, content in inputs.items()}, cls.HISTORY())
+        create_folder(path, own | inputs | {cls.FILE: encode_run_file(cls.KIND, saved)})
         run = cls(path)
         run.is_new = True
         return run
@@ -206,7 +181,7 @@ class RunFolder(Generic[S, H]):
             yield
 
     def save(self) -> None:
-        write_file(self.path / self.FILE, _encode(self.KIND, self._saved))
+        write_file(self.path / self.FILE, encode_run_file(self.KIND, self._saved))
 
     def change_settings(self, settings: S) -> None:
         self._saved.settings = settings
@@ -258,27 +233,8 @@ class RunFolder(Generic[S, H]):
             found = {file.relative_to(self.path).as_posix(): _digest(file.read_bytes()) for file in files}
         return self.history == self.HISTORY() and found == own | self._saved.inputs
 
-    def _read(self) -> _Saved[S, H]:
-        document = read_json(self.path / self.FILE, self.KIND, _MAX_RUN_BYTES)
-        settings = document.content.get("settings")
-        if isinstance(settings, dict) and isinstance(against := settings.get("against", ()), str | None):
-            settings["against"] = [against] if against else []  # training had one opponent up to format 2
-        try:
-            saved: _Saved[Any, H] = TypeAdapter(cast(Any, _Saved)[self.SETTINGS, self.HISTORY]).validate_python(
-                document.content
-            )
-        except ValidationError as failure:
-            first = failure.errors()[0]
-            where = ".".join(map(str, first["loc"]))
-            raise CunningError(f"this run is damaged: {where}: {first['msg']}", document.place(*first["loc"])) from None
-        for name in saved.inputs:
-            if not name.startswith(f"{INPUTS}/") or ".." in _STEPS.split(name):
-                message = "this run is damaged: it names a file outside itself"
-                raise CunningError(message, document.place("inputs", name))
-        if saved.settings.method not in self.METHODS:
-            message = f"this release has no method '{saved.settings.method}'; upgrade Cunning to resume the run"
-            raise CunningError(message, document.place("settings", "method"))
-        return saved
+    def _read(self) -> Saved[S, H]:
+        return read_run_file(self.path / self.FILE, self.KIND, self.SETTINGS, self.HISTORY, self.METHODS)
 
 
 def _listed(stored: Performance | list[Performance] | None) -> list[Performance]:
@@ -290,10 +246,3 @@ def _listed(stored: Performance | list[Performance] | None) -> list[Performance]
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _encode(kind: str, saved: _Saved[Any, Any]) -> bytes:
-    parts = {"format": FORMATS[kind], **vars(saved)}
-    return (
-        "{\n" + ",\n".join(f'"{key}": {json.dumps(value, default=vars)}' for key, value in parts.items()) + "\n}\n"
-    ).encode()

@@ -56,7 +56,7 @@ def judge_pairings(
             request.progress(stage, done * len(matchups) + at + 1, wanted * len(matchups))
         done, seconds = done + count, budget.seconds - began
         budget.note_judging(done * len(matchups), count * len(matchups), seconds)
-        if (wanted := budget.judge_fights_that_fit(done)) < settings.judge_fights:
+        if done < wanted and (wanted := budget.judge_fights_that_fit(done)) < settings.judge_fights:
             # A game's first fights may be far slower than the rest, so they alone do not end the judging.
             is_early = done == first_round and seconds < _WARM_UP_SHARE * (budget.limit or 0)
             wanted = min(max(wanted // 2 * 2, 2 * done if is_early else done), settings.judge_fights)
