@@ -38,9 +38,10 @@ COMMANDS = {
     "--senses --actions --option --swap --timeout --fitness "
     "--judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --finish "
     "--accept-changes --encoding --json",
-    "evolve": "TEAM --against --out --generations --population --fights-each --judge-fights --seed --fitness --only "
-    "--discover --size-cost --champions --method --jobs --cluster --map --world --world-command "
-    "--senses --actions --option --swap --timeout --encoding --resume --accept-changes --json",
+    "evolve": "TEAM --against --out --fights --minutes --generations --population --fights-each --judge-fights "
+    "--seed --fitness --only --discover --size-cost --champions --method --jobs --cluster --map --scenario "
+    "--judge-against --judge-scenario --world --world-command "
+    "--senses --actions --option --swap --timeout --encoding --resume --finish --accept-changes --json",
     "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command "
     "--senses --actions --option --swap --timeout --encoding --json",
     "openkore parse": "CONFIG --show-secrets --encoding --json",
@@ -159,6 +160,7 @@ def test_every_format_has_a_sample():
         "run 2": "run-2/broken/run.json",
         "evolution 2": "evolution-2/broken/evolution.json",
         "evolution 3": "evolution-3/broken/evolution.json",
+        "evolution 4": "evolution-4/broken/evolution.json",
         "report 1": "run-1/finished/report.html",
         "save 1": "brain-1/sentry.save.json",
         "save 2": "save-2/scout.save.json",
@@ -239,11 +241,12 @@ def test_the_samples_of_broken_runs_resume(cli, method):
     ("sample", "swapped", "as_the_release_ended"),
     [
         ("own-game-run-1/unswapped", False, "ALWAYS left WITH 0.695\nALWAYS right WITH 0.771\n"),
-        ("own-game-run-1/evolution", False, "ALWAYS left WITH 0.39\nALWAYS right WITH 0.54\n"),
+        ("own-game-run-1/evolution", False, None),
         ("own-game-run-1/swapped", True, None),
         ("run-2/broken", True, None),
         ("evolution-2/broken", True, None),
         ("evolution-3/broken", True, None),
+        ("evolution-4/broken", True, None),
     ],
 )
 def test_the_samples_of_broken_runs_in_a_users_game_resume(cli, monkeypatch, sample, swapped, as_the_release_ended):

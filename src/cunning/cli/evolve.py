@@ -9,8 +9,16 @@ from cunning.cli import options
 from cunning.cli.console import print_table
 from cunning.cli.options import MAX_FIGHTS, run_folder, setting
 from cunning.cli.own_game import print_not_swapped
-from cunning.cli.running import make_request, print_folders, print_standings, print_verdict, run_command
-from cunning.lab.evolve.settings import DEFAULT_FOR_BRAINS, DEFAULT_FOR_SCRIPTS, PARTS, EvolutionSettings
+from cunning.cli.running import contest_settings, make_request, print_folders, print_judging, print_verdict, run_command
+from cunning.lab.evolve.settings import (
+    DEFAULT_FOR_BRAINS,
+    DEFAULT_FOR_SCRIPTS,
+    MAX_GENERATIONS,
+    MAX_POPULATION,
+    MIN_POPULATION,
+    PARTS,
+    EvolutionSettings,
+)
 from cunning.lab.run.request import Request
 
 if TYPE_CHECKING:
@@ -30,8 +38,20 @@ def evolve(
         typer.Option(metavar="TEAM", help="An opponent, such as an earlier run. Repeat it for several."),
     ] = None,
     out: Annotated[Path | None, run_folder("evolve")] = None,
-    generations: Annotated[int | None, _count("How many.", "generations", high=100_000)] = None,
-    population: Annotated[int | None, _count("Candidates in each.", "population", 4, 10_000)] = None,
+    fights: Annotated[
+        int | None,
+        setting(
+            "A budget of all learning fights. It sets the sizes left open.",
+            "the next three multiplied",
+            min=1,
+            max=MAX_FIGHTS,
+        ),
+    ] = None,
+    minutes: options.Minutes = None,
+    generations: Annotated[int | None, _count("How many.", "generations", high=MAX_GENERATIONS)] = None,
+    population: Annotated[
+        int | None, _count("Candidates in each.", "population", MIN_POPULATION, MAX_POPULATION)
+    ] = None,
     fights_each: Annotated[int | None, _count("A candidate's fights.", "fights_each", high=100_000)] = None,
     judge_fights: Annotated[int | None, _count("Unseen fights before and after.", "judge_fights")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", 0)] = None,
@@ -50,7 +70,10 @@ def evolve(
     method: Annotated[str | None, setting("For a script: guided, or paper.", "guided", metavar="NAME")] = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
-    map_name: options.Map = None,
+    maps: options.Maps = None,
+    scenario: options.Scenarios = None,
+    judge_against: options.JudgeAgainst = None,
+    judge_scenario: options.JudgeScenarios = None,
     world: options.World = None,
     world_command: options.WorldCommand = None,
     senses: options.Senses = None,
@@ -60,6 +83,7 @@ def evolve(
     timeout: options.Timeout = None,
     encoding: options.Encoding = None,
     resume: options.Resume = False,
+    finish: options.Finish = False,
     accepts_changes: options.AcceptChanges = False,
     as_json: options.Json = False,
 ) -> None:
@@ -68,19 +92,20 @@ def evolve(
     \b
     Examples:
       cunning evolve hunt/untrained --out runs/priest
-      cunning evolve my-team --against arena/expert --against runs/first --discover
+      cunning evolve my-team --against arena/expert --against runs/first --discover --minutes 10
       cunning evolve guard.brain --against thief.brain --world mygame.py:fight
     """
-    sizes = {"generations": generations, "population": population, "fights_each": fights_each, "champions": champions}
-    what = {"team": team, "against": tuple(against or ()) or None, "map": map_name, "method": method, "seed": seed}
-    parts = {"only": only, "discover": discover or None, "size_cost": size_cost}
-    game = {"world": world, "world_command": world_command, "option": tuple(option or ()) or None, "swap": swap}
+    sizes = {"generations": generations, "population": population, "fights_each": fights_each, "fights": fights}
+    what = {"team": team, "time_limit": minutes, "method": method, "seed": seed}
+    what |= contest_settings(against, judge_against, maps, scenario, judge_scenario, option)
+    parts = {"only": only, "discover": discover or None, "size_cost": size_cost, "champions": champions}
+    game = {"world": world, "world_command": world_command, "swap": swap}
     game |= {"senses": senses, "actions": actions}
     judging = {"judge_fights": judge_fights, "fitness": fitness}
     execution = {"jobs": jobs, "cluster": cluster, "timeout": timeout, "encoding": encoding}
     settings = sizes | what | parts | game | judging
-    request = make_request("evolve", settings, out, resume, accepts_changes=accepts_changes, **execution)
-    run_command("evolve", "evolution.json", request, _evolve, _print_findings, as_json)
+    request = make_request("evolve", settings, out, resume, accepts_changes=accepts_changes, finish=finish, **execution)
+    run_command("evolve", "evolution.json", request, _evolve, _print_findings, as_json, can_finish=True)
 
 
 def _evolve(request: Request) -> EvolutionFindings:
@@ -91,12 +116,9 @@ def _evolve(request: Request) -> EvolutionFindings:
 
 def _print_findings(findings: EvolutionFindings) -> None:
     settings, history = findings.settings, findings.history
-    for name, before, after in findings.performances:
-        against = f" against {name}" if name else ""
-        print(f"\n{after.title}{against}, in {settings.judge_fights:,} fights that evolution never saw:")
-        print_standings(before, after)
+    print_judging(findings, "evolution")
     if not history.winner:
-        print("Nothing that it tried beat the team as it is, so that stays. Try more --generations, or --discover.")
+        print("Nothing that it tried beat the team as it is, so that stays. Try more --fights, or --discover.")
     else:
         print_verdict(findings, "--judge-fights")
     print_not_swapped(settings.not_swapped)

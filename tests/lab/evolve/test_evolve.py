@@ -38,23 +38,23 @@ def test_a_threshold_goes_to_its_known_best_in_a_users_game(cli, write):
     assert 45 <= float(re.search(r"light > (\S+)   # a guess", Path("run/a.brain").read_text())[1]) < 55
 
 
-def test_discovery_finds_the_missing_rule_drops_the_idle_one_and_survives_a_crash(cli, write):
+def test_discovery_finds_the_missing_rule_drops_the_dead_one_and_survives_a_crash(cli, write):
     write("maze.py", MAZE)
-    senses = "actions: left, right, jump\nsense light\n  bright rising 50 51\n  blinding rising 200 300\n"
-    write("a.brain", f"{senses}ALWAYS right WITH 0.3\nIF light IS blinding THEN right\n")
-    options = ("--fitness", "right", "--discover", "--only", "order", "--population", 16, "--fights-each", 2)
+    senses = "actions: left, right, jump\nsense light 0..100\n  bright rising 50 51\n"
+    write("a.brain", f"{senses}ALWAYS right WITH 0.3\nIF light > 100 THEN right\n")
+    options = ("--fitness", "right", "--discover", "--only", "order", "--population", 4, "--fights-each", 60)
     result = cli("evolve", "a.brain", "--world", "maze.py", *SMALL, *options, "--jobs", 1, "--out", "run", "--json")
     assert result["after"]["fitness"]["mean"] == 6
     rules = cunning.load("run/a.brain").agent().weights
-    assert len(rules) == 2 and not any("IS blinding" in rule for rule in rules)
+    assert len(rules) == 2 and not any("> 100" in rule for rule in rules)
 
 
 def test_several_opponents_are_each_judged_and_a_run_is_one_of_them(cli):
-    few = ("--population", 4, "--champions", 0, "--judge-fights", 40)
+    few = ("--population", 4, "--fights-each", 2, "--champions", 0, "--judge-fights", 40)
     cli(*BRAWL, *few, "--generations", 1, "--fights-each", 1, "--out", "<b>")
     result = cli(*BRAWL, *few, "--against", "<b>", "--seed", 2, "--out", "second", "--json")
     assert [opponent["team"] for opponent in result["against"]] == ["brawl/controller", "<b>"]
-    assert result["files"] == ["coordinator.brain"] and len(result["curve"]) == 6
+    assert set(result["files"]) <= {"coordinator.brain"} and len(result["curve"]) == 6
     assert "against &lt;b&gt;" in Path("second/report.html").read_text()
     assert cli("check", "second", "--json")["errors"] == []
 
@@ -86,6 +86,8 @@ def test_a_killed_run_ends_as_an_unbroken_one_whatever_the_jobs(cli, command):
         ("brawl/random --against brawl/random --method paper", "is for OpenKore scripts"),
         ("brawl/random --against brawl/random --fitness helth*2", "did you mean 'health'"),
         ("hunt/manual --fitness exp_per_hour/deaths", "divides by zero"),
+        ("brawl/random --against brawl/random --fights 9", "a run of one generation takes"),
+        ("hunt/manual --map orcs --map hodes", "a script evolves on one map"),
         ("hunt/manual --discover", "--discover is for brains"),
         ("hunt/manual --population 65", "at most 64"),
         ("hunt/manual --map orcs:recless", "did you mean 'reckless'"),

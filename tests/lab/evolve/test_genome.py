@@ -98,7 +98,7 @@ def test_a_team_without_all_the_rules_that_may_go_is_still_sound(stock):
 
 def test_discovered_changes_are_sound_and_of_every_kind(stock):
     (team, world), problems = stock, Problems()
-    changes, growth = list(Discovery(team, world.vocabulary, 0).changes(30)), set()
+    changes, growth = list(Discovery(team, world.vocabulary, 1).changes(30)), set()
     for change in changes:
         world.check(changed := revised(team, change.texts), problems)
         growth.add((size_of(changed) > size_of(team), " added " in change.what))

@@ -21,7 +21,7 @@ def fight(a, b, seed):
 def other(a, b, seed):
     return fight(a, b, seed)
 """
-SIZES = {"train": ("--fights", 64), "evolve": ("--generations", 3, "--population", 4, "--fights-each", 4)}
+SIZES = {"train": ("--fights", 64), "evolve": ("--generations", 3, "--population", 8, "--fights-each", 5)}
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ FORMATS = {
     "brawl rules": 1,
     "hunting ground": 1,
     "run": 3,
-    "evolution": 3,
+    "evolution": 4,
     "manager": 1,
     "exchange": 2,
     "report": 1,

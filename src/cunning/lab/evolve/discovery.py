@@ -11,7 +11,7 @@ from itertools import count
 from cunning.agent.team import Team
 from cunning.base.files.text import LINE_END
 from cunning.lab.evolve.reach import is_locked
-from cunning.lab.evolve.revision import Statements, name_of
+from cunning.lab.evolve.revision import Statement, Statements, name_of
 from cunning.lab.evolve.rule_vocabulary import RuleVocabulary
 from cunning.language.behaviors import Behavior
 from cunning.language.expressions import ALWAYS, And, Clause, Expression, Name, Since, walk
@@ -28,6 +28,7 @@ _ATTEMPTS = 20  # for each change that is wanted
 class Change:
     what: str  # for the report
     texts: dict[str, str]
+    cuts_written: bool = False  # whether it removes anything that the designer wrote
 
 
 def size_of(team: Team) -> int:
@@ -42,7 +43,15 @@ def size_of(team: Team) -> int:
 
 
 class Discovery:
-    def __init__(self, team: Team, vocabulary: Callable[[Team, BrainModel], Vocabulary | None], seed: int) -> None:
+    def __init__(
+        self,
+        team: Team,
+        vocabulary: Callable[[Team, BrainModel], Vocabulary | None],
+        seed: int,
+        written: Team | None = None,
+    ) -> None:
+        """`written` is the team as its designer wrote it, if discovery has changed it since."""
+        self._written = Statements(written or team).words
         self._team, self._statements, self._chance = team, Statements(team), random.Random(seed)
         self._brains = [
             (brain, RuleVocabulary(brain, vocabulary(team, brain), brain is team.coordinator, self._chance))
@@ -50,10 +59,14 @@ class Discovery:
             if not brain.is_locked
         ]
 
+    @property
+    def added(self) -> list[Rule]:
+        return [rule for rule in self._team.all_rules if not self._is_written(self._statements.at(rule.place))]
+
     def changes(self, wanted: int) -> Iterator[Change]:
         """At most so many, all different. Some may not pass the checker."""
         kinds = {self._new_rule: 4, self._narrower_rule: 2, self._new_behavior: 1, self._new_step: 3}
-        kinds |= {self._fewer_rules: 1, self._fewer_steps: 1}
+        kinds |= {self._new_evidence: 3, self._fewer_rules: 1, self._fewer_steps: 1}
         made: set[str] = set()
         for _ in range(_ATTEMPTS * wanted if self._brains else 0):
             (kind,) = self._chance.choices(list(kinds), list(kinds.values()))
@@ -81,9 +94,10 @@ class Discovery:
         leading = {rule.conclusion.name for rule in team.all_rules if at(rule.place) not in gone}
         leading |= {line.action.name for brain in team.brains for line in brain.lines() if line.calls}
         lines, orphans = list(gone), {rule.conclusion.name for rule in gone.values()} - leading
-        blocks = {}
+        blocks, cuts_written = {}, any(map(self._is_written, gone))
         for block in (block for brain, _ in self._brains for block in brain.behaviors.values()):
-            if block.name in orphans and self._statements.is_free(block.name.place):
+            may_go = cuts_written or not self._is_written(at(block.name.place))
+            if block.name in orphans and may_go and self._statements.is_free(block.name.place):
                 blocks[at(block.name.place)] = f"{'sequence' if block.is_sequence else 'behavior'} {block.name}"
                 lines += map(at, [block.name.place, *(s.action.name.place for s in block.lines)])
         edits: dict[str, list[Edit]] = {}
@@ -92,7 +106,8 @@ class Discovery:
         descriptions = {statement: rule.text for statement, rule in gone.items()}
         descriptions |= blocks
         what = "; ".join(f"{statement.file}: removed {text}" for statement, text in descriptions.items())
-        return Change(what, {name: apply_edits(self._statements.texts[name], own) for name, own in edits.items()})
+        texts = {name: apply_edits(self._statements.texts[name], own) for name, own in edits.items()}
+        return Change(what, texts, cuts_written)
 
     def _new_rule(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
         if not phrases.conclusions:
@@ -110,6 +125,17 @@ class Discovery:
         weight = round(self._chance.uniform(rule.weight, 1), 2)
         line = f"IF {' AND '.join(known + clauses)} THEN {rule.conclusion}[{rule.target}] WITH {weight:g}"
         return self._appended(brain, [line + " URGENT" * rule.urgent])
+
+    def _new_evidence(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
+        """A reason for or against a choice that some rule makes, with whatever arguments."""
+        if not (rules := [rule for rule in brain.rules if not (rule.fallback or rule.columns)]):
+            return None
+        rule = self._chance.choice(rules)
+        target, verb = rule.target.group.text, self._chance.choice(("prefer", "avoid"))
+        if not (clauses := phrases.clauses(target, target, self._chance.choice((1, 1, 2)))):
+            return None
+        conclusion, weight = f"{verb} {rule.conclusion.name}[{target}]", self._chance.randint(2, 8) / 10
+        return self._appended(brain, [f"IF {' AND '.join(clauses)} THEN {conclusion} WITH {weight:g}"])
 
     def _new_behavior(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
         if len(phrases.actions) < 2 or not phrases.conclusions:
@@ -133,10 +159,10 @@ class Discovery:
         return Change(f"{beside.file}: added {step} to {behavior.name}", {beside.file: edited})
 
     def _fewer_rules(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
-        if len(brain.rules) < 2:
+        rules = brain.rules + [rule for rule in brain.evidence if rule in self.added]
+        if not rules or brain.rules == [one := self._chance.choice(rules)]:
             return None
-        one = self._chance.choice(brain.rules)
-        return self.without([rule for rule in brain.rules if rule is one or (one.number and rule.number == one.number)])
+        return self.without([rule for rule in rules if rule is one or (one.number and rule.number == one.number)])
 
     def _fewer_steps(self, brain: BrainModel, phrases: RuleVocabulary) -> Change | None:
         if not (found := self._some_behavior(brain)) or len(found[0].lines) < 2:
@@ -144,7 +170,9 @@ class Discovery:
         action = self._chance.choice(found[0].lines).action
         line = self._statements.at(action.name.place)
         edited = apply_edits(self._statements.texts[line.file], [(line.lines, "")])
-        return Change(f"{line.file}: removed {action} from {found[0].name}", {line.file: edited})
+        return Change(
+            f"{line.file}: removed {action} from {found[0].name}", {line.file: edited}, self._is_written(line)
+        )
 
     def _some_behavior(self, brain: BrainModel) -> tuple[Behavior, str] | None:
         """One that may change, as a sequence may not, and a class that it is aimed at."""
@@ -168,6 +196,9 @@ class Discovery:
         opening = "" if not text or LINE_END.match(text[-1]) else line_end
         added = opening + line_end.join([lines[0] + _MARK, *lines[1:], ""])
         return Change(f"{name}: added {' / '.join(map(str.strip, lines))}", {name: text + added})
+
+    def _is_written(self, statement: Statement) -> bool:
+        return (statement.file, statement.words) in self._written
 
     def _is_free(self, rule: Rule) -> bool:
         return self._statements.is_free(rule.place)

@@ -4,31 +4,29 @@ from dataclasses import asdict
 from typing import Any
 
 from cunning.lab.evolve.history import EvolutionHistory
-from cunning.lab.evolve.settings import EvolutionSettings
-from cunning.lab.match.statistics import Performance, verdict_of
+from cunning.lab.evolve.settings import SIZES, EvolutionSettings
 from cunning.lab.run.findings import Findings
+from cunning.lab.run.resuming import flag
 
 
 class EvolutionFindings(Findings[EvolutionSettings, EvolutionHistory]):
     @property
-    def performances(self) -> list[tuple[str | None, Performance, Performance]]:
-        """Each opponent's name, and how the team did against it before and after."""
-        return list(zip(self.settings.against or [None], self.run.before, self.run.after, strict=True))
+    def repeat_flags(self) -> str | None:
+        """With the sizes, as another --fights could choose others."""
+        sizes = (f"{flag(name)} {size}" for name in SIZES if (size := getattr(self.settings, name)))
+        return (counts := super().repeat_flags) and " ".join([counts, *sizes])
 
     def as_json(self) -> dict[str, Any]:
         settings, history = self.settings, self.history
-        opponents = [
-            {"team": name, "before": b.as_json(), "after": a.as_json(), "verdict": verdict_of(b, a)}
-            for name, b, a in self.performances
-        ]
+        opponents = [standing.as_json() for standing in self.trained[: len(settings.against)]]
         return {
             "method": settings.method,
-            "generations": settings.generations,
+            "generations": history.generation_count,
             "fights": history.fights,
             "seed": settings.seed,
             **super().as_json(),
             "not_swapped": settings.not_swapped,
-            "against": opponents if settings.against else [],
+            "against": opponents,
             "curve": [asdict(generation) for generation in history.generations],
             "changes": history.changes,
             "files": sorted(history.winner or ()),

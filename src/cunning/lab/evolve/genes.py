@@ -50,6 +50,10 @@ class WeightLocus:
         shift = self.shift(genes)
         return min(max(round(self.rule.weight + shift, 2), low), high) if abs(shift) > 0.005 else self.rule.weight
 
+    def offset(self, genes: Genes) -> float:
+        """How far the weight has moved, in typical steps."""
+        return (self.value(genes) - self.rule.weight) / (math.hypot(_OWN_STEP, _TRAIT_STEP) * self._range)
+
     def own_gene_for(self, weight: float, genes: Genes) -> float:
         missing = weight - self.rule.weight - self.shift(genes)
         return genes.get(self.keys[0], 0.0) + missing / (_OWN_STEP * self._range)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 from cunning.agent.learning.rule_similarity import exchanges
@@ -11,9 +11,10 @@ from cunning.base.errors import CunningError
 from cunning.lab.evolve.claims import Claims
 from cunning.lab.evolve.condition_loci import field_loci, threshold_loci
 from cunning.lab.evolve.genes import ActionOrderLocus, Genes, Locus, NumberLocus, WeightLocus
+from cunning.lab.evolve.in_play import InPlay
 from cunning.lab.evolve.literals import LocatingCursor
 from cunning.lab.evolve.reach import is_locked, used_behaviors
-from cunning.lab.evolve.revision import Statements, revised
+from cunning.lab.evolve.revision import Statement, Statements, revised
 from cunning.lab.evolve.term_loci import TermLoci
 from cunning.language.declarations import Span
 from cunning.language.expressions import conjuncts
@@ -45,12 +46,28 @@ class Genome:
         self._orders = [order for brain in brains for order in self._orders_in(brain)] if "order" in parts else []
         self.keys = list(dict.fromkeys(chain(*(locus.keys for locus in self._loci), *(o.keys for o in self._orders))))
 
-    def texts(self, genes: Genes) -> dict[str, str]:
-        """Of the files that differ."""
-        return self._sound_revision(genes)[0]
+    @cached_property
+    def in_play(self) -> InPlay:
+        return InPlay(self.team, self.statements)
 
-    def express(self, genes: Genes) -> Team:
-        return self._sound_revision(genes)[1]
+    def texts(self, genes: Genes, only: Collection[Statement] | None = None) -> dict[str, str]:
+        """Of the files that differ. With `only`, all other statements stay as they are."""
+        return self._sound_revision(genes, only)[0]
+
+    def express(self, genes: Genes, only: Collection[Statement] | None = None) -> Team:
+        return self._sound_revision(genes, only)[1]
+
+    def offsets(self, genes: Genes) -> dict[str, float]:
+        """How far each value has moved, in typical steps. A weight has its own gene's key, and its traits have none."""
+        weights = {locus.keys[0]: locus.offset(genes) for locus in self._weights if locus}
+        of_weights = {key for locus in self._weights if locus for key in locus.keys}
+        return weights | {key: genes.get(key, 0.0) for key in self.keys if key not in of_weights}
+
+    def put_back(self, genes: Genes, keys: Collection[str]) -> dict[str, float]:
+        """With those of the `offsets` made 0."""
+        weights = (locus for locus in self._weights if locus and locus.keys[0] in keys)
+        own = {locus.keys[0]: locus.own_gene_for(locus.rule.weight, genes) for locus in weights}
+        return {**genes, **dict.fromkeys(keys, 0.0), **own}
 
     def exchanged(self, genes: Genes) -> Iterator[dict[str, float]]:
         """The same plan for another term, as when the weights of "attack the druid" go to "attack the priest"."""
@@ -62,19 +79,23 @@ class Genome:
             if changes:
                 yield {**genes, **changes}
 
-    def _sound_revision(self, genes: Genes) -> tuple[dict[str, str], Team]:
+    def _sound_revision(self, genes: Genes, only: Collection[Statement] | None) -> tuple[dict[str, str], Team]:
         """Genes that would break a brain, as by squeezing an output's term to nothing, count for less."""
         for share in _RETREATS:
-            texts = self._edited({key: share * gene for key, gene in genes.items()})
+            texts = self._edited({key: share * gene for key, gene in genes.items()}, only)
             with suppress(CunningError):
                 return texts, revised(self.team, texts)
         return {}, self.team
 
-    def _edited(self, genes: Genes) -> dict[str, str]:
+    def _edited(self, genes: Genes, only: Collection[Statement] | None) -> dict[str, str]:
         texts, edits = self.statements.texts, dict[str, list[Edit]]()
         for locus in self._loci:
             edits.setdefault(locus.file, []).extend(locus.edits(genes))
-        for order in self._orders:
+        orders = self._orders
+        if only is not None:
+            edits = {name: [edit for edit in own if _is_in(only, name, edit[0])] for name, own in edits.items()}
+            orders = [order for order in orders if _is_in(only, order.file, order.spans[0])]
+        for order in orders:
             own = edits.setdefault(order.file, [])
             steps = [_take_edited(texts[order.file], span, own) for span in order.spans]
             own += [(span, steps[at]) for span, at in zip(order.spans, order.of(genes), strict=True)]
@@ -105,6 +126,10 @@ class Genome:
                 lines = [self.statements.at(line.action.name.place) for line in behavior.lines]
                 keys = [self._claims.key(line.file, "in", key, line.words) for line in lines]
                 yield ActionOrderLocus(lines[0].file, keys, [line.span for line in lines])
+
+
+def _is_in(statements: Iterable[Statement], file: str, span: Span) -> bool:
+    return any(each.file == file and each.tokens[0].start <= span[0] <= each.tokens[-1].end for each in statements)
 
 
 def _take_edited(text: str, span: Span, edits: list[Edit]) -> str:

@@ -1,5 +1,6 @@
 """What a run of `evolve` has done so far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -27,6 +28,11 @@ class EvolutionHistory:
     winner: dict[str, str] | None = None  # the text of each file that differs, or is new
     kept_start: bool = False  # as the winner proved worse
 
+    @property
+    def generation_count(self) -> int:
+        """Of each population, where a run has several."""
+        return len(self.generations) // max(len({generation.series for generation in self.generations}), 1)
+
 
 class EvolutionRun(RunFolder[EvolutionSettings, EvolutionHistory]):
     FILE, KIND = "evolution.json", "evolution"
@@ -37,7 +43,8 @@ class Evolver(Protocol):
     """Each generation depends on nothing but its number and the state, so a run can go on from any of them."""
 
     @property
-    def generations(self) -> int: ...
+    def budgets(self) -> Sequence[int]:
+        """For each generation, the fights of a run that ends with it. A run cannot end between two equal ones."""
 
     @property
     def fights(self) -> int:
@@ -46,7 +53,8 @@ class Evolver(Protocol):
     def advance(self, number: int) -> tuple[Generation, list[str]]:
         """Play this generation, and breed the next. Returns how it did, and any changes of structure."""
 
-    def winner(self) -> dict[str, str]: ...
+    def finish(self, history: EvolutionHistory) -> None:
+        """Put the winner into the history, which is up to date."""
 
     def team_of(self, texts: dict[str, str]) -> Team: ...
 

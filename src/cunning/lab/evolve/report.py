@@ -9,7 +9,7 @@ from cunning.lab.evolve.findings import EvolutionFindings
 from cunning.lab.evolve.history import Generation
 from cunning.lab.match.statistics import Score
 from cunning.lab.run.folder import PLOTS, REPORT
-from cunning.lab.run.page import page, table, verdict
+from cunning.lab.run.page import page, standings_table, table, verdict
 from cunning.lab.run.plots import plot
 
 _CURVE = f"{PLOTS}/generations.png"
@@ -17,14 +17,14 @@ _IMAGE = f'<img src="{_CURVE}" alt="Fitness by generation">'
 
 
 def evolved_report(findings: EvolutionFindings) -> dict[str, bytes]:
-    settings, history, (_, _, first) = findings.settings, findings.history, findings.performances[0]
+    settings, history, first = findings.settings, findings.history, findings.standings[0].before
     body = [
         f"<h1>{escape(settings.title)}</h1>",
-        f"<p>{settings.generations:,} generations of {settings.population} with the method <i>{escape(settings.method)}"
+        f"<p>{history.generation_count:,} generations with the method <i>{escape(settings.method)}"
         f"</i> and seed {settings.seed}: {history.fights:,} fights. Judged on {settings.judge_fights:,} that evolution "
         "never saw.</p>",
         verdict(findings),
-        table([first.title, "Before", "After"], _standing_rows(findings)),
+        standings_table(findings),
         _IMAGE,
     ]
     if history.changes:
@@ -42,14 +42,6 @@ def managed_report(generations: Sequence[Generation], fitness: str, lost_periods
         f"<p>{len(generations):,} generations, in which bots lost {lost_periods:,} periods.</p>",
     ]
     return {_CURVE: _curve(generations, fitness), REPORT: page("Bot manager's report", [*body, _IMAGE])}
-
-
-def _standing_rows(findings: EvolutionFindings) -> Iterator[tuple[object, ...]]:
-    for name, before, after in findings.performances:
-        yield f"against {name}" if name else "", before, after
-        if isinstance(before, Score) and isinstance(after, Score):
-            yield "", before.counts, after.counts
-            yield from ((f"as {side}", old, after.by_side[side]) for side, old in before.by_side.items())
 
 
 def _differences(old: str, new: str) -> Iterator[str]:

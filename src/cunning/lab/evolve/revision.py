@@ -87,6 +87,11 @@ class Statements:
                 self._by_line |= {(name, token.line): statement for token in tokens}
         self._locked = {name_of(team, path) for brain in team.brains if brain.is_locked for path in brain.sources}
 
+    @property
+    def words(self) -> set[tuple[str, str]]:
+        """Of each statement, with its file."""
+        return {(statement.file, statement.words) for statement in self._by_line.values()}
+
     def at(self, place: Place) -> Statement:
         return self._by_line[self._names[place.file], place.line]
 

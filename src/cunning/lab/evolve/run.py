@@ -11,14 +11,24 @@ from cunning.lab.evolve.brains import BrainEvolver
 from cunning.lab.evolve.evaluate import CandidateError, Evaluator
 from cunning.lab.evolve.findings import EvolutionFindings
 from cunning.lab.evolve.history import EvolutionRun, Evolver
+from cunning.lab.evolve.plan import sizes_for
 from cunning.lab.evolve.scripts.start import has_script, script_evolver, script_start
-from cunning.lab.evolve.settings import BRAIN_METHOD, DEFAULT_FOR_BRAINS, EvolutionSettings, parts_in, require_method
-from cunning.lab.match.match import play_match, warm_up
+from cunning.lab.evolve.settings import (
+    BRAIN_METHOD,
+    DEFAULT_FOR_BRAINS,
+    SIZES,
+    EvolutionSettings,
+    parts_in,
+    require_method,
+)
 from cunning.lab.match.statistics import Performance
+from cunning.lab.run.budget import Budget
 from cunning.lab.run.contest import Contest, named_contest, open_contest
 from cunning.lab.run.driver import Task, drive
 from cunning.lab.run.games import Games
+from cunning.lab.run.judging import judge_pairings
 from cunning.lab.run.request import Request
+from cunning.lab.run.settings import MAX_FIGHTS, default_judge_fights
 from cunning.worlds.contract import FightError
 
 
@@ -30,63 +40,52 @@ def evolve(request: Request) -> EvolutionFindings:
 
 class Evolution(Task[EvolutionFindings]):
     def __init__(self, run: EvolutionRun, contest: Contest, request: Request) -> None:
-        self._run, self._teams, self._request = run, contest.teams, request
-        self._matchup = contest.scenarios[0]
+        self._run, self._contest, self._request = run, contest, request
         settings, history = run.settings, run.history
-        self._earlier_fights = history.fights
-        evaluator = Evaluator(self._matchup, settings.fitness, settings.seed, request.jobs)
+        self._earlier_fights, self._budget = history.fights, Budget(run, request, self.review_fights)
+        evaluator = Evaluator(contest.scenarios[0], settings.fitness, settings.seed, request.jobs)
         with run.restoring():
-            self._evolver: Evolver
-            if settings.method == BRAIN_METHOD:
-                self._evolver = BrainEvolver(contest.teams, contest.world, evaluator, settings, history.breeder)
-            else:
-                self._evolver = script_evolver(contest, evaluator, settings, history.breeder)
+            make = BrainEvolver if settings.method == BRAIN_METHOD else script_evolver
+            self._evolver: Evolver = make(contest, evaluator, settings, history.breeder)
             if history.winner is not None and not history.winner.keys() <= self.learned_files().keys():
                 raise ValueError("its winner has a file that is not the team's")
+            if len(history.generations) > len(self._evolver.budgets):
+                raise ValueError("it has more generations than its settings allow")
 
     def warm_up(self) -> None:
-        warnings = warm_up(self._matchup, self._request.progress, self._request.jobs)
+        warnings, history = self._contest.warm_up(self._request), self._run.history
         if self._request.names_game:  # a built-in world warns only of configs, and `script_start` has done so
             self._request.warn(warnings)
+        self._budget.begin(self._total, history.fights, self._contest.checking_fights)
 
     def judge(self, learned: bool) -> list[Performance]:
-        settings, (team, *opponents), stage = self._run.settings, self._teams, "Judging the team as it is"
-        if learned:
-            team, stage = self._evolver.team_of(self._winner), "Judging the winner"
-        performances = []
-        for name, opponent in zip(settings.against or [""], opponents, strict=True):
-            try:
-                played = play_match(
-                    self._matchup.rematch(team, opponent),
-                    settings.judge_fights,
-                    settings.seed,
-                    self._request.jobs,
-                    fitness=settings.fitness,
-                    purpose="judge",
-                    progress=self._request.progress,
-                    stage=f"{stage}, against {name}" if len(opponents) > 1 else stage,
-                )
-            except FightError as error:
-                raise CandidateError(error, (team, opponent)) from None
-            performances.append(played.performance)
-        return performances
+        team = self._evolver.team_of(self._winner) if learned else None
+        stage = "Judging the winner" if learned else "Judging the team as it is"
+        try:
+            return judge_pairings(self._run, self._request, self._budget, self._contest.matchups(team), None, stage)
+        except FightError as error:
+            raise (CandidateError(error, error.players) if learned else error) from None
 
     def steps(self) -> Iterator[None]:
-        history, evolver = self._run.history, self._evolver
-        for number in range(len(history.generations), evolver.generations):
-            self._request.progress("Evolving", number, evolver.generations)
-            generation, changes = evolver.advance(number)
+        history, budgets = self._run.history, self._evolver.budgets
+        if history.winner is not None:
+            return
+        for number in range(len(history.generations), len(budgets)):
+            may_end = number and budgets[number] > budgets[number - 1]
+            if may_end and budgets[number] - history.fights > self._budget.fights_that_fit():
+                self._run.lower("fights", budgets[number - 1])
+                break
+            generation, changes = self._evolver.advance(number)
             history.generations.append(generation)
             history.changes += changes
+            self._count_fights()
             yield
-        if history.winner is None:
-            self._request.progress("Evolving", evolver.generations, evolver.generations)
-            history.winner = evolver.winner()
-            yield
+        self._evolver.finish(history)
+        self._count_fights()
+        yield
 
     def checkpoint(self) -> None:
-        history = self._run.history
-        history.breeder, history.fights = self._evolver.state(), self._earlier_fights + self._evolver.fights
+        self._run.history.breeder = self._evolver.state()
 
     def findings(self) -> EvolutionFindings:
         return EvolutionFindings(self._run)
@@ -99,6 +98,21 @@ class Evolution(Task[EvolutionFindings]):
 
         return evolved_report(findings)
 
+    def _count_fights(self) -> None:
+        history = self._run.history
+        history.fights = self._earlier_fights + self._evolver.fights
+        self._request.progress("Evolving", history.fights, self._budget.note_learning(history.fights, self._total))
+
+    @property
+    def _total(self) -> int:
+        """The most learning fights that the run will have played."""
+        settings, history = self._run.settings, self._run.history
+        if history.winner is not None:
+            return history.fights
+        if settings.generations is None and settings.fights == MAX_FIGHTS:
+            return MAX_FIGHTS
+        return max(min(self._evolver.budgets[-1], settings.fights), history.fights)
+
     @property
     def _winner(self) -> dict[str, str]:
         assert self._run.history.winner is not None
@@ -110,11 +124,11 @@ def _create(request: Request) -> tuple[EvolutionRun, Games]:
     if "team" not in given:
         raise CunningError("name the team: cunning evolve TEAM --against TEAM")
     named = named_contest(request)
-    (team, *opponents), world, games = named.teams, named.worlds[0], named.games
+    (team, *opponents), games = named.teams, named.games
     if q := next((brain.q for brain in team.brains if brain.q), None):
         message = "a Q-brain does not evolve, though it may be an opponent; it learns with `cunning train`"
         raise CunningError(message, q.place)
-    world.matchup(team, opponents[0])  # which says if it needs an opponent
+    named.worlds[0].matchup(team, opponents[0])  # which says if it needs an opponent
     if has_script(team):
         team, settings = script_start(team, request)
     else:
@@ -133,7 +147,13 @@ def _brain_settings(given: Mapping[str, Any], can_meet_itself: bool) -> Evolutio
         raise CunningError("--size-cost must lie in 0..100")
     require_method(given.get("method", BRAIN_METHOD), [BRAIN_METHOD])
     defaults = DEFAULT_FOR_BRAINS if can_meet_itself else DEFAULT_FOR_BRAINS | {"champions": 0}
-    return EvolutionSettings(**{**defaults, **given}, unread_terms=False)
+    if "fights" in given and "generations" in given:
+        defaults = defaults | sizes_for(given["fights"], *(given.get(name, 0) for name in SIZES))
+    elif given.keys() & {"fights", "time_limit"} and "generations" not in given:
+        defaults = defaults | dict.fromkeys(SIZES)
+    settings = EvolutionSettings(**{**defaults, **given}, unread_terms=False)
+    judge_fights = given.get("judge_fights", default_judge_fights(settings.fights, len(settings.pairings)))
+    return replace(settings, judge_fights=judge_fights)
 
 
 @contextmanager

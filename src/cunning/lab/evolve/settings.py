@@ -7,9 +7,13 @@ from typing import Any
 from cunning.base.errors import CunningError
 from cunning.base.names import fold, shorten, suggestion
 from cunning.lab.run.request import require_known
-from cunning.lab.run.settings import ContestSettings
+from cunning.lab.run.settings import MAX_FIGHTS, ContestSettings
 
 PARTS = ("weights", "numbers", "terms", "outputs", "steering", "thresholds", "order")
+
+MIN_POPULATION, MAX_POPULATION, MAX_GENERATIONS = 4, 10_000, 100_000
+
+SIZES = ("generations", "population", "fights_each")
 
 BRAIN_METHOD = "cma"
 SCRIPT_METHODS = ("guided", "paper")  # the first is the default
@@ -38,10 +42,11 @@ DEFAULT_FOR_SCRIPTS: dict[str, Any] = {
 @dataclass(frozen=True)
 class EvolutionSettings(ContestSettings):
     method: str
-    generations: int
-    population: int
-    fights_each: int  # a candidate's, in a generation
     champions: int  # how many of its latest are among the opponents
+    fights: int = MAX_FIGHTS  # the budget. With one, any of the next three may be left to the run
+    generations: int | None = None
+    population: int | None = None
+    fights_each: int | None = None  # a candidate's, in a generation
     only: tuple[str, ...] = PARTS
     unread_terms: bool = True  # whether they evolve too; only a run of format 1 or 2 lacks this key
     discover: bool = False
@@ -53,6 +58,11 @@ def require_method(name: str, methods: Sequence[str]) -> None:
         purpose = "brains" if name == BRAIN_METHOD else "OpenKore scripts"
         raise CunningError(f"the method '{name}' is for {purpose}; use {' or '.join(methods)}")
     require_known(name, methods)
+
+
+def require_budget(settings: EvolutionSettings, least: int) -> None:
+    if settings.fights < least:
+        raise CunningError(f"--fights {settings.fights} is too few: a run of one generation takes {least:,}")
 
 
 def parts_in(listed: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cunning.base.kernel.seeds import derive_seed
 from cunning.lab.evolve.genes import Genes
@@ -28,10 +29,14 @@ class CmaState:
     last_step: float = 1.0
 
 
+def centred_ranks(fitnesses: Sequence[float]) -> NDArray[np.float64]:
+    return np.asarray(np.sign(np.subtract.outer(fitnesses, fitnesses)).sum(axis=1))
+
+
 class CmaStrategy:
     def __init__(self, keys: Sequence[str], population: int, state: CmaState, pull: float = _PULL) -> None:
         """It keeps `state` up to date."""
-        self._keys, self._population, self.state, self._pull = keys, population, state, pull
+        self._keys, self.population, self.state, self._pull = keys, population, state, pull
         self._offset: Any  # the centre is the library's mean plus this
         told, centre, step = state.told, state.centre, state.last_step
         self._begin()
@@ -54,10 +59,7 @@ class CmaStrategy:
         the better (Arnold's negative weights), which under noise learns three times as much from each generation.
         """
         if len(set(fitnesses)) > 1:
-            centre, ranks = (
-                self._offset + self._search.mean,
-                np.sign(np.subtract.outer(fitnesses, fitnesses)).sum(axis=1),
-            )
+            centre, ranks = self._offset + self._search.mean, centred_ranks(fitnesses)
             move = (ranks[:, None] * (np.array(self._asked) - self._search.mean)).sum(axis=0) / np.abs(ranks).sum()
             with warnings.catch_warnings(action="ignore"):
                 self._search.tell(self._asked, [-fitness for fitness in fitnesses])
@@ -70,7 +72,7 @@ class CmaStrategy:
 
         state, draws = self.state, np.random.default_rng(derive_seed(self.state.seed, "strategy"))
         options = {
-            "popsize": self._population,
+            "popsize": self.population,
             "randn": lambda *shape: draws.standard_normal(shape),
             "seed": math.nan,  # or it seeds NumPy's global generator
             "CMA_diagonal": len(self._keys) > _MAX_FOR_FULL_COVARIANCE,

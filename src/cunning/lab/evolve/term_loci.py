@@ -30,15 +30,15 @@ class TermLoci:
         self._read: set[Statement] = set()
         for brain in brains:
             locked = [rule for rule in brain.all_rules if is_locked(rule)]
-            held = _terms_in(locked, (define.value for define in held_defines(brain)))
-            free = _terms_in([rule for rule in brain.all_rules if not is_locked(rule)], self._other_roots(brain))
+            held = terms_in(locked, (define.value for define in held_defines(brain)))
+            free = terms_in([rule for rule in brain.all_rules if not is_locked(rule)], self._other_roots(brain))
             self._free |= free
             self._held |= held
-            terms = (((owner.name.key, key), term) for owner in _owners(brain) for key, term in owner.terms.items())
+            terms = (((owner.name.key, key), term) for owner in owners_of(brain) for key, term in owner.terms.items())
             self._read |= {self._at(term.name.place) for name, term in terms if name in free or name in held}
 
     def shapes(self, brain: BrainModel) -> Iterator[Locus]:
-        for owner in _owners(brain):
+        for owner in owners_of(brain):
             if terms := self._claimed_terms(owner, "terms"):
                 yield from self._shapes(brain, owner, terms)
 
@@ -101,11 +101,11 @@ class TermLoci:
         yield TermPointsLocus(file, corners)
 
 
-def _owners(brain: BrainModel) -> list[Sense | Output]:
+def owners_of(brain: BrainModel) -> list[Sense | Output]:
     return [*brain.senses.values(), *brain.own_senses.values(), *brain.outputs.values()]
 
 
-def _terms_in(rules: list[Rule], others: Iterable[Node]) -> set[_TermName]:
+def terms_in(rules: list[Rule], others: Iterable[Node]) -> set[_TermName]:
     roots = [*(root for rule in rules for root in rule.expressions()), *others]
     read = {(part.reading.sense.key, part.term.key) for root in roots for part, _ in walk(root) if isinstance(part, Is)}
     return read | {(output.key, term.key) for rule in rules for output, term in rule.settings}

@@ -10,7 +10,7 @@ import numpy as np
 
 from cunning.agent.team import NOBODY, Team
 from cunning.base.kernel.seeds import derive_seed
-from cunning.lab.evolve.evaluate import Evaluator
+from cunning.lab.evolve.evaluate import Evaluator, Opponent
 from cunning.lab.evolve.history import Generation
 from cunning.lab.evolve.scripts.evolver import ScriptEvolver, config_text, scripted
 from cunning.lab.evolve.settings import DEFAULT_FOR_SCRIPTS, SCRIPT_METHODS, EvolutionSettings
@@ -49,7 +49,7 @@ def reproduce(fights: int, seed: int, jobs: int | None, progress: Progress) -> S
     job = partial(_run, untrained, matchup, seed, on_generation)
     runs = dict(zip(plans, in_parallel(job, plans, jobs), strict=True))
     evaluator, rows = Evaluator(matchup, None, seed, jobs), []
-    fixtures = evaluator.fixtures("judge", [NOBODY], max(fights, 2))
+    fixtures = evaluator.fixtures("judge", [Opponent(NOBODY)], max(fights, 2))
     (baseline,) = evaluator.play([manual], fixtures)
     for done, ((method, number), run) in enumerate(runs.items(), start=1):
         candidates = evaluator.play((scripted(untrained, [script]) for script in run.best.values()), fixtures)

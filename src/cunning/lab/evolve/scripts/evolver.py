@@ -10,10 +10,10 @@ from pydantic import TypeAdapter
 from cunning.agent.team import NOBODY, Member, Team
 from cunning.base.errors import Place
 from cunning.base.files.text import TextFile
-from cunning.lab.evolve.evaluate import Evaluator
-from cunning.lab.evolve.history import Generation
+from cunning.lab.evolve.evaluate import Evaluator, Opponent
+from cunning.lab.evolve.history import EvolutionHistory, Generation
 from cunning.lab.evolve.scripts.manager import BotManager, Population
-from cunning.lab.evolve.settings import EvolutionSettings
+from cunning.lab.evolve.settings import MAX_GENERATIONS, EvolutionSettings, require_budget
 from cunning.lab.match.judge import Judge
 from cunning.language.formats.openkore.config import parse_config
 from cunning.language.formats.openkore.script import EVOLVED, Script, script_of
@@ -38,12 +38,20 @@ def scripted(team: Team, scripts: Sequence[Script]) -> Team:
     return replace(team, members=tuple(members), file=None)
 
 
+def budgets_of(settings: EvolutionSettings, price: int, overhead: int = 0) -> Sequence[int]:
+    """Up to each generation, at so many fights for each. A fight is one period, which all the bots share."""
+    require_budget(settings, price + overhead)
+    return range(price + overhead, settings.fights + 1, price)[: settings.generations or MAX_GENERATIONS]
+
+
 class ScriptEvolver:
     def __init__(
         self, team: Team, evaluator: Evaluator, settings: EvolutionSettings, state: dict[str, Any] | None
     ) -> None:
         self._team, self._evaluator, self._settings = team, evaluator, settings
-        self.generations = settings.generations
+        assert settings.population and settings.fights_each
+        self._fights_each = settings.fights_each
+        self.budgets = budgets_of(settings, self._fights_each)
         population = TypeAdapter(Population).validate_python(state) if state else settings.population
         self.manager = BotManager(settings.method, settings.seed, population, cast(ScriptModel, team.brains[0]).script)
 
@@ -54,7 +62,7 @@ class ScriptEvolver:
     def advance(self, number: int) -> tuple[Generation, list[str]]:
         """Where the map has more pairs than there are bots, some scripts play twice, and get their mean."""
         scripts, judge = self.manager.ask(), Judge(self._settings.fitness)
-        fixtures = self._evaluator.fixtures(f"evolve {number}", [NOBODY], self._settings.fights_each)
+        fixtures = self._evaluator.fixtures(f"evolve {number}", [Opponent(NOBODY)], self._fights_each)
         (played,) = self._evaluator.play([scripted(self._team, scripts)], fixtures)
         fitnesses = [
             fmean(
@@ -66,6 +74,9 @@ class ScriptEvolver:
         ]
         self.manager.tell(fitnesses)
         return Generation(max(fitnesses), fmean(fitnesses)), []
+
+    def finish(self, history: EvolutionHistory) -> None:
+        history.winner = self.winner()
 
     def winner(self) -> dict[str, str]:
         return {CONFIG: config_text(self.manager.best())}

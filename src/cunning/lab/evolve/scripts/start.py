@@ -17,7 +17,7 @@ from cunning.worlds.hunt.ground import MAX_PAIRS
 from cunning.worlds.hunt.matchup import unplayed_parts
 from cunning.worlds.hunt.world import Hunt
 
-_FOR_BRAINS = ("against", "only", "discover", "size_cost", "champions", *GAME)
+_FOR_BRAINS = ("against", "judge_against", "only", "discover", "size_cost", "champions", *GAME)
 
 
 def has_script(team: Team) -> bool:
@@ -32,9 +32,12 @@ def script_start(team: Team, request: Request) -> tuple[Team, EvolutionSettings]
     if setting := next((setting for setting in _FOR_BRAINS if setting in request.given), None):
         advice = "to evolve it as a brain, put what `cunning openkore translate` prints into a copy of hunt/rules"
         raise CunningError(f"{flag(setting)} is for brains, and this is an OpenKore script; {advice}")
-    settings = EvolutionSettings(**{**DEFAULT_FOR_SCRIPTS, **request.given})
+    defaults = DEFAULT_FOR_SCRIPTS | ({"generations": None} if request.given.keys() & {"fights", "time_limit"} else {})
+    settings = EvolutionSettings(**{**defaults, **request.given})
     require_method(settings.method, SCRIPT_METHODS)
-    if settings.population > MAX_PAIRS:
+    if len(settings.trained_scenarios) > 1:
+        raise CunningError("a script evolves on one map; name the others with --judge-scenario")
+    if (settings.population or 0) > MAX_PAIRS:
         raise CunningError(f"all the bots share one map, so --population is at most {MAX_PAIRS}")
     return scripted(team, [cast(ScriptModel, team.brains[0]).script]), settings
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from cunning.base.errors import Place, Problems
 from cunning.base.files.text import TextFile
 from cunning.base.kernel.records import as_numpy
 from cunning.lab.evolve.evaluate import Evaluator
-from cunning.lab.evolve.history import Generation
-from cunning.lab.evolve.scripts.evolver import CONFIG, ScriptEvolver, scripted
+from cunning.lab.evolve.history import EvolutionHistory, Generation
+from cunning.lab.evolve.scripts.evolver import CONFIG, ScriptEvolver, budgets_of, scripted
 from cunning.lab.evolve.settings import EvolutionSettings
 from cunning.lab.match.executor import seeding_of
 from cunning.language.declarations import NO_OBJECTIVE
@@ -32,7 +33,7 @@ _NARROWEST = {"Crowd": 0.05, "Walking": 1.0, "Seated": 1.0}
 
 
 class StyledScriptEvolver:
-    """One population after another."""
+    """The populations take turns, so that a run can be stopped early."""
 
     def __init__(
         self,
@@ -47,23 +48,25 @@ class StyledScriptEvolver:
             style: ScriptEvolver(team, evaluator, settings, state[style] if state else None)
             for style, evaluator in evaluators.items()
         }
-        self.generations = settings.generations * len(evaluators)
+        styles, self._watched = len(evaluators), 0
+        budgets = budgets_of(settings, styles * (settings.fights_each or 1), overhead=styles)
+        self.budgets = [budget for budget in budgets for _ in evaluators]
 
     @property
     def fights(self) -> int:
-        return sum(evolver.fights for evolver in self._evolvers.values())
+        return self._watched + sum(evolver.fights for evolver in self._evolvers.values())
 
     def advance(self, number: int) -> tuple[Generation, list[str]]:
-        turn, own_number = divmod(number, self._settings.generations)
-        style = self._ground.knights[turn]
+        played = {style: evolver.manager.population.generation for style, evolver in self._evolvers.items()}
+        style, own_number = min(played.items(), key=itemgetter(1))
         return replace(self._evolvers[style].advance(own_number)[0], series=style), []
 
-    def winner(self) -> dict[str, str]:
+    def finish(self, history: EvolutionHistory) -> None:
         scripts = {style: evolver.manager.best() for style, evolver in self._evolvers.items()}
         habits = {style: self._habits(style, scripts) for style in scripts}
         texts = {f"{style}.txt": evolver.winner()[CONFIG] for style, evolver in self._evolvers.items()}
         brains = {BUDDY: _buddy(scripts), RECOGNISER: _recogniser(habits)}
-        return {CONFIG: next(iter(texts.values())), **texts} | {
+        history.winner = {CONFIG: next(iter(texts.values())), **texts} | {
             name: "\n".join([*own, ""]) for name, own in brains.items()
         }
 
@@ -89,6 +92,7 @@ class StyledScriptEvolver:
         priests = scripted(self._team, list(scripts.values()))
         fight = HuntMatchup(self._ground.with_knights(style), priests, NOBODY).fight()
         fight.reset(seeding_of(self._settings.seed, "habits", 0))
+        self._watched += 1
         looks, is_over = [], False
         while not is_over:
             is_over = fight.step({}, _LOOK_EVERY) is not None
