@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cunning.cli import options
-from cunning.cli.console import print_table
+from cunning.cli.console import print_sentences, print_table
 from cunning.cli.options import MAX_FIGHTS, run_folder, setting
 from cunning.cli.own_game import print_not_swapped
 from cunning.cli.running import contest_settings, make_request, print_folders, print_judging, print_verdict, run_command
@@ -122,6 +122,7 @@ def _print_findings(findings: EvolutionFindings) -> None:
     else:
         print_verdict(findings, "--judge-fights")
     print_not_swapped(settings.not_swapped)
+    print_sentences(history.explanation.sentences)
     if history.changes:
         print("\nDiscovered, before the numbers were tuned:")
         print_table([(change,) for change in history.changes])

@@ -152,6 +152,7 @@ def _of_evolution(run: RunFolder[Any, Any]) -> tuple[RunSummary, dict[str, str]]
     title = f"{settings.team}, evolved" if isinstance(run, EvolutionRun) else f"{settings.bots} OpenKore bots"
     played = f"{len(history.generations):,} generations, by the method {settings.method}"
     summary = RunSummary(title, played, run.finished, fitness=settings.fitness, generations=history.generations)
+    summary.sentences = run.history.explanation.sentences if isinstance(run, EvolutionRun) and run.finished else []
     return summary, getattr(history, "winner", None) or {}
 
 

@@ -149,9 +149,7 @@ def test_draws_or_the_start_stand_in_where_losses_are_few(many_rules):
     drawn = contrast([1] * 25 + [0] * 13 + [-1] * 2)
     assert (drawn.worse, drawn.worse_fights, drawn.better_fights) == ("draws", 13, 25)
     explanation = Explanation([], contrast([1, -1] * 20), None)
-    assert (
-        explanation.sentences[0].startswith("Before training") and explanation.as_json()["contrast"]["team"] == "start"
-    )
+    assert explanation.sentences[0].startswith("At the start") and explanation.as_json()["contrast"]["team"] == "start"
 
 
 def test_a_run_says_the_same_on_any_cores_and_when_it_is_resumed(cli, write, monkeypatch):
@@ -174,3 +172,11 @@ def test_a_run_says_the_same_on_any_cores_and_when_it_is_resumed(cli, write, mon
     assert read_run_summary(Path("broken")).sentences == found["summary"]
     assert all(printed.index(own) < printed.index("moved most") for own in found["summary"])
     assert page.index(escape(found["summary"][0])) < page.index("<table") and "<b>kick" not in page
+
+
+def test_an_evolution_says_what_goes_with_losing(cli, monkeypatch):
+    monkeypatch.setattr("cunning.lab.evolve.report._curve", lambda *_: b"")
+    sizes = ("--generations", 1, "--population", 4, "--fights-each", 4, "--judge-fights", 200, "--jobs", 1)
+    found = cli("evolve", "brawl/controller", "--against", "brawl/controller", *sizes, "--out", "run", "--json")
+    assert found["contrast"]["differences"] and "osing goes with" in found["summary"][0]
+    assert escape(found["summary"][0]) in Path("run/report.html").read_text()

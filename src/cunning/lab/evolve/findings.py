@@ -29,6 +29,7 @@ class EvolutionFindings(Findings[EvolutionSettings, EvolutionHistory]):
             "against": opponents,
             "curve": [asdict(generation) for generation in history.generations],
             "changes": history.changes,
+            **{key: history.explanation.as_json()[key] for key in ("summary", "contrast")},
             "files": sorted(history.winner or ()),
             "set_aside": self.set_aside,
         }

@@ -8,6 +8,7 @@ from cunning.agent.team import Team
 from cunning.lab.evolve.settings import BRAIN_METHOD, SCRIPT_METHODS, EvolutionSettings
 from cunning.lab.match.statistics import Performance
 from cunning.lab.run.folder import RunFolder
+from cunning.lab.train.explanation import Explanation
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class EvolutionHistory:
     after: list[Performance] | None = None
     winner: dict[str, str] | None = None  # the text of each file that differs, or is new
     kept_start: bool = False  # as the winner proved worse
+    explanation: Explanation = field(default_factory=Explanation)  # it measures no changes
 
     @property
     def generation_count(self) -> int:

@@ -11,6 +11,7 @@ from cunning.lab.match.statistics import Score
 from cunning.lab.run.folder import PLOTS, REPORT
 from cunning.lab.run.page import page, standings_table, table, verdict
 from cunning.lab.run.plots import plot
+from cunning.lab.train.explanation_page import explanation_tables, sentence_list
 
 _CURVE = f"{PLOTS}/generations.png"
 _IMAGE = f'<img src="{_CURVE}" alt="Fitness by generation">'
@@ -24,8 +25,10 @@ def evolved_report(findings: EvolutionFindings) -> dict[str, bytes]:
         f"</i> and seed {settings.seed}: {history.fights:,} fights. Judged on {settings.judge_fights:,} that evolution "
         "never saw.</p>",
         verdict(findings),
+        sentence_list(history.explanation.sentences),
         standings_table(findings),
         _IMAGE,
+        *explanation_tables(history.explanation),
     ]
     if history.changes:
         body += ["<h2>What was discovered</h2>", table(["Change"], ([change] for change in history.changes), "rules")]

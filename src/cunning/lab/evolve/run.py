@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from cunning.agent.bundle import bundle
+from cunning.agent.learning.contract import Trial
 from cunning.base.errors import CunningError
 from cunning.lab.evolve.brains import BrainEvolver
 from cunning.lab.evolve.evaluate import CandidateError, Evaluator
@@ -21,7 +24,7 @@ from cunning.lab.evolve.settings import (
     parts_in,
     require_method,
 )
-from cunning.lab.match.statistics import Performance
+from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.run.budget import Budget
 from cunning.lab.run.contest import Contest, named_contest, open_contest
 from cunning.lab.run.driver import Task, drive
@@ -29,6 +32,8 @@ from cunning.lab.run.games import Games
 from cunning.lab.run.judging import judge_pairings
 from cunning.lab.run.request import Request
 from cunning.lab.run.settings import MAX_FIGHTS, default_judge_fights
+from cunning.lab.train.contrast import contrast_of
+from cunning.lab.train.judged_fights import JudgedFights
 from cunning.worlds.contract import FightError
 
 
@@ -61,10 +66,17 @@ class Evolution(Task[EvolutionFindings]):
     def judge(self, learned: bool) -> list[Performance]:
         team = self._evolver.team_of(self._winner) if learned else None
         stage = "Judging the winner" if learned else "Judging the team as it is"
+        run, matchups, fights, trial = self._run, self._contest.matchups(team), None, None
+        if run.settings.method == BRAIN_METHOD:
+            fights = JudgedFights(team or self._contest.teams[0], run.settings.fixtures)
+            trial = Trial(np.array([each.value for each in fights.team.parameters], float))
         try:
-            return judge_pairings(self._run, self._request, self._budget, self._contest.matchups(team), None, stage)
+            judged = judge_pairings(run, self._request, self._budget, matchups, trial, stage, fights)
         except FightError as error:
             raise (CandidateError(error, error.players) if learned else error) from None
+        if fights:
+            run.history.explanation.note(contrast_of(fights, isinstance(judged[0], Score)), learned)
+        return judged
 
     def steps(self) -> Iterator[None]:
         history, budgets = self._run.history, self._evolver.budgets

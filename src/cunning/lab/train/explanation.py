@@ -16,6 +16,13 @@ class Explanation:
     start_contrast: Contrast | None = None
     learned_contrast: Contrast | None = None
 
+    def note(self, contrast: Contrast | None, learned: bool) -> None:
+        """The start's comes first, and is kept only where it has to stand in."""
+        if learned:
+            self.start_contrast, self.learned_contrast = None if contrast else self.start_contrast, contrast
+        else:
+            self.start_contrast = contrast
+
     @property
     def contrast(self) -> Contrast | None:
         return self.learned_contrast or self.start_contrast
@@ -66,8 +73,8 @@ class Explanation:
             if self.learned_contrast:
                 yield f"{text[0].upper()}{text[1:]}."
             else:
-                reason = "" if number else " (the learned team's fights were too alike to compare)"
-                yield f"Before training{reason}, {text}."
+                reason = "" if number else " (the final team's fights were too alike to compare)"
+                yield f"At the start{reason}, {text}."
 
 
 def _describe(difference: Difference, contrast: Contrast) -> str:

@@ -26,7 +26,6 @@ from cunning.lab.run.resuming import flag
 from cunning.lab.run.settings import MAX_FIGHTS, default_judge_fights
 from cunning.lab.train.changes import largest_changes
 from cunning.lab.train.contrast import contrast_of
-from cunning.lab.train.explanation import Explanation
 from cunning.lab.train.findings import TrainingFindings
 from cunning.lab.train.history import Batches, History
 from cunning.lab.train.judged_fights import JudgedFights
@@ -74,14 +73,10 @@ class Training(Task[TrainingFindings]):
         trial = Trial(self._learned.weights, tables=self._learned.tables) if learned else Trial(np.array(start, float))
         stage = "Judging what it learned" if learned else "Judging the team as it is"
         judged = judge_pairings(run, self._request, self._budget, self._matchups, trial, stage, fights)
-        contrast = contrast_of(fights, by_outcome=isinstance(judged[0], Score))
+        run.history.explanation.note(contrast_of(fights, isinstance(judged[0], Score)), learned)
         if learned:
             most = changes_affordable(self.review_fights(run.settings.judge_fights))
-            changes = largest_changes(self._team, trial.weights, fights, most) if most else []
-            start_contrast = None if contrast else run.history.explanation.start_contrast  # it is only a fallback
-            run.history.explanation = Explanation(changes, start_contrast, contrast)
-        else:
-            run.history.explanation = Explanation(start_contrast=contrast)
+            run.history.explanation.changes = largest_changes(self._team, trial.weights, fights, most) if most else []
         return judged
 
     def review_fights(self, judge_fights: int) -> int:
