@@ -77,7 +77,7 @@ def test_the_randomisation_test_is_the_sign_test_for_wins_and_losses():
 def test_a_margin_ranks_fights_of_one_outcome_and_pays_nothing_for_a_draw():
     fights = [(-1, -9), (-1, -1), (0, -5), (0, 0), (0, 9), (1, 1), (1, 5)]
     signals = signals_of([Result(outcome, 1.0, {"Margin": margin}, [], {}) for outcome, margin in fights])
-    assert signals == sorted(signals) and signals[3] == signals[4] and len(set(signals)) == 6
+    assert signals == sorted(signals) and signals[3] == signals[4] < 0 and len(set(signals)) == 6
 
 
 def test_a_rule_is_dead_only_if_the_text_as_written_proves_it(team):

@@ -13,6 +13,7 @@ from cunning.lab.match.judge import Judge
 from cunning.worlds.contract import FightError, Matchup, Result, Seeding
 
 _MAX_TASK_LENGTH = 16  # times the world's own length, so that a few candidates still fill the cores
+_DRAW = -0.5  # between a loss at -1 and a win at 1: were it halfway, a team could settle for running away
 
 
 class Opponent(NamedTuple):
@@ -105,10 +106,10 @@ def signals_of(results: Sequence[Result]) -> list[float]:
 
     A margin never changes the order of wins, draws and losses. A draw gains nothing by it, or hit and run would pay.
     """
-    outcomes = np.array([result.outcome or 0 for result in results], float)
+    outcomes = np.array([result.outcome or _DRAW for result in results], float)
     if all(result.margin is not None for result in results):
         margins = np.array([result.margin for result in results], float)
-        extras = np.tanh(margins / (np.sqrt(np.mean(margins**2)) or 1.0))
+        extras = np.abs(outcomes) * np.tanh(margins / (np.sqrt(np.mean(margins**2)) or 1.0))
         return list((outcomes + np.where(outcomes > 0, np.maximum(extras, 0), np.minimum(extras, 0))).tolist())
     seconds = np.array([result.seconds for result in results])
     return list((outcomes * (seconds.mean() / (seconds.mean() + seconds) if seconds.min() > 0 else 1.0)).tolist())

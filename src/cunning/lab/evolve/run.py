@@ -62,6 +62,10 @@ class Evolution(Task[EvolutionFindings]):
         if self._request.names_game:  # a built-in world warns only of configs, and `script_start` has done so
             self._request.warn(warnings)
         self._budget.begin(self._total, history.fights, self._contest.checking_fights)
+        if self._request.finish and history.winner is None and history.generations:
+            left = self._evolver.budgets[len(history.generations) - 1] - history.fights
+            if left > 0:
+                self._request.tell(f"It first plays up to {left:,} fights to pick its best so far.")
 
     def judge(self, learned: bool) -> list[Performance]:
         team = self._evolver.team_of(self._winner) if learned else None
