@@ -55,8 +55,8 @@ GAMES = [
         FOLDER / "game.py",
         FOLDER / "lander.brain",
         learners={
-            "train": "train --fights 800 --judge-fights 50",
-            "evolve": "evolve --generations 12 --population 16 --fights-each 4 --judge-fights 50",
+            "train": "train --fights 500 --judge-fights 50",
+            "evolve": "evolve --fights 500 --judge-fights 50",
         },
         judge_fights=200,
         packages=["gymnasium", "box2d", "stable-baselines3", "torch"],

@@ -11,10 +11,7 @@ os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", user_cache_dir("cunning-smax"
 os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
 
 EXAMPLE = PROJECT / "examples" / "smax"
-LEARNERS = {
-    "train": "train --fights 640 --judge-fights 20",
-    "evolve": "evolve --generations 12 --population 12 --fights-each 4 --judge-fights 20",
-}
+SHORT = {"6h_vs_8z": "--fights 1000 "}  # which saves time where no more is needed
 WIN_RATES = {  # IPPO's and MAPPO's in per cent: in JaxMARL's paper, and then in Mava
     "2s3z": ((90, 100), (89, 94)),
     "3s_vs_5z": ((60, 0), (99, 93)),
@@ -58,7 +55,7 @@ GAMES = [
         glue=EXAMPLE / "game.py",
         brain=EXAMPLE / "unit.brain",
         options={"map": name},
-        learners=LEARNERS,
+        learners={"train": f"train {SHORT.get(name, '')}--judge-fights 20"},
         judge_fights=200,
         has_winner=True,
         packages=["jaxmarl", "jax", "jaxlib"],

@@ -33,10 +33,7 @@ GAMES = [
         name="zombies",
         glue=EXAMPLE / "game.py",
         brain=EXAMPLE / "defender.brain",
-        learners={
-            "train": "train --fights 100 --judge-fights 10",
-            "evolve": "evolve --generations 4 --population 8 --fights-each 3 --judge-fights 10",
-        },
+        learners={"train": "train --fights 200 --judge-fights 10"},
         judge_fights=50,
         packages=("pettingzoo", "pygame-ce"),
         peers=[Peer("random play", random_play)],

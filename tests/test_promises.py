@@ -158,6 +158,7 @@ def test_every_format_has_a_sample():
         "brawl rules 1": "brawl-1/rules.toml",
         "run 1": "run-1/finished/run.json",
         "run 2": "run-2/broken/run.json",
+        "run 3": "run-3/broken/run.json",
         "evolution 2": "evolution-2/broken/evolution.json",
         "evolution 3": "evolution-3/broken/evolution.json",
         "evolution 4": "evolution-4/broken/evolution.json",
@@ -238,27 +239,28 @@ def test_the_samples_of_broken_runs_resume(cli, method):
 
 
 @pytest.mark.parametrize(
-    ("sample", "swapped", "as_the_release_ended"),
+    ("sample", "swapped"),
     [
-        ("own-game-run-1/unswapped", False, "ALWAYS left WITH 0.695\nALWAYS right WITH 0.771\n"),
-        ("own-game-run-1/evolution", False, None),
-        ("own-game-run-1/swapped", True, None),
-        ("run-2/broken", True, None),
-        ("evolution-2/broken", True, None),
-        ("evolution-3/broken", True, None),
-        ("evolution-4/broken", True, None),
+        ("own-game-run-1/unswapped", False),
+        ("own-game-run-1/evolution", False),
+        ("own-game-run-1/swapped", True),
+        ("run-2/broken", True),
+        ("run-3/broken", True),
+        ("evolution-2/broken", True),
+        ("evolution-3/broken", True),
+        ("evolution-4/broken", True),
     ],
 )
-def test_the_samples_of_broken_runs_in_a_users_game_resume(cli, monkeypatch, sample, swapped, as_the_release_ended):
+def test_the_samples_of_broken_runs_in_a_users_game_resume(cli, monkeypatch, sample, swapped):
     monkeypatch.setattr("cunning.lab.train.report.report_files", lambda _: {})  # slow to draw
     shutil.copytree(SAMPLES / sample, "run")
     shutil.copy(SAMPLES / "own-game-run-1" / "game.py", "moved.py")
     command = "evolve" if "evolution" in sample else "train"
     result = cli(command, "--resume", "--out", "run", "--world", "moved.py", "--jobs", 1, "--json")
     assert ("sides" in result["before"], "sides" in result["after"], result["warnings"]) == (swapped, swapped, [])
-    if as_the_release_ended:
-        assert Path("run/a.brain").read_text() == as_the_release_ended
-        assert (result["before"]["wins"], result["after"]["wins"]) == (27, 32)
+    if command == "train":  # going right wins, as each had begun to learn
+        left, right = (rule["after"] for rule in result["rules"])
+        assert right > left and result["after"]["wins"] > result["before"]["wins"]
 
 
 @pytest.mark.parametrize("kind", ["brains", "styles"])

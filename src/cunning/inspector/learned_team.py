@@ -57,7 +57,8 @@ def _candidates(folder: Path, name: str) -> list[str]:
 
 
 def _of_training(run: TrainingRun, start: Team) -> _Expected:
-    files: dict[str, bytes | None] = dict(bundle(start, (run.history.learner or {}).get("weights"), RESERVED))
+    weights = run.history.weights or (run.history.learner or {}).get("weights")  # up to format 2, only the learner's
+    files: dict[str, bytes | None] = dict(bundle(start, weights, RESERVED))
     if METHODS[run.settings.method].by_table:
         tables = (brain.table_path.resolve() for brain in start.brains if brain.learns_by_table)
         files |= {path.relative_to(start.folder.resolve()).as_posix(): None for path in tables}

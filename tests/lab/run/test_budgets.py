@@ -3,7 +3,6 @@
 import json
 import shlex
 import signal
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,7 +10,6 @@ import pytest
 
 from cunning.cli.progress import ProgressLines
 from cunning.lab.run.settings import default_judge_fights
-from cunning.lab.train.methods import METHODS
 from cunning.worlds.compiled.matchup import CompiledMatchup
 
 BRAWL = ("train", "brawl/coordinated", "--against", "brawl/controller", "--jobs", 1)
@@ -34,9 +32,6 @@ def clock(monkeypatch):
     monkeypatch.setattr("cunning.lab.run.driver._SAVING_SHARE", float("inf"))
     for plot in ("_progress_plot", "_weights_plot"):
         monkeypatch.setattr(f"cunning.lab.train.report.{plot}", lambda *_: b"")  # slow to draw
-    outcomes = METHODS["outcomes"]  # whose schedule follows the budget
-    fixed = replace(outcomes, make=lambda team, matchup, own: outcomes.make(team, matchup, replace(own, fights=500)))
-    monkeypatch.setitem(METHODS, "outcomes", fixed)
     return clock
 
 

@@ -50,7 +50,7 @@ def test_one_seed_gives_one_match_whatever_the_jobs(cli):
 
 def test_the_main_job_learns_and_leaves_a_team_with_a_report(cli):
     output = cli(
-        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 512, "--judge-fights", 20, "--out", "run"
+        "train", "arena/unweighted", "--against", "arena/expert", "--fights", 160, "--judge-fights", 20, "--out", "run"
     )
     before, after = (float(rate) for rate in re.findall(r"(?:before|after) +([\d.]+)% \(95% interval", output.stdout))
     assert after > before + 30
@@ -84,20 +84,20 @@ def test_learning_changes_only_weights_whatever_the_jobs(cli, write, monkeypatch
 
 @posix_only
 @pytest.mark.parametrize(
-    ("contest", "batch"),
+    ("contest", "fights"),
     [
-        (("brawl/coordinated", "--against", "brawl/controller"), 32),
-        (("arena/unweighted", "--against", "arena/expert", "--method", "rewards"), 1),
+        (("brawl/coordinated", "--against", "brawl/controller"), 60),
+        (("arena/unweighted", "--against", "arena/expert", "--method", "rewards"), 6),
     ],
 )
-def test_a_run_killed_interrupted_and_out_of_disk_ends_as_an_unbroken_one(cli, monkeypatch, contest, batch):
+def test_a_run_killed_interrupted_and_out_of_disk_ends_as_an_unbroken_one(cli, monkeypatch, contest, fights):
     import resource
 
-    command = ("train", *contest, "--fights", 6 * batch, "--judge-fights", 2, "--seed", 3, "--resume", "--out")
+    command = ("train", *contest, "--fights", fights, "--judge-fights", 2, "--seed", 3, "--resume", "--out")
     assert any(rule["after"] != rule["before"] for rule in cli(*command, "unbroken", "--json")["rules"])
     with killed_after_saves(3, *command, "broken", "--jobs", 1):
         assert "another process" in cli("train", "--resume", "--out", "broken", status=2).stderr
-    assert played("broken") == 2 * batch
+    assert 0 < (when_killed := played("broken")) < fights
 
     advice, limits = "cunning train --resume --out broken", resource.getrlimit(resource.RLIMIT_FSIZE)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
@@ -110,7 +110,7 @@ def test_a_run_killed_interrupted_and_out_of_disk_ends_as_an_unbroken_one(cli, m
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGINT, handler)
-    assert played("broken") == 4 * batch
+    assert when_killed < played("broken") < fights
     cli("train", "--resume", "--out", "broken")
     assert contents("broken") == contents("unbroken")
 
@@ -120,6 +120,7 @@ def test_resuming_keeps_an_edit_and_puts_the_learned_brain_beside_it(cli, monkey
         raise KeyboardInterrupt
 
     monkeypatch.setattr("cunning.lab.train.report._weights_plot", lambda *_: b"")  # slow to draw
+    monkeypatch.setattr("cunning.lab.train.outcomes.search.with_fewest_changes", lambda _, __, best, start: start / 2)
     with monkeypatch.context() as patch:
         patch.setattr(RunFolder, "write_team", interrupt)
         cli("train", "arena/expert", *SHORT, "--out", "run", status=130)
@@ -135,7 +136,7 @@ def test_resuming_keeps_an_edit_and_puts_the_learned_brain_beside_it(cli, monkey
     assert "began with --seed 0" in cli("train", "--resume", "--out", "run", "--seed", 5, status=2).stderr
     cli("train", "--resume", "--out", "run")
     assert contents("run") == finished
-    Path("run/run.json").write_bytes(finished["run.json"].replace(b'"centre"', b'"middle"'))
+    Path("run/run.json").write_bytes(finished["run.json"].replace(b'"observations"', b'"observations": 1, "seen"'))
     assert "this run is damaged" in cli("train", "--resume", "--out", "run", status=2).stderr
     Path("run/inputs/against/druid.brain").write_text(edited)
     assert "has been changed" in cli("train", "--resume", "--out", "run", status=2).stderr

@@ -78,7 +78,8 @@ class Budget:
             planned, now = (default_judge_fights(fights, len(settings.pairings)) for fights in (total, learned))
             usual = now if settings.judge_fights == planned else settings.judge_fights
             self._run.lower("judge_fights", self._request.given.get("judge_fights", usual))
-        self._request.tell(self._cost(checking))
+        if self._total > self._learned or self._judging_left:
+            self._request.tell(self._cost(checking))
         if self.limit and self._total >= MAX_FIGHTS:
             self._request.expect(self.limit - self.seconds)
         if self.limit and self.seconds + _REPORT_SECONDS > self.limit:

@@ -163,7 +163,7 @@ class RunFolder(Generic[S, H]):
         """For putting a learner's saved state back."""
         try:
             yield
-        except (KeyError, TypeError, ValueError) as error:
+        except (LookupError, TypeError, ValueError) as error:
             cause = str(error).partition("\n")[0]
             message = f"this run is damaged: its state does not fit its team ({cause})"
             raise CunningError(message, Place(str(self.path / self.FILE))) from None

@@ -57,8 +57,9 @@ class TrainingFindings(Findings[Settings, History]):
         return self.run.after[0]
 
     @property
-    def settled_within(self) -> float:
-        return METHODS[self.settings.method].settled_within
+    def can_settle(self) -> bool:
+        """A search's best guess jumps among equals, which says nothing of a rule."""
+        return METHODS[self.settings.method].uses_rewards
 
     @property
     def subject(self) -> str:
@@ -68,7 +69,7 @@ class TrainingFindings(Findings[Settings, History]):
     def rules(self) -> list[RuleFinding]:
         history, folder = self.history, self.team.folder.resolve()
         curves = np.array(history.curve_weights) / [parameter.scale for parameter in self.team.parameters]
-        verdicts = unsettled_weights(np.array(history.curve_fights), curves, self.settled_within)
+        verdicts = unsettled_weights(np.array(history.curve_fights), curves)
         shares = history.shares(self.team)
         return [
             RuleFinding(
@@ -78,7 +79,7 @@ class TrainingFindings(Findings[Settings, History]):
                 parameter.value,
                 float(self.learned.weights[at]),
                 shares[at],
-                None if shares[at] == 0 else verdicts[at],
+                verdicts[at] if self.can_settle and shares[at] != 0 else None,
                 (0.0, 1.0) if isinstance(parameter, Rule) else parameter.bounds,
             )
             for at, parameter in self.listed.items()

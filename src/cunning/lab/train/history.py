@@ -30,6 +30,7 @@ class History:
     curve_fights: list[int] = field(default_factory=list)
     curve_weights: list[list[float]] = field(default_factory=list)
     learner: dict[str, Any] | None = None
+    weights: list[float] | None = None  # that were judged and written, once the learning has ended
     before: list[Performance] | Performance | None = None  # in each pairing; up to format 2 there was only one
     after: list[Performance] | Performance | None = None
     kept_start: bool = False  # as the learned team proved worse

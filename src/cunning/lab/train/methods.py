@@ -33,7 +33,6 @@ class Settings(ContestSettings):
 class TrainingMethod:
     default_fights: int
     make: Callable[[Team, Matchup, Settings], Learner]
-    settled_within: float  # how far its weights wander late in a run by chance alone
     uses_rewards: bool = False
     by_table: bool = False
 
@@ -45,9 +44,9 @@ class TrainingMethod:
 
 # The learners are imported late, as `--help` lists the methods and must not wait for Numba.
 def _outcomes(team: Team, matchup: Matchup, settings: Settings) -> Learner:
-    from cunning.lab.train.outcomes import OutcomeLearner
+    from cunning.lab.train.outcomes.learner import OutcomeLearner
 
-    return OutcomeLearner(team.parameters, settings.fights, settings.seed)
+    return OutcomeLearner(team, settings.seed, settings.fixtures, settings.spars)
 
 
 def _rewards(team: Team, matchup: Matchup, settings: Settings) -> Learner:
@@ -67,10 +66,10 @@ def _q(team: Team, matchup: Matchup, settings: Settings) -> Learner:
 
 BY_TABLE = "q"
 METHODS = {
-    "outcomes": TrainingMethod(4000, _outcomes, settled_within=0.3),
-    "rewards": TrainingMethod(100, _rewards, settled_within=0.15, uses_rewards=True),
-    "rewards-proportional": TrainingMethod(100, _rewards, settled_within=0.15, uses_rewards=True),
-    BY_TABLE: TrainingMethod(1000, _q, settled_within=1.0, by_table=True),
+    "outcomes": TrainingMethod(3000, _outcomes),
+    "rewards": TrainingMethod(100, _rewards, uses_rewards=True),
+    "rewards-proportional": TrainingMethod(100, _rewards, uses_rewards=True),
+    BY_TABLE: TrainingMethod(1000, _q, by_table=True),
 }
 
 

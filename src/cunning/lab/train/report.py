@@ -12,6 +12,7 @@ from cunning.lab.run.plots import MAX_NAMED_LINES, ORANGE, draw_means, draw_valu
 from cunning.lab.train.explanation_page import explanation_tables, sentence_list
 from cunning.lab.train.findings import RuleFinding, TrainingFindings
 from cunning.lab.train.policies import Policy
+from cunning.lab.train.settling import SETTLED_WITHIN
 
 _MAX_FILES_PLOTTED = 10
 
@@ -40,7 +41,7 @@ def report_files(findings: TrainingFindings) -> dict[str, bytes]:
         body += [f'<img src="{name}" alt="The Q-values during training">', *map(_policy, findings.policies)]
         return plots | {REPORT: page("Training report", body)}
     body += [f"<h2>{findings.subject} that moved most</h2>", _rule_table(findings.moved_most(10))]
-    body += [f"<h2>{findings.subject} that never settled</h2>", _unsettled(findings)]
+    body += [f"<h2>{findings.subject} that never settled</h2>", _unsettled(findings)] if findings.can_settle else []
     for number, file in enumerate(dict.fromkeys(rule.file for rule in findings.rules), start=1):
         body.append(f"<h2>{escape(file)}</h2>")
         if number <= _MAX_FILES_PLOTTED:
@@ -77,16 +78,16 @@ def _unsettled(findings: TrainingFindings) -> str:
     if not findings.unsettled:
         return "<p>None.</p>"
     return (
-        f"<p>These ranged over more than {findings.settled_within} in the last third of the run (a number, "
+        f"<p>These ranged over more than {SETTLED_WITHIN} in the last third of the run (a number, "
         "over that share of its range). One that swings "
         "may cover unlike situations, and be worth splitting in two, or may hardly matter. One that is still "
-        f"rising or falling wants more fights.</p>{_rule_table(findings.unsettled)}"
-    )
+        f"rising or falling wants more fights.</p>"
+    ) + table(["Where", "Unsettled", "Rule"], [(r.where, r.unsettled, r.rule) for r in findings.unsettled], "rules")
 
 
 def _rule_table(rules: Iterable[RuleFinding]) -> str:
-    rows = ((r.where, f"{r.before:g}", f"{r.after:g}", _chosen(r.share), r.unsettled or "", r.rule) for r in rules)
-    return table(["Where", "Before", "After", "Chosen", "Unsettled", "Rule"], rows, "rules")
+    rows = ((r.where, f"{r.before:g}", f"{r.after:g}", _chosen(r.share), r.rule) for r in rules)
+    return table(["Where", "Before", "After", "Chosen", "Rule"], rows, "rules")
 
 
 def _chosen(share: float | None) -> str:

@@ -129,9 +129,12 @@ class Training(Task[TrainingFindings]):
     @cached_property
     def _learned(self) -> Learned:
         """With the weights rounded as the files will hold them, so that what is judged is what gets written."""
-        learned = self._learner.finish()
-        pairs = zip(self._team.parameters, learned.weights.tolist(), strict=True)
-        return replace(learned, weights=np.array([writable_value(each, value) for each, value in pairs]))
+        learned, history = self._learner.finish(), self._run.history
+        with self._run.restoring():
+            pairs = zip(self._team.parameters, history.weights or learned.weights.tolist(), strict=True)
+            history.weights = [writable_value(each, value) for each, value in pairs]
+        history.curve_weights[-1:] = [history.weights]
+        return replace(learned, weights=np.array(history.weights))
 
 
 def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:

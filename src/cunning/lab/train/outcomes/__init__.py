@@ -1,0 +1,1 @@
+"""The default learner: Bayesian optimisation of a team's weights and bounded numbers, from the results of fights."""

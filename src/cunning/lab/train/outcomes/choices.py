@@ -1,0 +1,56 @@
+"""What any weights would have chosen, in a sample of the decisions that the team has really faced."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from cunning.agent.learning.contract import Weights
+from cunning.mind.tables import NONE
+
+Term = tuple[int, int, int, float, float]  # the fields of a `ScoreTerm`
+SampledDecision = list[Term]
+
+_ENOUGH = 16  # decisions, to tell what a weight does
+
+
+class Choices:
+    def __init__(self, decisions: Sequence[SampledDecision], weights: int) -> None:
+        self._count = len(decisions)
+        terms = np.array([(at, *term) for at, own in enumerate(decisions) for term in own], float).reshape(-1, 6)
+        decision, candidate, option, weight = terms[:, :4].astype(np.int64).T
+        begins = np.diff(decision, prepend=-1).astype(bool) | np.diff(candidate, prepend=-1).astype(bool)
+        position = np.cumsum(begins) - 1
+        position -= position[np.searchsorted(decision, decision)]
+        self._width = int(position.max(initial=0)) + 1
+        rows, size, tuned = decision * self._width + position, self._count * self._width, weight != NONE
+        self._constants = np.full(size, -np.inf)
+        self._constants[rows[begins]] = terms[begins, 5]
+        self._options = np.zeros(size, np.int64)
+        self._options[rows] = option
+        appearances = np.unique(np.stack([decision[tuned], weight[tuned]]), axis=1)[1]
+        self.is_well_sampled = np.bincount(appearances, minlength=weights) >= min(_ENOUGH, max(self._count, 1))
+        places, slopes = (rows[tuned], weight[tuned]), terms[tuned, 4]
+        self._slopes = csr_array((slopes, places), shape=(size, weights))
+        # A rule is chosen or it is not, while evidence backs a choice by degrees.
+        self._credit = csr_array((np.where(begins[tuned], 1.0, np.abs(slopes)), places), shape=(size, weights))
+
+    def shares(self, weights: Weights) -> NDArray[np.float64]:
+        """For each row of weights, the share of the decisions that each weight's rule would have won."""
+        chosen = self._chosen(weights)
+        starts = np.arange(len(weights) + 1) * self._count
+        won = csr_array((np.ones(chosen.size), chosen.ravel(), starts), shape=(len(weights), len(self._constants)))
+        shares: NDArray[np.float64] = (won @ self._credit).toarray() / max(self._count, 1)
+        return shares
+
+    def are_alike(self, one: Weights, other: Weights) -> bool:
+        """Whether they would do the same in every sampled decision."""
+        return np.array_equal(*self._options[self._chosen(np.vstack([one, other]))])
+
+    def _chosen(self, weights: Weights) -> NDArray[np.int64]:
+        """Of equals the first wins, as in a real decision."""
+        priorities = self._slopes @ weights.T + self._constants[:, None]
+        best = priorities.reshape(self._count, self._width, len(weights)).argmax(axis=1)
+        chosen: NDArray[np.int64] = best.T + np.arange(self._count) * self._width
+        return chosen
