@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -32,14 +31,16 @@ fight = importlib.import_module("game").fight
 load = cache(cunning.load)
 
 
-def train(opponent: str, seed: int, folder: Path) -> tuple[dict, Path, float]:
-    """What the command says, the learned brain, and the seconds from its start to its end."""
-    out, started = Path(tempfile.mkdtemp(dir=folder)), time.perf_counter()
+def train(opponent: str, seed: int, folder: Path, *options: str) -> tuple[dict, Path]:
+    """What the command says, and the learned brain."""
+    out = Path(tempfile.mkdtemp(dir=folder))
     command = (
         f"train squirrel.brain --against {opponent}.brain --world game.py:fight --seed {seed} --json --out".split()
     )
-    done = subprocess.run([sys.executable, "-m", "cunning", *command, out], cwd=GAME, capture_output=True, check=True)
-    return json.loads(done.stdout), out / "squirrel.brain", time.perf_counter() - started
+    done = subprocess.run(
+        [sys.executable, "-m", "cunning", *command, out, *options], cwd=GAME, capture_output=True, check=True
+    )
+    return json.loads(done.stdout), out / "squirrel.brain"
 
 
 def play(agent: cunning.Agent, opponent: str, run: int, fights: range) -> list[bool]:
@@ -77,10 +78,12 @@ def shown(rates) -> str:
 
 
 def training(folder: Path) -> None:
-    for opponent in ("hoarder", "guard"):
-        results, _, seconds = zip(*(train(opponent, seed, folder) for seed in range(1, 6)), strict=True)
-        before, after = (shown([result[when]["win_rate"] for result in results]) for when in ("before", "after"))
-        print(f"against the {opponent}: from {before} to {after}, in {min(seconds):.0f} to {max(seconds):.0f} s")
+    judged = [f"--judge-against={name}.brain" for name in ("guard", "sentry", "thief", "novice")]
+    for title, extra in (("defaults", []), ("no sparring", ["--no-sparring"])):
+        runs = [train("hoarder", seed, folder, *judged, *extra)[0]["pairings"] for seed in range(1, 6)]
+        for own in zip(*runs, strict=True):
+            before, after = (shown([each[when]["win_rate"] for each in own]) for when in ("before", "after"))
+            print(f"{title}, against {own[0]['team']}: from {before} to {after}", flush=True)
 
 
 def adapting(folder: Path) -> None:
