@@ -38,9 +38,9 @@ COMMANDS = {
     "--senses --actions --option --swap --timeout --fitness "
     "--judge-fights --epsilon --first-rate --last-rate --rate-updates --horizon --resume --finish "
     "--accept-changes --encoding --json",
-    "evolve": "TEAM --against --out --fights --minutes --generations --population --fights-each --judge-fights "
-    "--seed --fitness --only --discover --size-cost --champions --method --jobs --cluster --map --scenario "
-    "--judge-against --judge-scenario --world --world-command "
+    "evolve": "TEAM --against --out --fights --minutes --generations --population --fights-each --tuning-fights "
+    "--judge-fights --seed --fitness --only --discover --size-cost --champions --method --jobs --cluster "
+    "--map --scenario --judge-against --judge-scenario --world --world-command "
     "--senses --actions --option --swap --timeout --encoding --resume --finish --accept-changes --json",
     "tournament": "TEAM... --fights --seed --jobs --cluster --map --world --world-command "
     "--senses --actions --option --swap --timeout --encoding --json",

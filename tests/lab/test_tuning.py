@@ -74,7 +74,7 @@ def test_train_tunes_numbers_and_evidence_and_reports_them(keeper, cli):
 
 def test_evolve_tunes_them_and_discovery_leaves_the_evidence(keeper, cli, monkeypatch):
     monkeypatch.setattr("cunning.lab.evolve.report.evolved_report", lambda _: {})  # slow to draw
-    sizes = "--generations", 20, "--population", 10, "--fights-each", 2
+    sizes = "--generations", 8, "--population", 10, "--fights-each", 2
     cli("evolve", keeper, *sizes, "--only", "weights,numbers", *IN_GAME)
     assert_tuned(Path("run/keeper.brain").read_text())
     keeper.write_text(Path("run/keeper.brain").read_text() + "IF loot > 2 THEN grab WITH 0.1\n" + NEVER_AVOIDED)

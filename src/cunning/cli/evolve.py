@@ -53,6 +53,10 @@ def evolve(
         int | None, _count("Candidates in each.", "population", MIN_POPULATION, MAX_POPULATION)
     ] = None,
     fights_each: Annotated[int | None, _count("A candidate's fights.", "fights_each", high=100_000)] = None,
+    tuning_fights: Annotated[
+        int | None,
+        setting("Fights of the budget that tune weights and numbers first.", "60%, up to 1500", min=0, max=MAX_FIGHTS),
+    ] = None,
     judge_fights: Annotated[int | None, _count("Unseen fights before and after.", "judge_fights")] = None,
     seed: Annotated[int | None, setting("One seed gives one result.", 0)] = None,
     fitness: options.Fitness = None,
@@ -96,6 +100,7 @@ def evolve(
       cunning evolve guard.brain --against thief.brain --world mygame.py:fight
     """
     sizes = {"generations": generations, "population": population, "fights_each": fights_each, "fights": fights}
+    sizes |= {"tuning_fights": tuning_fights}
     what = {"team": team, "time_limit": minutes, "method": method, "seed": seed}
     what |= contest_settings(against, judge_against, maps, scenario, judge_scenario, option)
     parts = {"only": only, "discover": discover or None, "size_cost": size_cost, "champions": champions}

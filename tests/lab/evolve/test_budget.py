@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cunning.lab.evolve.plan import rounds_of, sizes_for
+from cunning.lab.evolve.plan import default_tuning_fights, rounds_of, sizes_for
 from cunning.lab.evolve.race import racers_for
 from cunning.lab.evolve.settings import EvolutionSettings
 from cunning.worlds.brawl.matchup import BrawlMatchup
@@ -29,8 +29,9 @@ def test_any_plan_fits_its_budget_and_begins_as_a_larger_one_does():
         }
         implied = sizes["generations"] * sizes["population"] * sizes["fights_each"]
         settings = replace(SETTINGS, discover=chance.random() < 0.5, champions=chance.randint(0, 9), **sizes)
+        settings = replace(settings, tuning_fights=default_tuning_fights(settings))
         rounds = rounds_of(settings, has_exchanges=chance.random() < 0.5)
-        spent = sum(r.population * r.fights_each + r.exchange + r.crowning + r.discovery for r in rounds)
+        spent = settings.tuning_fights + sum(r.population * r.fights_each + r.crowning + r.discovery for r in rounds)
         assert len(rounds) == sizes["generations"] and spent + rounds[-1].last_discovery <= rounds[-1].total == implied
     short, long = (rounds_of(replace(SETTINGS, fights=fights), True) for fights in (3000, 30_000))
     assert short == long[: len(short)] and 2850 < short[-1].total <= 3000 and long[-1].population == 48
@@ -42,11 +43,11 @@ def test_any_plan_fits_its_budget_and_begins_as_a_larger_one_does():
     ("options", "budget"),
     [
         ("--fights 30", 30),
-        ("--fights 140 --discover", 140),
-        ("--fights 800 --population 4 --fights-each 24 --discover --against brawl/random", 800),
-        ("--fights 90 --generations 2", 90),
+        ("--fights 140 --tuning-fights 9 --discover", 140),
+        ("--fights 800 --population 4 --fights-each 24 --tuning-fights 0 --discover --against brawl/random", 800),
+        ("--fights 60 --generations 2", 60),
         ("--generations 2 --population 4 --fights-each 1 --discover", 8),
-        ("--generations 8 --population 4 --fights-each 31 --champions 1", 992),
+        ("--generations 8 --population 4 --fights-each 31 --champions 1 --tuning-fights 16", 992),
     ],
 )
 def test_a_run_counts_every_fight_and_keeps_to_its_budget(cli, monkeypatch, options, budget):
@@ -61,9 +62,10 @@ def test_a_run_that_the_clock_ends_is_repeated_by_its_fights(cli, monkeypatch):
     played, play = [], BrawlMatchup.play
     monkeypatch.setattr(BrawlMatchup, "play", lambda *given: played.append(1) or play(*given))
     monkeypatch.setattr("cunning.lab.run.request.monotonic", lambda: len(played))
-    run = *BRAWL, "--population", 4, "--fights-each", 12, "--judge-against", "brawl/random"
-    timed = cli(*run, "--minutes", 4, "--out", "timed")
-    assert 120 < len(played) <= 240 and [each["trained"] for each in timed["pairings"]] == [True, False]
+    run = *BRAWL, "--population", 4, "--fights-each", 4, "--judge-against", "brawl/random"
+    timed = cli(*run, "--minutes", 2, "--out", "timed")
+    assert 60 < len(played) <= 120 and [each["trained"] for each in timed["pairings"]] == [True, False]
+    assert 0.4 < timed["tuning_fights"] / timed["fights"] < 0.8
     again = cli(*run, *timed["repeat"].split(), "--out", "again")
     histories = [json.loads(Path(out, "evolution.json").read_text())["history"] for out in ("timed", "again")]
     assert histories[0] == histories[1] and again["repeat"] is None

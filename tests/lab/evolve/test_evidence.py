@@ -130,6 +130,6 @@ def test_a_retreat_that_six_a_side_never_needs_comes_out_as_written(cli, write, 
     write("game.py", GAME)
     write("a.brain", FOR_TWELVE + "IF health < 40 THEN heal WITH keen\nALWAYS attack WITH 0.3\n")
     run = "--world", "game.py", "--fights", 900, "--judge-fights", 60, "--jobs", 1, "--out", "run", "--json"
-    assert cli("evolve", "a.brain", "--discover", *run)["verdict"] == "better"
+    assert cli("evolve", "a.brain", "--discover", "--tuning-fights", 0, *run)["verdict"] == "better"
     evolved = Path("run/a.brain").read_text().splitlines()
     assert [line for line in FOR_TWELVE.splitlines() if line not in evolved and "number keen" not in line] == []

@@ -87,6 +87,8 @@ def test_a_killed_run_ends_as_an_unbroken_one_whatever_the_jobs(cli, command):
         ("brawl/random --against brawl/random --fitness helth*2", "did you mean 'health'"),
         ("hunt/manual --fitness exp_per_hour/deaths", "divides by zero"),
         ("brawl/random --against brawl/random --fights 9", "a run of one generation takes"),
+        ("brawl/random --against brawl/random --fights 50 --tuning-fights 51", "has room for 50"),
+        ("brawl/random --against brawl/random --only order --tuning-fights 9", "that --only allows"),
         ("hunt/manual --map orcs --map hodes", "a script evolves on one map"),
         ("hunt/manual --discover", "--discover is for brains"),
         ("hunt/manual --population 65", "at most 64"),

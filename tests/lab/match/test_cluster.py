@@ -73,6 +73,7 @@ def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster,
     assert "--fight-side b" in told
 
     evolve, was_midway = ("evolve", *pair, *few, "--generations", 2, "--population", 6, "--fights-each", 4), []
+    evolve += ("--tuning-fights", 12)
 
     def kill_one():
         while not Path("there/evolution.json").exists() or not all(client.processing().values()):

@@ -1,4 +1,4 @@
-"""The evolution of a team's brains: CMA-ES for the numbers, races for larger changes, and self-play."""
+"""The evolution of a team's brains: CMA-ES for the numbers, races for discovery, and self-play."""
 
 import math
 from collections.abc import Sequence
@@ -47,10 +47,16 @@ _STATE = TypeAdapter(_State)
 
 
 class BrainEvolver:
+    """It starts from the first stage's team, so a change that is put back returns to that team's value."""
+
     def __init__(
-        self, contest: Contest, evaluator: Evaluator, settings: EvolutionSettings, state: dict[str, Any] | None
+        self, contest: Contest, evaluator: Evaluator, settings: EvolutionSettings, history: EvolutionHistory
     ) -> None:
-        self._team, self._world, self._evaluator, self._settings = contest.teams[0], contest.world, evaluator, settings
+        self._written, self._tuned, state = contest.teams[0], history.tuned or {}, history.breeder
+        if not self._tuned.keys() <= sources_of(self._written).keys():
+            raise ValueError("it has tuned a file that is not the team's")
+        self._team = revised(self._written, self._tuned) if self._tuned else self._written
+        self._world, self._evaluator, self._settings = contest.world, evaluator, settings
         trained = settings.pairings[: settings.fixtures]
         opponents = [Opponent(contest.teams[1 + each.opponent], contest.scenarios[each.scenario]) for each in trained]
         fresh = _State(cma=CmaState(seed=settings.seed), support=Support())
@@ -85,19 +91,20 @@ class BrainEvolver:
         state.guess = {key: (1 - share) * state.guess.get(key, 0.0) + share * centre[key] for key in centre}
         against_named = [fmean(played.fitnesses[: len(fixtures[0][1])]) for played in all_played]
         state.ease += _AVERAGING * (fmean(against_named) - fmean(played.mean for played in all_played) - state.ease)
-        if planned.exchange:
-            self._exchange(f"exchange {number}", planned.exchange)
         changes = self._discover(f"discovery {number}", planned.discovery)
         if planned.crowning:
             self._crown(f"crowning {number}", planned.crowning)
         return Generation(max(against_named), fmean(against_named)), changes
 
     def finish(self, history: EvolutionHistory) -> None:
+        if not history.generations:
+            history.winner = self._tuned
+            return
         state, last, before = self._state, self._rounds[len(history.generations) - 1], self.fights
         left = last.total - history.fights
         changes = history.changes + self._discover("last discovery", min(last.last_discovery, left))
         play_off = PlayOff(self._evaluator, self._opposition, left - (self.fights - before))
-        if (genes := play_off.best(self._team, self._genome, state.guess, state.support)) is None:
+        if (genes := play_off.best(self._team, self._genome, state.guess, state.support, bool(self._tuned))) is None:
             changes, texts = [], {}
         else:
             changes += self._drop_idle_additions(genes, play_off)
@@ -105,7 +112,7 @@ class BrainEvolver:
         if self._settings.discover:
             texts, removed = self._without_dead_rules(texts)
             changes += removed
-        history.winner, history.changes = texts, changes
+        history.winner, history.changes = self._tuned | texts, changes
 
     def team_of(self, texts: dict[str, str]) -> Team:
         return revised(self._team, texts) if texts else self._team
@@ -119,7 +126,7 @@ class BrainEvolver:
         return state
 
     def _genome_of(self, team: Team) -> Genome:
-        return Genome(team, self._settings.only, self._settings.unread_terms)
+        return Genome(team, self._settings.only, self._settings.unread_terms, bool(self._tuned))
 
     def _strategy_for(self, population: int) -> CmaStrategy:
         if self._strategy and self._strategy.population != population:
@@ -147,14 +154,6 @@ class BrainEvolver:
         entrants = [*(state.structure | genome.texts(plan) for plan in plans), *state.champions]
         kept = self._opposition.crown(purpose, list(map(genome.express, plans)), self._settings.champions, fights)
         state.champions = [entrants[at] for at in kept]
-
-    def _exchange(self, purpose: str, fights: int) -> None:
-        state, centre = self._state, self._state.cma.centre
-        if genes := self._referee.exchange(purpose, self._genome, centre, fights):
-            if state.support:
-                state.support.raced += [key for key, gene in genes.items() if gene != centre.get(key)]
-            state.guess = genes
-            self._restart_at(genes)
 
     def _discover(self, purpose: str, fights: int) -> list[str]:
         state, settings = self._state, self._settings
@@ -192,7 +191,7 @@ class BrainEvolver:
 
     def _without_dead_rules(self, texts: dict[str, str]) -> tuple[dict[str, str], list[str]]:
         team = self.team_of(texts)
-        change = Discovery(team, self._world.vocabulary, 0).without(dead_rules(self._team, team))
+        change = Discovery(team, self._world.vocabulary, 0).without(dead_rules(self._written, team))
         for sound, _ in self._referee.sound(team, [change] if change else []):
             return texts | sound.texts, sound.what.split("; ")
         return texts, []

@@ -40,10 +40,11 @@ class WeightLocus:
     file: str
     keys: Sequence[str]  # its own first
     rule: Rule
+    step: float = 1.0  # a share of the usual one
 
     def shift(self, genes: Genes) -> float:
         own, *traits = (genes.get(key, 0.0) for key in self.keys)
-        return (_OWN_STEP * own + _TRAIT_STEP * sum(traits) / math.sqrt(len(traits))) * self._range
+        return (_OWN_STEP * own + _TRAIT_STEP * sum(traits) / math.sqrt(len(traits))) * self._scale
 
     def value(self, genes: Genes) -> float:
         low, high = self.rule.bounds
@@ -52,18 +53,18 @@ class WeightLocus:
 
     def offset(self, genes: Genes) -> float:
         """How far the weight has moved, in typical steps."""
-        return (self.value(genes) - self.rule.weight) / (math.hypot(_OWN_STEP, _TRAIT_STEP) * self._range)
+        return (self.value(genes) - self.rule.weight) / (math.hypot(_OWN_STEP, _TRAIT_STEP) * self._scale)
 
     def own_gene_for(self, weight: float, genes: Genes) -> float:
         missing = weight - self.rule.weight - self.shift(genes)
-        return genes.get(self.keys[0], 0.0) + missing / (_OWN_STEP * self._range)
+        return genes.get(self.keys[0], 0.0) + missing / (_OWN_STEP * self._scale)
 
     def edits(self, genes: Genes) -> list[Edit]:
         return [] if (value := self.value(genes)) == self.rule.weight else [value_edit(self.rule, value)]
 
     @property
-    def _range(self) -> float:
-        return self.rule.bounds[1] - self.rule.bounds[0]
+    def _scale(self) -> float:
+        return self.step * (self.rule.bounds[1] - self.rule.bounds[0])
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,15 @@ from cunning.language.rules import Parameter, Rule
 from cunning.language.writer import Edit, apply_edits
 
 _NUMBER_STEP = 0.15  # of its range
+_TUNED_STEP = 0.4  # of the usual one, for weights and numbers that a first stage has tuned
 _RETREATS = (1.0, 0.5, 0.25, 0.1)
 
 
 class Genome:
-    def __init__(self, team: Team, parts: Collection[str], unread_terms: bool = False) -> None:
+    def __init__(self, team: Team, parts: Collection[str], unread_terms: bool = False, is_tuned: bool = False) -> None:
         """`parts` are among `lab.evolve.settings.PARTS`."""
         self.team, self.statements = team, Statements(team)
+        self._step = _TUNED_STEP if is_tuned else 1.0
         self._claims = claims = Claims(self.statements)
         self._weights = [self._weight(each) if "weights" in parts else None for each in team.parameters]
         brains = revised(team, self.statements.texts, LocatingCursor).brains
@@ -107,7 +109,7 @@ class Genome:
             return None
         kind = "trait against" if rule.evidence < 0 else "trait"  # or an `avoid` would undo the rules that it speaks of
         traits = [f"{kind} {rule.conclusion.key}", *(f"{kind} {part}".lower() for part in conjuncts(rule.condition))]
-        return WeightLocus(statement.file, [self._claims.key(statement.file, rule.identity), *traits], rule)
+        return WeightLocus(statement.file, [self._claims.key(statement.file, rule.identity), *traits], rule, self._step)
 
     def _numbers(self, brain: BrainModel, parts: Collection[str]) -> Iterator[NumberLocus]:
         weights = {rule.number for rule in brain.all_rules} if "weights" in parts else set()
@@ -115,7 +117,8 @@ class Genome:
             is_wanted = not is_locked(number) and ("numbers" in parts or number.name in weights)
             if is_wanted and (statement := self._claims.claim(number.place, "number")):
                 low, high = map(float, number.bounds)
-                keys, step = [self._claims.key(statement.file, number.identity)], _NUMBER_STEP * number.scale
+                keys = [self._claims.key(statement.file, number.identity)]
+                step = self._step * _NUMBER_STEP * number.scale
                 yield NumberLocus(statement.file, keys, [number.span], float(number.value), step, low, high)
 
     def _orders_in(self, brain: BrainModel) -> Iterator[ActionOrderLocus]:

@@ -23,6 +23,8 @@ class EvolutionHistory:
     generations: list[Generation] = field(default_factory=list)
     fights: int = 0  # but for the judging
     changes: list[str] = field(default_factory=list)  # that discovery made
+    tuner: dict[str, Any] | None = None  # the first stage's state, while that goes on
+    tuned: dict[str, str] | None = None  # the text of each file that it changed, once it has ended
     breeder: dict[str, Any] | None = None  # the evolver's state, under the key that stored runs have
     before: list[Performance] | None = None  # against each opponent
     after: list[Performance] | None = None

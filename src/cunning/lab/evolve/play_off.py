@@ -1,4 +1,4 @@
-"""The end of an evolution: what the fights gave no evidence on is put back as the designer wrote it."""
+"""The end of an evolution: what the fights gave no evidence on is put back as it was before the generations."""
 
 import math
 from collections.abc import Sequence
@@ -23,8 +23,11 @@ class PlayOff:
     def __init__(self, evaluator: Evaluator, opposition: Opposition, fights: int) -> None:
         self._evaluator, self._opposition, self._limit = evaluator, opposition, evaluator.fights + fights
 
-    def best(self, start: Team, genome: Genome, genes: Genes, support: Support | None) -> Genes | None:
-        """None for the start. The usual finalist wins unless another is ahead, or is as good with fewer changes."""
+    def best(self, start: Team, genome: Genome, genes: Genes, support: Support | None, is_tuned: bool) -> Genes | None:
+        """None for the start. The favourite wins unless another is ahead, or is as good with fewer changes.
+
+        That is the usual finalist, or a start that the first stage has tuned.
+        """
         idle = genome.in_play.never_chosen(support.chosen) if support else set()
         fights = int(self._left * (1 - _FOR_UNDOING * bool(genome.in_play.uncounted() or genome.team is not start)))
         levels = (_STRICT, _USUAL, _LOOSE) if fights >= _FOR_ALL_FINALISTS else (_USUAL,)
@@ -37,7 +40,7 @@ class PlayOff:
             return plans[_USUAL]
         teams = [start, *(genome.express(plans[level], reached) for level in distinct)]
         all_played = self._evaluator.play(teams, self._opposition.of_all("play-off", each))
-        best = _best(all_played, 1 + distinct.index(_USUAL))
+        best = _best(all_played, 0 if is_tuned else 1 + distinct.index(_USUAL))
         return plans[distinct[best - 1]] if best else None
 
     def texts(self, genome: Genome, genes: Genes, support: Support | None) -> dict[str, str]:
@@ -72,9 +75,9 @@ def _supported(genome: Genome, genes: Genes, support: Support | None, errors: fl
     return genome.put_back(genes, [key for key, by in offsets if support.of(key, by) <= errors and abs(by) < size])
 
 
-def _best(all_played: Sequence[CandidateResult], usual: int) -> int:
+def _best(all_played: Sequence[CandidateResult], favourite: int) -> int:
     def replaces(at: int) -> bool:
-        is_alike = all_played[at].signals == all_played[usual].signals
-        return at <= usual if is_alike else is_ahead(all_played[at], all_played[usual], errors=0.5)
+        is_alike = all_played[at].signals == all_played[favourite].signals
+        return at <= favourite if is_alike else is_ahead(all_played[at], all_played[favourite], errors=0.5)
 
     return max(filter(replaces, range(len(all_played))), key=lambda at: math.fsum(all_played[at].signals))

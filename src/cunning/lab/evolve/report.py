@@ -19,15 +19,16 @@ _IMAGE = f'<img src="{_CURVE}" alt="Fitness by generation">'
 
 def evolved_report(findings: EvolutionFindings) -> dict[str, bytes]:
     settings, history, first = findings.settings, findings.history, findings.standings[0].before
+    tuning = f", of which the first {settings.tuning_fights:,} tuned weights and numbers" * bool(settings.tuning_fights)
     body = [
         f"<h1>{escape(settings.title)}</h1>",
         f"<p>{history.generation_count:,} generations with the method <i>{escape(settings.method)}"
-        f"</i> and seed {settings.seed}: {history.fights:,} fights. Judged on {settings.judge_fights:,} that evolution "
-        "never saw.</p>",
+        f"</i> and seed {settings.seed}: {history.fights:,} fights{tuning}. Judged on "
+        f"{settings.judge_fights:,} that evolution never saw.</p>",
         verdict(findings),
         sentence_list(history.explanation.sentences),
         standings_table(findings),
-        _IMAGE,
+        _IMAGE if history.generations else "",
         *explanation_tables(history.explanation),
     ]
     if history.changes:
@@ -36,7 +37,8 @@ def evolved_report(findings: EvolutionFindings) -> dict[str, bytes]:
         original = findings.run.original_text(name)
         body += [f"<h2>{escape(name)}</h2>", "<pre>" + "\n".join(_differences(original, text)) + "</pre>"]
     fitness = "wins less losses, a fight" if isinstance(first, Score) else first.measure
-    return {_CURVE: _curve(history.generations, fitness), REPORT: page("Evolution report", body)}
+    plots = {_CURVE: _curve(history.generations, fitness)} if history.generations else {}
+    return {**plots, REPORT: page("Evolution report", body)}
 
 
 def managed_report(generations: Sequence[Generation], fitness: str, lost_periods: int) -> dict[str, bytes]:

@@ -1,29 +1,23 @@
 """Evolution, as a kind of run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from cunning.agent.bundle import bundle
 from cunning.agent.learning.contract import Trial
 from cunning.base.errors import CunningError
+from cunning.lab.evolve.brain_settings import brain_settings
 from cunning.lab.evolve.brains import BrainEvolver
 from cunning.lab.evolve.evaluate import CandidateError, Evaluator
 from cunning.lab.evolve.findings import EvolutionFindings
 from cunning.lab.evolve.history import EvolutionRun, Evolver
-from cunning.lab.evolve.plan import sizes_for
+from cunning.lab.evolve.plan import TUNING_SHARE
 from cunning.lab.evolve.scripts.start import has_script, script_evolver, script_start
-from cunning.lab.evolve.settings import (
-    BRAIN_METHOD,
-    DEFAULT_FOR_BRAINS,
-    SIZES,
-    EvolutionSettings,
-    parts_in,
-    require_method,
-)
+from cunning.lab.evolve.settings import BRAIN_METHOD, parts_in
+from cunning.lab.evolve.tuning import Tuner
 from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.run.budget import Budget
 from cunning.lab.run.contest import Contest, named_contest, open_contest
@@ -31,7 +25,7 @@ from cunning.lab.run.driver import Task, drive
 from cunning.lab.run.games import Games
 from cunning.lab.run.judging import judge_pairings
 from cunning.lab.run.request import Request
-from cunning.lab.run.settings import MAX_FIGHTS, default_judge_fights
+from cunning.lab.run.settings import MAX_FIGHTS
 from cunning.lab.train.contrast import contrast_of
 from cunning.lab.train.judged_fights import JudgedFights
 from cunning.worlds.contract import FightError
@@ -47,11 +41,11 @@ class Evolution(Task[EvolutionFindings]):
     def __init__(self, run: EvolutionRun, contest: Contest, request: Request) -> None:
         self._run, self._contest, self._request = run, contest, request
         settings, history = run.settings, run.history
-        self._earlier_fights, self._budget = history.fights, Budget(run, request, self.review_fights)
-        evaluator = Evaluator(contest.scenarios[0], settings.fitness, settings.seed, request.jobs)
+        self._budget = Budget(run, request, self.review_fights)
         with run.restoring():
-            make = BrainEvolver if settings.method == BRAIN_METHOD else script_evolver
-            self._evolver: Evolver = make(contest, evaluator, settings, history.breeder)
+            self._start_evolver()
+            is_tuning = settings.tuning_fights and history.tuned is None
+            self._tuner = Tuner(contest, settings, request.jobs, history.tuner) if is_tuning else None
             if history.winner is not None and not history.winner.keys() <= self.learned_files().keys():
                 raise ValueError("its winner has a file that is not the team's")
             if len(history.generations) > len(self._evolver.budgets):
@@ -83,13 +77,16 @@ class Evolution(Task[EvolutionFindings]):
         return judged
 
     def steps(self) -> Iterator[None]:
-        history, budgets = self._run.history, self._evolver.budgets
+        history = self._run.history
         if history.winner is not None:
             return
+        if self._tuner:
+            yield from self._tune(self._tuner)
+        budgets = self._evolver.budgets
         for number in range(len(history.generations), len(budgets)):
-            may_end = number and budgets[number] > budgets[number - 1]
-            if may_end and budgets[number] - history.fights > self._budget.fights_that_fit():
-                self._run.lower("fights", budgets[number - 1])
+            so_far = budgets[number - 1] if number else self._run.settings.tuning_fights
+            if 0 < so_far < budgets[number] and budgets[number] - history.fights > self._budget.fights_that_fit():
+                self._run.lower("fights", so_far)
                 break
             generation, changes = self._evolver.advance(number)
             history.generations.append(generation)
@@ -101,6 +98,7 @@ class Evolution(Task[EvolutionFindings]):
         yield
 
     def checkpoint(self) -> None:
+        self._run.history.tuner = self._tuner.state() if self._tuner else None
         self._run.history.breeder = self._evolver.state()
 
     def findings(self) -> EvolutionFindings:
@@ -113,6 +111,38 @@ class Evolution(Task[EvolutionFindings]):
         from cunning.lab.evolve.report import evolved_report  # Matplotlib is slow to import
 
         return evolved_report(findings)
+
+    def _start_evolver(self) -> None:
+        contest, settings, history = self._contest, self._run.settings, self._run.history
+        evaluator = Evaluator(contest.scenarios[0], settings.fitness, settings.seed, self._request.jobs)
+        self._earlier_fights = history.fights
+        self._evolver: Evolver = (
+            BrainEvolver(contest, evaluator, settings, history)
+            if settings.method == BRAIN_METHOD
+            else script_evolver(contest, evaluator, settings, history.breeder)
+        )
+
+    def _tune(self, tuner: Tuner) -> Iterator[None]:
+        """A batch that the clock may have cut is the last, as it would be in a stage of just so many fights."""
+        run, history = self._run, self._run.history
+        while history.fights < run.settings.tuning_fights:
+            most = max(self._tuning_that_fits - history.fights, int(not history.fights))
+            played = tuner.advance(history.fights, most) if most else 0
+            history.fights += played
+            if played == most:
+                run.lower("tuning_fights", history.fights)
+            self._budget.note_learning(history.fights, self._total)
+            expected = max(self._tuning_that_fits, history.fights + (played < most))
+            self._request.progress("Tuning weights and numbers", history.fights, expected)
+            yield
+        history.tuned, self._tuner = tuner.finish(), None
+        self._start_evolver()
+        yield
+
+    @property
+    def _tuning_that_fits(self) -> int:
+        in_all = self._run.history.fights + self._budget.fights_that_fit()
+        return min(self._run.settings.tuning_fights, int(TUNING_SHARE * in_all))
 
     def _count_fights(self) -> None:
         history = self._run.history
@@ -127,7 +157,8 @@ class Evolution(Task[EvolutionFindings]):
             return history.fights
         if settings.generations is None and settings.fights == MAX_FIGHTS:
             return MAX_FIGHTS
-        return max(min(self._evolver.budgets[-1], settings.fights), history.fights)
+        budgets = self._evolver.budgets
+        return max(min(budgets[-1] if budgets else settings.tuning_fights, settings.fights), history.fights)
 
     @property
     def _winner(self) -> dict[str, str]:
@@ -148,28 +179,10 @@ def _create(request: Request) -> tuple[EvolutionRun, Games]:
     if has_script(team):
         team, settings = script_start(team, request)
     else:
-        settings, games = named.surveyed(_brain_settings(given, can_meet_itself=True), request)
+        settings, games = named.surveyed(brain_settings(team, given, can_meet_itself=True), request)
         of_game = {"swap": settings.swap, "not_swapped": settings.not_swapped, "game": settings.game}
-        settings = _brain_settings({**given, **of_game}, settings.can_meet_itself)
+        settings = brain_settings(team, {**given, **of_game}, settings.can_meet_itself)
     return EvolutionRun.create(request.folder, settings, team, opponents, named.inputs), games
-
-
-def _brain_settings(given: Mapping[str, Any], can_meet_itself: bool) -> EvolutionSettings:
-    if given.get("champions") and not can_meet_itself:
-        raise CunningError("--champions needs an opponent to stand in for, and in a game of your own swapped sides")
-    if "size_cost" in given and not given.get("discover"):
-        raise CunningError("--size-cost is a setting of discovery; add --discover")
-    if not 0 <= given.get("size_cost", 0) <= 100:
-        raise CunningError("--size-cost must lie in 0..100")
-    require_method(given.get("method", BRAIN_METHOD), [BRAIN_METHOD])
-    defaults = DEFAULT_FOR_BRAINS if can_meet_itself else DEFAULT_FOR_BRAINS | {"champions": 0}
-    if "fights" in given and "generations" in given:
-        defaults = defaults | sizes_for(given["fights"], *(given.get(name, 0) for name in SIZES))
-    elif given.keys() & {"fights", "time_limit"} and "generations" not in given:
-        defaults = defaults | dict.fromkeys(SIZES)
-    settings = EvolutionSettings(**{**defaults, **given}, unread_terms=False)
-    judge_fights = given.get("judge_fights", default_judge_fights(settings.fights, len(settings.pairings)))
-    return replace(settings, judge_fights=judge_fights)
 
 
 @contextmanager

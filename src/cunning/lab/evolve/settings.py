@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from cunning.base.errors import CunningError
 from cunning.base.names import fold, shorten, suggestion
@@ -41,12 +41,15 @@ DEFAULT_FOR_SCRIPTS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class EvolutionSettings(ContestSettings):
+    FLAGS: ClassVar[dict[str, str]] = ContestSettings.FLAGS | {"tuning_fights": "--tuning-fights"}
+
     method: str
     champions: int  # how many of its latest are among the opponents
     fights: int = MAX_FIGHTS  # the budget. With one, any of the next three may be left to the run
     generations: int | None = None
     population: int | None = None
     fights_each: int | None = None  # a candidate's, in a generation
+    tuning_fights: int = 0  # of the budget, before the first generation
     only: tuple[str, ...] = PARTS
     unread_terms: bool = True  # whether they evolve too; only a run of format 1 or 2 lacks this key
     discover: bool = False

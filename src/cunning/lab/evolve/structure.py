@@ -1,19 +1,15 @@
-"""The races that decide on larger changes than a generation makes: exchanged terms, and discovery's mutations."""
+"""The races that decide on discovery's mutations."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problems
 from cunning.lab.evolve.comparison import is_ahead, is_proved_better, loses_somewhere
 from cunning.lab.evolve.discovery import Change, size_of
 from cunning.lab.evolve.evaluate import CandidateResult, Evaluator, Fixtures
-from cunning.lab.evolve.genes import Genes
-from cunning.lab.evolve.genome import Genome
 from cunning.lab.evolve.opposition import Opposition
-from cunning.lab.evolve.plan import MAX_EXCHANGES
 from cunning.lab.evolve.race import race, racers_for
 from cunning.lab.evolve.revision import revised
 from cunning.worlds.contract import World
@@ -26,13 +22,6 @@ class Referee:
     evaluator: Evaluator
     opposition: Opposition
     worlds: Sequence[World]
-
-    def exchange(self, purpose: str, genome: Genome, genes: Genes, fights: int) -> dict[str, float] | None:
-        """The genes with two terms exchanged, if any such do better."""
-        plans = list(islice(genome.exchanged(genes), MAX_EXCHANGES))
-        racers = [(genome.express(plan), 0.0) for plan in plans]
-        final = self._race(purpose, genome.express(genes), racers, fights, fights // (2 * MAX_EXCHANGES))
-        return plans[final[0]] if final and is_ahead(*final[1:], errors=0.0) else None
 
     def sound(self, team: Team, changes: Iterable[Change]) -> Iterator[tuple[Change, Team]]:
         """The changes that the language and the worlds accept, each with the team that it makes."""

@@ -19,7 +19,6 @@ class Support:
 
     sums: dict[str, list[float]] = field(default_factory=dict)  # the normal equations: a 2 by 3 matrix, flat
     chosen: list[str] = field(default_factory=list)  # the rules that any candidate has chosen
-    raced: list[str] = field(default_factory=list)  # the values that have won a race
 
     def add(self, offsets: Sequence[Mapping[str, float]], fitnesses: Sequence[float], idle: Collection[str]) -> None:
         """One generation. It says nothing of the weights of rules that were idle in it."""
@@ -34,8 +33,6 @@ class Support:
 
     def of(self, key: str, offset: float) -> float:
         """The gain of that offset over the value as written, in standard errors."""
-        if key in self.raced:
-            return np.inf
         if not offset or key not in self.sums:
             return 0.0
         sums, point = np.reshape(self.sums[key], (2, 3)), np.array([offset, offset**2])

@@ -12,6 +12,7 @@ from cunning.agent.team import Team
 from cunning.lab.match.executor import play_groups, seeding_of
 from cunning.lab.match.judge import Judge
 from cunning.lab.match.statistics import LETTERS, Performance
+from cunning.lab.run.settings import ContestSettings
 from cunning.lab.train.curves import SPARRING
 from cunning.lab.train.explanation import Explanation
 from cunning.lab.train.learner import Learner, TrainingFight
@@ -59,7 +60,7 @@ class Batches:
     """Plays the batches that a learner asks for. `fixtures` has a matchup for each trained pairing."""
 
     def __init__(
-        self, team: Team, fixtures: Sequence[Matchup], learner: Learner, settings: Settings, jobs: int | None
+        self, team: Team, fixtures: Sequence[Matchup], learner: Learner, settings: ContestSettings, jobs: int | None
     ) -> None:
         self._team, self._fixtures, self._learner, self._settings, self._jobs = team, fixtures, learner, settings, jobs
         self._judge = Judge(settings.fitness)

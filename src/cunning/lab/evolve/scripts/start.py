@@ -17,7 +17,7 @@ from cunning.worlds.hunt.ground import MAX_PAIRS
 from cunning.worlds.hunt.matchup import unplayed_parts
 from cunning.worlds.hunt.world import Hunt
 
-_FOR_BRAINS = ("against", "judge_against", "only", "discover", "size_cost", "champions", *GAME)
+_FOR_BRAINS = ("against", "judge_against", "only", "discover", "size_cost", "champions", "tuning_fights", *GAME)
 
 
 def has_script(team: Team) -> bool:
