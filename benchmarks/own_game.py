@@ -80,7 +80,9 @@ def shown(rates) -> str:
 def training(folder: Path) -> None:
     judged = [f"--judge-against={name}.brain" for name in ("guard", "sentry", "thief", "novice")]
     for title, extra in (("defaults", []), ("no sparring", ["--no-sparring"])):
-        runs = [train("hoarder", seed, folder, "--judge-fights=200", *judged, *extra)[0]["pairings"] for seed in range(1, 4)]
+        runs = [
+            train("hoarder", seed, folder, "--judge-fights=200", *judged, *extra)[0]["pairings"] for seed in range(1, 4)
+        ]
         for own in zip(*runs, strict=True):
             before, after = (shown([each[when]["win_rate"] for each in own]) for when in ("before", "after"))
             print(f"{title}, against {own[0]['team']}: from {before} to {after}", flush=True)

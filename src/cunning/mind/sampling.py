@@ -7,7 +7,7 @@ from cunning.base.kernel.random import hashed_uniform
 from cunning.base.kernel.records import Array, Grid, Record
 from cunning.mind.ranking import final_match, match_of
 from cunning.mind.steps import step_of
-from cunning.mind.tables import NONE, SELF, BrainRecord, Candidate, Frame, Scratch, Tables
+from cunning.mind.tables import NONE, SELF, BrainRecord, Candidate, Frame, RuleRecord, Scratch, Tables
 
 SAMPLED_DECISIONS, MAX_TERMS = 32, 96
 
@@ -68,17 +68,29 @@ def _add_candidate(
                 _add_term(sample, slot, number, option, other.weight, other.evidence * match, 0.0)
 
 
+@inline
+def _matches_any(tables: Tables, rule: RuleRecord, frame: Frame, scratch: Scratch) -> bool:
+    group = rule.groups[rule.target_slot]
+    for row in frame.members[group][: frame.counts[group]]:
+        if match_of(tables, rule, scratch.registers.binding[SELF], row, frame, scratch) > 0.0:
+            return True
+    return False
+
+
 @part
 def sample_decision(
     sample: DecisionSample, matches: Array[int], tables: Tables, brain_index: int, frame: Frame, scratch: Scratch
 ) -> None:
-    """Call just after `think`. `matches` counts, by weight, the decisions in which its rule was a candidate."""
+    """Call just after `think`. `matches` counts, by weight, the decisions in which its rule matched."""
     registers, last = scratch.registers, NONE
     sample.decisions += 1
     for index in range(registers.candidate_count):
         rule = scratch.candidates[index].rule
         matches[tables.rules[rule].weight] += rule != last
         last = rule
+    brain = tables.brains[brain_index]
+    for index in range(brain.last_output_rule, brain.last_evidence):
+        matches[tables.rules[index].weight] += _matches_any(tables, tables.rules[index], frame, scratch)
     if registers.choice.rule == NONE or registers.continues or registers.option_count:
         return
     sample.offered += 1
@@ -88,4 +100,4 @@ def sample_decision(
     if slot < SAMPLED_DECISIONS:
         sample.lengths[slot] = 0
         for index in range(registers.candidate_count):
-            _add_candidate(sample, slot, tables, tables.brains[brain_index], scratch.candidates[index], frame, scratch)
+            _add_candidate(sample, slot, tables, brain, scratch.candidates[index], frame, scratch)

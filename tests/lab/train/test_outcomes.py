@@ -163,7 +163,11 @@ def test_a_sample_of_decisions_tells_what_other_weights_would_choose():
         return runner.play(FightRequest(0, 0, 0, trial=Trial(weights, samples=True))).result
 
     result = play(np.array([each.value for each in team.parameters]))
-    assert result.candidates.matches[:4].tolist() == [9, 10, 10, 0] and result.rewards == (20, 0), names
+    assert (
+        result.candidates.matches[:4].tolist() == [9, 10, 10, 0]
+        and result.candidates.matches[4] == 4
+        and result.rewards == (20, 0)
+    ), names
     choices = Choices([each.tolist() for each in result.candidates.sample], 5)
     for weights in np.random.default_rng(0).random((20, 5)):
         assert choices.shares(weights[None])[0, 0] * 9 == pytest.approx(play(weights).rule_uses[0])
@@ -187,9 +191,10 @@ def test_weights_that_never_settle_are_told_apart():
     assert unsettled_weights(fights, np.transpose(curves)) == [None, "swings", "still rising", "still falling"]
 
 
-def test_a_weight_whose_change_alters_no_choice_is_put_back(cli, game, write):
-    world = game("return 1 if a[0].decide({'self': {}}).action == 'right' else -1")
-    write("a.brain", "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\nALWAYS up WITH 0.1\nALWAYS down WITH 0.2")
-    rules = cli("train", "a.brain", *world, "--fights", 40, "--judge-fights", 2, "--jobs", 1, "--json")["rules"]
-    left, right, *others = (rule["after"] for rule in rules)
-    assert right > left and (left == 0.6 or right == 0.4) and others == [0.1, 0.2]
+def test_what_changes_no_choice_is_put_back_and_a_retreat_that_was_never_needed_keeps_its_rank(cli, game, write):
+    world = game("return 1 if a[0].decide({'self': {'fire': 0}}).action == 'right' else -1")
+    rules = "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\nALWAYS up WITH 0.1\nIF fire > heat THEN flee WITH 0.65\n"
+    write("a.brain", rules + "IF fire > 0 THEN prefer up WITH 0.05\nnumber heat 5 WITHIN 1..9")
+    found = cli("train", "a.brain", *world, "--fights", 80, "--judge-fights", 2, "--jobs", 1, "--json")["rules"]
+    left, right, *others = (rule["after"] for rule in found)
+    assert left < right < 0.65 and (left == 0.6 or right == 0.4) and others == [0.1, 0.65, 0.05, 5]

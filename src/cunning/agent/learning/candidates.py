@@ -13,7 +13,7 @@ from cunning.mind.sampling import MAX_TERMS, DecisionSample
 @dataclass(frozen=True)
 class Candidates:
     decisions: int  # of the whole team
-    matches: NDArray[np.int64]  # by weight: the decisions in which its rule matched. Evidence is not counted
+    matches: NDArray[np.int64]  # by weight: the decisions in which its rule matched
     sample: list[NDArray[Any]]  # the `ScoreTerm`s of some decisions, in which there was more than one thing to do
 
     def shares(self, weights: int) -> NDArray[np.float64]:

@@ -70,9 +70,12 @@ def with_fewest_changes(model: Model, space: Space, best: Floats, start: Floats)
     point, allowed = best, _UNDOING_COST * gain
     for at in changed[np.argsort(np.abs(model.mean(singly) - model.mean(best[None])), kind="stable")]:
         trial = np.where(np.arange(len(point)) == at, start, point)
-        # An old weight among new ones may choose as neither set did, so the model must be sure of it too.
-        cost, doubt = model.lead(best, trial)
-        if cost + _CAUTION * space.is_rule[at] * doubt <= allowed:
+        if space.is_rule[at]:  # an old weight among new ones may choose as neither set did, so the model must be sure
+            cost, doubt = model.lead(best, trial)
+            cost += _CAUTION * doubt
+        else:  # that it paid to leave the start is no evidence on this number
+            cost, _ = model.lead(best, trial, with_trend=False)
+        if cost <= allowed:
             point = trial
     for at in np.tile(changed, 2):  # one weight's return may make room for another's
         trial = np.where(np.arange(len(point)) == at, start, point)

@@ -49,8 +49,7 @@ _STATE = TypeAdapter(_State)
 
 class OutcomeLearner(Learner):
     def __init__(self, team: Team, seed: int, fixtures: int = 1, spars: bool = False) -> None:
-        self._space, self._seed, self._spars = Space(team.parameters), seed, spars
-        self._counted = sorted(team.counted_weights)
+        self._space, self._seed, self._spars = Space(team), seed, spars
         self._plans: list[Plan] = []
         self._challenge: Search | None
         self._begin(np.array([each.value for each in team.parameters], float), fixtures)
@@ -92,7 +91,7 @@ class OutcomeLearner(Learner):
 
     def _begin(self, weights: Weights, fixtures: int) -> None:
         self._written, start = weights, self._space.point_of(weights).tolist()
-        unseen = [at for at in self._counted if self._space.is_rule[at]]
+        unseen = np.flatnonzero(self._space.is_rule).tolist()
         self._take(_State(SearchState(start, unseen=unseen), Rivals(fixtures)))
 
     def _take(self, state: _State) -> None:

@@ -95,9 +95,11 @@ class Model:
     def best_tried(self, count: int) -> Floats:
         return self.points[np.argsort(-self._worth(self._data.inputs), kind="stable")[:count]]
 
-    def lead(self, one: Floats, other: Floats) -> tuple[float, float]:
+    def lead(self, one: Floats, other: Floats, with_trend: bool = True) -> tuple[float, float]:
         """By how much the one is better, and the standard deviation of that."""
-        mean, covariance = self.joint(np.vstack([one, other]))
+        inputs = self.features.of(np.vstack([one, other]))
+        inputs = inputs if with_trend else Inputs(inputs.features, inputs.trend[[0, 0]])
+        mean, covariance = self._worth(inputs), self._regression.covariance(inputs)
         return mean[0] - mean[1], np.sqrt(abs(covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1]))
 
     def _worth(self, inputs: Inputs) -> Floats:

@@ -95,7 +95,7 @@ class Search:
         state.task_shares = task_shares.tolist()
         self._model = model = self._new_model()
         state.hyperparameters = model.fit(draws).tolist()
-        tried = model.best_tried(_BEST_TRIED)
+        tried = self._space.capped(model.best_tried(_BEST_TRIED))
         elite = climbed(model, self._space, np.vstack([self.best, self._start, tried]), 2, self._steps, draws)
         state.elite = np.vstack([elite, tried]).tolist()
 
@@ -147,11 +147,8 @@ class Search:
     def _points(self, count: int) -> Floats:
         assert self._model
         draws, elite, fights = self._draws("trials"), np.array(self.state.elite), self.fights
-        share = (
-            _OTHER_PLANS / (1 + fights / _OTHER_PLANS_HALVE_AT)
-            if self._space.exchanges and fights > _OTHER_PLANS_FROM
-            else 0
-        )
+        has_others = bool(self._space.exchanges) and fights > _OTHER_PLANS_FROM
+        share = has_others * _OTHER_PLANS / (1 + fights / _OTHER_PLANS_HALVE_AT)
         others = int(count * share + draws.random())
         points = thompson_samples(self._model, self._space, elite, count - others, self._steps, draws)
         if others:
@@ -175,6 +172,7 @@ class Search:
     def _new_model(self) -> Model:
         state, in_play = self.state, self._space.is_free.astype(float)
         in_play[state.unseen] = 0.0
+        self._space = self._space.keeping_ranks(state.unseen, self._start)
         features = Features(self._space, Choices(state.decisions, len(self._start)), self._start, in_play)
         blank = np.zeros(Kernel.hyperparameter_count(len(features.groups)))
         return Model(features, state.observations, blank + (state.hyperparameters or 0), np.array(state.task_shares))

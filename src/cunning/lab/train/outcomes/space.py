@@ -1,6 +1,7 @@
 """The values that are tuned, each as a share of its range, and the random changes among which the model picks."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.sparse import csr_array
 
 from cunning.agent.learning.contract import Weights
 from cunning.agent.learning.rule_similarity import exchanges, features_of
+from cunning.agent.team import Team
 from cunning.lab.train.outcomes.gaussian_process import Floats
 from cunning.language.rules import Parameter, Rule
 
@@ -19,6 +21,7 @@ _POWER = 1.5  # scores compete by their ratios, so low weights take finer steps
 _SPARSE_SHARE = 0.1  # of the steps change only a few values
 _SHARPENED_SHARE = 0.3  # and in so many, the rules of a behavior are also drawn apart, for a more wholehearted plan
 _MAX_EXCHANGES = 8
+_HIGH_WEIGHT = 0.5  # below it, keeping a rank would leave the other rules too little room
 
 
 class Steps(NamedTuple):
@@ -30,7 +33,13 @@ class Steps(NamedTuple):
 
 
 class Space:
-    def __init__(self, parameters: Sequence[Parameter]) -> None:
+    def __init__(self, team: Team) -> None:
+        parameters = team.parameters
+        self._ceilings = np.ones(len(parameters))
+        self._competing = [  # the weights of each brain's rules that choose
+            np.array([team.weight_index(brain.parameter_of(rule)) for rule in brain.rules if not rule.fallback], int)
+            for brain in team.brains
+        ]
         self._low, high = np.array([each.bounds for each in parameters], float).T
         self._range = high - self._low
         self.is_free, self.is_rule = self._range > 0, np.array([isinstance(each, Rule) for each in parameters])
@@ -51,6 +60,20 @@ class Space:
         """The same plan for another term, such as another kind of enemy."""
         return self.bounded(self.point_of(self.weights_at(points)[..., self.exchanges[exchange]]))
 
+    def keeping_ranks(self, unseen: Sequence[int], start: Floats) -> "Space":
+        """A space in which no weight overtakes a high one whose rule has never matched, such as that of a retreat."""
+        written, ceilings = self.weights_at(start), self._low + self._range
+        for own in self._competing:
+            for level in np.unique(written[np.intersect1d(own, unseen).astype(int)]):
+                below = own[(written[own] < level) & (level >= _HIGH_WEIGHT)]
+                ceilings[below] = np.minimum(ceilings[below], np.maximum(level - 0.01, written[below]))
+        space = copy(self)
+        space._ceilings = np.where(ceilings < self._low + self._range, self.point_of(ceilings), 1.0)
+        return space
+
+    def capped(self, points: Floats) -> Floats:
+        return np.minimum(points, self._ceilings)
+
     def without_behaviors(self, point: Floats, most: int) -> list[Floats]:
         """The point with all the weights of one behavior at their lowest, for each of those with the most rules."""
         sizes = np.bincount(self._behaviors, self.is_rule & self.is_free)
@@ -59,7 +82,7 @@ class Space:
 
     def bounded(self, points: Floats) -> Floats:
         """Rounded too, which keeps a run's file small."""
-        bounded: Floats = np.round(np.clip(points, 0.0, 1.0) * self.is_free, 4)
+        bounded: Floats = np.round(np.clip(points, 0.0, self._ceilings) * self.is_free, 4)
         return bounded
 
     def near(self, parents: Floats, draws: np.random.Generator, sizing: Steps) -> Floats:
