@@ -131,6 +131,8 @@ def _print_findings(findings: EvolutionFindings) -> None:
     if history.changes:
         print("\nDiscovered, before the numbers were tuned:")
         print_table([(change,) for change in history.changes])
+    elif settings.discover:
+        print("\nDiscovery found no change of rules that the fights support. It needs thousands of them.")
     written = [findings.set_aside.get(name, name) for name in history.winner or ()]
     print(f"\nAfter {history.fights:,} fights, it wrote: {', '.join(written) or 'no brain'}")
     print_folders(findings, "evolved")

@@ -57,6 +57,10 @@ def _require_same(run: RunFolder[Any, Any], request: Request) -> None:
         began = f"{flag(setting)} {_shown(saved)}, not {_shown(value)}"
         if setting == "swap":
             began = "its sides swapped" if saved else "its sides not swapped"
+        if saved is None:
+            began = f"no {flag(setting)}"
+        if setting == "judge_fights" and request.finish:
+            advice = f"--finish can judge on at most {saved}"
         if setting == "spars":
             began = "sparring"
         raise CunningError(f"this run began with {began}; {advice}", Place(str(run.path)))

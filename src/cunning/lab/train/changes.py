@@ -18,6 +18,7 @@ from cunning.lab.train.rule_groups import Group, RuleGroups, chooses_action, pla
 from cunning.language.rules import Rule
 
 _RIVALS_SHARE = 0.9  # of the decisions that a group won or lost, those that its rivals must account for
+_NAMED_SHARE = 0.99
 
 
 @dataclass
@@ -69,16 +70,27 @@ def _of_choices(team: Team, learned: Weights, fights: JudgedFights) -> Iterator[
             return
         crossing = {pair: left.pop(pair) for pair in list(left) if (pair[0] in group) != (pair[1] in group)}
         own = {pair: share for pair, share in crossing.items() if (pair[0] in group) == (net > 0)}
-        rivals = _main_rivals(group, own)
-        description = (
-            f"Ranking {groups.name(group)} {'above' if net > 0 else 'below'} {groups.name_rivals(rivals, group)}"
-        )
+        rivals = _main_rivals(group, own, _RIVALS_SHARE)
         own = {pair: share for pair, share in own.items() if not set(pair).isdisjoint(rivals)}
         blocks = np.arange(len(learned)) if left is kinds[0] else groups.behaviors
         ways = [undoing_weights(team, learned, own, blocks, keeps_winners) for keeps_winners in (True, False)]
         undone = min(ways, key=partial(_side_effects, own, groups, fights, learned))
         values = [(at, float(undone[at])) for at in np.flatnonzero(undone != learned).tolist()]
-        yield math.sqrt(abs(net)), Change(description, values)
+        # The undoing is what gets measured, and it may reverse more than it was meant to.
+        reversed_ = displacements_in(fights.decisions, groups.behaviors, undone, learned) if fights.decisions else {}
+        reversed_ = {pair: share for pair, share in reversed_.items() if set(pair) <= groups.rules.keys()}
+        if description := _description(groups, reversed_) or _description(groups, own):
+            yield math.sqrt(abs(net)), Change(description, values)
+
+
+def _description(groups: RuleGroups, displacements: Displacements) -> str | None:
+    group, net = _most_changed(groups.all, displacements)
+    if not net:
+        return None
+    crossing = {pair: share for pair, share in displacements.items() if (pair[0] in group) != (pair[1] in group)}
+    own = {pair: share for pair, share in crossing.items() if (pair[0] in group) == (net > 0)}
+    rivals = groups.name_rivals(_main_rivals(group, own, _NAMED_SHARE), group)
+    return f"Ranking {groups.name(group)} {'above' if net > 0 else 'below'} {rivals}"
 
 
 def _side_effects(
@@ -99,11 +111,11 @@ def _most_changed(groups: Sequence[Group], displacements: Displacements) -> tupl
     return max(nets, key=lambda pair: (abs(pair[1]), pair[1]))
 
 
-def _main_rivals(group: Group, displacements: Displacements) -> list[int]:
+def _main_rivals(group: Group, displacements: Displacements, covered: float) -> list[int]:
     """The largest first."""
     shares = defaultdict[int, float](float)
     for (new, old), share in displacements.items():
         shares[old if new in group else new] += share
     rivals = sorted(shares, key=lambda at: -shares[at])
     totals = np.cumsum([shares[at] for at in rivals])
-    return rivals[: int(np.searchsorted(totals, _RIVALS_SHARE * totals[-1])) + 1]
+    return rivals[: int(np.searchsorted(totals, covered * totals[-1])) + 1]

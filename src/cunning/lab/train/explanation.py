@@ -58,7 +58,8 @@ class Explanation:
         if len(clear) < _MAX_CHANGES_SAID and (unclear := len(self.measured) - len(clear)):
             other, fights = "other " if clear else "", f"{self.measured[0].fights:,} fights"
             if unclear == 1:
-                yield f"The {other or 'largest '}change showed no clear worth when it was undone for {fights}."
+                (named,) = (c.description for c in self.measured if c.worth and c.worth.verdict == "undecided")
+                yield f"{named} showed no clear worth when it was undone for {fights}."
             else:
                 yield f"The {unclear} {other}largest changes showed no clear worth when each was undone for {fights}."
 
