@@ -135,7 +135,8 @@ def test_a_run_keeps_copies_of_its_maps(cli, write, monkeypatch):
         cli(*command, "--out", "run", status=130)
     for file in maps:
         file.unlink()
-    assert cli("train", "--resume", "--out", "run", "--json") == unbroken | {"out": "run"}
+    warnings = [each | {"file": "run"} for each in unbroken["warnings"]]
+    assert cli("train", "--resume", "--out", "run", "--json") == unbroken | {"out": "run", "warnings": warnings}
 
 
 def test_curves_leave_sparring_out():

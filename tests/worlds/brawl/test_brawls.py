@@ -97,7 +97,7 @@ def test_it_conforms():
 
 def test_train_learns_the_coordinator_and_leaves_the_members(cli):
     result = cli(
-        "train", "brawl/coordinated", "--against", "brawl/controller", "--judge-fights", 2000, "--out", "run", "--json"
+        "train", "brawl/coordinated", "--against", "brawl/controller", "--fights", 700, "--out", "run", "--json"
     )
     assert result["verdict"] == "better"
     assert {rule["file"] for rule in result["rules"] if rule["after"] != rule["before"]} == {"coordinator.brain"}

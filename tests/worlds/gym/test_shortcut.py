@@ -40,7 +40,8 @@ def test_the_same_results_and_counts(write, monkeypatch, text, is_short):
         quick = runner.play(request).result
         assert (len(decisions) == 1) == is_short
         slow = runner.play(replace(request, probing=True)).result
-        assert replace(quick, rule_uses=list(quick.rule_uses)) == replace(slow, rule_uses=list(slow.rule_uses))
+        quick, slow = (replace(own, rule_uses=list(own.rule_uses), rewards=None) for own in (quick, slow))
+        assert quick == slow  # only a probe is paid its rewards, whose sum is the score
 
 
 @pytest.mark.parametrize(("text", "later"), [("IF x THEN left", 0.5), ("IF x > 0 THEN left", np.nan)])

@@ -32,21 +32,21 @@ def test_a_match_is_the_same_on_any_number_of_processes_and_prints_stay_out_of_i
 
 
 def test_training_gives_a_small_diff_and_a_report_and_a_killed_run_resumes_to_the_same(game, cli, spawn):
-    world = game("time.sleep(0.004 * os.path.exists('slow'))" + WINS)
-    whole = cli(*TRAIN, *world, "--fights", 960, "--out", "whole", "--json")
+    world = game("time.sleep(0.012 * os.path.exists('slow'))" + WINS)
+    whole = cli(*TRAIN, *world, "--fights", 320, "--out", "whole", "--json")
     assert whole["verdict"] == "better" and whole["after"]["win_rate"] > 0.75
     assert re.fullmatch(r"ALWAYS left WITH [\d.]+\nALWAYS right WITH [\d.]+\n", Path("whole/a.brain").read_text())
     assert "game.py:fight" in Path("whole/report.html").read_text()
     assert Path("whole/inputs/game.py").read_bytes() == Path("game.py").read_bytes()
 
     Path("slow").touch()
-    broken, state = spawn(*TRAIN, *world, "--fights", 960, "--out", "broken", "--jobs", 1), Path("broken/run.json")
+    broken, state = spawn(*TRAIN, *world, "--fights", 320, "--out", "broken", "--jobs", 1), Path("broken/run.json")
     while not (state.exists() and json.loads(state.read_text())["history"]["outcomes"]):
         assert broken.poll() is None
         time.sleep(0.05)
     broken.kill()
     broken.communicate()
-    assert len(json.loads(state.read_text())["history"]["outcomes"]) < 960
+    assert len(json.loads(state.read_text())["history"]["outcomes"]) < 320
     assert "name its game again: --world game.py:fight" in cli("train", "--resume", "--out", "broken", status=2).stderr
     Path("slow").unlink()
     assert cli("train", "--resume", "--out", "broken", *world, "--json") | {"out": "whole"} == whole

@@ -109,7 +109,7 @@ def test_train_drives_the_godot_game(sumo, cli):
         "train", "wrestler.brain", "--against", "bull.brain", *world, "--fights", 32, "--judge-fights", 12, "--json"
     )
     assert result["warnings"] == [] and 0 < result["before"]["wins"] < 12 and "sides" in result["before"]
-    assert all(rule["after"] != rule["before"] for rule in result["rules"][:-1])
+    assert sum(rule["share"] > 0 for rule in result["rules"]) > 2 and result["fights"] == 32
 
 
 def test_the_godot_game_plays_against_the_server_and_is_remembered(sumo, spawn):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 from cunning.agent.team import Team
 from cunning.lab.evolve.evaluate import CandidateError, CandidateResult
@@ -12,6 +12,7 @@ from cunning.lab.evolve.settings import EvolutionSettings
 from cunning.lab.match.judge import Judge
 from cunning.lab.run.contest import Contest
 from cunning.lab.train.history import Batches
+from cunning.language.model import BrainModel
 from cunning.language.rules import Parameter, Rule
 from cunning.language.writer import Edit, apply_edits, value_edit, writable_value
 from cunning.worlds.contract import FightError
@@ -19,10 +20,12 @@ from cunning.worlds.contract import FightError
 
 @dataclass(frozen=True)
 class Tunables:
-    """All that the learner reads of a team."""
+    """A team as its learner sees it."""
 
+    members: Sequence[object]
+    brains: Sequence[BrainModel]
     parameters: list[Parameter]
-    counted_weights: set[int]
+    _team: Team
 
     @classmethod
     def of(cls, team: Team, parts: Collection[str]) -> "Tunables":
@@ -34,7 +37,10 @@ class Tunables:
             is_wanted = ("weights" in parts and at in weights) or ("numbers" in parts and not isinstance(each, Rule))
             is_free = is_wanted and each.source not in locked
             parameters.append(each if is_free else replace(each, bounds=(each.value, each.value)))
-        return cls(parameters, team.counted_weights)
+        return cls(team.members, team.brains, parameters, team)
+
+    def weight_index(self, parameter: Parameter) -> int:
+        return self._team.weight_index(parameter)
 
     @property
     def has_free(self) -> bool:
@@ -50,7 +56,7 @@ class Tuner:
         from cunning.lab.train.outcomes.learner import OutcomeLearner  # SciPy is slow to import
 
         self._team = team = contest.teams[0]
-        self._learner = OutcomeLearner(cast(Team, Tunables.of(team, settings.only)), settings.seed, settings.fixtures)
+        self._learner = OutcomeLearner(Tunables.of(team, settings.only), settings.seed, settings.fixtures)
         self._batches = Batches(team, contest.matchups()[: settings.fixtures], self._learner, settings, jobs)
         self._judge, self._statements = Judge(settings.fitness), Statements(team)
         self._in_play = InPlay(team, self._statements)

@@ -8,8 +8,7 @@ import numpy as np
 from pydantic import TypeAdapter
 from threadpoolctl import ThreadpoolController
 
-from cunning.agent.learning.contract import Trial, Weights
-from cunning.agent.team import Team
+from cunning.agent.learning.contract import LearningTeam, Trial, Weights
 from cunning.base.kernel.seeds import derive_seed
 from cunning.lab.train.learner import Learned, Learner, TrainingFight
 from cunning.lab.train.outcomes.gaussian_process import Floats
@@ -48,7 +47,7 @@ _STATE = TypeAdapter(_State)
 
 
 class OutcomeLearner(Learner):
-    def __init__(self, team: Team, seed: int, fixtures: int = 1, spars: bool = False) -> None:
+    def __init__(self, team: LearningTeam, seed: int, fixtures: int = 1, spars: bool = False) -> None:
         self._space, self._seed, self._spars = Space(team), seed, spars
         self._plans: list[Plan] = []
         self._challenge: Search | None

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from cunning.agent.learning.contract import Weights
+from cunning.agent.learning.contract import LearningTeam, Weights
 from cunning.agent.learning.rule_similarity import exchanges, features_of
-from cunning.agent.team import Team
 from cunning.lab.train.outcomes.gaussian_process import Floats
 from cunning.language.rules import Parameter, Rule
 
@@ -33,7 +32,7 @@ class Steps(NamedTuple):
 
 
 class Space:
-    def __init__(self, team: Team) -> None:
+    def __init__(self, team: LearningTeam) -> None:
         parameters = team.parameters
         self._ceilings = np.ones(len(parameters))
         self._competing = [  # the weights of each brain's rules that choose
