@@ -39,7 +39,9 @@ def test_its_changes_stay_and_it_leaves_idle_lines_as_written(cli, write):
     write("a.brain", BRAIN)
     result = cli("evolve", "a.brain", "--world", "game.py", *FEW, "--fights", 60, "--generations", 2, "--out", "run")
     assert (result["tuning_fights"], len(result["curve"]), result["verdict"]) == (36, 2, "better")
-    assert history("run")["winner"] == history("run")["tuned"] and IDLE in Path("run/a.brain").read_text()
+    tuned = history("run")["tuned"]["a.brain"]
+    left, right = (float(line.split()[-1]) for line in tuned.splitlines()[-2:])
+    assert right > left and IDLE in tuned and IDLE in Path("run/a.brain").read_text()
 
 
 def history(folder):
