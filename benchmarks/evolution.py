@@ -7,7 +7,7 @@ import sys
 from itertools import combinations
 from statistics import fmean
 
-from learning import cunning
+from teams import cunning
 
 STOCK = ("expert", "scripted", "coordinated", "published", "no-fields", "unweighted", "random")
 STARTS = (("unweighted", 1), ("expert", 2), ("scripted", 3))  # with their seeds

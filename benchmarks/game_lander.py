@@ -54,10 +54,7 @@ GAMES = [
         "lander",
         FOLDER / "game.py",
         FOLDER / "lander.brain",
-        learners={
-            "train": "train --fights 500 --judge-fights 50",
-            "evolve": "evolve --fights 500 --judge-fights 50",
-        },
+        learners={"train": "train --fights 500 --judge-fights 50"},
         judge_fights=200,
         packages=["gymnasium", "box2d", "stable-baselines3", "torch"],
         peers=[

@@ -123,7 +123,7 @@ def draw(curves: dict[str, dict[int, list[float]]]) -> None:
             drawn.axes.fill_between(list(curve), *bounds, color=line.get_color(), alpha=0.1, linewidth=0)
         drawn.axes.set_xscale("log")
         drawn.axes.set_xticks(BUDGETS, [f"{fights:,}" for fights in BUDGETS])
-        as_percent(drawn.axes)
+        as_percent(drawn.axes.yaxis)
         drawn.axes.legend(loc="upper left")
     (PROJECT / "docs" / "images" / "learning.png").write_bytes(drawn.png)
 

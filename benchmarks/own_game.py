@@ -113,7 +113,7 @@ def adapting(folder: Path) -> None:
 
 def difficulty(folder: Path) -> None:
     for opponent in ("novice", "hoarder", "guard"):
-        brain = train(opponent, 1, folder)[1]
+        brain = train(opponent, 1, folder, "--no-sparring")[1]
         for target in (0.3, 0.5, 0.7):
             rates, told = each_run(keep_to, target, brain, opponent)
             print(f"{opponent}, target {target:.0%}: {shown(rates)}; out of reach in {sum(told)} runs")

@@ -64,6 +64,7 @@ def _of_choices(team: Team, learned: Weights, fights: JudgedFights) -> Iterator[
     for (new, old), share in found.items():
         if new in groups.rules and old in groups.rules:
             kinds[int(groups.behaviors[new] != groups.behaviors[old])][new, old] = share
+    told: set[str] = set()
     while any(kinds):
         group, net, left = max(((*_most_changed(groups.all, own), own) for own in kinds), key=lambda own: abs(own[1]))
         if not net:
@@ -79,7 +80,9 @@ def _of_choices(team: Team, learned: Weights, fights: JudgedFights) -> Iterator[
         # The undoing is what gets measured, and it may reverse more than it was meant to.
         reversed_ = displacements_in(fights.decisions, groups.behaviors, undone, learned) if fights.decisions else {}
         reversed_ = {pair: share for pair, share in reversed_.items() if set(pair) <= groups.rules.keys()}
-        if description := _description(groups, reversed_) or _description(groups, own):
+        description = _description(groups, reversed_) or _description(groups, own)
+        if description and description not in told:
+            told.add(description)
             yield math.sqrt(abs(net)), Change(description, values)
 
 
