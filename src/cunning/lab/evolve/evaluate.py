@@ -9,11 +9,10 @@ import numpy as np
 
 from cunning.agent.team import Team
 from cunning.lab.match.executor import seeding_of, start_all
-from cunning.lab.match.judge import Judge
+from cunning.lab.match.judge import DRAW_WORTH, Judge
 from cunning.worlds.contract import FightError, Matchup, Result, Seeding
 
 _MAX_TASK_LENGTH = 16  # times the world's own length, so that a few candidates still fill the cores
-_DRAW = -0.5  # between a loss at -1 and a win at 1: were it halfway, a team could settle for running away
 
 
 class Opponent(NamedTuple):
@@ -106,7 +105,7 @@ def signals_of(results: Sequence[Result]) -> list[float]:
 
     A margin never changes the order of wins, draws and losses. A draw gains nothing by it, or hit and run would pay.
     """
-    outcomes = np.array([result.outcome or _DRAW for result in results], float)
+    outcomes = np.array([result.outcome or DRAW_WORTH for result in results], float)
     if all(result.margin is not None for result in results):
         margins = np.array([result.margin for result in results], float)
         extras = np.abs(outcomes) * np.tanh(margins / (np.sqrt(np.mean(margins**2)) or 1.0))

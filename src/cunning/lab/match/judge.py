@@ -8,6 +8,9 @@ from cunning.lab.match.formula import NoValueError, formula, is_formula
 from cunning.lab.match.statistics import LETTERS, Mean, Performance, Score
 from cunning.worlds.contract import MARGIN, Result
 
+# To a learner, between a loss at -1 and a win at 1. Were it halfway, a team could settle for running away.
+DRAW_WORTH = -0.5
+
 
 class Judge:
     def __init__(self, wanted: str | None) -> None:

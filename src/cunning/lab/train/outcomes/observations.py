@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field
 from scipy.special import ndtri
 
+from cunning.lab.match.judge import DRAW_WORTH
 from cunning.lab.train.outcomes.gaussian_process import Floats
 from cunning.worlds.contract import Result
 
-# A loss, a draw and a win. If a draw were half a win, a team could settle for running away.
-_WORTH = np.array([-1.0, -0.5, 1.0])
+_WORTH = np.array([-1.0, DRAW_WORTH, 1.0])  # of a loss, a draw and a win
 # How far each hint is trusted at first, beside the outcome: the margin, a quick win or a slow loss, and rewards.
 _TRUST = np.array([0.35, 0.25, 0.2])
 _TRUST_HALVES_AT = 500  # fights
