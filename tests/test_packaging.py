@@ -36,7 +36,7 @@ def test_the_wheel_trains_a_team_outside_the_checkout(tmp_path):
         "--json",
     ]
     assert Path(json.loads(python("-m", "cunning", *train, NUMBA_DISABLE_JIT="1"))["out"], "report.html").is_file()
-    assert {"field.js", "style.css"} <= {path.name for path in Path("site/cunning/inspector/widgets").iterdir()}
+    assert {"field.js", "base.css"} <= {path.name for path in Path("site/cunning/inspector").glob("*/*")}
     assert b"All is well" in python("-m", "cunning", "check", "arena/coordinated")
     python("-c", "from cunning.mind.packing import unpack; unpack.compile()")
     assert list(Path("cache").rglob("*.kernel")) and not list(Path("site").rglob("*.kernel"))

@@ -149,7 +149,10 @@ def test_an_edit_to_a_stock_brain_plays_on_one_side_and_leaves_the_file():
     path = (file := session.team_editor.files()[0]).path
     session.team_editor.save(file, Draft(file.key, base := path.read_text(), "format 1\nALWAYS RunAway\n"))
     session.reload()
-    assert [session.decisions.at(figure, 0).snapshot.files[path.name] == base for figure in (0, 5)] == [False, True]
+    assert [session.playback.decisions.at(figure, 0).snapshot.files[path.name] == base for figure in (0, 5)] == [
+        False,
+        True,
+    ]
     assert path.read_text() == base
 
 

@@ -14,19 +14,19 @@ from cunning.inspector.views import all_views
 
 def test_a_person_walks_by_keys_and_by_clicks():
     session = session_on("arena/expert", "arena/dummy")
-    session.take_over(0)
+    session.source.take_over(0)
 
     def after(steps):
         for _ in range(steps):
-            session.step(1)
+            session.source.step(1)
         return session.recording.poses.at(session.frame)[["x", "y"]][0].tolist()
 
     x, y = after(0)
-    session.player.press("KeyW", True)
+    session.source.player.press("KeyW", True)
     assert after(5)[0] == x and after(0)[1] > y + 2
-    session.player.press("KeyW", False)
+    session.source.player.press("KeyW", False)
     assert after(1) == after(3)
-    session.player.walk_to(x + 3, y)
+    session.source.player.walk_to(x + 3, y)
     assert after(20) == pytest.approx((x + 3, y), abs=0.5)
 
 

@@ -44,6 +44,8 @@ class DecisionListener(Protocol):
 
     def rewarded(self, measures: Mapping[str, float]) -> None: ...
 
+    def finished(self, outcome: int | None, measures: Mapping[str, float]) -> None: ...
+
 
 class Agent:
     """Made by `brain.agent()`. One thread at a time may use it, and the agents that it shares with."""
@@ -161,6 +163,8 @@ class Agent:
         self._fights, self._orders = self._fights + 1, NO_ORDERS
         self._results_before, self._now = None, -1.0
         self._memory.end_fight()
+        if self._listener:
+            self._listener.finished(outcome, measures)
 
     def interrupt(self) -> None:
         """Break off any running sequence, as when the character is stunned. The rules make the next decision."""

@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from cunning.agent.recording.file import SUFFIX, looks_like_a_replay, read_replay
 from cunning.agent.team import TEAM_FILE
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import find_beside
 from cunning.base.names import fold
+from cunning.inspector.brain_files import BrainFiles
 from cunning.inspector.run_summary import open_run
-from cunning.inspector.team_editor import TeamVersion
+from cunning.inspector.sources.built_in import BuiltInFights
+from cunning.inspector.sources.replays import Replays
+from cunning.inspector.sources.source import Source
+from cunning.inspector.team_editor import Finder, TeamEditor, TeamVersion
 from cunning.worlds.catalog import find_contest, find_team
+from cunning.worlds.own_game.world import Game
 
 STOCK_FIGHT = ("arena/expert", "arena/scripted")
 _DEFAULT_OPPONENTS = {"arena": "arena/expert", "brawl": "brawl/controller", "shooter": "shooter/fsm"}
@@ -29,6 +36,21 @@ class LaunchArguments:
     folders: list[Path] = field(default_factory=list)  # resolved: the only ones in which files may be changed
     out: Path = Path("runs")  # where training runs go
     history: list[TeamVersion] = field(default_factory=list)  # the good versions that the teams' files have held
+    game: Game | None = None  # the user's own
+    game_settings: dict[str, Any] = field(default_factory=dict)  # that name it, as in a run's `Request.given`
+    timeout: float | None = None
+    jobs: int | None = None
+
+    def finder(self, first: str | None = None) -> Finder:
+        """`first` names a team in place of the first."""
+        return partial(find_contest, [first or self.names[0], *self.names[1:]], self.map_name, self.game)
+
+    def open_source(self) -> Source:
+        """For a new tab."""
+        if self.names:
+            team_editor = TeamEditor(self.finder(), BrainFiles(self.folders), self.history)
+            return BuiltInFights(team_editor, self.seed, self.fight)
+        return Replays(self.replays) if self.replays else Source()
 
 
 def read_arguments(

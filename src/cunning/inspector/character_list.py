@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cunning.inspector.session import Session
+from cunning.inspector.sources.built_in import BuiltInFights
 from cunning.inspector.widgets.markup import Node, bar, button, h, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.worlds.compiled.frame_writer import COLOURS
@@ -41,19 +42,26 @@ class CharacterList:
         self._session.select(character, as_coordinator)
 
     def on_swap(self, character: int, name: str) -> None:
-        self._session.swap(character, name)
+        assert self._session.fights
+        self._session.selection_count += 1
+        self._session.fights.swap(character, name)
 
     def on_take_over(self, character: int) -> None:
-        self._session.take_over(character)
+        assert isinstance(self._session.source, BuiltInFights)
+        self._session.source.take_over(character)
 
     def on_hand_back(self) -> None:
-        self._session.hand_back()
+        self._session.source.player = None
+
+    @property
+    def _as_coordinator(self) -> bool:
+        return bool(self._session.playback and self._session.playback.as_coordinator)
 
     def _heading(self, side: int, first: int) -> Node:
         session, header = self._session, self._session.recording.header
         is_own = header.characters[session.character].side == side
         character = session.character if is_own else first
-        is_on = is_own and session.as_coordinator
+        is_on = is_own and self._as_coordinator
         has_coordinator = session.recording.coordinator_of(character, session.frame) is not None
         coordinator = button("Coordinator", "select", character, not is_on, css="quiet", aria_pressed=is_on)
         return h(".spread", h(f"h3.side-{side}", header.teams[side] or COLOURS[side]), has_coordinator and coordinator)
@@ -61,7 +69,7 @@ class CharacterList:
     def _card(self, character: int, pose: Any, rate: float) -> Node:
         session, recording = self._session, self._session.recording
         own = recording.header.characters[character]
-        is_selected = character == session.character and not session.as_coordinator
+        is_selected = character == session.character and not self._as_coordinator
         is_player = session.is_played(character)
         is_down = pose is not None and pose["max_health"] > 0 >= pose["health"]
         status = "you" if is_player else "down" if is_down else own.has_brain and f"{rate:.1f}/s"
@@ -108,9 +116,11 @@ class CharacterList:
         session = self._session
         if is_player:
             return button("Hand back", "hand_back", title="Esc")
-        brains = {name: name for name in session.brains_for(character)}
-        swapped = session.swaps.get(character, "")
-        can_take_over = session.fight_recorder and session.recording.header.world == "arena"
+        if not (fights := session.fights):
+            return None
+        brains = {name: name for name in fights.brains_for(character)}
+        swapped = fights.swaps.get(character, "")
+        can_take_over = session.recording.header.world == "arena"
         return h(
             ".spread",
             brains and select("Swap its brain", {"": "Its own brain"} | brains, swapped, "swap", character),

@@ -20,7 +20,7 @@ _MAX_SCANNED, _MAX_SHOWN = 400, 12  # bindings
 
 def headline(session: Session, decision: RecordedDecision) -> Node:
     recording, header = decision.recording, decision.recording.header
-    who = "The coordinator" if session.as_coordinator else recording.name_of(decision.character)
+    who = "The coordinator" if decision.record["as_coordinator"] else recording.name_of(decision.character)
     choice: Node = " found no action"
     how = ""
     if decision.action:
@@ -36,7 +36,7 @@ def headline(session: Session, decision: RecordedDecision) -> Node:
     )
     skips = (button("‹ Last choice", "skip", False, css="quiet"), button("Next ›", "skip", True, css="quiet"))
     title = h("h2", h(f"span.side-{header.characters[decision.character].side}", who), choice)
-    return h(".headline.decision", title, h(".spread", details, not session.player and h(".spread", skips)))
+    return h(".headline.decision", title, h(".spread", details, not session.source.player and h(".spread", skips)))
 
 
 def rule_text(rule: Rule) -> Node:

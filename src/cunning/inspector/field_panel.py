@@ -13,6 +13,7 @@ from cunning.inspector.keyboard_player import KeyboardPlayer
 from cunning.inspector.picture import arrows_of, picture_of, scenery_of
 from cunning.inspector.playback import SPEEDS, Playback
 from cunning.inspector.session import Session
+from cunning.inspector.sources.built_in import BuiltInFights
 from cunning.inspector.widgets.field import FieldCanvas
 from cunning.inspector.widgets.keys import LOST_FOCUS, Keys
 from cunning.inspector.widgets.markup import Node, button, format_time, h, remark, select
@@ -37,7 +38,7 @@ class FieldPanel:
 
     def refresh(self) -> None:
         session = self._session
-        self._keys.capture(session.player is not None)
+        self._keys.capture(session.source.player is not None)
         if not (playback := session.playback):
             self._panel.show()
             return
@@ -45,18 +46,22 @@ class FieldPanel:
         if scenery and self._layers["Field"] and not session.is_played(session.character):
             with suppress(CunningError):  # the views report it
                 self._arrows = arrows_of(scenery, session.decision)
-        self._panel.show(self._transport(playback), session.player and _action_bar(session.player))
+        self._panel.show(self._transport(playback), session.source.player and _action_bar(session.source.player))
 
     def draw(self) -> None:
         """Draw the canvas, if it has changed."""
         session = self._session
         if not (playback := session.playback):
             return
-        recording, frame, target = session.recording, session.frame, session.player and session.player.target
+        recording, frame, target = (
+            session.recording,
+            session.frame,
+            session.source.player and session.source.player.target,
+        )
         if self._shown_header is not recording.header:
             self._shown_header = recording.header
             self._field.set_scenery(scenery_of(recording))
-        state = (session.revision, session.character, target, self._layers["Paths"], self._arrows)
+        state = (playback.revision, session.character, target, self._layers["Paths"], self._arrows)
         if (state, frame) == self._drawn or not recording.header.scenery:
             return
         picture = picture_of(recording, frame, session.character)
@@ -69,13 +74,13 @@ class FieldPanel:
         self._drawn = state, frame
 
     def on_play(self) -> None:
-        self._session.play_or_pause()
+        self._session.source.play_or_pause()
 
     def on_step(self, frames: int) -> None:
-        self._session.step(frames)
+        self._session.source.step(frames)
 
     def on_seek(self, frame: str) -> None:
-        self._session.seek(int(frame))
+        self._session.source.seek(int(frame))
 
     def on_speed(self, speed: str) -> None:
         assert self._session.playback
@@ -85,11 +90,11 @@ class FieldPanel:
         self._layers[name] = not self._layers[name]
 
     def on_queue(self, action: str) -> None:
-        if self._session.player:
-            self._session.player.queue(action)
+        if self._session.source.player:
+            self._session.source.player.queue(action)
 
     def _pick(self, character: int | None, x: float, y: float) -> None:
-        player = self._session.player
+        player = self._session.source.player
         if player and character is None:
             player.walk_to(x, y)
         elif player:
@@ -99,25 +104,25 @@ class FieldPanel:
         self._redraw()
 
     def _key(self, key: str, is_down: bool) -> None:
-        session, player = self._session, self._session.player
+        session, player = self._session, self._session.source.player
         if not session.playback:
             return
         if key == "Space" and is_down:
-            session.play_or_pause()
+            session.source.play_or_pause()
         elif key == "Escape":
-            session.hand_back()
+            session.source.player = None
         elif player and key == LOST_FOCUS:
             player.release_keys()
         elif player:
             player.press(key, is_down)
         elif is_down and key in _STEPS:
-            session.step(_STEPS[key])
+            session.source.step(_STEPS[key])
         elif is_down and key in ("Home", "End"):
-            session.seek(session.recording.last_frame if key == "End" else 0)
+            session.source.seek(session.recording.last_frame if key == "End" else 0)
         self._redraw()
 
     def _transport(self, playback: Playback) -> Node:
-        session, recording, is_live = self._session, playback.recording, self._session.player is not None
+        session, recording, is_live = self._session, playback.recording, self._session.source.player is not None
         now, end = (format_time(recording.time_of(frame)) for frame in (playback.frame, recording.last_frame))
         bounds: dict[str, Any] = {"min": 0, "max": recording.last_frame, "value": playback.frame, "disabled": is_live}
         slider = h("input", type="range", input=("seek",), aria_label="Timeline", aria_valuetext=now, **bounds)
@@ -126,23 +131,24 @@ class FieldPanel:
         speeds = {speed: f"{speed:g}×" for speed in SPEEDS}
         return [
             not recording.header.scenery and remark("These agents have no x and y, so there is no field to draw."),
-            h(".timeline", h(".marks", not is_live and self._timeline_marks()), slider),
+            h(".timeline", h(".marks", not is_live and self._timeline_marks(playback)), slider),
             h(
                 ".transport",
                 button("Pause" if playback.is_playing else "Play", "play", css="main.play", title="Space"),
                 button("‹", "step", -1, aria_label="Step back", title="Step back (←)", disabled=is_live),
                 button("›", "step", 1, aria_label="Step on", title="Step on (→)"),
                 select("Speed", speeds, playback.speed, "speed"),
-                h("span.time", h("b", now), session.is_complete and f" / {end}"),
+                h("span.time", h("b", now), session.source.is_complete and f" / {end}"),
                 (button(name, "layer", name, css="quiet", aria_pressed=self._layers[name]) for name in layers),
             ),
         ]
 
-    def _timeline_marks(self) -> Node:
+    def _timeline_marks(self, playback: Playback) -> Node:
         """Where characters fall, and where brains were changed."""
         session, recording = self._session, self._session.recording
-        if session.is_complete and self._marks[0] != session.revision:
-            marks = [(frame, "✎", "edit", "A brain changed") for frame in session.edits]
+        if session.source.is_complete and self._marks[0] != playback.revision:
+            edits = session.source.edits if isinstance(session.source, BuiltInFights) else []
+            marks = [(frame, "✎", "edit", "A brain changed") for frame in edits]
             for character, own in enumerate(recording.header.characters):
                 poses = recording.poses.rows[["frame", "health"]][recording.poses.rows["character"] == character]
                 falls = poses["frame"][1:][np.diff((poses["health"] > 0).astype(int)) < 0].tolist()
@@ -152,8 +158,8 @@ class FieldPanel:
                 button(sign, "seek", frame, css=css, title=title, style=f"left:{frame / length:.2%}")
                 for frame, sign, css, title in marks[:_MAX_MARKS]
             ]
-            self._marks = session.revision, nodes
-        return self._marks[0] == session.revision and self._marks[1]
+            self._marks = playback.revision, nodes
+        return self._marks[0] == playback.revision and self._marks[1]
 
 
 def _action_bar(player: KeyboardPlayer) -> Node:

@@ -9,6 +9,8 @@ from cunning.agent.recording.file import SUFFIX, replay_bytes
 from cunning.base.errors import CunningError
 from cunning.inspector.jobs import Job
 from cunning.inspector.session import Session
+from cunning.inspector.sources.replays import Replays
+from cunning.inspector.sources.source import Fights
 from cunning.inspector.widgets.markup import Node, alert, button, h, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.worlds.compiled.frame_writer import COLOURS
@@ -33,21 +35,24 @@ class PageHeader:
         self._panel.show(
             h("header", h("h1", "Cunning"), h(".score", session.playback and self._score()), picker),
             self._watched_run(),
-            session.error and alert(session.error),
+            session.source.error and alert(session.source.error),
             errors and alert(h("b", "The last good version plays on. "), str(errors[0]), more),
         )
 
     def on_fight(self, number: str) -> None:
         if not (number.isdecimal() and 0 < int(number) <= 10**9):
             raise CunningError("a fight's number is a whole number from 1 to 1,000,000,000")
-        self._session.start_fight(int(number) - 1)
+        assert self._session.fights
+        self._session.fights.start_fight(int(number) - 1)
 
     def on_replay(self, index: str) -> None:
-        self._session.open_replay(self._session.arguments.replays[int(index)])
+        assert isinstance(self._session.source, Replays)
+        self._session.source.open(int(index))
 
     def on_save(self) -> None:
         session, recording = self._session, deepcopy(self._session.recording)  # the fight may go on meanwhile
-        self._saving = f"fight-{session.index + 1}{SUFFIX}", session.start_job(lambda _: replay_bytes(recording))
+        name = f"fight-{session.fights.index + 1}" if session.fights else "game"
+        self._saving = name + SUFFIX, session.start_job(lambda _: replay_bytes(recording))
 
     def on_leave_run(self) -> None:
         self._session.leave_run()
@@ -72,7 +77,7 @@ class PageHeader:
             return h("b", header.title or "Your game")
         row, has_two = session.recording.frames.rows[session.frame], bool(header.teams[1])
         first, second = (f"{row[name]:,.0f}" for name in ("first_score", "second_score"))
-        is_over = session.is_complete and session.is_at_last_frame and header.outcome is not None
+        is_over = session.source.is_over and header.outcome is not None
         ending = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "A draw"}[header.outcome or 0]
         caption = h("small.ending", ending) if is_over else h("small", header.score_name)
         return [
@@ -82,15 +87,17 @@ class PageHeader:
         ]
 
     def _fight_picker(self) -> Node:
-        session, replays = self._session, self._session.arguments.replays
-        if session.replay:
-            names = {at: path.name for at, path in enumerate(replays)}
+        session, source = self._session, self._session.source
+        if isinstance(source, Replays):
+            names = {at: path.name for at, path in enumerate(source.paths)}
             title = session.playback and session.recording.header.world and h("small", session.recording.header.title)
-            return [title, select("Replay", names, replays.index(session.replay), "replay")]
-        number = h("input", type="number", min=1, value=session.index + 1, change=("fight",), aria_label="Fight number")
-        return session.fight_recorder and [
+            return [title, select("Replay", names, source.index, "replay")]
+        if not isinstance(source, Fights):
+            return None
+        number = h("input", type="number", min=1, value=source.index + 1, change=("fight",), aria_label="Fight number")
+        return [
             h("label", "Fight ", number),
-            button("Restart", "fight", str(session.index + 1)),
-            button("Next fight", "fight", str(session.index + 2)),
-            button("Save replay", "save", disabled=bool(self._saving) or not (session.is_complete or session.player)),
+            button("Restart", "fight", str(source.index + 1)),
+            button("Next fight", "fight", str(source.index + 2)),
+            button("Save replay", "save", disabled=bool(self._saving) or not (source.is_complete or source.player)),
         ]

@@ -16,7 +16,7 @@ from cunning.inspector.widgets.editor import on_stored_drafts
 from cunning.inspector.widgets.markup import alert, button, h
 from cunning.inspector.widgets.panel import Panel
 
-_STYLE = Path(__file__).parent / "widgets" / "style.css"
+_STYLES = Path(__file__).parent / "styles"
 _TICK = 1 / 100  # seconds
 _TEXT_EVERY = 0.2  # seconds; numbers that change faster cannot be read
 
@@ -35,7 +35,8 @@ class Page:
 
     @staticmethod
     def add_style() -> None:
-        ui.add_css(_STYLE.read_text(encoding="utf-8"))
+        sheets = sorted(_STYLES.glob("*.css"), key=lambda sheet: (sheet.stem != "base", sheet))
+        ui.add_css("".join(sheet.read_text(encoding="utf-8") for sheet in sheets))
 
     @staticmethod
     def show_error(error: CunningError) -> None:
@@ -53,9 +54,9 @@ class Page:
         try:
             session.tick()
         except CunningError as error:
-            session.error = str(error)
+            session.source.error = str(error)
         is_due = (now := time.monotonic()) >= self._due
-        if is_due or (session.player and session.frame != was_at):
+        if is_due or (session.source.player and session.frame != was_at):
             self._field_panel.refresh()
         self._field_panel.draw()
         if is_due:
@@ -73,7 +74,7 @@ class Page:
         has_field = session.playback and session.recording.header.scenery
         width = shown.WIDTH if shown else "full"
         if width == "full" and session.is_playing:  # nobody can see it
-            session.seek(session.frame)
+            session.source.seek(session.frame)
         self._root.classes(replace=f"inspector {width if has_field or width == 'full' else 'fieldless'}")
         if shown and shown not in self._views:
             with self._sidebar, ui.element().classes(f"view view-{shown.TITLE.split()[0].lower()}") as box:

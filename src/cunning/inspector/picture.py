@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from cunning.agent.recording.header import Scenery
 from cunning.agent.recording.recorded_decision import RecordedDecision
-from cunning.agent.recording.recording import Recording, Scenery
+from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
 from cunning.inspector.potential import force_at, has_field
 

@@ -39,10 +39,9 @@ def warm_up(opening: LaunchArguments) -> None:
     """Compile now what would otherwise stall the first tab."""
     session = Session(opening, Trainer(opening.out, None))
     if session.playback:
-        session.decisions.compile_kernels()
-        stock_teams_of(
-            session.recording.header.world if session.fight_recorder and session.recording.header.world else ""
-        )
+        session.playback.decisions.compile_kernels()
+        stock_teams_of((session.fights and session.recording.header.world) or "")
+    session.close()
 
 
 def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_ready: Callable[[], None]) -> None:

@@ -1,7 +1,7 @@
 """The teams of one tab, as they are edited. It always holds a version that can play."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,13 +19,14 @@ from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.lints import lint
 from cunning.language.model import BrainModel
 from cunning.language.reader import BRAIN_SUFFIXES, Opener
-from cunning.worlds.catalog import WORLDS_FOLDER, find_contest
+from cunning.worlds.catalog import WORLDS_FOLDER
 from cunning.worlds.contract import World
 
 _MAX_VERSIONS = 12
 _OUT_OF_BOUNDS = "this lies outside the folders that the inspector was opened on"
 
 Texts = Mapping[Path, str]  # to read in place of those files
+Finder = Callable[[], tuple[Sequence[Team], World]]  # reads the two teams and their world from the files
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,9 @@ class TeamVersion:
 
 
 class TeamEditor:
-    def __init__(
-        self, names: Sequence[str], map_name: str | None, store: BrainFiles, history: list[TeamVersion]
-    ) -> None:
+    def __init__(self, find: Finder, store: BrainFiles, history: list[TeamVersion]) -> None:
         """`history` has the good versions that the files have held. Tabs share it, so one can open on a faulty file."""
-        self.names, self.map_name, self.store, self._history = list(names), map_name, store, history
+        self._find, self.store, self._history = find, store, history
         self.errors: list[Problem] = []  # of the files as they now are
         self._watcher = FileWatcher()
         if not history:
@@ -154,7 +153,7 @@ class TeamEditor:
         return {file.path: text for file, text in self.store.tab_edits.items() if file.side == side}
 
     def _read_files(self, label: str) -> TeamVersion:
-        teams, world = find_contest(self.names, self.map_name)
+        teams, world = self._find()
         version = TeamVersion((teams[0], teams[1]), world, label)
         assert version.setup  # now, before the files change again
         return version

@@ -52,7 +52,7 @@ class TrainingForm:
             raise CunningError(f"your text in {', '.join(unsaved)} is not saved; save or discard it first")
         version = team_editor.current
         fitness = fitness_of(self._sliders, self._measuring.result or {}) if takes_fitness(version) else OUTCOME
-        session.trainer.start(version, team_editor.map_name, self._fights, fitness, session.arguments.seed)
+        session.trainer.start(version, session.arguments.map_name, self._fights, fitness, session.arguments.seed)
 
     def on_stop(self) -> None:
         self._measuring.stop()

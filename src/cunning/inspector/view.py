@@ -40,20 +40,22 @@ class DecisionView(View):
 
     def render(self) -> Node:
         session = self.session
-        name = session.recording.name_of(session.character)
-        if session.is_played(session.character) and not session.as_coordinator:
+        assert session.playback
+        name, as_coordinator = session.recording.name_of(session.character), session.playback.as_coordinator
+        if session.is_played(session.character) and not as_coordinator:
             return remark(f"You are playing {name}. Pick another character to see it think.")
         if decision := session.decision:
             return self.explain(decision)
         if not session.recording.header.characters[session.character].has_brain:
             return remark(f"{name} is run by the world, and has no brain.")
-        return remark(f"{'The coordinator' if session.as_coordinator else name} has made no decision yet.")
+        return remark(f"{'The coordinator' if as_coordinator else name} has made no decision yet.")
 
     def explain(self, decision: RecordedDecision) -> Node:
         raise NotImplementedError
 
     def on_skip(self, forward: bool) -> None:
-        self.session.skip(forward)
+        assert self.session.playback
+        self.session.playback.skip(forward)
 
     def on_edit(self, file: str, line: int) -> None:
         self.session.view, self.session.edit_location = "Brain", (file, line)

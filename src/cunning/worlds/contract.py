@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cunning.agent.learning.candidates import Candidates
     from cunning.agent.learning.contract import Trial
     from cunning.agent.learning.reward_models import Scale
+    from cunning.agent.recording.recording import Recording
     from cunning.worlds.own_game.watch import Watch
 
 
@@ -65,6 +66,7 @@ class FightError(CunningError):
         self.scenario = ""  # as a run's --scenario names it
         self.match_reproduces = True  # False if the team was learning, or the fight was one of the checks
         self.watch: Watch | None = None  # what a draft had seen of the fight
+        self.recording: Recording | None = None  # up to the failure, if the fight was being recorded
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FightError, (self.problems[0].message, self.seed, self.problems[0].place), vars(self)

@@ -1,8 +1,10 @@
+import io
 import json
 import lzma
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 from folders import EXAMPLES, SAMPLES
 
@@ -90,10 +92,19 @@ def test_a_replay_from_a_later_release_says_so(recorded, write):
         read_replay(write("later.replay", lzma.compress(later)))
 
 
+def stored_in(replay):
+    """Each key of its header, and each column."""
+    head, _, rest = lzma.decompress(replay).partition(b"\n")
+    stored, stream = json.loads(head), io.BytesIO(rest)
+    for name, kind, count in stored.pop("columns"):
+        stored[name] = kind, stream.read(count * np.dtype(kind).itemsize)
+    return stored
+
+
 @pytest.mark.parametrize("name", ["arena", "shooter", "own-game"])
 def test_a_sample_replay_is_written_back_with_the_same_names_and_values(name):
     path = SAMPLES / "replay-1" / f"{name}.replay"
-    assert lzma.decompress(replay_bytes(read_replay(path))) == lzma.decompress(path.read_bytes())
+    assert stored_in(path.read_bytes()).items() <= stored_in(replay_bytes(read_replay(path))).items()
 
 
 def test_a_new_column_is_blank_in_older_replays_and_is_saved_in_new_ones(monkeypatch, write):

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from cunning.agent.recording.recording import Header, Recording
-from cunning.agent.recording.tables import CHARACTER, COLUMNS, ENTITY, SNAPSHOT, WORD, stored_name
+from cunning.agent.recording.column_kinds import CHARACTER, ENTITY, SNAPSHOT, WORD
+from cunning.agent.recording.header import Header
+from cunning.agent.recording.recording import Recording
+from cunning.agent.recording.tables import COLUMNS, stored_name
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.text import read_bytes
 from cunning.base.files.versions import FORMATS, require_format

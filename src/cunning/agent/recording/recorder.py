@@ -8,9 +8,11 @@ from typing import Any, Self
 
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
+from cunning.agent.recording.events import DecisionEvent, Event, FinishEvent, RewardEvent, decision_event
 from cunning.agent.recording.file import replay_bytes
-from cunning.agent.recording.recording import Character, Recording
-from cunning.agent.recording.transcript import DecisionEvent, RewardEvent, decision_event, transcribe
+from cunning.agent.recording.header import Character
+from cunning.agent.recording.recording import Recording
+from cunning.agent.recording.transcript import transcribe
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
@@ -27,7 +29,7 @@ class Recorder:
         if isinstance(decisions, bool) or not isinstance(decisions, int) or decisions < 1:
             raise CunningError(f"'decisions' must be a whole number above 0, not {shorten(repr(decisions))}")
         self.path = Path(path)
-        self._events: deque[DecisionEvent | RewardEvent] = deque(maxlen=decisions)
+        self._events: deque[Event] = deque(maxlen=decisions)
         self._characters: list[Character] = []
         self._is_open = True
 
@@ -88,6 +90,10 @@ class _AgentListener:
     def rewarded(self, measures: Mapping[str, float]) -> None:
         if self._recorder._is_open:
             self._recorder._events.append(RewardEvent(self._character, dict(measures)))
+
+    def finished(self, outcome: int | None, measures: Mapping[str, float]) -> None:
+        if self._recorder._is_open:
+            self._recorder._events.append(FinishEvent(self._character, outcome, dict(measures)))
 
 
 class _SquadListener:

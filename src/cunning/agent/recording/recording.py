@@ -1,62 +1,12 @@
 """A fight in a form that all worlds share: its characters frame by frame, and each decision with its scene."""
 
 from bisect import bisect_right
-from pathlib import PurePath
-from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
 from cunning.agent.recording.brain_snapshot import BrainSnapshot
-from cunning.agent.recording.tables import COLUMNS, GrowableArray, Rows, Table, stored_name
-
-
-class _HeaderPart(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, alias_generator=stored_name, populate_by_name=True)
-
-
-class Character(_HeaderPart):
-    name: str
-    side: Literal[0, 1]
-    badge: str  # a letter or two, for the field
-    has_brain: bool = True
-
-
-class Patch(_HeaderPart):
-    """A rectangle or circle of scenery. `x` and `y` are its centre."""
-
-    role: Literal["floor", "wall", "crate", "town"]
-    x: float
-    y: float
-    width: float
-    height: float
-    is_round: bool = False
-    shade: float = 0.0  # how high a floor is, from 0 to 1
-
-
-class Scenery(_HeaderPart):
-    bounds: tuple[float, float, float, float]  # west, south, east and north
-    character_size: Annotated[float, Field(gt=0)]
-    patches: list[Patch] = []
-    close_up: float | None = None  # how much to show round a character, where the whole is too large
-
-
-class Header(_HeaderPart):
-    world: str | None  # None for a user's game
-    teams: tuple[str, str]
-    title: str = ""
-    scenery: Scenery | None = None
-    characters: list[Character] = []
-    entities: list[str] = []  # all that a brain may see: the characters, and then the rest
-    words: list[str] = [""]
-    snapshots: list[BrainSnapshot] = []
-    score_name: str = ""
-    outcome: Literal[1, 0, -1] | None = None
-
-
-def team_title(name: str) -> str:
-    """The last two parts of a team's path, so that a replay does not reveal the rest."""
-    return "/".join(PurePath(name).parts[-2:]) or name
+from cunning.agent.recording.header import Header
+from cunning.agent.recording.tables import COLUMNS, GrowableArray, Rows, Table
 
 
 class Recording:

@@ -9,48 +9,34 @@ from typing import Any
 
 import numpy as np
 
+from cunning.agent.recording.column_kinds import CHARACTER, ENTITY, FLAG, FLOAT, LONG, SNAPSHOT, WORD
 from cunning.agent.recording.decision_record import DecisionRecord
+from cunning.agent.recording.field_columns import FIELD_COLUMNS
 from cunning.base.kernel.records import dtype_of
 from cunning.mind.tables import NONE
 
 Rows = np.ndarray[Any, Any]
 
-# A column of these kinds holds indices into the header's list of that name. An entity or a snapshot may be NONE.
-CHARACTER, ENTITY, WORD, SNAPSHOT = "characters", "entities", "words", "snapshots"
 _TYPES = {CHARACTER: "<i4", ENTITY: "<i4", WORD: "<i4", SNAPSHOT: "<i4"}
-_FLOAT, _DOUBLE, _LONG = "<f4", "<f8", "<i8"
 
 COLUMNS: dict[str, dict[str, str]] = {
-    "frames": {"time": _DOUBLE, "first_score": _FLOAT, "second_score": _FLOAT},
-    "poses": {
-        "character": CHARACTER,
-        **dict.fromkeys(("x", "y", "facing", "health", "max_health", "power", "max_power", "progress"), _FLOAT),
-        **dict.fromkeys(("power_name", "cast", "began", "stance", "objective"), WORD),
-        **dict.fromkeys(("target", "cast_target"), ENTITY),
-        "is_nowhere": "|b1",  # its game gave it no x and y
-    },
-    "props": {  # all else that is on the field
-        **dict.fromkeys(("kind", "name"), WORD),
-        **dict.fromkeys(("x", "y", "size", "level"), _FLOAT),
-        **dict.fromkeys(("entity", "owner", "target"), ENTITY),
-    },
-    "effects": {"character": CHARACTER, "name": WORD, "harmful": "|b1", "stacks": "<i2", "ends": _FLOAT},
-    "paths": {"character": CHARACTER, "x": _FLOAT, "y": _FLOAT},
-    "hits": {"character": CHARACTER, "target": CHARACTER, "amount": _FLOAT},
+    **FIELD_COLUMNS,
+    "effects": {"character": CHARACTER, "name": WORD, "harmful": FLAG, "stacks": "<i2", "ends": FLOAT},
+    "hits": {"character": CHARACTER, "target": CHARACTER, "amount": FLOAT},
     # Its measures are `length` numbers from `start`: a word and an amount in turn.
     "payments": {
         "character": CHARACTER,
         "snapshot": SNAPSHOT,
         "rule": "<i4",
         "target": ENTITY,
-        "began": _FLOAT,
-        "reward": _FLOAT,
-        "start": _LONG,
-        "length": _LONG,
+        "began": FLOAT,
+        "reward": FLOAT,
+        "start": LONG,
+        "length": LONG,
     },
     "decisions": {name: dtype_of(DecisionRecord)[name].str for name in dtype_of(DecisionRecord).names or ()}
     # `weights` is where they start among the numbers; NONE for those of the brain's text.
-    | {"member": CHARACTER, "brain": SNAPSHOT, "entity": ENTITY, "weights": _LONG},
+    | {"member": CHARACTER, "brain": SNAPSHOT, "entity": ENTITY, "weights": LONG},
 }
 _BLANKS = {ENTITY: NONE, SNAPSHOT: NONE}
 

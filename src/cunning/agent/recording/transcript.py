@@ -1,85 +1,24 @@
 """Turning the decisions and rewards of a user's agents into a recording."""
 
 import math
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from cunning.agent.compiled_brain import CompiledBrain
-from cunning.agent.decision import Decision
-from cunning.agent.recording.brain_snapshot import snapshot_of
-from cunning.agent.recording.decision_record import MEMORY_FIELDS
-from cunning.agent.recording.recording import Character, Header, Recording, Scenery
-from cunning.agent.recording.remembered import remembered_numbers
-from cunning.base.kernel.records import dtype_of
-from cunning.base.names import name_of, shorten
-from cunning.mind.explain.q_trace import QTrace
-from cunning.mind.keys import look_up
-from cunning.mind.tables import NONE, Memory
-
-_MAX_NUMBER = 1e30  # a recording's 32-bit floats can hold this
+from cunning.agent.recording.decision_writer import DecisionWriter
+from cunning.agent.recording.events import MAX_NUMBER, DecisionEvent, Event, RewardEvent
+from cunning.agent.recording.header import Character, Header, Scenery
+from cunning.agent.recording.recording import Recording
+from cunning.mind.tables import NONE
 
 
-@dataclass(frozen=True)
-class DecisionEvent:
-    """A decision without the game's own objects, which go on changing."""
-
-    character: int
-    compiled_brain: CompiledBrain
-    numbers: Any
-    ids: list[str | None]
-    positions: list[tuple[float, float] | None]
-    health: float | None
-    reasons: list[str]
-    moment: Any  # the weights, memory, time and held row before the decision
-    choice: tuple[int, int, int]  # the rule, row and step
-    action: str | None
-    q_trace: QTrace | None
-    objective: str
-
-
-@dataclass(frozen=True)
-class RewardEvent:
-    character: int
-    measures: Mapping[str, float]
-
-
-def decision_event(character: int, decision: Decision) -> DecisionEvent:
-    scene, orders = decision._scene, decision._orders and decision._orders.decision
-    positions = [(_number(entity, "x"), _number(entity, "y")) for entity in scene.objects]
-    return DecisionEvent(
-        character,
-        decision._compiled_brain,
-        scene.numbers,
-        [None if name is None else shorten(name_of(name)) for name in scene.ids],
-        [None if x is None or y is None else (x, y) for x, y in positions],
-        _number(scene.objects[0], "health"),
-        scene.reasons,
-        decision._inputs,
-        (decision._rule, decision._row, decision._step),
-        decision.action,
-        decision._q_trace,
-        (orders and orders.action) or "",
-    )
-
-
-def _number(entity: Any, name: str) -> float | None:
-    with suppress(Exception):  # the brain may never read it, and then its faults must not reach the game
-        if abs(value := float(look_up(entity, name))) < _MAX_NUMBER:
-            return value
-    return None
-
-
-def transcribe(characters: Sequence[Character], events: Sequence[DecisionEvent | RewardEvent]) -> Recording:
+def transcribe(characters: Sequence[Character], events: Sequence[Event]) -> Recording:
     decisions = [event for event in events if isinstance(event, DecisionEvent)]
     writer = _Writer(characters, decisions)
     for event in events:
         if isinstance(event, DecisionEvent):
             writer.add_decision(event)
-        else:
+        elif isinstance(event, RewardEvent):
             writer.add_reward(event)
     return writer.recording
 
@@ -111,55 +50,22 @@ class _Writer:
         header = Header(world=None, teams=("", ""), scenery=scenery, characters=list(characters), entities=names)
         self.recording, self._clock, self._in_frame = Recording(header), _Clock(), set[int]()
         self._entities = {("id", s.ids[0]): s.character for s in decisions if s.ids[0] is not None}
-        self._weights: dict[bytes, int] = {}
+        self._decisions = DecisionWriter(self.recording)
         self._max_health: dict[int, float] = {}
         self._last_choice: dict[int, tuple[str | None, int]] = {}
-        self._reasons: dict[CompiledBrain, dict[str, int]] = {}
         for event in decisions:
-            reasons = self._reasons.setdefault(event.compiled_brain, {"": 0})
-            for reason in event.reasons[1:]:
-                reasons.setdefault(reason or "no reason given", len(reasons))
             sense = event.compiled_brain.model.senses.get("health")
-            declared = sense.high if sense and sense.high < _MAX_NUMBER and event.health is not None else 0.0
+            declared = sense.high if sense and sense.high < MAX_NUMBER and event.health is not None else 0.0
             highest = self._max_health.get(event.character, declared)
             self._max_health[event.character] = max(highest, event.health or 0.0)
-        self._snapshots = {
-            brain: self.recording.snapshot(snapshot_of(brain.layout, brain.layout.needs, list(reasons)))
-            for brain, reasons in self._reasons.items()
-        }
 
     def add_reward(self, event: RewardEvent) -> None:
-        recording, frame = self.recording, max(self.recording.last_frame, 0)
-        pairs = [number for name, amount in event.measures.items() for number in (recording.word(name), amount)]
-        span = {"start": recording.numbers.append(pairs), "length": len(pairs)}
-        recording.payments.add(frame, character=event.character, rule=NONE, reward=math.nan, **span)
+        self._decisions.add_reward(max(self.recording.last_frame, 0), event)
 
     def add_decision(self, event: DecisionEvent) -> None:
-        recording, (weights, before, now, held), (rule, row, step) = self.recording, event.moment, event.choice
-        frame, memory = self._frame_for(event.character, now), np.frombuffer(before, dtype_of(Memory))[0]
-        objects, barred, entities = self._scene(event)
-        objects = remembered_numbers(event.compiled_brain.model, memory) + objects
-        options, table = _options(event), event.q_trace
-        target = NONE if rule == NONE else entities[row]
-        recording.decisions.add(
-            frame,
-            member=event.character,
-            brain=self._snapshots[event.compiled_brain],
-            start=recording.numbers.append([*objects, *barred, *options]),
-            barred=len(objects),
-            options=len(objects) + len(barred),
-            length=len(objects) + len(barred) + len(options),
-            rule=rule,
-            row=row,
-            entity=target,
-            action=NONE if rule == NONE else event.compiled_brain.compiled.tables.steps[step].action,
-            now=now,
-            held=held,
-            stream=memory["stream"]["state"],
-            weights=self._store_weights(event.compiled_brain, weights),
-            **{name: memory[name] for name in MEMORY_FIELDS},
-            **({"state": table.state, "temperature": table.temperature, "holds": table.holds} if table else {}),
-        )
+        recording, (rule, row, _), entities = self.recording, event.choice, self._entities_of(event)
+        frame, target = self._frame_for(event.character, event.moment[2]), NONE if rule == NONE else entities[row]
+        self._decisions.add_decision(frame, event, entities)
         self._add_pose(frame, event, event.action, target)
         for entity, point in zip(entities, event.positions, strict=True):
             if point and entity >= len(recording.header.characters):
@@ -194,19 +100,13 @@ class _Writer:
         self._in_frame.add(character)
         return self.recording.last_frame
 
-    def _scene(self, event: DecisionEvent) -> tuple[list[float], list[float], list[int]]:
-        """The objects and the barred actions as `DecisionRecord` lays them out, and each row's entity."""
-        layout, numbers, entities = event.compiled_brain.layout, list(event.numbers), list[int]()
-        at = len(layout.classes)
-        objects = numbers[:at]
-        for name, columns, count in zip(layout.classes, layout.columns_by_class, numbers, strict=False):
+    def _entities_of(self, event: DecisionEvent) -> list[int]:
+        """The entity in each row of its scene."""
+        entities: list[int] = []
+        for name, count in zip(event.compiled_brain.layout.classes, event.numbers, strict=False):
             for position in range(int(count)):
                 entities.append(self._entity(name, position, event.ids[len(entities)]) if entities else event.character)
-                objects += [len(entities) - 1, entities[-1], *numbers[at : at + len(columns)]]
-                at += len(columns)
-        barred, codes = numbers[at:], self._reasons[event.compiled_brain]
-        barred[2::3] = [codes[event.reasons[int(code)] or "no reason given"] for code in barred[2::3]]
-        return objects, barred, entities
+        return entities
 
     def _entity(self, group: str, position: int, identity: str | None) -> int:
         name = f"{group}[{position}]" if identity is None else f"{group} {identity}"
@@ -214,20 +114,3 @@ class _Writer:
             self._entities[key] = len(self.recording.header.entities)
             self.recording.header.entities.append(name)
         return self._entities[key]
-
-    def _store_weights(self, compiled_brain: CompiledBrain, weights: Any) -> int:
-        own = np.array([weights[compiled_brain.weight_index(each)] for each in compiled_brain.model.parameters], float)
-        if (key := own.tobytes()) not in self._weights:
-            self._weights[key] = self.recording.numbers.append(own)
-        return self._weights[key]
-
-
-def _options(event: DecisionEvent) -> list[float]:
-    if not (table := event.q_trace):
-        return []
-    rules = event.compiled_brain.model.rules
-    return [
-        float(number)
-        for rule, row, step, *scores in table.options.tolist()
-        for number in (rule, row, step != NONE, *scores, table.visits[rules[rule].columns[0]])
-    ]

@@ -84,7 +84,8 @@ class BrainView(View):
         self._editor.show(file.key, file.path.name, bool(reason) and not shown.is_unsaved, saved, self._marks)
         if line:
             self._editor.reveal(line)
-        self._compare_panel.refresh(file.side)
+        if self.session.fights:
+            self._compare_panel.refresh(file.side)
         names = {
             f"{each.side}|{each.path}": _label(each, each in in_teams, opened.get(each.key))
             for each in [*in_teams, *others, file]
@@ -98,7 +99,8 @@ class BrainView(View):
                 editor_button("Download", "download"),
                 editor_button("Save", "save", "main", disabled=bool(reason), title="Ctrl+S"),
             ),
-            (swapped := self.session.swaps.get(self.session.character))
+            self.session.fights
+            and (swapped := self.session.fights.swaps.get(self.session.character))
             and remark(f"This character now plays {swapped}."),
             _file_alert(shown, can_save=not reason),
             file not in in_teams and remark(f"Neither team uses {file.path}."),
@@ -157,7 +159,8 @@ class BrainView(View):
         has_selected = session.selection_count != self._selection_count
         self._selection_count, self._version = session.selection_count, self._team_editor.current
         if name or has_selected or has_left or not self._file:  # never by itself while there is unsaved text on show
-            side, decision = session.recording.header.characters[session.character].side, session.decision
+            side = session.recording.header.characters[session.character].side if session.playback else 0
+            decision = session.decision
             wanted = name or (decision and decision.snapshot.name)
             self._file = min(in_teams or others, key=lambda f: (f.path.name != wanted, f.side != side), default=None)
             if name and not (self._file and self._file.path.name == name):

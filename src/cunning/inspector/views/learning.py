@@ -26,7 +26,7 @@ class LearningView(View):
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         with ui.element().classes("learning"):
-            self._form = session.team_editor and TrainingForm(session, session.team_editor, redraw)
+            self._form = session.fights and TrainingForm(session, session.fights.team_editor, redraw)
             with ui.element().classes("run-summary"):
                 super().__init__(session, redraw)
                 self._chart_box, self._picker = ui.element().classes("charts"), Panel(self, redraw)
@@ -39,7 +39,7 @@ class LearningView(View):
 
     @classmethod
     def applies(cls, session: Session) -> bool:
-        return bool(session.team_editor or session.trainer.run)
+        return bool(session.fights or session.trainer.run)
 
     def render(self) -> Node:
         trainer = self.session.trainer
@@ -52,7 +52,7 @@ class LearningView(View):
         progress = remark(f"{trainer.run} · saved at {summary.progress}", _objective(summary))
         is_idle = not trainer.is_busy
         can_resume = is_idle and summary.can_resume and not (trainer.job and trainer.job.result)
-        can_watch = is_idle and summary.is_finished and self.session.team_editor
+        can_watch = is_idle and summary.is_finished and self.session.fights
         return [
             h(
                 ".headline.spread",

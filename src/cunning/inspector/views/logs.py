@@ -13,7 +13,7 @@ class _Log(View):
     _shown = _PAGE
 
     def on_seek(self, frame: int) -> None:
-        self.session.seek(frame)
+        self.session.source.seek(frame)
 
     def on_more(self) -> None:
         self._shown += _PAGE
@@ -46,7 +46,8 @@ class RewardLog(_Log):
 
     def render(self) -> Node:
         session = self.session
-        entries = reward_log(session.recording, session.decisions, session.character, session.frame)
+        assert session.playback
+        entries = reward_log(session.recording, session.playback.decisions, session.character, session.frame)
         rows = [
             [self._time(e.frame), e.purpose, e.measures or "nothing", "–" if e.reward is None else f"{e.reward:.3g}"]
             for e in islice(entries, self._shown)

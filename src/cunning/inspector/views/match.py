@@ -20,7 +20,7 @@ class MatchView(View):
 
     @classmethod
     def applies(cls, session: Session) -> bool:
-        return session.team_editor is not None
+        return session.fights is not None
 
     def render(self) -> Node:
         assert self.session.team_editor
@@ -50,7 +50,8 @@ class MatchView(View):
             self._job.stop()
 
     def on_watch(self, index: int) -> None:
-        self.session.watch(index)
+        assert self.session.fights
+        self.session.fights.watch(index)
 
     def _result(self, result: MatchResult) -> Node:
         performance, largest = result.performance, max(result.action_uses.values(), default=0) or 1
@@ -58,7 +59,7 @@ class MatchView(View):
         yield h("h3", "Its worst losses" if isinstance(performance, Score) else "Its worst fights")
         for loss in result.worst:
             text = [h("b", f"▶ Fight {loss.index + 1}"), f" {loss.account}"]
-            is_current = loss.index == self.session.index
+            is_current = self.session.fights and loss.index == self.session.fights.index
             yield h("button.loss", text, classes={"current": is_current}, click=("watch", loss.index))
         yield not result.worst and remark("It lost none.")
         means = ([name, format_amount(total / performance.fights)] for name, total in result.measures.items())

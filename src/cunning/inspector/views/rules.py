@@ -38,7 +38,7 @@ class RulesView(DecisionView):
     def on_open(self, brain: str, index: int, frame: int) -> None:
         self._opened = None if self._opened == (brain, index) else (brain, index)
         if self._opened and self.session.is_playing:
-            self.session.seek(frame)
+            self.session.source.seek(frame)
 
     def on_reorder(self, is_ranked: str) -> None:
         self._is_ranked = is_ranked == "True"

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from cunning.agent.recording.recording import Character, Recording, Scenery
+from cunning.agent.recording.header import Character, Scenery
+from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
 from cunning.mind.tables import NONE
 from cunning.worlds.contract import Command, Result

@@ -12,7 +12,8 @@ from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.learning.reward_models import PAYMENTS_KEPT
 from cunning.agent.learning.rewards import RewardSettings, new_reward_learning
 from cunning.agent.recording.brain_snapshot import snapshot_of
-from cunning.agent.recording.recording import Header, Recording, team_title
+from cunning.agent.recording.header import Header, team_title
+from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy, new_array

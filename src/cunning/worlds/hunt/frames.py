@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cunning.agent.recording.recording import Character, Patch, Recording, Scenery
+from cunning.agent.recording.header import Character, Patch, Scenery
+from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
 from cunning.language.formats.openkore.skills import SKILLS
 from cunning.mind.tables import NONE

@@ -91,17 +91,18 @@ class FightRunner:
         wait_for_kernels()  # now, while no fight's time is running
 
     def play(self, request: FightRequest) -> FightReport:
+        squads = FightSquad(self._first, request.conditions(0)), FightSquad(self._second, request.conditions(1))
+        recorder = _recorder_of(squads) if request.recorded else None
         try:
-            return self._play(request)
+            return self._play(request, squads, recorder)
         except FightError as error:
             error.watch = request.watch
+            error.recording = recorder._recording() if recorder and recorder._has_decisions() else None
             raise
 
-    def _play(self, request: FightRequest) -> FightReport:
-        squads = FightSquad(self._first, request.conditions(0)), FightSquad(self._second, request.conditions(1))
+    def _play(self, request: FightRequest, squads: Sequence[FightSquad], recorder: "Recorder | None") -> FightReport:
         random.seed(request.global_seed)
         np.random.seed(request.global_seed)
-        recorder = _recorder_of(squads) if request.recorded else None
         returned = self._call(squads[request.swapped], squads[not request.swapped], request.seed, request.watch)
         try:
             outcome, measures = read_result(returned)

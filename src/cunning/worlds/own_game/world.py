@@ -104,7 +104,7 @@ class GameMatchup:
         return replace(report.result, side="ab"[request.swapped]) if self._game.swap else report.result
 
     def record(self, seeding: Seeding) -> Recording:
-        from cunning.agent.recording.recording import team_title
+        from cunning.agent.recording.header import team_title
 
         report = self._workers.play(self._teams, replace(self._request(seeding, None), recorded=True))
         assert report.recording

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cunning.agent.recording.recording import Patch, Recording, Scenery
+from cunning.agent.recording.header import Patch, Scenery
+from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
 from cunning.mind.tables import NONE
 from cunning.worlds.compiled.frame_writer import FrameWriter, quantise

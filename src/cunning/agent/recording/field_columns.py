@@ -1,0 +1,20 @@
+"""The tables of a recording that say what is on the field."""
+
+from cunning.agent.recording.column_kinds import CHARACTER, DOUBLE, ENTITY, FLAG, FLOAT, WORD
+
+FIELD_COLUMNS: dict[str, dict[str, str]] = {
+    "frames": {"time": DOUBLE, "first_score": FLOAT, "second_score": FLOAT},
+    "poses": {
+        "character": CHARACTER,
+        **dict.fromkeys(("x", "y", "facing", "health", "max_health", "power", "max_power", "progress"), FLOAT),
+        **dict.fromkeys(("power_name", "cast", "began", "stance", "objective"), WORD),
+        **dict.fromkeys(("target", "cast_target"), ENTITY),
+        "is_nowhere": FLAG,  # its game gave it no x and y
+    },
+    "props": {  # all else that is on the field
+        **dict.fromkeys(("kind", "name"), WORD),
+        **dict.fromkeys(("x", "y", "size", "level"), FLOAT),
+        **dict.fromkeys(("entity", "owner", "target"), ENTITY),
+    },
+    "paths": {"character": CHARACTER, "x": FLOAT, "y": FLOAT},
+}

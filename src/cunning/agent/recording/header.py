@@ -1,0 +1,57 @@
+"""The part of a recording that belongs to no frame: its characters, scenery, brains and result."""
+
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from cunning.agent.recording.brain_snapshot import BrainSnapshot
+from cunning.agent.recording.tables import stored_name
+
+
+class _HeaderPart(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, alias_generator=stored_name, populate_by_name=True)
+
+
+class Character(_HeaderPart):
+    name: str
+    side: Literal[0, 1]
+    badge: str  # a letter or two, for the field
+    has_brain: bool = True
+
+
+class Patch(_HeaderPart):
+    """A rectangle or circle of scenery. `x` and `y` are its centre."""
+
+    role: Literal["floor", "wall", "crate", "town"]
+    x: float
+    y: float
+    width: float
+    height: float
+    is_round: bool = False
+    shade: float = 0.0  # how high a floor is, from 0 to 1
+
+
+class Scenery(_HeaderPart):
+    bounds: tuple[float, float, float, float]  # west, south, east and north
+    character_size: Annotated[float, Field(gt=0)]
+    patches: list[Patch] = []
+    close_up: float | None = None  # how much to show round a character, where the whole is too large
+
+
+class Header(_HeaderPart):
+    world: str | None  # None for a user's game
+    teams: tuple[str, str]
+    title: str = ""
+    scenery: Scenery | None = None
+    characters: list[Character] = []
+    entities: list[str] = []  # all that a brain may see: the characters, and then the rest
+    words: list[str] = [""]
+    snapshots: list[BrainSnapshot] = []
+    score_name: str = ""
+    outcome: Literal[1, 0, -1] | None = None
+
+
+def team_title(name: str) -> str:
+    """The last two parts of a team's path, so that a replay does not reveal the rest."""
+    return "/".join(PurePath(name).parts[-2:]) or name

@@ -1,0 +1,21 @@
+"""Replays from files."""
+
+from pathlib import Path
+
+from cunning.agent.recording.file import read_replay
+from cunning.base.errors import CunningError
+from cunning.inspector.sources.source import Source
+
+
+class Replays(Source):
+    def __init__(self, paths: list[Path]) -> None:
+        super().__init__()
+        self.paths = paths
+        self.open(0)
+
+    def open(self, index: int) -> None:
+        self.index, self.playback, self.error = index, None, ""
+        try:
+            self.show(read_replay(self.paths[index]))
+        except CunningError as error:
+            self.error = str(error)
