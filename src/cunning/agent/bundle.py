@@ -31,7 +31,7 @@ def bundle(
     """
     sources = {path: file for brain in team.brains for path, file in brain.sources.items()}
     data = [path.resolve() for path in team.data]
-    names = _names(team.folder.resolve(), [*sources, *data], reserved)
+    names = bundled_names(team, reserved)
     edits: dict[Path, list[Edit]] = {path: [] for path in sources}
     for include in {include for brain in team.brains for include in brain.includes}:
         start, end = include.span
@@ -50,6 +50,12 @@ def bundle(
         if brain.q and (table := (tables or {}).get(position, brain.q.table)):
             files[str(PurePosixPath(names[brain.path.resolve()]).with_suffix(TABLE_SUFFIX))] = table_file(table)
     return {TEAM_FILE: _team_file(team, names)} | files
+
+
+def bundled_names(team: Team, reserved: Sequence[str] = ()) -> dict[Path, str]:
+    """The name that each of its brain and data files has in its bundle."""
+    sources = [path for brain in team.brains for path in brain.sources]
+    return _names(team.folder.resolve(), [*sources, *(path.resolve() for path in team.data)], reserved)
 
 
 def _script_file(brain: ScriptModel) -> bytes:

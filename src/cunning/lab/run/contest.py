@@ -71,6 +71,9 @@ def named_contest(request: Request, horizon: float = 1.0) -> NamedContest:
     settings = ContestSettings(given["team"], given.get("against", ()), **{n: given[n] for n in named if n in given})
     _check(settings, given)
     games, names = named_games(request, given.get("swap"), horizon), [settings.team, *filter(None, settings.opponents)]
+    if request.loaded:
+        teams, world = request.loaded
+        return NamedContest(list(teams), [*games] or [world], games)
     maps = [settings.map] * len(games) if games else [scenario or None for scenario in settings.scenarios]
     return NamedContest(*_teams_and_worlds(names, maps, games), games)
 

@@ -27,6 +27,14 @@ from cunning.worlds.own_game.source import (
 from cunning.worlds.own_game.world import GAME_FILE, Game
 
 
+class GameChangedError(CunningError):
+    """A refusal to resume, which accepting the change would lift."""
+
+    def __init__(self, change: str, remedy: str, run: Path) -> None:
+        super().__init__(f"{change}; {remedy}, or add {ACCEPT_CHANGES} to go on in the changed game", Place(str(run)))
+        self.change = change
+
+
 def resumed_games(run: RunFolder[Any, Any], request: Request) -> Games:
     """The game for a run to go on in. A run that accepts changes takes them up, and forgets what it had judged."""
     settings, given, accepts_changes, found = run.settings, request.given, request.accepts_changes, None
@@ -40,16 +48,14 @@ def resumed_games(run: RunFolder[Any, Any], request: Request) -> Games:
         return games
     if game:
         if not accepts_changes and (change := _change_of_options(run, request)):
-            advice = f"name the game as it began, or add {ACCEPT_CHANGES} to go on in the changed game"
-            raise CunningError(f"{change}; {advice}", Place(str(run.path)))
+            raise GameChangedError(change, "name the game as it began", run.path)
         if any(len(given.get(name, ())) != len(getattr(settings, name)) for name in SCENARIOS):
             message = f"{_change_of_options(run, request)}; a scenario may change, but none can be added or left out"
             raise CunningError(message, Place(str(run.path)))
         purpose = Purpose(given.get("fitness"), is_run=True, fights=_version_of(run).fights)
         found = survey_games(games, find_contest(run.inputs()[0], None, game)[0], purpose, request)
         if not accepts_changes and (change := _change_of_name(run, game) or _change_of_content(run, found)):
-            advice = f"put it back, or add {ACCEPT_CHANGES} to go on in the changed game"
-            raise CunningError(f"{change}, so its figures would mix two games; {advice}", Place(str(run.path)))
+            raise GameChangedError(f"{change}, so its figures would mix two games", "put it back", run.path)
         if accepts_changes or settings.game is None:
             settings = replace(settings, game=found.version, **{name: given.get(name) for name in GAME})
             settings = replace(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
@@ -13,7 +13,9 @@ from cunning.base.names import shorten, suggestion
 from cunning.base.shell import quoted
 
 if TYPE_CHECKING:
+    from cunning.agent.team import Team
     from cunning.lab.match.executor import Progress
+    from cunning.worlds.contract import World
 
 GAME = ("world", "world_command")  # the settings that name a user's game
 GAME_DETAILS = ("senses", "actions", "option")  # and those that go with its name
@@ -31,6 +33,7 @@ class Request:
     resume: bool = False
     accepts_changes: bool = False
     finish: bool = False  # with no more learning
+    loaded: tuple[Sequence[Team], World] | None = None  # in place of reading the teams and the map that `given` names
     # The rest change no result, and so may differ when a run is resumed.
     jobs: int | None = None
     cluster: str | None = None
