@@ -31,7 +31,7 @@ class FieldPanel:
             self._field = FieldCanvas(self._pick).classes("field")
             self._panel, self._keys = Panel(self, redraw, "controls"), Keys(self._key)
         self._layers = {"Field": True, "Paths": True}
-        self._shown_header: object = None
+        self._scenery: object = None
         self._drawn: tuple[object, int] = (None, 0)
         self._arrows: list[list[float]] = []
         self._marks: tuple[object, Node] = (None, None)
@@ -58,8 +58,8 @@ class FieldPanel:
             session.frame,
             session.source.player and session.source.player.target,
         )
-        if self._shown_header is not recording.header:
-            self._shown_header = recording.header
+        if (scenery := (recording, recording.header.scenery, len(recording.header.characters))) != self._scenery:
+            self._scenery = scenery
             self._field.set_scenery(scenery_of(recording))
         state = (playback.revision, session.character, target, self._layers["Paths"], self._arrows)
         if (state, frame) == self._drawn or not recording.header.scenery:

@@ -26,7 +26,7 @@ def picture_of(recording: Recording, frame: int, character: int) -> dict[str, An
     props = recording.props.at(frame)
     if recording.header.world is None:
         props = recording.props.at(next(iter(poses["frame"][poses["character"] == character]), -1))
-        props = props[props["owner"] == character]
+        props = props[(props["owner"] == character) & (props["entity"] >= len(recording.header.characters))]
     first = max(min(recording.frame_at(now - _LINGER) + 1, frame), frame - 10)
     ages = (now - recording.frames.rows["time"][first : frame + 1]) / _LINGER
     recent = recording.poses.within(first, frame)

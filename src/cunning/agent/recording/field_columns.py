@@ -15,6 +15,9 @@ FIELD_COLUMNS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("kind", "name"), WORD),
         **dict.fromkeys(("x", "y", "size", "level"), FLOAT),
         **dict.fromkeys(("entity", "owner", "target"), ENTITY),
+        # The rest is for an object of a user's game. Its `owner` is who saw it, and its `name` is its class.
+        **dict.fromkeys(("health", "max_health", "facing"), FLOAT),
+        "colour": "|i1",  # 1 for the first side's, 2 for the second's, and 0 for neither
     },
     "paths": {"character": CHARACTER, "x": FLOAT, "y": FLOAT},
 }

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from cunning.agent.recording.brain_snapshot import BrainSnapshot
 from cunning.agent.recording.tables import stored_name
 
+_OptionalNumber = Annotated[int | None, Field(exclude_if=lambda value: value is None)]
+
 
 class _HeaderPart(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True, alias_generator=stored_name, populate_by_name=True)
@@ -18,6 +20,10 @@ class Character(_HeaderPart):
     side: Literal[0, 1]
     badge: str  # a letter or two, for the field
     has_brain: bool = True
+    member: _OptionalNumber = None  # of its team, whose brain it has; None for a coordinator or outside a match
+    is_coordinator: Annotated[bool, Field(exclude_if=lambda value: not value)] = False
+    # In a user's game: the frame from which it neither decided nor was seen again, while the others went on.
+    gone_from: _OptionalNumber = None
 
 
 class Patch(_HeaderPart):
@@ -45,11 +51,16 @@ class Header(_HeaderPart):
     title: str = ""
     scenery: Scenery | None = None
     characters: list[Character] = []
-    entities: list[str] = []  # all that a brain may see: the characters, and then the rest
+    entities: list[str] = []  # all that a brain may see: the characters, any room for more, and then the rest
     words: list[str] = [""]
     snapshots: list[BrainSnapshot] = []
     score_name: str = ""
     outcome: Literal[1, 0, -1] | None = None
+    measures: dict[str, float] = {}  # of the result, from the first team's side
+    # How a user's game was named, as flags without their dashes. It is only ever shown, and never run.
+    game_flags: list[tuple[Literal["world", "world-command", "senses", "actions", "option"], str]] = []
+    seed: int | None = None  # of the match
+    fight: int | None = None  # its index in that match
 
 
 def team_title(name: str) -> str:

@@ -12,7 +12,7 @@ from cunning.agent.recording.events import DecisionEvent, Event, FinishEvent, Re
 from cunning.agent.recording.file import replay_bytes
 from cunning.agent.recording.header import Character
 from cunning.agent.recording.recording import Recording
-from cunning.agent.recording.transcript import transcribe
+from cunning.agent.recording.transcript import Transcript
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
@@ -38,11 +38,12 @@ class Recorder:
         if side not in (0, 1):
             raise CunningError(f"'side' must be 0 or 1, not {shorten(repr(side))}")
         if isinstance(agent, Squad):
-            for number, member in enumerate(agent, start=1):
-                self.watch(member, name and f"{name} {number}", side=side)
+            agent._listener = listener = _SquadListener(self, agent, name, side)
+            for member in agent:
+                listener.spawned(member)
             if agent.coordinator:
                 self.watch(agent.coordinator, name and f"{name} coordinator", side=side)
-            agent._listener = _SquadListener(self, name, side, len(agent))
+                self._characters[-1].is_coordinator = True
             return
         if not isinstance(agent, Agent):
             raise CunningError(
@@ -73,7 +74,11 @@ class Recorder:
     def _recording(self) -> Recording:
         if not self._has_decisions():
             raise CunningError("no agent that this recorder watches has decided anything yet", Place(str(self.path)))
-        return transcribe(self._characters, list(self._events))
+        transcript = Transcript(len(self._characters))
+        for character in self._characters:
+            transcript.add_character(character)
+        transcript.extend(list(self._events))
+        return transcript.recording
 
 
 class _AgentListener:
@@ -97,8 +102,8 @@ class _AgentListener:
 
 
 class _SquadListener:
-    def __init__(self, recorder: Recorder, name: str | None, side: int, count: int) -> None:
-        self._recorder, self._name, self._side, self._count = recorder, name, side, count
+    def __init__(self, recorder: Recorder, squad: Squad, name: str | None, side: int) -> None:
+        self._recorder, self._listed, self._name, self._side, self._count = recorder, squad._listed, name, side, 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()  # a copy of the team is not watched
@@ -107,6 +112,9 @@ class _SquadListener:
         self._count += 1
         if self._recorder._is_open:
             self._recorder.watch(agent, self._name and f"{self._name} {self._count}", side=self._side)
+            alike = [at for at, member in enumerate(self._listed) if member.brain is agent.brain]
+            own = [at for at in alike if self._listed[at] is agent]
+            self._recorder._characters[-1].member = max(own or alike, default=None)
 
 
 def _unique_name(name: str, others: Iterable[str]) -> str:

@@ -1,35 +1,155 @@
-"""Turning the decisions and rewards of a user's agents into a recording."""
+"""Turning the decisions and rewards of a user's agents into a recording, event by event."""
 
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from cunning.agent.recording.decision_writer import DecisionWriter
-from cunning.agent.recording.events import MAX_NUMBER, DecisionEvent, Event, RewardEvent
+from cunning.agent.recording.events import DecisionEvent, Event, RewardEvent
 from cunning.agent.recording.header import Character, Header, Scenery
+from cunning.agent.recording.identities import Identities
+from cunning.agent.recording.looks import MAX_NUMBER, Look, looks_in
 from cunning.agent.recording.recording import Recording
+from cunning.base.errors import CunningError
 from cunning.mind.tables import NONE
 
+OBJECT = "object"  # the kind of every prop that an agent saw
 
-def transcribe(characters: Sequence[Character], events: Sequence[Event]) -> Recording:
-    decisions = [event for event in events if isinstance(event, DecisionEvent)]
-    writer = _Writer(characters, decisions)
-    for event in events:
+
+class Transcript:
+    """Its recording can be read at any time, once it has a frame."""
+
+    def __init__(self, max_characters: int) -> None:
+        """Entities are numbered with the characters first, so their room is set aside now."""
+        header = Header(world=None, teams=("", ""), entities=[""] * max_characters)
+        self.recording, self._max_characters = Recording(header), max_characters
+        self._clock, self._in_frame, self._bounds = _Clock(), set[int](), _Bounds(header)
+        self._identities, self._decisions = Identities(header), DecisionWriter(self.recording)
+        self._max_health: dict[int, float] = {}  # by entity
+        self._last_choice: dict[int, tuple[str | None, int]] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.recording.header.characters) == self._max_characters
+
+    def add_character(self, character: Character) -> int:
+        """Returns the number by which events name it."""
+        if self.is_full:
+            raise CunningError(f"this recording has room for {self._max_characters:,} characters")
+        header = self.recording.header
+        header.entities[len(header.characters)] = character.name
+        header.characters.append(character.model_copy())
+        return len(header.characters) - 1
+
+    def extend(self, events: Sequence[Event]) -> None:
+        """Better than `add` for each: the first to decide already recognises the others in its scene."""
+        for event in events:
+            if isinstance(event, DecisionEvent) and not self._identities.has_met(event.character):
+                self._identities.meet(event.character, event.ids[0], _looks_of(event)[0].position)
+        for event in events:
+            self.add(event)
+
+    def add(self, event: Event) -> None:
         if isinstance(event, DecisionEvent):
-            writer.add_decision(event)
+            self._add_decision(event)
         elif isinstance(event, RewardEvent):
-            writer.add_reward(event)
-    return writer.recording
+            self._decisions.add_reward(max(self.recording.last_frame, 0), event)
+
+    def _add_decision(self, event: DecisionEvent) -> None:
+        looks, (rule, row, _) = _looks_of(event), event.choice
+        self._identities.meet(event.character, event.ids[0], looks[0].position)
+        entities, classes = self._entities_of(event, looks)
+        frame, target = self._frame_for(event.character, event.moment[2]), NONE if rule == NONE else entities[row]
+        self._decisions.add_decision(frame, event, entities)
+        sense = event.compiled_brain.model.senses.get("health")
+        declared = sense.high if sense and sense.high < MAX_NUMBER else 0.0
+        self._add_pose(frame, event, looks[0], target, declared)
+        seen = [at for at in range(1, len(looks)) if looks[at].position and entities[at] != event.character]
+        if seen:
+            sighted = [(entities[at], classes[at], looks[at]) for at in seen]
+            self._add_props(frame, event.character, looks[0], sighted, declared)
+        self._bounds.include(looks)
+
+    def _add_pose(self, frame: int, event: DecisionEvent, look: Look, target: int, declared: float) -> None:
+        recording, action, (x, y) = self.recording, event.action, look.position or (0.0, 0.0)
+        is_new = self._last_choice.get(event.character) != (action, target)
+        self._last_choice[event.character] = action, target
+        recording.poses.add(
+            frame,
+            character=event.character,
+            x=x,
+            y=y,
+            is_nowhere=look.position is None,
+            facing=look.angle,
+            health=look.health or 0.0,
+            max_health=self._max_health_of(event.character, look, declared),
+            began=recording.word(action if action and is_new else ""),
+            target=target,
+            objective=recording.word(event.objective),
+        )
+
+    def _add_props(
+        self, frame: int, observer: int, own: Look, sighted: list[tuple[int, str, Look]], declared: float
+    ) -> None:
+        recording, identities = self.recording, self._identities
+        sides = [self._side_of(observer, own, name, look) for _, name, look in sighted]
+        targets = [
+            None if look.target is None else identities.character_with(look.target, None if side is None else 1 - side)
+            for side, (_, _, look) in zip(sides, sighted, strict=True)
+        ]
+        recording.props.add(
+            frame,
+            len(sighted),
+            kind=recording.word(OBJECT),
+            owner=observer,
+            level=1,
+            entity=[entity for entity, _, _ in sighted],
+            name=[recording.word(name) for _, name, _ in sighted],
+            x=[look.x for _, _, look in sighted],
+            y=[look.y for _, _, look in sighted],
+            facing=[look.angle for _, _, look in sighted],
+            health=[look.health or 0.0 for _, _, look in sighted],
+            max_health=[self._max_health_of(entity, look, declared) for entity, _, look in sighted],
+            colour=[0 if side is None else 1 + side for side in sides],
+            target=[NONE if target is None else target for target in targets],
+        )
+
+    def _side_of(self, observer: int, own: Look, name: str, look: Look) -> int | None:
+        """By its `side` or `team` if the observer has one too, or else by the name of its class."""
+        ours, theirs = (own.side, look.side) if look.side is not None else (own.team, look.team)
+        if ours is None or theirs is None:
+            return self._identities.side_of(observer, name)
+        return self.recording.header.characters[observer].side ^ (ours != theirs)
+
+    def _max_health_of(self, entity: int, look: Look, declared: float) -> float:
+        """As the game gives it; or else the top of the sense's range, or the most that it has had so far."""
+        if look.health is None:
+            return 0.0
+        highest = self._max_health[entity] = look.max_health or max(self._max_health.get(entity, declared), look.health)
+        return highest
+
+    def _frame_for(self, character: int, now: float) -> int:
+        """No frame has two decisions of one agent, so that stepping reaches each."""
+        before = self._clock.time
+        self._clock.advance(character, now)
+        if self._clock.time > before or character in self._in_frame:
+            self.recording.frames.add(len(self.recording.frames), time=self._clock.time)
+            self._in_frame.clear()
+        self._in_frame.add(character)
+        return self.recording.last_frame
+
+    def _entities_of(self, event: DecisionEvent, looks: list[Look]) -> tuple[list[int], list[str]]:
+        """The entity in each row of its scene, and its class."""
+        entities, classes = [event.character], [""]
+        for name, count in zip(event.compiled_brain.layout.classes[1:], event.numbers[1:], strict=False):
+            if count:
+                rows = slice(len(entities), len(entities) + int(count))
+                entities += self._identities.entities(event.character, name, event.ids[rows], looks[rows])
+                classes += [name] * int(count)
+        return entities, classes
 
 
-def _scenery(decisions: Sequence[DecisionEvent]) -> Scenery | None:
-    if not any(event.positions[0] for event in decisions):
-        return None
-    positions = np.array([point for event in decisions for point in event.positions if point])
-    margin = float(np.ptp(positions, axis=0).max()) / 12 or 1.0
-    (west, south), (east, north) = positions.min(axis=0) - margin, positions.max(axis=0) + margin
-    return Scenery(bounds=(west, south, east, north), character_size=margin / 4)
+def _looks_of(event: DecisionEvent) -> list[Look]:
+    return event.looks or looks_in(event.compiled_brain, event.numbers)
 
 
 class _Clock:
@@ -44,73 +164,18 @@ class _Clock:
         self._game_times[character], self.time = now, max(self.time, now + self._offset)
 
 
-class _Writer:
-    def __init__(self, characters: Sequence[Character], decisions: Sequence[DecisionEvent]) -> None:
-        names, scenery = [character.name for character in characters], _scenery(decisions)
-        header = Header(world=None, teams=("", ""), scenery=scenery, characters=list(characters), entities=names)
-        self.recording, self._clock, self._in_frame = Recording(header), _Clock(), set[int]()
-        self._entities = {("id", s.ids[0]): s.character for s in decisions if s.ids[0] is not None}
-        self._decisions = DecisionWriter(self.recording)
-        self._max_health: dict[int, float] = {}
-        self._last_choice: dict[int, tuple[str | None, int]] = {}
-        for event in decisions:
-            sense = event.compiled_brain.model.senses.get("health")
-            declared = sense.high if sense and sense.high < MAX_NUMBER and event.health is not None else 0.0
-            highest = self._max_health.get(event.character, declared)
-            self._max_health[event.character] = max(highest, event.health or 0.0)
+class _Bounds:
+    """Gives the header a new scenery whenever a position lies outside all before it."""
 
-    def add_reward(self, event: RewardEvent) -> None:
-        self._decisions.add_reward(max(self.recording.last_frame, 0), event)
+    def __init__(self, header: Header) -> None:
+        self._header, self._box = header, (math.inf, math.inf, -math.inf, -math.inf)
 
-    def add_decision(self, event: DecisionEvent) -> None:
-        recording, (rule, row, _), entities = self.recording, event.choice, self._entities_of(event)
-        frame, target = self._frame_for(event.character, event.moment[2]), NONE if rule == NONE else entities[row]
-        self._decisions.add_decision(frame, event, entities)
-        self._add_pose(frame, event, event.action, target)
-        for entity, point in zip(entities, event.positions, strict=True):
-            if point and entity >= len(recording.header.characters):
-                words = {"kind": recording.word("object"), "name": recording.word(recording.name_of(entity))}
-                x, y = point
-                recording.props.add(frame, x=x, y=y, level=1, entity=entity, owner=event.character, **words)
-
-    def _add_pose(self, frame: int, event: DecisionEvent, action: str | None, target: int) -> None:
-        recording, (x, y) = self.recording, event.positions[0] or (0.0, 0.0)
-        is_new = self._last_choice.get(event.character) != (action, target)
-        self._last_choice[event.character] = action, target
-        recording.poses.add(
-            frame,
-            character=event.character,
-            x=x,
-            y=y,
-            is_nowhere=event.positions[0] is None,
-            health=event.health or 0.0,
-            max_health=self._max_health[event.character],
-            began=recording.word(action if action and is_new else ""),
-            target=target,
-            objective=recording.word(event.objective),
-        )
-
-    def _frame_for(self, character: int, now: float) -> int:
-        """No frame has two decisions of one agent, so that stepping reaches each."""
-        before = self._clock.time
-        self._clock.advance(character, now)
-        if self._clock.time > before or character in self._in_frame:
-            self.recording.frames.add(len(self.recording.frames), time=self._clock.time)
-            self._in_frame.clear()
-        self._in_frame.add(character)
-        return self.recording.last_frame
-
-    def _entities_of(self, event: DecisionEvent) -> list[int]:
-        """The entity in each row of its scene."""
-        entities: list[int] = []
-        for name, count in zip(event.compiled_brain.layout.classes, event.numbers, strict=False):
-            for position in range(int(count)):
-                entities.append(self._entity(name, position, event.ids[len(entities)]) if entities else event.character)
-        return entities
-
-    def _entity(self, group: str, position: int, identity: str | None) -> int:
-        name = f"{group}[{position}]" if identity is None else f"{group} {identity}"
-        if (key := ("position", name) if identity is None else ("id", identity)) not in self._entities:
-            self._entities[key] = len(self.recording.header.entities)
-            self.recording.header.entities.append(name)
-        return self._entities[key]
+    def include(self, looks: list[Look]) -> None:
+        west, south, east, north = self._box
+        for x, y, *_ in looks:
+            if x is not None and y is not None and not (west <= x <= east and south <= y <= north):
+                west, south, east, north = min(west, x), min(south, y), max(east, x), max(north, y)
+        if (west, south, east, north) != self._box:
+            self._box, margin = (west, south, east, north), max(east - west, north - south) / 12 or 1.0
+            bounds = west - margin, south - margin, east + margin, north + margin
+            self._header.scenery = Scenery(bounds=bounds, character_size=max(margin / 4, 1e-30))
