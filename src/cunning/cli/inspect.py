@@ -26,6 +26,15 @@ def inspect(
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     map_name: options.Map = None,
+    world: options.World = None,
+    world_command: options.WorldCommand = None,
+    senses: options.Senses = None,
+    actions: options.Actions = None,
+    option: options.GameOptions = None,
+    swap: options.Swap = None,
+    timeout: options.Timeout = None,
+    fitness: options.Fitness = None,
+    jobs: options.Jobs = None,
     seed: options.Seed = 0,
     fight: Annotated[
         int,
@@ -43,6 +52,7 @@ def inspect(
     Examples:
       cunning inspect
       cunning inspect my-team arena/expert
+      cunning inspect guard.brain thief.brain --world mygame.py:fight
       cunning inspect runs/first
       cunning inspect losses/fight-12.replay
     """
@@ -54,7 +64,11 @@ def inspect(
         from cunning.inspector.server import HOST, listen, serve, warm_up
         from cunning.lab.match.match import WARMING_UP
 
-        arguments = read_arguments(names or [], map_name, seed, fight - 1, out)
+        game: dict[str, object] = {"world": world, "world_command": world_command, "senses": senses, "actions": actions}
+        game |= {"option": tuple(option) if option else None, "swap": swap}
+        given = {name: value for name, value in game.items() if value is not None}
+        others = {"game_settings": given, "timeout": timeout, "jobs": jobs, "fitness": fitness}
+        arguments = read_arguments(names or [], map_name, seed, fight - 1, out, **others)
         with progress_bars() as progress:
             progress(WARMING_UP, 0, 0)
             warm_up(arguments)

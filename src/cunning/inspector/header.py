@@ -6,12 +6,16 @@ from copy import deepcopy
 from nicegui import ui
 
 from cunning.agent.recording.file import SUFFIX, replay_bytes
+from cunning.agent.recording.recording import Recording
 from cunning.base.errors import CunningError
+from cunning.inspector.game_flags import command_for
 from cunning.inspector.jobs import Job
+from cunning.inspector.result_widgets import error_alert, watch_failure_button
 from cunning.inspector.session import Session
+from cunning.inspector.sources.own_game import GameFights
 from cunning.inspector.sources.replays import Replays
 from cunning.inspector.sources.source import Fights
-from cunning.inspector.widgets.markup import Node, alert, button, h, select
+from cunning.inspector.widgets.markup import Node, alert, button, format_time, h, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.worlds.compiled.frame_writer import COLOURS
 
@@ -22,7 +26,7 @@ class PageHeader:
         self._saving: tuple[str, Job[bytes]] | None = None
 
     def refresh(self) -> None:
-        session = self._session
+        session, source = self._session, self._session.source
         if self._saving and not (job := self._saving[1]).is_running:
             if job.result:
                 ui.download.content(job.result, self._saving[0])
@@ -35,7 +39,11 @@ class PageHeader:
         self._panel.show(
             h("header", h("h1", "Cunning"), h(".score", session.playback and self._score()), picker),
             self._watched_run(),
-            session.source.error and alert(session.source.error),
+            self._progress(),
+            self._effect(),
+            self._replay_hint(),
+            source.error
+            and error_alert(source.error, isinstance(source, GameFights) and watch_failure_button(source.failure)),
             errors and alert(h("b", "The last good version plays on. "), str(errors[0]), more),
         )
 
@@ -56,6 +64,42 @@ class PageHeader:
 
     def on_leave_run(self) -> None:
         self._session.leave_run()
+
+    def on_stop(self) -> None:
+        assert isinstance(self._session.source, GameFights)
+        self._session.source.stop()
+
+    def on_watch_failure(self) -> None:
+        assert isinstance(self._session.source, GameFights)
+        self._session.watch_failure(self._session.source.failure)
+
+    def on_show(self, frame: int, character: int) -> None:
+        self._session.select(character)
+        self._session.source.seek(frame)
+
+    def _progress(self) -> Node:
+        source = self._session.source
+        stop = isinstance(source, GameFights) and button("Stop", "stop")
+        return source.status and h(".banner.spread", h("span", source.status), stop, role="status")
+
+    def _effect(self) -> Node:
+        source = self._session.source
+        if not (isinstance(source, GameFights) and source.playback and (effect := source.effect)):
+            return None
+        if effect.frame is None:
+            return h(".banner", "Played again from its seed: no decision changed.")
+        recording = source.playback.recording
+        first = button(format_time(recording.time_of(effect.frame)), "show", effect.frame, effect.character, css="link")
+        before, after = _result_of(effect.before), _result_of(recording)
+        results = f" Before: {before}. Now: {after}." if before != after else f" The result is the same: {after}."
+        return h(".banner", "Played again from its seed: the first decision that changed is at ", first, ".", results)
+
+    def _replay_hint(self) -> Node:
+        session = self._session
+        if not (isinstance(session.source, Replays) and session.playback):
+            return None
+        command = command_for(session.recording.header)
+        return command and h(".banner", "A replay runs no code. To edit these brains and play on: ", h("code", command))
 
     def _watched_run(self) -> Node:
         session = self._session
@@ -94,10 +138,16 @@ class PageHeader:
             return [title, select("Replay", names, source.index, "replay")]
         if not isinstance(source, Fights):
             return None
+        can_save = source.playback and (source.is_complete or source.player)
         number = h("input", type="number", min=1, value=source.index + 1, change=("fight",), aria_label="Fight number")
         return [
             h("label", "Fight ", number),
             button("Restart", "fight", str(source.index + 1)),
             button("Next fight", "fight", str(source.index + 2)),
-            button("Save replay", "save", disabled=bool(self._saving) or not (source.is_complete or source.player)),
+            button("Save replay", "save", disabled=bool(self._saving) or not can_save),
         ]
+
+
+def _result_of(recording: Recording) -> str:
+    outcome = recording.header.outcome
+    return "no winner" if outcome is None else {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "a draw"}[outcome]

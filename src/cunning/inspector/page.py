@@ -1,11 +1,13 @@
 """One tab of the browser: it lays out the parts, and keeps them up with its session."""
 
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from nicegui import ui
 
 from cunning.base.errors import CunningError
+from cunning.inspector.address import Address
 from cunning.inspector.character_list import CharacterList
 from cunning.inspector.field_panel import FieldPanel
 from cunning.inspector.header import PageHeader
@@ -22,7 +24,8 @@ _TEXT_EVERY = 0.2  # seconds; numbers that change faster cannot be read
 
 
 class Page:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, query: Mapping[str, str]) -> None:
+        self._address = Address(session, query)
         self._session, self._view_types, self._due = session, all_views(), 0.0
         self._views: dict[type[View], tuple[ui.element, View]] = {}
         with ui.element().classes("inspector") as self._root:
@@ -55,6 +58,7 @@ class Page:
             session.tick()
         except CunningError as error:
             session.source.error = str(error)
+        self._address.refresh()
         is_due = (now := time.monotonic()) >= self._due
         if is_due or (session.source.player and session.frame != was_at):
             self._field_panel.refresh()
@@ -68,14 +72,18 @@ class Page:
     def _refresh_view(self) -> None:
         session = self._session
         offered = [cls for cls in self._view_types if cls.applies(session)]
-        shown = next((cls for cls in offered if session.view == cls.TITLE), offered[0] if offered else None)
+        is_waiting = not (session.playback or session.source.error) and session.source.status
+        fallback = offered[0] if offered and not is_waiting else None
+        shown = next((cls for cls in offered if session.view == cls.TITLE), fallback)
         tabs = (button(cls.TITLE, "view", cls.TITLE, role="tab", aria_selected=cls is shown) for cls in offered)
         self._tabs.show(h("nav", tabs, role="tablist"))
         has_field = session.playback and session.recording.header.scenery
-        width = shown.WIDTH if shown else "full"
+        width: str = shown.WIDTH if shown else "full"
         if width == "full" and session.is_playing:  # nobody can see it
             session.source.seek(session.frame)
-        self._root.classes(replace=f"inspector {width if has_field or width == 'full' else 'fieldless'}")
+        if width != "full" and not has_field:
+            width = "fieldless" if session.playback else "full"
+        self._root.classes(replace=f"inspector {width}")
         if shown and shown not in self._views:
             with self._sidebar, ui.element().classes(f"view view-{shown.TITLE.split()[0].lower()}") as box:
                 self._views[shown] = box, shown(session, self._redraw)

@@ -5,6 +5,7 @@ from typing import Any
 from cunning.inspector.jobs import Job
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark
 from cunning.lab.match.statistics import Performance, Score, format_amount
+from cunning.worlds.contract import FightError
 
 
 def job_state(job: Job[Any]) -> Node:
@@ -12,7 +13,18 @@ def job_state(job: Job[Any]) -> Node:
     if job.is_running:
         text = f"{job.stage}: {job.done:,} of {job.total:,}" if job.total else job.stage
         return h(".spread.job", bar(job.done / max(job.total, 1), text=text), button("Stop", "stop"))
-    return alert(job.error) if job.error else job.result is None and remark("Stopped.")
+    return error_alert(job.error) if job.error else job.result is None and remark("Stopped.")
+
+
+def error_alert(error: str, *more: Node) -> Node:
+    """Its first line says what went wrong. Any others are a traceback."""
+    first, _, rest = error.partition("\n")
+    return alert(first, rest and h("pre.traceback", rest), more)
+
+
+def watch_failure_button(failure: object) -> Node:
+    """It calls `on_watch_failure`."""
+    return isinstance(failure, FightError) and button("Watch the fight that failed", "watch_failure")
 
 
 def performance_tile(performance: Performance, whose: str) -> Node:

@@ -10,7 +10,9 @@ import uvicorn
 from fastapi import FastAPI
 from nicegui import app, core, ui
 
+from cunning.agent.compiled_brain import CompiledBrain
 from cunning.base.errors import CunningError
+from cunning.inspector.address import fight_in
 from cunning.inspector.arguments import LaunchArguments
 from cunning.inspector.brain_swap import stock_teams_of
 from cunning.inspector.guard import Access, Guard
@@ -37,6 +39,11 @@ def listen(port: int | None) -> socket.socket:
 
 def warm_up(opening: LaunchArguments) -> None:
     """Compile now what would otherwise stall the first tab."""
+    if opening.game:  # the first tab starts it, and shows how that goes
+        for team in opening.finder()()[0]:
+            for brain in team.brains:
+                CompiledBrain(brain)
+        return
     session = Session(opening, Trainer(opening.out, None))
     if session.playback:
         session.playback.decisions.compile_kernels()
@@ -52,14 +59,15 @@ def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_
         Page.add_style()
         await (client := ui.context.client).connected()  # a request that opens no socket gets no fight
         if client.has_socket_connection:
+            query = client.request.query_params
             try:
-                sessions.add(session := Session(opening, trainer))
+                sessions.add(session := Session(opening.at_fight(fight_in(query)), trainer))
             except CunningError as error:
                 Page.show_error(error)
                 return
             client.on_delete(session.close)
             client.on_delete(lambda: asyncio.get_running_loop().call_later(1, gc.collect))  # a page is full of cycles
-            Page(session)
+            Page(session, query)
 
     @site.get("/status")
     async def status() -> dict[str, object]:
@@ -85,4 +93,5 @@ def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_
     finally:
         for session in list(sessions):
             session.close()
+        opening.matchups.close()
         trainer.stop(timeout=5)

@@ -16,10 +16,12 @@ from cunning.inspector.draft import Draft
 from cunning.inspector.jobs import Job
 from cunning.inspector.playback import Playback
 from cunning.inspector.run_summary import read_run_summary
+from cunning.inspector.sources.own_game import GameFights
 from cunning.inspector.sources.source import Fights
 from cunning.inspector.team_editor import TeamEditor
 from cunning.inspector.trainer import Trainer
 from cunning.lab.match.executor import Progress
+from cunning.worlds.contract import FightError
 
 T = TypeVar("T")
 
@@ -127,6 +129,11 @@ class Session:
         self._own_team_editor.reload()
         self._change_teams(self._own_team_editor)
         self.watched = None
+
+    def watch_failure(self, failure: object) -> None:
+        """Play the fight that a job's error names."""
+        if isinstance(failure, FightError) and isinstance(self.source, GameFights):
+            self.source.watch_failure(failure)
 
     def tick(self) -> None:
         now = time.monotonic()

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cunning.agent.file_watcher import FileWatcher
+from cunning.agent.recording.header import team_title
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem, Problems
 from cunning.base.files.text import TextFile, read_bytes, read_text
@@ -21,6 +22,7 @@ from cunning.language.model import BrainModel
 from cunning.language.reader import BRAIN_SUFFIXES, Opener
 from cunning.worlds.catalog import WORLDS_FOLDER
 from cunning.worlds.contract import World
+from cunning.worlds.own_game.world import Game
 
 _MAX_VERSIONS = 12
 _OUT_OF_BOUNDS = "this lies outside the folders that the inspector was opened on"
@@ -40,6 +42,9 @@ class TeamVersion:
         """The name says "edited" after a tab edit, so that a result is not taken for that of the team's files."""
         return f"{name} (edited)" if side in self.edited_sides else name
 
+    def title(self, side: int) -> str:
+        return self.display_name(side, team_title(self.teams[side].name))
+
     @cached_property
     def texts(self) -> list[object]:
         """By side: all that its brains are made of."""
@@ -51,7 +56,7 @@ class TeamVersion:
     def setup(self) -> object:
         """Everything but the brains: team files, data and map. A change of it restarts the fight."""
         files = [(team.file and team.file.text, [read_bytes(path) for path in team.data]) for team in self.teams]
-        return files, dict(self.world.inputs)
+        return files, {} if isinstance(self.world, Game) else dict(self.world.inputs)  # a game is watched apart
 
 
 class TeamEditor:
@@ -103,7 +108,7 @@ class TeamEditor:
         self._check(team, self.current.world, problems)
         for brain in team.brains:
             if file.path in brain.sources and not problems.errors:
-                lint(brain, problems, in_world=True)
+                lint(brain, problems, in_world=not isinstance(self.current.world, Game))
         return problems.errors + problems.warnings
 
     def save(self, file: BrainFile, draft: Draft) -> None:

@@ -8,10 +8,12 @@ from cunning.inspector.sources.source import Source
 
 
 class Replays(Source):
-    def __init__(self, paths: list[Path]) -> None:
+    index: int
+
+    def __init__(self, paths: list[Path], index: int = 0) -> None:
         super().__init__()
         self.paths = paths
-        self.open(0)
+        self.open(index if index < len(paths) else 0)
 
     def open(self, index: int) -> None:
         self.index, self.playback, self.error = index, None, ""

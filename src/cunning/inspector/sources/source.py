@@ -11,6 +11,8 @@ from cunning.inspector.team_editor import TeamEditor, TeamVersion
 class Source:
     """This one has nothing to show."""
 
+    index: int | None = None  # of the fight or replay on show, where one can go back to it
+
     def __init__(self, team_editor: TeamEditor | None = None) -> None:
         self.team_editor = team_editor
         self.playback: Playback | None = None
@@ -70,6 +72,7 @@ class Fights(Source, ABC):
     """The fights of a match between two teams, which can be edited."""
 
     team_editor: TeamEditor
+    index: int
 
     def __init__(self, team_editor: TeamEditor, seed: int, index: int) -> None:
         super().__init__(team_editor)

@@ -49,6 +49,11 @@ export default {
       this.files.set(file.key, { ...file, state: this.newState(typed) });
     }
     document.addEventListener("click", (event) => this.act(event.target.closest("[data-editor]")?.dataset.editor));
+    document.addEventListener("keydown", (event) => {
+      if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey || event.key.toLowerCase() !== "s") return;
+      event.preventDefault(); // wherever the focus is, also in another view
+      this.act("save");
+    });
     // NiceGUI reloads the page after a lost connection. That loses no stored text, and so needs no question.
     window.navigation?.addEventListener("navigate", (event) => (this.isReloading = event.navigationType === "reload"));
     addEventListener("beforeunload", (event) => {
@@ -59,11 +64,9 @@ export default {
   },
   methods: {
     newState(doc, cursor = 0) {
-      const save = () => (this.act("save"), true);
       const state = CM.EditorState.create({
         doc,
         extensions: [
-          CM.Prec.high(CM.keymap.of([{ key: "Mod-s", run: save }])),
           CM.basicSetup,
           CM.keymap.of([CM.indentWithTab]),
           CM.indentUnit.of("    "),

@@ -15,7 +15,7 @@ from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.match.worst import WorstLosses
 from cunning.worlds.contract import Matchup, Result, Seeding
 
-WARMING_UP = "Starting"
+WARMING_UP, FIGHTING = "Starting", "Fighting"
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def play_match(
     fitness: str | None = None,
     purpose: str = "match",
     progress: Progress = no_progress,
-    stage: str = "Fighting",
+    stage: str = FIGHTING,
 ) -> MatchResult:
     trial = None if weights is None else Trial(weights, tables=tables)
     results = play_all(matchup, ((seeding_of(seed, purpose, index), trial) for index in range(fights)), jobs)

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from cunning.agent.recording.file import SUFFIX, replay_bytes
+from cunning.agent.recording.recording import Recording
 from cunning.agent.team import Team
 from cunning.base.files.atomic import create_folder
 from cunning.lab.match.executor import Progress, seeding_of
@@ -26,12 +27,17 @@ def save_replays(
                 if isinstance(matchup, GameMatchup)
                 else FightRecorder(matchup, seeding).finish()
             )
-            recording.header.title = title_of(seed, index)
+            name_fight(recording, seed, index)
             files[f"fight-{index + 1}{SUFFIX}"] = replay_bytes(recording)
             progress("Saving replays", done, len(fights))
     if files:
         create_folder(folder, files)
     return {str(folder / name): remark for name, remark in zip(files, fights.values(), strict=True)}
+
+
+def name_fight(recording: Recording, seed: int, index: int) -> None:
+    header = recording.header
+    header.title, header.seed, header.fight = title_of(seed, index), seed, index
 
 
 def title_of(seed: int, index: int) -> str:

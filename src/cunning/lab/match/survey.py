@@ -59,16 +59,27 @@ def survey(game: Game, teams: Sequence[Team], purpose: Purpose, progress: Progre
 
     It hashes strings otherwise than those that play, so that the check of the game's seeds can compare the two.
     """
-    if game.swap and not teams[1].members:
-        raise CunningError("--swap needs an opponent to change places with")
-    if isinstance(game.source, GymSource) and teams[1].members:
-        raise CunningError(f"{game.source} has one player, so name no opponent; `cunning tournament` compares brains")
+    require_players(game, teams[1])
     progress(WARMING_UP, 0, 0)
     try:
         return _survey(game, teams, purpose, _OTHER_HASH_SEED)
     except FightError:  # it is only worth telling if a process like those of `--fight-seed` fails too
         found = _survey(game, teams, purpose, HASH_SEED)
         return replace(found, game=replace(found.game, fingerprints=(b"a failure",)))
+
+
+def require_players(game: Game, opponent: Team) -> None:
+    if game.swap and not opponent.members:
+        raise CunningError("--swap needs an opponent to change places with")
+    if isinstance(game.source, GymSource) and opponent.members:
+        raise CunningError(f"{game.source} has one player, so name no opponent; `cunning tournament` compares brains")
+
+
+def why_not_swapped(play: Play, teams: tuple[Team, Team], fitness: str | None) -> str | None:
+    """What the survey of a match finds, in processes that are running already."""
+    play = cache(play)
+    need = _need_for_measures(teams[0], play(FightRequest.probe(_SEEDS[0])), Purpose(fitness))
+    return need or _obstacle_for(teams, play)
 
 
 def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str) -> Survey:
@@ -107,8 +118,7 @@ def _survey(game: Game, teams: Sequence[Team], purpose: Purpose, hash_seed: str)
 
 
 def _setup_of(game: Game) -> Setup:
-    assert not callable(game.source)
-    return Setup(game.source, game.timeout, game.horizon, game.options)
+    return Setup(game.program, game.timeout, game.horizon, game.options)
 
 
 def _first_fights(play: Play, purpose: Purpose) -> list[FightReport]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import pickle
 import re
@@ -10,13 +11,16 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from copy import copy
+from statistics import median
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from cunning.base.errors import CunningError, Place
-from cunning.base.waiting import result_of
+from cunning.base.waiting import is_interruptible, result_of
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.process import ending_of
 from cunning.worlds.own_game.source import CommandSource, GymSource, is_library, is_ours
@@ -39,12 +43,19 @@ _ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 class WorkerPool:
     """Any number of threads may call `play`. Each gets a process to itself."""
 
-    def __init__(self, setup: Setup, hash_seed: str = HASH_SEED) -> None:
+    def __init__(self, setup: Setup, hash_seed: str = HASH_SEED, limit: int | None = None) -> None:
+        """With a `limit`, further threads wait for a process."""
+        self._slots = threading.Semaphore(limit) if limit else nullcontext()
         self._setup, self._hash_seed, self._lock = setup, hash_seed, threading.Lock()
         self._all: list[_Worker] = []
         self._idle: list[_Worker] = []
         self._closed = threading.Event()
+        self._durations = deque[float](maxlen=15)
         self.fights = 0  # played so far
+
+    @property
+    def fight_seconds(self) -> float | None:
+        return median(durations) if (durations := list(self._durations)) else None
 
     def sharing(self, setup: Setup) -> WorkerPool:
         """The same processes, for another scenario of the game that they have started."""
@@ -63,24 +74,44 @@ class WorkerPool:
             self._idle[:0] = fresh
 
     def play(self, teams: tuple[Team, Team], order: FightRequest) -> FightReport:
+        with self._slots:
+            worker = self._take(teams)
+            try:
+                if worker.teams is not teams or worker.setup is not self._setup:
+                    worker.seat(self._setup, teams)
+                    worker.await_ready()
+                began, report = time.monotonic(), worker.play(order)
+                self._durations.append(time.monotonic() - began)
+                return report
+            finally:
+                with self._lock:
+                    if worker.is_ready:
+                        self._idle.append(worker)
+                    elif worker.has_ended and not self._closed.is_set():
+                        self._all.remove(worker)
+                        worker.dismiss()
+                        worker.end(0.0)
+
+    def abandon(self, teams: tuple[Team, Team]) -> None:
+        """End each process that plays these teams, unless it should be done before another could be started."""
+        with self._lock:
+            busy = [worker for worker in self._all if worker.teams is teams and worker not in self._idle]
+        for worker in busy:
+            lasted = time.monotonic() - worker.busy_since
+            if max(self.fight_seconds or math.inf, lasted) > worker.seconds_to_start:
+                worker.kill()
+
+    def _take(self, teams: tuple[Team, Team]) -> _Worker:
         with self._lock:
             self.fights += 1
+            self._idle[:] = [worker for worker in self._idle if not worker.is_killed]  # just as its fight ended
             # Changing teams takes time, and changing scenarios may take more.
             worker = max(
                 reversed(self._idle), key=lambda own: (own.setup is self._setup, own.teams is teams), default=None
             )
             if worker:
                 self._idle.remove(worker)
-        worker = worker or self._new()
-        if worker.teams is not teams or worker.setup is not self._setup:
-            worker.seat(self._setup, teams)
-            worker.await_ready()
-        try:
-            return worker.play(order)
-        finally:
-            if worker.is_ready:
-                with self._lock:
-                    self._idle.append(worker)
+        return worker or self._new()
 
     def modules(self) -> dict[str, str]:
         """The user's modules that the game has imported so far, with their files. No fight may be going on."""
@@ -120,18 +151,25 @@ class _Worker:
         self._send(setup)
         self.teams: tuple[Team, Team] | None = None
         self.is_ready = False  # for an order
+        self.busy_since = time.monotonic()
+        self.seconds_to_start, self.is_killed = 0.0, False
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def seat(self, setup: Setup, teams: tuple[Team, Team]) -> None:
         if setup is not self.setup:
             self._send(setup)
-        self.setup, self.teams = setup, teams
+        self.setup, self.teams, self.is_ready = setup, teams, False
         self._send(teams)
 
     def await_ready(self) -> None:
         self._receive(None)
+        self.seconds_to_start = self.seconds_to_start or time.monotonic() - self.busy_since
 
     def play(self, order: FightRequest) -> FightReport:
-        self.is_ready = False
+        self.is_ready, self.busy_since = False, time.monotonic()
         self._send(order)
         return cast("FightReport", self._receive(order.seed))
 
@@ -143,11 +181,15 @@ class _Worker:
         with suppress(OSError):
             self._orders.close()
 
+    def kill(self) -> None:
+        self.is_killed = True
+        with suppress(OSError):
+            os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
+
     def end(self, timeout: float) -> None:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(timeout)
-        with suppress(OSError):
-            os.killpg(self._process.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._process.kill()
+        self.kill()
         self._process.wait()
         self._listener.shutdown(wait=False)
         self._answers.close()
@@ -158,7 +200,7 @@ class _Worker:
             self._orders.flush()
 
     def _receive(self, seed: int | None) -> Any:
-        if threading.current_thread() is threading.main_thread():  # on Windows, Ctrl-C cannot interrupt a read
+        if is_interruptible():  # on Windows, Ctrl-C cannot interrupt a read
             result_of(self._listener.submit(self._await_answer, seed))
         else:
             self._await_answer(seed)

@@ -14,13 +14,14 @@ from cunning.language.model import BrainModel
 from cunning.language.writer import writable_value
 from cunning.worlds.contract import FightError, Result, Seeding
 from cunning.worlds.own_game.options import Options
-from cunning.worlds.own_game.source import FunctionSource, GymSource, Source
+from cunning.worlds.own_game.source import CommandSource, FunctionSource, GymSource, Source
 
 if TYPE_CHECKING:
     from cunning.agent.learning.contract import Trial, Weights
     from cunning.agent.learning.reward_models import Scale
     from cunning.agent.recording.recording import Recording
     from cunning.worlds.own_game.fight import FightFunction, FightReport, FightRequest
+    from cunning.worlds.own_game.pool import WorkerPool
 
 DEFAULT_TIMEOUT = 30.0
 GAME_FILE = "game.py"  # among a run's inputs
@@ -39,6 +40,25 @@ class Game:
     surveyed_fights: int = 0
     scenario: str = ""  # as a run's --scenario names it
     shares_processes: bool = False  # with the run's first scenario
+    max_processes: int | None = None  # without it, there is one for each thread that plays
+
+    @property
+    def program(self) -> Source:
+        assert not callable(self.source)
+        return self.source
+
+    @property
+    def flags(self) -> list[tuple[Any, str]]:
+        """How it is named, for a replay, which reveals no command and only the end of a path."""
+        source, flags = self.source, list[tuple[Any, str]]()
+        if isinstance(source, FunctionSource):
+            flags = [("world", f"{_end_of(source.module)}:{source.function}")]
+        elif isinstance(source, GymSource):
+            flags = [("world", str(source)), ("senses", ",".join(source.senses)), ("actions", ",".join(source.actions))]
+        elif isinstance(source, CommandSource):
+            flags = [("world-command", "COMMAND")]
+        options = [("option", f"{name}={_end_of(str(value))}") for name, value in self.options.items()]
+        return [(name, value) for name, value in flags and flags + options if value]
 
     @property
     def inputs(self) -> dict[str, bytes]:
@@ -75,7 +95,14 @@ class GameMatchup:
         if callable(game.source):
             self._workers = LocalWorker(game.source, game.horizon, game.options)
         else:
-            self._workers = WorkerPool(Setup(game.source, game.timeout, game.horizon, game.options))
+            self._workers = WorkerPool(
+                Setup(game.source, game.timeout, game.horizon, game.options), limit=game.max_processes
+            )
+
+    @property
+    def fight_seconds(self) -> float | None:
+        """How long the latest fights took to play."""
+        return self._pool.fight_seconds
 
     @property
     def reward_measures(self) -> Mapping[str, Scale]:
@@ -94,9 +121,9 @@ class GameMatchup:
         sent = trial if trial is None or trial.learns else self._as_written(trial)
         request = self._request(seeding, sent)
         try:
-            report = self._play(request)
+            report = self.play_request(request)
         except FightError as error:
-            error.swapped, error.trial = request.swapped, sent
+            error.trial = sent
             error.match_reproduces = not (sent and sent.learns)
             raise
         if trial and report.trial:
@@ -104,13 +131,15 @@ class GameMatchup:
         return replace(report.result, side="ab"[request.swapped]) if self._game.swap else report.result
 
     def record(self, seeding: Seeding) -> Recording:
-        from cunning.agent.recording.header import team_title
-
-        report = self._workers.play(self._teams, replace(self._request(seeding, None), recorded=True))
+        try:
+            report = self.play_request(replace(self._request(seeding, None), recorded=True))
+        except FightError as error:
+            if error.recording:
+                self._name(error.recording)
+            raise
         assert report.recording
-        header, (first, second) = report.recording.header, self._teams
-        header.teams = team_title(first.name), team_title(second.name) if second.members else ""
-        header.outcome = cast(Any, report.result.outcome)
+        self._name(report.recording)
+        report.recording.header.outcome = cast(Any, report.result.outcome)
         return report.recording
 
     def rematch(self, first: Team, second: Team) -> GameMatchup:
@@ -118,26 +147,45 @@ class GameMatchup:
         other._teams = (first, second)
         return other
 
+    def with_swap(self, swap: bool) -> GameMatchup:
+        other = copy(self)
+        other._game = replace(self._game, swap=swap)
+        return other
+
     def in_scenario(self, game: Game) -> GameMatchup:
         """The same teams and processes, with the function and the options of `game`."""
-        from cunning.worlds.own_game.pool import WorkerPool
         from cunning.worlds.own_game.worker import Setup
 
-        assert isinstance(self._workers, WorkerPool) and not callable(game.source)
         other = copy(self)
         other._game, other.probe_fights = game, 0
-        other._workers = self._workers.sharing(Setup(game.source, game.timeout, game.horizon, game.options))
+        other._workers = self._pool.sharing(Setup(game.program, game.timeout, game.horizon, game.options))
         return other
 
     def close(self) -> None:
         self._workers.close()
 
-    def _play(self, request: FightRequest) -> FightReport:
+    def modules(self) -> dict[str, str]:
+        return self._pool.modules()
+
+    def abandon(self) -> None:
+        """Nobody waits any more for the fights that this matchup is playing."""
+        self._pool.abandon(self._teams)
+
+    def play_request(self, request: FightRequest) -> FightReport:
         try:
             return self._workers.play(self._teams, request)
         except FightError as error:
-            error.players, error.scenario = self._teams, self._game.scenario
+            error.players, error.scenario, error.swapped = self._teams, self._game.scenario, request.swapped
             raise
+
+    @property
+    def _pool(self) -> WorkerPool:
+        return cast("WorkerPool", self._workers)
+
+    def _name(self, recording: Recording) -> None:
+        header, (first, second) = recording.header, self._teams
+        header.teams = _end_of(first.name), _end_of(second.name) if second.members else ""
+        header.game_flags = self._game.flags
 
     def _request(self, seeding: Seeding, trial: Trial | None) -> FightRequest:
         from cunning.worlds.own_game.fight import FightRequest
@@ -151,10 +199,10 @@ class GameMatchup:
         """A probe may seed the agents differently from a match, so report a failure that a match would repeat."""
         self.probe_fights += 1
         try:
-            return self._play(request)
+            return self.play_request(request)
         except FightError as error:
             failure = error
-        self._play(request.probe(request.seed))  # outside `except`, or both would be shown
+        self.play_request(request.probe(request.seed))  # outside `except`, or both would be shown
         failure.match_reproduces = False
         raise failure
 
@@ -168,3 +216,9 @@ class GameMatchup:
 
         rival = None if trial.rival is None else written(trial.rival)
         return replace(trial, weights=written(trial.weights), rival=rival)
+
+
+def _end_of(path: str) -> str:
+    from cunning.agent.recording.header import team_title  # pydantic and NumPy are slow to import
+
+    return team_title(path)

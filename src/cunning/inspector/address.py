@@ -1,0 +1,49 @@
+"""What a tab shows, kept in its address, so that a reload or a bookmark comes back to it."""
+
+import json
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from time import monotonic
+from urllib.parse import urlencode
+
+from nicegui import ui
+
+from cunning.inspector.session import Session
+
+_WRITE_EVERY = 0.5  # seconds; browsers limit how often an address may change
+
+
+def fight_in(query: Mapping[str, str]) -> int | None:
+    """The index of the fight, or of the replay."""
+    number = query.get("fight", "")
+    return int(number) - 1 if number.isdecimal() and len(number) < 10 and int(number) else None
+
+
+class Address:
+    def __init__(self, session: Session, query: Mapping[str, str]) -> None:
+        self._session, self._written, self._due = session, "", 0.0
+        session.view = query.get("view", session.view)
+        self._wanted: tuple[float, int, bool] | None = None  # until the recording reaches that time
+        with suppress(KeyError, ValueError):
+            if math.isfinite(time := float(query["time"])):
+                self._wanted = time, int(query["character"]), "paused" in query
+
+    def refresh(self) -> None:
+        session, source = self._session, self._session.source
+        if not (playback := session.playback) or source.index is None:
+            return
+        recording = playback.recording
+        if self._wanted:
+            time, character, is_paused = self._wanted
+            if recording.time_of(recording.last_frame) < time and not source.is_complete:
+                return
+            playback.select(character if 0 <= character < len(recording.header.characters) else 0)
+            playback.seek(recording.frame_at(time))
+            playback.is_playing, self._wanted = not is_paused, None
+        time = recording.time_of(playback.frame)
+        shown: dict[str, object] = {"fight": source.index + 1, "character": playback.character, "view": session.view}
+        shown |= {"time": round(time, 6)} | ({} if playback.is_playing else {"paused": 1})
+        if (query := urlencode(shown)) != self._written and monotonic() >= self._due:
+            self._written, self._due = query, monotonic() + _WRITE_EVERY
+            ui.run_javascript(f"history.replaceState(history.state, '', {json.dumps('?' + query)})")

@@ -1,0 +1,144 @@
+"""Fights of a user's game. Each is played whole, in the game's own process, and then shown."""
+
+import time
+
+from cunning.agent.recording.recording import Recording
+from cunning.agent.team import Team
+from cunning.inspector.brain_swap import available_brains, with_brains
+from cunning.inspector.edit_effect import EditEffect, effect_of
+from cunning.inspector.game_processes import GameProcesses
+from cunning.inspector.jobs import Job
+from cunning.inspector.sources.source import Fights
+from cunning.inspector.team_editor import TeamEditor, TeamVersion
+from cunning.lab.match.executor import Progress, seeding_of
+from cunning.lab.match.replays import name_fight
+from cunning.language.model import BrainModel
+from cunning.worlds.contract import FightError, Seeding
+
+_QUIET_WAIT = 0.4  # seconds before the page says that it is waiting
+
+
+class GameFights(Fights):
+    def __init__(self, team_editor: TeamEditor, seed: int, index: int, processes: GameProcesses) -> None:
+        super().__init__(team_editor, seed, index)
+        self._processes, self._game_version = processes, processes.version
+        self._job: Job[Recording] | None = None
+        self._failed: Seeding | None = None  # the fight that an error named, if that is the one on show
+        self._is_repeat = False  # whether the fight being played is the one on show
+        self._members: dict[int, tuple[int, int]] = {}  # by swapped character: its side and member
+        self._swap_options: dict[str, BrainModel] | None = None
+        self.failure: FightError | None = None  # of one of the game's checks, which can be watched
+        self.effect: EditEffect | None = None
+        self.start_fight(index)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._job is not None
+
+    def start_fight(self, index: int) -> None:
+        self.index, self._failed, self._is_repeat = index, None, False
+        self._play()
+
+    def watch_failure(self, failure: FightError) -> None:
+        self.swaps, self._failed, self._is_repeat = {}, Seeding(failure.seed, failure.swapped), False
+        self._play()
+
+    def change_teams(self, team_editor: TeamEditor) -> None:
+        self._swap_options = None
+        super().change_teams(team_editor)
+
+    def apply_edit(self, before: TeamVersion) -> None:
+        self._swap_options = None
+        if [len(team.members) for team in before.teams] != [len(t.members) for t in self.team_editor.current.teams]:
+            self.swaps = {}
+        self._play()
+
+    def brains_for(self, character: int) -> list[str]:
+        if not self.playback or self.playback.recording.header.characters[character].member is None:
+            return []
+        return list(self._brains())
+
+    def swap(self, character: int, name: str) -> None:
+        """Characters that the game made from one member of a team all get the brain."""
+        assert self.playback
+        characters = self.playback.recording.header.characters
+        own = characters[character]
+        for at, other in enumerate(characters):
+            if own.member is not None and (other.side, other.member) == (own.side, own.member):
+                self._members[at] = own.side, own.member
+                self.swaps = {each: brain for each, brain in self.swaps.items() if each != at}
+                self.swaps |= {at: name} if name in self._brains() else {}
+        self._play()
+
+    def stop(self) -> None:
+        """Give up the fight that is being played."""
+        if self._job:
+            self._job.stop()
+            self._job, self.status = None, ""
+            self.error = "The fight was stopped." + " The one on show is from before." * bool(self.playback)
+
+    def record(self, elapsed: float) -> None:
+        self._processes.poll()
+        if self._game_version != self._processes.version:
+            self._play()
+        if not (job := self._job):
+            return
+        if job.is_running:
+            waited = time.monotonic() - job.started
+            self.status = f"{job.stage} · {waited:.0f} s" if waited > _QUIET_WAIT or not self.playback else ""
+            return
+        self._job, self.status, self.error = None, "", job.error or ""
+        failure = job.failure if isinstance(job.failure, FightError) else None
+        self.failure = failure if job.stage != self._stage else None
+        if recording := job.result or (failure and failure.recording):
+            self._take(recording)
+        elif self.playback and self.error:
+            self.error += "\n\nThe fight on show is from before."
+
+    def close(self) -> None:
+        self.stop()
+
+    @property
+    def _stage(self) -> str:
+        return f"Playing the fight with seed {self._failed.seed}" if self._failed else f"Playing fight {self.index + 1}"
+
+    def _brains(self) -> dict[str, BrainModel]:
+        if self._swap_options is None:
+            self._swap_options = available_brains(self.team_editor.current, None)
+        return self._swap_options
+
+    def _teams(self) -> list[Team]:
+        teams = list(self.team_editor.current.teams)
+        self.swaps = {character: name for character, name in self.swaps.items() if name in self._brains()}
+        for character, name in self.swaps.items():
+            side, member = self._members[character]
+            swapped = with_brains(teams[side], len(teams[side].members), {member: self._brains()[name]})
+            teams[side] = self.team_editor.with_tab_edits(side, swapped)
+        return teams
+
+    def _play(self) -> None:
+        (first, second), failed, seed, index, stage = self._teams(), self._failed, self.seed, self.index, self._stage
+
+        def play(progress: Progress) -> Recording:
+            matchup = self._processes.matchup(first, second, progress, swap=True if failed else None)
+            progress(stage, 0, 0)
+            recording = matchup.record(failed or seeding_of(seed, "match", index))
+            if not failed:
+                name_fight(recording, seed, index)
+            return recording
+
+        if self._job:
+            self._job.stop()
+        self._job, self._game_version = Job(play), self._processes.version
+        self.error, self.failure, self.effect = "", None, None
+
+    def _take(self, recording: Recording) -> None:
+        """The same fight, played again, is shown from the moment that was on show."""
+        before = self.playback
+        self.show(recording)
+        assert self.playback
+        if before and self._is_repeat:
+            self.playback.seek(recording.frame_at(before.recording.time_of(before.frame)))
+            self.playback.is_playing = before.is_playing
+            self.effect = effect_of(before.recording, recording)
+        self._is_repeat = True
