@@ -80,7 +80,7 @@ def test_a_new_view_is_one_new_file(write, monkeypatch):
         (["arena/expert"] * 3, "two teams"),
         (["gone.replay"], "gone.replay"),
         (["."], "no team.toml and no .replay"),
-        ([SAMPLES / "brain-1" / "sentry.brain"], "cunning.Recorder"),
+        ([SAMPLES / "brain-1" / "sentry.brain"], "add --world"),
     ],
 )
 def test_what_cannot_be_opened_is_reported_before_a_page_is_served(cli, names, message):

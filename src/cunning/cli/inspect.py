@@ -61,7 +61,8 @@ def inspect(
             raise CunningError('the inspector is an extra; install Cunning with it: pip install ".[inspector]"')
         from cunning.inspector.arguments import read_arguments
         from cunning.inspector.guard import Access
-        from cunning.inspector.server import HOST, listen, serve, warm_up
+        from cunning.inspector.listening import HOST, listen
+        from cunning.inspector.server import serve, warm_up
         from cunning.lab.match.match import WARMING_UP
 
         game: dict[str, object] = {"world": world, "world_command": world_command, "senses": senses, "actions": actions}

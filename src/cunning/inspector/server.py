@@ -20,21 +20,7 @@ from cunning.inspector.page import Page
 from cunning.inspector.session import Session
 from cunning.inspector.trainer import Trainer
 
-HOST = "127.0.0.1"
-_DEFAULT_PORTS = range(7420, 7440)
 _STALL = 120  # seconds of silence that a page sits out, as while kernels compile; a reload would lose its fight
-
-
-def listen(port: int | None) -> socket.socket:
-    """Without a port, on the first free one of a few."""
-    for wanted in [*_DEFAULT_PORTS, 0] if port is None else [port]:
-        try:
-            listener = socket.create_server((HOST, wanted))
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each second message waits 40 ms
-            return listener
-        except OSError as error:
-            cause = error.strerror
-    raise CunningError(f"cannot listen on {HOST}:{port}: {cause}; choose another --port")
 
 
 def warm_up(opening: LaunchArguments) -> None:
@@ -51,8 +37,14 @@ def warm_up(opening: LaunchArguments) -> None:
     session.close()
 
 
-def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_ready: Callable[[], None]) -> None:
-    """Until Ctrl-C."""
+def serve(
+    opening: LaunchArguments,
+    listener: socket.socket,
+    access: Access,
+    on_ready: Callable[[], None],
+    should_end: Callable[[int], bool] | None = None,
+) -> None:
+    """Until Ctrl-C, or until `should_end`, which is told each second how many tabs are open."""
     trainer, sessions, site = Trainer(opening.out, opening.run), WeakSet[Session](), FastAPI(openapi_url=None)
 
     async def page() -> None:
@@ -88,8 +80,11 @@ def serve(opening: LaunchArguments, listener: socket.socket, access: Access, on_
     )
     guarded = Guard(site, listener.getsockname()[1], access)
     config = uvicorn.Config(guarded, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
+    server = uvicorn.Server(config)
+    if should_end:
+        app.timer(1.0, lambda: should_end(len(sessions)) and setattr(server, "should_exit", True))
     try:
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
     finally:
         for session in list(sessions):
             session.close()

@@ -1,6 +1,7 @@
 """What every source of recordings does, and what more one does that plays fights."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 from cunning.agent.recording.recording import Recording
 from cunning.inspector.keyboard_player import KeyboardPlayer
@@ -29,6 +30,22 @@ class Source:
     def is_over(self) -> bool:
         """Whether that end is on show."""
         return bool(self.playback and self.is_complete and self.playback.is_at_last_frame)
+
+    @property
+    def timeline(self) -> range:
+        """The positions of the timeline's slider. They are frames, unless the recording holds only a part."""
+        return range(self.playback.recording.last_frame + 1 if self.playback else 0)
+
+    def position_of(self, frame: int) -> int:
+        return frame
+
+    def scrub(self, position: int) -> None:
+        """Go to that position of the timeline, and pause."""
+        self.seek(position)
+
+    def decision_rates(self) -> Mapping[int, float] | None:
+        """Decisions a second by character, where the recording does not hold them all."""
+        return None
 
     def tick(self, elapsed: float) -> None:
         if self.playback:
