@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 import cunning
 from cunning.base.errors import Problems
-from cunning.cli.app import app
+from cunning.cli.app import make_app
 from cunning.worlds import catalog as resolver
 
 DOORS = "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\n"
@@ -95,7 +95,8 @@ def cli():
     """A command, in this process."""
 
     def cli(*arguments, status=0):
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        words = list(map(str, arguments))
+        result = CliRunner().invoke(make_app(*words[:1]), words, catch_exceptions=False)
         assert result.exit_code == status, result.stderr
         return json.loads(result.stdout) if "--json" in arguments else result
 

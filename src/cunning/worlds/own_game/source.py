@@ -13,6 +13,7 @@ from cunning.base.names import closest, shorten
 from cunning.base.shell import split_words
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
+_LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
 _DEFAULT_FUNCTION = "fight"
 _GYM = "gym:"
 
@@ -114,4 +115,4 @@ def is_ours(file: str) -> bool:
 
 
 def is_library(file: str) -> bool:
-    return file.startswith(tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")))
+    return file.startswith(_LIBRARIES)

@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from cunning.cli.app import app
+from cunning.cli.app import make_app
 
 SECRETS = ("opal77", "hunter", "4711", "swordfish")
 
@@ -27,7 +27,8 @@ def test_no_command_shows_a_secret(write, text):
     write("config.old", f"{text}\n" + "attackAuto_party 1\n" * 8)
     for command in (["check"], ["openkore", "parse"], ["openkore", "translate"]):
         for options in ([], ["--json"]):
-            output = CliRunner().invoke(app, [*command, "config.old", *options], catch_exceptions=False).output
+            words = [*command, "config.old", *options]
+            output = CliRunner().invoke(make_app(words[0]), words, catch_exceptions=False).output
             assert output and not [secret for secret in SECRETS if secret in output], output
 
 
