@@ -19,8 +19,8 @@ behavior hide
 TEAM = 'format = 1\nworld = "brawl"\n' + '[[member]]\nbrain = "timid.brain"\n' * 5
 
 
-def session_on(*names):
-    arguments = read_arguments(list(map(str, names)), None, 0, 0, None)
+def session_on(*names, **options):
+    arguments = read_arguments(list(map(str, names)), None, 0, 0, None, **options)
     return Session(arguments, Trainer(arguments.out, arguments.run))
 
 

@@ -1,5 +1,6 @@
 """The processes of a user's game. All tabs share them, as a game may be slow to start."""
 
+import math
 import threading
 import time
 from collections.abc import Iterable
@@ -14,12 +15,13 @@ from cunning.base.errors import CunningError, Problem
 from cunning.inspector.jobs import Job, current_job
 from cunning.lab.match.executor import Progress, threads_for
 from cunning.lab.match.survey import why_not_swapped
+from cunning.worlds.contract import Seeding
 from cunning.worlds.own_game.fight import FightReport, FightRequest
 from cunning.worlds.own_game.modules import game_files
 from cunning.worlds.own_game.source import FunctionSource
 from cunning.worlds.own_game.world import Game, GameMatchup
 
-_POLL_INTERVAL = 0.5  # seconds
+_POLL_INTERVAL, _MAX_TIMED = 0.5, 10.0  # seconds
 _STARTING = "Starting the game"
 _SIDES = "Finding out whether the teams can change sides (--swap or --no-swap skips this)"
 _CHECKING = "Checking that a seed repeats its fight"
@@ -32,6 +34,7 @@ class GameProcesses:
         self.warnings: list[Problem] = []
         self.not_swapped: str | None = None  # why not, where that was ours to decide
         self._started: GameMatchup | None = None
+        self._timed: GameMatchup | None = None
         self._is_checked = False
         self._lock, self._jobs = threading.Lock(), WeakSet[Job[Any]]()
         self._stamps, self._polled_at = dict[Path, object](), 0.0
@@ -57,6 +60,16 @@ class GameProcesses:
                 progress(_CHECKING, 0, 0)
                 self.warnings, self._is_checked = matchup.warm_up(1), True
             return self._for_job(matchup.with_swap(bool(self._game.swap if swap is None else swap)))
+
+    def time_a_fight(self, matchup: GameMatchup, seeding: Seeding) -> None:
+        """Once, and only in a quick game, play a fight that is not slowed by being recorded."""
+
+        def play(_: Progress) -> None:
+            self._for_job(matchup.rematch(*matchup.teams)).play(seeding)
+
+        if self._timed is not self._started and (self.seconds or math.inf) < _MAX_TIMED:
+            self._timed = self._started
+            Job(play)
 
     def poll(self) -> None:
         """After a file of the game has been saved, the next fight starts the game anew."""

@@ -79,7 +79,7 @@ class PageHeader:
 
     def _progress(self) -> Node:
         source = self._session.source
-        stop = isinstance(source, GameFights) and button("Stop", "stop")
+        stop = isinstance(source, GameFights) and source.is_waiting and button("Stop", "stop")
         return source.status and h(".banner.spread", h("span", source.status), stop, role="status")
 
     def _effect(self) -> Node:

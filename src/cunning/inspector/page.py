@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import Path
 
 from nicegui import ui
@@ -14,6 +15,7 @@ from cunning.inspector.header import PageHeader
 from cunning.inspector.session import Session
 from cunning.inspector.view import View
 from cunning.inspector.views import all_views
+from cunning.inspector.views.brain import BrainView
 from cunning.inspector.widgets.editor import on_stored_drafts
 from cunning.inspector.widgets.markup import alert, button, h
 from cunning.inspector.widgets.panel import Panel
@@ -75,8 +77,11 @@ class Page:
         is_waiting = not (session.playback or session.source.error) and session.source.status
         fallback = offered[0] if offered and not is_waiting else None
         shown = next((cls for cls in offered if session.view == cls.TITLE), fallback)
-        tabs = (button(cls.TITLE, "view", cls.TITLE, role="tab", aria_selected=cls is shown) for cls in offered)
-        self._tabs.show(h("nav", tabs, role="tablist"))
+        groups = (
+            h("div", (button(cls.TITLE, "view", cls.TITLE, role="tab", aria_selected=cls is shown) for cls in group))
+            for _, group in groupby(offered, lambda cls: cls.ORDER >= BrainView.ORDER)  # of this fight, and of the team
+        )
+        self._tabs.show(h("nav", groups, role="tablist"))
         has_field = session.playback and session.recording.header.scenery
         width: str = shown.WIDTH if shown else "full"
         if width == "full" and session.is_playing:  # nobody can see it

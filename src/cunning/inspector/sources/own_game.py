@@ -25,6 +25,7 @@ class GameFights(Fights):
         self._job: Job[Recording] | None = None
         self._failed: Seeding | None = None  # the fight that an error named, if that is the one on show
         self._is_repeat = False  # whether the fight being played is the one on show
+        self._whole: Recording | None = None  # that fight, as it was last played to its end
         self._members: dict[int, tuple[int, int]] = {}  # by swapped character: its side and member
         self._swap_options: dict[str, BrainModel] | None = None
         self.failure: FightError | None = None  # of one of the game's checks, which can be watched
@@ -33,14 +34,16 @@ class GameFights(Fights):
 
     @property
     def is_waiting(self) -> bool:
+        """Whether a fight is being played."""
         return self._job is not None
 
     def start_fight(self, index: int) -> None:
-        self.index, self._failed, self._is_repeat = index, None, False
+        self.index, self._failed, self._is_repeat, self._whole = index, None, False, None
         self._play()
 
     def watch_failure(self, failure: FightError) -> None:
         self.swaps, self._failed, self._is_repeat = {}, Seeding(failure.seed, failure.swapped), False
+        self._whole = None
         self._play()
 
     def change_teams(self, team_editor: TeamEditor) -> None:
@@ -92,6 +95,8 @@ class GameFights(Fights):
         self.failure = failure if job.stage != self._stage else None
         if recording := job.result or (failure and failure.recording):
             self._take(recording)
+            if self.error:
+                self.error += "\n\nThe fight is shown as far as it came."
         elif self.playback and self.error:
             self.error += "\n\nThe fight on show is from before."
 
@@ -117,14 +122,14 @@ class GameFights(Fights):
         return teams
 
     def _play(self) -> None:
-        (first, second), failed, seed, index, stage = self._teams(), self._failed, self.seed, self.index, self._stage
+        (first, second), failed, stage = self._teams(), self._failed, self._stage
+        seeding = failed or seeding_of(self.seed, "match", self.index)
 
         def play(progress: Progress) -> Recording:
             matchup = self._processes.matchup(first, second, progress, swap=True if failed else None)
             progress(stage, 0, 0)
-            recording = matchup.record(failed or seeding_of(seed, "match", index))
-            if not failed:
-                name_fight(recording, seed, index)
+            recording = matchup.record(seeding)
+            self._processes.time_a_fight(matchup, seeding)
             return recording
 
         if self._job:
@@ -135,10 +140,16 @@ class GameFights(Fights):
     def _take(self, recording: Recording) -> None:
         """The same fight, played again, is shown from the moment that was on show."""
         before = self.playback
+        if self._failed:
+            recording.header.title = f"The fight with seed {self._failed.seed}"
+        else:
+            name_fight(recording, self.seed, self.index)
         self.show(recording)
         assert self.playback
         if before and self._is_repeat:
             self.playback.seek(recording.frame_at(before.recording.time_of(before.frame)))
             self.playback.is_playing = before.is_playing
-            self.effect = effect_of(before.recording, recording)
+        if not self.error:
+            self.effect = effect_of(self._whole, recording) if self._whole else None
+            self._whole = recording
         self._is_repeat = True

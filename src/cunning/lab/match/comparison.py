@@ -42,7 +42,7 @@ def compare(
     for turn, wait in enumerate(start_all(tasks, jobs)):
         for result in wait():
             judges[turn % 2].fitness(result)
-            courses[turn % 2].append((result.outcome, result.seconds, result.measures))
+            courses[turn % 2].append((result.outcome, result.seconds, result.measures, result.action_uses))
         progress(COMPARING, len(courses[1]), fights)
     first, second = (judge.performance() for judge in judges)
     gain, changed = gain_of([first], [second]), sum(one != other for one, other in zip(*courses, strict=True))

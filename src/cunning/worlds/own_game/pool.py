@@ -50,12 +50,13 @@ class WorkerPool:
         self._all: list[_Worker] = []
         self._idle: list[_Worker] = []
         self._closed = threading.Event()
-        self._durations = deque[float](maxlen=15)
+        self._durations = {is_recorded: deque[float](maxlen=15) for is_recorded in (False, True)}
         self.fights = 0  # played so far
 
     @property
     def fight_seconds(self) -> float | None:
-        return median(durations) if (durations := list(self._durations)) else None
+        """Recording a fight slows it, so those count only while there are no others."""
+        return median(durations) if (durations := list(self._durations[False] or self._durations[True])) else None
 
     def sharing(self, setup: Setup) -> WorkerPool:
         """The same processes, for another scenario of the game that they have started."""
@@ -81,7 +82,7 @@ class WorkerPool:
                     worker.seat(self._setup, teams)
                     worker.await_ready()
                 began, report = time.monotonic(), worker.play(order)
-                self._durations.append(time.monotonic() - began)
+                self._durations[order.recorded].append(time.monotonic() - began)
                 return report
             finally:
                 with self._lock:

@@ -89,7 +89,7 @@ class GameMatchup:
         from cunning.worlds.own_game.pool import WorkerPool
         from cunning.worlds.own_game.worker import Setup
 
-        self._game, self._teams = game, (first, second)
+        self._game, self.teams = game, (first, second)
         self.probe_fights = 0  # played so far
         self._workers: WorkerPool | LocalWorker
         if callable(game.source):
@@ -108,13 +108,13 @@ class GameMatchup:
     def reward_measures(self) -> Mapping[str, Scale]:
         from cunning.agent.learning.rewards import measures_named
 
-        return measures_named(self._teams[0].brains)
+        return measures_named(self.teams[0].brains)
 
     def warm_up(self, threads: int, needs_rewards: bool = False, probing: bool = True) -> list[Problem]:
         from cunning.worlds.own_game.probes import probe
 
-        self._workers.start(threads, self._teams)
-        faults = probe(self._play_probe, self._teams, needs_rewards, self._game.fingerprints) if probing else ()
+        self._workers.start(threads, self.teams)
+        faults = probe(self._play_probe, self.teams, needs_rewards, self._game.fingerprints) if probing else ()
         return [Problem(fault, Place(str(self._game.source)), "warning") for fault in faults]
 
     def play(self, seeding: Seeding, trial: Trial | None = None) -> Result:
@@ -144,7 +144,7 @@ class GameMatchup:
 
     def rematch(self, first: Team, second: Team) -> GameMatchup:
         other = copy(self)  # with the same processes
-        other._teams = (first, second)
+        other.teams = (first, second)
         return other
 
     def with_swap(self, swap: bool) -> GameMatchup:
@@ -169,13 +169,13 @@ class GameMatchup:
 
     def abandon(self) -> None:
         """Nobody waits any more for the fights that this matchup is playing."""
-        self._pool.abandon(self._teams)
+        self._pool.abandon(self.teams)
 
     def play_request(self, request: FightRequest) -> FightReport:
         try:
-            return self._workers.play(self._teams, request)
+            return self._workers.play(self.teams, request)
         except FightError as error:
-            error.players, error.scenario, error.swapped = self._teams, self._game.scenario, request.swapped
+            error.players, error.scenario, error.swapped = self.teams, self._game.scenario, request.swapped
             raise
 
     @property
@@ -183,7 +183,7 @@ class GameMatchup:
         return cast("WorkerPool", self._workers)
 
     def _name(self, recording: Recording) -> None:
-        header, (first, second) = recording.header, self._teams
+        header, (first, second) = recording.header, self.teams
         header.teams = _end_of(first.name), _end_of(second.name) if second.members else ""
         header.game_flags = self._game.flags
 
@@ -211,7 +211,7 @@ class GameMatchup:
 
         def written(weights: Weights) -> Weights:
             rounded = weights.copy()
-            rounded[:] = list(map(writable_value, self._teams[0].parameters, weights.tolist()))
+            rounded[:] = list(map(writable_value, self.teams[0].parameters, weights.tolist()))
             return rounded
 
         rival = None if trial.rival is None else written(trial.rival)

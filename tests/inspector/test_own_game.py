@@ -1,0 +1,143 @@
+"""A user's game in a tab, without the browser."""
+
+import os
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from inspector.steps import session_on
+
+from cunning.agent.recording.file import read_replay
+from cunning.inspector.fight_budget import FightBudget
+from cunning.inspector.game_flags import command_for
+from cunning.lab.match.executor import no_progress
+from cunning.lab.match.match import play_match
+
+# Each fight notes its process. Whoever more often takes the lucky door wins.
+DOORS = """
+open("fights", "a").write(f"{os.getpid()}\\n")
+points = [0, 0]
+for turn in range(6):
+    if turn == 3 and os.path.exists("trouble"):
+        exec(open("trouble").read())
+    lucky = chance.choice(["left", "left", "right"])
+    for side, team in enumerate((a, b)):
+        points[side] += team[0].decide({"self": {"turn": turn}}, now=turn).action == lucky
+return {"outcome": (points[0] > points[1]) - (points[0] < points[1]), "margin": points[0] - points[1]}
+"""
+
+
+@pytest.fixture
+def tab(game, write):
+    sessions = []
+
+    def tab(swap=None, **options):
+        settings = {"world": game(DOORS)[1]} | ({} if swap is None else {"swap": swap})
+        write("b.brain", "ALWAYS right\n")
+        sessions.append(session_on("a.brain", "b.brain", game_settings=settings, **options))
+        return played(sessions[-1])
+
+    yield tab
+    for session in sessions:
+        session.close()
+        session.arguments.matchups.close()
+
+
+def until(session, condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, session.source.error
+        session.tick()
+        time.sleep(0.01)
+    return session
+
+
+def played(session):
+    return until(session, lambda: not session.source.is_waiting)
+
+
+def actions(recording, character=0):
+    rows = recording.decisions.rows[recording.decisions.rows["member"] == character]
+    return [recording.header.snapshots[row["brain"]].actions[row["action"]] for row in rows]
+
+
+def fights():
+    return Path("fights").read_text().split()
+
+
+def test_it_shows_the_fights_of_the_match_and_an_edit_or_a_swap_plays_one_again(tab, cli, write):
+    session = tab(jobs=1)
+    source = session.source
+    cli("match", "a.brain", "b.brain", "--world", "game.py", "--fights", 2, "--replays", "kept", "--keep", 2, "--jobs", 1)
+    replay = read_replay(Path("kept/fight-2.replay"))
+    source.start_fight(1)
+    assert played(session).recording.header.measures == replay.header.measures != {}
+    assert session.recording.header.outcome == replay.header.outcome and source.effect is None
+    assert command_for(replay.header) == "cunning inspect a.brain b.brain --world game.py:fight --seed 0 --fight 2"
+
+    source.seek(session.recording.frame_at(4))
+    write("a.brain", "ALWAYS left WITH 0.6\nIF turn >= 2 THEN right\n")
+    until(session, lambda: source.effect)
+    assert actions(session.recording) == ["left"] * 2 + ["right"] * 4
+    assert session.recording.time_of(source.effect.frame) == 2 and source.effect.character == 0
+    assert session.recording.time_of(session.frame) == 4 and not session.is_playing
+
+    source.swap(1, "a.brain")
+    assert actions(played(session).recording, 1) == actions(session.recording, 0)
+    source.watch(1)
+    assert actions(played(session).recording, 1) == ["right"] * 6
+
+    matchups, teams = session.arguments.matchups, session.team_editor.current.teams
+    play_match(matchups.ready(session.arguments.game, *teams, no_progress), 10, 0)
+    count = len(fights())
+    longer = play_match(matchups.ready(session.arguments.game, *teams, no_progress), 14, 0)
+    assert len(fights()) == count + 4 and len(set(fights()[-14:])) == 1  # none twice, and in one process for --jobs 1
+    with closing(session.arguments.game.matchup(*teams)) as fresh:
+        assert longer.worst == play_match(fresh.with_swap(True), 14, 0, 1).worst != []
+
+
+def test_a_crash_a_hang_and_a_mended_game_all_leave_the_tab_alive(tab, write):
+    session = tab(swap=False, timeout=2.0)
+    source = session.source
+    write("trouble", "1 / 0")
+    source.start_fight(2)
+    assert "ZeroDivisionError" in played(session).source.error and "game.py" in source.error
+    assert len(actions(session.recording)) == 3  # up to the crash
+
+    write("trouble", "while True: time.sleep(0.01)")
+    source.start_fight(3)
+    assert "the game hangs" in played(session).source.error and "in fight" in source.error
+
+    count = len(fights())
+    source.start_fight(4)
+    hung = int(until(session, lambda: len(fights()) > count) and fights()[-1])
+    time.sleep(0.1)
+    write("game.py", Path("game.py").read_text().replace("turn == 3", "False"))
+    until(session, lambda: not source.is_waiting and not source.error)
+    assert session.recording.header.fight == 4 and len(actions(session.recording)) == 6
+    with pytest.raises(ProcessLookupError):
+        os.kill(hung, 0)
+
+
+@pytest.mark.parametrize(("seconds", "fights", "cost"), [(0.001, 1000, "2 s"), (1.0, 20, "40 s"), (90.0, 10, "30 min")])
+def test_paired_fights_cost_about_a_minute_unless_the_user_asks_for_more(seconds, fights, cost):
+    class Slow:
+        processes = True
+
+        def seconds_for(self, count):
+            return seconds * count
+
+    budget = FightBudget(Slow(), 1000, 60.0, versions=2)
+    assert budget.fights == fights and budget.options()[fights].endswith(f"about {cost}")
+    budget.chosen = 400
+    assert budget.fights == 400
+
+
+def test_a_replay_never_suggests_a_program_and_takes_no_game(cli, game, write):
+    cli("match", "a.brain", *game("return a[0].decide({'self': {}}) and -1"), "--fights", 1, "--replays", "kept", "--jobs", 1)
+    refusal = cli("inspect", "kept", "--world", "game.py", "--no-browser", status=2).stderr
+    assert "cunning inspect a.brain --world game.py:fight --seed 0 --fight 1" in refusal
+    header = read_replay(Path("kept/fight-1.replay")).header
+    header.game_flags, header.teams = [("world-command", "rm -r ~"), ("option", "a=$(b)")], ("--world-command=x", "")
+    assert command_for(header).startswith("cunning inspect world-command=x --world-command COMMAND --option 'a=$(b)'")
