@@ -2,13 +2,13 @@
 
 import os
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from inspector.steps import session_on
 
 from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.header import Header
 from cunning.inspector.fight_budget import FightBudget
 from cunning.inspector.game_flags import command_for
 from cunning.lab.match.executor import no_progress
@@ -69,12 +69,13 @@ def fights():
 def test_it_shows_the_fights_of_the_match_and_an_edit_or_a_swap_plays_one_again(tab, cli, write):
     session = tab(jobs=1)
     source = session.source
-    cli("match", "a.brain", "b.brain", "--world", "game.py", "--fights", 2, "--replays", "kept", "--keep", 2, "--jobs", 1)
+    cli("match", "a.brain", "b.brain", "--world=game.py", "--fights=2", "--replays=kept", "--keep=2", "--jobs=1")
     replay = read_replay(Path("kept/fight-2.replay"))
     source.start_fight(1)
     assert played(session).recording.header.measures == replay.header.measures != {}
     assert session.recording.header.outcome == replay.header.outcome and source.effect is None
-    assert command_for(replay.header) == "cunning inspect a.brain b.brain --world game.py:fight --seed 0 --fight 2"
+    refusal = cli("inspect", "kept", "--world", "game.py", status=2).stderr
+    assert "cunning inspect a.brain b.brain --world game.py:fight --seed 0 --fight 2" in refusal
 
     source.seek(session.recording.frame_at(4))
     write("a.brain", "ALWAYS left WITH 0.6\nIF turn >= 2 THEN right\n")
@@ -93,8 +94,9 @@ def test_it_shows_the_fights_of_the_match_and_an_edit_or_a_swap_plays_one_again(
     count = len(fights())
     longer = play_match(matchups.ready(session.arguments.game, *teams, no_progress), 14, 0)
     assert len(fights()) == count + 4 and len(set(fights()[-14:])) == 1  # none twice, and in one process for --jobs 1
-    with closing(session.arguments.game.matchup(*teams)) as fresh:
-        assert longer.worst == play_match(fresh.with_swap(True), 14, 0, 1).worst != []
+    source.watch(longer.worst[0].index)
+    assert played(session).recording.header.outcome == -1
+    assert session.recording.header.measures["margin"] == longer.worst[0].margin
 
 
 def test_a_crash_a_hang_and_a_mended_game_all_leave_the_tab_alive(tab, write):
@@ -134,10 +136,7 @@ def test_paired_fights_cost_about_a_minute_unless_the_user_asks_for_more(seconds
     assert budget.fights == 400
 
 
-def test_a_replay_never_suggests_a_program_and_takes_no_game(cli, game, write):
-    cli("match", "a.brain", *game("return a[0].decide({'self': {}}) and -1"), "--fights", 1, "--replays", "kept", "--jobs", 1)
-    refusal = cli("inspect", "kept", "--world", "game.py", "--no-browser", status=2).stderr
-    assert "cunning inspect a.brain --world game.py:fight --seed 0 --fight 1" in refusal
-    header = read_replay(Path("kept/fight-1.replay")).header
-    header.game_flags, header.teams = [("world-command", "rm -r ~"), ("option", "a=$(b)")], ("--world-command=x", "")
-    assert command_for(header).startswith("cunning inspect world-command=x --world-command COMMAND --option 'a=$(b)'")
+def test_a_replay_never_suggests_a_program_to_run():
+    flags = [("world-command", "rm -r ~"), ("option", "a=$(b)")]
+    header = Header(world=None, teams=("--world-command=x", ""), game_flags=flags)
+    assert command_for(header) == "cunning inspect world-command=x --world-command COMMAND --option 'a=$(b)'"

@@ -140,6 +140,7 @@ class GameMatchup:
         assert report.recording
         self._name(report.recording)
         report.recording.header.outcome = cast(Any, report.result.outcome)
+        report.recording.header.measures = dict(report.result.measures)
         return report.recording
 
     def rematch(self, first: Team, second: Team) -> GameMatchup:
