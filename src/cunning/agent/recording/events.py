@@ -6,6 +6,7 @@ from typing import Any
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
+from cunning.agent.drawing.canvas import Drawing, canvas
 from cunning.agent.recording.looks import Identity, Look, as_identity, look_of
 from cunning.mind.explain.q_trace import QTrace
 
@@ -25,6 +26,7 @@ class DecisionEvent:
     action: str | None
     q_trace: QTrace | None
     objective: str
+    drawing: Drawing | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class FinishEvent:
     character: int
     outcome: int | None
     measures: Mapping[str, float]
+    drawing: Drawing | None = None
 
 
 Event = DecisionEvent | RewardEvent | FinishEvent
@@ -60,4 +63,5 @@ def decision_event(character: int, decision: Decision, *, with_looks: bool = Tru
         decision.action,
         decision._q_trace,
         (orders and orders.action) or "",
+        canvas.snapshot() if canvas.is_on else None,
     )

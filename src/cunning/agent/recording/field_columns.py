@@ -2,8 +2,10 @@
 
 from cunning.agent.recording.column_kinds import CHARACTER, DOUBLE, ENTITY, FLAG, FLOAT, WORD
 
+LAYER_COLUMNS = ("kept_shapes", "shapes", "image")  # of frames: indices into the header's `layers`
+
 FIELD_COLUMNS: dict[str, dict[str, str]] = {
-    "frames": {"time": DOUBLE, "first_score": FLOAT, "second_score": FLOAT},
+    "frames": {"time": DOUBLE, "first_score": FLOAT, "second_score": FLOAT} | dict.fromkeys(LAYER_COLUMNS, "<i4"),
     "poses": {
         "character": CHARACTER,
         **dict.fromkeys(("x", "y", "facing", "health", "max_health", "power", "max_power", "progress"), FLOAT),

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from cunning.agent.recording.brain_snapshot import BrainSnapshot
 from cunning.agent.recording.tables import stored_name
 
+_IF_SET = Field(exclude_if=lambda value: not value)
 _OptionalNumber = Annotated[int | None, Field(exclude_if=lambda value: value is None)]
 
 
@@ -21,7 +22,7 @@ class Character(_HeaderPart):
     badge: str  # a letter or two, for the field
     has_brain: bool = True
     member: _OptionalNumber = None  # of its team, whose brain it has; None for a coordinator or outside a match
-    is_coordinator: Annotated[bool, Field(exclude_if=lambda value: not value)] = False
+    is_coordinator: Annotated[bool, _IF_SET] = False
     # In a user's game: the frame from which it neither decided nor was seen again, while the others went on.
     gone_from: _OptionalNumber = None
 
@@ -43,6 +44,20 @@ class Scenery(_HeaderPart):
     character_size: Annotated[float, Field(gt=0)]
     patches: list[Patch] = []
     close_up: float | None = None  # how much to show round a character, where the whole is too large
+    # The rest is as a user's game drew it.
+    color: Annotated[str, Field(pattern="^(#[0-9a-f]{6,8}|a|b|)$"), _IF_SET] = ""
+    image: Annotated[int, Field(ge=0), _IF_SET] = 0  # an index into the header's `layers`
+    y_down: Annotated[bool, _IF_SET] = False
+    has_own_bounds: Annotated[bool, _IF_SET] = False
+
+
+class Finish(_HeaderPart):
+    """What a user's game told a character at the end of its fight."""
+
+    frame: Annotated[int, Field(ge=0)]
+    character: Annotated[int, Field(ge=0)]
+    outcome: Literal[1, 0, -1] | None
+    measures: dict[str, float]
 
 
 class Header(_HeaderPart):
@@ -54,7 +69,13 @@ class Header(_HeaderPart):
     entities: list[str] = []  # all that a brain may see: the characters, any room for more, and then the rest
     words: list[str] = [""]
     snapshots: list[BrainSnapshot] = []
+    layers: Annotated[list[bytes], Field(exclude=True)] = [b""]  # JPEG images, and JSON lists of shapes
+    remark: str = ""  # on what its game could not draw
+    speed: Annotated[float, Field(gt=0)] = 1.0  # how much of its clock is played in a second, at 1×
+    is_swapped: bool = False  # whether the first team played as its game's team b
     score_name: str = ""
+    scores: Literal[0, 1, 2] = 0  # in a user's game: for how many teams the frames hold a running score
+    finishes: list[Finish] = []
     outcome: Literal[1, 0, -1] | None = None
     measures: dict[str, float] = {}  # of the result, from the first team's side
     # How a user's game was named, as flags without their dashes. It is only ever shown, and never run.

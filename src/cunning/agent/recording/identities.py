@@ -73,7 +73,7 @@ class Identities:
 
     def character_with(self, identity: Identity, side: int | None) -> int | None:
         """The only one with that id, on that side if any has it there."""
-        found = self._by_id.get(identity, [])
+        found = [each for each in self._by_id.get(identity, []) if not self._header.characters[each].is_coordinator]
         found = [each for each in found if self._header.characters[each].side == side] or found
         return found[0] if len(found) == 1 else None
 

@@ -2,21 +2,25 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
+from cunning.agent.drawing.canvas import canvas
 from cunning.agent.recording.events import DecisionEvent, Event, FinishEvent, RewardEvent, decision_event
+from cunning.agent.recording.fights import named, split_into_fights, those_who_decide
 from cunning.agent.recording.file import replay_bytes
-from cunning.agent.recording.header import Character
+from cunning.agent.recording.header import Character, Header
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.transcript import Transcript
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
 from cunning.base.names import shorten
+
+_MAX_FIGHTS = 500  # that stand apart in one replay; all earlier ones share a timeline
 
 
 class Recorder:
@@ -30,8 +34,12 @@ class Recorder:
             raise CunningError(f"'decisions' must be a whole number above 0, not {shorten(repr(decisions))}")
         self.path = Path(path)
         self._events: deque[Event] = deque(maxlen=decisions)
-        self._characters: list[Character] = []
+        self._characters: list[Character] = []  # each with the name of its brain
+        self._names: dict[int, str] = {}  # that were given
+        self._joined: list[int] = []  # for each character, how many decisions had been made before it
+        self._decision_count = 0
         self._is_open = True
+        canvas.watch(self, wants_renders=True)
 
     def watch(self, agent: Agent | Squad, name: str | None = None, *, side: int = 0) -> None:
         """Record an agent, or a whole team with those that join it later. `side` is 0 or 1, and sets its colour."""
@@ -49,14 +57,17 @@ class Recorder:
             raise CunningError(
                 f"a recorder watches an agent, from brain.agent(), or a team; not {shorten(repr(agent))}"
             )
-        name = _unique_name(str(name or agent.brain.path.stem), (character.name for character in self._characters))
+        self._joined.append(self._decision_count)
+        if name:
+            self._names[len(self._characters)] = str(name)
         agent._listener = _AgentListener(self, len(self._characters))
-        badge = name[0].upper() + (name[-1] if name[-1].isdigit() and len(name) > 1 else "")
-        self._characters.append(Character(name=name, side=1 if side else 0, badge=badge))
+        self._characters.append(Character(name=agent.brain.path.stem, side=1 if side else 0, badge=""))
 
     def save(self) -> None:
         """Write all that it holds so far. It goes on recording."""
-        content = replay_bytes(self._recording())
+        if not self._has_decisions():
+            raise CunningError("no agent that this recorder watches has decided anything yet", Place(str(self.path)))
+        content = replay_bytes(*self._fights())
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_file(self.path, content)
 
@@ -64,20 +75,40 @@ class Recorder:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        self._is_open = False
+        self._close()
         if not failure or self._has_decisions():  # the game's own error must not be hidden by ours
             self.save()
+
+    def _close(self) -> None:
+        self._is_open = False
+        canvas.unwatch(self)
 
     def _has_decisions(self) -> bool:
         return any(isinstance(event, DecisionEvent) for event in list(self._events))
 
     def _recording(self) -> Recording:
-        if not self._has_decisions():
-            raise CunningError("no agent that this recorder watches has decided anything yet", Place(str(self.path)))
-        transcript = Transcript(len(self._characters))
-        for character in self._characters:
+        """All as one fight, with every character."""
+        events = list(self._events)
+        return self._transcribe(range(len(self._characters)), events)
+
+    def _fights(self) -> list[Recording]:
+        """Each with those who took part in it."""
+        fights = split_into_fights(list(self._events), self._joined)
+        merged = max(len(fights) - _MAX_FIGHTS, 0) + 1
+        parts = [[event for fight in fights[:merged] for event in fight], *fights[merged:]]
+        recordings = [self._transcribe(*those_who_decide(events)) for events in parts]
+        for number, recording in enumerate(recordings, start=merged):
+            _note_result(recording.header)
+            if len(fights) > 1:
+                recording.header.title = f"Fights 1 to {number}" if number == merged > 1 else f"Fight {number}"
+        return recordings
+
+    def _transcribe(self, present: Sequence[int], events: Sequence[Event]) -> Recording:
+        given = {at: self._names[number] for at, number in enumerate(present) if number in self._names}
+        transcript = Transcript(len(present))
+        for character in named([self._characters[number] for number in present], given, events):
             transcript.add_character(character)
-        transcript.extend(list(self._events))
+        transcript.extend(events)
         return transcript.recording
 
 
@@ -90,6 +121,7 @@ class _AgentListener:
 
     def decided(self, decision: Decision) -> None:
         if self._recorder._is_open:
+            self._recorder._decision_count += 1
             self._recorder._events.append(decision_event(self._character, decision))
 
     def rewarded(self, measures: Mapping[str, float]) -> None:
@@ -98,7 +130,7 @@ class _AgentListener:
 
     def finished(self, outcome: int | None, measures: Mapping[str, float]) -> None:
         if self._recorder._is_open:
-            self._recorder._events.append(FinishEvent(self._character, outcome, dict(measures)))
+            self._recorder._events.append(FinishEvent(self._character, outcome, dict(measures), canvas.snapshot()))
 
 
 class _SquadListener:
@@ -117,6 +149,18 @@ class _SquadListener:
             self._recorder._characters[-1].member = max(own or alike, default=None)
 
 
-def _unique_name(name: str, others: Iterable[str]) -> str:
-    taken = set(others)
-    return next(each for n in range(1, len(taken) + 2) if (each := f"{name} {n}" if n > 1 else name) not in taken)
+def suggest_name(agent: Agent, name: str) -> None:
+    """For an agent that a recorder watches, unless the user has named it."""
+    if isinstance(listener := agent._listener, _AgentListener):
+        listener._recorder._names.setdefault(listener._character, shorten(name))
+
+
+def _note_result(header: Header) -> None:
+    """The fight has one if all that finished agree on it."""
+    lasts = {finish.character: finish for finish in header.finishes}.values()
+    sides = [(header.characters[finish.character].side, finish) for finish in lasts]
+    outcomes = {-each.outcome if side else each.outcome for side, each in sides if each.outcome is not None}
+    measures = [each.measures for side, each in sides if side == 0]
+    if len(lasts) == len(header.finishes):
+        header.outcome = cast(Any, outcomes.pop()) if len(outcomes) == 1 else None
+        header.measures = measures[0] if measures and all(each == measures[0] for each in measures) else {}

@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
 
+from cunning.agent.drawing.canvas import Bounds
 from cunning.agent.recording.decision_writer import DecisionWriter
-from cunning.agent.recording.events import DecisionEvent, Event, RewardEvent
-from cunning.agent.recording.header import Character, Header, Scenery
+from cunning.agent.recording.drawing_writer import DrawingWriter
+from cunning.agent.recording.events import DecisionEvent, Event, FinishEvent, RewardEvent
+from cunning.agent.recording.header import Character, Finish, Header
 from cunning.agent.recording.identities import Identities
 from cunning.agent.recording.looks import MAX_NUMBER, Look, looks_in
 from cunning.agent.recording.recording import Recording
@@ -18,14 +22,23 @@ OBJECT = "object"  # the kind of every prop that an agent saw
 class Transcript:
     """Its recording can be read at any time, once it has a frame."""
 
-    def __init__(self, max_characters: int) -> None:
-        """Entities are numbered with the characters first, so their room is set aside now."""
+    def __init__(self, max_characters: int, box: Bounds | None = None) -> None:
+        """Entities are numbered with the characters first, so their room is set aside now.
+
+        With the `box` of an earlier transcript of the game, the field starts as large as that one has grown.
+        """
         header = Header(world=None, teams=("", ""), entities=[""] * max_characters)
         self.recording, self._max_characters = Recording(header), max_characters
-        self._clock, self._in_frame, self._bounds = _Clock(), set[int](), _Bounds(header)
+        self._clock, self._in_frame, self._drawings = _Clock(), set[int](), DrawingWriter(self.recording, box)
         self._identities, self._decisions = Identities(header), DecisionWriter(self.recording)
         self._max_health: dict[int, float] = {}  # by entity
         self._last_choice: dict[int, tuple[str | None, int]] = {}
+        self._presence: dict[int, _Presence] = {}
+
+    @property
+    def box(self) -> Bounds | None:
+        """Round all positions so far."""
+        return self._drawings.box
 
     @property
     def is_full(self) -> bool:
@@ -41,24 +54,42 @@ class Transcript:
         return len(header.characters) - 1
 
     def extend(self, events: Sequence[Event]) -> None:
-        """Better than `add` for each: the first to decide already recognises the others in its scene."""
+        """Better than `add` for each: the first to decide recognises the others, and it notes who is gone."""
         for event in events:
             if isinstance(event, DecisionEvent) and not self._identities.has_met(event.character):
                 self._identities.meet(event.character, event.ids[0], _looks_of(event)[0].position)
         for event in events:
             self.add(event)
+        for character, presence in self._presence.items():
+            is_gone = presence.longest_gap and self._clock.time - presence.last_sign > 1.5 * presence.longest_gap
+            self.recording.header.characters[character].gone_from = presence.frame + 1 if is_gone else None
 
     def add(self, event: Event) -> None:
         if isinstance(event, DecisionEvent):
             self._add_decision(event)
         elif isinstance(event, RewardEvent):
             self._decisions.add_reward(max(self.recording.last_frame, 0), event)
+        elif len(self.recording.frames):
+            self._add_finish(event)
+
+    def _add_finish(self, event: FinishEvent) -> None:
+        """What the game drew after the last decision, such as the final score, gets a frame of its own."""
+        recording, finishes = self.recording, self.recording.header.finishes
+        if self._drawings.is_new(event.drawing):
+            recording.frames.add(len(recording.frames), time=self._clock.time)
+            self._drawings.add(event.drawing)
+            self._in_frame.clear()
+        if presence := self._presence.get(event.character):
+            presence.last_decision = math.inf  # the wait for its next fight is no gap
+        if event.outcome is not None or event.measures:
+            result = {"outcome": cast(Any, event.outcome), "measures": dict(event.measures)}
+            finishes.append(Finish(frame=recording.last_frame, character=event.character, **result))
 
     def _add_decision(self, event: DecisionEvent) -> None:
         looks, (rule, row, _) = _looks_of(event), event.choice
         self._identities.meet(event.character, event.ids[0], looks[0].position)
         entities, classes = self._entities_of(event, looks)
-        frame, target = self._frame_for(event.character, event.moment[2]), NONE if rule == NONE else entities[row]
+        frame, target = self._frame_for(event), NONE if rule == NONE else entities[row]
         self._decisions.add_decision(frame, event, entities)
         sense = event.compiled_brain.model.senses.get("health")
         declared = sense.high if sense and sense.high < MAX_NUMBER else 0.0
@@ -67,7 +98,15 @@ class Transcript:
         if seen:
             sighted = [(entities[at], classes[at], looks[at]) for at in seen]
             self._add_props(frame, event.character, looks[0], sighted, declared)
-        self._bounds.include(looks)
+        self._drawings.include(looks)
+        self._note_presence(frame, entities)
+
+    def _note_presence(self, frame: int, entities: list[int]) -> None:
+        own, now = self._presence.setdefault(entities[0], _Presence()), self._clock.time
+        own.longest_gap, own.last_decision = max(own.longest_gap, now - own.last_decision), now
+        for entity in entities:
+            if presence := self._presence.get(entity):
+                presence.last_sign, presence.frame = now, frame
 
     def _add_pose(self, frame: int, event: DecisionEvent, look: Look, target: int, declared: float) -> None:
         recording, action, (x, y) = self.recording, event.action, look.position or (0.0, 0.0)
@@ -127,14 +166,15 @@ class Transcript:
         highest = self._max_health[entity] = look.max_health or max(self._max_health.get(entity, declared), look.health)
         return highest
 
-    def _frame_for(self, character: int, now: float) -> int:
-        """No frame has two decisions of one agent, so that stepping reaches each."""
-        before = self._clock.time
-        self._clock.advance(character, now)
-        if self._clock.time > before or character in self._in_frame:
-            self.recording.frames.add(len(self.recording.frames), time=self._clock.time)
+    def _frame_for(self, event: DecisionEvent) -> int:
+        """No frame has two decisions of one agent, or two images, so that stepping reaches each."""
+        before, drawings = self._clock.time, self._drawings
+        self._clock.advance(event.character, event.moment[2])
+        if self._clock.time > before or event.character in self._in_frame or drawings.has_another_image(event.drawing):
+            self.recording.frames.add(len(self.recording.frames), time=self._clock.time, **drawings.columns)
             self._in_frame.clear()
-        self._in_frame.add(character)
+        self._in_frame.add(event.character)
+        drawings.add(event.drawing)
         return self.recording.last_frame
 
     def _entities_of(self, event: DecisionEvent, looks: list[Look]) -> tuple[list[int], list[str]]:
@@ -152,6 +192,16 @@ def _looks_of(event: DecisionEvent) -> list[Look]:
     return event.looks or looks_in(event.compiled_brain, event.numbers)
 
 
+@dataclass
+class _Presence:
+    """When a character last decided or was seen, and how long it has ever paused."""
+
+    frame: int = 0
+    last_sign: float = 0.0
+    last_decision: float = math.inf
+    longest_gap: float = 0.0
+
+
 class _Clock:
     """One time that never runs back, from games whose clocks start again with each fight."""
 
@@ -162,20 +212,3 @@ class _Clock:
         if now < self._game_times.get(character, -math.inf):
             self._offset, self._game_times = self.time + 1.0 - now, {}
         self._game_times[character], self.time = now, max(self.time, now + self._offset)
-
-
-class _Bounds:
-    """Gives the header a new scenery whenever a position lies outside all before it."""
-
-    def __init__(self, header: Header) -> None:
-        self._header, self._box = header, (math.inf, math.inf, -math.inf, -math.inf)
-
-    def include(self, looks: list[Look]) -> None:
-        west, south, east, north = self._box
-        for x, y, *_ in looks:
-            if x is not None and y is not None and not (west <= x <= east and south <= y <= north):
-                west, south, east, north = min(west, x), min(south, y), max(east, x), max(north, y)
-        if (west, south, east, north) != self._box:
-            self._box, margin = (west, south, east, north), max(east - west, north - south) / 12 or 1.0
-            bounds = west - margin, south - margin, east + margin, north + margin
-            self._header.scenery = Scenery(bounds=bounds, character_size=max(margin / 4, 1e-30))

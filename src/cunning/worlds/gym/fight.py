@@ -6,11 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from cunning.agent.agent import Agent
+from cunning.agent.drawing.canvas import canvas
 from cunning.agent.reloader import log
 from cunning.agent.results import OUTCOME, SCORE, is_finite
 from cunning.base.errors import CunningError
 from cunning.base.names import shorten
 from cunning.worlds.gym.episodes import episode_for
+from cunning.worlds.gym.filming import Filmed, Twin
 from cunning.worlds.gym.glue import Glue, UsersFunction
 from cunning.worlds.gym.named_actions import NamedActions
 from cunning.worlds.gym.named_senses import NamedSenses
@@ -66,6 +68,7 @@ class EnvironmentFight:
     ) -> None:
         self._make_env, self._glue, self._side, self._measures = make_env, glue, side, measures
         self._env: Any = None
+        self._twin = Twin(make_env, {})
         self._has_warned = False
         self._options: str | None = None  # as text, which also tells 1 from True and compares arrays
         with suppress(ValueError):  # a compiled function may not say what it takes
@@ -74,7 +77,8 @@ class EnvironmentFight:
     def __call__(self, a: Sequence[Agent], b: Sequence[Agent], seed: int, **options: Any) -> dict[str, float]:
         env = self.environment(**options)
         players = Players(env, self._glue, {"a": a, "b": b}, self._side)
-        info = episode_for(env)(env, seed, players)
+        is_filmed = canvas.wants_renders and any(agent._listener for agent in (*a, *b))
+        info = episode_for(env)(Filmed(env, self._twin, self._glue.step_seconds) if is_filmed else env, seed, players)
         result = {SCORE: players.total("a"), NO_ACTION: players.idle_turns("a")}
         if players.has_two_sides:
             margin = players.total("a") - players.total("b")
@@ -95,7 +99,7 @@ class EnvironmentFight:
         """The one that fights with these options are played in."""
         if (wanted := repr(sorted(options.items()))) != self._options:
             self.close()
-            self._env = self._make_env(**options)
+            self._env, self._twin = self._make_env(**options), Twin(self._make_env, options)
             episode_for(self._env)
             self._options = wanted
         return self._env
@@ -116,6 +120,7 @@ class EnvironmentFight:
         """Close the environment. The next fight makes a new one."""
         if self._options is not None:
             self._env.close()
+            self._twin.close()
         self._env = self._options = None
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from cunning.agent.agent import Agent
+from cunning.agent.drawing.canvas import canvas
+from cunning.agent.drawing.draw import draw
 from cunning.agent.squad import Squad
 from cunning.base.errors import CunningError
 from cunning.base.names import shorten
@@ -36,8 +38,8 @@ class _Side:
 
 
 class Player:
-    def __init__(self, env: Any, name: Any, side: _Side, glue: Glue) -> None:
-        self.side, self._glue = side, glue
+    def __init__(self, env: Any, name: Any, side: _Side, glue: Glue, draw_score: Callable[[], None]) -> None:
+        self.side, self._glue, self._draw_score = side, glue, draw_score
         self._agent, self._coordinator = side.member(name), side.coordinator
         self._turn = Turn(env, name, self._agent)
         self._to_scene, self._to_action = glue.to_scene.bound_to(self._turn), glue.to_action.bound_to(self._turn)
@@ -85,6 +87,8 @@ class Player:
         self.total += (amount := float(reward))
         for agent in self._rewarded:
             agent.reward(amount)
+        if canvas.is_on and amount:
+            self._draw_score()
 
 
 class Players:
@@ -102,7 +106,10 @@ class Players:
 
     def __getitem__(self, name: Any) -> Player:
         if name not in self._players:
-            self._players[name] = Player(self._env, name, self._enrol(name), self._glue)
+            self._players[name] = Player(self._env, name, self._enrol(name), self._glue, self._draw_score)
+            if canvas.is_on:
+                self._draw_score()
+                self._pass_on(name)
         return self._players[name]
 
     def only(self, name: str) -> Player:
@@ -129,6 +136,16 @@ class Players:
 
     def idle_turns(self, letter: str) -> int:
         return sum(player.idle_turns for player in self._players.values() if player.side is self._sides[letter])
+
+    def _draw_score(self) -> None:
+        draw.score(self.total("a"), self.total("b") if self.has_two_sides else None)
+
+    def _pass_on(self, name: Any) -> None:
+        """A recording calls each of PettingZoo's agents what the environment does."""
+        from cunning.agent.recording.recorder import suggest_name
+
+        if callable(self._env.action_space):
+            suggest_name(self._enrolled[name].member(name), str(name))
 
     def _enrol(self, name: Any) -> _Side:
         if name not in self._enrolled:

@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from cunning.agent.drawing.canvas import canvas
 from cunning.agent.learning.contract import Trial
 from cunning.agent.results import OUTCOME, read_result
 from cunning.agent.squad import Squad
@@ -87,20 +88,36 @@ class FightRunner:
     def __init__(self, fight: FightFunction, first: Team, second: Team, horizon: float) -> None:
         self._fight = fight
         self._first, self._second = TeamAgents(first, horizon), TeamAgents(second, horizon)
+        self._recorded: tuple[Recorder, bool] | None = None  # the fight under way, and whether its sides are swapped
         prepare(sample_last_decision)
         wait_for_kernels()  # now, while no fight's time is running
 
     def play(self, request: FightRequest) -> FightReport:
         squads = FightSquad(self._first, request.conditions(0)), FightSquad(self._second, request.conditions(1))
-        recorder = _recorder_of(squads) if request.recorded else None
+        self._recorded = (_recorder_of(squads), request.swapped) if request.recorded else None
         try:
-            return self._play(request, squads, recorder)
+            return self._play(request, squads)
         except FightError as error:
             error.watch = request.watch
-            error.recording = recorder._recording() if recorder and recorder._has_decisions() else None
+            error.recording = self.recording_so_far()
             raise
+        finally:
+            if self._recorded:
+                self._recorded[0]._close()
+            self._recorded = None
 
-    def _play(self, request: FightRequest, squads: Sequence[FightSquad], recorder: "Recorder | None") -> FightReport:
+    def recording_so_far(self) -> "Recording | None":
+        """Of a recorded fight that is under way, once it has a decision. Another thread may ask."""
+        if not ((recorded := self._recorded) and recorded[0]._has_decisions()):
+            return None
+        recording = recorded[0]._recording()
+        header, frames = recording.header, recording.frames.rows
+        header.is_swapped, header.finishes, header.outcome, header.measures = recorded[1], [], None, {}
+        if header.is_swapped and header.scores == 2:
+            frames["first_score"], frames["second_score"] = frames["second_score"].copy(), frames["first_score"].copy()
+        return recording
+
+    def _play(self, request: FightRequest, squads: Sequence[FightSquad]) -> FightReport:
         random.seed(request.global_seed)
         np.random.seed(request.global_seed)
         returned = self._call(squads[request.swapped], squads[not request.swapped], request.seed, request.watch)
@@ -122,6 +139,12 @@ class FightRunner:
         seconds = max((agent.times[-1] - agent.times[0] for agent in (*first, *second) if agent.times), default=0.0)
         candidates = squads[0]._candidates.candidates() if squads[0]._candidates else None
         rewards = sum(agent.earned for agent in first), sum(agent.earned for agent in second)
+        if recording := self.recording_so_far():
+            recording.header.outcome, recording.header.measures = cast(Any, outcome), dict(measures)
+        elif request.recorded:
+            raise FightError(
+                f"no agent decided anything in the fight with seed {request.seed}", request.seed, _place_of(self._fight)
+            )
         return FightReport(
             Result(outcome, seconds, measures, *self._first.uses(first), candidates=candidates, rewards=rewards),
             request.trial if request.trial and request.trial.learns else None,
@@ -130,7 +153,7 @@ class FightRunner:
             sum(agent.chosen.total() for agent in (*first, *second)),
             list({name: None for agent in first for name in agent.measures_given}),
             [{name for agent in team for name in agent.classes_seen} for team in (first, second)],
-            recorder._recording() if recorder else None,
+            recording,
             request.watch,
         )
 
@@ -151,6 +174,7 @@ class FightRunner:
 def _recorder_of(squads: Sequence[Squad]) -> "Recorder":
     from cunning.agent.recording.recorder import Recorder
 
+    canvas.begin_fight()
     recorder = Recorder("the fight")
     for side, squad in enumerate(squads):
         recorder.watch(squad, side=side)
