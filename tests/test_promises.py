@@ -55,7 +55,8 @@ COMMANDS = {
     "--encoding --json",
     "quake campaign": "CAMPAIGN.toml --player --save --difficulty --restart --no-client --stand-in --minutes --seed "
     "--encoding --json",
-    "inspect": "[WHAT]... --port --no-browser --map --seed --fight --out --encoding --json",
+    "inspect": "[WHAT]... --port --no-browser --map --world --world-command --senses --actions --option --swap "
+    "--timeout --fitness --jobs --seed --fight --out --encoding --json",
     "export": "BRAIN_OR_TEAM --to --out --name --encoding --json",
     "learned": "BRAIN STATE --out --encoding --json",
     "eval": "FILE.fll ROWS --encoding --json",
@@ -114,7 +115,7 @@ def test_the_commands_and_their_flags():
 def test_the_public_names(brain):
     assert " ".join(cunning.__all__) == (
         "Agent Brain CunningError Decision Decisions Recorder Squad Terrain "
-        "check_world load load_team make_fight parallel_env wait_for_kernels"
+        "check_world draw load load_team make_fight parallel_env wait_for_kernels"
     )
     for name, parameters in CALLS.items():
         owner, _, method = name.partition(".")

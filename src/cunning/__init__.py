@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cunning.agent.agent import Agent
     from cunning.agent.brain import Brain
     from cunning.agent.decision import Decision, Decisions
+    from cunning.agent.drawing.draw import draw
     from cunning.agent.loading import load
     from cunning.agent.recording.recorder import Recorder
     from cunning.agent.squad import Squad
@@ -34,6 +35,7 @@ __all__ = [
     "Squad",
     "Terrain",
     "check_world",
+    "draw",
     "load",
     "load_team",
     "make_fight",
@@ -52,6 +54,7 @@ _HOMES = {
     "Squad": "agent.squad",
     "Terrain": "mind.motion.terrain",
     "check_world": "lab.match.check_world",
+    "draw": "agent.drawing.draw",
     "load": "agent.loading",
     "load_team": "worlds.load_team",
     "make_fight": "worlds.gym.fight",
