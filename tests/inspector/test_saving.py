@@ -172,10 +172,10 @@ def test_a_run_s_inputs_are_edited_only_in_the_tab(names):
 def test_watching_a_run_plays_what_it_learned_whatever_was_edited_in_its_folder(timid, mistake):
     session = session_on("mine", "brawl/random")
     trainer = session.trainer
-    trainer.start(session.team_editor.current, None, 200, "outcome", 1)
+    trainer.start(session.arguments, session.team_editor.current, 200)
     trainer.stop(timeout=60)
     (trainer.run / "timid.brain").write_text(TIMID + mistake)
-    trainer.resume()
+    trainer.resume(session.arguments, trainer.run)
     finish(trainer)
     learned = (trainer.run / "timid.learned.brain").read_text()
 
@@ -213,9 +213,9 @@ def test_an_evolved_file_that_was_set_aside_is_the_one_to_watch(cli):
 def test_a_q_brain_is_not_trained_for_a_fitness_that_it_would_ignore():
     session = session_on("shooter/untrained")
     with pytest.raises(CunningError, match="'reward:' line"):
-        session.trainer.start(session.team_editor.current, None, 2, "-frags", 0)
+        session.trainer.start(session.arguments, session.team_editor.current, 2, fitness="-frags")
     assert not Path("runs").exists()
-    session.trainer.start(session.team_editor.current, None, 2, "outcome", 0)
+    session.trainer.start(session.arguments, session.team_editor.current, 2)
     finish(session.trainer)
     summary = read_run_summary(session.trainer.run)
     assert summary.learns_from_rewards and summary.policies and not summary.learned.edited

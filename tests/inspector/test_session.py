@@ -33,10 +33,10 @@ def test_a_person_walks_by_keys_and_by_clicks():
 def test_a_stopped_run_resumes_to_its_end():
     session = session_on("brawl/coordinated")
     trainer = session.trainer
-    trainer.start(session.team_editor.current, None, 200, "outcome", 1)
+    trainer.start(session.arguments, session.team_editor.current, 200)
     trainer.stop(timeout=60)
     assert not trainer.is_busy and read_run_summary(trainer.run).can_resume
-    trainer.resume()
+    trainer.resume(session.arguments, trainer.run)
     while trainer.is_busy:
         time.sleep(0.02)
     summary = read_run_summary(trainer.run)

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from cunning.agent.bundle import bundle
 from cunning.agent.team import Team
-from cunning.base.errors import Problems
+from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.atomic import create_folder
 from cunning.lab.evolve.scripts.start import has_script
 from cunning.lab.run.folder import RESERVED, RunFolder
 from cunning.lab.train.methods import METHODS
@@ -24,6 +26,19 @@ class LearnedTeam:
     files: dict[str, bytes] = field(default_factory=dict)
     edited: dict[str, str | None] = field(default_factory=dict)  # in the run's folder; with the learned one beside it
     lost: list[str] = field(default_factory=list)  # removed, and not to be made again from the run's history
+
+    def read(self) -> Team:
+        """Its paths may lead nowhere, as it is read from a copy if the folder has been edited."""
+        if self.lost:
+            raise CunningError(
+                "what the run learned was in this file, which is gone", Place(str(self.folder / self.lost[0]))
+            )
+        with TemporaryDirectory(prefix="cunning-") as scratch:
+            if self.edited:
+                create_folder(Path(scratch, "learned"), self.files)
+            team = find_team(str(Path(scratch, "learned") if self.edited else self.folder), problems := Problems())
+        problems.raise_errors()
+        return team
 
 
 def learned_team(run: RunFolder[Any, Any], start: Team) -> LearnedTeam:

@@ -1,21 +1,20 @@
 """The progress of a run of any kind, read from its folder while it goes on or afterwards."""
 
-import difflib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from cunning.agent.bundle import bundle
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problems
-from cunning.base.files.atomic import create_folder
-from cunning.base.files.text import LINE_END, read_text
+from cunning.base.files.text import TextFile
 from cunning.inspector.learned_team import LearnedTeam, learned_team
+from cunning.inspector.line_merge import diff_lines
 from cunning.lab.evolve.history import EvolutionRun, Generation
-from cunning.lab.match.statistics import Performance
+from cunning.lab.match.statistics import Gain, Performance
 from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import INPUTS, RESERVED, RunFolder
 from cunning.lab.run.settings import MAX_FIGHTS, ContestSettings
@@ -31,6 +30,7 @@ from cunning.papers.quake.training import DuelRun
 from cunning.worlds.catalog import find_team
 
 _KINDS: tuple[type[RunFolder[Any, Any]], ...] = (TrainingRun, DuelRun, EvolutionRun, ManagedRun)
+DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError)  # what parts of a run that do not fit together raise
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,12 @@ class RunSummary:
     title: str
     progress: str
     is_finished: bool
-    can_resume: bool = False
+    can_resume: bool = False  # by `train` or `evolve`
+    can_finish: bool = False  # early: it has learned something, and has more to learn
+    command: str = "train"
+    contest: ContestSettings | None = None
+    gain: Gain | None = None
+    measure: str = ""  # by which it is judged, unless by who wins
     fitness: str | None = None
     learns_from_rewards: bool = False  # and not from the fitness, which then only judges it
     learned: LearnedTeam | None = None  # once it is finished
@@ -66,52 +71,79 @@ class RunSummary:
     policies: list[Policy] = field(default_factory=list)
     diffs: dict[str, list[str]] = field(default_factory=dict)  # by file: lines that begin with + or -
 
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.diffs or self.policies)
+
 
 def open_run(folder: Path) -> RunFolder[Any, Any] | None:
     return next((kind(folder) for kind in _KINDS if (folder / kind.FILE).is_file()), None)
 
 
+def require_run(folder: Path) -> RunFolder[Any, Any]:
+    if (run := open_run(folder)) is None:
+        raise CunningError("there is no run here any more", Place(str(folder)))
+    return run
+
+
+def is_run(folder: Path) -> bool:
+    with suppress(OSError):
+        return any((folder / kind.FILE).is_file() for kind in _KINDS)
+    return False
+
+
 def is_run_input(path: Path) -> bool:
-    inputs = (folder for folder in path.parents if folder.name == INPUTS)
-    return any((folder.parent / kind.FILE).is_file() for folder in inputs for kind in _KINDS)
+    return any(folder.name == INPUTS and is_run(folder.parent) for folder in path.parents)
 
 
 def stamp_of(folder: Path, summary: RunSummary | None) -> object:
     """It changes whenever the run is saved, or a file of its finished team."""
-    paths = [folder / kind.FILE for kind in _KINDS]
+    paths, stamps = [folder / kind.FILE for kind in _KINDS], []
     if summary and summary.learned:
         paths += [summary.learned.folder / name for name in summary.learned.files]
-    return folder, [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists()]
+    for path in paths:
+        with suppress(OSError):
+            stamps.append(((status := path.stat()).st_mtime_ns, status.st_size))
+    return folder, stamps
 
 
 def read_run_summary(folder: Path) -> RunSummary:
-    if (run := open_run(folder)) is None:
-        raise CunningError("there is no run here any more", Place(str(folder)))
-    team = find_team(run.inputs()[0][0], problems := Problems())
-    problems.raise_errors()
+    run = require_run(folder)
     try:
-        summary, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
-        if run.finished:
-            summary.learned = learned_team(run, team)
-            summary.warnings = [warning.message for warning in Findings(run).warnings]
-    except (ValueError, IndexError, TypeError):
+        return _summary_of(run)
+    except DAMAGE:
         raise CunningError(
             "this run is damaged: its curves do not fit its team", Place(str(folder / run.FILE))
         ) from None
+
+
+def brain_texts(team: Team) -> dict[str, str]:
+    """By the name of each file in its folder."""
+    return {name: file.text for name, file in _brain_files(team).items()}
+
+
+def _summary_of(run: RunFolder[Any, Any]) -> RunSummary:
+    team = find_team(run.inputs()[0][0], problems := Problems())
+    problems.raise_errors()
+    summary, texts = _of_training(run, team) if isinstance(run, TrainingRun) else _of_evolution(run)
     summary.judgements = list(zip_longest(run.before, run.after))
-    if isinstance(settings := run.settings, ContestSettings) and len(settings.pairings) > 1:
-        summary.pairings = [settings.label_of(pairing) for pairing in settings.pairings]
-    if summary.learned:
-        with TemporaryDirectory(prefix="cunning-") as scratch:
-            folder = summary.learned.folder
-            if summary.learned.edited:
-                create_folder(folder := Path(scratch, "learned"), summary.learned.files)
-            learned = find_team(str(folder), Problems())
-            names = (name for name in _brain_files(learned) if (folder / name).is_file())
-            texts = {name: read_text(folder / name).text for name in names} | texts
+    summary.measure = getattr(next(iter(run.before), None), "measure", "")
+    if isinstance(settings := run.settings, ContestSettings):
+        summary.contest, summary.gain = settings, Findings(run).gain if run.after else None
+        summary.pairings = [settings.label_of(own) for own in settings.pairings] if settings.pairings[1:] else []
+    if run.finished:
+        summary.learned = learned_team(run, team)
+        summary.warnings = [warning.message for warning in Findings(run).warnings]
+        if run.kept_start:
+            kept = f"The run's own team is still its start. What it learned is in {summary.learned.folder}."
+            summary.warnings.append(kept)
+    if summary.learned and not summary.learned.lost:
+        learned = summary.learned.read()
+        texts = brain_texts(learned) | texts
         tables = ((brain, QTable(brain.q).load(brain.q.table)) for brain in learned.brains if brain.q and brain.q.table)
         summary.policies = [policy_of(brain, table) for brain, table in tables]
-    summary.diffs = {name: lines for name, text in texts.items() if (lines := _diff(run.original_text(name), text))}
+    diffs = ((name, diff_lines(run.original_text(name), text)) for name, text in texts.items())
+    summary.diffs = {name: lines for name, lines in diffs if lines}
     return summary
 
 
@@ -119,8 +151,9 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
     settings, history = run.settings, run.history
     budget = f" of {settings.fights:,}" if settings.fights < MAX_FIGHTS else ""
     played = f"{len(history.outcomes):,}{budget} {settings.FIGHTS}, by the method {settings.method}"
-    is_ours = type(run) is TrainingRun and not settings.in_own_game
-    summary = RunSummary(settings.title, played, run.finished, is_ours and not run.finished, settings.fitness)
+    summary = RunSummary(settings.title, played, run.finished, fitness=settings.fitness)
+    summary.can_resume = type(run) is TrainingRun and not run.finished
+    summary.can_finish = 0 < len(history.outcomes) < settings.fights and not run.after
     summary.learns_from_rewards = METHODS[settings.method].learns_in_fights
     summary.sentences = history.explanation.sentences if run.finished else []
     if not history.outcomes:
@@ -132,10 +165,9 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
         summary.rules.append(_of_parameter(parameter, [point[at] for point in history.curve_weights], share))
     if run.finished or any(brain.q for brain in team.brains):
         return summary, {}
-    files, encodings = bundle(team, history.curve_weights[-1], RESERVED), _brain_files(team)
-    return summary, {
-        name: files[name].decode(code).lstrip("\ufeff") for name, code in encodings.items() if name in files
-    }
+    files = bundle(team, history.curve_weights[-1], RESERVED)
+    own = ((name, file.encoding) for name, file in _brain_files(team).items() if name in files)
+    return summary, {name: files[name].decode(encoding).lstrip("\ufeff") for name, encoding in own}
 
 
 def _of_parameter(parameter: Parameter, values: list[float], share: float | None) -> RuleSummary:
@@ -149,28 +181,22 @@ def _of_parameter(parameter: Parameter, values: list[float], share: float | None
 
 def _of_evolution(run: RunFolder[Any, Any]) -> tuple[RunSummary, dict[str, str]]:
     settings, history = run.settings, run.history
-    title = f"{settings.team}, evolved" if isinstance(run, EvolutionRun) else f"{settings.bots} OpenKore bots"
-    played = f"{len(history.generations):,} generations, by the method {settings.method}"
+    title = "" if isinstance(run, EvolutionRun) else f"{settings.bots} OpenKore bots"
+    played = f"{len(history.generations):,} generations" + (method := f", by the method {settings.method}")
     summary = RunSummary(title, played, run.finished, fitness=settings.fitness, generations=history.generations)
-    summary.sentences = run.history.explanation.sentences if isinstance(run, EvolutionRun) and run.finished else []
+    if isinstance(run, EvolutionRun):
+        summary.title, summary.command, summary.can_resume = f"{settings.title}, evolved", "evolve", not run.finished
+        summary.progress = f"{history.fights:,} fights and {history.generation_count:,} generations{method}"
+        summary.can_finish = history.fights > 0 and history.winner is None
+        summary.sentences = history.explanation.sentences if run.finished else []
     return summary, getattr(history, "winner", None) or {}
 
 
-def _brain_files(team: Team) -> dict[str, str]:
-    """Those in its folder, each with its encoding."""
+def _brain_files(team: Team) -> dict[str, TextFile]:
+    """Those in its folder."""
     folder, sources = team.folder.resolve(), (item for brain in team.brains for item in brain.sources.items())
     return {
-        path.relative_to(folder).as_posix(): file.encoding
+        path.relative_to(folder).as_posix(): file
         for path, file in sources
         if path.is_relative_to(folder) and path.suffix != TABLE_SUFFIX
     }
-
-
-def _diff(before: str, after: str) -> list[str]:
-    """Where as many lines come as go, each old one stands by its new one."""
-    old, new, lines = LINE_END.split(before), LINE_END.split(after), list[str]()
-    for change, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        gone, come = [f"-{line}" for line in old[i:j]], [f"+{line}" for line in new[k:m]]
-        if change != "equal":
-            lines += [line for pair in zip(gone, come, strict=True) for line in pair] if j - i == m - k else gone + come
-    return [line for line in lines if line[1:].strip()]
