@@ -100,7 +100,7 @@ def test_it_shows_the_fights_of_the_match_and_an_edit_or_a_swap_plays_one_again(
 
 
 def test_a_crash_a_hang_and_a_mended_game_all_leave_the_tab_alive(tab, write):
-    session = tab(swap=False, timeout=2.0)
+    session = tab(swap=False, timeout=1.5)
     source = session.source
     write("trouble", "1 / 0")
     source.start_fight(2)
@@ -110,6 +110,7 @@ def test_a_crash_a_hang_and_a_mended_game_all_leave_the_tab_alive(tab, write):
     write("trouble", "while True: time.sleep(0.01)")
     source.start_fight(3)
     assert "the game hangs" in played(session).source.error and "in fight" in source.error
+    assert session.recording.header.fight == 3 and len(actions(session.recording)) == 3
 
     count = len(fights())
     source.start_fight(4)

@@ -6,11 +6,11 @@ from copy import deepcopy
 from nicegui import ui
 
 from cunning.agent.recording.file import SUFFIX, replay_bytes
-from cunning.agent.recording.recording import Recording
 from cunning.base.errors import CunningError
 from cunning.inspector.game_flags import command_for
 from cunning.inspector.jobs import Job
 from cunning.inspector.result_widgets import error_alert, watch_failure_button
+from cunning.inspector.scoreboard import result_of, scoreboard
 from cunning.inspector.session import Session
 from cunning.inspector.sources.own_game import GameFights
 from cunning.inspector.sources.replays import Replays
@@ -37,7 +37,7 @@ class PageHeader:
         more = len(errors) > 1 and f" (and {len(errors) - 1} more)"
         picker = h(".spread", self._fight_picker())
         self._panel.show(
-            h("header", h("h1", "Cunning"), h(".score", session.playback and self._score()), picker),
+            h("header", h("h1", "Cunning"), h(".score", session.playback and scoreboard(session)), picker),
             self._watched_run(),
             self._progress(),
             self._effect(),
@@ -56,6 +56,11 @@ class PageHeader:
     def on_replay(self, index: str) -> None:
         assert isinstance(self._session.source, Replays)
         self._session.source.open(int(index))
+
+    def on_part(self, index: str) -> None:
+        source = self._session.source
+        assert isinstance(source, Replays)
+        source.show(source.fights[int(index)])
 
     def on_save(self) -> None:
         session, recording = self._session, deepcopy(self._session.recording)  # the fight may go on meanwhile
@@ -90,8 +95,8 @@ class PageHeader:
             return h(".banner", "Played again from its seed: no decision changed.")
         recording = source.playback.recording
         first = button(format_time(recording.time_of(effect.frame)), "show", effect.frame, effect.character, css="link")
-        before, after = _result_of(effect.before), _result_of(recording)
-        results = f" Before: {before}. Now: {after}." if before != after else f" The result is the same: {after}."
+        before, after = result_of(effect.before.header), result_of(recording.header)
+        results = f" Before: {before}. Now: {after}." if before != after else f" The result is as before: {after}."
         return h(".banner", "Played again from its seed: the first decision that changed is at ", first, ".", results)
 
     def _replay_hint(self) -> Node:
@@ -111,31 +116,17 @@ class PageHeader:
             text = f"is the team in {session.watched}. Saves of its brains go into that folder."
         return h(".banner.spread", f"{COLOURS[0]} {text}", button(f"Back to {session.arguments.names[0]}", "leave_run"))
 
-    def _team(self, side: int) -> str:
-        name, team_editor = self._session.recording.header.teams[side], self._session.team_editor
-        return team_editor.current.display_name(side, name) if team_editor else name
-
-    def _score(self) -> Node:
-        session, header = self._session, self._session.recording.header
-        if not header.world:
-            return h("b", header.title or "Your game")
-        row, has_two = session.recording.frames.rows[session.frame], bool(header.teams[1])
-        first, second = (f"{row[name]:,.0f}" for name in ("first_score", "second_score"))
-        is_over = session.source.is_over and header.outcome is not None
-        ending = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "A draw"}[header.outcome or 0]
-        caption = h("small.ending", ending) if is_over else h("small", header.score_name)
-        return [
-            h("span.side-0", f"● {self._team(0)}"),
-            h("span.points", h("strong", first, has_two and f" : {second}"), caption),
-            h("span.side-1", has_two and f"◆ {self._team(1)}"),
-        ]
+    def _fights_of(self, replay: Replays) -> Node:
+        if len(replay.fights) < 2:
+            return [h("small", fight.header.title) for fight in replay.fights]
+        labels = (": ".join(filter(None, (fight.header.title, result_of(fight.header)))) for fight in replay.fights)
+        return select("Fight", dict(enumerate(labels)), replay.fights.index(self._session.recording), "part")
 
     def _fight_picker(self) -> Node:
-        session, source = self._session, self._session.source
+        source = self._session.source
         if isinstance(source, Replays):
             names = {at: path.name for at, path in enumerate(source.paths)}
-            title = session.playback and session.recording.header.world and h("small", session.recording.header.title)
-            return [title, select("Replay", names, source.index, "replay")]
+            return [self._fights_of(source), select("Replay", names, source.index, "replay")]
         if not isinstance(source, Fights):
             return None
         can_save = source.playback and (source.is_complete or source.player)
@@ -146,8 +137,3 @@ class PageHeader:
             button("Next fight", "fight", str(source.index + 2)),
             button("Save replay", "save", disabled=bool(self._saving) or not can_save),
         ]
-
-
-def _result_of(recording: Recording) -> str:
-    outcome = recording.header.outcome
-    return "no winner" if outcome is None else {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins", 0: "a draw"}[outcome]

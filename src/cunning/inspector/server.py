@@ -81,8 +81,11 @@ def serve(
     guarded = Guard(site, listener.getsockname()[1], access)
     config = uvicorn.Config(guarded, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
     server = uvicorn.Server(config)
-    if should_end:
-        app.timer(1.0, lambda: should_end(len(sessions)) and setattr(server, "should_exit", True))
+
+    def end_if_due() -> None:
+        server.should_exit |= bool(should_end and should_end(len(sessions)))
+
+    app.timer(1.0, end_if_due)
     try:
         server.run([listener])
     finally:

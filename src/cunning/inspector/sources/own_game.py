@@ -1,6 +1,7 @@
 """Fights of a user's game. Each is played whole, in the game's own process, and then shown."""
 
 import time
+from collections import deque
 
 from cunning.agent.recording.recording import Recording
 from cunning.agent.team import Team
@@ -26,6 +27,8 @@ class GameFights(Fights):
         self._failed: Seeding | None = None  # the fight that an error named, if that is the one on show
         self._is_repeat = False  # whether the fight being played is the one on show
         self._whole: Recording | None = None  # that fight, as it was last played to its end
+        self._previews = deque[Recording]()  # the latest part of the fight being played, until it is shown
+        self._is_current = False  # whether the recording on show is of the latest brains and game
         self._members: dict[int, tuple[int, int]] = {}  # by swapped character: its side and member
         self._swap_options: dict[str, BrainModel] | None = None
         self.failure: FightError | None = None  # of one of the game's checks, which can be watched
@@ -36,6 +39,10 @@ class GameFights(Fights):
     def is_waiting(self) -> bool:
         """Whether a fight is being played."""
         return self._job is not None
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self._job and self._is_current)
 
     def start_fight(self, index: int) -> None:
         self.index, self._failed, self._is_repeat, self._whole = index, None, False, None
@@ -78,7 +85,7 @@ class GameFights(Fights):
         if self._job:
             self._job.stop()
             self._job, self.status = None, ""
-            self.error = "The fight was stopped." + " The one on show is from before." * bool(self.playback)
+            self.error = "The fight was stopped." + self._on_show(" ")
 
     def record(self, elapsed: float) -> None:
         self._processes.poll()
@@ -89,16 +96,20 @@ class GameFights(Fights):
         if job.is_running:
             waited = time.monotonic() - job.started
             self.status = f"{job.stage} · {waited:.0f} s" if waited > _QUIET_WAIT or not self.playback else ""
+            if self._previews and self._reaches_the_moment(preview := self._previews.pop()):
+                self._take(preview)
             return
         self._job, self.status, self.error = None, "", job.error or ""
         failure = job.failure if isinstance(job.failure, FightError) else None
         self.failure = failure if job.stage != self._stage else None
-        if recording := job.result or (failure and failure.recording):
+        if recording := job.result or (failure and failure.recording) or next(iter(self._previews), None):
             self._take(recording)
-            if self.error:
-                self.error += "\n\nThe fight is shown as far as it came."
-        elif self.playback and self.error:
-            self.error += "\n\nThe fight on show is from before."
+        if job.result:
+            self.effect, self._whole = effect_of(self._whole, job.result) if self._whole else None, job.result
+        elif not job.error:  # another tab has stopped the game
+            self._play()
+        else:
+            self.error += self._on_show("\n\n")
 
     def close(self) -> None:
         self.stop()
@@ -123,19 +134,20 @@ class GameFights(Fights):
 
     def _play(self) -> None:
         (first, second), failed, stage = self._teams(), self._failed, self._stage
+        previews = self._previews = deque(maxlen=1)
         seeding = failed or seeding_of(self.seed, "match", self.index)
 
         def play(progress: Progress) -> Recording:
             matchup = self._processes.matchup(first, second, progress, swap=True if failed else None)
             progress(stage, 0, 0)
-            recording = matchup.record(seeding)
+            recording = matchup.record(seeding, previews.append)
             self._processes.time_a_fight(matchup, seeding)
             return recording
 
         if self._job:
             self._job.stop()
         self._job, self._game_version = Job(play), self._processes.version
-        self.error, self.failure, self.effect = "", None, None
+        self.error, self.failure, self.effect, self._is_current = "", None, None, False
 
     def _take(self, recording: Recording) -> None:
         """The same fight, played again, is shown from the moment that was on show."""
@@ -147,9 +159,19 @@ class GameFights(Fights):
         self.show(recording)
         assert self.playback
         if before and self._is_repeat:
-            self.playback.seek(recording.frame_at(before.recording.time_of(before.frame)))
+            time_shown = before.recording.time_of(before.frame)
+            self.playback.seek(before.frame if self._is_current else recording.frame_at(time_shown))
+            self.playback.clock = max(self.playback.clock, min(before.clock, recording.time_of(recording.last_frame)))
             self.playback.is_playing = before.is_playing
-        if not self.error:
-            self.effect = effect_of(self._whole, recording) if self._whole else None
-            self._whole = recording
-        self._is_repeat = True
+        self._is_repeat = self._is_current = True
+
+    def _reaches_the_moment(self, preview: Recording) -> bool:
+        if not (self.playback and self._is_repeat) or self._is_current:
+            return True
+        return preview.time_of(preview.last_frame) >= self.playback.recording.time_of(self.playback.frame)
+
+    def _on_show(self, gap: str) -> str:
+        """What is on show, after a fight that did not end."""
+        if not self.playback:
+            return ""
+        return gap + ("It is shown as far as it came." if self._is_current else "The fight on show is an earlier one.")

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.file import read_fights
+from cunning.agent.recording.recording import Recording
 from cunning.base.errors import CunningError
 from cunning.inspector.sources.source import Source
 
@@ -16,8 +17,9 @@ class Replays(Source):
         self.open(index if index < len(paths) else 0)
 
     def open(self, index: int) -> None:
-        self.index, self.playback, self.error = index, None, ""
+        self.index, self.playback, self.error, self.fights = index, None, "", list[Recording]()
         try:
-            self.show(read_replay(self.paths[index]))
+            self.fights = read_fights(self.paths[index])
+            self.show(self.fights[0])
         except CunningError as error:
             self.error = str(error)

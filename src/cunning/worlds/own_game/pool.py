@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from copy import copy
@@ -24,11 +25,14 @@ from cunning.base.waiting import is_interruptible, result_of
 from cunning.worlds.contract import FightError
 from cunning.worlds.own_game.process import ending_of
 from cunning.worlds.own_game.source import CommandSource, GymSource, is_library, is_ours
-from cunning.worlds.own_game.worker import ANSWER, LIST_MODULES, Setup, main
+from cunning.worlds.own_game.worker import ANSWER, LIST_MODULES, WITH_PREVIEWS, Preview, Setup, main
 
 if TYPE_CHECKING:
+    from cunning.agent.recording.recording import Recording
     from cunning.agent.team import Team
     from cunning.worlds.own_game.fight import FightReport, FightRequest
+
+    _OnPreview = Callable[[Recording], None] | None
 
 _START = f"import json, sys; sys.path[:] = json.loads(sys.argv.pop()); from {main.__module__} import main; main()"
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
@@ -74,14 +78,14 @@ class WorkerPool:
                 worker.await_ready()
             self._idle[:0] = fresh
 
-    def play(self, teams: tuple[Team, Team], order: FightRequest) -> FightReport:
+    def play(self, teams: tuple[Team, Team], order: FightRequest, preview: _OnPreview = None) -> FightReport:
         with self._slots:
             worker = self._take(teams)
             try:
                 if worker.teams is not teams or worker.setup is not self._setup:
                     worker.seat(self._setup, teams)
                     worker.await_ready()
-                began, report = time.monotonic(), worker.play(order)
+                began, report = time.monotonic(), worker.play(order, preview)
                 self._durations[order.recorded].append(time.monotonic() - began)
                 return report
             finally:
@@ -153,7 +157,7 @@ class _Worker:
         self.teams: tuple[Team, Team] | None = None
         self.is_ready = False  # for an order
         self.busy_since = time.monotonic()
-        self.seconds_to_start, self.is_killed = 0.0, False
+        self.seconds_to_start, self.is_killed, self._limit = 0.0, False, setup.timeout
 
     @property
     def has_ended(self) -> bool:
@@ -169,10 +173,15 @@ class _Worker:
         self._receive(None)
         self.seconds_to_start = self.seconds_to_start or time.monotonic() - self.busy_since
 
-    def play(self, order: FightRequest) -> FightReport:
-        self.is_ready, self.busy_since = False, time.monotonic()
+    def play(self, order: FightRequest, preview: _OnPreview) -> FightReport:
+        self.is_ready, self.busy_since, self._limit = False, time.monotonic(), self.setup.time_for(order.recorded)
+        if preview:
+            self._send(WITH_PREVIEWS)
         self._send(order)
-        return cast("FightReport", self._receive(order.seed))
+        while isinstance(answer := self._receive(order.seed), Preview):
+            assert preview
+            preview(answer.recording)
+        return cast("FightReport", answer)
 
     def modules(self) -> dict[str, str]:
         self._send(LIST_MODULES)
@@ -205,9 +214,12 @@ class _Worker:
             result_of(self._listener.submit(self._await_answer, seed))
         else:
             self._await_answer(seed)
-        answer = pickle.load(self._answers)
+        try:
+            answer = pickle.load(self._answers)
+        except (EOFError, pickle.UnpicklingError):  # it died halfway through a preview
+            raise self._death("", seed) from None
         goes_on = isinstance(answer, FightError) and not isinstance(self.setup.source, CommandSource)
-        self.is_ready = goes_on or not isinstance(answer, CunningError)
+        self.is_ready = goes_on or not isinstance(answer, CunningError | Preview)
         if isinstance(answer, CunningError):
             raise answer
         return answer
@@ -232,7 +244,7 @@ class _Worker:
             advice = "--timeout allows more"
             if isinstance(setup.source, GymSource):
                 advice += ", and --option max_episode_steps=N ends an episode that has no limit of its own"
-            what = f"the game hangs {when}: it had not ended after {setup.timeout:g} s ({advice})"
+            what = f"the game hangs {when}: it had not ended after {self._limit:g} s ({advice})"
         account = _ESCAPE.sub(lambda code: chr(int(code[1][1:], 16)), account)
         main_thread = account.rpartition("(most recent call first)")[2]
         frames = [frame for frame in reversed(_FRAME.findall(main_thread)) if not is_ours(frame[0])]

@@ -7,11 +7,14 @@ gives one for every native exception, also for those that are then handled.
 
 import faulthandler
 import gc
+import math
 import os
 import pickle
 import sys
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -24,10 +27,13 @@ from cunning.worlds.own_game.options import Options
 from cunning.worlds.own_game.source import CommandSource, GymSource, Source
 
 if TYPE_CHECKING:
-    from cunning.worlds.own_game.fight import FightFunction
+    from cunning.agent.recording.recording import Recording
+    from cunning.worlds.own_game.fight import FightFunction, FightRunner
 
 ANSWER = b"\0"
-LIST_MODULES = "modules"  # an order
+LIST_MODULES, WITH_PREVIEWS = "modules", "previews"  # orders; the second is of the next fight
+_FIRST_PREVIEW, _PREVIEW_EVERY = 0.5, 1.0  # seconds
+_PREVIEW_SHARE = 0.1  # of a fight's time, at most
 _MIN_TIME_TO_START = 30.0  # seconds
 
 
@@ -41,6 +47,17 @@ class Setup:
     @property
     def time_to_start(self) -> float:
         return max(self.timeout, _MIN_TIME_TO_START)
+
+    def time_for(self, is_recorded: bool) -> float:
+        """A fight must not time out only because it is recorded, and perhaps rendered."""
+        return 2 * self.timeout if is_recorded else self.timeout
+
+
+@dataclass(frozen=True)
+class Preview:
+    """An answer that another one follows."""
+
+    recording: "Recording"
 
 
 def main() -> None:
@@ -96,7 +113,7 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
 
     scenarios = _Scenarios(answers, stack)
     scenarios.fight_of(setup)
-    limit = None if isinstance(setup.source, CommandSource) else setup.timeout
+    wants_previews = False
     while True:
         if isinstance(message := pickle.load(orders), Setup):
             setup = message
@@ -108,8 +125,13 @@ def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) 
         if message == LIST_MODULES:
             _answer(answers, loaded_modules())
             continue
+        if message == WITH_PREVIEWS:
+            wants_previews = True
+            continue
+        limit = None if isinstance(setup.source, CommandSource) else setup.time_for(message.recorded)
+        previews, wants_previews = _previews(runner, answers, limit) if wants_previews else nullcontext(), False
         try:
-            with _watchdog(limit, answers):
+            with previews, _watchdog(limit, answers):
                 report = runner.play(message)
         except FightError as error:
             if isinstance(setup.source, CommandSource):  # which may be halfway through a line
@@ -154,6 +176,30 @@ def _watchdog(seconds: float | None, answers: BinaryIO) -> Iterator[None]:
         yield
     finally:
         faulthandler.cancel_dump_traceback_later()
+
+
+@contextmanager
+def _previews(runner: "FightRunner", answers: BinaryIO, limit: float | None) -> Iterator[None]:
+    """From a thread, so that a game that hangs is shown as far as it came."""
+    is_over, deadline = threading.Event(), time.monotonic() + (limit or math.inf)
+
+    def send() -> None:
+        pause = _FIRST_PREVIEW
+        with suppress(EOFError):
+            while not is_over.wait(pause):
+                began, recording = time.monotonic(), runner.recording_so_far()
+                took = time.monotonic() - began
+                if recording and began + 2 * took + _FIRST_PREVIEW < deadline:  # or the watchdog may write into it
+                    _answer(answers, Preview(recording))
+                pause = max(_PREVIEW_EVERY, took / _PREVIEW_SHARE)
+
+    thread = threading.Thread(target=send, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
 
 
 def _answer(answers: BinaryIO, answer: object) -> None:

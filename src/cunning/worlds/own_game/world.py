@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -130,18 +130,17 @@ class GameMatchup:
             trial.copy_from(report.trial)
         return replace(report.result, side="ab"[request.swapped]) if self._game.swap else report.result
 
-    def record(self, seeding: Seeding) -> Recording:
+    def record(self, seeding: Seeding, preview: Callable[[Recording], None] | None = None) -> Recording:
+        """While a slow fight is played, `preview` gets its recording so far, now and then."""
+        request = replace(self._request(seeding, None), recorded=True)
         try:
-            report = self.play_request(replace(self._request(seeding, None), recorded=True))
+            report = self.play_request(request, preview and (lambda recording: preview(self._named(recording))))
         except FightError as error:
             if error.recording:
-                self._name(error.recording)
+                self._named(error.recording)
             raise
         assert report.recording
-        self._name(report.recording)
-        report.recording.header.outcome = cast(Any, report.result.outcome)
-        report.recording.header.measures = dict(report.result.measures)
-        return report.recording
+        return self._named(report.recording)
 
     def rematch(self, first: Team, second: Team) -> GameMatchup:
         other = copy(self)  # with the same processes
@@ -172,9 +171,9 @@ class GameMatchup:
         """Nobody waits any more for the fights that this matchup is playing."""
         self._pool.abandon(self.teams)
 
-    def play_request(self, request: FightRequest) -> FightReport:
+    def play_request(self, request: FightRequest, preview: Callable[[Recording], None] | None = None) -> FightReport:
         try:
-            return self._workers.play(self.teams, request)
+            return self._pool.play(self.teams, request, preview) if preview else self._workers.play(self.teams, request)
         except FightError as error:
             error.players, error.scenario, error.swapped = self.teams, self._game.scenario, request.swapped
             raise
@@ -183,10 +182,11 @@ class GameMatchup:
     def _pool(self) -> WorkerPool:
         return cast("WorkerPool", self._workers)
 
-    def _name(self, recording: Recording) -> None:
+    def _named(self, recording: Recording) -> Recording:
         header, (first, second) = recording.header, self.teams
         header.teams = _end_of(first.name), _end_of(second.name) if second.members else ""
         header.game_flags = self._game.flags
+        return recording
 
     def _request(self, seeding: Seeding, trial: Trial | None) -> FightRequest:
         from cunning.worlds.own_game.fight import FightRequest
