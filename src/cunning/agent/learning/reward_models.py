@@ -66,6 +66,7 @@ class PaidReward(Record):
     end: float
     reward: float
     growth: Annotated[Array[float], MAX_MEASURES]
+    scaled: Annotated[Array[float], MAX_MEASURES]  # in 0..1, as the `reward` line reads them
 
 
 class RewardTracker(Record):
@@ -145,6 +146,7 @@ def close_model(
             rate = rate / peak if peak > 0.0 else 0.0
         if parameters.scales[measure] == Scale.SIGNED_PEAK:
             rate = 0.5 + 0.5 * rate
+        payment.scaled[measure] = rate
         reward += rule_reward.factors[measure] * rate
     payment.rule, payment.target, payment.start, payment.end = model.rule, model.target, model.start, now
     payment.reward = min(max(reward, 0.0), 1.0)

@@ -20,8 +20,8 @@ from cunning.worlds.arena.state import FightState, Unit
 from cunning.worlds.arena.tables import ArenaTables
 from cunning.worlds.arena.upkeep import tick_unit, trigger_traps
 from cunning.worlds.compiled.coordinator import reset_coordinator
-from cunning.worlds.compiled.q_tables import conclude_for, learns
-from cunning.worlds.compiled.turn import BrainState, reward_learning_of, scratch_of, take_turn
+from cunning.worlds.compiled.q_tables import conclude_for
+from cunning.worlds.compiled.turn import BrainState, needs_totals, reward_learning_of, scratch_of, take_turn
 
 _RANK_SPACING = 4.0  # yards between members as they start
 _START_SCATTER = 4.0
@@ -115,7 +115,7 @@ def _decide(
     wiring = brain_state.wiring.wirings[brain]
     observe(fight, tables, ground, unit, wiring, brain_state.frame)
     memory.now = fight.now * TICK
-    if learns(brain_state.q_tables, unit.side, memory):
+    if needs_totals(brain_state, unit.side, memory):
         update_totals(fight, unit, leads, memory)
     take_turn(brain_state, unit.index, unit.side, coordinator, leads, brain, memory)
     if leads:

@@ -115,6 +115,7 @@ class Unit(Record):
     recent_damage: Annotated[Array[float], RECENT_TICKS]  # whole numbers, so that their running sum is exact
     recent_total: float
     damage_done: Annotated[Array[float], MAX_UNITS]  # by victim
+    damage_absorbed: Annotated[Array[float], MAX_UNITS]  # the part of that which their shields took
     damage_suffered: float
     healing_done: float
     active_ticks: int

@@ -110,6 +110,7 @@ def apply_damage(
             held.left -= amount
             if held.left <= 0.0:
                 remove_aura(fight, tables, unit, slot)
+    attacker.damage_absorbed[unit.index] += amount - unabsorbed
     fight.net_damage[unit.side] += min(unabsorbed, unit.health)
     unit.health -= unabsorbed
     if unit.health <= 0.0:

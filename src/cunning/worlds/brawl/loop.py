@@ -6,8 +6,8 @@ from cunning.base.kernel.records import Array
 from cunning.mind.tables import NONE, SELF, Frame, Memory
 from cunning.worlds.brawl.rounds import begin, play_round
 from cunning.worlds.brawl.state import ENEMY, FRIEND, OPPONENT, BrawlState, BrawlTables, Fighter, Wiring
-from cunning.worlds.compiled.q_tables import conclude_for, learns
-from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, add_object, reward_learning_of, take_turn
+from cunning.worlds.compiled.q_tables import conclude_for
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, add_object, needs_totals, reward_learning_of, take_turn
 
 BrawlBrainState = BrainState[Array[Wiring]]
 
@@ -49,12 +49,13 @@ def _leader(brawl: BrawlState, side: int) -> int:
 
 
 @part
-def _update_totals(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
-    """For a Q-brain of the first side. A coordinator's measures are its whole team's."""
+def update_totals(brawl: BrawlState, own: int, leads: bool, memory: Memory) -> None:
+    """For a Q-brain. A coordinator's measures are its whole team's."""
     memory.totals[0] = memory.totals[1] = 0.0
-    for index in range(0 if leads else own, brawl.first_count if leads else own + 1):
-        memory.totals[0] += brawl.fighters[index].damage_done
-        memory.totals[1] += brawl.fighters[index].damage_suffered
+    for index in range(0 if leads else own, brawl.count if leads else own + 1):
+        if brawl.fighters[index].side == brawl.fighters[own].side:
+            memory.totals[0] += brawl.fighters[index].damage_done
+            memory.totals[1] += brawl.fighters[index].damage_suffered
 
 
 @inline
@@ -66,8 +67,8 @@ def _decide(brawl: BrawlState, brain_state: BrawlBrainState, index: int, leads: 
     memory = coordinator.memory if leads else fighter.memory
     _observe(brawl, brain_state, index, brain, leads)
     memory.now = brawl.rounds
-    if learns(brain_state.q_tables, fighter.side, memory):
-        _update_totals(brawl, index, leads, memory)
+    if needs_totals(brain_state, fighter.side, memory):
+        update_totals(brawl, index, leads, memory)
     take_turn(brain_state, index, fighter.side, coordinator, leads, brain, memory)
     if not leads and choice.rule != NONE:
         fighter.action, fighter.target = brain_state.wiring[brain].actions[choice.action], choice.row
@@ -128,5 +129,5 @@ def advance(
             for turn in range(-1, brawl.first_count):  # -1 is the coordinator
                 coordinator, fighter = brawl.coordinators[0], brawl.fighters[max(turn, 0)]
                 brain, memory = (coordinator.brain, coordinator.memory) if turn < 0 else (fighter.brain, fighter.memory)
-                _update_totals(brawl, turn, turn < 0, memory)
+                update_totals(brawl, max(turn, 0), turn < 0, memory)
                 conclude_for(brain_state.tables, brain, brain_state.q_tables, memory, brawl.outcome)

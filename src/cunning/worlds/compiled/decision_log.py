@@ -6,6 +6,7 @@ from cunning.agent.learning.reward_models import RewardParameters, RewardTracker
 from cunning.agent.recording.decision_record import DecisionRecord
 from cunning.base.kernel.jit import part
 from cunning.base.kernel.records import Array, Grid, Record, new_array
+from cunning.language.limits import MAX_MEASURES
 from cunning.mind.q_choice import row_of
 from cunning.mind.tables import NONE, BrainRecord, Frame, Memory, Scratch, Tables
 
@@ -23,6 +24,7 @@ class DecisionLog(Record):
     entities: Annotated[Grid[int], _MAX_MEMBERS, _MAX_ROWS]  # [member, row]: the recording's number for that object
     count: int
     decisions: Annotated[Array[DecisionRecord], 2 * _MAX_MEMBERS]
+    totals: Annotated[Grid[float], 2 * _MAX_MEMBERS, MAX_MEASURES]  # [decision, measure]: as a Q-brain is paid by them
     used: int
     numbers: Annotated[Array[float], 1 << 20]
 
@@ -74,6 +76,8 @@ def open_record(
     record.now, record.behavior, record.held, record.since = memory.now, memory.behavior, memory.row, memory.since
     record.exploration, record.epsilon, record.stream = memory.exploration, memory.epsilon, memory.stream.state
     record.random_share, record.noise_seed = memory.random_share, memory.noise_seed
+    for measure in range(MAX_MEASURES):
+        log.totals[log.count, measure] = memory.totals[measure]
     if log.remembers[brain]:
         _put_remembered(log, tables.brains[brain], memory)
 

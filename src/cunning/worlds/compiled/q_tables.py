@@ -14,13 +14,6 @@ class QTableRefs(NamedTuple):
 
 
 @inline
-def learns(q_tables: QTableRefs, side: int, memory: Memory) -> bool:
-    """Whether this brain updates its Q-table. If so, the world must fill `memory.totals` before it decides."""
-    memory.learns = q_tables.learns and side == 0
-    return memory.learns
-
-
-@inline
 def conclude_for(tables: Tables, brain: int, q_tables: QTableRefs, memory: Memory, outcome: int) -> None:
     """The final Q-update of a fight, for a brain of the first side. Its totals must be up to date."""
     if brain != NONE:

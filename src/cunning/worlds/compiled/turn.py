@@ -59,6 +59,13 @@ def reward_learning_of(brain_state: BrainState[Any]) -> RewardLearning:
 
 
 @inline_early
+def needs_totals(brain_state: BrainState[Any], side: int, memory: Memory) -> bool:
+    """Whether the world must fill `memory.totals` before this brain decides: for its Q-table, or for a recording."""
+    memory.learns = brain_state.q_tables.learns and side == 0
+    return memory.learns or len(brain_state.decision_logs) > 0
+
+
+@inline_early
 def take_turn(
     brain_state: BrainState[Any],
     member: int,

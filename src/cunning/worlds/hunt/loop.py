@@ -7,8 +7,7 @@ from cunning.base.kernel.records import Array
 from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NONE
 from cunning.worlds.compiled.coordinator import reset_coordinator
-from cunning.worlds.compiled.q_tables import learns
-from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, reward_learning_of, take_turn
+from cunning.worlds.compiled.turn import KEEP_GOING, BrainState, needs_totals, reward_learning_of, take_turn
 from cunning.worlds.hunt.knights import knight_acts, update_habits
 from cunning.worlds.hunt.manifest import SKILL_COUNT, ActionCode
 from cunning.worlds.hunt.monsters import monster_acts, roll_position
@@ -132,7 +131,7 @@ def _decide(
         observe(hunt, tables, pair, attackers, brain_state.wiring.sense_codes[brain], brain_state.frame)
         block_actions(tables, pair, hunt.now, brain_state.wiring.actions[brain], brain_state.frame)
         memory.now = seconds
-        if learns(brain_state.q_tables, pair.side, memory):
+        if needs_totals(brain_state, pair.side, memory):
             _update_totals(pair, memory.totals)
         if memory.running and memory.row >= FIRST_MONSTER_ROW:  # monsters change rows as others come and go
             memory.row = row_of_monster(hunt, attackers, pair.sequence_targets[turn])

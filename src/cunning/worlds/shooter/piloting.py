@@ -8,8 +8,7 @@ from cunning.mind.preparation import begin_fight
 from cunning.mind.tables import NONE, SELF, Memory
 from cunning.worlds.compiled.coordinator import reset_coordinator
 from cunning.worlds.compiled.deaths import interrupt_sequence, lose_target
-from cunning.worlds.compiled.q_tables import learns
-from cunning.worlds.compiled.turn import BrainState, add_object, reward_learning_of, take_turn
+from cunning.worlds.compiled.turn import BrainState, add_object, needs_totals, reward_learning_of, take_turn
 from cunning.worlds.shooter.aim import aim, apply_decision
 from cunning.worlds.shooter.arsenal import SPAWN_HEALTH, Weapon
 from cunning.worlds.shooter.manifest import MEASURES, Move, WeaponAction
@@ -78,7 +77,8 @@ def _update_totals(battle: Battle, own: int, leads: bool, memory: Memory) -> Non
     for measure in range(_MEASURE_COUNT):
         memory.totals[measure] = 0.0
         for index in range(0 if leads else own, battle.count if leads else own + 1):
-            memory.totals[measure] += battle.pilots[index].totals[measure] if battle.bodies[index].side == 0 else 0.0
+            if battle.bodies[index].side == battle.bodies[own].side:
+                memory.totals[measure] += battle.pilots[index].totals[measure]
 
 
 @part
@@ -104,7 +104,7 @@ def _decide(battle: Battle, brain_state: BrainState[Wiring], index: int) -> None
         brain, memory = (coordinator.brain, coordinator.memory) if leads else (pilot.brain, pilot.memory)
         _fill_frame(battle, brain_state, index, brain, leads)
         memory.now = battle.now / 1000
-        if learns(brain_state.q_tables, side, memory):
+        if needs_totals(brain_state, side, memory):
             _update_totals(battle, index, leads, memory)
         take_turn(brain_state, index, side, coordinator, leads, brain, memory)
     if pilot.driven:
