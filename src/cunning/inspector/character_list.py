@@ -1,42 +1,57 @@
-"""The list of characters, with how each is doing."""
+"""The list of characters, with how each is doing. Many are shown as rows, and only the selected one as a card."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from cunning.agent.recording.choices import target_name
+from cunning.agent.recording.decision_index import Result
+from cunning.base.names import fold
+from cunning.inspector.moment import Moment
 from cunning.inspector.session import Session
 from cunning.inspector.sources.built_in import BuiltInFights
-from cunning.inspector.widgets.markup import Node, bar, button, h, select
+from cunning.inspector.widgets.markup import Node, bar, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.worlds.compiled.frame_writer import COLOURS
 
 _RATE_WINDOW = 2.0  # seconds over which decisions are counted
+_MAX_CARDS = 8  # with more characters, each is a row
+_SEARCH_FROM = 24  # characters
+_MAX_ROWS = 200  # of a side
+_FIND = "Find a character"
+_CHANGE_TITLES = {"⇄": "Its brain is swapped", "✎": "Its brain has been edited"}
+_ACTS_WITHOUT_DECIDING = ("arena", "hunt", "shooter")  # worlds in which casts and weapons go on between decisions
 
 
 class CharacterList:
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
-        self._session, self._panel = session, Panel(self, redraw, "character-list")
+        self._session, self._panel, self._search = session, Panel(self, redraw, "character-list"), ""
 
     def refresh(self) -> None:
-        session = self._session
-        if not session.playback:
+        if not (playback := self._session.playback):
             self._panel.show()
             return
-        recording, frame = session.recording, session.frame
-        characters = recording.header.characters
-        poses = {int(pose["character"]): pose for pose in recording.poses_at(frame)}
-        now, last = recording.time_of(frame), max(frame - 1, 0)
-        first = min(recording.frame_at(now - _RATE_WINDOW), last)
-        decisions = recording.decisions.within(first, last)
-        seconds = now - recording.time_of(first) or np.inf
-        rates = np.bincount(decisions["member"][~decisions["as_coordinator"]], minlength=len(characters)) / seconds
-        sides = {side: [at for at, character in enumerate(characters) if character.side == side] for side in (0, 1)}
-        self._panel.show(
-            h("section", self._heading(side, own[0]), (self._card(at, poses.get(at), rates[at]) for at in own))
-            for side, own in sides.items()
-            if own
+        characters, moment, rates = playback.recording.header.characters, playback.moment, self._rates()
+        can_search = len(characters) >= _SEARCH_FROM
+        search = h(
+            "input.search", type="search", value=self._search, input=("search",), placeholder=_FIND, aria_label=_FIND
         )
+        nodes: list[Node] = [can_search and search]
+        for side in (0, 1):
+            if not (own := [at for at, character in enumerate(characters) if character.side == side]):
+                continue
+            wanted = fold(self._search.strip()) if can_search else ""
+            found = [at for at in own if wanted in fold(characters[at].name)] if wanted else own
+            listed = sorted({*found[:_MAX_ROWS], playback.character}.intersection(own))
+            nodes.append(self._heading(moment, side, own))
+            for at in listed:
+                is_card = len(characters) <= _MAX_CARDS or self._is_selected(at)
+                nodes.append(self._card(moment, at, rates.get(at, 0.0)) if is_card else self._row(moment, at))
+            nodes.append(len(found) > _MAX_ROWS and remark(f"And {len(found) - _MAX_ROWS:,} more. Search by name."))
+        self._panel.show(nodes)
+
+    def on_search(self, text: str) -> None:
+        self._search = text
 
     def on_select(self, character: int, as_coordinator: bool = False) -> None:
         self._session.select(character, as_coordinator)
@@ -57,49 +72,117 @@ class CharacterList:
     def _as_coordinator(self) -> bool:
         return bool(self._session.playback and self._session.playback.as_coordinator)
 
-    def _heading(self, side: int, first: int) -> Node:
+    def _is_selected(self, character: int) -> bool:
+        return character == self._session.character and not self._as_coordinator
+
+    def _rates(self) -> Mapping[int, float]:
+        """Decisions a second, by character."""
+        if (rates := self._session.source.decision_rates()) is not None:
+            return rates
+        recording, frame = self._session.recording, self._session.frame
+        now, last = recording.time_of(frame), max(frame - 1, 0)
+        first = min(recording.frame_at(now - _RATE_WINDOW), last)
+        decisions, seconds = recording.decisions.within(first, last), now - recording.time_of(first) or np.inf
+        return dict(enumerate((np.bincount(decisions["member"][~decisions["as_coordinator"]]) / seconds).tolist()))
+
+    def _heading(self, moment: Moment, side: int, own: list[int]) -> Node:
         session, header = self._session, self._session.recording.header
         is_own = header.characters[session.character].side == side
-        character = session.character if is_own else first
+        character = session.character if is_own else own[0]
         is_on = is_own and self._as_coordinator
-        has_coordinator = session.recording.coordinator_of(character, session.frame) is not None
-        coordinator = button("Coordinator", "select", character, not is_on, css="quiet", aria_pressed=is_on)
-        return h(".spread", h(f"h3.side-{side}", header.teams[side] or COLOURS[side]), has_coordinator and coordinator)
+        has_coordinator = session.recording.last_decision(character, session.frame, True) is not None
+        text = "Coordinator" + (" ✎" if moment.control_of(character, True).edited_at is not None else "")
+        coordinator = button(text, "select", character, not is_on, css="quiet", aria_pressed=is_on)
+        fighters = [at for at in own if not header.characters[at].is_coordinator]
+        standing = len(fighters) - sum(map(moment.is_down, fighters))
+        count = len(header.characters) > _MAX_CARDS and h("small", f"{standing} of {len(fighters)}", title="Standing")
+        title = h(f"h3.side-{side}", header.teams[side] or COLOURS[side])
+        return h(".spread.team", title, coordinator if has_coordinator else count, key=f"side {side}")
 
-    def _card(self, character: int, pose: Any, rate: float) -> Node:
-        session, recording = self._session, self._session.recording
-        own = recording.header.characters[character]
-        is_selected = character == session.character and not self._as_coordinator
-        is_player = session.is_played(character)
-        is_down = pose is not None and pose["max_health"] > 0 >= pose["health"]
-        status = "you" if is_player else "down" if is_down else own.has_brain and f"{rate:.1f}/s"
+    def _status(self, moment: Moment, character: int) -> str:
+        """Why its brain is not deciding, if it is not."""
+        if moment.is_down(character):
+            return "down"
+        if self._session.is_played(character):
+            return "you"
+        if moment.control_of(character).played_since is not None:
+            return "a person"
+        return "not asked" if moment.has_stopped(character) else ""
+
+    def _row(self, moment: Moment, character: int) -> Node:
+        own, pose = self._session.recording.header.characters[character], moment.pose_of(character)
+        status, choice, control = (
+            self._status(moment, character),
+            moment.choices[character],
+            moment.control_of(character),
+        )
+        sign = " ⇄" if control.swapped_for else " ✎" if control.edited_at is not None else ""
+        has_health = pose is not None and pose["max_health"] > 0 and status != "down"
+        return h(
+            f"button.card-row.of-{own.side}",
+            h("span", own.name + sign),
+            h("small", status or (choice and (choice.action or "no action"))),
+            style=f"--health:{max(pose['health'] / pose['max_health'], 0):.0%}" if has_health else None,
+            classes={"down": status == "down"},
+            click=("select", character),
+            key=character,
+        )
+
+    def _card(self, moment: Moment, character: int, rate: float) -> Node:
+        own, is_selected = self._session.recording.header.characters[character], self._is_selected(character)
+        status, control = self._status(moment, character), moment.control_of(character)
         head = h(
             "button.card-head",
             h(f"span.badge.side-{own.side}", h("span", own.badge)),
-            h("b", own.name),
-            h("small", status, title="Decisions a second"),
+            h("b", own.name, title=own.name),
+            h("small.status", status)
+            if status
+            else own.has_brain and h("small", f"{rate:.1f}/s", title="Decisions a second"),
             click=("select", character),
             aria_pressed=is_selected,
         )
+        changes = [control.swapped_for and f"⇄ {control.swapped_for}", control.edited_at is not None and "✎ edited"]
         return h(
             f".card.of-{own.side}",
             head,
-            pose is not None and self._vitals(pose),
-            is_selected and [self._controls(character, is_player), self._effects(character)],
-            classes={"selected": is_selected, "down": is_down},
+            self._gauges(moment, character),
+            status != "down" and self._facts(moment, character),
+            (h("small.fact.changed", text, title=_CHANGE_TITLES[text[0]]) for text in changes if text),
+            is_selected and [self._controls(character), status != "down" and self._effects(character)],
+            classes={"selected": is_selected, "down": status == "down"},
             click=("select", character),
+            key=character,
         )
 
-    def _vitals(self, pose: Any) -> Node:
-        recording = self._session.recording
-        words = recording.header.words
+    def _gauges(self, moment: Moment, character: int) -> Node:
+        if (pose := moment.pose_of(character)) is None:
+            return
+        words = self._session.recording.header.words
         for gauge, name in (("health", words[pose["stance"]]), ("power", words[pose["power_name"]])):
             if maximum := float(pose[f"max_{gauge}"]):
-                amount = f"{pose[gauge]:,.0f} / {maximum:,.0f}"
+                if gauge == "health" and pose[gauge] > 0 and moment.is_down(character):
+                    continue  # its last known health, from before it left the game
+                amount = f"{_amount(pose[gauge], maximum)} / {_amount(maximum, maximum)}"
                 yield bar(float(pose[gauge]) / maximum, gauge, f"{amount} · {name}" if name else amount)
-        entity = int(pose["cast_target" if pose["cast"] else "target"])
-        target = "itself" if entity == pose["character"] else recording.name_of(entity)
-        yield h("small.fact", f"{words[pose['cast']] or 'Target'} → ", h("b", target or "none"))
+
+    def _facts(self, moment: Moment, character: int) -> Node:
+        """Each keeps its line while it is empty, so that the cards stay where they are in play."""
+        recording, pose, choice = self._session.recording, moment.pose_of(character), moment.choices[character]
+        words, header = recording.header.words, recording.header
+        if choice and choice.action:
+            target = choice.target != character and f" → {target_name(recording, character, choice.target)}"
+            is_waiting = choice.result == Result.WAITING
+            title = f"{choice.action}{target or ''}" + (", not begun yet" if is_waiting else "")
+            yield h("small.fact.choice", h("b", choice.action), target, classes={"waiting": is_waiting}, title=title)
+        elif header.characters[character].has_brain:
+            yield h("small.fact.choice", choice and "No action")
+        if pose is None:
+            return
+        if header.world in _ACTS_WITHOUT_DECIDING and header.characters[character].has_brain:
+            verb, entity = (
+                ("Casts " + words[pose["cast"]], pose["cast_target"]) if pose["cast"] else ("Target", pose["target"])
+            )
+            yield h("small.fact", entity >= 0 and f"{verb} → {target_name(recording, character, entity)}")
         yield bool(pose["objective"]) and h("small.fact", "Objective: ", h("b", words[pose["objective"]]))
 
     def _effects(self, character: int) -> Node:
@@ -112,9 +195,9 @@ class CharacterList:
             chips.append(h("span.chip", is_harmful and "▾ ", text, classes={"harmful": is_harmful}))
         return len(recording.effects) and h(".chips.effects", chips)
 
-    def _controls(self, character: int, is_player: bool) -> Node:
+    def _controls(self, character: int) -> Node:
         session = self._session
-        if is_player:
+        if session.is_played(character):
             return button("Hand back", "hand_back", title="Esc")
         if not (fights := session.fights):
             return None
@@ -126,3 +209,8 @@ class CharacterList:
             brains and select("Swap its brain", {"": "Its own brain"} | brains, swapped, "swap", character),
             can_take_over and button("Take over", "take_over", character),
         )
+
+
+def _amount(amount: float, maximum: float) -> str:
+    """A game may give health as a share of 1."""
+    return f"{amount:,.0f}" if maximum >= 10 else f"{amount:.2g}"

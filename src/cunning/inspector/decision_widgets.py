@@ -1,4 +1,4 @@
-"""The parts of a decision that several views show: its headline, and a rule's text, bindings and clauses."""
+"""The parts of a decision that several views show: a rule's text, bindings and clauses."""
 
 import math
 from collections.abc import Sequence
@@ -6,37 +6,15 @@ from itertools import islice
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.inspector.membership import membership_plot
-from cunning.inspector.session import Session
-from cunning.inspector.widgets.markup import Node, bar, button, format_time, h, remark
+from cunning.inspector.widgets.markup import Node, bar, h, remark
 from cunning.language.expressions import show
 from cunning.language.rules import Rule
-from cunning.mind.explain.attempts import Refusal, show_path
+from cunning.mind.explain.attempts import Refusal
 from cunning.mind.explain.bindings import Binding
 from cunning.mind.explain.parts import Part, Visit, loops_among
 from cunning.mind.tables import NONE
 
 _MAX_SCANNED, _MAX_SHOWN = 400, 12  # bindings
-
-
-def headline(session: Session, decision: RecordedDecision) -> Node:
-    recording, header = decision.recording, decision.recording.header
-    who = "The coordinator" if decision.record["as_coordinator"] else recording.name_of(decision.character)
-    choice: Node = " found no action"
-    how = ""
-    if decision.action:
-        choice = [" chose ", h("b", str(decision.action)), f" on {decision.names[decision.row]}"]
-        how = f" · {decision.where(decision.model.rules[decision.rule])}"
-    chosen = decision.trace.chosen
-    details = remark(
-        f"At {format_time(recording.time_of(decision.frame))} · {decision.snapshot.name}{how}",
-        chosen and show_path(chosen.taken.through),
-        chosen and chosen.step and f" · step {chosen.step.number} of {chosen.step.count}",
-        chosen and chosen.taken.replacement and f" · in place of {chosen.taken.own.action}",
-        decision.trace.by_chance and " · by chance, as it explores",
-    )
-    skips = (button("‹ Last choice", "skip", False, css="quiet"), button("Next ›", "skip", True, css="quiet"))
-    title = h("h2", h(f"span.side-{header.characters[decision.character].side}", who), choice)
-    return h(".headline.decision", title, h(".spread", details, not session.source.player and h(".spread", skips)))
 
 
 def rule_text(rule: Rule) -> Node:

@@ -32,8 +32,9 @@ class ActionSlot:
 
 
 class KeyboardPlayer:
-    def __init__(self, character: int, fight: Any, manifest: Any) -> None:
-        self.character, self.side, self.tally = character, fight.specs[character].side, Counter[int]()
+    def __init__(self, character: int, fight: Any, manifest: Any, tally: Counter[int]) -> None:
+        """`tally` counts the person's fights by their outcome."""
+        self.character, self.side, self.tally = character, fight.specs[character].side, tally
         self.target: int | None = None
         self._held_keys: set[str] = set()
         self.join(fight, manifest)

@@ -1,13 +1,14 @@
-"""Which frame of a recording is on show as time passes, and whose decision is explained."""
+"""Which frame of a recording is on show as time passes, and which decision is explained."""
 
+from bisect import bisect_left, bisect_right
 from itertools import count
 
 from cunning.agent.recording.recorded_decision import RecordedDecision, RecordedDecisions
 from cunning.agent.recording.recording import Recording
+from cunning.inspector.moment import Moment
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 32.0)
 _MAX_TICK = 0.25  # seconds; after a stall it goes on from where it was
-_HOLD_ACTION = 2.0  # seconds of the fight for which an action stays explained
 _REVISIONS = count(1)
 
 
@@ -20,6 +21,8 @@ class Playback:
         self.as_coordinator: bool = False  # whether the selected character's coordinator is meant
         if before and before.character < len(recording.header.characters):
             self.character, self.as_coordinator = before.character, before.as_coordinator
+        self._picked: tuple[int, int] | None = None  # a frame, and the row of a decision in it
+        self._moment: tuple[object, Moment] | None = None
         self._explained: tuple[object, RecordedDecision | None] = (None, None)
         self.revise()
         self.seek(0)
@@ -30,39 +33,57 @@ class Playback:
         return self.frame == self.recording.last_frame
 
     @property
-    def decision(self) -> RecordedDecision | None:
-        """The latest decision of the selected character.
+    def moment(self) -> Moment:
+        recording = self.recording
+        picked = self._picked[1] if self._picked and self._picked[0] == self.frame and not self.is_playing else None
+        sizes = recording.decisions.start_of(self.frame + 1), len(recording.marks), len(recording.header.characters)
+        key = self.revision, self.frame, self.is_playing, picked, sizes
+        if not self._moment or self._moment[0] != key:
+            self._moment = key, Moment(recording, self.frame, self.is_playing, picked)
+        return self._moment[1]
 
-        Most of a fast character's decisions find nothing to do, so in play it is a recent one that did, if any.
-        """
-        key = (self.revision, self.frame, self.character, self.as_coordinator, self.is_at_last_frame, self.is_playing)
-        if self._explained[0] != key:
-            recording, frame = self.recording, self.frame
-            recent = recording.frame_at(recording.time_of(frame) - _HOLD_ACTION)
-            if self.is_playing and not self.as_coordinator:
-                frame = max(recording.action_frames(self.character, recent, frame), default=frame)
-            character = recording.coordinator_of(self.character, frame) if self.as_coordinator else self.character
-            decision = None if character is None else self.decisions.at(character, frame, self.as_coordinator)
-            self._explained = key, decision
+    @property
+    def position(self) -> int | None:
+        """The row of `decision` in the recording's decisions."""
+        return self.moment.position_of(self.character, self.as_coordinator)
+
+    @property
+    def decision(self) -> RecordedDecision | None:
+        """The one on show for the selected character."""
+        position = self.position
+        if self._explained[0] != (key := (self.revision, position)):
+            self._explained = key, None if position is None else self.decisions.at_position(position)
         return self._explained[1]
 
     def revise(self) -> None:
         """Say that frames which were on show have been replaced."""
-        self.revision = next(_REVISIONS)
+        self.revision, self._picked = next(_REVISIONS), None
 
     def select(self, character: int, as_coordinator: bool = False) -> None:
         self.character, self.as_coordinator = character, as_coordinator
 
     def seek(self, frame: int) -> None:
-        self.frame = min(max(frame, 0), self.recording.last_frame)
+        self.frame, self._picked = min(max(frame, 0), self.recording.last_frame), None
         self.clock = self.recording.time_of(self.frame)
 
+    def go_to(self, position: int) -> None:
+        """Pause at exactly that row of the recording's decisions, and select who made it."""
+        if 0 <= position < len(self.recording.decisions):
+            record = self.recording.decisions.rows[position]
+            self.select(int(record["member"]), bool(record["as_coordinator"]))
+            self.seek(int(record["frame"]))
+            self.is_playing, self._picked = False, (self.frame, position)
+
     def skip(self, forward: bool) -> None:
-        """Pause where the selected character next, or last, chose something else."""
-        changes = self.recording.changes_of(self.character, self.as_coordinator)
-        ahead = [frame for frame in changes if frame != self.frame and (frame > self.frame) == forward]
-        self.is_playing = False
-        self.seek((min if forward else max)(ahead, default=self.frame))
+        """Pause where the selected character next, or last, began an action or chose something else."""
+        decisions, position = self.recording.decisions, self.position
+        new, self.is_playing = self.recording.index.of(self.character, self.as_coordinator).new, False
+        if position is not None and decisions.rows["frame"][position] == self.frame:
+            at = bisect_right(new, position) if forward else bisect_left(new, position) - 1
+        else:
+            at = bisect_left(new, decisions.start_of(self.frame + 1)) - (not forward)
+        if 0 <= at < len(new):
+            self.go_to(new[at])
 
     def pass_time(self, seconds: float) -> None:
         if self.is_playing:

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.base.errors import CunningError
 from cunning.inspector.session import Session
-from cunning.inspector.widgets.markup import Node, alert, remark
+from cunning.inspector.widgets.markup import Node, alert, format_time, h, remark
 from cunning.inspector.widgets.panel import Panel
 
 
@@ -34,9 +34,20 @@ class View:
         except CunningError as error:
             self.panel.show(alert(str(error)))
 
+    def on_go_to(self, position: int, view: str = "") -> None:
+        """Show that decision, perhaps in another view. While a person plays there is no going back."""
+        assert self.session.playback
+        if not self.session.source.player:
+            self.session.playback.go_to(position)
+            self.session.view = view or self.session.view
+
+    def on_skip(self, forward: bool) -> None:
+        assert self.session.playback
+        self.session.playback.skip(forward)
+
 
 class DecisionView(View):
-    """A view that explains the latest decision of the selected character."""
+    """A view that explains the decision on show."""
 
     def render(self) -> Node:
         session = self.session
@@ -44,6 +55,10 @@ class DecisionView(View):
         name, as_coordinator = session.recording.name_of(session.character), session.playback.as_coordinator
         if session.is_played(session.character) and not as_coordinator:
             return remark(f"You are playing {name}. Pick another character to see it think.")
+        control = session.playback.moment.control_of(session.character, as_coordinator)
+        if control.played_since is not None:
+            since = format_time(session.recording.time_of(control.played_since))
+            return h("p.notice", f"A person has been playing {name} since {since}, so its brain decides nothing.")
         if decision := session.decision:
             return self.explain(decision)
         if not session.recording.header.characters[session.character].has_brain:
@@ -52,10 +67,6 @@ class DecisionView(View):
 
     def explain(self, decision: RecordedDecision) -> Node:
         raise NotImplementedError
-
-    def on_skip(self, forward: bool) -> None:
-        assert self.session.playback
-        self.session.playback.skip(forward)
 
     def on_edit(self, file: str, line: int) -> None:
         self.session.view, self.session.edit_location = "Brain", (file, line)

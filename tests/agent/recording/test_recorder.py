@@ -10,8 +10,9 @@ from folders import EXAMPLES, SAMPLES
 
 import cunning
 from cunning.agent.recording.file import read_replay, replay_bytes
-from cunning.agent.recording.logs import combat_log, reward_log
+from cunning.agent.recording.logs import combat_log
 from cunning.agent.recording.recorded_decision import RecordedDecisions
+from cunning.agent.recording.rewards import reward_log
 from cunning.agent.recording.tables import COLUMNS, ENTITY
 from cunning.agent.recording.why_not import actions_of, why_not
 from cunning.base.errors import CunningError

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from cunning.agent.recording.file import read_replay, replay_bytes
-from cunning.agent.recording.logs import combat_log, reward_log
+from cunning.agent.recording.logs import combat_log
 from cunning.agent.recording.recorded_decision import RecordedDecisions
+from cunning.agent.recording.rewards import reward_log
 from cunning.agent.recording.why_not import StopReason, actions_of, why_not
 from cunning.inspector.potential import force_at
 from cunning.lab.match.executor import seeding_of
@@ -116,7 +117,7 @@ def test_the_logs_account_for_the_fight(expert_fight):
     assert [entry.text for entry in entries if entry.kind == "death"] == ["Falls"]
     assert [entry.frame for entry in entries] == sorted((entry.frame for entry in entries), reverse=True)
     earnings = list(reward_log(expert_fight, RecordedDecisions(expert_fight), 0, last))
-    assert any(earning.reward and " on " in earning.purpose and earning.measures for earning in earnings)
+    assert any(earning.reward and " on " in earning.purpose and earning.terms for earning in earnings)
 
 
 def test_why_not_names_the_world_s_reason(expert_fight):

@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.learning.contract import Weights
-from cunning.agent.learning.reward_driver import RewardDriver
+from cunning.agent.learning.reward_driver import RewardDriver, RulePayment
 from cunning.agent.learning.reward_models import RewardLearning
 from cunning.agent.learning.rewards import (
     PLAIN_MEASURE,
@@ -57,6 +57,10 @@ class LearningMode:
 
     def flush(self) -> None:
         """Write all that it has learned into the `LearnedState`."""
+
+    def take_payments(self) -> list[RulePayment] | None:
+        """What its rules have been paid since the last call. None unless their weights follow rewards."""
+        return None
 
 
 class OutcomeMode(LearningMode):
@@ -110,6 +114,9 @@ class RewardMode(LearningMode):
     def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
         self._driver.finish()
 
+    def take_payments(self) -> list[RulePayment]:
+        return self._driver.take_payments()
+
 
 class _LiveRewardMode(RewardMode):
     """For a running game. It explores for a second at a time, and logs a warning if a reward never comes."""
@@ -119,7 +126,7 @@ class _LiveRewardMode(RewardMode):
 
     def __init__(self, learned: LearnedState, compiled_brain: CompiledBrain, horizon: float) -> None:
         measures = measures_named([compiled_brain.model])
-        subject = _SingleBrain([compiled_brain.model], compiled_brain.parameters, compiled_brain.weight_index)
+        subject = SingleBrain([compiled_brain.model], compiled_brain.parameters, compiled_brain.weight_index)
         if compiled_brain not in self._checked:
             self._checked.add(compiled_brain)
             if warning := unrewarded_warning(subject):
@@ -190,7 +197,7 @@ class _MissingRewardCheck:
             self._given |= dict.fromkeys(measures)
 
 
-class _SingleBrain(NamedTuple):
+class SingleBrain(NamedTuple):
     brains: Sequence[BrainModel]
     parameters: Sequence[Parameter]
     weight_index: Callable[[Parameter], int]

@@ -1,11 +1,12 @@
 """The reward learner, driven from Python by one character's decisions and its game's rewards."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from cunning.agent.learning.reward_models import (
+    PAYMENTS_KEPT,
     RewardLearning,
     RewardParameters,
     RewardTracker,
@@ -47,6 +48,28 @@ def _open_model(arrays: _RewardArrays, rule: int, target: int, now: float, end: 
 REWARD_KERNELS = (_close_due_models, _open_model)
 
 
+class RulePayment(NamedTuple):
+    """What one closed reward model paid its rule."""
+
+    rule: int
+    began: float
+    reward: float | None  # None where no `reward` line names its behavior
+    constant: float
+    measures: dict[str, tuple[float, float, float]]  # each one's growth, that growth as scaled, and its factor
+
+
+def rule_payments(tracker: Any, rule_rewards: Any, measures: Sequence[str], since: int = 0) -> list[RulePayment]:
+    """Those that a tracker has made after its first `since`. The arguments are NumPy's records."""
+    payments = []
+    for count in range(max(since, tracker["paid"] - PAYMENTS_KEPT), tracker["paid"]):
+        rule, _, began, _, reward, growth, scaled = tracker["payments"][count % PAYMENTS_KEPT].tolist()
+        is_rewarded, _, _, _, constant, factors = rule_rewards[rule].tolist()
+        terms = zip(measures, zip(growth.tolist(), scaled.tolist(), factors.tolist(), strict=True), strict=False)
+        named = {name: term for name, term in terms if term[0] or term[2]}
+        payments.append(RulePayment(rule, began, reward if is_rewarded else None, constant, named))
+    return payments
+
+
 class RewardDriver:
     def __init__(
         self, reward_learning: RewardLearning, measures: Iterable[str], weights: Array[float], horizon: float
@@ -56,7 +79,9 @@ class RewardDriver:
         A decision is credited with the rewards of the `horizon` seconds after it.
         """
         self._arrays = _RewardArrays(cast(Any, np.array([reward_learning.parameters])), *reward_learning[1:])
-        self._measures = {fold(name): index for index, name in enumerate(measures)}
+        self._names = list(measures)
+        self._measures = {fold(name): index for index, name in enumerate(self._names)}
+        self._reported = int(reward_learning.trackers[0].paid)
         self._weights, self._horizon = weights, horizon
         self._now = 0.0
         self._target: object = None
@@ -67,6 +92,7 @@ class RewardDriver:
         """Make the views again, since copying or pickling turns a view into a separate array."""
         vars(self).update(state)
         self._totals, self._peaks = (as_numpy(self._arrays.trackers)[field][0] for field in ("totals", "peaks"))
+        self._paid = as_numpy(self._arrays.trackers)["paid"]
 
     @property
     def peaks(self) -> dict[str, float]:
@@ -76,6 +102,14 @@ class RewardDriver:
     def peaks(self, peaks: Mapping[str, float]) -> None:
         for name, index in self._measures.items():
             self._peaks[index] = peaks.get(name, 0.0)
+
+    def take_payments(self) -> list[RulePayment]:
+        """Those made since the last call, for a recording."""
+        since, self._reported = self._reported, self._paid.item(0)
+        if since == self._reported:
+            return []
+        tracker, rule_rewards = as_numpy(self._arrays.trackers)[0], as_numpy(self._arrays.rule_rewards)
+        return rule_payments(tracker, rule_rewards, self._names, since)
 
     def add(self, measure: str, amount: float) -> None:
         if measure in self._measures:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from operator import not_
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,9 @@ class BrainSnapshot(BaseModel):
     actions: list[str]
     reasons: list[str]  # why an action is barred
     offered: list[str] = []  # all that its character could do, where the world says
+    self_only: Annotated[list[str], Field(exclude_if=not_)] = []  # actions that act on their user, whatever the target
+    # A reason, an action (or "" for any), and an effect that bars it for that reason.
+    causes: Annotated[list[tuple[str, str, str]], Field(exclude_if=not_)] = []
 
     @property
     def name(self) -> str:

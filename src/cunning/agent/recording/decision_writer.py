@@ -1,6 +1,5 @@
 """Writing the decisions of a user's agents into a recording, and what they were paid."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +8,10 @@ import numpy as np
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.recording.brain_snapshot import snapshot_of
 from cunning.agent.recording.decision_record import MEMORY_FIELDS
-from cunning.agent.recording.events import DecisionEvent, RewardEvent
+from cunning.agent.recording.events import DecisionEvent, FinishEvent, RewardEvent
+from cunning.agent.recording.game_payments import RulePayments, TablePayments
+from cunning.agent.recording.marks import Mark, add_mark
+from cunning.agent.recording.payments import PaymentWriter
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.remembered import remembered_numbers
 from cunning.base.kernel.records import dtype_of
@@ -20,12 +22,17 @@ class DecisionWriter:
     def __init__(self, recording: Recording) -> None:
         self._recording, self._weights = recording, dict[bytes, int]()
         self._snapshots: dict[CompiledBrain, int] = {}
+        self._writer, self._payments = PaymentWriter(recording), dict[int, RulePayments | TablePayments]()
 
     def add_reward(self, frame: int, event: RewardEvent) -> None:
-        recording = self._recording
-        pairs = [number for name, amount in event.measures.items() for number in (recording.word(name), amount)]
-        span = {"start": recording.numbers.append(pairs), "length": len(pairs)}
-        recording.payments.add(frame, character=event.character, rule=NONE, reward=math.nan, **span)
+        if given := {name: amount for name, amount in event.measures.items() if amount}:
+            self._writer.add_measured(frame, event.character, given)
+        if payments := self._payments.get(event.character):
+            payments.reward(event.measures)
+
+    def add_finish(self, frame: int, event: FinishEvent) -> None:
+        if payments := self._payments.get(event.character):
+            payments.finish(frame, event.outcome or 0, event.measures, getattr(event, "payments", None))
 
     def add_decision(self, frame: int, event: DecisionEvent, entities: Sequence[int]) -> None:
         """`entities` has the recording's number for the object in each row of the scene."""
@@ -35,18 +42,25 @@ class DecisionWriter:
         objects = remembered_numbers(event.compiled_brain.model, memory) + objects
         options, table = _options(event), event.q_trace
         target = NONE if rule == NONE else entities[row]
+        action = NONE if rule == NONE else event.compiled_brain.action_numbers[step]
+        is_renamed = event.action is not None and event.action != event.compiled_brain.actions[step][0]
+        moves = [number for at, name in getattr(event, "moves", {}).items() for number in (at, recording.word(name))]
+        payments = self._payments_of(frame, event.character, event.compiled_brain)
+        payments.before_decision(frame, now, getattr(event, "payments", None))
         recording.decisions.add(
             frame,
             member=event.character,
             brain=snapshot,
-            start=recording.numbers.append([*objects, *barred, *options]),
+            start=recording.numbers.append([*objects, *barred, *options, *moves]),
             barred=len(objects),
             options=len(objects) + len(barred),
             length=len(objects) + len(barred) + len(options),
             rule=rule,
             row=row,
             entity=target,
-            action=NONE if rule == NONE else event.compiled_brain.compiled.tables.steps[step].action,
+            action=action,
+            move=recording.word(event.action or "") if is_renamed else 0,
+            move_count=len(moves) // 2,
             now=now,
             held=held,
             stream=memory["stream"]["state"],
@@ -54,6 +68,17 @@ class DecisionWriter:
             **{name: memory[name] for name in MEMORY_FIELDS},
             **({"state": table.state, "temperature": table.temperature, "holds": table.holds} if table else {}),
         )
+        payments.after_decision(frame, len(recording.decisions) - 1, rule, target, memory)
+
+    def _payments_of(self, frame: int, character: int, brain: CompiledBrain) -> RulePayments | TablePayments:
+        """They start afresh when its brain is edited, as its learner does."""
+        before = self._payments.get(character)
+        if not before or before.brain is not brain:
+            if before and self._snapshot(before.brain) != self._snapshot(brain):
+                add_mark(self._recording, frame, character, Mark.EDITED)
+            kind = TablePayments if brain.model.q else RulePayments
+            self._payments[character] = kind(self._writer, character, brain)
+        return self._payments[character]
 
     def _snapshot(self, brain: CompiledBrain) -> int:
         if brain not in self._snapshots:

@@ -1,30 +1,26 @@
 """One recorded decision, explained by running the recorded brain again on the recorded scene."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, cast
 
-import numpy as np
-
 from cunning.agent.compiled_brain import CompiledBrain
-from cunning.agent.learning.q_tables import QTable
-from cunning.agent.recording.brain_snapshot import BrainSnapshot
+from cunning.agent.recording.choices import choices_at, target_name
 from cunning.agent.recording.decision_record import MEMORY_FIELDS
+from cunning.agent.recording.recompiled_brain import RecompiledBrain
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.remembered import read_remembered
 from cunning.base.errors import CunningError
-from cunning.base.kernel.records import as_numpy, assign, new_array, new_record
-from cunning.base.names import fold
+from cunning.base.kernel.records import assign, new_record
 from cunning.language.behaviors import Action
+from cunning.language.expressions import show
 from cunning.language.rules import Rule
-from cunning.mind.compiler import compile_brains
 from cunning.mind.explain.trace import CandidateTrace, Trace, Verdict
-from cunning.mind.packing import new_frame, new_shape
-from cunning.mind.scene import Scene
-from cunning.mind.tables import NO_LABEL, NONE, SELF, Frame, Memory
+from cunning.mind.tables import NONE, SELF, Memory
 
-_MAX_ROWS = 1 << 16
+_MAX_CACHED = 1000
 
 
 @dataclass(frozen=True)
@@ -61,78 +57,22 @@ class QOption:
     visits: float
 
 
-class _RecordedScene(Scene):
-    """Its rows are the world's, so a class need not lie in one range of them."""
-
-    def __init__(self, frame: Frame, reasons: list[str]) -> None:
-        self.frame, self.reasons, self.objects = frame, reasons, [None] * len(frame.values)
-
-
-class _RecompiledBrain:
-    """A snapshot's brain, compiled alone, with maps from the snapshot's numbering to the new one."""
-
-    def __init__(self, snapshot: BrainSnapshot) -> None:
-        self.snapshot, model = snapshot, snapshot.model()
-        self.compiled = compile_brains([model])
-        self.layout = layout = self.compiled.layouts[0]
-        self.weights = np.array([parameter.value for parameter in model.parameters], float)
-        self.values = QTable(model.q).numbers if model.q else new_array(float, 0)
-        keys, actions = list(model.senses), [str(action) for action in layout.actions]
-        self.groups = [layout.groups.get(fold(name), NONE) for name in snapshot.classes]
-        self.columns = [[keys.index(key) for key in senses] for senses in snapshot.senses]
-        self.actions = [actions.index(name) for name in snapshot.actions]
-        self.labels = {
-            (column := keys.index(key)): {
-                float(number): float(layout.labels[column].index(label))
-                for number, label in enumerate(labels)
-                if label in layout.labels[column]
-            }
-            for key, labels in snapshot.labels.items()
-        }
-
-    def frame(self, numbers: list[float], barred: list[float]) -> tuple[Frame, dict[int, int]]:
-        """Rebuild the recorded scene. Also returns each row's entity."""
-        objects, at = [], len(self.groups)
-        for group, columns, count in zip(self.groups, self.columns, numbers, strict=False):
-            for _ in range(int(count)):
-                objects.append((group, int(numbers[at]), int(numbers[at + 1]), columns, at + 2))
-                at += 2 + len(columns)
-        rows = [row for _, row, *_ in objects]
-        if at != len(numbers) or not 0 <= min(rows) <= max(rows) < _MAX_ROWS:
-            raise ValueError("a scene is garbled")
-        shape = new_shape([[]] * len(self.layout.classes), len(self.layout.senses), len(self.layout.actions))
-        frame = new_frame(shape, max(rows) + 1)
-        for group, row, _, columns, start in objects:
-            if group == NONE:
-                continue
-            frame.members[group, frame.counts[group]] = row
-            frame.counts[group] += 1
-            for column, value in zip(columns, numbers[start : start + len(columns)], strict=True):
-                frame.values[row, column] = self.labels[column].get(value, NO_LABEL) if column in self.labels else value
-        for row, action, reason in zip(*[map(int, barred)] * 3, strict=True):
-            if not 0 <= reason < len(self.snapshot.reasons):
-                raise ValueError("a reason is unknown")
-            if row < len(frame.blocked):
-                frame.blocked[row, self.actions[action]] = reason
-        self.layout.require_within_limits(as_numpy(frame.counts).tolist())
-        return frame, {row: entity for _, row, entity, *_ in objects}
-
-
 class RecordedDecision:
-    """Made by `RecordedDecisions.at`. What was chosen is as recorded; all the rest is worked out again."""
+    """Made by `RecordedDecisions`. What was chosen is as recorded; all the rest is worked out again."""
 
-    def __init__(self, recording: Recording, record: Any, brain: _RecompiledBrain) -> None:
+    def __init__(self, recording: Recording, position: int, brain: RecompiledBrain) -> None:
+        self.position, record = position, recording.decisions.rows[position].copy()
         self.recording, self.record, self.snapshot, self.model = recording, record, brain.snapshot, brain.layout.model
         self.character, self.frame, self.rule, self.row = (int(record[n]) for n in ("member", "frame", "rule", "row"))
         numbers, first = recording.numbers.rows, int(record["weights"])
         own = numbers[record["start"] : record["start"] + record["length"]].tolist()
-        memory = new_record(Memory)
+        self.memory = memory = new_record(Memory)  # as it was before the decision
         assign(memory, kept=True, now=record["now"], row=record["held"], stream=(record["stream"],))
         assign(memory, **{name: record[name] for name in MEMORY_FIELDS})
         scene_start = read_remembered(self.model, own, memory)
-        frame, self.entities = brain.frame(
-            own[scene_start : record["barred"]], own[record["barred"] : record["options"]]
-        )
+        barred = own[record["barred"] : record["options"]]
+        scene = brain.scene(own[scene_start : record["barred"]], barred, lambda entity: self._effects.get(entity, ()))
+        self.entities, self.unlisted_labels = scene.entities, scene.unlisted_labels
         self.weights = brain.weights if first == NONE else numbers[first : first + len(brain.weights)].copy()
         if len(self.weights) != len(brain.weights):
             raise ValueError("its weights are cut short")
@@ -145,19 +85,45 @@ class RecordedDecision:
             choices.append((self.rule, self.row))
         self._action = None if self.rule == NONE else brain.layout.actions[brain.actions[record["action"]]]
         self.names = {row: recording.name_of(entity) for row, entity in self.entities.items()} | {NONE: "nothing"}
-        self.names[int(frame.members[SELF, 0])] = "itself"
+        self.names[int(scene.frame.members[SELF, 0])] = "itself"
         if not all(0 <= rule < len(self.model.rules) and row in self.entities for rule, row in choices):
             raise ValueError("a choice is unknown")
-        scene = _RecordedScene(frame, self.snapshot.reasons)
         self.trace = Trace(brain.compiled, cast(Any, self.weights), brain.values, scene, memory, self.names.__getitem__)
-        if self.options:
-            self.trace.take(self.rule, self.row)
+        # Another release may decide otherwise. A Q-table's draw is never repeated, as the table is not recorded.
+        self.is_reproduced = bool(self.options) or self.trace.choice == (self.rule, self.row)
+        self.trace.take(self.rule, self.row)
+        (self.choice,) = choices_at(recording, [position])
 
     @property
     def action(self) -> Action | None:
         """With the values of any computed arguments."""
         chosen = self._action and self._action.computed and self.trace.chosen
         return chosen.taken.action if chosen else self._action
+
+    @property
+    def action_text(self) -> str:
+        """As the game got it, which for a legal move is not the brain's `choose`. Empty where it found none."""
+        return self.choice.action if self.record["move"] else str(self.action or "")
+
+    @property
+    def target_name(self) -> str:
+        """On whom the world carried it out. `names[row]` is the rule's target, which may be another."""
+        return target_name(self.recording, self.character, self.choice.target)
+
+    @cached_property
+    def moves(self) -> dict[int, str]:
+        """The action of each row that is a legal move."""
+        start, words = self.record["start"] + self.record["length"], self.recording.header.words
+        pairs = self.recording.numbers.rows[start : start + 2 * self.record["move_count"]].tolist()
+        found = zip(pairs[::2], pairs[1::2], strict=False)
+        return {int(row): words[int(word)] for row, word in found if row in self.entities and 0 <= word < len(words)}
+
+    @cached_property
+    def _effects(self) -> dict[int, list[str]]:
+        effects: dict[int, list[str]] = {}
+        for character, name in self.recording.effects.at(self.frame)[["character", "name"]].tolist():
+            effects.setdefault(character, []).append(self.recording.header.words[name])
+        return effects
 
     @cached_property
     def rule_outcomes(self) -> list[RuleOutcome]:
@@ -188,17 +154,35 @@ class RecordedDecisions:
     """The decisions of one recording. It caches the compiled brains."""
 
     def __init__(self, recording: Recording) -> None:
-        self._recording, self._brains = recording, dict[int, _RecompiledBrain]()
+        self._recording, self._brains = recording, dict[int, RecompiledBrain]()
+        self._scene_terms: dict[tuple[int, int], list[tuple[str, float, float]]] = {}
 
     def at(self, character: int, frame: int, as_coordinator: bool = False) -> RecordedDecision | None:
         """That character's latest decision up to the frame."""
-        if (position := self._recording.last_decision(character, frame, as_coordinator)) is None:
-            return None
-        record = self._recording.decisions.rows[position].copy()
+        position = self._recording.last_decision(character, frame, as_coordinator)
+        return None if position is None else self.at_position(position)
+
+    def at_position(self, position: int) -> RecordedDecision:
+        """By its row in the recording's decisions."""
         try:
-            return RecordedDecision(self._recording, record, self._brain(int(record["brain"])))
+            brain = self._brain(int(self._recording.decisions.rows["brain"][position]))
+            return RecordedDecision(self._recording, position, brain)
         except (ValueError, IndexError, OverflowError, CunningError) as error:
             raise CunningError(f"this replay is damaged, and cannot explain this decision: {error}") from None
+
+    def scene_terms(self, position: int) -> list[tuple[str, float, float]]:
+        """The text, factor and value of each term of a Q-brain's reward that reads that decision's scene."""
+        if (key := (self._recording.decisions.cuts, position)) not in self._scene_terms:
+            if len(self._scene_terms) >= _MAX_CACHED:
+                self._scene_terms.clear()
+            decision = self.at_position(position)
+            probe, q = decision.trace.probe, decision.model.q
+            terms = q.reward.terms if q and q.reward else ()
+            values = ((show(node), factor, probe.value(node, probe.of_self)) for node, factor in terms)
+            self._scene_terms[key] = [
+                (text, factor, 0.0 if math.isnan(value) else value) for text, factor, value in values
+            ]
+        return self._scene_terms[key]
 
     def compile_kernels(self) -> None:
         """Compile all that explaining needs, so that no page stalls on its first explanation."""
@@ -212,7 +196,7 @@ class RecordedDecisions:
         except (ValueError, IndexError, CunningError):
             return None
 
-    def _brain(self, snapshot: int) -> _RecompiledBrain:
+    def _brain(self, snapshot: int) -> RecompiledBrain:
         if snapshot not in self._brains:
-            self._brains[snapshot] = _RecompiledBrain(self._recording.header.snapshots[snapshot])
+            self._brains[snapshot] = RecompiledBrain(self._recording.header.snapshots[snapshot])
         return self._brains[snapshot]

@@ -5,6 +5,7 @@ from bisect import bisect_right
 import numpy as np
 
 from cunning.agent.recording.brain_snapshot import BrainSnapshot
+from cunning.agent.recording.decision_index import DecisionIndex, last_before
 from cunning.agent.recording.header import Header
 from cunning.agent.recording.tables import COLUMNS, GrowableArray, Rows, Table
 
@@ -16,6 +17,8 @@ class Recording:
         self.frames, self.poses, self.props = tables["frames"], tables["poses"], tables["props"]
         self.effects, self.paths, self.hits = tables["effects"], tables["paths"], tables["hits"]
         self.payments, self.decisions = tables["payments"], tables["decisions"]
+        self.marks, self.other_actions = tables["marks"], tables["other_actions"]
+        self.index = DecisionIndex(header, self.decisions)
         self._words = {word: number for number, word in enumerate(header.words)}
 
     @property
@@ -43,39 +46,14 @@ class Recording:
     def frame_at(self, time: float) -> int:
         return max(bisect_right(self.frames.rows["time"], time + 1e-6) - 1, 0)
 
+    def time_of_decision(self, position: int) -> float:
+        """A frame of a built-in world may span several of its ticks. A game's own clock may have started again."""
+        record = self.decisions.rows[position]
+        return float(record["now"]) if self.header.world else self.time_of(record["frame"])
+
     def last_decision(self, character: int, frame: int, as_coordinator: bool = False) -> int | None:
-        """The row of that character's latest decision up to the frame."""
-        return _last_of(self.decisions.within(0, frame), member=character, as_coordinator=as_coordinator)
-
-    def action_frames(self, character: int, first: int, last: int) -> list[int]:
-        """The frames in which it found an action."""
-        decisions = self.decisions.within(first, last)
-        wanted = (decisions["member"] == character) & ~decisions["as_coordinator"] & (decisions["rule"] >= 0)
-        frames: list[int] = decisions["frame"][wanted].tolist()
-        return frames
-
-    def changes_of(self, character: int, as_coordinator: bool) -> list[int]:
-        """The frames in which it, or its coordinator, found another action or target than just before."""
-        decisions = self.decisions.rows
-        members = decisions["member"]
-        is_own = self._shares_a_coordinator(character)[members] if as_coordinator else members == character
-        wanted = is_own & (decisions["as_coordinator"] == as_coordinator)
-        frames, rules, actions, entities = (decisions[name][wanted] for name in ("frame", "rule", "action", "entity"))
-        is_new = np.diff([rules >= 0, actions, entities], prepend=-2).any(axis=0)
-        found: list[int] = frames[is_new & (rules >= 0)].tolist()
-        return found
-
-    def coordinator_of(self, character: int, frame: int) -> int | None:
-        """Who last decided as that character's coordinator."""
-        decisions = self.decisions.within(0, frame)
-        coordinators = decisions["member"][decisions["as_coordinator"]]
-        return next(map(int, coordinators[self._shares_a_coordinator(character)[coordinators]][::-1]), None)
-
-    def _shares_a_coordinator(self, character: int) -> Rows:
-        """A flag for each character. In the hunt each priest has a coordinator to itself."""
-        sides = np.array([each.side for each in self.header.characters])
-        groups = np.arange(len(sides)) if self.header.world == "hunt" else sides
-        return np.asarray(groups == groups[character])
+        """The row of that character's, or its coordinator's, latest decision up to the frame."""
+        return last_before(self.index.of(character, as_coordinator).all, self.decisions.start_of(frame + 1))
 
     def poses_at(self, frame: int) -> Rows:
         """In a user's game a character has a pose only when it decides, and keeps it until the next time."""

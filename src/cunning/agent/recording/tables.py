@@ -1,7 +1,7 @@
 """The tables of a recording. Each row belongs to a frame, and rows lie in the order of their frames.
 
 To add a column to replays, add it to `COLUMNS`, or to `DecisionRecord` if it is part of a decision. It is then saved
-and read. Where nothing fills it, as in older replays, it is blank: 0, or NONE for an entity or a snapshot.
+and read. Where nothing fills it, as in older replays, it is blank: 0, or NONE for an entity, snapshot or decision.
 """
 
 from bisect import bisect_left
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cunning.agent.recording.column_kinds import CHARACTER, ENTITY, FLAG, FLOAT, LONG, SNAPSHOT, WORD
+from cunning.agent.recording.column_kinds import CHARACTER, DECISION, ENTITY, FLAG, FLOAT, LONG, SNAPSHOT, WORD
 from cunning.agent.recording.decision_record import DecisionRecord
 from cunning.agent.recording.field_columns import FIELD_COLUMNS
 from cunning.base.kernel.records import dtype_of
@@ -17,13 +17,18 @@ from cunning.mind.tables import NONE
 
 Rows = np.ndarray[Any, Any]
 
-_TYPES = {CHARACTER: "<i4", ENTITY: "<i4", WORD: "<i4", SNAPSHOT: "<i4"}
+_TYPES = {CHARACTER: "<i4", ENTITY: "<i4", WORD: "<i4", SNAPSHOT: "<i4", DECISION: "<i4"}
 
 COLUMNS: dict[str, dict[str, str]] = {
     **FIELD_COLUMNS,
     "effects": {"character": CHARACTER, "name": WORD, "harmful": FLAG, "stacks": "<i2", "ends": FLOAT},
-    "hits": {"character": CHARACTER, "target": CHARACTER, "amount": FLOAT},
-    # Its measures are `length` numbers from `start`: a word and an amount in turn.
+    # The `amount` is what came through. The target's shields `absorbed` the rest.
+    "hits": {"character": CHARACTER, "target": CHARACTER, "amount": FLOAT, "absorbed": FLOAT},
+    # What a character did with no decision of a brain: a shot, or an action of the person who plays it.
+    "other_actions": {"character": CHARACTER, "name": WORD, "target": ENTITY},
+    # Its `kind` is a `marks.Mark`, which holds from its frame on.
+    "marks": {"character": CHARACTER, "as_coordinator": FLAG, "kind": "|i1", "label": WORD},
+    # Its `kind` is a `payments.PaymentKind`, which says what lies in the numbers from `start`.
     "payments": {
         "character": CHARACTER,
         "snapshot": SNAPSHOT,
@@ -33,12 +38,22 @@ COLUMNS: dict[str, dict[str, str]] = {
         "reward": FLOAT,
         "start": LONG,
         "length": LONG,
+        "kind": "|i1",
+        "as_coordinator": FLAG,
+        "decision": DECISION,  # that earned it
+        "read_at": DECISION,  # whose scene a Q-brain's reward reads
     },
     "decisions": {name: dtype_of(DecisionRecord)[name].str for name in dtype_of(DecisionRecord).names or ()}
-    # `weights` is where they start among the numbers; NONE for those of the brain's text.
-    | {"member": CHARACTER, "brain": SNAPSHOT, "entity": ENTITY, "weights": LONG},
+    | {"member": CHARACTER, "brain": SNAPSHOT, "entity": ENTITY}
+    | {
+        "weights": LONG,  # where they start among the numbers; NONE for those of the brain's text
+        "result": "|i1",  # a `decision_index.Result`
+        "recipient": ENTITY,  # on whom the world carried it out; NONE for the rule's target
+        "move": WORD,  # the legal move that it made, where the brain names the action otherwise
+        "move_count": "<i4",  # of the legal moves, each a row and a word, that follow its `length` numbers
+    },
 }
-_BLANKS = {ENTITY: NONE, SNAPSHOT: NONE}
+_BLANKS = {ENTITY: NONE, SNAPSHOT: NONE, DECISION: NONE}
 
 # Where the file has another name for a table, a column or a key of the header.
 _STORED_NAMES = {
@@ -70,6 +85,7 @@ class GrowableArray:
 
     def __init__(self, rows: Rows) -> None:
         self._buffer, self._count = rows, len(rows)
+        self.cuts = 0  # how often rows have been dropped
 
     def __len__(self) -> int:
         return self._count
@@ -93,6 +109,7 @@ class GrowableArray:
         return self._count - len(values)
 
     def keep(self, count: int) -> None:
+        self.cuts += count < self._count
         self._count = count
 
 
@@ -116,11 +133,14 @@ class Table(GrowableArray):
 
     def within(self, first: int, last: int) -> Rows:
         """The rows of these two frames and all between."""
-        frames = self.rows["frame"]
-        return self.rows[bisect_left(frames, first) : bisect_left(frames, last + 1)]
+        return self.rows[self.start_of(first) : self.start_of(last + 1)]
+
+    def start_of(self, frame: int) -> int:
+        """How many rows lie before the frame."""
+        return bisect_left(self.rows["frame"], frame)
 
     def at(self, frame: int) -> Rows:
         return self.within(frame, frame)
 
     def drop_from(self, frame: int) -> None:
-        self.keep(bisect_left(self.rows["frame"], frame))
+        self.keep(self.start_of(frame))

@@ -1,18 +1,24 @@
 """ "Why not this action?": every route by which a brain could have chosen it, and where each stopped."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from cunning.agent.recording.decision_index import Result
 from cunning.agent.recording.recorded_decision import QOption, RecordedDecision
 from cunning.base.names import fold
 from cunning.language.behaviors import Action
+from cunning.language.model import CHOOSE
 from cunning.language.rules import Rule
 from cunning.mind.explain.attempts import Attempt, Refusal
+from cunning.mind.explain.parts import Part, loops_among
 from cunning.mind.explain.trace import CandidateTrace
 from cunning.mind.explain.wording import score_as_sum
 from cunning.mind.tables import NONE, Ending
+
+NOT_REPRODUCED = "On the recorded scene this brain now decides otherwise, so the reasons for its choice are not known."
+_MAX_OBJECTS = 3
 
 
 class StopReason(IntEnum):
@@ -51,35 +57,73 @@ _Stop = tuple[StopReason, str, float]  # a route's `stop`, `why` and `closeness`
 def actions_of(decision: RecordedDecision) -> list[str]:
     """The names of all actions that can be asked about."""
     names = [*decision.snapshot.offered, *(action.name.text for action in decision.model.actions())]
+    if decision.moves and CHOOSE in map(fold, names):
+        names = [*(name for name in names if fold(name) != CHOOSE), *decision.moves.values()]
+    names = [name.partition("(")[0] for name in (*names, decision.action_text) if name]
     return sorted({fold(name): name for name in reversed(names)}.values(), key=fold)
 
 
-def why_not(decision: RecordedDecision, name: str, target: int | None = None) -> WhyNotAnswer:
-    """`target` is a row of the scene; without it, any will do."""
-    routes = sorted(_routes(decision, fold(name), target), key=lambda route: (route.stop, -route.closeness))
-    if not routes:
-        return WhyNotAnswer(_why_no_route(decision, name, target), [])
-    nearest, where = routes[0], decision.where(routes[0].rule)
-    if nearest.stop == StopReason.CHOSEN:
-        return WhyNotAnswer(f"It did choose {decision.action} on {nearest.target}, by {where}.", routes)
-    layout, frame = decision.trace.layout, decision.trace.scene.frame
-    codes = [frame.blocked[0, action] for action in layout.actions_by_name[fold(name)]]
-    if all(codes):
-        return WhyNotAnswer(f"{name} cannot be used now: {decision.snapshot.reasons[codes[0]]}.", routes)
-    return WhyNotAnswer(f"The nearest was {where}, on {nearest.target}. {nearest.why}", routes)
+def why_not(decision: RecordedDecision, name: str, target: int | None = None, is_past: bool = False) -> WhyNotAnswer:
+    """`target` is a row of the scene; without it, any will do. `is_past` is for a character that decides no more."""
+    key, entity = fold(name), decision.entities.get(NONE if target is None else target)
+    names = {fold(decision.action_text.partition("(")[0]), decision.action and decision.action.name.key}
+    if decision.action and key in names and entity in (None, decision.choice.target, decision.record["entity"]):
+        where = decision.where(decision.model.rules[decision.rule])
+        headline = f"It did choose {decision.action_text} on {decision.target_name}, by {where}."
+        is_waiting = decision.choice.result == Result.WAITING
+        routes = _ranked(decision, key, target if target == decision.row else None) if decision.is_reproduced else []
+        return WhyNotAnswer(headline + (" It could not begin it yet." if is_waiting else ""), routes)
+    if not decision.is_reproduced:
+        return WhyNotAnswer(NOT_REPRODUCED, [])
+    if entity == decision.character and key in (fold(each.partition("(")[0]) for each in decision.snapshot.self_only):
+        target = None  # it acts on its user, whatever a rule's target
+    if not (routes := _ranked(decision, key, target)):
+        if target is None or not (anyone := why_not(decision, name, None, is_past)).routes:
+            return WhyNotAnswer(_why_no_route(decision, name), [])
+        headline = f"No rule that leads to {name} can have {decision.names[target]} as its target."
+        return WhyNotAnswer(f"{headline} {anyone.headline}", anyone.routes)
+    scene, nearest = decision.trace.scene, routes[0]
+    codes = [scene.frame.blocked[0, action] for action in decision.trace.layout.actions_by_name.get(key, ())]
+    if codes and all(codes) and key not in map(fold, decision.moves.values()):
+        when = "could not be used then" if is_past else "cannot be used now"
+        return WhyNotAnswer(f"{name} {when}: {scene.reasons[codes[0]]}.", routes)
+    return WhyNotAnswer(f"The nearest was {decision.where(nearest.rule)}, on {nearest.target}. {nearest.why}", routes)
+
+
+def _ranked(decision: RecordedDecision, key: str, target: int | None) -> list[Route]:
+    """A legal move is also reached by any rule that would `choose` it."""
+    routes = list(_routes(decision, key, target))
+    for row, move in decision.moves.items() if key != CHOOSE else ():
+        if fold(move.partition("(")[0]) == key and target in (None, row):
+            routes += _routes(decision, CHOOSE, row)
+    return sorted(routes, key=lambda route: (route.stop, -route.closeness))
+
+
+def _looked_at(parts: Sequence[Part]) -> str:
+    """The objects behind each ANY, NO or count: those that gave the most."""
+    loops = []
+    for loop in loops_among(parts):
+        visits = sorted(loop.visits, key=lambda visit: -visit.value if visit.value > 0 else 0.0)[:_MAX_OBJECTS]
+        listed = [f"{each.name}: {each.shown}" + (each.seen and f", as {each.seen}") for each in visits]
+        rest = (loop.class_size or 0) - len(visits)
+        loops += [*listed, *([f"and {rest:,} more"] if rest else [])]
+    return f" ({'; '.join(loops)})" if loops else ""
 
 
 def _weakest_clause(decision: RecordedDecision, rule_index: int, row: int) -> str:
     binding = decision.trace.binding(rule_index, row)
     if binding.repeats:
         return "no distinct objects match"
-    culprits = (f"“{c.node}” is {c.value:.2g}" + (c.seen and f", as {c.seen}") for c in binding.culprits())
+    culprits = (
+        f"“{c.node}” is {c.value:.2g}" + (c.seen and f", as {c.seen}") + _looked_at([c]) for c in binding.culprits()
+    )
     return "; ".join(culprits) + (binding.others and f", with {binding.others}")
 
 
-def _why_no_route(decision: RecordedDecision, name: str, target: int | None) -> str:
-    if target is not None and any(_routes(decision, fold(name), None)):
-        return f"No rule that leads to {name} can have {decision.names[target]} as its target."
+def _why_no_route(decision: RecordedDecision, name: str) -> str:
+    if decision.moves and CHOOSE in decision.trace.layout.actions_by_name:
+        is_legal = fold(name) in (fold(move.partition("(")[0]) for move in decision.moves.values())
+        return f"No rule chooses among the moves of {name}." if is_legal else f"{name} is not among its legal moves."
     for behavior in decision.model.behaviors.values():
         if any(step.action.name.key == fold(name) for step in behavior.steps):
             return f"No rule leads to {name}: it stands in the behavior {behavior.name}, which no rule concludes."
@@ -142,7 +186,7 @@ def _by_rule(
         why = f"{_running(decision)}, and this rule is not URGENT, so it was not tried."
         return StopReason.NOT_TRIED, why + (f" Had it been, {obstacle}." if obstacle else ""), candidate.priority
     chosen, score = decision.trace.candidate(decision.trace.tried), _score(decision, candidate)
-    winner = f"{decision.where(decision.model.rules[chosen.index])} ({decision.action} on {decision.names[chosen.row]})"
+    winner = f"{decision.where(decision.model.rules[chosen.index])} ({decision.action_text} on {decision.target_name})"
     if decision.model.rules[index].fallback:
         why = f"It is the fallback, and {winner} found an action."
     elif candidate.score < chosen.score:
@@ -197,7 +241,9 @@ def _steps_to(decision: RecordedDecision, rule: int, key: str) -> list[int]:
 
 
 def _refused(refusal: Refusal) -> str:
-    return f"{refusal.label} is {refusal.reason if refusal.is_over else f'blocked ({refusal.reason})'}"
+    return f"{refusal.label} is {refusal.reason if refusal.is_over else f'blocked ({refusal.reason})'}" + _looked_at(
+        refusal.parts
+    )
 
 
 def _obstacle(decision: RecordedDecision, rule: int, row: int, key: str) -> str | None:

@@ -1,8 +1,12 @@
 """Fights of a built-in world. They are played step by step, so an edit or a person can join one halfway."""
 
 import time
+from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
+from itertools import product
 
+from cunning.agent.recording.marks import Mark, add_mark, controls_at, marks_within
 from cunning.base.errors import CunningError
 from cunning.inspector.brain_swap import available_brains, fits, with_brains
 from cunning.inspector.keyboard_player import KeyboardPlayer
@@ -24,7 +28,7 @@ class BuiltInFights(Fights):
 
     def __init__(self, team_editor: TeamEditor, seed: int, index: int) -> None:
         super().__init__(team_editor, seed, index)
-        self.edits: list[int] = []  # the frames at which brains changed
+        self._tally = Counter[int]()  # it outlasts a hand back
         self._swap_options: dict[int, list[str]] = {}
         self.start_fight(index)
 
@@ -32,10 +36,17 @@ class BuiltInFights(Fights):
     def is_complete(self) -> bool:
         return self.recorder.result is not None
 
+    @property
+    def edits(self) -> list[int]:
+        """The frames at which brains changed."""
+        recording = self.recorder.recording
+        return [mark.frame for mark in marks_within(recording, 0, recording.last_frame) if mark.kind < Mark.TAKEN_OVER]
+
     def start_fight(self, index: int) -> None:
-        self.index, self.edits, self._since_fight_end = index, [], 0.0
+        self.index, self._since_fight_end, self._has_fought = index, 0.0, False
         seeding = seeding_of(self.seed, "match", index)
         self.recorder = FightRecorder(self._matchup(), seeding, title_of(self.seed, index))
+        self._mark_brains(())
         self.show(self.recorder.recording)
         self._resume()
 
@@ -46,14 +57,14 @@ class BuiltInFights(Fights):
     def record(self, elapsed: float) -> None:
         deadline = time.monotonic() + _STEP_BUDGET
         if self.player:
-            self._play_live(self.player, elapsed, deadline)
+            self._play_live(elapsed, deadline)
             return
         while not self.recorder.result and time.monotonic() < deadline:
             self.recorder.step()
 
     def step(self, frames: int) -> None:
         if frames > 0 and self.playback.is_at_last_frame and not self.recorder.result:
-            self.recorder.step({self.player.character: self.player.command()} if self.player else None)
+            self._step()
         super().step(frames)
 
     def apply_edit(self, before: TeamVersion) -> None:
@@ -89,10 +100,12 @@ class BuiltInFights(Fights):
         if self.is_over:
             self.start_fight(self.index + 1)
         playback = self.playback
+        self.player, self._since_fight_end, self._has_fought = None, 0.0, False
+        if marks_within(playback.recording, playback.frame + 1, playback.recording.last_frame):
+            self._swap_brains()  # or going back would undo an edit that was made later in the fight
         self.recorder.rewind(playback.frame)
-        self.edits = [frame for frame in self.edits if frame <= playback.frame]
         writer = self.recorder.frame_writer
-        self.player = KeyboardPlayer(character, writer.fight, writer.matchup.manifest)
+        self.player = KeyboardPlayer(character, writer.fight, writer.matchup.manifest, self._tally)
         playback.is_playing, playback.speed = True, min(playback.speed, 1.0)
         playback.revise()
 
@@ -109,6 +122,7 @@ class BuiltInFights(Fights):
         if self.swaps:
             writer = self.recorder.frame_writer
             available, specs = available_brains(version, writer.WORLD), writer.fight.specs
+            self.swaps = {character: name for character, name in self.swaps.items() if name in available}
             for side in {specs[character].side for character in self.swaps}:
                 characters = [character for character, spec in enumerate(specs) if spec.side == side]
                 named = {at: self.swaps.get(character, "") for at, character in enumerate(characters)}
@@ -119,23 +133,51 @@ class BuiltInFights(Fights):
     def _swap_brains(self) -> None:
         matchup, frame = self._matchup(), self.playback.frame - self.is_over  # a fight that has ended cannot go on
         self.recorder.rewind(frame)
-        self.recorder.swap_brains(matchup)
+        self._mark_brains(self.recorder.swap_brains(matchup))
         self._resume()
         self.playback.seek(frame)
         self.playback.revise()
-        self.edits = [*(at for at in self.edits if at < frame), frame]
 
-    def _play_live(self, player: KeyboardPlayer, elapsed: float, deadline: float) -> None:
+    def _mark_brains(self, changed: Collection[tuple[int, bool]]) -> None:
+        """Mark each brain that is not the one with which a match would have got here, unless its marks say so."""
+        recording, edits = self.recorder.recording, self.team_editor.store.tab_edits
+        frame, characters = recording.last_frame, recording.header.characters
+        controls, seen = controls_at(recording, frame), set()
+        for as_coordinator, character in product((False, True), range(len(characters))):
+            key = recording.index.key_of(character, as_coordinator)
+            if key in seen or not (brain := self.recorder.brain_of(key)):
+                continue
+            seen.add(key)
+            label = "" if as_coordinator else self.swaps.get(character, "")
+            has_tab_edit = any(file.side == characters[character].side and file.path in brain.sources for file in edits)
+            if label != controls[key].swapped_for:
+                add_mark(recording, frame, character, Mark.SWAPPED if label else Mark.OWN_BRAIN, label)
+                is_edited = has_tab_edit
+            else:
+                is_edited = key in changed or (has_tab_edit and controls[key].edited_at is None)
+            if is_edited:
+                add_mark(recording, frame, character, Mark.EDITED, as_coordinator=as_coordinator)
+
+    def _step(self) -> None:
+        """A fight counts for a person who played its end, unless their character had fallen before they took over."""
+        recorder, player = self.recorder, self.player
+        if not player:
+            recorder.step()
+            return
+        self._has_fought |= recorder.frame_writer.fight.in_play(player.character)
+        recorder.step({player.character: player.command()})
+        if recorder.result and self._has_fought:
+            outcome = recorder.result.outcome or 0
+            self._tally[-outcome if player.side else outcome] += 1
+
+    def _play_live(self, elapsed: float, deadline: float) -> None:
         recorder, playback = self.recorder, self.playback
         recording, step = playback.recording, recorder.frame_writer.SECONDS
         while not recorder.result and playback.clock >= recording.time_of(recording.last_frame) + step:
-            recorder.step({player.character: player.command()})
+            self._step()
             if time.monotonic() > deadline:
                 break  # on a slow machine the fight slows, and the keys still work
         if recorder.result and playback.is_playing and playback.is_at_last_frame:
-            if not self._since_fight_end:
-                outcome = recorder.result.outcome or 0
-                player.tally[-outcome if player.side else outcome] += 1
             self._since_fight_end += elapsed
             if self._since_fight_end > _BETWEEN_FIGHTS:
                 self.start_fight(self.index + 1)

@@ -1,7 +1,8 @@
 """Every rule of one decision, and a Q-brain's choices."""
 
 from cunning.agent.recording.recorded_decision import RecordedDecision, RuleOutcome
-from cunning.inspector.decision_widgets import bindings_of, headline, loops_of, refusal_list, rule_text
+from cunning.inspector.decision_widgets import bindings_of, loops_of, refusal_list, rule_text
+from cunning.inspector.headline import headline
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, bar, button, h, remark, select, table
 from cunning.language.expressions import show
@@ -35,10 +36,10 @@ class RulesView(DecisionView):
             _outputs(decision),
         ]
 
-    def on_open(self, brain: str, index: int, frame: int) -> None:
+    def on_open(self, brain: str, index: int, position: int) -> None:
         self._opened = None if self._opened == (brain, index) else (brain, index)
         if self._opened and self.session.is_playing:
-            self.session.source.seek(frame)
+            self.on_go_to(position)
 
     def on_reorder(self, is_ranked: str) -> None:
         self._is_ranked = is_ranked == "True"
@@ -61,7 +62,7 @@ class RulesView(DecisionView):
                 bar(match, text=f"{match:.2f}"),
                 bar(score, text=f"{score:.2f}"),
                 rule_text(rule),
-                press=("open", decision.snapshot.name, outcome.index, decision.frame),
+                press=("open", decision.snapshot.name, outcome.index, decision.position),
                 aria_expanded=is_open,
             ),
             total and not is_open and h("p.remark.sum", f"Score {total}"),
@@ -104,7 +105,7 @@ class RulesView(DecisionView):
                 bar(match, text=f"{match:.2f}"),
                 bar(abs(amount), text=f"{amount:+.2f}"),
                 rule_text(rule),
-                press=("open", decision.snapshot.name, index, decision.frame),
+                press=("open", decision.snapshot.name, index, decision.position),
                 aria_expanded=is_open,
             ),
             is_open and h(".rule-details", h("h3", "Bindings"), bindings_of(decision, index), edit),

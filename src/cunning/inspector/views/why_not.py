@@ -2,7 +2,8 @@
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.why_not import Route, StopReason, actions_of, why_not
-from cunning.inspector.decision_widgets import headline, rule_text
+from cunning.inspector.decision_widgets import rule_text
+from cunning.inspector.headline import absence_of, headline
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 
@@ -16,25 +17,30 @@ class WhyNotView(DecisionView):
     _action = _target = ""
 
     def explain(self, decision: RecordedDecision) -> Node:
-        actions = actions_of(decision)
+        """The question stays as it was asked, also while the scene lacks its action or its target."""
+        actions, action = actions_of(decision), self._action
         rows = {name: row for row, name in decision.names.items() if row >= 0}
-        action = self._action if self._action in actions else ""
-        target = self._target if self._target in rows else ""
+        target = "itself" if self._target == decision.recording.name_of(decision.character) else self._target
         yield headline(self.session, decision)
         yield h(
             ".question",
             "Why not",
-            select("Action", {"": "this action…"} | {name: name for name in actions}, action, "action"),
+            select(
+                "Action", {"": "this action…"} | {name: name for name in (*actions, action) if name}, action, "action"
+            ),
             "on",
-            select("Target", {"": "anyone"} | {name: name for name in rows}, target, "target"),
+            select("Target", {"": "anyone"} | {name: name for name in (*rows, target) if name}, target, "target"),
             "?",
         )
+        picker = h(".chips.actions", (button(name, "action", name) for name in actions[:100]))
         if not action:
-            yield h(".chips", (button(name, "action", name) for name in actions[:100]))
-            yield remark("Pick an action. The answer follows the timeline.")
+            yield picker, remark("Pick an action. The answer follows the timeline.")
             return
-        answer = why_not(decision, action, rows.get(target))
-        yield h("p.answer", answer.headline)
+        if target and target not in rows:
+            yield h("p.answer", f"{target} is not in its scene, so no rule can have it as a target.")
+            return
+        answer = why_not(decision, action, rows.get(target), is_past=bool(absence_of(self.session, decision)))
+        yield h("p.answer", answer.headline), action not in actions and picker
         yield answer.routes and h("h3", "Every way to it, the nearest first")
         yield (self._route(decision, route) for route in answer.routes[:_MAX_ROUTES])
         yield len(answer.routes) > _MAX_ROUTES and remark(f"And {len(answer.routes) - _MAX_ROUTES:,} more.")

@@ -92,7 +92,7 @@ class Trace:
         self.probe = Probe(compiled, scene.frame, scratch)
         self._reader = PartReader(self.probe, self.name_of)
         self.attempts = Attempts(self._reader, scene.reasons)
-        self._choice = int(registers.choice.rule), int(registers.choice.row)
+        self.choice = int(registers.choice.rule), int(registers.choice.row)
         self.score, self.by_chance = float(registers.choice.score), bool(registers.by_chance)
         self.continues, self._ending = bool(registers.continues), Ending(int(registers.ending))
         self._ranked = _ranked(scratch)
@@ -104,12 +104,14 @@ class Trace:
         return "nothing" if row == NONE else self._name_of(row)
 
     def take(self, rule: int, row: int) -> None:
-        """Say first of all what a Q-table chose. That cannot be repeated, as the table has changed since."""
-        self._choice = rule, row
+        """Say first of all what was really chosen. A Q-table's draw cannot be repeated, as the table has changed."""
+        if self.choice != (rule, row):
+            self.choice, self.continues = (rule, row), False
+            self.tried = self._last_tried()
 
     @cached_property
     def chosen(self) -> Chosen | None:
-        index, row = self._choice
+        index, row = self.choice
         if index == NONE:
             return None
         if self.continues and self.sequence:
@@ -132,7 +134,7 @@ class Trace:
 
     @cached_property
     def derived(self) -> list[Derived]:
-        return self.preparation.derived([self._choice[1], *self._ranked["row"][:3].tolist()])
+        return self.preparation.derived([self.choice[1], *self._ranked["row"][:3].tolist()])
 
     def weight_of(self, rule_index: int) -> float:
         return float(self._weights[self.compiled.tables.rules[rule_index].weight])
@@ -235,14 +237,14 @@ class Trace:
 
     def _started_the_sequence(self, index: Any, row: Any) -> Any:
         """Of one candidate, or of arrays of them."""
-        return (index == self._choice[0]) & (row == self._choice[1])
+        return (index == self.choice[0]) & (row == self.choice[1])
 
     def _last_tried(self) -> int:
         rules, rows = self._ranked["rule"], self._ranked["row"]
         if self.continues:
             stops = self._started_the_sequence(rules, rows) & as_numpy(self.compiled.tables.rules)["urgent"][rules]
         else:
-            stops = (rules == self._choice[0]) & (rows == self._choice[1])
+            stops = (rules == self.choice[0]) & (rows == self.choice[1])
         return int(stops.argmax()) if stops.any() else len(stops)
 
     def _evidence_at(self, rule_index: int, row: int) -> Evidence:

@@ -6,13 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from cunning.agent.recording.decision_index import Result
 from cunning.agent.recording.header import Patch, Scenery
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
+from cunning.base.kernel.records import as_numpy, new_record
+from cunning.language.behaviors import Action
 from cunning.mind.motion.paths import next_corner
-from cunning.mind.tables import NONE
+from cunning.mind.tables import NONE, Memory
 from cunning.worlds.arena.limits import MAX_TRAPS, MAX_UNITS, TICK
-from cunning.worlds.arena.usability import REASONS
+from cunning.worlds.arena.measures import update_totals
+from cunning.worlds.arena.tables import Aim, Control
+from cunning.worlds.arena.usability import REASONS, Reason
 from cunning.worlds.compiled.frame_writer import FrameWriter, quantise
 
 _MAX_CORNERS = 12
@@ -38,6 +43,35 @@ class ArenaFrameWriter(FrameWriter):
 
     def brain_records(self, state: Any) -> list[Rows]:
         return [state["units"][: state["unit_count"]], state["coordinators"]]
+
+    def is_self_only(self, action: Action) -> bool:
+        return bool(self._ability_of(action)["aim"] == Aim.SELF)
+
+    def causes(self, actions: Sequence[Action]) -> list[tuple[str, str, str]]:
+        auras, names = self.matchup.tables["auras"], [aura.name for aura in self.matchup.manifest.data.auras.values()]
+        control = auras["control"]
+        flags = {
+            Reason.OUT_OF_CONTROL: (control == Control.DISABLE) | (control == Control.FEAR),
+            Reason.ROOTED: (control == Control.DISABLE) | (control == Control.ROOT),
+            Reason.SILENCED: control == Control.SILENCE,
+            Reason.CANNOT_HIDE: auras["reveals"],
+            Reason.DEFLECTING: auras["deflects"],
+            Reason.UNTOUCHABLE: auras["untouchable"],
+        }
+        causes = [(REASONS[reason], "", names[at]) for reason, has in flags.items() for at in np.flatnonzero(has)]
+        for action in actions:
+            barring = (int(self._ability_of(action)[column]) for column in ("not_during", "barred_by"))
+            causes += [(REASONS[Reason.BARRED_BY_AN_AURA], str(action), names[at]) for at in barring if at != NONE]
+        return causes
+
+    def amend_decisions(self, decisions: Rows, before: Any) -> None:
+        has_begun = self.fight.state["units"]["began"][decisions["member"]] != NONE
+        acted = (decisions["rule"] != NONE) & ~decisions["as_coordinator"]
+        decisions["result"][acted] = np.where(has_begun, Result.BEGUN, Result.WAITING)[acted]
+
+    def final_totals(self, member: int, as_coordinator: bool) -> Sequence[float]:
+        update_totals(self.fight.state, self.fight.state.units[member], as_coordinator, memory := new_record(Memory))
+        return list(as_numpy(memory.totals))
 
     def write_frame(self, recording: Recording, frame: int, before: Any) -> None:
         state, tables, data = self.fight.state, self.matchup.tables, self.matchup.manifest.data
@@ -91,10 +125,22 @@ class ArenaFrameWriter(FrameWriter):
         )
         dealt = units["damage_done"] - before["units"]["damage_done"][: len(units)]
         dealers, victims = np.nonzero(dealt)
-        amounts = dealt[dealers, victims].round()
-        recording.hits.add(frame, len(dealers), character=dealers, target=victims, amount=amounts)
+        absorbed = (units["damage_absorbed"] - before["units"]["damage_absorbed"][: len(units)])[
+            dealers, victims
+        ].round()
+        amounts = dealt[dealers, victims].round() - absorbed
+        recording.hits.add(frame, len(dealers), character=dealers, target=victims, amount=amounts, absorbed=absorbed)
+        for played in np.flatnonzero(units["driven"] & (units["began"] != NONE)).tolist():
+            ability = units["began"][played]
+            target = played if tables["abilities"]["aim"][ability] == Aim.SELF else units["intent"]["target"][played]
+            recording.other_actions.add(
+                frame, character=played, name=recording.word(self._abilities[ability]), target=target
+            )
         self._write_props(recording, frame, state["traps"], now, len(units))
         self._write_paths(recording, frame, units)
+
+    def _ability_of(self, action: Action) -> Any:
+        return self.matchup.tables["abilities"][self.matchup.manifest.actions[action.key][1]]
 
     def _write_props(self, recording: Recording, frame: int, traps: Rows, now: int, first_trap: int) -> None:
         recording.props.add(frame, entity=first_trap + MAX_TRAPS)

@@ -10,6 +10,7 @@ import numpy as np
 from cunning.agent.recording.header import Character, Scenery
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
+from cunning.language.behaviors import Action
 from cunning.mind.tables import NONE
 from cunning.worlds.contract import Command, Result
 
@@ -62,6 +63,25 @@ class FrameWriter(ABC):
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
         result: Result | None = self.fight.step(commands)
         return result
+
+    def is_self_only(self, action: Action) -> bool:
+        """Whether it acts on its user, whatever the rule's target."""
+        return False
+
+    def begins_anew(self, action: Action) -> bool:
+        """Whether each decision for it begins another one, as of a blow. If not, it goes on, as walking does."""
+        return False
+
+    def causes(self, actions: Sequence[Action]) -> list[tuple[str, str, str]]:
+        """The effects behind its `REASONS`, as a `BrainSnapshot` holds them."""
+        return []
+
+    def amend_decisions(self, decisions: Rows, before: Any) -> None:  # noqa: B027
+        """Set the `result` and `recipient` of the step's decisions, where those depend on how the step went."""
+
+    def final_totals(self, member: int, as_coordinator: bool) -> Sequence[float] | None:
+        """Its reward measures as the fight ended. None if this world never pays a Q-brain's last choice."""
+        return None
 
     def objectives(self, recording: Recording, coordinators: Rows, sides: Rows) -> list[int]:
         """Each coordinator's objective, as a word of the recording."""

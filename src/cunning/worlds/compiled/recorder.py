@@ -1,103 +1,49 @@
 """Playing a fight of a built-in world into a recording, and going back to play on from any frame of it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import Any, cast
 
 import numpy as np
 
 from cunning.agent.agent_memory import AgentMemory
-from cunning.agent.learning.contract import LearningTeam
-from cunning.agent.learning.reward_models import PAYMENTS_KEPT
-from cunning.agent.learning.rewards import RewardSettings, new_reward_learning
-from cunning.agent.recording.brain_snapshot import snapshot_of
+from cunning.agent.learning.reward_driver import rule_payments
+from cunning.agent.recording.decision_index import Result as ActionResult
 from cunning.agent.recording.header import Header, team_title
+from cunning.agent.recording.marks import Mark, add_mark
+from cunning.agent.recording.payments import Draw, PaymentWriter
 from cunning.agent.recording.recording import Recording
-from cunning.agent.recording.tables import Rows
-from cunning.base.errors import CunningError
-from cunning.base.kernel.records import as_numpy, new_array
 from cunning.base.names import fold
 from cunning.language.model import BrainModel
-from cunning.mind.tables import NONE, Exploration
-from cunning.worlds.compiled.decision_log import DecisionLog, Observer
+from cunning.mind.tables import NONE
 from cunning.worlds.compiled.frame_writer import FrameWriter
+from cunning.worlds.compiled.observed_fight import ObservedFight
 from cunning.worlds.contract import Command, Matchup, Result, Seeding
 
 _KEYFRAME_EVERY = 200  # frames. Rewinding restores the last keyframe, and replays the commands since
 
 
-class _ObservedFight:
-    """One lineup's fight, with a frame writer and a decision log attached."""
-
-    def __init__(self, matchup: Any, seeding: Seeding) -> None:
-        if matchup.frame_writer is None:
-            raise CunningError("this world cannot be watched or recorded, as its matchup names no frame_writer")
-        self.lineup, members = matchup.lineup, len(matchup.fight().specs)
-        both = SimpleNamespace(brains=[layout.model for layout in self.lineup.compiled.layouts], members=range(members))
-        both.parameters = [parameter for team in self.lineup.teams for parameter in team.parameters]
-        both.weight_index = lambda parameter: 0
-        settings = RewardSettings(first_rate=0, last_rate=0)  # rewards are only shown, not learned from
-        reward_learning = new_reward_learning(cast(LearningTeam, both), matchup.reward_measures, settings)
-        reward_learning.parameters.exploration = Exploration.NONE
-        rule_rewards = as_numpy(reward_learning.rule_rewards)
-        self.is_rewarded, rule_rewards["rewarded"] = rule_rewards["rewarded"].copy(), False
-        parameters: Any = np.array([reward_learning.parameters])
-        observer = Observer(new_array(DecisionLog, 1), parameters, *reward_learning[1:])
-        self.decision_log: Any = observer.decision_logs[0]
-        self.trackers = as_numpy(observer.trackers)
-        self.fight = matchup.fight(observer)
-        self.fight.reset(seeding)
-        self.frame_writer: FrameWriter = matchup.frame_writer(matchup, self.fight)
-        if "tracker" in (records := self.brain_records()[0]).dtype.names:
-            records["tracker"] = range(members)
-        self.measures = list(matchup.reward_measures)
-        self.snapshots = np.zeros(0, int)  # by brain
-
-    def brain_records(self) -> list[Rows]:
-        return self.frame_writer.brain_records(self.fight.state)
-
-    def model_of(self, brain: int) -> BrainModel | None:
-        return None if brain == NONE else self.lineup.compiled.layouts[brain].model
-
-    def attach(self, recording: Recording) -> None:
-        """Tell the log which senses to keep, and give the recording a snapshot of each brain to explain them."""
-        log, frame_writer, snapshots = self.decision_log, self.frame_writer, []
-        member_brains = self.brain_records()[0]["brain"].tolist()
-        for brain, layout in enumerate(self.lineup.compiled.layouts):
-            needs = layout.needs | (layout.steering_needs if frame_writer.STEERS else set())
-            for group, column in needs:
-                log["needs"][brain, column] |= 1 << group
-            log["sense_counts"][brain], log["action_counts"][brain] = len(layout.senses), len(layout.actions)
-            log["remembers"][brain] = layout.model.remembers
-            actions = self.fight.specs[member_brains.index(brain)].vocabulary.actions if brain in member_brains else {}
-            offered = dict.fromkeys(text.partition("(")[0] for text in actions.values())
-            if layout.model.sources:
-                snapshots.append(recording.snapshot(snapshot_of(layout, needs, frame_writer.REASONS, offered)))
-            else:
-                snapshots.append(NONE)
-        for member in range(len(member_brains)):
-            seen = frame_writer.entities_seen_by(member)
-            log["entities"][member, : len(seen)] = seen
-        self.snapshots = np.array(snapshots)
-
-    def advance(self, commands: Mapping[int, Command]) -> Result | None:
-        self.decision_log["count"] = self.decision_log["used"] = self.trackers["paid"] = 0
-        return self.frame_writer.advance(commands)
+@dataclass
+class _Keyframe:
+    observed: ObservedFight
+    state: Any
+    trackers: Any
 
 
 @dataclass
-class _Keyframe:
-    observed: _ObservedFight
-    state: Any
-    trackers: Any
+class _Step:
+    """Its commands, and how far the recording had got before it."""
+
+    commands: Mapping[int, Command]
+    lengths: list[int]  # of the arrays that a step adds to within the frame that it starts from
+    draws: dict[tuple[int, bool], Draw]
 
 
 class FightRecorder:
     """A frame shows the fight before a step, and holds the decisions that were made in that step."""
 
     def __init__(self, matchup: Matchup, seeding: Seeding, title: str = "") -> None:
-        self.seeding, self._observed = seeding, _ObservedFight(matchup, seeding)
+        self.seeding, self._observed = seeding, ObservedFight(matchup, seeding)
         self.result: Result | None = None
         frame_writer, (first, second) = self.frame_writer, self._observed.lineup.teams
         characters = frame_writer.characters()
@@ -113,8 +59,9 @@ class FightRecorder:
         self.recording = Recording(header)
         self._observed.attach(self.recording)
         self._keyframes: dict[int, _Keyframe] = {}
-        self._commands: list[Mapping[int, Command]] = []  # by frame
-        self._number_counts: list[int] = []  # the length of `recording.numbers` before each step
+        self._steps: list[_Step] = []  # by frame
+        self._payments, recording = PaymentWriter(self.recording), self.recording
+        self._cut_by_length = recording.numbers, recording.decisions, recording.payments, recording.marks
         frame_writer.write_frame(self.recording, 0, self._observed.fight.state)
         self._add_keyframe()
 
@@ -122,15 +69,23 @@ class FightRecorder:
     def frame_writer(self) -> FrameWriter:
         return self._observed.frame_writer
 
+    def brain_of(self, key: tuple[int, bool]) -> BrainModel | None:
+        """The one that decides from now on, by a key of the recording's index."""
+        brains = self._observed.brain_records()[key[1]]["brain"]
+        return self._observed.model_of(brains[key[0]]) if key[0] < len(brains) else None
+
     def step(self, commands: Mapping[int, Command] | None = None) -> None:
         """Play and record one more step."""
         observed, recording, frame = self._observed, self.recording, self.recording.last_frame
         before = observed.fight.state.copy()
         self.result = observed.advance(commands or {})
-        self._commands.append(commands or {})
-        self._number_counts.append(len(recording.numbers))
-        self._record_decisions(frame, list(commands or ()))
-        self._record_payments(frame + 1)
+        step = _Step(commands or {}, list(map(len, self._cut_by_length)), dict(self._payments.draws))
+        self._mark_players(frame, step.commands)
+        self._steps.append(step)
+        self._record_decisions(frame, list(step.commands), before)
+        self._pay_rules(frame + 1)
+        if self.result:
+            self._pay_last_choices(frame + 1, self.result.outcome or 0)
         observed.frame_writer.write_frame(recording, frame + 1, before)
         recording.header.outcome = cast(Any, self.result and self.result.outcome)
         if (frame + 1) % _KEYFRAME_EVERY == 0 and not self.result:
@@ -150,26 +105,34 @@ class FightRecorder:
         self._observed = observed = keyframe.observed
         _copy_into(observed.fight.state, keyframe.state)
         observed.trackers[:] = keyframe.trackers
-        for commands in self._commands[start:frame]:
-            observed.advance(commands)
+        for step in self._steps[start:frame]:
+            observed.advance(step.commands)
+        for rows, length in zip(self._cut_by_length, self._steps[frame].lengths, strict=True):
+            rows.keep(length)
         for table in self.recording.tables.values():
-            table.drop_from(frame if table is self.recording.decisions else frame + 1)
-        self.recording.numbers.keep(self._number_counts[frame])
-        del self._commands[frame:], self._number_counts[frame:]
+            table.drop_from(frame + 1)
+        self._payments.draws = self._steps[frame].draws
+        del self._steps[frame:]
         self.result = self.recording.header.outcome = None
 
-    def swap_brains(self, matchup: Matchup) -> None:
-        """Continue from the last frame with other brains. Apart from their brains, the members must be the same."""
-        old, new = self._observed, _ObservedFight(matchup, self.seeding)
+    def swap_brains(self, matchup: Matchup) -> list[tuple[int, bool]]:
+        """Continue from the last frame with other brains. Apart from their brains, the members must be the same.
+
+        Returns whose brains are now others, by the keys of the recording's index.
+        """
+        old, new = self._observed, ObservedFight(matchup, self.seeding)
         new.attach(self.recording)
         new_brains = [records["brain"].copy() for records in new.brain_records()]
         _copy_into(new.fight.state, old.fight.state)
-        for records, brains in zip(new.brain_records(), new_brains, strict=True):
+        changed = []
+        for as_coordinator, records, brains in zip((False, True), new.brain_records(), new_brains, strict=True):
             # The appended entry is the one that a brain of NONE (-1) picks.
             has_changed = np.append(old.snapshots, NONE)[records["brain"]] != np.append(new.snapshots, NONE)[brains]
             for at in np.flatnonzero(has_changed).tolist():
                 models = old.model_of(records["brain"][at]), new.model_of(brains[at])
                 AgentMemory.carry_over(cast(Any, records["memory"][at : at + 1]), *models)
+                self._payments.draws.pop((at, as_coordinator), None)
+                changed.append((at, as_coordinator))
             records["brain"] = brains
             if "objective" in records.dtype.names:  # which is numbered by the old brain
                 records["objective"][has_changed] = NONE
@@ -177,51 +140,62 @@ class FightRecorder:
         new.trackers["totals"] = old.trackers["totals"]
         self._observed = new
         self._add_keyframe()
+        return changed
 
     def _add_keyframe(self) -> None:
         observed, recording = self._observed, self.recording
         state, trackers = observed.fight.state.copy(), observed.trackers.copy()
         self._keyframes[recording.last_frame] = _Keyframe(observed, state, trackers)
 
-    def _record_decisions(self, frame: int, driven: list[int]) -> None:
+    def _mark_players(self, frame: int, driven: Collection[int]) -> None:
+        before = self._steps[-1].commands if self._steps else {}
+        for member in sorted(before.keys() ^ set(driven)):
+            add_mark(self.recording, frame, member, Mark.TAKEN_OVER if member in driven else Mark.HANDED_BACK)
+
+    def _record_decisions(self, frame: int, driven: list[int], before: Any) -> None:
         """A driven member's brain may still decide, but to no effect, so those decisions are left out."""
-        decision_log = self._observed.decision_log
-        decisions = decision_log["decisions"][: decision_log["count"]]
+        observed, recording, log = self._observed, self.recording, self._observed.decision_log
+        decisions, totals = log["decisions"][: log["count"]], log["totals"][: log["count"]]
         if driven:
-            decisions = decisions[decisions["as_coordinator"] | ~np.isin(decisions["member"], driven)]
-        first = self.recording.numbers.append(decision_log["numbers"][: decision_log["used"]])
-        kept = self.recording.decisions.add(frame, len(decisions), weights=NONE)
+            is_kept = decisions["as_coordinator"] | ~np.isin(decisions["member"], driven)
+            decisions, totals = decisions[is_kept], totals[is_kept]
+        first, start = recording.numbers.append(log["numbers"][: log["used"]]), len(recording.decisions)
+        kept, chosen = (
+            recording.decisions.add(frame, len(decisions), weights=NONE),
+            (decisions["brain"], decisions["action"]),
+        )
         kept[list(decisions.dtype.names)] = decisions
-        kept["brain"], kept["start"] = self._observed.snapshots[decisions["brain"]], decisions["start"] + first
+        kept["brain"], kept["start"] = observed.snapshots[decisions["brain"]], decisions["start"] + first
+        kept["recipient"] = np.where(observed.is_self_only[chosen], decisions["member"], NONE)
+        kept["result"] = np.where(observed.begins_anew[chosen], ActionResult.BEGUN, ActionResult.GIVEN)
+        observed.frame_writer.amend_decisions(kept, before)
+        for at in np.flatnonzero(decisions["length"] > decisions["options"]).tolist():
+            model = observed.lineup.compiled.layouts[decisions["brain"][at]].model
+            self._payments.note_decision(frame, start + at, model, self._by_measure(totals[at].tolist()))
 
-    def _record_payments(self, frame: int) -> None:
-        observed, recording = self._observed, self.recording
+    def _pay_rules(self, frame: int) -> None:
+        """A Q-brain learns only by its table."""
+        observed, compiled = self._observed, self._observed.lineup.compiled
         for member in np.flatnonzero(observed.trackers["paid"]).tolist():
-            count = min(observed.trackers["paid"][member], PAYMENTS_KEPT)
-            payments = observed.trackers["payments"][member, :count].tolist()
-            brain, compiled = observed.brain_records()[0]["brain"][member], observed.lineup.compiled
-            model, first_rule = compiled.layouts[brain].model, compiled.tables.brains["first_rule"][brain]
-            for rule, target, began, _, reward, growth in payments:
-                earned = {name: amount for name, amount in zip(observed.measures, growth, strict=False) if amount}
-                pairs = [n for name, amount in earned.items() for n in (recording.word(name), round(amount, 2))]
-                recording.payments.add(
-                    frame,
-                    character=member,
-                    snapshot=observed.snapshots[brain],
-                    rule=rule - first_rule,
-                    target=observed.decision_log["entities"][member, target],
-                    began=began,
-                    reward=reward if observed.is_rewarded[rule] else _q_reward(model, earned),
-                    start=recording.numbers.append(pairs),
-                    length=len(pairs),
-                )
+            brain = observed.brain_records()[0]["brain"][member]
+            if compiled.layouts[brain].model.q:
+                continue
+            first_rule = int(compiled.tables.brains[brain].first_rule)
+            for payment in rule_payments(observed.trackers[member], observed.rule_rewards, observed.measures):
+                self._payments.pay_rule(frame, member, payment._replace(rule=payment.rule - first_rule))
 
+    def _pay_last_choices(self, frame: int, outcome: int) -> None:
+        observed, recording = self._observed, self.recording
+        for key, draw in list(self._payments.draws.items()):
+            member, as_coordinator = recording.decisions.rows[["member", "as_coordinator"]][draw.position].tolist()
+            if (totals := observed.frame_writer.final_totals(member, as_coordinator)) is not None:
+                side = recording.header.characters[member].side
+                model = self.brain_of(key)
+                assert model
+                self._payments.end_fight(frame, key, model, self._by_measure(totals), -outcome if side else outcome)
 
-def _q_reward(model: BrainModel, earned: Mapping[str, float]) -> float:
-    if not (model.q and model.q.reward and model.q.reward.measures):
-        return np.nan
-    amounts = {fold(name): amount for name, amount in earned.items()}
-    return sum(factor * amounts.get(name.key, 0.0) for name, factor in model.q.reward.measures)
+    def _by_measure(self, totals: Sequence[float]) -> dict[str, float]:
+        return dict(zip(map(fold, self._observed.measures), totals, strict=False))
 
 
 def _copy_into(state: Any, other: Any) -> None:

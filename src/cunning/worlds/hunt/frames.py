@@ -9,15 +9,17 @@ import numpy as np
 from cunning.agent.recording.header import Character, Patch, Scenery
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
+from cunning.language.behaviors import Action
 from cunning.language.formats.openkore.skills import SKILLS
 from cunning.mind.tables import NONE
 from cunning.worlds.compiled.frame_writer import FrameWriter, quantise
 from cunning.worlds.contract import Command, Result
+from cunning.worlds.hunt.manifest import ACTIONS, SKILL_COUNT, ActionCode
 from cunning.worlds.hunt.players import max_hp, max_sp
 from cunning.worlds.hunt.skills import REASONS
 from cunning.worlds.hunt.state import MAX_SEEN, TICK
 
-_TICKS = 2  # in a frame; few enough that no priest decides twice in one
+_TICKS = 2  # in a frame. After an instant skill, a priest may decide again in the same one
 
 
 class HuntFrameWriter(FrameWriter):
@@ -52,6 +54,15 @@ class HuntFrameWriter(FrameWriter):
     def advance(self, commands: Mapping[int, Command]) -> Result | None:
         result: Result | None = self.fight.step(commands, _TICKS)
         return result
+
+    def is_self_only(self, action: Action) -> bool:
+        own = ACTIONS[action.key]
+        if own.code < SKILL_COUNT:
+            return own.on_self or SKILLS[own.code].is_party_wide
+        return own.code in (ActionCode.SIT, ActionCode.REST)
+
+    def begins_anew(self, action: Action) -> bool:
+        return ACTIONS[action.key].code < SKILL_COUNT
 
     def write_frame(self, recording: Recording, frame: int, before: Any) -> None:
         state = self.fight.state

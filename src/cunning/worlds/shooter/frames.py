@@ -61,6 +61,9 @@ class ShooterFrameWriter(FrameWriter):
             stance=weapons,
             objective=np.take(self.objectives(recording, coordinators, np.arange(2)), bodies["side"]),
         )
+        fired = np.flatnonzero(has_fired)
+        shots = {"name": weapons[fired], "target": pilots["target"]["who"][fired]}
+        recording.other_actions.add(frame, len(fired), character=fired, **shots)
         deaths = np.bincount(bodies["side"], bodies["deaths"], 2)
         recording.frames.add(frame, time=now / 1000, first_score=deaths[1], second_score=deaths[0])
         items, missiles = self.matchup.nav_graph.items, state["missiles"][: state["missile_count"]]

@@ -1,0 +1,69 @@
+"""The frame on show: which decision stands for each character. The field, the cards and the views all ask here."""
+
+from typing import Any
+
+from cunning.agent.recording.choices import Choice, choices_at
+from cunning.agent.recording.decision_index import Result, between, last_before
+from cunning.agent.recording.marks import Control, controls_at
+from cunning.agent.recording.presence import has_stopped, is_down
+from cunning.agent.recording.recording import Recording
+
+_HOLD_ACTION = 2.0  # seconds of the fight for which an action stays explained
+
+
+class Moment:
+    def __init__(self, recording: Recording, frame: int, is_playing: bool, picked: int | None) -> None:
+        self._recording, self.frame, self._is_playing, self._picked = recording, frame, is_playing, picked
+        recent = recording.frame_at(recording.time_of(frame) - _HOLD_ACTION)
+        self._recent, self._end = recording.decisions.start_of(recent), recording.decisions.start_of(frame + 1)
+        self._controls = controls_at(recording, frame)
+        self._poses: dict[int, Any] | None = None
+        self._choices: list[Choice | None] | None = None
+
+    def control_of(self, character: int, as_coordinator: bool = False) -> Control:
+        return self._controls[self._recording.index.key_of(character, as_coordinator)]
+
+    def pose_of(self, character: int) -> Any:
+        if self._poses is None:
+            poses = self._recording.poses_at(self.frame)
+            self._poses = dict(zip(poses["character"].tolist(), poses, strict=True))
+        return self._poses.get(character)
+
+    def is_down(self, character: int) -> bool:
+        return is_down(self._recording, character, self.pose_of(character), self.frame)
+
+    def has_stopped(self, character: int) -> bool:
+        """Whether the game goes on, and has long ceased to ask it."""
+        position = last_before(self._recording.index.of(character).all, self._end)
+        return position is not None and has_stopped(self._recording, character, position, self.frame)
+
+    def position_of(self, character: int, as_coordinator: bool = False) -> int | None:
+        """The row of the one that was picked, or else of its latest decision. None while a person plays it.
+
+        Most of a fast character's decisions find nothing to do, so in play it is a recent one that did, if any.
+        Of several in the frame, it is the first that began an action.
+        """
+        own, rows = self._recording.index.of(character, as_coordinator), self._recording.decisions.rows
+        if self._picked is not None and between(own.all, self._picked, self._picked + 1):
+            return self._picked
+        latest = last_before(own.all, self._end)
+        if latest is None or self.control_of(character, as_coordinator).played_since is not None:
+            return None
+        if self._is_playing and not as_coordinator and (held := last_before(own.acted, self._end)) is not None:
+            latest = held if held >= self._recent else latest
+        newest = last_before(own.new, latest + 1)
+        while newest is not None and rows["frame"][newest] == rows["frame"][latest] == self.frame:
+            latest = newest if rows["result"][newest] == Result.BEGUN else latest
+            newest = last_before(own.new, newest)
+        return latest
+
+    @property
+    def choices(self) -> list[Choice | None]:
+        """By character: what that decision chose. None for one that has fallen, or that no brain is deciding for."""
+        if self._choices is None:
+            everyone = range(len(self._recording.header.characters))
+            deciding = (each for each in everyone if not (self.is_down(each) or self.has_stopped(each)))
+            positions = [at for at in map(self.position_of, deciding) if at is not None]
+            found = {choice.character: choice for choice in choices_at(self._recording, positions)}
+            self._choices = list(map(found.get, everyone))
+        return self._choices
