@@ -9,6 +9,7 @@ from inspector.steps import session_on
 
 from cunning.agent.recording.file import read_replay
 from cunning.agent.recording.header import Header
+from cunning.agent.recording.marks import controls_at
 from cunning.inspector.fight_budget import FightBudget
 from cunning.inspector.game_flags import command_for
 from cunning.lab.match.executor import no_progress
@@ -86,6 +87,7 @@ def test_it_shows_the_fights_of_the_match_and_an_edit_or_a_swap_plays_one_again(
 
     source.swap(1, "a.brain")
     assert actions(played(session).recording, 1) == actions(session.recording, 0)
+    assert controls_at(session.recording, 0)[1, False].swapped_for == "a.brain" and source.swaps == {1: "a.brain"}
     source.watch(1)
     assert actions(played(session).recording, 1) == ["right"] * 6
 

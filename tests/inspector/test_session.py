@@ -2,7 +2,7 @@ import time
 
 import pytest
 from folders import SAMPLES
-from inspector.steps import session_on
+from inspector.steps import TEAM, TIMID, session_on
 
 from cunning.inspector import views
 from cunning.inspector.arguments import read_arguments
@@ -48,6 +48,17 @@ def test_a_stopped_run_resumes_to_its_end():
 def test_every_kind_of_run_has_a_curve(run):
     summary = read_run_summary(read_arguments([str(SAMPLES / run)], None, 0, 0, None).run)
     assert summary.generations or summary.win_rates
+
+
+def test_a_team_may_shrink_and_grow_while_its_last_member_is_selected(write):
+    write("mine/timid.brain", TIMID)
+    write("mine/team.toml", TEAM)
+    session = session_on("mine", "brawl/random")
+    for count in (2, 4):
+        session.select(len(session.recording.header.characters) - 1)
+        write("mine/team.toml", TEAM.partition("[[")[0] + f'[[member]]\nbrain = "timid.brain"\ncount = {count}\n')
+        session.reload()
+        assert len(session.team_editor.current.teams[0].members) == count and session.decision.character == 0
 
 
 def test_sliders_make_a_formula():

@@ -59,6 +59,7 @@ class ComparePanel:
                 button(f"Play {fights:,} paired fights", "compare", css="main", disabled=not is_ready),
                 remark(obstacle) if obstacle else choices,
             ),
+            self._session.fights and self._session.fights.swaps and remark("Swapped brains take no part in these."),
             job and [job_state(job), watch_failure_button(job.failure)],
             job and job.result and _result_tiles(job.result, COLOURS[self._shown_side]),
         )

@@ -4,16 +4,14 @@ import time
 from collections import deque
 
 from cunning.agent.recording.recording import Recording
-from cunning.agent.team import Team
-from cunning.inspector.brain_swap import available_brains, with_brains
 from cunning.inspector.edit_effect import EditEffect, effect_of
 from cunning.inspector.game_processes import GameProcesses
 from cunning.inspector.jobs import Job
+from cunning.inspector.member_swaps import MemberSwaps
 from cunning.inspector.sources.source import Fights
 from cunning.inspector.team_editor import TeamEditor, TeamVersion
 from cunning.lab.match.executor import Progress, seeding_of
 from cunning.lab.match.replays import name_fight
-from cunning.language.model import BrainModel
 from cunning.worlds.contract import FightError, Seeding
 
 _QUIET_WAIT = 0.4  # seconds before the page says that it is waiting
@@ -29,8 +27,7 @@ class GameFights(Fights):
         self._whole: Recording | None = None  # that fight, as it was last played to its end
         self._previews = deque[Recording]()  # the latest part of the fight being played, until it is shown
         self._is_current = False  # whether the recording on show is of the latest brains and game
-        self._members: dict[int, tuple[int, int]] = {}  # by swapped character: its side and member
-        self._swap_options: dict[str, BrainModel] | None = None
+        self._swaps = MemberSwaps(team_editor)
         self.failure: FightError | None = None  # of one of the game's checks, which can be watched
         self.effect: EditEffect | None = None
         self.start_fight(index)
@@ -48,36 +45,26 @@ class GameFights(Fights):
         self.index, self._failed, self._is_repeat, self._whole = index, None, False, None
         self._play()
 
+    def watch(self, index: int) -> None:
+        self._swaps = MemberSwaps(self.team_editor)
+        super().watch(index)
+
     def watch_failure(self, failure: FightError) -> None:
-        self.swaps, self._failed, self._is_repeat = {}, Seeding(failure.seed, failure.swapped), False
-        self._whole = None
+        self._swaps, self._failed = MemberSwaps(self.team_editor), Seeding(failure.seed, failure.swapped)
+        self._is_repeat, self._whole = False, None
         self._play()
 
-    def change_teams(self, team_editor: TeamEditor) -> None:
-        self._swap_options = None
-        super().change_teams(team_editor)
-
     def apply_edit(self, before: TeamVersion) -> None:
-        self._swap_options = None
-        if [len(team.members) for team in before.teams] != [len(t.members) for t in self.team_editor.current.teams]:
-            self.swaps = {}
         self._play()
 
     def brains_for(self, character: int) -> list[str]:
         if not self.playback or self.playback.recording.header.characters[character].member is None:
             return []
-        return list(self._brains())
+        return list(self._swaps.brains)
 
     def swap(self, character: int, name: str) -> None:
-        """Characters that the game made from one member of a team all get the brain."""
         assert self.playback
-        characters = self.playback.recording.header.characters
-        own = characters[character]
-        for at, other in enumerate(characters):
-            if own.member is not None and (other.side, other.member) == (own.side, own.member):
-                self._members[at] = own.side, own.member
-                self.swaps = {each: brain for each, brain in self.swaps.items() if each != at}
-                self.swaps |= {at: name} if name in self._brains() else {}
+        self._swaps.swap(self.playback.recording.header.characters[character], name)
         self._play()
 
     def stop(self) -> None:
@@ -118,22 +105,9 @@ class GameFights(Fights):
     def _stage(self) -> str:
         return f"Playing the fight with seed {self._failed.seed}" if self._failed else f"Playing fight {self.index + 1}"
 
-    def _brains(self) -> dict[str, BrainModel]:
-        if self._swap_options is None:
-            self._swap_options = available_brains(self.team_editor.current, None)
-        return self._swap_options
-
-    def _teams(self) -> list[Team]:
-        teams = list(self.team_editor.current.teams)
-        self.swaps = {character: name for character, name in self.swaps.items() if name in self._brains()}
-        for character, name in self.swaps.items():
-            side, member = self._members[character]
-            swapped = with_brains(teams[side], len(teams[side].members), {member: self._brains()[name]})
-            teams[side] = self.team_editor.with_tab_edits(side, swapped)
-        return teams
-
     def _play(self) -> None:
-        (first, second), failed, stage = self._teams(), self._failed, self._stage
+        self._swaps = MemberSwaps(self.team_editor, self._swaps)
+        (first, second), failed, stage = self._swaps.teams(), self._failed, self._stage
         previews = self._previews = deque(maxlen=1)
         seeding = failed or seeding_of(self.seed, "match", self.index)
 
@@ -156,6 +130,7 @@ class GameFights(Fights):
             recording.header.title = f"The fight with seed {self._failed.seed}"
         else:
             name_fight(recording, self.seed, self.index)
+        self.swaps = self._swaps.mark(recording)
         self.show(recording)
         assert self.playback
         if before and self._is_repeat:

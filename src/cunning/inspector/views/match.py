@@ -17,6 +17,7 @@ from cunning.worlds.contract import MARGIN
 
 _USUAL_FIGHTS, _PATIENCE = 100, 20.0  # seconds
 _MAX_ACTIONS = 10
+_SWAPS = "Swapped brains take no part: each team plays as it is saved. Watching one of its fights undoes the swaps."
 
 
 class MatchView(View):
@@ -51,7 +52,7 @@ class MatchView(View):
         return [
             h(".headline.spread", h("h2", f"The match of seed {session.arguments.seed}"), sizes),
             unsaved and alert(f"Your text in {unsaved} is not saved, and takes no part in this match."),
-            self._fights.swaps and remark("Swapped brains take no part in it. Each team plays as it is saved."),
+            self._fights.swaps and remark(_SWAPS),
             job and [job_state(job), watch_failure_button(job.failure)],
             is_idle and button(f"Play {budget.fights:,} fights", "play", css="main"),
             job and job.result and self._result(job.result),
