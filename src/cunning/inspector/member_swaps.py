@@ -41,7 +41,7 @@ class MemberSwaps:
 
     def mark(self, recording: Recording) -> dict[int, str]:
         """Note who plays a swapped brain or a tab edit. Returns the swaps by character."""
-        swaps, teams, edits = {}, self.teams(), self._team_editor.store.tab_edits
+        swaps, teams, edits = dict[int, str](), self.teams(), self._team_editor.store.tab_edits
         for at, character in enumerate(recording.header.characters):
             team, member = teams[character.side], character.member
             if name := self._names.get((character.side, member)):
