@@ -102,7 +102,7 @@ class CharacterList:
     def _status(self, moment: Moment, character: int) -> str:
         """Why its brain is not deciding, if it is not."""
         if moment.is_down(character):
-            return "down"
+            return "down" if moment.has_fallen(character) else "gone"
         if self._session.is_played(character):
             return "you"
         if moment.control_of(character).played_since is not None:
@@ -116,14 +116,15 @@ class CharacterList:
             moment.choices[character],
             moment.control_of(character),
         )
+        is_down = status in ("down", "gone")
         sign = " ⇄" if control.swapped_for else " ✎" if control.edited_at is not None else ""
-        has_health = pose is not None and pose["max_health"] > 0 and status != "down"
+        has_health = pose is not None and pose["max_health"] > 0 and not is_down
         return h(
             f"button.card-row.of-{own.side}",
             h("span", own.name + sign),
             h("small", status or (choice and (choice.action or "no action"))),
             style=f"--health:{max(pose['health'] / pose['max_health'], 0):.0%}" if has_health else None,
-            classes={"down": status == "down"},
+            classes={"down": is_down},
             click=("select", character),
             key=character,
         )
@@ -131,6 +132,7 @@ class CharacterList:
     def _card(self, moment: Moment, character: int, rate: float) -> Node:
         own, is_selected = self._session.recording.header.characters[character], self._is_selected(character)
         status, control = self._status(moment, character), moment.control_of(character)
+        is_down = status in ("down", "gone")
         head = h(
             "button.card-head",
             h(f"span.badge.side-{own.side}", h("span", own.badge)),
@@ -146,10 +148,10 @@ class CharacterList:
             f".card.of-{own.side}",
             head,
             self._gauges(moment, character),
-            status != "down" and self._facts(moment, character),
+            (moment.choices[character] or not is_down) and self._facts(moment, character),
             (h("small.fact.changed", text, title=_CHANGE_TITLES[text[0]]) for text in changes if text),
-            is_selected and [self._controls(character), status != "down" and self._effects(character)],
-            classes={"selected": is_selected, "down": status == "down"},
+            is_selected and [self._controls(character), not is_down and self._effects(character)],
+            classes={"selected": is_selected, "down": is_down},
             click=("select", character),
             key=character,
         )

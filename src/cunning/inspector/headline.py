@@ -50,11 +50,12 @@ def absence_of(session: Session, decision: RecordedDecision) -> str:
     assert session.playback
     recording, moment, character = decision.recording, session.playback.moment, decision.character
     name = recording.name_of(character) + (", who led," if decision.record["as_coordinator"] else "")
+    if not moment.is_past(character, decision.frame):
+        return ""
     if moment.is_down(character):
-        return f"{name} fell at {format_time(recording.time_of(fell_at(recording, character, moment.frame)))}."
-    if moment.has_stopped(character):
-        return f"The game has not asked {name} to decide since {format_time(recording.time_of(decision.frame))}."
-    return ""
+        since = format_time(recording.time_of(fell_at(recording, character, moment.frame)))
+        return f"{name} fell at {since}." if moment.has_fallen(character) else f"{name} has been gone since {since}."
+    return f"The game has not asked {name} to decide since {format_time(recording.time_of(decision.frame))}."
 
 
 def _brain_change(decision: RecordedDecision) -> Node:

@@ -87,10 +87,11 @@ class Playback:
 
     def pass_time(self, seconds: float) -> None:
         if self.is_playing:
-            self.clock += min(seconds, _MAX_TICK) * self.speed
+            self.clock += min(seconds, _MAX_TICK) * self.speed * self.recording.header.speed
 
     def catch_up(self) -> None:
         """Move the frame up to the clock, as far as the recording goes."""
         if self.is_playing and self.clock > self.recording.time_of(self.frame):
             self.frame = max(self.recording.frame_at(self.clock), self.frame)
-            self.clock = min(self.clock, self.recording.time_of(self.recording.last_frame) + 1.0)
+            end = self.recording.time_of(self.recording.last_frame)
+            self.clock = min(self.clock, end + max(self.recording.header.speed, 1.0))

@@ -83,6 +83,9 @@ class LegalMoves:
         numbers.fromlist(blocks)
         scene.legal = self
 
+    def actions_by_row(self) -> list[tuple[int, str]]:
+        return [(row, move.action) for row, move in self._by_row.items()]
+
     def made_by(self, action: int, row: int) -> tuple[str | None, Move | None]:
         """For a choice of the brain: the name of its action, if the move is to give that, and any move that it is."""
         if move := self._by_row.get(row):

@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.learning.contract import Weights
-from cunning.agent.learning.reward_driver import RewardDriver, RulePayment
+from cunning.agent.learning.reward_driver import RewardDriver
 from cunning.agent.learning.reward_models import RewardLearning
 from cunning.agent.learning.rewards import (
     PLAIN_MEASURE,
@@ -35,6 +35,7 @@ class LearningMode:
     random_share = 0.0  # of seconds, in which it explores by ranking its rules at random
     follows_targets = False
     takes_rewards = False
+    _driver: RewardDriver | None = None
 
     def __init__(self, learned: LearnedState) -> None:
         self._learned = learned
@@ -57,10 +58,6 @@ class LearningMode:
 
     def flush(self) -> None:
         """Write all that it has learned into the `LearnedState`."""
-
-    def take_payments(self) -> list[RulePayment] | None:
-        """What its rules have been paid since the last call. None unless their weights follow rewards."""
-        return None
 
 
 class OutcomeMode(LearningMode):
@@ -93,6 +90,7 @@ class OutcomeMode(LearningMode):
 
 class RewardMode(LearningMode):
     follows_targets = takes_rewards = True
+    _driver: RewardDriver
 
     def __init__(
         self, learned: LearnedState, reward_learning: RewardLearning, measures: Sequence[str], horizon: float
@@ -113,9 +111,6 @@ class RewardMode(LearningMode):
 
     def finish(self, outcome: int | None, measures: Mapping[str, float], sample_weight: float) -> None:
         self._driver.finish()
-
-    def take_payments(self) -> list[RulePayment]:
-        return self._driver.take_payments()
 
 
 class _LiveRewardMode(RewardMode):

@@ -81,7 +81,6 @@ class RewardDriver:
         self._arrays = _RewardArrays(cast(Any, np.array([reward_learning.parameters])), *reward_learning[1:])
         self._names = list(measures)
         self._measures = {fold(name): index for index, name in enumerate(self._names)}
-        self._reported = int(reward_learning.trackers[0].paid)
         self._weights, self._horizon = weights, horizon
         self._now = 0.0
         self._target: object = None
@@ -103,13 +102,13 @@ class RewardDriver:
         for name, index in self._measures.items():
             self._peaks[index] = peaks.get(name, 0.0)
 
-    def take_payments(self) -> list[RulePayment]:
-        """Those made since the last call, for a recording."""
-        since, self._reported = self._reported, self._paid.item(0)
-        if since == self._reported:
-            return []
+    @property
+    def payment_count(self) -> int:
+        return int(self._paid.item(0))
+
+    def payments_after(self, count: int) -> list[RulePayment]:
         tracker, rule_rewards = as_numpy(self._arrays.trackers)[0], as_numpy(self._arrays.rule_rewards)
-        return rule_payments(tracker, rule_rewards, self._names, since)
+        return rule_payments(tracker, rule_rewards, self._names, count)
 
     def add(self, measure: str, amount: float) -> None:
         if measure in self._measures:
@@ -130,3 +129,20 @@ class RewardDriver:
     def finish(self) -> None:
         _close_due_models.entry_point(self._arrays, self._now, True, self._weights)
         self._now = self._arrays.trackers[0].peaks_at = 0.0
+
+
+class PaymentReader:
+    """Follows the payments of one agent's driver, for a recording."""
+
+    def __init__(self) -> None:
+        self._driver: RewardDriver | None = None
+        self._count = 0
+
+    def read(self, driver: RewardDriver | None) -> list[RulePayment] | None:
+        """Those since the last call with the same driver. None for an agent whose weights follow no rewards."""
+        if driver is None:
+            return None
+        count = driver.payment_count
+        payments = driver.payments_after(self._count) if driver is self._driver and count > self._count else []
+        self._driver, self._count = driver, count
+        return payments

@@ -22,17 +22,21 @@ class DecisionWriter:
     def __init__(self, recording: Recording) -> None:
         self._recording, self._weights = recording, dict[bytes, int]()
         self._snapshots: dict[CompiledBrain, int] = {}
+        self._measures_given: dict[int, set[str]] = {}
         self._writer, self._payments = PaymentWriter(recording), dict[int, RulePayments | TablePayments]()
 
     def add_reward(self, frame: int, event: RewardEvent) -> None:
-        if given := {name: amount for name, amount in event.measures.items() if amount}:
+        """Of a measure's zeros only the first is kept, which shows that the game gives it."""
+        seen = self._measures_given.setdefault(event.character, set())
+        if given := {name: amount for name, amount in event.measures.items() if amount or name not in seen}:
+            seen.update(given)
             self._writer.add_measured(frame, event.character, given)
         if payments := self._payments.get(event.character):
             payments.reward(event.measures)
 
     def add_finish(self, frame: int, event: FinishEvent) -> None:
         if payments := self._payments.get(event.character):
-            payments.finish(frame, event.outcome or 0, event.measures, getattr(event, "payments", None))
+            payments.finish(frame, event.outcome or 0, event.measures, event.payments)
 
     def add_decision(self, frame: int, event: DecisionEvent, entities: Sequence[int]) -> None:
         """`entities` has the recording's number for the object in each row of the scene."""
@@ -44,9 +48,9 @@ class DecisionWriter:
         target = NONE if rule == NONE else entities[row]
         action = NONE if rule == NONE else event.compiled_brain.action_numbers[step]
         is_renamed = event.action is not None and event.action != event.compiled_brain.actions[step][0]
-        moves = [number for at, name in getattr(event, "moves", {}).items() for number in (at, recording.word(name))]
+        moves = [number for at, name in event.moves for number in (at, recording.word(name))]
         payments = self._payments_of(frame, event.character, event.compiled_brain)
-        payments.before_decision(frame, now, getattr(event, "payments", None))
+        payments.before_decision(frame, now, event.payments)
         recording.decisions.add(
             frame,
             member=event.character,

@@ -1,12 +1,13 @@
 """What the agents of a user's game did, as plain data that the game cannot change afterwards."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.drawing.canvas import Drawing, canvas
+from cunning.agent.learning.reward_driver import RulePayment
 from cunning.agent.recording.looks import Identity, Look, as_identity, look_of
 from cunning.mind.explain.q_trace import QTrace
 
@@ -27,6 +28,8 @@ class DecisionEvent:
     q_trace: QTrace | None
     objective: str
     drawing: Drawing | None = None
+    payments: Sequence[RulePayment] | None = None  # by its own reward learner, if it has one, since its last event
+    moves: Sequence[tuple[int, str]] = ()  # the row and the action of each legal move in its scene
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,15 @@ class FinishEvent:
     outcome: int | None
     measures: Mapping[str, float]
     drawing: Drawing | None = None
+    payments: Sequence[RulePayment] | None = None  # by its own reward learner, if it has one, since its last event
 
 
 Event = DecisionEvent | RewardEvent | FinishEvent
 
 
-def decision_event(character: int, decision: Decision, *, with_looks: bool = True) -> DecisionEvent:
+def decision_event(
+    character: int, decision: Decision, payments: Sequence[RulePayment] | None = None, *, with_looks: bool = True
+) -> DecisionEvent:
     """The looks are most of its cost."""
     scene, orders = decision._scene, decision._orders and decision._orders.decision
     return DecisionEvent(
@@ -64,4 +70,6 @@ def decision_event(character: int, decision: Decision, *, with_looks: bool = Tru
         decision._q_trace,
         (orders and orders.action) or "",
         canvas.snapshot() if canvas.is_on else None,
+        payments,
+        scene.legal.actions_by_row() if scene.legal else (),
     )

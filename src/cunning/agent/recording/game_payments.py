@@ -7,7 +7,7 @@ import numpy as np
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.learning.modes import SingleBrain
-from cunning.agent.learning.reward_driver import RewardDriver, RulePayment
+from cunning.agent.learning.reward_driver import PaymentReader, RewardDriver, RulePayment
 from cunning.agent.learning.rewards import RewardSettings, measures_named, new_reward_learning
 from cunning.agent.recording.payments import PaymentWriter
 from cunning.base.kernel.records import as_numpy
@@ -26,6 +26,7 @@ class RulePayments:
         subject = SingleBrain([brain.model], brain.parameters, brain.weight_index)
         weights: Any = np.array(as_numpy(brain.weights))
         self._driver = RewardDriver(new_reward_learning(subject, measures, settings), measures, weights, _HORIZON)
+        self._reader = PaymentReader()
 
     def before_decision(self, frame: int, now: float, paid: Sequence[RulePayment] | None) -> None:
         """`paid` is what its own learner reports, if it has one."""
@@ -47,7 +48,7 @@ class RulePayments:
         self._write(frame, paid)
 
     def _write(self, frame: int, paid: Sequence[RulePayment] | None) -> None:
-        own = self._driver.take_payments()
+        own = self._reader.read(self._driver) or ()
         for payment in own if paid is None else paid:
             self._writer.pay_rule(frame, self._character, payment)
 

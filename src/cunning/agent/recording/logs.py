@@ -113,7 +113,7 @@ def _health(recording: Recording, character: int, first: int, last: int) -> Iter
             yield LogEntry(frames[at], "death", "Falls")
     gone_from = recording.header.characters[character].gone_from
     if gone_from is not None and first <= gone_from <= last and not (len(own) and maxima[-1] > 0 >= healths[-1]):
-        yield LogEntry(gone_from, "death", "Is out of the fight")
+        yield LogEntry(gone_from, "death", "Is gone from the game")
 
 
 def _effects(recording: Recording, character: int, first: int, last: int) -> Iterator[LogEntry]:

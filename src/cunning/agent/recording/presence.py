@@ -12,11 +12,14 @@ _USUAL_GAPS = 8  # between its latest decisions, which say how often it decides
 _LATE = 2.5  # times its usual gap
 
 
+def has_no_health(pose: Any) -> bool:
+    return pose is not None and bool(pose["max_health"] > 0 >= pose["health"])
+
+
 def is_down(recording: Recording, character: int, pose: Any, frame: int) -> bool:
     """`pose` is its latest, or None."""
     gone_from = recording.header.characters[character].gone_from
-    has_no_health = pose is not None and pose["max_health"] > 0 >= pose["health"]
-    return bool(has_no_health or (gone_from is not None and frame >= gone_from))
+    return has_no_health(pose) or (gone_from is not None and frame >= gone_from)
 
 
 def fell_at(recording: Recording, character: int, frame: int) -> int:

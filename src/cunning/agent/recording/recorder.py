@@ -9,6 +9,7 @@ from typing import Any, Self, cast
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
 from cunning.agent.drawing.canvas import canvas
+from cunning.agent.learning.reward_driver import PaymentReader
 from cunning.agent.recording.events import DecisionEvent, Event, FinishEvent, RewardEvent, decision_event
 from cunning.agent.recording.fights import named, split_into_fights, those_who_decide
 from cunning.agent.recording.file import replay_bytes
@@ -60,7 +61,7 @@ class Recorder:
         self._joined.append(self._decision_count)
         if name:
             self._names[len(self._characters)] = str(name)
-        agent._listener = _AgentListener(self, len(self._characters))
+        agent._listener = _AgentListener(self, agent, len(self._characters))
         self._characters.append(Character(name=agent.brain.path.stem, side=1 if side else 0, badge=""))
 
     def save(self) -> None:
@@ -113,8 +114,9 @@ class Recorder:
 
 
 class _AgentListener:
-    def __init__(self, recorder: Recorder, character: int) -> None:
-        self._recorder, self._character = recorder, character
+    def __init__(self, recorder: Recorder, agent: Agent, character: int) -> None:
+        self._recorder, self._agent, self._character = recorder, agent, character
+        self._payments = PaymentReader()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()  # a copy of the agent is not watched
@@ -122,7 +124,8 @@ class _AgentListener:
     def decided(self, decision: Decision) -> None:
         if self._recorder._is_open:
             self._recorder._decision_count += 1
-            self._recorder._events.append(decision_event(self._character, decision))
+            payments = self._payments.read(self._agent._mode._driver)
+            self._recorder._events.append(decision_event(self._character, decision, payments))
 
     def rewarded(self, measures: Mapping[str, float]) -> None:
         if self._recorder._is_open:
@@ -130,7 +133,10 @@ class _AgentListener:
 
     def finished(self, outcome: int | None, measures: Mapping[str, float]) -> None:
         if self._recorder._is_open:
-            self._recorder._events.append(FinishEvent(self._character, outcome, dict(measures), canvas.snapshot()))
+            payments = self._payments.read(self._agent._mode._driver)
+            self._recorder._events.append(
+                FinishEvent(self._character, outcome, dict(measures), canvas.snapshot(), payments)
+            )
 
 
 class _SquadListener:

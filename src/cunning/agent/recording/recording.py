@@ -56,17 +56,9 @@ class Recording:
         return last_before(self.index.of(character, as_coordinator).all, self.decisions.start_of(frame + 1))
 
     def poses_at(self, frame: int) -> Rows:
-        """In a user's game a character has a pose only when it decides, and keeps it until the next time."""
+        """In a user's game each decision has a pose in the same row, which its character keeps until the next."""
         if self.header.world:
             return self.poses.at(frame)
-        poses = self.poses.within(0, frame)
-        latest = (_last_of(poses, character=character) for character in range(len(self.header.characters)))
-        return poses[[at for at in latest if at is not None]]
-
-
-def _last_of(rows: Rows, **wanted: int) -> int | None:
-    for first in (max(len(rows) - 512, 0), 0):  # it is nearly always recent
-        found = np.flatnonzero(np.all([rows[name][first:] == value for name, value in wanted.items()], axis=0))
-        if len(found):
-            return first + int(found[-1])
-    return None
+        end, everyone = min(self.decisions.start_of(frame + 1), len(self.poses)), range(len(self.header.characters))
+        latest = (last_before(self.index.of(character).all, end) for character in everyone)
+        return self.poses.rows[[at for at in latest if at is not None]]

@@ -79,6 +79,7 @@ class Transcript:
             recording.frames.add(len(recording.frames), time=self._clock.time)
             self._drawings.add(event.drawing)
             self._in_frame.clear()
+        self._decisions.add_finish(max(recording.last_frame, 0), event)
         if presence := self._presence.get(event.character):
             presence.last_decision = math.inf  # the wait for its next fight is no gap
         if event.outcome is not None or event.measures:
