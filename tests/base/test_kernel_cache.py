@@ -4,6 +4,8 @@ from types import ModuleType
 
 import pytest
 
+from cunning.base.kernel.background import prepare
+from cunning.base.kernel.background_jit import jit_in_background
 from cunning.base.kernel.digest import digest_of
 from cunning.base.kernel.jit import jit
 
@@ -83,3 +85,14 @@ def test_each_type_of_argument_has_its_own_code(cache):
     assert (jit(doubled)(1), jit(doubled)(1.25)) == (2, 2.5)
     for fields in ("width height", "height width"):
         assert jit(width_of)(namedtuple("Box", fields)(width=1, height=2)) == 1
+
+
+def test_a_deferred_kernel_is_left_until_it_is_called(cache):
+    @jit_in_background
+    def kernel(number: int) -> int:
+        return 2 * number
+
+    kernel.is_deferred = True
+    prepare(kernel)
+    assert not kernel.is_compiled
+    assert kernel(4) == 8 and kernel.is_compiled

@@ -74,8 +74,9 @@ def test_a_game_with_a_score_and_no_opponent(game, cli):
     assert "Mean gold, in 160 fights" in cli("train", "--resume", "--out", "run", *world).stdout
 
 
-def test_a_measure_can_be_judged_beside_the_outcome(game, cli):
-    world = game(DUEL + "return {'outcome': 1 if won else -1, 'Gold': 3, 'time': 2}")
+def test_a_measure_can_be_judged_beside_the_outcome_and_a_game_may_ask_why(game, cli):
+    asks_why = "assert a[0].decide({'self': {}}, now=1).explain().startswith('left')\n"
+    world = game(DUEL + asks_why + "return {'outcome': 1 if won else -1, 'Gold': 3, 'time': 2}")
     printed = cli(*MATCH, *world, "--fitness", "gold").stdout
     assert "Mean Gold 3 (95% interval 3 to 3), with a win rate of" in printed and "time  2 a fight" in printed
     assert "Sides were not swapped, as the fitness needs a measure" in printed

@@ -29,6 +29,7 @@ _POLL_SECONDS = 0.2
 class Compilable(Protocol):
     name: str  # as `module:function`
     is_compiled: bool
+    is_deferred: bool  # until its first call
 
     def is_cached(self) -> bool: ...
 
@@ -50,7 +51,7 @@ class _BackgroundCompiler:
             return
         with self._lock:
             for kernel in kernels:
-                if kernel.is_compiled or kernel in self._pending:
+                if kernel.is_compiled or kernel.is_deferred or kernel in self._pending:
                     continue
                 if is_wait_requested() or (self._thread is None and kernel.is_cached()):
                     kernel.compile()

@@ -24,6 +24,7 @@ class BackgroundKernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         self.py_func, self.name = function, f"{function.__module__}:{function.__name__}"
         self.is_compiled = False
+        self.is_deferred = False  # set by a process that will seldom need it, so that only a call loads it
         # Calling this skips the check of the arguments' types, which costs more than a whole decision.
         # Arguments of any but the annotated types would crash the process.
         self.entry_point: Callable[P, R] = self
@@ -40,6 +41,7 @@ class BackgroundKernel(Generic[P, R]):
     def is_ready(self) -> bool:
         """Whether it runs at full speed. If not, it soon will."""
         if not self.is_compiled:
+            self.is_deferred = False
             prepare(self)
         return self.is_compiled
 
