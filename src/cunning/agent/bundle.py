@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
+from cunning.agent.case_files import CASES_SUFFIX, cases_path, scenes_named, with_scenes_moved
 from cunning.agent.team import TEAM_FILE, Team
-from cunning.base.files.text import find_beside, read_copy
+from cunning.base.files.text import find_beside, read_copy, read_text
 from cunning.base.files.versions import FORMATS
 from cunning.base.names import fold
 from cunning.language.formats.opener import is_converted
@@ -52,6 +53,22 @@ def bundle(
     return {TEAM_FILE: _team_file(team, names)} | files
 
 
+def bundled_cases(team: Team, reserved: Sequence[str] = ()) -> dict[str, bytes]:
+    """The files of its brains' own cases, and of the scenes that those name, to go with its `bundle`."""
+    names, files = bundled_names(team, reserved), {}
+    own = {brain.path.resolve(): read_text(path) for brain in team.brains if (path := cases_path(brain)).exists()}
+    homes = {brain: PurePosixPath(names[brain]).with_suffix(CASES_SUFFIX) for brain in own}
+    scenes = {brain: scenes_named(file) for brain, file in own.items()}
+    paths = [path for named in scenes.values() for path in named.values()]
+    scene_names = _names(team.folder.resolve(), paths, reserved, [*names.values(), *map(str, homes.values())])
+    for brain, file in own.items():
+        folder = f"/{homes[brain].parent}"
+        moved = {written: posixpath.relpath(f"/{scene_names[path]}", folder) for written, path in scenes[brain].items()}
+        moved = {written: wanted for written, wanted in moved.items() if not _same_path(written, wanted)}
+        files[str(homes[brain])] = file.encode_copy(with_scenes_moved(file.text, moved))
+    return files | {name: read_copy(path) for path, name in scene_names.items()}
+
+
 def bundled_names(team: Team, reserved: Sequence[str] = ()) -> dict[Path, str]:
     """The name that each of its brain and data files has in its bundle."""
     sources = [path for brain in team.brains for path in brain.sources]
@@ -65,10 +82,10 @@ def _script_file(brain: ScriptModel) -> bytes:
     return brain.script.text("The part of an OpenKore config that the hunt plays.").encode()
 
 
-def _names(folder: Path, paths: list[Path], reserved: Sequence[str]) -> dict[Path, str]:
+def _names(folder: Path, paths: list[Path], reserved: Sequence[str], others: Sequence[str] = ()) -> dict[Path, str]:
     """Files inside the team's folder keep their place; the others come to its top."""
     names: dict[Path, str] = {}
-    taken = {fold(name) for name in (TEAM_FILE, *reserved)}
+    taken = {fold(name) for name in (TEAM_FILE, *reserved, *others)}
     for path in sorted(dict.fromkeys(paths), key=lambda path: (not path.is_relative_to(folder), is_converted(path))):
         is_own = path.is_relative_to(folder) and (folder.is_relative_to(_PACKAGE) or not path.is_relative_to(_PACKAGE))
         wanted = PurePosixPath(path.relative_to(folder).as_posix() if is_own else path.name)

@@ -13,7 +13,7 @@ from cunning.base.names import fold, suggestion
 from cunning.mind.keys import ABSENT, look_up
 
 _Ending = Literal["finished", "unusable", "target gone", "urgent rule", "interrupted"]
-_SCORE_TOLERANCE = 5e-4  # so that three decimals are enough to write
+SCORE_TOLERANCE = 5e-4  # so that three decimals are enough to write
 
 
 class _Target(Schema):
@@ -48,19 +48,25 @@ def differences(expected: Expectation, decision: Decision) -> Iterator[str]:
     if "target" in written and _target_name(expected.target) not in (targets := _target_names(decision)):
         yield f"expected the target {_target_name(expected.target)}, but it is {', with the id '.join(targets)}"
     score = math.nan if decision.score is None else decision.score
-    if expected.score is not None and not abs(expected.score - score) <= _SCORE_TOLERANCE:
+    if expected.score is not None and not abs(expected.score - score) <= SCORE_TOLERANCE:
         yield f"expected the score {expected.score}, but it is {decision.score}"
     outputs = _folded(decision.outputs)
     for name, wanted_value in expected.outputs.items():
         value = outputs.get(fold(name), "not an output of this brain")
         if isinstance(value, float) and isinstance(wanted_value, float):
-            is_expected = abs(wanted_value - value) <= _SCORE_TOLERANCE
+            is_expected = abs(wanted_value - value) <= SCORE_TOLERANCE
         else:
             is_expected = value is None and (wanted_value is None or wanted_value is False)
         if not is_expected:
             yield f"expected {name} to be {wanted_value}, but it is {value}"
     if written & {"memory", "ending"}:
         yield from _differences_in_memory(expected, decision)
+
+
+def names_target(expected: Expectation, decision: Decision, row: int) -> bool:
+    """Whether the target that it expects is that row of the decision's scene."""
+    names = _target_name(_Target(**decision._reference(row))), fold(str(decision._scene.ids[row]))
+    return _target_name(expected.target) in names
 
 
 def _differences_in_memory(expected: Expectation, decision: Decision) -> Iterator[str]:
@@ -90,7 +96,7 @@ def _has_arguments(decision: Decision, wanted: dict[str, Any]) -> bool:
 def _is_near(wanted: float | str, found: float | str) -> bool:
     if isinstance(wanted, str) or isinstance(found, str):
         return wanted == found
-    return math.isclose(wanted, found, rel_tol=0.0, abs_tol=_SCORE_TOLERANCE)
+    return math.isclose(wanted, found, rel_tol=0.0, abs_tol=SCORE_TOLERANCE)
 
 
 def _folded(value: Any) -> Any:

@@ -10,7 +10,6 @@ from cunning.agent.loading import read_model
 from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import reading_as
 from cunning.base.names import fold
-from cunning.language.declarations import ORDERS
 from cunning.language.model import BrainModel
 from cunning.worlds.catalog import enclosing_team, find_team, stock_teams
 
@@ -59,21 +58,31 @@ def load_team(
 
 def find_decider(name: str, member: int) -> Decider:
     """A brain, or a team's member, with any coordinator whose orders it reads."""
-    path = Path(name)
-    if path.is_dir() or fold(path.name) == "team.toml" or (not path.exists() and fold(name) in stock_teams()):
+    if _is_team(name):
         team: Team | None = (found := _read(name))
         if member > len(found.members) or (model := found.members[member - 1].brain) is None:
             raise CunningError(f"{name} has no member {member} with a brain; it has {len(found.members)} members")
     else:
-        model = read_model(path)
+        model = read_model(Path(name))
         team = enclosing_team(model)
-    from cunning.agent.brain import Brain
     from cunning.agent.decider import Decider
 
-    brain, coordinator = Brain(model), team and team.coordinator
-    if coordinator is model:
-        return Decider(brain, brain)
-    return Decider(brain, Brain(coordinator) if coordinator and any(key in model.senses for key in ORDERS) else None)
+    return Decider.of(model, team.coordinator if team else None)
+
+
+def find_deciders(name: str) -> list[Decider]:
+    """A brain, or each brain of a team."""
+    if not _is_team(name):
+        return [find_decider(name, 1)]
+    from cunning.agent.decider import Decider
+
+    team = _read(name)
+    return [Decider.of(model, team.coordinator) for model in team.brains]
+
+
+def _is_team(name: str) -> bool:
+    path = Path(name)
+    return path.is_dir() or fold(path.name) == "team.toml" or (not path.exists() and fold(name) in stock_teams())
 
 
 def _read(name: str) -> Team:

@@ -50,7 +50,11 @@ class Document:
 
 
 def read_toml(path: Path, kind: str) -> Document:
-    file = _normalize_text(read_text(path))
+    return parse_toml(read_text(path), kind)
+
+
+def parse_toml(file: TextFile, kind: str) -> Document:
+    file = _normalize_text(file)
     try:
         content = tomllib.loads(file.text)
     except (ValueError, RecursionError) as error:
