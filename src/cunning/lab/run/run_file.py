@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
@@ -48,9 +49,7 @@ def read_run_file(
     if isinstance(settings, dict) and isinstance(against := settings.get("against", ()), str | None):
         settings["against"] = [against] if against else []  # training had one opponent up to format 2
     try:
-        saved: Saved[Any, Any] = TypeAdapter(cast(Any, Saved)[settings_type, history_type]).validate_python(
-            document.content
-        )
+        saved = _adapter(settings_type, history_type).validate_python(document.content)
     except ValidationError as failure:
         first = failure.errors()[0]
         where = ".".join(map(str, first["loc"]))
@@ -63,6 +62,11 @@ def read_run_file(
         message = f"this release has no method '{saved.settings.method}'; upgrade Cunning to resume the run"
         raise CunningError(message, document.place("settings", "method"))
     return saved
+
+
+@cache
+def _adapter(settings_type: Any, history_type: Any) -> TypeAdapter[Saved[Any, Any]]:
+    return TypeAdapter(cast(Any, Saved)[settings_type, history_type])
 
 
 def encode_run_file(kind: str, saved: Saved[Any, Any]) -> bytes:

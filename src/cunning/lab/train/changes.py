@@ -14,6 +14,7 @@ from cunning.agent.team import Team
 from cunning.lab.match.statistics import Gain
 from cunning.lab.train.displacement import Displacements, displacements_in, guess_displacements, undoing_weights
 from cunning.lab.train.judged_fights import JudgedFights
+from cunning.lab.train.outcomes.choices import Choices
 from cunning.lab.train.rule_groups import Group, RuleGroups, chooses_action, place_of
 from cunning.language.rules import Rule
 
@@ -55,8 +56,9 @@ def _of_choices(team: Team, learned: Weights, fights: JudgedFights) -> Iterator[
     """Groups that won or lost the most decisions. The size is the root of their share, as rare decisions matter too."""
     groups, start = RuleGroups(team), learned.copy()
     start[list(groups.rules)] = [rule.weight for rule in groups.rules.values()]
-    if fights.decisions:
-        found = displacements_in(fights.decisions, groups.behaviors, start, learned)
+    choices = Choices([decision.tolist() for decision in fights.decisions], len(learned))
+    if choices:
+        found = displacements_in(choices, groups.behaviors, start, learned)
     else:
         found = guess_displacements(groups.rules, np.mean([own.uses for own in fights.all], axis=0).tolist(), learned)
     # A choice among one behavior's rules is mostly of a target, and a designer thinks of that apart.
@@ -75,10 +77,10 @@ def _of_choices(team: Team, learned: Weights, fights: JudgedFights) -> Iterator[
         own = {pair: share for pair, share in own.items() if not set(pair).isdisjoint(rivals)}
         blocks = np.arange(len(learned)) if left is kinds[0] else groups.behaviors
         ways = [undoing_weights(team, learned, own, blocks, keeps_winners) for keeps_winners in (True, False)]
-        undone = min(ways, key=partial(_side_effects, own, groups, fights, learned))
+        undone = min(ways, key=partial(_side_effects, own, groups, choices, learned))
         values = [(at, float(undone[at])) for at in np.flatnonzero(undone != learned).tolist()]
         # The undoing is what gets measured, and it may reverse more than it was meant to.
-        reversed_ = displacements_in(fights.decisions, groups.behaviors, undone, learned) if fights.decisions else {}
+        reversed_ = displacements_in(choices, groups.behaviors, undone, learned) if choices else {}
         reversed_ = {pair: share for pair, share in reversed_.items() if set(pair) <= groups.rules.keys()}
         description = _description(groups, reversed_) or _description(groups, own)
         if description and description not in told:
@@ -97,10 +99,10 @@ def _description(groups: RuleGroups, displacements: Displacements) -> str | None
 
 
 def _side_effects(
-    meant: Displacements, groups: RuleGroups, fights: JudgedFights, learned: Weights, undone: Weights
+    meant: Displacements, groups: RuleGroups, choices: Choices, learned: Weights, undone: Weights
 ) -> float:
     """The share of decisions that undoing a change would alter, although that change had not."""
-    found = displacements_in(fights.decisions, groups.behaviors, undone, learned) if fights.decisions else {}
+    found = displacements_in(choices, groups.behaviors, undone, learned) if choices else {}
     return math.fsum(share for pair, share in found.items() if pair not in meant)
 
 

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cunning.agent.learning.contract import Weights
 from cunning.agent.team import Team
+from cunning.lab.train.outcomes.choices import Choices
 from cunning.language.rules import Rule
 from cunning.language.writer import writable_value
 
@@ -18,30 +18,17 @@ Displacements = dict[tuple[int, int], float]  # by the rule now chosen and the o
 _MAX_GUESSED = 100  # rules, as the work grows with their square
 
 
-def displacements_in(
-    decisions: Sequence[NDArray[Any]], behaviors: NDArray[np.int64], before: Weights, after: Weights
-) -> Displacements:
+def displacements_in(choices: Choices, behaviors: NDArray[np.int64], before: Weights, after: Weights) -> Displacements:
     """Each sampled decision is made again under both sets of weights. `behaviors` numbers that of each weight.
 
     Where the behavior changed, the displaced rule is the one that would now be chosen for the old behavior.
     """
-    terms = np.concatenate(decisions)
-    decision = np.repeat(np.arange(len(decisions)), [len(own) for own in decisions])
-    starts = np.flatnonzero(np.diff(terms["candidate"], prepend=-1) | np.diff(decision, prepend=-1))
-    candidates, owners = terms[starts], decision[starts]
-
-    def chosen(weights: Weights, is_barred: NDArray[np.bool_]) -> NDArray[Any]:
-        priorities = np.add.reduceat(terms["slope"] * weights[terms["weight"]] + terms["constant"], starts)
-        ranking = np.lexsort((-priorities.round(9), is_barred, owners))  # stable, so a tie goes to the earlier rule
-        return candidates[ranking[np.searchsorted(owners, np.arange(len(decisions)))]]
-
-    old, new = (chosen(weights, np.zeros(len(starts), bool)) for weights in (before, after))
-    once = behaviors[old["weight"]]
-    runner_up = chosen(after, behaviors[candidates["weight"]] != once[owners])
-    old = np.where(behaviors[new["weight"]] == once, old, runner_up)
-    differs = old["option"] != new["option"]
-    counts = Counter(zip(new["weight"][differs].tolist(), old["weight"][differs].tolist(), strict=True))
-    return {pair: count / len(decisions) for pair, count in counts.items()}
+    old, new, behavior_of = choices.winners(before), choices.winners(after), behaviors[choices.rules]
+    runner_up = choices.winners(after, behavior_of.reshape(len(choices), -1) == behavior_of[old, None])
+    old = np.where(behavior_of[new] == behavior_of[old], old, runner_up)
+    differs = choices.options[old] != choices.options[new]
+    counts = Counter(zip(choices.rules[new[differs]].tolist(), choices.rules[old[differs]].tolist(), strict=True))
+    return {pair: count / len(choices) for pair, count in counts.items()}
 
 
 def guess_displacements(rules: Mapping[int, Rule], uses: Sequence[float], after: Weights) -> Displacements:

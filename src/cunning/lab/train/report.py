@@ -91,7 +91,9 @@ def _rule_table(rules: Iterable[RuleFinding]) -> str:
 
 
 def _chosen(share: float | None) -> str:
-    return "" if share is None else f"{share:.1%}" if share else "never"
+    if not share:
+        return "" if share is None else "never"
+    return f"{share:.1%}" if share >= 0.001 else "<0.1%"
 
 
 def _progress_plot(findings: TrainingFindings) -> bytes:

@@ -27,8 +27,10 @@ class Choices:
         rows, size, tuned = decision * self._width + position, self._count * self._width, weight != NONE
         self._constants = np.full(size, -np.inf)
         self._constants[rows[begins]] = terms[begins, 5]
-        self._options = np.zeros(size, np.int64)
-        self._options[rows] = option
+        self.options = np.zeros(size, np.int64)
+        self.options[rows] = option
+        self.rules = np.full(size, NONE)  # by candidate: the place of its rule's weight
+        self.rules[rows[begins]] = weight[begins]
         appearances = np.unique(np.stack([decision[tuned], weight[tuned]]), axis=1)[1]
         self.is_well_sampled = np.bincount(appearances, minlength=weights) >= min(_ENOUGH, max(self._count, 1))
         places, slopes = (rows[tuned], weight[tuned]), terms[tuned, 4]
@@ -46,11 +48,27 @@ class Choices:
 
     def are_alike(self, one: Weights, other: Weights) -> bool:
         """Whether they would do the same in every sampled decision."""
-        return np.array_equal(*self._options[self._chosen(np.vstack([one, other]))])
+        return np.array_equal(*self.options[self._chosen(np.vstack([one, other]))])
+
+    def __len__(self) -> int:
+        return self._count
+
+    def winners(self, weights: Weights, favoured: NDArray[np.bool_] | None = None) -> NDArray[np.int64]:
+        """The candidate that wins each decision. Those `favoured`, by decision and position, come before the rest."""
+        priorities = self._priorities(weights[None])[..., 0].round(9)
+        if favoured is not None:
+            favoured = favoured & np.isfinite(priorities)
+            priorities = np.where(favoured | ~favoured.any(axis=1, keepdims=True), priorities, -np.inf)
+        winners: NDArray[np.int64] = priorities.argmax(axis=1) + np.arange(self._count) * self._width
+        return winners
+
+    def _priorities(self, weights: Weights) -> NDArray[np.float64]:
+        """By decision, position and row of weights."""
+        priorities: NDArray[np.float64] = self._slopes @ weights.T + self._constants[:, None]
+        return priorities.reshape(self._count, self._width, len(weights))
 
     def _chosen(self, weights: Weights) -> NDArray[np.int64]:
         """Of equals the first wins, as in a real decision."""
-        priorities = self._slopes @ weights.T + self._constants[:, None]
-        best = priorities.reshape(self._count, self._width, len(weights)).argmax(axis=1)
+        best = self._priorities(weights).argmax(axis=1)
         chosen: NDArray[np.int64] = best.T + np.arange(self._count) * self._width
         return chosen
