@@ -138,6 +138,8 @@ def print_verdict(findings: Findings[Any, Any], judging_flag: str) -> None:
         print(f"That may be chance; more {judging_flag} would tell.")
     for warning in findings.warnings:
         print(warning.message)
+    if findings.cases:
+        print(findings.cases.sentence)
 
 
 def print_folders(findings: Findings[Any, Any], kind: str) -> None:
@@ -150,6 +152,7 @@ def print_folders(findings: Findings[Any, Any], kind: str) -> None:
     if findings.learned_folder:
         where = " on one side" if findings.worse_sides else " against one opponent or in one scenario"
         where = "" if findings.gain.verdict == "worse" else where
-        print(f"The {kind} team is worse than its start{where}, so the run's team is the start.")
+        fault = "breaks a case" if findings.cases and findings.cases.broken else f"is worse than its start{where}"
+        print(f"The {kind} team {fault}, so the run's team is the start.")
         rows = [("The team as it was:", str(folder)), (f"The {kind} team:", str(folder / findings.learned_folder))]
     print_table([*rows, ("Its report:", str(folder / "report.html"))], indent="")

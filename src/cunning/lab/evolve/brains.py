@@ -12,6 +12,8 @@ from pydantic import Field, TypeAdapter
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError
 from cunning.base.kernel.seeds import derive_seed
+from cunning.lab.correct.guard import Guard
+from cunning.lab.evolve.case_keeper import CaseKeeper
 from cunning.lab.evolve.discovery import Change, Discovery
 from cunning.lab.evolve.evaluate import CandidateResult, Evaluator, Opponent
 from cunning.lab.evolve.genes import Genes
@@ -50,9 +52,17 @@ class BrainEvolver:
     """It starts from the first stage's team, so a change that is put back returns to that team's value."""
 
     def __init__(
-        self, contest: Contest, evaluator: Evaluator, settings: EvolutionSettings, history: EvolutionHistory
+        self,
+        contest: Contest,
+        evaluator: Evaluator,
+        settings: EvolutionSettings,
+        history: EvolutionHistory,
+        guard: Guard | None = None,
     ) -> None:
         self._written, self._tuned, state = contest.teams[0], history.tuned or {}, history.breeder
+        self._is_tuned, self._keeper = bool(self._tuned), CaseKeeper(guard, settings.only) if guard else None
+        if self._keeper and history.tuned is None:
+            self._tuned = self._keeper.start
         if not self._tuned.keys() <= sources_of(self._written).keys():
             raise ValueError("it has tuned a file that is not the team's")
         self._team = revised(self._written, self._tuned) if self._tuned else self._written
@@ -62,7 +72,7 @@ class BrainEvolver:
         fresh = _State(cma=CmaState(seed=settings.seed), support=Support())
         self._state = _STATE.validate_python(state) if state else fresh
         self._opposition = Opposition(evaluator, opponents, [self.team_of(texts) for texts in self._state.champions])
-        self._referee = Referee(evaluator, self._opposition, contest.worlds)
+        self._referee = Referee(evaluator, self._opposition, contest.worlds, self._keeper)
         self._genome = self._genome_of(self._team)
         if not (self._genome.keys or (settings.discover and not all(brain.is_locked for brain in self._team.brains))):
             raise CunningError(
@@ -104,7 +114,7 @@ class BrainEvolver:
         left = last.total - history.fights
         changes = history.changes + self._discover("last discovery", min(last.last_discovery, left))
         play_off = PlayOff(self._evaluator, self._opposition, left - (self.fights - before))
-        if (genes := play_off.best(self._team, self._genome, state.guess, state.support, bool(self._tuned))) is None:
+        if (genes := play_off.best(self._team, self._genome, state.guess, state.support, self._is_tuned)) is None:
             changes, texts = [], {}
         else:
             changes += self._drop_idle_additions(genes, play_off)
@@ -126,7 +136,7 @@ class BrainEvolver:
         return state
 
     def _genome_of(self, team: Team) -> Genome:
-        return Genome(team, self._settings.only, self._settings.unread_terms, bool(self._tuned))
+        return Genome(team, self._settings.only, self._settings.unread_terms, self._is_tuned, self._keeper)
 
     def _strategy_for(self, population: int) -> CmaStrategy:
         if self._strategy and self._strategy.population != population:

@@ -8,6 +8,7 @@ from itertools import chain
 from cunning.agent.learning.rule_similarity import exchanges
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError
+from cunning.lab.evolve.case_keeper import CaseKeeper
 from cunning.lab.evolve.claims import Claims
 from cunning.lab.evolve.condition_loci import field_loci, threshold_loci
 from cunning.lab.evolve.genes import ActionOrderLocus, Genes, Locus, NumberLocus, WeightLocus
@@ -28,8 +29,16 @@ _RETREATS = (1.0, 0.5, 0.25, 0.1)
 
 
 class Genome:
-    def __init__(self, team: Team, parts: Collection[str], unread_terms: bool = False, is_tuned: bool = False) -> None:
-        """`parts` are among `lab.evolve.settings.PARTS`."""
+    def __init__(
+        self,
+        team: Team,
+        parts: Collection[str],
+        unread_terms: bool = False,
+        is_tuned: bool = False,
+        keeper: CaseKeeper | None = None,
+    ) -> None:
+        """`parts` are among `lab.evolve.settings.PARTS`. With a `keeper`, the team must keep its cases."""
+        self._keeper = keeper
         self.team, self.statements = team, Statements(team)
         self._step = _TUNED_STEP if is_tuned else 1.0
         self._claims = claims = Claims(self.statements)
@@ -82,11 +91,16 @@ class Genome:
                 yield {**genes, **changes}
 
     def _sound_revision(self, genes: Genes, only: Collection[Statement] | None) -> tuple[dict[str, str], Team]:
-        """Genes that would break a brain, as by squeezing an output's term to nothing, count for less."""
+        """Genes that would break a brain, as by squeezing an output's term to nothing, count for less.
+
+        So do genes that break a case, unless a change of weights can mend it.
+        """
         for share in _RETREATS:
             texts = self._edited({key: share * gene for key, gene in genes.items()}, only)
             with suppress(CunningError):
-                return texts, revised(self.team, texts)
+                team = revised(self.team, texts)
+                if (mends := self._keeper.mends(team) if self._keeper else {}) is not None:
+                    return texts | mends, revised(team, mends) if mends else team
         return {}, self.team
 
     def _edited(self, genes: Genes, only: Collection[Statement] | None) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from cunning.agent.team import Team
+from cunning.lab.correct.case_record import CaseRecord
 from cunning.lab.evolve.settings import BRAIN_METHOD, SCRIPT_METHODS, EvolutionSettings
 from cunning.lab.match.statistics import Performance
 from cunning.lab.run.folder import RunFolder
@@ -30,6 +31,7 @@ class EvolutionHistory:
     after: list[Performance] | None = None
     winner: dict[str, str] | None = None  # the text of each file that differs, or is new
     kept_start: bool = False  # as the winner proved worse
+    cases: CaseRecord | None = None  # once it is judged, if the team has any
     explanation: Explanation = field(default_factory=Explanation)  # it measures no changes
 
     @property

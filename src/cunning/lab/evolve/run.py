@@ -9,6 +9,7 @@ import numpy as np
 from cunning.agent.bundle import bundle
 from cunning.agent.learning.contract import Trial
 from cunning.base.errors import CunningError
+from cunning.lab.correct.team_cases import TeamCases
 from cunning.lab.evolve.brain_settings import brain_settings
 from cunning.lab.evolve.brains import BrainEvolver
 from cunning.lab.evolve.evaluate import CandidateError, Evaluator
@@ -17,9 +18,10 @@ from cunning.lab.evolve.history import EvolutionRun, Evolver
 from cunning.lab.evolve.plan import TUNING_SHARE
 from cunning.lab.evolve.scripts.start import has_script, script_evolver, script_start
 from cunning.lab.evolve.settings import BRAIN_METHOD, parts_in
-from cunning.lab.evolve.tuning import Tuner
+from cunning.lab.evolve.tuning import Tunables, Tuner
 from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.run.budget import Budget
+from cunning.lab.run.cases import guard_of
 from cunning.lab.run.contest import Contest, named_contest, open_contest
 from cunning.lab.run.driver import Task, drive
 from cunning.lab.run.games import Games
@@ -42,10 +44,13 @@ class Evolution(Task[EvolutionFindings]):
         self._run, self._contest, self._request = run, contest, request
         settings, history = run.settings, run.history
         self._budget = Budget(run, request, self.review_fights)
+        team = contest.teams[0]
+        self._guard = guard_of(run, team, Tunables.of(team, () if has_script(team) else settings.only).parameters)
+        self._keeping = self._guard if self._guard and self._guard.kept else None
         with run.restoring():
             self._start_evolver()
             is_tuning = settings.tuning_fights and history.tuned is None
-            self._tuner = Tuner(contest, settings, request.jobs, history.tuner) if is_tuning else None
+            self._tuner = Tuner(contest, settings, request.jobs, history.tuner, self._keeping) if is_tuning else None
             if history.winner is not None and not history.winner.keys() <= self.learned_files().keys():
                 raise ValueError("its winner has a file that is not the team's")
             if len(history.generations) > len(self._evolver.budgets):
@@ -55,6 +60,7 @@ class Evolution(Task[EvolutionFindings]):
         warnings, history = self._contest.warm_up(self._request), self._run.history
         if self._request.names_game:  # a built-in world warns only of configs, and `script_start` has done so
             self._request.warn(warnings)
+        self._request.warn(self._guard.warnings if self._guard else [])
         self._budget.begin(self._total, history.fights, self._contest.checking_fights)
         if self._request.finish and history.winner is None and history.generations:
             left = self._evolver.budgets[len(history.generations) - 1] - history.fights
@@ -72,6 +78,8 @@ class Evolution(Task[EvolutionFindings]):
             judged = judge_pairings(run, self._request, self._budget, matchups, trial, stage, fights)
         except FightError as error:
             raise (CandidateError(error, error.players) if learned else error) from None
+        if team and self._guard:
+            run.history.cases = self._guard.record(team)
         if fights:
             run.history.explanation.note(contrast_of(fights, isinstance(judged[0], Score)), learned)
         return judged
@@ -117,7 +125,7 @@ class Evolution(Task[EvolutionFindings]):
         evaluator = Evaluator(contest.scenarios[0], settings.fitness, settings.seed, self._request.jobs)
         self._earlier_fights = history.fights
         self._evolver: Evolver = (
-            BrainEvolver(contest, evaluator, settings, history)
+            BrainEvolver(contest, evaluator, settings, history, self._keeping)
             if settings.method == BRAIN_METHOD
             else script_evolver(contest, evaluator, settings, history.breeder)
         )
@@ -172,6 +180,7 @@ def _create(request: Request) -> tuple[EvolutionRun, Games]:
         raise CunningError("name the team: cunning evolve TEAM --against TEAM")
     named = named_contest(request)
     (team, *opponents), games = named.teams, named.games
+    TeamCases.of(team)  # so that a mistake is named in its own file, and not in the copy
     if q := next((brain.q for brain in team.brains if brain.q), None):
         message = "a Q-brain does not evolve, though it may be an opponent; it learns with `cunning train`"
         raise CunningError(message, q.place)

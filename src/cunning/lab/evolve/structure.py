@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problems
+from cunning.lab.evolve.case_keeper import CaseKeeper
 from cunning.lab.evolve.comparison import is_ahead, is_proved_better, loses_somewhere
 from cunning.lab.evolve.discovery import Change, size_of
 from cunning.lab.evolve.evaluate import CandidateResult, Evaluator, Fixtures
@@ -22,16 +23,18 @@ class Referee:
     evaluator: Evaluator
     opposition: Opposition
     worlds: Sequence[World]
+    keeper: CaseKeeper | None = None
 
     def sound(self, team: Team, changes: Iterable[Change]) -> Iterator[tuple[Change, Team]]:
-        """The changes that the language and the worlds accept, each with the team that it makes."""
+        """The changes that the language, the worlds and the cases accept, each with the team that it makes."""
         for change in changes:
             with suppress(CunningError):
                 changed, problems = revised(team, change.texts), Problems()
                 for world in self.worlds:
                     world.check(changed, problems)
                 problems.raise_errors()
-                yield change, changed
+                if not self.keeper or self.keeper.allows(changed):
+                    yield change, changed
 
     def discovery(
         self,

@@ -4,7 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from cunning.agent.team import Team
+from cunning.lab.correct.guard import Guard
 from cunning.lab.evolve.evaluate import CandidateError, CandidateResult
 from cunning.lab.evolve.in_play import InPlay
 from cunning.lab.evolve.revision import Statements, name_of, revised
@@ -51,7 +54,12 @@ class Tuner:
     """It does not spar, as the generations meet champions."""
 
     def __init__(
-        self, contest: Contest, settings: EvolutionSettings, jobs: int | None, state: dict[str, Any] | None
+        self,
+        contest: Contest,
+        settings: EvolutionSettings,
+        jobs: int | None,
+        state: dict[str, Any] | None,
+        guard: Guard | None,
     ) -> None:
         from cunning.lab.train.outcomes.learner import OutcomeLearner  # SciPy is slow to import
 
@@ -61,6 +69,9 @@ class Tuner:
         self._judge, self._statements = Judge(settings.fitness), Statements(team)
         self._in_play = InPlay(team, self._statements)
         self._chosen: set[str] = set()  # the rules that any trial has chosen
+        self._guard = guard
+        if guard:
+            self._learner.keep(guard)
         if state:
             self._learner.restore(state["learner"])
             self._chosen = set(state["chosen"])
@@ -83,7 +94,7 @@ class Tuner:
             value if isinstance(each, Rule) or self._statements.at(each.place) in reached else each.value
             for each, value in zip(self._team.parameters, self._learner.finish().weights.tolist(), strict=True)
         ]
-        return self._texts(values)
+        return self._texts(self._guard.mended(np.array(values)).tolist() if self._guard else values)
 
     def state(self) -> dict[str, Any]:
         return {"learner": self._learner.state(), "chosen": sorted(self._chosen)}

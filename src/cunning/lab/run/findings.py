@@ -1,10 +1,11 @@
 """What every finished run has found: whether its team got better, overall, in each pairing and on each side."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic
 
 from cunning.base.errors import Place, Problem
+from cunning.lab.correct.case_record import CaseRecord
 from cunning.lab.match.statistics import Gain, Performance, Score, gain_of
 from cunning.lab.run.folder import H, RunFolder, S
 from cunning.lab.run.settings import ContestSettings
@@ -90,8 +91,15 @@ class Findings(Generic[S, H]):
         return {side: gain for side, gain in gains.items() if gain.verdict == "worse"}
 
     @property
+    def cases(self) -> CaseRecord | None:
+        """None if the team has none."""
+        return getattr(self.history, "cases", None)
+
+    @property
     def keeps_start(self) -> bool:
         """Whether the learned team should go beside the starting one, and not in its place."""
+        if self.cases and self.cases.broken:
+            return True
         is_worse_somewhere = bool(self.worse_sides) or any(each.is_trained for each in self.worse_pairings)
         return self.gain.verdict == "worse" or (self.gain.verdict != "better" and is_worse_somewhere)
 
@@ -129,7 +137,7 @@ class Findings(Generic[S, H]):
             "verdict": self.gain.verdict,
             "gain": self.gain.as_json(),
             "learned_folder": self.learned_folder,
-        }
+        } | ({"cases": asdict(self.cases)} if self.cases else {})
 
 
 def _by_side(performance: Performance) -> dict[str, Performance]:

@@ -8,7 +8,7 @@ from itertools import chain, count, takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from cunning.agent.bundle import bundle
+from cunning.agent.bundle import bundle, bundled_cases
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import create_folder, remove_folder, write_file
@@ -62,7 +62,7 @@ class RunFolder(Generic[S, H]):
     @classmethod
     def create(cls, path: Path, settings: S, team: Team, against: Sequence[Team], world: Mapping[str, bytes]) -> Self:
         """The folder appears whole, and is a team from its first moment: at first, the untrained one."""
-        own = bundle(team, reserved=RESERVED)
+        own = bundle(team, reserved=RESERVED) | bundled_cases(team, RESERVED)
         inputs = {f"{INPUTS}/team/{name}": content for name, content in own.items()}
         for number, opponent in enumerate((opponent for opponent in against if opponent.members), start=1):
             folder = f"{INPUTS}/against-{number}" if number > 1 else f"{INPUTS}/against"

@@ -39,6 +39,8 @@ def verdict(findings: Findings[Any, Any]) -> str:
     gain, learned_folder, not_swapped = findings.gain, findings.learned_folder, findings.settings.not_swapped
     sentences = [f"<b>{_VERDICTS[gain.verdict]}</b> On the same seeds, its gain is {escape(str(gain))}."]
     sentences += [escape(warning.message) for warning in findings.warnings]
+    if findings.cases:
+        sentences.append(escape(findings.cases.sentence))
     if learned_folder:
         sentences.append(f"So this folder holds the team as it was, and the learned one is in <i>{learned_folder}</i>.")
     if not_swapped:

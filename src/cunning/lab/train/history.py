@@ -9,6 +9,7 @@ import numpy as np
 
 from cunning.agent.learning.contract import Trial, Weights
 from cunning.agent.team import Team
+from cunning.lab.correct.case_record import CaseRecord
 from cunning.lab.match.executor import play_groups, seeding_of
 from cunning.lab.match.judge import Judge
 from cunning.lab.match.statistics import LETTERS, Performance
@@ -35,6 +36,7 @@ class History:
     before: list[Performance] | Performance | None = None  # in each pairing; up to format 2 there was only one
     after: list[Performance] | Performance | None = None
     kept_start: bool = False  # as the learned team proved worse
+    cases: CaseRecord | None = None  # once it is judged, if the team has any
     explanation: Explanation = field(default_factory=Explanation)
 
     def shares(self, team: Team) -> list[float | None]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from cunning.agent.learning.contract import Trial, Weights
 from cunning.agent.learning.q_tables import QTables
+from cunning.lab.correct.guard import Guard
 from cunning.worlds.contract import Result
 
 
@@ -26,6 +27,12 @@ class TrainingFight(NamedTuple):
 
 class Learner(Protocol):
     weights: Weights  # its best guess so far
+
+    def keep(self, guard: Guard) -> None:
+        """Before anything else, if the team has cases: begin at the guard's start, and stay within what it allows.
+
+        For a learner that takes no note of this, the run mends the weights that it ends with.
+        """
 
     def ask(self, most: int) -> Sequence[TrainingFight]:
         """The next batch: from one to `most` fights, which may be played in any order or all at once.

@@ -8,6 +8,7 @@ import numpy as np
 from cunning.agent.learning.contract import LearningTeam, Trial, Weights
 from cunning.agent.learning.q_tables import QTables
 from cunning.base.errors import CunningError
+from cunning.lab.correct.guard import Guard
 from cunning.lab.train.learner import Learned, Learner, TrainingFight
 from cunning.worlds.contract import Result
 
@@ -25,6 +26,9 @@ class QLearner(Learner):
         # After each fight: the states met, the mean value, and its mean change.
         self.value_curve: list[list[float]] = []
         self._before = self._values()
+
+    def keep(self, guard: Guard) -> None:
+        self.weights = guard.start.copy()
 
     def ask(self, most: int) -> list[TrainingFight]:
         return [TrainingFight(Trial(self.weights, tables=self.tables))]

@@ -10,6 +10,7 @@ from cunning.agent.learning.reward_models import Scale
 from cunning.agent.learning.rewards import PLAIN_MEASURE, RewardSettings, new_reward_learning
 from cunning.base.errors import CunningError
 from cunning.base.kernel.records import as_numpy
+from cunning.lab.correct.guard import Guard
 from cunning.lab.train.learner import Learner, TrainingFight
 from cunning.worlds.contract import Result
 
@@ -25,12 +26,18 @@ class RewardLearner(Learner):
             )
         self.weights: Weights = np.array([each.value for each in subject.parameters], float)
         self._reward_learning = new_reward_learning(subject, measures, settings)
+        self._guard: Guard | None = None
+
+    def keep(self, guard: Guard) -> None:
+        self._guard, self.weights[:] = guard, guard.start
 
     def ask(self, most: int) -> list[TrainingFight]:
         return [TrainingFight(Trial(self.weights, self._reward_learning))]
 
     def tell(self, results: Sequence[Result], fitnesses: Sequence[float]) -> None:
         """It has learned during the fight, and takes no note of who won."""
+        if self._guard:
+            self.weights[:] = self._guard.mended(self.weights)
 
     def state(self) -> dict[str, Any]:
         return {name: array.tolist() for name, array in self._arrays().items()}

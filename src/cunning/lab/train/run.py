@@ -13,9 +13,11 @@ from cunning.agent.learning.contract import Trial
 from cunning.agent.learning.rewards import unrewarded_warning
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem
+from cunning.lab.correct.team_cases import TeamCases
 from cunning.lab.match.executor import fights_at_once
 from cunning.lab.match.statistics import Performance, Score
 from cunning.lab.run.budget import Budget
+from cunning.lab.run.cases import guard_of
 from cunning.lab.run.contest import Contest, named_contest, open_contest
 from cunning.lab.run.driver import Task, drive
 from cunning.lab.run.folder import RESERVED, RunFolder
@@ -55,6 +57,9 @@ class Training(Task[TrainingFindings]):
         self._method = METHODS[run.settings.method]
         self._learner = self._method.make(self._team, self._matchups[0], run.settings)
         self._budget = Budget(run, request, self.review_fights)
+        self._guard = guard_of(run, self._team)
+        if self._guard and self._guard.kept:
+            self._learner.keep(self._guard)
         if run.history.learner is not None:
             with run.restoring():
                 self._learner.restore(run.history.learner)
@@ -62,6 +67,7 @@ class Training(Task[TrainingFindings]):
     def warm_up(self) -> None:
         request, run, in_turn = self._request, self._run, self._method.learns_in_fights
         request.warn(self._contest.warm_up(request, needs_rewards=in_turn))
+        request.warn(self._guard.warnings if self._guard else [])
         if self._method.uses_rewards and (warning := unrewarded_warning(self._team)):
             request.warn([Problem(warning, Place(run.settings.team), "warning")])
         slowness = fights_at_once(self._matchups[0], request.jobs) if in_turn else 1
@@ -75,6 +81,7 @@ class Training(Task[TrainingFindings]):
         judged = judge_pairings(run, self._request, self._budget, self._matchups, trial, stage, fights)
         run.history.explanation.note(contrast_of(fights, isinstance(judged[0], Score)), learned)
         if learned:
+            run.history.cases = self._guard.record(weights=trial.weights) if self._guard else None
             most = changes_affordable(self.review_fights(run.settings.judge_fights))
             run.history.explanation.changes = largest_changes(self._team, trial.weights, fights, most) if most else []
         return judged
@@ -130,6 +137,8 @@ class Training(Task[TrainingFindings]):
     def _learned(self) -> Learned:
         """With the weights rounded as the files will hold them, so that what is judged is what gets written."""
         learned, history = self._learner.finish(), self._run.history
+        if self._guard and not history.weights:
+            learned = replace(learned, weights=self._guard.mended(learned.weights))
         with self._run.restoring():
             pairs = zip(self._team.parameters, history.weights or learned.weights.tolist(), strict=True)
             history.weights = [writable_value(each, value) for each, value in pairs]
@@ -151,6 +160,7 @@ def make_learner(team: Team, matchup: Matchup, settings: Settings) -> Learner:
 def _create(request: Request) -> tuple[TrainingRun, Games]:
     named = named_contest(request, _checked_settings(request.given, request.names_game).horizon)
     team, *opponents = named.teams
+    TeamCases.of(team)  # so that a mistake is named in its own file, and not in the copy
     settings = _checked_settings({"method": default_method(team), **request.given}, request.names_game)
     for world in named.worlds:  # so that a team unfit to learn leaves no folder
         make_learner(team, world.matchup(team, opponents[0]), settings)

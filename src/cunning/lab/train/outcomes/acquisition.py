@@ -25,7 +25,7 @@ def thompson_samples(
     picked: list[int] = []
     for worth in mean + _OPTIMISM * draws.standard_normal((count, len(mean))) @ factor.T:
         worth[picked] = -np.inf
-        picked.append(int(worth.argmax()))
+        picked += space.best_allowed(proposals, worth, 1)
     return proposals[picked]
 
 
@@ -53,10 +53,10 @@ def climbed(
     """The few points that the model expects most of, best first, after some rounds of random steps."""
     worth = model.mean(points)
     for _ in range(rounds):
-        parents = np.argsort(-worth, kind="stable")[:_ELITE]
+        parents = space.best_allowed(points, worth, _ELITE)
         children = space.near(points[draws.choice(parents, _CHILDREN)], draws, steps)
         points, worth = np.vstack([points, children]), np.concatenate([worth, model.mean(children)])
-    return points[np.argsort(-worth, kind="stable")[:_ELITE]]
+    return space.mended(points[space.best_allowed(points, worth, _ELITE)])
 
 
 def with_fewest_changes(model: Model, space: Space, best: Floats, start: Floats) -> Floats:
@@ -75,10 +75,10 @@ def with_fewest_changes(model: Model, space: Space, best: Floats, start: Floats)
             cost += _CAUTION * doubt
         else:  # that it paid to leave the start is no evidence on this number
             cost, _ = model.lead(best, trial, with_trend=False)
-        if cost <= allowed:
+        if cost <= allowed and space.allows(trial):
             point = trial
     for at in np.tile(changed, 2):  # one weight's return may make room for another's
         trial = np.where(np.arange(len(point)) == at, start, point)
-        if model.features.is_idle_change(at, point, trial):
+        if model.features.is_idle_change(at, point, trial) and space.allows(trial):
             point = trial
     return point

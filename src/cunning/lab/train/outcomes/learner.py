@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from cunning.agent.learning.contract import LearningTeam, Trial, Weights
 from cunning.base.kernel.seeds import derive_seed
+from cunning.lab.correct.guard import Guard
 from cunning.lab.train.learner import Learned, Learner, TrainingFight
 from cunning.lab.train.outcomes.gaussian_process import Floats
 from cunning.lab.train.outcomes.observations import is_by_outcome
@@ -49,9 +50,15 @@ _STATE = TypeAdapter(_State)
 class OutcomeLearner(Learner):
     def __init__(self, team: LearningTeam, seed: int, fixtures: int = 1, spars: bool = False) -> None:
         self._space, self._seed, self._spars = Space(team), seed, spars
+        self._own_space = self._space
         self._plans: list[Plan] = []
         self._challenge: Search | None
         self._begin(np.array([each.value for each in team.parameters], float), fixtures)
+
+    def keep(self, guard: Guard) -> None:
+        """A rival need not keep the cases, as an opponent would not."""
+        self._own_space = self._space.keeping_cases(guard)
+        self._begin(guard.start, self._state.rivals.named)
 
     @_on_one_thread
     def ask(self, most: int) -> list[TrainingFight]:
@@ -94,7 +101,7 @@ class OutcomeLearner(Learner):
         self._take(_State(SearchState(start, unseen=unseen), Rivals(fixtures)))
 
     def _take(self, state: _State) -> None:
-        self._state, self._search = state, Search(self._space, state.search, self._seed)
+        self._state, self._search = state, Search(self._own_space, state.search, self._seed)
         self._challenge = self._challenge_of(state)
         self.weights = self._weights_at(self._search.best)
 

@@ -67,6 +67,7 @@ class Search:
         repeats = 1 + self.fights // _REPEATS_EVERY
         groups = max(1, round(self.fights * _BATCH_SHARE / repeats / _GROUP))
         points = self._points(_GROUP * groups) if self._model else self._first_points(first)
+        points = self._space.mended(points)
         next_seeds = np.zeros(len(task_shares), np.int64)
         for each in self.state.observations:
             next_seeds[each.task] = each.seed + each.fights
@@ -107,8 +108,8 @@ class Search:
         # The model's very peak is partly its error, so the mean of the best few is safer, unless they are unlike.
         middle = elite.mean(axis=0)
         at_middle, at_last = self._model.mean(np.vstack([middle, elite[-1]]))
-        best = middle if at_middle > at_last - 0.1 else elite[0]
-        return with_fewest_changes(self._model, self._space, self._as_written_if_unseen(best), self._start)
+        best = self._as_written_if_unseen(middle if at_middle > at_last - 0.1 else elite[0])
+        return with_fewest_changes(self._model, self._space, self._space.mended(best[None])[0], self._start)
 
     def start_wins(self) -> float:
         """A guess at the start's win rate in the first task, from the trials that lay round it."""

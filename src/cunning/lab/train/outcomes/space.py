@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.sparse import csr_array
 
 from cunning.agent.learning.contract import LearningTeam, Weights
 from cunning.agent.learning.rule_similarity import exchanges, features_of
+from cunning.lab.correct.guard import Guard
 from cunning.lab.train.outcomes.gaussian_process import Floats
 from cunning.language.rules import Parameter, Rule
 
@@ -20,6 +22,7 @@ _POWER = 1.5  # scores compete by their ratios, so low weights take finer steps
 _SPARSE_SHARE = 0.1  # of the steps change only a few values
 _SHARPENED_SHARE = 0.3  # and in so many, the rules of a behavior are also drawn apart, for a more wholehearted plan
 _MAX_EXCHANGES = 8
+_MAX_REFUSED = 100  # points that break a case; mending one takes about as long as refusing so many
 _HIGH_WEIGHT = 0.5  # below it, keeping a rank would leave the other rules too little room
 
 
@@ -35,6 +38,7 @@ class Space:
     def __init__(self, team: LearningTeam) -> None:
         parameters = team.parameters
         self._ceilings = np.ones(len(parameters))
+        self._guard: Guard | None = None
         self._competing = [  # the weights of each brain's rules that choose
             np.array([team.weight_index(brain.parameter_of(rule)) for rule in brain.rules if not rule.fallback], int)
             for brain in team.brains
@@ -46,6 +50,28 @@ class Space:
         numbers: dict[object, int] = {}
         self._behaviors = np.array([numbers.setdefault(features_of(each)[0], len(numbers)) for each in parameters])
         self.exchanges = [_order_with(pairs, len(parameters)) for pairs in exchanges(parameters)[:_MAX_EXCHANGES]]
+
+    def keeping_cases(self, guard: Guard) -> "Space":
+        space = copy(self)
+        space._guard = guard
+        return space
+
+    def allows(self, point: Floats) -> bool:
+        return self._guard is None or self._guard.allows(self.weights_at(point))
+
+    def best_allowed(self, points: Floats, worth: Floats, count: int) -> list[int]:
+        """The places of those that are worth most and break no case. Or else that of the best, to be mended."""
+        order: list[int] = np.argsort(-worth, kind="stable").tolist()
+        tried = (at for at in order[: count + _MAX_REFUSED] if worth[at] > -np.inf)
+        return list(islice((at for at in tried if self.allows(points[at])), count)) or order[:1]
+
+    def mended(self, points: Floats) -> Floats:
+        """Each row moved as little as it takes to break no case."""
+        if self._guard is None:
+            return points
+        weights = self.weights_at(points)
+        mended = np.array([self._guard.mended(each) for each in weights])
+        return np.where(mended == weights, points, self.point_of(mended))
 
     def point_of(self, weights: Weights) -> Floats:
         point: Floats = (weights - self._low) / np.where(self.is_free, self._range, 1.0)
