@@ -69,7 +69,7 @@ def test_so_it_is_among_squirrels():
     page = Page(session_on("game.replay"))
     assert check_each_action_in_the_log(page).keys() >= {"gather", "store"}
     page.show(1, 60)
-    assert "reward grew by" in page.text("Rewards", "payment")
+    assert "reward did not change1 × 0.5" in page.text("Rewards", "payment")
 
 
 def test_so_it_is_with_a_coordinator_sequences_a_q_table_legal_moves_and_agents_that_explore(write):
@@ -161,7 +161,7 @@ def test_absorbed_damage_is_neither_taken_nor_healed(stock_fight):
     hits = stock_fight.hits.rows
     frame, target, absorbed = hits[(hits["amount"] == 0)][["frame", "target", "absorbed"]][0].tolist()
     texts = [entry.text for entry in combat_log(stock_fight, target, frame) if entry.frame == frame]
-    assert any(text.startswith("Takes 0 ") and text.endswith(f"({absorbed:,.0f} absorbed)") for text in texts)
+    assert any(text.startswith(f"Absorbs {absorbed:,.0f} from ") for text in texts)
     assert not any(text.startswith("Gains") for text in texts)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from cunning.agent.recording.choices import target_name
+from cunning.agent.recording.choices import Choice, target_name
 from cunning.agent.recording.decision_index import Result
 from cunning.base.names import fold
 from cunning.inspector.moment import Moment
@@ -109,6 +109,10 @@ class CharacterList:
             return "a person"
         return "not asked" if moment.has_stopped(character) else ""
 
+    def _target(self, choice: Choice) -> str:
+        is_other = choice.action and choice.target != choice.character
+        return f" → {self._session.recording.name_of(choice.target)}" if is_other else ""
+
     def _row(self, moment: Moment, character: int) -> Node:
         own, pose = self._session.recording.header.characters[character], moment.pose_of(character)
         status, choice, control = (
@@ -122,9 +126,10 @@ class CharacterList:
         return h(
             f"button.card-row.of-{own.side}",
             h("span", own.name + sign),
-            h("small", status or (choice and (choice.action or "no action"))),
+            h("small", status or (choice and (choice.action + self._target(choice) or "no action"))),
             style=f"--health:{max(pose['health'] / pose['max_health'], 0):.0%}" if has_health else None,
             classes={"down": is_down},
+            aria_label=own.name,
             click=("select", character),
             key=character,
         )
@@ -172,15 +177,16 @@ class CharacterList:
         recording, pose, choice = self._session.recording, moment.pose_of(character), moment.choices[character]
         words, header = recording.header.words, recording.header
         if choice and choice.action:
-            target = choice.target != character and f" → {target_name(recording, character, choice.target)}"
+            target = self._target(choice)
             is_waiting = choice.result == Result.WAITING
-            title = f"{choice.action}{target or ''}" + (", not begun yet" if is_waiting else "")
-            yield h("small.fact.choice", h("b", choice.action), target, classes={"waiting": is_waiting}, title=title)
+            title = f"{choice.action}{target}" + (", not begun yet" if is_waiting else "")
+            yield h("small.fact.choice", is_waiting and "Wants ", h("b", choice.action), target, title=title)
         elif header.characters[character].has_brain:
             yield h("small.fact.choice", choice and "No action")
         if pose is None:
             return
-        if header.world in _ACTS_WITHOUT_DECIDING and header.characters[character].has_brain:
+        is_selected = self._is_selected(character)
+        if is_selected and header.world in _ACTS_WITHOUT_DECIDING and header.characters[character].has_brain:
             verb, entity = (
                 ("Casts " + words[pose["cast"]], pose["cast_target"]) if pose["cast"] else ("Target", pose["target"])
             )

@@ -22,6 +22,7 @@ class DecisionWriter:
     def __init__(self, recording: Recording) -> None:
         self._recording, self._weights = recording, dict[bytes, int]()
         self._snapshots: dict[CompiledBrain, int] = {}
+        self._last_weights: dict[CompiledBrain, tuple[Any, int]] = {}
         self._measures_given: dict[int, set[str]] = {}
         self._writer, self._payments = PaymentWriter(recording), dict[int, RulePayments | TablePayments]()
 
@@ -90,9 +91,14 @@ class DecisionWriter:
         return self._snapshots[brain]
 
     def _store_weights(self, compiled_brain: CompiledBrain, weights: Any) -> int:
+        """A decision's weights never change afterwards, and most decisions share one array."""
+        last, start = self._last_weights.get(compiled_brain, (None, 0))
+        if weights is last:
+            return start
         own = np.array([weights[compiled_brain.weight_index(each)] for each in compiled_brain.model.parameters], float)
         if (key := own.tobytes()) not in self._weights:
             self._weights[key] = self._recording.numbers.append(own)
+        self._last_weights[compiled_brain] = weights, self._weights[key]
         return self._weights[key]
 
 

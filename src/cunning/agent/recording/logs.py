@@ -47,14 +47,14 @@ def _decisions(recording: Recording, character: int, last: int, as_coordinator: 
     for stop in range(bisect_left(own.new, end), 0, -_CHUNK):
         for choice in reversed(choices_at(recording, own.new[max(stop - _CHUNK, 0) : stop])):
             text, position = _described(recording, choice), choice.position
+            after = bisect_left(own.acted, later.position if later else end)
             if choice.result == Result.BEGUN:
                 yield LogEntry(choice.frame, "act", text, position)
             elif choice.result == Result.GIVEN:
-                after = bisect_left(own.acted, later.position if later else end)
                 times = after - bisect_left(own.acted, position)
                 yield LogEntry(choice.frame, "act", text, position, times, own.acted[after - 1])
             elif not (later and later.result == Result.BEGUN and _described(recording, later) == text):
-                yield LogEntry(choice.frame, "waiting", text, position)
+                yield LogEntry(choice.frame, "waiting", text, position, last_position=own.acted[after - 1])
             later = choice
 
 
@@ -93,8 +93,12 @@ def _health(recording: Recording, character: int, first: int, last: int) -> Iter
         shielded = f" ({show_amount(absorbed)} absorbed)" if absorbed else ""
         if target == character:
             taken[frame] = taken.get(frame, 0.0) + amount
-            text = f"Takes {show_amount(amount)} from {recording.name_of(attacker)}{shielded}"
-            yield LogEntry(frame, "hurt" if amount else "effect", text)
+            if absorbed and not amount:
+                yield LogEntry(frame, "dealt", f"Absorbs {show_amount(absorbed)} from {recording.name_of(attacker)}")
+            else:
+                yield LogEntry(
+                    frame, "hurt", f"Takes {show_amount(amount)} from {recording.name_of(attacker)}{shielded}"
+                )
         elif attacker == character:
             yield LogEntry(frame, "dealt", f"Deals {show_amount(amount)} to {recording.name_of(target)}{shielded}")
     poses = np.concatenate([recording.poses_at(first - 1), recording.poses.within(first, last)])

@@ -54,7 +54,8 @@ class CombatLog(View):
         self._hidden ^= {name}
 
     def _row(self, entry: LogEntry, shown: int | None) -> Node:
-        recording, text = self.session.recording, h(f"span.entry-{entry.kind}", entry.text)
+        recording, main = self.session.recording, entry.text.removesuffix(" on itself")
+        text = h(f"span.entry-{entry.kind}", main, main != entry.text and h("span.entry-effect", " on itself"))
         if entry.position is None:
             time = h("button.link", format_time(recording.time_of(entry.frame)), press=("seek", entry.frame))
             return h("tr", h("td", time), h("td", text))

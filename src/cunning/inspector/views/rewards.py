@@ -15,7 +15,7 @@ from cunning.language.expressions import show_number
 
 _PAGE = 15  # payments
 _HOW = {
-    PaymentKind.RULE: "In learning, a weight moves toward these. A measure counts by its rate, scaled to 0..1.",
+    PaymentKind.RULE: "Learning moves a rule's weight toward its rewards. Each measure is scaled to 0..1.",
     PaymentKind.TABLE: "A choice is paid when the table draws the next one, and senses are read then.",
     PaymentKind.MEASURED: "This recording has the measures, but not the terms of a reward.",
 }
@@ -39,11 +39,11 @@ class RewardsView(DecisionView):
         own = reward_of(playback.decisions, decision)
         log = reward_log(recording, playback.decisions, session.character, session.frame, playback.as_coordinator)
         entries = list(islice((entry for entry in log if entry != own), self._shown))
+        first = own or next(iter(entries), None)
+        yield remark(_HOW[first.kind] if first else "It has been paid nothing yet. A behavior is paid when it ends.")
         yield own and [h("h3", "For this decision"), self._payment(own, is_own=True)]
         yield entries and h("h3", "Paid so far"), (self._payment(entry) for entry in entries)
         yield len(entries) == self._shown and button("Show earlier ones", "more")
-        first = own or next(iter(entries), None)
-        yield remark(_HOW[first.kind] if first else "It has been paid nothing yet. A behavior is paid when it ends.")
 
     def on_seek(self, frame: int) -> None:
         self.session.source.seek(frame)
@@ -99,16 +99,22 @@ def _terms(entry: RewardEntry) -> Node:
         rows.append(
             h("tr", h("td", "Clamped to 0..1", colspan=2), h("td.number", _number(entry.reward - entry.total, "+")))
         )
-    zeros = ", ".join(term.text for term in entry.terms if not term.amount)
-    return rows and h("table.terms", h("tbody", rows)), zeros and remark(f"0 from {zeros}")
+    zeros = [term.text for term in entry.terms if not term.amount]
+    return rows and h("table.terms", h("tbody", rows)), zeros and h(
+        "p.remark.zeros", "0 from ", ", ".join(zeros), title=", ".join(zeros)
+    )
 
 
 def _term(term: RewardTerm) -> Node:
-    growth = term.growth is not None and h("small", f" grew by {show_amount(term.growth)}")
+    growth = term.growth is not None and h("small", _change(term.growth))
     product = f"{show_number(term.factor)} × {_number(term.value)}"
     return h(
         "tr", h("td", h("code", term.text), growth), h("td.number", product), h("td.number", _number(term.amount, "+"))
     )
+
+
+def _change(growth: float) -> str:
+    return f" {'rose' if growth > 0 else 'fell'} by {show_amount(abs(growth))}" if growth else " did not change"
 
 
 def _number(value: float, sign: str = "") -> str:

@@ -58,7 +58,7 @@ class RulesView(DecisionView):
             f".rule.{outcome.verdict.replace(' ', '-')}",
             h(
                 "button.rule-head",
-                h("span", verdict, h("small", source, best and f" · on {decision.names[best.row]}")),
+                h("span", verdict, h("small", best and f"on {decision.names[best.row]} · ", source)),
                 bar(match, text=f"{match:.2f}"),
                 bar(score, text=f"{score:.2f}"),
                 rule_text(rule),
@@ -140,6 +140,8 @@ def _arguments(decision: RecordedDecision) -> Node:
 def _choices(decision: RecordedDecision) -> Node:
     if not decision.model.q:
         return None
+    if not (decision.options or decision.action):
+        return remark("The scene has no target for any of its table's choices.")
     if not decision.options:
         cause = "A sequence goes on" if decision.trace.continues else "One of its rules acted"
         return remark(f"{cause}, so its table was not consulted.")
