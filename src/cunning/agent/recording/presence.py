@@ -40,5 +40,6 @@ def has_stopped(recording: Recording, character: int, position: int, frame: int)
     end = bisect_right(own, position)
     times = [recording.time_of(frames[at]) for at in own[max(end - _USUAL_GAPS, 0) : end]]
     gaps = sorted(later - earlier for earlier, later in itertools.pairwise(times) if later > earlier)
-    usual = gaps[len(gaps) // 2] if gaps else recording.time_of(frames[position] + 1) - times[-1]
-    return recording.time_of(frame) - times[-1] > _LATE * usual
+    if not gaps:  # then by how many turns the others have had since
+        return recording.decisions.start_of(frame + 1) - position > _LATE * len(recording.header.characters)
+    return recording.time_of(frame) - times[-1] > _LATE * gaps[len(gaps) // 2]
