@@ -5,22 +5,29 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from nicegui import ui
 
 from cunning.base.errors import CunningError
+from cunning.inspector.game_layers import layers_at
 from cunning.inspector.keyboard_player import KeyboardPlayer
 from cunning.inspector.picture import arrows_of, picture_of, scenery_of
 from cunning.inspector.playback import SPEEDS, Playback
+from cunning.inspector.scene_table import scene_table
 from cunning.inspector.session import Session
-from cunning.inspector.sources.built_in import BuiltInFights
+from cunning.inspector.timeline import Timeline
 from cunning.inspector.widgets.field import FieldCanvas
 from cunning.inspector.widgets.keys import LOST_FOCUS, Keys
-from cunning.inspector.widgets.markup import Node, button, format_time, h, remark, select
+from cunning.inspector.widgets.markup import Node, alert, button, format_time, h, remark, select
 from cunning.inspector.widgets.panel import Panel
 
 _STEPS = {"ArrowLeft": -1, "ArrowRight": 1, "Shift+ArrowLeft": -10, "Shift+ArrowRight": 10}
-_MAX_MARKS = 60
+_TIMELINE_INSET = 44  # pixels by which the timeline's track is narrower than the field
+_LAYER_TITLES = {
+    "Field": "The potential field of the selected character",
+    "Paths": "Where each is going",
+    "Frames": "The game's own frames",
+    "Table": "The scene of the decision, as a table",
+}
 _HELP = "WASD moves · Tab or a click picks a target · a click on the ground walks there · Space pauses · Esc hands back"
 
 
@@ -28,24 +35,30 @@ class FieldPanel:
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         self._session, self._redraw = session, redraw
         with ui.element().classes("field-panel"):
-            self._field = FieldCanvas(self._pick).classes("field")
+            with ui.element().classes("field-box"):
+                self._field = FieldCanvas(self._pick, redraw).classes("field")
+                self._table = Panel(self, redraw, "scene-table")
             self._panel, self._keys = Panel(self, redraw, "controls"), Keys(self._key)
-        self._layers = {"Field": True, "Paths": True}
+        self._layers = {"Field": True, "Paths": True, "Frames": True, "Table": False}
         self._scenery: object = None
         self._drawn: tuple[object, int] = (None, 0)
         self._arrows: list[list[float]] = []
-        self._marks: tuple[object, Node] = (None, None)
+        self._timeline, self._has_frames, self._is_blank, self._fault = Timeline(), False, False, ""
+        self._tabled: tuple[object, Node] = (None, None)
 
     def refresh(self) -> None:
         session = self._session
         self._keys.capture(session.source.player is not None)
         if not (playback := session.playback):
             self._panel.show()
+            self._table.show()
             return
         self._arrows, scenery = [], session.recording.header.scenery
         if scenery and self._layers["Field"] and not session.is_played(session.character):
             with suppress(CunningError):  # the views report it
                 self._arrows = arrows_of(scenery, session.decision)
+        self.draw()
+        self._table.show((self._layers["Table"] or self._is_blank) and self._scene_table(playback))
         self._panel.show(self._transport(playback), session.source.player and _action_bar(session.source.player))
 
     def draw(self) -> None:
@@ -54,24 +67,33 @@ class FieldPanel:
         if not (playback := session.playback):
             return
         recording, frame, target = (
-            session.recording,
-            session.frame,
+            playback.recording,
+            playback.frame,
             session.source.player and session.source.player.target,
         )
-        if (scenery := (recording, recording.header.scenery, len(recording.header.characters))) != self._scenery:
-            self._scenery = scenery
+        header = recording.header
+        if (scenery := (recording, header.scenery, len(header.characters), len(header.snapshots))) != self._scenery:
+            self._scenery, self._is_blank, self._has_frames, self._fault = scenery, not header.scenery, False, ""
             self._field.set_scenery(scenery_of(recording))
-        state = (playback.revision, session.character, target, self._layers["Paths"], self._arrows)
-        if (state, frame) == self._drawn or not recording.header.scenery:
+        state = (scenery, playback.moment, session.character, target, dict(self._layers), self._arrows)
+        if (state, frame) == self._drawn or not header.scenery:
             return
-        picture = picture_of(recording, frame, session.character)
+        picture, layers = picture_of(playback), layers_at(recording, frame)
         picture |= {"frame": frame, "character": session.character, "player_target": target, "arrows": self._arrows}
+        self._has_frames |= bool(layers["image"])
         if not self._layers["Paths"]:
             picture["paths"] = []
-        step = (recording.time_of(frame) - recording.time_of(max(frame - 1, 0))) / playback.speed
-        is_moving_on = playback.is_playing and frame >= self._drawn[1]
-        self._field.show(picture, min(step * 1.2, 0.5) if is_moving_on else 0.0)
+        if not self._layers["Frames"]:
+            layers["image"] = b""
+        self._is_blank = not (header.world or picture["poses"] or picture["objects"] or any(layers.values()))
+        step = (recording.time_of(frame) - recording.time_of(max(frame - 1, 0))) / (playback.speed * header.speed)
+        is_moving_on = playback.is_playing and frame >= self._drawn[1] and not layers["image"]
         self._drawn = state, frame
+        try:
+            self._field.show(picture, layers, min(step * 1.2, 0.5) if is_moving_on else 0.0)
+        except CunningError as error:
+            self._fault = str(error)
+            self._field.show(picture, dict.fromkeys(layers, b""), 0.0)
 
     def on_play(self) -> None:
         self._session.source.play_or_pause()
@@ -79,8 +101,11 @@ class FieldPanel:
     def on_step(self, frames: int) -> None:
         self._session.source.step(frames)
 
-    def on_seek(self, frame: str) -> None:
-        self._session.source.seek(int(frame))
+    def on_seek(self, position: str) -> None:
+        self._session.source.scrub(int(position))
+
+    def on_mark(self, number: int) -> None:
+        self._session.source.seek(self._timeline.frame_of(number, self._session.frame))
 
     def on_speed(self, speed: str) -> None:
         assert self._session.playback
@@ -118,20 +143,30 @@ class FieldPanel:
         elif is_down and key in _STEPS:
             session.source.step(_STEPS[key])
         elif is_down and key in ("Home", "End"):
-            session.source.seek(session.recording.last_frame if key == "End" else 0)
+            session.source.scrub(session.source.timeline[-1 if key == "End" else 0])
         self._redraw()
 
     def _transport(self, playback: Playback) -> Node:
         session, recording, is_live = self._session, playback.recording, self._session.source.player is not None
         now, end = (format_time(recording.time_of(frame)) for frame in (playback.frame, recording.last_frame))
-        bounds: dict[str, Any] = {"min": 0, "max": recording.last_frame, "value": playback.frame, "disabled": is_live}
-        slider = h("input", type="range", input=("seek",), aria_label="Timeline", aria_valuetext=now, **bounds)
-        has_layer = {"Field": recording.header.world == "arena", "Paths": len(recording.paths) > 0}
+        source, header = session.source, recording.header
+        bounds: dict[str, Any] = {"min": source.timeline[0], "max": source.timeline[-1], "disabled": is_live}
+        position = source.position_of(playback.frame)
+        slider = h(
+            "input", type="range", input=("seek",), aria_label="Timeline", aria_valuetext=now, value=position, **bounds
+        )
+        has_layer = {
+            "Field": header.world == "arena",
+            "Paths": len(recording.paths) > 0,
+            "Frames": self._has_frames,
+            "Table": not (self._is_blank or is_live),
+        }
         layers = [name for name in self._layers if has_layer[name]]
         speeds = {speed: f"{speed:g}×" for speed in SPEEDS}
+        marks = not is_live and self._timeline.render(source, playback, self._field.width - _TIMELINE_INSET)
         return [
-            not recording.header.scenery and remark("These agents have no x and y, so there is no field to draw."),
-            h(".timeline", h(".marks", not is_live and self._timeline_marks(playback)), slider),
+            (remark(text) for text in (header.remark, self._fault) if text),
+            h(".timeline", h(".above", marks), slider),
             h(
                 ".transport",
                 button("Pause" if playback.is_playing else "Play", "play", css="main.play", title="Space"),
@@ -139,27 +174,23 @@ class FieldPanel:
                 button("›", "step", 1, aria_label="Step on", title="Step on (→)"),
                 select("Speed", speeds, playback.speed, "speed"),
                 h("span.time", h("b", now), session.source.is_complete and f" / {end}"),
-                (button(name, "layer", name, css="quiet", aria_pressed=self._layers[name]) for name in layers),
+                (
+                    button(name, "layer", name, css="quiet", title=_LAYER_TITLES[name], aria_pressed=self._layers[name])
+                    for name in layers
+                ),
             ),
         ]
 
-    def _timeline_marks(self, playback: Playback) -> Node:
-        """Where characters fall, and where brains were changed."""
-        session, recording = self._session, self._session.recording
-        if session.source.is_complete and self._marks[0] != playback.revision:
-            edits = session.source.edits if isinstance(session.source, BuiltInFights) else []
-            marks = [(frame, "✎", "edit", "A brain changed") for frame in edits]
-            for character, own in enumerate(recording.header.characters):
-                poses = recording.poses.rows[["frame", "health"]][recording.poses.rows["character"] == character]
-                falls = poses["frame"][1:][np.diff((poses["health"] > 0).astype(int)) < 0].tolist()
-                marks += [(frame, "†", f"side-{own.side}", f"{own.name} falls") for frame in falls]
-            length = max(recording.last_frame, 1)
-            nodes = [
-                button(sign, "seek", frame, css=css, title=title, style=f"left:{frame / length:.2%}")
-                for frame, sign, css, title in marks[:_MAX_MARKS]
-            ]
-            self._marks = playback.revision, nodes
-        return self._marks[0] == playback.revision and self._marks[1]
+    def _scene_table(self, playback: Playback) -> Node:
+        try:
+            decision = playback.decision
+        except CunningError as error:
+            return alert(str(error))
+        if not decision:
+            return remark(f"{playback.recording.name_of(playback.character)} has no decision here, and so no scene.")
+        if self._tabled[0] is not decision:
+            self._tabled = decision, h("div", scene_table(decision))
+        return self._tabled[1]
 
 
 def _action_bar(player: KeyboardPlayer) -> Node:

@@ -4,47 +4,86 @@ from typing import Any
 
 import numpy as np
 
+from cunning.agent.recording.choices import actions_within
+from cunning.agent.recording.decision_index import Result
 from cunning.agent.recording.header import Scenery
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
+from cunning.inspector.playback import Playback
 from cunning.inspector.potential import force_at, has_field
+from cunning.inspector.sightings import class_of, sightings_at
+from cunning.mind.tables import NONE
 
 _LINGER = 0.9  # seconds for which an action or a hit stays in the picture
 _ARROWS_ACROSS = 25
+_PROP_COLUMNS = ["kind", "name", "x", "y", "size", "level", "entity", "owner", "target"]
+_OBJECT_COLUMNS = ["frame", "entity", "name", "x", "y", "health", "max_health", "facing", "colour", "target"]
 
 
 def scenery_of(recording: Recording) -> dict[str, Any] | None:
     header = recording.header
-    characters = [character.model_dump() for character in header.characters]
-    return header.scenery.model_dump() | {"characters": characters} if header.scenery else None
+    if not header.scenery:
+        return None
+    characters = [character.model_dump(include={"name", "side", "badge"}) for character in header.characters]
+    classes = list(dict.fromkeys(name for snapshot in header.snapshots for name in snapshot.classes[1:]))
+    own = {"characters": characters, "classes": classes, "world": header.world, "is_swapped": header.is_swapped}
+    return header.scenery.model_dump() | own
 
 
-def picture_of(recording: Recording, frame: int, character: int) -> dict[str, Any]:
-    """`character` is the selected one. In a user's game, the objects are those that it last saw."""
-    words, now, poses = recording.header.words, recording.time_of(frame), recording.poses_at(frame)
-    props = recording.props.at(frame)
-    if recording.header.world is None:
-        props = recording.props.at(next(iter(poses["frame"][poses["character"] == character]), -1))
-        props = props[(props["owner"] == character) & (props["entity"] >= len(recording.header.characters))]
-    first = max(min(recording.frame_at(now - _LINGER) + 1, frame), frame - 10)
-    ages = (now - recording.frames.rows["time"][first : frame + 1]) / _LINGER
-    recent = recording.poses.within(first, frame)
-    begun = recent[recent["began"] > 0]
+def picture_of(playback: Playback) -> dict[str, Any]:
+    recording, frame, moment = playback.recording, playback.frame, playback.moment
+    header, now, linger = recording.header, recording.time_of(frame), _LINGER * recording.header.speed
+    first = max(min(recording.frame_at(now - linger) + 1, frame), frame - 10)
+    ages = ((now - recording.frames.rows["time"][first : frame + 1]) / linger).tolist()
+    poses = _named(recording.poses_at(frame), header.words, "cast", "stance")
+    choices = [choice for choice in moment.choices if choice and choice.action]
+    targets = {choice.character: choice.target for choice in choices}
+    for pose in poses:
+        character = pose["character"]
+        pose |= {"is_down": moment.is_down(character), "is_idle": moment.has_stopped(character)}
+        pose["target"] = targets.get(character, pose["target"] if header.world else NONE)
+    if header.world:
+        actions = [
+            (each.character, each.action, ages[each.frame - first]) for each in actions_within(recording, first, frame)
+        ]
+        picked = [each for each in choices if each.frame == frame and each.result == Result.BEGUN]
+        actions += [(each.character, each.action, 0.0) for each in picked]
+        props, objects = _named(recording.props.at(frame)[_PROP_COLUMNS], header.words, "kind", "name"), []
+    else:
+        actions, props = [(choice.character, choice.action, 0.0) for choice in choices], []
+        objects = _objects(playback, poses)
     return {
-        "poses": _named(poses[~poses["is_nowhere"]], words, "cast", "stance"),
-        "props": _named(props, words, "kind", "name"),
+        "poses": [
+            pose for pose in poses if not (pose["is_nowhere"] or header.characters[pose["character"]].is_coordinator)
+        ],
+        "props": props,
+        "objects": objects,
         "effects": recording.effects.at(frame)[["character", "harmful"]].tolist(),
         "paths": recording.paths.at(frame)[["character", "x", "y"]].tolist(),
-        "actions": [
-            (who, target, words[what], float(ages[at - first]))
-            for at, who, target, what in begun[["frame", "character", "target", "began"]].tolist()
-        ],
+        "actions": actions,
         "hits": [
-            (target, round(amount), float(ages[at - first]))
+            (target, round(amount), ages[at - first])
             for at, target, amount in recording.hits.within(first, frame)[["frame", "target", "amount"]].tolist()
         ],
     }
+
+
+def _objects(playback: Playback, poses: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Of a user's game. A character that was seen since it last decided has its pose brought up to date."""
+    recording, by_character = playback.recording, {pose["character"]: pose for pose in poses}
+    standing = (pose["character"] for pose in poses if not pose["is_down"])
+    positions = [at for each in standing if (at := recording.last_decision(each, playback.frame)) is not None]
+    props, in_sight = sightings_at(recording, playback.frame, positions, playback.character)
+    objects = []
+    for prop in _named(props[_OBJECT_COLUMNS], []):
+        if (pose := by_character.get(prop["entity"])) is None:
+            names = {"name": recording.name_of(prop["entity"]), "group": class_of(recording, prop["name"])}
+            objects.append(prop | names | {"is_seen": prop["entity"] in in_sight or not in_sight})
+        elif prop["frame"] > pose["frame"]:
+            pose |= {"x": prop["x"], "y": prop["y"], "is_nowhere": False, "is_idle": False, "target": NONE}
+            pose["health"] = prop["health"] if prop["max_health"] else pose["health"]
+    return objects
 
 
 def arrows_of(scenery: Scenery, decision: RecordedDecision | None) -> list[list[float]]:

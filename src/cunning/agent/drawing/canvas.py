@@ -8,7 +8,7 @@ from typing import Any
 
 MAX_SHAPES = 2_000  # of those that `clear` removes, and as many that are kept
 MAX_BYTES = 64 << 20  # of all the shapes and images that snapshots hold; the oldest give way
-_MAX_PIXELS = 960  # along an image's longer side
+MAX_PIXELS = 960  # along an image's longer side
 
 Bounds = tuple[float, float, float, float]
 
@@ -133,7 +133,7 @@ def _jpeg(pixels: Any) -> bytes:
     from PIL import Image
 
     image, stream = Image.fromarray(pixels), io.BytesIO()
-    if (factor := -(-max(image.size) // _MAX_PIXELS)) > 1:
+    if (factor := -(-max(image.size) // MAX_PIXELS)) > 1:
         image = image.reduce(factor)
     # Restart markers give the parts that have not changed the same bytes, which a replay's compression then finds.
     image.save(stream, "JPEG", quality=80, subsampling=0, restart_marker_blocks=16)
