@@ -4,6 +4,8 @@ import math
 import random
 from dataclasses import dataclass
 
+from cunning import draw
+
 TURNS = 120
 NUTS_ON_THE_GROUND = 6
 MAX_CARRIED = 5
@@ -86,12 +88,26 @@ def act(me, rival, nuts, decision):
         winner.load, loser.load, loser.dazed = winner.load + taken, 0, DAZED_TURNS
 
 
+def show(left, right):
+    """What the inspector cannot tell from the scenes: the trees, the loads and the score. No brain needs this."""
+    draw.clear()
+    draw.score(left.hoard, right.hoard, "nuts stored")
+    for one, team in ((left, "a"), (right, "b")):
+        draw.circle(one.tree.x, one.tree.y, 1.8, "#2f6b3c")
+        draw.circle(one.tree.x, one.tree.y, 1.8, team, fill=False)
+        draw.text(one.tree.x, one.tree.y + 2.5, f"{one.hoard} stored", team)
+        draw.text(one.x, one.y + 1.3, "dazed" if one.dazed else "●" * one.load, "burlywood")
+
+
 def fight(a, b, seed):
     """Play one game between the teams a and b, of one agent each. Returns 1 if a won, -1 if b did, 0 for a draw."""
     chance = random.Random(seed)
     left, right = (Squirrel(Spot(0, x, 0), x, 0) for x in (-8, 8))
     players = [(a[0], left, right), (b[0], right, left)]
     nuts = []
+    draw.background("#1b2a1e", bounds=(-11, -11, 11, 11))
+    draw.speed(4)  # turns a second
+    show(left, right)
     for turn in range(TURNS):
         if len(nuts) < NUTS_ON_THE_GROUND and (turn < NUTS_ON_THE_GROUND or chance.random() < 0.3):
             nuts.append(Spot(turn, chance.uniform(-10, 10), chance.uniform(-10, 10)))
@@ -103,4 +119,6 @@ def fight(a, b, seed):
             hoard = me.hoard
             act(me, rival, nuts, agent.decide(scene(me, rival, nuts), now=turn))
             agent.reward(me.hoard - hoard)
+        if draw.is_on:
+            show(left, right)
     return (left.hoard > right.hoard) - (left.hoard < right.hoard)

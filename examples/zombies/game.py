@@ -34,4 +34,5 @@ def to_scene(observation, name):
     return scene
 
 
+cunning.draw.background(bounds=(0, 0, WIDTH, HEIGHT), y_down=True)  # lays the inspector's marks over the game's frames
 fight = cunning.make_fight(make_env, to_scene, ACTIONS, idle=ACTIONS.index("wait"), step_seconds=1 / CYCLES_A_SECOND)

@@ -72,4 +72,4 @@ def shown(sense: Sense | None, value: float) -> str:
         return "–"
     if (sense and sense.kind != "number") or math.isinf(value):
         return show_as(sense, value)
-    return (f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:.3g}").replace("-", "−")
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:.3g}"
