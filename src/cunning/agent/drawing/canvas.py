@@ -49,7 +49,8 @@ class Canvas:
         self.is_on = False  # whether anything records it
         self.wants_renders = False  # whether an environment should render its frames, which slows it down
         self._watchers: dict[int, bool] = {}
-        self.ground, self.speed = Ground(), 1.0
+        self.ground = Ground()
+        self.speed: float | None = None
         self.ground_image: Any = None
         self._encoded_ground: tuple[Any, bytes] = (None, b"")
         self._layers: deque[Layer] = deque()
@@ -60,6 +61,7 @@ class Canvas:
         self.shapes: deque[str] = deque(maxlen=MAX_SHAPES)
         self.pixels: Any = None  # of a frame that no snapshot has taken yet; () removes the one on show
         self.score: tuple[float, float | None] | None = None
+        self.usual_speed = 1.0  # unless the game has set one
         self.score_name = self.remark = ""
         self._snapshot: Drawing | None = None
         self.has_changed = True
@@ -88,7 +90,7 @@ class Canvas:
                 self._encoded_ground = self.ground_image, _jpeg(self.ground_image)
             self._snapshot = Drawing(
                 self.ground,
-                self.speed,
+                self.speed or self.usual_speed,
                 self._encoded_ground[1],
                 self._layer(_json_list(self.kept), last.kept),
                 self._layer(_json_list(self.shapes), last.shapes),

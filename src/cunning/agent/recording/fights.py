@@ -63,9 +63,13 @@ def named(characters: Sequence[Character], given: Mapping[int, str], events: Seq
         given.get(at) or (f"{_SIDES[each.side]} {name}" if (name, 1 - each.side) in sides else name)
         for at, (name, each) in enumerate(zip(names, characters, strict=True))
     ]
+    names = _numbered(names, given)
+    badges = list(map(badge_of, names))
+    if len({badge[0] for badge in badges if not badge.isdigit()}) == 1:  # a letter that all have says nothing
+        badges = [badge if badge.isdigit() else badge[1:] or badge for badge in badges]
     return [
-        character.model_copy(update={"name": name, "badge": badge_of(name)})
-        for name, character in zip(_numbered(names, given), characters, strict=True)
+        character.model_copy(update={"name": name, "badge": badge})
+        for name, badge, character in zip(names, badges, characters, strict=True)
     ]
 
 

@@ -133,14 +133,14 @@ class Identities:
         self, group: _Class, observer: int, position: Point | None, count: int, taken: list[int]
     ) -> int | None:
         found = [each for each in self._candidates(group, observer, None) if self._fits(group, each)]
-        if len(found) == count == 1 and (position is None or not self._known[found[0]].has_moved):
-            return found[0]
-        gaps = [
-            (gap, each)
-            for each in found
-            if position and each not in taken and (at := self._known[each].position)
-            if (gap := math.dist(position, at)) <= 2 * self._known[each].stride + _tolerance(position)
-        ]
+        if position is None:
+            return found[0] if len(found) == count == 1 else None
+        gaps = []
+        for each in found:
+            if (known := self._known[each]).position and each not in taken:
+                gap, is_new = math.dist(position, known.position), len(found) == count and not known.has_moved
+                if is_new or gap <= 2 * known.stride + _tolerance(position):
+                    gaps.append((gap, each))
         return min(gaps)[1] if gaps else None
 
     def _object(self, group: _Class, place: int, identity: Identity | None) -> int:

@@ -64,7 +64,7 @@ class Filmed:
         self._films_rounds = self._takes_turns and metadata.get("is_parallelizable")  # its turns are simultaneous
         self._have_moved: set[Any] = set()
         if is_finite(rate := metadata.get("render_fps", 0)) and rate > 0:
-            draw.speed(rate * step_seconds)
+            canvas.usual_speed = float(rate * step_seconds)
         draw.frame(None)
 
     def __getattr__(self, name: str) -> Any:
@@ -110,6 +110,8 @@ class Filmed:
             draw.frame(twin.render())
             canvas.snapshot()
             self._seconds += time.perf_counter() - began if self._steps else 0.0  # the first loads the renderer
+        else:
+            canvas.remark = "The environment is slow to render, so late in the fight a frame stays for several steps."
         self._steps += 1
 
     def _stop(self, remark: str) -> None:
