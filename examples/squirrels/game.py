@@ -95,8 +95,9 @@ def show(left, right):
     for one, team in ((left, "a"), (right, "b")):
         draw.circle(one.tree.x, one.tree.y, 1.8, "#2f6b3c")
         draw.circle(one.tree.x, one.tree.y, 1.8, team, fill=False)
-        draw.text(one.tree.x, one.tree.y + 2.5, f"{one.hoard} stored", team)
-        draw.text(one.x, one.y + 1.3, "dazed" if one.dazed else "●" * one.load, "burlywood")
+        draw.text(one.tree.x, one.tree.y + 2.8, f"{one.hoard} stored", team)
+        if one.dazed or one.load:
+            draw.text(one.x, one.y + 1.6, "dazed" if one.dazed else f"carries {one.load}", "burlywood")
 
 
 def fight(a, b, seed):

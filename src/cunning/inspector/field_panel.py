@@ -54,7 +54,7 @@ class FieldPanel:
             self._table.show()
             return
         self._arrows, scenery = [], session.recording.header.scenery
-        if scenery and self._layers["Field"] and not session.is_played(session.character):
+        if scenery and self._layers["Field"] and not playback.moment.is_down(session.character):
             with suppress(CunningError):  # the views report it
                 self._arrows = arrows_of(scenery, session.decision)
         self.draw()

@@ -38,7 +38,7 @@ def picture_of(playback: Playback) -> dict[str, Any]:
     ages = ((now - recording.frames.rows["time"][first : frame + 1]) / linger).tolist()
     poses = _named(recording.poses_at(frame), header.words, "cast", "stance")
     choices = [choice for choice in moment.choices if choice and choice.action]
-    targets = {choice.character: choice.target for choice in choices}
+    targets = {choice.character: choice.target for choice in choices if choice.target not in (NONE, choice.character)}
     for pose in poses:
         character = pose["character"]
         pose |= {"is_down": moment.is_down(character), "is_idle": moment.has_stopped(character)}

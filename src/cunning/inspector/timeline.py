@@ -65,7 +65,7 @@ class Timeline:
 def events_of(recording: Recording, is_complete: bool) -> list[Event]:
     """All but the falls that a character's health tells of."""
     header = recording.header
-    events = [Event(frame, _SIGNS[kind], text) for frame, kind, text in timeline_marks(recording)]
+    events = [Event(frame, _SIGNS[kind], text) for frame, kind, text in timeline_marks(recording) if frame]
     for each in header.characters:
         if each.gone_from is not None and each.gone_from <= recording.last_frame:
             events.append(Event(each.gone_from, _FALL, f"{each.name} is gone", each.side))

@@ -113,9 +113,10 @@ class Identities:
         gaps = [(math.dist(position, each.position), each) for each in known if position and each.position]
         if not (position and gaps):
             return
+        is_likely = group.side is not None or group.hits  # then a character's first move is no evidence
         if any(gap <= _tolerance(position) for gap, _ in gaps):
             group.hits += 1
-        elif all(gap > 2 * each.stride and (each.has_moved or group.side is None) for gap, each in gaps):
+        elif all(gap > 2 * each.stride and (each.has_moved or not is_likely) for gap, each in gaps):
             group.misses += 1
 
     def _fits(self, group: _Class, character: int) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from cunning.inspector.widgets.markup import Node, button, format_time, h, remar
 from cunning.language.declarations import Sense
 from cunning.mind.tables import SELF
 
-_MAX_PLOTS, _FIRST_PLOTS = 12, 4
+_MAX_PLOTS, _FIRST_PLOTS, _SAMPLES = 12, 4, 8
 _SLICE, _SLICE_EVERY = 0.006, 0.015  # seconds
 _HIDDEN_AFTER = 0.5  # seconds without being rendered
 
@@ -30,11 +30,11 @@ class PlotsView(View):
 
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
         super().__init__(session, redraw)
-        self._picked: list[Plotted] | None = None  # until the user picks, a few of the character's own
+        self._has_picked = False  # until then it plots a few of the character's own
         self._plotted: list[Plotted] = []
         self._of: str | None = None
         self._offered: dict[str | None, list[Quantity]] = {}  # as each object last was in the scene
-        self._series: tuple[object, Series] | None = None
+        self._series: tuple[tuple[object, ...], Series] | None = None
         self._lines: tuple[object, list[_Line]] = (None, [])
         self._rendered_at = -math.inf
         ui.timer(_SLICE_EVERY, self._work)
@@ -51,7 +51,8 @@ class PlotsView(View):
             return remark(f"{who} has made no decision, so there is nothing to plot.")
         decision = playback.decision or playback.decisions.at_position(positions[0])
         values = SceneValues(decision)
-        self._plotted = _first_plots(values) if self._picked is None else self._picked
+        if not self._has_picked and (not self._series or self._series[0][:2] != (playback.revision, who)):
+            self._plotted = _first_plots(playback, positions)
         if not self._series or self._series[0] != (playback.revision, who, self._plotted):
             self._series = (playback.revision, who, self._plotted), Series(playback, self._plotted)
             self._work()
@@ -81,7 +82,8 @@ class PlotsView(View):
     def on_toggle(self, of: str | None, key: str, name: str) -> None:
         others = [each for each in self._plotted if each[:2] != (of, key)]
         is_new = len(others) == len(self._plotted)
-        self._picked = self._plotted = [*others, Plotted(of, key, name)][-_MAX_PLOTS:] if is_new else others
+        self._has_picked = True
+        self._plotted = [*others, Plotted(of, key, name)][-_MAX_PLOTS:] if is_new else others
 
     def on_seek(self, frame: str) -> None:
         self.session.source.seek(int(frame))
@@ -139,11 +141,14 @@ class PlotsView(View):
         return h(".plot", head, h(".plot-area", line_chart(path), limits, cursor, slider))
 
 
-def _first_plots(values: SceneValues) -> list[Plotted]:
-    """Health, then what the brain works out itself, and its position last."""
-    own = values.quantities(SELF)
-    ranked = sorted(own, key=lambda each: (each.key != "health", each.key in ("x", "y", "id"), each.kind == "sense"))
-    return [Plotted(None, each.key, each.name) for each in ranked[:_FIRST_PLOTS]]
+def _first_plots(playback: Playback, positions: Sequence[int]) -> list[Plotted]:
+    """Of the values that are seen to change: health, then what the brain works out itself, and its position last."""
+    samples = [SceneValues(playback.decisions.at_position(at)) for at in positions[:: len(positions) // _SAMPLES + 1]]
+    own = samples[0].quantities(SELF)
+    ranked = sorted(own, key=lambda each: (each.key != "health", each.key in ("x", "y"), each.kind == "sense"))
+    plots = [Plotted(None, each.key, each.name) for each in ranked]
+    changing = [plot for plot in plots if len({repr(value_of(values, plot)) for values in samples}) > 1]
+    return (changing or plots)[:_FIRST_PLOTS]
 
 
 def _line_of(shares: Any, values: Any, sense: Sense | None) -> _Line:
