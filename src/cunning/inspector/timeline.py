@@ -92,7 +92,7 @@ def grouped(events: list[Event], left_of: Callable[[int], float]) -> tuple[list[
         groups.append([event])
         lefts.append(left_of(event.frame))
         while len(groups) > 1 and lefts[-1] - lefts[-2] < (_width_of(groups[-1]) + _width_of(groups[-2])) / 2:
-            groups[-2] += groups.pop()
+            groups[-2:] = [groups[-2] + groups[-1]]
             lefts.pop()
     return groups, lefts
 

@@ -1,7 +1,6 @@
+import { Camera } from "field_camera";
 import { Painter } from "field_painter";
-import { clamp } from "field_pen";
 
-const MARGIN = 26, MAX_ZOOM = 12;
 const IMAGES = ["ground_image", "image"];
 
 const lerp = (from, to, share) => from + (to - from) * share;
@@ -29,14 +28,14 @@ export default {
     ]);
   },
   created() {
-    Object.assign(this, { layers: {}, legend: new Map() });
+    Object.assign(this, { layers: {}, legend: new Map(), camera: new Camera() });
   },
   mounted() {
     new ResizeObserver(() => (this.$emit("resize", this.$el.clientWidth), this.request())).observe(this.$el);
   },
   updated() {
     const { world, bounds } = this.scenery ?? {}, place = String(world && bounds); // a user's field grows as it plays
-    if (this.place !== place) this.zoomLevel = null;
+    if (this.place !== place) this.camera = new Camera();
     if (this.classes !== String(this.scenery?.classes)) this.legend.clear();
     Object.assign(this, { place, classes: String(this.scenery?.classes) });
     this.request();
@@ -73,7 +72,9 @@ export default {
       context.clearRect(0, 0, width, height);
       Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "bevel" });
       this.shown = this.interpolated(scenery);
-      this.painter = new Painter(context, this.view(scenery, width, height), scenery, this.shown, this.layers);
+      const view = this.camera.view(scenery, this.shown, !!this.layers.image, !!this.tween.from, width, height);
+      if (this.camera.isMoving) this.request();
+      this.painter = new Painter(context, view, scenery, this.shown, this.layers);
       this.painter.paint();
       this.painter.game.legend(this.legend, this.picture.objects);
       this.$el.classList.toggle("fixed", this.painter.game.isFrameAlone);
@@ -99,23 +100,8 @@ export default {
         objects: picture.objects.map((each) => between(each, objects.get(each.entity))),
       };
     },
-    // Zoomed in, it follows the selected character.
-    view(scenery, width, height) {
-      const [west, south, east, north] = scenery.bounds;
-      const margin = scenery.has_own_bounds ? 8 : MARGIN;
-      const whole = Math.min((width - 2 * margin) / (east - west || 1), (height - 2 * MARGIN) / (north - south || 1));
-      this.zoomLevel ??= scenery.close_up ? Math.max((north - south) / scenery.close_up, 1) : 1;
-      const scale = Math.max(whole, 1e-30) * this.zoomLevel;
-      const followed = this.shown.poses.find((pose) => pose.character === this.shown.character);
-      const centre = (at, low, high, pixels) => {
-        const half = (pixels / 2 - margin) / scale;
-        return at === undefined || high - low <= 2 * half ? (low + high) / 2 : clamp(at, low + half, high - half);
-      };
-      const x = centre(followed?.x, west, east, width), y = centre(followed?.y, south, north, height);
-      return { width, height, scale, x, y, up: scenery.y_down ? -1 : 1 };
-    },
     zoom(by) {
-      this.zoomLevel = clamp((this.zoomLevel ?? 1) * Math.exp(by), 1, MAX_ZOOM);
+      this.camera.zoom(by);
       this.request();
     },
     // The living before the fallen.

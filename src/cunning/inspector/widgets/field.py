@@ -10,7 +10,11 @@ from cunning.inspector.game_layers import for_canvas
 _MIN_WIDTH = 100  # pixels; a hidden field has none
 
 
-class FieldCanvas(ui.element, component="field.js", dependencies=["field_pen.js", "field_game.js", "field_painter.js"]):
+class FieldCanvas(
+    ui.element,
+    component="field.js",
+    dependencies=["field_pen.js", "field_camera.js", "field_game.js", "field_painter.js"],
+):
     def __init__(self, on_pick: Callable[[int | None, float, float], None], on_resize: Callable[[], None]) -> None:
         """A click comes with the character that is there, if any, and its x and y."""
         super().__init__()

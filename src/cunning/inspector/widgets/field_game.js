@@ -2,6 +2,7 @@ import { BACKGROUND, TAU, TEAMS, TEXT } from "field_pen";
 
 // For the classes that are on neither side. Each has a colour and a number of corners; 0 is a dot.
 const LOOKS = [["#d9c89e", 0], ["#63d6ad", 4], ["#cc79a7", 3], ["#b9c2d0", 6], ["#f0e442", 5], ["#ff7a45", 0]];
+const GRID_LINES = 16;
 const UNSEEN = 0.4, FALLEN = 0.22; // opacities
 
 export const isFallen = (object) => object.max_health > 0 && object.health <= 0;
@@ -24,8 +25,25 @@ export class GamePainter {
     const box = [left, Math.min(one, other), right - left, Math.abs(one - other)];
     pen.box(...box, 6);
     pen.fill(this.colour(scenery.color ?? "#171c24"));
+    if (!(layers.ground_image || layers.image)) this.grid();
     for (const image of [layers.ground_image, layers.image]) if (image) pen.context.drawImage(image, ...box);
     for (const shape of [...(layers.kept_shapes ?? []), ...(layers.shapes ?? [])]) this.shape(...shape);
+  }
+
+  // It gives a sense of scale, and shows when the view moves.
+  grid() {
+    const { pen } = this, [west, south, east, north] = this.scenery.bounds;
+    const step = Math.max(east - west, north - south) / GRID_LINES;
+    pen.context.beginPath();
+    for (let at = 1; at < GRID_LINES; at += 1) {
+      const x = west + at * step, y = south + at * step;
+      const lines = [x < east && [{ x, y: south }, { x, y: north }], y < north && [{ x: west, y }, { x: east, y }]];
+      for (const [from, to] of lines.filter(Boolean)) {
+        pen.context.moveTo(...pen.at(from));
+        pen.context.lineTo(...pen.at(to));
+      }
+    }
+    pen.stroke(TEXT, 0.99 / devicePixelRatio, 0.045);
   }
 
   frameAlone({ actions, character }) {
@@ -72,8 +90,8 @@ export class GamePainter {
     pen.stroke(BACKGROUND, 1.5, alpha);
     const id = object.name.slice(object.group.length + 1);
     if (isUnit && /^\w{1,2}$/.test(id)) pen.text(id, x, y + 0.5, BACKGROUND, 1, `700 ${radius * 1.1}px`);
-    const half = Math.max(radius * 1.25, 8);
-    if (object.max_health && !isDown) pen.gauge(x, y - half - 5, half, object.health / object.max_health, colour, alpha);
+    const half = Math.max(radius, 6), top = y - radius * 1.25 - 5;
+    if (object.max_health && !isDown) pen.gauge(x, top, half, object.health / object.max_health, colour, alpha);
   }
 
   // Only the selected character's target is named, since names on all would hide the field.

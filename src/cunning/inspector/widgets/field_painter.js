@@ -1,18 +1,17 @@
 import { GamePainter, isFallen } from "field_game";
-import { BACKGROUND, HARM, HEAL, Pen, TAU, TEAMS, TEXT, clamp } from "field_pen";
+import { BACKGROUND, HARM, HEAL, Pen, TAU, TEAMS, TEXT, clamp, isCrowded } from "field_pen";
 
 const PATCHES = { floor: "#1d232d", wall: "#434d5e", crate: "#5a5347", town: "#27303a" };
 const ITEMS = { health: ["+", HEAL], armour: ["▲", "#b9c2d0"], weapon: ["★", "#f0e442"] };
-const CROWD = 8; // with more units than this, they are smaller, and only the selected one has a caption
 
 // Draws one picture.
 export class Painter extends Pen {
   constructor(context, view, scenery, picture, layers) {
     super(context, view);
     Object.assign(this, { scenery, picture });
-    const units = picture.poses.length + picture.objects.filter((each) => each.colour).length;
-    this.isCrowded = !scenery.world && units > CROWD;
-    this.radius = clamp(scenery.character_size * view.scale * (this.isCrowded ? 0.6 : 1), this.isCrowded ? 7 : 10, 22);
+    const size = scenery.character_size * view.scale;
+    this.isCrowded = isCrowded(scenery, picture);
+    this.radius = this.isCrowded ? clamp(0.35 * size, 6, 14) : clamp(size, 10, scenery.world ? 22 : 16);
     this.game = new GamePainter(this, scenery, layers);
     this.positions = new Map();
     for (const prop of [...picture.props, ...picture.objects]) this.positions.set(prop.entity, this.at(prop));
@@ -125,7 +124,7 @@ export class Painter extends Pen {
       this.circle(x, y, tip + 1.5, -TAU / 4, TAU * (pose.progress - 0.25));
       this.stroke("#f0e442", 2.5, 1);
     }
-    const [top, half] = this.isCrowded ? [y - tip - 5, tip] : [y - tip - 12, 15];
+    const [top, half] = this.isCrowded ? [y - tip - 5, r] : [y - tip - 12, 15];
     if (pose.max_health) this.gauge(x, top, half, pose.health / pose.max_health, TEAMS[side], alpha);
     const effects = picture.effects.filter(([character]) => character === pose.character).slice(0, 6);
     effects.forEach(([, isHarmful], index) => {

@@ -2,9 +2,15 @@
 export const TEAMS = ["#56b4e9", "#e69f00"];
 export const TEXT = "#e8ebf0", BACKGROUND = "#12151b", HARM = "#ff8fa3", HEAL = "#63d6ad";
 export const TAU = 2 * Math.PI;
+const CROWD = 7; // units
 const FONT = "Roboto, sans-serif";
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// In a crowd the units are smaller, and only the selected one has a caption.
+export function isCrowded(scenery, { poses, objects }) {
+  return !scenery.world && poses.length + objects.filter((each) => each.colour).length > CROWD;
+}
 
 // The strokes that every picture is made of. It works in pixels.
 export class Pen {

@@ -22,7 +22,7 @@ from cunning.agent.results import is_finite
 
 _MODE = "rgb_array"
 _NO_WINDOW = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
-_PATIENCE = 4.0  # seconds; each time that rendering has taken so long, it goes on with half as many frames
+_PATIENCE = 15.0  # seconds; each time that rendering has taken so long, it goes on with half as many frames
 
 
 class Twin:
