@@ -32,6 +32,7 @@ def scene_of(me, seen, friends, enemies):
             unit.update(id=n + (n >= me), attacking=round(last * (enemies + 4)) - 5 if last else -1)
         else:  # an enemy's actions count us backwards
             unit.update(id=n - friends + 1, attacking=round((1 - last) * (friends + 4)) if last else -1)
+            unit["target"] = unit["attacking"]  # for the inspector's arrows
             unit["immune"] = {"attack": (dx**2 + dy**2) ** 0.5 * SIGHT[own] >= RANGE[own]}  # as in SMAX's action mask
         scene["friend" if n < friends - 1 else "enemy"].append(unit | {"range": RANGE[kind.index(1)]})
     return scene
@@ -43,7 +44,7 @@ def show(state, friends):
     draw.score(state.unit_alive[:friends].sum(), state.unit_alive[friends:].sum(), "units left")
     for (x, y), is_alive in zip(state.unit_positions[friends:], state.unit_alive[friends:], strict=True):
         if is_alive:
-            draw.circle(x, y, 0.3, "b", fill=False)
+            draw.circle(x, y, 0.15, "#e69f0060")
         else:
             draw.text(x, y, "†", "#e69f0090")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from nicegui import ui
 
+from cunning.agent.recording.recording import Recording
 from cunning.base.errors import CunningError
 from cunning.inspector.game_layers import layers_at
 from cunning.inspector.keyboard_player import KeyboardPlayer
@@ -58,7 +59,8 @@ class FieldPanel:
             with suppress(CunningError):  # the views report it
                 self._arrows = arrows_of(scenery, session.decision)
         self.draw()
-        self._table.show((self._layers["Table"] or self._is_blank) and self._scene_table(playback))
+        has_table = self._is_blank or (self._layers["Table"] and not session.source.player)
+        self._table.show(has_table and self._scene_table(playback))
         self._panel.show(self._transport(playback), session.source.player and _action_bar(session.source.player))
 
     def draw(self) -> None:
@@ -155,13 +157,6 @@ class FieldPanel:
         slider = h(
             "input", type="range", input=("seek",), aria_label="Timeline", aria_valuetext=now, value=position, **bounds
         )
-        has_layer = {
-            "Field": header.world == "arena",
-            "Paths": len(recording.paths) > 0,
-            "Frames": self._has_frames,
-            "Table": not (self._is_blank or is_live),
-        }
-        layers = [name for name in self._layers if has_layer[name]]
         speeds = {speed: f"{speed:g}×" for speed in SPEEDS}
         marks = not is_live and self._timeline.render(source, playback, self._field.width - _TIMELINE_INSET)
         return [
@@ -174,12 +169,22 @@ class FieldPanel:
                 button("›", "step", 1, aria_label="Step on", title="Step on (→)"),
                 select("Speed", speeds, playback.speed, "speed"),
                 h("span.time", h("b", now), session.source.is_complete and f" / {end}"),
-                (
-                    button(name, "layer", name, css="quiet", title=_LAYER_TITLES[name], aria_pressed=self._layers[name])
-                    for name in layers
-                ),
+                h(".layers", self._layer_buttons(playback.recording, is_live)),
             ),
         ]
+
+    def _layer_buttons(self, recording: Recording, is_live: bool) -> Node:
+        has_layer = {
+            "Field": recording.header.world == "arena",
+            "Paths": len(recording.paths) > 0,
+            "Frames": self._has_frames,
+            "Table": not (self._is_blank or is_live),
+        }
+        return (
+            button(name, "layer", name, css="quiet", title=_LAYER_TITLES[name], aria_pressed=is_on)
+            for name, is_on in self._layers.items()
+            if has_layer[name]
+        )
 
     def _scene_table(self, playback: Playback) -> Node:
         try:

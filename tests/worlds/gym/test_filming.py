@@ -42,9 +42,9 @@ class Dice(gymnasium.Env):
 def play(write):
     """Returns the recording, having checked that the fight ends as it does unrecorded."""
 
-    def play(fight, text="ALWAYS roll", two_sides=False):
+    def play(fight, text="ALWAYS roll", two_sides=False, **options):
         team = team_of_one(write("a.brain", text), Problems())
-        runner, request = FightRunner(fight, team, team if two_sides else NOBODY, 1.0), FightRequest(3, 3, 3)
+        runner, request = FightRunner(fight, team, team if two_sides else NOBODY, 1.0), FightRequest(3, 3, 3, **options)
         plain, recorded = runner.play(request), runner.play(replace(request, recorded=True))
         assert recorded.result.measures == plain.result.measures == recorded.recording.header.measures
         assert runner.play(request).result.measures == plain.result.measures
@@ -76,6 +76,12 @@ def test_only_a_recorded_fight_is_rendered_and_its_renderer_changes_nothing(play
 def test_without_true_frames_there_is_a_remark(play, on_render, remark):
     recording = play(dice(on_render))
     assert remark in recording.header.remark and not recording.frames.rows["image"][1:].any()
+
+
+def test_rendering_stops_when_its_time_is_up(play):
+    rendered = []
+    recording = play(dice(rendered.append), render_seconds=1e-9)
+    assert len(rendered) == 1 and "too slow" in recording.header.remark
 
 
 def test_lunar_lander_has_a_frame_for_each_step(play):

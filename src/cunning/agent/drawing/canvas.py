@@ -48,6 +48,7 @@ class Canvas:
     def __init__(self) -> None:
         self.is_on = False  # whether anything records it
         self.wants_renders = False  # whether an environment should render its frames, which slows it down
+        self.render_seconds = 30.0  # that this may add to one fight
         self._watchers: dict[int, bool] = {}
         self.ground = Ground()
         self.speed: float | None = None

@@ -32,7 +32,6 @@ class Transcript:
         self._clock, self._in_frame, self._drawings = _Clock(), set[int](), DrawingWriter(self.recording, box)
         self._identities, self._decisions = Identities(header), DecisionWriter(self.recording)
         self._max_health: dict[int, float] = {}  # by entity
-        self._last_choice: dict[int, tuple[str | None, int]] = {}
         self._presence: dict[int, _Presence] = {}
 
     @property
@@ -110,9 +109,7 @@ class Transcript:
                 presence.last_sign, presence.frame = now, frame
 
     def _add_pose(self, frame: int, event: DecisionEvent, look: Look, target: int, declared: float) -> None:
-        recording, action, (x, y) = self.recording, event.action, look.position or (0.0, 0.0)
-        is_new = self._last_choice.get(event.character) != (action, target)
-        self._last_choice[event.character] = action, target
+        recording, (x, y) = self.recording, look.position or (0.0, 0.0)
         recording.poses.add(
             frame,
             character=event.character,
@@ -122,7 +119,6 @@ class Transcript:
             facing=look.angle,
             health=look.health or 0.0,
             max_health=self._max_health_of(event.character, look, declared),
-            began=recording.word(action if action and is_new else ""),
             target=target,
             objective=recording.word(event.objective),
         )

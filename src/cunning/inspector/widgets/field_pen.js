@@ -97,6 +97,7 @@ export class Pen {
   label(text, x, y, colour, alpha) {
     this.context.font = `500 12px ${FONT}`;
     const half = this.context.measureText(text).width / 2 + 4;
+    if (x < 0 || x > this.view.width) return;
     x = clamp(x, half, this.view.width - half);
     const covers = (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < other.reach;
     while (this.labels.some(covers)) y += 4;

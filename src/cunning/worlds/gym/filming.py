@@ -22,7 +22,6 @@ from cunning.agent.results import is_finite
 
 _MODE = "rgb_array"
 _NO_WINDOW = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
-_PATIENCE = 15.0  # seconds; each time that rendering has taken so long, it goes on with half as many frames
 
 
 class Twin:
@@ -58,7 +57,7 @@ class Filmed:
 
     def __init__(self, env: Any, twin: Twin, step_seconds: float) -> None:
         self._env, self._twin = env, twin
-        self._is_filming, self._steps, self._seconds = True, 0, 0.0
+        self._is_filming, self._steps, self._seconds_left = True, 0, canvas.render_seconds
         metadata = getattr(env, "metadata", None) or {}
         self._takes_turns = hasattr(env, "agent_iter")
         self._films_rounds = self._takes_turns and metadata.get("is_parallelizable")  # its turns are simultaneous
@@ -83,13 +82,16 @@ class Filmed:
         if not self._is_filming:
             return call(self._env)
         before = random.getstate(), np.random.get_state()
-        returned = call(self._env)
+        returned, began = call(self._env), time.perf_counter()
         try:
             with _apart(before):
                 self._follow(call, returned)
         except Exception as error:
             self._twin.close()
             self._stop(f"The environment's own frames are missing: {_cause(error)}")
+        self._seconds_left -= time.perf_counter() - began
+        if self._is_filming and self._seconds_left <= 0:
+            self._stop("The environment's own frames stop early, since it is too slow to render them all.")
         return returned
 
     def _follow(self, call: Callable[[Any], Any], returned: Any) -> None:
@@ -105,11 +107,9 @@ class Filmed:
             returned, its_own = (env.last() if env.agents else () for env in (self._env, twin))
         if not _is_alike(returned[:-1], its_own[:-1]):  # the last is `info`, which may hold anything
             self._stop("The environment's own frames stop early, since it plays differently when it renders.")
-        elif self._steps % (1 << int(self._seconds / _PATIENCE)) == 0:
-            began = time.perf_counter()
+        elif self._steps % int(canvas.render_seconds / self._seconds_left) == 0:  # fewer frames as its time runs out
             draw.frame(twin.render())
-            canvas.snapshot()
-            self._seconds += time.perf_counter() - began if self._steps else 0.0  # the first loads the renderer
+            canvas.snapshot()  # now, so that encoding it counts too
         else:
             canvas.remark = "The environment is slow to render, so late in the fight a frame stays for several steps."
         self._steps += 1

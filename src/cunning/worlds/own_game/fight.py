@@ -53,6 +53,7 @@ class FightRequest:
     trial: Trial | None = None
     probing: bool = False
     recorded: bool = False
+    render_seconds: float = 30.0  # that an environment's frames may add to a recorded fight
     idle: frozenset[int] = frozenset()  # the teams, 0 for the first, whose actions are kept from the game
     max_decisions: float = math.inf  # of each agent
     watch: Watch | None = None
@@ -94,7 +95,7 @@ class FightRunner:
 
     def play(self, request: FightRequest) -> FightReport:
         squads = FightSquad(self._first, request.conditions(0)), FightSquad(self._second, request.conditions(1))
-        self._recorded = (_recorder_of(squads), request.swapped) if request.recorded else None
+        self._recorded = (_recorder_of(squads, request), request.swapped) if request.recorded else None
         try:
             return self._play(request, squads)
         except FightError as error:
@@ -171,10 +172,11 @@ class FightRunner:
             raise FightError(f"the game failed in the fight with seed {seed}:\n{text}{hint}", seed, place) from None
 
 
-def _recorder_of(squads: Sequence[Squad]) -> "Recorder":
+def _recorder_of(squads: Sequence[Squad], request: FightRequest) -> "Recorder":
     from cunning.agent.recording.recorder import Recorder
 
     canvas.begin_fight()
+    canvas.render_seconds = request.render_seconds
     recorder = Recorder("the fight")
     for side, squad in enumerate(squads):
         recorder.watch(squad, side=side)
