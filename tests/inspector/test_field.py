@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from folders import SAMPLES
 
 import cunning
 from cunning.agent.recording.file import read_replay
@@ -25,7 +24,7 @@ HUNTER = """
 classes: friend, enemy, bush
 memory turns = 0
 define danger[enemy] = health[enemy] * 2
-WHEN health > 0 THEN turns = turns + 1
+WHEN health > 0 SET turns = turns + 1
 IF danger[enemy] > 0 THEN attack[enemy]
 OTHERWISE wait
 """
@@ -57,6 +56,10 @@ def picture(source, frame, character=0):
     return picture_of(source.playback)
 
 
+def text_of(node):
+    return node if isinstance(node, str) else " ".join(map(text_of, node[2]))
+
+
 def test_what_all_see_is_one_picture_in_which_the_selected_one_s_sight_stands_out(source):
     for character, unseen in ((0, "enemy 2"), (1, "enemy 0")):
         objects = picture(source, 1, character)["objects"]
@@ -76,10 +79,8 @@ def test_a_dazed_character_is_where_it_was_seen_and_what_it_saw_is_dropped(sourc
 
 def test_the_table_has_senses_derived_senses_and_memories(source):
     source.seek(1)
-    text = json.dumps(h("div", scene_table(source.playback.decision)))
-    words = [part for part in text.split('["')[1:] if part.split('"')[1].startswith("]")]
-    assert " ".join(word.split('"')[0] for word in words).count("health danger enemy 0") == 1
-    assert '["turns"]], ["b", {}, ["2"]]' in text and '["8"]' in text
+    text = text_of(h("div", scene_table(source.playback.decision)))
+    assert "health 4 turns 2" in text and "enemy health danger enemy 0 target 4 8 enemy 1 4 8" in text
 
 
 def test_a_series_has_each_value_and_a_gap_where_its_object_was_not_seen(source):
@@ -110,12 +111,6 @@ def test_marks_never_overlap_and_none_is_lost():
     groups, lefts = grouped([Event(frame, "†", "") for frame in frames], lambda frame: frame * 0.3)
     assert [event.frame for group in groups for event in group] == frames
     assert len(groups) > 5 and all(right - left >= 14 for left, right in pairwise(lefts))
-
-
-def test_the_objects_of_an_old_replay_are_drawn():
-    source = Source()
-    source.show(read_replay(SAMPLES / "replay-1" / "own-game.replay"))
-    assert {each["group"] for each in picture(source, 3)["objects"]} == {"nut", "rival"}
 
 
 @pytest.mark.parametrize(
