@@ -12,3 +12,16 @@ def language(request, program, monkeypatch, tmp_path):
     monkeypatch.setattr("cunning.agent.agent.derive_seed", seed_as_exported)
     monkeypatch.setenv("HOME", str(tmp_path))
     return request.param
+
+
+@pytest.fixture(scope="module")
+def write_shared(tmp_path_factory):
+    """Like `write`, for the brains of cases that are made once, and played in each language."""
+    folder = tmp_path_factory.mktemp("brains")
+
+    def write_shared(name, text):
+        (path := folder / name).parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return write_shared

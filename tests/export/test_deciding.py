@@ -100,7 +100,8 @@ def with_random_scenes(name, number, rounds=25):
     return case
 
 
-def test_random_brains_in_random_scenes(language, write):
+@pytest.fixture(scope="module")
+def random_cases(write_shared):
     found = []
 
     @settings(max_examples=40, phases=[Phase.generate])
@@ -109,15 +110,24 @@ def test_random_brains_in_random_scenes(language, write):
         found.append((f"{extra}\n{text}", list(script_of(some_scenes, "steer" in extra))))
 
     collect()
-    cases = [Case(write(f"{n}.brain", text), script, n) for n, (text, script) in enumerate(found[-20:])]
-    assert len(assert_alike(language, cases)) > 40
+    return [Case(write_shared(f"{n}.brain", text), script, n) for n, (text, script) in enumerate(found[-20:])]
 
 
-def test_stock_teams_every_shape_and_output_and_hostile_names(language, write):
+def test_random_brains_in_random_scenes(language, random_cases):
+    assert len(assert_alike(language, random_cases)) > 40
+
+
+@pytest.fixture(scope="module")
+def chosen_cases(write_shared):
     options = ["", "by maximum samples 50", "aggregation sum implication product default 0.5 samples 99"]
-    names = ["arena/coordinated", "brawl/coordinated", "shooter/trained", "hunt/manual", write("class.brain", HOSTILE)]
-    names += [write(f"shapes{n}.brain", SHAPES.format(option)) for n, option in enumerate(options)]
-    assert len(assert_alike(language, [with_random_scenes(name, n) for n, name in enumerate(names)])) > 150
+    names = ["arena/coordinated", "brawl/coordinated", "shooter/trained", "hunt/manual"]
+    names += [write_shared("class.brain", HOSTILE)]
+    names += [write_shared(f"shapes{n}.brain", SHAPES.format(option)) for n, option in enumerate(options)]
+    return [with_random_scenes(name, n) for n, name in enumerate(names)]
+
+
+def test_stock_teams_every_shape_and_output_and_hostile_names(language, chosen_cases):
+    assert len(assert_alike(language, chosen_cases)) > 150
     for script in Path().glob("case[2-5].gd"):
         assert parser.parse(script.read_text()).children  # by the grammar of Godot 4
 

@@ -6,6 +6,7 @@ import math
 import random
 from pathlib import Path
 
+import pytest
 from gdtoolkit.parser import parser
 from twins.exported import Case, assert_alike, play
 from twins.random_brains import random_brain, random_timeline
@@ -86,14 +87,18 @@ def q_brain(write):
     return path
 
 
-def test_random_brains_that_use_every_construct(language, write):
-    names = [write(f"{seed}.brain", random_text(seed)) for seed in SEEDS]
-    write("pair/a.brain", random_text(101)), write("pair/b.brain", random_text(103).replace("calm", "quiet"))
-    write("pair/team.toml", '[[member]]\nbrain = "a.brain"\n[[member]]\nbrain = "b.brain"')
-    cases = [
-        script_over(Case(name, [], number), number) for number, name in enumerate([*names, "pair", q_brain(write)])
-    ]
-    acted = assert_alike(language, cases)
+@pytest.fixture(scope="module")
+def random_cases(write_shared):
+    names = [write_shared(f"{seed}.brain", random_text(seed)) for seed in SEEDS]
+    write_shared("pair/a.brain", random_text(101))
+    write_shared("pair/b.brain", random_text(103).replace("calm", "quiet"))
+    pair = write_shared("pair/team.toml", '[[member]]\nbrain = "a.brain"\n[[member]]\nbrain = "b.brain"').parent
+    names += [pair, q_brain(write_shared)]
+    return [script_over(Case(name, [], number), number) for number, name in enumerate(names)]
+
+
+def test_random_brains_that_use_every_construct(language, random_cases):
+    acted = assert_alike(language, random_cases)
     assert {each["action"] for each in acted} >= {"lunge", "recover", "rest(turns)"}
     assert sum(bool(each.get("sequence")) for each in acted) > 20
     assert any(each.get("argument amount") for each in acted)

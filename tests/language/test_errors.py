@@ -103,10 +103,11 @@ WORDS = (
     "IF THEN AND OR NOT IS WITH ALWAYS OTHERWISE NO ANY very sense behavior steer toward reward include hp low "
     'enemy self target count rising 1 0.5 -3 .. ( ) [ ] , : * + < = "x.brain" AS LOCKED WITHIN DISTINCT spread'
 )
+CHARACTERS = st.characters(exclude_categories=["Cs"])  # those of UTF-8, which Hypothesis would take seconds to list
 
 
 @settings(max_examples=600)
-@given(words=st.lists(st.sampled_from([*WORDS.split(), "\n", "\n"]) | st.text(max_size=2), max_size=25))
+@given(words=st.lists(st.sampled_from([*WORDS.split(), "\n", "\n"]) | st.text(CHARACTERS, max_size=2), max_size=25))
 def test_any_text_gets_placed_messages_and_never_a_traceback(check, words):
     errors, warnings = check(SENSES + " ".join(words))
     assert all(message.startswith("test.brain:") for message in errors + warnings)

@@ -23,6 +23,8 @@ from cunning.worlds.catalog import find_without_team
 
 CALLS = ["end", "decide", "steer", "reward", "finish", "state", "restore", "aim", "interrupt", "snapshot", "reload"]
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
+# Undefined behavior ends the program with SIGILL. `-fno-sanitize-recover` would name its line, but compiles slowly.
+_SANITIZERS = ["-fsanitize=address,undefined", "-fsanitize-undefined-trap-on-error"]
 _WHOLE = (1 << 64) - 1
 
 
@@ -185,7 +187,9 @@ def assert_alike(language, cases):
 
 def run(*command):
     done = subprocess.run(command, capture_output=True, text=True, timeout=200)
-    assert not done.returncode and "SCRIPT ERROR" not in done.stderr, (done.stdout + done.stderr)[:3000]
+    assert not done.returncode and "SCRIPT ERROR" not in done.stderr, f"{done.returncode}: {done.stdout}{done.stderr}"[
+        :3000
+    ]
     return done.stdout
 
 
@@ -263,7 +267,7 @@ static void {p}_play(void) {{
     text += f'int main(void) {{ in = fopen("calls.bin", "rb"); out = fopen("answers.bin", "wb"); {plays}\n'
     Path("main.c").write_text(text + "fclose(in); return fclose(out); }\n")
     run("g++", *STRICT, "-std=c++17", "-fsyntax-only", "-x", "c++", "main.c")
-    run("gcc", *STRICT, "-std=c99", "-fsanitize=address,undefined", "-fno-sanitize-recover", "main.c", "-lm")
+    run("gcc", *STRICT, "-std=c99", *_SANITIZERS, "main.c", "-lm")
     run("./a.out")
 
 

@@ -39,7 +39,7 @@ def test_a_changed_game_is_refused_until_it_is_accepted_and_the_start_is_then_ju
     brain = write("a.brain", "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4")
     with monkeypatch.context() as patch:
         patch.setattr(RunFolder, "write_team", lambda *_: signal.default_int_handler(0, None))
-        cli(command, brain, "--world", "game.py", *SIZES[command], "--out", "run", "--jobs", 1, status=130)
+        cli(command, brain, "--world", "game.py", "--fights", 32, "--out", "run", "--jobs", 1, status=130)
     resume, saved = (command, "--resume", "--out", "run", "--jobs", 1, "--world"), sorted(Path("run").glob("*.json"))
     before = saved[0].read_bytes()
     if command == "train":

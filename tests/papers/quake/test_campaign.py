@@ -9,7 +9,7 @@ from folders import SAMPLES
 
 from cunning.papers.quake.campaign.campaign_file import STOCK_CAMPAIGN, read_campaign
 from cunning.papers.quake.campaign.enemies import DIFFICULTIES, Enemies
-from cunning.papers.quake.campaign.players import HumanPlayer
+from cunning.papers.quake.campaign.players import HumanPlayer, StandIn
 from cunning.worlds.catalog import find_quake_team, stock_teams
 
 
@@ -32,13 +32,14 @@ def test_a_stand_in_wins_every_level_over_two_sessions_and_is_remembered(engine,
     assert all(server.process.poll() is not None for server in servers)
 
 
-def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cli, write):
+def test_a_lost_level_is_played_again_and_a_save_goes_on_where_it_was(engine, cli, write, monkeypatch):
     write("own.toml", 'title = "A \\"; quit; echo"\nplan = """\n@ . . . . @\n. . . . . .\n@ . . . . @\n"""')
     write("campaign.toml", '[[level]]\nmap = "temple"\n[[level]]\nmap = "own.toml"\nlives = 1\nenemies = 3\n')
     shutil.copytree(SAMPLES / "campaign-1" / "save", "save")
     write("idle.brain", "ALWAYS Stay")
+    quit_after_two_losses(monkeypatch, StandIn)
     output = cli(
-        "quake", "campaign", "campaign.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 0.2, "--json"
+        "quake", "campaign", "campaign.toml", "--stand-in", "idle.brain", "--save", "save", "--minutes", 1, "--json"
     )
     assert [(attempt["level"], attempt["end"]) for attempt in output["attempts"][:2]] == [(2, "lost")] * 2
     other = [write("other.toml", '[[level]]\nmap = "own.toml"'), "--stand-in", "idle.brain", "--save", "save"]
@@ -84,7 +85,7 @@ def test_the_games_own_client_joins_loses_and_follows_into_the_next_map(engine, 
     with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as xvfb:
         try:
             monkeypatch.setenv("DISPLAY", f":{xvfb.stdout.readline().strip()}")
-            monkeypatch.setattr(HumanPlayer, "has_quit", quitting_after(2))
+            quit_after_two_losses(monkeypatch, HumanPlayer)
             monkeypatch.setenv("HOME", os.fspath(Path.cwd()))
             output = cli(
                 "quake", "campaign", "c.toml", "--difficulty", "hard", "--save", "save", "--minutes", 1, "--json"
@@ -101,6 +102,8 @@ def test_without_a_screen_nobody_can_play(engine, program, cli, monkeypatch):
     assert "there is no screen" in cli("quake", "campaign", "--save", "save", status=2).stderr
 
 
-def quitting_after(attempts):
-    has_quit = HumanPlayer.has_quit
-    return lambda person: has_quit(person) or Path("save/progress.json").read_text().count('"lost"') >= attempts
+def quit_after_two_losses(monkeypatch, kind):
+    def has_quit(player, has_quit=kind.has_quit):
+        return has_quit(player) or Path("save/progress.json").read_text().count('"lost"') >= 2
+
+    monkeypatch.setattr(kind, "has_quit", has_quit)

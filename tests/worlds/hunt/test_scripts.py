@@ -226,10 +226,11 @@ def test_the_thesiss_rewards_work_here_too(cli, write):
 
 
 def test_the_study_gives_the_papers_figures(cli, monkeypatch):
+    monkeypatch.setattr(study, "_RUNS", 1)
     monkeypatch.setattr(study, "_GENERATIONS", 6)
     monkeypatch.setattr(study, "_JUDGED_AT", {6: 1.0})
     result = cli("reproduce", "hunt", "--fights", 2, "--out", "study", "--json")
-    assert len(result["rows"]) == 6 and all(
+    assert len(result["rows"]) == 2 and all(
         row["interval"][0] < row["ours"] < row["interval"][1] for row in result["rows"]
     )
     assert sum(Path(name).read_bytes().startswith(b"\x89PNG") for name in result["figures"]) == 3

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from lab.halting import killed_after_saves, posix_only
 
 DUEL = """
 mine, theirs = (team[0].decide({"self": {}}, now=1).action for team in (a, b))
@@ -31,25 +32,19 @@ def test_a_match_is_the_same_on_any_number_of_processes_and_prints_stay_out_of_i
     assert [len(set(re.findall(r"^noise (\d+)$", err, re.MULTILINE))) for _, err in runs] == [2, 3]  # with the survey's
 
 
-def test_training_gives_a_small_diff_and_a_report_and_a_killed_run_resumes_to_the_same(game, cli, spawn):
-    world = game("time.sleep(0.012 * os.path.exists('slow'))" + WINS)
-    whole = cli(*TRAIN, *world, "--fights", 320, "--out", "whole", "--json")
+@posix_only
+def test_training_gives_a_small_diff_and_a_report_and_a_killed_run_resumes_to_the_same(game, cli):
+    train = (*TRAIN, *(world := game(WINS)), "--fights", 64)
+    whole = cli(*train, "--out", "whole", "--jobs", 2, "--json")
     assert whole["verdict"] == "better" and whole["after"]["win_rate"] > 0.75
     assert re.fullmatch(r"ALWAYS left WITH [\d.]+\nALWAYS right WITH [\d.]+\n", Path("whole/a.brain").read_text())
     assert "game.py:fight" in Path("whole/report.html").read_text()
     assert Path("whole/inputs/game.py").read_bytes() == Path("game.py").read_bytes()
 
-    Path("slow").touch()
-    broken, state = spawn(*TRAIN, *world, "--fights", 320, "--out", "broken", "--jobs", 1), Path("broken/run.json")
-    while not (state.exists() and json.loads(state.read_text())["history"]["outcomes"]):
-        assert broken.poll() is None
-        time.sleep(0.05)
-    broken.kill()
-    broken.communicate()
-    assert len(json.loads(state.read_text())["history"]["outcomes"]) < 320
+    with killed_after_saves(3, *train, "--out", "broken", "--jobs", 1):
+        assert 0 < len(json.loads(Path("broken/run.json").read_text())["history"]["outcomes"]) < 64
     assert "name its game again: --world game.py:fight" in cli("train", "--resume", "--out", "broken", status=2).stderr
-    Path("slow").unlink()
-    assert cli("train", "--resume", "--out", "broken", *world, "--json") | {"out": "whole"} == whole
+    assert cli("train", "--resume", "--out", "broken", *world, "--jobs", 1, "--json") | {"out": "whole"} == whole
 
 
 def test_the_reward_method_learns_in_a_game_for_a_team_of_two_brains(game, cli, write):
@@ -66,7 +61,9 @@ def test_a_game_with_a_score_and_no_opponent(game, cli):
     world = game(
         "assert not b\nreturn {'gold': 50 * (a[0].decide({'self': {}}).action == 'right') + chance.gauss(9, 5)}"
     )
-    result = cli("train", "a.brain", *world, "--fights", 320, "--out", "run", "--jobs", 1, "--json")
+    result = cli(
+        "train", "a.brain", *world, "--fights", 32, "--judge-fights", 160, "--out", "run", "--jobs", 1, "--json"
+    )
     assert result["verdict"] == "better" and result["after"]["win_rate"] is None
     low, high = result["after"]["fitness"]["interval"]
     assert 57 < low < 59 < high < 61

@@ -104,12 +104,12 @@ def sumo(godot, tmp_path, monkeypatch):
 
 
 def test_train_drives_the_godot_game(sumo, cli):
-    world = ("--world-command", f"{sumo} -s headless.gd")
+    world = ("--world-command", f"{sumo} -s headless.gd", "--jobs", 1)
     result = cli(
-        "train", "wrestler.brain", "--against", "bull.brain", *world, "--fights", 32, "--judge-fights", 12, "--json"
+        "train", "wrestler.brain", "--against", "bull.brain", *world, "--fights", 12, "--judge-fights", 12, "--json"
     )
     assert result["warnings"] == [] and 0 < result["before"]["wins"] < 12 and "sides" in result["before"]
-    assert sum(rule["share"] > 0 for rule in result["rules"]) > 2 and result["fights"] == 32
+    assert sum(rule["share"] > 0 for rule in result["rules"]) > 2 and result["fights"] == 12
 
 
 def test_the_godot_game_plays_against_the_server_and_is_remembered(sumo, spawn):

@@ -35,17 +35,17 @@ def test_equal_teams_are_even_by_default_and_each_side_has_its_rate(game, cli):
     assert result["win_rate"] == pytest.approx(0.83, abs=0.05) and "sides" not in result
 
 
-def test_unlike_sides_and_a_game_with_no_winner_are_pointed_out(game, cli):
-    assert "give --no-swap" in cli(*MATCH, *game(A_HAS_AN_EDGE)).stdout
+def test_a_game_with_no_winner_is_pointed_out(game, cli):
     world = game(ASK + "return {'score': chance.random()}")
     assert "Sides were not swapped, as a fight has no winner" in cli(*MATCH, *world, "--fights", 4).stdout
     assert "a tournament needs an 'outcome'" in cli("tournament", *MATCH[1:], *world, status=2).stderr
 
 
-def test_measures_are_the_teams_own_and_a_replay_is_of_its_side(game, cli, write):
+def test_unlike_sides_are_pointed_out_and_measures_and_replays_are_of_the_teams_own_side(game, cli, write):
     world = game(ASK + "return {'outcome': 1, 'rules': len(a[0].weights), 'luck': seed}")
     write("a.brain", "ALWAYS left")
     printed = cli(*MATCH, *world, "--fights", 10, "--replays", "losses").stdout
+    assert "give --no-swap" in printed
     assert re.search(r"from the 5 fights as a:\n  rules +1 a fight", printed)
     assert [read_replay(file).header.outcome for file in Path("losses").iterdir()] == [-1] * 5
 

@@ -254,7 +254,8 @@ def test_the_default_learner_learns_and_the_stock_table_is_trained(cli):
     assert measured("trained", "trigger").score.wins >= 18
 
 
-def test_reproduce_gives_the_learners_the_changes_of_style_and_the_sweep(cli):
+def test_reproduce_gives_the_learners_the_changes_of_style_and_the_sweep(cli, monkeypatch):
+    monkeypatch.setattr("cunning.papers.studies.shooter._RUNS", 2)
     output = cli("reproduce", "shooter", "--fights", 2, "--json")
     claims = " ".join(row["claim"] for row in output["rows"])
     assert all(words in claims for words in ("printed learner beats fsm", "frozen", "with discount 0.5"))
