@@ -82,17 +82,18 @@ class Page:
             for _, group in groupby(offered, lambda cls: cls.ORDER >= BrainView.ORDER)  # of this fight, and of the team
         )
         self._tabs.show(h("nav", groups, role="tablist"))
-        has_field = session.playback and session.recording.header.scenery
-        width: str = shown.WIDTH if shown else "full"
+        width = shown.WIDTH if shown and session.playback else "full"
         if width == "full" and session.is_playing:  # nobody can see it
             session.source.seek(session.frame)
-        if width != "full" and not has_field:
-            width = "fieldless" if session.playback else "full"
         self._root.classes(replace=f"inspector {width}")
-        if shown and shown not in self._views:
-            with self._sidebar, ui.element().classes(f"view view-{shown.TITLE.split()[0].lower()}") as box:
-                self._views[shown] = box, shown(session, self._redraw)
+        # Only the editor can hand a tab edit to the browser, whichever view has made it.
+        has_tab_edits = session.team_editor and session.team_editor.store.tab_edits
+        active = {shown, BrainView if has_tab_edits else None}
+        for cls in offered:
+            if cls in active and cls not in self._views:
+                with self._sidebar, ui.element().classes(f"view view-{cls.TITLE.split()[0].lower()}") as box:
+                    self._views[cls] = box, cls(session, self._redraw)
         for cls, (box, view) in self._views.items():
             box.set_visibility(cls is shown)
-            if cls is shown:
+            if cls in active:
                 view.refresh()

@@ -74,12 +74,13 @@ class BrainView(View):
         line = self._choose_file(in_teams, others)
         if not (file := self._file):
             return remark("Neither team has a brain.")
-        own = {each.key: each for each in in_teams}
-        opened = {each.key: self._open(each) for each in [*(own.get(each.key, each) for each in drafted), file]}
+        own, tab_edits = {each.key: each for each in in_teams}, self._team_editor.store.tab_edits
+        opened = {
+            each.key: self._open(each) for each in [*(own.get(each.key, each) for each in drafted), *tab_edits, file]
+        }
         self._shown = shown = opened[file.key]
         reason = self._why_read_only(file)
         self._check(shown, line)
-        tab_edits = self._team_editor.store.tab_edits
         saved = {key: (each.saved, each.file in tab_edits) for key, each in opened.items()}
         self._editor.show(file.key, file.path.name, bool(reason) and not shown.is_unsaved, saved, self._marks)
         if line:

@@ -61,7 +61,7 @@ class Preview:
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # importing makes many objects, and little garbage
+    gc.disable()  # importing makes many objects, and little garbage
     _end_children_with_this_process()
     orders, answers = _take_the_pipes()
     faulthandler.enable(answers)
@@ -109,8 +109,14 @@ class _Scenarios:
 
 
 def _serve(setup: Setup, orders: BinaryIO, answers: BinaryIO, stack: ExitStack) -> None:
+    from cunning.mind.explain.trace import TRACE_KERNELS
     from cunning.worlds.own_game.fight import FightRunner
 
+    for kernel in TRACE_KERNELS:  # few games ask why
+        kernel.is_deferred = True
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
     scenarios = _Scenarios(answers, stack)
     scenarios.fight_of(setup)
     wants_previews = False

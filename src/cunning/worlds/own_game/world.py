@@ -132,7 +132,7 @@ class GameMatchup:
 
     def record(self, seeding: Seeding, preview: Callable[[Recording], None] | None = None) -> Recording:
         """While a slow fight is played, `preview` gets its recording so far, now and then."""
-        request = replace(self._request(seeding, None), recorded=True)
+        request = replace(self._request(seeding, None), recorded=True, render_seconds=self._game.timeout)
         try:
             report = self.play_request(request, preview and (lambda recording: preview(self._named(recording))))
         except FightError as error:
