@@ -28,7 +28,6 @@ quick: .venv/for-development
 
 # The same tests, with the lowest versions that pyproject.toml allows.
 test-lowest: .venv/for-development programs
-	$(BIN)/pip install --quiet --disable-pip-version-check uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[cluster,inspector,pettingzoo]'
 	$(BIN)/uv pip install --quiet --python .venv/lowest box2d build gdtoolkit hatchling hypothesis import-linter playwright pygame-ce pytest pytest-timeout pytest-xdist
@@ -70,13 +69,15 @@ bench: programs .venv/for-development .venv/peers/installed
 	@$(call install_as_root,fuzzylite)
 	$(BIN)/python benchmarks/outputs.py
 	$(BIN)/python benchmarks/inspector.py
+	$(BIN)/python benchmarks/attach.py
 	$(BIN)/python benchmarks/export.py
 	$(BIN)/python benchmarks/scaling.py growth start
 	@$(BIN)/python benchmarks/peers.py .venv/peers/bin/python $(ARGS)
 
-bench-games: .venv/games/installed
+bench-games: programs .venv/for-development .venv/games/installed
 	@.venv/games/bin/python benchmarks/games.py $(ARGS)
 	@$(if $(filter-out lander,$(ARGS)),,.venv/games/bin/python benchmarks/lander_share.py)
+	@$(if $(filter-out smax,$(ARGS)),,$(BIN)/python benchmarks/inspector.py .venv/games/bin/python)
 
 bench-learning: .venv/for-development
 	$(BIN)/pip install --quiet --disable-pip-version-check optuna==5.1.0
@@ -95,7 +96,7 @@ fuzz: .venv/for-development
 # JAX and PyTorch are too large for the tests' environment.
 .venv/games/installed: benchmarks/games-requirements.txt pyproject.toml constraints.txt | $(BIN)/pip
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt --requirement $< --editable .
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt --requirement $< --editable '.[inspector]'
 	touch $@
 
 $(WINDOWS)/ready: tests/windows/install_python.py tests/windows/bcryptprimitives.c | $(BIN)/pip
@@ -127,6 +128,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/for-development: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q src
 	touch $@ .venv/for-use

@@ -60,7 +60,7 @@ COMMANDS = {
     "export": "BRAIN_OR_TEAM --to --out --name --encoding --json",
     "learned": "BRAIN STATE --out --encoding --json",
     "eval": "FILE.fll ROWS --encoding --json",
-    "serve": "BRAIN... --port --saves --encoding --json",
+    "serve": "BRAIN... --port --saves --inspect --inspect-port --no-browser --encoding --json",
     "reproduce": "WORLD --fights --seed --jobs --out --json",
 }
 CALLS = {
@@ -94,6 +94,9 @@ CALLS = {
     "Agent.state": "self",
     "Agent.restore": "self state now",
     "Agent.forget": "self",
+    "attach": "port browser megabytes",
+    "Agent.label": "self name side",
+    "Squad.label": "self name side",
     "Recorder": "path decisions",
     "Recorder.watch": "self agent name side",
     "Recorder.save": "self",
@@ -115,7 +118,7 @@ def test_the_commands_and_their_flags():
 def test_the_public_names(brain):
     assert " ".join(cunning.__all__) == (
         "Agent Brain CunningError Decision Decisions Recorder Squad Terrain "
-        "check_world draw load load_team make_fight parallel_env wait_for_kernels"
+        "attach check_world draw load load_team make_fight parallel_env wait_for_kernels"
     )
     for name, parameters in CALLS.items():
         owner, _, method = name.partition(".")
@@ -125,8 +128,8 @@ def test_the_public_names(brain):
     things = (waiter, waiter.agent(), waiter.decide({"self": {}}), waiter.decide_batch({"self": {"hp": [1]}}))
     assert [" ".join(name for name in dir(thing) if name[0] != "_") for thing in things] == [
         "agent decide decide_batch error path reload steer",
-        "brain coordinate decide difficulty finish forget interrupt load memory restore reward save sequence snapshot "
-        "state steer weights win_rate",
+        "brain coordinate decide difficulty finish forget interrupt label load memory restore reward save sequence "
+        "snapshot state steer weights win_rate",
         "action arguments as_json behavior bindings explain outputs score target",
         "action arguments behavior outputs score target_class target_index",
     ]
@@ -178,6 +181,7 @@ def test_every_format_has_a_sample():
         "progress 1": "campaign-1/save/progress.json",
         "snapshot 1": "snapshot-1/thief.json",
         "state 1": "state-1/player.json",
+        "replay 2": "replay-2/squirrels.replay",
         "replay 1": "replay-1/arena.replay",
     }
     for kind, version in FORMATS.items():

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cunning.agent.agent import Agent
+    from cunning.agent.attaching.attach import attach
     from cunning.agent.brain import Brain
     from cunning.agent.decision import Decision, Decisions
     from cunning.agent.drawing.draw import draw
@@ -34,6 +35,7 @@ __all__ = [
     "Recorder",
     "Squad",
     "Terrain",
+    "attach",
     "check_world",
     "draw",
     "load",
@@ -53,6 +55,7 @@ _HOMES = {
     "Recorder": "agent.recording.recorder",
     "Squad": "agent.squad",
     "Terrain": "mind.motion.terrain",
+    "attach": "agent.attaching.attach",
     "check_world": "lab.match.check_world",
     "draw": "agent.drawing.draw",
     "load": "agent.loading",

@@ -7,13 +7,14 @@ import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
 from cunning.agent.agent_memory import AgentMemory
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
+from cunning.agent.labels import NO_LABEL
 from cunning.agent.learning.difficulty import Difficulty
 from cunning.agent.learning.modes import learning_mode_for
 from cunning.agent.learning.rewards import PLAIN_MEASURE
@@ -47,10 +48,21 @@ class DecisionListener(Protocol):
     def finished(self, outcome: int | None, measures: Mapping[str, float]) -> None: ...
 
 
+class Observer(Protocol):
+    """As a listener, but of every agent in the process."""
+
+    def decided(self, agent: Agent, decision: Decision) -> None: ...
+
+    def rewarded(self, agent: Agent, measures: Mapping[str, float]) -> None: ...
+
+    def finished(self, agent: Agent, outcome: int | None, measures: Mapping[str, float]) -> None: ...
+
+
 class Agent:
     """Made by `brain.agent()`. One thread at a time may use it, and the agents that it shares with."""
 
     _listener: DecisionListener | None = None
+    _observer: ClassVar[Observer | None] = None
 
     def __init__(
         self,
@@ -71,7 +83,8 @@ class Agent:
         self._coordinator = coordinator
         self._orders = NO_ORDERS  # that it has given, if it coordinates
         self._checked: tuple[CompiledBrain, CompiledBrain] | None = None  # its own and its coordinator's
-        self._fights = 0
+        self._fights, self._label, self._coordinates = 0, NO_LABEL, False
+        self._tap: Any = None  # the observer's
         self._results_before: int | None = None  # `learned.results` when this fight began; None between fights
         self._compiled_brain = brain._reloader.current()
         self._switch_to(self._compiled_brain)
@@ -92,6 +105,7 @@ class Agent:
         if scene is None:
             self._orders = NO_ORDERS
             return None
+        self._coordinates = True
         decision = self._decide_with_orders(self._orders, coordinators_scene(self._sync().layout, scene), now)
         # Or else each decision would keep the one before it alive. Its scene already holds the old orders.
         decision._orders = None
@@ -139,13 +153,19 @@ class Agent:
         self._mode.reward(amounts := {name_of(name): as_amount(value, name) for name, value in given.items()})
         if self._listener:
             self._listener.rewarded(amounts)
+        if observer := Agent._observer:
+            observer.rewarded(self, amounts)
+
+    def label(self, name: str | None = None, *, side: int | None = None) -> None:
+        """Name it for an attached inspector. `side` is 0 or 1, and sets its colour."""
+        self._label = self._label.changed(name, side)
 
     def _note(self, event: object) -> None:
         """Told of what sets this fight apart from others, though no scene may show it. Only a probe's agent cares."""
 
     def _heeds_rewards(self) -> bool:
         """If not, a game that pays at every step can save itself the calls."""
-        return self._mode.takes_rewards or self._listener is not None
+        return self._mode.takes_rewards or self._listener is not None or Agent._observer is not None
 
     def finish(self, result: Any = None) -> None:
         """End a fight. `result` is 1 if the character won, -1 if it lost, 0 for a draw, or a mapping of measures."""
@@ -165,6 +185,8 @@ class Agent:
         self._memory.end_fight()
         if self._listener:
             self._listener.finished(outcome, measures)
+        if observer := Agent._observer:
+            observer.finished(self, outcome, measures)
 
     def interrupt(self) -> None:
         """Break off any running sequence, as when the character is stunned. The rules make the next decision."""
@@ -286,6 +308,8 @@ class Agent:
                 mode.note(decision._rule, memory.target)
         if self._listener:
             self._listener.decided(decision)
+        if observer := Agent._observer:
+            observer.decided(self, decision)
         return decision
 
     def _sync(self) -> CompiledBrain:

@@ -38,7 +38,7 @@ class BrainReloader:
         self.error: CunningError | None = None
         self._current = first
         self._earlier: list[CompiledBrain] = []  # newest first
-        self._path = first.model.path.absolute()  # the game may change its working folder
+        self.path = first.model.path.absolute()  # the game may change its working folder
         self.watch = FileWatcher() if follows_files else None
         self._watch_files_of(first.model)
 
@@ -60,10 +60,10 @@ class BrainReloader:
             problems, model = Problems(), self._current.model
             try:
                 with reading_as(model.encoding):
-                    model = read_brain(self._path, problems)
+                    model = read_brain(self.path, problems)
                 problems.raise_errors()
                 if self._current.model.all_rules and not model.all_rules:  # an editor may empty it before it writes
-                    raise CunningError("the brain has no rules", Place(str(self._path)))
+                    raise CunningError("the brain has no rules", Place(str(self.path)))
             except CunningError as error:
                 self._refuse(error)
             else:
@@ -71,7 +71,7 @@ class BrainReloader:
                 del self._earlier[_MAX_EARLIER:-1]  # the first of all has surely worked, and stays
                 self._current = CompiledBrain(model.locked() if self._current.model.is_locked else model)
                 self.error = None
-                log.info("%s: reloaded", self._path)
+                log.info("%s: reloaded", self.path)
             self._watch_files_of(model)
             return self.error is None
 
@@ -100,13 +100,13 @@ class BrainReloader:
                 if compiled_brain in self._earlier:  # or else another thread has gone back already
                     self._current = compiled_brain
                     self._earlier = self._earlier[self._earlier.index(compiled_brain) + 1 :]
-                    self._refuse(CunningError(Problem(p.message, Place(str(self._path))) for p in error.problems))
+                    self._refuse(CunningError(Problem(p.message, Place(str(self.path))) for p in error.problems))
             return compiled_brain
         raise error
 
     def _refuse(self, error: CunningError) -> None:
         if str(error) != str(self.error):
-            log.error("%s\n%s: the last good brain stays in use", error, self._path)
+            log.error("%s\n%s: the last good brain stays in use", error, self.path)
         self.error = error
 
     def _watch_files_of(self, model: BrainModel) -> None:
@@ -114,7 +114,7 @@ class BrainReloader:
         if self.watch is None:
             return
         as_read = {path: file.encode(file.text) for path, file in model.sources.items() if not is_converted(path)}
-        files: list[Path] = [self._path, *model.sources, *([model.table_path.absolute()] if model.q else [])]
+        files: list[Path] = [self.path, *model.sources, *([model.table_path.absolute()] if model.q else [])]
         folders = [file.parent for file in files] if self.error else []
         self.watch.set_paths([*files, *folders], {} if self.error else dict(as_read))
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, overload
 
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
+from cunning.agent.labels import NO_LABEL
 from cunning.base.errors import CunningError
 from cunning.base.names import fold, name_of, shorten, suggestion
 
@@ -37,7 +38,7 @@ class Squad(list[Agent]):
         self.coordinator = coordinator
         self._listed = tuple(self)  # the game may take agents out of the list itself
         self._kinds: Sequence[str | None] = ()  # each one's `class`
-        self._made = len(self)
+        self._made, self._label = len(self), NO_LABEL
 
     @overload
     def __getitem__(self, index: SupportsIndex, /) -> Agent: ...
@@ -78,9 +79,17 @@ class Squad(list[Agent]):
         like = self._member_of_kind(name_of(kind)) if kind is not None and self._is_mixed() else len(self._listed) - 1
         self.append(agent := self._further_agent(like, self._made))
         self._made += 1
+        agent._label = self._label.of_member(self._made)
         if self._listener:
             self._listener.spawned(agent)
         return agent
+
+    def label(self, name: str | None = None, *, side: int | None = None) -> None:
+        """As `Agent.label`, for the whole team and those that join it later. A number follows each member's name."""
+        self._label = label = self._label.changed(name, side)
+        for number, agent in enumerate(self._all_agents(), start=1):
+            own = label.of_member("coordinator" if agent is self.coordinator else number)
+            agent._label = agent._label.changed(name and own.name, side)._replace(team=label.team)
 
     def coordinate(self, scene: Any, now: float | None = None) -> Decision | None:
         """As `Agent.coordinate`. A team with no coordinator does nothing, so that one game can play any team."""

@@ -7,11 +7,13 @@ from nicegui import ui
 
 from cunning.agent.recording.file import SUFFIX, replay_bytes
 from cunning.base.errors import CunningError
+from cunning.inspector.attached.bar import AttachedBar
 from cunning.inspector.game_flags import command_for
 from cunning.inspector.jobs import Job
 from cunning.inspector.result_widgets import error_alert, watch_failure_button
 from cunning.inspector.scoreboard import result_of, scoreboard
 from cunning.inspector.session import Session
+from cunning.inspector.sources.attached import Attached
 from cunning.inspector.sources.own_game import GameFights
 from cunning.inspector.sources.replays import Replays
 from cunning.inspector.sources.source import Fights
@@ -22,11 +24,15 @@ from cunning.worlds.compiled.frame_writer import COLOURS
 
 class PageHeader:
     def __init__(self, session: Session, redraw: Callable[[], None]) -> None:
-        self._session, self._panel = session, Panel(self, redraw, "page-header")
+        with ui.element().classes("page-header"):
+            self._session, self._panel, source = session, Panel(self, redraw), session.source
+            self._attached = AttachedBar(session, source, redraw) if isinstance(source, Attached) else None
         self._saving: tuple[str, Job[bytes]] | None = None
 
     def refresh(self) -> None:
         session, source = self._session, self._session.source
+        if self._attached:
+            self._attached.refresh()
         if self._saving and not (job := self._saving[1]).is_running:
             if job.result:
                 ui.download.content(job.result, self._saving[0])

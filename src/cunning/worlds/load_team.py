@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from cunning.agent.labels import Label, LoadedTeam
 from cunning.agent.loading import read_model
 from cunning.base.errors import CunningError, Problems
 from cunning.base.files.text import reading_as
@@ -53,6 +54,8 @@ def load_team(
     coordinator = make(found.coordinator, -1, None) if found.coordinator else None
     squad = Squad([make(member.brain, index, coordinator) for index, member in enumerate(found.members)], coordinator)
     squad._kinds = [member.kind for member in found.members]
+    squad._label = Label(team=LoadedTeam(found.name))
+    squad.label()
     return squad
 
 

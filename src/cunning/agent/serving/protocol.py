@@ -10,6 +10,7 @@ from typing import Any
 
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
+from cunning.agent.drawing.draw import draw_commands
 from cunning.agent.results import is_finite
 from cunning.base.errors import CunningError
 from cunning.base.files.documents import RepeatedKeyError, repeated_key, without_repeats
@@ -82,6 +83,10 @@ class ProtocolSession:
         self.agent_named(agent).finish(result)
         difficulty = self.agent_named(agent).difficulty
         return {"difficulty": asdict(difficulty)} if difficulty else {}
+
+    def call_draw(self, commands: Any) -> Reply:
+        draw_commands(commands)
+        return {}
 
     def call_interrupt(self, agent: Any) -> Reply:
         self.agent_named(agent).interrupt()

@@ -41,6 +41,7 @@ class ServedSession(ProtocolSession):
         share: Any = None,
         horizon: Any = 1.0,
         coordinator: Any = None,
+        side: Any = None,
     ) -> Reply:
         if (name := as_name(agent, "agent")) in self.agents:
             raise CunningError(f"there is an agent '{shorten(name)}' already; remove it first")
@@ -48,9 +49,11 @@ class ServedSession(ProtocolSession):
             raise CunningError(f"this connection is at its limit of {_MAX_AGENTS:,} agents; remove those that are done")
         fellow, leader = (None if other is None else self.agent_named(other) for other in (share, coordinator))
         source = cast(Brain, fellow.brain) if fellow and brain is None else self._brain_named(brain)
-        self.agents[name] = source.agent(
+        made = source.agent(
             seed=whole(seed), learn=learn, win_rate=win_rate, share=fellow, horizon=horizon, coordinator=leader
         )
+        made.label(name, side=side)
+        self.agents[name] = made
         return {}
 
     def call_remove(self, agent: Any) -> Reply:

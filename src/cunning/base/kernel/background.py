@@ -97,7 +97,7 @@ class _BackgroundCompiler:
             return True
         if self._child and self._child.returncode == _ANOTHER_IS_RUNNING:
             self._child, self._given_to_child = None, []
-        if not _is_python(sys.executable) or all(kernel in self._given_to_child for kernel in self._pending):
+        if not is_python(sys.executable) or all(kernel in self._given_to_child for kernel in self._pending):
             return False
         try:
             with FileLock(_LOCK_FILE, blocking=False):
@@ -125,7 +125,7 @@ class _BackgroundCompiler:
         self.after_fork()
 
 
-def _is_python(program: str | None) -> bool:
+def is_python(program: str | None) -> bool:
     """In a frozen game, or an engine that embeds Python, `sys.executable` is the game itself."""
     return not getattr(sys, "frozen", False) and Path(program or "").name.lower().startswith("python")
 

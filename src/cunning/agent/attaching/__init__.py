@@ -1,0 +1,1 @@
+"""`cunning.attach`: the side of a running game that sends its decisions to the inspector."""

@@ -1,0 +1,196 @@
+"""Packing each decision of a process into bytes, as it is made.
+
+A decision takes a few microseconds, so this is written for speed. It keeps only bytes, which the garbage collector
+never visits, and it reads the looks of a scene's other objects only now and then.
+"""
+
+import itertools
+import marshal
+import pickle
+import threading
+from array import array
+from collections.abc import Callable, Mapping
+from typing import Any, cast
+from weakref import WeakKeyDictionary, WeakValueDictionary, finalize, ref
+
+from cunning.agent.agent import Agent
+from cunning.agent.attaching.messages import (
+    FINISH,
+    HEAD,
+    REWARD,
+    AgentInfo,
+    Batch,
+    BrainInfo,
+    fingerprint_of,
+)
+from cunning.agent.attaching.tap import NO_LOOKS, UNSEEN, Tap, info_of
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.decision import Decision
+from cunning.agent.drawing.canvas import Drawing, canvas
+from cunning.agent.recording.looks import as_identity, look_of
+from cunning.agent.reloader import BrainReloader
+
+MAX_UNSENT_BYTES = 16 << 20
+
+_CHECK_EVERY, _OVERHEAD = 4096, 48  # records; and the bytes that Python adds to each
+_GROUP = 25  # agents that are sampled in the same turn, which keeps that code in the processor's cache
+_NO_REASONS = [""]
+_are_plain = frozenset({int, str, type(None)}).issuperset
+_join: Callable[[Any], bytes] = b"".join
+_dumps = marshal.dumps
+
+
+class Collector:
+    """The game's threads call the first three methods, and one other thread calls `take`."""
+
+    def __init__(self) -> None:
+        self.sample_every = 1  # decisions of an agent
+        self.selected: frozenset[int] = frozenset()  # agents that are sampled at every decision
+        self.taps = WeakValueDictionary[int, Tap]()
+        self.reloaders = WeakKeyDictionary[BrainReloader, int]()  # with the last request to reload that each has had
+        self.lost, self.is_seen = 0, False
+        self._drawing: Drawing | None = None
+        # Appending to a list is atomic, so no decision waits for a lock.
+        self._records: list[bytes] = []
+        self._new_agents: list[tuple[ref[Tap], int, AgentInfo]] = []
+        self._taking, self._count_to_check = threading.Lock(), _CHECK_EVERY
+        self._new_brains: list[tuple[int, BrainInfo]] = []
+        self._gone: list[int] = []
+        self._numbers = itertools.count()
+        self._by_text: dict[tuple[str, bool], int] = {}
+        self._by_brain = WeakKeyDictionary[CompiledBrain, int]()
+
+    def decided(self, agent: Agent, decision: Decision) -> None:
+        try:
+            tap: Tap = agent._tap
+            scene, (weights, memory, now, held) = decision._scene, decision._inputs
+            if not (
+                tap
+                and tap.weights is weights
+                and tap.brain is decision._compiled_brain
+                and tap.label is agent._label
+                and tap.collector is self
+            ):
+                if tap is UNSEEN:
+                    return
+                tap = self._update_tap(agent, decision)
+            tap.until_sample -= 1
+            if tap.until_sample > 0 and tap.is_plain and scene.reasons == _NO_REASONS and not scene.legal:
+                if scene.ids != tap.ids:  # most scenes have the same objects as the one before
+                    tap.ids, tap.packed_ids = scene.ids, _dumps(_plain(scene.ids))
+                rest, is_sample = tap.packed_ids, False
+            else:
+                rest, is_sample = self._pack_rest(tap, agent, decision)
+            try:
+                x, y, health = tap.read_own(scene.objects[0])
+                head = tap.pack(
+                    tap.key, now, is_sample, held, decision._rule, decision._row, decision._step, x, y, health, memory
+                )
+            except Exception:  # its `self` has lost one of the three, or holds something else in it
+                choice = decision._rule, decision._row, decision._step
+                head = tap.pack(tap.key, now, is_sample, held, *choice, *NO_LOOKS, memory)
+            self._records.append(_join((head, rest, scene.numbers)))
+            if self.is_seen:
+                self._drawing = canvas.snapshot()
+        except Exception:  # as from an id that cannot be printed; the game must go on as if nobody watched
+            self.lost += 1
+
+    def rewarded(self, agent: Agent, measures: Mapping[str, float]) -> None:
+        self._add(agent, REWARD, dict(measures))
+
+    def finished(self, agent: Agent, outcome: int | None, measures: Mapping[str, float]) -> None:
+        if (tap := agent._tap) and tap.collector is self:
+            self._add(agent, FINISH, (outcome, dict(measures), tap.payments_of(agent)))
+
+    def take(self) -> Batch:
+        """In this order, no record comes before its agent and brain, or after its agent has gone."""
+        with self._taking:
+            batch, records = Batch(gone=_drain(self._gone), lost=self.lost), _drain(self._records)
+            new_agents, self._count_to_check = _drain(self._new_agents), _CHECK_EVERY
+        batch.records, batch.lengths = _join(records), array("I", map(len, records)).tobytes()
+        for reference, number, info in new_agents:
+            batch.agents[number] = info
+            if (tap := reference()) is None:
+                batch.gone.append(number)
+            elif number not in self.taps:
+                self.taps[number], finalize(tap, self._gone.append, number).atexit = tap, False
+        batch.brains = dict(_drain(self._new_brains))
+        batch.drawing = self._drawing if records and self.is_seen else None
+        return batch
+
+    def _trim(self) -> None:
+        """While the inspector takes nothing, the oldest records give way."""
+        if len(self._records) < self._count_to_check or not self._taking.acquire(blocking=False):
+            return
+        try:
+            records = self._records
+            if sum(map(len, records)) + _OVERHEAD * len(records) > MAX_UNSENT_BYTES:
+                del records[: (count := len(records) // 2)]
+                self.lost += count
+                self._new_agents[:0] = [each for each in _drain(self._new_agents) if each[0]()]
+            self._count_to_check = len(records) + _CHECK_EVERY
+        finally:
+            self._taking.release()
+
+    def _add(self, agent: Agent, kind: int, values: Any) -> None:
+        if (tap := agent._tap) and tap.collector is self:
+            self._records.append(HEAD.pack(tap.number, kind, agent._now, False) + _dumps(values))
+            self._trim()
+
+    def _pack_rest(self, tap: Tap, agent: Agent, decision: Decision) -> tuple[bytes, bool]:
+        """Also whether it is a sample."""
+        scene, orders = decision._scene, decision._orders and decision._orders.decision
+        looks = self._sample(tap, scene.objects) if tap.until_sample <= 0 else None
+        q_trace, objective = decision._q_trace and _pack_q_trace(decision), orders and orders.action
+        rest: Any = _plain(scene.ids), looks, scene.reasons, tap.packed_weights, decision.action, q_trace, objective
+        more = tap.payments_of(agent), scene.legal and scene.legal.actions_by_row()
+        return _dumps(rest + more), looks is not None
+
+    def _update_tap(self, agent: Agent, decision: Decision) -> Tap:
+        """At an agent's first decision, and when its weights, its brain or its label have changed."""
+        tap, brain = agent._tap, decision._compiled_brain
+        if not (tap and tap.collector is self):
+            tap = agent._tap = Tap(self, next(self._numbers))
+        if tap.brain is not brain or tap.label is not agent._label:
+            self._new_agents.append((ref(tap), tap.number, info_of(agent, decision)))
+            self.reloaders.setdefault(reloader := agent.brain._reloader, 0)
+            tap.take_brain(brain, self._number_of(brain, reloader))
+            tap.label = agent._label
+        tap.take_weights(agent, decision)
+        return cast(Tap, tap)
+
+    def _number_of(self, brain: CompiledBrain, reloader: BrainReloader) -> int:
+        """A game may load one file for each character. They share a number."""
+        if brain not in self._by_brain:
+            key = fingerprint_of(brain.model), brain.model.is_locked
+            if key not in self._by_text:
+                number = next(self._numbers)
+                self._new_brains.append((number, BrainInfo(str(reloader.path), key[0], pickle.dumps(brain.model))))
+                self._by_text[key] = number
+            self._by_brain[brain] = self._by_text[key]
+        return self._by_brain[brain]
+
+    def _sample(self, tap: Tap, objects: list[Any]) -> list[tuple[Any, ...]]:
+        looks, is_first = list(map(look_of, objects)), tap.until_sample < 0
+        every = 1 if tap.number in self.selected else self.sample_every
+        tap.until_sample = 1 + tap.number // _GROUP * _GROUP % every if is_first else every
+        self._trim()
+        tap.learn_to_read(objects[0], looks[0])
+        return list(map(tuple, looks))
+
+
+def _plain(ids: list[Any]) -> list[Any]:
+    """`marshal` would take NumPy's numbers for bytes."""
+    return ids if _are_plain(map(type, ids)) else [each if each is None else as_identity(each) for each in ids]
+
+
+def _pack_q_trace(decision: Decision) -> tuple[Any, ...]:
+    trace: Any = decision._q_trace
+    return trace.state, trace.temperature, trace.holds, trace.options.tobytes(), trace.visits
+
+
+def _drain(items: list[Any]) -> list[Any]:
+    """Other threads may be appending."""
+    taken = items[:]
+    del items[: len(taken)]
+    return taken

@@ -1,0 +1,140 @@
+"""The thread that carries a game's decisions to its inspector, and edits back. Only it ever waits for the inspector."""
+
+import atexit
+import io
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from typing import IO, Any
+
+from cunning.agent.agent import Agent
+from cunning.agent.attaching.collector import Collector
+from cunning.agent.attaching.messages import Batch, Ending, Reply, fingerprint_of
+from cunning.agent.drawing.canvas import canvas
+from cunning.agent.reloader import log
+
+_UNSEEN_SECONDS, _SEEN_SECONDS = 0.5, 0.04  # between batches, without and with a page open
+_LEAST_SECONDS = 0.02
+_EXIT_SECONDS = 1.0  # for which a game that ends waits for the inspector to take its last batch
+_BATCH_BYTES = 768 << 10  # a busy game is relieved sooner, since fresh memory is slow to get
+_FEW_AGENTS, _SAMPLES_A_SECOND = 14, 200  # up to both of these, every scene is sampled
+_MAX_SAMPLE_GAP = 200  # decisions of one agent
+_SEEN_SAMPLES = 16  # times as many while a page is open
+
+
+class Link:
+    def __init__(self, inspector: "subprocess.Popen[bytes]", address: str, errors: IO[bytes]) -> None:
+        """`errors` is the file that has the inspector's standard error."""
+        self.inspector, self.address, self.collector = inspector, address, Collector()
+        self._errors, self.reply = errors, Reply(None, {})
+        self._last_time, self._until_full = time.monotonic(), _LEAST_SECONDS
+        self._rate = 0.0  # records a second, of late
+        self._ending: Ending | None = None
+        self._is_ending = threading.Event()
+        self._sender = threading.Thread(target=self._converse, name="cunning inspector", daemon=True)
+
+    @property
+    def is_open(self) -> bool:
+        return Agent._observer is self.collector
+
+    def open(self) -> None:
+        Agent._observer = self.collector
+        self._sender.start()
+        atexit.register(self.close)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._let_go)
+
+    def close(self) -> None:
+        """Tell the inspector that the game has ended, and how."""
+        if not self.is_open:
+            return
+        Agent._observer, error = None, getattr(sys, "last_value", None)
+        crashed = isinstance(error, Exception) and not hasattr(sys, "ps1")  # a prompt lives on after an error
+        self._ending = Ending(True, "".join(traceback.format_exception(error))) if crashed else Ending(False)
+        self._is_ending.set()
+        self._sender.join(_EXIT_SECONDS)
+
+    def next_batch(self) -> Batch:
+        ending, batch, now = self._ending, self.collector.take(), time.monotonic()
+        seconds, self._last_time = max(now - self._last_time, _LEAST_SECONDS), now
+        self._until_full = max(min(_BATCH_BYTES / (len(batch.records) + 1), 2) * seconds, _LEAST_SECONDS)
+        self._rate += (len(batch.lengths) / 4 / seconds - self._rate) * min(seconds, 1)
+        self._pace_samples()
+        self._apply_edits(batch)
+        batch.ending = ending
+        return batch
+
+    def take_reply(self, reply: Reply) -> None:
+        self.reply, collector, is_seen = reply, self.collector, reply.selected is not None
+        if is_seen != collector.is_seen:  # the game draws only while a page is open
+            collector.is_seen = is_seen
+            (canvas.watch if is_seen else canvas.unwatch)(collector)
+
+    def _let_go(self) -> None:
+        """A forked process lacks the thread. If it kept the pipe, a crash of the game would go unnoticed."""
+        if self.is_open and self.inspector.stdin:
+            Agent._observer = None
+            self.inspector.stdin.close()
+
+    def _converse(self) -> None:
+        if sys.platform != "win32":  # a game may have asked to be killed by a broken pipe
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
+        try:
+            while True:
+                self._is_ending.wait(
+                    min(_SEEN_SECONDS if self.collector.is_seen else _UNSEEN_SECONDS, self._until_full)
+                )
+                self.take_reply(exchange(self.inspector, batch := self.next_batch()))
+                if batch.ending:
+                    return
+        except (OSError, EOFError, pickle.UnpicklingError):
+            if self.is_open:
+                Agent._observer = None
+                self.take_reply(Reply(None, {}))
+                self.inspector.wait()
+                log.warning("the inspector has ended, and the game goes on without it%s", last_words(self._errors))
+
+    def _pace_samples(self) -> None:
+        """A game with few agents has each scene read whole. A crowd, or a game in fast forward, has some."""
+        collector, selected = self.collector, self.reply.selected
+        gap = min(max((len(collector.taps) / _FEW_AGENTS) ** 2, self._rate / _SAMPLES_A_SECOND), _MAX_SAMPLE_GAP)
+        collector.sample_every = max(int(gap if selected is None else gap / _SEEN_SAMPLES), 1)
+        for number in (selected or frozenset()) - collector.selected:
+            if tap := collector.taps.get(number):
+                tap.until_sample = 0
+        collector.selected = selected or frozenset()
+
+    def _apply_edits(self, batch: Batch) -> None:
+        """A brain that follows its files will see the edit by itself."""
+        if self.reply.selected is None and not self.reply.edits:
+            return
+        known = self.collector.reloaders
+        for reloader in filter(None, (each() for each in known.keyrefs())):  # the game may be adding to them
+            request, fingerprint = self.reply.edits.get(path := str(reloader.path), (0, ""))
+            if request > known[reloader] and not reloader.watch:
+                known[reloader] = request
+                if fingerprint_of(reloader.current().model) != fingerprint:
+                    reloader.reload()
+            if reloader.error:
+                batch.refusals[path] = str(reloader.error)
+
+
+def exchange(inspector: "subprocess.Popen[bytes]", message: object) -> Any:
+    """The pipes have no buffers, whose locks a fork or the interpreter's exit could find held."""
+    assert inspector.stdin and inspector.stdout
+    unwritten = memoryview(pickle.dumps(message))
+    while unwritten:
+        unwritten = unwritten[inspector.stdin.write(unwritten) :]
+    return pickle.load(io.BufferedReader(io.FileIO(inspector.stdout.fileno(), closefd=False)))
+
+
+def last_words(errors: IO[bytes]) -> str:
+    """The end of what the inspector has written to its standard error."""
+    errors.seek(max(errors.seek(0, os.SEEK_END) - 2000, 0))
+    text = errors.read().decode(errors="replace").strip()
+    return f":\n{text}" if text else ""

@@ -1,0 +1,136 @@
+"""What is worked out once for each agent of an attached game."""
+
+import struct
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from math import nan
+from operator import attrgetter, itemgetter
+from typing import Any, cast
+
+import numpy as np
+
+from cunning.agent.agent import Agent
+from cunning.agent.attaching.messages import (
+    DECISION,
+    OWN_LOOKS,
+    AgentInfo,
+)
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.decision import Decision
+from cunning.agent.learning.reward_driver import PaymentReader
+from cunning.agent.recording.looks import Look, as_identity, look_of
+from cunning.base.kernel.records import dtype_of
+from cunning.mind.keys import spelling
+from cunning.mind.tables import Memory
+
+NO_LOOKS = (nan,) * len(OWN_LOOKS)
+
+
+def _read_nothing(_: object) -> tuple[float, ...]:
+    return NO_LOOKS
+
+
+@dataclass(slots=True, weakref_slot=True, eq=False)
+class Tap:
+    """What the collector keeps on each agent, so that its next decision costs little."""
+
+    collector: object
+    number: int
+    label: object = None
+    brain: CompiledBrain | None = None
+    key: int = 0  # its number and its brain's, as they lie in a record's head
+    pack: Callable[..., bytes] = bytes  # a decision's head, for that brain
+    weights: object = None
+    written_weights: bytes = b""  # those of the brain's text
+    packed_weights: bytes = b""  # its own, if they differ
+    is_plain: bool = False  # whether it has no such weights, and no orders, Q-table or payments
+    payments: PaymentReader = field(default_factory=PaymentReader)
+    ids: object = None
+    packed_ids: bytes = b""
+    until_sample: int = 0  # decisions
+    read_own: Callable[[Any], Any] = _read_nothing  # the `OWN_LOOKS` of its `self`
+
+    def take_brain(self, brain: CompiledBrain, number: int) -> None:
+        self.brain, self.key, self.pack = brain, self.number | number << 32, head_of(brain).pack
+        self.written_weights = np.asarray(brain.weights).tobytes()
+
+    def take_weights(self, agent: Agent, decision: Decision) -> None:
+        brain, weights = decision._compiled_brain, cast(Any, decision._inputs[0])
+        self.weights, self.packed_weights = weights, weights.tobytes()
+        if self.packed_weights == self.written_weights:
+            self.packed_weights = b""
+        elif brain._team:
+            self.packed_weights = weights[[brain.weight_index(each) for each in brain.model.parameters]].tobytes()
+        self.is_plain = not (self.packed_weights or decision._orders or brain.model.q or agent._mode._driver)
+
+    def learn_to_read(self, own: Any, look: Look) -> None:
+        if self.read_own is _read_nothing:
+            self.read_own = _reader_of(own, look)
+
+    def payments_of(self, agent: Agent) -> list[tuple[Any, ...]] | None:
+        payments = self.payments.read(agent._mode._driver)
+        return None if payments is None else list(map(tuple, payments))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()
+
+    def __deepcopy__(self, _: object) -> "Tap":
+        return UNSEEN  # a game that copies its state to look ahead would flood the page
+
+
+UNSEEN = Tap(None, 0)
+
+
+def info_of(agent: Agent, decision: Decision) -> AgentInfo:
+    team = agent._label.team
+    return AgentInfo(*_name_of(agent, decision), _side_of(agent), team.name if team else "", agent._coordinates)
+
+
+def _name_of(agent: Agent, decision: Decision) -> tuple[str, bool]:
+    """Its label, or else what its `self` says. Also whether that needs a number."""
+    if agent._label.name or agent._coordinates:
+        return agent._label.name or agent.brain.path.stem, False
+    look, identity = look_of(decision._scene.objects[0]), decision._scene.ids[0]
+    identity = None if identity is None else as_identity(identity)
+    for name in (look.name, identity):
+        if name and isinstance(name, str):
+            return name, False
+    kind = look.role if isinstance(look.role, str) else agent.brain.path.stem
+    return (kind, True) if identity is None else (f"{kind} {identity}", False)
+
+
+def _side_of(agent: Agent) -> int:
+    label = agent._label
+    if label.side is not None:
+        return label.side
+    if label.team:
+        return label.team.default_side()
+    return _side_of(agent._coordinator) if agent._coordinator else 0
+
+
+def _reader_of(own: Any, look: Look) -> Callable[[Any], Any]:
+    """It gives the `OWN_LOOKS` of such an object, with NaN for those that it lacks."""
+    keys = [None if getattr(look, name) is None else spelling(own, name) for name in OWN_LOOKS]
+    if keys.count(None) == len(keys):
+        return _read_nothing
+    is_mapping, (x, y, health) = isinstance(own, Mapping), keys
+    if (type(own) is dict or not is_mapping) and x and y:  # indexing a defaultdict could change it
+        getter = itemgetter if is_mapping else attrgetter
+        position = getter(x, y)
+        return getter(x, y, health) if health else lambda item: (*position(item), nan)
+    get: Any = type(own).get if is_mapping else getattr
+    return lambda item: (get(item, x) if x else nan, get(item, y) if y else nan, get(item, health) if health else nan)
+
+
+def head_of(brain: CompiledBrain) -> struct.Struct:
+    """What a decision's record begins with. It has only as much of the agent's `Memory` as this brain uses."""
+    fields: Any = dtype_of(Memory).fields
+    if brain.remembers:
+        return _head_with(fields["last_chosen"][1] + 8 * len(brain.model.timers))
+    return _head_with(fields["begun" if brain.model.q else "learns"][1])
+
+
+@cache
+def _head_with(memory_bytes: int) -> struct.Struct:
+    return struct.Struct(f"{DECISION}{memory_bytes}s")

@@ -1,0 +1,335 @@
+"""An attached game and its tab in one process, with all but the pipes between them."""
+
+import copy
+import gc
+import pickle
+import random
+import sys
+import threading
+from collections import defaultdict
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import cunning
+from cunning.agent.agent import Agent
+from cunning.agent.attaching import collector as collecting
+from cunning.agent.attaching.link import Link
+from cunning.agent.attaching.messages import Batch, Ending
+from cunning.agent.recording.file import read_replay
+from cunning.base.errors import CunningError
+from cunning.inspector.attached import excerpt
+from cunning.inspector.attached import game as receiving
+from cunning.inspector.attached.arguments import AttachedArguments
+from cunning.inspector.attached.bar import replay_round
+from cunning.inspector.attached.game import AttachedGame
+from cunning.inspector.brain_files import BrainFile
+from cunning.inspector.draft import Draft
+from cunning.inspector.session import Session
+from cunning.inspector.sources import attached as following
+from cunning.inspector.trainer import Trainer
+
+GUARD = "IF health < 30 THEN flee WITH 1\nIF gap[foe] < 5 THEN hit[foe] WITH 0.5\nOTHERWISE wait\n"
+BRAINS = {
+    "plain": (GUARD + "variety 0.4\ncommitment 0.3", {}),
+    "remembers": (
+        "memory n 0\nALWAYS SET n = n + 1\nIF gap[foe] < 5 THEN rob[foe] EVERY 3\nOTHERWISE wait\n"
+        "sequence rob\n  grab(force = n)\n  run FOR 2",
+        {},
+    ),
+    "learns from outcomes": (GUARD, {"learn": "outcomes", "win_rate": 0.5}),
+    "learns from rewards": (GUARD, {"learn": "rewards"}),
+    "has a table": (
+        "sense health\n  low falling 20 60\n  high rising 20 60\nstate: health\nchoose: flee, wait\nreward: gold",
+        {"learn": True},
+    ),
+}
+
+
+class Pair:
+    def __init__(self, max_bytes):
+        self.link, self.game = Link(None, "", None), AttachedGame("game.py", max_bytes)
+        Agent._observer = self.link.collector
+
+    def send(self):
+        self.link.take_reply(self.game.receive(pickle.loads(pickle.dumps(self.link.next_batch()))))
+
+    def open_tab(self):
+        self.send()
+        self.tab = Session(AttachedArguments(attached=self.game), Trainer(Path("runs"), None))
+        self.source = self.tab.source
+        self.settle()
+        return self.tab
+
+    def settle(self):
+        for _ in range(8):
+            self.send()
+            self.tab.tick()
+
+    def names(self):
+        return [(character.name, character.side) for character in self.tab.recording.header.characters]
+
+    def shown(self):
+        """The time and the action of the decision that the views explain."""
+        decision = self.tab.decision
+        return float(decision.record["now"]), decision.action.name.text
+
+    def save(self, name, text):
+        editor, file = self.tab.team_editor, BrainFile(0, Path(name).resolve())
+        editor.save(file, Draft(file.key, editor.text_of(file), text))
+        self.tab.reload()
+        self.settle()
+
+
+@pytest.fixture
+def attach(monkeypatch):
+    for name, value in {"_REST": 0, "_TICK_BUDGET": 60, "_RECORDS_A_SECOND": np.inf}.items():
+        monkeypatch.setattr(following, name, value)
+    pairs = []
+    yield lambda max_bytes=1 << 24: pairs.append(Pair(max_bytes)) or pairs[-1]
+    Agent._observer = None
+    for pair in pairs:
+        pair.link.take_reply(pair.link.reply._replace(selected=None))
+
+
+def scene_at(turn, own=0):
+    chance = random.Random(1000 * turn + own)
+    foes = [{"id": np.int64(500 + n), "gap": chance.uniform(0, 9), "x": n, "y": 3} for n in range(chance.randrange(3))]
+    unusable = {"unusable": {"flee": "rooted"}} if turn % 7 == 0 else {}
+    return {"self": {"id": own, "health": chance.uniform(1, 99), "x": turn, "y": own, **unusable}, "foe": foes}
+
+
+def play(agent, turns):
+    chosen = []
+    for turn in turns:
+        decision = agent.decide(scene_at(turn), turn / 2)
+        chosen.append((decision.action, decision.arguments, decision.score))
+        agent.reward(1.0, gold=turn % 3)
+        if turn % 20 == 19:
+            agent.finish(turn // 20 % 2 or -1)
+    return chosen
+
+
+@pytest.mark.parametrize("kind", BRAINS)
+def test_it_changes_no_decision_and_holds_what_a_recorder_beside_it_holds(kind, attach, brain):
+    text, options = BRAINS[kind]
+    alone = play(brain(text).agent(seed=3, **options), range(60))
+    agent, pair = brain(text).agent(seed=3, **options), attach()
+    pair.link.collector.sample_every = 9
+    with cunning.Recorder("own.replay") as recorder:
+        recorder.watch(agent)
+        assert play(agent, range(19)) == alone[:19]
+    pair.send()
+    Path("attached.replay").write_bytes(replay_round(pair.game, pair.game.past, 0, lambda *_: None))
+    assert play(agent, range(19, 60)) == alone[19:]
+    own, attached = read_replay(Path("own.replay")), read_replay(Path("attached.replay"))
+    assert len(own.decisions) == 19 and own.header.snapshots == attached.header.snapshots
+    for table in ("decisions", "poses", "payments"):
+        assert own.tables[table].rows.tobytes() == attached.tables[table].rows.tobytes()
+    assert own.numbers.rows.tobytes() == attached.numbers.rows.tobytes()
+    assert pair.link.collector.lost == 0
+
+
+def test_any_moment_of_a_crowd_can_be_questioned_and_live_follows_again(attach, brain, monkeypatch):
+    monkeypatch.setattr(excerpt, "_MAX_UNTHINNED", 50)
+    monkeypatch.setattr(following, "_LONG", excerpt.Reach(of_all=50, of_selected=30, ahead=20))
+    guard = brain(GUARD)
+    agents, pair, chosen = [guard.agent() for _ in range(40)], attach(), {}
+
+    def turn(number):
+        for own, agent in enumerate(agents):
+            chosen[number, own] = number, agent.decide(scene_at(number, own), number).action
+
+    for number in range(30):
+        turn(number)
+    tab = pair.open_tab()
+    for number in range(30, 36, 2):
+        turn(number)
+        turn(number + 1)
+        pair.send()
+        tab.tick()
+    assert tab.recording.time_of(tab.frame) == 35 and len(pair.names()) == 40
+    tab.source.scrub(10 * 40 + 39)
+    tab.tick()
+    tab.select(27)
+    tab.tick()
+    assert pair.shown() == chosen[10, 27]
+    assert tab.recording.poses_at(tab.frame)["x"].tolist() == [10] * 40
+    for step, number in ((-1, 9), (-1, 8), (1, 9), (1, 10), (1, 11)):
+        tab.source.step(step)
+        tab.tick()
+        assert pair.shown() == chosen[number, 27]
+    turn(36)
+    pair.send()
+    tab.tick()
+    assert pair.shown() == chosen[11, 27] and tab.source.decision_rates()[5] == 1
+    tab.source.go_live()
+    tab.tick()
+    tab.source.play_or_pause()
+    assert pair.shown() == chosen[36, 27]
+
+
+def test_agents_get_names_and_sides(attach, write):
+    write("pack/wolf.brain", "ALWAYS howl")
+    write("pack/alpha.brain", "ALWAYS hunt")
+    write("pack/team.toml", 'coordinator = "alpha.brain"\n[[member]]\nbrain = "wolf.brain"\n')
+    gc.collect()
+    first, second, wolf = cunning.load_team("pack"), cunning.load_team("pack"), cunning.load("pack/wolf.brain")
+    pair, grey, ahead = attach(), wolf.agent(), wolf.agent()
+    second.label("Reds")
+    second.spawn()
+    for team in (first, second):
+        team.coordinate({})
+        for member in team:
+            member.decide({"self": {}})
+    for agent, own in ((grey, {"id": 7}), (ahead, SimpleNamespace(name="Fang"))):
+        agent.decide({"self": own})
+    copy.deepcopy(ahead).decide({"self": {}})
+    pair.open_tab()
+    teams = [("alpha", 0), ("wolf 1", 0), ("Reds coordinator", 1), ("Reds 1", 1), ("Reds 2", 1)]
+    assert pair.names() == [*teams, ("wolf 7", 0), ("Fang", 0)]
+    assert pair.tab.recording.header.characters[0].is_coordinator
+    grey.label("<b>Grey", side=1)
+    grey.decide({"self": {}})
+    pickle.loads(pickle.dumps(ahead)).decide({"self": {"id": "loaded"}})
+    pair.settle()
+    assert pair.names() == [*teams, ("<b>Grey", 1), ("Fang", 0), ("loaded", 0)]
+    with pytest.raises(CunningError, match="'side' must be 0 or 1, not 'left'"):
+        grey.label(side="left")
+
+
+def test_an_edit_reaches_every_copy_of_a_brain_unless_the_game_cannot_use_it(attach, write):
+    path = str(write("guard.brain", "ALWAYS wait").resolve())
+    agents, pair = [cunning.load(path).agent() for _ in range(3)], attach()
+
+    def actions(count):
+        chosen = [agent.decide({"self": {"health": 5}}).action for agent in agents[:count]]
+        pair.settle()
+        return chosen
+
+    pair.open_tab()
+    assert actions(2) == ["wait", "wait"] and pair.game.in_use[path].since is None
+    pair.save(path, "ALWAYS run")
+    assert actions(2) == ["run", "run"] and pair.game.in_use[path].since == 2
+    actions(3)  # the third was not known until now
+    assert actions(3) == ["run"] * 3
+    pair.save(path, "IF mana > 1 THEN cast")
+    assert actions(3) == ["run"] * 3 and "the sense 'mana' of self is missing" in pair.game.refusals[path]
+    pair.save(path, "ALWAYS hide")
+    assert actions(3) == ["hide"] * 3 and not pair.game.refusals
+
+
+def test_the_editor_reaches_only_brains_that_the_game_can_take_up(attach, write):
+    pair = attach()
+    cunning.load(write("game/guard.brain", "ALWAYS wait")).agent().decide({"self": {}})
+    stock = cunning.load_team("brawl/random")[0]
+    stock.decide(defaultdict(list, self=defaultdict(float)))
+    editor = pair.open_tab().team_editor
+    for other in (write("game/main.py", "code"), write("elsewhere/guard.brain", "code")):
+        with pytest.raises(CunningError, match="outside the folders"):
+            pair.save(other, "ALWAYS run")
+        with pytest.raises(CunningError, match="outside the folders"):
+            editor.save(BrainFile(0, other.resolve()), Draft("", "code", "ALWAYS run"))
+        assert other.read_text() == "code"
+    assert "no edit can reach the game" in editor.why_read_only(BrainFile(0, stock.brain.path.resolve()))
+
+
+def test_both_sides_stay_within_their_bounds_and_a_paused_tab_keeps_its_moment(attach, brain, monkeypatch):
+    monkeypatch.setattr(collecting, "MAX_UNSENT_BYTES", 40_000)
+    monkeypatch.setattr(collecting, "_CHECK_EVERY", 20)
+    monkeypatch.setattr(receiving, "_BLOCK_BYTES", 2000)
+    agent, pair = brain(GUARD).agent(), attach(max_bytes=30_000)
+    chosen = play(agent, range(10))
+    tab = pair.open_tab()
+    tab.source.scrub(8)
+    pair.settle()
+    for first in range(10, 210, 10):
+        play(agent, range(first, first + 10))
+        pair.send()
+    assert pair.game.past.start > 200 and 20_000 < sum(block.size for block in pair.game.past.blocks) <= 30_000
+    tab.source.scrub(2)
+    pair.settle()
+    assert pair.shown() == (0.5, chosen[1][0]) and not pair.game.lost
+    stop, chosen = pair.game.past.stop, play(agent, range(210, 615))
+    batch = pair.link.next_batch()
+    pair.game.receive(batch)
+    assert len(batch.records) < 40_000 and pair.game.past.stop - stop + pair.game.lost == 2 * 405 + 20
+    tab.source.go_live()
+    tab.tick()
+    tab.source.play_or_pause()
+    assert pair.shown() == (307, chosen[-1][0])
+
+
+def test_threads_lose_no_decision(attach, brain):
+    guard, pair, interval = brain(GUARD), attach(), sys.getswitchinterval()
+    threads = [threading.Thread(target=play, args=(guard.agent(), range(100))) for _ in range(4)]
+    sys.setswitchinterval(1e-5)
+    try:
+        for thread in threads:
+            thread.start()
+        while any(thread.is_alive() for thread in threads):
+            pair.send()
+    finally:
+        sys.setswitchinterval(interval)
+    pair.send()
+    past = pair.game.past
+    heads = past.heads(0, past.stop)
+    assert np.unique(heads["agent"][heads["brain"] >= 0], return_counts=True)[1].tolist() == [100] * 4
+    assert all(past.record(position)[0] for position in range(past.stop))
+
+
+def test_faults_in_what_only_the_field_reads_do_not_reach_the_game(attach, brain):
+    class Nameless:
+        def __str__(self):
+            raise RuntimeError
+
+    agent, pair = brain("ALWAYS wait").agent(), attach()
+    pair.link.collector.sample_every = 50
+    lacking = defaultdict(float)
+    for own in (defaultdict(float, x=1, y=2), lacking, {"x": "left", "y": 2}, {"id": Nameless()}, {"x": 4, "y": 2}):
+        assert agent.decide({"self": own}).action == "wait"
+    poses = pair.open_tab().recording.poses.rows
+    assert not lacking and pair.game.lost == 1 and len(poses) == 4 and poses["x"][-1] == 4
+
+
+def test_the_game_draws_only_while_a_page_is_open(attach, brain):
+    agent, pair = brain("ALWAYS wait").agent(), attach()
+    pair.send()
+    assert not cunning.draw.is_on
+    tab = pair.open_tab()
+    for score in (3, 4):
+        cunning.draw.score(score)
+        agent.decide({"self": {}})
+        pair.settle()
+    assert tab.recording.frames.rows["first_score"].tolist() == [3, 4]
+    tab.close()
+    pair.send()
+    assert not cunning.draw.is_on
+
+
+def test_the_inspector_ends_a_while_after_the_game_and_its_last_page(attach, brain):
+    pair = attach()
+    brain("ALWAYS wait").agent().decide({"self": {}})
+    game, tab = pair.game, pair.open_tab()
+
+    def ends_after(seconds):
+        game.last_seen -= seconds
+        return game.is_forgotten()
+
+    game.receive(Batch(ending=Ending(crashed=True)))
+    assert not ends_after(9999)
+    tab.close()
+    assert not ends_after(590) and ends_after(20)
+    game.ending = None
+    assert not ends_after(9999)
+    game.ending = Ending(crashed=False)
+    assert not ends_after(20) and ends_after(20)
+
+
+@pytest.mark.parametrize("wrong", [{"port": 70_000}, {"port": "80"}, {"megabytes": 0}])
+def test_a_wrong_option_starts_nothing(wrong):
+    with pytest.raises(CunningError, match=f"'{next(iter(wrong))}' must be a whole number"):
+        cunning.attach(**wrong)
+    assert Agent._observer is None
