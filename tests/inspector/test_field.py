@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import SAMPLES
 
 import cunning
-from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.decision_index import Result
+from cunning.agent.recording.file import read_fights, read_replay
 from cunning.base.errors import CunningError
-from cunning.inspector.game_layers import for_canvas
+from cunning.inspector.game_layers import for_canvas, layers_at
 from cunning.inspector.line_chart import line
 from cunning.inspector.picture import picture_of
 from cunning.inspector.scene_table import scene_table
@@ -125,3 +127,19 @@ def test_marks_never_overlap_and_none_is_lost():
 def test_a_layer_that_is_no_jpeg_or_list_of_shapes_is_refused(name, data):
     with pytest.raises(CunningError, match="damaged"):
         for_canvas(name, data)
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("replay-*/*.replay")), ids=lambda path: "/".join(path.parts[-2:]))
+def test_every_sample_replay_can_be_shown(path):
+    source = Source()
+    for fight in read_fights(path):
+        source.show(fight)
+        shown, layers = picture(source, 2), layers_at(fight, 2)
+        assert len(shown["poses"]) == (len(fight.header.characters) if not fight.poses.rows["is_nowhere"].any() else 0)
+        drawn = {name for name, data in layers.items() if for_canvas(name, data)}
+        assert drawn == {"frames": {"image"}, "squirrels": {"shapes"}}.get(path.stem, set())
+
+
+def test_an_action_that_began_in_a_replay_of_format_1_is_told_from_one_that_waited():
+    results = read_replay(SAMPLES / "replay-1" / "arena.replay").decisions.rows["result"]
+    assert {Result.BEGUN, Result.WAITING} <= set(results.tolist())

@@ -50,7 +50,7 @@ def _firsts(recording: Recording, props: Rows) -> Any:
     has_id = np.array([not recording.name_of(entity).endswith("]") for entity in entities.tolist()], bool)[inverse]
     kept = np.zeros(len(props), bool)
     kept[np.flatnonzero(has_id)[np.unique(props["entity"][has_id], return_index=True)[1]]] = True
-    size = recording.header.scenery.character_size if recording.header.scenery else 1.0
+    size = max(recording.header.scenery.character_size, 1e-30) if recording.header.scenery else 1.0
     owners: dict[tuple[int, int, int], int] = {}  # by class and cell: who saw something there
     for at, (name, owner, x, y) in zip(
         np.flatnonzero(~has_id), props[~has_id][["name", "owner", "x", "y"]].tolist(), strict=True

@@ -88,8 +88,8 @@ def test_a_damaged_replay_gets_a_message_and_nothing_worse(recorded, write):
 
 
 def test_a_replay_from_a_later_release_says_so(recorded, write):
-    later = lzma.decompress(Path("wolf.replay").read_bytes()).replace(b'"format": 1', b'"format": 2', 1)
-    with pytest.raises(CunningError, match="format 2"):
+    later = lzma.decompress(Path("wolf.replay").read_bytes()).replace(b'"format": 2', b'"format": 3', 1)
+    with pytest.raises(CunningError, match="format 3"):
         read_replay(write("later.replay", lzma.compress(later)))
 
 
@@ -97,6 +97,7 @@ def stored_in(replay):
     """Each key of its header, and each column."""
     head, _, rest = lzma.decompress(replay).partition(b"\n")
     stored, stream = json.loads(head), io.BytesIO(rest)
+    del stored["format"]
     for name, kind, count in stored.pop("columns"):
         stored[name] = kind, stream.read(count * np.dtype(kind).itemsize)
     return stored

@@ -115,14 +115,15 @@ class Canvas:
             return last if data else None
         self._layers.append(layer := Layer(data))
         self._bytes += len(data)
-        while self._bytes > MAX_BYTES and self._layers:
+        in_use = (self._snapshot.kept, self._snapshot.image) if self._snapshot else ()
+        for _ in range(len(self._layers)):
+            if self._bytes <= MAX_BYTES:
+                break
             oldest = self._layers.popleft()
-            self._bytes -= len(oldest.data)
-            if self._snapshot and oldest is self._snapshot.kept:  # it is old because it is still in use
+            if any(oldest is each for each in in_use):
                 self._layers.append(oldest)
-                self._bytes += len(oldest.data)
             else:
-                oldest.data = b""
+                self._bytes, oldest.data = self._bytes - len(oldest.data), b""
         return layer
 
 

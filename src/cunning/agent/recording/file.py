@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from cunning.agent.recording.column_kinds import CHARACTER, ENTITY, SNAPSHOT, WORD
 from cunning.agent.recording.field_columns import LAYER_COLUMNS
 from cunning.agent.recording.header import Header
+from cunning.agent.recording.old_replays import fill_results
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import COLUMNS, stored_name
 from cunning.base.errors import CunningError, Place
@@ -86,6 +87,8 @@ def read_fights(path: Path) -> list[Recording]:
             fights.append(recording := Recording(Header.model_validate(head)))
             at += _read_columns(recording, head["columns"], memoryview(content)[at:])
             _validate(recording)
+            if head["format"] == 1:
+                fill_results(recording)
     except ValidationError as failure:
         cause = f"{'.'.join(map(str, failure.errors()[0]['loc']))}: {failure.errors()[0]['msg']}"
     except KeyError as failure:

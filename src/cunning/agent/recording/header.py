@@ -9,7 +9,7 @@ from cunning.agent.recording.brain_snapshot import BrainSnapshot
 from cunning.agent.recording.tables import stored_name
 
 _IF_SET = Field(exclude_if=lambda value: not value)
-_OptionalNumber = Annotated[int | None, Field(exclude_if=lambda value: value is None)]
+_OptionalNumber = Annotated[int | None, Field(ge=0, exclude_if=lambda value: value is None)]
 
 
 class _HeaderPart(BaseModel):

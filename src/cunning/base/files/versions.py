@@ -23,7 +23,7 @@ FORMATS = {
     "level": 1,
     "campaign": 1,
     "progress": 1,
-    "replay": 1,
+    "replay": 2,
     "state": 1,
 }
 
