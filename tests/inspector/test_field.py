@@ -72,6 +72,18 @@ def test_what_all_see_is_one_picture_in_which_the_selected_one_s_sight_stands_ou
     assert enemy["facing"] == pytest.approx(math.tau)
 
 
+def test_each_character_aims_at_the_object_as_it_saw_it(brain):
+    agents = [brain("ALWAYS move[spot]").agent() for _ in range(2)]
+    with cunning.Recorder("spots.replay") as recorder:
+        for x, agent in enumerate(agents):
+            recorder.watch(agent)
+            agent.decide({"self": {"x": 9 * x, "y": 0}, "spot": [{"id": 0, "x": 9 * x + 1, "y": 0}]}, now=0)
+    source = Source()
+    source.show(read_replay(Path("spots.replay")))
+    shown = picture(source, 0, character=1)
+    assert [pose["aim"]["x"] for pose in shown["poses"]] == [1, 10] and [each["x"] for each in shown["objects"]] == [10]
+
+
 def test_a_dazed_character_is_where_it_was_seen_and_what_it_saw_is_dropped(source):
     shown = picture(source, 4)
     assert [(pose["x"], pose["is_down"]) for pose in shown["poses"]] == [(0, False), (4, False)]
@@ -82,7 +94,7 @@ def test_a_dazed_character_is_where_it_was_seen_and_what_it_saw_is_dropped(sourc
 def test_the_table_has_senses_derived_senses_and_memories(source):
     source.seek(1)
     text = text_of(h("div", scene_table(source.playback.decision)))
-    assert "health 4 turns 2" in text and "enemy health danger enemy 0 target 4 8 enemy 1 4 8" in text
+    assert "health 4 turns 2 x 0 y 0" in text and "enemy health danger enemy 0 target 4 8 enemy 1 4 8" in text
 
 
 def test_a_series_has_each_value_and_a_gap_where_its_object_was_not_seen(source):

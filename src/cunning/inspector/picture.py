@@ -12,13 +12,13 @@ from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
 from cunning.inspector.playback import Playback
 from cunning.inspector.potential import force_at, has_field
-from cunning.inspector.sightings import class_of, sightings_at
+from cunning.inspector.sightings import class_of, merged, sightings_at
 from cunning.mind.tables import NONE
 
 _LINGER = 0.9  # seconds for which an action or a hit stays in the picture
 _ARROWS_ACROSS = 25
 _PROP_COLUMNS = ["kind", "name", "x", "y", "size", "level", "entity", "owner", "target"]
-_OBJECT_COLUMNS = ["frame", "entity", "name", "x", "y", "health", "max_health", "facing", "colour", "target"]
+_OBJECT_COLUMNS = ["frame", "owner", "entity", "name", "x", "y", "health", "max_health", "facing", "colour", "target"]
 
 
 def scenery_of(recording: Recording) -> dict[str, Any] | None:
@@ -74,14 +74,22 @@ def _objects(playback: Playback, poses: list[dict[str, Any]]) -> list[dict[str, 
     recording, by_character = playback.recording, {pose["character"]: pose for pose in poses}
     standing = (pose["character"] for pose in poses if not pose["is_down"])
     positions = [at for each in standing if (at := recording.last_decision(each, playback.frame)) is not None]
-    props, in_sight = sightings_at(recording, playback.frame, positions, playback.character)
+    seen = sightings_at(recording, playback.frame, positions, playback.character)
+    is_looking = playback.moment.choices[playback.character] is not None
+    # One agent's `spot 2` need not be another's, so each aims at its own.
+    targets = np.full(len(recording.header.characters) + 1, NONE)
+    targets[list(by_character)] = [pose["target"] for pose in poses]
+    aimed_at = seen[seen["entity"] == targets[np.minimum(seen["owner"], len(targets) - 1)]]
+    for owner, entity, x, y in aimed_at[["owner", "entity", "x", "y"]].tolist():
+        if owner in by_character and entity not in by_character:
+            by_character[owner]["aim"] = {"x": x, "y": y}
     objects = []
-    for prop in _named(props[_OBJECT_COLUMNS], []):
+    for prop in _named(merged(recording, seen)[_OBJECT_COLUMNS], []):
         if (pose := by_character.get(prop["entity"])) is None:
             names = {"name": recording.name_of(prop["entity"]), "group": class_of(recording, prop["name"])}
-            objects.append(prop | names | {"is_seen": prop["entity"] in in_sight or not in_sight})
+            objects.append(prop | names | {"is_seen": prop["owner"] == playback.character or not is_looking})
         elif prop["frame"] > pose["frame"]:
-            pose |= {"x": prop["x"], "y": prop["y"], "is_nowhere": False, "is_idle": False, "target": NONE}
+            pose |= {"x": prop["x"], "y": prop["y"], "is_nowhere": False, "is_idle": False, "target": NONE, "aim": None}
             pose["health"] = prop["health"] if prop["max_health"] else pose["health"]
     return objects
 

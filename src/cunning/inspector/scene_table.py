@@ -6,7 +6,12 @@ from cunning.inspector.widgets.markup import Node, h, remark
 from cunning.mind.tables import SELF
 
 _MAX_ROWS = 40  # of a class
-_TITLES = {"sense": "A sense", "derived": "A derived sense", "memory": "A memory"}
+_TITLES = {
+    "sense": "A sense",
+    "derived": "A derived sense",
+    "memory": "A memory",
+    "unread": "Its brain does not read this",
+}
 
 
 def scene_table(decision: RecordedDecision) -> Node:
@@ -18,7 +23,7 @@ def scene_table(decision: RecordedDecision) -> Node:
     )
     for group, name in enumerate(values.classes[1:], start=1):
         yield _class_table(decision, values, group, name)
-    yield remark("These are the senses that its brain reads. Derived senses and memories are in italics.")
+    yield remark("Derived senses and memories are in italics. Of other objects, it lists what the brain reads.")
 
 
 def _class_table(decision: RecordedDecision, values: SceneValues, group: int, name: str) -> Node:
@@ -42,7 +47,7 @@ def _class_table(decision: RecordedDecision, values: SceneValues, group: int, na
 
 
 def _name(quantity: Quantity, tag: str) -> Node:
-    return h(tag, quantity.name, classes={"own": quantity.kind != "sense"}, title=_TITLES[quantity.kind])
+    return h(tag, quantity.name, classes={f"is-{quantity.kind}": True}, title=_TITLES[quantity.kind])
 
 
 def _cell(values: SceneValues, group: int, row: int, quantity: Quantity) -> str:

@@ -1,6 +1,7 @@
 """The senses, derived senses and memories in one decision, by object."""
 
 import math
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
@@ -15,7 +16,7 @@ from cunning.mind.tables import FIRST_MEMORY_CELL, SELF
 class Quantity(NamedTuple):
     key: str
     name: str
-    kind: Literal["sense", "derived", "memory"]
+    kind: Literal["sense", "derived", "memory", "unread"]
 
 
 class SceneValues:
@@ -36,7 +37,7 @@ class SceneValues:
         return [(group, row) for group in everything for row in self.rows_of(group) if decision.names[row] == name]
 
     def quantities(self, group: int) -> list[Quantity]:
-        """Of the senses, a recording has those that the brain may read."""
+        """Of the senses, a recording has those that the brain may read, and the other numbers of a game's `self`."""
         model, snapshot, own = self._model, self._decision.snapshot, fold(self.classes[group])
         keys = next(
             (keys for name, keys in zip(snapshot.classes, snapshot.senses, strict=False) if fold(name) == own), []
@@ -48,6 +49,7 @@ class SceneValues:
             *(Quantity(each.name.key, each.name.text, "sense") for each in senses),
             *(Quantity(each.name.key, each.name.text, "derived") for each in defines),
             *(Quantity(each.name.key, each.name.text, "memory") for each in memories),
+            *(Quantity(key, name, "unread") for key, (name, _) in self._unread.items() if group == SELF),
         ]
 
     def value(self, group: int, row: int, key: str) -> float:
@@ -59,11 +61,24 @@ class SceneValues:
             return probe.value(Reading(define.name, define.variable), context)
         if group == SELF and key in model.memories:
             return float(probe.scratch.registers.cells[FIRST_MEMORY_CELL + list(model.memories).index(key)])
+        if group == SELF and key in self._unread:
+            return self._unread[key][1]
         is_recorded = (group, self._columns.get(key)) in probe.layout.needs
         return float(probe.frame.values[row, self._columns[key]]) if is_recorded else math.nan
 
     def sense(self, key: str) -> Sense | None:
         return self._model.sense(key)
+
+    @cached_property
+    def _unread(self) -> dict[str, tuple[str, float]]:
+        """By key: the name and the value. What the brain derives or remembers hides a number of that name."""
+        recording, model = self._decision.recording, self._model
+        rows = recording.tables["unread"].at(self._decision.frame)
+        own = rows[rows["character"] == self._decision.character][["name", "value"]].tolist()
+        found = {fold(name := recording.header.words[word]): (name, value) for word, value in own}
+        return {
+            key: each for key, each in found.items() if key not in model.memories and (key, "self") not in model.defines
+        }
 
 
 def shown(sense: Sense | None, value: float) -> str:

@@ -12,8 +12,8 @@ _CLASS = re.compile(r"[^ \[]*")  # a replay of format 1 has the object's whole n
 _MAX_OBJECTS = 1_500
 
 
-def sightings_at(recording: Recording, frame: int, positions: list[int], selected: int) -> tuple[Rows, set[int]]:
-    """Each object once, as the selected character saw it, or else as it was last seen; and which it saw itself.
+def sightings_at(recording: Recording, frame: int, positions: list[int], selected: int) -> Rows:
+    """What each character sees: the selected one's first, and then the newest.
 
     `positions` are those of the characters' latest decisions. What one saw is dropped when its next decision is due,
     since the others may have seen it change.
@@ -23,14 +23,19 @@ def sightings_at(recording: Recording, frame: int, positions: list[int], selecte
     newest = max(frames.values(), default=-1)
     fresh = {who: at for who, at in frames.items() if at == newest or _is_fresh(recording, who, at, now)}
     if not fresh:
-        return recording.props.rows[:0], set()
+        return recording.props.rows[:0]
     props = recording.props.within(min(fresh.values()), newest)
     wanted = np.full(len(recording.header.characters) + 1, -1)
     wanted[list(fresh)] = list(fresh.values())
     props = props[props["frame"] == wanted[np.minimum(props["owner"], len(wanted) - 1)]][::-1]
-    props = props[np.argsort(props["owner"] != selected, kind="stable")]
-    merged = props[_firsts(recording, props)][:_MAX_OBJECTS]
-    return merged, set(props["entity"][props["owner"] == selected].tolist())
+    ordered: Rows = props[np.argsort(props["owner"] != selected, kind="stable")]
+    return ordered
+
+
+def merged(recording: Recording, sightings: Rows) -> Rows:
+    """Each object once, as the first to see it did."""
+    kept: Rows = sightings[_firsts(recording, sightings)][:_MAX_OBJECTS]
+    return kept
 
 
 def class_of(recording: Recording, word: int) -> str:

@@ -8,7 +8,7 @@ from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.drawing.canvas import Drawing, canvas
 from cunning.agent.learning.reward_driver import RulePayment
-from cunning.agent.recording.looks import Identity, Look, as_identity, look_of
+from cunning.agent.recording.looks import Identity, Look, as_identity, look_of, unread_numbers
 from cunning.mind.explain.q_trace import QTrace
 
 
@@ -30,6 +30,7 @@ class DecisionEvent:
     drawing: Drawing | None = None
     payments: Sequence[RulePayment] | None = None  # by its own reward learner, if it has one, since its last event
     moves: Sequence[tuple[int, str]] = ()  # the row and the action of each legal move in its scene
+    unread: Sequence[tuple[str, float]] = ()  # the numbers in its `self` that its brain does not read
 
 
 @dataclass(frozen=True)
@@ -72,4 +73,5 @@ def decision_event(
         canvas.snapshot() if canvas.is_on else None,
         payments,
         scene.legal.actions_by_row() if scene.legal else (),
+        unread_numbers(decision._compiled_brain, scene.objects[0]) if with_looks else (),
     )

@@ -21,5 +21,6 @@ FIELD_COLUMNS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("health", "max_health", "facing"), FLOAT),
         "colour": "|i1",  # 1 for the first side's, 2 for the second's, and 0 for neither
     },
+    "unread": {"character": CHARACTER, "name": WORD, "value": DOUBLE},  # numbers of a `self` that its brain never reads
     "paths": {"character": CHARACTER, "x": FLOAT, "y": FLOAT},
 }

@@ -7,8 +7,10 @@ from functools import lru_cache, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cunning.agent.compiled_brain import CompiledBrain
-from cunning.base.names import name_of, shorten
+from cunning.base.names import fold, name_of, shorten
 from cunning.mind.keys import spelling
 
 MAX_NUMBER = 1e30  # a recording's 32-bit floats can hold this
@@ -47,7 +49,8 @@ class Look(NamedTuple):
 _NUMBERS = Look._fields.index("side")  # the fields before it are numbers
 _BLANK: list[Any] = [None] * len(Look._fields)
 _PLAIN = (str, Real, Enum)
-_MAX_KINDS = 512
+_NUMERIC = (float, int, np.floating, np.integer)
+_MAX_KINDS, _MAX_UNREAD = 512, 32
 _keys_by_kind: dict[Any, list[tuple[int, Any]]] = {}
 
 
@@ -72,6 +75,22 @@ def look_of(item: Any) -> Look:
         except Exception:
             continue
     return Look._make(values)
+
+
+def unread_numbers(brain: CompiledBrain, own: Any) -> list[tuple[str, float]]:
+    """Only of a dict, which was made to be sensed. The game's own objects hold much that is no business of a replay."""
+    if type(own) is not dict:
+        return []
+    values = ((key, own[key]) for key in _unread_keys(brain, tuple(own)))
+    return [
+        (key, float(value)) for key, value in values if isinstance(value, _NUMERIC) and -MAX_NUMBER < value < MAX_NUMBER
+    ]
+
+
+@lru_cache(maxsize=64)
+def _unread_keys(brain: CompiledBrain, keys: tuple[Any, ...]) -> list[str]:
+    read = {brain.layout.senses[column].name.key for column in brain.layout.columns_by_class[0]} | {"id"}
+    return [key for key in keys if type(key) is str and key.isidentifier() and fold(key) not in read][:_MAX_UNREAD]
 
 
 def as_identity(value: Any) -> Identity:

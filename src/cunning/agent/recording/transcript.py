@@ -98,6 +98,10 @@ class Transcript:
         if seen:
             sighted = [(entities[at], classes[at], looks[at]) for at in seen]
             self._add_props(frame, event.character, looks[0], sighted, declared)
+        if event.unread:
+            names, values = zip(*event.unread, strict=True)
+            words = list(map(self.recording.word, names))
+            self.recording.tables["unread"].add(frame, len(words), character=event.character, name=words, value=values)
         self._drawings.include(looks)
         self._note_presence(frame, entities)
 

@@ -112,7 +112,7 @@ class PlotsView(View):
                 each.name,
                 css="quiet",
                 aria_pressed=each.key in chosen,
-                classes={"own": each.kind != "sense"},
+                classes={f"is-{each.kind}": True},
             )
             for each in self._offered.get(self._of, ())
         )
@@ -145,7 +145,10 @@ def _first_plots(playback: Playback, positions: Sequence[int]) -> list[Plotted]:
     """Of the values that are seen to change: health, then what the brain works out itself, and its position last."""
     samples = [SceneValues(playback.decisions.at_position(at)) for at in positions[:: len(positions) // _SAMPLES + 1]]
     own = samples[0].quantities(SELF)
-    ranked = sorted(own, key=lambda each: (each.key != "health", each.key in ("x", "y"), each.kind == "sense"))
+    ranked = sorted(
+        own,
+        key=lambda each: (each.key != "health", each.kind == "unread", each.key in ("x", "y"), each.kind == "sense"),
+    )
     plots = [Plotted(None, each.key, each.name) for each in ranked]
     changing = [plot for plot in plots if len({repr(value_of(values, plot)) for values in samples}) > 1]
     return (changing or plots)[:_FIRST_PLOTS]

@@ -89,7 +89,8 @@ export default {
       const between = (now, old) => {
         if (!old || old.character !== now.character || old.kind !== now.kind) return now;
         if (Math.hypot(old.x - now.x, old.y - now.y) > maxStep) return now;
-        return { ...now, x: lerp(old.x, now.x, share), y: lerp(old.y, now.y, share) };
+        const aim = now.aim && old.aim && now.target === old.target ? between(now.aim, old.aim) : now.aim;
+        return { ...now, aim, x: lerp(old.x, now.x, share), y: lerp(old.y, now.y, share) };
       };
       const { from } = tween, hasId = (each) => !each.name.endsWith("]");
       const objects = new Map(from.objects.filter(hasId).map((each) => [each.entity, each]));

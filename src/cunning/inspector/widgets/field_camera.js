@@ -1,7 +1,7 @@
 import { clamp, isCrowded } from "field_pen";
 
 const MARGIN = 26, MAX_ZOOM = 12;
-const CROWD_ZOOM = 2.6, CROWD_ROOM = 1.5; // at most; and how much larger than the crowd the view is made
+const CROWD_ZOOM = 2.6, CROWD_ROOM = 1.35; // at most; and how much larger than the crowd the view is made
 const EASING = 250; // milliseconds
 
 // Which part of the field is on show. Until the user zooms, it keeps a crowd in view; zoomed in, the selected character.

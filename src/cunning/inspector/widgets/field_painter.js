@@ -11,13 +11,13 @@ export class Painter extends Pen {
     Object.assign(this, { scenery, picture });
     const size = scenery.character_size * view.scale;
     this.isCrowded = isCrowded(scenery, picture);
-    this.radius = this.isCrowded ? clamp(0.35 * size, 6, 14) : clamp(size, 10, scenery.world ? 22 : 16);
+    this.radius = this.isCrowded ? clamp(0.42 * size, 7, 14) : clamp(size, 10, scenery.world ? 22 : 16);
     this.game = new GamePainter(this, scenery, layers);
     this.positions = new Map();
     for (const prop of [...picture.props, ...picture.objects]) this.positions.set(prop.entity, this.at(prop));
     for (const pose of picture.poses) this.positions.set(pose.character, this.at(pose));
     this.positions.delete(-1);
-    for (const [x, y] of picture.poses.map((pose) => this.at(pose))) {
+    for (const [x, y] of [...picture.poses, ...picture.objects.filter((each) => each.colour)].map((each) => this.at(each))) {
       this.labels.push({ x, y: y - 6, half: this.radius + 3, reach: this.radius + 17 });
     }
   }
@@ -100,7 +100,7 @@ export class Painter extends Pen {
     const path = this.picture.paths.filter(([character]) => character === pose.character);
     this.line([from, ...path.map(([, x, y]) => this.at({ x, y }))]);
     this.stroke(colour, 2, isSelected ? 0.8 : 0.35, [2, 5]);
-    const to = this.positions.get(pose.cast ? pose.cast_target : pose.target);
+    const to = pose.aim ? this.at(pose.aim) : this.positions.get(pose.cast ? pose.cast_target : pose.target);
     const alpha = isSelected ? 0.9 : 0.4;
     this.arrow(from, to, this.radius + 6, colour, isSelected ? 1.75 : 1, alpha);
   }
