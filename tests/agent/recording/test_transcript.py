@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import cunning
@@ -53,6 +54,21 @@ def test_both_sides_may_count_their_ids_from_zero(play):
 def test_an_object_with_no_id_is_the_character_that_stands_there(play, group):
     turns = [facing_each_other(group, at(turn), at(9 - turn)) for turn in range(3)]
     assert play(group, turns)[1] == ["Bob", "Ann"] * 3
+
+
+def test_in_a_dense_flock_with_no_ids_each_is_recognised(brain):
+    rng, boid, seen = np.random.default_rng(0), brain("ALWAYS follow[friend]"), []
+    agents, places = [boid.agent() for _ in range(12)], rng.uniform(0, 3, (12, 2))
+    with cunning.Recorder("game.replay") as recorder:
+        for agent in agents:
+            recorder.watch(agent)
+        for now in range(5):
+            for me, agent in enumerate(agents):
+                seen += (others := [(me + step) % 12 for step in (3, 1, 7)])
+                own, *friends = ({"x": places[each, 0], "y": places[each, 1]} for each in (me, *others))
+                agent.decide({"self": own, "friend": friends}, now)
+                places[me] += rng.uniform(-1, 1, 2) * (now < 4)
+    assert read_fights(Path("game.replay"))[0].props.rows["entity"].tolist() == seen
 
 
 def test_a_character_that_steps_on_an_object_with_its_id_does_not_become_it(play):

@@ -4,31 +4,22 @@ An id may be unique only within a class, and many objects have none. So a class 
 its objects' positions say so. In doubt an object keeps a name of its own, such as `enemy 0`, which is never wrong.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from cunning.agent.recording.header import Header
 from cunning.agent.recording.looks import Identity, Look
+from cunning.agent.recording.whereabouts import Point, Whereabouts
 from cunning.base.names import fold
 
 _OWN_SIDE = {"friend", "ally", "allies", "teammate", "mate", "friends", "teammates"}
 _OTHER_SIDE = {"enemy", "enemies", "rival", "opponent", "foe", "adversary", "rivals", "opponents", "foes"}
-_SAME_PLACE = 1e-4  # as a share of the coordinates, since games round them to 32 bits
-_MAX_VOTES = 64  # objects of a class that are tested; then it is settled
-
-Point = tuple[float, float]
-
-
-@dataclass
-class _Known:
-    """What a character last said of itself."""
-
-    identity: Identity | None = None
-    position: Point | None = None
-    stride: float = 0.0  # the longest move between two of its decisions
-    has_moved: bool = False
+_MAX_VOTES, _MAX_TESTED = 64, 2_000  # objects of a class; then it is settled whether they are characters
+_CLEARLY_NEARER = 4  # times
 
 
 @dataclass
@@ -39,6 +30,7 @@ class _Class:
     side: int | None  # that of its objects, going by its name
     hits: int = 0  # objects that stood just where a character that they could be did
     misses: int = 0  # objects that were far from all such characters
+    tested: int = 0
     entities: dict[object, int] = field(default_factory=dict)
 
     @property
@@ -47,49 +39,49 @@ class _Class:
 
 
 class Identities:
-    def __init__(self, header: Header) -> None:
-        self._header, self._known = header, dict[int, _Known]()
+    def __init__(self, header: Header, whereabouts: Whereabouts) -> None:
+        self._header, self._whereabouts = header, whereabouts
+        self._ids: dict[int, Identity | None] = {}  # by character
+        self._on_side: dict[int | None, Any] = {}  # the characters that have been met; all of them under None
         self._by_id: defaultdict[Identity, list[int]] = defaultdict(list)
         self._classes: dict[tuple[int, str], _Class] = {}
         self._entities: dict[tuple[str, object, int | None], int] = {}
 
     def has_met(self, character: int) -> bool:
-        return character in self._known
+        return character in self._ids
 
-    def meet(self, character: int, identity: Identity | None, position: Point | None) -> None:
-        """Note a character's own `self`."""
-        known = self._known.setdefault(character, _Known())
-        if identity != known.identity:
-            if known.identity is not None:
-                self._by_id[known.identity].remove(character)
+    def meet(self, character: int, identity: Identity | None) -> None:
+        """Note the id of a character's own `self`."""
+        if character not in self._ids:
+            self._on_side.clear()
+        if identity != (before := self._ids.get(character)) and not self._header.characters[character].is_coordinator:
+            if before is not None:
+                self._by_id[before].remove(character)
             if identity is not None:
                 self._by_id[identity].append(character)
-        if position and known.position and position != known.position:
-            known.stride, known.has_moved = max(known.stride, math.dist(position, known.position)), True
-        known.identity, known.position = identity, position
+        self._ids[character] = identity
 
     def side_of(self, observer: int, name: str) -> int | None:
         return self._class(observer, name).side
 
     def character_with(self, identity: Identity, side: int | None) -> int | None:
         """The only one with that id, on that side if any has it there."""
-        found = [each for each in self._by_id.get(identity, []) if not self._header.characters[each].is_coordinator]
+        found = self._by_id.get(identity, [])
         found = [each for each in found if self._header.characters[each].side == side] or found
         return found[0] if len(found) == 1 else None
 
     def entities(self, observer: int, name: str, ids: Sequence[Identity | None], looks: Sequence[Look]) -> list[int]:
         """The recording's number for each object of one class in a scene."""
         group = self._class(observer, name)
-        if group.hits + group.misses < _MAX_VOTES:
+        if group.hits + group.misses < _MAX_VOTES and group.tested < _MAX_TESTED:
             for identity, look in zip(ids, looks, strict=True):
                 self._vote(group, observer, identity, look.position)
-        found: list[int] = []
         holds_characters = group.holds_characters
+        by_place = self._by_position(group, observer, ids, looks) if holds_characters and None in ids else {}
+        found: list[int] = []
         for place, identity in enumerate(ids):
-            character = None
-            if identity is None and holds_characters:
-                character = self._nearest(group, observer, looks[place].position, len(ids), found)
-            elif identity is not None and (holds_characters or (type(identity) is str and group.misses <= group.hits)):
+            character = by_place.get(place)
+            if identity is not None and (holds_characters or (type(identity) is str and group.misses <= group.hits)):
                 character = self._with_id(group, observer, identity)
             found.append(self._object(group, place, identity) if character is None else character)
         return found
@@ -101,22 +93,27 @@ class Identities:
             group = self._classes[side, name] = _Class(name, of_objects)
         return group
 
-    def _candidates(self, group: _Class, observer: int, identity: Identity | None) -> list[int]:
+    def _candidates(self, group: _Class, observer: int, identity: Identity | None) -> Any:
         """The other characters that it could be. A recorder may have been told no sides."""
         characters = self._header.characters
-        everyone = self._known if identity is None else self._by_id.get(identity, ())
-        others = [each for each in everyone if each != observer and not characters[each].is_coordinator]
-        return [each for each in others if characters[each].side == group.side] or others
+        if identity is not None:
+            others = [each for each in self._by_id.get(identity, ()) if each != observer]
+            return [each for each in others if characters[each].side == group.side] or others
+        if group.side not in self._on_side:
+            everyone = [each for each in self._ids if not characters[each].is_coordinator]
+            on_side = [each for each in everyone if characters[each].side == group.side]
+            self._on_side[group.side] = np.array(on_side or everyone, int)
+        return (listed := self._on_side[group.side])[listed != observer]
 
     def _vote(self, group: _Class, observer: int, identity: Identity | None, position: Point | None) -> None:
-        known = [self._known[each] for each in self._candidates(group, observer, identity)]
-        gaps = [(math.dist(position, each.position), each) for each in known if position and each.position]
-        if not (position and gaps):
+        group.tested += 1
+        if not (position and len(candidates := self._candidates(group, observer, identity))):
             return
-        is_likely = group.side is not None or group.hits  # then a character's first move is no evidence
-        if any(gap <= _tolerance(position) for gap, _ in gaps):
+        (gaps,), reach = self._whereabouts.gaps([position], candidates), self._whereabouts.reach[candidates]
+        is_likely = group.side is not None or group.hits  # then it is no evidence that a character has begun to move
+        if not gaps.all():
             group.hits += 1
-        elif all(gap > 2 * each.stride and (each.has_moved or not is_likely) for gap, each in gaps):
+        elif np.isfinite(gaps).any() and (gaps > reach).all() and (reach.all() or not is_likely):
             group.misses += 1
 
     def _fits(self, group: _Class, character: int) -> bool:
@@ -125,24 +122,29 @@ class Identities:
 
     def _with_id(self, group: _Class, observer: int, identity: Identity) -> int | None:
         own = self._header.characters[observer]
-        if group.side == own.side and identity == self._known[observer].identity and not own.is_coordinator:
+        if group.side == own.side and identity == self._ids[observer] and not own.is_coordinator:
             return observer
         found = self._candidates(group, observer, identity)
         return found[0] if len(found) == 1 and (type(identity) is str or self._fits(group, found[0])) else None
 
-    def _nearest(
-        self, group: _Class, observer: int, position: Point | None, count: int, taken: list[int]
-    ) -> int | None:
-        found = [each for each in self._candidates(group, observer, None) if self._fits(group, each)]
-        if position is None:
-            return found[0] if len(found) == count == 1 else None
-        gaps = []
-        for each in found:
-            if (known := self._known[each]).position and each not in taken:
-                gap, is_new = math.dist(position, known.position), len(found) == count and not known.has_moved
-                if is_new or gap <= 2 * known.stride + _tolerance(position):
-                    gaps.append((gap, each))
-        return min(gaps)[1] if gaps else None
+    def _by_position(
+        self, group: _Class, observer: int, ids: Sequence[Identity | None], looks: Sequence[Look]
+    ) -> dict[int, int]:
+        """The character at each place in the class, where one is clearly nearer to that object than any other."""
+        candidates = self._candidates(group, observer, None)
+        if not (len(candidates) and self._fits(group, candidates[0])):
+            return {}
+        positions = {place: at for place, look in enumerate(looks) if ids[place] is None and (at := look.position)}
+        if not positions:
+            return {0: int(candidates[0])} if len(candidates) == len(ids) == 1 else {}
+        gaps, rows = self._whereabouts.gaps(list(positions.values()), candidates), np.arange(len(positions))
+        nearest, reach = gaps.argmin(axis=1), self._whereabouts.reach[candidates]
+        if len(candidates) == len(ids):  # all are in sight, so one that has yet to move may be anywhere
+            reach[reach == 0] = np.inf
+        least, gaps[rows, nearest] = gaps[rows, nearest], np.inf
+        is_clear = (least <= reach[nearest]) & (_CLEARLY_NEARER * least < gaps.min(axis=1))
+        found = {int(candidates[nearest[at]]): place for at, place in enumerate(positions) if is_clear[at]}
+        return {place: character for character, place in found.items()}
 
     def _object(self, group: _Class, place: int, identity: Identity | None) -> int:
         """Both sides see the same `nut 3`, but each has its own `enemy 3`."""
@@ -155,7 +157,3 @@ class Identities:
                 )
             entity = group.entities[own_key] = self._entities[key]
         return entity
-
-
-def _tolerance(position: Point) -> float:
-    return _SAME_PLACE * (abs(position[0]) + abs(position[1]))

@@ -13,6 +13,7 @@ from cunning.agent.recording.header import Character, Finish, Header
 from cunning.agent.recording.identities import Identities
 from cunning.agent.recording.looks import MAX_NUMBER, Look, looks_in
 from cunning.agent.recording.recording import Recording
+from cunning.agent.recording.whereabouts import Point, Whereabouts
 from cunning.base.errors import CunningError
 from cunning.mind.tables import NONE
 
@@ -30,7 +31,8 @@ class Transcript:
         header = Header(world=None, teams=("", ""), entities=[""] * max_characters)
         self.recording, self._max_characters = Recording(header), max_characters
         self._clock, self._in_frame, self._drawings = _Clock(), set[int](), DrawingWriter(self.recording, box)
-        self._identities, self._decisions = Identities(header), DecisionWriter(self.recording)
+        self._whereabouts = Whereabouts(max_characters)
+        self._identities, self._decisions = Identities(header, self._whereabouts), DecisionWriter(self.recording)
         self._max_health: dict[int, float] = {}  # by entity
         self._presence: dict[int, _Presence] = {}
 
@@ -53,19 +55,32 @@ class Transcript:
         return len(header.characters) - 1
 
     def extend(self, events: Sequence[Event]) -> None:
-        """Better than `add` for each: the first to decide recognises the others, and it notes who is gone."""
-        for event in events:
-            if isinstance(event, DecisionEvent) and not self._identities.has_met(event.character):
-                self._identities.meet(event.character, event.ids[0], _looks_of(event)[0].position)
-        for event in events:
-            self.add(event)
+        """Better than `add` for each: looking ahead, it recognises characters more surely, and notes who is gone."""
+        ahead: dict[int, tuple[DecisionEvent, Point | None]] = {}  # by character: its next decision, and its position
+        steps: list[tuple[Event, list[Look], Point | None]] = []
+        for event in reversed(events):
+            looks, following = [], None
+            if isinstance(event, DecisionEvent):
+                looks, following = _looks_of(event), ahead.get(event.character, (None, None))[1]
+                ahead[event.character] = event, looks[0].position
+            steps.append((event, looks, following))
+        for character, (first, position) in ahead.items():
+            self._whereabouts.expect(character, position)
+            if not self._identities.has_met(character):
+                self._identities.meet(character, first.ids[0])
+        for event, looks, following in reversed(steps):
+            if isinstance(event, DecisionEvent):
+                self._add_decision(event, looks)
+                self._whereabouts.expect(event.character, following)
+            else:
+                self.add(event)
         for character, presence in self._presence.items():
             is_gone = presence.longest_gap and self._clock.time - presence.last_sign > 1.5 * presence.longest_gap
             self.recording.header.characters[character].gone_from = presence.frame + 1 if is_gone else None
 
     def add(self, event: Event) -> None:
         if isinstance(event, DecisionEvent):
-            self._add_decision(event)
+            self._add_decision(event, _looks_of(event))
         elif isinstance(event, RewardEvent):
             self._decisions.add_reward(max(self.recording.last_frame, 0), event)
         elif len(self.recording.frames):
@@ -85,9 +100,10 @@ class Transcript:
             result = {"outcome": cast(Any, event.outcome), "measures": dict(event.measures)}
             finishes.append(Finish(frame=recording.last_frame, character=event.character, **result))
 
-    def _add_decision(self, event: DecisionEvent) -> None:
-        looks, (rule, row, _) = _looks_of(event), event.choice
-        self._identities.meet(event.character, event.ids[0], looks[0].position)
+    def _add_decision(self, event: DecisionEvent, looks: list[Look]) -> None:
+        rule, row, _ = event.choice
+        self._identities.meet(event.character, event.ids[0])
+        self._whereabouts.note(event.character, looks[0].position)
         entities, classes = self._entities_of(event, looks)
         frame, target = self._frame_for(event), NONE if rule == NONE else entities[row]
         self._decisions.add_decision(frame, event, entities)

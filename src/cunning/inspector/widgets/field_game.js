@@ -102,7 +102,7 @@ export class GamePainter {
     const [x, y] = pen.at(target), radius = pen.radius * (target.colour || target.max_health || this.hasFrame ? 1.2 : 0.5);
     pen.circle(x, y, radius + 4);
     pen.stroke(TEXT, 1.5, 0.9, [3, 3]);
-    pen.label(target.name, x, y + radius + 16, TEXT, 0.9);
+    pen.label(target.name, [x, y], radius, TEXT, 0.9, true);
   }
 
   // `known` keeps each class that has been on the field, so that the legend holds still.

@@ -41,7 +41,7 @@ export class Painter extends Pen {
     for (const pose of living) this.pathAndTarget(pose, selected(pose));
     objects.filter((each) => !isFallen(each)).forEach((each) => game.object(each));
     for (const pose of living) this.character(pose, selected(pose));
-    for (const pose of poses.toReversed()) if (selected(pose) || !this.isCrowded) this.caption(pose);
+    for (const pose of poses.toReversed()) if (selected(pose) || !this.isCrowded) this.caption(pose, selected(pose));
     game.nameTarget(picture);
   }
 
@@ -135,14 +135,14 @@ export class Painter extends Pen {
     });
   }
 
-  caption(pose) {
-    const [x, y] = this.positions.get(pose.character), { actions, hits } = this.picture;
+  caption(pose, isSelected) {
+    const centre = this.positions.get(pose.character), { actions, hits } = this.picture, radius = this.radius * 1.25;
     const [, action, age] = actions.findLast(([character]) => character === pose.character) ?? [];
-    const below = y + this.radius * 1.25 + 16, colour = this.colourOf(pose.character);
-    if (pose.cast) this.label(`${pose.cast}…`, x, below, colour, 1);
-    else if (action) this.label(action, x, below, colour, 1 - age * age * 0.8);
+    const colour = this.colourOf(pose.character);
+    if (pose.cast) this.label(`${pose.cast}…`, centre, radius, colour, 1, isSelected);
+    else if (action) this.label(action, centre, radius, colour, 1 - age * age * 0.8, isSelected);
     const taken = hits.filter(([character]) => character === pose.character);
     const amount = taken.reduce((sum, [, each]) => sum + each, 0);
-    if (amount) this.label(`−${amount.toLocaleString("en")}`, x + this.radius + 32, y - 4, HARM, 1 - taken.at(-1)[2] * 0.8);
+    if (amount) this.label(`−${amount.toLocaleString("en")}`, centre, radius, HARM, 1 - taken.at(-1)[2] * 0.8);
   }
 }

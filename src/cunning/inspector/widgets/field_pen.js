@@ -93,14 +93,21 @@ export class Pen {
     this.stroke(colour, width, alpha);
   }
 
-  // A label moves down until it covers no other label, and no character.
-  label(text, x, y, colour, alpha) {
+  // It goes under the thing at `centre`, or else beside or above it: wherever it covers no other label, and no unit.
+  // With no such place it is left out, unless it is needed.
+  label(text, [across, down], radius, colour, alpha, isNeeded = false) {
+    const { width, height } = this.view;
+    if (across < 0 || across > width || down < 0 || down > height) return;
     this.context.font = `500 12px ${FONT}`;
-    const half = this.context.measureText(text).width / 2 + 4;
-    if (x < 0 || x > this.view.width) return;
-    x = clamp(x, half, this.view.width - half);
-    const covers = (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < other.reach;
-    while (this.labels.some(covers)) y += 4;
+    const half = this.context.measureText(text).width / 2 + 4, under = clamp(across, half, width - half);
+    const aside = [1, -1].flatMap((sign) => [0, 16].map((lower) => [across + sign * (radius + half + 4), down + lower]));
+    const places = [[under, down + radius + 16], ...aside, [under, down + radius + 32], [under, down - radius - 28]];
+    const isFree = ([x, y]) => {
+      const covers = (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < other.reach;
+      return x >= half && x <= width - half && y >= 8 && y <= height - 8 && !this.labels.some(covers);
+    };
+    const [x, y] = places.find(isFree) ?? (isNeeded ? places[0] : []);
+    if (x === undefined) return;
     this.labels.push({ x, y, half, reach: 16 });
     this.box(x - half, y - 8, 2 * half, 16, 4);
     this.fill(BACKGROUND, alpha * 0.8);

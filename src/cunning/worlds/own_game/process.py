@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from cunning.agent.agent import Agent
-from cunning.agent.drawing.draw import draw, draw_commands
+from cunning.agent.drawing.draw import draw
 from cunning.agent.serving.protocol import ProtocolSession, Reply, as_name, encoded, lines_of
 from cunning.agent.serving.server import HOST
 from cunning.agent.squad import Squad
@@ -52,10 +52,6 @@ class _FightSession(ProtocolSession):
         }
         self.agents |= {side: team.coordinator for side, team in self._teams.items() if team.coordinator}
         return {"seed": self._seed, "options": self._options, **names} | ({"recorded": True} if draw.is_on else {})
-
-    def call_draw(self, commands: Any) -> Reply:
-        draw_commands(commands)
-        return {}
 
     def call_spawn(self, team: Any, kind: Any = None) -> Reply:
         if not self.has_begun:
