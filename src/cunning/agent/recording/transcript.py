@@ -54,8 +54,11 @@ class Transcript:
         header.characters.append(character.model_copy())
         return len(header.characters) - 1
 
-    def extend(self, events: Sequence[Event]) -> None:
-        """Better than `add` for each: looking ahead, it recognises characters more surely, and notes who is gone."""
+    def extend(self, events: Sequence[Event], *, has_more: bool = False) -> None:
+        """Better than `add` for each: looking ahead, it recognises characters more surely.
+
+        It also notes who is gone, unless it `has_more` events to come at once, in which they may yet have their turn.
+        """
         ahead: dict[int, tuple[DecisionEvent, Point | None]] = {}  # by character: its next decision, and its position
         steps: list[tuple[Event, list[Look], Point | None]] = []
         for event in reversed(events):
@@ -74,6 +77,10 @@ class Transcript:
                 self._whereabouts.expect(event.character, following)
             else:
                 self.add(event)
+        if not has_more:
+            self._note_who_is_gone()
+
+    def _note_who_is_gone(self) -> None:
         for character, presence in self._presence.items():
             is_gone = presence.longest_gap and self._clock.time - presence.last_sign > 1.5 * presence.longest_gap
             self.recording.header.characters[character].gone_from = presence.frame + 1 if is_gone else None
