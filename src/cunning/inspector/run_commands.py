@@ -1,5 +1,6 @@
 """Commands to copy, for what the page cannot do with a run as the inspector was opened."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ from cunning.inspector.run_summary import RunSummary
 from cunning.lab.run.request import GAME, detail_flags, scenario_flags
 from cunning.lab.run.resuming import flag
 from cunning.lab.run.settings import ContestSettings
+from cunning.worlds.catalog import stock_teams
+
+_COPY = "my-team"
 
 
 def game_flags(settings: Mapping[str, Any]) -> list[str]:
@@ -36,10 +40,12 @@ def resume_command(folder: Path, summary: RunSummary) -> str:
     return " ".join([f"cunning {summary.command}", *flags])
 
 
-def team_command(folder: Path, settings: ContestSettings) -> str:
-    """Opens the team that the run trained, with the run in its list."""
-    names = [name.removesuffix(" (edited)") for name in (settings.team, *settings.against[:1])]
-    is_own = Path(names[0]).exists()
-    words = [quoted(name) for name in (names if is_own else ["YOUR-TEAM", *names[1:]]) if not name.startswith("-")]
+def team_commands(folder: Path, settings: ContestSettings) -> str:
+    """They open the team that the run trained, with the run in its list. A stock team is copied first."""
+    team, *against = (name.removesuffix(" (edited)") for name in (settings.team, *settings.against[:1]))
+    copying = ""
+    if not os.path.lexists(team):
+        copying, team = (f"cunning new {quoted(team)} {_COPY}\n", _COPY) if team in stock_teams() else ("", "YOUR-TEAM")
+    names = [quoted(f"./{name}" if name.startswith("-") else name) for name in (team, *against)]
     parent = folder.parent if folder.name not in ("", "..") else folder.resolve().parent
-    return " ".join(["cunning inspect", *words, *game_flags(vars(settings)), "--out", quoted(parent)])
+    return copying + " ".join(["cunning inspect", *names, *game_flags(vars(settings)), "--out", quoted(parent)])

@@ -42,10 +42,13 @@ class RunList:
         self._known: dict[Path, tuple[object, RunEntry]] = {}  # each with the stamp that it was read at
         self._job: Job[None] | None = None
         self._due = 0.0
+        self._running: Path | None = None
 
     def poll(self, running: Path | None) -> None:
         """Keep the entries up to date, without waiting for them. This process is training in `running`."""
-        if time.monotonic() >= self._due and not (self._job and self._job.is_running):
+        is_due = time.monotonic() >= self._due or running != self._running
+        if is_due and not (self._job and self._job.is_running):
+            self._running = running
 
             def work(_: Progress) -> None:
                 self.read(running)

@@ -9,16 +9,17 @@ from typing import Any
 from cunning.agent.bundle import bundle
 from cunning.agent.learning.q_tables import QTable
 from cunning.agent.team import Team
+from cunning.base.durations import format_duration
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import TextFile
 from cunning.inspector.learned_team import LearnedTeam, learned_team
 from cunning.inspector.line_merge import diff_lines
 from cunning.lab.evolve.history import EvolutionRun, Generation
-from cunning.lab.match.statistics import Gain, Performance
+from cunning.lab.match.statistics import Gain, Mean, Performance
 from cunning.lab.run.findings import Findings
 from cunning.lab.run.folder import INPUTS, RESERVED, RunFolder
 from cunning.lab.run.settings import MAX_FIGHTS, ContestSettings
-from cunning.lab.train.curves import Point, mean_curve, win_rate_curve
+from cunning.lab.train.curves import SPARRING, Point, mean_curve, win_rate_curve
 from cunning.lab.train.methods import METHODS
 from cunning.lab.train.policies import Policy, policy_of
 from cunning.lab.train.run import TrainingRun
@@ -43,6 +44,11 @@ class RuleSummary:
     weights: list[float]  # at each of the summary's `fights`; none for a Q-brain's choice. A number's range is 0..1
     share: float | None  # of the actions that its file's rules began; None if it chooses none
     change: str  # from its first value to its last
+    is_number: bool
+
+    @property
+    def label(self) -> str:
+        return self.text.removeprefix("number ") if self.is_number else f"line {self.line}"
 
 
 @dataclass
@@ -70,6 +76,14 @@ class RunSummary:
     generations: list[Generation] = field(default_factory=list)
     policies: list[Policy] = field(default_factory=list)
     diffs: dict[str, list[str]] = field(default_factory=dict)  # by file: lines that begin with + or -
+
+    def judged(self, is_share: bool) -> list[Point]:
+        """Its win rate or its fitness before and after, at the ends of its curve. With several pairings, none."""
+        if len(self.judgements) != 1 or not self.fights:
+            return []
+        ends = zip((0, self.fights[-1]), self.judgements[0], strict=True)
+        own = ((fight, each.score if is_share and isinstance(each, Mean) else each) for fight, each in ends)
+        return [Point(fight, each.value, *each.interval) for fight, each in own if each]
 
     @property
     def has_changes(self) -> bool:
@@ -149,8 +163,13 @@ def _summary_of(run: RunFolder[Any, Any]) -> RunSummary:
 
 def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, str]]:
     settings, history = run.settings, run.history
-    budget = f" of {settings.fights:,}" if settings.fights < MAX_FIGHTS else ""
-    played = f"{len(history.outcomes):,}{budget} {settings.FIGHTS}, by the method {settings.method}"
+    budget = f" of {settings.fights:,}" if len(history.outcomes) < settings.fights < MAX_FIGHTS else ""
+    played = f"{len(history.outcomes):,}{budget} {settings.FIGHTS}"
+    if sparring := history.outcomes.count(SPARRING):
+        played += f" ({sparring:,} against other versions of itself)"
+    if settings.time_limit:
+        played += f" within {format_duration(60 * settings.time_limit)}"
+    played += f", by the method {settings.method}"
     summary = RunSummary(settings.title, played, run.finished, fitness=settings.fitness)
     summary.can_resume = type(run) is TrainingRun and not run.finished
     summary.can_finish = 0 < len(history.outcomes) < settings.fights and not run.after
@@ -163,6 +182,7 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
     summary.fights = history.curve_fights
     for at, (parameter, share) in enumerate(zip(team.parameters, history.shares(team), strict=True)):
         summary.rules.append(_of_parameter(parameter, [point[at] for point in history.curve_weights], share))
+    summary.rules.sort(key=lambda rule: rule.line)
     if run.finished or any(brain.q for brain in team.brains):
         return summary, {}
     files = bundle(team, history.curve_weights[-1], RESERVED)
@@ -171,12 +191,12 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
 
 
 def _of_parameter(parameter: Parameter, values: list[float], share: float | None) -> RuleSummary:
-    change = show_change(parameter, values[-1], "→")
+    change, is_number = show_change(parameter, values[-1], "→"), not isinstance(parameter, Rule)
     if not isinstance(parameter, Rule):
         values = [(value - parameter.bounds[0]) / parameter.scale for value in values]
     elif parameter.columns:
         values, change = [], ""
-    return RuleSummary(parameter.source.name, parameter.place.line, parameter.title, values, share, change)
+    return RuleSummary(parameter.source.name, parameter.place.line, parameter.title, values, share, change, is_number)
 
 
 def _of_evolution(run: RunFolder[Any, Any]) -> tuple[RunSummary, dict[str, str]]:

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from cunning.base.errors import CunningError
 from cunning.base.files.text import read_text
-from cunning.base.shell import quoted
 from cunning.inspector.brain_files import BrainFile, BrainFiles, ConflictError
 from cunning.inspector.draft import plain
 from cunning.inspector.line_merge import diff_lines
-from cunning.inspector.run_commands import team_command
+from cunning.inspector.run_commands import team_commands
 from cunning.inspector.run_merge import Merge, merge_run
 from cunning.inspector.run_summary import RunSummary
 from cunning.inspector.run_widgets import command, diff
@@ -31,18 +30,14 @@ class Taking:
         self.refusal: tuple[str, str] | None = None  # with a command that gets further
         self._session, arguments = session, session.arguments
         assert summary.contest
-        if not arguments.names or (teams := arguments.finder()()[0])[0].folder.resolve() == folder.resolve():
-            message = "The inspector was opened on this run. Open it on the team that is to get what the run learned:"
-            self.refusal = message, team_command(folder, summary.contest)
+        teams = arguments.finder()()[0] if arguments.names else []
+        own = teams[0].folder.resolve() if teams else folder.resolve()
+        if own == folder.resolve() or BrainFile(0, own).is_stock:
+            cause = "the run itself" if own == folder.resolve() else "a stock team, which is never written"
+            message = f"The inspector was opened on {cause}. Open it on a team of your own:"
+            self.refusal = message, team_commands(folder, summary.contest)
             return
         team, opponent = teams[:2]
-        if BrainFile(0, team.folder.resolve()).is_stock:
-            message = (
-                f"{team.name} is a stock team, which is never written. Copy it, and open the inspector on the copy:"
-            )
-            words = team_command(folder, summary.contest).replace("YOUR-TEAM", "my-team", 1)
-            self.refusal = message, f"cunning new {quoted(team.name)} my-team\n{words}"
-            return
         self.merge = merge_run(folder, team, BrainFiles(arguments.folders), prefers_learned)
         if Path(trained := summary.contest.team.removesuffix(" (edited)")).resolve() != Path(team.name).resolve():
             self.cautions.append(f"This run trained {trained}, and the inspector was opened on {team.name}.")

@@ -190,8 +190,8 @@ class TrainingForm:
     def _cost(self, budget: str, pace: float | None) -> str:
         count = int(budget.removesuffix("m"))
         if budget.endswith("m"):
-            fights = f", which is time for roughly {float(f'{60 * count / pace:.2g}'):,.0f} fights" if pace else ""
-            return f"That includes judging it before and after{fights}."
+            fights = f" Up to about {float(f'{60 * count / pace:.2g}'):,.0f} fights fit into it." if pace else ""
+            return f"That includes judging it before and after.{fights}"
         fights_in_all = self._fights_in_all(count)
         duration = f", which take roughly {format_duration(fights_in_all * pace)} to play" if pace else ""
         return f"With judging it before and after, that makes {fights_in_all:,} fights{duration}."

@@ -166,7 +166,8 @@ class LearningView(View):
         has_game = contest and run_commands.has_game_for(contest, self.session.arguments)
         if summary.is_finished:
             yield button("Report", "report", aria_pressed=self._shows_report)
-            yield has_game and self.session.fights and button("Watch what it learned", "watch")
+            fits = contest and contest.in_own_game == bool(self.session.arguments.game)
+            yield fits and self.session.fights and button("Watch what it learned", "watch")
             yield contest and button("Take into the team…", "take", css="" if self._take_panel.is_open else "main")
         elif (
             summary.can_resume
@@ -229,21 +230,17 @@ class LearningView(View):
             run_widgets.judgements(summary),
             [h("p.finding", sentence) for sentence in summary.sentences],
         )
-        fitness = summary.measure if summary.measure.isidentifier() else "fitness"
+        fitness = f"Mean {summary.measure if summary.measure.isidentifier() else 'fitness'}"
+        wins, means = summary.win_rates, summary.fitnesses
         self._show_charts(
             {
-                "wins": summary.win_rates and interval_chart("Win rate", summary.win_rates, is_share=True),
-                "fitness": summary.fitnesses and interval_chart(f"Mean {fitness}", summary.fitnesses, is_share=False),
+                "wins": wins and interval_chart("Win rate", wins, summary.judged(is_share=True), is_share=True),
+                "fitness": means and interval_chart(fitness, means, summary.judged(is_share=False), is_share=False),
                 "generations": summary.generations and generations_chart(summary.generations),
                 "weights": any(rule.weights for rule in rules) and weights_chart(summary.fights, rules),
             }
         )
-        explores = (summary.win_rates or summary.fitnesses) and not summary.generations
-        self._picker.show(
-            explores
-            and remark("Training tries out weights, also bad ones, so the learned team may do better than this."),
-            len(files) > 1 and h(".question", "The rules of", select("Brain", files, shown, "file")),
-        )
+        self._picker.show(len(files) > 1 and h(".question", "The rules of", select("Brain", files, shown, "file")))
         table = rules and run_widgets.rule_table(rules, summary.is_finished)
         self._details.show(table, run_widgets.policies(summary), run_widgets.diffs(summary))
 
