@@ -20,14 +20,16 @@ def interval_chart(title: str, points: Sequence[Point], judged: Sequence[Point],
     """`judged` are the team before and after, in fights that training never saw."""
     scale = 100 if is_share else 1
 
-    def pairs(value: Any) -> list[list[float]]:
-        return [[round(point.fight), round(scale * value(point), 3)] for point in points]
+    def pairs(value: Any, own: Sequence[Point]) -> list[list[float]]:
+        return [[round(point.fight), round(scale * value(point), 3)] for point in own]
 
+    # A band needs two points, so that of a lone one spans its fights.
+    edges = points if points[1:] else [points[0]._replace(fight=fight) for fight in (1, 2 * points[0].fight - 1)]
     band = {"stack": "band", "stackStrategy": "all", "lineStyle": {"opacity": 0}, "tooltip": {"show": False}}
     lines = [
-        _line("", pairs(lambda point: point.low), GREY) | band,
-        _line("", pairs(lambda point: point.high - point.low), COLOURS[0]) | band | {"areaStyle": {"opacity": 0.18}},
-        _line(_EXPLORING, pairs(lambda point: point.value), COLOURS[0]) | {"showSymbol": True},
+        _line("", pairs(lambda point: point.low, edges), GREY) | band,
+        _line("", pairs(lambda point: point.high - point.low, edges), COLOURS[0]) | band | {"areaStyle": {"opacity": 0.18}},
+        _line(_EXPLORING, pairs(lambda point: point.value, points), COLOURS[0]) | {"showSymbol": True},
     ]
     if judged:
         marks = [[point.fight, round(scale * point.value, 3)] for point in judged]

@@ -186,6 +186,8 @@ class LearningView(View):
         job, attempt = self.session.trainer.job, self.session.trainer.attempt
         if not (job and self._is_attempted):
             return
+        if not (job.is_running or job.result) and (self._is_elsewhere or (self._summary and self._summary.is_finished)):
+            return  # a command has taken it further since
         if attempt.game_change:
             accept = button("Go on in the changed game", "resume", attempt.finishes, True)
             effect = "If you go on, what it has learned stays, and its start is judged again."
