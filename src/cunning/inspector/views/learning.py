@@ -244,7 +244,7 @@ class LearningView(View):
         )
         self._picker.show(len(files) > 1 and h(".question", "The rules of", select("Brain", files, shown, "file")))
         table = rules and run_widgets.rule_table(rules, summary.is_finished)
-        self._details.show(table, run_widgets.policies(summary), run_widgets.diffs(summary))
+        self._details.show(run_widgets.policies(summary), table, run_widgets.diffs(summary))
 
     def _show_charts(self, charts: dict[str, Chart | object]) -> None:
         for name, chart in charts.items():
