@@ -195,3 +195,10 @@ def test_what_evolved_is_merged_by_its_lines(cli):
 def test_lines_that_both_have_changed_stay_the_users(own, merged, refused):
     text, lines = merge_lines("high 1 8\nhit\nrun\nend\n", "high 2 9\nrun\nhit\nend\n", own)
     assert (text, len(lines)) == (merged, refused)
+
+
+def test_a_case_that_the_changes_would_break_is_named(mine, write):
+    finished_run()
+    case = '[[case]]\nname = "{}"\nscene = {{ self = {{ Health = 90 }} }}\nexpect = {{ action = "{}" }}\n'
+    write("mine/a.cases.toml", "format = 1\n" + case.format("kicks", "KickMedium") + case.format("runs", "RunAway"))
+    assert offer(session_on("mine")).cautions == ["The case 'kicks' holds now, and would fail."]

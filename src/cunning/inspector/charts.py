@@ -28,7 +28,9 @@ def interval_chart(title: str, points: Sequence[Point], judged: Sequence[Point],
     band = {"stack": "band", "stackStrategy": "all", "lineStyle": {"opacity": 0}, "tooltip": {"show": False}}
     lines = [
         _line("", pairs(lambda point: point.low, edges), GREY) | band,
-        _line("", pairs(lambda point: point.high - point.low, edges), COLOURS[0]) | band | {"areaStyle": {"opacity": 0.18}},
+        _line("", pairs(lambda point: point.high - point.low, edges), COLOURS[0])
+        | band
+        | {"areaStyle": {"opacity": 0.18}},
         _line(_EXPLORING, pairs(lambda point: point.value, points), COLOURS[0]) | {"showSymbol": True},
     ]
     if judged:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from cunning.inspector.learned_team import learned_team
 from cunning.inspector.line_merge import merge_lines
 from cunning.inspector.run_summary import brain_texts, require_run
 from cunning.inspector.taking import FileChange, content_of
+from cunning.lab.correct.team_cases import TeamCases
 from cunning.lab.evolve.scripts.start import has_script
 from cunning.lab.run.folder import RESERVED, RunFolder
 from cunning.lab.train.run import TrainingRun
@@ -36,6 +37,7 @@ class Merge:
     changes: list[FileChange] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # what could not be carried, each with the reason
     conflicts: int = 0  # values and tables that both the run and the user have changed
+    broken_cases: list[str] = field(default_factory=list)  # the names of those that hold only without the changes
     is_edited: bool = False  # the team is no longer what the run began from
 
 
@@ -59,11 +61,12 @@ class _Merger:
         self._store, self._prefers_learned = store, prefers_learned
         self._start_names, self._names = bundled_names(start, RESERVED), bundled_names(team, RESERVED)
         self._sources = {path: file for brain in team.brains for path, file in brain.sources.items()}
+        self._merged: dict[int, BrainModel] = {}  # by the id of each of the team's brains
         self.merge = Merge(is_edited=_lines_of(start) != _lines_of(team))
 
     def carry(self, run: RunFolder[Any, Any]) -> None:
         texts = self._with_values() if isinstance(run, TrainingRun) else self._with_lines()
-        self._require_valid(texts)
+        self._merged = self._read_with(texts)
         for path, text in texts.items():
             file, content = self._sources[path], content_of(path)
             if read_text(path).text != file.text:
@@ -73,6 +76,14 @@ class _Merger:
         if isinstance(run, TrainingRun):
             for brains in self._brains():
                 self._carry_table(*brains)
+        if self.merge.changes:
+            self.merge.broken_cases = self._broken_cases()
+
+    def _broken_cases(self) -> list[str]:
+        team, cases = self._team, TeamCases.of(self._team)
+        members = tuple(replace(member, brain=self._merged.get(id(member.brain))) for member in team.members)
+        merged = cases.for_team(replace(team, members=members, coordinator=self._merged.get(id(team.coordinator))))
+        return [case.name for case in merged.broken() if cases.holds(case)]
 
     def _brains(self) -> Iterator[tuple[BrainModel, BrainModel, BrainModel | None]]:
         """Each as it began, as learned, and as it is now. One that has been renamed is known by its place."""
@@ -155,6 +166,9 @@ class _Merger:
         if reason:
             self.merge.left_out.append(f"{path.name}: {reason}")
             return
+        self._merged[id(brain)] = replace(
+            merged := self._merged[id(brain)], q=replace(merged.q or brain.q, table=table)
+        )
         replaced = f", in place of one with {len(own.rows):,}" if own else ""
         remark = f"A Q-table with {len(table.rows):,} states{replaced}."
         self.merge.changes.append(FileChange(path, content_of(path), table_file(table), remark=remark))
@@ -173,18 +187,19 @@ class _Merger:
         change = f"{show_number(old.value)} → {show_number(value)}"
         self.merge.left_out.append(f"{self._start_names[old.source]}: '{old.title}', {change}. {reason}")
 
-    def _require_valid(self, texts: dict[Path, str]) -> None:
+    def _read_with(self, texts: dict[Path, str]) -> dict[int, BrainModel]:
         def opener(path: Path) -> TextFile:
             if (real := path.resolve()) not in self._sources:
                 raise CunningError("this file is not one of the team's", Place(str(path)))
             return TextFile(path, texts[real]) if real in texts else read_text(path)
 
-        problems = Problems()
+        problems, brains = Problems(), {id(brain): brain for brain in self._team.brains}
         for brain in self._team.brains:
             if texts.keys() & brain.sources.keys():
-                read_brain(brain.path, problems, opener=opener)
+                brains[id(brain)] = read_brain(brain.path, problems, opener=opener)
         if problems.errors:
             raise CunningError(f"what the run learned does not fit the edits made since: {problems.errors[0]}")
+        return brains
 
 
 def _lines_of(team: Team) -> dict[str, list[bytes]]:

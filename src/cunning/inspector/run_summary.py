@@ -61,6 +61,7 @@ class RunSummary:
     command: str = "train"
     contest: ContestSettings | None = None
     gain: Gain | None = None
+    kept_start: bool = False  # as its own team, and put the learned one beside it
     measure: str = ""  # by which it is judged, unless by who wins
     fitness: str | None = None
     learns_from_rewards: bool = False  # and not from the fitness, which then only judges it
@@ -148,9 +149,9 @@ def _summary_of(run: RunFolder[Any, Any]) -> RunSummary:
     if run.finished:
         summary.learned = learned_team(run, team)
         summary.warnings = [warning.message for warning in Findings(run).warnings]
-        if run.kept_start:
-            kept = f"The run's own team is still its start. What it learned is in {summary.learned.folder}."
-            summary.warnings.append(kept)
+        summary.kept_start = run.kept_start
+        if cases := Findings(run).cases:
+            (summary.warnings if cases.broken else summary.sentences).append(cases.sentence)
     if summary.learned and not summary.learned.lost:
         learned = summary.learned.read()
         texts = brain_texts(learned) | texts

@@ -46,6 +46,7 @@ class Taking:
                 "The team has been edited since the run began. Those edits stay, so the run's figures are not of "
                 "quite the team that you get. Paired fights, in Brain, will measure it."
             )
+        self.cautions += [f"The case '{name}' holds now, and would fail." for name in self.merge.broken_cases]
         shared = {path for brain in opponent.brains for path in brain.sources}
         for change in self.merge.changes:
             if change.path in shared:

@@ -172,7 +172,8 @@ class TrainingForm:
         budgets |= {f"{minutes}m": name for minutes, name in _MINUTES.items()}
         start = button("Start training", "start", css="main", disabled=trainer.is_busy)
         yield h(".spread.start", select("Minutes or fights to train for", budgets, self._offered, "budget"), start)
-        yield h("p.remark.cost", self._cost(self._offered, pace))
+        is_guess = pace and not self._sample  # recording a fight can make it ten times as slow
+        yield h("p.remark.cost", self._cost(self._offered, pace), is_guess and " Unwatched fights may be quicker.")
         yield remark(f"It goes into {trainer.next_folder}, and changes none of your files.")
 
     @property

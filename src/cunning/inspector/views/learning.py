@@ -230,6 +230,11 @@ class LearningView(View):
         self._judgements.show(
             [alert(warning) for warning in summary.warnings],
             run_widgets.judgements(summary),
+            summary.learned
+            and summary.kept_start
+            and h(
+                "p.finding", f"The run's own team is still its start. What it learned is in {summary.learned.folder}."
+            ),
             [h("p.finding", sentence) for sentence in summary.sentences],
         )
         fitness = f"Mean {summary.measure if summary.measure.isidentifier() else 'fitness'}"
