@@ -57,6 +57,12 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     assert brain.read_bytes().decode() == TIMID.replace("WITH 0.2", "WITH 1").replace("\n", "\r\n")
     show(page, "Rules")
     expect(headline).to_contain_text("chose PunchStrong")
+    expect(page.locator(".decision:visible .changed")).to_have_text("Edited at 0:01.0")
+    show(page, "Log")
+    click(page, "RunAway on itself")
+    expect(headline).to_have_text("Blue fighter 1 chose RunAway on itself")
+    click(page, "Next ›")
+    expect(headline).to_contain_text("chose PunchStrong on Orange fighter")
 
     show(page, "Brain")
     retype(page, 1, "format 1 # mine")
