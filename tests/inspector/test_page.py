@@ -83,10 +83,10 @@ def test_a_designer_watches_asks_why_mends_checks_and_trains(inspector, visit, w
     expect(headline).to_contain_text("chose BlockDefense")
 
     show(page, "Match")
-    expect(page.locator(".marks .edit")).to_be_visible()
+    expect(page.get_by_title("brain edited")).to_be_visible()
     worst = re.search(r"Fight (\d+)", page.locator(".loss").first.inner_text())[1]
     page.locator(".loss").first.click()
-    expect(page.locator(".marks .edit")).to_have_count(0)
+    expect(page.get_by_title("brain edited")).to_have_count(0)
     expect(page.get_by_label("Fight number")).to_have_value(worst)
     seek(page, 0)
     page.get_by_label("Timeline").press("End")
@@ -154,7 +154,7 @@ def test_a_stock_fight_plays_for_its_own_page_alone_until_the_tab_closes(inspect
     expect(page.locator(".time b")).to_have_text(re.compile(r"0:0[1-9]"))
     page.keyboard.press("Space")
     page.get_by_label("Swap its brain").select_option("arena/random: druid.brain")
-    expect(page.get_by_title("A brain changed")).to_be_visible()
+    expect(page.get_by_title("brain swapped for arena/random")).to_be_visible()
     for view in page.get_by_role("tab").all_inner_texts():
         show(page, view)
         expect(page.locator(".view:visible")).not_to_be_empty()

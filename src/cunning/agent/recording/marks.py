@@ -86,7 +86,8 @@ def timeline_marks(recording: Recording) -> list[tuple[int, Mark, str]]:
     names = defaultdict[tuple[int, Mark, str], list[str]](list)
     for mark in marks_within(recording, 0, recording.last_frame):
         name = recording.name_of(mark.character) + ("'s coordinator" if mark.as_coordinator else "")
-        names[mark.frame, mark.kind, mark.text].append(name)
+        if name not in (together := names[mark.frame, mark.kind, mark.text]):
+            together.append(name)
     return [
         (frame, kind, f"{who[0]}{f' and {len(who) - 1} more' if who[1:] else ''}: {text}")
         for (frame, kind, text), who in names.items()

@@ -34,7 +34,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "snapshot": SNAPSHOT,
         "rule": "<i4",
         "target": ENTITY,
-        "began": FLOAT,
+        "began": FLOAT,  # only in format 1, which has no `decision`
         "reward": FLOAT,
         "start": LONG,
         "length": LONG,

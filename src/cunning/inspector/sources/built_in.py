@@ -36,12 +36,6 @@ class BuiltInFights(Fights):
     def is_complete(self) -> bool:
         return self.recorder.result is not None
 
-    @property
-    def edits(self) -> list[int]:
-        """The frames at which brains changed."""
-        recording = self.recorder.recording
-        return [mark.frame for mark in marks_within(recording, 0, recording.last_frame) if mark.kind < Mark.TAKEN_OVER]
-
     def start_fight(self, index: int) -> None:
         self.index, self._since_fight_end, self._has_fought = index, 0.0, False
         seeding = seeding_of(self.seed, "match", index)
@@ -154,7 +148,8 @@ class BuiltInFights(Fights):
                 add_mark(recording, frame, character, Mark.SWAPPED if label else Mark.OWN_BRAIN, label)
                 is_edited = has_tab_edit
             else:
-                is_edited = key in changed or (has_tab_edit and controls[key].edited_at is None)
+                edited_at = controls[key].edited_at
+                is_edited = edited_at != frame and (key in changed or (has_tab_edit and edited_at is None))
             if is_edited:
                 add_mark(recording, frame, character, Mark.EDITED, as_coordinator=as_coordinator)
 

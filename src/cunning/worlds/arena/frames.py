@@ -103,8 +103,7 @@ class ArenaFrameWriter(FrameWriter):
             cast=words(self._abilities, casting),
             cast_target=np.where(casting == NONE, NONE, units["cast_target"]),
             progress=np.where(casting == NONE, 0, quantise(np.clip(1 - left, 0, 1))),
-            began=words(self._abilities, units["began"]),
-            target=np.where(units["began"] == NONE, units["attack_target"], units["intent"]["target"]),
+            target=units["attack_target"],
             stance=words(self._forms, np.where(shifts, forms["label"], NONE)),
             objective=np.take(self.objectives(recording, coordinators, np.arange(2)), units["side"]),
         )

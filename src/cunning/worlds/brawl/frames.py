@@ -46,7 +46,7 @@ class BrawlFrameWriter(FrameWriter):
         return list(as_numpy(memory.totals))
 
     def write_frame(self, recording: Recording, frame: int, before: Any) -> None:
-        state, actions = self.fight.state, list(self.matchup.rules.actions)
+        state = self.fight.state
         (fighters, coordinators), earlier = self.brain_records(state), self.brain_records(before)[0]
         sides, everyone = fighters["side"], np.arange(len(fighters))
         sizes = np.bincount(sides)
@@ -61,8 +61,6 @@ class BrawlFrameWriter(FrameWriter):
             facing=sides * np.pi,
             health=np.maximum(quantise(fighters["health"]), (fighters["health"] > 0) / 32),
             max_health=self.matchup.rules.start.most,
-            began=[recording.word(actions[a]) if frame and a != NONE else 0 for a in fighters["action"].tolist()],
-            target=victims,
             objective=np.take(self.objectives(recording, coordinators, np.arange(2)), sides),
         )
         amounts = quantise(dealt[dealers])

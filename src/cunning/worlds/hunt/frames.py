@@ -86,9 +86,6 @@ class HuntFrameWriter(FrameWriter):
                 poses["cast"] = skills[casting]
                 poses["objective"] = self.objectives(recording, coordinators, pairs["side"])
                 poses["cast_target"] = np.where(casting == NONE, NONE, members + count * pairs["casts_on_knight"])
-                for offset, own in ((0, priests), (count, knights)):
-                    casters, cast = np.nonzero(own["cast_on_at"] >= now - _TICKS * TICK)
-                    poses["began"][casters], poses["target"][casters] = skills[cast], offset + casters
             owners, held = np.nonzero(players["levels"])
             ends = players["ends"][owners, held] / 1000
             recording.effects.add(frame, len(held), character=first + owners, name=skills[held], stacks=1, ends=ends)

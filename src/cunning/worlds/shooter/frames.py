@@ -56,7 +56,6 @@ class ShooterFrameWriter(FrameWriter):
             power=np.ceil(bodies["armour"]),
             max_power=MAX_AMOUNT,
             power_name=recording.word("Armour"),
-            began=np.where(has_fired, weapons, 0),
             target=np.where(pilots["visible"] | has_fired, pilots["target"]["who"], NONE),
             stance=weapons,
             objective=np.take(self.objectives(recording, coordinators, np.arange(2)), bodies["side"]),
