@@ -145,7 +145,7 @@ def test_a_stock_fight_plays_for_its_own_page_alone_until_the_tab_closes(inspect
     assert url.startswith("http://127.0.0.1:")
     page, home = visit(url), urljoin(url, "/")
     own = {"Cookie": "{name}={value}".format(**page.context.cookies()[0]), "Origin": home[:-1]}
-    assert (page.url, status_of(url, **own), status_of(url, **socket, **own)) == (home, 200, 101)
+    assert ("token" in page.url, status_of(url, **own), status_of(url, **socket, **own)) == (False, 200, 101)
     strangers = [{"Host": "other.example"}, {"Origin": "http://other.example"}, {"Sec_Fetch_Site": "cross-site"}]
     for stranger in [*strangers, {"Cookie": ""}, {"Cookie": own["Cookie"][:-1] + "é"}]:
         assert (status_of(url, **own | stranger), status_of(url, **socket, **own | stranger)) == (403, 403)

@@ -113,7 +113,11 @@ def test_so_it_is_with_a_coordinator_sequences_a_q_table_legal_moves_and_agents_
 
 @pytest.mark.parametrize("name", ["arena", "own-game"])
 def test_so_it_is_in_a_replay_of_format_1(name):
-    assert check_each_action_in_the_log(Page(session_on(SAMPLES / "replay-1" / f"{name}.replay")))
+    page = Page(session_on(SAMPLES / "replay-1" / f"{name}.replay"))
+    header, poses = page.session.recording.header, page.session.recording.poses.rows
+    begun = poses[poses["began"] > 0][["character", "began"]].tolist()
+    counts = Counter(header.words[word] for who, word in begun if header.characters[who].side == 0)
+    assert check_each_action_in_the_log(page) == counts != {}
 
 
 def test_each_of_two_decisions_in_a_frame_can_be_reached():
