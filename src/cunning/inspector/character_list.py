@@ -109,9 +109,15 @@ class CharacterList:
             return "a person"
         return "not asked" if moment.has_stopped(character) else ""
 
-    def _target(self, choice: Choice) -> str:
-        is_other = choice.action and choice.target != choice.character
-        return f" → {self._session.recording.name_of(choice.target)}" if is_other else ""
+    def _target(self, choice: Choice, is_brief: bool = False) -> str:
+        """In brief, a character is named by its badge on the field."""
+        if not choice.action or choice.target == choice.character:
+            return ""
+        recording = self._session.recording
+        has_badge = is_brief and 0 <= choice.target < len(recording.header.characters)
+        return (
+            f" → {recording.header.characters[choice.target].badge if has_badge else recording.name_of(choice.target)}"
+        )
 
     def _row(self, moment: Moment, character: int) -> Node:
         own, pose = self._session.recording.header.characters[character], moment.pose_of(character)
@@ -126,7 +132,7 @@ class CharacterList:
         return h(
             f"button.card-row.of-{own.side}",
             h("span", own.name + sign),
-            h("small", status or (choice and (choice.action + self._target(choice) or "no action"))),
+            h("small", status or (choice and (choice.action + self._target(choice, is_brief=True) or "no action"))),
             style=f"--health:{max(pose['health'] / pose['max_health'], 0):.0%}" if has_health else None,
             classes={"down": is_down},
             aria_label=own.name,
