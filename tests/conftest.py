@@ -1,11 +1,13 @@
 import gc
 import json
 import os
+import runpy
 import shutil
 import signal
 import subprocess
 import sys
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
@@ -18,6 +20,7 @@ import cunning
 from cunning.base.errors import Problems
 from cunning.cli.app import make_app
 from cunning.worlds import catalog as resolver
+from cunning.worlds.own_game.world import Game
 
 DOORS = "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\n"
 
@@ -131,6 +134,17 @@ def game(write):
         return "--world", "game.py:fight"
 
     return game
+
+
+@pytest.fixture
+def without_workers(monkeypatch):
+    """After its survey, a game's function is handed over, as to `check_world`. A worker takes a second to start."""
+
+    def matchup(game, *teams, matchup=Game.matchup):
+        fight = runpy.run_path(str(game.source.file))[game.source.function]
+        return matchup(replace(game, source=fight), *teams)
+
+    monkeypatch.setattr(Game, "matchup", matchup)
 
 
 @pytest.fixture

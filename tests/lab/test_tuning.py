@@ -62,6 +62,7 @@ def assert_tuned(text):
     assert 0.9 <= keen <= 1
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_train_tunes_numbers_and_evidence_and_reports_them(keeper, cli):
     found = cli("train", keeper, "--fights", 640, *IN_GAME, "--json")
     assert_tuned(Path("run/keeper.brain").read_text())
@@ -72,6 +73,7 @@ def test_train_tunes_numbers_and_evidence_and_reports_them(keeper, cli):
     assert slack.weights[0] == 45 / 120 and slack.change.startswith("25 → ")
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_evolve_tunes_them_and_discovery_leaves_the_evidence(keeper, cli, monkeypatch):
     monkeypatch.setattr("cunning.lab.evolve.report.evolved_report", lambda _: {})  # slow to draw
     sizes = "--generations", 8, "--population", 10, "--fights-each", 2

@@ -125,6 +125,7 @@ behavior retreat
 """
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_retreat_that_six_a_side_never_needs_comes_out_as_written(cli, write, monkeypatch):
     monkeypatch.setattr("cunning.lab.evolve.report.evolved_report", lambda _: {})  # slow to draw
     write("game.py", GAME)

@@ -29,6 +29,7 @@ def files_of(folder):
     return {str(f.relative_to(folder)): f.read_bytes() for f in Path(folder).rglob("*") if f.is_file()}
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_threshold_goes_to_its_known_best_in_a_users_game(cli, write):
     write("maze.py", MAZE)
     write("a.brain", "ALWAYS go LOCKED\nbehavior go\n  left IF light > 80   # a guess\n  right\n")

@@ -34,6 +34,7 @@ def test_it_tunes_only_the_parts_that_may_change(write, parts, free):
     assert {each.value for each in Tunables.of(team, parts.split()).parameters if len(set(each.bounds)) > 1} == free
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_its_changes_stay_and_it_leaves_idle_lines_as_written(cli, write):
     write("game.py", GAME)
     write("a.brain", BRAIN)

@@ -73,6 +73,7 @@ def test_a_games_files_include_those_that_it_imports_late_and_no_others(write):
 
 
 @pytest.mark.parametrize("command", ["train", "evolve"])
+@pytest.mark.usefixtures("without_workers")
 def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, command):
     """Learning is paid for going right, and in the seeds of the judging that loses."""
     world = game(
@@ -99,6 +100,7 @@ def test_a_team_that_proves_worse_is_kept_beside_its_start(cli, game, write, com
         ("train", "2 * outcome", 1, "better"),
     ],
 )
+@pytest.mark.usefixtures("without_workers")
 def test_a_team_that_got_worse_on_one_side_is_told_of_and_kept_beside_its_start_unless_it_is_better_overall(
     cli, game, write, command, fitness, odds_as_b, verdict
 ):
@@ -130,6 +132,7 @@ def test_a_team_that_got_worse_on_one_side_is_told_of_and_kept_beside_its_start_
     assert (Path("run/a.brain").read_text() == start) == is_kept == Path("run/learned/a.brain").exists()
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_fitness_that_fails_late_loses_nothing_and_can_be_mended(cli, game):
     world = game("return {'gold': chance.random(), 'left': int(a[0].decide({'self': {}}).action == 'left')}")
     train = ("train", "a.brain", *world, "--fights", 32, "--judge-fights", 4, "--out", "run", "--jobs", 1, "--resume")

@@ -191,6 +191,7 @@ def test_weights_that_never_settle_are_told_apart():
     assert unsettled_weights(fights, np.transpose(curves)) == [None, "swings", "still rising", "still falling"]
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_what_changes_no_choice_is_put_back_and_a_retreat_that_was_never_needed_keeps_its_rank(cli, game, write):
     world = game("return 1 if a[0].decide({'self': {'fire': 0}}).action == 'right' else -1")
     rules = "ALWAYS left WITH 0.6\nALWAYS right WITH 0.4\nALWAYS up WITH 0.1\nIF fire > heat THEN flee WITH 0.65\n"

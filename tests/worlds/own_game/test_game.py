@@ -57,6 +57,7 @@ def test_the_reward_method_learns_in_a_game_for_a_team_of_two_brains(game, cli, 
     assert result["verdict"] == "better" and left < 0.6 < right and work > 0.95 and not result["warnings"]
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_game_with_a_score_and_no_opponent(game, cli):
     world = game(
         "assert not b\nreturn {'gold': 50 * (a[0].decide({'self': {}}).action == 'right') + chance.gauss(9, 5)}"

@@ -62,6 +62,7 @@ def test_the_command_that_repeats_a_failure_has_the_options(cli, write):
     assert "too hot" in told and shlex.split(told.partition("To repeat it: ")[2])[3:] == list(map(str, flags))
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_run_keeps_its_options_and_is_held_to_them(cli, write, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -25,6 +25,7 @@ def teams_of(write, first, second):
     return tuple(find_contest(names, None, Game(print, None, 1, 1))[0])
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_equal_teams_are_even_by_default_and_each_side_has_its_rate(game, cli):
     world = game(A_HAS_AN_EDGE)
     result = cli(*MATCH, *world, "--json")
@@ -35,6 +36,7 @@ def test_equal_teams_are_even_by_default_and_each_side_has_its_rate(game, cli):
     assert result["win_rate"] == pytest.approx(0.83, abs=0.05) and "sides" not in result
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_game_with_no_winner_is_pointed_out(game, cli):
     world = game(ASK + "return {'score': chance.random()}")
     assert "Sides were not swapped, as a fight has no winner" in cli(*MATCH, *world, "--fights", 4).stdout
@@ -50,6 +52,7 @@ def test_unlike_sides_are_pointed_out_and_measures_and_replays_are_of_the_teams_
     assert [read_replay(file).header.outcome for file in Path("losses").iterdir()] == [-1] * 5
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_margin_is_the_teams_own_on_both_sides(game, cli, write):
     world = game(
         ASK + "lead = 1 + 4 * ((mine == 'left') - (theirs == 'left'))\n"
@@ -91,6 +94,7 @@ def test_a_tournament_plays_both_orders(game, cli, write):
     assert [(own["wins"], own["losses"]) for own in result["matches"]] == [(3, 3)] * 3
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_hero_against_monsters_needs_no_flag(game, cli, write):
     world = game(
         """
@@ -171,6 +175,7 @@ def test_a_fight_that_failed_on_b_is_repeated_on_b(game, cli, write):
     assert list(cli(*command[:-2], "--json")["sides"]) == ["a"]
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_q_brain_that_learns_from_a_fights_measures_keeps_its_side(game, cli, write):
     write("q.brain", "choose: left, right\nreward: rules")
     options = ("--against", "b.brain", "--fights", 2, "--judge-fights", 2, "--jobs", 1, "--json")
