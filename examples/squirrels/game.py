@@ -96,8 +96,8 @@ def show(left, right):
         draw.circle(one.tree.x, one.tree.y, 1.8, "#2f6b3c")
         draw.circle(one.tree.x, one.tree.y, 1.8, team, fill=False)
         draw.text(one.tree.x, one.tree.y + 2.8, f"{one.hoard} stored", team)
-        if one.dazed or one.load:
-            draw.text(one.x, one.y + 1.6, "dazed" if one.dazed else f"carries {one.load}", "burlywood")
+        state = "dazed" if one.dazed else f"carries {one.load}" if one.load else ""
+        draw.text(one.x, one.y + 1.6, state, "burlywood")
 
 
 def fight(a, b, seed):

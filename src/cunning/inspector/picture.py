@@ -75,7 +75,8 @@ def _objects(playback: Playback, poses: list[dict[str, Any]]) -> list[dict[str, 
     standing = (pose["character"] for pose in poses if not pose["is_down"])
     positions = [at for each in standing if (at := recording.last_decision(each, playback.frame)) is not None]
     seen = sightings_at(recording, playback.frame, positions, playback.character)
-    is_looking = playback.moment.choices[playback.character] is not None
+    own = by_character.get(playback.character)
+    is_looking = bool(own and own["frame"] == playback.frame) or playback.character in seen["owner"]
     # One agent's `spot 2` need not be another's, so each aims at its own.
     targets = np.full(len(recording.header.characters) + 1, NONE)
     targets[list(by_character)] = [pose["target"] for pose in poses]

@@ -52,8 +52,9 @@ export default {
         for (const name of IMAGES) if (next.layers[name]) next.layers[name] = await decoded(next.layers[name]);
         for (const name of IMAGES) if (name in next.layers) this.layers[name]?.close();
         Object.assign(this.layers, next.layers);
-        this.tween = { from: next.seconds && this.shown, start: performance.now(), duration: next.seconds * 1000 };
-        this.picture = next.picture;
+        const start = performance.now(), pause = start - (this.tween?.start ?? 0); // a live game may run faster
+        this.tween = { from: next.seconds && this.shown, start, duration: Math.min(next.seconds * 1000, 1.2 * pause + 20) };
+        this.picture = { ...next.picture, shapes: this.layers.shapes ?? [] };
         this.request();
       }
       this.isDecoding = false;
@@ -94,8 +95,14 @@ export default {
       };
       const { from } = tween, hasId = (each) => !each.name.endsWith("]");
       const objects = new Map(from.objects.filter(hasId).map((each) => [each.entity, each]));
+      const shapeBetween = ([kind, numbers, ...rest], index) => {
+        const [oldKind, old] = from.shapes.length === picture.shapes.length ? from.shapes[index] : [];
+        const isSame = kind === oldKind && numbers.every((number, at) => Math.abs(number - old[at]) < maxStep);
+        return [kind, isSame ? numbers.map((number, at) => lerp(old[at], number, share)) : numbers, ...rest];
+      };
       return {
         ...picture,
+        shapes: picture.shapes.map(shapeBetween),
         poses: picture.poses.map((pose, index) => between(pose, from.poses[index])),
         props: picture.props.map((prop, index) => between(prop, from.props[index])),
         objects: picture.objects.map((each) => between(each, objects.get(each.entity))),

@@ -18,7 +18,7 @@ export class GamePainter {
     return name === "a" || name === "b" ? TEAMS[(name === "b") ^ this.scenery.is_swapped] : name;
   }
 
-  ground() {
+  ground(shapes) {
     const { pen, scenery, layers } = this, [west, south, east, north] = scenery.bounds;
     if (scenery.world) return;
     const [left, one] = pen.at({ x: west, y: north }), [right, other] = pen.at({ x: east, y: south });
@@ -27,7 +27,7 @@ export class GamePainter {
     pen.fill(this.colour(scenery.color ?? "#171c24"));
     if (!(layers.ground_image || layers.image)) this.grid();
     for (const image of [layers.ground_image, layers.image]) if (image) pen.context.drawImage(image, ...box);
-    for (const shape of [...(layers.kept_shapes ?? []), ...(layers.shapes ?? [])]) this.shape(...shape);
+    for (const shape of [...(layers.kept_shapes ?? []), ...shapes]) this.shape(...shape);
   }
 
   // It gives a sense of scale, and shows when the view moves.

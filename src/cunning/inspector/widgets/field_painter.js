@@ -29,7 +29,7 @@ export class Painter extends Pen {
   paint() {
     const { picture, game } = this, selected = (pose) => pose.character === picture.character;
     if (game.isFrameAlone) return game.frameAlone(picture);
-    game.ground();
+    game.ground(picture.shapes);
     this.scenery.patches.forEach((patch) => this.patch(patch));
     this.arrows(picture.arrows);
     picture.props.forEach((prop) => this.prop(prop));
@@ -41,7 +41,8 @@ export class Painter extends Pen {
     for (const pose of living) this.pathAndTarget(pose, selected(pose));
     objects.filter((each) => !isFallen(each)).forEach((each) => game.object(each));
     for (const pose of living) this.character(pose, selected(pose));
-    for (const pose of poses.toReversed()) if (selected(pose) || !this.isCrowded) this.caption(pose, selected(pose));
+    const hasRoom = !(this.isCrowded || game.hasFrame);
+    for (const pose of poses.toReversed()) if (selected(pose) || hasRoom) this.caption(pose, selected(pose));
     game.nameTarget(picture);
   }
 
