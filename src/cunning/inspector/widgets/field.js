@@ -17,7 +17,8 @@ export default {
   render() {
     const label = "The field. The lists of characters say the same in words.";
     const onWheel = (event) => (event.preventDefault(), this.zoom(-0.15 * Math.sign(event.deltaY)));
-    const events = { onPointerdown: this.pick, onPointermove: this.hover, onWheel, onContextmenu: (event) => event.preventDefault() };
+    const onContextmenu = (event) => event.preventDefault();
+    const events = { onPointerdown: this.pick, onPointermove: this.hover, onWheel, onContextmenu };
     const zoomButton = (sign, title, by) => {
       const onClick = (event) => (event.detail && event.target.blur(), this.zoom(by));
       return Vue.h("button", { title, "aria-label": title, onClick }, sign);
@@ -114,7 +115,8 @@ export default {
     },
     // The living before the fallen.
     nearest(things, { offsetX, offsetY }) {
-      const { painter } = this, gap = (each) => Math.hypot(...painter.at(each).map((at, axis) => at - [offsetX, offsetY][axis]));
+      const { painter } = this, distance = ([x, y]) => Math.hypot(x - offsetX, y - offsetY);
+      const gap = (each) => distance(painter.at(each));
       const near = painter.game.isFrameAlone ? [] : things.filter((each) => gap(each) < painter.radius + 6);
       return near.sort((a, b) => !!a.is_down - !!b.is_down || gap(a) - gap(b))[0];
     },
@@ -122,7 +124,8 @@ export default {
       const found = this.painter && this.nearest([...this.shown.poses, ...this.shown.objects], event);
       const name = found?.name ?? this.scenery?.characters[found?.character]?.name ?? "";
       const amount = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 2 : 0 });
-      event.target.title = found?.max_health ? `${name}: health ${amount(found.health)} of ${amount(found.max_health)}` : name;
+      const health = found?.max_health ? `: health ${amount(found.health)} of ${amount(found.max_health)}` : "";
+      event.target.title = name + health;
     },
     pick(event) {
       if (!this.painter) return;

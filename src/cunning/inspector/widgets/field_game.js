@@ -135,8 +135,8 @@ export class GamePainter {
   sign(object, x, y, radius) {
     const [, corners] = this.lookOf(object);
     if (object.colour || !corners) return this.pen.unit(object.colour === 2, x, y, radius);
-    const corner = (_, at) => [Math.sin, Math.cos].map((part, axis) => [x, y][axis] + 1.2 * radius * part((TAU * (at + 0.5)) / corners));
-    this.pen.line(Array.from({ length: corners }, corner));
+    const angles = Array.from({ length: corners }, (_, at) => (TAU * (at + 0.5)) / corners), reach = 1.2 * radius;
+    this.pen.line(angles.map((angle) => [x + reach * Math.sin(angle), y + reach * Math.cos(angle)]));
     this.pen.context.closePath();
   }
 }
