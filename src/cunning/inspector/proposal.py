@@ -25,7 +25,7 @@ class Proposal:
         self.subject: Subject = book.subject_of(decision)
         self._goal = BrainCase(case_from(text_for(decision, wish, self.default_name)), self.subject.position)
         self.correction: Correction | None = None
-        self.as_saved = ""  # what the brain's text chooses in this scene, once the search has begun
+        self.choice = ""  # of the saved brain in this scene, after any change
         self.job = session.start_job(partial(self._work, self._other_positions()))
 
     @property
@@ -129,8 +129,8 @@ class Proposal:
 
     def _work(self, positions: dict[int, int], progress: Progress) -> OtherDecisions | None:
         cases, poll = self.subject.cases, partial(progress, "Searching", 0, 0)
-        self.as_saved = choice_text(cases.result(self._goal).decision)
-        self.correction = found = correct(Solver(cases, self.subject.parameters, poll), self._goal)
+        found = correct(Solver(cases, self.subject.parameters, poll), self._goal)
+        self.choice, self.correction = choice_text(cases.result(self._goal, found.weights).decision), found
         if not found.changes:
             return None
         changed = {at for at, brain in enumerate(cases.team.brains) if brain.sources.keys() & found.texts.keys()}

@@ -1,7 +1,7 @@
 """The view in which the designer says what a character should have done, and makes that last."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 
 from nicegui import ui
@@ -19,9 +19,10 @@ from cunning.lab.correct.correction import ChangedLine, Correction
 from cunning.lab.correct.reasons import Reason
 from cunning.lab.correct.team_cases import BrainCase
 from cunning.language.rules import Parameter
+from cunning.mind.tables import NONE
 
 _ANYTHING_ELSE = "*"  # which no action is named
-_MAX_ACTIONS, _MAX_KINDS, _MAX_CASES = 100, 4, 200
+_MAX_ACTIONS, _MAX_KINDS, _MAX_CASES, _MAX_CANDIDATES = 100, 4, 200, 300
 _SMALLEST = "“Smallest” adds up how far each value moves, as a share of its range."
 
 
@@ -94,7 +95,14 @@ class CorrectView(DecisionView):
         if not wish:
             yield h("h3", "What should it have done?")
             shown = [*actions[:_MAX_ACTIONS], *options.keys() & {_ANYTHING_ELSE}]
-            yield h(".chips", (button(options[key], "action", key) for key in shown))
+            is_slow = self.session.is_playing or decision.trace.candidate_count > _MAX_CANDIDATES
+            usable = None if is_slow else {*_usable_actions(decision), _ANYTHING_ELSE}
+            css = {key: "" if usable is None or fold(key) in usable else "unlikely" for key in shown}
+            yield h(
+                ".chips",
+                (button(options[key], "action", key, css=css[key]) for key in sorted(shown, key=css.__getitem__)),
+            )
+            yield any(css.values()) and remark("No rule comes to the dim ones in this scene. Pick one to see why.")
             return
         targets = {
             str(row): name + (f" ({decision.moves[row]})" if row in decision.moves else "")
@@ -117,10 +125,11 @@ class CorrectView(DecisionView):
             return
         if correction.reason:
             yield self._reason(correction.reason)
+            yield not correction.is_exact and remark("A search of the brain's numbers found no way either.")
         elif correction.changes:
             yield self._change(proposal, correction)
         else:
-            yield h("p.answer", f"As it is saved, the brain chooses {proposal.as_saved} here, so it needs no change.")
+            yield h("p.answer", f"As it is saved, the brain chooses {proposal.choice} here, so it needs no change.")
             yield proposal.decision.trace.by_chance and remark("In the fight it chose by chance, as it explores.")
         if proposal.subject.brain.variety:
             yield remark("This brain has variety. The case repeats this decision's draw, and other draws may differ.")
@@ -141,8 +150,9 @@ class CorrectView(DecisionView):
 
     def _change(self, proposal: Proposal, correction: Correction) -> Node:
         kept = len(correction.kept)
-        keeping = f", and keeps {'the case' if kept == 1 else f'the {kept} cases'} so far" if kept else ""
-        yield h("p.answer", f"This is the smallest change that does so{keeping}.", title=_SMALLEST)
+        keeping = kept and (" The other case still holds." if kept == 1 else f" The {kept} other cases still hold.")
+        smallest = "The smallest change" if correction.is_exact else "The smallest change found"
+        yield h("p.answer", f"{smallest} makes it choose ", h("b", proposal.choice), ".", keeping)
         for line in correction.lines:
             yield h(".changed-line", h("small", f"{line.path.name}, line {line.number}"), _diff(line))
         yield remark(_SMALLEST)
@@ -191,6 +201,15 @@ class CorrectView(DecisionView):
 def _is_same(one: RecordedDecision, other: RecordedDecision) -> bool:
     """After an edit the fight is played again, and may come to the same scene."""
     return one.character == other.character and scene_and_state(one) == scene_and_state(other)
+
+
+def _usable_actions(decision: RecordedDecision) -> Iterator[str]:
+    """What each candidate would do, if it won."""
+    trace = decision.trace
+    for each in (*map(trace.candidate, range(trace.candidate_count)), *trace.dropped):
+        if (step := trace.attempts.of_rule(each.index, each.row).step) != NONE:
+            yield trace.attempts.taken(each.index, each.row, step).action.name.key
+    yield from (decision.action.name.key,) if decision.action else ()
 
 
 def _rows_for(decision: RecordedDecision, wish: Wish) -> set[int]:

@@ -31,6 +31,7 @@ class Correction:
     texts: dict[Path, str] = field(default_factory=dict)  # of the files that change
     lines: list[ChangedLine] = field(default_factory=list)
     reason: Reason | None = None
+    is_exact: bool = True  # or else numbers were searched too, and a search may miss an answer
 
 
 def correct(solver: Solver, goal: BrainCase) -> Correction:
@@ -38,8 +39,9 @@ def correct(solver: Solver, goal: BrainCase) -> Correction:
     cases, start = solver.cases, solver.cases.written
     cases.result(goal)
     kept = [each for each in cases.all if cases.holds(each)]
+    is_exact = not solver.numbers_for([goal])
     if (weights := solver.smallest([goal, *kept], start)) is None:
-        return Correction(start, kept, reason=_why_not(solver, goal, kept))
+        return Correction(start, kept, reason=_why_not(solver, goal, kept), is_exact=is_exact)
     team, texts = cases.team, texts_with(cases.team, weights)
     sources = {path: file.text for brain in team.brains for path, file in brain.sources.items()}
     lines = [
@@ -51,7 +53,7 @@ def correct(solver: Solver, goal: BrainCase) -> Correction:
     changes = [
         (each, value) for each, value in zip(team.parameters, weights.tolist(), strict=True) if value != each.value
     ]
-    return Correction(weights, kept, changes, texts, lines)
+    return Correction(weights, kept, changes, texts, lines, is_exact=is_exact)
 
 
 def texts_with(team: Team, weights: Weights) -> dict[Path, str]:

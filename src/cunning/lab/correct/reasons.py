@@ -14,6 +14,7 @@ from cunning.lab.correct.options import Option, is_in_sequence, options_of
 from cunning.lab.correct.solver import Solver
 from cunning.lab.correct.team_cases import BrainCase
 from cunning.language.rules import Parameter, Rule
+from cunning.mind.key_checks import UNUSABLE
 from cunning.mind.scene import describe
 from cunning.mind.tables import NONE, SELF
 
@@ -109,7 +110,10 @@ def _routes(decision: Decision, check: Check) -> list[tuple[Parameter, str]]:
         if rows:
             row = max(rows, key=lambda row, own=index: trace.binding(own, row).match)  # type: ignore[misc]
             routes.append((trace.binding(index, row).match, rule, _obstacle(decision, index, row, steps)))
-    return [(rule, why) for _, rule, why in sorted(routes, key=lambda route: -route[0])]
+    firsts: dict[str, Parameter] = {}  # of the rules that stop for one reason
+    for _, rule, why in sorted(routes, key=lambda route: -route[0]):
+        firsts.setdefault(why, rule)
+    return [(rule, why) for why, rule in firsts.items()]
 
 
 def _steps_to(decision: Decision, rule: int, action: str) -> Iterator[int]:
@@ -135,6 +139,8 @@ def _obstacle(decision: Decision, index: int, row: int, steps: list[int]) -> str
     attempt = trace.attempts.of_rule(index, row)
     refusals = [each for each in attempt.refusals if attempt.step == NONE or set(each.steps) & set(steps)]
     if refusal := next((each for each in refusals if set(each.steps) & set(steps)), next(reversed(refusals), None)):
+        if refusal.reason.startswith(UNUSABLE):  # on any target
+            return f"{refusal.label} is {refusal.reason}."
         return f"{refusal.label} is blocked{on_target}: {refusal.reason}."
     return f"Its behavior comes to {trace.attempts.taken(index, row, attempt.step).action} first{on_target}."
 
