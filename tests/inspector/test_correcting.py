@@ -1,10 +1,8 @@
 """From a wrong decision to a saved change and a case, in a tab without a page."""
 
-import shutil
 from pathlib import Path
 
 import pytest
-from folders import SAMPLES
 from inspector.steps import session_on
 
 from cunning.base.errors import CunningError
@@ -12,6 +10,8 @@ from cunning.inspector.case_book import CaseBook
 from cunning.inspector.draft import Draft
 from cunning.inspector.proposal import Proposal
 from cunning.lab.correct.capture import Wish
+from cunning.lab.train.methods import Settings
+from cunning.lab.train.run import TrainingRun
 
 TIMID = "# Café\r\nALWAYS RunAway WITH 0.9\r\nALWAYS PunchStrong WITH 0.2 LOCKED\r\n"
 MENDED = TIMID.replace("0.9", "0.199")
@@ -21,14 +21,10 @@ def proposed(session, wish, book=None):
     for _ in range(0 if session.source.is_complete else 3):
         session.source.step(1)
     session.playback.go_to(next(iter(session.recording.index.of(0, False).new)))
-    proposal = Proposal(session, book or CaseBook(session), session.decision, wish or other_than(session.decision))
+    proposal = Proposal(session, book or CaseBook(session), session.decision, wish)
     proposal.job._thread.join()
     assert proposal.job.error is None
     return proposal
-
-
-def other_than(decision):
-    return Wish(decision.action.name.text, decision.row, is_forbidden=True)
 
 
 @pytest.fixture
@@ -62,11 +58,12 @@ def test_no_other_text_is_written_over(session, write, other_text):
     assert file.path.read_bytes() == before and not Path("team/timid.cases.toml").exists()
 
 
-def test_a_runs_copy_is_changed_only_in_the_tab():
-    shutil.copytree(SAMPLES / "run-1/finished", "run")
+def test_a_runs_copy_is_changed_only_in_the_tab(session):
+    team, opponent = session.team_editor.current.teams
+    TrainingRun.create(Path("run"), Settings("team", ("brawl/random",), 1), team, [opponent], {})
     before = {path: path.read_bytes() for path in Path("run").rglob("*.*")}
-    session = session_on("run/inputs/team", "arena/expert")
-    assert "in this tab only" in (proposal := proposed(session, None, book := CaseBook(session))).apply()
+    session = session_on("run/inputs/team", "brawl/random")
+    assert "in this tab only" in (proposal := proposed(session, Wish("PunchStrong"), book := CaseBook(session))).apply()
     assert proposal.correction.changes and session.team_editor.current.edited_sides == {0}
     assert [why for _, why in book.subject_of(proposal.decision).verdicts] == [""]
     assert before == {path: path.read_bytes() for path in Path("run").rglob("*.*")}
