@@ -17,11 +17,11 @@ TIMID = "# Café\r\nALWAYS RunAway WITH 0.9\r\nALWAYS PunchStrong WITH 0.2 LOCKE
 MENDED = TIMID.replace("0.9", "0.199")
 
 
-def proposed(session, wish, book=None):
+def proposed(session, wish, book=None, left_alone=()):
     for _ in range(0 if session.source.is_complete else 3):
         session.source.step(1)
     session.playback.go_to(next(iter(session.recording.index.of(0, False).new)))
-    proposal = Proposal(session, book or CaseBook(session), session.decision, wish)
+    proposal = Proposal(session, book or CaseBook(session), session.decision, wish, left_alone)
     proposal.job._thread.join()
     assert proposal.job.error is None
     return proposal
@@ -37,6 +37,7 @@ def session(write):
 def test_one_click_saves_the_change_and_the_case(session, cli):
     proposal = proposed(session, Wish("PunchStrong"))
     assert proposal.others.total == proposal.others.compared == len(proposal.others.altered) > 0
+    assert proposed(session, proposal.wish, left_alone=[proposal.correction.changes[0][0]]).correction.reason
     assert proposal.apply('stands "firm"') == "Changed timid.brain. Kept the case in timid.cases.toml."
     assert Path("team/timid.brain").read_bytes() == MENDED.encode()
     assert [each["name"] for each in cli("test", "team", "--json")["cases"]] == ['stands "firm"']

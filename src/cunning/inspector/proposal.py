@@ -1,5 +1,7 @@
 """One "it should have done this": the search for a change, and saving that change and its case."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from cunning.agent.recording.recorded_decision import RecordedDecision, RecordedDecisions
@@ -17,11 +19,20 @@ from cunning.lab.correct.reasons import choice_text
 from cunning.lab.correct.solver import Solver
 from cunning.lab.correct.team_cases import BrainCase
 from cunning.lab.match.executor import Progress
+from cunning.language.rules import Parameter
 
 
 class Proposal:
-    def __init__(self, session: Session, book: CaseBook, decision: RecordedDecision, wish: Wish) -> None:
+    def __init__(
+        self,
+        session: Session,
+        book: CaseBook,
+        decision: RecordedDecision,
+        wish: Wish,
+        left_alone: Sequence[Parameter] = (),
+    ) -> None:
         self._session, self._book, self.decision, self.wish = session, book, decision, wish
+        self.left_alone = left_alone  # the values of earlier answers, when the designer asks for another
         self.subject: Subject = book.subject_of(decision)
         self._goal = BrainCase(case_from(text_for(decision, wish, self.default_name)), self.subject.position)
         self.correction: Correction | None = None
@@ -129,7 +140,10 @@ class Proposal:
 
     def _work(self, positions: dict[int, int], progress: Progress) -> OtherDecisions | None:
         cases, poll = self.subject.cases, partial(progress, "Searching", 0, 0)
-        found = correct(Solver(cases, self.subject.parameters, poll), self._goal)
+        parameters = [
+            replace(p, bounds=(p.value, p.value)) if p in self.left_alone else p for p in self.subject.parameters
+        ]
+        found = correct(Solver(cases, parameters, poll), self._goal)
         self.choice, self.correction = choice_text(cases.result(self._goal, found.weights).decision), found
         if not found.changes:
             return None

@@ -1,12 +1,13 @@
 """The view in which the designer says what a character should have done, and makes that last."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from nicegui import ui
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
+from cunning.agent.recording.recording import Recording
 from cunning.base.names import fold
 from cunning.inspector.case_book import CaseBook, Subject
 from cunning.inspector.headline import headline
@@ -16,6 +17,7 @@ from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, alert, button, format_time, h, remark, select
 from cunning.lab.correct.capture import Wish, scene_and_state
 from cunning.lab.correct.correction import ChangedLine, Correction
+from cunning.lab.correct.other_decisions import OtherDecisions
 from cunning.lab.correct.reasons import Reason
 from cunning.lab.correct.team_cases import BrainCase
 from cunning.language.rules import Parameter
@@ -23,7 +25,7 @@ from cunning.mind.tables import NONE
 
 _ANYTHING_ELSE = "*"  # which no action is named
 _MAX_ACTIONS, _MAX_KINDS, _MAX_CASES, _MAX_CANDIDATES = 100, 4, 200, 300
-_SMALLEST = "“Smallest” adds up how far each value moves, as a share of its range."
+_SMALLEST = "Size is how far the values move, each as a share of its range."
 
 
 class CorrectView(DecisionView):
@@ -62,6 +64,13 @@ class CorrectView(DecisionView):
         if proposal := self._proposal:
             self._ask(Wish(proposal.wish.action, int(row) if row else None, proposal.wish.is_forbidden))
 
+    def on_another(self) -> None:
+        if (proposal := self._proposal) and proposal.correction:
+            self._ask(proposal.wish, [*proposal.left_alone, *(each for each, _ in proposal.correction.changes)])
+
+    def on_first(self) -> None:
+        self._ask(self._proposal.wish if self._proposal else None)
+
     def on_name(self, name: str) -> None:
         self._name = name
 
@@ -80,12 +89,12 @@ class CorrectView(DecisionView):
             new = [self._proposal.case_text(self._name)] if with_new and self._proposal else []
             ui.download.content(self._book.whole_file(subject, *new), subject.path.name)
 
-    def _ask(self, wish: Wish | None) -> None:
+    def _ask(self, wish: Wish | None, left_alone: Sequence[Parameter] = ()) -> None:
         if self._proposal:
             self._proposal.job.stop()
         self._proposal = None
         if wish and (decision := self.session.decision):
-            self._proposal = Proposal(self.session, self._book, decision, wish)
+            self._proposal = Proposal(self.session, self._book, decision, wish, left_alone)
 
     def _question(self, decision: RecordedDecision) -> Node:
         layout, wish = decision.trace.layout, self._proposal and self._proposal.wish
@@ -123,6 +132,9 @@ class CorrectView(DecisionView):
         if not (correction := proposal.correction):
             yield alert(proposal.job.error) if proposal.job.error else remark("Searching for the smallest change…")
             return
+        if correction.reason and proposal.left_alone:
+            yield h("p.answer", "No other way was found."), button("Back to the first", "first")
+            return
         if correction.reason:
             yield self._reason(correction.reason)
             yield not correction.is_exact and remark("A search of the brain's numbers found no way either.")
@@ -147,30 +159,28 @@ class CorrectView(DecisionView):
         )
         notes = [proposal.subject.why_no_file, why_not]
         yield any(notes) and remark(" ".join(note for note in notes if isinstance(note, str)))
+        yield (others := proposal.others) and others.altered and _altered(proposal.decision.recording, others)
 
     def _change(self, proposal: Proposal, correction: Correction) -> Node:
         kept = len(correction.kept)
         keeping = kept and (" The other case still holds." if kept == 1 else f" The {kept} other cases still hold.")
         smallest = "The smallest change" if correction.is_exact else "The smallest change found"
+        smallest = "This change of other values" if proposal.left_alone else smallest
         yield h("p.answer", f"{smallest} makes it choose ", h("b", proposal.choice), ".", keeping)
         for line in correction.lines:
             yield h(".changed-line", h("small", f"{line.path.name}, line {line.number}"), _diff(line))
-        yield remark(_SMALLEST)
-        if not (others := proposal.others):
-            yield alert(proposal.job.error) if proposal.job.error else remark("Deciding the rest of the fight again…")
-            return
-        count = f"{len(others.altered):,}" if others.altered else "none"
-        sample = f"a sample of {others.compared:,} of the " if others.compared < others.total else "the "
-        so_far = "" if self.session.source.is_complete else " so far"
-        yield h("p.others", f"It alters {count} of {sample}{others.total:,} other decisions in this fight{so_far}.")
-        kinds = [(each.before.split(" on ")[0], each.after.split(" on ")[0]) for each in others.altered]
-        listed = []
-        for kind, times in Counter(kinds).most_common(_MAX_KINDS):
-            first, what = others.altered[kinds.index(kind)], "another target" if kind[0] == kind[1] else kind[1]
-            when = format_time(proposal.decision.recording.time_of(first.frame))
-            go = button(when, "go_to", first.position, css="link", title=f"{first.before} → {first.after}")
-            listed.append(h("li", f"{times:,} × {kind[0]} → {what}, first at ", go))
-        yield listed and h("ul.altered", listed)
+        another = button("Another way", "another", css="quiet", title="Leave these values, and change others")
+        yield h(".spread", remark(_SMALLEST), another)
+        if proposal.job.error:
+            yield alert(proposal.job.error)
+        elif not (others := proposal.others):
+            yield h("p.counting", "Deciding the rest of the fight again…")
+        else:
+            count = f"{len(others.altered):,}" if others.altered else "none"
+            if others.compared < others.total:
+                count = f"about {round(len(others.altered) * others.total / max(others.compared, 1)):,}"
+            so_far = "" if self.session.source.is_complete else " so far"
+            yield h("p.others", f"It alters {count} of the {others.total:,} other decisions in this fight{so_far}.")
 
     def _reason(self, reason: Reason) -> Node:
         yield h("p.answer.impossible", reason.sentence)
@@ -196,6 +206,19 @@ class CorrectView(DecisionView):
             verdict, text = h("span.verdict", "fails" if why else "holds"), h("span", each.name, why and remark(why))
             yield h(".case", verdict, text, classes={"fails": why}, title=_where(each))
         yield len(verdicts) > _MAX_CASES and remark(f"And {len(verdicts) - _MAX_CASES:,} more.")
+
+
+def _altered(recording: Recording, others: OtherDecisions) -> Node:
+    """The commonest kinds, each with a way to its first."""
+    kinds = [(each.before.partition(" on ")[0], each.after.partition(" on ")[0]) for each in others.altered]
+    yield h("h3", "What else it alters", others.compared < others.total and f", in a sample of {others.compared:,}")
+    listed = []
+    for kind, times in Counter(kinds).most_common(_MAX_KINDS):
+        first, what = others.altered[kinds.index(kind)], "another target" if kind[0] == kind[1] else kind[1]
+        when = format_time(recording.time_of(min(first.frame, recording.last_frame)))
+        go = button(when, "go_to", first.position, css="link", title=f"{first.before} → {first.after}")
+        listed.append(h("li", f"{times:,} × {kind[0]} → {what}, first at ", go))
+    yield h("ul.altered", listed)
 
 
 def _is_same(one: RecordedDecision, other: RecordedDecision) -> bool:

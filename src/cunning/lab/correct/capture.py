@@ -1,6 +1,7 @@
 """A recorded decision as a case: its scene and the agent's memory, by name."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,20 +58,25 @@ class _Objects:
             for group, rows in enumerate(self._rows)
             for position, row in enumerate(rows)
         }
-        names = {row: decision.names[row] for row, position in self.positions.items() if position != "self"}
-        folded = [*map(fold, names.values()), "self", "none"]
-        is_free = "id" not in self._layout.model.senses
-        self._ids = {r: n for r, n in names.items() if is_free and n and "[" not in n and folded.count(fold(n)) == 1}
+        snapshot = decision.snapshot
+        self._sensed = dict(zip(map(fold, snapshot.classes), snapshot.senses, strict=True))
+        names = {  # an object's name in the page is its `id`, unless the brain reads that as a sense
+            row: decision.names[row]
+            for name, rows in zip(self._layout.classes[1:], self._rows[1:], strict=True)
+            for row in rows
+            if "id" not in self._sensed.get(fold(name), ())
+        }
+        uses = Counter([*map(fold, names.values()), "self", "none", ""])
+        self._ids = {row: name for row, name in names.items() if "[" not in name and uses[fold(name)] == 1}
 
     def name_of(self, row: int) -> str:
         return self._ids.get(row) or self.positions.get(row) or self._decision.names[row]
 
     def scene(self) -> dict[str, Any]:
-        layout, snapshot = self._layout, self._decision.snapshot
-        keys, sensed = list(layout.model.senses), dict(zip(map(fold, snapshot.classes), snapshot.senses, strict=True))
+        layout, keys = self._layout, list(self._layout.model.senses)
         scene: dict[str, Any] = {}
         for name, rows in zip(layout.classes, self._rows, strict=True):
-            columns = [keys.index(key) for key in sensed.get(fold(name), ())]
+            columns = [keys.index(key) for key in self._sensed.get(fold(name), ())]
             scene[name] = [self._object(row, columns) for row in rows]
         return scene | {"self": scene["self"][0] | self._barred(0, UNUSABLE)}
 

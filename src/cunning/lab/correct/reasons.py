@@ -146,8 +146,7 @@ def _obstacle(decision: Decision, index: int, row: int, steps: list[int]) -> str
 
 
 def _name(decision: Decision, row: int) -> str:
-    return (
-        "itself"
-        if row == SELF
-        else str(decision._scene.ids[row] or describe(decision._compiled_brain.layout, decision._scene, row))
-    )
+    if row == SELF:
+        return "itself"
+    identity = decision._scene.ids[row]
+    return identity if isinstance(identity, str) else describe(decision._compiled_brain.layout, decision._scene, row)
