@@ -25,6 +25,7 @@ from cunning.mind.tables import NONE
 
 _ANYTHING_ELSE = "*"  # which no action is named
 _MAX_ACTIONS, _MAX_KINDS, _MAX_CASES, _MAX_CANDIDATES = 100, 4, 200, 300
+_FEW_VALUES = 2
 _SMALLEST = "Size is how far the values move, each as a share of its range."
 
 
@@ -167,6 +168,8 @@ class CorrectView(DecisionView):
         smallest = "The smallest change" if correction.is_exact else "The smallest change found"
         smallest = "This change of other values" if proposal.left_alone else smallest
         yield h("p.answer", f"{smallest} makes it choose ", h("b", proposal.choice), ".", keeping)
+        if len(correction.changes) > _FEW_VALUES:
+            yield remark(f"It has to move {len(correction.changes)} values, so a new rule may serve better.")
         for line in correction.lines:
             yield h(".changed-line", h("small", f"{line.path.name}, line {line.number}"), _diff(line))
         another = button("Another way", "another", css="quiet", title="Leave these values, and change others")
