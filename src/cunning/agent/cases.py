@@ -1,16 +1,18 @@
 """Scenes in files, and the decisions that a designer expects of them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
 from cunning.agent.case_files import CASES_SUFFIX
 from cunning.agent.case_state import State
-from cunning.agent.decider import Decider, FightDecider
+from cunning.agent.compiled_brain import CompiledBrain
+from cunning.agent.decider import Decider, FightDecider, Situation
 from cunning.agent.decision import Decision
 from cunning.agent.expectations import Expectation, differences
 from cunning.base.caching import cached_property
@@ -81,6 +83,14 @@ class Check:
     now: float | None = None  # in a timeline
     interrupts: bool = False
     state: State | None = None
+    _situations: WeakKeyDictionary[CompiledBrain, Situation] = field(default_factory=WeakKeyDictionary, compare=False)
+
+    def decide_from_state(self, decider: Decider, scene: Any) -> Decision:
+        """Training decides it thousands of times, and reading the scene is most of the work."""
+        assert self.state
+        if decider.brain not in self._situations:
+            self._situations[decider.brain] = decider.situation(self.state, scene)
+        return decider.decide_in(self._situations[decider.brain])
 
     def differences(self, decision: Decision) -> list[str]:
         found = list(differences(self.expected, decision))
@@ -113,7 +123,7 @@ class Case:
             if fight:
                 yield check, check.scene.decide(partial(fight.decide, now=check.now or 0.0))
             elif check.state:
-                yield check, check.scene.decide(partial(decider.decide_from, check.state))
+                yield check, check.scene.decide(partial(check.decide_from_state, decider))
             else:
                 yield check, check.scene.decide(decider.decide)
 

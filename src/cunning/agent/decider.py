@@ -1,7 +1,7 @@
 """A brain as `explain` and `test` run it. Any coordinator decides first, on the same scene."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from cunning.agent.agent_memory import AgentMemory
 from cunning.agent.case_state import State, read_as_sensed, restore
@@ -9,14 +9,24 @@ from cunning.agent.compiled_brain import NO_MEMORY, CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.learning.contract import LearningTeam
 from cunning.agent.orders import NO_ORDERS, Orders, coordinators_scene, gives_orders, read_scene
-from cunning.base.kernel.records import Array
+from cunning.base.kernel.records import Array, as_numpy
 from cunning.base.kernel.seeds import derive_seed
 from cunning.language.declarations import ORDERS
 from cunning.language.model import BrainModel
 from cunning.mind.entry import CONTINUES
-from cunning.mind.tables import NONE, Ending
+from cunning.mind.scene import Scene
+from cunning.mind.tables import NONE, Ending, Memory
 
 _STREAM = derive_seed(0, "agent")  # that of an agent with the seed 0
+
+
+class Situation(NamedTuple):
+    """A decision in the middle of a fight, read for one brain. It can be made under any weights."""
+
+    scene: Scene
+    memory: Array[Memory]
+    now: float
+    last_row: int
 
 
 @dataclass(frozen=True)
@@ -41,12 +51,14 @@ class Decider:
             return self._decide(self.brain, scene, None)
         return self._decide(self.brain, scene, Orders(self._coordinate(self.coordinator, scene)))
 
-    def decide_from(self, state: State, scene: Any) -> Decision:
-        """In the middle of a fight. The scene is all that the brain sensed, so it holds any orders."""
-        brain, memory = self.brain, AgentMemory(_STREAM)
-        read = read_as_sensed(brain, scene)
-        last_row = restore(state, memory, brain, read)
-        chosen = brain.choose(read, self.weights_of(brain), memory.record, state.now, last_row)
+    def situation(self, state: State, scene: Any) -> Situation:
+        """The scene is all that the brain sensed, so it holds any orders."""
+        read, memory = read_as_sensed(self.brain, scene), AgentMemory(_STREAM)
+        return Situation(read, memory.record, state.now, restore(state, memory, self.brain, read))
+
+    def decide_in(self, situation: Situation) -> Decision:
+        brain, (read, memory, now, last_row) = self.brain, situation
+        chosen = brain.choose(read, self.weights_of(brain), cast(Any, as_numpy(memory).copy()), now, last_row)
         decision = Decision(brain, read, chosen, None)
         if decision._bound == CONTINUES:  # a state does not say what the rule's other variables stood for
             decision._bound_rows = {}

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from pydantic import ValidationError
+
 from cunning.agent.case_state import State
 from cunning.agent.decision import Decision
 from cunning.agent.learning.contract import Weights
@@ -45,9 +47,9 @@ def other_decisions(
         poll()
         try:
             scene, written = scene_and_state(recorded := decisions.at_position(position))
-            state, brain = State.model_validate(written), brains[position]
-            old, new = (cases.decider(brain, own).decide_from(state, scene) for own in (cases.written, weights))
-        except CunningError:  # an earlier version of the brain made it, and sensed less
+            situation = cases.decider(brains[position]).situation(State.model_validate(written), scene)
+            old, new = (cases.decider(brains[position], own).decide_in(situation) for own in (cases.written, weights))
+        except (CunningError, ValidationError):  # as when an earlier version of the brain made it, and sensed less
             continue
         compared += 1
         if _choice(old) != _choice(new):
