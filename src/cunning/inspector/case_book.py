@@ -104,10 +104,10 @@ class CaseBook:
             if not editor.why_read_only(own) and (editor.why_read_only(file) or file.is_protected > own.is_protected):
                 fixed.add(file.path)
         parameters = [replace(p, bounds=(p.value, p.value)) if p.source in fixed else p for p in team.parameters]
-        why = None
+        is_beside, why = path == own.path.with_name(cases_path(team.brains[position]).name), None
         if own.is_protected:
             why = f"Nothing is written beside {'a stock brain' if own.is_stock else 'the copies in a run'}."
-        elif not editor.store.is_in_folders(path):
+        elif not (editor.store.is_in_folders(path) or (is_beside and editor.store.is_in_folders(own.path))):
             why = f"{path.name} would lie outside the folders that the inspector was opened on."
         elif not os.access(path if path.exists() else path.parent, os.W_OK):
             why = f"{path.name} cannot be written."

@@ -182,8 +182,10 @@ class CorrectView(DecisionView):
             count = f"{len(others.altered):,}" if others.altered else "none"
             if others.compared < others.total:
                 count = f"about {round(len(others.altered) * others.total / max(others.compared, 1)):,}"
-            so_far = "" if self.session.source.is_complete else " so far"
-            yield h("p.others", f"It alters {count} of the {others.total:,} other decisions in this fight{so_far}.")
+            where = "in this fight" + ("" if self.session.source.is_complete else " so far")
+            if self.session.team_editor and not self.session.fights:  # an attached game is shown in excerpts
+                where = "around this moment"
+            yield h("p.others", f"It alters {count} of the {others.total:,} other decisions {where}.")
 
     def _reason(self, reason: Reason) -> Node:
         yield h("p.answer.impossible", reason.sentence)
