@@ -27,7 +27,8 @@ def result_of(header: Header) -> str:
     """Who won, and a user's game's measures. Empty for a fight that did not end."""
     words = {1: f"{COLOURS[0]} wins", -1: f"{COLOURS[1]} wins"} if _has_two(header) else {1: "Won", -1: "Lost"}
     outcome = [] if header.outcome is None else [words.get(header.outcome, "A draw")]
-    measures = [f"{name} {format_amount(amount)}" for name, amount in header.measures.items()]
+    shown = {name: amount for name, amount in header.measures.items() if amount} or header.measures
+    measures = [f"{name} {format_amount(amount)}" for name, amount in shown.items()]
     return ", ".join([*outcome, *measures[:_MAX_MEASURES]])
 
 
