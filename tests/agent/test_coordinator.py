@@ -158,6 +158,10 @@ def test_check_holds_members_to_the_coordinators_objectives(folder, write, check
     assert check(name="pack") == ([], [])
     write("alone/team.toml", '[[member]]\nbrain = "../pack/member.brain"')
     assert "this team names no coordinator" in check(name="alone")[1][0]
+    write("pack/leader.brain", LEADER + "\nALWAYS retreet WITH 0.1\n")
+    for name in ("pack", "pack/leader.brain"):
+        assert "no member declares the objective 'retreet'; did you mean 'retreat'?" in check(name=name)[1][0]
+    write("pack/leader.brain", LEADER)
     write("pack/member.brain", MEMBER.replace("retreat", "retraet").replace("replace strike", "replace strik"))
     for name in ("pack", "pack/member.brain"):
         assert "member.brain:2:26: unknown objective 'retraet'; did you mean 'retreat'?" in check(name=name)[0][0]

@@ -42,6 +42,7 @@ def save(page, brain, words, text):
 
 
 def compare(page, fights):
+    page.get_by_label("Baseline").select_option(label="the version as opened")
     page.get_by_label("Paired fights").select_option(str(fights))
     click(page, f"Play {fights} paired fights")
     return page.locator(".compare-panel").get_by_role("status")
@@ -51,10 +52,13 @@ def watch_the_worst(page):
     """Returns what Match says of it."""
     show(page, "Match")
     number, account = re.fullmatch(r"▶ Fight (\d+) (.*)", page.locator(".loss").first.inner_text()).groups()
-    page.locator(".loss").first.click()
-    expect(page.get_by_label("Fight number")).to_have_value(number)
-    expect(page.locator("header")).to_have_attribute("aria-busy", "false")
     page.keyboard.press("End")
+    expect(page.locator(".ending")).to_be_visible()
+    page.locator(".loss").first.click()
+    expect(page.locator(".ending")).to_have_count(0)
+    expect(page.get_by_label("Fight number")).to_have_value(number)
+    page.keyboard.press("End")
+    expect(page.locator(".ending")).to_be_visible()
     return account
 
 
@@ -78,16 +82,16 @@ def train_and_take(page, brain, fights, stops=False):
 def test_the_squirrels(inspector, visit, cli):
     shutil.copytree(EXAMPLES / "squirrels", ".", dirs_exist_ok=True)
     brain, game = Path("squirrel.brain"), Path("game.py")
-    page = visit(inspector(brain, "hoarder.brain", "--world=game.py", "--swap", "--jobs=1"))
+    page = visit(inspector(brain, "novice.brain", "--world=game.py", "--swap", "--jobs=1"))
     open_from_the_log(page, "gather")
     show(page, "Why not?")
     click(page, "raid")
-    expect(page.locator(".answer")).to_contain_text("on hoarder")
+    expect(page.locator(".answer")).to_contain_text("on novice")
     correct(page, "anything else")
 
-    save(page, brain, "gather[nut]", "IF distance[nut] IS near THEN gather[nut] WITH 0.001")
+    save(page, brain, "# A bit of everything", "ALWAYS pounce[rival] WITH 0.9")
     expect(compare(page, 20)).to_have_text("Worse")
-    page.get_by_label("File").select_option(label="Orange · hoarder.brain")
+    page.get_by_label("File").select_option(label="Orange · novice.brain")
     expect(page.locator(".compare-panel")).to_contain_text("Blue's edit changed")
     page.get_by_label("File").select_option(label="Blue · squirrel.brain")
     assert watch_the_worst(page).startswith("lost")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+from cunning.agent.recording.recording import Recording
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problem
 from cunning.inspector.jobs import Job, current_job
@@ -61,13 +62,14 @@ class GameProcesses:
                 self.warnings, self._is_checked = matchup.warm_up(1), True
             return self._for_job(matchup.with_swap(bool(self._game.swap if swap is None else swap)))
 
-    def time_a_fight(self, matchup: GameMatchup, seeding: Seeding) -> None:
-        """Once, and only in a quick game, play a fight that is not slowed by being recorded."""
+    def time_a_fight(self, matchup: GameMatchup, seeding: Seeding, recording: Recording) -> None:
+        """Once, play the fight without recording it. A slow game is spared that, unless it was rendering."""
 
         def play(_: Progress) -> None:
             self._for_job(matchup.rematch(*matchup.teams)).play(seeding)
 
-        if self._timed is not self._started and (self.seconds or math.inf) < _MAX_TIMED:
+        is_worth_it = (self.seconds or math.inf) < _MAX_TIMED or recording.frames.rows["image"].any()
+        if self._timed is not self._started and is_worth_it:
             self._timed = self._started
             Job(play)
 

@@ -41,11 +41,10 @@ class PageHeader:
             self._saving = None
         errors = session.team_editor.errors if session.team_editor else []
         more = len(errors) > 1 and f" (and {len(errors) - 1} more)"
-        is_waiting = isinstance(source, GameFights) and source.is_waiting
         score = h(".score", session.playback and scoreboard(session))
         picker = h(".spread", self._fight_picker())
         self._panel.show(
-            h("header", h("h1", "Cunning"), score, picker, aria_busy=is_waiting),
+            h("header", h("h1", "Cunning"), score, picker),
             self._watched_run(),
             self._progress(),
             self._effect(),

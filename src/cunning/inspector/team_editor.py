@@ -14,7 +14,7 @@ from cunning.base.errors import CunningError, Place, Problem, Problems
 from cunning.base.files.text import TextFile, read_bytes, read_text
 from cunning.inspector.brain_files import BrainFile, BrainFiles
 from cunning.inspector.draft import Draft, plain
-from cunning.language.check_coordinator import check_coordinator
+from cunning.language.check_coordinator import check_coordinator, lint_objectives
 from cunning.language.formats.opener import is_converted, read_brain
 from cunning.language.formats.openkore.translation import ScriptModel
 from cunning.language.lints import lint
@@ -109,6 +109,8 @@ class TeamEditor:
         for brain in team.brains:
             if file.path in brain.sources and not problems.errors:
                 lint(brain, problems, in_world=not isinstance(self.current.world, Game))
+        if team.coordinator and not problems.errors:
+            lint_objectives(team.coordinator, team.brains, problems)
         return problems.errors + problems.warnings
 
     def save(self, file: BrainFile, draft: Draft) -> None:

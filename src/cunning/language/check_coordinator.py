@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from cunning.base.errors import Place, Problems
+from cunning.base.names import suggestion
 from cunning.language.declarations import NO_OBJECTIVE, OBJECTIVE, TEAM_TARGET
 from cunning.language.limits import MAX_OBJECTIVES
 from cunning.language.model import BrainModel
@@ -19,6 +20,16 @@ def check_coordinator(coordinator: BrainModel, brains: Iterable[BrainModel], pro
         for key, label in brain.senses[OBJECTIVE].labels.items() if OBJECTIVE in brain.senses else ():
             if key not in objectives and key != NO_OBJECTIVE:
                 problems.unknown("objective", label.text, map(str, objectives.values()), label.place)
+
+
+def lint_objectives(coordinator: BrainModel, members: Iterable[BrainModel], problems: Problems) -> None:
+    """Members that read the objective cannot tell one that none of them declares from any other such."""
+    senses = [brain.senses[OBJECTIVE] for brain in members if brain is not coordinator and OBJECTIVE in brain.senses]
+    declared = {key: label.text for sense in senses for key, label in sense.labels.items()}
+    for key, name in {action.name.key: action.name for action in coordinator.actions()}.items():
+        if senses and key not in declared and key != NO_OBJECTIVE:
+            hint = suggestion(name.text, declared.values()) or f"; add it to a member's 'sense {OBJECTIVE}:' line"
+            problems.warn(f"no member declares the objective '{name}'{hint}", name.place)
 
 
 def check_order_senses(brain: BrainModel, problems: Problems) -> None:

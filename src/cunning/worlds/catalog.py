@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import find_beside, read_text
 from cunning.base.names import closest, fold, suggestion
-from cunning.language.check_coordinator import check_coordinator
+from cunning.language.check_coordinator import check_coordinator, lint_objectives
 from cunning.language.declarations import ORDERS
 from cunning.language.formats.opener import is_openkore, is_plain_text, read_brain
 from cunning.language.lints import lint
@@ -221,6 +221,8 @@ def check(name: str, problems: Problems, map_name: str | None = None) -> None:
     except CunningError as error:
         problems.absorb(error)
         return
+    if team and team.coordinator and any(brain is team.coordinator for brain in brains):
+        lint_objectives(team.coordinator, team.brains, problems)
     if team and team.file and not team.coordinator:
         for sense in (brain.senses[key].name for brain in brains for key in ORDERS if key in brain.senses):
             problems.warn(f"{sense} is a coordinator's to set, and this team names no coordinator", sense.place)

@@ -115,7 +115,7 @@ class GameFights(Fights):
             matchup = self._processes.matchup(first, second, progress, swap=True if failed else None)
             progress(stage, 0, 0)
             recording = matchup.record(seeding, previews.append)
-            self._processes.time_a_fight(matchup, seeding)
+            self._processes.time_a_fight(matchup, seeding, recording)
             return recording
 
         if self._job:

@@ -208,6 +208,8 @@ class BrainView(View):
             return "Saved"
         if self._team_editor.errors:
             return "Saved with errors"
+        if not self.session.fights:  # an attached game says itself what it plays
+            return "Saved"
         return f"Playing the version {self._team_editor.current.label}"
 
     def _listed_problems(self, path: Path) -> Node:
