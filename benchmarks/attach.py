@@ -2,7 +2,7 @@
 
 python benchmarks/attach.py [cost] [memory] [page]        needs the extra `dev`, and chromium
 
-Two games take turns, each in a process of its own, and one of them is attached. They do nothing but decide, on scenes
+Two games play at once, each in a process of its own, and one of them is attached. They do nothing but decide, on scenes
 that were made beforehand. A game's cost is the processor time of its whole process, so it includes the threads that
 send and the garbage collector. The memory is read from /proc, so that part needs Linux.
 """
@@ -19,10 +19,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
-AGENTS, ROUNDS, ROUND_SECONDS, TARGET = 200, 9, 1.0, 1.25
+AGENTS, ROUNDS, ROUND_SECONDS, TARGET = 200, 15, 1.0, 1.25
 SAME_SCENE = 5  # turns, after which each agent sees other objects
 WOLF = Path(__file__).parents[1] / "examples" / "wolf.brain"
 BRAINS = {"wolf": "the wolf, with 3 prey", "expert": "arena/expert, in its own scenes"}
@@ -88,13 +88,8 @@ def play(brain: str, is_attached: bool) -> None:
     link = open_link(Settings("benchmark", 0, False, 256)) if is_attached else None
     print(json.dumps(link and [link.address, link.inspector.pid]), flush=True)
     for line in sys.stdin:
-        (seconds, rate), first, began, spent, longest = (
-            json.loads(line),
-            turn,
-            time.monotonic(),
-            time.process_time(),
-            0.0,
-        )
+        seconds, rate = json.loads(line)
+        first, longest, began, spent = turn, 0.0, time.monotonic(), time.process_time()
         while (now := time.monotonic()) < began + seconds:
             turn += 1
             clock = turn / (rate or 60)
@@ -104,7 +99,6 @@ def play(brain: str, is_attached: bool) -> None:
             longest = max(longest, time.monotonic() - now)
             if rate:
                 time.sleep(max(began + (turn - first) / rate - time.monotonic(), 0))
-        time.sleep(0.3)  # for the last batch
         report = {"each": (time.process_time() - spent) / ((turn - first) * AGENTS), "count": (turn - first) * AGENTS}
         print(json.dumps(report | {"longest": longest, "lost": link.collector.lost if link else 0}), flush=True)
 
@@ -150,13 +144,15 @@ def page_of(game: Game) -> Iterator[Any]:
 
 
 def compare(plain: Game, attached: Game, rate: float, what: str) -> float:
-    rounds = [[game.play(ROUND_SECONDS, rate)["each"] for game in (plain, attached)] for _ in range(ROUNDS)]
+    for game in (plain, attached) * (ROUNDS + 1):
+        game.start(ROUND_SECONDS, rate)
+    rounds = [[game.report()["each"] for game in (plain, attached)] for _ in range(ROUNDS + 1)][1:]
     ratios = sorted(after / before for before, after in rounds)
-    before, after = (1e6 * median(times) for times in zip(*rounds, strict=True))
+    before, after = (1e6 * mean(times) for times in zip(*rounds, strict=True))
     pace = f"{rate} turns a second" if rate else "flat out"
     spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f} in {ROUNDS} rounds"
-    print(f"  {what}, {pace}: {before:.1f} µs, attached {after:.1f} µs: {median(ratios):.2f} times ({spread})")
-    return median(ratios)
+    print(f"  {what}, {pace}: {before:.1f} µs, attached {after:.1f} µs: {after / before:.2f} times ({spread})")
+    return after / before
 
 
 def cost() -> bool:

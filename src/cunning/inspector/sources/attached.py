@@ -44,7 +44,7 @@ class Attached(Source):
 
     @property
     def timeline(self) -> range:
-        return range(self.past.start, max(self.past.stop, 1))
+        return range(self.past.start, self.position + 1 if self.is_live else self.past.stop)
 
     @property
     def position(self) -> int:
