@@ -83,7 +83,7 @@ def play(brain: str, is_attached: bool) -> None:
     from cunning.agent.attaching.attach import open_link
     from cunning.agent.attaching.messages import Settings
 
-    pairs, turn = wolves() if brain == "wolf" else experts(), 0
+    pairs, turn = experts() if brain == "expert" else wolves(), 0
     cunning.wait_for_kernels()
     link = open_link(Settings("benchmark", 0, False, 256)) if is_attached else None
     print(json.dumps(link and [link.address, link.inspector.pid]), flush=True)
@@ -93,7 +93,7 @@ def play(brain: str, is_attached: bool) -> None:
         while (now := time.monotonic()) < began + seconds:
             turn += 1
             clock = turn / (rate or 60)
-            which = turn // SAME_SCENE % 2
+            which = turn // (1 if brain == "restless" else SAME_SCENE) % 2
             for agent, scenes in pairs:
                 agent.decide(scenes[which], clock)
             longest = max(longest, time.monotonic() - now)
@@ -163,7 +163,10 @@ def cost() -> bool:
             ratios += [compare(plain, attached, rate, "no page") for rate in (0, 60, 10)]
             with page_of(attached):
                 compare(plain, attached, 60, "a page open")
-    print(f"with no page open, the worst is {max(ratios):.2f} times; the target is {TARGET}")
+    print("the wolf at its worst, when every scene has other prey than the one before")
+    with Game("restless", False) as plain, Game("restless", True) as attached:
+        compare(plain, attached, 60, "no page")
+    print(f"apart from that, with no page open, the worst is {max(ratios):.2f} times; the target is {TARGET}")
     return max(ratios) <= TARGET
 
 

@@ -27,14 +27,13 @@ from cunning.agent.attaching.tap import NO_LOOKS, UNSEEN, Tap, info_of
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.drawing.canvas import Drawing, canvas
-from cunning.agent.recording.looks import as_identity, look_of
+from cunning.agent.recording.looks import as_identity, look_of, unread_numbers
 from cunning.agent.reloader import BrainReloader
 
 MAX_UNSENT_BYTES = 16 << 20
 
 _CHECK_EVERY, _OVERHEAD = 4096, 48  # records; and the bytes that Python adds to each
 _GROUP = 25  # agents that are sampled in the same turn, which keeps that code in the processor's cache
-_NO_REASONS = [""]
 _are_plain = frozenset({int, str, type(None)}).issuperset
 _join: Callable[[Any], bytes] = b"".join
 _dumps = marshal.dumps
@@ -61,39 +60,38 @@ class Collector:
         self._by_brain = WeakKeyDictionary[CompiledBrain, int]()
 
     def decided(self, agent: Agent, decision: Decision) -> None:
-        try:
-            tap: Tap = agent._tap
-            scene, (weights, memory, now, held) = decision._scene, decision._inputs
-            if not (
-                tap
-                and tap.weights is weights
-                and tap.brain is decision._compiled_brain
-                and tap.label is agent._label
-                and tap.collector is self
-            ):
-                if tap is UNSEEN:
-                    return
-                tap = self._update_tap(agent, decision)
-            tap.until_sample -= 1
-            if tap.until_sample > 0 and tap.is_plain and scene.reasons == _NO_REASONS and not scene.legal:
-                if scene.ids != tap.ids:  # most scenes have the same objects as the one before
-                    tap.ids, tap.packed_ids = scene.ids, _dumps(_plain(scene.ids))
-                rest, is_sample = tap.packed_ids, False
-            else:
-                rest, is_sample = self._pack_rest(tap, agent, decision)
+        """This is the short way, for a decision that needs no more than its head, its ids and its numbers."""
+        tap: Tap = agent._tap
+        scene = decision._scene
+        weights, memory, now, held = decision._inputs
+        if (
+            tap
+            and tap.plain_weights is weights  # other weights come with any other brain
+            and tap.until_sample > 1
+            and tap.label is agent._label
+            and tap.collector is self
+            and len(scene.reasons) == 1
+            and not scene.legal
+        ):
             try:
-                x, y, health = tap.read_own(scene.objects[0])
-                head = tap.pack(
-                    tap.key, now, is_sample, held, decision._rule, decision._row, decision._step, x, y, health, memory
+                if scene.ids != tap.ids:  # most scenes have the same objects as the one before
+                    ids = scene.ids
+                    tap.ids, tap.packed_ids = ids, _dumps(ids if _are_plain(map(type, ids)) else _plain(ids))
+                read_own, pack = tap.read_own, tap.pack
+                x, y, health = read_own(scene.objects[0])
+                head = pack(
+                    tap.key, now, False, held, decision._rule, decision._row, decision._step, x, y, health, memory
                 )
-            except Exception:  # its `self` has lost one of the three, or holds something else in it
-                choice = decision._rule, decision._row, decision._step
-                head = tap.pack(tap.key, now, is_sample, held, *choice, *NO_LOOKS, memory)
-            self._records.append(_join((head, rest, scene.numbers)))
-            if self.is_seen:
-                self._drawing = canvas.snapshot()
-        except Exception:  # as from an id that cannot be printed; the game must go on as if nobody watched
-            self.lost += 1
+                self._records.append(_join((head, tap.packed_ids, scene.numbers)))
+                tap.until_sample -= 1
+                return
+            except Exception:  # its `self` has lost its position, say
+                pass
+        if tap is not UNSEEN:
+            try:
+                self._add_decision(self._update_tap(agent, decision), agent, decision)
+            except Exception:  # as from an id that cannot be printed; the game must go on as if nobody watched
+                self.lost += 1
 
     def rewarded(self, agent: Agent, measures: Mapping[str, float]) -> None:
         self._add(agent, REWARD, dict(measures))
@@ -137,17 +135,32 @@ class Collector:
             self._records.append(HEAD.pack(tap.number, kind, agent._now, False) + _dumps(values))
             self._trim()
 
-    def _pack_rest(self, tap: Tap, agent: Agent, decision: Decision) -> tuple[bytes, bool]:
-        """Also whether it is a sample."""
-        scene, orders = decision._scene, decision._orders and decision._orders.decision
+    def _add_decision(self, tap: Tap, agent: Agent, decision: Decision) -> None:
+        scene, (_, memory, now, held) = decision._scene, decision._inputs
+        tap.until_sample -= 1
         looks = self._sample(tap, scene.objects) if tap.until_sample <= 0 else None
-        q_trace, objective = decision._q_trace and _pack_q_trace(decision), orders and orders.action
-        rest: Any = _plain(scene.ids), looks, scene.reasons, tap.packed_weights, decision.action, q_trace, objective
-        more = tap.payments_of(agent), scene.legal and scene.legal.actions_by_row()
-        return _dumps(rest + more), looks is not None
+        choice, orders = (held, decision._rule, decision._row, decision._step), decision._orders
+        try:
+            head = tap.pack(tap.key, now, looks, *choice, *tap.read_own(scene.objects[0]), memory)
+        except Exception:
+            head = tap.pack(tap.key, now, looks, *choice, *NO_LOOKS, memory)
+        rest: Any = (
+            _plain(scene.ids),
+            looks,
+            scene.reasons,
+            tap.packed_weights,
+            decision.action,
+            decision._q_trace and _pack_q_trace(decision),
+            orders and orders.decision and orders.decision.action,
+            agent._mode._driver and tap.payments_of(agent),
+            scene.legal and scene.legal.actions_by_row(),
+            looks and unread_numbers(decision._compiled_brain, scene.objects[0]),
+        )
+        self._records.append(_join((head, _dumps(rest), scene.numbers)))
+        if self.is_seen:
+            self._drawing = canvas.snapshot()
 
     def _update_tap(self, agent: Agent, decision: Decision) -> Tap:
-        """At an agent's first decision, and when its weights, its brain or its label have changed."""
         tap, brain = agent._tap, decision._compiled_brain
         if not (tap and tap.collector is self):
             tap = agent._tap = Tap(self, next(self._numbers))
@@ -155,8 +168,9 @@ class Collector:
             self._new_agents.append((ref(tap), tap.number, info_of(agent, decision)))
             self.reloaders.setdefault(reloader := agent.brain._reloader, 0)
             tap.take_brain(brain, self._number_of(brain, reloader))
-            tap.label = agent._label
-        tap.take_weights(agent, decision)
+            tap.label, tap.weights = agent._label, None
+        if tap.weights is not decision._inputs[0]:
+            tap.take_weights(agent, decision)
         return cast(Tap, tap)
 
     def _number_of(self, brain: CompiledBrain, reloader: BrainReloader) -> int:

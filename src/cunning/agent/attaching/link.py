@@ -18,7 +18,7 @@ from cunning.agent.attaching.messages import Batch, Ending, Reply, fingerprint_o
 from cunning.agent.drawing.canvas import canvas
 from cunning.agent.reloader import log
 
-_UNSEEN_SECONDS, _SEEN_SECONDS = 0.5, 0.04  # between batches, without and with a page open
+_SEEN_SECONDS, _UNSEEN_SECONDS, _CROWD_SECONDS = 0.04, 0.2, 1.0  # between batches; each costs some 100 decisions
 _LEAST_SECONDS = 0.02
 _EXIT_SECONDS = 1.0  # for which a game that ends waits for the inspector to take its last batch
 _BATCH_BYTES = 768 << 10  # a busy game is relieved sooner, since fresh memory is slow to get
@@ -41,6 +41,12 @@ class Link:
     @property
     def is_open(self) -> bool:
         return Agent._observer is self.collector
+
+    @property
+    def _interval(self) -> float:
+        if self.collector.is_seen:
+            return _SEEN_SECONDS
+        return _UNSEEN_SECONDS if len(self.collector.taps) <= _FEW_AGENTS else _CROWD_SECONDS
 
     def open(self) -> None:
         Agent._observer = self.collector
@@ -86,9 +92,7 @@ class Link:
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
         try:
             while True:
-                self._is_ending.wait(
-                    min(_SEEN_SECONDS if self.collector.is_seen else _UNSEEN_SECONDS, self._until_full)
-                )
+                self._is_ending.wait(min(self._interval, self._until_full))
                 self.take_reply(exchange(self.inspector, batch := self.next_batch()))
                 if batch.ending:
                     return

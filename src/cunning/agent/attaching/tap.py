@@ -44,7 +44,7 @@ class Tap:
     weights: object = None
     written_weights: bytes = b""  # those of the brain's text
     packed_weights: bytes = b""  # its own, if they differ
-    is_plain: bool = False  # whether it has no such weights, and no orders, Q-table or payments
+    plain_weights: object = None  # its weights again, if it has none such, and no orders, Q-table or payments
     payments: PaymentReader = field(default_factory=PaymentReader)
     ids: object = None
     packed_ids: bytes = b""
@@ -62,7 +62,8 @@ class Tap:
             self.packed_weights = b""
         elif brain._team:
             self.packed_weights = weights[[brain.weight_index(each) for each in brain.model.parameters]].tobytes()
-        self.is_plain = not (self.packed_weights or decision._orders or brain.model.q or agent._mode._driver)
+        has_more = self.packed_weights or decision._orders or brain.model.q or agent._mode._driver
+        self.plain_weights = None if has_more else weights
 
     def learn_to_read(self, own: Any, look: Look) -> None:
         if self.read_own is _read_nothing:

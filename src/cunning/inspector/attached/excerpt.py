@@ -153,11 +153,7 @@ class Excerpt:
                 drawing = self._past.drawing_at(position)
                 events.append(self._unpacker.event(self._characters[agent.number], agent.side, record, drawing))
                 self.rows += [position] if isinstance(events[-1], DecisionEvent) else []
-        if self._pending:  # `extend` would take those whose turn has not come for gone
-            for event in events:
-                self._transcript.add(event)
-        else:
-            self._transcript.extend(events)
+        self._transcript.extend(events, has_more=bool(self._pending))
         frames = self.recording.decisions.rows["frame"][first_row:].tolist()
         for frame, position in zip(frames, self.rows[first_row:], strict=True):
             self.positions[frame:] = [position] * (max(frame - len(self.positions), 0) + 1)

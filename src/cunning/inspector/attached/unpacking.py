@@ -50,8 +50,8 @@ class Unpacker:
         rest = marshal.load(tail := io.BytesIO(record[head.size :]))
         numbers.frombytes(tail.read())
         if type(rest) is list:
-            rest = rest, None, [""], b"", None if rule == NONE else brain.actions[step][0], None, None, None, None
-        ids, looks, reasons, weights, action, q_trace, objective, payments, moves = rest
+            rest = rest, None, [""], b"", None if rule == NONE else brain.actions[step][0], *[None] * 5
+        ids, looks, reasons, weights, action, q_trace, objective, payments, moves, unread = rest
         ids = [shorten(each) if type(each) is str else each for each in ids]
         keys = _keys(agent, side, brain, numbers, ids)
         if looks:
@@ -74,6 +74,7 @@ class Unpacker:
             drawing,
             _payments(payments),
             moves or (),
+            unread=unread or (),
         )
 
     def _note_sample(self, keys: list[object], looks: list[Look], now: float) -> None:
