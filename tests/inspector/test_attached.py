@@ -294,6 +294,27 @@ def test_faults_in_what_only_the_field_reads_do_not_reach_the_game(attach, brain
     assert not lacking and pair.game.lost == 1 and len(poses) == 4 and poses["x"][-1] == 4
 
 
+def test_a_crowds_orders_and_labels_arrive_and_so_do_its_decisions_in_a_second_inspector(attach, brain, write):
+    chief, pair = brain("IF gap[foe] < 5 THEN charge\nOTHERWISE hold").agent(), attach()
+    member = cunning.load(write("member.brain", GUARD)).agent(coordinator=chief)
+    pair.link.collector.sample_every = 50
+    for turn, gap in enumerate((9, 1, 1, 9, 9)):
+        if turn != 2:
+            chief.coordinate({"foe": [{"gap": gap}]}, turn)
+        if turn == 4:
+            member.label("Late")
+        member.decide(scene_at(1), turn)
+    recording = pair.open_tab().recording
+    objectives = recording.poses.rows["objective"][recording.poses.rows["character"] == 1]
+    assert [recording.header.words[word] for word in objectives] == ["hold", "charge", "charge", "hold", "hold"]
+    assert pair.names()[1] == ("Late", 0)
+    pair.link.collector.let_go()
+    pair = attach()
+    member.decide(scene_at(1), 5)
+    pair.open_tab()
+    assert pair.names() == [("Late", 0)]
+
+
 def test_the_game_draws_only_while_a_page_is_open(attach, brain):
     agent, pair = brain("ALWAYS wait").agent(), attach()
     pair.send()

@@ -159,6 +159,8 @@ class Agent:
     def label(self, name: str | None = None, *, side: int | None = None) -> None:
         """Name it for an attached inspector. `side` is 0 or 1, and sets its colour."""
         self._label = self._label.changed(name, side)
+        if self._tap:
+            self._tap.refresh()
 
     def _note(self, event: object) -> None:
         """Told of what sets this fight apart from others, though no scene may show it. Only a probe's agent cares."""

@@ -89,7 +89,8 @@ class Squad(list[Agent]):
         self._label = label = self._label.changed(name, side)
         for number, agent in enumerate(self._all_agents(), start=1):
             own = label.of_member("coordinator" if agent is self.coordinator else number)
-            agent._label = agent._label.changed(name and own.name, side)._replace(team=label.team)
+            agent._label = agent._label._replace(team=label.team)
+            agent.label(name and own.name, side=side)
 
     def coordinate(self, scene: Any, now: float | None = None) -> Decision | None:
         """As `Agent.coordinate`. A team with no coordinator does nothing, so that one game can play any team."""

@@ -23,18 +23,17 @@ from cunning.agent.attaching.messages import (
     BrainInfo,
     fingerprint_of,
 )
-from cunning.agent.attaching.tap import NO_LOOKS, UNSEEN, Tap, info_of
+from cunning.agent.attaching.tap import NO_LOOKS, UNSEEN, Tap, info_of, plain_ids
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.decision import Decision
 from cunning.agent.drawing.canvas import Drawing, canvas
-from cunning.agent.recording.looks import as_identity, look_of, unread_numbers
+from cunning.agent.recording.looks import look_of, unread_numbers
 from cunning.agent.reloader import BrainReloader
 
 MAX_UNSENT_BYTES = 16 << 20
 
 _CHECK_EVERY, _OVERHEAD = 4096, 48  # records; and the bytes that Python adds to each
 _GROUP = 25  # agents that are sampled in the same turn, which keeps that code in the processor's cache
-_are_plain = frozenset({int, str, type(None)}).issuperset
 _join: Callable[[Any], bytes] = b"".join
 _dumps = marshal.dumps
 
@@ -60,29 +59,19 @@ class Collector:
         self._by_brain = WeakKeyDictionary[CompiledBrain, int]()
 
     def decided(self, agent: Agent, decision: Decision) -> None:
-        """This is the short way, for a decision that needs no more than its head, its ids and its numbers."""
+        """Most decisions take the short way, and have the same objects and blocks as the one before."""
         tap: Tap = agent._tap
         scene = decision._scene
         weights, memory, now, held = decision._inputs
-        if (
-            tap
-            and tap.plain_weights is weights  # other weights come with any other brain
-            and tap.until_sample > 1
-            and tap.label is agent._label
-            and tap.collector is self
-            and len(scene.reasons) == 1
-            and not scene.legal
-        ):
+        if tap and tap.plain_weights is weights and tap.until_sample > 1 and not scene.legal:
             try:
-                if scene.ids != tap.ids:  # most scenes have the same objects as the one before
-                    ids = scene.ids
-                    tap.ids, tap.packed_ids = ids, _dumps(ids if _are_plain(map(type, ids)) else _plain(ids))
-                read_own, pack = tap.read_own, tap.pack
+                if scene.ids != tap.ids or scene.reasons != tap.reasons or decision._orders is not tap.orders:
+                    tap.take_scene(scene, decision._orders)
+                read_own, pack = tap.read_own, tap.pack_plain
                 x, y, health = read_own(scene.objects[0])
-                head = pack(
-                    tap.key, now, False, held, decision._rule, decision._row, decision._step, x, y, health, memory
-                )
-                self._records.append(_join((head, tap.packed_ids, scene.numbers)))
+                rule, row, step = decision._rule, decision._row, decision._step
+                head: Any = pack(tap.key, now, held, rule, row, step, x, y, health, memory, tap.tail)
+                self._records.append(head + scene.numbers)
                 tap.until_sample -= 1
                 return
             except Exception:  # its `self` has lost its position, say
@@ -116,6 +105,12 @@ class Collector:
         batch.drawing = self._drawing if records and self.is_seen else None
         return batch
 
+    def let_go(self) -> None:
+        """So that no agent takes the short way into a later collector."""
+        for tap in filter(None, [*self.taps.values(), *(each[0]() for each in self._new_agents)]):
+            tap.refresh()
+        self._records.clear()
+
     def _trim(self) -> None:
         """While the inspector takes nothing, the oldest records give way."""
         if len(self._records) < self._count_to_check or not self._taking.acquire(blocking=False):
@@ -145,7 +140,7 @@ class Collector:
         except Exception:
             head = tap.pack(tap.key, now, looks, *choice, *NO_LOOKS, memory)
         rest: Any = (
-            _plain(scene.ids),
+            plain_ids(scene.ids),
             looks,
             scene.reasons,
             tap.packed_weights,
@@ -191,11 +186,6 @@ class Collector:
         self._trim()
         tap.learn_to_read(objects[0], looks[0])
         return list(map(tuple, looks))
-
-
-def _plain(ids: list[Any]) -> list[Any]:
-    """`marshal` would take NumPy's numbers for bytes."""
-    return ids if _are_plain(map(type, ids)) else [each if each is None else as_identity(each) for each in ids]
 
 
 def _pack_q_trace(decision: Decision) -> tuple[Any, ...]:

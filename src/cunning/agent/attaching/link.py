@@ -19,9 +19,9 @@ from cunning.agent.drawing.canvas import canvas
 from cunning.agent.reloader import log
 
 _SEEN_SECONDS, _UNSEEN_SECONDS, _CROWD_SECONDS = 0.04, 0.2, 1.0  # between batches; each costs some 100 decisions
-_LEAST_SECONDS = 0.02
+_LEAST_SECONDS = 0.005
 _EXIT_SECONDS = 1.0  # for which a game that ends waits for the inspector to take its last batch
-_BATCH_BYTES = 768 << 10  # a busy game is relieved sooner, since fresh memory is slow to get
+_BATCH_BYTES = 350 << 10  # a busy game is relieved sooner, since fresh memory is slow to get
 _FEW_AGENTS, _SAMPLES_A_SECOND = 14, 200  # up to both of these, every scene is sampled
 _MAX_SAMPLE_GAP = 200  # decisions of one agent
 _SEEN_SAMPLES = 16  # times as many while a page is open
@@ -86,6 +86,7 @@ class Link:
         if self.is_open and self.inspector.stdin:
             Agent._observer = None
             self.inspector.stdin.close()
+            self.collector.let_go()
 
     def _converse(self) -> None:
         if sys.platform != "win32":  # a game may have asked to be killed by a broken pipe
@@ -100,6 +101,7 @@ class Link:
             if self.is_open:
                 Agent._observer = None
                 self.take_reply(Reply(None, {}))
+                self.collector.let_go()
                 self.inspector.wait()
                 log.warning("the inspector has ended, and the game goes on without it%s", last_words(self._errors))
 

@@ -16,8 +16,8 @@ HEAD = struct.Struct("=Iid?")  # the agent, its brain or a kind from below, the 
 REWARD, FINISH = -1, -2
 OWN_LOOKS = ("x", "y", "health")  # of `self`; these are read at each decision
 # A decision's goes on with the held row, the rule, row and step, and `OWN_LOOKS`.
-# Then come its memory; from `marshal`, its scene's ids or a tuple of them and all the rest; and the scene's numbers.
-DECISION = "@Qd?iiiiddd"  # in the machine's own layout, which is the fastest to pack
+# Then come its memory; from `marshal`, its scene's ids or a tuple that begins with them; and the scene's numbers.
+DECISION = "@Qd?iiiifff"  # in the machine's own layout, which is the fastest to pack
 
 
 class Settings(NamedTuple):

@@ -1,9 +1,10 @@
 """What is worked out once for each agent of an attached game."""
 
+import marshal
 import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from math import nan
 from operator import attrgetter, itemgetter
 from typing import Any, cast
@@ -17,14 +18,17 @@ from cunning.agent.attaching.messages import (
     AgentInfo,
 )
 from cunning.agent.compiled_brain import CompiledBrain
-from cunning.agent.decision import Decision
+from cunning.agent.decision import Decision, OrdersLike
 from cunning.agent.learning.reward_driver import PaymentReader
 from cunning.agent.recording.looks import Look, as_identity, look_of
 from cunning.base.kernel.records import dtype_of
 from cunning.mind.keys import spelling
+from cunning.mind.scene import Scene
 from cunning.mind.tables import Memory
 
 NO_LOOKS = (nan,) * len(OWN_LOOKS)
+
+_are_plain = frozenset({int, str, type(None)}).issuperset
 
 
 def _read_nothing(_: object) -> tuple[float, ...]:
@@ -41,18 +45,23 @@ class Tap:
     brain: CompiledBrain | None = None
     key: int = 0  # its number and its brain's, as they lie in a record's head
     pack: Callable[..., bytes] = bytes  # a decision's head, for that brain
+    head: str = ""  # its format
     weights: object = None
     written_weights: bytes = b""  # those of the brain's text
     packed_weights: bytes = b""  # its own, if they differ
-    plain_weights: object = None  # its weights again, if it has none such, and no orders, Q-table or payments
+    plain_weights: object = None  # its weights again, if it may take the short way. Any other brain has others
     payments: PaymentReader = field(default_factory=PaymentReader)
-    ids: object = None
-    packed_ids: bytes = b""
+    ids: object = None  # this and the next two are those of the last decision that took the short way
+    reasons: object = None
+    orders: object = None
+    tail: bytes = b""  # those three, packed
+    pack_plain: Callable[..., bytes] = bytes  # a head with that tail
     until_sample: int = 0  # decisions
     read_own: Callable[[Any], Any] = _read_nothing  # the `OWN_LOOKS` of its `self`
 
     def take_brain(self, brain: CompiledBrain, number: int) -> None:
         self.brain, self.key, self.pack = brain, self.number | number << 32, head_of(brain).pack
+        self.head, self.ids = head_of(brain).format, None
         self.written_weights = np.asarray(brain.weights).tobytes()
 
     def take_weights(self, agent: Agent, decision: Decision) -> None:
@@ -62,8 +71,20 @@ class Tap:
             self.packed_weights = b""
         elif brain._team:
             self.packed_weights = weights[[brain.weight_index(each) for each in brain.model.parameters]].tobytes()
-        has_more = self.packed_weights or decision._orders or brain.model.q or agent._mode._driver
+        has_more = self.packed_weights or brain.model.q or agent._mode._driver
         self.plain_weights = None if has_more else weights
+
+    def take_scene(self, scene: Scene, orders: OrdersLike | None) -> None:
+        ids, reasons = scene.ids, scene.reasons
+        values: Any = ids if _are_plain(map(type, ids)) else plain_ids(ids)
+        if orders or len(reasons) > 1:
+            values = values, reasons, orders and orders.decision and orders.decision.action
+        self.tail = tail = marshal.dumps(values)
+        self.ids, self.reasons, self.orders, self.pack_plain = ids, reasons, orders, _packer(self.head, len(tail))
+
+    def refresh(self) -> None:
+        """Its next decision takes the long way."""
+        self.weights = self.plain_weights = None
 
     def learn_to_read(self, own: Any, look: Look) -> None:
         if self.read_own is _read_nothing:
@@ -135,3 +156,14 @@ def head_of(brain: CompiledBrain) -> struct.Struct:
 @cache
 def _head_with(memory_bytes: int) -> struct.Struct:
     return struct.Struct(f"{DECISION}{memory_bytes}s")
+
+
+@lru_cache(maxsize=1024)
+def _packer(head: str, tail_bytes: int) -> Callable[..., bytes]:
+    """For a decision that is no sample, which saves packing that flag."""
+    return struct.Struct(f"{head.replace('?', 'x')}{tail_bytes}s").pack
+
+
+def plain_ids(ids: list[Any]) -> list[Any]:
+    """`marshal` would take NumPy's numbers for bytes."""
+    return ids if _are_plain(map(type, ids)) else [each if each is None else as_identity(each) for each in ids]

@@ -49,8 +49,10 @@ class Unpacker:
         _, now, _, held, rule, row, step, *own, memory = head.unpack_from(record)
         rest = marshal.load(tail := io.BytesIO(record[head.size :]))
         numbers.frombytes(tail.read())
-        if type(rest) is list:
-            rest = rest, None, [""], b"", None if rule == NONE else brain.actions[step][0], *[None] * 5
+        if type(rest) is list or len(rest) == 3:  # it took the short way
+            ids, reasons, objective = (rest, [""], None) if type(rest) is list else rest
+            action = None if rule == NONE else brain.actions[step][0]
+            rest = ids, None, reasons, b"", action, None, objective, None, None, None
         ids, looks, reasons, weights, action, q_trace, objective, payments, moves, unread = rest
         ids = [shorten(each) if type(each) is str else each for each in ids]
         keys = _keys(agent, side, brain, numbers, ids)
