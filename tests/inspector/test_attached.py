@@ -295,7 +295,7 @@ def test_faults_in_what_only_the_field_reads_do_not_reach_the_game(attach, brain
 
 
 def test_a_crowds_orders_and_labels_arrive_and_so_do_its_decisions_in_a_second_inspector(attach, brain, write):
-    chief, pair = brain("IF gap[foe] < 5 THEN charge\nOTHERWISE hold").agent(), attach()
+    chief, pair = brain("IF gap[foe] < 5 THEN charge[foe]\nOTHERWISE hold").agent(), attach()
     member = cunning.load(write("member.brain", GUARD)).agent(coordinator=chief)
     pair.link.collector.sample_every = 50
     for turn, gap in enumerate((9, 1, 1, 9, 9)):
