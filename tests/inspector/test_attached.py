@@ -54,7 +54,7 @@ class Pair:
         Agent._observer = self.link.collector
 
     def send(self):
-        self.link.take_reply(self.game.receive(pickle.loads(pickle.dumps(self.link.next_batch()))))
+        self.link.take_reply(self.game.receive(pickle.loads(pickle.dumps(self.link.next_batch(), 5))))
 
     def open_tab(self):
         self.send()
@@ -237,8 +237,8 @@ def test_the_editor_reaches_only_brains_that_the_game_can_take_up(attach, write)
 
 
 def test_both_sides_stay_within_their_bounds_and_a_paused_tab_keeps_its_moment(attach, brain, monkeypatch):
-    monkeypatch.setattr(collecting, "MAX_UNSENT_BYTES", 40_000)
-    monkeypatch.setattr(collecting, "_CHECK_EVERY", 20)
+    monkeypatch.setattr(collecting, "MAX_UNSENT_BYTES", 80_000)
+    monkeypatch.setattr(collecting, "_FLUSH_COUNT", 20)
     monkeypatch.setattr(receiving, "_BLOCK_BYTES", 2000)
     agent, pair = brain(GUARD).agent(), attach(max_bytes=30_000)
     chosen = play(agent, range(10))
@@ -253,9 +253,8 @@ def test_both_sides_stay_within_their_bounds_and_a_paused_tab_keeps_its_moment(a
     pair.settle()
     assert pair.shown() == (0.5, chosen[1][0]) and not pair.game.lost
     stop, chosen = pair.game.past.stop, play(agent, range(210, 615))
-    batch = pair.link.next_batch()
-    pair.game.receive(batch)
-    assert len(batch.records) < 40_000 and pair.game.past.stop - stop + pair.game.lost == 2 * 405 + 20
+    pair.send()
+    assert pair.game.lost > 500 and pair.game.past.stop - stop + pair.game.lost == 2 * 405 + 20
     tab.source.go_live()
     tab.tick()
     tab.source.play_or_pause()

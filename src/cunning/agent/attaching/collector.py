@@ -10,6 +10,8 @@ import pickle
 import threading
 from array import array
 from collections.abc import Callable, Mapping
+from mmap import ACCESS_COPY, mmap
+from pickle import PickleBuffer
 from typing import Any, cast
 from weakref import WeakKeyDictionary, WeakValueDictionary, finalize, ref
 
@@ -32,7 +34,7 @@ from cunning.agent.reloader import BrainReloader
 
 MAX_UNSENT_BYTES = 16 << 20
 
-_CHECK_EVERY, _OVERHEAD = 4096, 48  # records; and the bytes that Python adds to each
+_FLUSH_COUNT = 128  # records
 _GROUP = 25  # agents that are sampled in the same turn, which keeps that code in the processor's cache
 _join: Callable[[Any], bytes] = b"".join
 _dumps = marshal.dumps
@@ -51,7 +53,9 @@ class Collector:
         # Appending to a list is atomic, so no decision waits for a lock.
         self._records: list[bytes] = []
         self._new_agents: list[tuple[ref[Tap], int, AgentInfo]] = []
-        self._taking, self._count_to_check = threading.Lock(), _CHECK_EVERY
+        self._taking, self._lengths = threading.Lock(), array("I")  # of the records in the first buffer
+        # One fills while the other is sent. They take memory only as far as they have been used.
+        self._buffers = [mmap(-1, MAX_UNSENT_BYTES // 2, access=ACCESS_COPY) for _ in range(2)]
         self._new_brains: list[tuple[int, BrainInfo]] = []
         self._gone: list[int] = []
         self._numbers = itertools.count()
@@ -71,8 +75,10 @@ class Collector:
                 x, y, health = read_own(scene.objects[0])
                 rule, row, step = decision._rule, decision._row, decision._step
                 head: Any = pack(tap.key, now, held, rule, row, step, x, y, health, memory, tap.tail)
-                self._records.append(head + scene.numbers)
+                (records := self._records).append(head + scene.numbers)
                 tap.until_sample -= 1
+                if len(records) >= _FLUSH_COUNT:
+                    self._flush()
                 return
             except Exception:  # its `self` has lost its position, say
                 pass
@@ -90,11 +96,19 @@ class Collector:
             self._add(agent, FINISH, (outcome, dict(measures), tap.payments_of(agent)))
 
     def take(self) -> Batch:
-        """In this order, no record comes before its agent and brain, or after its agent has gone."""
+        """The batch must be pickled before the next call.
+
+        In this order, no record comes before its agent and brain, or after its agent has gone.
+        """
         with self._taking:
-            batch, records = Batch(gone=_drain(self._gone), lost=self.lost), _drain(self._records)
-            new_agents, self._count_to_check = _drain(self._new_agents), _CHECK_EVERY
-        batch.records, batch.lengths = _join(records), array("I", map(len, records)).tobytes()
+            gone = _drain(self._gone)
+            self._move_records()
+            buffer, lengths, new_agents = self._buffers[0], self._lengths, _drain(self._new_agents)
+            self._buffers.reverse()
+            self._buffers[0].seek(0)
+            self._lengths = array("I")
+        records: Any = PickleBuffer(memoryview(buffer)[: buffer.tell()].toreadonly())
+        batch = Batch(records, lengths.tobytes(), gone=gone, lost=self.lost)
         for reference, number, info in new_agents:
             batch.agents[number] = info
             if (tap := reference()) is None:
@@ -102,7 +116,7 @@ class Collector:
             elif number not in self.taps:
                 self.taps[number], finalize(tap, self._gone.append, number).atexit = tap, False
         batch.brains = dict(_drain(self._new_brains))
-        batch.drawing = self._drawing if records and self.is_seen else None
+        batch.drawing = self._drawing if lengths and self.is_seen else None
         return batch
 
     def let_go(self) -> None:
@@ -111,24 +125,31 @@ class Collector:
             tap.refresh()
         self._records.clear()
 
-    def _trim(self) -> None:
-        """While the inspector takes nothing, the oldest records give way."""
-        if len(self._records) < self._count_to_check or not self._taking.acquire(blocking=False):
-            return
-        try:
-            records = self._records
-            if sum(map(len, records)) + _OVERHEAD * len(records) > MAX_UNSENT_BYTES:
-                del records[: (count := len(records) // 2)]
-                self.lost += count
-                self._new_agents[:0] = [each for each in _drain(self._new_agents) if each[0]()]
-            self._count_to_check = len(records) + _CHECK_EVERY
-        finally:
-            self._taking.release()
+    def _flush(self) -> None:
+        """The game's own thread does this, while the records are still in its processor's cache."""
+        if len(self._records) >= _FLUSH_COUNT and self._taking.acquire(blocking=False):
+            try:
+                self._move_records()
+            finally:
+                self._taking.release()
+
+    def _move_records(self) -> None:
+        """If the inspector has left the buffer to fill up, its records give way."""
+        buffer, data = self._buffers[0], _join(records := _drain(self._records))
+        if buffer.tell() + len(data) > len(buffer):
+            self.lost, self._lengths = self.lost + len(self._lengths), array("I")
+            self._new_agents[:0] = [each for each in _drain(self._new_agents) if each[0]()]
+            buffer.seek(0)
+        if len(data) > len(buffer):
+            self.lost += len(records)
+        else:
+            buffer.write(data)
+            self._lengths.fromlist(list(map(len, records)))
 
     def _add(self, agent: Agent, kind: int, values: Any) -> None:
         if (tap := agent._tap) and tap.collector is self:
             self._records.append(HEAD.pack(tap.number, kind, agent._now, False) + _dumps(values))
-            self._trim()
+            self._flush()
 
     def _add_decision(self, tap: Tap, agent: Agent, decision: Decision) -> None:
         scene, (_, memory, now, held) = decision._scene, decision._inputs
@@ -152,6 +173,7 @@ class Collector:
             looks and unread_numbers(decision._compiled_brain, scene.objects[0]),
         )
         self._records.append(_join((head, _dumps(rest), scene.numbers)))
+        self._flush()
         if self.is_seen:
             self._drawing = canvas.snapshot()
 
@@ -183,7 +205,6 @@ class Collector:
         looks, is_first = list(map(look_of, objects)), tap.until_sample < 0
         every = 1 if tap.number in self.selected else self.sample_every
         tap.until_sample = 1 + tap.number // _GROUP * _GROUP % every if is_first else every
-        self._trim()
         tap.learn_to_read(objects[0], looks[0])
         return list(map(tuple, looks))
 

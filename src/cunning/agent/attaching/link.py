@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 import traceback
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from cunning.agent.agent import Agent
 from cunning.agent.attaching.collector import Collector
@@ -21,7 +21,7 @@ from cunning.agent.reloader import log
 _SEEN_SECONDS, _UNSEEN_SECONDS, _CROWD_SECONDS = 0.04, 0.2, 1.0  # between batches; each costs some 100 decisions
 _LEAST_SECONDS = 0.005
 _EXIT_SECONDS = 1.0  # for which a game that ends waits for the inspector to take its last batch
-_BATCH_BYTES = 350 << 10  # a busy game is relieved sooner, since fresh memory is slow to get
+_BATCH_BYTES = 900 << 10  # a busy game is relieved sooner, so that a batch fits into the pipe
 _FEW_AGENTS, _SAMPLES_A_SECOND = 14, 200  # up to both of these, every scene is sampled
 _MAX_SAMPLE_GAP = 200  # decisions of one agent
 _SEEN_SAMPLES = 16  # times as many while a page is open
@@ -68,7 +68,7 @@ class Link:
     def next_batch(self) -> Batch:
         ending, batch, now = self._ending, self.collector.take(), time.monotonic()
         seconds, self._last_time = max(now - self._last_time, _LEAST_SECONDS), now
-        self._until_full = max(min(_BATCH_BYTES / (len(batch.records) + 1), 2) * seconds, _LEAST_SECONDS)
+        self._until_full = max(min(_BATCH_BYTES / (len(memoryview(batch.records)) + 1), 2) * seconds, _LEAST_SECONDS)
         self._rate += (len(batch.lengths) / 4 / seconds - self._rate) * min(seconds, 1)
         self._pace_samples()
         self._apply_edits(batch)
@@ -130,12 +130,19 @@ class Link:
                 batch.refusals[path] = str(reloader.error)
 
 
+class _WholeWriter(NamedTuple):
+    pipe: IO[bytes]
+
+    def write(self, data: Any) -> None:
+        unwritten = memoryview(data)
+        while unwritten:
+            unwritten = unwritten[self.pipe.write(unwritten) :]
+
+
 def exchange(inspector: "subprocess.Popen[bytes]", message: object) -> Any:
     """The pipes have no buffers, whose locks a fork or the interpreter's exit could find held."""
     assert inspector.stdin and inspector.stdout
-    unwritten = memoryview(pickle.dumps(message))
-    while unwritten:
-        unwritten = unwritten[inspector.stdin.write(unwritten) :]
+    pickle.dump(message, _WholeWriter(inspector.stdin), protocol=5)  # which writes a batch's records with no copy
     return pickle.load(io.BufferedReader(io.FileIO(inspector.stdout.fileno(), closefd=False)))
 
 
