@@ -256,6 +256,7 @@ def test_the_samples_of_broken_runs_resume(cli, method):
         ("evolution-4/broken", True),
     ],
 )
+@pytest.mark.usefixtures("without_workers")
 def test_the_samples_of_broken_runs_in_a_users_game_resume(cli, monkeypatch, sample, swapped):
     monkeypatch.setattr("cunning.lab.train.report.report_files", lambda _: {})  # slow to draw
     shutil.copytree(SAMPLES / sample, "run")
