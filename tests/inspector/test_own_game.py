@@ -14,6 +14,8 @@ from cunning.inspector.fight_budget import FightBudget
 from cunning.inspector.game_flags import command_for
 from cunning.lab.match.executor import no_progress
 from cunning.lab.match.match import play_match
+from cunning.lab.match.worst import WorstLosses
+from cunning.worlds.contract import Result
 
 # Each fight notes its process. Whoever more often takes the lucky door wins.
 DOORS = """
@@ -137,6 +139,13 @@ def test_paired_fights_cost_about_a_minute_unless_the_user_asks_for_more(seconds
     assert budget.fights == fights and budget.options()[fights].endswith(f"about {cost}")
     budget.chosen = 400
     assert budget.fights == 400
+
+
+def test_losses_that_nothing_else_tells_apart_are_ranked_by_their_rewards():
+    worst = WorstLosses()
+    for index, rewards in enumerate([(3, 4), (1, 9), (5, 7)]):
+        worst.note(index, Result(-1, 120, {}, None, {}, rewards=rewards), None, -1)
+    assert [loss.index for loss in worst] == [1, 2, 0] and worst[0].account == "lost in 120 s, rewards 1 to 9"
 
 
 def test_a_replay_never_suggests_a_program_to_run():

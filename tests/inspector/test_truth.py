@@ -18,7 +18,6 @@ from cunning.agent.recording.decision_index import Result
 from cunning.agent.recording.file import read_replay
 from cunning.agent.recording.logs import combat_log
 from cunning.agent.recording.why_not import actions_of
-from cunning.inspector.widgets.markup import format_time
 
 STOCK = "arena/expert", "arena/scripted"
 
@@ -153,7 +152,7 @@ def test_one_who_has_fallen_is_not_explained_as_if_it_stood(stock_fight):
     page.show(fallen, stock_fight.time_of(frame - 1))
     assert not page.find("Rules", "notice")
     page.show(fallen, np.inf)
-    assert f"fell at {format_time(stock_fight.time_of(frame))}" in page.text("Rules", "notice")
+    assert f"fell at {stock_fight.clock_at(frame)}" in page.text("Rules", "notice")
     assert "down" in page.text("cards", "selected") and page.session.playback.moment.choices[fallen] is None
     assert not any(" now" in page.ask(name) for name in actions_of(page.session.decision))
     page.show(next(at for at in range(6) if not page.session.playback.moment.is_down(at)), np.inf)

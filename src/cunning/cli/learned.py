@@ -24,7 +24,7 @@ def learned(
       cunning learned wolf.brain player-1.txt --out taught
     """
     with command_scope(as_json, encoding):
-        from cunning.agent.bundle import bundle
+        from cunning.agent.bundle import bundle, bundled_cases
         from cunning.agent.learning.difficulty import SkillController
         from cunning.agent.learning.saves import read_save, weights_in
         from cunning.agent.team import team_of_one
@@ -36,7 +36,7 @@ def learned(
         problems.raise_errors()
         weights = weights_in(save := read_save(state, team.brains[0]), team.parameters)
         if out:
-            create_folder(out, bundle(team, weights))
+            create_folder(out, bundle(team, weights) | bundled_cases(team))
     moved = [(each, value) for each, value in zip(team.parameters, weights, strict=True) if value != each.value]
     moved.sort(key=lambda pair: -abs(pair[1] - pair[0].value) / pair[0].scale)
     skill = SkillController(save.difficulty.position).skill

@@ -29,7 +29,7 @@ def new(
     Example:
       cunning new arena/expert my-team
     """
-    from cunning.agent.bundle import bundle
+    from cunning.agent.bundle import bundle, bundled_cases
     from cunning.base.errors import Problems
     from cunning.base.files.atomic import create_folder
     from cunning.worlds.catalog import find_team
@@ -38,7 +38,7 @@ def new(
         problems = Problems()
         team = find_team(stock, problems)
         problems.raise_errors()
-        files = bundle(team)
+        files = bundle(team) | bundled_cases(team)
         create_folder(folder, files)
         if as_json:
             print_json({"folder": str(folder), "files": list(files)})

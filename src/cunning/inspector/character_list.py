@@ -141,7 +141,9 @@ class CharacterList:
         )
 
     def _card(self, moment: Moment, character: int, rate: float) -> Node:
-        own, is_selected = self._session.recording.header.characters[character], self._is_selected(character)
+        header = self._session.recording.header
+        own, is_selected = header.characters[character], self._is_selected(character)
+        has_rate = header.counts_seconds and own.has_brain
         status, control = self._status(moment, character), moment.control_of(character)
         is_down = status in ("down", "gone")
         head = h(
@@ -150,7 +152,7 @@ class CharacterList:
             h("b", own.name, title=own.name),
             h("small.status", status)
             if status
-            else own.has_brain and h("small", f"{rate:.1f}/s", title="Decisions a second"),
+            else has_rate and h("small", f"{rate:.1f}/s", title="Decisions a second"),
             click=("select", character),
             aria_pressed=is_selected,
         )

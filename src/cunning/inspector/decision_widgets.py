@@ -72,10 +72,15 @@ def loops_of(parts: Sequence[Part]) -> Node:
 
 def visit_list(visits: Sequence[Visit], class_size: int) -> Node:
     listed = (
-        h("li", f"{each.name}: ", h("b", each.shown), each.seen and f" ({each.seen})", loops_of(each.parts))
+        h("li", f"{each.name}: ", h("b", each.shown), _adds_to(each) and f" ({each.seen})", loops_of(each.parts))
         for each in visits
     )
     return h("ul.visits", listed, class_size > len(visits) and h("li", f"and {class_size - len(visits):,} more"))
+
+
+def _adds_to(visit: Visit) -> bool:
+    """A formula that is only one value would be given twice."""
+    return bool(visit.seen) and visit.seen.partition(" is ")[2] != visit.shown
 
 
 def _clause(decision: RecordedDecision, clause: Part) -> Node:

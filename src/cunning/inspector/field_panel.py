@@ -18,7 +18,7 @@ from cunning.inspector.session import Session
 from cunning.inspector.timeline import Timeline
 from cunning.inspector.widgets.field import FieldCanvas
 from cunning.inspector.widgets.keys import LOST_FOCUS, Keys
-from cunning.inspector.widgets.markup import Node, alert, button, format_time, h, remark, select
+from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
 
 _STEPS = {"ArrowLeft": -1, "ArrowRight": 1, "Shift+ArrowLeft": -10, "Shift+ArrowRight": 10}
@@ -150,7 +150,7 @@ class FieldPanel:
 
     def _transport(self, playback: Playback) -> Node:
         session, recording, is_live = self._session, playback.recording, self._session.source.player is not None
-        now, end = (format_time(recording.time_of(frame)) for frame in (playback.frame, recording.last_frame))
+        now, end = (recording.clock_at(frame) for frame in (playback.frame, recording.last_frame))
         source, header = session.source, recording.header
         bounds: dict[str, Any] = {"min": source.timeline[0], "max": source.timeline[-1], "disabled": is_live}
         position = source.position_of(playback.frame)

@@ -17,7 +17,7 @@ from cunning.inspector.sources.attached import Attached
 from cunning.inspector.sources.own_game import GameFights
 from cunning.inspector.sources.replays import Replays
 from cunning.inspector.sources.source import Fights
-from cunning.inspector.widgets.markup import Node, alert, button, format_time, h, select
+from cunning.inspector.widgets.markup import Node, alert, button, h, select
 from cunning.inspector.widgets.panel import Panel
 from cunning.worlds.compiled.frame_writer import COLOURS
 
@@ -101,7 +101,7 @@ class PageHeader:
         if effect.frame is None:
             return h(".banner", "Played again from its seed: no decision changed.")
         recording = source.playback.recording
-        first = button(format_time(recording.time_of(effect.frame)), "show", effect.frame, effect.character, css="link")
+        first = button(recording.clock_at(effect.frame), "show", effect.frame, effect.character, css="link")
         before, after = result_of(effect.before.header), result_of(recording.header)
         results = f" Before: {before}. Now: {after}." if before != after else f" The result is as before: {after}."
         return h(".banner", "Played again from its seed: the first decision that changed is at ", first, ".", results)

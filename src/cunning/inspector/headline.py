@@ -7,7 +7,7 @@ from cunning.agent.recording.presence import fell_at
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.why_not import NOT_REPRODUCED
 from cunning.inspector.session import Session
-from cunning.inspector.widgets.markup import Node, alert, button, format_time, h, remark
+from cunning.inspector.widgets.markup import Node, alert, button, h, remark
 from cunning.mind.explain.attempts import show_path
 
 _WAITS = "It has to get in reach, change form, or wait for its last action to end."
@@ -21,7 +21,7 @@ def headline(session: Session, decision: RecordedDecision) -> Node:
         choice = [" chose ", h("b", decision.action_text), f" on {decision.target_name}"]
     aimed_at = decision.names[decision.row]
     details = remark(
-        f"At {format_time(recording.time_of_decision(decision.position))} · {decision.snapshot.name}",
+        f"At {recording.clock_at_decision(decision.position)} · {decision.snapshot.name}",
         decision.action and f" · {decision.where(decision.model.rules[decision.rule])}",
         chosen and show_path(chosen.taken.through),
         decision.choice.target != decision.record["entity"] and f" · the rule's target is {aimed_at}",
@@ -53,9 +53,9 @@ def absence_of(session: Session, decision: RecordedDecision) -> str:
     if not moment.is_past(character, decision.frame):
         return ""
     if moment.is_down(character):
-        since = format_time(recording.time_of(fell_at(recording, character, moment.frame)))
+        since = recording.clock_at(fell_at(recording, character, moment.frame))
         return f"{name} fell at {since}." if moment.has_fallen(character) else f"{name} has been gone since {since}."
-    return f"The game has not asked {name} to decide since {format_time(recording.time_of(decision.frame))}."
+    return f"The game has not asked {name} to decide since {recording.clock_at(decision.frame)}."
 
 
 def _brain_change(decision: RecordedDecision) -> Node:
@@ -64,7 +64,7 @@ def _brain_change(decision: RecordedDecision) -> Node:
     ]
     chips = [control.swapped_for and h("span.chip.changed", f"Swapped for {control.swapped_for}")]
     if control.edited_at is not None:
-        when = f" at {format_time(decision.recording.time_of(control.edited_at))}" if control.edited_at else ""
+        when = f" at {decision.recording.clock_at(control.edited_at)}" if control.edited_at else ""
         chips.append(h("span.chip.changed", f"Edited{when}"))
     return any(chips) and h(".chips", chips)
 

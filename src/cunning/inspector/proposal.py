@@ -11,7 +11,6 @@ from cunning.inspector.brain_files import BrainFile
 from cunning.inspector.case_book import CaseBook, Subject
 from cunning.inspector.draft import Draft, plain
 from cunning.inspector.session import Session
-from cunning.inspector.widgets.markup import format_time
 from cunning.lab.correct.capture import Wish, case_from, text_for
 from cunning.lab.correct.correction import Correction, correct
 from cunning.lab.correct.other_decisions import OtherDecisions, other_decisions
@@ -52,7 +51,7 @@ class Proposal:
         )
         target = "itself" if wish.target is None else self.decision.names[wish.target]
         what = ("not " if wish.is_forbidden else "") + wish.action + ("" if target == "itself" else f" on {target}")
-        return f"{who} at {format_time(recording.time_of_decision(self.decision.position))}: {what}"
+        return f"{who} at {recording.clock_at_decision(self.decision.position)}: {what}"
 
     @property
     def kept_as(self) -> BrainCase | None:

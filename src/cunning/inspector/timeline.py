@@ -13,9 +13,9 @@ from cunning.agent.recording.recording import Recording
 from cunning.inspector.line_chart import line, line_chart
 from cunning.inspector.playback import Playback
 from cunning.inspector.scene_values import shown
+from cunning.inspector.scoreboard import result_of
 from cunning.inspector.sources.source import Source
-from cunning.inspector.widgets.markup import Node, button, format_time, h
-from cunning.worlds.compiled.frame_writer import COLOURS
+from cunning.inspector.widgets.markup import Node, button, h
 
 _SIGNS = {Mark.EDITED: "✎", Mark.SWAPPED: "⇄", Mark.OWN_BRAIN: "⇄", Mark.TAKEN_OVER: "✋︎", Mark.HANDED_BACK: "↩︎"}
 _RESULT, _FALL = "⚑", "†"
@@ -71,17 +71,10 @@ def events_of(recording: Recording, is_complete: bool) -> list[Event]:
             events.append(Event(each.gone_from, _FALL, f"{each.name} is gone", each.side))
     if is_complete and (header.outcome is not None or header.measures):
         winner = None if not header.outcome else int(header.outcome < 0)
-        return [*events, Event(recording.last_frame, _RESULT, result_text(header), winner)]
+        return [*events, Event(recording.last_frame, _RESULT, result_of(header), winner)]
     for frame, finishes in groupby(header.finishes, lambda finish: finish.frame):
         events.append(_finish_event(header, frame, list(finishes)))
     return events
-
-
-def result_text(header: Header) -> str:
-    has_two = any(character.side for character in header.characters)
-    endings = (f"{COLOURS[0]} wins", f"{COLOURS[1]} wins") if has_two else ("Won", "Lost")
-    ending = {1: endings[0], -1: endings[1], 0: "A draw", None: "The end"}[header.outcome]
-    return ending + _measures_text(header.measures)
 
 
 def grouped(events: list[Event], left_of: Callable[[int], float]) -> tuple[list[list[Event]], list[float]]:
@@ -109,7 +102,7 @@ def _mark(recording: Recording, number: int, group: list[Event], share: float) -
         sides = {event.side for event in group if event.sign == _RESULT}
     side = sides.pop() if len(sides) == 1 else None
     listed = sorted(group, key=lambda event: event.sign == _FALL)[:_MAX_LISTED]
-    lines = [f"{format_time(recording.time_of(each.frame))} {each.text}" for each in sorted(listed, key=group.index)]
+    lines = [f"{recording.clock_at(each.frame)} {each.text}" for each in sorted(listed, key=group.index)]
     title = "\n".join([*lines, *([f"and {len(group) - len(listed)} more"] if len(group) > len(listed) else [])])
     text: Any = [sign, len(group) > 1 and h("small", str(len(group)))]
     css = "" if side is None else f"side-{side}"

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.base.errors import CunningError
 from cunning.inspector.session import Session
-from cunning.inspector.widgets.markup import Node, alert, format_time, h, remark
+from cunning.inspector.widgets.markup import Node, alert, h, remark
 from cunning.inspector.widgets.panel import Panel
 
 
@@ -57,7 +57,7 @@ class DecisionView(View):
             return remark(f"You are playing {name}. Pick another character to see it think.")
         control = session.playback.moment.control_of(session.character, as_coordinator)
         if control.played_since is not None:
-            since = format_time(session.recording.time_of(control.played_since))
+            since = session.recording.clock_at(control.played_since)
             return h("p.notice", f"A person has been playing {name} since {since}, so its brain decides nothing.")
         if decision := session.decision:
             return self.explain(decision)

@@ -1,5 +1,6 @@
 """The part of a recording that belongs to no frame: its characters, scenery, brains and result."""
 
+import math
 from pathlib import PurePath
 from typing import Annotated, Literal
 
@@ -82,6 +83,11 @@ class Header(_HeaderPart):
     game_flags: list[tuple[Literal["world", "world-command", "senses", "actions", "option"], str]] = []
     seed: int | None = None  # of the match
     fight: int | None = None  # its index in that match
+
+    @property
+    def counts_seconds(self) -> bool:
+        """A game whose clock counts turns or steps says how many of them to play in a second."""
+        return math.isclose(self.speed, 1.0, rel_tol=0.01)
 
 
 def team_title(name: str) -> str:

@@ -51,6 +51,19 @@ class Recording:
         record = self.decisions.rows[position]
         return float(record["now"]) if self.header.world else self.time_of(record["frame"])
 
+    def clock_at(self, frame: int) -> str:
+        return self._as_clock(self.time_of(frame))
+
+    def clock_at_decision(self, position: int) -> str:
+        return self._as_clock(self.time_of_decision(position))
+
+    def _as_clock(self, time: float) -> str:
+        """In minutes and seconds, unless the game's clock counts turns or steps."""
+        if not self.header.counts_seconds:
+            return f"{round(time, 2):,.10g}"
+        minutes, rest = divmod(round(abs(time), 1), 60)
+        return f"{'-' if time < 0 else ''}{minutes:.0f}:{rest:04.1f}"
+
     def last_decision(self, character: int, frame: int, as_coordinator: bool = False) -> int | None:
         """The row of that character's, or its coordinator's, latest decision up to the frame."""
         return last_before(self.index.of(character, as_coordinator).all, self.decisions.start_of(frame + 1))

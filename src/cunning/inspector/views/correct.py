@@ -14,7 +14,7 @@ from cunning.inspector.headline import headline
 from cunning.inspector.proposal import Proposal
 from cunning.inspector.session import Session
 from cunning.inspector.view import DecisionView
-from cunning.inspector.widgets.markup import Node, alert, button, format_time, h, remark, select
+from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select
 from cunning.lab.correct.capture import Wish, scene_and_state
 from cunning.lab.correct.correction import ChangedLine, Correction
 from cunning.lab.correct.other_decisions import OtherDecisions
@@ -220,7 +220,7 @@ def _altered(recording: Recording, others: OtherDecisions) -> Node:
     listed = []
     for kind, times in Counter(kinds).most_common(_MAX_KINDS):
         first, what = others.altered[kinds.index(kind)], "another target" if kind[0] == kind[1] else kind[1]
-        when = format_time(recording.time_of(min(first.frame, recording.last_frame)))
+        when = recording.clock_at(min(first.frame, recording.last_frame))
         go = button(when, "go_to", first.position, css="link", title=f"{first.before} → {first.after}")
         listed.append(h("li", f"{times:,} × {kind[0]} → {what}, first at ", go))
     yield h("ul.altered", listed)

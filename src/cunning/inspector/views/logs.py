@@ -5,7 +5,7 @@ from itertools import islice
 
 from cunning.agent.recording.logs import LogEntry, combat_log
 from cunning.inspector.view import View
-from cunning.inspector.widgets.markup import Node, button, format_time, h, remark
+from cunning.inspector.widgets.markup import Node, button, h, remark
 
 _PAGE = 40  # lines
 _KINDS = {
@@ -57,9 +57,9 @@ class CombatLog(View):
         recording, main = self.session.recording, entry.text.removesuffix(" on itself")
         text = h(f"span.entry-{entry.kind}", main, main != entry.text and h("span.entry-effect", " on itself"))
         if entry.position is None:
-            time = h("button.link", format_time(recording.time_of(entry.frame)), press=("seek", entry.frame))
+            time = h("button.link", recording.clock_at(entry.frame), press=("seek", entry.frame))
             return h("tr", h("td", time), h("td", text))
-        at = format_time(recording.time_of_decision(entry.position))
+        at = recording.clock_at_decision(entry.position)
         time = h("button.link", at, press=("go_to", entry.position), title="Go to this decision")
         why = h("button.link.entry", text, press=("go_to", entry.position, "Rules"), title="Why? Open it in Rules")
         note = "not begun" if entry.kind == "waiting" else entry.times > 1 and f"×{entry.times:,}"

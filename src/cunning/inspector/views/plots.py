@@ -14,7 +14,7 @@ from cunning.inspector.scene_values import Quantity, SceneValues, shown
 from cunning.inspector.series import Plotted, Series, value_of
 from cunning.inspector.session import Session
 from cunning.inspector.view import View
-from cunning.inspector.widgets.markup import Node, button, format_time, h, remark, select
+from cunning.inspector.widgets.markup import Node, button, h, remark, select
 from cunning.language.declarations import Sense
 from cunning.mind.tables import SELF
 
@@ -59,7 +59,7 @@ class PlotsView(View):
         series, side = self._series[1], recording.header.characters[playback.character].side
         lines = self._lines_of(playback, series, [values.sense(each.key) for each in self._plotted])
         is_current = playback.decision and not playback.moment.is_down(playback.character)
-        ends = (h("small", format_time(recording.time_of(frame))) for frame in (0, recording.last_frame))
+        ends = (h("small", recording.clock_at(frame)) for frame in (0, recording.last_frame))
         return [
             h(
                 ".spread",

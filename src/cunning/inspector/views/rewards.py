@@ -10,7 +10,7 @@ from cunning.agent.recording.rewards import RewardEntry, RewardTerm, measures_gi
 from cunning.base.names import fold
 from cunning.inspector.headline import headline
 from cunning.inspector.view import DecisionView
-from cunning.inspector.widgets.markup import Node, button, format_time, h, remark
+from cunning.inspector.widgets.markup import Node, button, h, remark
 from cunning.language.expressions import show_number
 
 _PAGE = 15  # payments
@@ -53,10 +53,10 @@ class RewardsView(DecisionView):
 
     def _payment(self, entry: RewardEntry, is_own: bool = False) -> Node:
         recording = self.session.recording
-        paid_at = format_time(recording.time_of(entry.frame))
+        paid_at = recording.clock_at(entry.frame)
         time = h("button.link", paid_at, press=("seek", entry.frame), title="Go to this moment")
         if entry.position is not None:
-            chosen_at = format_time(recording.time_of_decision(entry.position))
+            chosen_at = recording.clock_at_decision(entry.position)
             time = h("button.link", chosen_at, press=("go_to", entry.position), title="Go to this decision")
         purpose = h(
             "span", time, " ", entry.purpose, entry.position is not None and h("small", f" · paid at {paid_at}")
@@ -81,7 +81,7 @@ def _why_unpaid(decision: RecordedDecision, given: set[str], as_coordinator: boo
     if as_coordinator or decision.recording.header.characters[decision.character].is_coordinator:
         return "" if given else "A coordinator's rules are paid no rewards. They learn from outcomes."
     if not (decision.recording.header.world or given or model.rewards):
-        return "The game has given it no reward. It does so by calling agent.reward()."
+        return "The game has given it no reward. To give one, call agent.reward()."
     return ""
 
 

@@ -57,8 +57,3 @@ def remark(*text: Node) -> Node:
 
 def alert(*text: Node) -> Node:
     return h(".alert", text, role="alert")
-
-
-def format_time(seconds: float) -> str:
-    minutes, rest = divmod(round(abs(seconds), 1), 60)
-    return f"{'-' if seconds < 0 else ''}{minutes:.0f}:{rest:04.1f}"

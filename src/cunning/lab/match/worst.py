@@ -43,4 +43,7 @@ def _margin(result: Result) -> tuple[float, str]:
         return result.margin, f"{lasted}, margin {format_amount(result.margin)}"
     if "score" in amounts:
         return amounts["score"], f"{lasted}, score {format_amount(amounts['score'])}"
+    if any(result.rewards):
+        own, other = result.rewards
+        return own - other, f"{lasted}, rewards {format_amount(own)} to {format_amount(other)}"
     return result.seconds, lasted
