@@ -69,10 +69,10 @@ bench: programs .venv/for-development .venv/peers/installed
 	@$(call install_as_root,fuzzylite)
 	$(BIN)/python benchmarks/outputs.py
 	$(BIN)/python benchmarks/inspector.py
-	$(BIN)/python benchmarks/attach.py
 	$(BIN)/python benchmarks/export.py
 	$(BIN)/python benchmarks/scaling.py growth start
 	@$(BIN)/python benchmarks/peers.py .venv/peers/bin/python $(ARGS)
+	$(BIN)/python benchmarks/attach.py
 
 bench-games: programs .venv/for-development .venv/games/installed
 	@.venv/games/bin/python benchmarks/games.py $(ARGS)

@@ -3,8 +3,9 @@
 python benchmarks/attach.py [cost] [memory] [page]        needs the extra `dev`, and chromium
 
 Two games play at once, each in a process of its own, and one of them is attached. They do nothing but decide, on scenes
-that were made beforehand. A game's cost is the processor time of its whole process, so it includes the threads that
-send and the garbage collector. The memory is read from /proc, so that part needs Linux.
+that were made beforehand. A game's cost is the processor time of its whole process, so it includes the thread that
+sends and the garbage collector. Both decide on the same core, since a shared machine's cores differ in speed from
+moment to moment. It needs Linux.
 """
 
 import json
@@ -86,6 +87,7 @@ def play(brain: str, is_attached: bool) -> None:
     pairs, turn = experts() if brain == "expert" else wolves(), 0
     cunning.wait_for_kernels()
     link = open_link(Settings("benchmark", 0, False, 256)) if is_attached else None
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # of this thread only
     print(json.dumps(link and [link.address, link.inspector.pid]), flush=True)
     for line in sys.stdin:
         seconds, rate = json.loads(line)
@@ -184,7 +186,8 @@ def memory() -> bool:
         with Game(brain, True) as game:
             processes, count = (game.process.pid, game.inspector), 0
             before = [megabytes_of(process) for process in processes]
-            count += game.play(2, 0)["count"]
+            count += game.play(4, 0)["count"]
+            time.sleep(1.5)  # for the last batch
             each = (megabytes_of(game.inspector) - before[1]) / count
             minutes = [min(MEGABYTES / each / AGENTS / rate / 60, 10) for rate in (10, 60)]
             print(f"  {each * 2**20:.0f} bytes each: {minutes[0]:.1f} min at 10 turns a second, {minutes[1]:.1f} at 60")
@@ -198,7 +201,7 @@ def memory() -> bool:
             os.kill(game.inspector, signal.SIGCONT)
             turn = f"{1e3 * report['longest']:.0f} ms in the longest turn"
             print(f"  with the inspector stopped: by {stopped:.0f} MB, {report['lost']:,} decisions dropped, {turn}")
-            is_bounded &= inspectors < 1.5 * MEGABYTES and stopped < 4 * MAX_UNSENT_BYTES / 2**20
+            is_bounded &= inspectors < 1.5 * MEGABYTES and stopped < 2 * MAX_UNSENT_BYTES / 2**20
     return is_bounded
 
 

@@ -1,7 +1,7 @@
 """Starting the inspector as a child of a running game."""
 
+import io
 import os
-import pickle
 import subprocess
 import sys
 import tempfile
@@ -73,8 +73,8 @@ def _start_inspector(settings: Settings) -> Link:
         on_failure.enter_context(inspector)
         on_failure.callback(inspector.kill)
         try:
-            answer = exchange(inspector, settings)
-        except (OSError, EOFError, pickle.UnpicklingError):
+            answer = exchange(inspector, settings, io.BytesIO())
+        except (OSError, EOFError):
             raise CunningError(f"the inspector could not start{last_words(errors)}") from None
         if isinstance(answer, CunningError):
             raise answer

@@ -10,10 +10,11 @@ import sys
 import threading
 import time
 import traceback
-from typing import IO, Any, NamedTuple
+from contextlib import suppress
+from typing import IO, Any
 
 from cunning.agent.agent import Agent
-from cunning.agent.attaching.collector import Collector
+from cunning.agent.attaching.collector import MAX_UNSENT_BYTES, Collector
 from cunning.agent.attaching.messages import Batch, Ending, Reply, fingerprint_of
 from cunning.agent.drawing.canvas import canvas
 from cunning.agent.reloader import log
@@ -21,9 +22,9 @@ from cunning.agent.reloader import log
 _SEEN_SECONDS, _UNSEEN_SECONDS, _CROWD_SECONDS = 0.04, 0.2, 1.0  # between batches; each costs some 100 decisions
 _LEAST_SECONDS = 0.005
 _EXIT_SECONDS = 1.0  # for which a game that ends waits for the inspector to take its last batch
-_BATCH_BYTES = 900 << 10  # a busy game is relieved sooner, so that a batch fits into the pipe
+_BATCH_BYTES = MAX_UNSENT_BYTES // 4  # a busy game is relieved before its buffer is full
 _FEW_AGENTS, _SAMPLES_A_SECOND = 14, 200  # up to both of these, every scene is sampled
-_MAX_SAMPLE_GAP = 200  # decisions of one agent
+_CROWD_SAMPLE_GAP = 200  # decisions of one agent
 _SEEN_SAMPLES = 16  # times as many while a page is open
 
 
@@ -91,13 +92,14 @@ class Link:
     def _converse(self) -> None:
         if sys.platform != "win32":  # a game may have asked to be killed by a broken pipe
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
+        scratch = io.BytesIO()  # it is kept, since fresh memory is slow to get
         try:
             while True:
                 self._is_ending.wait(min(self._interval, self._until_full))
-                self.take_reply(exchange(self.inspector, batch := self.next_batch()))
+                self.take_reply(exchange(self.inspector, batch := self.next_batch(), scratch))
                 if batch.ending:
                     return
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except (OSError, EOFError):
             if self.is_open:
                 Agent._observer = None
                 self.take_reply(Reply(None, {}))
@@ -108,7 +110,7 @@ class Link:
     def _pace_samples(self) -> None:
         """A game with few agents has each scene read whole. A crowd, or a game in fast forward, has some."""
         collector, selected = self.collector, self.reply.selected
-        gap = min(max((len(collector.taps) / _FEW_AGENTS) ** 2, self._rate / _SAMPLES_A_SECOND), _MAX_SAMPLE_GAP)
+        gap = max(min((len(collector.taps) / _FEW_AGENTS) ** 2, _CROWD_SAMPLE_GAP), self._rate / _SAMPLES_A_SECOND)
         collector.sample_every = max(int(gap if selected is None else gap / _SEEN_SAMPLES), 1)
         for number in (selected or frozenset()) - collector.selected:
             if tap := collector.taps.get(number):
@@ -130,20 +132,23 @@ class Link:
                 batch.refusals[path] = str(reloader.error)
 
 
-class _WholeWriter(NamedTuple):
-    pipe: IO[bytes]
+def exchange(inspector: "subprocess.Popen[bytes]", message: object, scratch: io.BytesIO) -> Any:
+    """As a rule with one write and one read, since winning back the GIL after each slows a busy game down.
 
-    def write(self, data: Any) -> None:
-        unwritten = memoryview(data)
-        while unwritten:
-            unwritten = unwritten[self.pipe.write(unwritten) :]
-
-
-def exchange(inspector: "subprocess.Popen[bytes]", message: object) -> Any:
-    """The pipes have no buffers, whose locks a fork or the interpreter's exit could find held."""
+    The pipes have no buffers, whose locks a fork or the interpreter's exit could find held.
+    """
     assert inspector.stdin and inspector.stdout
-    pickle.dump(message, _WholeWriter(inspector.stdin), protocol=5)  # which writes a batch's records with no copy
-    return pickle.load(io.BufferedReader(io.FileIO(inspector.stdout.fileno(), closefd=False)))
+    scratch.seek(0)
+    pickle.dump(message, scratch, protocol=5)
+    with scratch.getbuffer() as pickled:
+        written, end = 0, scratch.tell()
+        while written < end:
+            written += inspector.stdin.write(pickled[written:end])
+    answer = b""
+    while part := inspector.stdout.read(1 << 16):
+        with suppress(EOFError, pickle.UnpicklingError):  # there is more to come
+            return pickle.loads(answer := answer + part)
+    raise EOFError
 
 
 def last_words(errors: IO[bytes]) -> str:
