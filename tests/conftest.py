@@ -48,7 +48,7 @@ def shared():
     return SHARED
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def program():
     """One from Debian, whose package has its name unless another is given."""
 
@@ -63,6 +63,13 @@ def program():
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _on_an_empty_canvas():
+    """A process has one, on which an earlier test's game may have drawn."""
+    if drawing := sys.modules.get("cunning.agent.drawing.canvas"):
+        drawing.canvas.__init__()
 
 
 @pytest.fixture

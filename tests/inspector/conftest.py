@@ -33,8 +33,15 @@ def inspector(spawn, monkeypatch, tmp_path_factory):
         assert server.returncode == 0
 
 
+@pytest.fixture(scope="module")
+def browser(program):
+    """Not for the whole session, as Playwright keeps an event loop running in this thread."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which(program("chromium")), args=QUIET)
+
+
 @pytest.fixture
-def visit(program):
+def visit(browser):
     """Opens a tab. No tab may meet an error, or ask for anything from elsewhere."""
     faults = []
 
@@ -50,10 +57,9 @@ def visit(program):
         page.wait_for_selector("header")
         return page
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which(program("chromium")), args=QUIET)
-        yield visit
-        browser.close()
+    yield visit
+    for context in browser.contexts:
+        context.close()
     assert not faults
 
 

@@ -20,7 +20,8 @@ def timid(write):
 
 
 def editor_on(page):
-    page.get_by_role("button", name="Pause").click()
+    if "paused" not in page.url:  # as it may be after a reload
+        page.get_by_role("button", name="Pause").click()
     show(page, "Brain")
     expect(page.locator(".cm-content")).to_contain_text("format 1")
     return page.locator(".cm-content")

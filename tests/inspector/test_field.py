@@ -117,7 +117,7 @@ def test_a_long_line_keeps_a_spike():
 
 def test_the_timeline_has_the_fall_and_the_result(source):
     marks = json.dumps(h("div", Timeline().render(source, source.playback, 600)), ensure_ascii=False)
-    assert "0:05.0 Ann falls\\n0:05.0 Lost · margin -3" in marks and "Bob" not in marks
+    assert "0:05.0 Ann falls\\n0:05.0 Lost, margin -3" in marks and "Bob" not in marks
 
 
 def test_marks_never_overlap_and_none_is_lost():

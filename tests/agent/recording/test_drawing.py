@@ -18,13 +18,6 @@ from cunning.base.errors import CunningError
 HERE = {"self": {"x": 1, "y": 2}}
 
 
-@pytest.fixture(autouse=True)
-def _on_an_empty_canvas():
-    draw.background()
-    yield
-    draw.background()
-
-
 @pytest.fixture
 def record(brain):
     def record(game, **options):
@@ -75,7 +68,6 @@ def test_the_background_outlasts_the_decisions_that_are_dropped(record):
 
 
 def test_nothing_is_drawn_or_even_read_while_nobody_records(record, monkeypatch, caplog):
-    monkeypatch.setattr(canvas_module.canvas, "is_on", False)  # whatever other tests have left open
     draw.circle(0, 0, 1)
     draw.frame("no image")
     assert not caplog.text

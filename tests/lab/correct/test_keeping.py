@@ -63,6 +63,13 @@ def test_what_is_learned_keeps_the_cases(cli, team, how):
 
 
 @posix_only
+def test_a_copy_of_a_team_has_its_cases(cli, team):
+    team(HIDES)
+    cli("new", "team", "copy")
+    Path("scenes/hurt.json").unlink()
+    assert "1 of 1 cases hold" in cli("test", "copy").stdout
+
+
 def test_no_fight_is_spent_outside_the_cases_and_a_resumed_run_keeps_its_own(cli, team, monkeypatch):
     team(HIDES)
     tried, play = [], Batches.play
