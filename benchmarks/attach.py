@@ -176,6 +176,20 @@ def megabytes_of(process: int) -> float:
     return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
+def bytes_a_decision(brain: str) -> float:
+    """As the inspector counts them against its limit."""
+    from cunning.agent.attaching.collector import Collector
+    from cunning.inspector.attached.past import Block
+
+    pairs, collector = experts() if brain == "expert" else wolves(), Collector()
+    collector.sample_every = AGENTS
+    for _ in range(2):  # the first turn samples every scene
+        for agent, scenes in pairs:
+            collector.decided(agent, agent.decide(scenes[0]))
+        batch = collector.take()
+    return Block.of(0, 0.0, bytes(batch.records), batch.lengths, {}).size / AGENTS
+
+
 def memory() -> bool:
     from cunning.agent.attaching.attach import MEGABYTES
     from cunning.agent.attaching.collector import MAX_UNSENT_BYTES
@@ -186,17 +200,17 @@ def memory() -> bool:
         with Game(brain, True) as game:
             processes, count = (game.process.pid, game.inspector), 0
             before = [megabytes_of(process) for process in processes]
-            count += game.play(4, 0)["count"]
-            time.sleep(1.5)  # for the last batch
-            each = (megabytes_of(game.inspector) - before[1]) / count
+            each = bytes_a_decision(brain) / 2**20
             minutes = [min(MEGABYTES / each / AGENTS / rate / 60, 10) for rate in (10, 60)]
             print(f"  {each * 2**20:.0f} bytes each: {minutes[0]:.1f} min at 10 turns a second, {minutes[1]:.1f} at 60")
-            while count * each < 3 * MEGABYTES:
-                count += game.play(2, 0)["count"]
+            while count * each < 2 * MEGABYTES:
+                count += (report := game.play(2, 0))["count"]
+            print(f"  flat out, {report['lost']:,} of {count:,} decisions were dropped")
+            is_bounded &= not report["lost"]
             own, inspectors = (megabytes_of(process) - old for process, old in zip(processes, before, strict=True))
             print(f"  after {count:,} decisions the game grew by {own:.0f} MB, the inspector by {inspectors:.0f} MB")
             os.kill(game.inspector, signal.SIGSTOP)
-            report = game.play(8, 0)
+            report = game.play(4, 0)
             stopped = megabytes_of(game.process.pid) - before[0]
             os.kill(game.inspector, signal.SIGCONT)
             turn = f"{1e3 * report['longest']:.0f} ms in the longest turn"

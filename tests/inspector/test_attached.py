@@ -253,6 +253,7 @@ def test_both_sides_stay_within_their_bounds_and_a_paused_tab_keeps_its_moment(a
     pair.settle()
     assert pair.shown() == (0.5, chosen[1][0]) and not pair.game.lost
     stop, chosen = pair.game.past.stop, play(agent, range(210, 615))
+    assert pair.link.collector.is_due.is_set()
     pair.send()
     assert pair.game.lost > 500 and pair.game.past.stop - stop + pair.game.lost == 2 * 405 + 20
     tab.source.go_live()

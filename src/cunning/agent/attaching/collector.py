@@ -49,6 +49,7 @@ class Collector:
         self.taps = WeakValueDictionary[int, Tap]()
         self.reloaders = WeakKeyDictionary[BrainReloader, int]()  # with the last request to reload that each has had
         self.lost, self.is_seen = 0, False
+        self.is_due = threading.Event()  # a batch is, since the buffer is filling up
         self._drawing: Drawing | None = None
         # Appending to a list is atomic, so no decision waits for a lock.
         self._records: list[bytes] = []
@@ -130,6 +131,8 @@ class Collector:
         if len(self._records) >= _FLUSH_COUNT and self._taking.acquire(blocking=False):
             try:
                 self._move_records()
+                if self._buffers[0].tell() > len(self._buffers[0]) // 3 and not self.is_due.is_set():
+                    self.is_due.set()
             finally:
                 self._taking.release()
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from cunning.agent.agent import Agent
-from cunning.agent.attaching.collector import MAX_UNSENT_BYTES, Collector
+from cunning.agent.attaching.collector import Collector
 from cunning.agent.attaching.messages import Batch, Ending, Reply, fingerprint_of
 from cunning.agent.drawing.canvas import canvas
 from cunning.agent.reloader import log
@@ -22,7 +22,6 @@ from cunning.agent.reloader import log
 _SEEN_SECONDS, _UNSEEN_SECONDS, _CROWD_SECONDS = 0.04, 0.2, 1.0  # between batches; each costs some 100 decisions
 _LEAST_SECONDS = 0.005
 _EXIT_SECONDS = 1.0  # for which a game that ends waits for the inspector to take its last batch
-_BATCH_BYTES = MAX_UNSENT_BYTES // 4  # a busy game is relieved before its buffer is full
 _FEW_AGENTS, _SAMPLES_A_SECOND = 14, 200  # up to both of these, every scene is sampled
 _CROWD_SAMPLE_GAP = 200  # decisions of one agent
 _SEEN_SAMPLES = 16  # times as many while a page is open
@@ -33,10 +32,9 @@ class Link:
         """`errors` is the file that has the inspector's standard error."""
         self.inspector, self.address, self.collector = inspector, address, Collector()
         self._errors, self.reply = errors, Reply(None, {})
-        self._last_time, self._until_full = time.monotonic(), _LEAST_SECONDS
+        self._last_time = time.monotonic()
         self._rate = 0.0  # records a second, of late
         self._ending: Ending | None = None
-        self._is_ending = threading.Event()
         self._sender = threading.Thread(target=self._converse, name="cunning inspector", daemon=True)
 
     @property
@@ -63,13 +61,13 @@ class Link:
         Agent._observer, error = None, getattr(sys, "last_value", None)
         crashed = isinstance(error, Exception) and not hasattr(sys, "ps1")  # a prompt lives on after an error
         self._ending = Ending(True, "".join(traceback.format_exception(error))) if crashed else Ending(False)
-        self._is_ending.set()
+        self.collector.is_due.set()
         self._sender.join(_EXIT_SECONDS)
 
     def next_batch(self) -> Batch:
+        self.collector.is_due.clear()
         ending, batch, now = self._ending, self.collector.take(), time.monotonic()
         seconds, self._last_time = max(now - self._last_time, _LEAST_SECONDS), now
-        self._until_full = max(min(_BATCH_BYTES / (len(memoryview(batch.records)) + 1), 2) * seconds, _LEAST_SECONDS)
         self._rate += (len(batch.lengths) / 4 / seconds - self._rate) * min(seconds, 1)
         self._pace_samples()
         self._apply_edits(batch)
@@ -95,7 +93,7 @@ class Link:
         scratch = io.BytesIO()  # it is kept, since fresh memory is slow to get
         try:
             while True:
-                self._is_ending.wait(min(self._interval, self._until_full))
+                self.collector.is_due.wait(self._interval)
                 self.take_reply(exchange(self.inspector, batch := self.next_batch(), scratch))
                 if batch.ending:
                     return
