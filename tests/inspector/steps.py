@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from cunning.inspector.arguments import read_arguments
 from cunning.inspector.session import Session
-from cunning.inspector.trainer import Trainer
+from cunning.inspector.training.trainer import Trainer
 
 TIMID = """\
 format 1

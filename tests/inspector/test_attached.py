@@ -25,11 +25,11 @@ from cunning.inspector.attached import game as receiving
 from cunning.inspector.attached.arguments import AttachedArguments
 from cunning.inspector.attached.bar import replay_round
 from cunning.inspector.attached.game import AttachedGame
-from cunning.inspector.brain_files import BrainFile
-from cunning.inspector.draft import Draft
+from cunning.inspector.editing.brain_files import BrainFile
+from cunning.inspector.editing.draft import Draft
 from cunning.inspector.session import Session
 from cunning.inspector.sources import attached as following
-from cunning.inspector.trainer import Trainer
+from cunning.inspector.training.trainer import Trainer
 
 GUARD = "IF health < 30 THEN flee WITH 1\nIF gap[foe] < 5 THEN hit[foe] WITH 0.5\nOTHERWISE wait\n"
 BRAINS = {

@@ -6,9 +6,9 @@ import pytest
 from inspector.steps import session_on
 
 from cunning.base.errors import CunningError
-from cunning.inspector.case_book import CaseBook
-from cunning.inspector.draft import Draft
-from cunning.inspector.proposal import Proposal
+from cunning.inspector.decisions.case_book import CaseBook
+from cunning.inspector.decisions.proposal import Proposal
+from cunning.inspector.editing.draft import Draft
 from cunning.lab.correct.capture import Wish
 from cunning.lab.train.methods import Settings
 from cunning.lab.train.run import TrainingRun

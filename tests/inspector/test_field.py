@@ -13,13 +13,13 @@ import cunning
 from cunning.agent.recording.decision_index import Result
 from cunning.agent.recording.file import read_fights, read_replay
 from cunning.base.errors import CunningError
-from cunning.inspector.game_layers import for_canvas, layers_at
-from cunning.inspector.line_chart import line
-from cunning.inspector.picture import picture_of
-from cunning.inspector.scene_table import scene_table
-from cunning.inspector.series import Plotted, Series
+from cunning.inspector.decisions.series import Plotted, Series
+from cunning.inspector.field.game_layers import for_canvas, layers_at
+from cunning.inspector.field.picture import picture_of
+from cunning.inspector.field.scene_table import scene_table
+from cunning.inspector.field.timeline import Event, Timeline, grouped
 from cunning.inspector.sources.source import Source
-from cunning.inspector.timeline import Event, Timeline, grouped
+from cunning.inspector.widgets.line_chart import line
 from cunning.inspector.widgets.markup import h
 
 HUNTER = """

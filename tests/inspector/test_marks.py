@@ -1,6 +1,6 @@
 import pytest
 
-from cunning.inspector.marks import marks_of
+from cunning.inspector.editing.marks import marks_of
 
 
 @pytest.mark.parametrize(

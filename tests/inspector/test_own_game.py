@@ -10,8 +10,8 @@ from inspector.steps import session_on
 from cunning.agent.recording.file import read_replay
 from cunning.agent.recording.header import Header
 from cunning.agent.recording.marks import controls_at
-from cunning.inspector.fight_budget import FightBudget
-from cunning.inspector.game_flags import command_for
+from cunning.inspector.playing.fight_budget import FightBudget
+from cunning.inspector.playing.game_flags import command_for
 from cunning.lab.match.executor import no_progress
 from cunning.lab.match.match import play_match
 from cunning.lab.match.worst import WorstLosses

@@ -11,13 +11,13 @@ from folders import SAMPLES
 
 from cunning.base.errors import CunningError
 from cunning.base.files.locks import sole_writer
-from cunning.inspector import run_commands, run_list, run_widgets
 from cunning.inspector.arguments import read_arguments
-from cunning.inspector.run_list import RunList
-from cunning.inspector.run_report import report_frame
-from cunning.inspector.run_summary import read_run_summary
-from cunning.inspector.team_editor import TeamVersion
-from cunning.inspector.trainer import Trainer, fitness_of
+from cunning.inspector.editing.team_editor import TeamVersion
+from cunning.inspector.training import commands, run_list, widgets
+from cunning.inspector.training.report import report_frame
+from cunning.inspector.training.run_list import RunList
+from cunning.inspector.training.summary import read_run_summary
+from cunning.inspector.training.trainer import Trainer, fitness_of
 from cunning.lab.run import driver
 
 GAME = """
@@ -64,8 +64,8 @@ def test_a_run_in_a_game_outlasts_a_hang_a_crash_and_a_change_of_the_game(write)
 
     Path("hang").unlink()
     alone = read_arguments([str(run)], None, 0, 0, None)
-    assert not run_commands.has_game_for(summary.contest, alone)
-    assert run_commands.inspect_command(run, summary.contest) == "cunning inspect runs/train-1 --world game.py"
+    assert not commands.has_game_for(summary.contest, alone)
+    assert commands.inspect_command(run, summary.contest) == "cunning inspect runs/train-1 --world game.py"
     trainer.resume(alone, run)
     assert "never starts code by itself" in ended(trainer).error
 
@@ -130,7 +130,7 @@ def test_the_list_has_each_run_with_its_state_and_reads_only_what_has_changed(wr
 
 
 def test_an_unfinished_run_does_not_say_that_a_file_has_changed():
-    shown = json.dumps(list(run_widgets.diffs(read_run_summary(SAMPLES / "run-1" / "broken-rewards"))))
+    shown = json.dumps(list(widgets.diffs(read_run_summary(SAMPLES / "run-1" / "broken-rewards"))))
     assert "which no file holds" in shown and "What changed" not in shown
 
 

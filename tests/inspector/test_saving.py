@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from inspector.steps import TEAM, TIMID, session_on
 
 from cunning.base.errors import CunningError
-from cunning.inspector.brain_files import BrainFile, BrainFiles, ConflictError
-from cunning.inspector.draft import Draft, plain, with_line_ends
-from cunning.inspector.run_summary import open_run, read_run_summary
+from cunning.inspector.editing.brain_files import BrainFile, BrainFiles, ConflictError
+from cunning.inspector.editing.draft import Draft, plain, with_line_ends
 from cunning.inspector.session import Session
+from cunning.inspector.training.summary import open_run, read_run_summary
 
 
 @pytest.fixture

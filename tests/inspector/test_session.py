@@ -7,8 +7,8 @@ from inspector.steps import TEAM, TIMID, session_on
 from cunning.inspector import views
 from cunning.inspector.arguments import read_arguments
 from cunning.inspector.guard import Access
-from cunning.inspector.run_summary import read_run_summary
-from cunning.inspector.trainer import fitness_of
+from cunning.inspector.training.summary import read_run_summary
+from cunning.inspector.training.trainer import fitness_of
 from cunning.inspector.views import all_views
 
 

@@ -10,13 +10,13 @@ from inspector.steps import session_on
 
 from cunning.agent.bundle import bundle
 from cunning.base.errors import CunningError, Problems
-from cunning.inspector import taking
-from cunning.inspector.brain_files import BrainFile, BrainFiles, ConflictError
-from cunning.inspector.draft import Draft
-from cunning.inspector.line_merge import merge_lines
-from cunning.inspector.run_merge import merge_run
-from cunning.inspector.run_summary import read_run_summary
-from cunning.inspector.take_panel import Taking, undo_taking
+from cunning.inspector.editing.brain_files import BrainFile, BrainFiles, ConflictError
+from cunning.inspector.editing.draft import Draft
+from cunning.inspector.editing.line_merge import merge_lines
+from cunning.inspector.training import taking
+from cunning.inspector.training.merge import merge_run
+from cunning.inspector.training.summary import read_run_summary
+from cunning.inspector.training.take_panel import Taking, undo_taking
 from cunning.lab.match.statistics import Score
 from cunning.lab.run.folder import RESERVED
 from cunning.lab.train.methods import Settings

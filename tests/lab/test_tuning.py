@@ -13,7 +13,7 @@ from cunning.agent.bundle import bundle
 from cunning.agent.learning.exported_state import parameter_ids
 from cunning.agent.team import team_of_one
 from cunning.base.errors import Problems
-from cunning.inspector.run_summary import read_run_summary
+from cunning.inspector.training.summary import read_run_summary
 from cunning.worlds.catalog import find_team
 
 BEST_SLACK, BEST_GREED = 60, 0.6

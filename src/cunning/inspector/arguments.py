@@ -13,15 +13,15 @@ from cunning.agent.team import TEAM_FILE
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import find_beside
 from cunning.base.names import fold
-from cunning.inspector.brain_files import BrainFiles
-from cunning.inspector.game_flags import command_for
-from cunning.inspector.matchups import Matchups
-from cunning.inspector.run_summary import open_run
+from cunning.inspector.editing.brain_files import BrainFiles
+from cunning.inspector.editing.team_editor import Finder, TeamEditor, TeamVersion
+from cunning.inspector.playing.game_flags import command_for
+from cunning.inspector.playing.matchups import Matchups
 from cunning.inspector.sources.built_in import BuiltInFights
 from cunning.inspector.sources.own_game import GameFights
 from cunning.inspector.sources.replays import Replays
 from cunning.inspector.sources.source import Source
-from cunning.inspector.team_editor import Finder, TeamEditor, TeamVersion
+from cunning.inspector.training.summary import open_run
 from cunning.lab.match.survey import require_players
 from cunning.worlds.catalog import find_contest, find_game, find_team
 from cunning.worlds.own_game.world import Game

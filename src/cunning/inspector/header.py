@@ -8,9 +8,8 @@ from nicegui import ui
 from cunning.agent.recording.file import SUFFIX, replay_bytes
 from cunning.base.errors import CunningError
 from cunning.inspector.attached.bar import AttachedBar
-from cunning.inspector.game_flags import command_for
 from cunning.inspector.jobs import Job
-from cunning.inspector.result_widgets import error_alert, watch_failure_button
+from cunning.inspector.playing.game_flags import command_for
 from cunning.inspector.scoreboard import result_of, scoreboard
 from cunning.inspector.session import Session
 from cunning.inspector.sources.attached import Attached
@@ -19,6 +18,7 @@ from cunning.inspector.sources.replays import Replays
 from cunning.inspector.sources.source import Fights
 from cunning.inspector.widgets.markup import Node, alert, button, h, select
 from cunning.inspector.widgets.panel import Panel
+from cunning.inspector.widgets.results import error_alert, watch_failure_button
 from cunning.worlds.compiled.frame_writer import COLOURS
 
 

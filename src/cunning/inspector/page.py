@@ -10,7 +10,7 @@ from nicegui import ui
 from cunning.base.errors import CunningError
 from cunning.inspector.address import Address
 from cunning.inspector.character_list import CharacterList
-from cunning.inspector.field_panel import FieldPanel
+from cunning.inspector.field.panel import FieldPanel
 from cunning.inspector.header import PageHeader
 from cunning.inspector.session import Session
 from cunning.inspector.view import View

@@ -14,11 +14,11 @@ from cunning.agent.compiled_brain import CompiledBrain
 from cunning.base.errors import CunningError
 from cunning.inspector.address import fight_in
 from cunning.inspector.arguments import LaunchArguments
-from cunning.inspector.brain_swap import stock_teams_of
+from cunning.inspector.editing.brain_swap import stock_teams_of
 from cunning.inspector.guard import Access, Guard
 from cunning.inspector.page import Page
 from cunning.inspector.session import Session
-from cunning.inspector.trainer import Trainer
+from cunning.inspector.training.trainer import Trainer
 
 _STALL = 120  # seconds of silence that a page sits out, as while kernels compile; a reload would lose its fight
 

@@ -11,15 +11,15 @@ from cunning.agent.recording.recording import Recording
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import create_folder
 from cunning.inspector.arguments import LaunchArguments
-from cunning.inspector.brain_files import BrainFile
-from cunning.inspector.draft import Draft
+from cunning.inspector.editing.brain_files import BrainFile
+from cunning.inspector.editing.draft import Draft
+from cunning.inspector.editing.team_editor import TeamEditor
 from cunning.inspector.jobs import Job
 from cunning.inspector.playback import Playback
-from cunning.inspector.run_summary import read_run_summary
 from cunning.inspector.sources.own_game import GameFights
 from cunning.inspector.sources.source import Fights
-from cunning.inspector.team_editor import TeamEditor
-from cunning.inspector.trainer import Trainer
+from cunning.inspector.training.summary import read_run_summary
+from cunning.inspector.training.trainer import Trainer
 from cunning.lab.match.executor import Progress
 from cunning.worlds.contract import FightError
 

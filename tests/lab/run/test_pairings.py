@@ -10,7 +10,7 @@ import pytest
 
 from cunning.agent.learning.contract import Trial
 from cunning.base.errors import CunningError
-from cunning.inspector.run_summary import read_run_summary
+from cunning.inspector.training.summary import read_run_summary
 from cunning.lab.run.folder import RunFolder
 from cunning.lab.run.scenarios import laid_over
 from cunning.lab.train.curves import mean_curve, win_rate_curve

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from folders import SAMPLES
 
-from cunning.inspector.run_summary import read_run_summary
+from cunning.inspector.training.summary import read_run_summary
 from cunning.lab.run.folder import RunFolder
 from cunning.worlds.own_game.modules import game_files
 from cunning.worlds.own_game.source import CommandSource, FunctionSource

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from folders import SAMPLES
 
-from cunning.inspector.run_summary import open_run
+from cunning.inspector.training.summary import open_run
 
 RUNS = sorted(file for name in ("run", "evolution", "manager") for file in SAMPLES.rglob(f"{name}.json"))
 

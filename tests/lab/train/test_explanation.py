@@ -10,7 +10,7 @@ import pytest
 
 from cunning.agent.learning.candidates import Candidates
 from cunning.agent.learning.contract import Trial
-from cunning.inspector.run_summary import read_run_summary
+from cunning.inspector.training.summary import read_run_summary
 from cunning.lab.match.executor import seeding_of
 from cunning.lab.match.judge import Judge
 from cunning.lab.train.changes import largest_changes

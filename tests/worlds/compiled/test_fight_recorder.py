@@ -8,7 +8,7 @@ from cunning.agent.recording.logs import combat_log
 from cunning.agent.recording.recorded_decision import RecordedDecisions
 from cunning.agent.recording.rewards import reward_log
 from cunning.agent.recording.why_not import StopReason, actions_of, why_not
-from cunning.inspector.potential import force_at
+from cunning.inspector.field.potential import force_at
 from cunning.lab.match.executor import seeding_of
 from cunning.mind.tables import NONE
 from cunning.worlds.catalog import find_contest, stock_teams

@@ -11,11 +11,11 @@ from cunning.inspector.attached.excerpt import Excerpt, Reach
 from cunning.inspector.attached.game import AttachedGame
 from cunning.inspector.attached.past import Past
 from cunning.inspector.jobs import Job
-from cunning.inspector.result_widgets import job_state
 from cunning.inspector.session import Session
 from cunning.inspector.sources.attached import Attached
 from cunning.inspector.widgets.markup import Node, alert, button, h
 from cunning.inspector.widgets.panel import Panel
+from cunning.inspector.widgets.results import job_state
 from cunning.lab.match.executor import Progress
 
 _SAVED_RECORDS = 50_000

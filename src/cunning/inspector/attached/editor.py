@@ -11,8 +11,8 @@ from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import reading_as
 from cunning.inspector.attached.game import AttachedGame
 from cunning.inspector.attached.unpacking import compiled
-from cunning.inspector.brain_files import BrainFile, BrainFiles
-from cunning.inspector.team_editor import TeamEditor, TeamVersion
+from cunning.inspector.editing.brain_files import BrainFile, BrainFiles
+from cunning.inspector.editing.team_editor import TeamEditor, TeamVersion
 from cunning.language.formats.opener import read_brain
 from cunning.language.model import BrainModel
 from cunning.language.reader import BRAIN_SUFFIXES

@@ -9,9 +9,9 @@ from cunning.inspector.attached.editor import AttachedEditor
 from cunning.inspector.attached.excerpt import Excerpt, Reach
 from cunning.inspector.attached.game import AttachedGame
 from cunning.inspector.attached.past import Past
+from cunning.inspector.editing.team_editor import TeamVersion
 from cunning.inspector.playback import Playback
 from cunning.inspector.sources.source import Source
-from cunning.inspector.team_editor import TeamVersion
 
 # A jump is shown at once with a short excerpt. A long one takes its place when it is ready.
 _SHORT, _LONG = Reach(of_all=30, of_selected=20, ahead=0), Reach(of_all=1500, of_selected=1500, ahead=1000)

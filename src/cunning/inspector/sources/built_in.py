@@ -8,11 +8,11 @@ from itertools import product
 
 from cunning.agent.recording.marks import Mark, add_mark, controls_at, marks_within
 from cunning.base.errors import CunningError
-from cunning.inspector.brain_swap import available_brains, fits, with_brains
-from cunning.inspector.keyboard_player import KeyboardPlayer
+from cunning.inspector.editing.brain_swap import available_brains, fits, with_brains
+from cunning.inspector.editing.team_editor import TeamEditor, TeamVersion
 from cunning.inspector.playback import Playback
+from cunning.inspector.playing.keyboard_player import KeyboardPlayer
 from cunning.inspector.sources.source import Fights
-from cunning.inspector.team_editor import TeamEditor, TeamVersion
 from cunning.lab.match.executor import seeding_of
 from cunning.lab.match.replays import title_of
 from cunning.worlds.compiled.recorder import FightRecorder

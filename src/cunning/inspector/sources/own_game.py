@@ -4,12 +4,12 @@ import time
 from collections import deque
 
 from cunning.agent.recording.recording import Recording
-from cunning.inspector.edit_effect import EditEffect, effect_of
-from cunning.inspector.game_processes import GameProcesses
+from cunning.inspector.editing.edit_effect import EditEffect, effect_of
+from cunning.inspector.editing.member_swaps import MemberSwaps
+from cunning.inspector.editing.team_editor import TeamEditor, TeamVersion
 from cunning.inspector.jobs import Job
-from cunning.inspector.member_swaps import MemberSwaps
+from cunning.inspector.playing.game_processes import GameProcesses
 from cunning.inspector.sources.source import Fights
-from cunning.inspector.team_editor import TeamEditor, TeamVersion
 from cunning.lab.match.executor import Progress, seeding_of
 from cunning.lab.match.replays import name_fight
 from cunning.worlds.contract import FightError, Seeding

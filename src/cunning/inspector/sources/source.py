@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from cunning.agent.recording.recording import Recording
-from cunning.inspector.keyboard_player import KeyboardPlayer
+from cunning.inspector.editing.team_editor import TeamEditor, TeamVersion
 from cunning.inspector.playback import Playback
-from cunning.inspector.team_editor import TeamEditor, TeamVersion
+from cunning.inspector.playing.keyboard_player import KeyboardPlayer
 
 
 class Source:

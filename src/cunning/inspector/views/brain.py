@@ -8,12 +8,12 @@ from pathlib import Path
 from nicegui import ui
 
 from cunning.base.errors import CunningError, Problem
-from cunning.inspector.brain_files import BrainFile
-from cunning.inspector.compare_panel import ComparePanel
-from cunning.inspector.draft import Draft
-from cunning.inspector.marks import Mark, marks_of
+from cunning.inspector.editing.brain_files import BrainFile
+from cunning.inspector.editing.compare_panel import ComparePanel
+from cunning.inspector.editing.draft import Draft
+from cunning.inspector.editing.marks import Mark, marks_of
+from cunning.inspector.editing.team_editor import TeamEditor
 from cunning.inspector.session import Session
-from cunning.inspector.team_editor import TeamEditor
 from cunning.inspector.view import View
 from cunning.inspector.widgets.editor import Editor, editor_button
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select

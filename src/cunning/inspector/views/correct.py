@@ -9,9 +9,9 @@ from nicegui import ui
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.recording import Recording
 from cunning.base.names import fold
-from cunning.inspector.case_book import CaseBook, Subject
-from cunning.inspector.headline import headline
-from cunning.inspector.proposal import Proposal
+from cunning.inspector.decisions.case_book import CaseBook, Subject
+from cunning.inspector.decisions.headline import headline
+from cunning.inspector.decisions.proposal import Proposal
 from cunning.inspector.session import Session
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select

@@ -9,18 +9,18 @@ from nicegui import ui
 
 from cunning.base.durations import format_duration
 from cunning.base.errors import CunningError
-from cunning.inspector import run_commands, run_widgets
-from cunning.inspector.charts import Chart, generations_chart, interval_chart, weights_chart
-from cunning.inspector.result_widgets import job_state
-from cunning.inspector.run_list import RunEntry
-from cunning.inspector.run_report import report_frame
-from cunning.inspector.run_summary import RunSummary, is_run, read_run_summary, stamp_of
 from cunning.inspector.session import Session
-from cunning.inspector.take_panel import TakePanel
-from cunning.inspector.training_form import TrainingForm
+from cunning.inspector.training import commands, widgets
+from cunning.inspector.training.charts import Chart, generations_chart, interval_chart, weights_chart
+from cunning.inspector.training.form import TrainingForm
+from cunning.inspector.training.report import report_frame
+from cunning.inspector.training.run_list import RunEntry
+from cunning.inspector.training.summary import RunSummary, is_run, read_run_summary, stamp_of
+from cunning.inspector.training.take_panel import TakePanel
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
+from cunning.inspector.widgets.results import job_state
 
 _POLL_INTERVAL = 1.0  # seconds
 
@@ -61,7 +61,7 @@ class LearningView(View):
         self._read()
         if (listed := (entries := self._entries(), self._folder)) != self._listed:
             self._listed = listed
-            self._list.show(entries and run_widgets.run_table(entries, self._folder))
+            self._list.show(entries and widgets.run_table(entries, self._folder))
         self._take_panel.refresh(self._folder)
         self._results.set_visibility(not (self._shows_report or self._take_panel.is_open))
         if not self._folder:
@@ -75,7 +75,7 @@ class LearningView(View):
             self._error and alert(self._error),
             self._progress(),
             self._advice(self._folder, summary),
-            run_widgets.edited_files(summary),
+            widgets.edited_files(summary),
         ]
 
     def on_pick(self, folder: str) -> None:
@@ -163,17 +163,14 @@ class LearningView(View):
     def _buttons(self, summary: RunSummary) -> Node:
         trainer, contest = self.session.trainer, summary.contest
         is_running = self._is_attempted and trainer.is_busy
-        has_game = contest and run_commands.has_game_for(contest, self.session.arguments)
+        has_game = contest and commands.has_game_for(contest, self.session.arguments)
         if summary.is_finished:
             yield button("Report", "report", aria_pressed=self._shows_report)
             fits = contest and contest.in_own_game == bool(self.session.arguments.game)
             yield fits and self.session.fights and button("Watch what it learned", "watch")
             yield contest and button("Take into the team…", "take", css="" if self._take_panel.is_open else "main")
         elif (
-            summary.can_resume
-            and contest
-            and has_game
-            and not (run_commands.has_scenarios(contest) or self._is_elsewhere)
+            summary.can_resume and contest and has_game and not (commands.has_scenarios(contest) or self._is_elsewhere)
         ):
             is_waiting = trainer.is_busy and not is_running
             if summary.can_finish and not (is_running and trainer.attempt.finishes):
@@ -209,18 +206,18 @@ class LearningView(View):
             yield remark("Another process is running it. Its curves grow here as it learns.")
         elif not (contest and contest.in_own_game):
             return
-        elif summary.can_resume and run_commands.has_scenarios(contest):
+        elif summary.can_resume and commands.has_scenarios(contest):
             yield remark("It plays several scenarios of your game, so resume it with this command:")
-            yield run_widgets.command(run_commands.resume_command(folder, summary))
-        elif not run_commands.has_game_for(contest, arguments):
+            yield widgets.command(commands.resume_command(folder, summary))
+        elif not commands.has_game_for(contest, arguments):
             what = "watch" if summary.is_finished else "resume"
             yield remark(f"Opening a run never runs its game. If you trust that code, name it to {what} the run:")
-            yield run_widgets.command(run_commands.inspect_command(folder, contest))
-        elif (flags := run_commands.game_flags(vars(contest))) != run_commands.game_flags(arguments.game_settings):
+            yield widgets.command(commands.inspect_command(folder, contest))
+        elif (flags := commands.game_flags(vars(contest))) != commands.game_flags(arguments.game_settings):
             yield remark(
                 f"It began with {' '.join(flags)}. Here it plays only the game that you named. To name its own:"
             )
-            yield run_widgets.command(run_commands.inspect_command(folder, contest))
+            yield widgets.command(commands.inspect_command(folder, contest))
 
     def _draw(self) -> None:
         summary = self._summary or RunSummary("", "", is_finished=False)
@@ -229,7 +226,7 @@ class LearningView(View):
         rules = [rule for rule in summary.rules if rule.file == shown]
         self._judgements.show(
             [alert(warning) for warning in summary.warnings],
-            run_widgets.judgements(summary),
+            widgets.judgements(summary),
             summary.learned
             and summary.kept_start
             and h(
@@ -248,8 +245,8 @@ class LearningView(View):
             }
         )
         self._picker.show(len(files) > 1 and h(".question", "The rules of", select("Brain", files, shown, "file")))
-        table = rules and run_widgets.rule_table(rules, summary.is_finished)
-        self._details.show(run_widgets.policies(summary), table, run_widgets.diffs(summary))
+        table = rules and widgets.rule_table(rules, summary.is_finished)
+        self._details.show(widgets.policies(summary), table, widgets.diffs(summary))
 
     def _show_charts(self, charts: dict[str, Chart | object]) -> None:
         for name, chart in charts.items():

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from cunning.base.names import fold
-from cunning.inspector.fight_budget import FightBudget
 from cunning.inspector.jobs import Job
-from cunning.inspector.result_widgets import job_state, performance_tile, watch_failure_button
+from cunning.inspector.playing.fight_budget import FightBudget
 from cunning.inspector.session import Session
 from cunning.inspector.sources.source import Fights
 from cunning.inspector.view import View
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark, select, table
+from cunning.inspector.widgets.results import job_state, performance_tile, watch_failure_button
 from cunning.lab.match.executor import Progress
 from cunning.lab.match.match import FIGHTING, MatchResult, play_match
 from cunning.lab.match.statistics import Score, format_amount

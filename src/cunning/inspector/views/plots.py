@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from nicegui import ui
 
-from cunning.inspector.line_chart import line, line_chart
+from cunning.inspector.decisions.scene_values import Quantity, SceneValues, shown
+from cunning.inspector.decisions.series import Plotted, Series, value_of
 from cunning.inspector.playback import Playback
-from cunning.inspector.scene_values import Quantity, SceneValues, shown
-from cunning.inspector.series import Plotted, Series, value_of
 from cunning.inspector.session import Session
 from cunning.inspector.view import View
+from cunning.inspector.widgets.line_chart import line, line_chart
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 from cunning.language.declarations import Sense
 from cunning.mind.tables import SELF

@@ -8,7 +8,7 @@ from cunning.agent.recording.payments import PaymentKind
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.rewards import RewardEntry, RewardTerm, measures_given, reward_log, reward_of
 from cunning.base.names import fold
-from cunning.inspector.headline import headline
+from cunning.inspector.decisions.headline import headline
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, button, h, remark
 from cunning.language.expressions import show_number

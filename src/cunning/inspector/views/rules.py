@@ -1,8 +1,8 @@
 """Every rule of one decision, and a Q-brain's choices."""
 
 from cunning.agent.recording.recorded_decision import RecordedDecision, RuleOutcome
-from cunning.inspector.decision_widgets import bindings_of, loops_of, refusal_list, rule_text
-from cunning.inspector.headline import headline
+from cunning.inspector.decisions.headline import headline
+from cunning.inspector.decisions.widgets import bindings_of, loops_of, refusal_list, rule_text
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, bar, button, h, remark, select, table
 from cunning.language.expressions import show

@@ -1,8 +1,8 @@
 """What a brain remembered and derived in one decision, and its cooldowns."""
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
-from cunning.inspector.decision_widgets import binding_details, loops_of, rule_text, visit_list
-from cunning.inspector.headline import headline
+from cunning.inspector.decisions.headline import headline
+from cunning.inspector.decisions.widgets import binding_details, loops_of, rule_text, visit_list
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, button, h, remark, table
 from cunning.language.expressions import show

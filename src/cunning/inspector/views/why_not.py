@@ -2,8 +2,8 @@
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.why_not import Route, StopReason, actions_of, why_not
-from cunning.inspector.decision_widgets import rule_text
-from cunning.inspector.headline import absence_of, headline
+from cunning.inspector.decisions.headline import absence_of, headline
+from cunning.inspector.decisions.widgets import rule_text
 from cunning.inspector.view import DecisionView
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from nicegui import ui
 
-from cunning.inspector.draft import Draft
-from cunning.inspector.marks import Mark
+from cunning.inspector.editing.draft import Draft
+from cunning.inspector.editing.marks import Mark
 from cunning.inspector.widgets.markup import Node, h
 
 _STORAGE_KEY = "cunning-drafts"  # in the tab's session storage, which outlasts a reload and the server

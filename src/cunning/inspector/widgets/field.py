@@ -1,11 +1,11 @@
-"""The canvas. It draws what `inspector.picture` describes."""
+"""The canvas. It draws what `inspector.field.picture` describes."""
 
 from collections.abc import Callable
 from typing import Any
 
 from nicegui import ui
 
-from cunning.inspector.game_layers import for_canvas
+from cunning.inspector.field.game_layers import for_canvas
 
 _MIN_WIDTH = 100  # pixels; a hidden field has none
 

@@ -11,13 +11,13 @@ from cunning.agent.results import OUTCOME, judged_measure
 from cunning.base.durations import format_duration
 from cunning.base.errors import CunningError
 from cunning.inspector.arguments import LaunchArguments
+from cunning.inspector.editing.team_editor import TeamVersion
 from cunning.inspector.jobs import Job
-from cunning.inspector.result_widgets import job_state
 from cunning.inspector.session import Session
-from cunning.inspector.team_editor import TeamVersion
-from cunning.inspector.trainer import fitness_of, method_for, takes_fitness
+from cunning.inspector.training.trainer import fitness_of, method_for, takes_fitness
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
+from cunning.inspector.widgets.results import job_state
 from cunning.lab.match.executor import Progress, play_all, seeding_of, threads_for
 from cunning.lab.match.formula import needs_side_a
 from cunning.lab.run.settings import default_judge_fights

@@ -10,7 +10,7 @@ from typing import Literal
 from cunning.base.errors import CunningError
 from cunning.base.files.locks import has_writer
 from cunning.inspector.jobs import Job
-from cunning.inspector.run_summary import DAMAGE, is_run, require_run, stamp_of
+from cunning.inspector.training.summary import DAMAGE, is_run, require_run, stamp_of
 from cunning.lab.match.executor import Progress
 from cunning.lab.match.statistics import Performance
 from cunning.lab.run.findings import Findings

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cunning.base.errors import CunningError
+from cunning.inspector.decisions.scene_values import SceneValues
 from cunning.inspector.playback import Playback
-from cunning.inspector.scene_values import SceneValues
 
 
 class Plotted(NamedTuple):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cunning.agent.team import Team, team_of_one
 from cunning.base.errors import CunningError, Problems
-from cunning.inspector.team_editor import TeamVersion
+from cunning.inspector.editing.team_editor import TeamVersion
 from cunning.language.model import BrainModel
 from cunning.worlds.catalog import find_team, stock_teams
 

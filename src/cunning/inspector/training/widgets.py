@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import chain, repeat, takewhile
 from pathlib import Path
 
-from cunning.inspector.charts import colours_of
-from cunning.inspector.result_widgets import performance_tile
-from cunning.inspector.run_list import RunEntry
-from cunning.inspector.run_summary import RuleSummary, RunSummary
+from cunning.inspector.training.charts import colours_of
+from cunning.inspector.training.run_list import RunEntry
+from cunning.inspector.training.summary import RuleSummary, RunSummary
 from cunning.inspector.widgets.markup import Node, alert, bar, button, h, remark, table
+from cunning.inspector.widgets.results import performance_tile
 from cunning.lab.match.statistics import Performance, Score, format_amount, gain_of
 
 _MAX_LINES = 400

@@ -1,7 +1,7 @@
 """How many fights to offer. In a user's game each number comes with what it costs."""
 
 from cunning.base.durations import format_duration
-from cunning.inspector.matchups import Matchups
+from cunning.inspector.playing.matchups import Matchups
 
 _SIZES = (10, 20, 50, 100, 200, 400, 1000, 10_000)
 

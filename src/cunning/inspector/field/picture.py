@@ -10,9 +10,9 @@ from cunning.agent.recording.header import Scenery
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.tables import Rows
+from cunning.inspector.field.potential import force_at, has_field
+from cunning.inspector.field.sightings import class_of, merged, sightings_at
 from cunning.inspector.playback import Playback
-from cunning.inspector.potential import force_at, has_field
-from cunning.inspector.sightings import class_of, merged, sightings_at
 from cunning.mind.tables import NONE
 
 _LINGER = 0.9  # seconds for which an action or a hit stays in the picture

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from cunning.base.files.text import LINE_END
-from cunning.inspector.draft import with_line_ends
+from cunning.inspector.editing.draft import with_line_ends
 
 _NUMBER = re.compile(r"(\s+WITH\s*)?(?<!\w)-?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
 

@@ -12,8 +12,8 @@ from cunning.agent.team import Team
 from cunning.base.durations import format_duration
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import TextFile
-from cunning.inspector.learned_team import LearnedTeam, learned_team
-from cunning.inspector.line_merge import diff_lines
+from cunning.inspector.editing.line_merge import diff_lines
+from cunning.inspector.training.learned_team import LearnedTeam, learned_team
 from cunning.lab.evolve.history import EvolutionRun, Generation
 from cunning.lab.match.statistics import Gain, Mean, Performance
 from cunning.lab.run.findings import Findings

@@ -11,7 +11,7 @@ from cunning.agent.recording.marks import controls_at
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.team import Member, Team
 from cunning.base.errors import CunningError, Place
-from cunning.inspector.brain_files import BrainFile
+from cunning.inspector.editing.brain_files import BrainFile
 from cunning.inspector.session import Session
 from cunning.lab.correct.capture import case_from
 from cunning.lab.correct.team_cases import BrainCase, TeamCases

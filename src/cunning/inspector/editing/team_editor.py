@@ -12,8 +12,8 @@ from cunning.agent.recording.header import team_title
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problem, Problems
 from cunning.base.files.text import TextFile, read_bytes, read_text
-from cunning.inspector.brain_files import BrainFile, BrainFiles
-from cunning.inspector.draft import Draft, plain
+from cunning.inspector.editing.brain_files import BrainFile, BrainFiles
+from cunning.inspector.editing.draft import Draft, plain
 from cunning.language.check_coordinator import check_coordinator, lint_objectives
 from cunning.language.formats.opener import is_converted, read_brain
 from cunning.language.formats.openkore.translation import ScriptModel

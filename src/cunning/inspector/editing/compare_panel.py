@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cunning.base.errors import CunningError
-from cunning.inspector.fight_budget import FightBudget
+from cunning.inspector.editing.team_editor import TeamVersion
 from cunning.inspector.jobs import Job
-from cunning.inspector.result_widgets import job_state, performance_tile, watch_failure_button
+from cunning.inspector.playing.fight_budget import FightBudget
 from cunning.inspector.session import Session
-from cunning.inspector.team_editor import TeamVersion
 from cunning.inspector.widgets.markup import Node, button, h, remark, select
 from cunning.inspector.widgets.panel import Panel
+from cunning.inspector.widgets.results import job_state, performance_tile, watch_failure_button
 from cunning.lab.match.comparison import COMPARING, Comparison, compare
 from cunning.lab.match.executor import Progress
 from cunning.lab.match.statistics import Score, format_amount

@@ -6,8 +6,8 @@ from cunning.agent.recording.header import Character
 from cunning.agent.recording.marks import Mark, add_mark
 from cunning.agent.recording.recording import Recording
 from cunning.agent.team import Team
-from cunning.inspector.brain_swap import available_brains, with_brains
-from cunning.inspector.team_editor import TeamEditor
+from cunning.inspector.editing.brain_swap import available_brains, with_brains
+from cunning.inspector.editing.team_editor import TeamEditor
 from cunning.language.model import BrainModel
 
 _Member = tuple[int, int | None]  # a side, and a place in its team

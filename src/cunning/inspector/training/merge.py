@@ -12,11 +12,11 @@ from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Place, Problems
 from cunning.base.files.text import TextFile, read_text
 from cunning.base.names import fold
-from cunning.inspector.brain_files import BrainFile, BrainFiles, ConflictError
-from cunning.inspector.learned_team import learned_team
-from cunning.inspector.line_merge import merge_lines
-from cunning.inspector.run_summary import brain_texts, require_run
-from cunning.inspector.taking import FileChange, content_of
+from cunning.inspector.editing.brain_files import BrainFile, BrainFiles, ConflictError
+from cunning.inspector.editing.line_merge import merge_lines
+from cunning.inspector.training.learned_team import learned_team
+from cunning.inspector.training.summary import brain_texts, require_run
+from cunning.inspector.training.taking import FileChange, content_of
 from cunning.lab.correct.team_cases import TeamCases
 from cunning.lab.evolve.scripts.start import has_script
 from cunning.lab.run.folder import RESERVED, RunFolder

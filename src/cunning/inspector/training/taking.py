@@ -7,8 +7,8 @@ from pathlib import Path
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
 from cunning.base.files.text import read_text
-from cunning.inspector.brain_files import ConflictError
-from cunning.inspector.line_merge import merge_lines
+from cunning.inspector.editing.brain_files import ConflictError
+from cunning.inspector.editing.line_merge import merge_lines
 
 
 @dataclass(frozen=True)

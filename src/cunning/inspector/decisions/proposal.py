@@ -7,9 +7,9 @@ from functools import partial
 from cunning.agent.recording.recorded_decision import RecordedDecision, RecordedDecisions
 from cunning.base.errors import CunningError
 from cunning.base.files.atomic import write_file
-from cunning.inspector.brain_files import BrainFile
-from cunning.inspector.case_book import CaseBook, Subject
-from cunning.inspector.draft import Draft, plain
+from cunning.inspector.decisions.case_book import CaseBook, Subject
+from cunning.inspector.editing.brain_files import BrainFile
+from cunning.inspector.editing.draft import Draft, plain
 from cunning.inspector.session import Session
 from cunning.lab.correct.capture import Wish, case_from, text_for
 from cunning.lab.correct.correction import Correction, correct

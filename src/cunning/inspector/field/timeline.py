@@ -10,11 +10,11 @@ import numpy as np
 from cunning.agent.recording.header import Finish, Header
 from cunning.agent.recording.marks import Mark, timeline_marks
 from cunning.agent.recording.recording import Recording
-from cunning.inspector.line_chart import line, line_chart
+from cunning.inspector.decisions.scene_values import shown
 from cunning.inspector.playback import Playback
-from cunning.inspector.scene_values import shown
 from cunning.inspector.scoreboard import result_of
 from cunning.inspector.sources.source import Source
+from cunning.inspector.widgets.line_chart import line, line_chart
 from cunning.inspector.widgets.markup import Node, button, h
 
 _SIGNS = {Mark.EDITED: "✎", Mark.SWAPPED: "⇄", Mark.OWN_BRAIN: "⇄", Mark.TAKEN_OVER: "✋︎", Mark.HANDED_BACK: "↩︎"}

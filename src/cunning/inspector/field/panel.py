@@ -9,13 +9,13 @@ from nicegui import ui
 
 from cunning.agent.recording.recording import Recording
 from cunning.base.errors import CunningError
-from cunning.inspector.game_layers import layers_at
-from cunning.inspector.keyboard_player import KeyboardPlayer
-from cunning.inspector.picture import arrows_of, picture_of, scenery_of
+from cunning.inspector.field.game_layers import layers_at
+from cunning.inspector.field.picture import arrows_of, picture_of, scenery_of
+from cunning.inspector.field.scene_table import scene_table
+from cunning.inspector.field.timeline import Timeline
 from cunning.inspector.playback import SPEEDS, Playback
-from cunning.inspector.scene_table import scene_table
+from cunning.inspector.playing.keyboard_player import KeyboardPlayer
 from cunning.inspector.session import Session
-from cunning.inspector.timeline import Timeline
 from cunning.inspector.widgets.field import FieldCanvas
 from cunning.inspector.widgets.keys import LOST_FOCUS, Keys
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark, select

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from cunning.base.errors import CunningError
 from cunning.base.files.text import read_text
-from cunning.inspector.brain_files import BrainFile, BrainFiles, ConflictError
-from cunning.inspector.draft import plain
-from cunning.inspector.line_merge import diff_lines
-from cunning.inspector.run_commands import team_commands
-from cunning.inspector.run_merge import Merge, merge_run
-from cunning.inspector.run_summary import RunSummary
-from cunning.inspector.run_widgets import command, diff
+from cunning.inspector.editing.brain_files import BrainFile, BrainFiles, ConflictError
+from cunning.inspector.editing.draft import plain
+from cunning.inspector.editing.line_merge import diff_lines
 from cunning.inspector.session import Session
-from cunning.inspector.taking import FileChange, undoing, write_all
+from cunning.inspector.training.commands import team_commands
+from cunning.inspector.training.merge import Merge, merge_run
+from cunning.inspector.training.summary import RunSummary
+from cunning.inspector.training.taking import FileChange, undoing, write_all
+from cunning.inspector.training.widgets import command, diff
 from cunning.inspector.widgets.markup import Node, alert, button, h, remark
 from cunning.inspector.widgets.panel import Panel
 

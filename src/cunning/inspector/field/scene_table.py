@@ -1,7 +1,7 @@
 """The scene of one decision as tables, one for each class."""
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
-from cunning.inspector.scene_values import Quantity, SceneValues, shown
+from cunning.inspector.decisions.scene_values import Quantity, SceneValues, shown
 from cunning.inspector.widgets.markup import Node, h, remark
 from cunning.mind.tables import SELF
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from cunning.base.errors import CunningError, Place
 from cunning.base.files.atomic import write_file
 from cunning.base.files.text import MAX_BYTES, TextFile, read_text
-from cunning.inspector.draft import Draft, plain, with_line_ends
-from cunning.inspector.run_summary import is_run_input
+from cunning.inspector.editing.draft import Draft, plain, with_line_ends
+from cunning.inspector.training.summary import is_run_input
 from cunning.worlds.catalog import WORLDS_FOLDER
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from cunning.base.shell import quoted
 from cunning.inspector.arguments import LaunchArguments
-from cunning.inspector.run_summary import RunSummary
+from cunning.inspector.training.summary import RunSummary
 from cunning.lab.run.request import GAME, detail_flags, scenario_flags
 from cunning.lab.run.resuming import flag
 from cunning.lab.run.settings import ContestSettings

@@ -12,11 +12,11 @@ from cunning.agent.results import OUTCOME
 from cunning.base.errors import CunningError
 from cunning.base.waiting import interruptible
 from cunning.inspector.arguments import LaunchArguments
+from cunning.inspector.editing.team_editor import TeamVersion
 from cunning.inspector.jobs import Job
-from cunning.inspector.run_list import RunList
-from cunning.inspector.run_summary import require_run
-from cunning.inspector.taking import FileChange
-from cunning.inspector.team_editor import TeamVersion
+from cunning.inspector.training.run_list import RunList
+from cunning.inspector.training.summary import require_run
+from cunning.inspector.training.taking import FileChange
 from cunning.lab.evolve.history import EvolutionRun
 from cunning.lab.evolve.run import evolve
 from cunning.lab.match.executor import Progress

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from cunning.agent.recording.recorded_decision import RecordedDecision
-from cunning.inspector.membership import membership_plot
+from cunning.inspector.decisions.membership import membership_plot
 from cunning.inspector.widgets.markup import Node, bar, h, remark
 from cunning.language.expressions import show
 from cunning.language.rules import Rule

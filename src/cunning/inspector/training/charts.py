@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cunning.inspector.run_summary import RuleSummary
+from cunning.inspector.training.summary import RuleSummary
 from cunning.lab.evolve.history import Generation
 from cunning.lab.train.curves import Point
 

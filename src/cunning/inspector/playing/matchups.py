@@ -7,7 +7,7 @@ from typing import cast
 from cunning.agent.bundle import bundle
 from cunning.agent.learning.contract import Trial
 from cunning.agent.team import Team
-from cunning.inspector.game_processes import GameProcesses
+from cunning.inspector.playing.game_processes import GameProcesses
 from cunning.lab.match.executor import Progress, threads_for
 from cunning.worlds.contract import Matchup, Result, Seeding, World
 from cunning.worlds.own_game.world import Game

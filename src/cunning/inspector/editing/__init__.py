@@ -1,0 +1,1 @@
+"""The teams' files as they are edited, swapped and compared."""
