@@ -15,7 +15,7 @@ from cunning.inspector.playing.game_flags import command_for
 from cunning.lab.match.executor import no_progress
 from cunning.lab.match.match import play_match
 from cunning.lab.match.worst import WorstLosses
-from cunning.worlds.contract import Result
+from cunning.worlds.contract import Result, Seeding
 
 # Each fight notes its process. Whoever more often takes the lucky door wins.
 DOORS = """
@@ -110,6 +110,21 @@ def test_a_crash_a_hang_and_a_mended_game_all_leave_the_tab_alive(tab, write):
     source.start_fight(2)
     assert "ZeroDivisionError" in played(session).source.error and "game.py" in source.error
     assert len(actions(session.recording)) == 3  # up to the crash
+
+    source.watch_failed(Seeding(7, True))
+    assert "seed 7" in played(session).source.error and source.played_as == "seed 7 as b"
+
+    Path("trouble").unlink()
+    source.start_fight(2)
+    played(session).source.seek(session.recording.frame_at(5))
+    write("trouble", "a[0].decide({'self': {}}, now=3)")  # which only the edited brain cannot read
+    write("a.brain", "IF turn > 1 THEN right")
+    until(session, lambda: source.error)
+    assert "a brain and its scene do not fit" in source.error and "'turn'" in source.error.splitlines()[0]
+    assert list(session.team_editor.failed) == [session.team_editor.current]
+    write("a.brain", "ALWAYS right")
+    until(session, lambda: source.effect)
+    assert session.recording.time_of(session.frame) == 5  # as before the failure
 
     write("trouble", "while True: time.sleep(0.01)")
     source.start_fight(3)

@@ -253,3 +253,16 @@ def test_a_person_s_count_lasts_and_has_no_fight_that_they_joined_fallen(stock_f
     assert play_out(fallen, stock_fight.last_frame - 1) == 0
     assert play_out(standing, stock_fight.last_frame - 1) == 1
     assert play_out(fallen, stock_fight.last_frame - 1) == 1
+
+
+@pytest.mark.parametrize(("has_names", "logged"), [(True, ["9 of hearts", "7 of hearts"]), (False, ["move[0]"] * 2)])
+def test_the_log_tells_apart_moves_that_have_no_id(brain, has_names, logged):
+    agent, hand = brain("IF rank[move] > 0 THEN play[move]").agent(), [7, 9]
+    with cunning.Recorder("cards.replay") as recorder:
+        recorder.watch(agent)
+        while hand:
+            moves = [{"action": "play", "rank": n} | ({"name": f"{n} of hearts"} if has_names else {}) for n in hand]
+            hand.remove(agent.decide({"self": {}, "legal": moves}).target["rank"])
+    recording = read_replay(Path("cards.replay"))
+    entries = combat_log(recording, 0, recording.last_frame)
+    assert [(entry.text, entry.times) for entry in entries] == [(f"play on {name}", 1) for name in logged]

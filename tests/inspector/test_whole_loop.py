@@ -97,9 +97,12 @@ def test_the_squirrels(inspector, visit, cli):
     assert watch_the_worst(page).startswith("lost")
     expect(page.locator(".ending")).to_contain_text("Orange wins")
 
-    page.wait_for_url("**paused=1")
+    page.get_by_label("Swap its brain").select_option("thief.brain")
+    page.wait_for_url("**swap0=thief.brain")
+    page.wait_for_url("**paused=1*")
     shown = page.locator(".time").inner_text(), page.get_by_label("Fight number").input_value()
     page.reload()
+    expect(page.get_by_label("Swap its brain")).to_have_value("thief.brain")
     expect(page.locator(".time")).to_have_text(shown[0])
     expect(page.get_by_label("Fight number")).to_have_value(shown[1])
 

@@ -42,9 +42,10 @@ class PageHeader:
         errors = session.team_editor.errors if session.team_editor else []
         more = len(errors) > 1 and f" (and {len(errors) - 1} more)"
         score = h(".score", session.playback and scoreboard(session))
+        seed = isinstance(source, GameFights) and h("small.seed", source.played_as, title="As your game was called")
         picker = h(".spread", self._fight_picker())
         self._panel.show(
-            h("header", h("h1", "Cunning"), score, picker),
+            h("header", h("div", h("h1", "Cunning"), seed), score, picker),
             self._watched_run(),
             self._progress(),
             self._effect(),
@@ -59,6 +60,10 @@ class PageHeader:
             raise CunningError("a fight's number is a whole number from 1 to 1,000,000,000")
         assert self._session.fights
         self._session.fights.start_fight(int(number) - 1)
+
+    def on_restart(self) -> None:
+        assert self._session.fights
+        self._session.fights.restart()
 
     def on_replay(self, index: str) -> None:
         assert isinstance(self._session.source, Replays)
@@ -137,10 +142,11 @@ class PageHeader:
         if not isinstance(source, Fights):
             return None
         can_save = source.playback and (source.is_complete or source.player)
-        number = h("input", type="number", min=1, value=source.index + 1, change=("fight",), aria_label="Fight number")
+        shown = "" if isinstance(source, GameFights) and source.failed else source.index + 1  # it may be of no match
+        number = h("input", type="number", min=1, value=shown, change=("fight",), aria_label="Fight number")
         return [
             h("label", "Fight ", number),
-            button("Restart", "fight", str(source.index + 1)),
+            button("Restart", "restart"),
             button("Next fight", "fight", str(source.index + 2)),
             button("Save replay", "save", disabled=bool(self._saving) or not can_save),
         ]

@@ -58,9 +58,9 @@ class Page:
         session, was_at = self._session, self._session.frame
         try:
             session.tick()
+            self._address.refresh()
         except CunningError as error:
             session.source.error = str(error)
-        self._address.refresh()
         is_due = (now := time.monotonic()) >= self._due
         if is_due or (session.source.player and session.frame != was_at):
             self._field_panel.refresh()

@@ -21,7 +21,7 @@ from cunning.inspector.sources.source import Fights
 from cunning.inspector.training.summary import read_run_summary
 from cunning.inspector.training.trainer import Trainer
 from cunning.lab.match.executor import Progress
-from cunning.worlds.contract import FightError
+from cunning.worlds.contract import FightError, Seeding
 
 T = TypeVar("T")
 
@@ -133,7 +133,7 @@ class Session:
     def watch_failure(self, failure: object) -> None:
         """Play the fight that a job's error names."""
         if isinstance(failure, FightError) and isinstance(self.source, GameFights):
-            self.source.watch_failure(failure)
+            self.source.watch_failed(Seeding(failure.seed, failure.swapped))
 
     def tick(self) -> None:
         now = time.monotonic()

@@ -7,6 +7,7 @@ import numpy as np
 
 from cunning.agent.compiled_brain import CompiledBrain
 from cunning.agent.recording.brain_snapshot import snapshot_of
+from cunning.agent.recording.decision_index import Result
 from cunning.agent.recording.decision_record import MEMORY_FIELDS
 from cunning.agent.recording.events import DecisionEvent, FinishEvent, RewardEvent
 from cunning.agent.recording.game_payments import RulePayments, TablePayments
@@ -50,6 +51,8 @@ class DecisionWriter:
         action = NONE if rule == NONE else event.compiled_brain.action_numbers[step]
         is_renamed = event.action is not None and event.action != event.compiled_brain.actions[step][0]
         moves = [number for at, name in event.moves for number in (at, recording.word(name))]
+        # A legal move with no id may be another one each time, though it has the same place in the list.
+        is_new_move = rule != NONE and event.ids[row] is None and any(at == row for at, _ in event.moves)
         payments = self._payments_of(frame, event.character, event.compiled_brain)
         payments.before_decision(frame, now, event.payments)
         recording.decisions.add(
@@ -66,6 +69,7 @@ class DecisionWriter:
             action=action,
             move=recording.word(event.action or "") if is_renamed else 0,
             move_count=len(moves) // 2,
+            result=Result.BEGUN if is_new_move else Result.GIVEN,
             now=now,
             held=held,
             stream=memory["stream"]["state"],

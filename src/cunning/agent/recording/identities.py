@@ -4,10 +4,10 @@ An id may be unique only within a class, and many objects have none. So a class 
 its objects' positions say so. In doubt an object keeps a name of its own, such as `enemy 0`, which is never wrong.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -78,12 +78,14 @@ class Identities:
                 self._vote(group, observer, identity, look.position)
         holds_characters = group.holds_characters
         by_place = self._by_position(group, observer, ids, looks) if holds_characters and None in ids else {}
+        names = Counter(look.name for look in looks) if None in ids else Counter()
         found: list[int] = []
         for place, identity in enumerate(ids):
             character = by_place.get(place)
             if identity is not None and (holds_characters or (type(identity) is str and group.misses <= group.hits)):
                 character = self._with_id(group, observer, identity)
-            found.append(self._object(group, place, identity) if character is None else character)
+            own_name = looks[place].name if names[looks[place].name] == 1 else None
+            found.append(self._object(group, place, identity, own_name) if character is None else character)
         return found
 
     def _class(self, observer: int, name: str) -> _Class:
@@ -146,14 +148,17 @@ class Identities:
         found = {int(candidates[nearest[at]]): place for at, place in enumerate(positions) if is_clear[at]}
         return {place: character for character, place in found.items()}
 
-    def _object(self, group: _Class, place: int, identity: Identity | None) -> int:
-        """Both sides see the same `nut 3`, but each has its own `enemy 3`."""
-        own_key = (place,) if identity is None else identity
+    def _object(self, group: _Class, place: int, identity: Identity | None, name: Identity | None) -> int:
+        """Both sides see the same `nut 3`, but each has its own `enemy 3`. A name stands in for a missing id."""
+        if identity is not None:
+            own_key, title = cast(object, identity), f"{group.name} {identity}"
+        elif name is not None:
+            own_key, title = ("name", name), str(name)
+        else:
+            own_key, title = (place,), f"{group.name}[{place}]"
         if (entity := group.entities.get(own_key)) is None:
             if (key := (group.name, own_key, group.side)) not in self._entities:
                 self._entities[key] = len(self._header.entities)
-                self._header.entities.append(
-                    f"{group.name}[{place}]" if identity is None else f"{group.name} {identity}"
-                )
+                self._header.entities.append(title)
             entity = group.entities[own_key] = self._entities[key]
         return entity

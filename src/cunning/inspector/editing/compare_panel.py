@@ -25,7 +25,7 @@ class _Question:
 
     latest: TeamVersion
     game_version: int
-    earlier: list[TeamVersion]  # those in which that side differed, latest first
+    earlier: list[TeamVersion]  # those in which that side differed, latest first, but any that failed to play last
     baseline: int = 0
     job: Job[Comparison] | None = None
 
@@ -89,14 +89,16 @@ class ComparePanel:
             self._session.watch_failure(job.failure)
 
     def _question(self, side: int) -> _Question:
-        assert self._session.team_editor
-        *versions, latest = self._session.team_editor.versions
+        team_editor = self._session.team_editor
+        assert team_editor
+        *versions, latest = team_editor.versions
         known, game_version = self._questions.get(side), self._session.arguments.matchups.game_version
         if known and known.latest is latest and known.game_version == game_version:
             return known
         if known:
             known.drop_job()
         earlier = [version for version in versions[::-1] if version.texts[side] != latest.texts[side]]
+        earlier.sort(key=lambda version: version in team_editor.failed)
         self._questions[side] = _Question(latest, game_version, earlier)
         return self._questions[side]
 
@@ -128,7 +130,9 @@ def _result_tiles(comparison: Comparison, colour: str) -> Node:
     amounts = (comparison.gain, *comparison.interval)
     if isinstance(comparison.after, Score):
         gain, low, high = (f"{100 * x:+.1f}" for x in amounts)
-        gain += " points"
+        gain += " points" + ", with a draw as half a win" * any(
+            isinstance(each, Score) and each.draws for each in (comparison.before, comparison.after)
+        )
     else:
         gain, low, high = (f"+{format_amount(x)}" if x >= 0 else format_amount(x) for x in amounts)
     changed = f"changed {comparison.changed:,} of the fights" if comparison.changed else "changed no fight"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakSet
 
 from cunning.agent.file_watcher import FileWatcher
 from cunning.agent.recording.header import team_title
@@ -31,7 +32,7 @@ Texts = Mapping[Path, str]  # to read in place of those files
 Finder = Callable[[], tuple[Sequence[Team], World]]  # reads the two teams and their world from the files
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TeamVersion:
     teams: tuple[Team, Team]
     world: World
@@ -64,6 +65,7 @@ class TeamEditor:
         """`history` has the good versions that the files have held. Tabs share it, so one can open on a faulty file."""
         self._find, self.store, self._history = find, store, history
         self.errors: list[Problem] = []  # of the files as they now are
+        self.failed = WeakSet[TeamVersion]()  # those whose last fight in a user's game ended in an error
         self._watcher = FileWatcher()
         if not history:
             history.append(self._read_files("as opened"))

@@ -22,14 +22,16 @@ class GameFights(Fights):
         super().__init__(team_editor, seed, index)
         self._processes, self._game_version = processes, processes.version
         self._job: Job[Recording] | None = None
-        self._failed: Seeding | None = None  # the fight that an error named, if that is the one on show
+        self.failed: Seeding | None = None  # the fight that an error named, if that is the one on show
         self._is_repeat = False  # whether the fight being played is the one on show
         self._whole: Recording | None = None  # that fight, as it was last played to its end
+        self._lost_moment: float | None = None  # the time that was on show, if a failure has cut the fight short of it
         self._previews = deque[Recording]()  # the latest part of the fight being played, until it is shown
         self._is_current = False  # whether the recording on show is of the latest brains and game
         self._swaps = MemberSwaps(team_editor)
         self.failure: FightError | None = None  # of one of the game's checks, which can be watched
         self.effect: EditEffect | None = None
+        self.played_as = ""  # the seed that the game was given, and the side of the first team
         self.start_fight(index)
 
     @property
@@ -42,17 +44,20 @@ class GameFights(Fights):
         return not (self._job and self._is_current)
 
     def start_fight(self, index: int) -> None:
-        self.index, self._failed, self._is_repeat, self._whole = index, None, False, None
+        self.index, self.failed = index, None
+        self.restart()
+
+    def restart(self) -> None:
+        self._is_repeat, self._whole, self._lost_moment = False, None, None
         self._play()
 
     def watch(self, index: int) -> None:
         self._swaps = MemberSwaps(self.team_editor)
         super().watch(index)
 
-    def watch_failure(self, failure: FightError) -> None:
-        self._swaps, self._failed = MemberSwaps(self.team_editor), Seeding(failure.seed, failure.swapped)
-        self._is_repeat, self._whole = False, None
-        self._play()
+    def watch_failed(self, seeding: Seeding) -> None:
+        self._swaps, self.failed = MemberSwaps(self.team_editor), seeding
+        self.restart()
 
     def apply_edit(self, before: TeamVersion) -> None:
         self._play()
@@ -91,6 +96,7 @@ class GameFights(Fights):
         self.failure = failure if job.stage != self._stage else None
         if recording := job.result or (failure and failure.recording) or next(iter(self._previews), None):
             self._take(recording)
+        (self.team_editor.failed.add if failure else self.team_editor.failed.discard)(self.team_editor.current)
         if job.result:
             self.effect, self._whole = effect_of(self._whole, job.result) if self._whole else None, job.result
         elif not job.error:  # another tab has stopped the game
@@ -103,17 +109,19 @@ class GameFights(Fights):
 
     @property
     def _stage(self) -> str:
-        return f"Playing the fight with seed {self._failed.seed}" if self._failed else f"Playing fight {self.index + 1}"
+        return f"Playing the fight with seed {self.failed.seed}" if self.failed else f"Playing fight {self.index + 1}"
 
     def _play(self) -> None:
         self._swaps = MemberSwaps(self.team_editor, self._swaps)
-        (first, second), failed, stage = self._swaps.teams(), self._failed, self._stage
+        (first, second), failed, stage = self._swaps.teams(), self.failed, self._stage
         previews = self._previews = deque(maxlen=1)
         seeding = failed or seeding_of(self.seed, "match", self.index)
 
         def play(progress: Progress) -> Recording:
             matchup = self._processes.matchup(first, second, progress, swap=True if failed else None)
             progress(stage, 0, 0)
+            request = matchup.request_for(seeding)
+            self.played_as = f"seed {request.seed}" + f" as {'ab'[request.swapped]}" * bool(second.members)
             recording = matchup.record(seeding, previews.append)
             self._processes.time_a_fight(matchup, seeding, recording)
             return recording
@@ -126,8 +134,8 @@ class GameFights(Fights):
     def _take(self, recording: Recording) -> None:
         """The same fight, played again, is shown from the moment that was on show."""
         before = self.playback
-        if self._failed:
-            recording.header.title = f"The fight with seed {self._failed.seed}"
+        if self.failed:
+            recording.header.title = f"The fight with seed {self.failed.seed}"
         else:
             name_fight(recording, self.seed, self.index)
         self.swaps = self._swaps.mark(recording)
@@ -135,6 +143,10 @@ class GameFights(Fights):
         assert self.playback
         if before and self._is_repeat:
             time_shown = before.recording.time_of(before.frame)
+            if before.is_at_last_frame and self._lost_moment is not None:
+                time_shown = self._lost_moment
+            is_cut_short = self.error and recording.time_of(recording.last_frame) < time_shown
+            self._lost_moment = time_shown if is_cut_short else None
             self.playback.seek(before.frame if self._is_current else recording.frame_at(time_shown))
             self.playback.clock = max(self.playback.clock, min(before.clock, recording.time_of(recording.last_frame)))
             self.playback.is_playing = before.is_playing
@@ -143,7 +155,8 @@ class GameFights(Fights):
     def _reaches_the_moment(self, preview: Recording) -> bool:
         if not (self.playback and self._is_repeat) or self._is_current:
             return True
-        return preview.time_of(preview.last_frame) >= self.playback.recording.time_of(self.playback.frame)
+        moment = self._lost_moment or self.playback.recording.time_of(self.playback.frame)
+        return preview.time_of(preview.last_frame) >= moment
 
     def _on_show(self, gap: str) -> str:
         """What is on show, after a fight that did not end."""

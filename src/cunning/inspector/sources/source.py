@@ -108,6 +108,9 @@ class Fights(Source, ABC):
     def swap(self, character: int, name: str) -> None:
         """With an empty name, it gets its own brain back."""
 
+    def restart(self) -> None:
+        self.start_fight(self.index)
+
     def watch(self, index: int) -> None:
         """Play that fight as the match did, with no swaps and no player."""
         self.swaps, self.player = {}, None

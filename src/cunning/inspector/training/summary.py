@@ -69,6 +69,7 @@ class RunSummary:
     judgements: list[tuple[Performance, Performance | None]] = field(default_factory=list)  # before and after
     pairings: list[str] = field(default_factory=list)  # the name of each judgement, where there are several
     sentences: list[str] = field(default_factory=list)  # of what it learned
+    harms: list[str] = field(default_factory=list)  # those among them that tell of a change for the worse
     warnings: list[str] = field(default_factory=list)
     win_rates: list[Point] = field(default_factory=list)
     fitnesses: list[Point] = field(default_factory=list)
@@ -175,7 +176,8 @@ def _of_training(run: TrainingRun, team: Team) -> tuple[RunSummary, dict[str, st
     summary.can_resume = type(run) is TrainingRun and not run.finished
     summary.can_finish = 0 < len(history.outcomes) < settings.fights and not run.after
     summary.learns_from_rewards = METHODS[settings.method].learns_in_fights
-    summary.sentences = history.explanation.sentences if run.finished else []
+    if run.finished:
+        summary.sentences, summary.harms = history.explanation.sentences, history.explanation.harms
     if not history.outcomes:
         return summary, {}
     summary.win_rates = [] if "-" in history.outcomes else win_rate_curve([history.outcomes])

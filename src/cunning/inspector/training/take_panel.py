@@ -150,9 +150,9 @@ def _cautions_of(summary: RunSummary) -> list[str]:
     gain = summary.gain
     verdicts = {"worse": "The learned team proved worse than its start", "undecided": "The run was undecided"}
     if not gain or gain.verdict == "better":
-        return list(summary.warnings)
+        return [*summary.warnings, *summary.harms]
     doubt = " The learned team may be no better than its start." if gain.verdict == "undecided" else ""
-    return [f"{verdicts[gain.verdict]}: its gain is {gain}.{doubt}", *summary.warnings]
+    return [f"{verdicts[gain.verdict]}: its gain is {gain}.{doubt}", *summary.warnings, *summary.harms]
 
 
 def _write(session: Session, changes: Sequence[FileChange]) -> None:

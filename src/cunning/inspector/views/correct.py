@@ -26,6 +26,7 @@ from cunning.mind.tables import NONE
 _ANYTHING_ELSE = "*"  # which no action is named
 _MAX_ACTIONS, _MAX_KINDS, _MAX_CASES, _MAX_CANDIDATES = 100, 4, 200, 300
 _FEW_VALUES = 2
+_DIM = "No rule now comes to the dim ones. Pick one to see whether a number can change that, or why not."
 _SMALLEST = "Size is how far the values move, each as a share of its range."
 
 
@@ -112,7 +113,7 @@ class CorrectView(DecisionView):
                 ".chips",
                 (button(options[key], "action", key, css=css[key]) for key in sorted(shown, key=css.__getitem__)),
             )
-            yield any(css.values()) and remark("No rule comes to the dim ones in this scene. Pick one to see why.")
+            yield any(css.values()) and remark(_DIM)
             return
         targets = {
             str(row): name + (f" ({decision.moves[row]})" if row in decision.moves else "")

@@ -197,7 +197,7 @@ class LearningView(View):
             left = attempt.ends_at and f" About {format_duration(max(attempt.ends_at - time.monotonic(), 1))} are left."
             plan = [note for note in attempt.notes if not (left and " about " in note)]  # an earlier estimate
             yield remark(" ".join(plan), left)
-        yield [alert(warning) for warning in attempt.warnings]
+        yield [alert(f"Warning: {warning.removesuffix('.')}.") for warning in attempt.warnings]
 
     def _advice(self, folder: Path, summary: RunSummary) -> Node:
         """How to get further, where the page cannot."""

@@ -19,6 +19,10 @@ _HOW = {
     PaymentKind.TABLE: "A choice is paid when the table draws the next one, and senses are read then.",
     PaymentKind.MEASURED: "This recording has the measures, but not the terms of a reward.",
 }
+_HORIZON = (
+    "A choice is credited with all that is earned within the horizon after it, so two may share a reward. "
+    "That is averaged per second and scaled by the recent peak, so one amount is not always worth the same."
+)
 
 
 class RewardsView(DecisionView):
@@ -41,6 +45,7 @@ class RewardsView(DecisionView):
         entries = list(islice((entry for entry in log if entry != own), self._shown))
         first = own or next(iter(entries), None)
         yield remark(_HOW[first.kind] if first else "It has been paid nothing yet. A behavior is paid when it ends.")
+        yield first and first.kind == PaymentKind.RULE and not recording.header.world and remark(_HORIZON)
         yield own and [h("h3", "For this decision"), self._payment(own, is_own=True)]
         yield entries and h("h3", "Paid so far"), (self._payment(entry) for entry in entries)
         yield len(entries) == self._shown and button("Show earlier ones", "more")

@@ -53,7 +53,7 @@ class RulesView(DecisionView):
         refusals = decision.trace.refusals(best) if best else []
         total = best and score_as_sum(decision.trace, best)
         verdict = h("span.verdict", _VERDICT_LABELS[outcome.verdict])
-        source = f"{decision.where(rule)} · weight {outcome.weight:.2g}"
+        source = f"{decision.where(rule)} · weight {outcome.weight:.4g}"
         return h(
             f".rule.{outcome.verdict.replace(' ', '-')}",
             h(
@@ -100,7 +100,7 @@ class RulesView(DecisionView):
                 h(
                     "span",
                     verdict,
-                    h("small", f"{decision.where(rule)} · weight {decision.trace.weight_of(index):.2g}", targets),
+                    h("small", f"{decision.where(rule)} · weight {decision.trace.weight_of(index):.4g}", targets),
                 ),
                 bar(match, text=f"{match:.2f}"),
                 bar(abs(amount), text=f"{amount:+.2f}"),

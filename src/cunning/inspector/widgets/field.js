@@ -25,7 +25,11 @@ export default {
     };
     return Vue.h("div", [
       Vue.h("canvas", { ref: "canvas", role: "img", "aria-label": label, ...events }),
-      Vue.h("div", { class: "zoom" }, [zoomButton("+", "Zoom in", 0.4), zoomButton("−", "Zoom out", -0.4)]),
+      Vue.h("div", { class: "zoom" }, [
+        zoomButton("+", "Zoom in", 0.4),
+        zoomButton("−", "Zoom out", -0.4),
+        zoomButton("□", "Show the whole field", -Infinity),
+      ]),
     ]);
   },
   created() {

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from cunning.lab.match.statistics import Gain
 from cunning.lab.train.changes import Change
 from cunning.lab.train.contrast import Contrast, Difference
 
@@ -33,6 +34,11 @@ class Explanation:
         return sorted((each for each in self.changes if each.worth), key=lambda c: -c.worth.value if c.worth else 0)
 
     @property
+    def harms(self) -> list[str]:
+        worths = ((change.description, change.worth) for change in self.measured)
+        return [_said(description, worth) for description, worth in worths if worth and worth.verdict == "worse"]
+
+    @property
     def sentences(self) -> list[str]:
         return [*self._of_changes(), *self._of_contrast()]
 
@@ -54,7 +60,7 @@ class Explanation:
     def _of_changes(self) -> Iterator[str]:
         clear = [(c.description, c.worth) for c in self.measured if c.worth and c.worth.verdict != "undecided"]
         for description, worth in sorted(clear, key=lambda pair: -abs(pair[1].value))[:_MAX_CHANGES_SAID]:
-            yield f"{description} {'was worth' if worth.value > 0 else 'did harm:'} {worth.brief}."
+            yield _said(description, worth)
         if len(clear) < _MAX_CHANGES_SAID and (unclear := len(self.measured) - len(clear)):
             other, fights = "other " if clear else "", f"{self.measured[0].fights:,} fights"
             if unclear == 1:
@@ -90,3 +96,7 @@ def _describe(difference: Difference, contrast: Contrast) -> str:
 
 def show_share(share: float) -> str:
     return "100%" if share >= 0.995 else f"{100 * share:.2g}%"
+
+
+def _said(description: str, worth: Gain) -> str:
+    return f"{description} {'was worth' if worth.value > 0 else 'did harm:'} {worth.brief}."

@@ -28,6 +28,7 @@ from cunning.base.kernel.background import prepare, wait_for_kernels
 from cunning.base.kernel.seeds import derive_seed
 from cunning.base.names import fold, suggestion
 from cunning.mind.entry import sample_last_decision
+from cunning.mind.scene import SceneError
 from cunning.worlds.contract import MARGIN, FightError, Result
 from cunning.worlds.own_game.options import Options, require_signature
 from cunning.worlds.own_game.source import FunctionSource, is_library, is_ours
@@ -169,7 +170,10 @@ class FightRunner:
         except (Exception, SystemExit) as error:
             text, place = _users_traceback(error)
             hint = NO_OPPONENT if alone else ""
-            raise FightError(f"the game failed in the fight with seed {seed}:\n{text}{hint}", seed, place) from None
+            what = f"the game failed in the fight with seed {seed}:"
+            if isinstance(error, SceneError):  # which is as likely to be the brain's mistake
+                what = f"a brain and its scene do not fit in the fight with seed {seed}: {error.problems[0].message}"
+            raise FightError(f"{what}\n{text}{hint}", seed, place) from None
 
 
 def _recorder_of(squads: Sequence[Squad], request: FightRequest) -> "Recorder":

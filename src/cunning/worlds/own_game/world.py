@@ -119,7 +119,7 @@ class GameMatchup:
 
     def play(self, seeding: Seeding, trial: Trial | None = None) -> Result:
         sent = trial if trial is None or trial.learns else self._as_written(trial)
-        request = self._request(seeding, sent)
+        request = self.request_for(seeding, sent)
         try:
             report = self.play_request(request)
         except FightError as error:
@@ -132,7 +132,7 @@ class GameMatchup:
 
     def record(self, seeding: Seeding, preview: Callable[[Recording], None] | None = None) -> Recording:
         """While a slow fight is played, `preview` gets its recording so far, now and then."""
-        request = replace(self._request(seeding, None), recorded=True, render_seconds=self._game.timeout)
+        request = replace(self.request_for(seeding), recorded=True, render_seconds=self._game.timeout)
         try:
             report = self.play_request(request, preview and (lambda recording: preview(self._named(recording))))
         except FightError as error:
@@ -188,7 +188,7 @@ class GameMatchup:
         header.game_flags = self._game.flags
         return recording
 
-    def _request(self, seeding: Seeding, trial: Trial | None) -> FightRequest:
+    def request_for(self, seeding: Seeding, trial: Trial | None = None) -> FightRequest:
         from cunning.worlds.own_game.fight import FightRequest
 
         seed = seeding.seed & _SEED_BITS
