@@ -12,6 +12,7 @@ from cunning.agent.recording.header import Header
 from cunning.agent.recording.marks import controls_at
 from cunning.inspector.playing.fight_budget import FightBudget
 from cunning.inspector.playing.game_flags import command_for
+from cunning.inspector.playing.game_watcher import GameWatcher
 from cunning.lab.match.executor import no_progress
 from cunning.lab.match.match import play_match
 from cunning.lab.match.worst import WorstLosses
@@ -154,6 +155,19 @@ def test_paired_fights_cost_about_a_minute_unless_the_user_asks_for_more(seconds
     assert budget.fights == fights and budget.options()[fights].endswith(f"about {cost}")
     budget.chosen = 400
     assert budget.fights == 400
+
+
+def test_a_file_that_the_game_keeps_writing_does_not_restart_it_for_ever(write):
+    watcher = GameWatcher()
+    watcher.add([write("out.log", ""), write("game.py", "")])
+
+    def is_restarted_by(name, has_played):
+        write(name, Path(name).read_text() + "more")
+        return watcher.has_changed(has_played)
+
+    assert [is_restarted_by("out.log", True) for _ in range(4)] == [True, True, False, False]
+    assert all(is_restarted_by("game.py", True) for _ in range(4))
+    assert is_restarted_by("out.log", False) and not watcher.has_changed(False)
 
 
 def test_losses_that_nothing_else_tells_apart_are_ranked_by_their_rewards():

@@ -3,10 +3,8 @@
 import math
 import threading
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
@@ -14,6 +12,7 @@ from cunning.agent.recording.recording import Recording
 from cunning.agent.team import Team
 from cunning.base.errors import CunningError, Problem
 from cunning.inspector.jobs import Job, current_job
+from cunning.inspector.playing.game_watcher import GameWatcher
 from cunning.lab.match.executor import Progress, threads_for
 from cunning.lab.match.survey import why_not_swapped
 from cunning.worlds.contract import Seeding
@@ -38,7 +37,7 @@ class GameProcesses:
         self._timed: GameMatchup | None = None
         self._is_checked = False
         self._lock, self._jobs = threading.Lock(), WeakSet[Job[Any]]()
-        self._stamps, self._polled_at = dict[Path, object](), 0.0
+        self._watcher, self._polled_at, self._has_played = GameWatcher(), 0.0, False
         file = game.source.file if isinstance(game.source, FunctionSource) else None
         self._watch({file.stem: str(file)} if file else {})
 
@@ -77,20 +76,25 @@ class GameProcesses:
         """After a file of the game has been saved, the next fight starts the game anew."""
         if time.monotonic() < self._polled_at + _POLL_INTERVAL:
             return
-        self._polled_at, known = time.monotonic(), self._stamps
-        if (stamps := _stamps_of(known)) != known:
+        has_played, self._polled_at = self._has_played, time.monotonic()
+        self._has_played = self._is_busy
+        if self._watcher.has_changed(has_played):
             self.close()
-            self._stamps, self.warnings, self._is_checked, self.version = stamps, [], False, self.version + 1
+            self.warnings, self._is_checked, self.version = [], False, self.version + 1
 
     def release(self) -> None:
         """End the processes if no job needs them, as a game may allow only one copy of itself."""
-        if not any(job.is_running and job is not current_job() for job in list(self._jobs)):
+        if not self._is_busy:
             self._end()
 
     def close(self) -> None:
         for job in list(self._jobs):
             job.stop()
         self._end()
+
+    @property
+    def _is_busy(self) -> bool:
+        return any(job.is_running and job is not current_job() for job in list(self._jobs))
 
     def _end(self) -> None:
         started, self._started = self._started, None
@@ -111,6 +115,7 @@ class GameProcesses:
 
     def _for_job(self, matchup: GameMatchup) -> GameMatchup:
         if job := current_job():
+            self._has_played = True
             self._jobs.add(job)
             job.when_stopped(matchup.abandon)
         return matchup
@@ -125,12 +130,4 @@ class GameProcesses:
 
     def _watch(self, modules: dict[str, str]) -> None:
         with suppress(OSError, CunningError):  # a file is gone, which the game's next start reports
-            self._stamps = _stamps_of(game_files(self._game.program, modules).values()) | self._stamps
-
-
-def _stamps_of(files: Iterable[Path]) -> dict[Path, object]:
-    stamps: dict[Path, object] = dict.fromkeys(files)
-    for file in stamps:
-        with suppress(OSError):
-            stamps[file] = (status := file.stat()).st_mtime_ns, status.st_size
-    return stamps
+            self._watcher.add(game_files(self._game.program, modules).values())
