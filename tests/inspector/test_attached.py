@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import json
 import pickle
 import random
 import sys
@@ -18,18 +19,21 @@ from cunning.agent.agent import Agent
 from cunning.agent.attaching import collector as collecting
 from cunning.agent.attaching.link import Link
 from cunning.agent.attaching.messages import Batch, Ending
-from cunning.agent.recording.file import read_replay
+from cunning.agent.recording.fights import FightFinder
+from cunning.agent.recording.file import read_fights, read_replay
 from cunning.base.errors import CunningError
-from cunning.inspector.attached import excerpt
+from cunning.inspector.attached import excerpt, fight_starts, replay
 from cunning.inspector.attached import game as receiving
 from cunning.inspector.attached.arguments import AttachedArguments
-from cunning.inspector.attached.bar import replay_round
 from cunning.inspector.attached.game import AttachedGame
+from cunning.inspector.attached.replay import replay_around
 from cunning.inspector.editing.brain_files import BrainFile
 from cunning.inspector.editing.draft import Draft
+from cunning.inspector.field.timeline import Timeline
 from cunning.inspector.session import Session
 from cunning.inspector.sources import attached as following
 from cunning.inspector.training.trainer import Trainer
+from cunning.inspector.widgets.markup import h
 
 GUARD = "IF health < 30 THEN flee WITH 1\nIF gap[foe] < 5 THEN hit[foe] WITH 0.5\nOTHERWISE wait\n"
 BRAINS = {
@@ -75,6 +79,18 @@ class Pair:
         """The time and the action of the decision that the views explain."""
         decision = self.tab.decision
         return float(decision.record["now"]), decision.action.name.text
+
+    def scrub(self, position):
+        self.source.scrub(position)
+        self.tab.tick()
+
+    def moment(self):
+        """The number of the fight on show, and its time."""
+        return self.source.past.fight_at(self.source.position).number, self.tab.recording.time_of(self.tab.frame)
+
+    def saved(self):
+        Path("saved.replay").write_bytes(replay_around(self.game, self.source.past, self.source.position, lambda *_: 0))
+        return read_fights(Path("saved.replay"))
 
     def save(self, name, text):
         editor, file = self.tab.team_editor, BrainFile(0, Path(name).resolve())
@@ -122,7 +138,7 @@ def test_it_changes_no_decision_and_holds_what_a_recorder_beside_it_holds(kind, 
         recorder.watch(agent)
         assert play(agent, range(19)) == alone[:19]
     pair.send()
-    Path("attached.replay").write_bytes(replay_round(pair.game, pair.game.past, 0, lambda *_: None))
+    Path("attached.replay").write_bytes(replay_around(pair.game, pair.game.past, 0, lambda *_: None))
     assert play(agent, range(19, 60)) == alone[19:]
     own, attached = read_replay(Path("own.replay")), read_replay(Path("attached.replay"))
     assert len(own.decisions) == 19 and own.header.snapshots == attached.header.snapshots
@@ -169,6 +185,157 @@ def test_any_moment_of_a_crowd_can_be_questioned_and_live_follows_again(attach, 
     tab.tick()
     tab.source.play_or_pause()
     assert pair.shown() == chosen[36, 27]
+
+
+def play_round(agents, turns=range(20), *, sinks=None, outcome=None, clock=0):
+    """The agent at the place `sinks` decides only in the first five turns."""
+    for turn in turns:
+        for own, agent in enumerate(agents):
+            if own != sinks or turn < 5:
+                agent.decide({"self": {"id": own, "health": 99 - turn, "x": turn, "y": own}}, clock + turn)
+                agent.reward(1.0)
+    for agent in agents if outcome is not None else ():
+        agent.finish(outcome)
+
+
+@pytest.mark.parametrize("style", ["finishes and restarts", "finishes", "restarts", "makes new agents"])
+def test_a_game_of_many_rounds_is_shown_fight_by_fight(style, attach, brain):
+    guard, pair = brain("ALWAYS wait"), attach()
+    agents, gap = [guard.agent() for _ in range(3)], 100 if style == "finishes" else 0
+    tab = pair.open_tab()
+    for number, turns in enumerate((20, 20, 9)):
+        agents = [guard.agent() for _ in agents] if style == "makes new agents" else agents
+        outcome = (1, -1, None)[number] if "finishes" in style else None
+        for turn in range(turns):
+            last = outcome if turn == 19 else None
+            play_round(agents, [turn], sinks=(1, 2, None)[number], outcome=last, clock=gap * number)
+            pair.send()
+            tab.tick()
+        assert pair.moment() == (number + 1, gap * number + turns - 1)
+    starts = pair.source.fight_starts()
+    assert list(starts.values()) == [1, 2, 3]
+    _, second, third = starts
+    for position, number, down in ((second - 12, 1, [1]), (third - 12, 2, [2]), (second, 2, [])):
+        pair.scrub(position)
+        for _ in range(2):  # at once, and with the long excerpt
+            assert pair.moment()[0] == number and pair.moment()[1] == pair.shown()[0]
+            assert [at for at in range(3) if tab.playback.moment.is_down(at)] == down
+            assert pair.names() == [(f"{guard.path.stem} {own}", 0) for own in range(3)]
+            pair.settle()
+    for step, moment in ((-1, (1, 19)), (-1, (1, 18)), (1, (1, 19)), (1, (2, gap)), (1, (2, gap + 1))):
+        pair.source.step(step)
+        tab.tick()
+        assert pair.moment() == moment
+    timeline = Timeline()
+    assert "Fight 3 begins" in json.dumps(h("div", timeline.render(pair.source, tab.playback, 6000)))
+    timeline.go_to(0, pair.source)
+    tab.tick()
+    pair.source.play_or_pause()
+    tab.playback.speed, seen = 4.0, [pair.moment()]
+    for _ in range(150):
+        pair.source.tick(0.125)
+        seen.append(pair.moment())
+    assert seen == sorted(seen) and len(set(seen)) == 49 and pair.source.is_live
+    outcomes = (1, -1, None) if "finishes" in style else (None,) * 3
+    saved = [(each.header.title, len(each.decisions), each.header.outcome) for each in pair.saved()]
+    assert saved == list(zip(("Fight 1", "Fight 2", "Fight 3"), (45, 45, 27), outcomes, strict=True))
+
+
+def test_agents_that_finish_at_different_times_stay_in_one_fight(attach, brain):
+    quick, slow = (brain("ALWAYS wait").agent() for _ in range(2))
+    pair = attach()
+    pair.open_tab()
+    for turn in range(12):
+        for agent in (quick, slow) if turn % 4 == 0 else (quick,):
+            agent.decide({"self": {}}, turn)
+            pair.settle()
+            assert pair.moment() == (1, turn) and not pair.source.fight_starts()
+        if turn % 4 == 1:
+            quick.finish(1)
+    assert [(len(each.decisions), each.header.outcome) for each in pair.saved()] == [(15, None)]
+
+
+def test_a_start_that_turns_out_to_be_none_leaves_the_page(attach, brain, monkeypatch):
+    monkeypatch.setattr(fight_starts, "_DOUBT_IF_CLOCK_WENT_ON", -1)
+    (first, second, slow), pair = (brain("ALWAYS wait").agent() for _ in range(3)), attach()
+    slow.decide({"self": {"id": "slow"}}, 0)
+    first.decide({"self": {"id": "guard"}}, 0)
+    first.finish(1)
+    second.decide({"self": {"id": "guard"}}, 1)
+    pair.open_tab()
+    assert pair.moment() == (2, 1) and pair.names() == [("guard", 0)]
+    slow.decide({"self": {}}, 2)
+    pair.settle()
+    assert pair.moment() == (1, 2) and [name for name, _ in pair.names()] == ["slow", "guard", "guard 2"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_fights_begin_where_they_would_if_every_record_were_looked_at(seed, attach, brain):
+    chance, guard, pair, finder = random.Random(seed), brain("ALWAYS wait"), attach(), FightFinder()
+    agents, joined, now = [guard.agent() for _ in range(3)], [], 0
+    for at in range(400):
+        own, luck = chance.randrange(3), chance.random()
+        if luck < 0.1 and own in joined:
+            agents[own].finish()
+            finder.finished(own)
+        else:
+            now = 0 if luck > 0.93 else now + chance.randrange(2)
+            joined += [] if own in joined else [own]
+            agents[own].decide({"self": {}}, now)
+            finder.decided(at, own, now, joined.index(own))
+        if chance.random() < 0.03:
+            pair.send()
+    pair.send()
+    pair.game.receive(Batch(ending=Ending(crashed=False)))
+    assert pair.game.past.fight_starts == (0, *finder.starts) and finder.starts
+
+
+def test_a_paused_tab_saves_what_it_shows_and_what_the_game_played_since(attach, brain, monkeypatch):
+    monkeypatch.setattr(receiving, "_BLOCK_BYTES", 1)
+    agents, pair = [brain("ALWAYS wait").agent()], attach()
+
+    def play_rounds(count):
+        for _ in range(count):
+            play_round(agents, outcome=1)
+            pair.send()
+
+    def numbers():
+        return [int(each.header.title.split()[1]) for each in pair.saved()]
+
+    play_rounds(3)
+    pair.game._max_bytes = sum(block.size for block in pair.game.past.blocks) + 100
+    pair.open_tab()
+    pair.scrub(pair.game.past.last_fight.start)
+    play_rounds(2)
+    assert pair.game.past.first_fight == 3 and numbers() == [1, 2, 3, 4, 5]
+    with monkeypatch.context() as patch:
+        patch.setattr(replay, "_MAX_FIGHTS", 3)
+        assert numbers() == [2, 3, 4]
+        patch.setattr(replay, "_MAX_RECORDS", 20)
+        assert [len(each.decisions) for each in pair.saved()] == [4, 5]
+    play_rounds(2)
+    assert numbers() == [1, 2, 3]  # the fourth is lost
+
+
+def test_an_agent_has_one_name_in_every_excerpt(attach, brain):
+    guard, pair = brain("ALWAYS wait"), attach()
+    pair.open_tab()
+    joining = [[("boat 3", 0), ("imp", 0), ("imp", 0), ("chief", 0), ("chief", 1)], [("boat 3", 0), ("imp", 0)]]
+    agents = []
+    for turn, group in enumerate(joining):
+        for name, side in group:
+            agents.append(guard.agent())
+            agents[-1].label(name, side=side)
+        play_round(agents, [turn])
+        pair.settle()
+    names = ["boat 3", "imp 1", "imp 2", "Blue chief", "Orange chief", "boat 3 (2)", "imp 3"]
+    assert [name for name, _ in pair.names()] == names
+    pair.open_tab()
+    assert [name for name, _ in pair.names()] == [each.name for each in pair.saved()[0].header.characters] == names
+    play_round(agents, [2], outcome=1)
+    play_round(agents[5:], [0])
+    pair.settle()
+    assert [name for name, _ in pair.names()] == names[5:]
 
 
 def test_agents_get_names_and_sides(attach, write):

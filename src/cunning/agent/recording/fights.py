@@ -1,41 +1,77 @@
 """Dividing what one recorder heard into fights, and naming the characters of each."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any, cast
 
 from cunning.agent.recording.events import DecisionEvent, Event, FinishEvent
-from cunning.agent.recording.header import Character
+from cunning.agent.recording.header import Character, Header
 from cunning.agent.recording.looks import Look
 
-_SIDES = ("Blue", "Orange")
+SIDES = ("Blue", "Orange")
 
 
-def split_into_fights(events: Sequence[Event], joined: Sequence[int]) -> list[Sequence[Event]]:
+class FightFinder:
     """A fight ends where agents have finished or the clock has run back, and no agent carries on as if it had not.
 
     So an open world, whose agents each finish skirmishes of their own, stays in one piece.
-    `joined` says for each character how many decisions came before it was watched. Agents that were watched together
-    may each count their own time, so one's clock is compared with another's only if it joined later.
     """
-    last: dict[int, tuple[int, float]] = {}  # by character, until it finishes: where its last decision is, and its time
-    starts: list[int] = []
-    previous, has_finished = None, False
+
+    def __init__(self) -> None:
+        self.starts: list[int] = []  # of all fights but the first. One that carries on takes the last ones back
+        self._last: dict[int, tuple[int, float]] = {}  # by character, until it finishes: its last decision and time
+        self._previous: tuple[int, float] | None = None  # of the last decision: when its agent joined, and its time
+        self._has_finished = False
+
+    def decided(self, at: int, character: int, now: float, joined: int) -> None:
+        """Agents that `joined` together may each count their own time.
+
+        So one's clock is compared with another's only if it joined later.
+        """
+        before, starts = self._last.get(character), self.starts
+        if self._previous:
+            is_comparable = now < before[1] if before else joined > self._previous[0]
+            if self._has_finished or (is_comparable and now < self._previous[1]):
+                starts.append(at)
+        while before and now >= before[1] and starts and starts[-1] > before[0]:
+            starts.pop()
+        self._last[character], self._previous, self._has_finished = (at, now), (joined, now), False
+
+    def finished(self, character: int) -> None:
+        self._has_finished = True
+        self.forget(character)
+
+    def forget(self, character: int) -> None:
+        self._last.pop(character, None)
+
+    def earliest_unfinished(self) -> float:
+        """The starts up to there can no longer be taken back."""
+        return min((at for at, _ in self._last.values()), default=math.inf)
+
+
+def split_into_fights(events: Sequence[Event], joined: Sequence[int]) -> list[Sequence[Event]]:
+    """`joined` says for each character how many decisions came before it was watched."""
+    finder = FightFinder()
     for at, event in enumerate(events):
         if isinstance(event, FinishEvent):
-            has_finished = True
-            last.pop(event.character, None)
+            finder.finished(event.character)
         elif isinstance(event, DecisionEvent):
-            now, before = event.moment[2], last.get(event.character)
-            if previous:
-                is_comparable = now < before[1] if before else joined[event.character] > joined[previous.character]
-                if has_finished or (is_comparable and now < previous.moment[2]):
-                    starts.append(at)
-            while before and now >= before[1] and starts and starts[-1] > before[0]:
-                starts.pop()
-            last[event.character], previous, has_finished = (at, now), event, False
-    return [events[first:end] for first, end in pairwise([0, *starts, len(events)])]
+            finder.decided(at, event.character, event.moment[2], joined[event.character])
+    return [events[first:end] for first, end in pairwise([0, *finder.starts, len(events)])]
+
+
+def note_result(header: Header) -> None:
+    """The fight has one if all that finished agree on it."""
+    lasts = {finish.character: finish for finish in header.finishes}.values()
+    sides = [(header.characters[finish.character].side, finish) for finish in lasts]
+    outcomes = {-each.outcome if side else each.outcome for side, each in sides if each.outcome is not None}
+    measures = [each.measures for side, each in sides if side == 0]
+    if len(lasts) == len(header.finishes):
+        header.outcome = cast(Any, outcomes.pop()) if len(outcomes) == 1 else None
+        header.measures = measures[0] if measures and all(each == measures[0] for each in measures) else {}
 
 
 def those_who_decide(events: Sequence[Event]) -> tuple[list[int], Sequence[Event]]:
@@ -60,23 +96,27 @@ def named(characters: Sequence[Character], given: Mapping[int, str], events: Seq
             names[at] = look.name if isinstance(look.name, str) and look.name else own
     sides = {(name, character.side) for name, character in zip(names, characters, strict=True)}
     names = [
-        given.get(at) or (f"{_SIDES[each.side]} {name}" if (name, 1 - each.side) in sides else name)
+        given.get(at) or (f"{SIDES[each.side]} {name}" if (name, 1 - each.side) in sides else name)
         for at, (name, each) in enumerate(zip(names, characters, strict=True))
     ]
     names = _numbered(names, given)
-    badges = list(map(badge_of, names))
-    if len({badge[0] for badge in badges if not badge.isdigit()}) == 1:  # a letter that all have says nothing
-        badges = [badge if badge.isdigit() else badge[1:] or badge for badge in badges]
     return [
         character.model_copy(update={"name": name, "badge": badge})
-        for name, badge, character in zip(names, badges, characters, strict=True)
+        for name, badge, character in zip(names, badges_of(names), characters, strict=True)
     ]
 
 
-def badge_of(name: str) -> str:
+def badges_of(names: Sequence[str]) -> list[str]:
+    badges = list(map(_badge_of, names))
+    if len({badge[0] for badge in badges if not badge.isdigit()}) == 1:  # a letter that all have says nothing
+        return [badge if badge.isdigit() else badge[1:] or badge for badge in badges]
+    return badges
+
+
+def _badge_of(name: str) -> str:
     """A letter or two: `archer 2` is A2, and `unit 12` is 12."""
     words = name.split()
-    word = (words[1:] if words and words[0] in _SIDES and len(words) > 1 else words or ["?"])[0]
+    word = (words[1:] if words and words[0] in SIDES and len(words) > 1 else words or ["?"])[0]
     digits = name[len(name.rstrip("0123456789")) :][-2:]
     return digits if len(digits) == 2 or word.isdigit() else word[0].upper() + digits
 

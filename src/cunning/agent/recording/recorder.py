@@ -4,16 +4,16 @@ import os
 from collections import deque
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from cunning.agent.agent import Agent
 from cunning.agent.decision import Decision
 from cunning.agent.drawing.canvas import canvas
 from cunning.agent.learning.reward_driver import PaymentReader
 from cunning.agent.recording.events import DecisionEvent, Event, FinishEvent, RewardEvent, decision_event
-from cunning.agent.recording.fights import named, split_into_fights, those_who_decide
+from cunning.agent.recording.fights import named, note_result, split_into_fights, those_who_decide
 from cunning.agent.recording.file import replay_bytes
-from cunning.agent.recording.header import Character, Header
+from cunning.agent.recording.header import Character
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.transcript import Transcript
 from cunning.agent.squad import Squad
@@ -99,7 +99,7 @@ class Recorder:
         parts = [[event for fight in fights[:merged] for event in fight], *fights[merged:]]
         recordings = [self._transcribe(*those_who_decide(events)) for events in parts]
         for number, recording in enumerate(recordings, start=merged):
-            _note_result(recording.header)
+            note_result(recording.header)
             if len(fights) > 1:
                 recording.header.title = f"Fights 1 to {number}" if number == merged > 1 else f"Fight {number}"
         return recordings
@@ -159,14 +159,3 @@ def suggest_name(agent: Agent, name: str) -> None:
     """For an agent that a recorder watches, unless the user has named it."""
     if isinstance(listener := agent._listener, _AgentListener):
         listener._recorder._names.setdefault(listener._character, shorten(name))
-
-
-def _note_result(header: Header) -> None:
-    """The fight has one if all that finished agree on it."""
-    lasts = {finish.character: finish for finish in header.finishes}.values()
-    sides = [(header.characters[finish.character].side, finish) for finish in lasts]
-    outcomes = {-each.outcome if side else each.outcome for side, each in sides if each.outcome is not None}
-    measures = [each.measures for side, each in sides if side == 0]
-    if len(lasts) == len(header.finishes):
-        header.outcome = cast(Any, outcomes.pop()) if len(outcomes) == 1 else None
-        header.measures = measures[0] if measures and all(each == measures[0] for each in measures) else {}

@@ -6,19 +6,15 @@ from pathlib import Path
 
 from nicegui import ui
 
-from cunning.agent.recording.file import SUFFIX, replay_bytes
-from cunning.inspector.attached.excerpt import Excerpt, Reach
-from cunning.inspector.attached.game import AttachedGame
-from cunning.inspector.attached.past import Past
+from cunning.agent.recording.file import SUFFIX
+from cunning.inspector.attached.replay import replay_around
 from cunning.inspector.jobs import Job
 from cunning.inspector.session import Session
 from cunning.inspector.sources.attached import Attached
 from cunning.inspector.widgets.markup import Node, alert, button, h
 from cunning.inspector.widgets.panel import Panel
 from cunning.inspector.widgets.results import job_state
-from cunning.lab.match.executor import Progress
 
-_SAVED_RECORDS = 50_000
 _IDLE_SECONDS = 2.0
 
 
@@ -66,7 +62,7 @@ class AttachedBar:
 
     def on_save(self) -> None:
         game, past, position = self._game, self._source.past, self._source.position
-        self._saving = self._session.start_job(lambda progress: replay_round(game, past, position, progress))
+        self._saving = self._session.start_job(lambda progress: replay_around(game, past, position, progress))
 
     def on_stop(self) -> None:
         if self._saving:
@@ -89,6 +85,9 @@ class AttachedBar:
         if not source.playback:
             yield "No agent decided anything." if game.ending else "Waiting for the first decision of an agent."
             return
+        fight, count = source.past.fight_at(source.position).number, game.past.last_fight.number
+        if count > 1:
+            yield h("b", f"Fight {fight} of {count}. " if fight < count else f"Fight {fight}. ")
         if not game.ending and time.monotonic() > game.last_active + _IDLE_SECONDS:
             yield f"No agent has decided for {_duration(time.monotonic() - game.last_active)}. "
         elif not (game.ending or source.is_live):
@@ -118,16 +117,6 @@ class AttachedBar:
             position, when, name = max(taken_up)
             first = position >= game.past.start and button("Go to its first decision", "scrub", position, css="link")
             yield h(".banner.taken-up", f"The game took up the edit of {name} at {when}. ", first)
-
-
-def replay_round(game: AttachedGame, past: Past, position: int, progress: Progress) -> bytes:
-    """With every decision of every agent, as far as a replay can hold them."""
-    last = min(max(position + _SAVED_RECORDS // 2, past.start + _SAVED_RECORDS), past.stop) - 1
-    excerpt = Excerpt(game, past, last, None, Reach(_SAVED_RECORDS, of_selected=0, ahead=0, room=0))
-    while not excerpt.is_done:
-        progress("Saving decisions", len(excerpt.recording.decisions), excerpt.stop - excerpt.start)
-        excerpt.work(time.monotonic() + 0.1)
-    return replay_bytes(excerpt.recording)
 
 
 def _duration(seconds: float) -> str:

@@ -1,21 +1,22 @@
 """The part of an attached game's past that a page has as a recording.
 
 Transcribing a decision takes far longer than making it. So an excerpt holds what lies round one position: every
-decision of the selected agent, and enough of the others' to draw them.
+decision of the selected agent, and enough of the others' to draw them. It stays within one fight.
 """
 
 import math
+import re
 import time
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from cunning.agent.attaching.messages import FINISH
 from cunning.agent.recording.events import DecisionEvent
-from cunning.agent.recording.fights import named
+from cunning.agent.recording.fights import badges_of
 from cunning.agent.recording.header import Character, team_title
 from cunning.agent.recording.recording import Recording
 from cunning.agent.recording.transcript import Transcript
@@ -28,6 +29,8 @@ MAX_AGENTS = 500  # on show at one time; they are those that decided last
 _PRESENT_SECONDS, _PRESENT_RECORDS = 5.0, 2000  # an agent is on show if it decided within either
 _MAX_SEARCHED = 200_000  # records
 _MAX_UNTHINNED = 120  # records of one step
+_LATE_DECISIONS, _MAX_LATE_RECORDS = 8, 200  # of each agent that has not decided for a while, and of all those
+_REPEAT = re.compile(r" \(\d+\)$")
 _GROUP = 8  # records that are transcribed between two looks at the clock
 
 
@@ -52,18 +55,19 @@ class Excerpt:
     ) -> None:
         """It is empty until `work` is called. `selected` is an agent's number."""
         self._past, self.selected, self.made_for, self.reach = past, selected, selected, reach
-        self.start, self.stop = max(position + 1 - reach.of_all, past.start), position + 1
+        self._fight_start = past.fight_at(position).start
+        self.start, self.stop = max(position + 1 - reach.of_all, self._earliest), position + 1
         self._thinned_from = math.inf  # between `start` and this, it holds every record
         self.is_catching_up = False
         self.agents: list[int] = []  # by character
         self.positions: list[int] = []  # by frame: that of its last decision
         self.rows: list[int] = []  # the position of each of the recording's decisions
         self._characters: dict[int, int] = {}
-        self._unpacker, self._names = Unpacker(game), set[str]()
-        decisions, samples = _present(past, position)
+        self._unpacker = Unpacker(game)
+        decisions, samples = _present(past, self._earliest, position)
         wanted = {*range(self.start, self.stop), *decisions}
         if selected is not None:
-            wanted.update(_latest_of(past, position, selected, reach.of_selected))
+            wanted.update(_latest_of(past, self._earliest, position, selected, reach.of_selected))
         self._pending = deque(sorted(wanted))
         for agent, record in map(past.record, sorted(set(samples) - wanted)):  # only for their looks
             if agent:
@@ -87,12 +91,20 @@ class Excerpt:
 
     @property
     def is_all(self) -> bool:
-        """Whether it holds all of the past up to its end."""
-        return self.start <= self._past.start and not self.is_thinned
+        """Whether it holds all of its fight up to its end."""
+        return self.start <= self._earliest and not self.is_thinned
 
     @property
     def is_full(self) -> bool:
         return self._transcript.is_full
+
+    @property
+    def _earliest(self) -> int:
+        return max(self._fight_start, self._past.start)
+
+    def fits(self, past: Past) -> bool:
+        """Whether its fight is one of that past's. Later decisions can show that it began elsewhere."""
+        return past.fight_at(self.stop - 1).start == self._fight_start
 
     def character_of(self, agent: int | None) -> int | None:
         return None if agent is None else self._characters.get(agent)
@@ -106,7 +118,8 @@ class Excerpt:
 
     def rates_at(self, position: int) -> dict[int, float]:
         """Decisions a second of the game's time, by character."""
-        heads = self._past.heads(position + 1 - max(_PRESENT_RECORDS // 10, 10 * len(self.agents)), position + 1)
+        start = position + 1 - max(_PRESENT_RECORDS // 10, 10 * len(self.agents))
+        heads = self._past.heads(max(start, self._earliest), position + 1)
         heads = heads[heads["brain"] >= 0]
         agents, firsts, counts = np.unique(heads["agent"], return_index=True, return_counts=True)
         seconds = heads["now"][::-1][np.unique(heads["agent"][::-1], return_index=True)[1]] - heads["now"][firsts]
@@ -124,6 +137,9 @@ class Excerpt:
 
     def go_on_to(self, past: Past, stop: int) -> None:
         """Take in the records up to there, as one step. Of a large one, each other agent keeps its last decision."""
+        stop = min(stop, past.fight_at(self.stop - 1).stop)
+        if stop <= self.stop or not self.fits(past):
+            return
         self._past, heads = past, past.heads(self.stop, stop)
         wanted = np.ones(len(heads), bool)
         if len(heads) > _MAX_UNTHINNED:
@@ -161,14 +177,11 @@ class Excerpt:
 
     def _add_characters(self, agents: Sequence[AttachedAgent]) -> None:
         header = self.recording.header
-        plain = [
-            Character(name=agent.name, side=1 if agent.side else 0, badge="", is_coordinator=agent.is_coordinator)
-            for agent in agents
-        ]
-        for agent, character in zip(agents, named(plain, {}, []), strict=True):
-            names = (f"{character.name} ({n})" if n > 1 else character.name for n in range(1, len(self._names) + 2))
-            character.name = next(name for name in names if name not in self._names)
-            self._names.add(character.name)
+        names = [each.name for each in header.characters] + [agent.name or agent.given for agent in agents]
+        badges = badges_of([_REPEAT.sub("", name) for name in names])
+        for at, agent in enumerate(agents, start=len(header.characters)):
+            side: Literal[0, 1] = 1 if agent.side else 0
+            character = Character(name=names[at], side=side, badge=badges[at], is_coordinator=agent.is_coordinator)
             self._characters[agent.number] = self._transcript.add_character(character)
             self.agents.append(agent.number)
             if agent.team and not header.teams[agent.side]:
@@ -182,13 +195,14 @@ def _last_of_each(heads: Heads, is_wanted: Heads) -> Heads:
     return np.sort(places[np.unique(heads["agent"][places], return_index=True)[1]])
 
 
-def _present(past: Past, position: int) -> tuple[list[int], list[int]]:
+def _present(past: Past, earliest: int, position: int) -> tuple[list[int], list[int]]:
     """The last decision of each agent that is present, and its last sample before that.
 
-    One whose fight ended before another agent's last decision is not present.
+    One whose fight ended before another agent's last decision is not present. One that has missed a turn comes with
+    more decisions, whose pace tells whether it is gone.
     """
     start = min(past.seconds_before(position, _PRESENT_SECONDS), position - _PRESENT_RECORDS)
-    start = max(start, position - _MAX_SEARCHED, past.start)
+    start = max(start, position - _MAX_SEARCHED, earliest)
     heads = past.heads(start, position + 1)
     decisions, ends, samples = (
         dict(zip(heads["agent"][places].tolist(), (start + places).tolist(), strict=True))
@@ -197,12 +211,19 @@ def _present(past: Past, position: int) -> tuple[list[int], list[int]]:
     )
     last = max(decisions.values(), default=0)
     present = [agent for agent, at in decisions.items() if not at < ends.get(agent, -1) < last][-MAX_AGENTS:]
-    return [decisions[agent] for agent in present], [samples[agent] for agent in present if agent in samples]
+    wanted, places = [decisions[agent] for agent in present], np.flatnonzero(heads["brain"] >= 0)
+    agents, positions = heads["agent"][places], start + places
+    last_repeated = positions[~np.isin(positions, list(decisions.values()))].max(initial=-1)
+    late = [agent for agent in present if decisions[agent] < last_repeated]
+    for agent in late:
+        count = min(max(_MAX_LATE_RECORDS // len(late), 2), _LATE_DECISIONS)
+        wanted += positions[agents == agent][-count:].tolist()
+    return wanted, [samples[agent] for agent in present if agent in samples]
 
 
-def _latest_of(past: Past, position: int, agent: int, count: int) -> list[int]:
+def _latest_of(past: Past, earliest: int, position: int, agent: int, count: int) -> list[int]:
     found: list[int] = []
-    for start, heads in past.heads_backwards(past.start, position + 1):
+    for start, heads in past.heads_backwards(earliest, position + 1):
         found += (start + np.flatnonzero(heads["agent"] == agent)[::-1][: count - len(found)]).tolist()
         if len(found) == count:
             break

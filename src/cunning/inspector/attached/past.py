@@ -6,8 +6,8 @@ first that the game sent, and is its position on the timeline.
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,16 +18,23 @@ Heads = np.ndarray[Any, Any]
 HEAD_TYPE = np.dtype([("agent", "<u4"), ("brain", "<i4"), ("now", "<f8"), ("is_sample", "?")])  # as `HEAD`
 
 _AGENT_BYTES = 100
-_MAX_TURN = 2000  # records
+_MAX_TURN, _MAX_SKIPPED = 2000, 20_000  # records
 
 
 @dataclass
 class AttachedAgent:
     number: int
-    name: str
+    given: str  # by the game
     side: int
     team: str
     is_coordinator: bool
+    name: str = field(default="", compare=False)  # on the page, from its first record on
+
+
+class Fight(NamedTuple):
+    number: int  # from 1
+    start: int  # the past may no longer go back so far
+    stop: int
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,8 @@ class Past:
     """It never changes, so threads share it, and a paused page can keep one while the game goes on."""
 
     blocks: tuple[Block, ...] = ()
+    fight_starts: tuple[int, ...] = (0,)
+    first_fight: int = 1  # the number of the first of those
 
     @property
     def start(self) -> int:
@@ -82,6 +91,23 @@ class Past:
     @property
     def stop(self) -> int:
         return self.blocks[-1].stop if self.blocks else 0
+
+    @property
+    def last_fight(self) -> Fight:
+        return self.fight_at(self.stop - 1)
+
+    def fight_at(self, position: int) -> Fight:
+        starts = self.fight_starts
+        at = max(bisect_right(starts, position) - 1, 0)
+        return Fight(self.first_fight + at, starts[at], starts[at + 1] if at + 1 < len(starts) else self.stop)
+
+    def continued_by(self, newer: "Past") -> "Past":
+        """Both as one, unless records between them have been dropped."""
+        blocks = tuple(block for block in self.blocks if block.start < newer.start)
+        if blocks and blocks[-1].stop < newer.start:
+            return self
+        starts = tuple(start for start in self.fight_starts if start < newer.fight_starts[0])
+        return Past(blocks + newer.blocks, starts + newer.fight_starts, newer.first_fight - len(starts))
 
     def block_of(self, position: int) -> Block:
         return self.blocks[self._place_of(position)]
@@ -115,12 +141,17 @@ class Past:
 
     def end_of_turn(self, position: int) -> int:
         """The last of the decisions from there on that are made at the same time, and by different agents."""
-        heads = self.heads(position, position + _MAX_TURN)
+        heads = self.heads(position, min(position + _MAX_TURN, self.fight_at(position).stop))
         places = np.flatnonzero(heads["brain"] >= 0)
         is_first = np.zeros(len(places), bool)
         is_first[np.unique(heads["agent"][places], return_index=True)[1]] = True
         is_in_turn = np.logical_and.accumulate(is_first & (heads["now"][places] == heads["now"][places[:1]]))
         return position + int(places[is_in_turn].max(initial=0))
+
+    def decision_after(self, position: int) -> int:
+        """Or else the last record."""
+        places = np.flatnonzero(self.heads(position + 1, position + 1 + _MAX_SKIPPED)["brain"] >= 0)
+        return position + 1 + int(places[0]) if len(places) else min(position + _MAX_SKIPPED, self.stop - 1)
 
     def seconds_before(self, position: int, seconds: float) -> int:
         """A position that came at least so much play earlier, or else the start."""

@@ -107,7 +107,7 @@ class FieldPanel:
         self._session.source.scrub(int(position))
 
     def on_mark(self, number: int) -> None:
-        self._session.source.seek(self._timeline.frame_of(number, self._session.frame))
+        self._timeline.go_to(number, self._session.source)
 
     def on_speed(self, speed: str) -> None:
         assert self._session.playback

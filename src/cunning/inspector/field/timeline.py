@@ -1,7 +1,7 @@
-"""What stands on the timeline: the running score, results, falls, and changes of a brain."""
+"""What stands on the timeline: the running score, fights and their results, falls, and changes of a brain."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -18,17 +18,18 @@ from cunning.inspector.widgets.line_chart import line, line_chart
 from cunning.inspector.widgets.markup import Node, button, h
 
 _SIGNS = {Mark.EDITED: "✎", Mark.SWAPPED: "⇄", Mark.OWN_BRAIN: "⇄", Mark.TAKEN_OVER: "✋︎", Mark.HANDED_BACK: "↩︎"}
-_RESULT, _FALL = "⚑", "†"
+_RESULT, _START, _FALL = "⚑", "▸", "†"
 _SIGN_WIDTH = 9  # pixels
 _MAX_LISTED, _SCORE_POINTS = 8, 300
 
 
 @dataclass(frozen=True)
 class Event:
-    frame: int
+    position: int  # on the timeline
     sign: str
     text: str
     side: int | None = None
+    frame: int | None = None  # if the recording holds it
 
 
 class Timeline:
@@ -41,29 +42,37 @@ class Timeline:
         """`width` is in pixels. Marks that would overlap become one."""
         recording, positions = playback.recording, source.timeline
         sizes = len(recording.frames), len(recording.marks), len(recording.header.finishes)
-        if self._shown[0] != (state := (playback.revision, sizes, positions, source.is_complete, width)):
+        starts = source.fight_starts()
+        if self._shown[0] != (state := (playback.revision, sizes, positions, starts, source.is_complete, width)):
             if self._falls.revision != playback.revision:
                 self._falls = _Falls(playback.revision)
 
-            def share_of(frame: int) -> float:
-                return (source.position_of(frame) - positions[0]) / max(len(positions) - 1, 1)
+            def share_of(position: int) -> float:
+                return (position - positions[0]) / max(len(positions) - 1, 1)
 
-            events = [*self._falls.up_to_now(recording), *events_of(recording, source.is_complete)]
+            events = [Event(position, _START, f"Fight {number} begins") for position, number in starts.items()]
+            for event in (*self._falls.up_to_now(recording), *events_of(recording, source.is_complete)):
+                events.append(replace(event, position=source.position_of(event.position), frame=event.position))
             self._groups, lefts = grouped(
-                sorted(events, key=lambda event: event.frame), lambda at: share_of(at) * width
+                sorted(events, key=lambda event: event.position), lambda at: share_of(at) * width
             )
             marks = (_mark(recording, at, group, lefts[at] / width) for at, group in enumerate(self._groups))
-            self._shown = state, [h(".marks", marks), _score_chart(recording, share_of)]
+            self._shown = (
+                state,
+                [h(".marks", marks), _score_chart(recording, lambda at: share_of(source.position_of(at)))],
+            )
         return self._shown[1]
 
-    def frame_of(self, mark: int, now: int) -> int:
+    def go_to(self, mark: int, source: Source) -> None:
         """Each click on a mark goes to the next of its events."""
-        frames = [event.frame for event in self._groups[mark]] if mark < len(self._groups) else [now]
-        return next((frame for frame in frames if frame > now), frames[0]) if now in frames else frames[0]
+        if mark >= len(self._groups) or not source.playback:
+            return
+        positions, now = [event.position for event in self._groups[mark]], source.position_of(source.playback.frame)
+        source.scrub(next((each for each in positions if each > now), positions[0]))
 
 
 def events_of(recording: Recording, is_complete: bool) -> list[Event]:
-    """All but the falls that a character's health tells of."""
+    """All but the falls that a character's health tells of. Their positions are frames."""
     header = recording.header
     events = [Event(frame, _SIGNS[kind], text) for frame, kind, text in timeline_marks(recording) if frame]
     for each in header.characters:
@@ -83,7 +92,7 @@ def grouped(events: list[Event], left_of: Callable[[int], float]) -> tuple[list[
     lefts: list[float] = []
     for event in events:
         groups.append([event])
-        lefts.append(left_of(event.frame))
+        lefts.append(left_of(event.position))
         while len(groups) > 1 and lefts[-1] - lefts[-2] < (_width_of(groups[-1]) + _width_of(groups[-2])) / 2:
             groups[-2:] = [groups[-2] + groups[-1]]
             lefts.pop()
@@ -97,12 +106,15 @@ def _width_of(group: list[Event]) -> float:
 
 def _mark(recording: Recording, number: int, group: list[Event], share: float) -> Node:
     signs, sides = {event.sign for event in group}, {event.side for event in group}
-    sign = next(each for each in (_RESULT, *_SIGNS.values(), _FALL) if each in signs)
+    sign = next(each for each in (_RESULT, _START, *_SIGNS.values(), _FALL) if each in signs)
     if sign == _RESULT:
         sides = {event.side for event in group if event.sign == _RESULT}
     side = sides.pop() if len(sides) == 1 else None
     listed = sorted(group, key=lambda event: event.sign == _FALL)[:_MAX_LISTED]
-    lines = [f"{recording.clock_at(each.frame)} {each.text}" for each in sorted(listed, key=group.index)]
+    lines = [
+        each.text if each.frame is None else f"{recording.clock_at(each.frame)} {each.text}"
+        for each in sorted(listed, key=group.index)
+    ]
     title = "\n".join([*lines, *([f"and {len(group) - len(listed)} more"] if len(group) > len(listed) else [])])
     text: Any = [sign, len(group) > 1 and h("small", str(len(group)))]
     css = "" if side is None else f"side-{side}"

@@ -20,6 +20,7 @@ _REST = 0.3  # seconds after a jump, before the long excerpt is begun
 _MAX_DECISIONS = 20_000  # of an excerpt that grows as the game goes on
 _MAX_BACKLOG = 1000  # records of the selected agent; a game that is faster than that is followed in jumps
 _RECORDS_A_SECOND = 1000  # that following a crowd may cost
+_MAX_FIGHT_MARKS = 500
 _STEP_SECONDS = 0.15  # of the game's time, by which an excerpt grows while its past is played
 
 
@@ -54,6 +55,13 @@ class Attached(Source):
         assert self._shown
         return max(self._shown.positions[frame], self.past.start)
 
+    def fight_starts(self) -> Mapping[int, int]:
+        past, shown = self.past, self.timeline
+        every = len(past.fight_starts) // _MAX_FIGHT_MARKS + 1
+        numbers = range(-past.first_fight % every, len(past.fight_starts), every)
+        starts = {past.fight_starts[at]: past.first_fight + at for at in numbers if past.fight_starts[at] in shown}
+        return starts if past.last_fight.number > 1 else {}
+
     def scrub(self, position: int) -> None:
         assert self.playback
         self._jump, self.is_live, self.playback.is_playing = position, False, False
@@ -62,7 +70,9 @@ class Attached(Source):
         assert self.playback and self._shown
         if frames > 0 and self.playback.is_at_last_frame:
             self._take_newer_past()
-            self.scrub(self._shown.stop)
+            self.scrub(self.past.decision_after(self.position))
+        elif frames < 0 and self.playback.frame == 0 and self._shown.rows[0] in self.past.fight_starts:
+            self.scrub(self._shown.rows[0] - 1)
         else:
             super().step(frames)
 
@@ -122,19 +132,21 @@ class Attached(Source):
         """Where to begin a new excerpt, if the one on show will not do."""
         jump, self._jump = self._jump, None
         if self.is_live:
+            past = self.game.past
             is_stale = jump is not None or self._relabelled != self.game.relabelled or shown.is_full
+            is_stale |= not shown.fits(past) or shown.stop <= past.last_fight.start
             if is_stale or (shown.is_thinned and shown.selected != self._selected) or self._has_fallen_behind(shown):
-                self.past = self.game.past
-                return self.past.stop - 1
+                self.past = past
+                return past.stop - 1
             return None
         if jump is not None:
             jump = self.past.end_of_turn(min(max(jump, self.past.start), self.past.stop - 1))
-            if playback.is_playing or not shown.is_whole_at(jump):
+            if playback.is_playing or not (shown.is_whole_at(jump) and shown.fits(self.past)):
                 return jump
             playback.seek(shown.frame_at(jump))
             return None
         has_moved = playback.frame != self._frame and not shown.is_whole_at(self.position)
-        is_stale = shown.is_full or (shown.is_thinned and shown.selected != self._selected)
+        is_stale = shown.is_full or (shown.is_thinned and shown.selected != self._selected) or not shown.fits(self.past)
         return self.past.end_of_turn(self.position) if has_moved or is_stale else None
 
     def _has_fallen_behind(self, shown: Excerpt) -> bool:
@@ -196,6 +208,8 @@ class Attached(Source):
             self.is_live = shown.stop == self.past.stop and playback.is_at_last_frame and not self.game.ending
         if shown.stop < self.past.start:
             self._jump = self.past.start
+        elif shown.stop in self.past.fight_starts:
+            self._jump = shown.stop if playback.is_at_last_frame else None
         elif shown.stop < self.past.stop:
             heads = self.past.heads(shown.stop, min(shown.stop + 20_000, self.past.stop))
             times = np.where(heads["brain"] >= 0, heads["now"], np.nan)
@@ -207,7 +221,7 @@ class Attached(Source):
             self.past = self.game.past
 
     def _prepare_next(self, shown: Excerpt, until: float) -> None:
-        if self._next is None or self._next.selected != self._selected:
+        if self._next is None or self._next.selected != self._selected or not self._next.fits(self.past):
             is_short = not (shown.is_all or (shown.reach is _LONG and shown.made_for == self._selected))
             is_wanted = is_short or len(shown.recording.decisions) > _MAX_DECISIONS
             if not is_wanted or time.monotonic() < self._jumped_at + _REST:

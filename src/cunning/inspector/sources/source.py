@@ -43,6 +43,10 @@ class Source:
         """Go to that position of the timeline, and pause."""
         self.seek(position)
 
+    def fight_starts(self) -> Mapping[int, int]:
+        """The numbers of the fights by their first positions, where the timeline holds several."""
+        return {}
+
     def decision_rates(self) -> Mapping[int, float] | None:
         """Decisions a second by character, where the recording does not hold them all."""
         return None
