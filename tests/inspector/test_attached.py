@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from inspector.reading import Page
 
 import cunning
 from cunning.agent.agent import Agent
@@ -27,6 +28,7 @@ from cunning.inspector.attached import game as receiving
 from cunning.inspector.attached.arguments import AttachedArguments
 from cunning.inspector.attached.game import AttachedGame
 from cunning.inspector.attached.replay import replay_around
+from cunning.inspector.attached.unpacking import Unpacker
 from cunning.inspector.editing.brain_files import BrainFile
 from cunning.inspector.editing.draft import Draft
 from cunning.inspector.field.timeline import Timeline
@@ -336,6 +338,14 @@ def test_an_agent_has_one_name_in_every_excerpt(attach, brain):
     play_round(agents[5:], [0])
     pair.settle()
     assert [name for name, _ in pair.names()] == names[5:]
+    play_round(agents[5:], [1], outcome=1)
+    agents.append(guard.agent())
+    agents[-1].label("boat 3")
+    play_round(agents[-1:], [0])
+    pair.settle()
+    agents[0].finish(1)  # it took no part
+    pair.settle()
+    assert pair.names() == [("boat 3", 0)] and len(pair.saved()[2].header.characters) == 1
 
 
 def test_agents_get_names_and_sides(attach, write):
@@ -480,6 +490,31 @@ def test_a_crowds_orders_and_labels_arrive_and_so_do_its_decisions_in_a_second_i
     member.decide(scene_at(1), 5)
     pair.open_tab()
     assert pair.names() == [("Late", 0)]
+
+
+def test_an_agent_is_not_counted_before_it_joins(attach, brain):
+    guard, pair = brain("ALWAYS wait"), attach()
+    agents = [guard.agent() for _ in range(10)]
+    play_round(agents[:9], range(2))
+    play_round(agents, range(2, 4))
+    page = Page(pair.open_tab())
+    for position, count in ((0, 9), (50, 10)):
+        pair.scrub(position)
+        pair.settle()
+        assert f"{count} of {count}" in page.text("cards", "team")
+        assert ("not asked yet" in page.text("cards", "card-row")) == (count == 9)
+
+
+def test_an_object_without_an_id_does_not_inherit_the_name_of_the_one_before_it(attach, brain):
+    agent, pair = brain("IF cost[card] < 5 THEN play[card]").agent(), attach()
+    pair.link.collector.sample_every = 50
+    for turn, name in enumerate(("ace", "ace", "king")):
+        agent.decide({"self": {}, "card": [{"name": name, "cost": turn}]}, turn / 10)
+        agent._tap.until_sample = 50
+    pair.send()
+    unpacker = Unpacker(pair.game)
+    events = [unpacker.event(0, 0, pair.game.past.record(at)[1], None) for at in range(3)]
+    assert [event.looks[1].name for event in events] == ["ace", None, None]
 
 
 def test_the_game_draws_only_while_a_page_is_open(attach, brain):

@@ -123,7 +123,7 @@ def test_the_timeline_has_the_fall_and_the_result(source):
 def test_marks_never_overlap_and_none_is_lost():
     frames = np.sort(np.random.default_rng(0).integers(0, 1_000, 300)).tolist()
     groups, lefts = grouped([Event(frame, "†", "") for frame in frames], lambda frame: frame * 0.3)
-    assert [event.frame for group in groups for event in group] == frames
+    assert [event.position for group in groups for event in group] == frames
     assert len(groups) > 5 and all(right - left >= 14 for left, right in pairwise(lefts))
 
 

@@ -93,11 +93,15 @@ class CharacterList:
         has_coordinator = session.recording.last_decision(character, session.frame, True) is not None
         text = "Coordinator" + (" ✎" if moment.control_of(character, True).edited_at is not None else "")
         coordinator = button(text, "select", character, not is_on, css="quiet", aria_pressed=is_on)
-        fighters = [at for at in own if not header.characters[at].is_coordinator]
+        fighters = [at for at in own if not (header.characters[at].is_coordinator or self._is_to_come(moment, at))]
         standing = len(fighters) - sum(map(moment.is_down, fighters))
         count = len(header.characters) > _MAX_CARDS and h("small", f"{standing} of {len(fighters)}", title="Standing")
         title = h(f"h3.side-{side}", header.teams[side] or COLOURS[side])
         return h(".spread.team", title, coordinator if has_coordinator else count, key=f"side {side}")
+
+    def _is_to_come(self, moment: Moment, character: int) -> bool:
+        """A recording of a user's game also lists those that join later."""
+        return not self._session.recording.header.world and moment.pose_of(character) is None
 
     def _status(self, moment: Moment, character: int) -> str:
         """Why its brain is not deciding, if it is not."""
@@ -107,6 +111,8 @@ class CharacterList:
             return "you"
         if moment.control_of(character).played_since is not None:
             return "a person"
+        if self._is_to_come(moment, character):
+            return "not asked yet"
         return "not asked" if moment.has_stopped(character) else ""
 
     def _target(self, choice: Choice, is_brief: bool = False) -> str:

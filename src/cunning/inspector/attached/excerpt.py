@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cunning.agent.attaching.messages import FINISH
+from cunning.agent.attaching.messages import FINISH, HEAD
 from cunning.agent.recording.events import DecisionEvent
 from cunning.agent.recording.fights import badges_of
 from cunning.agent.recording.header import Character, team_title
@@ -72,7 +72,8 @@ class Excerpt:
         for agent, record in map(past.record, sorted(set(samples) - wanted)):  # only for their looks
             if agent:
                 self._unpacker.event(0, agent.side, record, None)
-        agents = {agent.number: agent for at in self._pending if (agent := past.record(at)[0])}
+        records = map(past.record, self._pending)
+        agents = {agent.number: agent for agent, record in records if agent and _is_decision(record)}
         self._transcript: Transcript = Transcript(len(agents) + reach.room, before._transcript.box if before else None)
         self.recording.header.title = game.title
         self._add_characters([agents[number] for number in sorted(agents)])
@@ -163,7 +164,7 @@ class Excerpt:
         events, first_row = [], len(self.rows)
         for position in [self._pending.popleft() for _ in range(min(count, len(self._pending)))]:
             agent, record = self._past.record(position)
-            if agent and agent.number not in self._characters and not self.is_full:
+            if agent and agent.number not in self._characters and _is_decision(record) and not self.is_full:
                 self._add_characters([agent])
             if agent and agent.number in self._characters:
                 drawing = self._past.drawing_at(position)
@@ -187,6 +188,11 @@ class Excerpt:
             if agent.team and not header.teams[agent.side]:
                 first, second = header.teams
                 header.teams = (first, team_title(agent.team)) if agent.side else (team_title(agent.team), second)
+
+
+def _is_decision(record: memoryview) -> bool:
+    """Only those who decide are on show. A game may finish a whole team, with those that it has not asked."""
+    return bool(HEAD.unpack_from(record)[1] >= 0)
 
 
 def _last_of_each(heads: Heads, is_wanted: Heads) -> Heads:

@@ -62,6 +62,7 @@ class AttachedGame:
                 pickle.dump(self.receive(pickle.load(batches)), replies)
                 replies.flush()
         except (EOFError, OSError, pickle.UnpicklingError):
+            self.past = replace(self.past, fight_starts=self._fights.sure(has_ended=True))
             self.ending = self.ending or Ending(crashed=True)
 
     def receive(self, batch: Batch) -> Reply:

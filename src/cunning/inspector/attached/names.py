@@ -25,7 +25,8 @@ class Names:
         for start, stop in pairwise(sorted({block.start, *starts[first:], block.stop})):
             if start in starts[first : first + 1] or start > block.start:
                 self._fights = [self._fights[-1], _FightNames(start)]
-            numbers = np.unique(block.heads["agent"][start - block.start : stop - block.start]).tolist()
+            heads = block.heads[start - block.start : stop - block.start]
+            numbers = np.unique(heads["agent"][heads["brain"] >= 0]).tolist()
             self.changed += self._fights[-1].admit([block.agents[each] for each in numbers if each in block.agents])
 
     def rename(self, agent: AttachedAgent) -> None:
@@ -49,15 +50,15 @@ class _FightNames:
 
     def admit(self, agents: Sequence[AttachedAgent]) -> int:
         """Returns how many lost their name, to an older agent that has come back."""
-        new, losers = [agent for agent in agents if not agent.name], []
+        new, losers = [agent for agent in agents if not agent.name], {}
         for agent in agents:
             if agent.name and (other := self._holder_of(agent.name) or agent) is not agent:
                 agent, loser = sorted((agent, other), key=lambda each: each.number)
-                losers.append(loser)
+                losers[loser.number] = loser
             if agent.name:
                 self.holders[agent.name] = agent
         if losers or new:
-            self._name([*losers, *new])
+            self._name([*losers.values(), *new])
         return len(losers)
 
     def _holder_of(self, name: str) -> AttachedAgent | None:

@@ -28,7 +28,7 @@ class AttachedAgent:
     side: int
     team: str
     is_coordinator: bool
-    name: str = field(default="", compare=False)  # on the page, from its first record on
+    name: str = field(default="", compare=False)  # on the page, from its first decision on
 
 
 class Fight(NamedTuple):

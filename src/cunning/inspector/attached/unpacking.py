@@ -22,6 +22,8 @@ from cunning.inspector.attached.game import AttachedGame
 from cunning.mind.explain.q_trace import QTrace
 from cunning.mind.tables import NONE, Candidate, Memory
 
+_Key = tuple[object, ...]
+
 _FRESH_SECONDS = 1.0  # of the game's time, for which an object is drawn where it was last sampled
 _PASSING = dict.fromkeys(("x", "y", "health", "facing", "facing_x", "facing_y", "target"))
 
@@ -36,7 +38,7 @@ class Unpacker:
 
     def __init__(self, game: AttachedGame) -> None:
         self._game = game
-        self._sampled: dict[object, tuple[float, Look, Look]] = {}  # when, the look, and what will hold of it later
+        self._sampled: dict[_Key, tuple[float, Look, Look]] = {}  # when, the look, and what will hold of it later
 
     def event(self, character: int, side: int, record: memoryview, drawing: Drawing | None) -> Event:
         agent, kind, *_ = HEAD.unpack_from(record)
@@ -79,13 +81,15 @@ class Unpacker:
             unread=unread or (),
         )
 
-    def _note_sample(self, keys: list[object], looks: list[Look], now: float) -> None:
-        for key, look in zip(keys, looks, strict=True):
+    def _note_sample(self, keys: list[_Key], looks: list[Look], now: float) -> None:
+        for row, (key, look) in enumerate(zip(keys, looks, strict=True)):
+            if row and key[-1] is None:  # another object may take its place, and would be known by this name
+                look = look._replace(name=None)
             then, before, _ = self._sampled.get(key, (now, look, look))
             stands_still = then < now and look == before
             self._sampled[key] = now, look, look if stands_still else look._replace(**_PASSING)
 
-    def _estimated_looks(self, keys: list[object], sensed: list[Look], own: list[float], now: float) -> list[Look]:
+    def _estimated_looks(self, keys: list[_Key], sensed: list[Look], own: list[float], now: float) -> list[Look]:
         values: Any = zip(OWN_LOOKS, own, strict=True)
         sensed[0] = sensed[0]._replace(**{name: value for name, value in values if abs(value) < MAX_NUMBER})
         for row, key in enumerate(keys):
@@ -95,9 +99,9 @@ class Unpacker:
         return sensed
 
 
-def _keys(agent: int, side: int, brain: CompiledBrain, numbers: Any, ids: list[Any]) -> list[object]:
+def _keys(agent: int, side: int, brain: CompiledBrain, numbers: Any, ids: list[Any]) -> list[_Key]:
     """What each object of a scene is known by among the samples. One side's agents share those that have an id."""
-    keys: list[object] = []
+    keys: list[_Key] = []
     for name, count in zip(brain.layout.classes, numbers, strict=False):
         for place in range(int(count)):
             identity = ids[len(keys)] if keys else None
