@@ -109,7 +109,7 @@ def main() -> None:
         if sys.argv[1:]:
             print("SMAX's 10m_vs_11m")
             brain = Path(shutil.copy(SMAX / "unit.brain", folder))
-            arguments = [str(brain), "--world", str(SMAX / "game.py"), "--option", "map=10m_vs_11m"]
+            arguments = [str(brain), "--world", str(SMAX / "watch.py"), "--option", "map=10m_vs_11m"]
             inspect(sys.argv[1], arguments, brain, "IF health[self] < -1.{}5 THEN attack[enemy]")
 
 

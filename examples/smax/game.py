@@ -5,8 +5,6 @@ import numpy as np
 from jaxmarl.environments import smax
 from platformdirs import user_cache_dir
 
-from cunning import draw
-
 jax.config.update("jax_compilation_cache_dir", user_cache_dir("cunning-smax"))
 RANGE, SPEED, SIGHT = (5, 6, 6, 2, 2, 5), (3.15, 2.25, 4.13, 3.15, 4.13, 3.15), (9, 10, 10, 9, 8, 9)  # by unit type
 MAPS = {name: smax.HeuristicEnemySMAX(scenario=each) for name, each in smax.smax_env.MAP_NAME_TO_SCENARIO.items()}
@@ -32,29 +30,15 @@ def scene_of(me, seen, friends, enemies):
             unit.update(id=n + (n >= me), attacking=round(last * (enemies + 4)) - 5 if last else -1)
         else:  # an enemy's actions count us backwards
             unit.update(id=n - friends + 1, attacking=round((1 - last) * (friends + 4)) if last else -1)
-            unit["target"] = unit["attacking"]  # for the inspector's arrows
             unit["immune"] = {"attack": (dx**2 + dy**2) ** 0.5 * SIGHT[own] >= RANGE[own]}  # as in SMAX's action mask
         scene["friend" if n < friends - 1 else "enemy"].append(unit | {"range": RANGE[kind.index(1)]})
     return scene
-
-
-def show(state, friends):
-    """What no unit sees, for the inspector: the enemies that are out of sight or dead, and the score."""
-    draw.clear()
-    draw.score(state.unit_alive[:friends].sum(), state.unit_alive[friends:].sum(), "units left")
-    for (x, y), is_alive in zip(state.unit_positions[friends:], state.unit_alive[friends:], strict=True):
-        if is_alive:
-            draw.circle(x, y, 0.15, "#e69f0060")
-        else:
-            draw.text(x, y, "†", "#e69f0090")
 
 
 def fight(a, b, seed, map="2s3z"):
     env, key = MAPS[map], jax.random.PRNGKey(seed)
     seen, state = jax.device_get(env.reset(key))  # as NumPy arrays, or JAX would compile the step twice
     seen, friends, turn = [seen[name] for name in env.agents], env.num_allies, 0
-    draw.background("#20242c", bounds=(0, 0, 32, 32))
-    show(state.state, friends)
     while not state.state.done:
         actions = np.full(friends, 4)  # 4 stops, and 5 + n attacks enemy n
         for me, own in enumerate(np.asarray(seen).tolist()):
@@ -62,7 +46,5 @@ def fight(a, b, seed, map="2s3z"):
             if decision and decision.action in ("move", "attack"):
                 actions[me] = decision.target["id"] + (5 if decision.action == "attack" else 0)
         seen, state = step(env, key, turn := turn + 1, state, actions)
-        if draw.is_on:
-            show(jax.device_get(state.state), friends)
     ours, theirs = np.split(np.asarray(state.state.unit_health, float), [friends])
     return {"outcome": int(ours.any()) - int(theirs.any()), "margin": ours.sum() - theirs.sum()}

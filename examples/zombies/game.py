@@ -34,6 +34,4 @@ def to_scene(observation, name):
     return scene
 
 
-# This lays the inspector's marks over the game's frames. A place is a sprite's corner, 18 pixels off its middle.
-cunning.draw.background(bounds=(-18, -18, WIDTH - 18, HEIGHT - 18), y_down=True)
 fight = cunning.make_fight(make_env, to_scene, ACTIONS, idle=ACTIONS.index("wait"), step_seconds=1 / CYCLES_A_SECOND)

@@ -71,6 +71,8 @@ export default {
       const { canvas } = this.$refs, { clientWidth: width, clientHeight: height } = this.$el;
       this.frameRequest = 0;
       if (!(this.picture && this.scenery && width)) return;
+      // Another fight's scenery and picture arrive one after the other, and the second asks for a new drawing.
+      if (this.picture.poses.some((pose) => pose.character >= this.scenery.characters.length)) return;
       const pixels = [width, height].map((size) => Math.round(size * devicePixelRatio));
       if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
       const context = canvas.getContext("2d"), scenery = Vue.toRaw(this.scenery);
