@@ -28,8 +28,6 @@ from cunning.mind.tables import Memory
 
 NO_LOOKS = (nan,) * len(OWN_LOOKS)
 
-_are_plain = frozenset({int, str, type(None)}).issuperset
-
 
 def _read_nothing(_: object) -> tuple[float, ...]:
     return NO_LOOKS
@@ -45,7 +43,7 @@ class Tap:
     brain: CompiledBrain | None = None
     key: int = 0  # its number and its brain's, as they lie in a record's head
     pack: Callable[..., bytes] = bytes  # a decision's head, for that brain
-    head: str = ""  # its format
+    packer_for: Callable[[int], Any] = bytes  # gives a `pack_plain` for a tail of that length
     weights: object = None
     written_weights: bytes = b""  # those of the brain's text
     packed_weights: bytes = b""  # its own, if they differ
@@ -61,7 +59,7 @@ class Tap:
 
     def take_brain(self, brain: CompiledBrain, number: int) -> None:
         self.brain, self.key, self.pack = brain, self.number | number << 32, head_of(brain).pack
-        self.head, self.ids = head_of(brain).format, None
+        self.packer_for, self.ids = _packers(head_of(brain).format), None
         self.written_weights = np.asarray(brain.weights).tobytes()
 
     def take_weights(self, agent: Agent, decision: Decision) -> None:
@@ -76,11 +74,12 @@ class Tap:
 
     def take_scene(self, scene: Scene, orders: OrdersLike | None) -> None:
         ids, reasons = scene.ids, scene.reasons
-        values: Any = ids if _are_plain(map(type, ids)) else plain_ids(ids)
+        values: Any = plain_ids(ids)
         if orders or len(reasons) > 1:
             values = values, reasons, orders and orders.decision and orders.decision.action
         self.tail = tail = marshal.dumps(values)
-        self.ids, self.reasons, self.orders, self.pack_plain = ids, reasons, orders, _packer(self.head, len(tail))
+        self.pack_plain = self.packer_for(len(tail))
+        self.ids, self.reasons, self.orders = ids, reasons, orders
 
     def refresh(self) -> None:
         """Its next decision takes the long way."""
@@ -158,12 +157,15 @@ def _head_with(memory_bytes: int) -> struct.Struct:
     return struct.Struct(f"{DECISION}{memory_bytes}s")
 
 
-@lru_cache(maxsize=1024)
-def _packer(head: str, tail_bytes: int) -> Callable[..., bytes]:
+@cache
+def _packers(head: str) -> Callable[[int], Callable[..., bytes]]:
     """For a decision that is no sample, which saves packing that flag."""
-    return struct.Struct(f"{head.replace('?', 'x')}{tail_bytes}s").pack
+    return lru_cache(maxsize=1024)(lambda tail_bytes: struct.Struct(f"{head.replace('?', 'x')}{tail_bytes}s").pack)
 
 
 def plain_ids(ids: list[Any]) -> list[Any]:
     """`marshal` would take NumPy's numbers for bytes."""
-    return ids if _are_plain(map(type, ids)) else [each if each is None else as_identity(each) for each in ids]
+    for identity in ids:
+        if type(identity) is not str and type(identity) is not int and identity is not None:
+            return [each if each is None else as_identity(each) for each in ids]
+    return ids
