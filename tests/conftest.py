@@ -19,6 +19,7 @@ from typer.testing import CliRunner
 import cunning
 from cunning.base.errors import Problems
 from cunning.cli.app import make_app
+from cunning.lab.match.executor import usable_cores
 from cunning.worlds import catalog as resolver
 from cunning.worlds.own_game.world import Game
 
@@ -35,6 +36,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a browser, a game or a timeout."""
+    return usable_cores() + 1
 
 
 def skip_unless_in_ci(reason):

@@ -7,6 +7,7 @@ from inspector.relay import Relay
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+SOFTWARE = ["--disable-gpu"]  # an emulated graphics card costs far more
 TIMEOUT = 60_000  # milliseconds; the other core is busy with other tests
 expect.set_options(timeout=TIMEOUT)
 
@@ -37,7 +38,7 @@ def inspector(spawn, monkeypatch, tmp_path_factory):
 def browser(program):
     """Not for the whole session, as Playwright keeps an event loop running in this thread."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which(program("chromium")), args=QUIET)
+        yield playwright.chromium.launch(executable_path=shutil.which(program("chromium")), args=QUIET + SOFTWARE)
 
 
 @pytest.fixture

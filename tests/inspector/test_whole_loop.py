@@ -112,7 +112,7 @@ def test_the_squirrels(inspector, visit, cli):
     game.write_text(rules)
     expect(page.locator(".page-header .alert")).to_have_count(0)
 
-    train_and_take(page, brain, 200, stops=True)
+    train_and_take(page, brain, 20, stops=True)
     assert "1 of 1 cases hold" in cli("test", brain).stdout
 
 
