@@ -30,7 +30,7 @@ quick: .venv/for-development
 test-lowest: .venv/for-development programs
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[cluster,inspector,pettingzoo]'
-	$(BIN)/uv pip install --quiet --python .venv/lowest box2d build gdtoolkit hatchling hypothesis import-linter playwright pygame-ce pytest pytest-timeout pytest-xdist
+	$(BIN)/uv pip install --quiet --python .venv/lowest box2d build gdtoolkit hatchling hypothesis import-linter playwright psutil pygame-ce pytest pytest-timeout pytest-xdist
 	.venv/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 # Under a Windows Python, in Wine. NumPy aborts on Wine's own C runtime, so it gets the one that comes with Python.
