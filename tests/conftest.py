@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 from folders import SHARED
+from forked_workers import ForkedWorker
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
@@ -77,6 +78,13 @@ def _on_an_empty_canvas():
     """A process has one, on which an earlier test's game may have drawn."""
     if drawing := sys.modules.get("cunning.agent.drawing.canvas"):
         drawing.canvas.__init__()
+
+
+@pytest.fixture(autouse=True)
+def _with_forked_workers(monkeypatch):
+    """A command in a process of its own, as from `spawn`, still starts its workers as it does for users."""
+    if sys.platform == "linux":
+        monkeypatch.setattr("cunning.worlds.own_game.pool.start_worker", ForkedWorker)
 
 
 @pytest.fixture
@@ -152,7 +160,7 @@ def game(write):
 
 @pytest.fixture
 def without_workers(monkeypatch):
-    """After its survey, a game's function is handed over, as to `check_world`. A worker takes a second to start."""
+    """After its survey, a game's function is handed over, as to `check_world`."""
 
     def matchup(game, *teams, matchup=Game.matchup):
         fight = runpy.run_path(str(game.source.file))[game.source.function]

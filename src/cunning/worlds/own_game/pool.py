@@ -140,17 +140,25 @@ class WorkerPool:
             return self._all[-1]
 
 
+def environment_of(hash_seed: str) -> dict[str, str]:
+    return _ONE_CORE | dict(os.environ) | {"PYTHONHASHSEED": hash_seed}
+
+
+def start_worker(hash_seed: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path)))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment_of(hash_seed),
+        start_new_session=True,  # Ctrl-C is ours to handle, and whatever the game starts ends with it
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # how Windows keeps Ctrl-C from it
+    )
+
+
 class _Worker:
     def __init__(self, setup: Setup, hash_seed: str) -> None:
         self.setup = setup
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, json.dumps(list(map(str, sys.path)))],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=_ONE_CORE | dict(os.environ) | {"PYTHONHASHSEED": hash_seed},
-            start_new_session=True,  # Ctrl-C is ours to handle, and whatever the game starts ends with it
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # how Windows keeps Ctrl-C from it
-        )
+        self._process = start_worker(hash_seed)
         self._orders, self._answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
         self._listener = ThreadPoolExecutor(1)
         self._send(setup)
