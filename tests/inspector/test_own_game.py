@@ -174,7 +174,7 @@ def test_losses_that_nothing_else_tells_apart_are_ranked_by_their_rewards():
     worst = WorstLosses()
     for index, rewards in enumerate([(3, 4), (1, 9), (5, 7)]):
         worst.note(index, Result(-1, 120, {}, None, {}, rewards=rewards), None, -1)
-    assert [loss.index for loss in worst] == [1, 2, 0] and worst[0].account == "lost in 120 s, rewards 1 to 9"
+    assert [loss.index for loss in worst] == [1, 2, 0] and worst[0].account == "lost at time 120, rewards 1 to 9"
 
 
 def test_a_replay_never_suggests_a_program_to_run():

@@ -29,7 +29,8 @@ class WorstLosses(list[Loss]):
 
 
 def _margin(result: Result) -> tuple[float, str]:
-    amounts, lasted = result.measures, f"lost in {format_amount(result.seconds)} s" if result.seconds else "lost"
+    # With no unit, as a game's clock may count turns.
+    amounts, lasted = result.measures, f"lost at time {format_amount(result.seconds)}" if result.seconds else "lost"
     if result.side:  # only half of such fights have the other measures, which would rank them apart
         amounts, lasted = {}, f"{lasted} as {result.side}"
     for gained, lost, words in (
