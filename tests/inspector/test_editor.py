@@ -103,13 +103,13 @@ def test_unsaved_text_outlasts_what_is_done_to_its_file_outside(inspector, visit
     append(page, "# unused")
     timid.write_text(TIMID)
     expect(page.locator(".view-brain")).to_contain_text("Neither team uses")
-    open_file(page, "Blue · timid.brain", "RunAway")
+    open_file(page, "Blue · timid.brain", "behavior hide")
     open_file(page, "Unused · other.brain •", "# unused")
     save(page)
     wait_for(other.read_text, "format 1\n# another file\n# unused")
 
     # It is renamed, and then its folder too, so that the write fails.
-    open_file(page, "Blue · timid.brain", "RunAway")
+    open_file(page, "Blue · timid.brain", "behavior hide")
     append(page, "# renamed")
     timid.rename("mine/shy.brain")
     expect(page.locator(".view-brain .alert")).to_contain_text("renamed or removed outside")
@@ -162,7 +162,7 @@ def test_text_outlasts_a_lost_connection_a_restart_and_watching_a_run(inspector,
     append(page, "# my opponent")
     save(page)
     expect(orange).to_contain_text("brawl/random (edited)")
-    open_file(page, "Blue · timid.brain", "RunAway")
+    open_file(page, "Blue · timid.brain", "behavior hide")
     append(page, "# before")
 
     connection.cut()
