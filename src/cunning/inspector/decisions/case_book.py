@@ -11,6 +11,7 @@ from cunning.agent.recording.marks import controls_at
 from cunning.agent.recording.recorded_decision import RecordedDecision
 from cunning.agent.team import Member, Team
 from cunning.base.errors import CunningError, Place
+from cunning.base.files.stamps import file_stamp
 from cunning.inspector.editing.brain_files import BrainFile
 from cunning.inspector.session import Session
 from cunning.lab.correct.capture import case_from
@@ -57,7 +58,7 @@ class CaseBook:
 
     def subject_of(self, decision: RecordedDecision) -> Subject:
         side, team, position = self._find(decision)
-        files = [_stamp(cases_path(brain)) for brain in team.brains]
+        files = [file_stamp(cases_path(brain)) for brain in team.brains]
         key = (
             id(team.brains[position]),
             id(team) if side is not None else 0,
@@ -116,7 +117,3 @@ class CaseBook:
 
 def _rules(brain: BrainModel) -> list[str]:
     return [rule.identity for rule in brain.rules]
-
-
-def _stamp(path: Path) -> object:
-    return path.exists() and ((status := path.stat()).st_mtime_ns, status.st_size)

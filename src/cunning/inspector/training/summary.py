@@ -11,6 +11,7 @@ from cunning.agent.learning.q_tables import QTable
 from cunning.agent.team import Team
 from cunning.base.durations import format_duration
 from cunning.base.errors import CunningError, Place, Problems
+from cunning.base.files.stamps import file_stamp
 from cunning.base.files.text import TextFile
 from cunning.inspector.editing.line_merge import diff_lines
 from cunning.inspector.training.learned_team import LearnedTeam, learned_team
@@ -114,13 +115,10 @@ def is_run_input(path: Path) -> bool:
 
 def stamp_of(folder: Path, summary: RunSummary | None) -> object:
     """It changes whenever the run is saved, or a file of its finished team."""
-    paths, stamps = [folder / kind.FILE for kind in _KINDS], []
+    paths = [folder / kind.FILE for kind in _KINDS]
     if summary and summary.learned:
         paths += [summary.learned.folder / name for name in summary.learned.files]
-    for path in paths:
-        with suppress(OSError):
-            stamps.append(((status := path.stat()).st_mtime_ns, status.st_size))
-    return folder, stamps
+    return folder, [stamp for stamp in map(file_stamp, paths) if stamp]
 
 
 def read_run_summary(folder: Path) -> RunSummary:
